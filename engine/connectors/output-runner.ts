@@ -19,7 +19,7 @@ const PAGE_LENGTH = 2 * 1024 * 1024;
 export class OutputRunner extends Runner<OutputDefinition> {
   protected lagIn(hosted: Hosted): number {
     const stream = hosted.solution.streams.get(this.place.stream);
-    return stream ? hosted.ledgerEnd(resultsLedger(stream.name)) - cursorOf(stream, this.place.definition.name) : 0;
+    return stream ? hosted.ledgerEnd(resultsLedger(stream)) - cursorOf(stream, this.place.definition.name) : 0;
   }
 
   protected async attempt(link: Link): Promise<void> {
@@ -57,7 +57,7 @@ export class OutputRunner extends Runner<OutputDefinition> {
   /** The stored cursor. For a new output that asks for all results, some may have expired before it was added. */
   private async startingPoint(transaction: Transaction): Promise<number> {
     const { hosted, stream } = this.locate(transaction.state);
-    const ledger = resultsLedger(stream.name);
+    const ledger = resultsLedger(stream);
     let expired = hosted.ledgerEnd(ledger);
     for await (const { last, count } of transaction.context.store.heads(hosted.ledger(ledger))) {
       expired = last - count;

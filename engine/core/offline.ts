@@ -41,7 +41,13 @@ export class OfflineRun {
     this.solution = new Solution(definition, { sandbox, tables, ownerOf: (path) => ownerFor(definition.name, path) });
     const rejected: Outlet['rejected'] = (stream, { function: by, reason, event, item }) =>
       onRejected(stream, { function: by, reason, event, index: item.index });
-    this.turn = { ...limits, nowMs, backfill: 'offline', outlet: { result: onResult, rejected, output: onOutput } };
+    this.turn = {
+      ...limits,
+      nowMs,
+      steadyMs: nowMs,
+      backfill: 'offline',
+      outlet: { result: onResult, rejected, output: onOutput },
+    };
   }
 
   send(streamName: string, batch: Batch): void {

@@ -1,6 +1,7 @@
 import { Problem } from '../model/api/problem';
 import { SECOND_MS } from '../model/duration';
 import { MAX_SEEN_IDS, SeenIds } from '../core/functions/seen-ids';
+import type { Stream } from '../core/streams/stream';
 import type { Settings } from '../model/settings';
 import type { DiskUse } from '../store/store';
 
@@ -63,6 +64,13 @@ function refuseAtLimits(transaction: Transaction, { solution }: Hosted): void {
       503,
       `A deduplicate function remembers its limit of ${MAX_SEEN_IDS} ids, so the solution takes no input. Shorten its "within".`
     );
+  }
+}
+
+/** Throws a Problem if the stream takes no input from producers just now. */
+export function refuseIfPaused(hosted: Hosted, stream: Stream): void {
+  if (hosted.isPaused(stream)) {
+    throw new Problem(503, `The stream "${stream.name}" is paused, and takes no input until it is resumed.`);
   }
 }
 

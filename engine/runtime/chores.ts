@@ -82,7 +82,7 @@ async function expireResults(
   stream: string,
   retentionMs: number
 ): Promise<boolean> {
-  const ledger = hosted.ledger(resultsLedger(stream));
+  const ledger = hosted.ledger(resultsLedger(hosted.solution.stream(stream)));
   const delivered = deliveredUpTo(hosted.solution.stream(stream));
   let [upTo, blocks, results] = [0, 0, 0];
   const isFull = (): boolean => blocks >= EXPIRED_BLOCKS_PER_SLICE || results >= EXPIRED_RESULTS_PER_SLICE;

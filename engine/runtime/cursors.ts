@@ -30,11 +30,11 @@ export function deliveredUpTo(stream: Stream): number {
 export function placeCursors(hosted: Hosted, previous: Solution | undefined): void {
   for (const stream of hosted.solution.streams.values()) {
     const { outputs } = stream.definition;
-    const before = previous?.streams.get(stream.name)?.definition.outputs ?? [];
+    const before = previous?.streamWithId(stream.id)?.definition.outputs ?? [];
     const gone = before.filter((old) => !outputs.some(({ name }) => name === old.name));
     for (const output of outputs.filter(({ name }) => !before.some((old) => old.name === name))) {
       const replaced = gone.filter((old) => connectorKindOf(old) === connectorKindOf(output));
-      const fresh = output.start === 'earliest' ? 0 : hosted.ledgerEnd(resultsLedger(stream.name));
+      const fresh = output.start === 'earliest' ? 0 : hosted.ledgerEnd(resultsLedger(stream));
       const inherited = replaced.map(({ name }) => cursorOf(stream, name));
       moveCursor(stream, output.name, inherited.length > 0 ? Math.min(...inherited) : fresh);
     }

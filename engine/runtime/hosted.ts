@@ -5,8 +5,10 @@ import { type SolutionSource, solutionSchema } from '../model/definition/solutio
 import type { Sandbox } from '../core/sandbox';
 import { timestampOf } from '../core/sessions/views';
 import { inputFields } from '../core/solution/input-fields';
+import type { Lineage } from '../core/solution/lineage';
 import { ownerFor } from '../core/solution/owners';
 import { Solution } from '../core/solution/solution';
+import type { Stream } from '../core/streams/stream';
 import type { Fields } from '../core/values/value';
 import type { LedgerId, Write } from '../store/store';
 
@@ -29,6 +31,9 @@ export interface SolutionRecord {
   file: string | null;
   /** The owner of each part's state, by the part's path. */
   owners: Record<string, string>;
+  lineage?: Lineage | undefined;
+  /** The ids of the streams that take no input. It changes without a new revision. */
+  paused?: readonly string[] | undefined;
 }
 
 export interface Revision {
@@ -48,7 +53,8 @@ export function compileRevision(
     const key = JSON.stringify(path);
     return (owners[key] = record.owners[key] ?? ownerFor(`${record.uid} ${record.revision}`, path));
   };
-  const solution = new Solution(solutionSchema.parse(record.source), { sandbox, tables, ownerOf, previous });
+  const { source, lineage } = record;
+  const solution = new Solution(solutionSchema.parse(source), { sandbox, tables, ownerOf, lineage, previous });
   return { record: { ...record, owners }, solution };
 }
 
@@ -96,6 +102,10 @@ export class Hosted {
 
   get isCompacting(): boolean {
     return [...this.logs.values()].some((log) => log.isCompacting);
+  }
+
+  isPaused({ id }: Stream): boolean {
+    return this.record.paused?.includes(id) ?? false;
   }
 
   ledger(name: string): LedgerId {

@@ -4,7 +4,7 @@ import type { Turn } from '../core/streams/item';
 import type { Stream } from '../core/streams/stream';
 import { type EventFormat, type ReadEvents, readEvents } from '../formats/events';
 
-import { admitEvents } from './admission';
+import { admitEvents, refuseIfPaused } from './admission';
 import { digestOf } from './digest';
 import { MOST_EVENTS } from './heap';
 import type { Hosted, SolutionRecord } from './hosted';
@@ -105,6 +105,7 @@ async function take(
   if (from !== undefined) {
     throw new Problem(409, `The stream "${stream.name}" takes its input from "${from}"; send the events there`);
   }
+  refuseIfPaused(hosted, stream);
   await admitEvents(transaction, hosted);
   const { batch, lines, warnings } = body.eventsFor(hosted);
   const feeding = { count: batch.length, backfill, betweenEvents: watchRequest(transaction) };

@@ -1,3 +1,4 @@
+import type { Stream } from '../core/streams/stream';
 import { decode } from '../store/encoding';
 import type { BlockHead, BlockQuery, Store } from '../store/store';
 
@@ -6,13 +7,12 @@ import type { Hosted } from './hosted';
 export const ACTIVITY_LEDGER = 'activity';
 export const TRASH_PREFIX = 'trash/';
 
-/** Named after the stream, so a stream that is removed by mistake and put back still has its results. */
-export function resultsLedger(stream: string): string {
-  return `results/${stream}`;
+export function resultsLedger({ id }: Stream): string {
+  return `results/${id}`;
 }
 
-export function rejectedLedger(stream: string): string {
-  return `rejected/${stream}`;
+export function rejectedLedger({ id }: Stream): string {
+  return `rejected/${id}`;
 }
 
 export function trashLedger(jobId: number): string {

@@ -83,7 +83,7 @@ export class Outbox implements Outlet {
     const times = results.map(({ time }) => time);
     const fromMs = nanosToMs(times.reduce((one, other) => (other < one ? other : one)));
     const toMs = nanosToMs(times.reduce((one, other) => (other > one ? other : one)));
-    this.transaction.append(this.hosted, resultsLedger(stream), packResults(results), {
+    this.transaction.append(this.hosted, resultsLedger(this.hosted.solution.stream(stream)), packResults(results), {
       count: results.length,
       fromMs,
       toMs,
@@ -92,7 +92,8 @@ export class Outbox implements Outlet {
 
   private writeRejections(stream: string, rejections: readonly SavedRejection[]): void {
     const { transaction, hosted } = this;
-    transaction.append(hosted, rejectedLedger(stream), rejections, { count: rejections.length });
-    transaction.keepLast(hosted, rejectedLedger(stream), transaction.context.settings.keepRejected);
+    const ledger = rejectedLedger(hosted.solution.stream(stream));
+    transaction.append(hosted, ledger, rejections, { count: rejections.length });
+    transaction.keepLast(hosted, ledger, transaction.context.settings.keepRejected);
   }
 }

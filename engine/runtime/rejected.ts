@@ -29,7 +29,12 @@ export async function* readRejected(
   before = Infinity
 ): AsyncGenerator<RejectedEvent> {
   const query = { newestFirst: true, before: Math.min(before, Number.MAX_SAFE_INTEGER) };
-  for await (const { first, content } of readLedger<RejectedBlock>(store, hosted, rejectedLedger(stream), query)) {
+  for await (const { first, content } of readLedger<RejectedBlock>(
+    store,
+    hosted,
+    rejectedLedger(hosted.solution.stream(stream)),
+    query
+  )) {
     for (const [offset, saved] of [...content.entries()].reverse()) {
       if (saved && first + offset < before) {
         const { atMs, function: by, reason, event } = saved;
@@ -80,9 +85,10 @@ export async function resend(
   if (event && ids?.length !== 1) {
     throw new Problem(400, 'A mended "event" needs exactly one id');
   }
-  const name = rejectedLedger(streamName);
+  const asAsked = (await runtime.state()).hosted(actor.org, solution);
+  const name = rejectedLedger(asAsked.solution.stream(streamName));
   const wanted = ids && new Set(ids);
-  const end = (await runtime.state()).hosted(actor.org, solution).ledgerEnd(name);
+  const end = asAsked.ledgerEnd(name);
   const range = {
     after: ids ? Math.min(...ids) - 1 : 0,
     before: Math.min(end, ...(ids ? [Math.max(...ids)] : [])) + 1,

@@ -3,6 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { combineResults, wholeOf } from '../core/results/combine';
 import type { StreamResult } from '../core/results/result';
 import { type LoadedResult, jsonOf } from '../core/results/storage';
+import type { Stream } from '../core/streams/stream';
 import { nanosToMs } from '../core/time/instant';
 import { fieldReader } from '../core/values/fields';
 import { canonicalJson } from '../core/values/grouping';
@@ -39,14 +40,15 @@ export interface ResultPage {
 /** The stored results of one stream, up to the last that was released when this was made. */
 export class StoredResults {
   readonly end: number;
+  private readonly stream: Stream;
 
   constructor(
     private readonly store: Store,
     private readonly hosted: Hosted,
-    private readonly stream: string
+    streamName: string
   ) {
-    hosted.solution.stream(stream);
-    this.end = hosted.ledgerEnd(resultsLedger(stream));
+    this.stream = hosted.solution.stream(streamName);
+    this.end = hosted.ledgerEnd(resultsLedger(this.stream));
   }
 
   /** Whole blocks, so some results may lie outside the query. It lets other work in between them. */

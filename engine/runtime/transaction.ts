@@ -30,6 +30,11 @@ export class Transaction {
     public nowMs: number
   ) {}
 
+  /** The time by which things are stamped for expiry, and expire. */
+  get steadyMs(): number {
+    return this.nowMs;
+  }
+
   write(...writes: Write[]): void {
     this.writes.push(...writes);
     writes.forEach((write) => (this.appendedBytes += write.type === 'putBlock' ? write.content.length : 0));
@@ -47,7 +52,8 @@ export class Transaction {
     const startMs = clock.nowMs();
     const isOverdue = (): boolean => clock.nowMs() - startMs > MAX_SLICE_MS;
     const outlet = this.touch(hosted);
-    return { nowMs: this.nowMs, backfill, outlet, betweenEvents, isOverdue, maxResultLength: LONGEST_RESULT };
+    const { nowMs, steadyMs } = this;
+    return { nowMs, steadyMs, backfill, outlet, betweenEvents, isOverdue, maxResultLength: LONGEST_RESULT };
   }
 
   /** Adds a block to one of the solution's ledgers, and returns the number of its last item. */

@@ -1,13 +1,13 @@
 import { Stack, TextLink } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
-import type { BlockingAggregator } from '../../engine/model/api/problem';
+import type { BlockingAggregator } from '../../engine/model/api/edits';
 import { counted } from '../format/numbers';
 import { paths } from '../navigation/paths';
 
 interface Props {
   solution: string;
-  aggregators: readonly BlockingAggregator[];
+  aggregators: ReadonlyArray<Omit<BlockingAggregator, 'cause'>>;
 }
 
 /** Links to the open sessions for which the engine refused a change. */

@@ -1,7 +1,8 @@
 import { getBackendSrv, isFetchError } from '@grafana/runtime';
 import { lastValueFrom } from 'rxjs';
 
-import type { BlockingAggregator, DefinitionError, ProblemDocument } from '../../engine/model/api/problem';
+import type { BlockingAggregator } from '../../engine/model/api/edits';
+import type { DefinitionError, ProblemDocument } from '../../engine/model/api/problem';
 import { APP_ID } from '../constants';
 import { type Parameters, withQuery } from '../navigation/paths';
 
@@ -15,7 +16,7 @@ export class ApiError extends Error {
     readonly status: number,
     message: string,
     readonly errors: DefinitionError[] = [],
-    readonly aggregators: BlockingAggregator[] = []
+    readonly aggregators: Array<Omit<BlockingAggregator, 'cause'>> = []
   ) {
     super(message);
   }

@@ -154,9 +154,10 @@ export const solutionRoutes: Routes = (api, services) => {
       },
     },
     async (request) => {
-      const { solution } = await hostedOf(services, request);
+      const hosted = await hostedOf(services, request);
+      const streams = hosted.solution.definition.streams.map(({ name }) => hosted.solution.stream(name));
       return pageOf(
-        solution.definition.streams.map(({ name }) => statusOf(solution.stream(name))),
+        streams.map((stream) => statusOf(stream, hosted.isPaused(stream))),
         request.query
       );
     }

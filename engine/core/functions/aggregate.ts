@@ -9,6 +9,7 @@ import { placementOf } from '../sessions/placement';
 import { type Codec, Intake, type Session } from '../sessions/session';
 import { SpanRules } from '../sessions/span-rules';
 import { Waiting } from '../sessions/waiting';
+import { withoutFields } from '../streams/current-names';
 import { type TimedItem, type Turn, timedItem } from '../streams/item';
 import { msToNanos } from '../time/instant';
 import { periodsOf } from '../time/periods';
@@ -23,8 +24,9 @@ function nanosOf(duration: Duration | undefined): bigint | undefined {
   return duration === undefined ? undefined : msToNanos(durationMs(duration));
 }
 
-function settingsOf(definition: AggregateDefinition, { stream, upstream }: Setup): AggregatorSettings {
-  const { groupBy, period, close } = definition;
+function settingsOf(definition: AggregateDefinition, { stream, upstream, identityOf }: Setup): AggregatorSettings {
+  const { period, close } = definition;
+  const groupBy = identityOf().keyOrder ?? definition.groupBy;
   const { at, idle } = close;
   const { zone } = stream.time;
   const isCalendar = period !== undefined && isCalendarPeriod(period);
@@ -53,7 +55,7 @@ function settingsOf(definition: AggregateDefinition, { stream, upstream }: Setup
 
 export class Aggregate extends Aggregator<States> {
   readonly reads: readonly string[];
-  readonly downstream: Upstream = { onEventTime: true, hasMeta: true };
+  readonly downstream: Upstream;
   readonly codec: Codec<States>;
   readonly measures: Measures;
   private readonly recipe: Recipe;
@@ -66,7 +68,8 @@ export class Aggregate extends Aggregator<States> {
     setup: Setup
   ) {
     super(setup, settingsOf(definition, setup));
-    const { groupBy, values, close } = definition;
+    const { groupBy } = this.settings;
+    const { values, close } = definition;
     const { when } = close;
     const onArrival = !setup.upstream.onEventTime;
     this.measures = within(['values'], () => new Measures(values, setup.isMissing, { onArrival }));
@@ -74,6 +77,8 @@ export class Aggregate extends Aggregator<States> {
       when === undefined
         ? undefined
         : within(['close', 'when'], () => new CloseCondition(when, this.measures, this.grouping, setup.isMissing));
+    const formerNames = Object.keys(values).map((name) => [name, setup.identityOf(name).formerNames ?? []] as const);
+    this.downstream = { onEventTime: true, hasMeta: true, renamedValues: withoutFields(new Map(formerNames)) };
     this.codec = statesCodec(this.measures);
     this.reads = [...groupBy, ...this.measures.fields, ...(this.when?.eventFields ?? [])];
     this.recipe = { groupBy, values, missing: setup.stream.missing, steps: [] };

@@ -20,7 +20,8 @@ export class Deduplicate implements StatefulFunction {
   private readonly withinMs: number;
   private readonly identify: (data: Fields) => string;
 
-  constructor({ by, within }: FunctionSettings['deduplicate'], setup: Setup) {
+  constructor({ by: listed, within }: FunctionSettings['deduplicate'], setup: Setup) {
+    const by = setup.identityOf().keyOrder ?? listed;
     this.journal = new SeenIds(setup.ownerOf(by));
     this.reads = by;
     this.withinMs = durationMs(within);
@@ -47,6 +48,12 @@ export class Deduplicate implements StatefulFunction {
 
   tick({ nowMs }: Turn, budget: number): void {
     this.journal.forgetUpTo(nowMs - this.withinMs, budget);
+  }
+
+  /** How many of the ids that it remembers an edit would forget: all of them if `next` is undefined. */
+  idsLostTo(next: this | undefined, steadyMs: number): number {
+    const forgottenUpToMs = next ? steadyMs - next.withinMs : Infinity;
+    return this.journal.countBetween(steadyMs - this.withinMs, forgottenUpToMs);
   }
 
   adopt(previous: this): void {

@@ -1,6 +1,8 @@
 import type { StreamDefinition } from '../../model/definition/stream';
 import type { Journaled } from '../journaled';
 import type { Sandbox } from '../sandbox';
+import type { Identity } from '../solution/lineage';
+import type { RenamedValues } from '../streams/current-names';
 import type { Item, TimedItem, Turn } from '../streams/item';
 import type { Tally } from '../streams/tally';
 import type { Periods } from '../time/periods';
@@ -18,6 +20,8 @@ export interface Upstream {
   hasMeta: boolean;
   /** The bounds of the batches, if they are a time window's buffers. */
   windows?: Periods | undefined;
+  /** The items are an aggregate's results, and those from before an edit may still have these former names. */
+  renamedValues: RenamedValues;
 }
 
 /** What a function is given when its stream is built. */
@@ -34,6 +38,8 @@ export interface Setup {
   backfills: { has(id: string): boolean; get(id: string): number | undefined };
   /** Names the function's stored state. It starts afresh when `identity` changes. */
   ownerOf(identity?: readonly string[]): string;
+  /** The function's own identity, or that of one of its values. Keys list their fields in its `keyOrder`. */
+  identityOf(value?: string): Identity;
   /** Hands an item, or the end of a batch, to the rest of the stream. */
   emit(item: TimedItem, turn: Turn): void;
   endBatch(turn: Turn): void;

@@ -9,6 +9,7 @@ import { placementOf } from '../sessions/placement';
 import { type Codec, Session } from '../sessions/session';
 import { SpanRules } from '../sessions/span-rules';
 import { Waiting } from '../sessions/waiting';
+import { NOTHING_RENAMED } from '../streams/current-names';
 import { type TimedItem, type Turn, timedItem } from '../streams/item';
 import { formatInstant, msToNanos } from '../time/instant';
 import { isFields } from '../values/fields';
@@ -42,18 +43,19 @@ const codec: Codec<ScriptState> = {
 
 export class ScriptFunction extends Aggregator<ScriptState> {
   readonly reads: readonly string[];
-  readonly downstream: Upstream = { onEventTime: true, hasMeta: true };
+  readonly downstream: Upstream = { onEventTime: true, hasMeta: true, renamedValues: NOTHING_RENAMED };
   readonly codec = codec;
   private readonly script: Script;
 
   constructor({ groupBy, code }: FunctionSettings['script'], setup: Setup) {
+    const keyOrder = setup.identityOf().keyOrder ?? groupBy;
     super(setup, {
       kind: 'script',
-      groupBy,
+      groupBy: keyOrder,
       period: null,
       rules: new SpanRules({}),
       waiting: new Waiting(setup.upstream.onEventTime, {}, setup.stream.time),
-      shape: { groupBy },
+      shape: { groupBy: keyOrder },
     });
     this.reads = groupBy;
     this.script = within(['code'], () => setup.sandbox.compile(code));
@@ -147,7 +149,9 @@ export class ScriptFunction extends Aggregator<ScriptState> {
   /** `meta` counts the event that is being handled, if there is one. */
   private argumentOf(session: ScriptedSession, event?: TimedItem): ScriptSession {
     const { key, count, first, last, createdAtMs, state } = session;
-    const values = this.grouping.valuesOf(key);
+    const stored = this.grouping.valuesOf(key);
+    // The script sees them in the order in which `groupBy` lists them now.
+    const values = this.reads.map((field) => stored[this.grouping.fields.indexOf(field)] ?? null);
     const meta = {
       id: this.idOf(session),
       count: count + (event ? 1 : 0),

@@ -36,6 +36,15 @@ export class SeenIds implements Journaled {
     return this.runById.get(id)?.[0] ?? -Infinity;
   }
 
+  /** The ids last seen after one time, and up to another. */
+  countBetween(afterMs: number, upToMs: number): number {
+    let count = 0;
+    if (afterMs < upToMs) {
+      this.runById.forEach(([atMs]) => (count += Number(afterMs < atMs && atMs <= upToMs)));
+    }
+    return count;
+  }
+
   add(id: string, nowMs: number): void {
     if (this.growing?.[0] !== nowMs || this.growing[1].length >= MAX_RUN_LENGTH) {
       const number = (this.runs.maxKey() ?? 0) + 1;

@@ -6,6 +6,7 @@ import { placementOf } from '../sessions/placement';
 import { Intake, type Session } from '../sessions/session';
 import { SpanRules } from '../sessions/span-rules';
 import { Waiting, ceilMs } from '../sessions/waiting';
+import { NOTHING_RENAMED, withCurrentNames } from '../streams/current-names';
 import { type TimedItem, type Turn, timedItem } from '../streams/item';
 import { fixedPeriods } from '../time/periods';
 import { type FieldReader, fieldReader } from '../values/fields';
@@ -22,8 +23,9 @@ function nanosOf(amount: number, { unit }: WindowDefinition): bigint {
   return BigInt(amount) * UNIT_NANOS[unit ?? 'nanoseconds'];
 }
 
-function settingsOf(definition: WindowDefinition, { stream, upstream }: Setup): AggregatorSettings {
-  const { type, size, unit, partitionBy, distinctBy } = definition;
+function settingsOf(definition: WindowDefinition, { stream, upstream, identityOf }: Setup): AggregatorSettings {
+  const { type, size, unit, distinctBy } = definition;
+  const partitionBy = identityOf().keyOrder ?? definition.partitionBy;
   const length = type === 'time' ? nanosOf(size, definition) : undefined;
   return {
     kind: 'window',
@@ -51,8 +53,8 @@ abstract class Window extends Aggregator<EventBuffer> {
     this.reads = distinctBy === undefined ? partitionBy : [...partitionBy, distinctBy];
     this.readDistinct = distinctBy === undefined ? undefined : fieldReader(distinctBy);
     this.downstream = setup.isLast
-      ? { onEventTime: true, hasMeta: true }
-      : { onEventTime: true, hasMeta: setup.upstream.hasMeta, windows: this.settings.rules.periods };
+      ? { onEventTime: true, hasMeta: true, renamedValues: NOTHING_RENAMED }
+      : { ...setup.upstream, onEventTime: true, windows: this.settings.rules.periods };
   }
 
   /** Follows each event that a buffer takes. */
@@ -76,14 +78,16 @@ abstract class Window extends Aggregator<EventBuffer> {
   }
 
   release(session: BufferSession, reason: ReleaseReason, turn: Turn): void {
+    const { renamedValues } = this.setup.upstream;
     this.close(session, 'released');
     if (this.setup.isLast) {
       const bounds = this.boundsOf(session);
-      const events = [...session.state.data()];
+      const events = Array.from(session.state.data(), (event) => withCurrentNames(event, renamedValues));
       const data = { ...this.grouping.groupOf(session.key), events, meta: this.metaOf(session, reason, bounds) };
       this.setup.emit(timedItem(data, bounds.start, bounds.end), turn);
     } else {
       for (const item of session.state.items()) {
+        item.data = withCurrentNames(item.data, renamedValues);
         this.setup.emit(item, turn);
       }
       this.setup.endBatch(turn);

@@ -8,16 +8,19 @@ import type { Sandbox } from '../sandbox';
 import { Aggregator } from '../sessions/aggregator';
 import type { Turn } from '../streams/item';
 import { Stream } from '../streams/stream';
-import { Topology } from '../topology/topology';
+import { Topology, type TopologySetup } from '../topology/topology';
 
 import { Agenda } from './agenda';
 import { inFeedOrder } from './feed-order';
+import { type Lineage, identityIn, topologyPath } from './lineage';
 
 export interface SolutionSetup {
   sandbox: Sandbox;
   tables: Tables;
   /** Names the stored state of the part at `path`. */
   ownerOf(path: readonly string[]): string;
+  /** By default no part has been renamed. */
+  lineage?: Lineage | undefined;
   /** The solution as it was before an edit. It stays unchanged until `adopt`. */
   previous?: Solution | undefined;
 }
@@ -71,6 +74,15 @@ export class Solution {
     return this.found(this.topologies, name, `The solution "${this.definition.name}" has no topology`);
   }
 
+  /** Finds a stream of another revision in this one, whatever it is called here. */
+  streamWithId(id: string): Stream | undefined {
+    return [...this.streams.values()].find((stream) => stream.id === id);
+  }
+
+  topologyOwnedBy(owner: string): Topology | undefined {
+    return [...this.topologies.values()].find((topology) => topology.owner === owner);
+  }
+
   aggregator(stream: string, name: string): Aggregator {
     const own = this.stream(stream).steps.flatMap(({ function: each }) => (each instanceof Aggregator ? each : []));
     return this.found(
@@ -106,8 +118,8 @@ export class Solution {
         each.adopt(before);
       }
     }
-    for (const [name, topology] of this.topologies) {
-      const before = previous.topologies.get(name);
+    for (const topology of this.topologies.values()) {
+      const before = previous.topologyOwnedBy(topology.owner);
       if (before) {
         topology.adopt(before);
       }
@@ -118,12 +130,13 @@ export class Solution {
     this.stateful.forEach((each) => each.dispose?.());
   }
 
-  private buildStreams({ sandbox, tables, ownerOf, previous }: SolutionSetup): void {
+  private buildStreams({ sandbox, tables, ownerOf, lineage = {}, previous }: SolutionSetup): void {
     const { streams } = this.definition;
-    const shared = { sandbox, tables, ownerOf, backfills: this.agenda.backfills };
+    const shared = { sandbox, tables, ownerOf, lineage, backfills: this.agenda.backfills };
     for (const definition of inFeedOrder(streams)) {
       const source = definition.from === undefined ? undefined : this.streams.get(definition.from);
-      const setup = { ...shared, source: source?.output, previous: previous?.streams.get(definition.name) };
+      const { id } = identityIn(lineage, [definition.name]);
+      const setup = { ...shared, source: source?.output, previous: previous?.streamWithId(id) };
       const stream = within(['streams', streams.indexOf(definition)], () => new Stream(definition, setup));
       source?.branches.push(stream);
       this.streams.set(stream.name, stream);
@@ -132,15 +145,26 @@ export class Solution {
     this.aggregators.push(...this.stateful.filter((each) => each instanceof Aggregator));
   }
 
-  private buildTopologies({ ownerOf }: SolutionSetup): void {
+  private buildTopologies({ ownerOf, lineage = {} }: SolutionSetup): void {
     const { streams, topologies } = this.definition;
     topologies.forEach((definition, index) => {
       const { name } = definition;
-      const owner = ownerOf(['', 'topology', name]);
-      const topology = within(['topologies', index], () => new Topology(definition, { owner, streams }));
+      const { id } = identityIn(lineage, topologyPath(name));
+      const setup: TopologySetup = {
+        owner: ownerOf(topologyPath(id)),
+        streams,
+        identityOf: (...part) => identityIn(lineage, topologyPath(name, ...part)),
+        streamIdOf: (stream) => this.stream(stream).id,
+        renamedValuesOf: (stream) => this.stream(stream).output.renamedValues,
+      };
+      const topology = within(['topologies', index], () => new Topology(definition, setup));
       this.topologies.set(name, topology);
       for (const stream of topology.streams) {
-        this.stream(stream).readers.push({ name, take: (result, { nowMs }) => topology.take(stream, result, nowMs) });
+        this.stream(stream).readers.push({
+          id,
+          name,
+          take: (result, { nowMs }) => topology.take(stream, result, nowMs),
+        });
       }
     });
   }

@@ -56,6 +56,8 @@ export interface Outlet {
 /** The circumstances of one command. */
 export interface Turn {
   readonly nowMs: number;
+  /** The time by which things are stamped for expiry, and expire. A wall clock that is wrong for a moment does not move it. */
+  readonly steadyMs: number;
   readonly backfill: string | null;
   readonly outlet: Outlet;
   /** Called between the events of a batch. It throws to give the batch up. */

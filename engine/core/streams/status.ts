@@ -12,9 +12,10 @@ export function accountOf({ tally, function: each }: Step): Account {
   return { in: tally.in, passed, filtered, duplicate, rejected, open, released, deleted };
 }
 
-export function statusOf({ name, record, steps }: Stream): StreamStatus {
+export function statusOf({ name, record, steps }: Stream, paused: boolean): StreamStatus {
   return {
     name,
+    paused,
     received: record.received,
     rejected: record.rejected,
     results: record.results,

@@ -9,26 +9,34 @@ import type { StreamResult } from '../results/result';
 import { Aggregator } from '../sessions/aggregator';
 import { PREFETCHED_AT_ONCE } from '../sessions/prefetch';
 import { checkHoldable } from '../sessions/session';
+import { type Lineage, identityIn } from '../solution/lineage';
 import { msToNanos } from '../time/instant';
 import { timeReader } from '../time/reader';
 import { checkZone } from '../time/zone';
 import { missingTest } from '../values/missing';
 import type { Fields } from '../values/value';
 
+import { NOTHING_RENAMED, withoutFields } from './current-names';
 import type { Item, Rejected, TimedItem, Turn } from './item';
 import { StreamRecord } from './stream-record';
 import type { Tally } from './tally';
 
 export interface Step {
+  /** Outlasts a rename. */
+  readonly id: string;
   readonly name: string;
   readonly kind: FunctionKind;
   readonly definition: FunctionDefinition;
   readonly function: StreamFunction;
   readonly tally: Tally;
+  /** What reaches it. */
+  readonly upstream: Upstream;
 }
 
 /** A topology, as the streams that it reads see it. */
 export interface Reader {
+  /** Outlasts a rename. */
+  readonly id: string;
   readonly name: string;
   take(result: StreamResult, turn: Turn): void;
 }
@@ -37,11 +45,14 @@ export interface StreamSetup extends Pick<Setup, 'tables' | 'sandbox' | 'backfil
   /** What the stream named by `from` gives. */
   source: Upstream | undefined;
   previous: Stream | undefined;
+  lineage: Lineage;
   ownerOf(path: readonly string[]): string;
 }
 
 /** Passes events through its functions in order, and accounts for each. */
 export class Stream {
+  /** Outlasts a rename. */
+  readonly id: string;
   readonly name: string;
   readonly steps: Step[] = [];
   readonly record: StreamRecord;
@@ -56,14 +67,15 @@ export class Stream {
 
   constructor(
     readonly definition: StreamDefinition,
-    { source, previous, ownerOf, ...shared }: StreamSetup
+    { source, previous, lineage, ownerOf, ...shared }: StreamSetup
   ) {
     const { name, time, functions } = definition;
     const isMissing = missingTest(definition.missing);
+    this.id = identityIn(lineage, [name]).id;
     this.name = name;
     this.names = functions.map((each) => each.name);
-    this.record = new StreamRecord(ownerOf([name]), previous?.record);
-    const positionsOwner = ownerOf([name, '', 'positions']);
+    this.record = new StreamRecord(ownerOf([this.id]), previous?.record);
+    const positionsOwner = ownerOf([this.id, '', 'positions']);
     this.positions = previous?.positions ?? new JournaledMap(positionsOwner);
     within(['time', 'zone'], () => checkZone(time.zone));
     this.readTime = time.field === undefined ? undefined : within(['time'], () => timeReader(time, isMissing));
@@ -74,10 +86,12 @@ export class Stream {
         time.field !== undefined || definition.inputs.some(({ kafka }) => kafka) || (source?.onEventTime ?? false),
       hasMeta: source?.hasMeta ?? false,
       windows: time.field === undefined ? source?.windows : undefined,
+      renamedValues: source?.renamedValues ?? NOTHING_RENAMED,
     };
     functions.forEach((each, index) => {
       const kind = kindOf(each);
-      const tally = this.record.tallyOf(`${kind} ${each.name}`);
+      const { id } = identityIn(lineage, [name, each.name]);
+      const tally = this.record.tallyOf(`${kind} ${id}`);
       const setup: Setup = {
         ...shared,
         stream: definition,
@@ -86,7 +100,8 @@ export class Stream {
         isLast: index === functions.length - 1,
         isMissing,
         tally,
-        ownerOf: (identity = []) => ownerOf([name, each.name, kind, ...identity]),
+        ownerOf: (identity = []) => ownerOf([this.id, id, kind, ...identity]),
+        identityOf: (value) => identityIn(lineage, value === undefined ? [name, each.name] : [name, each.name, value]),
         emit: (item, turn) => {
           turn.outlet.output?.(name, each.name, item.data);
           this.pass(index + 1, item, turn);
@@ -94,8 +109,11 @@ export class Stream {
         endBatch: (turn) => this.endBatch(index + 1, turn),
       };
       const built = within(['functions', index], () => buildFunction(each, setup));
-      upstream = (built.journal && built.downstream) ?? upstream;
-      this.steps.push({ name: each.name, kind, definition: each, function: built, tally });
+      this.steps.push({ id, name: each.name, kind, definition: each, function: built, tally, upstream });
+      upstream = (built.journal && built.downstream) ?? {
+        ...upstream,
+        renamedValues: withoutFields(upstream.renamedValues, built.sets),
+      };
     });
     this.output = upstream;
   }

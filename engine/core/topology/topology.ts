@@ -3,7 +3,9 @@ import type { StreamDefinition } from '../../model/definition/stream';
 import type { RemoteDefinition, TopologyDefinition } from '../../model/definition/topology';
 import type { Changes, Entry, EntryId, Journaled } from '../journaled';
 import type { StreamResult } from '../results/result';
+import type { Identity } from '../solution/lineage';
 import type { Stored } from '../stored';
+import type { RenamedValues } from '../streams/current-names';
 import { compareValues } from '../values/numbers';
 import type { Fields } from '../values/value';
 
@@ -15,6 +17,14 @@ import { Rollup } from './rollup';
 import { summaryOf } from './sample';
 import { Views } from './views';
 import type { Work } from './work';
+
+export interface TopologySetup {
+  owner: string;
+  streams: readonly StreamDefinition[];
+  identityOf(kind: 'level' | 'kpi', name: string): Identity;
+  streamIdOf(stream: string): string;
+  renamedValuesOf(stream: string): RenamedValues;
+}
 
 interface Question {
   read(views: Views): Work<unknown>;
@@ -38,7 +48,7 @@ export class Topology implements Journaled {
   /** Throws a DefinitionFault. */
   constructor(
     readonly definition: TopologyDefinition,
-    { owner, streams }: { owner: string; streams: readonly StreamDefinition[] }
+    { owner, streams }: TopologySetup
   ) {
     this.owner = owner;
     this.plan = new Plan(definition, streams);

@@ -16,13 +16,15 @@ export const ingestQuerySchema = z.strictObject({
 const eventErrorSchema = z.object({
   index: z.int().describe("The event's place in the request, from 0."),
   line: z.int().optional().describe('Its line, in CSV and NDJSON.'),
+  stream: z.string().optional().describe('The branch that rejected it, if it was not the stream that it was sent to.'),
   function: z.string().nullable(),
   reason: z.string(),
 });
 
 export const ingestAnswerSchema = z.object({
   accepted: z.int(),
-  rejected: z.int(),
+  rejected: z.int().describe('Events that the stream, or any of its branches, rejected.'),
+  duplicates: z.int().optional().describe('How many of the accepted were dropped as copies, if any.'),
   errors: z.array(eventErrorSchema).describe(`The first ${MAX_LISTED_ERRORS} rejections.`),
   warnings: z.array(z.string()).optional().describe('Such as a field that the stream reads and no event has.'),
 });

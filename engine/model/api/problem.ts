@@ -1,13 +1,13 @@
 import { z } from 'zod';
 
+import { blockingAggregatorSchema, editPlanSchema } from './edits';
+
 const definitionErrorSchema = z.object({
   line: z.int(),
   column: z.int(),
   path: z.string().describe('Such as streams[0].functions[1].aggregate.period.'),
   message: z.string(),
 });
-
-const blockingAggregatorSchema = z.object({ stream: z.string(), function: z.string(), sessions: z.int() });
 
 /** An RFC 9457 problem document. */
 export const problemSchema = z.object({
@@ -16,14 +16,17 @@ export const problemSchema = z.object({
   status: z.int(),
   detail: z.string(),
   errors: z.array(definitionErrorSchema).optional().describe('What is wrong with a definition.'),
-  aggregators: z.array(blockingAggregatorSchema).optional().describe('Whose open sessions block a change.'),
+  plan: editPlanSchema.optional().describe('For an edit that would lose something, or is blocked.'),
+  aggregators: z
+    .array(blockingAggregatorSchema.omit({ cause: true }))
+    .optional()
+    .describe('Whose open sessions block a change.'),
   missing: z.array(z.string()).optional().describe('In a cluster: the partitions that did not answer.'),
 });
 
 export type DefinitionError = z.output<typeof definitionErrorSchema>;
-export type BlockingAggregator = z.output<typeof blockingAggregatorSchema>;
 export type ProblemDocument = z.output<typeof problemSchema>;
-export type ProblemExtensions = Pick<ProblemDocument, 'errors' | 'aggregators' | 'missing'>;
+export type ProblemExtensions = Pick<ProblemDocument, 'errors' | 'plan' | 'aggregators' | 'missing'>;
 
 /** A refusal whose message is meant for the user. It is thrown before anything has changed. */
 export class Problem extends Error {

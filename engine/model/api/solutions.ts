@@ -33,6 +33,7 @@ const functionStatusSchema = z.object({
   name: z.string(),
   kind: z.enum(FUNCTION_KINDS),
   events: accountSchema,
+  fault: z.string().optional().describe('Why it rejects every event, such as a lookup whose table is absent.'),
   sessionsOpened: z.int(),
   sessionsReleased: z.int(),
   lastEventAt: timestampSchema.nullable(),
@@ -40,6 +41,7 @@ const functionStatusSchema = z.object({
 
 export const streamStatusSchema = z.object({
   name: z.string(),
+  paused: z.boolean().describe('It takes no input until it is resumed.'),
   received: z.int(),
   rejected: z.int().describe('Rejected by the stream itself, and not by one of its functions.'),
   results: z.int(),

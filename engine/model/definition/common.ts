@@ -10,6 +10,13 @@ export const nameSchema = z
     'a name starts and ends with a letter or digit, with only those, spaces, ".", "_" and "-" between'
   );
 
+export const renamedFromSchema = z
+  .string()
+  .min(1)
+  .max(500)
+  .optional()
+  .describe('Its name before this edit, so that it keeps all that it holds although more than its name changes.');
+
 export const fieldSchema = z.string().min(1).max(500);
 
 /** One field or a list of them, always read as a list. */

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { positiveDurationSchema } from '../duration';
 
 import { aggregateSchema } from './aggregate';
-import { collectionSchema, expressionSchema, fieldSchema, fieldsSchema, nameSchema } from './common';
+import { collectionSchema, expressionSchema, fieldSchema, fieldsSchema, nameSchema, renamedFromSchema } from './common';
 import { windowSchema } from './window';
 
 const someFieldsSchema = fieldsSchema.refine((fields) => fields.length > 0, 'expected at least one field');
@@ -20,7 +20,7 @@ const settingsSchema = z.strictObject({
   }),
   deduplicate: z.strictObject({
     by: fieldsSchema.default([]).describe('The fields that identify an event; by default all of them.'),
-    within: positiveDurationSchema.default('1d').describe('How long an id is remembered after it is first seen.'),
+    within: positiveDurationSchema.default('1d').describe('How long an id is remembered after it is last seen.'),
   }),
   aggregate: aggregateSchema,
   window: windowSchema,
@@ -41,7 +41,7 @@ export type FunctionKind = keyof FunctionSettings;
 export const FUNCTION_KINDS = settingsSchema.keyof().options;
 
 export const functionSchema = z
-  .strictObject({ name: nameSchema, ...settingsSchema.partial().shape })
+  .strictObject({ name: nameSchema, renamedFrom: renamedFromSchema, ...settingsSchema.partial().shape })
   .superRefine((definition, context) => {
     const [first, second] = FUNCTION_KINDS.filter((kind) => definition[kind] !== undefined);
     if (first === undefined) {

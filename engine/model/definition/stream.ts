@@ -2,7 +2,14 @@ import { z } from 'zod';
 
 import { durationSchema } from '../duration';
 
-import { collectionSchema, fieldSchema, nameSchema, refuseRepeatedNames, waitingShape } from './common';
+import {
+  collectionSchema,
+  fieldSchema,
+  nameSchema,
+  refuseRepeatedNames,
+  renamedFromSchema,
+  waitingShape,
+} from './common';
 import { connectorsShape } from './connectors';
 import { fileSchema } from './file';
 import { functionSchema } from './functions';
@@ -19,6 +26,7 @@ export type TimeDefinition = z.output<typeof timeSchema>;
 
 export const streamSchema = z.strictObject({
   name: nameSchema,
+  renamedFrom: renamedFromSchema,
   description: z.string().max(2000).optional(),
   from: nameSchema.optional().describe("Another stream, whose results are this one's input."),
   time: timeSchema.prefault({}),

@@ -2,7 +2,14 @@ import { z } from 'zod';
 
 import { durationMs, positiveDurationSchema, SECOND_MS } from '../duration';
 
-import { expressionSchema, fieldSchema, fieldsSchema, nameSchema, refuseRepeatedNames } from './common';
+import {
+  expressionSchema,
+  fieldSchema,
+  fieldsSchema,
+  nameSchema,
+  refuseRepeatedNames,
+  renamedFromSchema,
+} from './common';
 import { checkValue, valueShape } from './values';
 
 export const MAX_REMOTES = 100;
@@ -17,6 +24,7 @@ const intervalSchema = positiveDurationSchema.refine(
 
 const levelSchema = z.strictObject({
   name: nameSchema,
+  renamedFrom: renamedFromSchema,
   key: keyFieldsSchema.optional().describe('The fields that name a node. A top level without them is a single root.'),
   label: fieldSchema.optional().describe('The field that holds what a node is called.'),
   stream: nameSchema.optional().describe('Each of its results names one node of this level, its parents and values.'),
@@ -102,6 +110,7 @@ const historySchema = z
 
 export const topologySchema = z.strictObject({
   name: nameSchema,
+  renamedFrom: renamedFromSchema,
   description: z.string().max(2000).optional(),
   stream: nameSchema.optional().describe('Each of its results updates one leaf. A front end needs none.'),
   levels: z.array(levelSchema).min(1).max(16).superRefine(refuseRepeatedNames).describe('The leaves come first.'),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { expressionSchema, fieldSchema } from './common';
+import { expressionSchema, fieldSchema, renamedFromSchema } from './common';
 
 export const OPERATION_NAMES = [
   'count',
@@ -24,6 +24,7 @@ export const OPERATION_NAMES = [
 export type OperationName = (typeof OPERATION_NAMES)[number];
 
 export const valueShape = {
+  renamedFrom: renamedFromSchema,
   op: z.enum(OPERATION_NAMES).optional(),
   field: fieldSchema.optional(),
   where: expressionSchema.optional().describe('Only events that pass it are taken.'),

@@ -13,7 +13,12 @@ const MAX_ANNOTATIONS = 1000;
 const TITLES: Record<Activity['action'], string> = {
   define: 'Saved the definition',
   table: 'Changed a table',
+  pause: 'Paused a stream',
+  resume: 'Resumed a stream',
   resend: 'Re-sent rejected events',
+  dismiss: 'Dismissed rejected events',
+  redeliver: 'Sent refused results again',
+  discard: 'Gave up refused results',
   undo: 'Brought back deleted sessions',
   timeout: 'Edited the timeout of sessions',
   flush: 'Flushed sessions',

@@ -14,6 +14,11 @@ const DESCRIPTIONS: Record<Activity['action'], (activity: Activity) => string> =
   table: ({ subject, count }) =>
     count ? `Uploaded the table ${subject}, with ${counted(count, 'row')}` : `Removed the table ${subject}`,
   resend: ({ subject, count = 0 }) => `Re-sent ${counted(count, 'rejected event')} of ${subject}`,
+  pause: ({ subject }) => `Paused the input of ${subject}`,
+  resume: ({ subject }) => `Resumed the input of ${subject}`,
+  dismiss: ({ subject, count = 0 }) => `Dismissed ${counted(count, 'rejected event')} of ${subject}`,
+  redeliver: ({ subject, count = 0 }) => `Sent ${counted(count, 'refused result')} of ${subject} again`,
+  discard: ({ subject, count = 0 }) => `Gave up ${counted(count, 'refused result')} of ${subject}`,
   timeout: (activity) => `Set the timeout of ${sessionsOf(activity)} to ${formatTime(activity.timeoutAt ?? '')}`,
   flush: (activity) => `Flushed ${sessionsOf(activity)}`,
   delete: (activity) => `Deleted ${sessionsOf(activity)}`,

@@ -33,7 +33,13 @@ function build(source: Source) {
     streams: [...new Set(names)].flatMap((name) => (name ? { name } : [])),
     topologies: [{ name: 'test', ...source }],
   });
-  return new Topology(topologies[0]!, { owner: 'test', streams });
+  return new Topology(topologies[0]!, {
+    owner: 'test',
+    streams,
+    identityOf: (_, id) => ({ id }),
+    streamIdOf: (id) => id,
+    renamedValuesOf: () => new Map(),
+  });
 }
 
 /** A topology with a clock and a store in memory. */

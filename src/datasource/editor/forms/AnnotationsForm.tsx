@@ -14,7 +14,12 @@ const ACTION_OPTIONS = optionsOf<Activity['action']>({
   delete: 'Sessions deleted',
   undo: 'Deletion undone',
   table: 'Table uploaded',
+  pause: 'Stream paused',
+  resume: 'Stream resumed',
   resend: 'Rejected events re-sent',
+  dismiss: 'Rejected events dismissed',
+  redeliver: 'Refused results sent again',
+  discard: 'Refused results given up',
 });
 
 export function AnnotationsForm(props: FormProps<'annotations'>): ReactElement {

@@ -1,0 +1,102 @@
+import { z } from 'zod';
+
+import { timestampSchema } from './common';
+
+const HOLDINGS = {
+  sessions: ['open session', 'open sessions'],
+  openValues: ['value in an open session', 'values in open sessions'],
+  seenIds: ['seen id', 'seen ids'],
+  leaves: ['leaf', 'leaves'],
+  nodes: ['named node', 'named nodes'],
+  history: ['sample of history', 'samples of history'],
+  results: ['result', 'results'],
+  undeliveredResults: ['undelivered result', 'undelivered results'],
+  rejectedEvents: ['rejected event', 'rejected events'],
+} as const;
+
+const holdingSchema = z.object({
+  what: z.enum(Object.keys(HOLDINGS) as Array<keyof typeof HOLDINGS>),
+  of: z.string().describe('The part that holds it, such as "usage/monthly/cost".'),
+  count: z.int(),
+});
+
+const lossSchema = holdingSchema.extend({ cause: z.string().describe('Such as "it is removed".') });
+
+const renameSchema = z.object({
+  kind: z.enum(['stream', 'function', 'value', 'topology', 'level', 'kpi']),
+  within: z.string().optional().describe('The part that it belongs to, by its new name.'),
+  from: z.string(),
+  to: z.string(),
+});
+
+export const blockingAggregatorSchema = z.object({
+  stream: z.string(),
+  function: z.string(),
+  sessions: z.int(),
+  cause: z.string().describe('Why its sessions would not fit, such as "its period changed".'),
+});
+
+/** What is kept goes by its new names; what is lost or blocks, by its old ones. */
+export const editPlanSchema = z.object({
+  keeps: z.array(holdingSchema),
+  renames: z.array(renameSchema),
+  loses: z.array(lossSchema).describe('The edit needs `allowLoss`.'),
+  blockedBy: z.array(blockingAggregatorSchema).describe('The edit needs `flush`, or these sessions closed first.'),
+});
+
+export const editOptionsSchema = z.strictObject({
+  dryRun: z.stringbool().default(false).describe('Changes nothing, and answers with the plan.'),
+  allowLoss: z.stringbool().default(false).describe('Deletes for good what the plan lists under `loses`.'),
+  flush: z.stringbool().default(false).describe('Flushes the sessions that block the edit, in the same commit.'),
+});
+
+export const sourceRequestSchema = z.strictObject({
+  yaml: z.string().describe('The definition, as YAML or JSON.'),
+  tables: z
+    .array(z.strictObject({ name: z.string(), format: z.enum(['csv', 'json', 'ndjson']), base64: z.base64() }))
+    .max(200)
+    .default([])
+    .describe("Reference tables that change in the same commit, each with its file's bytes."),
+});
+
+export const rollbackRequestSchema = z.strictObject({ to: z.int().positive().describe('An earlier revision.') });
+
+export const pastDefinitionSchema = z.object({
+  revision: z.int(),
+  updatedAt: timestampSchema,
+  updatedBy: z.string(),
+  provisioned: z.boolean(),
+});
+
+export const pastDefinitionTextSchema = pastDefinitionSchema.extend({ yaml: z.string() });
+
+export type Holding = z.output<typeof holdingSchema>;
+export type Loss = z.output<typeof lossSchema>;
+export type Rename = z.output<typeof renameSchema>;
+export type BlockingAggregator = z.output<typeof blockingAggregatorSchema>;
+export type EditPlan = z.output<typeof editPlanSchema>;
+export type EditOptions = z.output<typeof editOptionsSchema>;
+export type SourceRequest = z.input<typeof sourceRequestSchema>;
+export type PastDefinition = z.output<typeof pastDefinitionSchema>;
+export type PastDefinitionText = z.output<typeof pastDefinitionTextSchema>;
+
+function amountOf(what: Holding['what'], count: number): string {
+  return `${count.toLocaleString('en')} ${HOLDINGS[what][count === 1 ? 0 : 1]}`;
+}
+
+/** Such as "3 seen ids of usage/once". */
+export function describeHolding({ what, of, count }: Holding): string {
+  return `${amountOf(what, count)} of ${of}`;
+}
+
+export function describeLoss(loss: Loss): string {
+  return `${describeHolding(loss)}, since ${loss.cause}`;
+}
+
+export function describeRename({ kind, within, from, to }: Rename): string {
+  return `the ${kind === 'kpi' ? 'KPI' : kind} "${from}"${within === undefined ? '' : ` of ${within}`} to "${to}"`;
+}
+
+export function describeBlock({ stream, function: name, sessions, cause }: BlockingAggregator): string {
+  return `${stream}/${name} has ${amountOf('sessions', sessions)}, and ${cause}`;
+}
