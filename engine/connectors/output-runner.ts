@@ -1,6 +1,6 @@
 import { ownerFor } from '../core/solution/owners';
 import { type OutputDefinition, type OutputKind, connectorKindOf } from '../model/definition/connectors';
-import { cursorOf, moveCursor } from '../runtime/cursors';
+import { OutputState } from '../runtime/output-state';
 import type { Hosted } from '../runtime/hosted';
 import { resultsLedger } from '../runtime/ledgers';
 import { StoredResults } from '../runtime/results';
@@ -19,7 +19,9 @@ const PAGE_LENGTH = 2 * 1024 * 1024;
 export class OutputRunner extends Runner<OutputDefinition> {
   protected lagIn(hosted: Hosted): number {
     const stream = hosted.solution.streams.get(this.place.stream);
-    return stream ? hosted.ledgerEnd(resultsLedger(stream)) - cursorOf(stream, this.place.definition.name) : 0;
+    return stream
+      ? hosted.ledgerEnd(resultsLedger(stream)) - new OutputState(stream, this.place.definition.name).cursor
+      : 0;
   }
 
   protected async attempt(link: Link): Promise<void> {
@@ -63,7 +65,7 @@ export class OutputRunner extends Runner<OutputDefinition> {
       expired = last - count;
       break;
     }
-    const cursor = cursorOf(stream, this.place.definition.name);
+    const cursor = new OutputState(stream, this.place.definition.name).cursor;
     if (cursor < expired) {
       this.moveTo(expired, transaction);
     }
@@ -73,7 +75,7 @@ export class OutputRunner extends Runner<OutputDefinition> {
   private moveTo(cursor: number, transaction: Transaction): void {
     const { hosted, stream } = this.locate(transaction.state);
     transaction.touch(hosted);
-    moveCursor(stream, this.place.definition.name, cursor);
+    new OutputState(stream, this.place.definition.name).cursor = cursor;
   }
 
   /** Only the store is asked, since memory also knows of results whose commit may yet fail. */

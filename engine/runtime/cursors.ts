@@ -1,43 +1,92 @@
-import type { Stream } from '../core/streams/stream';
 import type { Solution } from '../core/solution/solution';
-import { connectorKindOf } from '../model/definition/connectors';
+import type { Stream } from '../core/streams/stream';
+import type { Holding, Loss } from '../model/api/edits';
+import { type ConnectorDefinition, type OutputDefinition, connectorKindOf } from '../model/definition/connectors';
+import type { Store, Write } from '../store/store';
 
+import { LIKENESSES, type Likeness, pairConnectors, passOnIds, settingsOf } from './connector-ids';
 import type { Hosted } from './hosted';
 import { resultsLedger } from './ledgers';
+import { OutputState, expiredUpTo } from './output-state';
 
-function keyOf(output: string): string {
-  return `output/${output}`;
-}
-
-/** The number of the last result that the output has delivered. */
-export function cursorOf({ positions }: Stream, output: string): number {
-  return Number(positions.get(keyOf(output)) ?? 0);
-}
-
-export function moveCursor({ positions }: Stream, output: string, number: number): void {
-  positions.set(keyOf(output), String(number));
-}
+/** An MQTT session is the broker's and the client's, whatever topics it subscribes to. */
+const sessionOf: Likeness = (input) => {
+  const [kind, { url, clientId }] = settingsOf(input);
+  return [kind, url, clientId];
+};
 
 /** Results after this number are still owed to an output. */
 export function deliveredUpTo(stream: Stream): number {
-  return Math.min(...stream.definition.outputs.map(({ name }) => cursorOf(stream, name)));
+  return Math.min(...stream.definition.outputs.map(({ name }) => new OutputState(stream, name).cursor));
+}
+
+/** An output that comes as another of its kind goes takes its place. */
+function pairOutputs(before: Stream | undefined, after: Stream | undefined): Map<OutputDefinition, OutputDefinition> {
+  const likenesses = [...LIKENESSES, connectorKindOf];
+  return pairConnectors(before?.definition.outputs ?? [], after?.definition.outputs ?? [], likenesses);
+}
+
+/** What an edit does to the results that a stream's outputs have not delivered, those set aside included. */
+export async function planOutputsEdit(
+  store: Store,
+  hosted: Hosted,
+  before: Stream,
+  after: Stream | undefined
+): Promise<{ keeps: Holding[]; loses: Loss[] }> {
+  const [keeps, loses]: [Holding[], Loss[]] = [[], []];
+  const successors = new Map(Array.from(pairOutputs(before, after), ([output, earlier]) => [earlier, output]));
+  for (const output of before.definition.outputs) {
+    const state = new OutputState(before, output.name);
+    const expired = state.cursor === 0 ? await expiredUpTo(store, hosted, before) : 0;
+    const held = { what: 'undeliveredResults', count: state.lagIn(hosted, expired) + state.refusedCount } as const;
+    const successor = successors.get(output);
+    if (held.count > 0 && after && successor) {
+      keeps.push({ ...held, of: `${after.name}/${successor.name}` });
+    } else if (held.count > 0) {
+      loses.push({ ...held, of: `${before.name}/${output.name}`, cause: `${after ? 'it' : 'its stream'} is removed` });
+    }
+  }
+  return { keeps, loses };
+}
+
+function dropRemovedOutputs(hosted: Hosted, before: Stream): Write[] {
+  const kept = [...pairOutputs(before, hosted.solution.streamWithId(before.id)).values()];
+  return before.definition.outputs
+    .filter((output) => !kept.includes(output))
+    .flatMap(({ name }) => {
+      const state = new OutputState(before, name);
+      state.forget();
+      return [state.refusedLedger, state.resendLedger].filter((ledger) => hosted.ledgerEnds.delete(ledger));
+    })
+    .map((ledger) => ({ type: 'dropLedger', ledger: hosted.ledger(ledger) }));
+}
+
+function placeConnectors(hosted: Hosted, stream: Stream, before: Stream | undefined): void {
+  const { inputs = [], outputs = [] } = before?.definition ?? {};
+  const inputPairs = pairConnectors(inputs, stream.definition.inputs, [...LIKENESSES, sessionOf]);
+  const outputPairs = pairOutputs(before, stream);
+  const pairs = new Map<ConnectorDefinition, ConnectorDefinition>([...inputPairs, ...outputPairs]);
+  passOnIds(stream, [...inputs, ...outputs], pairs, hosted.record.revision);
+
+  // Where only their kind says which output replaces which, each is owed all that any of them was.
+  const recognised = pairConnectors(outputs, stream.definition.outputs, LIKENESSES);
+  const others = stream.definition.outputs.filter((output) => !recognised.has(output));
+  const replaced = others
+    .filter((output) => outputPairs.has(output))
+    .map((output) => ({ kind: connectorKindOf(output), cursor: new OutputState(stream, output.name).cursor }));
+  for (const output of others) {
+    const inherited = replaced.filter(({ kind }) => kind === connectorKindOf(output)).map(({ cursor }) => cursor);
+    const fresh = output.start === 'earliest' ? 0 : hosted.ledgerEnd(resultsLedger(stream));
+    new OutputState(stream, output.name).cursor = inherited.length > 0 ? Math.min(...inherited) : fresh;
+  }
 }
 
 /**
- * Gives new outputs their cursors in the commit that adds them, so that no result slips by. One that comes as another
- * of its kind goes has been renamed, and takes over what that is owed.
+ * Lets renamed connectors keep what they hold, and gives new outputs their cursors in the commit that adds them, so
+ * that no result slips by. Returns the writes that delete what removed outputs had set aside.
  */
-export function placeCursors(hosted: Hosted, previous: Solution | undefined): void {
-  for (const stream of hosted.solution.streams.values()) {
-    const { outputs } = stream.definition;
-    const before = previous?.streamWithId(stream.id)?.definition.outputs ?? [];
-    const gone = before.filter((old) => !outputs.some(({ name }) => name === old.name));
-    for (const output of outputs.filter(({ name }) => !before.some((old) => old.name === name))) {
-      const replaced = gone.filter((old) => connectorKindOf(old) === connectorKindOf(output));
-      const fresh = output.start === 'earliest' ? 0 : hosted.ledgerEnd(resultsLedger(stream));
-      const inherited = replaced.map(({ name }) => cursorOf(stream, name));
-      moveCursor(stream, output.name, inherited.length > 0 ? Math.min(...inherited) : fresh);
-    }
-    gone.forEach(({ name }) => stream.positions.delete(keyOf(name)));
-  }
+export function placeCursors(hosted: Hosted, previous: Solution | undefined): Write[] {
+  const writes = [...(previous?.streams.values() ?? [])].flatMap((before) => dropRemovedOutputs(hosted, before));
+  hosted.solution.streams.forEach((stream) => placeConnectors(hosted, stream, previous?.streamWithId(stream.id)));
+  return writes;
 }
