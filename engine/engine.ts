@@ -7,12 +7,13 @@ import { buildApi } from './api/server';
 import { DEFAULT_SETTINGS, type Settings } from './model/settings';
 import { type Clock, systemClock } from './runtime/clock';
 import { Runtime } from './runtime/runtime';
+import { type KeyOptions, folderKeys } from './runtime/secrets/key-sources';
 import { hashOfToken } from './runtime/tokens';
 import { loadSandbox } from './sandbox/quickjs';
 import { startServices } from './services';
 import { SqliteStore } from './store/sqlite/sqlite-store';
 
-export interface EngineOptions {
+export interface EngineOptions extends KeyOptions {
   dataDir: string;
   listen?: { host: string; port: number } | undefined;
   /** Also listen on `engine.sock` in the data folder. */
@@ -45,7 +46,8 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     log.debug('Reading the store');
     const store = new SqliteStore(dataDir);
     closers.push(() => store.close());
-    const runtime = await Runtime.open({ store, sandbox, clock, settings, log });
+    const keys = folderKeys(dataDir, options);
+    const runtime = await Runtime.open({ store, keys, sandbox, clock, settings, log });
     log.debug('The store is read');
     const apis: Api[] = [];
     closers.push(() => Promise.all([runtime.close(), ...apis.map(stopListening)]));

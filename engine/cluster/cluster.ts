@@ -8,6 +8,7 @@ import { listenOnPort, stopListening } from '../api/listen';
 import { SECOND_MS } from '../model/duration';
 import type { Settings } from '../model/settings';
 import { systemClock } from '../runtime/clock';
+import { type KeyOptions, clusterKeys } from '../runtime/secrets/key-sources';
 import { loadSandbox } from '../sandbox/quickjs';
 import { Database } from '../store/postgres/database';
 import { PostgresStore } from '../store/postgres/postgres-store';
@@ -31,7 +32,7 @@ import { Worker } from './worker';
 const BEAT_MS = SECOND_MS / 2;
 const EVERY_ADDRESS = /\/\/(0\.0\.0\.0|\[::\]):/;
 
-export interface ClusterOptions {
+export interface ClusterOptions extends KeyOptions {
   kafka: KafkaAccess;
   postgres: string;
   collection: string;
@@ -71,6 +72,7 @@ function failing(what: string): (error: unknown) => never {
 /** Assembles one engine of a cluster. If it fails, it leaves nothing open. */
 export async function joinCluster(options: ClusterOptions): Promise<{ url: string; close(): Promise<void> }> {
   const { collection, adminToken, settings, log } = options;
+  const keys = clusterKeys(adminToken, options);
   const engineId = randomUUID();
   const closers: Array<() => Promise<unknown>> = [];
   const close = async (): Promise<void> => {
@@ -103,7 +105,7 @@ export async function joinCluster(options: ClusterOptions): Promise<{ url: strin
     const directory = new Directory(database, settings);
     const catalogue = new Catalogue(new PostgresStore(sharedSpace(database, await spaceNamed(database, HOME))));
     const member: Member = {
-      ...{ database, directory, catalogue, partitions, adminToken, settings, log },
+      ...{ database, directory, catalogue, partitions, adminToken, keys, settings, log },
       sandbox: await loadSandbox(),
       clock: systemClock,
       announce: (parcels) => kafka.carry(parcels.filter(({ destination }) => !directory.isMissing(destination))),

@@ -14,6 +14,8 @@ export interface BundledEngineConfig {
   listen?: { host: string; port: number };
   solutionsDir?: string;
   adminToken?: string;
+  secretKey?: string;
+  oldSecretKeys?: string;
   settings: Settings;
 }
 
@@ -39,6 +41,8 @@ export function bundledEngineConfig(env: Env, pluginDir: string): BundledEngineC
     listen: listenAddressOf(env),
     solutionsDir: folderOf(env, 'solutions_dir'),
     adminToken: valueOf(env, 'admin_token'),
+    secretKey: valueOf(env, 'secret_key'),
+    oldSecretKeys: valueOf(env, 'old_secret_keys'),
     settings: settingsFromEnv(env, PREFIX),
   };
 }

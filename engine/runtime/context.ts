@@ -5,11 +5,13 @@ import type { Settings } from '../model/settings';
 import type { Store } from '../store/store';
 
 import type { Clock } from './clock';
+import type { Keys } from './secrets/keys';
 import type { Share } from './share';
 
 /** The parts that a runtime is built on. */
 export interface Context {
   readonly store: Store;
+  readonly keys: Keys;
   readonly sandbox: Sandbox;
   readonly clock: Clock;
   readonly settings: Settings;

@@ -5,7 +5,7 @@ import { pageQuerySchema, pageSchema } from '../../model/api/common';
 import { Problem } from '../../model/api/problem';
 import { secretRequestSchema, secretSchema } from '../../model/api/secrets';
 import { nameSchema } from '../../model/definition/common';
-import { deleteSecret, putSecret, secretsOf } from '../../runtime/secrets';
+import { deleteSecret, putSecret, secretsOf } from '../../runtime/secrets/secrets';
 import { createToken, revokeToken, tokensOf } from '../../runtime/tokens';
 import { pageOf } from '../paging';
 import { type Caller, type Routes, operation } from '../route';

@@ -36,7 +36,14 @@ async function start(options: ServeOptions, log: Logger): Promise<{ url: string 
   const { data, host, port, solutions, kafka, postgres, collection = DEFAULT_COLLECTION, advertise } = options;
   const { env } = process;
   const adminToken = env.WEIR_ADMIN_TOKEN?.trim() || undefined;
-  const common = { listen: { host, port }, solutionsDir: solutions, settings: settingsFromEnv(env, 'WEIR_'), log };
+  const common = {
+    listen: { host, port },
+    solutionsDir: solutions,
+    secretKey: env.WEIR_SECRET_KEY || undefined,
+    oldSecretKeys: env.WEIR_OLD_SECRET_KEYS,
+    settings: settingsFromEnv(env, 'WEIR_'),
+    log,
+  };
   if (data !== undefined) {
     return (await import('../../engine')).startEngine({ ...common, dataDir: data, adminToken });
   }
@@ -85,7 +92,8 @@ export function serveCommand(): Command {
     .option('--advertise <url>', 'for a cluster: where the other engines reach this one (default: where it listens)')
     .addHelpText(
       'after',
-      '\nThe admin token is WEIR_ADMIN_TOKEN, or else is made once, into admin.token in the data folder.'
+      '\nThe admin token is WEIR_ADMIN_TOKEN, or else is made once, into admin.token in the data folder.\n' +
+        'The key for secrets is WEIR_SECRET_KEY, or else is made once, into secret-*.key there; a cluster uses its admin token.'
     )
     .action(serve);
 }

@@ -1,0 +1,68 @@
+import { Problem } from '../../model/api/problem';
+import type { SecretRequest, SecretSummary } from '../../model/api/secrets';
+import { timestampOf } from '../../core/sessions/views';
+
+import type { Actor } from '../context';
+import { type SecretRecord, dropRecord, putRecord, scopedId } from '../records';
+import type { Runtime } from '../runtime';
+import type { State } from '../state';
+
+import type { Keys } from './keys';
+
+function shown({ name, hosts, updatedAtMs, updatedBy }: SecretRecord): SecretSummary {
+  return { name, hosts, updatedAt: timestampOf(updatedAtMs), updatedBy };
+}
+
+export function secretsOf(state: State, org: number): SecretSummary[] {
+  return [...state.secrets.values()]
+    .filter((secret) => secret.org === org)
+    .map(shown)
+    .sort((one, other) => one.name.localeCompare(other.name));
+}
+
+function found(state: Pick<State, 'secrets'>, org: number, name: string): SecretRecord {
+  const secret = state.secrets.get(scopedId(org, name));
+  if (!secret) {
+    throw new Problem(404, `There is no secret "${name}"`);
+  }
+  return secret;
+}
+
+/** The only way to a secret's value. `host` is the host:port that it is about to be sent to. */
+export function secretFor(_keys: Keys, state: Pick<State, 'secrets'>, org: number, name: string, host: string): string {
+  const { hosts, value } = found(state, org, name);
+  if (!hosts.includes(host.toLowerCase())) {
+    throw new Problem(403, `The secret "${name}" is not for ${host}. To allow that, set it again with this host.`);
+  }
+  return value;
+}
+
+/** The hosts can only be set together with the value, so nobody can redirect a secret that they do not know. */
+export function putSecret(
+  runtime: Runtime,
+  { org, name: updatedBy }: Actor,
+  name: string,
+  { value, hosts }: SecretRequest
+): Promise<SecretSummary> {
+  return runtime.run((transaction) => {
+    const record = {
+      org,
+      name,
+      value,
+      hosts: hosts.map((host) => host.toLowerCase()),
+      updatedAtMs: transaction.nowMs,
+      updatedBy,
+    };
+    transaction.state.secrets.set(scopedId(org, name), record);
+    transaction.write(putRecord('secret', scopedId(org, name), record));
+    return shown(record);
+  });
+}
+
+export function deleteSecret(runtime: Runtime, org: number, name: string): Promise<void> {
+  return runtime.run((transaction) => {
+    found(transaction.state, org, name);
+    transaction.state.secrets.delete(scopedId(org, name));
+    transaction.write(dropRecord('secret', scopedId(org, name)));
+  });
+}
