@@ -1,6 +1,7 @@
 import { type IngestAnswer, MAX_LISTED_ERRORS, type RejectedEvent, type ResendRequest } from '../model/api/events';
 import { Problem } from '../model/api/problem';
 import { timestampOf } from '../core/sessions/views';
+import type { Stream } from '../core/streams/stream';
 import { parseJson } from '../core/values/json';
 import type { Fields } from '../core/values/value';
 import { encode } from '../store/encoding';
@@ -42,6 +43,15 @@ export async function* readRejected(
       }
     }
   }
+}
+
+/** How many of a stream's rejected events are in its list. */
+export async function countWaiting(store: Store, hosted: Hosted, stream: Stream): Promise<number> {
+  let count = 0;
+  for await (const { content } of readLedger<RejectedBlock>(store, hosted, rejectedLedger(stream))) {
+    count += content.filter((saved) => saved !== null).length;
+  }
+  return count;
 }
 
 /** Takes the wanted events out of the blocks after `range.after`, and moves that on. */

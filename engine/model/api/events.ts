@@ -25,6 +25,10 @@ export const ingestAnswerSchema = z.object({
   accepted: z.int(),
   rejected: z.int().describe('Events that the stream, or any of its branches, rejected.'),
   duplicates: z.int().optional().describe('How many of the accepted were dropped as copies, if any.'),
+  rejectedResults: z
+    .int()
+    .optional()
+    .describe('Results that these events released, and that were then rejected, if any. They are not in `rejected`.'),
   errors: z.array(eventErrorSchema).describe(`The first ${MAX_LISTED_ERRORS} rejections.`),
   warnings: z.array(z.string()).optional().describe('Such as a field that the stream reads and no event has.'),
 });
