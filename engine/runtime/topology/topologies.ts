@@ -4,7 +4,7 @@ import { setMaxListeners } from 'node:events';
 import type { Topology } from '../../core/topology/topology';
 import type { Hosted } from '../hosted';
 import type { Runtime } from '../runtime';
-import { secretFor } from '../secrets';
+import { secretFor } from '../secrets/secrets';
 import type { State } from '../state';
 
 import type { AskRemote } from './merger';
@@ -56,7 +56,7 @@ export class Topologies {
       if (url === undefined) {
         return this.of(state.hosted(org, solution), topology).partials(request);
       }
-      const tokenFor = (host: string): string => secretFor(state, org, secret, host);
+      const tokenFor = (host: string): string => secretFor(this.runtime.context.keys, state, org, secret, host);
       return callRemote({ url, solution, topology, tokenFor }, request, this.stopping.signal);
     };
   }
