@@ -8,6 +8,8 @@ export interface Link {
   readonly signal: AbortSignal;
   /** Throws a Problem if the secret is not for this host:port. */
   secret(name: string, host: string): string;
+  /** The whole URL that a definition's placeholder stands for. Nothing of it but the origin may be shown. */
+  url(placeholder: string): string;
 }
 
 export interface Arrival {

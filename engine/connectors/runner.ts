@@ -6,7 +6,8 @@ import { Problem } from '../model/api/problem';
 import { type ConnectorDefinition, connectorKindOf } from '../model/definition/connectors';
 import type { Hosted } from '../runtime/hosted';
 import type { Runtime } from '../runtime/runtime';
-import { secretFor } from '../runtime/secrets';
+import { secretFor } from '../runtime/secrets/secrets';
+import { wholeUrl } from '../runtime/secrets/urls';
 import type { State } from '../runtime/state';
 
 import { type Link, RetryLater } from './connector';
@@ -97,9 +98,18 @@ export abstract class Runner<Definition extends ConnectorDefinition = ConnectorD
   }
 
   protected async linkFor(signal: AbortSignal): Promise<Link> {
-    const { id, org } = this.place;
-    const { secrets } = await this.runtime.state();
-    return { id, signal, secret: (name, host) => secretFor({ secrets }, org, name, host) };
+    const { id, org, solution } = this.place;
+    const { keys } = this.runtime.context;
+    const state = await this.runtime.state();
+    const { secrets } = state;
+    const record = state.find(org, solution)?.record;
+    const url = (placeholder: string): string => {
+      if (!record) {
+        throw new Outdated();
+      }
+      return wholeUrl(keys, record, placeholder);
+    };
+    return { id, signal, url, secret: (name, host) => secretFor(keys, { secrets }, org, name, host) };
   }
 
   protected succeed(state: ConnectorState): void {

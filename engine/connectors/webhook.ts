@@ -14,7 +14,7 @@ export function retryAfterMs(header: string | string[] | undefined, nowMs: numbe
 }
 
 export const webhookOutput: Output<OutputSettings['webhook']> = async (settings, link) => {
-  const { origin, pathname, search } = new URL(settings.url);
+  const { origin, pathname, search } = new URL(link.url(settings.url));
   const address = addressOf(settings.url);
   const headers: Record<string, string> = { 'content-type': 'application/json', 'user-agent': 'Weir' };
   const token = secretAt(address, settings.tokenSecret, link)?.trim();
