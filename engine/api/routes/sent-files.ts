@@ -1,0 +1,23 @@
+import { fileLookupSchema, fileMatchesSchema } from '../../model/api/sent-files';
+import type { Runtime } from '../../runtime/runtime';
+import { lookUpFile } from '../../runtime/sent-files/lookup';
+import { type Api, STREAM, operation, streamParams } from '../route';
+
+export function fileLookupRoute(api: Api, runtime: Runtime): void {
+  api.post(
+    `${STREAM}/files/lookup`,
+    {
+      schema: {
+        ...operation('Ingest', 'Find what a stream has had of a file'),
+        description: 'For `weir send` and uploads, which then send only what is new. It changes nothing.',
+        params: streamParams,
+        body: fileLookupSchema,
+        response: { 200: fileMatchesSchema },
+      },
+    },
+    async ({ caller, params, body }) => {
+      const { solution } = (await runtime.state()).hosted(caller.org, params.solution);
+      return lookUpFile(runtime.context, solution.stream(params.stream), body);
+    }
+  );
+}

@@ -1,0 +1,80 @@
+import { z } from 'zod';
+
+import { timestampSchema } from './common';
+
+/** How many rows a sketch holds of a file's beginning, and of its sample. */
+export const SKETCH_ROWS = 16;
+/** A file that is looked up shows more of itself, so that it can be compared with much shorter ones. */
+export const MAX_SAMPLE_ROWS = 1024;
+
+const fingerprintSchema = z.int().nonnegative();
+const digestSchema = z.string().regex(/^[0-9a-f]{64}$/, 'expected a SHA-256 in hexadecimal');
+const fileIdSchema = z.string().regex(/^[0-9a-f]{32}$/, 'expected the id of a file');
+
+const sketchSchema = z.strictObject({
+  events: z.int().positive(),
+  name: fingerprintSchema.optional().describe("The fingerprint of the file's name."),
+  unterminated: z.boolean().describe('Its last row has no line end.'),
+  first: z.array(fingerprintSchema).min(1).max(SKETCH_ROWS).describe('The fingerprints of its first rows.'),
+  sample: z
+    .array(fingerprintSchema)
+    .max(MAX_SAMPLE_ROWS)
+    .describe('The least fingerprints of its rows, rising. Empty if its rows repeat, and so do not tell it apart.'),
+});
+
+const extentSchema = z.object({
+  events: z.int().positive(),
+  length: z.int().positive().describe('The characters of the header and of those rows.'),
+  digest: digestSchema.describe('Of those characters.'),
+});
+
+const filePartSchema = extentSchema.extend({
+  file: fileIdSchema,
+  number: z.int().nonnegative().describe('How many parts of the file the stream has already.'),
+  sketch: sketchSchema.extend({ sample: sketchSchema.shape.sample.max(SKETCH_ROWS) }),
+});
+
+/** The `part` parameter of a request with events. */
+export const filePartParameter = z
+  .string()
+  .transform((text, context): unknown => {
+    try {
+      return JSON.parse(text);
+    } catch {
+      context.addIssue('expected JSON');
+      return z.NEVER;
+    }
+  })
+  .pipe(filePartSchema)
+  .describe('For `weir send` and uploads: how far these events take a file, as JSON. It replaces Idempotency-Key.');
+
+export const fileLookupSchema = z.strictObject({
+  sketch: sketchSchema,
+  length: extentSchema.shape.length,
+  bytesDigest: digestSchema.describe("Of the file's bytes."),
+  round: z.string().max(200).default('').describe('Given to count a file anew: only sends of this round are found.'),
+});
+
+const knownFileSchema = z.object({
+  id: fileIdSchema,
+  parts: z.int(),
+  events: z.int().describe('How many of its events the stream has.'),
+  sentAt: timestampSchema.describe('When its last part came.'),
+  longestFit: extentSchema.optional().describe('The end of its last part that is within `length`.'),
+  sharedEvents: z.int().describe('About how many rows the two files have in common.'),
+  isAlike: z.boolean().describe('So many that one is taken for a version of the other.'),
+  isDeduplicated: z.boolean().describe('A deduplicate function still remembers its events.'),
+});
+
+export const fileMatchesSchema = z.object({
+  newId: fileIdSchema.describe('The id to send the file under, if it is none of those that are known.'),
+  keyedSlices: z.int().describe('How many slices of these very bytes came under idempotency keys alone.'),
+  known: z.array(knownFileSchema).describe('Files with rows in common, the latest sent first.'),
+});
+
+export type FileSketch = z.output<typeof sketchSchema>;
+export type FileExtent = z.output<typeof extentSchema>;
+export type FilePart = z.output<typeof filePartSchema>;
+export type FileLookup = z.output<typeof fileLookupSchema>;
+export type KnownFile = z.output<typeof knownFileSchema>;
+export type FileMatches = z.output<typeof fileMatchesSchema>;
