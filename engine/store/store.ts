@@ -57,6 +57,7 @@ export type Write =
   | { type: 'trimReceipts'; upToMs: number }
   /** Replaces a block with the same `last`. */
   | ({ type: 'putBlock'; ledger: LedgerId } & Block)
+  | { type: 'dropBlock'; ledger: LedgerId; last: number }
   | { type: 'trimLedger'; ledger: LedgerId; upTo: number }
   | { type: 'dropLedger'; ledger: LedgerId }
   /** Removes an owner's log, chunks, receipts and ledgers. */

@@ -52,6 +52,10 @@ export function statementsOf(space: number, write: Write): Statement[] {
         ON CONFLICT (space, owner, name) DO UPDATE SET last = greatest(ledgers.last, $4)`;
       return [[text, space, ledger.owner, ledger.name, last, count, fromMs, toMs, atMs, content]];
     }
+    case 'dropBlock': {
+      const text = 'DELETE FROM weir.blocks WHERE (space, owner, name, last) = ($1, $2, $3, $4)';
+      return [[text, space, write.ledger.owner, write.ledger.name, write.last]];
+    }
     case 'trimLedger': {
       const text = 'DELETE FROM weir.blocks WHERE (space, owner, name) = ($1, $2, $3) AND last <= $4';
       return [[text, space, write.ledger.owner, write.ledger.name, write.upTo]];

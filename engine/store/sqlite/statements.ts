@@ -37,6 +37,10 @@ export function statementsOf(write: Write): Statement[] {
         ['INSERT INTO ledgers VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET last = max(last, excluded.last)', ...place],
       ];
     }
+    case 'dropBlock': {
+      const { ledger, last } = write;
+      return [['DELETE FROM blocks WHERE owner = ? AND name = ? AND last = ?', ledger.owner, ledger.name, last]];
+    }
     case 'trimLedger':
       return [
         [
