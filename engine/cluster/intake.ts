@@ -1,5 +1,6 @@
 import { upkeepChores } from '../runtime/chores';
 import { Runtime } from '../runtime/runtime';
+import type { Share } from '../runtime/share';
 import { sharedSpace } from '../store/postgres/space';
 
 import { FollowerStore } from './catalogue';
@@ -21,20 +22,17 @@ export async function openIntake(member: Member): Promise<Runtime> {
     'token',
   ]);
   const post = new Post(member, store);
-  const runtime = await Runtime.open({
-    ...member,
-    store,
-    share: {
-      prepare: () => undefined,
-      outboxOf: (transaction, hosted) => new HomewardDispatch(transaction, hosted, post),
-      commit: (transaction, writes) =>
-        post.commit(
-          transaction,
-          writes.filter(({ type }) => type === 'putReceipt' || type === 'trimReceipts')
-        ),
-      admit: ({ record }) => member.directory.admit(record.uid),
-    },
-  });
+  const share: Share = {
+    prepare: () => undefined,
+    outboxOf: (transaction, hosted) => new HomewardDispatch(transaction, hosted, post),
+    commit: (transaction, writes) =>
+      post.commit(
+        transaction,
+        writes.filter(({ type }) => type === 'putReceipt' || type === 'trimReceipts')
+      ),
+    admit: ({ record }) => member.directory.admit(record.uid),
+  };
+  const runtime = await Runtime.open({ ...member, store, share }, member.catalogue.home);
   // Their commits also show when the database is back, and the engine ready again.
   runtime.addChores(...upkeepChores());
   return runtime;

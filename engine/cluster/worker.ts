@@ -3,7 +3,8 @@ import { Problem } from '../model/api/problem';
 import { SECOND_MS } from '../model/duration';
 import { admitEvents } from '../runtime/admission';
 import { type Chore, every } from '../runtime/chore';
-import { perSolution, upkeepChores } from '../runtime/chores';
+import { expire, expiredIn, perSolution, upkeepChores } from '../runtime/chores';
+import type { Hosted } from '../runtime/hosted';
 import { recordSlice } from '../runtime/jobs';
 import { Runtime } from '../runtime/runtime';
 import type { Share } from '../runtime/share';
@@ -58,7 +59,8 @@ export class Worker implements Running {
   static async open(member: Member, partition: string, claim: Claim): Promise<Worker> {
     const store = new FollowerStore(claim, member.catalogue, ['table']);
     const post = new Post(member, store);
-    const runtime = await Runtime.open({ ...member, store, share: shareOf(partition, claim.id, post) });
+    const share = shareOf(partition, claim.id, post);
+    const runtime = await Runtime.open({ ...member, store, share }, member.catalogue.home);
     const worker = new Worker(partition, runtime, claim, post);
     await worker.catchUp().catch(async (error: unknown) => {
       await worker.close();
@@ -90,12 +92,15 @@ export class Worker implements Running {
   /** Its clock stays behind its inbox, so that no session times out while an event for it is still on the way. */
   private releasing(): Chore {
     const horizonMs = (): number => this.inbox.readUpToMs - TRANSIT_MS;
+    const isDue = (hosted: Hosted): boolean =>
+      hosted.solution.nextDueMs <= horizonMs() || expiredIn(hosted, this.runtime.steady).length > 0;
     return perSolution(
-      ({ solution }) => (solution.nextDueMs <= horizonMs() ? -Infinity : Infinity),
+      (hosted) => (isDue(hosted) ? -Infinity : Infinity),
       (transaction, hosted) => {
         const turn = transaction.turn(hosted);
         const { sliceSize } = transaction.context.settings;
         hosted.solution.tick({ ...turn, nowMs: horizonMs() }, sliceSize);
+        expire(transaction, hosted);
         const slice = hosted.solution.agenda.work(turn, sliceSize);
         const answer = slice && recordSlice(this.runtime, transaction, hosted, slice);
         if (answer && slice.job.ticket !== undefined) {

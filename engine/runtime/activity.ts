@@ -3,8 +3,10 @@ import { DAY_MS } from '../model/duration';
 import { timestampOf } from '../core/sessions/views';
 import type { BlockQuery, Store } from '../store/store';
 
+import type { Context } from './context';
 import type { Hosted } from './hosted';
 import { ACTIVITY_LEDGER, readLedger, trashLedger } from './ledgers';
+import type { SteadyClock } from './steady-clock';
 import type { Transaction } from './transaction';
 
 export const UNDO_MS = DAY_MS;
@@ -22,18 +24,37 @@ export function recordActivity(transaction: Transaction, hosted: Hosted, entry: 
   return id;
 }
 
-export async function* readActivity(
+/** Takes a runtime or a transaction. */
+export async function* activityOf(
+  {
+    context,
+    steady,
+  }: { context: Pick<Context, 'store'> & { clock: { nowMs(): number } }; steady: Pick<SteadyClock, 'ageOf'> },
+  hosted: Hosted,
+  query: BlockQuery
+): AsyncGenerator<{ activity: Activity; job: number | undefined }> {
+  const { store, clock } = context;
+  for await (const { last, fromMs, atMs, content } of readLedger<string>(store, hosted, ACTIVITY_LEDGER, query)) {
+    const { job, ...entry } = JSON.parse(content) as ActivityEntry;
+    const activity: Activity = { id: last, at: timestampOf(fromMs), aggregators: [], ...entry };
+    const leftMs = job !== undefined && hosted.ledgerEnds.has(trashLedger(job)) ? UNDO_MS - steady.ageOf(atMs) : 0;
+    if (leftMs > 0) {
+      // After a jump of the clock, the day since the deletion can seem to be over.
+      activity.undoUntil = timestampOf(fromMs + UNDO_MS > clock.nowMs() ? fromMs + UNDO_MS : clock.nowMs() + leftMs);
+    }
+    yield { activity, job };
+  }
+}
+
+export function readActivity(
   store: Store,
   hosted: Hosted,
   query: BlockQuery,
   nowMs: number
-): AsyncGenerator<{ activity: Activity; job: number | undefined }> {
-  for await (const { last, atMs, content } of readLedger<string>(store, hosted, ACTIVITY_LEDGER, query)) {
-    const { job, ...entry } = JSON.parse(content) as ActivityEntry;
-    const activity: Activity = { id: last, at: timestampOf(atMs), aggregators: [], ...entry };
-    if (job !== undefined && hosted.ledgerEnds.has(trashLedger(job)) && nowMs < atMs + UNDO_MS) {
-      activity.undoUntil = timestampOf(atMs + UNDO_MS);
-    }
-    yield { activity, job };
-  }
+): ReturnType<typeof activityOf> {
+  return activityOf(
+    { context: { store, clock: { nowMs: () => nowMs } }, steady: { ageOf: (atMs) => nowMs - atMs } },
+    hosted,
+    query
+  );
 }

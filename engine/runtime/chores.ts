@@ -1,3 +1,4 @@
+import { type Expiring, isExpiring } from '../core/expiring';
 import { DAY_MS, SECOND_MS, durationMs } from '../model/duration';
 
 import { diskWarningOf } from './admission';
@@ -8,6 +9,7 @@ import { recordSlice } from './jobs';
 import { resultsLedger } from './ledgers';
 import type { Runtime } from './runtime';
 import type { State } from './state';
+import type { SteadyClock } from './steady-clock';
 import type { Transaction } from './transaction';
 import { emptyOldTrash } from './trash';
 
@@ -31,14 +33,27 @@ export function perSolution(
   };
 }
 
+/** The parts that hold something too old: a seen id, or a silent backfill. */
+export function expiredIn({ solution }: Hosted, steady: SteadyClock): Expiring[] {
+  const parts: Expiring[] = [...solution.stateful.filter(isExpiring), solution.agenda];
+  return parts.filter(({ oldestMs, lifeMs }) => oldestMs < Infinity && oldestMs <= steady.expiredUpTo(lifeMs));
+}
+
+export function expire({ steady, context, nowMs }: Transaction, hosted: Hosted): void {
+  for (const part of expiredIn(hosted, steady)) {
+    part.expireUpTo(steady.expiredUpTo(part.lifeMs), context.settings.sliceSize, nowMs);
+  }
+}
+
 export function standardChores(runtime: Runtime): Chore[] {
   return [
     perSolution(
-      ({ solution }) => solution.nextDueMs,
+      (hosted) => (expiredIn(hosted, runtime.steady).length > 0 ? -Infinity : hosted.solution.nextDueMs),
       (transaction, hosted) => {
         const turn = transaction.turn(hosted);
         const { sliceSize } = transaction.context.settings;
         hosted.solution.tick(turn, sliceSize);
+        expire(transaction, hosted);
         const slice = hosted.solution.agenda.work(turn, sliceSize);
         if (slice) {
           recordSlice(runtime, transaction, hosted, slice);
@@ -60,6 +75,7 @@ export function upkeepChores(): Chore[] {
 }
 
 async function keepHouse(transaction: Transaction): Promise<boolean> {
+  transaction.write(...(await transaction.steady.update()));
   let isBehind = false;
   for (const hosted of transaction.state.solutions.values()) {
     await emptyOldTrash(transaction, hosted);
@@ -69,7 +85,7 @@ async function keepHouse(transaction: Transaction): Promise<boolean> {
       }
     }
   }
-  transaction.write({ type: 'trimReceipts', upToMs: transaction.nowMs - RECEIPT_LIFE_MS });
+  transaction.write({ type: 'trimReceipts', upToMs: transaction.steady.expiredUpTo(RECEIPT_LIFE_MS) });
   const { store, settings } = transaction.context;
   await store.tidy(diskWarningOf(await store.diskUse(), settings) !== undefined);
   return isBehind;
@@ -84,10 +100,11 @@ async function expireResults(
 ): Promise<boolean> {
   const ledger = hosted.ledger(resultsLedger(hosted.solution.stream(stream)));
   const delivered = deliveredUpTo(hosted.solution.stream(stream));
+  const expiredUpToMs = transaction.steady.expiredUpTo(retentionMs);
   let [upTo, blocks, results] = [0, 0, 0];
   const isFull = (): boolean => blocks >= EXPIRED_BLOCKS_PER_SLICE || results >= EXPIRED_RESULTS_PER_SLICE;
   for await (const { last, count, atMs } of transaction.context.store.heads(ledger)) {
-    if (atMs + retentionMs > transaction.nowMs || last > delivered || isFull()) {
+    if (atMs > expiredUpToMs || last > delivered || isFull()) {
       break;
     }
     [upTo, blocks, results] = [last, blocks + 1, results + count];

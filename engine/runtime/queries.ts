@@ -10,7 +10,8 @@ import { Pacer } from '../query/pacer';
 import type { EngineView, ResultBlock, ResultRange, SolutionView } from '../query/view';
 import type { DiskUse } from '../store/store';
 
-import { readActivity } from './activity';
+import { activityOf } from './activity';
+import { withNames } from './history/names';
 import { DISK_HISTORY, HISTORY_LEDGER, StoredSamples } from './history/samples';
 import type { Hosted } from './hosted';
 import { StoredResults } from './results';
@@ -79,7 +80,9 @@ class OrganisationView implements EngineView {
       core: hosted.solution,
       connectors: hosted.connectors(),
       elsewhere: share?.elsewhere?.(hosted),
-      history: new StoredSamples(store, hosted.ledger(HISTORY_LEDGER), settings.historyInterval),
+      history: new StoredSamples(store, hosted.ledger(HISTORY_LEDGER), settings.historyInterval, (readings) =>
+        withNames(readings, hosted.solution)
+      ),
       results: (stream, range) => this.results(hosted, stream, range),
       activity: (fromMs, toMs) => this.activity(hosted, fromMs, toMs),
       topology: (topology) => this.topologies.of(hosted, topology),
@@ -99,8 +102,7 @@ class OrganisationView implements EngineView {
   }
 
   private async *activity(hosted: Hosted, fromMs: number, toMs: number): AsyncGenerator<Activity[]> {
-    const { store, clock } = this.runtime.context;
-    for await (const { activity } of readActivity(store, hosted, { fromMs, toMs, newestFirst: true }, clock.nowMs())) {
+    for await (const { activity } of activityOf(this.runtime, hosted, { fromMs, toMs, newestFirst: true })) {
       yield [activity];
     }
   }

@@ -4,12 +4,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Problem } from '../model/api/problem';
 import type { ActionAnswer } from '../model/api/sessions';
 import { SECOND_MS } from '../model/duration';
+import type { Store } from '../store/store';
 
 import type { Chore } from './chore';
 import { type CommandOptions, CommandQueue } from './command-queue';
 import type { Context } from './context';
 import { Overrun } from './overrun';
 import { State } from './state';
+import { SteadyClock } from './steady-clock';
 import { Transaction } from './transaction';
 
 const MAX_GATHERING_TURNS = 3;
@@ -50,13 +52,16 @@ export class Runtime {
 
   private constructor(
     readonly context: Context,
+    readonly steady: SteadyClock,
     private loading: Promise<State>
   ) {
     this.queue = new CommandQueue(context.settings);
   }
 
-  static async open(context: Context): Promise<Runtime> {
-    return new Runtime(context, Promise.resolve(await State.load(context)));
+  /** `timekeeper` is the store whose steady time it follows, if not its own. */
+  static async open(context: Context, timekeeper?: Store): Promise<Runtime> {
+    const steady = await SteadyClock.open(context.clock, context.store, timekeeper);
+    return new Runtime(context, steady, Promise.resolve(await State.load(context)));
   }
 
   /** Why the last commit failed, until one succeeds. */
@@ -172,7 +177,7 @@ export class Runtime {
       await Promise.all(commands.flatMap(({ ready }) => ready ?? []));
       await this.transact(async (transaction) => {
         for (const { command, resolve, reject } of commands) {
-          transaction.nowMs = this.context.clock.nowMs();
+          transaction.readClocks();
           try {
             const answer = await command(transaction);
             transaction.afterCommit(() => resolve(answer));
@@ -223,7 +228,7 @@ export class Runtime {
     // A function of its own, so that nothing holds the failed state while it is read again.
     const attempt = async (): Promise<void> => {
       const state = await this.loading;
-      const transaction = new Transaction(state, this.context, this.context.clock.nowMs());
+      const transaction = new Transaction(state, this.context, this.steady);
       await apply(transaction);
       this.committing = { state, ended: new Promise((resolve) => (endCommit = resolve)) };
       const committed = transaction.commit();

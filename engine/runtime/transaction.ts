@@ -7,12 +7,17 @@ import { LONGEST_RESULT } from './heap';
 import type { Hosted } from './hosted';
 import { Outbox } from './outbox';
 import type { State } from './state';
+import type { SteadyClock } from './steady-clock';
 
 /** A slice's budget knows nothing of how slow a script is, or of what lies downstream. */
 const MAX_SLICE_MS = 100;
 
 /** Gathers what one or more commands change, for a single commit. */
 export class Transaction {
+  /** The wall clock. Like `steadyMs`, it moves on with each command. */
+  nowMs = 0;
+  /** What all that expires is stamped with. It is no date: ask `steady` how old a stamp is. */
+  steadyMs = 0;
   /** Written in this commit, and so not yet found in the store. By owner and key. */
   readonly receipts = new Map<string, Receipt>();
   /** Commands that share a commit share one look at the disk and the heap. */
@@ -26,13 +31,14 @@ export class Transaction {
   constructor(
     readonly state: State,
     readonly context: Context,
-    /** Moves on with each command. */
-    public nowMs: number
-  ) {}
+    readonly steady: SteadyClock
+  ) {
+    this.readClocks();
+  }
 
-  /** The time by which things are stamped for expiry, and expire. */
-  get steadyMs(): number {
-    return this.nowMs;
+  readClocks(): void {
+    this.nowMs = this.context.clock.nowMs();
+    this.steadyMs = this.steady.nowMs();
   }
 
   write(...writes: Write[]): void {
@@ -49,14 +55,14 @@ export class Transaction {
 
   turn(hosted: Hosted, backfill: string | null = null, betweenEvents?: () => void): Turn {
     const { clock } = this.context;
-    const startMs = clock.nowMs();
-    const isOverdue = (): boolean => clock.nowMs() - startMs > MAX_SLICE_MS;
+    const startMs = clock.monotonicMs();
+    const isOverdue = (): boolean => clock.monotonicMs() - startMs > MAX_SLICE_MS;
     const outlet = this.touch(hosted);
     const { nowMs, steadyMs } = this;
     return { nowMs, steadyMs, backfill, outlet, betweenEvents, isOverdue, maxResultLength: LONGEST_RESULT };
   }
 
-  /** Adds a block to one of the solution's ledgers, and returns the number of its last item. */
+  /** Adds a block to one of the solution's ledgers, and returns the number of its last item. Its `atMs` is a steady time. */
   append(
     hosted: Hosted,
     name: string,
@@ -73,7 +79,7 @@ export class Transaction {
       count,
       fromMs,
       toMs,
-      atMs: this.nowMs,
+      atMs: this.steadyMs,
       content: encode(content),
     });
     return last;

@@ -7,7 +7,7 @@ import type { Session } from '../core/sessions/session';
 import { type Trash, restoreSessions, trashOfSessions } from '../core/sessions/trash';
 import { misfitOf } from '../core/solution/conflicts';
 
-import { UNDO_MS, readActivity, recordActivity } from './activity';
+import { UNDO_MS, activityOf, recordActivity } from './activity';
 import type { Actor } from './context';
 import { type Hosted, type SolutionRecord, compileRevision } from './hosted';
 import { type DecodedBlock, TRASH_PREFIX, readLedger, trashLedger } from './ledgers';
@@ -53,7 +53,7 @@ export async function emptyOldTrash(transaction: Transaction, hosted: Hosted): P
   );
   for (const name of jobIds.sort((one, other) => one - other).map(trashLedger)) {
     const newest = await firstOf(transaction.context.store.heads(hosted.ledger(name), { newestFirst: true }));
-    if (!newest || newest.atMs + TRASH_LIFE_MS > transaction.nowMs) {
+    if (!newest || transaction.steady.ageOf(newest.atMs) < TRASH_LIFE_MS) {
       return;
     }
     dropTrash(transaction, hosted, name);
@@ -68,10 +68,8 @@ async function firstOf<Item>(items: AsyncIterable<Item>): Promise<Item | undefin
 }
 
 /** The name of the ledger that holds what a deletion took. */
-export async function trashOf({ context, nowMs }: Transaction, hosted: Hosted, activityId: number): Promise<string> {
-  const found = await firstOf(
-    readActivity(context.store, hosted, { after: activityId - 1, before: activityId + 1 }, nowMs)
-  );
+export async function trashOf(transaction: Transaction, hosted: Hosted, activityId: number): Promise<string> {
+  const found = await firstOf(activityOf(transaction, hosted, { after: activityId - 1, before: activityId + 1 }));
   if (found?.activity.action !== 'delete' || found.job === undefined) {
     throw new Problem(404, `Activity ${activityId} is not a deletion of sessions`);
   }

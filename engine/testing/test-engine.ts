@@ -84,7 +84,13 @@ export class TestEngine {
     });
   }
 
-  /** Moves the clock on, and does all that falls due. */
+  /** Makes the wall clock jump while no real time passes, and does all that falls due. With "-" it jumps back. */
+  async jump(duration: string) {
+    this.clock.jump(duration.startsWith('-') ? -durationMs(duration.slice(1)) : durationMs(duration));
+    await this.runtime.settle();
+  }
+
+  /** Lets real time pass, and does all that falls due. */
   async pass(duration: string) {
     this.clock.timeMs += durationMs(duration);
     await this.runtime.settle();

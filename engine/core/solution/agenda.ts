@@ -1,4 +1,5 @@
 import { DAY_MS } from '../../model/duration';
+import type { Expiring } from '../expiring';
 import type { Journaled } from '../journaled';
 import { JournaledMap } from '../journaled-map';
 import type { Aggregator } from '../sessions/aggregator';
@@ -9,7 +10,6 @@ import { parseJson, stringifyJson } from '../values/json';
 
 import { type Bench, type Job, type Progress, stepsOf } from './job';
 
-const BACKFILL_LAPSE_MS = DAY_MS;
 const LAST_ID = 'lastId';
 
 export type JobRequest = Pick<Job, 'action' | 'actor' | 'timeoutAtMs' | 'backfill' | 'ticket'>;
@@ -23,8 +23,10 @@ export interface Slice {
 }
 
 /** A solution's backfills and jobs. Jobs run one at a time, in the order in which they were asked for. */
-export class Agenda {
-  /** When each backfill last brought events; Infinity once it is ending. */
+export class Agenda implements Expiring {
+  /** A backfill that is silent for this long lapses. */
+  readonly lifeMs = DAY_MS;
+  /** When each backfill last brought events, in steady time; Infinity once it is ending. */
   readonly backfills: JournaledMap<number>;
   private readonly jobs: JournaledMap<string>;
   private readonly progress: JournaledMap<string>;
@@ -53,18 +55,19 @@ export class Agenda {
   }
 
   get nextDueMs(): number {
-    const heardMs = Array.from(this.backfills.entries(), ([, atMs]) => atMs);
-    return this.jobs.size > 0
-      ? -Infinity
-      : heardMs.reduce((one, other) => Math.min(one, other), Infinity) + BACKFILL_LAPSE_MS;
+    return this.jobs.size > 0 ? -Infinity : Infinity;
+  }
+
+  get oldestMs(): number {
+    return [...this.backfills.entries()].reduce((oldestMs, [, heardMs]) => Math.min(oldestMs, heardMs), Infinity);
   }
 
   isUnderWay(jobId: number): boolean {
     return this.jobs.has(jobId);
   }
 
-  hearFrom(backfill: string, nowMs: number): void {
-    this.backfills.set(backfill, nowMs);
+  hearFrom(backfill: string, steadyMs: number): void {
+    this.backfills.set(backfill, steadyMs);
   }
 
   /** The job covers the sessions that are open now. Returns its id. */
@@ -88,7 +91,6 @@ export class Agenda {
 
   /** Does one slice of the first job. */
   work(turn: Turn, budget: number): Slice | undefined {
-    this.lapseSilentBackfills(turn.nowMs);
     const { job, bench, steps } = (this.running ??= this.resume(turn)) ?? {};
     if (!job || !bench || !steps) {
       return undefined;
@@ -115,10 +117,10 @@ export class Agenda {
     return slice;
   }
 
-  private lapseSilentBackfills(nowMs: number): void {
+  expireUpTo(stampMs: number, _budget: number, nowMs: number): void {
     // In order of name, since a restart changes the order of the map.
     for (const [backfill, heardMs] of [...this.backfills.entries()].sort()) {
-      if (heardMs + BACKFILL_LAPSE_MS <= nowMs) {
+      if (heardMs <= stampMs) {
         this.endBackfill(String(backfill), '', nowMs, 'lapseBackfill');
       }
     }

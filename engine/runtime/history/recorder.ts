@@ -9,6 +9,7 @@ import type { Hosted } from '../hosted';
 import type { Runtime } from '../runtime';
 import type { Transaction } from '../transaction';
 
+import { withIds } from './names';
 import { DISK_HISTORY, HISTORY_LEDGER, saveReadings } from './samples';
 
 const EXPIRED_SAMPLES_PER_RUN = 2000;
@@ -31,8 +32,10 @@ async function record(runtime: Runtime, nowMs: number): Promise<void> {
   const measured = new Map<Hosted, Reading[]>();
   for (const hosted of (await runtime.state()).solutions.values()) {
     const elsewhere = runtime.context.share?.elsewhere?.(hosted);
-    const readings = await streamReadings(hosted.solution.streams.values(), { ...gauge, elsewhere });
-    measured.set(hosted, [...readings, ...hosted.connectors().map(connectorReading)]);
+    // Both are taken before the first pause, in which an edit may rename something.
+    const [{ solution }, connectors] = [hosted, hosted.connectors().map(connectorReading)];
+    const readings = await streamReadings(solution.streams.values(), { ...gauge, elsewhere });
+    measured.set(hosted, withIds([...readings, ...connectors], solution));
   }
 
   await runtime.run(async (transaction) => {
@@ -48,17 +51,18 @@ async function record(runtime: Runtime, nowMs: number): Promise<void> {
     }
     const last = ((await store.ledgers(DISK_HISTORY.owner)).get(DISK_HISTORY.name) ?? 0) + 1;
     const content = encode(saveReadings([diskReading(await store.diskUse())]));
-    transaction.write({ type: 'putBlock', ledger: DISK_HISTORY, ...head, last, atMs: nowMs, content });
+    transaction.write({ type: 'putBlock', ledger: DISK_HISTORY, ...head, last, atMs: transaction.steadyMs, content });
     await expire(transaction, DISK_HISTORY);
   });
 }
 
 async function expire(transaction: Transaction, ledger: LedgerId): Promise<void> {
   const { store, settings } = transaction.context;
+  const expiredUpToMs = transaction.steady.expiredUpTo(settings.historyRetention);
   let upTo = 0;
   let count = 0;
-  for await (const { last, fromMs } of store.heads(ledger)) {
-    if (fromMs + settings.historyRetention > transaction.nowMs || ++count > EXPIRED_SAMPLES_PER_RUN) {
+  for await (const { last, atMs } of store.heads(ledger)) {
+    if (atMs > expiredUpToMs || ++count > EXPIRED_SAMPLES_PER_RUN) {
       break;
     }
     upTo = last;

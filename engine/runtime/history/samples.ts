@@ -43,7 +43,8 @@ export class StoredSamples implements SampleHistory {
   constructor(
     private readonly store: Store,
     private readonly ledger: LedgerId,
-    readonly intervalMs: number
+    readonly intervalMs: number,
+    private readonly shown = (readings: Reading[]): Reading[] => readings
   ) {}
 
   async *within(fromMs: number, toMs: number, stepMs: number): AsyncGenerator<Sample> {
@@ -79,7 +80,7 @@ export class StoredSamples implements SampleHistory {
   /** Nothing, if the sample has just expired. */
   private async *read({ last }: BlockHead): AsyncGenerator<Sample> {
     for await (const { fromMs, content } of this.store.blocks(this.ledger, { after: last - 1, before: last + 1 })) {
-      yield { atMs: fromMs, readings: loadReadings(decode(content)) };
+      yield { atMs: fromMs, readings: this.shown(loadReadings(decode(content))) };
     }
   }
 }
