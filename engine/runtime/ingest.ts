@@ -23,6 +23,8 @@ export interface IngestRequest {
   charset?: string | undefined;
   idempotencyKey?: string | undefined;
   backfill?: string | undefined;
+  /** Runs in the request's command, so it can refuse the events or store more in their commit. */
+  around?(transaction: Transaction, stream: Stream, take: () => Promise<Ingested>): Promise<Ingested>;
 }
 
 export interface Ingested {
@@ -144,5 +146,12 @@ export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingest
     transaction.write({ type: 'putReceipt', owner, key: idempotencyKey, ...receipt });
     return { answer, replayed: false };
   };
-  return runtime.run(command, { bytes: body.length, ready: digesting, prepare: (state) => events.readAhead(state) });
+  const { around } = request;
+  const wrapped: typeof command = around
+    ? (transaction) =>
+        around(transaction, transaction.state.hosted(org, solution).solution.stream(request.stream), () =>
+          command(transaction)
+        )
+    : command;
+  return runtime.run(wrapped, { bytes: body.length, ready: digesting, prepare: (state) => events.readAhead(state) });
 }

@@ -15,9 +15,12 @@ import { LARGEST_BODY_BYTES } from '../../runtime/heap';
 import { ingest } from '../../runtime/ingest';
 import { readRejected, resend } from '../../runtime/rejected';
 import type { Runtime } from '../../runtime/runtime';
+import { asPartOfFile } from '../../runtime/sent-files/parts';
 import { bytesOf, fileTypeOf } from '../bodies';
 import { numberOf, takePage } from '../paging';
 import { type Api, type Routes, SOLUTION, STREAM, hostedOf, operation, solutionParams, streamParams } from '../route';
+
+import { fileLookupRoute } from './sent-files';
 
 const ingestHeadersSchema = z.looseObject({
   [IDEMPOTENCY_HEADERS.key]: z
@@ -31,6 +34,7 @@ const ingestHeadersSchema = z.looseObject({
 const params = streamParams;
 
 export function ingestRoute(api: Api, runtime: Runtime): void {
+  fileLookupRoute(api, runtime);
   api.post(
     `${STREAM}/events`,
     {
@@ -57,6 +61,7 @@ export function ingestRoute(api: Api, runtime: Runtime): void {
         charset,
         idempotencyKey: request.headers[IDEMPOTENCY_HEADERS.key],
         backfill: request.query.backfill,
+        ...(request.query.part && asPartOfFile(request.query.part)),
       });
       if (replayed) {
         reply.header(IDEMPOTENCY_HEADERS.replayed, 'true');

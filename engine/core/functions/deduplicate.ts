@@ -50,6 +50,10 @@ export class Deduplicate implements StatefulFunction {
     this.journal.forgetUpTo(nowMs - this.withinMs, budget);
   }
 
+  get idCount(): number {
+    return this.journal.idCount;
+  }
+
   /** How many of the ids that it remembers an edit would forget: all of them if `next` is undefined. */
   idsLostTo(next: this | undefined, steadyMs: number): number {
     const forgottenUpToMs = next ? steadyMs - next.withinMs : Infinity;

@@ -24,6 +24,10 @@ export class SeenIds implements Journaled {
     return this.runs.size;
   }
 
+  get idCount(): number {
+    return this.runById.size;
+  }
+
   get isFull(): boolean {
     return this.runById.size >= MAX_SEEN_IDS;
   }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 import { fieldValuesSchema, timestampSchema } from './common';
+import { filePartParameter } from './sent-files';
 
 export const MAX_BODY_BYTES = 16 * 1024 * 1024;
 export const MAX_LISTED_ERRORS = 100;
@@ -11,6 +12,7 @@ export const backfillIdSchema = z.string().regex(/^[\w.:-]{1,200}$/, 'expected u
 
 export const ingestQuerySchema = z.strictObject({
   backfill: backfillIdSchema.optional().describe('Holds the sessions that these events touch until the backfill ends.'),
+  part: filePartParameter.optional(),
 });
 
 const eventErrorSchema = z.object({
