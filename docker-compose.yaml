@@ -55,6 +55,8 @@ services:
     command: [--kafka, 'kafka:9092', --postgres, 'postgres://weir@postgres/weir']
     environment:
       WEIR_ADMIN_TOKEN: ${WEIR_ADMIN_TOKEN:-}
+      WEIR_SECRET_KEY: ${WEIR_SECRET_KEY:-}
+      WEIR_OLD_SECRET_KEYS: ${WEIR_OLD_SECRET_KEYS:-}
       PGPASSWORD: ${WEIR_DATABASE_PASSWORD:-}
     ports:
       - 127.0.0.1:7465-7467:7464

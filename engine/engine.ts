@@ -8,6 +8,7 @@ import { DEFAULT_SETTINGS, type Settings } from './model/settings';
 import { type Clock, systemClock } from './runtime/clock';
 import { Runtime } from './runtime/runtime';
 import { type KeyOptions, folderKeys } from './runtime/secrets/key-sources';
+import { sealFormat1 } from './runtime/secrets/seal-format-1';
 import { hashOfToken } from './runtime/tokens';
 import { loadSandbox } from './sandbox/quickjs';
 import { startServices } from './services';
@@ -47,6 +48,13 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     const store = new SqliteStore(dataDir);
     closers.push(() => store.close());
     const keys = folderKeys(dataDir, options);
+    await store.migrate(sealFormat1(keys));
+    await store.eraseLeftovers().catch(({ message }: Error) => {
+      log.warn(
+        `The store's file could not be written afresh (${message}), and may still hold secrets from before they were ` +
+          'encrypted. The next start tries again. It needs as much free disk as the store takes, there and in TMPDIR.'
+      );
+    });
     const runtime = await Runtime.open({ store, keys, sandbox, clock, settings, log });
     log.debug('The store is read');
     const apis: Api[] = [];

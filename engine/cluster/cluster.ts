@@ -9,6 +9,7 @@ import { SECOND_MS } from '../model/duration';
 import type { Settings } from '../model/settings';
 import { systemClock } from '../runtime/clock';
 import { type KeyOptions, clusterKeys } from '../runtime/secrets/key-sources';
+import type { Keys } from '../runtime/secrets/keys';
 import { loadSandbox } from '../sandbox/quickjs';
 import { Database } from '../store/postgres/database';
 import { PostgresStore } from '../store/postgres/postgres-store';
@@ -25,7 +26,7 @@ import { type KafkaAccess, kafkaOptionsOf } from './kafka/options';
 import { Keeper } from './keeper';
 import type { Member, Running } from './member';
 import { HOME, HOME_POOL, type Pool, poolOf } from './partitions';
-import { CLUSTER_SCHEMA } from './schema';
+import { prepareDatabase } from './prepare-database';
 import { coalesced, pause } from './waiting';
 import { Worker } from './worker';
 
@@ -46,12 +47,16 @@ export interface ClusterOptions extends KeyOptions {
 }
 
 /** The first engine sets the number of partitions for good, since each session lies where that number put it. */
-async function foundCluster(database: Database, { partitions }: Settings): Promise<{ id: string; partitions: number }> {
-  await database.prepare(CLUSTER_SCHEMA);
+async function foundCluster(
+  database: Database,
+  keys: Keys,
+  settings: Settings
+): Promise<{ id: string; partitions: number }> {
+  await prepareDatabase(database, keys, settings.failoverAfter);
   const [cluster] = await database.sql<{ id: string; partitions: number }>(
     'INSERT INTO weir.cluster VALUES (true, $1, $2) ON CONFLICT (single) DO UPDATE SET single = true RETURNING *',
     randomBytes(4).toString('hex'),
-    partitions
+    settings.partitions
   );
   return cluster as { id: string; partitions: number };
 }
@@ -91,7 +96,7 @@ export async function joinCluster(options: ClusterOptions): Promise<{ url: strin
   try {
     const database = new Database({ url: options.postgres, silenceMs: settings.failoverAfter });
     closers.push(() => database.close());
-    const { id, partitions } = await foundCluster(database, settings).catch(failing('The PostgreSQL database'));
+    const { id, partitions } = await foundCluster(database, keys, settings).catch(failing('The PostgreSQL database'));
     const ownPool = poolOf(collection, partitions);
     const kafka = new KafkaLink({
       options: kafkaOptionsOf(options.kafka, engineId),

@@ -26,7 +26,8 @@ export interface TokenRecord {
 export interface SecretRecord {
   org: number;
   name: string;
-  value: string;
+  /** The value, encrypted. */
+  sealed: string;
   hosts: string[];
   updatedAtMs: number;
   updatedBy: string;

@@ -5,7 +5,7 @@ import { Packr } from 'msgpackr';
 import { StoreRefusal } from './store';
 
 /** Covers the tables and everything that is encoded in them. Any change to either needs a migration. */
-export const FORMAT_VERSION = 1;
+export const FORMAT_VERSION = 2;
 
 const CHECKSUM_BYTES = 4;
 

@@ -4,7 +4,17 @@ import type { State } from '../state';
 import type { Transaction } from '../transaction';
 
 import type { Keys } from './keys';
+import { missingSecretMessage, secretBinding, storeSecret } from './secrets';
 import { type UrlOwner, urlBinding, urlWarnings } from './urls';
+
+function resealSecrets(transaction: Transaction): void {
+  for (const secret of transaction.state.secrets.values()) {
+    const sealed = transaction.context.keys.reseal(secret.sealed, secretBinding(secret));
+    if (sealed !== secret.sealed) {
+      storeSecret(transaction, { ...secret, sealed });
+    }
+  }
+}
 
 function resealUrls(transaction: Transaction): void {
   const { keys } = transaction.context;
@@ -23,10 +33,17 @@ function resealUrls(transaction: Transaction): void {
 
 /** Moves all that an old key has sealed to the current one, so that the old one is no longer needed. */
 export function reseal(runtime: Runtime): Promise<void> {
-  return runtime.run(resealUrls, { alone: true });
+  const command = (transaction: Transaction): void => {
+    resealSecrets(transaction);
+    resealUrls(transaction);
+  };
+  return runtime.run(command, { alone: true });
 }
 
 /** For the engine's status: what an organisation cannot use, since its key is missing. */
 export function keyWarnings(keys: Keys, state: State, org: number): string[] {
-  return [...new Set(state.solutionsOf(org).flatMap(({ record }) => urlWarnings(keys, record)))];
+  const secrets = [...state.secrets.values()]
+    .filter((secret) => secret.org === org && keys.open(secret.sealed, secretBinding(secret)) === undefined)
+    .map(({ name }) => missingSecretMessage(name));
+  return [...secrets, ...new Set(state.solutionsOf(org).flatMap(({ record }) => urlWarnings(keys, record)))];
 }

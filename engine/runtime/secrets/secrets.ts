@@ -6,8 +6,24 @@ import type { Actor } from '../context';
 import { type SecretRecord, dropRecord, putRecord, scopedId } from '../records';
 import type { Runtime } from '../runtime';
 import type { State } from '../state';
+import type { Transaction } from '../transaction';
 
-import type { Keys } from './keys';
+import { type Binding, type Keys, missingKeyMessage } from './keys';
+
+/** With its hosts, so that not even a changed store can send it elsewhere. */
+export function secretBinding({ org, name, hosts }: Pick<SecretRecord, 'org' | 'name' | 'hosts'>): Binding {
+  return ['secret', org, name, ...hosts];
+}
+
+export function missingSecretMessage(name: string): string {
+  return missingKeyMessage(`The secret "${name}"`, 'set the secret again');
+}
+
+export function storeSecret(transaction: Transaction, record: SecretRecord): void {
+  const id = scopedId(record.org, record.name);
+  transaction.state.secrets.set(id, record);
+  transaction.write(putRecord('secret', id, record));
+}
 
 function shown({ name, hosts, updatedAtMs, updatedBy }: SecretRecord): SecretSummary {
   return { name, hosts, updatedAt: timestampOf(updatedAtMs), updatedBy };
@@ -29,10 +45,14 @@ function found(state: Pick<State, 'secrets'>, org: number, name: string): Secret
 }
 
 /** The only way to a secret's value. `host` is the host:port that it is about to be sent to. */
-export function secretFor(_keys: Keys, state: Pick<State, 'secrets'>, org: number, name: string, host: string): string {
-  const { hosts, value } = found(state, org, name);
-  if (!hosts.includes(host.toLowerCase())) {
+export function secretFor(keys: Keys, state: Pick<State, 'secrets'>, org: number, name: string, host: string): string {
+  const secret = found(state, org, name);
+  if (!secret.hosts.includes(host.toLowerCase())) {
     throw new Problem(403, `The secret "${name}" is not for ${host}. To allow that, set it again with this host.`);
+  }
+  const value = keys.open(secret.sealed, secretBinding(secret));
+  if (value === undefined) {
+    throw new Problem(503, missingSecretMessage(name));
   }
   return value;
 }
@@ -45,16 +65,10 @@ export function putSecret(
   { value, hosts }: SecretRequest
 ): Promise<SecretSummary> {
   return runtime.run((transaction) => {
-    const record = {
-      org,
-      name,
-      value,
-      hosts: hosts.map((host) => host.toLowerCase()),
-      updatedAtMs: transaction.nowMs,
-      updatedBy,
-    };
-    transaction.state.secrets.set(scopedId(org, name), record);
-    transaction.write(putRecord('secret', scopedId(org, name), record));
+    const secret = { org, name, hosts: hosts.map((host) => host.toLowerCase()) };
+    const sealed = transaction.context.keys.seal(value, secretBinding(secret));
+    const record = { ...secret, sealed, updatedAtMs: transaction.nowMs, updatedBy };
+    storeSecret(transaction, record);
     return shown(record);
   });
 }

@@ -1,7 +1,10 @@
 import { Pool, type PoolClient, TypeOverrides, escapeLiteral, types } from 'pg';
 
 import { FORMAT_VERSION } from '../encoding';
+import type { Rewriter } from '../migration';
 import { StoreRefusal } from '../store';
+
+import { rewriterOn } from './migrate';
 
 const CONNECTIONS = 10;
 const CONNECT_MS = 30_000;
@@ -76,8 +79,8 @@ export class Database {
     );
   }
 
-  /** Makes the tables the first time, and refuses those of a newer Weir. */
-  async prepare(schema: string): Promise<void> {
+  /** Makes the tables the first time, migrates an earlier format, and refuses a newer one. Engines take turns at it. */
+  async prepare(schema: string, migrate: (rewriter: Rewriter, sql: Sql) => Promise<void>): Promise<void> {
     await this.transaction('weir', async (sql) => {
       await sql("SELECT pg_advisory_xact_lock(hashtext('weir.schema'))");
       if ((await sql("SELECT FROM pg_tables WHERE schemaname = 'weir' AND tablename = 'format'")).length === 0) {
@@ -94,6 +97,11 @@ export class Database {
           `The database has format ${newer.version}, from a newer Weir; this one reads format ${FORMAT_VERSION}. ` +
             'It was left as it is.'
         );
+      }
+      if (
+        (await sql('UPDATE weir.format SET version = $1 WHERE version < $1 RETURNING 1', FORMAT_VERSION)).length > 0
+      ) {
+        await migrate(rewriterOn(sql), sql);
       }
     });
   }

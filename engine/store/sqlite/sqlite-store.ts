@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 
 import type Database from 'libsql';
 
+import type { Migration } from '../migration';
 import type {
   Block,
   BlockHead,
@@ -19,6 +20,7 @@ import type {
 import { backUp, backupFolderOf } from './backup';
 import { CommitMark, READ_COMMITS } from './commit-mark';
 import { damaged, sizeOf, valueOf } from './inspect';
+import { eraseLeftovers, migrate } from './migrate';
 import { CONNECTION_SETTINGS, type Connection, DATABASE_FILE, lockFolder, openDatabase } from './open';
 import type { Parameter } from './statements';
 import { Writer } from './writer';
@@ -47,6 +49,16 @@ export class SqliteStore implements Store {
       throw error;
     }
     rmSync(backupFolderOf(this.path), { recursive: true, force: true });
+  }
+
+  /** Must come before any other use. It does nothing to a store of today's format. */
+  migrate(migration: Migration): Promise<void> {
+    return migrate(this.connection, migration);
+  }
+
+  /** Erases what a migration has replaced, if that is still to do. If it fails, the store is whole and can be used. */
+  eraseLeftovers(): Promise<void> {
+    return eraseLeftovers(this.connection, this.path);
   }
 
   commit(writes: readonly Write[]): Promise<void> {

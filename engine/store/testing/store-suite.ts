@@ -159,6 +159,13 @@ export function describeStore(name: string, emptyPlace: () => Promise<() => Prom
       expect((await store.ledgers(LEDGER.owner)).size).toBe(0);
     });
 
+    it("drops one block, and keeps the others and the ledger's last number", async () => {
+      await store.commit(numbers(3).map((number) => putBlock(number)));
+      await store.commit([10, 30].map((last) => ({ type: 'dropBlock', ledger: LEDGER, last })));
+      expect(await all(store.blocks(LEDGER))).toEqual([block(2)]);
+      expect([...(await store.ledgers(LEDGER.owner))]).toEqual([[LEDGER.name, 30]]);
+    });
+
     it("drops all that an owner has, and nothing of another's", async () => {
       const content = bytes('x');
       const oneOfEach = (owner: string): Write[] => [

@@ -1,5 +1,5 @@
 // Writes a store in today's format, and what it must show: `npx tsx engine/testing/old-stores/make.ts`.
-// Run it once for each new FORMAT_VERSION. A store of a released version is never made again.
+// Run it when a new FORMAT_VERSION is released, and add that to RELEASED_FORMATS in the test. It is never made again.
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';

@@ -4,15 +4,16 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 
 import { parseJson } from '../../core/values/json';
-import { cursorOf } from '../../runtime/cursors';
 import { hashOfToken } from '../../runtime/tokens';
-import { secretFor } from '../../runtime/secrets';
-import { FORMAT_VERSION } from '../../store/encoding';
+import { secretFor } from '../../runtime/secrets/secrets';
 import { ManualClock } from '../manual-clock';
 
 import { FIRST_EVENTS, KEPT, openEngine, readingsOf } from './kept';
 
-describe.each(Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1))('a store of format %i', (format) => {
+/** A format gets its store when it is released: see make.ts. */
+const RELEASED_FORMATS = [1];
+
+describe.each(RELEASED_FORMATS)('a store of format %i', (format) => {
   const expected = parseJson(readFileSync(join(__dirname, `format-${format}.json`), 'utf8'));
   let dataDir;
   let engine;
@@ -42,8 +43,9 @@ describe.each(Array.from({ length: FORMAT_VERSION }, (_, index) => index + 1))('
     expect((await engine.client.streams('kept')).items[0].functions[0].events.duplicate).toBe(4);
     const state = await engine.runtime.state();
     expect(state.tokens.get(hashOfToken(expected.token))).toMatchObject({ role: 'Viewer' });
-    expect(secretFor(state, 1, 'hook', 'example.com:443')).toBe('not a real secret');
-    expect(cursorOf(state.hosted(1, 'kept').solution.stream('hourly'), 'out')).toBe(2);
+    expect(secretFor(engine.runtime.context.keys, state, 1, 'hook', 'example.com:443')).toBe('not a real secret');
+    expect(await resultsOf('hourly')).toHaveLength(3);
+    expect((await engine.client.call('GET', `${KEPT}/connectors`)).items).toMatchObject([{ name: 'out', lag: 1 }]);
   });
 
   it('goes on from its trash, rejected events, held sessions and buffers', async () => {

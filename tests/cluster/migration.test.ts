@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { gunzipSync } from 'node:zlib';
+
+import { prepareDatabase } from '../../engine/cluster/prepare-database';
+import { readRecords } from '../../engine/runtime/records';
+import { clusterKeys } from '../../engine/runtime/secrets/key-sources';
+import { sealFormat1 } from '../../engine/runtime/secrets/seal-format-1';
+import { secretFor } from '../../engine/runtime/secrets/secrets';
+import { revealUrls } from '../../engine/runtime/secrets/urls';
+import { Database } from '../../engine/store/postgres/database';
+import { PostgresStore } from '../../engine/store/postgres/postgres-store';
+import { sharedSpace, spaceNamed } from '../../engine/store/postgres/space';
+
+import { startPostgres } from './servers/postgres';
+
+const oldStores = (name) => readFileSync(path.join(__dirname, '../../engine/testing/old-stores', name));
+
+// The pg_dump of a cluster of format 1, with two partitions and the same contents as the store of secrets.test.ts there.
+const DUMP = gunzipSync(oldStores('format-1-secrets.sql.gz'))
+  .toString()
+  .replace(/^(\\|SET |SELECT pg_catalog.set_config).*/gm, '');
+const FAILOVER_MS = 200;
+const keys = clusterKeys('the-admin-token', {});
+
+let database: Database;
+
+beforeAll(async () => {
+  database = new Database({ url: (await startPostgres()).url, silenceMs: 60_000 });
+});
+beforeEach(() => database.sql(`DROP SCHEMA IF EXISTS weir CASCADE; ${DUMP}`));
+afterAll(() => database.close());
+
+const format = async () => (await database.sql('SELECT version FROM weir.format'))[0].version;
+const recordsOf = async (space, kind) =>
+  readRecords(new PostgresStore(sharedSpace(database, await spaceNamed(database, space))), kind);
+
+async function inTheClear() {
+  const rows = await database.sql(`SELECT DISTINCT name FROM (
+    SELECT kind AS name, content FROM weir.records UNION ALL SELECT name, content FROM weir.blocks
+    UNION ALL SELECT 'log', content FROM weir.log UNION ALL SELECT 'chunks', content FROM weir.chunks
+  ) AS all_rows WHERE position('plain-' IN content) > 0 ORDER BY 1`);
+  return rows.map(({ name }) => name);
+}
+
+async function expectWholeAndSealed() {
+  expect([await format(), await inTheClear()]).toEqual([2, []]);
+  const secrets = new Map((await recordsOf('home', 'secret')).map((secret) => [`1/${secret.name}`, secret]));
+  expect(secretFor(keys, { secrets }, 1, 'kept', 'example.com:443')).toBe('plain-kept');
+  const [solution] = await recordsOf('home', 'solution');
+  expect(revealUrls(keys, solution).text).toBe(String(oldStores('hooks.yaml')));
+  expect(await recordsOf('default/1', 'solution')).toMatchObject([{ revision: 3, source: solution.source }]);
+}
+
+describe('a database of format 1', () => {
+  it('is sealed once, however many engines start together', async () => {
+    expect(await inTheClear()).toEqual(['revisions', 'secret', 'solution', 'trash/1']);
+    await Promise.all([1, 2, 3, 4].map(() => prepareDatabase(database, keys, FAILOVER_MS)));
+    await expectWholeAndSealed();
+  });
+
+  it('stays as it was if the connection is lost halfway, and is migrated by the next engine', async () => {
+    const dying = database.prepare('', async (rewriter, sql) => {
+      await sealFormat1(keys)(rewriter);
+      await sql('SELECT pg_terminate_backend(pg_backend_pid())');
+    });
+    await expect(dying).rejects.toThrow('terminating connection');
+    expect([await format(), await inTheClear()]).toEqual([1, ['revisions', 'secret', 'solution', 'trash/1']]);
+    await prepareDatabase(database, keys, FAILOVER_MS);
+    await expectWholeAndSealed();
+  });
+
+  it('is left alone while an earlier version runs, and migrated once that has fallen silent', async () => {
+    await database.sql(
+      "INSERT INTO weir.engines VALUES ('old', 'http://old:7464', 'default', '{}', '{}', '{}', now() + interval '1 hour')"
+    );
+    await expect(prepareDatabase(database, keys, FAILOVER_MS)).rejects.toThrow('(http://old:7464). Stop them all');
+    expect(await format()).toBe(1);
+    await database.sql('UPDATE weir.engines SET heard_at = now()');
+    await prepareDatabase(database, keys, FAILOVER_MS);
+    await expectWholeAndSealed();
+  });
+});
