@@ -86,6 +86,8 @@ export interface Store {
   ledgers(owner: string): Promise<Map<string, number>>;
   heads(ledger: LedgerId, query?: BlockQuery): AsyncIterable<BlockHead>;
   blocks(ledger: LedgerId, query?: BlockQuery): AsyncIterable<Block>;
+  /** Stays the same through restarts, and differs in a copy or a restored backup. */
+  identity(): Promise<string>;
   diskUse(): Promise<DiskUse>;
   /** Does a bounded piece of housekeeping, such as giving free space back. */
   tidy(isShortOfRoom?: boolean): Promise<void>;

@@ -106,6 +106,13 @@ export class PostgresStore implements Store {
     }
   }
 
+  /** A restored dump has new tables, or lies on another server. */
+  async identity(): Promise<string> {
+    const text = "SELECT system_identifier || ' ' || 'weir.spaces'::regclass::oid AS identity FROM pg_control_system()";
+    const [row] = await this.space.sql<{ identity: string }>(text);
+    return (row as { identity: string }).identity;
+  }
+
   /** PostgreSQL does not tell how much room its disk has. Measuring what it uses looks at every file. */
   async diskUse(): Promise<DiskUse> {
     if (performance.now() >= this.size.untilMs) {

@@ -1,4 +1,4 @@
-import { rmSync, statfsSync } from 'node:fs';
+import { rmSync, statSync, statfsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
 import type Database from 'libsql';
@@ -120,6 +120,11 @@ export class SqliteStore implements Store {
         yield { ...head, content: Buffer.from(row.content) };
       }
     }
+  }
+
+  async identity(): Promise<string> {
+    const { ino, birthtimeNs } = statSync(this.path, { bigint: true });
+    return `${ino} ${birthtimeNs}`;
   }
 
   async diskUse(): Promise<DiskUse> {

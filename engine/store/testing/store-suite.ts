@@ -55,6 +55,15 @@ export function describeStore(name: string, emptyPlace: () => Promise<() => Prom
       expect(await store.records('none')).toEqual([]);
     });
 
+    it('keeps its identity through a restart, and shares it with no store made afresh', async () => {
+      const identity = await store.identity();
+      await reopen();
+      expect(await store.identity()).toBe(identity);
+      open = await emptyPlace();
+      await reopen();
+      expect(await store.identity()).not.toBe(identity);
+    });
+
     it('gives back every byte', async () => {
       const content = Buffer.from(numbers(256).map((number) => number - 1));
       await store.commit([{ type: 'appendLog', owner: 'o', row: 1, content }]);
