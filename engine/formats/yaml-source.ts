@@ -22,6 +22,9 @@ import { exceedsBytes, quoted } from './text';
 
 const QUOTE_IT = 'if this is an expression or other text, put it in quotes';
 
+const MAX_ADDRESS_LENGTH = 2000;
+const OPEN_ADDRESS = /https?:\/\/(?:[^\s"']|'(?![,}\]]))*$/i;
+
 const CAUSES: Partial<Record<YAMLError['code'], string>> = {
   MULTIPLE_DOCS: 'a file holds one definition, but another begins',
   MULTILINE_IMPLICIT_KEY: 'expected "key: value", with a plain space after the colon',
@@ -72,7 +75,7 @@ export class YamlSource {
   private readonly lines = new LineCounter();
   private readonly document: Document | undefined;
 
-  constructor(text: string) {
+  constructor(private readonly text: string) {
     if (exceedsBytes(text, MAX_DEFINITION_BYTES)) {
       this.refuse(0, `a definition is at most ${MAX_DEFINITION_BYTES / 1024} KiB`);
       return;
@@ -109,7 +112,7 @@ export class YamlSource {
       const showsValue = isScalar(node) && node.value !== null && (place === 'value' || depth < path.length - 1);
       marked = (showsValue ? node : (pair?.key ?? node)) ?? marked;
     }
-    return { ...this.position(offsetOf(marked)), path: pathText(path), message };
+    return this.errorOn(offsetOf(marked), pathText(path), message);
   }
 
   private inspect(document: Document): void {
@@ -160,7 +163,14 @@ export class YamlSource {
   }
 
   private refuse(offset: number, message: string): void {
-    this.errors.push({ ...this.position(offset), path: '', message });
+    this.errors.push(this.errorOn(offset, '', message));
+  }
+
+  /** The rest of an address may be a key, and could not be told from other text by those who pass the error on. */
+  private errorOn(offset: number, path: string, message: string): DefinitionError {
+    return OPEN_ADDRESS.test(this.text.slice(Math.max(0, offset - MAX_ADDRESS_LENGTH), offset))
+      ? { ...this.position(offset), path: '', message: 'the address breaks off here; check the quotes round it' }
+      : { ...this.position(offset), path, message };
   }
 
   private position(offset: number): { line: number; column: number } {
