@@ -17,6 +17,12 @@ test('the port can be closed, and the engine takes its own settings', () => {
   expect(config).toMatchObject({ listen: undefined, settings: { maxSessions: 12 } });
 });
 
+test('the secret key and earlier ones can be given', () => {
+  const config = configOf({ GF_PLUGIN_SECRET_KEY: 'new', GF_PLUGIN_OLD_SECRET_KEYS: 'old older' });
+
+  expect(config).toMatchObject({ secretKey: 'new', oldSecretKeys: 'old older' });
+});
+
 test.each([
   [{ GF_PLUGIN_PORT: 'http' }, /port must be a number/],
   [{ GF_PLUGIN_PORT: '70000' }, /port must be a number/],
