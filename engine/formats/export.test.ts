@@ -1,8 +1,6 @@
 import { parseJson } from '../core/values/json';
 
-import { columnsOf, csvLines } from './export';
-
-const csvOf = (rows) => [...csvLines(rows, columnsOf(rows))].join('');
+import { csvOf } from './export';
 
 test('has a column for every field of any row, with meta last', () => {
   const rows = [

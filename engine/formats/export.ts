@@ -1,6 +1,6 @@
 import Papa from 'papaparse';
 
-import { fieldReader, isFields } from '../core/values/fields';
+import { isFields } from '../core/values/fields';
 import { scalarText } from '../core/values/grouping';
 import { stringifyJson } from '../core/values/json';
 import type { Fields, Value } from '../core/values/value';
@@ -8,21 +8,26 @@ import type { Fields, Value } from '../core/values/value';
 /** Text that a spreadsheet would run as a formula. A signed number is only a number. */
 const FORMULA = /^(?![+-]\d+(?:\.\d+)?$)(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 
-function namesIn(fields: Fields, prefix: string): string[] {
-  return Object.entries(fields).flatMap(([key, value]) =>
-    isFields(value) && Object.keys(value).length > 0 && !key.includes('.')
-      ? namesIn(value, `${prefix}${key}.`)
-      : [prefix + key]
-  );
+/** The keys that lead to a cell's value. Joined with dots, two paths can give one name. */
+type Path = string[];
+
+function* leavesOf(fields: Fields, outer: Path = []): Generator<[Path, Value]> {
+  for (const [key, value] of Object.entries(fields)) {
+    if (isFields(value) && Object.keys(value).length > 0 && !key.includes('.')) {
+      yield* leavesOf(value, [...outer, key]);
+    } else {
+      yield [[...outer, key], value];
+    }
+  }
 }
 
-/** Every field of the rows, nested ones by their dotted path, in the order first seen and with `meta` last. */
-export function columnsOf(rows: Iterable<Fields>): string[] {
-  const names = new Set<string>();
-  for (const row of rows) {
-    namesIn(row, '').forEach((name) => names.add(name));
-  }
-  return [...names].sort((a, b) => Number(a.startsWith('meta.')) - Number(b.startsWith('meta.')));
+function isMeta(path: Path): boolean {
+  return path.length > 1 && path[0] === 'meta';
+}
+
+/** A name as a reader of the file gets it. */
+function asWritten(name: string): string {
+  return (FORMULA.test(name) ? `'${name}` : name).toWellFormed().replace(/\r\n?/g, '\n');
 }
 
 function cellText(value: Value | undefined): string {
@@ -33,16 +38,70 @@ function csvLine(cells: string[]): string {
   return `${Papa.unparse([cells], { escapeFormulae: FORMULA, quotes: (cell: string) => /[;\t]/.test(cell) })}\r\n`;
 }
 
-/** The header, then a line for each row, each with its line end. */
-export function* csvLines(rows: Iterable<Fields>, columns: readonly string[]): Generator<string> {
-  yield csvLine([...columns]);
-  yield* csvRows(rows, columns);
+/** The columns of a CSV file: one for each field of the rows that it has been shown, with `meta` last. */
+export class CsvColumns {
+  private readonly paths = new Map<string, Path>();
+
+  learn(rows: Iterable<Fields>): this {
+    for (const row of rows) {
+      for (const [path] of leavesOf(row)) {
+        this.paths.set(JSON.stringify(path), path);
+      }
+    }
+    return this;
+  }
+
+  /** Nested fields by their dotted paths. Two may be equal. */
+  names(): string[] {
+    return this.inOrder().map((path) => path.join('.'));
+  }
+
+  /** Of fields with one name, a result's own `meta` keeps it, or else the least nested. The others are numbered. */
+  header(): string {
+    const paths = this.inOrder();
+    const plain = new Set(this.names().map(asWritten));
+    const taken = new Set<string>();
+    const names = new Map<Path, string>();
+    for (const path of [...paths].sort((a, b) => Number(isMeta(b)) - Number(isMeta(a)) || a.length - b.length)) {
+      let name = path.join('.');
+      for (let number = 2; taken.has(asWritten(name)) || (number > 2 && plain.has(asWritten(name))); number++) {
+        name = `${path.join('.')} (${number})`;
+      }
+      taken.add(asWritten(name));
+      names.set(path, name);
+    }
+    return csvLine(paths.map((path) => names.get(path) ?? ''));
+  }
+
+  /** A line for each row, with its line end. Throws rather than leave out a field that has no column. */
+  lines(rows: readonly Fields[]): string {
+    const places = new Map(this.inOrder().map((path, place) => [JSON.stringify(path), place]));
+    const lineOf = (row: Fields): string => {
+      const cells = Array<string>(places.size).fill('');
+      for (const [path, value] of leavesOf(row)) {
+        const place = places.get(JSON.stringify(path));
+        if (place === undefined) {
+          throw new Error(`The field "${path.join('.')}" came after the header was written`);
+        }
+        cells[place] = cellText(value);
+      }
+      return csvLine(cells);
+    };
+    return rows.map(lineOf).join('');
+  }
+
+  private inOrder(): Path[] {
+    return [...this.paths.values()].sort((a, b) => Number(isMeta(a)) - Number(isMeta(b)));
+  }
 }
 
-/** The lines of more rows, under a header that is written already. */
-export function* csvRows(rows: Iterable<Fields>, columns: readonly string[]): Generator<string> {
-  const readers = columns.map(fieldReader);
-  for (const row of rows) {
-    yield csvLine(readers.map((read) => cellText(read(row))));
-  }
+/** The names by which the fields of the rows are read, in the order first seen. */
+export function columnsOf(rows: Iterable<Fields>): string[] {
+  return [...new Set(new CsvColumns().learn(rows).names())];
+}
+
+/** A whole CSV file, without a byte order mark. */
+export function csvOf(rows: readonly Fields[]): string {
+  const columns = new CsvColumns().learn(rows);
+  return columns.header() + columns.lines(rows);
 }

@@ -5,7 +5,7 @@ import type { z } from 'zod';
 import type { StreamResult } from '../../core/results/result';
 import { jsonOf } from '../../core/results/storage';
 import { parseInstant } from '../../core/time/instant';
-import { columnsOf, csvLines, csvRows } from '../../formats/export';
+import { CsvColumns } from '../../formats/export';
 import { CONTENT_TYPES } from '../../formats/format';
 import { pageSchema } from '../../model/api/common';
 import { exportQuerySchema, resultQuerySchema, resultSchema } from '../../model/api/results';
@@ -55,20 +55,14 @@ async function* ndjsonOf(pages: Pages): AsyncGenerator<string> {
 
 /** Reads the results twice, since the header must name the fields of them all. */
 async function* csvOf(pages: Pages): AsyncGenerator<string> {
-  const names = new Set<string>();
+  const columns = new CsvColumns();
   for await (const results of pages()) {
-    columnsOf(results.map(({ data }) => data)).forEach((name) => names.add(name));
+    columns.learn(results.map(({ data }) => data));
   }
-  const columns = columnsOf([Object.fromEntries([...names].map((name) => [name, null]))]);
   // The byte order mark is how Excel knows that a file is UTF-8.
-  yield* ['\uFEFF', ...csvLines([], columns)];
+  yield `\uFEFF${columns.header()}`;
   for await (const results of pages()) {
-    yield [
-      ...csvRows(
-        results.map(({ data }) => data),
-        columns
-      ),
-    ].join('');
+    yield columns.lines(results.map(({ data }) => data));
   }
 }
 
