@@ -6,6 +6,7 @@ import type { Page } from '../model/api/common';
 import { IDEMPOTENCY_HEADERS, type IngestAnswer } from '../model/api/events';
 import { Problem, problemSchema } from '../model/api/problem';
 import type { Result, ResultQuery } from '../model/api/results';
+import type { FileLookup, FileMatches, FilePart } from '../model/api/sent-files';
 import type {
   Affected,
   AggregatorSummary,
@@ -39,6 +40,7 @@ export interface Upload {
 export interface SendOptions {
   idempotencyKey?: string;
   backfill?: string;
+  part?: FilePart;
 }
 
 export interface SendAnswer extends IngestAnswer {
@@ -88,9 +90,9 @@ export class EngineClient extends Connection {
   }
 
   async sendEvents(solution: string, stream: string, upload: Upload, options: SendOptions = {}): Promise<SendAnswer> {
-    const { idempotencyKey, backfill } = options;
+    const { idempotencyKey, backfill, part } = options;
     const answer = await this.succeed('POST', apiPath`/v1/solutions/${solution}/streams/${stream}/events`, {
-      query: { backfill },
+      query: { backfill, part: part && JSON.stringify(part) },
       headers: {
         'content-type': upload.contentType,
         ...(idempotencyKey === undefined ? {} : { [IDEMPOTENCY_HEADERS.key]: idempotencyKey }),
@@ -99,6 +101,10 @@ export class EngineClient extends Connection {
     });
     const replayed = answer.headers[IDEMPOTENCY_HEADERS.replayed] === 'true';
     return { ...((await this.readJson(answer)) as IngestAnswer), replayed };
+  }
+
+  lookUpFile(solution: string, stream: string, lookup: FileLookup): Promise<FileMatches> {
+    return this.call('POST', apiPath`/v1/solutions/${solution}/streams/${stream}/files/lookup`, { json: lookup });
   }
 
   /** Answers once the sessions that it held are released, however long that takes. */

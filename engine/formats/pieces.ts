@@ -7,31 +7,39 @@ import type { Records } from './syntax';
 
 const ENOUGH_TO_TELL_FORMAT = 16;
 
-export interface Piece {
+export interface FileLabel {
+  name: string;
+  format?: EventFormat | undefined;
+}
+
+export interface CutPiece {
   format: EventFormat;
   reader: EventReader;
   records: Records;
-  batch: Batch;
   /** How much of the file has been read. */
   bytes: number;
 }
 
-/** Reads a file of events a piece at a time. There is always a last piece, though it may hold nothing. */
-export async function* piecesOf(
+export interface Piece extends CutPiece {
+  batch: Batch;
+}
+
+/** Cuts a file into records a piece at a time. There is always a last piece, though it may hold nothing. */
+export async function* cutPieces(
   source: AsyncIterable<Uint8Array>,
-  { name, format: given }: { name: string; format?: EventFormat | undefined },
+  { name, format: given }: FileLabel,
   reading: Reading
-): AsyncGenerator<Piece> {
-  let opened: Pick<Piece, 'format' | 'reader'> | undefined;
+): AsyncGenerator<CutPiece> {
+  let opened: Pick<CutPiece, 'format' | 'reader'> | undefined;
   let waiting: Uint8Array = new Uint8Array();
   let bytes = 0;
 
-  const take = (last: boolean): Piece => {
+  const take = (last: boolean): CutPiece => {
     const format = opened?.format ?? given ?? formatOf(name, waiting);
     opened ??= { format, reader: new EventReader(format, reading) };
     const records = opened.reader.cut(waiting, last);
     waiting = new Uint8Array();
-    return { ...opened, records, batch: opened.reader.read(records), bytes };
+    return { ...opened, records, bytes };
   };
 
   for await (const chunk of source) {
@@ -42,4 +50,15 @@ export async function* piecesOf(
     }
   }
   yield take(true);
+}
+
+/** The pieces of a file, each with its events. */
+export async function* piecesOf(
+  source: AsyncIterable<Uint8Array>,
+  label: FileLabel,
+  reading: Reading
+): AsyncGenerator<Piece> {
+  for await (const piece of cutPieces(source, label, reading)) {
+    yield { ...piece, batch: piece.reader.read(piece.records) };
+  }
 }

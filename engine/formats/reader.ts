@@ -24,8 +24,15 @@ const CSV_ENCODING_REMEDY = 'save it as CSV in UTF-8, or set file.encoding on th
 const KEPT_OF_OVERSIZED = 1000;
 const LONG_REMAINDER = 64 * 1024;
 
+function endsIn(text: string, record: string | undefined): boolean {
+  const written = text.trimEnd();
+  return record !== undefined && !text.includes('\n', written.length) && written.endsWith(record.trimEnd());
+}
+
 /** The one reader of events, for files and requests. It takes bytes in pieces of any size, and holds on to few. */
 export class EventReader {
+  /** The file has ended, and its last record had nothing after it: whoever writes it may not have finished. */
+  endsInRecord = false;
   private readonly text: TextReader;
   private readonly syntax: Syntax;
   private readonly absent: AbsentFields;
@@ -49,7 +56,9 @@ export class EventReader {
     };
     this.remainder += this.text.read(bytes, last);
     if (last || this.remainder.length >= this.lengthWorthCutting) {
-      this.remainder = this.remainder.slice(this.syntax.cut(this.remainder, last, take));
+      const text = this.remainder;
+      this.remainder = text.slice(this.syntax.cut(text, last, take));
+      this.endsInRecord = last && endsIn(text, records.texts.at(-1));
       const { length } = this.remainder;
       if (length > MAX_BODY_BYTES) {
         const limit = `${MAX_BODY_BYTES / 2 ** 20} MiB`;
@@ -72,6 +81,11 @@ export class EventReader {
   /** A file like this one that holds just these records. */
   assemble(records: readonly string[]): string {
     return this.syntax.assemble(records);
+  }
+
+  /** Which fields that are read no event has had so far. */
+  absentFields(): string[] {
+    return this.absent.warnings();
   }
 
   /** What the user should know of all that was read so far. */

@@ -1,27 +1,25 @@
 import { CONTENT_TYPES } from './format';
-import type { Piece } from './pieces';
+import type { CutPiece } from './pieces';
 import type { Records } from './syntax';
 
-// A file is always cut at the same places, since each slice's idempotency key holds its number.
+// Version 0.1 numbered its slices by these bounds, and what it sent of a file is known only by those numbers.
 const SLICE_EVENTS = 5000;
 const SLICE_LENGTH = 1024 * 1024;
 
-export interface Slice {
+export interface Slice extends Records {
   body: string;
   contentType: string;
-  /** The line of the file on which each of its events begins. */
-  lines: number[];
 }
 
-function sliceOf({ format, reader }: Piece, { texts, lines }: Records): Slice {
-  return { body: reader.assemble(texts), contentType: `${CONTENT_TYPES[format]}; charset=utf-8`, lines };
+export function sliceOf({ format, reader }: CutPiece, { texts, lines }: Records): Slice {
+  return { body: reader.assemble(texts), contentType: `${CONTENT_TYPES[format]}; charset=utf-8`, texts, lines };
 }
 
 /** Cuts a file into requests. Rows go as they are written, so the engine reads them, and keeps those it cannot. */
-export async function* slicesOf(pieces: AsyncIterable<Piece>): AsyncGenerator<Slice> {
+export async function* slicesOf(pieces: AsyncIterable<CutPiece>): AsyncGenerator<Slice> {
   let records: Records = { texts: [], lines: [] };
   let length = 0;
-  let latest: Piece | undefined;
+  let latest: CutPiece | undefined;
   for await (latest of pieces) {
     for (const [index, text] of latest.records.texts.entries()) {
       records.texts.push(text);

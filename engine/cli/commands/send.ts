@@ -1,13 +1,19 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 
 import { Option, type Command } from 'commander';
 import pRetry, { AbortError } from 'p-retry';
 
-import type { EngineClient } from '../../client/client';
+import type { EngineClient, SendOptions as RequestOptions } from '../../client/client';
 import { inputFieldsOf } from '../../core/check';
 import type { EventFormat } from '../../formats/format';
 import { readingOf, type Reading } from '../../formats/reading';
+import { partsOf } from '../../formats/sending/parts';
+import { ChangedFile, planSend } from '../../formats/sending/plan';
+import type { Source } from '../../formats/sending/source';
+import { UNFINISHED_LINE } from '../../formats/sending/survey';
+import type { Slice } from '../../formats/slices';
 import { Problem } from '../../model/api/problem';
+import type { FileLookup } from '../../model/api/sent-files';
 import { solutionSchema } from '../../model/definition/solution';
 import { clientCommand, withEngine, type EngineOptions } from '../engine-access';
 import { concerning, explain, Failure } from '../failure';
@@ -26,6 +32,8 @@ interface SendOptions extends EngineOptions {
   backfill?: boolean;
   again?: boolean;
   resume?: string;
+  fromLine?: number;
+  wholeLines?: boolean;
   retries: number;
 }
 
@@ -64,62 +72,130 @@ function persistently<Answer>(retries: number, call: () => Promise<Answer>): Pro
   });
 }
 
+function waysOn({ message, nextLine, wasHalfWritten }: ChangedFile): string {
+  const rest = nextLine === undefined ? '--from-line N' : `--from-line ${nextLine}`;
+  return [
+    `${message} Nothing was sent.`,
+    `  ${rest} sends only that line and those below it, and takes the others as sent`,
+    '  --again counts the whole file, if it is another one',
+    ...(wasHalfWritten ? ['  From then on, --whole-lines waits for the end of a line that is being written'] : []),
+    'A row that was rejected is mended among the rejected events, or sent in a file of its own.',
+  ].join('\n');
+}
+
+/** One file on its way to one stream. */
+class Sending {
+  readonly rejections = new RejectionSummary();
+  readonly warnings = new Set<string>();
+  readonly totals = { sent: 0, skipped: 0, duplicates: 0, released: 0 };
+
+  constructor(
+    private readonly client: EngineClient,
+    private readonly solution: string,
+    private readonly target: Target,
+    private readonly options: SendOptions
+  ) {}
+
+  async send(source: Source, lookup: FileLookup): Promise<void> {
+    const { client, solution, options, totals } = this;
+    const { stream } = this.target;
+    const { events } = lookup.sketch;
+    const name = displayName(source.name);
+    const showProgress = startProgress('Sending', events);
+    try {
+      const matches = await persistently(options.retries, () => client.lookUpFile(solution, stream, lookup));
+      const plan = await planSend(source, events, matches, options.fromLine);
+      const backfill = options.backfill ? plan.file : undefined;
+      totals.skipped = plan.skipped;
+      if (plan.warning !== undefined) {
+        this.warnings.add(plan.warning);
+      }
+      for await (const { slice, part } of partsOf(source, lookup.sketch, plan)) {
+        await this.sendSlice(name, slice, { part, backfill });
+        showProgress(part.events, counted(part.events, 'event'));
+      }
+      if (backfill !== undefined) {
+        totals.released = (await persistently(options.retries, () => client.endBackfill(solution, backfill))).affected;
+      }
+    } catch (error) {
+      if (error instanceof ChangedFile) {
+        throw new Failure(`${name}: ${waysOn(error)}`);
+      }
+      const progress = `Stopped after ${(totals.sent + totals.skipped).toLocaleString('en-US')} of ${counted(events, 'event')}`;
+      throw new Failure(
+        `${explain(error)}\n${progress}. ${howToResume(lookup.round)} to resume; nothing is counted twice.`
+      );
+    }
+    clearProgress();
+  }
+
+  private async sendSlice(name: string, slice: Slice, request: RequestOptions): Promise<void> {
+    const { stream, reading } = this.target;
+    let attempts = 0;
+    const answer = await persistently(this.options.retries, () => {
+      attempts++;
+      return this.client.sendEvents(this.solution, stream, slice, request);
+    });
+    // A replay after a retry may be of this very run's request, whose answer was lost.
+    if (answer.replayed && attempts === 1) {
+      this.totals.skipped += slice.lines.length;
+      return;
+    }
+    this.totals.sent += slice.lines.length;
+    this.totals.duplicates += answer.duplicates ?? 0;
+    this.rejections.addAnswer(answer, (index) => `${name}:${slice.lines[index]}`);
+    (reading ? [] : (answer.warnings ?? [])).forEach((warning) => this.warnings.add(warning));
+  }
+}
+
+function howToResume(round: string): string {
+  return round === '' ? 'Run the same command' : `Run it with --resume ${round} in place of --again`;
+}
+
 async function send(client: EngineClient, solution: string, file: string, options: SendOptions): Promise<void> {
   const name = displayName(file);
-  const { stream, reading } = await findTarget(client, solution, options.stream);
-  const checked = await concerning(name, () => checkFile(file, options.format, reading ?? { fields: [] }));
-  const warnings = new Set(reading ? checked.warnings : []);
+  const target = await findTarget(client, solution, options.stream);
+  const { stream, reading } = target;
+  const checked = await concerning(name, () => checkFile(file, options, reading ?? { fields: [] }));
+  const { source, lookup, unfinished } = checked;
 
   const round = options.resume ?? (options.again ? randomBytes(4).toString('hex') : '');
-  const id = createHash('sha256').update([checked.digest, stream, round].join('\n')).digest('hex').slice(0, 32);
-  const backfill = options.backfill ? id : undefined;
-  const howToResume = round === '' ? 'Run the same command' : `Run it with --resume ${round} in place of --again`;
   if (options.again && round !== options.resume) {
-    tell(`Sending anew. If this is cut short: ${howToResume}.`);
+    tell(`Sending anew. If this is cut short: ${howToResume(round)}.`);
+  }
+  const sending = new Sending(client, solution, target, options);
+  if (lookup) {
+    await sending.send(source, { ...lookup, round });
   }
 
-  const rejections = new RejectionSummary();
-  const showProgress = startProgress('Sending', checked.events);
-  const totals = { slices: 0, done: 0, sent: 0, skipped: 0, released: 0 };
-  try {
-    for await (const slice of checked.slices()) {
-      const idempotencyKey = `${id}-${totals.slices++}`;
-      let attempts = 0;
-      const answer = await persistently(options.retries, () => {
-        attempts++;
-        return client.sendEvents(solution, stream, slice, { idempotencyKey, backfill });
-      });
-      // A replay after a retry may be of this very run's request, whose answer was lost.
-      totals[answer.replayed && attempts === 1 ? 'skipped' : 'sent'] += slice.lines.length;
-      totals.done += slice.lines.length;
-      answer.errors.forEach((error) => rejections.add({ ...error, place: `${name}:${slice.lines[error.index]}` }));
-      rejections.addUnlisted(answer.rejected - answer.errors.length);
-      (reading ? [] : (answer.warnings ?? [])).forEach((warning) => warnings.add(warning));
-      showProgress(totals.done, counted(totals.done, 'event'));
-    }
-    if (backfill !== undefined) {
-      totals.released = (await persistently(options.retries, () => client.endBackfill(solution, backfill))).affected;
-    }
-  } catch (error) {
-    const progress = `Stopped after ${totals.done.toLocaleString('en-US')} of ${counted(checked.events, 'event')}`;
-    throw new Failure(`${explain(error)}\n${progress}. ${howToResume} to resume; nothing is counted twice.`);
-  }
-
-  clearProgress();
+  const { totals, rejections } = sending;
   console.log(`Sent ${counted(totals.sent, 'event')} to ${solution}/${stream}`);
-  if (totals.skipped > 0) {
-    console.log(`Skipped ${counted(totals.skipped, 'event')} that had been sent before; --again sends a file anew`);
+  if (totals.duplicates > 0) {
+    console.log(`Dropped ${counted(totals.duplicates, 'duplicate')} among them`);
   }
-  if (backfill !== undefined) {
+  if (totals.skipped > 0) {
+    const why =
+      options.fromLine === undefined
+        ? 'that had been sent before; --again sends a file anew'
+        : `above line ${options.fromLine}, or sent before`;
+    console.log(`Skipped ${counted(totals.skipped, 'event')} ${why}`);
+  }
+  if (options.backfill) {
     console.log(`Ended the backfill, which released ${counted(totals.released, 'session')}`);
   }
-  warnings.forEach((warning) => tell(`${name}: ${warning}`));
+  if (unfinished?.reason !== undefined) {
+    const reason = `${unfinished.reason}. ${UNFINISHED_LINE}`;
+    rejections.add({ place: `${name}:${unfinished.line}`, function: null, reason });
+  } else if (unfinished) {
+    console.log(`Left line ${unfinished.line} for the next send, since it has no line end yet`);
+  }
+  [...(reading ? checked.warnings : []), ...sending.warnings].forEach((warning) => tell(`${name}: ${warning}`));
   rejections.report();
 }
 
 export function sendCommand(): Command {
   return clientCommand('send')
-    .description('send a file of events to a running engine; run again, it resumes and counts nothing twice')
+    .description('send a file of events to a running engine; run again, it sends only what is new')
     .argument('<solution>', "the solution's name")
     .argument('<file>', 'CSV, TSV, JSON or NDJSON; - is standard input')
     .option('--stream <name>', 'the stream that takes the events (default: the first)')
@@ -127,6 +203,8 @@ export function sendCommand(): Command {
     .option('--backfill', 'hold the sessions of past events until the whole file is in')
     .option('--again', 'count the file anew, though it was sent before')
     .addOption(new Option('--resume <id>', 'resume a send that was begun with --again'))
+    .option('--from-line <line>', 'send only from this line on, and take those above it as sent', wholeNumber(1))
+    .option('--whole-lines', 'leave a last line that has no line end for the next send')
     .option('--retries <count>', 'how often to try again while the engine is busy or away', wholeNumber(0, 10_000), 6)
     .action((solution: string, file: string, options: SendOptions) =>
       withEngine(options, (client) => send(client, solution, file, options))

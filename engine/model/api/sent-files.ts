@@ -50,6 +50,7 @@ export const filePartParameter = z
 
 export const fileLookupSchema = z.strictObject({
   sketch: sketchSchema,
+  hasRepeats: z.boolean().default(false).describe('Some of its rows are equal, as they may be in other files.'),
   length: extentSchema.shape.length,
   bytesDigest: digestSchema.describe("Of the file's bytes."),
   round: z.string().max(200).default('').describe('Given to count a file anew: only sends of this round are found.'),

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-import { type FileSketch, type KnownFile, MAX_SAMPLE_ROWS } from '../../model/api/sent-files';
+import { type FileLookup, type FileSketch, type KnownFile, MAX_SAMPLE_ROWS } from '../../model/api/sent-files';
 
 const INDEXED_SAMPLE_ROWS = 6;
 const SOUGHT_SAMPLE_ROWS = 32;
@@ -42,7 +42,10 @@ function estimateShared(earlier: FileSketch, { sample }: FileSketch): number {
   return found.length === 0 ? 0 : Math.round((earlier.events * found.length) / compared.length);
 }
 
-export function compare(earlier: FileSketch, later: FileSketch): Pick<KnownFile, 'sharedEvents' | 'isAlike'> {
+export function compare(
+  earlier: FileSketch,
+  { sketch: later, hasRepeats }: FileLookup
+): Pick<KnownFile, 'sharedEvents' | 'isAlike'> {
   const fewerEvents = Math.min(earlier.events, later.events);
   const sampled = Math.min(estimateShared(earlier, later), fewerEvents);
   const compared = Math.min(earlier.first.length, later.first.length);
@@ -50,6 +53,6 @@ export function compare(earlier: FileSketch, later: FileSketch): Pick<KnownFile,
   const fewestToMatter = earlier.name !== undefined && earlier.name === later.name ? 1 : 2;
 
   const beginsAlike = inPlace >= fewestToMatter && compared - inPlace <= Math.max(1, compared / ROWS_PER_CORRECTION);
-  const overlaps = sampled > CHANCE_ROWS || (sampled >= fewestToMatter && 2 * sampled > fewerEvents);
+  const overlaps = (sampled > CHANCE_ROWS && !hasRepeats) || (sampled >= fewestToMatter && 2 * sampled > fewerEvents);
   return { sharedEvents: Math.max(sampled, beginsAlike ? inPlace : 0), isAlike: beginsAlike || overlaps };
 }

@@ -48,7 +48,7 @@ async function describe(
     events: last.events,
     sentAt: new Date(last.atMs).toISOString(),
     longestFit: fit && { events: fit.events, length: fit.length, digest: fit.digest },
-    ...compare(sketch, lookup.sketch),
+    ...compare(sketch, lookup),
     isDeduplicated: first.atMs > deduplicatedSinceMs,
   };
 }
@@ -71,7 +71,10 @@ export async function lookUpFile({ store, clock }: Context, stream: Stream, look
   const deduplicatedSinceMs = clock.nowMs() - copiesDroppedForMs(stream);
   const known: KnownFile[] = [];
   for (const id of ids) {
-    known.push(...[(await describe(register, id, lookup, deduplicatedSinceMs)) ?? []].flat());
+    const file = await describe(register, id, lookup, deduplicatedSinceMs);
+    if (file) {
+      known.push(file);
+    }
   }
   return { newId, keyedSlices, known: known.sort((a, b) => b.sentAt.localeCompare(a.sentAt)) };
 }

@@ -13,10 +13,13 @@ interface Props {
 
 /** The first few reasons for which events were rejected, each once, and the reader's warnings. */
 export function Rejections({ errors, warnings }: Props): ReactElement | null {
-  const firsts = errors.filter((error) => errors.find(({ reason }) => reason === error.reason) === error);
-  const lines = firsts.slice(0, SHOWN_REASONS).map(({ line, index, function: by, reason }) => {
+  const firsts = errors.filter(
+    (error) => errors.find(({ reason, stream }) => reason === error.reason && stream === error.stream) === error
+  );
+  const lines = firsts.slice(0, SHOWN_REASONS).map(({ line, index, stream, function: by, reason }) => {
     const place = line === undefined ? `Event ${formatCount(index + 1)}` : `Line ${formatCount(line)}`;
-    return `${place}${by === null ? '' : `, in ${by}`}: ${reason}`;
+    const where = [by, stream && `the branch ${stream}`].filter(Boolean).join(' of ');
+    return `${place}${where && `, in ${where}`}: ${reason}`;
   });
   if (lines.length + warnings.length === 0) {
     return null;

@@ -1,6 +1,7 @@
 import { Alert, Checkbox, Stack, Text, TextLink } from '@grafana/ui';
 import { type ReactElement, useId, useState } from 'react';
 
+import { ChangedFile } from '../../../../engine/formats/sending/plan';
 import type { StreamDefinition } from '../../../../engine/model/definition/stream';
 import { Dialog } from '../../../components/Dialog';
 import { ErrorAlert } from '../../../components/ErrorAlert';
@@ -21,12 +22,17 @@ interface Props {
   onClose: () => void;
 }
 
+function newRound(): string {
+  return crypto.getRandomValues(new Uint32Array(2)).join('-');
+}
+
 export function UploadDialog({ solution, stream, onClose }: Props): ReactElement {
   const file = useSampleFile(solution, stream.name)?.file;
   const [backfill, setBackfill] = useState(true);
   const [again, setAgain] = useState(false);
-  // One for the dialog, so that a file which counts anew can be resumed too.
-  const [round] = useState(() => crypto.getRandomValues(new Uint32Array(2)).join('-'));
+  const [fromLine, setFromLine] = useState<number>();
+  // One for each file that is chosen, so that a file which counts anew can be resumed too.
+  const [round, setRound] = useState(newRound);
   const { mutation, progress, stop } = useUpload(solution);
   const { data: outcome, error, isPending } = mutation;
   const title = `Upload a file to ${stream.name}`;
@@ -48,14 +54,19 @@ export function UploadDialog({ solution, stream, onClose }: Props): ReactElement
   const isPartial = error !== null && progress?.phase !== 'Checking';
   const choose = (chosen: File): void => {
     keepSample(solution, stream.name, chosen);
+    setRound(newRound());
+    setFromLine(undefined);
     mutation.reset();
   };
+  const nextLine = error instanceof ChangedFile ? error.nextLine : fromLine;
   return (
     <Dialog
       title={title}
       confirm={isPartial ? 'Resume' : 'Upload'}
       disabled={!file}
-      onConfirm={() => file && mutation.mutate({ solution, stream, file, backfill, round: again ? round : '' })}
+      onConfirm={() =>
+        file && mutation.mutate({ solution, stream, file, backfill, fromLine, round: again ? round : '' })
+      }
       onDismiss={onClose}
     >
       <Stack alignItems="center">
@@ -80,14 +91,26 @@ export function UploadDialog({ solution, stream, onClose }: Props): ReactElement
         />
         <Checkbox
           label="Count it again"
-          description="Otherwise, what was sent of this same file in the last 7 days is skipped."
+          description="Otherwise, what this stream has had of the file is skipped, and only rows added since are sent."
           value={again}
           disabled={isPartial}
           onChange={() => setAgain(!again)}
         />
+        {nextLine !== undefined && (
+          <Checkbox
+            label={`Send only from line ${formatCount(nextLine)} on`}
+            description="The lines above it are taken as sent, with their earlier values."
+            value={fromLine !== undefined}
+            disabled={isPartial}
+            onChange={() => setFromLine(fromLine === undefined ? nextLine : undefined)}
+          />
+        )}
       </Stack>
       <ErrorAlert title={isPartial ? 'The upload did not finish' : 'Nothing was sent'} error={error}>
         {isPartial && <div>Resume sends the rest, and counts nothing twice.</div>}
+        {error instanceof ChangedFile && (
+          <div>If it is another file, choose Count it again. A rejected row is mended among the rejected events.</div>
+        )}
       </ErrorAlert>
     </Dialog>
   );
@@ -106,18 +129,22 @@ function ProgressView({ phase, share }: Progress): ReactElement {
 }
 
 function OutcomeView({ solution, stream, outcome }: Omit<Props, 'onClose'> & { outcome: Outcome }): ReactElement {
-  const { accepted, rejected, skipped, errors, warnings } = outcome;
-  const tab = (id: string): string => paths.solution(solution, id, { stream: stream.name });
+  const { accepted, rejected, duplicates, rejectedResults, skipped, errors, warnings } = outcome;
+  const tab = (id: string, name = stream.name): string => paths.solution(solution, id, { stream: name });
   return (
     <>
       <div role="status">
         {counted(accepted, 'event')} accepted, {formatCount(rejected)} rejected.
+        {duplicates > 0 && ` Dropped ${counted(duplicates, 'duplicate')} among the accepted.`}
+        {rejectedResults > 0 && ` Rejected ${counted(rejectedResults, 'result')} further on.`}
         {skipped > 0 && ` Skipped ${counted(skipped, 'event')} that had been sent before.`}
       </div>
       <Rejections errors={errors} warnings={warnings} />
       <Stack gap={3}>
         {String(stream.retention) !== '0' && <TextLink href={tab('results')}>View the results</TextLink>}
-        {rejected > 0 && <TextLink href={tab('rejected')}>View the rejected events</TextLink>}
+        {rejected + rejectedResults > 0 && (
+          <TextLink href={tab('rejected', errors[0]?.stream)}>View the rejected events</TextLink>
+        )}
       </Stack>
     </>
   );

@@ -1,21 +1,23 @@
-import { sha256 } from '@noble/hashes/sha2';
-import { bytesToHex } from '@noble/hashes/utils';
-
-import { piecesOf } from '../../../../engine/formats/pieces';
-import { type Reading, readingOf } from '../../../../engine/formats/reading';
-import { slicesOf } from '../../../../engine/formats/slices';
+import { readingOf } from '../../../../engine/formats/reading';
+import { partsOf } from '../../../../engine/formats/sending/parts';
+import { planSend } from '../../../../engine/formats/sending/plan';
+import { surveyFile, UNFINISHED_LINE } from '../../../../engine/formats/sending/survey';
 import { type EventError, MAX_LISTED_ERRORS } from '../../../../engine/model/api/events';
 import type { StreamDefinition } from '../../../../engine/model/definition/stream';
-import { endBackfill, requestFields, sendSlice } from '../../../data/events';
+import { endBackfill, requestFields } from '../../../data/events';
 import { bytesOf } from '../../../data/files';
+import { lookUpFile, sendPart } from '../../../data/sent-files';
+import { formatCount } from '../../../format/numbers';
 
 export interface Upload {
   solution: string;
   stream: StreamDefinition;
   file: File;
   backfill: boolean;
-  /** Empty unless the file is to count anew: it makes the idempotency keys differ from those of an earlier upload. */
+  /** Empty unless the file is to count anew: then only what was sent in this round is skipped. */
   round: string;
+  /** The events above this line are taken as sent. */
+  fromLine: number | undefined;
 }
 
 export interface Progress {
@@ -27,6 +29,10 @@ export interface Progress {
 export interface Outcome {
   accepted: number;
   rejected: number;
+  /** Accepted events that were dropped as copies. */
+  duplicates: number;
+  /** Results that the upload released, and that were rejected further on. */
+  rejectedResults: number;
   /** Events that had been sent before. */
   skipped: number;
   /** The first rejections, with their lines in the file. */
@@ -36,61 +42,49 @@ export interface Outcome {
 
 type Report = (progress: Progress) => void;
 
-/** Reads the file through once, so that nothing is sent of one that cannot be read to its end. */
-async function check(
-  file: File,
-  reading: Reading,
-  report: Report
-): Promise<{ digest: string; events: number; warnings: string[] }> {
-  const hash = sha256.create();
-  async function* hashedBytes(): AsyncGenerator<Uint8Array> {
-    for await (const bytes of bytesOf(file)) {
-      hash.update(bytes);
-      yield bytes;
-    }
-  }
-  let events = 0;
-  let warnings: string[] = [];
-  for await (const { batch, bytes, reader } of piecesOf(hashedBytes(), file, reading)) {
-    events += batch.length;
-    warnings = reader.warnings();
-    report({ phase: 'Checking', share: bytes / (file.size || 1) });
-  }
-  if (events === 0) {
-    throw new Error('The file holds no events.');
-  }
-  return { digest: bytesToHex(hash.digest()), events, warnings };
-}
-
-/**
- * Sends a file in the slices, and with the idempotency keys, of `weir send`: either resumes what the other began.
- * It stops between two slices if `report` throws.
- */
-export async function upload({ solution, stream, file, backfill, round }: Upload, report: Report): Promise<Outcome> {
+/** Sends what is new in a file, as `weir send` does: either goes on from the other. It stops if `report` throws. */
+export async function upload(wanted: Upload, report: Report): Promise<Outcome> {
+  const { solution, stream, file, round, fromLine } = wanted;
   const reading = readingOf(stream, (await requestFields(solution, stream.name)).reads);
-  const { digest, events, warnings } = await check(file, reading, report);
-  const id = bytesToHex(sha256([digest, stream.name, round].join('\n'))).slice(0, 32);
+  const source = { name: file.name, reading, bytes: () => bytesOf(file) };
+  const { lookup, unfinished, warnings } = await surveyFile(source, {
+    baseName: file.name,
+    onProgress: (bytes) => report({ phase: 'Checking', share: bytes / (file.size || 1) }),
+  });
+  const left = unfinished && `Line ${formatCount(unfinished.line)}: ${unfinished.reason}. ${UNFINISHED_LINE}.`;
+  if (!lookup) {
+    throw new Error(left ?? 'The file holds no events.');
+  }
+  const { events } = lookup.sketch;
+  const plan = await planSend(source, events, await lookUpFile(solution, stream.name, { ...lookup, round }), fromLine);
+  const backfill = wanted.backfill ? plan.file : undefined;
 
-  const outcome: Outcome = { accepted: 0, rejected: 0, skipped: 0, errors: [], warnings };
-  let slices = 0;
-  for await (const slice of slicesOf(piecesOf(bytesOf(file), file, reading))) {
-    report({ phase: 'Sending', share: (outcome.accepted + outcome.rejected + outcome.skipped) / events });
-    const answer = await sendSlice(solution, stream.name, slice, {
-      key: `${id}-${slices++}`,
-      backfill: backfill ? id : undefined,
-    });
+  const outcome: Outcome = {
+    accepted: 0,
+    rejected: 0,
+    duplicates: 0,
+    rejectedResults: 0,
+    skipped: plan.skipped,
+    errors: [],
+    warnings: [...warnings, ...[plan.warning, left].filter((warning) => warning !== undefined)],
+  };
+  for await (const { slice, part } of partsOf(source, lookup.sketch, plan)) {
+    report({ phase: 'Sending', share: (part.events - slice.lines.length) / events });
+    const answer = await sendPart(solution, stream.name, slice, { part, backfill });
     if (answer.replayed) {
       outcome.skipped += slice.lines.length;
     } else {
       outcome.accepted += answer.accepted;
       outcome.rejected += answer.rejected;
+      outcome.duplicates += answer.duplicates ?? 0;
+      outcome.rejectedResults += answer.rejectedResults ?? 0;
       const errors = answer.errors.map((error) => ({ ...error, line: slice.lines[error.index] }));
       outcome.errors = [...outcome.errors, ...errors].slice(0, MAX_LISTED_ERRORS);
     }
   }
-  if (backfill) {
+  if (backfill !== undefined) {
     report({ phase: 'Releasing', share: 1 });
-    await endBackfill(solution, id);
+    await endBackfill(solution, backfill);
   }
   return outcome;
 }

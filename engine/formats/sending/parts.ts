@@ -1,0 +1,40 @@
+import { type FilePart, type FileSketch, SKETCH_ROWS } from '../../model/api/sent-files';
+import type { CutPiece } from '../pieces';
+import { type Slice, sliceOf, slicesOf } from '../slices';
+
+import { RunningDigest } from './identity';
+import type { SendPlan } from './plan';
+import { piecesBetween, type Source } from './source';
+
+/** The requests that carry out a plan, in order. */
+export async function* partsOf(
+  source: Source,
+  whole: FileSketch,
+  { file, parts, recorded, skipped }: SendPlan
+): AsyncGenerator<{ slice: Slice; part: FilePart }> {
+  if (recorded === whole.events) {
+    return;
+  }
+  const sketch = { ...whole, sample: whole.sample.slice(0, SKETCH_ROWS) };
+  const running = new RunningDigest();
+  let latest: CutPiece | undefined;
+  async function* unsent(): AsyncGenerator<CutPiece> {
+    for await (const piece of piecesBetween(source, 0, whole.events)) {
+      latest = piece;
+      const { texts, lines } = piece.records;
+      const start = Math.max(skipped - running.events, 0);
+      texts.slice(0, start).forEach((record) => running.add(running.textOf(piece, record)));
+      yield { ...piece, records: { texts: texts.slice(start), lines: lines.slice(start) } };
+    }
+  }
+
+  let number = parts;
+  for await (const slice of slicesOf(unsent())) {
+    slice.texts.forEach((record) => running.add(running.textOf(latest as CutPiece, record)));
+    yield { slice, part: { file, number: number++, ...running.extent(), sketch } };
+  }
+  // With no event to send, the stream still has to learn where the file stands, for when it grows.
+  if (latest && skipped === whole.events) {
+    yield { slice: sliceOf(latest, { texts: [], lines: [] }), part: { file, number, ...running.extent(), sketch } };
+  }
+}

@@ -1,0 +1,150 @@
+import type { FileMatches, KnownFile } from '../../model/api/sent-files';
+import { slicesOf } from '../slices';
+
+import { RunningDigest } from './identity';
+import { piecesBetween, type Source } from './source';
+
+export interface SendPlan {
+  file: string;
+  /** How many parts of the file the stream has, and how many events they hold. */
+  parts: number;
+  recorded: number;
+  /** How many of the first events are not sent. */
+  skipped: number;
+  warning?: string | undefined;
+}
+
+/** Sending the file whole would count events twice, and Weir cannot tell which of them are new. */
+export class ChangedFile extends Error {
+  constructor(
+    message: string,
+    /** The line after as many events as the stream has of the earlier version, if the file goes on there. */
+    readonly nextLine: number | undefined,
+    readonly wasHalfWritten: boolean
+  ) {
+    super(message);
+  }
+}
+
+/** A known file, and how this one begins compared with its `longestFit`. */
+interface Compared extends KnownFile {
+  /** How many events are exactly the same. */
+  sameEvents: number;
+  /** The known file ends in the middle of this line. */
+  cutLine?: number | undefined;
+}
+
+async function compareBeginnings(source: Source, events: number, known: readonly KnownFile[]): Promise<Compared[]> {
+  const compared = known.map((file): Compared => ({ ...file, sameEvents: 0 }));
+  const waiting = compared.flatMap((file) => (file.longestFit ? [{ file, ...file.longestFit }] : []));
+  waiting.sort((a, b) => b.length - a.length);
+  const running = new RunningDigest();
+  for await (const piece of piecesBetween(source, 0, events)) {
+    for (const [index, record] of piece.records.texts.entries()) {
+      const text = running.textOf(piece, record);
+      for (let fit = waiting.at(-1); fit && fit.length <= running.length + text.length; fit = waiting.at(-1)) {
+        const within = text.slice(0, fit.length - running.length);
+        if (running.digest(within) === fit.digest) {
+          fit.file.sameEvents = running.events + Number(within === text);
+          fit.file.cutLine = within === text ? undefined : piece.records.lines[index];
+        }
+        waiting.pop();
+      }
+      running.add(text);
+    }
+    if (waiting.length === 0) {
+      break;
+    }
+  }
+  return compared;
+}
+
+async function eventsInSlices(source: Source, events: number, slices: number): Promise<number> {
+  let [counted, left] = [0, slices];
+  for await (const { lines } of slicesOf(piecesBetween(source, 0, events))) {
+    counted += lines.length;
+    if (--left === 0) {
+      break;
+    }
+  }
+  return counted;
+}
+
+async function eventsAboveLine(source: Source, events: number, line: number): Promise<number> {
+  let above = 0;
+  for await (const { records } of piecesBetween(source, 0, events)) {
+    above += records.lines.filter((each) => each < line).length;
+  }
+  return above;
+}
+
+/** Undefined unless the event at this index is the first on its line. */
+async function lineBeginningWith(source: Source, index: number): Promise<number | undefined> {
+  const lines: number[] = [];
+  for await (const { records } of piecesBetween(source, index - 1, index + 1)) {
+    lines.push(...records.lines);
+  }
+  return lines[0] === lines[1] ? undefined : lines[1];
+}
+
+function describe({ events, sentAt }: KnownFile): string {
+  const time = `${sentAt.slice(0, 16).replace('T', ' ')} UTC`;
+  return `a file that was sent before (${events.toLocaleString('en-US')} event${events === 1 ? '' : 's'}, last at ${time})`;
+}
+
+async function refusal(source: Source, events: number, earlier: Compared): Promise<ChangedFile> {
+  const { cutLine } = earlier;
+  const message =
+    cutLine === undefined
+      ? `It repeats rows of ${describe(earlier)}, but is not that file with rows added at its end: ` +
+        'some were changed, moved or removed. Sending it would count the others twice.'
+      : `Line ${cutLine} was shorter, perhaps half written, in ${describe(earlier)}, and was sent as it stood then. ` +
+        'Sending it now would count it twice.';
+  const nextLine = earlier.events < events ? await lineBeginningWith(source, earlier.events) : undefined;
+  return new ChangedFile(message, nextLine, cutLine !== undefined);
+}
+
+function eventsInCommon({ sharedEvents, sameEvents, cutLine }: Compared): number {
+  return Math.max(sharedEvents, sameEvents + Number(cutLine !== undefined));
+}
+
+/**
+ * Decides what to send of a file with this many events. Events are skipped only if their digest shows that the stream
+ * has them, or if they stand above `fromLine`. Throws a ChangedFile if others would be counted twice.
+ */
+export async function planSend(
+  source: Source,
+  events: number,
+  { newId, keyedSlices, known }: FileMatches,
+  fromLine?: number
+): Promise<SendPlan> {
+  const compared = await compareBeginnings(source, events, known);
+  const [same] = compared
+    .filter((file) => file.sameEvents === Math.min(file.events, events))
+    .sort((a, b) => b.sameEvents - a.sameEvents);
+  const recorded = same?.sameEvents ?? 0;
+  const keyed = keyedSlices > 0 ? await eventsInSlices(source, events, keyedSlices) : 0;
+  const above = fromLine === undefined ? 0 : await eventsAboveLine(source, events, fromLine);
+  const skipped = Math.max(recorded, keyed, above);
+  const plan = { file: same?.id ?? newId, parts: same?.parts ?? 0, recorded, skipped };
+  if (skipped === events || keyed > 0 || fromLine !== undefined) {
+    return plan;
+  }
+
+  // Files that came before the one that goes on here were weighed when that was sent.
+  const others = compared.filter(
+    (file) => eventsInCommon(file) > recorded && (!same || (file !== same && file.sentAt > same.sentAt))
+  );
+  others.sort((a, b) => eventsInCommon(b) - eventsInCommon(a));
+  const versions = others.filter((file) => file.isAlike || file.sameEvents > 0 || file.cutLine !== undefined);
+  // A deduplicate function would take the finished line for a copy of its half.
+  const unsafe = versions.find((file) => !file.isDeduplicated || file.cutLine !== undefined || file.id === newId);
+  if (unsafe) {
+    throw await refusal(source, events, unsafe);
+  }
+  const nearest = versions[0] ?? others[0];
+  const outcome = nearest?.isDeduplicated
+    ? "the stream's deduplicate function drops the events whose ids it has seen, corrected or not"
+    : 'it is taken for another file, so they count again';
+  return { ...plan, warning: nearest && `It has rows in common with ${describe(nearest)}; ${outcome}` };
+}

@@ -1,0 +1,22 @@
+import { cutPieces, type FileLabel, type CutPiece } from '../pieces';
+import type { Reading } from '../reading';
+
+/** A file that can be read several times, with the same bytes each time. */
+export interface Source extends FileLabel {
+  bytes(): AsyncIterable<Uint8Array>;
+  reading: Reading;
+}
+
+/** The pieces of a file, with only the records whose index is from `from` to before `to`. */
+export async function* piecesBetween(source: Source, from: number, to: number): AsyncGenerator<CutPiece> {
+  let seen = 0;
+  for await (const piece of cutPieces(source.bytes(), source, source.reading)) {
+    const { texts, lines } = piece.records;
+    const [start, end] = [Math.max(from - seen, 0), to - seen];
+    yield { ...piece, records: { texts: texts.slice(start, end), lines: lines.slice(start, end) } };
+    seen += texts.length;
+    if (seen >= to) {
+      return;
+    }
+  }
+}

@@ -1,0 +1,28 @@
+import type { Slice } from '../../engine/formats/slices';
+import { IDEMPOTENCY_HEADERS, type IngestAnswer } from '../../engine/model/api/events';
+import type { FileLookup, FileMatches, FilePart } from '../../engine/model/api/sent-files';
+
+import { eventsPath } from './events';
+import { request } from './request';
+import { solutionPath } from './scope';
+
+export function lookUpFile(solution: string, stream: string, lookup: FileLookup): Promise<FileMatches> {
+  return request(solutionPath(solution, 'streams', stream, 'files', 'lookup'), { method: 'POST', json: lookup });
+}
+
+/** `replayed` says that the engine had this part already, and so changed nothing. */
+export async function sendPart(
+  solution: string,
+  stream: string,
+  { body, contentType }: Slice,
+  { part, backfill }: { part: FilePart; backfill: string | undefined }
+): Promise<IngestAnswer & { replayed: boolean }> {
+  let replayed = false;
+  const answer = await request<IngestAnswer>(eventsPath(solution, stream), {
+    method: 'POST',
+    query: { backfill, part: JSON.stringify(part) },
+    body: { type: contentType, content: body },
+    onHeaders: (headers) => (replayed = headers.has(IDEMPOTENCY_HEADERS.replayed)),
+  });
+  return { ...answer, replayed };
+}
