@@ -2,7 +2,7 @@ import type { Fields } from '../values/value';
 
 import type { Level } from './level';
 import type { Reading } from './measure';
-import type { Row } from './rows';
+import type { Row } from './row';
 import type { Tally } from './tally';
 
 export interface Leaf {

@@ -1,7 +1,8 @@
 import { Rejection } from '../errors';
 
 import type { Level } from './level';
-import { dataOf, type RowTable } from './rows';
+import { dataOf } from './row';
+import type { RowTable } from './rows';
 
 const MAX_ANCESTORS = 1000;
 

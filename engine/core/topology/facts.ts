@@ -1,63 +1,40 @@
-import { MAX_REMOTES, type RemoteDefinition } from '../../model/definition/topology';
-import { Rejection } from '../errors';
+import type { RemoteDefinition } from '../../model/definition/topology';
 import type { Entry, EntryId } from '../journaled';
 import type { StreamResult } from '../results/result';
 import type { Stored } from '../stored';
-import { groupText } from '../values/grouping';
-import type { Fields } from '../values/value';
 
-import { refuseCycle } from './cycles';
-import type { KeyReader, Level } from './level';
+import { Intake, type Moment } from './intake';
+import type { Level } from './level';
 import { remoteOf } from './listed-remote';
 import type { Plan } from './plan';
+import { refile, renamed } from './refile';
 import type { RowName } from './removal';
-import { dataOf, RowTable, type Row, type RowChanges } from './rows';
-import { unlessRejected } from './unless-rejected';
+import { dataOf } from './row';
+import { tableNameOf, type RowChanges } from './rows';
+import { leafRules, levelRules, remoteRules } from './table-rules';
+import { finish } from './work';
 
-/** A Map takes 2^24 entries; memory usually ends before that. */
-const MAX_ROWS = 10_000_000;
-
-/** A table, and how the results of a stream get into it. */
-interface Intake {
-  stream: string;
-  table: RowTable;
-  fields: readonly string[];
-  /** Changes if an edit changes the keys of the rows, or the links between them. */
-  signature: string;
-  keyOf(data: Fields): string;
-  /** Throws a Rejection if the row cannot be used. */
-  check(key: string, data: Fields): void;
-  /** Throws a Rejection if the row would close a cycle. */
-  checkLinks?(key: string, data: Fields): void;
-}
+/** The table of a level is named by the level's id. */
+const LEAVES = '';
+const REMOTES = '*';
 
 /** What a topology knows, as against what it derives: the newest row of each leaf, named node and listed back end. */
 export class Facts {
-  private readonly leaves = new RowTable('');
-  private readonly levels = new Map<Level, RowTable>();
-  private readonly remotes = new RowTable('*');
-  private readonly intakes: Intake[] = [];
+  readonly intakes: Intake[] = [];
   /** The entries of tables that an edit removed. */
   private dropped: Entry[] = [];
   private listed: readonly RemoteDefinition[] | undefined;
 
   constructor(private readonly plan: Plan) {
-    const { stream, merge } = plan.definition;
-    if (stream !== undefined && plan.leafLevel) {
-      this.intakes.push(this.leafIntake(stream, plan.leafLevel));
+    const { leafFeed, leafLevel, levelFeeds, remoteFeed } = plan;
+    if (leafFeed && leafLevel) {
+      this.intakes.push(new Intake(LEAVES, leafRules(plan, leafFeed, leafLevel)));
     }
-    for (const level of plan.levels) {
-      if (level.stream !== undefined) {
-        this.intakes.push(this.levelIntake(level.stream, level));
-      }
+    levelFeeds.forEach((feed, level) => this.intakes.push(new Intake(level.id, levelRules(plan, feed, level))));
+    if (remoteFeed) {
+      const rules = remoteRules(remoteFeed, () => this.listRemotes());
+      this.intakes.push(new Intake(REMOTES, rules));
     }
-    if (merge?.stream !== undefined) {
-      this.intakes.push(this.remoteIntake(merge.stream));
-    }
-  }
-
-  get streams(): string[] {
-    return [...new Set(this.intakes.map(({ stream }) => stream))];
   }
 
   get size(): number {
@@ -68,36 +45,27 @@ export class Facts {
     return this.intakes.every(({ table }) => table.isSettled);
   }
 
+  intakeOf(table: string): Intake | undefined {
+    return this.intakes.find((intake) => intake.table.name === table);
+  }
+
   fieldsOf(stream: string): string[] {
-    return [...new Set(this.intakes.flatMap((intake) => (intake.stream === stream ? intake.fields : [])))];
+    return [...new Set(this.intakes.flatMap(({ rules }) => (rules.feed.stream === stream ? rules.fields : [])))];
   }
 
   /** One result can feed several tables. If one of them rejects it, none takes it. */
-  take(stream: string, result: StreamResult, nowMs: number): void {
-    const writes: Array<[RowTable, string, Row]> = [];
-    for (const { stream: source, table, keyOf, check, checkLinks } of this.intakes) {
-      if (source !== stream) {
-        continue;
-      }
-      const key = keyOf(result.data);
-      const next = table.successor(key, result, nowMs);
-      if (table.size >= MAX_ROWS && !table.get(key)) {
-        throw new Rejection(`a level holds at most ${MAX_ROWS.toLocaleString('en')} leaves or nodes`);
-      }
-      if (next) {
-        check(key, next.data);
-        checkLinks?.(key, next.data);
-        writes.push([table, key, next.row]);
-      }
-    }
-    for (const [table, key, row] of writes) {
-      table.set(key, row);
-      this.listed = table === this.remotes ? undefined : this.listed;
+  take(stream: string, result: StreamResult, moment: Moment): void {
+    const writes = this.intakes.map((intake) =>
+      intake.rules.feed.stream === stream ? intake.prepare(result, moment) : undefined
+    );
+    writes.forEach((write) => write?.());
+    if (stream === this.plan.remoteFeed?.stream && writes.at(-1)) {
+      this.listed = undefined;
     }
   }
 
   remove({ level, key }: RowName): void {
-    const table = this.intakeOf(level ?? this.leaves.name)?.table;
+    const table = this.intakeOf(level ?? LEAVES)?.table;
     if (table?.get(key)) {
       table.set(key, null);
     }
@@ -107,16 +75,18 @@ export class Facts {
   listRemotes(): readonly RemoteDefinition[] {
     if (!this.listed) {
       const defined = this.plan.definition.merge?.remotes ?? [];
-      const fromStream = [...this.remotes.all()].flatMap(([, row]) => remoteOf(dataOf(row)) ?? []);
+      const rows = [...(this.intakeOf(REMOTES)?.table.all() ?? [])];
+      const fromStream = rows.flatMap(([, row]) => remoteOf(dataOf(row)) ?? []);
       this.listed = [...defined, ...fromStream.filter(({ name }) => !defined.some((remote) => remote.name === name))];
     }
     return this.listed;
   }
 
   takeUnsettled(): { leaves: RowChanges; levels: Array<[Level, RowChanges]> } {
-    this.remotes.takeUnsettled();
-    const levels = [...this.levels].map(([level, table]): [Level, RowChanges] => [level, table.takeUnsettled()]);
-    return { leaves: this.leaves.takeUnsettled(), levels };
+    const take = (table: string): RowChanges => this.intakeOf(table)?.table.takeUnsettled() ?? new Map();
+    take(REMOTES);
+    const levels = Array.from(this.plan.levelFeeds.keys(), (level): [Level, RowChanges] => [level, take(level.id)]);
+    return { leaves: take(LEAVES), levels };
   }
 
   takeChanges(): Entry[] {
@@ -130,114 +100,36 @@ export class Facts {
   }
 
   restore(id: EntryId, state: Stored): void {
-    const text = String(id);
-    const name = text.slice(0, text.indexOf('/'));
-    this.intakeOf(name)?.table.restore(text.slice(name.length + 1), state);
+    this.intakeOf(tableNameOf(String(id)))?.table.restore(String(id), state);
   }
 
   adopt(previous: Facts): void {
     this.dropped = previous.dropped;
-    for (const { table, signature } of previous.intakes) {
-      const intake = this.intakeOf(table.name);
-      if (intake?.signature === signature) {
-        intake.table.adopt(table);
-        continue;
+    this.listed = undefined;
+    for (const before of previous.intakes) {
+      const intake = this.intakeOf(before.table.name);
+      if (intake?.rules.signature !== before.rules.signature) {
+        this.dropped = this.dropped.concat(before.table.tombstones());
       }
-      this.dropped = this.dropped.concat(table.tombstones());
-      for (const [key, row] of intake ? table.all() : []) {
-        readmit(intake as Intake, key, row);
+      if (intake) {
+        carryOver(before, intake);
       }
     }
   }
-
-  private intakeOf(table: string): Intake | undefined {
-    return this.intakes.find((intake) => intake.table.name === table);
-  }
-
-  private leafIntake(stream: string, level: Level): Intake {
-    const { plan } = this;
-    const measured = plan.kpis.overLeaves.flatMap(({ fields }) => fields).filter((name) => name !== 'stale');
-    const removeFields = level.stream === undefined ? level.removeFields : [];
-    return {
-      stream,
-      table: this.leaves,
-      fields: [...placingFields([level, ...plan.leafPath]), ...removeFields, ...measured],
-      signature: JSON.stringify(level.key.fields),
-      keyOf: (data) => level.key.one(data, level.name),
-      check: (_, data) => {
-        if (!level.removes(data)) {
-          plan.stepsOf(plan.leafPath, data);
-          const fresh = plan.asFresh(data);
-          plan.kpis.overLeaves.forEach((measure) => measure.read(fresh));
-        }
-      },
-    };
-  }
-
-  private levelIntake(stream: string, level: Level): Intake {
-    const { plan } = this;
-    const table = new RowTable(level.name);
-    const path = plan.pathAbove(level);
-    const measures = plan.kpis.overLevel[level.index] ?? [];
-    const readers: KeyReader[] = level.parent ? [level.ownKey, level.parent] : [level.ownKey];
-    const { removeWhen } = plan.definition.levels[level.index] ?? {};
-    this.levels.set(level, table);
-    return {
-      stream,
-      table,
-      fields: [
-        ...readers.flatMap(({ fields }) => fields),
-        ...level.labelFields,
-        ...level.removeFields,
-        ...placingFields(path),
-      ],
-      signature: JSON.stringify([readers.map(({ fields }) => fields), level.parent && removeWhen]),
-      keyOf: (data) => level.ownKey.one(data, level.name),
-      checkLinks: (key, data) => refuseCycle(level, table, key, level.linksOf(data)),
-      check: (_, data) => {
-        if (!level.removes(data)) {
-          level.peersAbove(data);
-          plan.stepsOf(path, data);
-          measures.filter((measure) => plan.kpis.readsOwnValuesOnly(measure)).forEach((measure) => measure.read(data));
-        }
-      },
-    };
-  }
-
-  private remoteIntake(stream: string): Intake {
-    return {
-      stream,
-      table: this.remotes,
-      fields: ['name', 'url', 'secret'],
-      signature: '',
-      keyOf: (data) => groupText(data.name, '"name"'),
-      check: (key, data) => {
-        const listed = this.listRemotes();
-        if (remoteOf(data) && listed.length >= MAX_REMOTES && !listed.some(({ name }) => name === key)) {
-          throw new Rejection(`a front end has at most ${MAX_REMOTES} back ends`);
-        }
-      },
-    };
-  }
 }
 
-function placingFields(levels: readonly Level[]): string[] {
-  return levels.flatMap(({ key, stream, labelFields }) => [
-    ...key.fields,
-    ...(stream === undefined ? labelFields : []),
-  ]);
-}
-
-/** Files a row again after an edit. One that lacks the new key waits under its old one, in case the edit is undone. */
-function readmit({ table, keyOf, checkLinks }: Intake, formerKey: string, row: Row): void {
-  const data = dataOf(row);
-  const key = unlessRejected(() => keyOf(data));
-  const held = table.get(key ?? formerKey);
-  if (held && (key === undefined || held.time > row.time)) {
-    return;
+function carryOver(from: Intake, into: Intake): void {
+  const { table, rules } = into;
+  const { renamedValues, origin } = rules.feed;
+  if (rules.signature !== from.rules.signature) {
+    finish(refile(from, into));
+  } else {
+    table.adopt(from.table);
+    if (JSON.stringify([...renamedValues]) !== JSON.stringify([...from.rules.feed.renamedValues])) {
+      table.rewrite((row) => renamed(row, renamedValues));
+    }
   }
-  unlessRejected(() => {
-    checkLinks?.(key ?? formerKey, data);
-    table.set(key ?? formerKey, row);
-  });
+  if (origin !== from.rules.feed.origin) {
+    table.rewrite((row) => (row.source && !row.isSealed ? { ...row, isSealed: true } : row));
+  }
 }

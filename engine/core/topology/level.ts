@@ -85,6 +85,8 @@ export class Level {
 
   constructor(
     readonly index: number,
+    /** Outlasts a rename. */
+    readonly id: string,
     { name, stream, key = [], ownKey = key, parent, label, removeWhen }: LevelDefinition,
     isMissing: IsMissing
   ) {
@@ -123,4 +125,12 @@ export class Level {
   linksOf(data: Fields): string[] {
     return unlessRejected(() => (this.removes(data) ? [] : this.peersAbove(data))) ?? [];
   }
+}
+
+/** The fields in which a result names its nodes on these levels, and their labels. */
+export function placingFields(levels: readonly Level[]): string[] {
+  return levels.flatMap(({ key, stream, labelFields }) => [
+    ...key.fields,
+    ...(stream === undefined ? labelFields : []),
+  ]);
 }

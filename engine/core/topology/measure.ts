@@ -5,6 +5,7 @@ import { Measures, type States } from '../operations/measures';
 import type { IsMissing } from '../values/missing';
 import type { Fields, Value } from '../values/value';
 
+import type { Groups } from './groups';
 import { Selection } from './selection';
 
 export const IGNORED = Symbol('ignored');
@@ -69,6 +70,27 @@ export class Measure {
       asRejection(error);
       return IGNORED;
     }
+  }
+
+  /** Whether it is a sum that takes each of a leaf's groups by itself, since they differ in what it reads. */
+  addsUpGroups(groups: Groups): boolean {
+    const { op, field = '' } = this.definition;
+    const differs = groups.isPerGroup(field) || this.fields.some((read) => groups.isAmbiguous(read));
+    return op === 'sum' && differs && groups.addsUp(field);
+  }
+
+  /** What a live leaf gives whose `data` is combined from several groups. `asFresh` is how expressions see one. */
+  readGroups(groups: Groups, data: Fields, asFresh: (data: Fields) => Fields): Reading {
+    if (!this.addsUpGroups(groups)) {
+      return this.fields.some((read) => groups.isAmbiguous(read)) ? IGNORED : this.readOrIgnore(data);
+    }
+    const readings = groups.results.map((result) => this.readOrIgnore(asFresh(result.data)));
+    if (readings.every((reading) => reading === IGNORED)) {
+      return IGNORED;
+    }
+    const states = this.operation.create();
+    readings.forEach((reading) => reading !== IGNORED && this.add(states, reading, 0n));
+    return this.operation.result(states, 'value') ?? undefined;
   }
 
   add(states: States, input: unknown, time: bigint): void {

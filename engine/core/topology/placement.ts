@@ -1,14 +1,16 @@
 import type { Fields } from '../values/value';
 
 import type { Cell, Leaf, Node } from './cell';
+import type { Feed } from './feed';
 import type { Graph } from './graph';
 import type { Level } from './level';
 import { IGNORED, type Reading } from './measure';
 import type { Plan, Step } from './plan';
 import { reviseAbove } from './revision';
-import { dataOf, type Row } from './rows';
+import type { Row } from './row';
 import { Tally } from './tally';
 import { unlessRejected } from './unless-rejected';
+import { oldestSeenAtMs, wholeOf, type Whole } from './whole';
 import type { Work } from './work';
 
 /** The work of reading one row, compared with that of adding up one leaf. */
@@ -27,21 +29,27 @@ export class Placement {
     this.named = Tally.naming(plan.kpis.overLeaves);
   }
 
-  placeLeaf(key: string, row: Row | null, nowMs: number): void {
+  placeLeaf(key: string, held: Row | null, nowMs: number): void {
     const { plan, graph } = this;
-    const { leafLevel } = plan;
-    const found = row && leafLevel && this.read(row, key, leafLevel, 'key', plan.leafPath);
+    const { leafLevel, leafFeed } = plan;
+    const whole = held && leafFeed && wholeOf(leafFeed, held, nowMs - plan.staleAfterMs);
+    const found = whole && leafLevel && this.read(whole, key, leafLevel, 'key', plan.leafPath);
     if (!found) {
       graph.dropLeaf(key);
       return;
     }
+    const { row, groups } = whole;
     const stale = row.seenAtMs + plan.staleAfterMs <= nowMs;
     if (!stale) {
-      this.nextStaleAtMs = Math.min(this.nextStaleAtMs, row.seenAtMs + plan.staleAfterMs);
+      this.nextStaleAtMs = Math.min(this.nextStaleAtMs, oldestSeenAtMs(row) + plan.staleAfterMs);
     }
     const data = plan.asFresh(found.data);
     const remains = stale ? plan.remainsOf(data) : undefined;
-    const readings = plan.kpis.overLeaves.map((measure) => measure.readOrIgnore(data, remains));
+    const readings = plan.kpis.overLeaves.map((measure) =>
+      groups && !stale
+        ? measure.readGroups(groups, data, (own) => plan.asFresh(own))
+        : measure.readOrIgnore(data, remains)
+    );
     const cell = this.formerCell(key, found.steps, data, row.time) ?? this.jointCell(found.steps, data, row.time);
     const names = this.names(readings, data);
     const leaf: Leaf = { key, row, label: leafLevel.labelOf(data), stale, names, readings, bucket: undefined };
@@ -53,7 +61,8 @@ export class Placement {
 
   placeNode(level: Level, key: string, row: Row | null): void {
     const { plan, graph } = this;
-    const found = row && this.read(row, key, level, 'ownKey', plan.pathAbove(level));
+    const whole = row && wholeOf(plan.levelFeeds.get(level) as Feed, row);
+    const found = whole && this.read(whole, key, level, 'ownKey', plan.pathAbove(level));
     const home = graph.home(level, key);
     const node = graph.node(level, key);
     node.row = found?.row.json;
@@ -71,7 +80,7 @@ export class Placement {
     this.nextStaleAtMs = Infinity;
     for (const { leaves } of this.graph.buckets) {
       for (const { key, row, stale } of leaves) {
-        const staleAtMs = stale ? Infinity : row.seenAtMs + this.plan.staleAfterMs;
+        const staleAtMs = stale ? Infinity : oldestSeenAtMs(row) + this.plan.staleAfterMs;
         if (staleAtMs <= nowMs) {
           this.placeLeaf(key, row, nowMs);
           yield ROW_COST;
@@ -85,13 +94,12 @@ export class Placement {
 
   /** Nothing for a row that removes its subject, or that an edit of the definition has left without a place. */
   private read(
-    row: Row,
+    { row, data }: Whole,
     key: string,
     level: Level,
     reader: 'key' | 'ownKey',
     path: readonly Level[]
   ): { row: Row; data: Fields; steps: Step[] } | undefined {
-    const data = dataOf(row);
     return unlessRejected(() => {
       const fits = level[reader].one(data, level.name) === key && !level.removes(data);
       return fits ? { row, data, steps: this.plan.stepsOf(path, data) } : undefined;

@@ -1,13 +1,18 @@
-import type { StreamDefinition } from '../../model/definition/stream';
 import type { TopologyDefinition } from '../../model/definition/topology';
 import { durationMs } from '../../model/duration';
 import { DefinitionFault, within } from '../errors';
+import type { Identity } from '../solution/lineage';
 import { fieldReader, setField } from '../values/fields';
 import { missingTest, type IsMissing } from '../values/missing';
 import type { Fields } from '../values/value';
 
+import { Feed, type FeedSetup } from './feed';
 import { Kpis } from './kpis';
-import { Level } from './level';
+import { Level, placingFields } from './level';
+
+export interface PlanSetup extends FeedSetup {
+  identityOf(kind: 'level' | 'kpi', name: string): Identity;
+}
 
 /** The nodes that a result names on one level. */
 export interface Step {
@@ -19,6 +24,11 @@ export interface Step {
 export class Plan {
   readonly levels: readonly Level[];
   readonly kpis: Kpis;
+  /** In the order of their names. They outlast a rename. */
+  readonly kpiIds: readonly string[];
+  readonly leafFeed: Feed | undefined;
+  readonly levelFeeds = new Map<Level, Feed>();
+  readonly remoteFeed: Feed | undefined;
   /** The first level, if this engine holds leaves. */
   readonly leafLevel: Level | undefined;
   /** Whether each leaf gets a node above it, at a cost in memory, since the first level is treated like the others. */
@@ -33,13 +43,15 @@ export class Plan {
 
   constructor(
     readonly definition: TopologyDefinition,
-    streams: readonly StreamDefinition[]
+    setup: PlanSetup
   ) {
+    const { streams, identityOf } = setup;
     const missingIn = (stream: string | undefined): IsMissing =>
       missingTest(streams.find(({ name }) => name === stream)?.missing ?? []);
-    this.levels = definition.levels.map((level, index) =>
-      within(['levels', index], () => new Level(index, level, missingIn(level.stream ?? definition.stream)))
-    );
+    this.levels = definition.levels.map((level, index) => {
+      const { id } = identityOf('level', level.name);
+      return within(['levels', index], () => new Level(index, id, level, missingIn(level.stream ?? definition.stream)));
+    });
     this.paths = this.levels.map((_, index) => pathFrom(this.levels, index + 1));
     const ofLeaves = pathFrom(this.levels, 0).flatMap(({ key }) => key.fields);
     this.parentFields = this.levels.map((level) =>
@@ -53,7 +65,21 @@ export class Plan {
     this.leafPath = pathFrom(this.levels, this.leavesHaveNodes ? 0 : 1);
     this.staleAfterMs = definition.staleAfter === undefined ? Infinity : durationMs(definition.staleAfter);
     this.readsStale = this.kpis.overLeaves.some(({ fields }) => fields.includes('stale'));
+    this.kpiIds = this.kpis.names.map((name) => identityOf('kpi', name).id);
     this.checkIgnoredParents();
+
+    const feedOf = (stream: string, key: readonly string[], level?: Level, path: readonly Level[] = []): Feed => {
+      const placing = [...(level?.labelFields ?? []), ...placingFields(path)].filter((field) => !key.includes(field));
+      return new Feed(stream, key, placing, setup);
+    };
+    const { leafLevel } = this;
+    this.leafFeed = leafLevel && feedOf(definition.stream as string, leafLevel.key.fields, leafLevel, this.leafPath);
+    for (const level of this.levels) {
+      if (level.stream !== undefined) {
+        this.levelFeeds.set(level, feedOf(level.stream, level.ownKey.fields, level, this.pathAbove(level)));
+      }
+    }
+    this.remoteFeed = definition.merge?.stream === undefined ? undefined : feedOf(definition.merge.stream, ['name']);
   }
 
   /** The levels that a result of this level's stream names, from the bottom. */

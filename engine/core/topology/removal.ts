@@ -6,7 +6,7 @@ import { levelNamed, memberNamed } from './listing';
 import type { Views } from './views';
 import type { Work } from './work';
 
-/** A row to remove: that of a leaf, or with a level, one from that level's stream. */
+/** A row to remove: that of a leaf, or with a level's id, one from that level's stream. */
 export interface RowName {
   level?: string;
   key: string;
@@ -39,5 +39,5 @@ export function* rowsToRemove(views: Views, { level: levelName, id, below }: Nod
   if (leaves.length + nodes.size === 0 && !level.isRoot) {
     throw new Problem(409, `The ${level.name} "${id}" comes from a back end or from the definition: remove it there`);
   }
-  return [...leaves, ...[...nodes].reverse().map(({ level, key }) => ({ level: level.name, key }))];
+  return [...leaves, ...[...nodes].reverse().map(({ level, key }) => ({ level: level.id, key }))];
 }

@@ -47,7 +47,7 @@ export class Rollup {
     }
     for (const [key, row] of leaves) {
       placement.placeLeaf(key, row, nowMs);
-      yield ROW_COST;
+      yield ROW_COST * (row?.groups?.length ?? 1);
     }
     yield* placement.expire(nowMs);
     yield* this.backEnds.place(remotes);

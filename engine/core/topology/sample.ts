@@ -12,7 +12,7 @@ export interface SampledNode extends PlacedNode {
   alsoUnder: NodeName[];
 }
 
-/** One level's KPIs at one moment. */
+/** One level's KPIs at one moment. Levels and KPIs go by their ids, in the nodes' names too. */
 export interface Sample {
   level: string;
   kpis: readonly string[];
@@ -38,18 +38,20 @@ export function summaryOf(views: Views): TopologySummary {
 }
 
 export function* takeSamples(views: Views): Work<Sample[]> {
-  const kpis = views.rollup.plan.kpis.names;
+  const { plan } = views.rollup;
+  const ids = new Map(plan.levels.map(({ name, id }) => [name, id]));
+  const byId = (name: NodeName): NodeName => ({ ...name, level: ids.get(name.level) as string });
   const samples: Sample[] = [];
   for (const level of sampledLevels(views)) {
-    const sample: Sample = { level: level.name, kpis, nodes: [], values: [] };
+    const sample: Sample = { level: level.id, kpis: plan.kpiIds, nodes: [], values: [] };
     for (const member of views.membersOf(level)) {
       const path = views.pathOf(member);
       const alsoUnder = [...views.ancestorsOf(member)]
         .map((node) => views.nameOf(node))
         .filter((above) => !path.some(({ level, id }) => level === above.level && id === above.id));
       const shown = views.kpisOf(member);
-      sample.nodes.push({ ...views.nameOf(member), path, alsoUnder });
-      sample.values.push(...kpis.map((name) => toDouble(asNumeric(shown[name]) ?? NaN)));
+      sample.nodes.push({ ...byId(views.nameOf(member)), path: path.map(byId), alsoUnder: alsoUnder.map(byId) });
+      sample.values.push(...plan.kpis.names.map((name) => toDouble(asNumeric(shown[name]) ?? NaN)));
       yield SAMPLE_COST;
     }
     samples.push(sample);

@@ -1,29 +1,23 @@
 import type { TopologySummary } from '../../model/api/topologies';
-import type { StreamDefinition } from '../../model/definition/stream';
 import type { RemoteDefinition, TopologyDefinition } from '../../model/definition/topology';
 import type { Changes, Entry, EntryId, Journaled } from '../journaled';
 import type { StreamResult } from '../results/result';
-import type { Identity } from '../solution/lineage';
 import type { Stored } from '../stored';
-import type { RenamedValues } from '../streams/current-names';
 import { compareValues } from '../values/numbers';
 import type { Fields } from '../values/value';
 
 import type { Round } from './back-ends';
 import { Facts } from './facts';
-import { Plan } from './plan';
+import type { Feed } from './feed';
+import { Plan, type PlanSetup } from './plan';
 import type { RowName } from './removal';
 import { Rollup } from './rollup';
 import { summaryOf } from './sample';
 import { Views } from './views';
 import type { Work } from './work';
 
-export interface TopologySetup {
+export interface TopologySetup extends PlanSetup {
   owner: string;
-  streams: readonly StreamDefinition[];
-  identityOf(kind: 'level' | 'kpi', name: string): Identity;
-  streamIdOf(stream: string): string;
-  renamedValuesOf(stream: string): RenamedValues;
 }
 
 interface Question {
@@ -38,7 +32,8 @@ export class Topology implements Journaled {
   /** The streams whose results it takes. */
   readonly streams: readonly string[];
   readonly plan: Plan;
-  private readonly facts: Facts;
+  readonly feeds: readonly Feed[];
+  readonly facts: Facts;
   private readonly rollup: Rollup;
   private readonly views: Views;
   private readonly questions = new Set<Question>();
@@ -48,14 +43,15 @@ export class Topology implements Journaled {
   /** Throws a DefinitionFault. */
   constructor(
     readonly definition: TopologyDefinition,
-    { owner, streams }: TopologySetup
+    setup: TopologySetup
   ) {
-    this.owner = owner;
-    this.plan = new Plan(definition, streams);
+    this.owner = setup.owner;
+    this.plan = new Plan(definition, setup);
     this.facts = new Facts(this.plan);
     this.rollup = new Rollup(this.plan, this.facts);
     this.views = new Views(this.rollup);
-    this.streams = this.facts.streams;
+    this.feeds = this.facts.intakes.map(({ rules }) => rules.feed);
+    this.streams = [...new Set(this.feeds.map(({ stream }) => stream))];
   }
 
   get size(): number {
@@ -67,7 +63,7 @@ export class Topology implements Journaled {
     return this.turn !== undefined || this.questions.size > 0;
   }
 
-  /** When `settle` next has work: -Infinity for now, and Infinity for not until something is taken. */
+  /** When `settle` next has work, on the steady clock: -Infinity for now, and Infinity for not until something is taken. */
   get dueAtMs(): number {
     if (this.failure) {
       return Infinity;
@@ -91,8 +87,8 @@ export class Topology implements Journaled {
   }
 
   /** Throws a Rejection, having changed nothing. */
-  take(stream: string, result: StreamResult, nowMs: number): void {
-    this.facts.take(stream, result, nowMs);
+  take(stream: string, result: StreamResult, nowMs: number, steadyMs = nowMs): void {
+    this.facts.take(stream, result, { nowMs, steadyMs });
   }
 
   remove(rows: readonly RowName[]): void {

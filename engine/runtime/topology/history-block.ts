@@ -1,5 +1,6 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 
+import type { Level } from '../../core/topology/level';
 import type { Sample, SampledNode } from '../../core/topology/sample';
 import { decode, encode } from '../../store/encoding';
 
@@ -13,7 +14,7 @@ export class HistoryBlock {
   readonly ids: readonly string[];
   private readonly values: readonly number[];
   private readonly deflated: Buffer;
-  private nodes: SampledNode[] | undefined;
+  private inflated: SampledNode[] | undefined;
 
   constructor(content: Buffer) {
     [this.intervalMs, this.kpis, this.ids, this.values, this.deflated] = decode<Packed>(content);
@@ -24,9 +25,16 @@ export class HistoryBlock {
     return encode(packed);
   }
 
-  node(index: number): SampledNode {
-    this.nodes ??= JSON.parse(inflateRawSync(this.deflated).toString()) as SampledNode[];
-    return this.nodes[index] as SampledNode;
+  get nodes(): SampledNode[] {
+    return (this.inflated ??= JSON.parse(inflateRawSync(this.deflated).toString()) as SampledNode[]);
+  }
+
+  sampleOf({ id }: Level): Sample {
+    return { level: id, kpis: this.kpis, nodes: this.nodes, values: [...this.values] };
+  }
+
+  hasValuesOf(kpi: string): boolean {
+    return this.ids.some((_, index) => this.value(index, kpi) !== null);
   }
 
   value(index: number, kpi: string): number | null {

@@ -1,12 +1,19 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 import { levelNamed, parseUnder } from '../../core/topology/listing';
+import type { Plan } from '../../core/topology/plan';
 import type { Sample, SampledNode } from '../../core/topology/sample';
 import type { Topology } from '../../core/topology/topology';
 import { Problem } from '../../model/api/problem';
-import { MAX_HISTORY_SERIES, type HistorySeries, type ParsedHistoryQuery } from '../../model/api/topologies';
+import {
+  MAX_HISTORY_SERIES,
+  type HistorySeries,
+  type NodeName,
+  type ParsedHistoryQuery,
+} from '../../model/api/topologies';
 import { durationMs } from '../../model/duration';
 import type { BlockHead, LedgerId, Store, Write } from '../../store/store';
+import type { SteadyClock } from '../steady-clock';
 
 import { HistoryBlock } from './history-block';
 
@@ -14,32 +21,31 @@ const MAX_VALUES = 5_000_000;
 const BLOCKS_PER_SLICE = 20;
 const HEADS_PER_SLICE = 2000;
 
-/** Blocks are numbered by the start of their interval, so an interval never has two, even if the clock goes back. */
-function ledgerOf({ owner }: Topology, level: string): LedgerId {
-  return { owner, name: `history/${level}` };
+/** Blocks are numbered by the steady time of their sample, and expire by it. */
+export function ledgerOf({ owner }: Topology, level: { id: string }): LedgerId {
+  return { owner, name: `history/${level.id}` };
 }
 
-/** Stores samples, and drops those that have expired, also of levels that are no longer sampled or defined. */
-export async function historyWrites(
-  store: Store,
+/** Stores samples, and drops those that have expired, also of levels that are no longer sampled. */
+export function historyWrites(
   topology: Topology,
   samples: readonly Sample[],
-  atMs: number
-): Promise<Write[]> {
+  atMs: number,
+  steady: SteadyClock
+): Write[] {
   const { interval, retention } = topology.definition.history;
-  const intervalMs = durationMs(interval);
-  const head = { last: atMs - (atMs % intervalMs), count: 1, fromMs: atMs, toMs: atMs, atMs };
-  const { owner } = topology;
-  const trims = [...(await store.ledgers(owner)).keys()].map((name): Write => ({
+  const stampMs = steady.nowMs();
+  const head = { last: stampMs, count: 1, fromMs: atMs, toMs: atMs, atMs: stampMs };
+  const trims = topology.plan.levels.map((level): Write => ({
     type: 'trimLedger',
-    ledger: { owner, name },
-    upTo: atMs - durationMs(retention),
+    ledger: ledgerOf(topology, level),
+    upTo: steady.expiredUpTo(durationMs(retention)),
   }));
   const puts = samples.map((sample): Write => ({
     type: 'putBlock',
-    ledger: ledgerOf(topology, sample.level),
+    ledger: ledgerOf(topology, { id: sample.level }),
     ...head,
-    content: HistoryBlock.encode(sample, intervalMs),
+    content: HistoryBlock.encode(sample, durationMs(interval)),
   }));
   return [...trims, ...puts];
 }
@@ -52,14 +58,14 @@ export async function readHistory(
   const { plan } = topology;
   const anyLevel = [query.id, query.key, query.under].some((filter) => filter !== undefined);
   const levels = query.level === undefined ? plan.levels.slice(anyLevel ? 0 : -1) : [levelNamed(plan, query.level)];
-  const collector = new Collector(plan.kpis.names, filterOf(topology, query));
-  for (const { name } of levels.toReversed()) {
-    const ledger = ledgerOf(topology, name);
+  const collector = new Collector(plan, filterOf(topology, query));
+  for (const level of levels.toReversed()) {
+    const ledger = ledgerOf(topology, level);
     const { heads, stepMs } = await thinnedHeads(store, ledger, query);
     collector.startLevel();
     for (const [index, { last }] of heads.toReversed().entries()) {
-      for await (const { content, atMs } of store.blocks(ledger, { after: last - 1, before: last + 1 })) {
-        collector.addEarlier(new HistoryBlock(content), atMs, stepMs);
+      for await (const { content, fromMs } of store.blocks(ledger, { after: last - 1, before: last + 1 })) {
+        collector.addEarlier(new HistoryBlock(content), fromMs, stepMs);
       }
       if (index % BLOCKS_PER_SLICE === 0) {
         await nextTurn();
@@ -81,6 +87,15 @@ function filterOf({ plan }: Topology, { id, key, under }: ParsedHistoryQuery): (
     );
 }
 
+/** A stored node under today's names of the levels, and without those above it that have been removed. */
+function withCurrentLevels({ levels }: Plan, node: SampledNode): SampledNode {
+  const current = (name: NodeName): NodeName[] =>
+    levels
+      .filter(({ id }) => id === name.level)
+      .map((level) => ({ ...name, level: level.name, label: level.isRoot ? level.name : name.label }));
+  return { ...node, ...current(node)[0], path: node.path.flatMap(current), alsoUnder: node.alsoUnder.flatMap(current) };
+}
+
 /** The last sample of each step, found without reading any. */
 async function thinnedHeads(
   store: Store,
@@ -97,13 +112,13 @@ async function thinnedHeads(
       await nextTurn();
     }
   }
-  all.sort((one, other) => one.atMs - other.atMs);
+  all.sort((one, other) => one.fromMs - other.fromMs);
   if (all.length <= maxPoints) {
     return { heads: all, stepMs: 0 };
   }
-  const firstMs = all[0]?.atMs ?? 0;
-  const stepMs = ((all.at(-1)?.atMs ?? 0) - firstMs + 1) / maxPoints;
-  const byStep = new Map(all.map((head) => [Math.floor((head.atMs - firstMs) / stepMs), head]));
+  const firstMs = all[0]?.fromMs ?? 0;
+  const stepMs = ((all.at(-1)?.fromMs ?? 0) - firstMs + 1) / maxPoints;
+  const byStep = new Map(all.map((head) => [Math.floor((head.fromMs - firstMs) / stepMs), head]));
   return { heads: [...byStep.values()], stepMs };
 }
 
@@ -115,7 +130,7 @@ class Collector {
   private values = 0;
 
   constructor(
-    private readonly kpis: readonly string[],
+    private readonly plan: Plan,
     private readonly matches: (node: SampledNode) => boolean
   ) {}
 
@@ -126,7 +141,7 @@ class Collector {
   addEarlier(block: HistoryBlock, atMs: number, stepMs: number): void {
     block.ids.forEach((id, index) => {
       if (!this.byId.has(id)) {
-        this.byId.set(id, this.open(block.node(index)));
+        this.byId.set(id, this.open(withCurrentLevels(this.plan, block.nodes[index] as SampledNode)));
       }
       const series = this.byId.get(id);
       if (!series) {
@@ -159,13 +174,14 @@ class Collector {
       );
     }
     const { alsoUnder, ...placed } = node;
-    const series = { ...placed, times: [], kpis: Object.fromEntries(this.kpis.map((name) => [name, []])) };
+    const series = { ...placed, times: [], kpis: Object.fromEntries(this.plan.kpis.names.map((name) => [name, []])) };
     this.series.push(series);
     return series;
   }
 
   private push({ times, kpis }: HistorySeries, atMs: number, valueOf: (kpi: string) => number | null): void {
-    this.values += this.kpis.length;
+    const { kpiIds } = this.plan;
+    this.values += kpiIds.length;
     if (this.values > MAX_VALUES) {
       throw new Problem(
         422,
@@ -173,6 +189,6 @@ class Collector {
       );
     }
     times.push(atMs);
-    this.kpis.forEach((name) => kpis[name]?.push(valueOf(name)));
+    this.plan.kpis.names.forEach((name, index) => kpis[name]?.push(valueOf(kpiIds[index] as string)));
   }
 }

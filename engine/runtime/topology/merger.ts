@@ -1,9 +1,6 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
-
 import { EngineUnreachable } from '../../client/connection';
 import { readAnswer, UnusableAnswer, wantedLevels, type Answer } from '../../core/topology/answer';
 import type { Topology } from '../../core/topology/topology';
-import type { Work } from '../../core/topology/work';
 import { LOOP_DETECTED, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
 import type { RemoteStatus } from '../../model/api/topologies';
@@ -12,8 +9,8 @@ import { durationMs } from '../../model/duration';
 import type { Context } from '../context';
 
 import { dueWithin } from './due';
+import { inSlices } from './slices';
 
-const STEPS_PER_SLICE = 500;
 const MAX_ERROR_LENGTH = 500;
 
 export type AskRemote = (
@@ -145,16 +142,4 @@ export class Merger {
 
 function isLoop(error: unknown): boolean {
   return error instanceof Problem && error.status === LOOP_DETECTED;
-}
-
-async function inSlices<Result>(work: Work<Result>): Promise<Result> {
-  for (let steps = 1; ; steps++) {
-    const step = work.next();
-    if (step.done) {
-      return step.value;
-    }
-    if (steps % STEPS_PER_SLICE === 0) {
-      await nextTurn();
-    }
-  }
 }

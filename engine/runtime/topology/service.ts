@@ -22,9 +22,9 @@ import type { Hosted } from '../hosted';
 import type { Runtime } from '../runtime';
 import type { Transaction } from '../transaction';
 
-import { dueWithin } from './due';
 import { historyWrites, readHistory } from './history';
 import { Merger, type AskRemote } from './merger';
+import { SampleClock } from './sample-clock';
 import { Settler } from './settler';
 
 const ROWS_PER_COMMIT = 10_000;
@@ -45,6 +45,7 @@ export interface ServiceSetup {
 export class TopologyService {
   private readonly settler: Settler;
   private readonly merger: Merger | undefined;
+  private readonly sampleClock: SampleClock;
   private readonly sampleEveryMs: number;
   /** Nothing while a sample is being taken. */
   private nextSampleMs: number | undefined;
@@ -59,7 +60,8 @@ export class TopologyService {
     this.settler = new Settler(runtime, topology, stopping);
     this.merger = merge && new Merger(topology, merge, identity, askRemote, runtime.context);
     this.sampleEveryMs = durationMs(topology.definition.history.interval);
-    this.nextSampleMs = this.sampleAfter(runtime.context.clock.nowMs());
+    this.sampleClock = new SampleClock(runtime.context.clock);
+    this.nextSampleMs = this.nextBoundaryMs();
   }
 
   get dueMs(): number {
@@ -75,7 +77,7 @@ export class TopologyService {
       this.inBackground(this.merge(), 'A merge failed');
     }
     if (this.sampleDueMs <= nowMs) {
-      this.inBackground(this.sample(nowMs), 'The history of KPIs could not be kept');
+      this.inBackground(this.sample(this.sampleClock.nowMs()), 'The history of KPIs could not be kept');
     }
   }
 
@@ -149,10 +151,12 @@ export class TopologyService {
   }
 
   private get sampleDueMs(): number {
-    const { nextSampleMs, setup } = this;
-    return nextSampleMs === undefined
-      ? Infinity
-      : dueWithin(setup.runtime.context.clock, nextSampleMs, this.sampleEveryMs);
+    if (this.nextSampleMs === undefined) {
+      return Infinity;
+    }
+    const waitMs = this.nextSampleMs - this.sampleClock.nowMs();
+    // A wait of more than an interval means that the clock was put back for good.
+    return waitMs <= 0 || waitMs > this.sampleEveryMs ? -Infinity : this.setup.runtime.context.clock.nowMs() + waitMs;
   }
 
   private async sample(atMs: number): Promise<void> {
@@ -160,14 +164,18 @@ export class TopologyService {
     this.nextSampleMs = undefined;
     try {
       const samples = await this.settler.ask(takeSamples);
-      const writes = await historyWrites(runtime.context.store, this.topology, samples, atMs);
-      await runtime.run((transaction) => (this.isCurrent(transaction) ? transaction.write(...writes) : undefined));
+      await runtime.run((transaction) => {
+        if (this.isCurrent(transaction)) {
+          transaction.write(...historyWrites(this.topology, samples, atMs, transaction.steady));
+        }
+      });
     } finally {
-      this.nextSampleMs = this.sampleAfter(runtime.context.clock.nowMs());
+      this.nextSampleMs = this.nextBoundaryMs();
     }
   }
 
-  private sampleAfter(nowMs: number): number {
+  private nextBoundaryMs(): number {
+    const nowMs = this.sampleClock.nowMs();
     return nowMs - (nowMs % this.sampleEveryMs) + this.sampleEveryMs;
   }
 

@@ -28,8 +28,17 @@ export class Settler {
   ) {}
 
   get dueMs(): number {
-    const restedMs = dueWithin(this.runtime.context.clock, this.restsUntilMs, LONGEST_REST_MS);
-    return this.running ? Infinity : Math.max(this.topology.dueAtMs, restedMs);
+    const { clock } = this.runtime.context;
+    const restedMs = dueWithin(clock, this.restsUntilMs, LONGEST_REST_MS);
+    const waitMs = this.topology.dueAtMs - this.steadyMs;
+    return this.running ? Infinity : Math.max(waitMs <= 0 ? -Infinity : clock.nowMs() + waitMs, restedMs);
+  }
+
+  /** The time by which leaves turn stale. It includes the downtimes that count. */
+  private get steadyMs(): number {
+    const { staleAfterMs } = this.topology.plan;
+    const { steady } = this.runtime;
+    return staleAfterMs === Infinity ? steady.nowMs() : steady.expiredUpTo(staleAfterMs) + staleAfterMs;
   }
 
   start(): void {
@@ -76,7 +85,7 @@ export class Settler {
   private slice(lengthMs: number): void {
     const endsAt = performance.now() + lengthMs;
     do {
-      this.topology.settle(this.runtime.context.clock.nowMs(), STEP_BUDGET);
+      this.topology.settle(this.steadyMs, STEP_BUDGET);
     } while (this.topology.isBusy && performance.now() < endsAt);
   }
 }

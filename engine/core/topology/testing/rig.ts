@@ -12,18 +12,9 @@ import { partialsOf } from '../partials';
 import { rowsToRemove } from '../removal';
 import { Topology } from '../topology';
 import type { Views } from '../views';
-import type { Work } from '../work';
+import { finish, type Work } from '../work';
 
 export type Source = Omit<TopologySource, 'name'>;
-
-export function finish<Outcome>(work: Work<Outcome>): Outcome {
-  for (;;) {
-    const step = work.next();
-    if (step.done) {
-      return step.value;
-    }
-  }
-}
 
 /** Every stream that the topology names is defined for it. */
 function build(source: Source) {
