@@ -4,17 +4,18 @@ import { Rejection } from '../core/errors';
 import type { ScriptOutcome, ScriptSession } from '../core/sandbox';
 import { isFields } from '../core/values/fields';
 import { parseJson, stringifyJson } from '../core/values/json';
-import type { Fields } from '../core/values/value';
+import { isNumeric } from '../core/values/numbers';
+import type { Fields, Numeric } from '../core/values/value';
 
-import { MAX_DATA_LENGTH, MAX_NESTING, MAX_RECORDS, MAX_RECORDS_LENGTH } from './limits';
+import { MAX_DATA_LENGTH, MAX_NESTING, MAX_RECORDS, MAX_RECORDS_LENGTH, MAX_TIME_LENGTH } from './limits';
 
 export type Hook = 'onEvent' | 'onTimeout';
 
 /** Runs the script's top level, and calls no hook. */
 export const LOAD_REQUEST = '{"now":0}';
 
-/** Data, records, and the punctuation between them. */
-const LONGEST_REPLY = MAX_DATA_LENGTH + MAX_RECORDS_LENGTH + 2 * MAX_RECORDS;
+/** Data, records, their times, and the punctuation between them. */
+const LONGEST_REPLY = MAX_DATA_LENGTH + MAX_RECORDS_LENGTH + (MAX_TIME_LENGTH + 5) * MAX_RECORDS;
 
 const LATEST_DATE_MS = 8.64e15;
 
@@ -26,6 +27,10 @@ const fieldsSchema = z.custom<Fields>(isFields);
 const replySchema = z.object({
   data: fieldsSchema,
   records: z.array(fieldsSchema).max(MAX_RECORDS),
+  times: z
+    .array(z.string().max(MAX_TIME_LENGTH).or(z.custom<Numeric>(isNumeric)).nullable())
+    .max(MAX_RECORDS)
+    .optional(),
   end: z.enum(['open', 'flush', 'discard']),
   timeoutAtMs: z.int().min(-LATEST_DATE_MS).max(LATEST_DATE_MS).nullish(),
 });
@@ -47,11 +52,11 @@ export function readReply(hook: Hook, json: string): ScriptOutcome {
   if (!reply) {
     throw new Rejection(`${hook} failed: its outcome is unreadable; it must leave the built-in objects as they are`);
   }
-  const { data, records, end, timeoutAtMs } = reply;
+  const { data, records, times, end, timeoutAtMs } = reply;
   if (![data, ...records].every((fields) => nestsWithin(fields, MAX_NESTING))) {
     throw new Rejection(`${hook} failed: session.data and records nest at most ${MAX_NESTING} levels deep`);
   }
-  return { data: stringifyJson(data), records, end, timeoutAtMs };
+  return { data: stringifyJson(data), records, times, end, timeoutAtMs };
 }
 
 function parseOrNull(json: string): unknown {

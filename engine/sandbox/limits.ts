@@ -3,6 +3,9 @@ const MIB = 1024 * 1024;
 /** QuickJS stops a call after this long, and can then name the line. */
 export const TIME_LIMIT_MS = 250;
 
+/** What a call of a paused `onEvent` gets: enough for a healthy group, and little to lose on another. */
+export const SHORT_TIME_LIMIT_MS = 10;
+
 /** QuickJS does not look at the clock inside a built-in function, so V8 ends the call after this long. */
 export const HARD_TIME_LIMIT_MS = 1000;
 
@@ -17,6 +20,7 @@ export const STACK_BYTES = 128 * 1024;
 /** In characters of JSON. */
 export const MAX_DATA_LENGTH = 256 * 1024;
 export const MAX_RECORDS_LENGTH = MIB;
+export const MAX_TIME_LENGTH = 100;
 
 export const MAX_RECORDS = 10_000;
 export const MAX_NESTING = 100;

@@ -1,6 +1,6 @@
 import { DAY_MS } from '../model/duration';
 
-import { MAX_DATA_LENGTH, MAX_RECORDS, MAX_RECORDS_LENGTH } from './limits';
+import { MAX_DATA_LENGTH, MAX_RECORDS, MAX_RECORDS_LENGTH, MAX_TIME_LENGTH } from './limits';
 
 const LONGEST_TIMEOUT_MS = 36_600 * DAY_MS;
 
@@ -45,8 +45,22 @@ export const PRELUDE = `(function (calculate, calculations) {
     return json;
   }
 
+  function timeOf(options) {
+    if (options === undefined) return null;
+    if (Object.getPrototypeOf(options ?? 0) !== Object.prototype || Object.keys(options).some((key) => key !== 'time')) {
+      throw new TypeError('after the record comes { time }, or nothing');
+    }
+    if (!('time' in options)) return null;
+    const { time } = options;
+    if (time instanceof Date && !isNaN(time)) return time.toISOString();
+    if (Number.isFinite(time)) return time;
+    if ((typeof time === 'string' || typeof time === 'bigint') && String(time).length <= ${MAX_TIME_LENGTH}) return String(time);
+    throw new TypeError("a record's time must be a Date, a number or a short text; got " + time);
+  }
+
   function callHook(hook, args, { key, data, meta }) {
     const records = [];
+    const times = [];
     let recordsLength = 0;
     let end = 'open';
     let timeoutAtMs;
@@ -55,20 +69,23 @@ export const PRELUDE = `(function (calculate, calculations) {
       if (end !== 'open') throw new Error('the session is already closed by ' + end + '()');
       end = how;
     }
-    function emit(record, how) {
+    function emit(record, options, how) {
+      const time = timeOf(options);
       const json = jsonOf(record === undefined ? session.data : record, 'a record', ${MAX_RECORDS_LENGTH});
       if (records.length >= ${MAX_RECORDS} || (recordsLength += json.length) > ${MAX_RECORDS_LENGTH}) {
         throw new RangeError('one call emits at most ${MAX_RECORDS} records and ${MAX_RECORDS_LENGTH} characters of JSON');
       }
       close(how);
       records.push(json);
+      times.push(time);
     }
     const session = Object.seal({
       get key() { return key; },
       get meta() { return meta; },
       data,
-      push: (record) => emit(record, 'open'),
-      flush: (record) => emit(record, 'flush'),
+      // As the callback of forEach, it is given an index and the list.
+      push: (record, options, list) => emit(record, Array.isArray(list) ? undefined : options, 'open'),
+      flush: (record, options) => emit(record, options, 'flush'),
       discard: () => close('discard'),
       setTimeout(when) {
         const isDate = when instanceof Date || (typeof when === 'string' && /^\\d{4}-\\d\\d-\\d\\d/.test(when));
@@ -83,7 +100,7 @@ export const PRELUDE = `(function (calculate, calculations) {
 
     if (hook(...args, session) instanceof Promise) throw new TypeError('a hook cannot be async');
     const kept = end === 'open' ? jsonOf(session.data, 'session.data', ${MAX_DATA_LENGTH}) : '{}';
-    const rest = stringify({ end, timeoutAtMs }).slice(1);
+    const rest = stringify({ end, timeoutAtMs, times: times.some((time) => time !== null) ? times : undefined }).slice(1);
     return '{"data":' + kept + ',"records":[' + records.join() + '],' + rest;
   }
 

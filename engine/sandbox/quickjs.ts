@@ -4,7 +4,7 @@ import type { Fields } from '../core/values/value';
 
 import { Backoff } from './backoff';
 import { LOAD_REQUEST, readReply, writeRequest, type Hook } from './exchange';
-import { LimitPassed, OutOfTime, TIME_LIMIT_MS } from './limits';
+import { LimitPassed, OutOfTime, SHORT_TIME_LIMIT_MS, TIME_LIMIT_MS } from './limits';
 import { Machine } from './machine';
 import { Realm, type Reply } from './realm';
 
@@ -35,8 +35,8 @@ class QuickJsScript implements Script {
     return this.call('onEvent', [event], session, nowMs);
   }
 
-  onTimeout(session: ScriptSession, nowMs: number): ScriptOutcome {
-    return this.call('onTimeout', [], session, nowMs);
+  onTimeout(session: ScriptSession, nowMs: number, ignoresPause = false): ScriptOutcome {
+    return this.call('onTimeout', [], session, nowMs, ignoresPause);
   }
 
   dispose(): void {
@@ -44,11 +44,19 @@ class QuickJsScript implements Script {
     this.loaded = undefined;
   }
 
-  private call(hook: Hook, args: Fields[], session: ScriptSession, nowMs: number): ScriptOutcome {
+  private call(hook: Hook, args: Fields[], session: ScriptSession, nowMs: number, ignoresPause = false): ScriptOutcome {
     const backoff = this.backoffs[hook];
     const key = JSON.stringify(session.key);
-    backoff.check(key, nowMs);
-    const reply = this.send(writeRequest(hook, args, session, nowMs));
+    const pause = ignoresPause ? undefined : backoff.pauseOf(key, nowMs);
+    // A timeout can wait for the end of a pause, but an event would be rejected.
+    if (pause && (hook === 'onTimeout' || !backoff.allowsShortCall(key, nowMs))) {
+      throw pause;
+    }
+    const reply = this.send(writeRequest(hook, args, session, nowMs), pause ? SHORT_TIME_LIMIT_MS : TIME_LIMIT_MS);
+    if (reply instanceof LimitPassed && pause) {
+      backoff.failedShortCall(key, reply instanceof OutOfTime, nowMs);
+      throw pause;
+    }
     if (reply instanceof LimitPassed) {
       backoff.passedLimit(key, reply.message, nowMs);
       throw new Rejection(`${hook} was stopped: ${reply.message}`);
@@ -64,13 +72,13 @@ class QuickJsScript implements Script {
    * A call changes nothing, so one that ran out of time without having had the processor is simply made again. So is
    * any load: other threads' work can hide that it was starved, and a stored solution must not fail to open for that.
    */
-  private send(request: string, triesLeft = MAX_TRIES - 1): Reply | LimitPassed {
+  private send(request: string, limitMs = TIME_LIMIT_MS, triesLeft = MAX_TRIES - 1): Reply | LimitPassed {
     const before = process.cpuUsage();
-    const reply = this.machine.run(() => (this.liveRealm() ?? this.load()).call(request));
+    const reply = this.machine.run(() => (this.liveRealm() ?? this.load()).call(request, limitMs));
     const deservesRetry =
       reply instanceof OutOfTime &&
       (request === LOAD_REQUEST || process.cpuUsage(before).user / 1000 < TIME_LIMIT_MS / 2);
-    return deservesRetry && triesLeft > 0 ? this.send(request, triesLeft - 1) : reply;
+    return deservesRetry && triesLeft > 0 ? this.send(request, limitMs, triesLeft - 1) : reply;
   }
 
   private liveRealm(): Realm | undefined {

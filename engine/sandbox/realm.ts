@@ -1,7 +1,7 @@
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
 
 import { calculate, CALCULATIONS } from './calculations';
-import { LimitPassed, outOfMemory, outOfTime, TIME_LIMIT_MS } from './limits';
+import { LimitPassed, outOfMemory, outOfTime } from './limits';
 import { PRELUDE, wrapScript } from './prelude';
 
 const SCRIPT_FILE = 'script';
@@ -42,9 +42,9 @@ export class Realm {
   }
 
   /** Throws a LimitPassed, after which the realm is of no more use. */
-  call(request: string): Reply {
+  call(request: string, limitMs: number): Reply {
     const { context } = this;
-    this.deadline = performance.now() + TIME_LIMIT_MS;
+    this.deadline = performance.now() + limitMs;
     this.polls = 0;
     if (!this.evaluate) {
       const loaded = context.evalCode(wrapScript(this.code), SCRIPT_FILE, { type: 'global' });

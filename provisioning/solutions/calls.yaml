@@ -18,7 +18,7 @@ streams:
                 throw new Error(`unknown type of record: ${record.type}`);
               }
               if (call.start && call.stop) {
-                session.flush(summary(session));
+                finish(session);
               } else {
                 session.setTimeout(2 * 60 * 1000);
               }
@@ -27,16 +27,18 @@ streams:
             function onTimeout(session) {
               // Interim records alone have arrived after their call left, and add nothing to it.
               if (session.data.start || session.data.stop) {
-                session.flush(summary(session));
+                finish(session);
               } else {
                 session.discard();
               }
             }
 
             // Without its start or stop, a call is known to have lasted from its first record to its last.
-            function summary({ data, meta }) {
+            function finish(session) {
+              const { data, meta } = session;
               const seconds = (Date.parse(meta.lastEventAt) - Date.parse(meta.firstEventAt)) / 1000;
-              return { trunk: data.trunk, complete: Boolean(data.start && data.stop), seconds };
+              const call = { trunk: data.trunk, complete: Boolean(data.start && data.stop), seconds };
+              session.flush(call, { time: meta.firstEventAt });
             }
 
   - name: trunks
