@@ -27,8 +27,8 @@ function shareOf(partition: string, space: number, post: Post): Share {
   return {
     prepare({ solution }) {
       for (const { table } of solution.aggregators) {
-        table.idStep = MAX_SPACES;
-        table.lastId ||= space;
+        table.ids.step = MAX_SPACES;
+        table.ids.last ||= space;
       }
     },
     outboxOf: (transaction, hosted) => new HomewardDispatch(transaction, hosted, post),

@@ -1,7 +1,7 @@
 import { EventBuffer } from '../core/functions/buffer';
 import type { Aggregator } from '../core/sessions/aggregator';
 import { type ListRequest, type Listing, listSessions } from '../core/sessions/listing';
-import { numberOf } from '../core/sessions/selection';
+import { localNumberOf } from '../core/sessions/selection';
 import type { Session } from '../core/sessions/session';
 import { summaryOf, viewOf } from '../core/sessions/views';
 import type { Fields } from '../core/values/value';
@@ -47,7 +47,7 @@ export async function aggregatorAt(runtime: Runtime, place: Place): Promise<Aggr
 }
 
 function sessionOf(aggregator: Aggregator, id: string): Session {
-  const session = aggregator.table.byId.get(numberOf(aggregator, id) ?? 0);
+  const session = aggregator.table.byId.get(localNumberOf(aggregator, id) ?? 0);
   if (!session) {
     throw new Problem(404, `No session "${id}" is open. It may have been released, deleted or merged into another.`);
   }

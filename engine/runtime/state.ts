@@ -1,3 +1,6 @@
+import { randomBytes } from 'node:crypto';
+
+import type { Run } from '../core/sessions/session-ids';
 import { Problem } from '../model/api/problem';
 import { didYouMean } from '../model/suggest';
 
@@ -13,9 +16,11 @@ export class State {
   /** By hash. */
   readonly tokens = new Map<string, TokenRecord>();
 
+  private constructor(readonly run: Run) {}
+
   static async load(context: Context): Promise<State> {
     const { store } = context;
-    const state = new State();
+    const state = new State({ tag: randomBytes(6).toString('hex'), store: await store.identity() });
     const tables = await readRecords(store, 'table');
     for (const record of await readRecords(store, 'solution')) {
       const hosted = new Hosted(record, context);

@@ -58,6 +58,7 @@ export class Transaction {
     const startMs = clock.monotonicMs();
     const isOverdue = (): boolean => clock.monotonicMs() - startMs > MAX_SLICE_MS;
     const outlet = this.touch(hosted);
+    hosted.solution.aggregators.forEach(({ table }) => table.ids.enter(this.state.run));
     const { nowMs, steadyMs } = this;
     return { nowMs, steadyMs, backfill, outlet, betweenEvents, isOverdue, maxResultLength: LONGEST_RESULT };
   }

@@ -10,12 +10,13 @@ import type { TimedItem, Turn } from '../streams/item';
 import { formatInstant, msToNanos } from '../time/instant';
 import type { Interval } from '../time/periods';
 import { Grouping, detach } from '../values/grouping';
-import type { Fields } from '../values/value';
+import type { Fields, Value } from '../values/value';
 
 import { type Logged, type Recovered, layoutOf } from './log-layout';
 import type { Placement } from './placement';
 import { prefetch } from './prefetch';
 import { type Codec, Intake, Session } from './session';
+import { digestOf } from './session-ids';
 import { type Census, SessionTable } from './session-table';
 import type { SpanRules } from './span-rules';
 import { type Waiting, ceilMs } from './waiting';
@@ -87,8 +88,8 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
     }
   }
 
-  idOf(session: Session): string {
-    return `${this.owner}-${session.id}`;
+  idOf({ id, tag = this.table.ids.tagOf(id) }: Pick<Session, 'id' | 'tag'>): string {
+    return tag === '' ? `${this.owner}-${id}` : `${this.owner}-${tag}-${id}`;
   }
 
   boundsOf({ first, last }: Session): Interval {
@@ -211,7 +212,7 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
   }
 
   get size(): number {
-    return this.table.byId.size + 1;
+    return this.table.byId.size + this.table.ids.size;
   }
 
   get layout(): RowLayout<Logged> {
@@ -226,8 +227,8 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
     return this.table.entries();
   }
 
-  restore(_id: EntryId, state: Stored, chunks: readonly Stored[]): void {
-    this.table.restore(state as Recovered, chunks, this.codec);
+  restore(id: EntryId, state: Stored, chunks: readonly Stored[]): void {
+    this.table.restore(id, state as Recovered, chunks, this.codec);
   }
 
   restored(nowMs: number): void {
@@ -254,7 +255,7 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
 
   protected open(key: string, time: bigint, state: State, { nowMs, backfill }: Turn): Session<State> {
     const { rules, waiting, period } = this.settings;
-    const session = new Session((this.table.lastId = this.table.nextId), detach(key), time, nowMs, state);
+    const session = new Session(this.table.ids.take(), detach(key), time, nowMs, state);
     const periodEnd = backfill === null && period !== null ? rules.periods?.(time).end : undefined;
     session.limit = rules.limitOf(time);
     session.late = periodEnd !== undefined && periodEnd < msToNanos(nowMs - Math.ceil(waiting.graceMs));
@@ -299,7 +300,20 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
     );
   }
 
-  protected metaOf(session: Session, reason: ReleaseReason, { start, end }: Interval, id = this.idOf(session)): Fields {
+  /** `content` is what the result holds, if more than the session's values. `serial` numbers those before its last. */
+  protected metaOf(
+    session: Session<State>,
+    reason: ReleaseReason,
+    { start, end }: Interval,
+    content?: Value,
+    serial = 0
+  ): Fields {
+    let id = serial === 0 ? this.idOf(session) : `${this.idOf(session)}-${serial}`;
+    if (this.table.ids.isCopied(session.id)) {
+      // Times of arrival are left out, since they differ when the same events are sent again.
+      const bounds = this.setup.upstream.onEventTime ? [String(start), String(end)] : null;
+      id += `.${digestOf([content ?? this.contentsOf(session).values, session.count, bounds])}`;
+    }
     const meta: Fields = {
       id,
       stream: this.setup.stream.name,

@@ -3,11 +3,11 @@ import type { Entry, RowLayout } from '../journaled';
 import { type SavedSessions, idsOf, saveSessions } from './saved-sessions';
 import { type Codec, Session } from './session';
 
-/** An entry on its way to the log: a session, or the last id that was given out. */
-export type Logged = Session | number;
+/** An entry on its way to the log: a session, or something that its ids are made from. */
+export type Logged = Session | number | string;
 
 /** An entry on its way back. Most sessions in a log are outdated, so only their place is given. */
-export type Recovered = readonly [sessions: SavedSessions, index: number] | number;
+export type Recovered = readonly [sessions: SavedSessions, index: number] | number | string;
 
 /** What is no session comes first, so that a tombstone stays before the undone session that follows it. */
 type Row = readonly [others: readonly Entry[], sessions: SavedSessions];

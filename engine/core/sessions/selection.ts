@@ -8,23 +8,29 @@ import type { Value } from '../values/value';
 
 import type { Aggregator } from './aggregator';
 import type { Session } from './session';
+import { parseId } from './session-ids';
 
 /** A session must match every part that is given. */
 export type SessionFilter = Omit<SessionTarget, 'stream' | 'function'>;
 
 export type SessionTest = (session: Session) => boolean;
 
-/** The number within a session's id, if the id is one of this aggregator's. */
+/** The number within the id of a session or its result, if the id is one of this aggregator's. */
 export function numberOf({ owner }: Aggregator, id: string): number | undefined {
-  const digits = id.startsWith(`${owner}-`) ? id.slice(owner.length + 1) : '';
-  return /^[1-9]\d{0,15}$/.test(digits) ? Number(digits) : undefined;
+  return parseId(owner, id)?.number;
+}
+
+/** Undefined also for an id from before a restore, whose number has been given out again. */
+export function localNumberOf({ owner, table }: Aggregator, id: string): number | undefined {
+  const parsed = parseId(owner, id);
+  return parsed && parsed.tag === table.ids.tagOf(parsed.number) ? parsed.number : undefined;
 }
 
 /** Throws a Problem if the filter names a field that the aggregator does not group by. */
 export function sessionTest(aggregator: Aggregator, { ids, group, start, search }: SessionFilter): SessionTest {
   const tests = Object.entries(group ?? {}).map(([field, value]) => groupTest(aggregator, field, value as Value));
   if (ids) {
-    const numbers = new Set(ids.map((id) => numberOf(aggregator, id)));
+    const numbers = new Set(ids.map((id) => localNumberOf(aggregator, id)));
     tests.unshift(({ id }) => numbers.has(id));
   }
   if (search !== undefined) {
@@ -91,7 +97,7 @@ function containing(text: string): RegExp {
 
 function searchTest(aggregator: Aggregator, search: string): SessionTest {
   const { grouping } = aggregator;
-  const number = numberOf(aggregator, search);
+  const number = localNumberOf(aggregator, search);
   const inValue = containing(search);
   if (grouping.fields.length <= 1) {
     return ({ id, key }) => id === number || inValue.test(key);

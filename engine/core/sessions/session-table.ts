@@ -1,6 +1,6 @@
 import BTree from 'sorted-btree';
 
-import type { Changes, Chunk, Entry } from '../journaled';
+import type { Changes, Chunk, Entry, EntryId } from '../journaled';
 import type { Stored } from '../stored';
 
 import { GroupIndex } from './group-index';
@@ -8,9 +8,8 @@ import type { Logged, Recovered } from './log-layout';
 import { PREFETCHED_AT_ONCE, prefetch } from './prefetch';
 import { loadSession } from './saved-sessions';
 import { type Codec, Intake, type Session } from './session';
+import { SessionIds } from './session-ids';
 import { Timers } from './timers';
-
-const LAST_ID_ENTRY = 'lastId';
 
 /** How many sessions are open, and when the oldest and the newest were created. */
 export interface Census {
@@ -28,18 +27,15 @@ export class SessionTable<State> {
   readonly timers = new Timers<Session<State>>();
   /** Sessions that fell due while their backfill was ending, and have no timer until it has ended. */
   readonly stragglers: Array<Session<State>> = [];
+  readonly ids = new SessionIds();
   events = 0;
-  lastId = 0;
-  /** Tables that share an aggregator's sessions take turns at the numbers. */
-  idStep = 1;
   /** Sessions whose chunks an edit of the definition has made useless. */
   outdatedChunks: number[] = [];
-  private storedLastId = 0;
   private changed: Array<Session<State>> = [];
   private removedIds: number[] = [];
 
-  get nextId(): number {
-    return this.lastId + this.idStep;
+  get lastId(): number {
+    return this.ids.last;
   }
 
   /** Takes the same time however many sessions there are. */
@@ -135,10 +131,7 @@ export class SessionTable<State> {
       entries.push([session.id, session]);
       session.status = 'stored';
     }
-    if (this.lastId !== this.storedLastId) {
-      entries.push([LAST_ID_ENTRY, this.lastId]);
-      this.storedLastId = this.lastId;
-    }
+    entries.push(...this.ids.takeChanges());
     this.changed = [];
     this.removedIds = [];
     this.outdatedChunks = [];
@@ -146,15 +139,15 @@ export class SessionTable<State> {
   }
 
   *entries(): Generator<Entry<Logged>> {
-    yield [LAST_ID_ENTRY, this.lastId];
+    yield* this.ids.entries();
     for (const session of this.between(0, this.lastId)) {
       yield [session.id, session];
     }
   }
 
-  restore(entry: Recovered, chunks: readonly Stored[], codec: Codec<State>): void {
-    if (typeof entry === 'number') {
-      this.lastId = this.storedLastId = entry;
+  restore(id: EntryId, entry: Recovered, chunks: readonly Stored[], codec: Codec<State>): void {
+    if (typeof entry !== 'object') {
+      this.ids.restore(id, entry);
     } else {
       const session = loadSession(entry[0], entry[1], chunks, codec);
       session.status = 'stored';

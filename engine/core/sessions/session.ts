@@ -48,6 +48,8 @@ export class Session<State = unknown> implements Span {
   /** How it stands to the store. */
   status: 'new' | 'changed' | 'stored' | 'closed' = 'new';
   timerIndex = -1;
+  /** Only a copy of another partition's session has it; otherwise its table knows the tag in its id. */
+  declare tag?: string;
 
   constructor(
     readonly id: number,
