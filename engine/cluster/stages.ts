@@ -72,18 +72,22 @@ function hashOf(text: string, seed = 0x811c9dc5): number {
   return (hash ^ (hash >>> 13)) >>> 0;
 }
 
-/**
- * Gives the function that picks an item's partition; it throws the Rejection that the stage would.
- * `deduplicate` runs in one partition: spread by id, it would reorder each group's events and break up their batch.
- */
-export function routerOf({ owner, function: next }: Stage, partitions: number): (data: Fields) => number {
+/** `deduplicate` runs in one partition: spread by id, it would reorder each group's events and break up their batch. */
+export function solePartitionOf({ owner }: Stage, partitions: number): number {
+  return hashOf('', hashOf(owner)) % partitions;
+}
+
+/** Gives the function that picks an item's partition; it throws the Rejection that the stage would. */
+export function routerOf(stage: Stage, partitions: number): (data: Fields) => number {
+  const { owner, function: next } = stage;
+  const sole = solePartitionOf(stage, partitions);
   const seed = hashOf(owner);
   return (data) => {
     const key = next.keyOf(data);
     if (next instanceof Aggregate) {
       next.measures.read(data);
     }
-    return hashOf(next instanceof Aggregator ? key : '', seed) % partitions;
+    return next instanceof Aggregator ? hashOf(key, seed) % partitions : sole;
   };
 }
 

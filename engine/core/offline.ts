@@ -13,8 +13,10 @@ import type { Fields } from './values/value';
 
 const FORGET_EVERY = 10_000;
 
-export interface OfflineRejection extends Pick<Rejected, 'function' | 'reason' | 'event'> {
-  /** Its place in the batch that is being sent; undefined for what an aggregator or another stream gave. */
+export interface OfflineRejection extends Pick<Rejected, 'function' | 'reason'> {
+  /** As it was sent, or as an aggregator released it; its text if it could not be read. */
+  event: Fields | string;
+  /** Its place in the batch that is being sent; undefined for what an aggregator released. */
   index: number | undefined;
 }
 
@@ -24,6 +26,7 @@ export interface OfflineOptions {
   nowMs: number;
   onResult(stream: string, result: StreamResult): void;
   onRejected(stream: string, rejection: OfflineRejection): void;
+  onDuplicate?: Outlet['duplicate'];
   onOutput?: Outlet['output'];
   limits?: Pick<Turn, 'betweenEvents' | 'maxResultLength'>;
 }
@@ -36,17 +39,17 @@ export class OfflineRun {
 
   constructor(
     definition: SolutionDefinition,
-    { sandbox, tables, nowMs, onResult, onRejected, onOutput, limits }: OfflineOptions
+    { sandbox, tables, nowMs, onResult, onRejected, onDuplicate, onOutput, limits }: OfflineOptions
   ) {
     this.solution = new Solution(definition, { sandbox, tables, ownerOf: (path) => ownerFor(definition.name, path) });
     const rejected: Outlet['rejected'] = (stream, { function: by, reason, event, item }) =>
-      onRejected(stream, { function: by, reason, event, index: item.index });
+      onRejected(stream, { function: by, reason, event: item.origin?.data ?? event, index: item.index });
     this.turn = {
       ...limits,
       nowMs,
       steadyMs: nowMs,
       backfill: 'offline',
-      outlet: { result: onResult, rejected, output: onOutput },
+      outlet: { result: onResult, rejected, duplicate: onDuplicate, output: onOutput },
     };
   }
 

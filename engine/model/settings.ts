@@ -11,7 +11,7 @@ const settingsSchema = z.object({
   diskReserveMb: count(256),
   compactAboveKb: count(8192),
   sliceSize: z.coerce.number().int().min(1).max(100_000).default(4000),
-  keepRejected: count(100_000),
+  keepRejected: z.coerce.number().int().min(0).optional(),
   keepActivity: count(10_000),
   historyInterval: positiveDurationSchema.default('1m').transform(durationMs),
   historyRetention: positiveDurationSchema.default('14d').transform(durationMs),

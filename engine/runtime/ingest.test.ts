@@ -1,11 +1,10 @@
 import { gzipSync } from 'node:zlib';
 
-import { ON_EVENT_TIME, S, TestEngine, at, solutionOf, summing } from '../testing/test-engine';
+import { S, TestEngine, at, summing } from '../testing/test-engine';
 
 import { ingest } from './ingest';
 
 const EVENTS = `${S}/streams/s/events`;
-const RESEND = `${S}/streams/s/rejected/resend`;
 
 describe('an idempotency key', () => {
   const send = (engine, v) => engine.call('POST', EVENTS, [{ v }, { v: 'bad' }], { 'idempotency-key': 'one' });
@@ -93,53 +92,4 @@ test.each([
   ]);
   await engine.act('flush');
   expect(await engine.results()).toMatchObject([{ sum: 1 }]);
-});
-
-describe('rejected events', () => {
-  test('resume after the last function that they passed, once, and are counted once', async () => {
-    const before = [
-      { name: 'once', deduplicate: { by: 'id' } },
-      { name: 'double', map: { n: 'n * 2' } },
-    ];
-    const engine = await TestEngine.running([...before, summing()]);
-    await engine.send({ id: 1, n: 3, v: 'n/a!' });
-    await engine.ok('PUT', S, solutionOf([...before, { name: 'mend', map: { v: 'n' } }, summing()]));
-    const answers = await Promise.all([engine.ok('POST', RESEND, {}), engine.ok('POST', RESEND, {})]);
-    expect(answers.map(({ accepted }) => accepted).sort()).toEqual([0, 1]);
-    await engine.restart();
-    expect(await engine.sessions()).toMatchObject([{ values: { sum: 6 } }]);
-    expect(await engine.account()).toMatchObject({ in: 1, rejected: 0, open: 1 });
-    expect(await engine.items('/streams/s/rejected')).toEqual([]);
-  });
-
-  test('stay in the list if they are rejected again, and can be mended by hand', async () => {
-    const engine = await TestEngine.running([summing()], ON_EVENT_TIME);
-    await engine.send({ v: 1, t: 'yesterday' }, { v: 2 });
-    expect(await engine.ok('POST', RESEND, { ids: [1] })).toMatchObject({ accepted: 0, rejected: 1 });
-    expect((await engine.items('/streams/s/rejected')).map(({ id }) => id)).toEqual([3, 2]);
-    expect((await engine.call('POST', RESEND, { ids: [1] })).status).toBe(404);
-    await engine.ok('POST', RESEND, { ids: [3], event: { v: 1, t: at(-9) } });
-    expect(await engine.sessions()).toMatchObject([{ start: at(-9) }]);
-  });
-
-  test('on arrival time belong to the period in which they first arrived', async () => {
-    const engine = await TestEngine.running([{ require: 'v > 9' }, summing({ period: 'hour' })]);
-    await engine.send({ v: 1 });
-    await engine.pass('5h');
-    await engine.ok('PUT', S, solutionOf([summing({ period: 'hour' })]));
-    await engine.ok('POST', RESEND, {});
-    await engine.runtime.settle();
-    expect(await engine.results()).toMatchObject([{ sum: 1, meta: { start: at(0), late: true } }]);
-  });
-
-  test('are kept up to their bound, and listed in pages', async () => {
-    const engine = await TestEngine.running([{ require: false }], {}, { settings: { keepRejected: 4 } });
-    for (const v of [1, 3, 5]) {
-      await engine.send({ v }, { v: v + 1 });
-    }
-    const first = await engine.ok('GET', `${S}/streams/s/rejected?limit=3`);
-    const second = await engine.ok('GET', `${S}/streams/s/rejected?limit=3&cursor=${first.next}`);
-    expect([...first.items, ...second.items].map(({ event }) => event.v)).toEqual([6, 5, 4, 3]);
-    expect(second.next).toBeNull();
-  });
 });

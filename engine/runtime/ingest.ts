@@ -1,6 +1,7 @@
-import { type EventError, type IngestAnswer, MAX_LISTED_ERRORS } from '../model/api/events';
+import type { IngestAnswer } from '../model/api/events';
 import { Problem } from '../model/api/problem';
-import type { Turn } from '../core/streams/item';
+import { guardedReason } from '../core/streams/guarded-reason';
+import type { Rejected, Turn } from '../core/streams/item';
 import type { Stream } from '../core/streams/stream';
 import { type EventFormat, type ReadEvents, readEvents } from '../formats/events';
 
@@ -8,6 +9,7 @@ import { admitEvents, refuseIfPaused } from './admission';
 import { digestOf } from './digest';
 import { MOST_EVENTS } from './heap';
 import type { Hosted, SolutionRecord } from './hosted';
+import { type FullAnswer, Outcomes, answerFor } from './ingest-answer';
 import { watchRequest } from './overrun';
 import { scopedId } from './records';
 import type { Runtime } from './runtime';
@@ -23,6 +25,8 @@ export interface IngestRequest {
   charset?: string | undefined;
   idempotencyKey?: string | undefined;
   backfill?: string | undefined;
+  /** Otherwise no reason in the answer tells anything of a reference table. */
+  mayReadTables?: boolean;
   /** Runs in the request's command, so it can refuse the events or store more in their commit. */
   around?(transaction: Transaction, stream: Stream, take: () => Promise<Ingested>): Promise<Ingested>;
 }
@@ -36,6 +40,10 @@ export interface Ingested {
 interface Feeding extends Pick<Turn, 'betweenEvents'> {
   count: number;
   backfill?: string | undefined;
+  /** For a request that takes several commits. */
+  outcomes?: Outcomes;
+  /** Hears of each rejection that the answer lists. */
+  onListed?(stream: Stream, rejected: Rejected, turn: Turn): void;
 }
 
 /** Lets `feed` put `count` items into the stream as one batch, and says what became of them. */
@@ -43,25 +51,25 @@ export function feedStream(
   transaction: Transaction,
   hosted: Hosted,
   stream: Stream,
-  { count, backfill, betweenEvents }: Feeding,
+  { count, backfill, betweenEvents, outcomes = new Outcomes(), onListed }: Feeding,
   feed: (turn: Turn) => void
 ): IngestAnswer {
   const outbox = transaction.touch(hosted);
   const turn = transaction.turn(hosted, backfill ?? null, betweenEvents);
-  const errors: EventError[] = [];
-  const rejected = new Set<number>();
-  outbox.onRejected = ({ item: { index }, function: by, reason }) => {
-    if (index !== undefined && rejected.add(index) && errors.length < MAX_LISTED_ERRORS) {
-      errors.push({ index, function: by, reason });
+  outcomes.count += count;
+  outbox.duplicate = (index) => outcomes.addDuplicate(index);
+  outbox.onRejected = (rejecter, rejected) => {
+    if (outcomes.addRejection(stream.name, rejecter, rejected.item.index, rejected)) {
+      onListed?.(hosted.solution.stream(rejecter), rejected, turn);
     }
   };
   if (backfill !== undefined) {
-    hosted.solution.agenda.hearFrom(backfill, turn.nowMs);
+    hosted.solution.agenda.hearFrom(backfill, turn.steadyMs);
   }
   feed(turn);
   stream.endBatch(0, turn);
-  outbox.onRejected = undefined;
-  return { accepted: count - rejected.size, rejected: rejected.size, errors };
+  outbox.onRejected = outbox.duplicate = undefined;
+  return outcomes.answer;
 }
 
 /** Reads a body once for each revision of the definition that it meets. */
@@ -102,7 +110,7 @@ async function take(
   stream: Stream,
   body: Body,
   backfill: string | undefined
-): Promise<IngestAnswer> {
+): Promise<FullAnswer> {
   const { from } = stream.definition;
   if (from !== undefined) {
     throw new Problem(409, `The stream "${stream.name}" takes its input from "${from}"; send the events there`);
@@ -110,22 +118,32 @@ async function take(
   refuseIfPaused(hosted, stream);
   await admitEvents(transaction, hosted);
   const { batch, lines, warnings } = body.eventsFor(hosted);
-  const feeding = { count: batch.length, backfill, betweenEvents: watchRequest(transaction) };
+  const guardedReasons: string[] = [];
+  const feeding: Feeding = {
+    count: batch.length,
+    backfill,
+    betweenEvents: watchRequest(transaction),
+    onListed: (...rejection) => guardedReasons.push(guardedReason(hosted.solution, ...rejection)),
+  };
   const answer = feedStream(transaction, hosted, stream, feeding, (turn) => stream.send(batch, turn));
   answer.errors.forEach((error) => (error.line = lines[error.index]));
-  return warnings.length > 0 ? { ...answer, warnings } : answer;
+  if (warnings.length > 0) {
+    answer.warnings = [...warnings, ...(answer.warnings ?? [])];
+  }
+  return guardedReasons.length > 0 ? { ...answer, guardedReasons } : answer;
 }
 
 /** Resolves once the events are durable. The body is read only when its turn is near, since it is smaller as bytes. */
 export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingested> {
-  const { org, solution, body, idempotencyKey, backfill } = request;
+  const { org, solution, body, idempotencyKey, backfill, mayReadTables = false } = request;
   const events = new Body(request);
   const digesting = idempotencyKey === undefined ? undefined : digestOf(body);
   const command = async (transaction: Transaction): Promise<Ingested> => {
     const hosted = transaction.state.hosted(org, solution);
     const stream = hosted.solution.stream(request.stream);
+    const shown = (answer: FullAnswer): IngestAnswer => answerFor(mayReadTables, hosted, answer);
     if (idempotencyKey === undefined) {
-      return { answer: await take(transaction, hosted, stream, events, backfill), replayed: false };
+      return { answer: shown(await take(transaction, hosted, stream, events, backfill)), replayed: false };
     }
 
     // The stream's own owner, so that a stream that is made anew has seen no key.
@@ -138,13 +156,13 @@ export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingest
       throw new Problem(422, 'This Idempotency-Key has been used on this stream with another body');
     }
     if (earlier) {
-      return { answer: JSON.parse(earlier.answer) as IngestAnswer, replayed: true };
+      return { answer: shown(JSON.parse(earlier.answer) as FullAnswer), replayed: true };
     }
     const answer = await take(transaction, hosted, stream, events, backfill);
-    const receipt = { digest, answer: JSON.stringify(answer), atMs: transaction.nowMs };
+    const receipt = { digest, answer: JSON.stringify(answer), atMs: transaction.steadyMs };
     transaction.receipts.set(scopedId(owner, idempotencyKey), receipt);
     transaction.write({ type: 'putReceipt', owner, key: idempotencyKey, ...receipt });
-    return { answer, replayed: false };
+    return { answer: shown(answer), replayed: false };
   };
   const { around } = request;
   const wrapped: typeof command = around

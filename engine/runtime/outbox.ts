@@ -1,3 +1,5 @@
+import { randomBytes } from 'node:crypto';
+
 import { durationMs } from '../model/duration';
 import type { StreamResult } from '../core/results/result';
 import { LoadedResult, jsonOf } from '../core/results/storage';
@@ -6,7 +8,7 @@ import { nanosToMs } from '../core/time/instant';
 
 import type { Hosted } from './hosted';
 import { rejectedLedger, resultsLedger } from './ledgers';
-import { type SavedRejection, saveRejection } from './rejection-format';
+import { type SavedRejection, lengthOf, saveRejection, savedClaimsOf } from './rejection-format';
 import { packResults } from './result-block';
 import type { Transaction } from './transaction';
 
@@ -29,6 +31,11 @@ class Blocks<Item> {
     }
   }
 
+  /** How many of the stream's items it has not written yet. */
+  countOf(stream: string): number {
+    return this.pending.get(stream)?.items.length ?? 0;
+  }
+
   flush(): void {
     this.pending.forEach(({ items }, stream) => this.write(stream, items));
     this.pending.clear();
@@ -38,7 +45,10 @@ class Blocks<Item> {
 /** Puts the results and rejected events of one solution into its ledgers. */
 export class Outbox implements Outlet {
   /** Told of each rejection while it is set. */
-  onRejected: ((rejected: Rejected) => void) | undefined;
+  onRejected: ((stream: string, rejected: Rejected) => void) | undefined;
+  duplicate: Outlet['duplicate'];
+  private ticketPrefix: string | undefined;
+  private tickets = 0;
   private readonly results = new Blocks<StreamResult>((stream, items) => this.writeResults(stream, items));
   private readonly rejections = new Blocks<SavedRejection>((stream, items) => this.writeRejections(stream, items));
   private readonly kept = new Map<string, boolean>();
@@ -57,11 +67,20 @@ export class Outbox implements Outlet {
 
   rejected(stream: string, rejected: Rejected): void {
     this.keepRejection(stream, saveRejection(rejected, this.transaction.nowMs));
-    this.onRejected?.(rejected);
+    this.onRejected?.(stream, rejected);
   }
 
-  keepRejection(stream: string, saved: SavedRejection): void {
-    this.rejections.add(stream, saved, saved.event.length);
+  /** Random, since the partitions of a cluster each give their own. */
+  newTicket(): string {
+    this.ticketPrefix ??= randomBytes(9).toString('base64url');
+    return `${this.ticketPrefix}${++this.tickets}`;
+  }
+
+  keepRejection(name: string, saved: SavedRejection): void {
+    const stream = this.hosted.solution.stream(name);
+    const number = this.hosted.ledgerEnd(rejectedLedger(stream)) + this.rejections.countOf(name) + 1;
+    stream.record.waiting.add(saved.ticket ?? null, [number, saved.functionId ?? null, savedClaimsOf(saved)]);
+    this.rejections.add(name, saved, lengthOf(saved));
   }
 
   flush(): void {
@@ -94,6 +113,5 @@ export class Outbox implements Outlet {
     const { transaction, hosted } = this;
     const ledger = rejectedLedger(hosted.solution.stream(stream));
     transaction.append(hosted, ledger, rejections, { count: rejections.length });
-    transaction.keepLast(hosted, ledger, transaction.context.settings.keepRejected);
   }
 }

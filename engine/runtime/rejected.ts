@@ -1,10 +1,11 @@
-import { type IngestAnswer, MAX_LISTED_ERRORS, type RejectedEvent, type ResendRequest } from '../model/api/events';
-import { Problem } from '../model/api/problem';
 import { timestampOf } from '../core/sessions/views';
+import { asListed } from '../core/streams/as-listed';
+import { resend as resendOne } from '../core/streams/resend';
+import { streamsTo } from '../core/streams/scope';
 import type { Stream } from '../core/streams/stream';
-import { parseJson } from '../core/values/json';
 import type { Fields } from '../core/values/value';
-import { encode } from '../store/encoding';
+import type { IngestAnswer, RejectedEvent, ResendRequest } from '../model/api/events';
+import { Problem } from '../model/api/problem';
 import type { Store } from '../store/store';
 
 import { recordActivity } from './activity';
@@ -12,76 +13,87 @@ import { admitEvents } from './admission';
 import type { Actor } from './context';
 import type { Hosted } from './hosted';
 import { feedStream } from './ingest';
-import { readLedger, rejectedLedger } from './ledgers';
+import { Outcomes } from './ingest-answer';
+import { rejectedLedger } from './ledgers';
+import { readRejectedBlocks, withdraw } from './rejected-ledger';
 import { type SavedRejection, loadRejection } from './rejection-format';
 import type { Runtime } from './runtime';
 import type { Transaction } from './transaction';
 
-const RESEND_SLICE = 5000;
-
-/** An event that has been re-sent leaves a gap, so that the others keep their numbers. */
-type RejectedBlock = Array<SavedRejection | null>;
+export { countWaiting } from './rejected-ledger';
 
 /** Newest first. */
 export async function* readRejected(
   store: Store,
   hosted: Hosted,
-  stream: string,
+  streamName: string,
   before = Infinity
 ): AsyncGenerator<RejectedEvent> {
+  const stream = hosted.solution.stream(streamName);
   const query = { newestFirst: true, before: Math.min(before, Number.MAX_SAFE_INTEGER) };
-  for await (const { first, content } of readLedger<RejectedBlock>(
-    store,
-    hosted,
-    rejectedLedger(hosted.solution.stream(stream)),
-    query
-  )) {
+  for await (const { first, content } of readRejectedBlocks(store, hosted, stream, query)) {
     for (const [offset, saved] of [...content.entries()].reverse()) {
-      if (saved && first + offset < before) {
-        const { atMs, function: by, reason, event } = saved;
-        yield { id: first + offset, rejectedAt: timestampOf(atMs), function: by, reason, event: parseJson(event) };
+      const id = first + offset;
+      if (saved && id < before && !stream.record.waiting.settled.has(id)) {
+        const { function: by, ...forms } = asListed(stream, loadRejection(saved));
+        yield { id, rejectedAt: timestampOf(saved.atMs), function: by, reason: saved.reason, ...forms };
       }
     }
   }
 }
 
-/** How many of a stream's rejected events are in its list. */
-export async function countWaiting(store: Store, hosted: Hosted, stream: Stream): Promise<number> {
-  let count = 0;
-  for await (const { content } of readLedger<RejectedBlock>(store, hosted, rejectedLedger(stream))) {
-    count += content.filter((saved) => saved !== null).length;
-  }
-  return count;
+interface Clearance {
+  action: 'resend' | 'dismiss';
+  solution: string;
+  stream: string;
+  /** By default all that wait when it is asked for. */
+  ids: readonly number[] | undefined;
+  /** Gets each slice, in the commit that takes it off the list, and how many came before it. */
+  use?(transaction: Transaction, hosted: Hosted, stream: Stream, taken: SavedRejection[], done: number): void;
 }
 
-/** Takes the wanted events out of the blocks after `range.after`, and moves that on. */
-async function withdraw(
-  transaction: Transaction,
-  hosted: Hosted,
-  name: string,
-  range: { after: number; before: number },
-  isWanted: (id: number) => boolean
-): Promise<SavedRejection[]> {
-  const taken: SavedRejection[] = [];
-  let seen = 0;
-  for await (const { first, content, ...head } of readLedger<RejectedBlock>(transaction.context.store, hosted, name, {
-    ...range,
-  })) {
-    const wanted = content.filter(
-      (saved, offset): saved is SavedRejection => saved !== null && isWanted(first + offset)
-    );
-    if (wanted.length > 0) {
-      const rest = content.map((saved, offset) => (isWanted(first + offset) ? null : saved));
-      transaction.write({ type: 'putBlock', ledger: hosted.ledger(name), ...head, content: encode(rest) });
-      taken.push(...wanted);
+/** Takes events off a stream's list in slices, between which the solution may be edited. Returns how many. */
+async function clear(
+  runtime: Runtime,
+  actor: Actor,
+  { action, solution, stream: name, ids, use }: Clearance
+): Promise<number> {
+  const asAsked = (await runtime.state()).hosted(actor.org, solution);
+  const { id, record } = asAsked.solution.stream(name);
+  const end = asAsked.ledgerEnd(rejectedLedger(asAsked.solution.stream(name)));
+  const wanted = ids && new Set(ids);
+  const withdrawal = {
+    range: { after: ids ? Math.min(...ids) - 1 : 0, before: Math.min(end, ids ? Math.max(...ids) : end) + 1 },
+    isWanted: (number: number) => number <= end && (wanted?.has(number) ?? true),
+    fate: action === 'resend' ? 'resent' : 'dismissed',
+  } as const;
+  const isDone = (): boolean => withdrawal.range.after >= withdrawal.range.before;
+  let count = 0;
+
+  const slice = async (transaction: Transaction): Promise<void> => {
+    const hosted = transaction.state.hosted(actor.org, solution);
+    const stream = hosted.solution.streamWithId(id);
+    if (stream?.record.owner !== record.owner) {
+      throw new Problem(409, `The stream "${name}" has been removed, after ${count} of its events were taken`);
     }
-    range.after = head.last;
-    if ((seen += content.length) >= RESEND_SLICE) {
-      return taken;
+    if (action === 'resend') {
+      await admitEvents(transaction, hosted);
     }
+    const taken = await withdraw(transaction, hosted, stream, withdrawal);
+    use?.(transaction, hosted, stream, taken, count);
+    count += taken.length;
+    if (isDone() && count > 0) {
+      recordActivity(transaction, hosted, { action, actor: actor.name, subject: stream.name, count });
+    }
+  };
+  do {
+    await runtime.run(slice, { alone: true });
+  } while (!isDone());
+
+  if (ids && count === 0) {
+    throw new Problem(404, 'None of these events is in the list: they have been re-sent, dismissed or replaced');
   }
-  range.after = range.before;
-  return taken;
+  return count;
 }
 
 /** Each event leaves the list in the commit that takes it in again, so it is re-sent once. */
@@ -90,53 +102,34 @@ export async function resend(
   actor: Actor,
   solution: string,
   streamName: string,
-  { ids, event }: ResendRequest
+  { ids, event, fromStart = false }: ResendRequest
 ): Promise<IngestAnswer> {
   if (event && ids?.length !== 1) {
     throw new Problem(400, 'A mended "event" needs exactly one id');
   }
-  const asAsked = (await runtime.state()).hosted(actor.org, solution);
-  const name = rejectedLedger(asAsked.solution.stream(streamName));
-  const wanted = ids && new Set(ids);
-  const end = asAsked.ledgerEnd(name);
-  const range = {
-    after: ids ? Math.min(...ids) - 1 : 0,
-    before: Math.min(end, ...(ids ? [Math.max(...ids)] : [])) + 1,
-  };
-  const total: IngestAnswer = { accepted: 0, rejected: 0, errors: [] };
-  const sentSoFar = (): number => total.accepted + total.rejected;
-
-  const step = async (transaction: Transaction): Promise<void> => {
-    const hosted = transaction.state.hosted(actor.org, solution);
-    const stream = hosted.solution.stream(streamName);
-    await admitEvents(transaction, hosted);
-    const taken = await withdraw(transaction, hosted, name, range, (id) => wanted?.has(id) ?? true);
-    const { accepted, rejected, errors } = feedStream(transaction, hosted, stream, { count: taken.length }, (turn) =>
-      taken.map(loadRejection).forEach((each, index) => {
-        stream.resend(event ? { ...each, event: event as Fields } : each, sentSoFar() + index, turn);
-      })
-    );
-    total.accepted += accepted;
-    total.rejected += rejected;
-    total.errors = [...total.errors, ...errors].slice(0, MAX_LISTED_ERRORS);
-    if (range.after >= range.before && sentSoFar() > 0) {
-      recordActivity(transaction, hosted, {
-        action: 'resend',
-        actor: actor.name,
-        subject: streamName,
-        count: sentSoFar(),
+  const outcomes = new Outcomes();
+  const use: Clearance['use'] = (transaction, hosted, stream, taken, done) =>
+    feedStream(transaction, hosted, stream, { count: taken.length, outcomes }, (turn) => {
+      taken.map(loadRejection).forEach((rejected, offset) => {
+        rejected.item.index = done + offset;
+        resendOne(stream, { rejected, mended: event as Fields | undefined, fromStart }, turn);
       });
-    }
-  };
-  do {
-    await runtime.run(step, { alone: true });
-  } while (range.after < range.before);
+      // An event of a branch may have set out again from a stream above it.
+      streamsTo(stream)
+        .slice(0, -1)
+        .forEach((above) => above.endBatch(0, turn));
+    });
+  await clear(runtime, actor, { action: 'resend', solution, stream: streamName, ids, use });
+  return outcomes.answer;
+}
 
-  if (ids && sentSoFar() === 0) {
-    throw new Problem(
-      404,
-      'None of these events is in the list: they have been re-sent, or newer ones have displaced them'
-    );
-  }
-  return total;
+/** Deletes events for good. They stay counted as rejected. */
+export function dismiss(
+  runtime: Runtime,
+  actor: Actor,
+  solution: string,
+  stream: string,
+  ids: readonly number[] | undefined
+): Promise<number> {
+  return clear(runtime, actor, { action: 'dismiss', solution, stream, ids });
 }

@@ -1,11 +1,15 @@
 import { loadResults, saveResults } from '../core/results/storage';
 import type { Stored } from '../core/stored';
-import type { Rejected } from '../core/streams/item';
+import type { Claim, Rejected } from '../core/streams/item';
 import { parseJson, stringifyJson } from '../core/values/json';
 import type { Fields } from '../core/values/value';
 
+import { type SavedTrail, loadTrail, saveTrail } from './trail-format';
+
+/** What format 1 stored lacks the optional members, and has names where ids are now. The two were then the same. */
 export interface SavedRejection extends Pick<Rejected, 'function' | 'reason' | 'passed'> {
   atMs: number;
+  functionId?: string | null;
   topology: string | null;
   /** JSON: an object, or a string if the event could not be read. */
   event: string;
@@ -13,30 +17,54 @@ export interface SavedRejection extends Pick<Rejected, 'function' | 'reason' | '
   lateFrom: bigint | null;
   /** The states behind an aggregate's result, so that it still combines after it is re-sent. */
   part: Stored;
+  trail?: SavedTrail;
+  passedUpstream?: readonly string[];
+  nextClaim?: Claim | null;
+  ticket?: string | null;
 }
 
-export function saveRejection({ event, item, topology, ...rest }: Rejected, atMs: number): SavedRejection {
+export function saveRejection({ event, item, topologyId, ...rest }: Rejected, atMs: number): SavedRejection {
   return {
     ...rest,
     atMs,
-    topology: topology ?? null,
+    topology: topologyId,
     event: stringifyJson(event),
     time: item.time ?? null,
     lateFrom: item.lateFrom ?? null,
     part: item.part ? saveResults([{ data: {}, time: 0n, part: item.part }]) : null,
+    trail: saveTrail(item, event),
   };
 }
 
-export function loadRejection({ atMs, topology, event, time, lateFrom, part, ...rest }: SavedRejection): Rejected {
+export function loadRejection(saved: SavedRejection): Rejected {
+  const { reason, passed, functionId = saved.function, passedUpstream = [], nextClaim = null, ticket = null } = saved;
+  const event = parseJson(saved.event) as Fields | string;
   return {
-    ...rest,
-    ...(topology === null ? {} : { topology }),
-    event: parseJson(event) as Fields | string,
+    function: saved.function,
+    functionId,
+    topologyId: saved.topology,
+    reason,
+    event,
     item: {
-      time: time ?? undefined,
-      lateFrom: lateFrom ?? undefined,
+      time: saved.time ?? undefined,
+      lateFrom: saved.lateFrom ?? undefined,
       index: undefined,
-      part: part === null ? undefined : loadResults(part)[0]?.part,
+      part: saved.part === null ? undefined : loadResults(saved.part)[0]?.part,
+      ...loadTrail(saved.trail, event as Fields),
     },
+    passed,
+    passedUpstream,
+    nextClaim,
+    ticket,
   };
+}
+
+/** Every id that is held for it. */
+export function savedClaimsOf({ trail, nextClaim }: SavedRejection): Claim[] {
+  return [...(trail?.[1] ?? []), ...(nextClaim ? [nextClaim] : [])];
+}
+
+/** Roughly what it takes in the store. */
+export function lengthOf({ event, trail }: SavedRejection): number {
+  return event.length + (trail?.[0]?.[2]?.length ?? 0);
 }

@@ -1,4 +1,3 @@
-import { type EventError, MAX_LISTED_ERRORS } from '../model/api/events';
 import { Problem } from '../model/api/problem';
 import { MAX_SHOWN_OUTPUTS, type Trial, type TrialRequest } from '../model/api/trial';
 import type { SolutionDefinition } from '../model/definition/solution';
@@ -13,6 +12,7 @@ import { readEvents } from '../formats/events';
 import type { Context } from './context';
 import { LONGEST_RESULT, MOST_EVENTS, watchHeap } from './heap';
 import type { Hosted } from './hosted';
+import { Outcomes } from './ingest-answer';
 import { scopedId } from './records';
 
 const EVENTS_FOR_FIELDS = 100;
@@ -26,7 +26,7 @@ export function tryDraft(
   { stream: streamName, sample, format }: TrialRequest
 ): Trial {
   const outputs = new Map<string, { outputs: number; shown: Fields[] }>();
-  const rejections = new Map<number, EventError>();
+  const outcomes = new Outcomes();
   const startMs = performance.now();
   const stopIfCostly = (isFull: boolean): void => {
     if (isFull || performance.now() - startMs > MAX_TRIAL_MS) {
@@ -40,8 +40,8 @@ export function tryDraft(
     nowMs: clock.nowMs(),
     limits: { betweenEvents: watchHeap(stopIfCostly), maxResultLength: LONGEST_RESULT },
     onResult: () => undefined,
-    onRejected: (_, { index, function: by, reason }) =>
-      index === undefined || rejections.set(index, { index, function: by, reason }),
+    onRejected: (stream, rejection) => outcomes.addRejection(streamName, stream, rejection.index, rejection),
+    onDuplicate: (index) => outcomes.addDuplicate(index),
     onOutput(stream, name, data) {
       const output = outputs.get(scopedId(stream, name)) ?? { outputs: 0, shown: [] };
       outputs.set(scopedId(stream, name), output);
@@ -63,12 +63,11 @@ export function tryDraft(
     );
     run.send(streamName, batch);
     run.end();
+    outcomes.count = batch.length;
+    const { answer } = outcomes;
     return {
-      accepted: batch.length - rejections.size,
-      rejected: rejections.size,
-      errors: [...rejections.values()]
-        .slice(0, MAX_LISTED_ERRORS)
-        .map((error) => ({ ...error, line: lines[error.index] })),
+      ...answer,
+      errors: answer.errors.map((error) => ({ ...error, line: lines[error.index] })),
       warnings,
       fields: [
         ...new Set(

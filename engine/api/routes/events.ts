@@ -1,19 +1,21 @@
 import { z } from 'zod';
 
-import { pageQuerySchema, pageSchema } from '../../model/api/common';
+import { pageQuerySchema } from '../../model/api/common';
 import {
   IDEMPOTENCY_HEADERS,
   backfillIdSchema,
+  dismissAnswerSchema,
+  dismissRequestSchema,
   fieldListSchema,
   ingestAnswerSchema,
   ingestQuerySchema,
-  rejectedEventSchema,
+  rejectedPageSchema,
   resendRequestSchema,
 } from '../../model/api/events';
 import { affectedSchema } from '../../model/api/sessions';
 import { LARGEST_BODY_BYTES } from '../../runtime/heap';
 import { ingest } from '../../runtime/ingest';
-import { readRejected, resend } from '../../runtime/rejected';
+import { countWaiting, dismiss, readRejected, resend } from '../../runtime/rejected';
 import type { Runtime } from '../../runtime/runtime';
 import { asPartOfFile } from '../../runtime/sent-files/parts';
 import { bytesOf, fileTypeOf } from '../bodies';
@@ -61,6 +63,7 @@ export function ingestRoute(api: Api, runtime: Runtime): void {
         charset,
         idempotencyKey: request.headers[IDEMPOTENCY_HEADERS.key],
         backfill: request.query.backfill,
+        mayReadTables: request.caller.role !== 'Ingest',
         ...(request.query.part && asPartOfFile(request.query.part)),
       });
       if (replayed) {
@@ -110,14 +113,18 @@ export const eventRoutes: Routes = (api, services) => {
         ...operation('Viewer', 'List rejected events, newest first'),
         params,
         querystring: pageQuerySchema,
-        response: { 200: pageSchema(rejectedEventSchema) },
+        response: { 200: rejectedPageSchema },
       },
     },
     async (request) => {
       const { limit, cursor } = request.query;
       const hosted = await hostedOf(services, request);
-      const { name } = hosted.solution.stream(request.params.stream);
-      return takePage(readRejected(runtime.context.store, hosted, name, numberOf(cursor)), limit, ({ id }) => id);
+      const { store, settings } = runtime.context;
+      const stream = hosted.solution.stream(request.params.stream);
+      const { dismissed, dropped } = stream.record.waiting.totals;
+      const waiting = await countWaiting(store, hosted, stream);
+      const page = await takePage(readRejected(store, hosted, stream.name, numberOf(cursor)), limit, ({ id }) => id);
+      return { ...page, waiting, dismissed, dropped, bound: settings.keepRejected ?? null };
     }
   );
 
@@ -132,5 +139,20 @@ export const eventRoutes: Routes = (api, services) => {
       },
     },
     ({ caller, params: { solution, stream }, body }) => resend(runtime, caller, solution, stream, body)
+  );
+
+  api.post(
+    `${STREAM}/rejected/dismiss`,
+    {
+      schema: {
+        ...operation('Editor', 'Delete rejected events for good'),
+        params,
+        body: dismissRequestSchema,
+        response: { 200: dismissAnswerSchema },
+      },
+    },
+    async ({ caller, params: { solution, stream }, body }) => ({
+      dismissed: await dismiss(runtime, caller, solution, stream, body.ids),
+    })
   );
 };

@@ -1,16 +1,21 @@
+import type { Deduplicate } from '../../core/functions/deduplicate';
 import type { StatefulFunction } from '../../core/functions/function';
+import type { HoldChange } from '../../core/functions/id-holds';
 import { saveResults } from '../../core/results/storage';
 import type { Detour, TimedItem, Turn } from '../../core/streams/item';
+import type { Resending } from '../../core/streams/resend';
 import type { Stream } from '../../core/streams/stream';
+import { stringifyJson } from '../../core/values/json';
 import type { Fields } from '../../core/values/value';
 import type { Hosted } from '../../runtime/hosted';
 import { Outbox } from '../../runtime/outbox';
-import type { SavedRejection } from '../../runtime/rejection-format';
+import { type SavedRejection, saveRejection } from '../../runtime/rejection-format';
+import { type SavedTrail, saveTrail } from '../../runtime/trail-format';
 import type { Transaction } from '../../runtime/transaction';
 import { HOME, poolOf } from '../partitions';
-import { type Stage, routerOf, stagesOf } from '../stages';
+import { type Stage, routerOf, solePartitionOf, stagesOf } from '../stages';
 
-import type { Items } from './parcels';
+import type { Items, Recalls } from './parcels';
 import type { Post } from './post';
 
 interface Bundle {
@@ -25,12 +30,23 @@ interface Route {
   bundles: Bundle[];
 }
 
+interface Leaving {
+  results: TimedItem[];
+  rejections: SavedRejection[];
+  settled: string[];
+}
+
+function trailsOf(items: readonly TimedItem[]): SavedTrail[] {
+  return items.map((item) => saveTrail(item, item.data));
+}
+
 /** Hands every item that reaches a stage to that stage's partition, even if this is the one. Home's kind of outbox. */
 export class Dispatch extends Outbox implements Detour {
   readonly detour: Detour = this;
   /** The function whose items are being delivered, and so are not handed on again. */
   arriving: StatefulFunction | undefined;
   private readonly routes = new Map<StatefulFunction, Route>();
+  private readonly recalls = new Map<Deduplicate, Recalls['recalls']>();
   private batchNumber = 0;
 
   constructor(
@@ -61,12 +77,42 @@ export class Dispatch extends Outbox implements Detour {
     return false;
   }
 
+  takesHoldChange(holder: Deduplicate, change: HoldChange): boolean {
+    return this.recall(holder, () => change);
+  }
+
+  takesResending(holder: Deduplicate, { id }: Stream, { rejected, mended, ...rest }: Resending): boolean {
+    return this.recall(holder, () => ({
+      ...rest,
+      stream: id,
+      rejected: saveRejection(rejected, this.transaction.nowMs),
+      mended: mended ? stringifyJson(mended) : null,
+    }));
+  }
+
+  takesSettlement(_stream: Stream, _ticket: string): boolean {
+    return false;
+  }
+
   endBatch(): void {
     this.batchNumber += 1;
   }
 
   override flush(): void {
     super.flush();
+    // First, so that a retry in this same commit finds its id held.
+    for (const [{ journal }, recalls] of this.recalls) {
+      const stage = stagesOf(this.hosted.solution).get(journal.owner) as Stage;
+      const { partitions } = poolOf(stage.collection, this.post.member.partitions);
+      const destination = partitions[solePartitionOf(stage, partitions.length)] as string;
+      const events = recalls.filter((each) => 'rejected' in each).length;
+      this.post.send(
+        this.transaction,
+        this.hosted,
+        { destination, target: journal.owner, events },
+        { kind: 'recalls', recalls }
+      );
+    }
     for (const [{ journal }, { bundles }] of this.routes) {
       for (const { destination, items, batches } of bundles.filter((bundle) => bundle.items.length > 0)) {
         this.post.send(
@@ -78,10 +124,21 @@ export class Dispatch extends Outbox implements Detour {
             items: saveResults(items),
             lateFrom: items.map(({ lateFrom }) => lateFrom ?? null),
             batches: batches.map(({ count, backfill }) => ({ count, backfill })),
+            trails: trailsOf(items),
           }
         );
       }
     }
+  }
+
+  private recall(holder: Deduplicate, saved: () => Recalls['recalls'][number]): boolean {
+    if (holder === this.arriving) {
+      return false;
+    }
+    const recalls = this.recalls.get(holder) ?? [];
+    this.recalls.set(holder, recalls);
+    recalls.push(saved());
+    return true;
   }
 
   private openRoute(next: StatefulFunction): Route {
@@ -98,12 +155,17 @@ export class Dispatch extends Outbox implements Detour {
 
 /** Also hands results, rejected events and counts to home, which alone keeps them. */
 export class HomewardDispatch extends Dispatch {
-  private readonly outputs = new Map<string, { results: TimedItem[]; rejections: SavedRejection[] }>();
+  private readonly outputs = new Map<string, Leaving>();
 
   override takesResult(stream: Stream, result: TimedItem): boolean {
-    if (stream.readers.length > 0 || this.keeps(stream.name)) {
+    if (stream.readers.length > 0 || (!result.scope && this.keeps(stream.name))) {
       this.outputOf(stream.name).results.push(result);
     }
+    return true;
+  }
+
+  override takesSettlement(stream: Stream, ticket: string): boolean {
+    this.outputOf(stream.name).settled.push(ticket);
     return true;
   }
 
@@ -113,23 +175,24 @@ export class HomewardDispatch extends Dispatch {
 
   override flush(): void {
     super.flush();
-    for (const { name, record } of this.hosted.solution.streams.values()) {
-      const { results, rejections } = this.outputOf(name);
+    for (const { name, record, readers } of this.hosted.solution.streams.values()) {
+      const { results, rejections, settled } = this.outputOf(name);
       const events = results.length + rejections.length;
       const counts = record.takeCounts();
-      if (counts || events > 0) {
+      const trails = readers.length > 0 ? trailsOf(results) : [];
+      if (counts || events + settled.length > 0) {
         this.post.send(
           this.transaction,
           this.hosted,
           { destination: HOME, target: record.owner, events },
-          { kind: 'output', results: saveResults(results), rejections, counts }
+          { kind: 'output', results: saveResults(results), trails, rejections, settled, counts }
         );
       }
     }
   }
 
-  private outputOf(stream: string): { results: TimedItem[]; rejections: SavedRejection[] } {
-    const output = this.outputs.get(stream) ?? { results: [], rejections: [] };
+  private outputOf(stream: string): Leaving {
+    const output = this.outputs.get(stream) ?? { results: [], rejections: [], settled: [] };
     this.outputs.set(stream, output);
     return output;
   }

@@ -1,11 +1,13 @@
 import { createHash } from 'node:crypto';
 
+import type { HoldChange } from '../../core/functions/id-holds';
 import type { SessionFilter } from '../../core/sessions/selection';
 import type { JobRequest } from '../../core/solution/agenda';
 import type { Stored } from '../../core/stored';
 import type { Takings } from '../../core/streams/stream-record';
 import type { ActionAnswer } from '../../model/api/sessions';
 import type { SavedRejection } from '../../runtime/rejection-format';
+import type { SavedTrail } from '../../runtime/trail-format';
 import { encode } from '../../store/encoding';
 import type { Sql } from '../../store/postgres/database';
 import { runStatements } from '../../store/postgres/statements';
@@ -20,13 +22,34 @@ export interface Items {
   items: Stored;
   lateFrom: Array<bigint | null>;
   batches: Array<{ count: number; backfill: string | null }>;
+  trails?: SavedTrail[];
+}
+
+/** For a `deduplicate`: what has become of events that it has seen, and those that are being re-sent. */
+export interface Recalls {
+  kind: 'recalls';
+  recalls: Array<HoldChange | SavedResending>;
+}
+
+export interface SavedResending {
+  /** The id of the stream whose list it has left. */
+  stream: string;
+  rejected: SavedRejection;
+  /** JSON. */
+  mended: string | null;
+  fromStart: boolean;
+  called: number;
 }
 
 /** For home: what has left a stream, and what it has counted. */
 export interface Output {
   kind: 'output';
   results: Stored;
+  /** One for each result, if a topology may reject it. */
+  trails?: SavedTrail[];
   rejections: SavedRejection[];
+  /** The tickets of the rejected events whose place a later copy has taken. */
+  settled?: string[];
   counts: Takings | undefined;
 }
 
@@ -41,7 +64,7 @@ export interface Reply {
 }
 
 /** An order is JSON, since its filters may hold numbers of any length. */
-export type Content = Items | Output | { kind: 'order'; order: string } | Reply;
+export type Content = Items | Recalls | Output | { kind: 'order'; order: string } | Reply;
 
 export interface Address {
   /** A partition, or the ticket of an order. */

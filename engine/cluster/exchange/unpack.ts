@@ -1,16 +1,22 @@
+import { Deduplicate } from '../../core/functions/deduplicate';
 import { loadResults } from '../../core/results/storage';
 import { Aggregator } from '../../core/sessions/aggregator';
 import { timedItem } from '../../core/streams/item';
+import { continueResending } from '../../core/streams/resend';
+import { settle } from '../../core/streams/settling';
 import type { Stream } from '../../core/streams/stream';
 import { parseJson } from '../../core/values/json';
+import type { Fields } from '../../core/values/value';
 import type { Pacer } from '../../query/pacer';
 import type { Hosted } from '../../runtime/hosted';
+import { loadRejection } from '../../runtime/rejection-format';
+import { loadTrail } from '../../runtime/trail-format';
 import type { Transaction } from '../../runtime/transaction';
 import { decode } from '../../store/encoding';
 import { type Stage, stagesOf } from '../stages';
 
 import type { Dispatch } from './dispatch';
-import type { Content, Items, Order, Output, Parcel } from './parcels';
+import type { Content, Items, Order, Output, Parcel, Recalls } from './parcels';
 
 export function hostedByUid({ state }: Pick<Transaction, 'state'>, uid: string): Hosted | undefined {
   return [...state.solutions.values()].find(({ record }) => record.uid === uid);
@@ -26,6 +32,8 @@ export async function unpack(transaction: Transaction, parcel: Parcel, pacer: Pa
 
   if (stage && content.kind === 'items') {
     await takeItems(transaction, hosted, stage, content, pacer);
+  } else if (stage?.function instanceof Deduplicate && hosted && content.kind === 'recalls') {
+    await takeRecalls(transaction, hosted, stage.function, content, pacer);
   } else if (stage?.function instanceof Aggregator && hosted && content.kind === 'order') {
     const { filters, ...job } = parseJson(content.order) as unknown as Order;
     transaction.touch(hosted);
@@ -42,26 +50,50 @@ async function takeItems(
   transaction: Transaction,
   hosted: Hosted,
   stage: Stage,
-  { items, lateFrom, batches }: Items,
+  { items, lateFrom, batches, trails }: Items,
   pacer: Pacer
 ): Promise<void> {
   const { stream, step, function: arriving } = stage;
   const dispatch = transaction.touch(hosted) as Dispatch;
   const index = stream.steps.indexOf(step);
   const loaded = loadResults(items).map(({ data, time, part }, at) =>
-    timedItem(data, time, lateFrom[at] ?? undefined, part)
+    Object.assign(timedItem(data, time, lateFrom[at] ?? undefined, part), loadTrail(trails?.[at], data))
   );
   let from = 0;
   dispatch.arriving = arriving;
   for (const { count, backfill } of batches) {
     const turn = transaction.turn(hosted, backfill);
     if (backfill !== null) {
-      hosted.solution.agenda.hearFrom(backfill, turn.nowMs);
+      hosted.solution.agenda.hearFrom(backfill, turn.steadyMs);
     }
     await pacer.each(loaded.slice(from, (from += count)), (item) => stream.pass(index, item, turn));
     arriving.endBatch?.(turn);
     dispatch.endBatch();
   }
+  dispatch.arriving = undefined;
+}
+
+async function takeRecalls(
+  transaction: Transaction,
+  hosted: Hosted,
+  holder: Deduplicate,
+  { recalls }: Recalls,
+  pacer: Pacer
+): Promise<void> {
+  const dispatch = transaction.touch(hosted) as Dispatch;
+  const turn = transaction.turn(hosted);
+  dispatch.arriving = holder;
+  await pacer.each(recalls, (recall) => {
+    if ('key' in recall) {
+      return holder.changeHold(recall, turn);
+    }
+    // A stream that has been removed since has taken its rejected events with it.
+    const stream = hosted.solution.streamWithId(recall.stream);
+    const { rejected, fromStart, called } = recall;
+    const mended = recall.mended === null ? undefined : (parseJson(recall.mended) as Fields);
+    return stream && continueResending(stream, { rejected: loadRejection(rejected), mended, fromStart, called }, turn);
+  });
+  dispatch.endBatch();
   dispatch.arriving = undefined;
 }
 
@@ -77,8 +109,11 @@ async function takeOutput(
     stream.record.addCounts(output.counts);
   }
   output.rejections.forEach((saved) => transaction.touch(hosted).keepRejection(stream.name, saved));
+  output.settled?.forEach((ticket) => settle(stream, ticket, turn));
   // A result stays the JSON that it came as, unless a topology reads it.
-  await pacer.each(loadResults(output.results), (result) =>
-    stream.publish(Object.assign(result, { lateFrom: undefined, index: undefined }), turn)
-  );
+  const results = loadResults(output.results).map((result, at) => {
+    const trail = output.trails?.[at];
+    return Object.assign(result, { lateFrom: undefined, index: undefined }, trail && loadTrail(trail, result.data));
+  });
+  await pacer.each(results, (result) => stream.publish(result, turn));
 }

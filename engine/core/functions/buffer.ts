@@ -1,7 +1,8 @@
 import { MAX_BUFFER_EVENTS } from '../../model/definition/window';
 import { Rejection } from '../errors';
 import type { Codec } from '../sessions/session';
-import { type TimedItem, timedItem } from '../streams/item';
+import { type Claim, type TimedItem, timedItem } from '../streams/item';
+import type { Scope } from '../streams/scope';
 import { detach } from '../values/grouping';
 import { parseJson } from '../values/json';
 import type { Fields } from '../values/value';
@@ -10,7 +11,13 @@ import type { Fields } from '../values/value';
 const MAX_BUFFER_LENGTH = 256 * 1024 * 1024;
 
 /** Events are kept as JSON, which is smaller than objects and is what the store needs. */
-type Buffered = readonly [json: string, time: bigint, lateFrom: bigint | null, distinctValue: string | null];
+type Buffered = readonly [
+  json: string,
+  time: bigint,
+  lateFrom: bigint | null,
+  distinctValue: string | null,
+  ...retry: [] | [claims: readonly Claim[], scope: Scope | null],
+];
 
 /** The events of one window session. */
 export class EventBuffer {
@@ -54,8 +61,10 @@ export class EventBuffer {
     }
   }
 
-  add(json: string, { time, lateFrom }: TimedItem, distinctValue: string | null): void {
-    this.append([json, time, lateFrom ?? null, distinctValue && detach(distinctValue)]);
+  add(json: string, { time, lateFrom, claims, scope }: TimedItem, distinctValue: string | null): void {
+    const event = [json, time, lateFrom ?? null, distinctValue && detach(distinctValue)] as const;
+    const ids = claims?.map(([owner, key]): Claim => [owner, detach(key)]);
+    this.append(ids || scope ? [...event, ids ?? [], scope ?? null] : event);
   }
 
   *data(from = 0, to = Infinity): Generator<Fields> {
@@ -65,8 +74,9 @@ export class EventBuffer {
   }
 
   *items(): Generator<TimedItem> {
-    for (const [json, time, lateFrom] of this.events) {
-      yield timedItem(parseJson(json) as Fields, time, lateFrom ?? undefined);
+    for (const [json, time, lateFrom, , claims, scope] of this.events) {
+      const item = timedItem(parseJson(json) as Fields, time, lateFrom ?? undefined);
+      yield Object.assign(item, { claims, scope: scope ?? undefined });
     }
   }
 

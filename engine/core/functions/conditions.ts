@@ -13,11 +13,14 @@ export function filterFunction(source: string, { isMissing }: Setup): PlainFunct
 
 export function requireFunction(source: string, { isMissing }: Setup): PlainFunction {
   const condition = compileCondition(source, { isMissing });
+  const reasonQuoting = (quoted: readonly string[], data: Fields): string =>
+    `fails the requirement ${source}${quoted.length > 0 ? ` (${quoteFields(quoted, data)})` : ''}`;
   return {
     reads: condition.fields,
+    reasonQuoting,
     take({ data }) {
       if (!condition.evaluate(data)) {
-        throw new Rejection(`fails the requirement ${source} (${quoteFields(condition.fields, data)})`);
+        throw new Rejection(reasonQuoting(condition.fields, data));
       }
       return 'passed';
     },

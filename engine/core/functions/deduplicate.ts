@@ -3,28 +3,40 @@ import { createHash } from 'node:crypto';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { durationMs } from '../../model/duration';
 import { Rejection } from '../errors';
-import type { TimedItem, Turn } from '../streams/item';
+import type { Expiring } from '../expiring';
+import type { Item, TimedItem, Turn } from '../streams/item';
+import { type Scope, narrowed, sitesIn, streamsFrom } from '../streams/scope';
+import type { Stream } from '../streams/stream';
+import { settle } from '../streams/settling';
 import { fieldReader } from '../values/fields';
 import { Grouping, canonicalJson } from '../values/grouping';
 import type { Fields } from '../values/value';
 
 import type { Outcome, Setup, StatefulFunction } from './function';
+import { type Hold, type HoldChange, isGap } from './id-holds';
 import { SeenIds } from './seen-ids';
 
 /** A digest is one character longer, so it never equals an id that is kept as it is. */
 const MAX_PLAIN_ID_LENGTH = 43;
 
-export class Deduplicate implements StatefulFunction {
+/**
+ * Lets each id count once in every place that the stream leads to. Where an event was rejected it has not counted, so
+ * a copy that comes later goes to those places alone, and takes the place of the one that waits.
+ */
+export class Deduplicate implements StatefulFunction, Expiring {
   journal: SeenIds;
   readonly reads: readonly string[];
-  private readonly withinMs: number;
+  readonly lifeMs: number;
+  readonly nextDueMs = Infinity;
+  private readonly host: Stream;
   private readonly identify: (data: Fields) => string;
 
   constructor({ by: listed, within }: FunctionSettings['deduplicate'], setup: Setup) {
     const by = setup.identityOf().keyOrder ?? listed;
     this.journal = new SeenIds(setup.ownerOf(by));
     this.reads = by;
-    this.withinMs = durationMs(within);
+    this.host = setup.host;
+    this.lifeMs = durationMs(within);
     this.identify = by.length === 0 ? canonicalJson : identifier(by, setup);
   }
 
@@ -33,22 +45,63 @@ export class Deduplicate implements StatefulFunction {
     return id.length > MAX_PLAIN_ID_LENGTH ? createHash('sha256').update(id).digest('base64') : id;
   }
 
-  take({ data }: TimedItem, { nowMs }: Turn): Outcome {
-    const id = this.keyOf(data);
-    if (nowMs - this.journal.seenAtMs(id) < this.withinMs) {
-      return 'duplicate';
+  take(item: TimedItem, turn: Turn): Outcome {
+    return this.admit(this.keyOf(item.data), item, turn) ? 'passed' : 'duplicate';
+  }
+
+  /** Returns whether the item, under this id, has yet to count anywhere. If so, it gets its claim and its scope. */
+  admit(key: string, item: Pick<Item, 'claims' | 'scope'>, turn: Turn): boolean {
+    const wasSeen = this.see(key, turn);
+    if (item.scope || this.journal.holds.has(key)) {
+      const owed = this.owedScope(key, item.scope ?? [this.host.id], wasSeen, turn);
+      if (owed.length === 0) {
+        return false;
+      }
+      item.scope = narrowed(owed, this.host);
+    } else if (wasSeen) {
+      return false;
     }
-    this.journal.add(id, nowMs);
-    return 'passed';
+    const claim = [this.journal.owner, key] as const;
+    item.claims = item.claims ? [...item.claims, claim] : [claim];
+    return true;
   }
 
-  get nextDueMs(): number {
-    return this.journal.oldestMs + this.withinMs;
+  /** Hears that an event with this id has entered a list of rejected events, or has left it uncounted. */
+  changeHold(change: HoldChange, turn: Turn): void {
+    if (turn.outlet.detour?.takesHoldChange(this, change)) {
+      return;
+    }
+    const { key } = change;
+    const { holds } = this.journal;
+    if ('hold' in change) {
+      this.settleAll(holds.add(key, change.hold), turn);
+    } else {
+      holds.release(key, change.released);
+    }
+    this.keepGaps(key, turn);
   }
 
-  tick({ nowMs }: Turn, budget: number): void {
-    this.journal.forgetUpTo(nowMs - this.withinMs, budget);
+  /** Ends the hold of an event that is being re-sent. Returns false if a later copy has taken its place. */
+  reclaim(key: string, ticket: string | null, turn: Turn): boolean {
+    const hold = ticket === null ? undefined : this.journal.holds.remove(key, ticket);
+    this.keepGaps(key, turn);
+    return hold?.state !== 'replaced';
   }
+
+  /** For an event that goes on from after this function. */
+  renew(key: string, turn: Turn): void {
+    this.see(key, turn);
+  }
+
+  get oldestMs(): number {
+    return this.journal.oldestMs;
+  }
+
+  expireUpTo(stampMs: number, budget: number): void {
+    this.journal.forgetUpTo(stampMs, budget);
+  }
+
+  tick(): void {}
 
   get idCount(): number {
     return this.journal.idCount;
@@ -56,12 +109,72 @@ export class Deduplicate implements StatefulFunction {
 
   /** How many of the ids that it remembers an edit would forget: all of them if `next` is undefined. */
   idsLostTo(next: this | undefined, steadyMs: number): number {
-    const forgottenUpToMs = next ? steadyMs - next.withinMs : Infinity;
-    return this.journal.countBetween(steadyMs - this.withinMs, forgottenUpToMs);
+    const forgottenUpToMs = next ? steadyMs - next.lifeMs : Infinity;
+    return this.journal.countBetween(steadyMs - this.lifeMs, forgottenUpToMs);
   }
 
   adopt(previous: this): void {
     this.journal = previous.journal;
+    this.journal.holds.keepOnlyFor(new Set(streamsFrom(this.host).map(({ id }) => id)));
+  }
+
+  /** Whether the id had been seen within the time. Either way, its time begins again. */
+  private see(key: string, { steadyMs }: Turn): boolean {
+    return steadyMs - this.journal.see(key, steadyMs) < this.lifeMs;
+  }
+
+  /** A gap lapses with its id, so the id must be remembered while there is one. */
+  private keepGaps(key: string, turn: Turn): void {
+    if (this.journal.holds.of(key).some(isGap)) {
+      this.see(key, turn);
+    }
+  }
+
+  /** Where the item has yet to count, given that its id is held or that it is only passing through. */
+  private owedScope(key: string, scope: Scope, wasSeen: boolean, turn: Turn): Scope {
+    const { holds } = this.journal;
+    if (!wasSeen) {
+      holds.lapse(key);
+    }
+    const reach = sitesIn(scope, this.host);
+    const isReached = (hold: Hold): boolean => hold.scope.every((site) => reach.has(site));
+    const covers = (hold: Hold): boolean => scope.every((site) => sitesIn(hold.scope, this.host).has(site));
+    const taken = holds.replace(key, (hold) => isReached(hold) || (isGap(hold) && covers(hold)));
+    const owed = taken.filter(({ state }) => state === 'passed');
+    const awaitsOther = holds
+      .of(key)
+      .some((hold) => hold.state === 'passed' && (covers(hold) || !narrowed(scope, this.host)));
+    this.settleAll(taken, turn);
+
+    if (owed.length > 0) {
+      return owed.flatMap((hold) => (isReached(hold) ? hold.scope : scope));
+    }
+    return awaitsOther ? [] : this.unseenPart(key, scope, wasSeen, turn);
+  }
+
+  /**
+   * An id that was mended in one branch is new to the others that rejected the event, where it may be mended next.
+   * So such an id is also remembered for each place that it has gone to.
+   */
+  private unseenPart(key: string, scope: Scope, wasSeen: boolean, turn: Turn): Scope {
+    if (!narrowed(scope, this.host)) {
+      return wasSeen ? [] : scope;
+    }
+    const markOf = (site: string): string => `${key}\0\0${site}`;
+    if (wasSeen && turn.steadyMs - this.journal.seenAtMs(markOf('')) >= this.lifeMs) {
+      return [];
+    }
+    this.see(markOf(''), turn);
+    return scope.filter((site) => !this.see(markOf(site), turn));
+  }
+
+  private settleAll(replaced: readonly Hold[], turn: Turn): void {
+    for (const { stream: listedIn, ticket } of replaced) {
+      const stream = streamsFrom(this.host).find(({ id }) => id === listedIn);
+      if (stream && ticket !== null) {
+        settle(stream, ticket, turn);
+      }
+    }
   }
 }
 

@@ -4,6 +4,7 @@ import type { Sandbox } from '../sandbox';
 import type { Identity } from '../solution/lineage';
 import type { RenamedValues } from '../streams/current-names';
 import type { Item, TimedItem, Turn } from '../streams/item';
+import type { Stream } from '../streams/stream';
 import type { Tally } from '../streams/tally';
 import type { Periods } from '../time/periods';
 import type { IsMissing } from '../values/missing';
@@ -27,6 +28,8 @@ export interface Upstream {
 /** What a function is given when its stream is built. */
 export interface Setup {
   stream: StreamDefinition;
+  /** The stream itself. It has its functions and branches only once the whole solution is built. */
+  host: Stream;
   name: string;
   upstream: Upstream;
   isLast: boolean;
@@ -57,6 +60,8 @@ export interface PlainFunction extends Behaviour<Item> {
   readonly journal?: undefined;
   /** What is wrong with a reference table, if this function reads it. */
   faultIn?(table: string, rows: readonly Fields[]): string | undefined;
+  /** Why it has rejected an event, with no value but those of the `quoted` fields, and nothing of a table. */
+  reasonQuoting?(quoted: readonly string[], data: Fields): string;
 }
 
 export interface StatefulFunction extends Behaviour<TimedItem> {

@@ -40,7 +40,7 @@ export class Lookup implements PlainFunction {
     }
     const found = index.get(this.grouping.keyOf(item.data));
     if (!found && !optional) {
-      throw new Rejection(`the table "${table}" has no row where ${quoteFields(by, item.data)}`);
+      throw new Rejection(this.reasonQuoting(by, item.data));
     }
     item.data = { ...item.data, ...found };
     item.part &&= {
@@ -49,6 +49,16 @@ export class Lookup implements PlainFunction {
       lookedUp: [...item.part.lookedUp, found ?? {}],
     };
     return 'passed';
+  }
+
+  reasonQuoting(quoted: readonly string[], data: Fields): string {
+    const { table, by } = this.definition;
+    const rows = this.setup.tables.get(table);
+    if (!rows || typeof this.indexOf(rows) === 'string') {
+      return `the table "${table}" ${rows ? 'does not fit this lookup' : 'has not been uploaded'}`;
+    }
+    const row = quoted.length === by.length ? `where ${quoteFields(by, data)}` : 'for this event';
+    return `the table "${table}" has no row ${row}`;
   }
 
   faultIn(table: string, rows: readonly Fields[]): string | undefined {

@@ -4,6 +4,7 @@ import type { Stored } from '../stored';
 import { fieldNamesOf } from '../values/fields';
 
 import { Tally } from './tally';
+import { WaitingList } from './waiting-list';
 
 const MAX_FIELDS = 500;
 const MAX_FIELD_LENGTH = 500;
@@ -14,13 +15,14 @@ type Counts = Array<readonly [name: string, value: Stored]>;
 /** What one record has counted, on its way to another. */
 export type Takings = readonly [own: Counts, tallies: Array<[functionId: string, Counts]>, fields: string[]];
 
-/** A stream's counters and those of its functions, and the fields that it has lately seen. */
+/** A stream's counters and those of its functions, the fields that it has lately seen, and what waits in its list. */
 export class StreamRecord implements Journaled {
   received = 0;
   rejected = 0;
   results = 0;
   lastEventAtMs: number | null = null;
   fields = new Set<string>();
+  readonly waiting: WaitingList;
   private readonly tallies = new Map<string, Tally>();
   private storedActivity = '';
   private fieldsChanged = false;
@@ -30,6 +32,7 @@ export class StreamRecord implements Journaled {
     readonly owner: string,
     private previous?: StreamRecord
   ) {
+    this.waiting = previous?.waiting ?? new WaitingList(owner);
     if (previous) {
       Object.assign(this, Object.fromEntries(previous.ownCounts()));
       this.fields = new Set(previous.fields);
@@ -54,16 +57,6 @@ export class StreamRecord implements Journaled {
     this.lastEventAtMs = batch.length > 0 ? nowMs : this.lastEventAtMs;
   }
 
-  /** A re-sent event is counted once, by what becomes of it in the end. */
-  withdrawRejection(counts: Tally | this | undefined): void {
-    if (counts && counts.rejected > 0) {
-      counts.rejected -= 1;
-      if (counts instanceof Tally) {
-        counts.in -= 1;
-      }
-    }
-  }
-
   /** Gives up what it has counted, if anything, and starts again from nothing. */
   takeCounts(): Takings | undefined {
     const own = movedOut(this, this.ownCounts());
@@ -84,7 +77,7 @@ export class StreamRecord implements Journaled {
   }
 
   get size(): number {
-    return 2;
+    return 2 + this.waiting.journal.size;
   }
 
   takeChanges(): Changes {
@@ -95,18 +88,22 @@ export class StreamRecord implements Journaled {
     }
     this.storedActivity = activity;
     this.fieldsChanged = false;
-    return { entries };
+    return { entries: [...entries, ...this.waiting.journal.takeChanges().entries] };
   }
 
   *entries(): Iterator<Entry> {
     yield this.countsEntry();
     yield ['fields', [...this.fields]];
+    yield* this.waiting.journal.entries();
   }
 
   restore(id: EntryId, state: Stored): void {
     if (id === 'fields') {
       this.fields = new Set(state as string[]);
       return;
+    }
+    if (id !== 'counts') {
+      return this.waiting.restore(id, state);
     }
     const [own, tallies] = state as [Counts, Array<[string, Counts]>];
     Object.assign(this, Object.fromEntries(own));
@@ -152,6 +149,6 @@ function moveIn(to: object, counts: Counts): void {
 
 function signatureOf(counts: Tally | StreamRecord): unknown[] {
   return counts instanceof Tally
-    ? [counts.in, counts.rejected, counts.released, counts.deleted, counts.lastEventAtMs]
+    ? [counts.in, counts.passed, counts.rejected, counts.released, counts.deleted, counts.lastEventAtMs]
     : [counts.received, counts.rejected, counts.results];
 }

@@ -59,14 +59,14 @@ test('the time is read after filters and maps', async () => {
 });
 
 describe('deduplicate', () => {
-  test('remembers an id for its time since first seen, across restarts', async () => {
+  test('remembers an id for its time since it last came, across restarts', async () => {
     const engine = await TestEngine.running([{ deduplicate: { by: 'id', within: '1m' } }]);
-    for (const v of [1, 2, 3, 4]) {
+    for (const [v, wait] of ['40s', '40s', '40s', '61s', '1s'].entries()) {
       await engine.send({ id: v % 2 ? 7 : '7', v });
-      await engine.pass('30s');
+      await engine.pass(wait);
       await engine.restart();
     }
-    expect((await engine.results()).map(({ v }) => v)).toEqual([1, 3]);
+    expect((await engine.results()).map(({ v }) => v)).toEqual([0, 4]);
   });
 
   test('by default compares whole events, whatever their format or order of keys', async () => {

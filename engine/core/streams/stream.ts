@@ -1,7 +1,7 @@
 import { type FunctionDefinition, type FunctionKind, kindOf } from '../../model/definition/functions';
 import type { StreamDefinition } from '../../model/definition/stream';
 import { type Batch, Unreadable } from '../batch';
-import { asRejection, within } from '../errors';
+import { Rejection, asRejection, within } from '../errors';
 import type { Outcome, Setup, StreamFunction, Upstream } from '../functions/function';
 import { buildFunction } from '../functions/kinds';
 import { JournaledMap } from '../journaled-map';
@@ -11,13 +11,15 @@ import { PREFETCHED_AT_ONCE } from '../sessions/prefetch';
 import { checkHoldable } from '../sessions/session';
 import { type Lineage, identityIn } from '../solution/lineage';
 import { msToNanos } from '../time/instant';
-import { timeReader } from '../time/reader';
+import { type TimeReader, timeReader } from '../time/reader';
 import { checkZone } from '../time/zone';
 import { missingTest } from '../values/missing';
 import type { Fields } from '../values/value';
 
 import { NOTHING_RENAMED, withoutFields } from './current-names';
-import type { Item, Rejected, TimedItem, Turn } from './item';
+import type { Item, Start, TimedItem, Turn } from './item';
+import { reject, rejectUnreadable } from './rejections';
+import { leadsInto, narrowed, readerSite } from './scope';
 import { StreamRecord } from './stream-record';
 import type { Tally } from './tally';
 
@@ -31,6 +33,13 @@ export interface Step {
   readonly tally: Tally;
   /** What reaches it. */
   readonly upstream: Upstream;
+  /** What leaves it are results of its own making, and no longer the items that reached it. */
+  readonly makesResults: boolean;
+}
+
+/** What a stream gives to those that read it. */
+interface Output extends Upstream {
+  readonly stream: Stream;
 }
 
 /** A topology, as the streams that it reads see it. */
@@ -43,7 +52,7 @@ export interface Reader {
 
 export interface StreamSetup extends Pick<Setup, 'tables' | 'sandbox' | 'backfills'> {
   /** What the stream named by `from` gives. */
-  source: Upstream | undefined;
+  source: Output | undefined;
   previous: Stream | undefined;
   lineage: Lineage;
   ownerOf(path: readonly string[]): string;
@@ -59,11 +68,14 @@ export class Stream {
   /** How far its connectors have read and delivered. */
   readonly positions: JournaledMap<string>;
   /** What its results are like. */
-  readonly output: Upstream;
+  readonly output: Output;
+  /** The stream named by `from`. */
+  readonly source: Stream | undefined;
   readonly branches: Stream[] = [];
   readonly readers: Reader[] = [];
-  private readonly readTime: ((event: Fields, nowMs: number) => bigint) | undefined;
-  private readonly names: readonly string[];
+  /** Undefined if it has no time field. */
+  readonly readTime: TimeReader | undefined;
+  private readonly start: Start;
 
   constructor(
     readonly definition: StreamDefinition,
@@ -73,7 +85,8 @@ export class Stream {
     const isMissing = missingTest(definition.missing);
     this.id = identityIn(lineage, [name]).id;
     this.name = name;
-    this.names = functions.map((each) => each.name);
+    this.source = source?.stream;
+    this.start = { stream: this.id, after: [] };
     this.record = new StreamRecord(ownerOf([this.id]), previous?.record);
     const positionsOwner = ownerOf([this.id, '', 'positions']);
     this.positions = previous?.positions ?? new JournaledMap(positionsOwner);
@@ -92,30 +105,35 @@ export class Stream {
       const kind = kindOf(each);
       const { id } = identityIn(lineage, [name, each.name]);
       const tally = this.record.tallyOf(`${kind} ${id}`);
+      const isLast = index === functions.length - 1;
+      const start: Start = { stream: this.id, after: [...this.steps.map((step) => step.id), id] };
       const setup: Setup = {
         ...shared,
+        host: this,
         stream: definition,
         name: each.name,
         upstream,
-        isLast: index === functions.length - 1,
+        isLast,
         isMissing,
         tally,
         ownerOf: (identity = []) => ownerOf([this.id, id, kind, ...identity]),
         identityOf: (value) => identityIn(lineage, value === undefined ? [name, each.name] : [name, each.name, value]),
         emit: (item, turn) => {
           turn.outlet.output?.(name, each.name, item.data);
+          item.origin = { start, data: item.data, time: item.time, lateFrom: item.lateFrom };
           this.pass(index + 1, item, turn);
         },
         endBatch: (turn) => this.endBatch(index + 1, turn),
       };
       const built = within(['functions', index], () => buildFunction(each, setup));
-      this.steps.push({ id, name: each.name, kind, definition: each, function: built, tally, upstream });
+      const makesResults = built instanceof Aggregator && (kind !== 'window' || isLast);
+      this.steps.push({ id, name: each.name, kind, definition: each, function: built, tally, upstream, makesResults });
       upstream = (built.journal && built.downstream) ?? {
         ...upstream,
         renamedValues: withoutFields(upstream.renamedValues, built.sets),
       };
     });
-    this.output = upstream;
+    this.output = { ...upstream, stream: this };
   }
 
   /** Takes events from outside. `endBatch(0)` follows the last of a request. `arrivedMs`: when a broker got each. */
@@ -135,43 +153,42 @@ export class Stream {
       const atMs = arrivedMs[offset] ?? Infinity;
       const time = this.readTime ? undefined : atMs < turn.nowMs ? msToNanos(atMs) : now;
       if (event instanceof Unreadable) {
-        const item = { time, lateFrom: undefined, index, part: undefined };
-        this.reject({ function: null, reason: event.reason, event: event.text, item, passed: [] }, turn);
+        rejectUnreadable(this, event, { time, lateFrom: undefined, index, part: undefined }, turn);
       } else {
-        this.pass(0, { data: event, time, lateFrom: undefined, index, part: undefined }, turn);
+        const origin = { start: this.start, data: event, time, lateFrom: undefined };
+        this.pass(
+          0,
+          {
+            data: event,
+            time,
+            lateFrom: undefined,
+            index,
+            part: undefined,
+            origin,
+            claims: undefined,
+            scope: undefined,
+          },
+          turn
+        );
       }
     }
   }
 
-  /** Sends a rejected event on from after the last function that it passed, so that one added to mend it applies. */
-  resend(rejected: Rejected, index: number, turn: Turn): void {
-    const { event, passed, topology } = rejected;
-    const rejecter = this.steps.find(({ name }) => name === rejected.function);
-    this.record.withdrawRejection(rejected.function === null ? this.record : rejecter?.tally);
-    if (typeof event === 'string') {
-      return this.reject({ ...rejected, item: { ...rejected.item, index } }, turn);
-    }
-    const item = { ...rejected.item, data: event, index };
-    if (topology !== undefined) {
-      const readers = this.readers.filter(({ name }) => name === topology);
-      return this.feedReaders(readers, item as TimedItem, turn);
-    }
-    const afterPassed = this.names.findLastIndex((name) => passed.includes(name)) + 1;
-    const from = Math.min(afterPassed, rejecter ? this.steps.indexOf(rejecter) : Infinity);
-    const hasBeenTimed = this.steps.slice(0, from).some((step) => step.function.journal);
-    item.time = this.readTime && !hasBeenTimed ? undefined : item.time;
-    this.pass(from, item, turn);
-  }
-
-  /** Runs the item through the functions from one of them on. */
-  pass(from: number, item: Item, turn: Turn): void {
+  /** Runs the item through the functions from one of them on, but for those whose ids are `skipped`. */
+  pass(from: number, item: Item, turn: Turn, skipped?: readonly string[]): void {
     for (let index = from; index < this.steps.length; index += 1) {
-      const { name, tally } = this.steps[index] as Step;
+      const { id, name, tally } = this.steps[index] as Step;
+      if (skipped?.includes(id)) {
+        continue;
+      }
       const outcome = this.runStep(index, item, turn);
-      if (outcome === 'held') {
+      if (outcome === 'held' || outcome === 'rejected') {
         return;
       }
       tally[outcome] += 1;
+      if (outcome === 'duplicate' && item.index !== undefined) {
+        turn.outlet.duplicate?.(item.index);
+      }
       if (outcome !== 'passed') {
         return;
       }
@@ -182,8 +199,22 @@ export class Stream {
 
   /** Gives a result to those who read the stream. */
   publish(result: TimedItem, turn: Turn): void {
-    turn.outlet.result(this.name, result);
-    this.feedReaders(this.readers, result, turn);
+    const { scope, part } = result;
+    if (!scope) {
+      // A session's states are for the topologies alone: it is no part of a larger result.
+      const isWhole = part && 'ofSessions' in part.recipe;
+      turn.outlet.result(this.name, isWhole ? { data: result.data, time: result.time } : result);
+    }
+    for (const reader of this.readers) {
+      try {
+        if (!scope || scope.includes(readerSite(this, reader.id))) {
+          reader.take(result, turn);
+        }
+      } catch (error) {
+        const reason = `topology "${reader.name}": ${asRejection(error).message}`;
+        reject(this, result, { at: this.steps.length, reason, topologyId: reader.id }, turn);
+      }
+    }
   }
 
   endBatch(from: number, turn: Turn): void {
@@ -203,12 +234,15 @@ export class Stream {
   }
 
   private runStep(index: number, item: Item, turn: Turn): Outcome | 'rejected' {
-    const { name, tally, function: current } = this.steps[index] as Step;
+    const { tally, makesResults, function: current } = this.steps[index] as Step;
     tally.in += 1;
     tally.lastEventAtMs = turn.nowMs;
     try {
       if (!current.journal) {
         return current.take(item, turn);
+      }
+      if (makesResults && item.scope) {
+        throw new Rejection('it came before this function was added, and other branches have already counted it');
       }
       // The time is read as late as can be, so that a filter may drop events that have none, and a map may make it.
       const timed = this.timed(item, turn);
@@ -220,7 +254,7 @@ export class Stream {
       }
       return current.take(timed, turn);
     } catch (error) {
-      turn.outlet.rejected(this.name, this.rejectionOf(item, error, name, index));
+      reject(this, item, { at: index, reason: asRejection(error).message }, turn);
       return 'rejected';
     }
   }
@@ -235,45 +269,19 @@ export class Stream {
     try {
       result = this.timed(item, turn);
     } catch (error) {
-      return this.reject(this.rejectionOf(item, error, null, this.steps.length), turn);
+      return reject(this, item, { at: this.steps.length, reason: asRejection(error).message }, turn);
     }
-    this.record.results += 1;
+    const { scope } = item;
+    this.record.results += scope ? 0 : 1;
     if (!turn.outlet.detour?.takesResult(this, result)) {
       this.publish(result, turn);
     }
     for (const branch of this.branches) {
-      branch.record.noteArrival([item.data], turn.nowMs);
-      const timing = branch.readTime && { time: undefined, lateFrom: undefined };
-      branch.pass(0, { ...item, index: undefined, ...timing }, turn);
-    }
-  }
-
-  private feedReaders(readers: readonly Reader[], result: TimedItem, turn: Turn): void {
-    for (const reader of readers) {
-      try {
-        reader.take(result, turn);
-      } catch (error) {
-        const rejected = this.rejectionOf(result, error, null, this.steps.length);
-        this.reject(
-          { ...rejected, topology: reader.name, reason: `topology "${reader.name}": ${rejected.reason}` },
-          turn
-        );
+      if (!scope || leadsInto(scope, branch)) {
+        branch.record.noteArrival([item.data], turn.nowMs);
+        const timing = branch.readTime && { time: undefined, lateFrom: undefined };
+        branch.pass(0, { ...item, scope: scope && narrowed(scope, branch), ...timing }, turn);
       }
     }
-  }
-
-  private rejectionOf({ data, ...item }: Item, error: unknown, by: string | null, passedCount: number): Rejected {
-    return {
-      function: by,
-      reason: asRejection(error).message,
-      event: data,
-      item,
-      passed: this.names.slice(0, passedCount),
-    };
-  }
-
-  private reject(rejected: Rejected, turn: Turn): void {
-    this.record.rejected += 1;
-    turn.outlet.rejected(this.name, rejected);
   }
 }

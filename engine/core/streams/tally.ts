@@ -10,4 +10,12 @@ export class Tally {
   sessionsOpened = 0;
   sessionsReleased = 0;
   lastEventAtMs: number | null = null;
+
+  /** Forgets an event that will come again, so that it is counted once, by what becomes of it in the end. */
+  withdraw(outcome: 'passed' | 'rejected'): void {
+    if (this[outcome] > 0) {
+      this[outcome] -= 1;
+      this.in -= 1;
+    }
+  }
 }

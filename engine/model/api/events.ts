@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { fieldValuesSchema, timestampSchema } from './common';
+import { fieldValuesSchema, pageSchema, timestampSchema } from './common';
 import { filePartParameter } from './sent-files';
 
 export const MAX_BODY_BYTES = 16 * 1024 * 1024;
@@ -35,17 +35,34 @@ export const ingestAnswerSchema = z.object({
   warnings: z.array(z.string()).optional().describe('Such as a field that the stream reads and no event has.'),
 });
 
-export const rejectedEventSchema = z.object({
+const rejectedEventSchema = z.object({
   id: z.int(),
   rejectedAt: timestampSchema,
-  function: z.string().nullable().describe('Where it resumes; null if the stream itself rejected it.'),
+  function: z
+    .string()
+    .nullable()
+    .describe('By its present name; null if the stream itself, or a topology, rejected it.'),
   reason: z.string(),
-  event: z.unknown().describe('As it reached that function; its text if it could not be read.'),
+  event: z.unknown().describe('As it was sent, or as an aggregator released it; its text if it could not be read.'),
+  reached: z.unknown().optional().describe('As it reached that function, if a map or a lookup came before.'),
 });
 
-export const resendRequestSchema = z.strictObject({
-  ids: z.array(z.int()).min(1).max(10_000).optional().describe('By default all that are kept.'),
-  event: fieldValuesSchema.optional().describe('With one id: the mended event to send in its place.'),
+export const rejectedPageSchema = pageSchema(rejectedEventSchema).extend({
+  waiting: z.int().describe('How many are in the list.'),
+  dismissed: z.int().describe('How many have been dismissed.'),
+  dropped: z.int().describe('How many have been dropped to keep the list within `bound`.'),
+  bound: z.int().nullable().describe('The setting KEEP_REJECTED. By default there is none.'),
+});
+
+export const dismissRequestSchema = z.strictObject({
+  ids: z.array(z.int()).min(1).max(10_000).optional().describe('By default all that wait.'),
+});
+
+export const dismissAnswerSchema = z.object({ dismissed: z.int() });
+
+export const resendRequestSchema = dismissRequestSchema.extend({
+  event: fieldValuesSchema.optional().describe('With one id: the mended `event` of the list, to send in its place.'),
+  fromStart: z.boolean().optional().describe('Sends each as it first came, through all functions again.'),
 });
 
 export const fieldListSchema = z.object({
@@ -54,6 +71,9 @@ export const fieldListSchema = z.object({
 });
 
 export type ResendRequest = z.output<typeof resendRequestSchema>;
+export type DismissRequest = z.output<typeof dismissRequestSchema>;
+export type DismissAnswer = z.output<typeof dismissAnswerSchema>;
+export type RejectedPage = z.output<typeof rejectedPageSchema>;
 export type FieldList = z.output<typeof fieldListSchema>;
 export type EventError = z.output<typeof eventErrorSchema>;
 export type IngestAnswer = z.output<typeof ingestAnswerSchema>;

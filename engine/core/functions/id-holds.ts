@@ -1,0 +1,113 @@
+import { JournaledMap } from '../journaled-map';
+import type { Scope } from '../streams/scope';
+import { detach } from '../values/grouping';
+
+/** Says that an event with some id was rejected, and so has not counted. */
+export interface Hold {
+  /** The id of the stream whose list has the event. */
+  stream: string;
+  /** Null once the event has left the list uncounted. The hold is then a gap, which any copy may fill. */
+  ticket: string | null;
+  /** Where it has not counted. */
+  scope: Scope;
+  /**
+   * `passed`: it was rejected after the `deduplicate`; `early`: before it. `replaced`: a later copy has taken its
+   * place, and its list has yet to confirm that. In a cluster, it may be re-sent in between.
+   */
+  state: 'passed' | 'early' | 'replaced';
+}
+
+export type HoldChange = { key: string; hold: Hold } | { key: string; released: string };
+
+type SavedHold = readonly [stream: string, ticket: string | null, scope: Scope, state: Hold['state']];
+
+const NONE: readonly Hold[] = [];
+
+export function isGap({ ticket }: Hold): boolean {
+  return ticket === null;
+}
+
+/** The holds of one `deduplicate`, by id. They last as long as their events wait, whatever its `within`. */
+export class IdHolds {
+  readonly journal: JournaledMap<readonly SavedHold[]>;
+
+  constructor(owner: string) {
+    this.journal = new JournaledMap(owner);
+  }
+
+  has(key: string): boolean {
+    return this.journal.size > 0 && this.journal.has(key);
+  }
+
+  of(key: string): readonly Hold[] {
+    return this.journal.get(key)?.map(([stream, ticket, scope, state]) => ({ stream, ticket, scope, state })) ?? NONE;
+  }
+
+  /** Returns the holds that it replaces: of two copies that are rejected early, only the later one waits. */
+  add(key: string, hold: Hold): Hold[] {
+    const isAlike = ({ state, scope }: Hold): boolean => state === 'early' && scope.join() === hold.scope.join();
+    const replaced = hold.state === 'early' ? this.replace(key, isAlike) : [];
+    this.put(key, [...this.of(key), hold]);
+    return replaced;
+  }
+
+  /** Ends the chosen holds in favour of a later copy, and returns them as they were. */
+  replace(key: string, isChosen: (hold: Hold) => boolean): Hold[] {
+    const holds = this.of(key);
+    const chosen = holds.filter((hold) => hold.state !== 'replaced' && isChosen(hold));
+    if (chosen.length > 0) {
+      const ended = chosen.filter((hold) => !isGap(hold)).map((hold): Hold => ({ ...hold, state: 'replaced' }));
+      this.put(key, [...holds.filter((hold) => !chosen.includes(hold)), ...ended]);
+    }
+    return chosen;
+  }
+
+  remove(key: string, ticket: string): Hold | undefined {
+    const holds = this.of(key);
+    const hold = holds.find((each) => each.ticket === ticket);
+    if (hold) {
+      this.put(
+        key,
+        holds.filter((each) => each !== hold)
+      );
+    }
+    return hold;
+  }
+
+  /** The event has left its list, and will not come back. */
+  release(key: string, ticket: string): void {
+    const hold = this.remove(key, ticket);
+    if (hold?.state === 'passed') {
+      this.add(key, { ...hold, ticket: null });
+    }
+  }
+
+  /** The id is no longer remembered. Its gaps go with it, unless an event that waits may need them. */
+  lapse(key: string): void {
+    if (this.has(key) && this.of(key).every(isGap)) {
+      this.journal.delete(key);
+    }
+  }
+
+  /** Follows an edit: a stream that is gone, or that reads another now, will never release its holds. */
+  keepOnlyFor(streams: ReadonlySet<string>): void {
+    for (const [key, saved] of this.journal.entries()) {
+      if (saved.some(([stream]) => !streams.has(stream))) {
+        this.put(
+          key as string,
+          this.of(key as string).filter(({ stream }) => streams.has(stream))
+        );
+      }
+    }
+  }
+
+  private put(key: string, holds: readonly Hold[]): void {
+    if (holds.length === 0) {
+      return this.journal.delete(key);
+    }
+    this.journal.set(
+      detach(key),
+      holds.map(({ stream, ticket, scope, state }) => [stream, ticket, scope, state])
+    );
+  }
+}
