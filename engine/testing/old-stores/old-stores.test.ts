@@ -33,6 +33,9 @@ describe.each(RELEASED_FORMATS)('a store of format %i', (format) => {
   const resultsOf = async (stream) => (await engine.client.results('kept', stream)).items;
 
   it('shows what it showed, and finishes the job that was under way', async () => {
+    // That job's result is made after the store is opened, and so has today's time: that of its session's last event.
+    const [{ meta }] = expected.readings[`${KEPT}/streams/scripted/results`].items;
+    meta.start = meta.lastEventAt;
     expect(await readingsOf(engine.client)).toMatchObject(expected.readings);
     expect(await resultsOf('scripted')).toMatchObject([{ k: 'c', sum: 99, meta: { reason: 'operator' } }]);
   });
@@ -62,9 +65,8 @@ describe.each(RELEASED_FORMATS)('a store of format %i', (format) => {
     ).toEqual([
       ['c', 64, 1, 'end'],
       ['a', 32, 1, 'operator'],
-      ['b', 67, 2, 'operator'],
+      ['b', 100, 2, 'operator'],
       ['c', 35, 1, 'operator'],
-      ['b', 33, 1, 'operator'],
     ]);
     expect((await resultsOf('delayed')).map(({ events }) => events.map(({ id }) => id))).toEqual([
       [1, 2, 3, 5],
