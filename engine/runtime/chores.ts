@@ -7,6 +7,7 @@ import { deliveredUpTo } from './cursors';
 import type { Hosted } from './hosted';
 import { recordSlice } from './jobs';
 import { resultsLedger } from './ledgers';
+import { rejectedUpkeep } from './rejected-upkeep';
 import type { Runtime } from './runtime';
 import type { State } from './state';
 import type { SteadyClock } from './steady-clock';
@@ -60,6 +61,7 @@ export function standardChores(runtime: Runtime): Chore[] {
         }
       }
     ),
+    rejectedUpkeep(runtime.context.settings),
     ...upkeepChores(),
   ];
 }
