@@ -80,6 +80,7 @@ async function keepHouse(transaction: Transaction): Promise<boolean> {
   transaction.write(...(await transaction.steady.update()));
   let isBehind = false;
   for (const hosted of transaction.state.solutions.values()) {
+    hosted.solution.aggregators.forEach((aggregator) => aggregator.correctHold(transaction.nowMs));
     await emptyOldTrash(transaction, hosted);
     for (const { name, retention } of hosted.solution.definition.streams) {
       if (retention !== undefined && (await expireResults(transaction, hosted, name, durationMs(retention)))) {

@@ -1,6 +1,7 @@
 import type { ReleaseReason } from '../../model/api/results';
 import type { SessionView } from '../../model/api/sessions';
 import type { FunctionKind } from '../../model/definition/functions';
+import { DAY_MS } from '../../model/duration';
 import type { Batch } from '../batch';
 import { asRejection } from '../errors';
 import type { Outcome, Setup, StatefulFunction, Upstream } from '../functions/function';
@@ -235,6 +236,12 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
     const { restartHoldMs } = this.settings.waiting;
     this.heldUntilMs = restartHoldMs > 0 && !this.standIn ? nowMs + restartHoldMs : -Infinity;
     this.prepareSessions();
+  }
+
+  /** A clock that was far ahead at the start, and is right now, must not hold every session until it is there again. */
+  correctHold(nowMs: number): void {
+    const endMs = nowMs + this.settings.waiting.restartHoldMs;
+    this.heldUntilMs = this.heldUntilMs - endMs > DAY_MS ? endMs : this.heldUntilMs;
   }
 
   /** Follows a restart or an edit. */
