@@ -5,7 +5,7 @@ import { type FieldList, IDEMPOTENCY_HEADERS, type IngestAnswer } from '../../en
 import type { Affected } from '../../engine/model/api/sessions';
 
 import { request } from './request';
-import { solutionKey, solutionPath } from './scope';
+import { solutionPath } from './scope';
 
 export function eventsPath(solution: string, stream: string): string {
   return solutionPath(solution, 'streams', stream, 'events');
@@ -17,7 +17,8 @@ export function requestFields(solution: string, stream: string): Promise<FieldLi
 
 export function useFields(solution: string, stream: string | undefined): UseQueryResult<FieldList> {
   return useQuery({
-    queryKey: solutionKey(solution, 'fields', stream),
+    // Not refreshed with the solution, where the drawer that renames a stream would ask for its old name.
+    queryKey: ['fields', solution, stream],
     enabled: stream !== undefined,
     queryFn: () => requestFields(solution, stream ?? ''),
   });

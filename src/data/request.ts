@@ -1,7 +1,7 @@
 import { getBackendSrv, isFetchError } from '@grafana/runtime';
 import { lastValueFrom } from 'rxjs';
 
-import type { BlockingAggregator } from '../../engine/model/api/edits';
+import type { BlockingAggregator, EditPlan } from '../../engine/model/api/edits';
 import type { DefinitionError, ProblemDocument } from '../../engine/model/api/problem';
 import { APP_ID } from '../constants';
 import { type Parameters, withQuery } from '../navigation/paths';
@@ -16,7 +16,8 @@ export class ApiError extends Error {
     readonly status: number,
     message: string,
     readonly errors: DefinitionError[] = [],
-    readonly aggregators: Array<Omit<BlockingAggregator, 'cause'>> = []
+    readonly aggregators: Array<Omit<BlockingAggregator, 'cause'>> = [],
+    readonly plan?: EditPlan
   ) {
     super(message);
   }
@@ -70,5 +71,5 @@ function errorOf(failure: unknown): ApiError {
   }
   const body: Partial<ProblemDocument> & { message?: string } = parseObject(failure.data.message ?? '') ?? {};
   const message = body.detail ?? body.message ?? `The request failed with status ${failure.status}.`;
-  return new ApiError(failure.status, message, body.errors, body.aggregators);
+  return new ApiError(failure.status, message, body.errors, body.aggregators, body.plan);
 }

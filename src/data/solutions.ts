@@ -6,6 +6,7 @@ import {
   type UseQueryResult,
 } from '@tanstack/react-query';
 
+import type { SourceRequest } from '../../engine/model/api/edits';
 import type { SolutionSummary, SolutionText } from '../../engine/model/api/solutions';
 
 import { requestAll } from './lists';
@@ -24,24 +25,14 @@ export function useSolution(name: string): UseQueryResult<SolutionText> {
   });
 }
 
-export interface SolutionDraft {
-  name: string;
-  yaml: string;
-  /** The revision that was edited; none for a new solution. If it is not the engine's, the save fails with 412. */
-  revision?: number;
-}
-
-export function useSaveSolution(): UseMutationResult<SolutionSummary, ApiError, SolutionDraft> {
+/** Creates a solution with its tables, in one commit. It fails with 412 if the name is taken. */
+export function useCreateSolution(): UseMutationResult<SolutionSummary, ApiError, SourceRequest & { name: string }> {
   const client = useQueryClient();
   return useMutation({
-    mutationFn: ({ name, yaml, revision }) =>
-      request<SolutionSummary>(solutionPath(name), {
-        method: 'PUT',
-        headers: revision === undefined ? { 'if-none-match': '*' } : { 'if-match': `"${revision}"` },
-        body: { type: 'application/yaml', content: yaml },
-      }),
+    mutationFn: ({ name, ...json }) =>
+      request<SolutionSummary>(solutionPath(name, 'source'), { method: 'PUT', headers: { 'if-none-match': '*' }, json }),
     onSuccess: ({ name }) => {
-      notifySuccess(`Saved ${name}`);
+      notifySuccess(`Created ${name}`);
       return client.invalidateQueries({ queryKey: solutionKey(name) });
     },
   });

@@ -1,14 +1,28 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useMutation, type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
 
 import type { StreamStatus } from '../../engine/model/api/solutions';
 
 import { requestAll } from './lists';
-import { solutionKey, solutionPath } from './scope';
+import { notifySuccess } from './notify';
+import { type ApiError, request } from './request';
+import { solutionKey, solutionPath, useRefreshSolution } from './scope';
 
 export function useStreams(solution: string, everyMs?: number): UseQueryResult<StreamStatus[]> {
   return useQuery({
     refetchInterval: everyMs,
     queryKey: solutionKey(solution, 'streams'),
     queryFn: () => requestAll<StreamStatus>(solutionPath(solution, 'streams')),
+  });
+}
+
+/** Takes the stream's name. */
+export function useStreamAction(solution: string, action: 'pause' | 'resume'): UseMutationResult<StreamStatus, ApiError, string> {
+  const refresh = useRefreshSolution(solution);
+  return useMutation({
+    mutationFn: (stream) => request<StreamStatus>(solutionPath(solution, 'streams', stream, action), { method: 'POST' }),
+    onSuccess: ({ name, paused }) => {
+      notifySuccess(`${paused ? 'Paused' : 'Resumed'} ${name}`);
+      return refresh();
+    },
   });
 }

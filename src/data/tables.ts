@@ -27,15 +27,13 @@ export function useTableRows(solution: string, table: string): PagedQuery<Page<R
   return usePagedQuery(solution, solutionPath(solution, 'tables', table));
 }
 
-export async function putTable(solution: string, { name, file }: TableFile): Promise<TableSummary> {
-  const body = { type: await contentTypeOf(file), content: file };
-  return request<TableSummary>(solutionPath(solution, 'tables', name), { method: 'PUT', body });
-}
-
 export function useSaveTable(solution: string): UseMutationResult<TableSummary, ApiError, TableFile> {
   const refresh = useRefreshSolution(solution);
   return useMutation({
-    mutationFn: (table) => putTable(solution, table),
+    async mutationFn({ name, file }) {
+      const body = { type: await contentTypeOf(file), content: file };
+      return request<TableSummary>(solutionPath(solution, 'tables', name), { method: 'PUT', body });
+    },
     onSuccess: ({ name, rows }) => {
       notifySuccess(`Saved ${counted(rows, 'row')} as ${name}`);
       return refresh();

@@ -2,7 +2,7 @@ import { config } from '@grafana/runtime';
 
 import { APP_ID } from '../constants';
 
-export type Parameters = Record<string, string | number | undefined>;
+export type Parameters = Record<string, string | number | boolean | undefined>;
 
 /** `path` with those of the parameters that have a value. */
 export function withQuery(path: string, parameters: Parameters = {}): string {

@@ -2,6 +2,7 @@ import type { Page } from '../../engine/model/api/common';
 import type { Activity } from '../../engine/model/api/activity';
 import type { NewToken, Token } from '../../engine/model/api/access';
 import type { ConnectorStatus } from '../../engine/model/api/connectors';
+import type { PastDefinition, PastDefinitionText } from '../../engine/model/api/edits';
 import type { FieldList, IngestAnswer, RejectedEvent } from '../../engine/model/api/events';
 import type { Result } from '../../engine/model/api/results';
 import type { SecretSummary } from '../../engine/model/api/secrets';
@@ -14,7 +15,7 @@ import type { QueryAnswer } from '../../engine/model/query/request';
 import { APP_ID } from '../constants';
 import { RESOURCES } from '../data/request';
 
-import { aggregator, page, session, solution, status } from './samples';
+import { aggregator, page, plan, session, solution, status, stream } from './samples';
 
 const V1 = `${RESOURCES}/v1`;
 const SOLUTION = `${V1}/solutions/:solution`;
@@ -27,24 +28,27 @@ const route = <Answer>(method: 'get' | 'post' | 'put' | 'delete', path: string, 
   method,
   path,
   answer,
+  isDryRun: false,
 });
 
-const flights: StreamStatus = {
-  name: 'flights',
-  received: 0,
-  rejected: 0,
-  results: 0,
-  lastEventAt: null,
-  functions: [],
-};
+/** The same route with `?dryRun=true`. */
+const dryRun = (method: 'post' | 'put', path: string) => ({ ...route(method, path, plan()), isDryRun: true });
 
 export const ROUTES = {
   status: route('get', `${V1}/status`, status()),
   solutions: route<Page<SolutionSummary>>('get', `${V1}/solutions`, page(solution())),
   source: route('get', `${SOLUTION}/source`, solution()),
+  createSolution: route<SolutionSummary>('put', `${SOLUTION}/source`),
+  planSolution: dryRun('put', SOLUTION),
   saveSolution: route<SolutionSummary>('put', SOLUTION),
+  planRollback: dryRun('post', `${SOLUTION}/rollback`),
+  rollback: route<SolutionSummary>('post', `${SOLUTION}/rollback`),
+  pastDefinitions: route<Page<PastDefinition>>('get', `${SOLUTION}/history`),
+  pastDefinition: route<PastDefinitionText>('get', `${SOLUTION}/history/:revision`),
   deleteSolution: route<null>('delete', SOLUTION),
-  streams: route('get', `${SOLUTION}/streams`, page(flights)),
+  streams: route('get', `${SOLUTION}/streams`, page(stream())),
+  pause: route<StreamStatus>('post', `${STREAM}/pause`),
+  resume: route<StreamStatus>('post', `${STREAM}/resume`),
   connectors: route<Page<ConnectorStatus>>('get', `${SOLUTION}/connectors`),
   aggregators: route('get', `${SOLUTION}/aggregators`, page(aggregator())),
   sessions: route<SessionPage>('get', SESSIONS, { ...page(session()), total: 1 }),

@@ -1,5 +1,6 @@
+import type { EditPlan } from '../../engine/model/api/edits';
 import type { AggregatorSummary, SessionView } from '../../engine/model/api/sessions';
-import type { SolutionText } from '../../engine/model/api/solutions';
+import type { SolutionText, StreamStatus } from '../../engine/model/api/solutions';
 import type { EngineStatus } from '../../engine/model/api/status';
 
 export const minutesAgo = (minutes: number) => new Date(Date.now() - minutes * 60_000).toISOString();
@@ -28,6 +29,19 @@ export const solution = (change: Partial<SolutionText> = {}): SolutionText => ({
   updatedBy: 'admin',
   provisioned: false,
   yaml: 'name: airline\n',
+  ...change,
+});
+
+export const plan = (change: Partial<EditPlan> = {}): EditPlan => ({ keeps: [], renames: [], loses: [], blockedBy: [], ...change });
+
+export const stream = (change: Partial<StreamStatus> = {}): StreamStatus => ({
+  name: 'flights',
+  paused: false,
+  received: 0,
+  rejected: 0,
+  results: 0,
+  lastEventAt: null,
+  functions: [],
   ...change,
 });
 

@@ -26,12 +26,15 @@ export function answer<Name extends RouteName>(
   name: Name,
   reply: AnswerOf<Name> | Response | ((request: SeenRequest) => AnswerOf<Name> | Response)
 ): SeenRequest[] {
-  const { method, path } = ROUTES[name];
+  const { method, path, isDryRun } = ROUTES[name];
   const seen: SeenRequest[] = [];
   server.use(
     http[method](path, async ({ request, params }) => {
-      const text = await request.text();
       const query = Object.fromEntries(new URL(request.url).searchParams);
+      if ((query.dryRun === 'true') !== isDryRun) {
+        return undefined;
+      }
+      const text = await request.text();
       const received = { params: { ...params }, query, headers: request.headers, text, json: parseObject(text) };
       seen.push(received);
       const body = typeof reply === 'function' ? reply(received) : reply;

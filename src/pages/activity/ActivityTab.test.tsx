@@ -21,6 +21,7 @@ test('tells who did what, and undoes a deletion while that is possible', async (
   answer(
     'activity',
     page(
+      entry(6, { revision: 3, rolledBackTo: 1, lost: ['8 results of charters'] }),
       entry(5, { action: 'delete', aggregators, undoUntil: at }),
       entry(4, { action: 'delete', aggregators }),
       entry(3, { action: 'timeout', aggregators, timeoutAt: '2024-03-02T00:00:00Z' }),
@@ -34,6 +35,7 @@ test('tells who did what, and undoes a deletion while that is possible', async (
   await user.click(await screen.findByRole('button', { name: 'Undo' }));
 
   expect((await tableText('Activity')).slice(1).map((row) => row.slice(1))).toEqual([
+    ['editor', 'Rolled the definition back to revision 1, as revision 3. This deleted 8 results of charters', '', ''],
     ['editor', 'Deleted 453 sessions', 'flights / daily', 'Undo'],
     ['editor', 'Deleted 453 sessions', 'flights / daily', ''],
     ['editor', 'Set the timeout of 453 sessions to 2024-03-02 00:00:00', 'flights / daily', ''],

@@ -8,9 +8,19 @@ const sessionsOf = ({ aggregators }: Activity): string =>
     'session'
   );
 
+function describeDefinition({ revision, rolledBackTo, lost = [] }: Activity): string {
+  if (revision === 1) {
+    return 'Created the solution';
+  }
+  const change =
+    rolledBackTo === undefined
+      ? `Changed the definition, to revision ${revision}`
+      : `Rolled the definition back to revision ${rolledBackTo}, as revision ${revision}`;
+  return lost.length > 0 ? `${change}. This deleted ${lost.join('; ')}` : change;
+}
+
 const DESCRIPTIONS: Record<Activity['action'], (activity: Activity) => string> = {
-  define: ({ revision }) =>
-    revision === 1 ? 'Created the solution' : `Changed the definition, to revision ${revision}`,
+  define: describeDefinition,
   table: ({ subject, count }) =>
     count ? `Uploaded the table ${subject}, with ${counted(count, 'row')}` : `Removed the table ${subject}`,
   resend: ({ subject, count = 0 }) => `Re-sent ${counted(count, 'rejected event')} of ${subject}`,

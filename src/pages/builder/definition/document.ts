@@ -96,9 +96,11 @@ function patchMap(document: Document, map: YAMLMap, before: Settings, after: Set
     if (merge && isSame(before[key], value)) {
       return [];
     }
-    const formerly = gone.findIndex((old) => isSame(before[old], value));
-    const renamed = formerly < 0 ? undefined : pairs.get(gone.splice(formerly, 1).join());
-    return [document.createPair(replacement(document, renamed?.key, key), renamed?.value ?? nodeOf(document, value))];
+    const formerly = gone.findIndex((old) => isSame(before[old], value) || settingsOf(value).renamedFrom === old);
+    const [old] = formerly < 0 ? [] : gone.splice(formerly, 1);
+    const renamed = old === undefined ? undefined : pairs.get(old);
+    const node = patched(document, renamed?.value, old && before[old], value);
+    return [document.createPair(replacement(document, renamed?.key, key), node)];
   });
   map.items = merge ? [merge, ...items] : items;
   return map;

@@ -54,7 +54,7 @@ function editList({ key, of }: PartList, change: (parts: Settings[]) => Settings
   return of ? editPart(of, edit) : edit;
 }
 
-function editPart({ list, name }: Part, edit: Edit): Edit {
+export function editPart({ list, name }: Part, edit: Edit): Edit {
   return editList(list, (parts) => {
     const index = indexOf(parts, name);
     return parts.with(index, edit(settingsOf(parts[index])));

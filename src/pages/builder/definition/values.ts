@@ -43,3 +43,20 @@ export function rebased(base: unknown, mine: unknown, theirs: unknown): unknown 
   const entries = [...keys].map((key) => [key, rebased(settingsOf(base)[key], mine[key], theirs[key])]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
+
+/** Changes what is written at a dotted `key`, in which `*` stands for each item of a list or an object. */
+export function changedAt(settings: Settings, key: string, change: (value: unknown) => unknown): Settings {
+  const changed = (value: unknown, [step, ...rest]: string[]): unknown => {
+    if (step === undefined) {
+      return change(value);
+    }
+    if (Array.isArray(value)) {
+      return step === '*' ? value.map((item) => changed(item, rest)) : value;
+    }
+    const entries = Object.entries(settingsOf(value));
+    return isObject(value)
+      ? Object.fromEntries(entries.map(([name, item]) => [name, [name, '*'].includes(step) ? changed(item, rest) : item]))
+      : value;
+  };
+  return settingsOf(changed(settings, key.split('.')));
+}

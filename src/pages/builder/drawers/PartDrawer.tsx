@@ -7,10 +7,12 @@ import { useTables } from '../../../data/tables';
 import { useTrial } from '../../../data/trial';
 import { rewrite } from '../definition/document';
 import { addPart, changePart, type Edit, partsOf, pathOf } from '../definition/edits';
+import { changeAndRename } from '../definition/renames';
 import { type Revision, useCanDefine } from '../definition/revision';
 import { isSame, type Settings } from '../definition/values';
 import { closeForm, type Fault, openForm } from '../forms/form';
 import { FormView } from '../forms/FormView';
+import { PlanReview } from '../saving/PlanReview';
 import { useEdit } from '../saving/useEdit';
 import { keepSample } from '../trial/sample';
 import { SampleBar } from '../trial/SampleBar';
@@ -27,11 +29,11 @@ interface Props {
   onClose: () => void;
 }
 
-function editOf({ source }: Revision, { list, part, index, isNew }: Subject, mine: Settings): Edit {
+function editOf({ source }: Revision, { list, part, index, isNew, isConnector }: Subject, mine: Settings): Edit {
   const previous = partsOf(source, list)[index - 1];
   return isNew
     ? addPart(list, mine, previous && String(previous.name))
-    : changePart({ list, name: String(part.name) }, part, mine);
+    : (isConnector ? changePart : changeAndRename)({ list, name: String(part.name) }, part, mine);
 }
 
 /** Edits or adds any part of a definition, by the form that its subject has. */
@@ -58,10 +60,11 @@ export function PartDrawer({ revision, subject, onClose }: Props): ReactElement 
     keepSample(solution, sampled, sample.file);
     onClose();
   });
-  const faults: Fault[] = [...(isChecked ? closed.faults : []), ...((editing.error ?? trial.error)?.errors ?? [])];
+  const { saving } = editing;
+  const faults: Fault[] = [...(isChecked ? closed.faults : []), ...((saving.error ?? trial.error)?.errors ?? [])];
 
   const forgetOutcome = (): void => {
-    editing.reset();
+    saving.reset();
     trial.reset();
   };
   const ifComplete = (act: () => void) => (): void => {
@@ -109,14 +112,15 @@ export function PartDrawer({ revision, subject, onClose }: Props): ReactElement 
             <Alert severity="warning" title={subject.renaming} bottomSpacing={0} />
           )}
           {incomplete && <Text color="error">{closed.faults.map(({ message }) => `${message}.`).join(' ')}</Text>}
-          {editing.problem(save)}
+          <PlanReview solution={solution} saving={saving} />
+          {editing.problem}
           <ErrorAlert title="The sample could not be tried" error={trial.error} />
         </>
       }
       actions={
         !readOnly && (
           <>
-            <Button disabled={editing.isPending} onClick={save}>
+            <Button disabled={saving.isPending || saving.plan !== undefined} onClick={save}>
               Save
             </Button>
             {subject.canTry && (

@@ -8,17 +8,16 @@ import { fieldColumns } from '../../../components/table/fieldColumns';
 import { Pager } from '../../../components/table/Pager';
 import { Table } from '../../../components/table/Table';
 import { DATA_FILES } from '../../../data/files';
-import { useSaveTable, useTableRows } from '../../../data/tables';
+import { useSaveTable, useTableRows, useTables } from '../../../data/tables';
 import { shorten } from '../../../format/values';
 
 import { FormDrawer } from './FormDrawer';
 
 interface Props {
   solution: string;
-  /** None for a new table. */
+  /** None for a new table that has no name yet. */
   table?: string;
-  taken: readonly string[];
-  readOnly: boolean;
+  readOnly?: boolean;
   onClose: () => void;
 }
 
@@ -26,18 +25,18 @@ function nameFor({ name }: File): string {
   return (name.replace(/\.\w+$/, '').match(/[\p{L}\p{N}]+/gu) ?? []).join('-');
 }
 
-export function TableDrawer({ solution, table, taken, readOnly, onClose }: Props): ReactElement {
+export function TableDrawer({ solution, table, readOnly, onClose }: Props): ReactElement {
   const id = useId();
   const [file, setFile] = useState<File>();
   const [typed, setTyped] = useState<string>();
   const save = useSaveTable(solution);
   const name = table ?? typed ?? (file ? nameFor(file) : '');
-  const replaces = taken.includes(name);
+  const replaces = useTables(solution).data?.some((saved) => saved.name === name);
 
   return (
     <FormDrawer
       title={table === undefined ? 'New reference table' : `Reference table ${table}`}
-      subtitle="A lookup function adds its fields to events. A new file replaces all its rows in one step."
+      subtitle="A lookup function adds its fields to events. A new file replaces all its rows in one step, for events from then on."
       hasChanges={file !== undefined}
       onClose={onClose}
       problem={<ErrorAlert title="The table was not saved" error={save.error} />}
@@ -65,7 +64,7 @@ export function TableDrawer({ solution, table, taken, readOnly, onClose }: Props
           <Input id={id} value={name} onChange={(event) => setTyped(event.currentTarget.value)} />
         </Field>
       ) : (
-        <Rows solution={solution} table={table} />
+        replaces && <Rows solution={solution} table={table} />
       )}
     </FormDrawer>
   );

@@ -14,7 +14,6 @@ import type { Revision } from '../definition/revision';
 import type { Settings } from '../definition/values';
 import type { Form } from '../forms/form';
 import { connectorFormOf, type Direction } from '../parts/connectors';
-import { withFixedName } from '../parts/common';
 import { KINDS } from '../parts/functions';
 import { KPI_FORM } from '../parts/kpi';
 import { STREAM_FORM } from '../parts/stream';
@@ -47,7 +46,8 @@ export interface Subject {
   /** A sample of events would be no help with it. */
   needsNoSample?: boolean;
   adminOnly?: boolean;
-  /** What is lost if it is renamed, since the engine knows it by its name. */
+  isConnector?: boolean;
+  /** What a new name costs a connector, which unlike the other parts is known by its name alone. */
   renaming?: string;
 }
 
@@ -73,7 +73,7 @@ export function streamSubject(revision: Revision, name?: string): Subject {
     ...placed(revision, STREAMS, name, { name: 'events' }),
     noun: 'stream',
     about: 'A stream takes events of one kind, and passes them through its functions.',
-    form: name === undefined ? STREAM_FORM : withFixedName(STREAM_FORM),
+    form: STREAM_FORM,
     input: ({ from, file }) => (from === undefined ? { stream: name, depth: 0, file: file ?? {} } : { stream: from }),
     canTry: true,
   };
@@ -104,7 +104,6 @@ export function functionSubject(
     input: () => ({ stream, depth: place.index }),
     canTry: true,
     adminOnly,
-    renaming: 'Under another name it is a new function: its counts start at zero, and it forgets what it has seen.',
   };
 }
 
@@ -125,6 +124,7 @@ export function connectorSubject(
     form,
     input: () => ({ stream }),
     needsNoSample: true,
+    isConnector: true,
     adminOnly: true,
     renaming: endsSession
       ? 'Unless it has a client id, a new name is a new session at the broker: messages that wait in this one are lost.'
@@ -138,7 +138,7 @@ export function topologySubject(revision: Revision, name?: string): Subject {
     ...placed(revision, TOPOLOGIES, name, fresh),
     noun: 'topology',
     about: "A topology rolls a stream's results up through levels, such as sites, regions and a network.",
-    form: name === undefined ? TOPOLOGY_FORM : withFixedName(TOPOLOGY_FORM),
+    form: TOPOLOGY_FORM,
     input: ({ stream }) => ({ stream }),
   };
 }

@@ -4,9 +4,9 @@ import type { ComponentType, ReactElement } from 'react';
 
 import { shorten, valueText } from '../../../format/values';
 import { CodeArea } from '../CodeArea';
+import { fieldReference } from '../definition/expressions';
 import { listOf, type Settings } from '../definition/values';
 
-import { fieldReference } from './fieldReference';
 import type { ControlProps, Offers } from './form';
 
 export type Control = ComponentType<ControlProps>;
@@ -44,10 +44,6 @@ function inputProps({
 
 export function TextControl(props: ControlProps): ReactElement {
   return <Input {...inputProps(props)} />;
-}
-
-export function FixedControl(props: ControlProps): ReactElement {
-  return <TextControl {...props} readOnly />;
 }
 
 /** A number if the text is one digit for digit, so that `007`, `1.` and a long id stay as they were typed. */

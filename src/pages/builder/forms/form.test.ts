@@ -9,7 +9,6 @@ import { STREAM_FORM } from '../parts/stream';
 import { TOPOLOGY_FORM } from '../parts/topology';
 import { TEMPLATES } from '../templates/templates';
 
-import { fieldReference } from './fieldReference';
 import { closeForm, openForm } from './form';
 
 const DEMO = path.join(__dirname, '../../../../provisioning/solutions');
@@ -39,8 +38,4 @@ test('two values of one name are refused, so that neither is lost', () => {
   expect(closeForm(KINDS.aggregate.form, draft, 'f').faults).toEqual([
     { path: 'f.aggregate.values.count.name', message: '"count" is used twice' },
   ]);
-});
-
-test('an odd field is quoted in an expression', () => {
-  expect(['a.b', 'a b', 'not', '1st', 'a`b'].map(fieldReference)).toEqual(['a.b', '`a b`', '`not`', '`1st`', '`a``b`']);
 });

@@ -5,7 +5,7 @@ import type { ReactElement } from 'react';
 
 import { listOf, type Settings, settingsOf } from '../definition/values';
 
-import { closeSettings, type ControlProps, openSettings, type Setting } from './form';
+import { closeSettings, type ControlProps, type Fault, openSettings, type Setting } from './form';
 import { SettingsView } from './FormView';
 
 interface Rows extends Pick<Setting, 'key' | 'label' | 'required' | 'when' | 'help'> {
@@ -15,6 +15,8 @@ interface Rows extends Pick<Setting, 'key' | 'label' | 'required' | 'when' | 'he
   fresh?: Settings;
   /** Offers to move a row up. */
   ordered?: boolean;
+  /** A row holds data, which follows it to a new name. */
+  renamable?: boolean;
   /** From an item as it is written to a row, and back, where that is not an object of its settings. */
   toRow?: (item: unknown) => Settings;
   toItem?: (row: Settings) => unknown;
@@ -26,32 +28,57 @@ function rowsOf(draft: unknown): Settings[] {
   return listOf(draft).map(settingsOf);
 }
 
+/** Where a row's draft remembers the name that it is saved under, and those of the rows beside it. */
+const SAVED = 'saved as';
+
+function openRows({ settings, renamable }: Rows, written: readonly Settings[]): Settings[] {
+  const names = written.map(({ name }) => name);
+  return written.map((row) => ({
+    ...openSettings(settings, row),
+    ...(renamable && { [SAVED]: { name: row.name, names } }),
+  }));
+}
+
+/** A renamed row gets `renamedFrom`. */
+function closeRow({ noun, settings }: Rows, row: Settings, name: unknown, path: string, faults: Fault[]): Settings {
+  const { [SAVED]: saved, ...closed } = closeSettings(settings, row, path, faults);
+  const { name: savedName = name, names } = settingsOf(saved);
+  if (savedName === name) {
+    return closed;
+  }
+  // The engine would take it for that other row, and give it that row's data.
+  if (listOf(names).includes(name)) {
+    faults.push({ path: `${path}.name`, message: `Another ${noun} is saved as "${name}": rename or remove that in a save of its own` });
+  }
+  return { ...closed, renamedFrom: savedName };
+}
+
 /** A list of items that each have the same settings. */
 export function listSetting(rows: Rows): Setting {
-  const { settings, toRow = settingsOf, toItem = (row) => row } = rows;
+  const { toRow = settingsOf, toItem = (row) => row } = rows;
   const rowPath: RowPath = (path, _, index) => `${path}[${index}]`;
   return {
     ...rowsSetting(rows, rowPath),
-    open: (value) => value && listOf(value).map((item) => openSettings(settings, toRow(item))),
+    open: (value) => value && openRows(rows, listOf(value).map(toRow)),
     close: (draft, path, faults) =>
-      draft && rowsOf(draft).map((row, at) => toItem(closeSettings(settings, row, rowPath(path, row, at), faults))),
+      draft && rowsOf(draft).map((row, at) => toItem(closeRow(rows, row, row.name, rowPath(path, row, at), faults))),
   };
 }
 
 /** An object whose keys the user names. A row's `name` is its key; `suggest` gives that of a row without one. */
 export function namedSetting(rows: Rows & { suggest?: (row: Settings) => string }): Setting {
-  const { settings, toRow = settingsOf, toItem = (row) => row, suggest } = rows;
+  const { toRow = settingsOf, toItem = (row) => row, suggest } = rows;
   const nameOf = (row: Settings): string => String(row.name ?? suggest?.(row) ?? '');
   const rowPath: RowPath = (path, row) => `${path}.${nameOf(row)}`;
   return {
     ...rowsSetting(rows, rowPath),
     open: (value) =>
       value &&
-      Object.entries(settingsOf(value)).map(([name, item]) => openSettings(settings, { name, ...toRow(item) })),
+      openRows(rows, Object.entries(settingsOf(value)).map(([name, item]) => ({ name, ...toRow(item) }))),
     close(draft, path, faults) {
       const items = new Map<string, unknown>();
       rowsOf(draft).forEach((row, at) => {
-        const { name: _, ...rest } = closeSettings(settings, row, rowPath(path, row, at), faults);
+        const { name: _, ...rest } = closeRow(rows, row, nameOf(row), rowPath(path, row, at), faults);
         if (items.has(nameOf(row))) {
           faults.push({ path: `${rowPath(path, row, at)}.name`, message: `"${nameOf(row)}" is used twice` });
         }

@@ -43,12 +43,14 @@ export const AGGREGATE: Kind<AggregateDefinition> = {
     },
     {
       title: 'Values',
+      help: 'A value that is added is null in the sessions that are open then. One that is renamed keeps what it holds.',
       at,
       settings: [
         namedSetting({
           key: 'values',
           label: 'Values',
           noun: 'value',
+          renamable: true,
           fresh: { op: 'sum' },
           suggest: suggestedName,
           settings: [text('name', 'Name', { placeholder: suggestedName }), ...OPERATION_SETTINGS],

@@ -1,16 +1,10 @@
 import { listOf, type Settings, valueAt } from '../definition/values';
-import { FixedControl, ScalarControl, TextControl, toggle } from '../forms/controls';
-import type { Form, Setting } from '../forms/form';
+import { ScalarControl, TextControl, toggle } from '../forms/controls';
+import type { Setting } from '../forms/form';
 
 type Details = Omit<Setting, 'key' | 'label' | 'Control'>;
 
 export const NAME: Setting = { key: 'name', label: 'Name', Control: TextControl, required: true };
-
-/** For a part whose stored data goes by its name, and would be deleted by a renaming. */
-export function withFixedName(form: Form): Form {
-  const fixed = { ...NAME, Control: FixedControl, help: 'Stored data goes by it, so it cannot be changed.' };
-  return form.map((section) => ({ ...section, settings: section.settings.map((one) => (one === NAME ? fixed : one)) }));
-}
 
 export const DESCRIPTION: Setting = { key: 'description', label: 'Description', Control: TextControl };
 

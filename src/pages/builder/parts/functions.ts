@@ -154,7 +154,7 @@ export const KINDS: { [Name in FunctionKind]: Kind<FunctionSettings[Name]> } = {
         at: 'deduplicate',
         settings: [
           { key: 'by', label: 'Identified by', Control: FieldsControl, placeholder: 'The whole event' },
-          text('within', 'Remember for', { placeholder: '1d', help: 'From when it was first seen.' }),
+          text('within', 'Remember for', { placeholder: '1d', help: 'From when it was last seen.' }),
         ],
       },
     ],

@@ -46,6 +46,7 @@ const LEVELS = listSetting({
   noun: 'level',
   required: true,
   ordered: true,
+  renamable: true,
   settings: [
     NAME,
     { key: 'key', label: 'Key', Control: FieldsControl, placeholder: 'None: one root' },

@@ -1,10 +1,12 @@
 import { Combobox, Field } from '@grafana/ui';
 import { type ReactElement, type ReactNode, useId, useState } from 'react';
 
-import { Dialog } from '../../../components/Dialog';
+import { rewrite } from '../definition/document';
 import { type Edit, movePart, type Part, partsOf, removePart } from '../definition/edits';
 import type { Revision } from '../definition/revision';
-import { useEdit } from '../saving/useEdit';
+import { sentence } from '../parts/kind';
+import { PlanDialog } from '../saving/PlanDialog';
+import { type Editing, useEdit } from '../saving/useEdit';
 
 interface Props {
   revision: Revision;
@@ -13,33 +15,35 @@ interface Props {
 }
 
 interface EditProps extends Props {
-  verb: 'Move' | 'Remove';
+  verb: 'move' | 'remove';
   edit: Edit;
+  editing: Editing;
   children: ReactNode;
 }
 
-function EditDialog({ revision, part, verb, edit, children, onClose }: EditProps): ReactElement {
-  const editing = useEdit(revision, onClose);
-  const save = (): void => editing.save(edit);
+function EditDialog({ revision, part, verb, edit, editing, children, onClose }: EditProps): ReactElement {
   return (
-    <Dialog
-      title={`${verb} ${part.name}`}
-      confirm={verb}
-      destructive={verb === 'Remove'}
-      disabled={editing.isPending}
-      onConfirm={save}
+    <PlanDialog
+      solution={revision.name}
+      title={sentence(`${verb} ${part.name}`)}
+      verb={verb}
+      destructive={verb === 'remove'}
+      change={{ revision: revision.revision, yaml: rewrite(revision.yaml, edit) }}
+      saving={editing.saving}
+      problem={editing.problem}
+      onSave={(shown) => editing.save(edit, shown)}
       onDismiss={onClose}
     >
       {children}
-      {editing.problem(save)}
-    </Dialog>
+    </PlanDialog>
   );
 }
 
-export function RemoveDialog({ loss, ...props }: Props & { loss: string }): ReactElement {
+export function RemoveDialog({ effect, ...props }: Props & { effect: string }): ReactElement {
+  const editing = useEdit(props.revision, props.onClose);
   return (
-    <EditDialog {...props} verb="Remove" edit={removePart(props.part)}>
-      <div>{loss}</div>
+    <EditDialog {...props} verb="remove" edit={removePart(props.part)} editing={editing}>
+      <div>{effect}</div>
     </EditDialog>
   );
 }
@@ -47,7 +51,8 @@ export function RemoveDialog({ loss, ...props }: Props & { loss: string }): Reac
 /** Moves in one step, since events would pass through every order that was saved on the way. */
 export function MoveDialog(props: Props): ReactElement {
   const id = useId();
-  const { revision, part } = props;
+  const { revision, part, onClose } = props;
+  const editing = useEdit(revision, onClose);
   const names = partsOf(revision.source, part.list).map(({ name }) => String(name));
   const others = names.filter((name) => name !== part.name);
   const options = ['First', ...others.map((name) => `After ${name}`)]
@@ -56,9 +61,9 @@ export function MoveDialog(props: Props): ReactElement {
   const [place, setPlace] = useState(options[0]?.value ?? 0);
 
   return (
-    <EditDialog {...props} verb="Move" edit={movePart(part, others[place - 1])}>
+    <EditDialog {...props} verb="move" edit={movePart(part, others[place - 1])} editing={editing}>
       <Field label="New place" noMargin>
-        <Combobox id={id} options={options} value={place} onChange={({ value }) => setPlace(value)} />
+        <Combobox id={id} options={options} value={place} onChange={({ value }) => { setPlace(value); editing.saving.reset(); }} />
       </Field>
     </EditDialog>
   );

@@ -8,17 +8,17 @@ import type { Workbench } from './workbench';
 interface Props {
   workbench: Workbench;
   part: Part;
-  /** What goes with it if it is removed. */
-  loss: string;
+  /** What removing it means from then on. What it deletes is in the plan. */
+  effect: string;
 }
 
-export function PartMenuItems({ workbench: { revision, move, remove }, part, loss }: Props): ReactElement {
+export function PartMenuItems({ workbench: { revision, move, remove }, part, effect }: Props): ReactElement {
   return (
     <>
       {partsOf(revision.source, part.list).length > 1 && (
         <Menu.Item label="Reorder" icon="arrows-h" onClick={() => move(part)} />
       )}
-      <Menu.Item label="Remove" icon="trash-alt" destructive onClick={() => remove(part, loss)} />
+      <Menu.Item label="Remove" icon="trash-alt" destructive onClick={() => remove(part, effect)} />
     </>
   );
 }

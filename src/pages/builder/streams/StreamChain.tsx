@@ -12,6 +12,7 @@ import { functionSubject } from '../drawers/subjects';
 import { describe, KINDS } from '../parts/functions';
 
 import { Chain, Gap, Step } from './Chain';
+import { FunctionFault } from './FunctionFault';
 import { Ledger } from './Ledger';
 import { PartMenuItems } from './PartMenuItems';
 import type { Workbench } from './workbench';
@@ -87,7 +88,7 @@ function FunctionStep({
       <PartMenuItems
         workbench={workbench}
         part={{ list: functionsOf(stream.name), name }}
-        loss="Events no longer pass through it, and its counts are deleted. The stream's results stay."
+        effect="Events no longer pass through it, and its counts are deleted. The stream's results stay."
       />
     </>
   );
@@ -102,6 +103,7 @@ function FunctionStep({
           open: paths.solution(revision.name, 'inspect', { stream: stream.name, function: name }),
         }}
       />
+      {counts?.fault && <FunctionFault workbench={workbench} fault={counts.fault} table={each.lookup?.table} />}
     </Step>
   );
 }

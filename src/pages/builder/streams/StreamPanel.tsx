@@ -13,9 +13,10 @@ import { ConnectMenu } from './ConnectMenu';
 import { ConnectorTable } from './ConnectorTable';
 import { Panel } from './Panel';
 import { PartMenuItems } from './PartMenuItems';
+import { PauseDialog, PausedNotice } from './pausing';
 import { StreamChain, type StreamProps } from './StreamChain';
 
-const STREAM_LOSS = 'Its results, rejected events and counts are deleted with it. This cannot be undone.';
+const STREAM_REMOVAL = 'Events that are sent to it are refused from now on. A later stream of this name starts empty.';
 
 export function StreamPanel(props: StreamProps): ReactElement {
   const { workbench, stream, status } = props;
@@ -23,6 +24,7 @@ export function StreamPanel(props: StreamProps): ReactElement {
   const { name: solution, yaml, definition } = revision;
   const { name, description, from, functions, inputs, outputs } = stream;
   const canSend = useHasRole('Editor') && from === undefined;
+  const isPaused = status?.paused === true;
   const isRead = definition.topologies.some((topology) => topology.stream === name);
   const needsFunction = canDefine && functions.length === 0 && !isRead;
   const needsEvents = status?.received === 0 && !needsFunction && inputs.length === 0;
@@ -35,6 +37,7 @@ export function StreamPanel(props: StreamProps): ReactElement {
             size="sm"
             variant={needsEvents ? 'primary' : 'secondary'}
             icon="upload"
+            disabled={isPaused}
             onClick={() => show((onClose) => <UploadDialog {...{ solution, stream, onClose }} />)}
           >
             Upload a file
@@ -55,6 +58,11 @@ export function StreamPanel(props: StreamProps): ReactElement {
           >
             Try a sample
           </Button>
+          {!isPaused && (
+            <Button size="sm" variant="secondary" icon="pause" onClick={() => show((onClose) => <PauseDialog {...{ solution, onClose }} stream={name} />)}>
+              Pause
+            </Button>
+          )}
         </>
       )}
       {canDefine && <ConnectMenu {...props} />}
@@ -63,7 +71,7 @@ export function StreamPanel(props: StreamProps): ReactElement {
       </Button>
       {canDefine && (
         <MoreMenu of={`stream ${name}`}>
-          <PartMenuItems workbench={workbench} part={{ list: STREAMS, name }} loss={STREAM_LOSS} />
+          <PartMenuItems workbench={workbench} part={{ list: STREAMS, name }} effect={STREAM_REMOVAL} />
         </MoreMenu>
       )}
     </>
@@ -71,6 +79,7 @@ export function StreamPanel(props: StreamProps): ReactElement {
 
   return (
     <Panel title={name} description={description} actions={actions}>
+      {isPaused && <PausedNotice solution={solution} stream={name} />}
       <StreamChain {...props} needsFunction={needsFunction} />
       {inputs.length + outputs.length > 0 && <ConnectorTable {...props} />}
     </Panel>

@@ -3,7 +3,7 @@ import { parse } from 'yaml';
 
 import { paths } from '../../../navigation/paths';
 import { chooseFromMenu, findDialog, renderApp } from '../../../testing/render';
-import { page, solution, status } from '../../../testing/samples';
+import { page, plan, solution, status, stream } from '../../../testing/samples';
 import { answer, problem } from '../../../testing/server';
 import { forgetKept } from '../kept';
 
@@ -46,7 +46,7 @@ test('shows every count that is not zero, so that they add up', async () => {
   };
   answer(
     'streams',
-    page({ name: 'flights', received: 1201, rejected: 1, results: 8, lastEventAt: null, functions: [tens] })
+    page(stream({ received: 1201, rejected: 1, results: 8, functions: [tens] }))
   );
   renderApp(paths.solution('airline', 'streams'));
 
@@ -117,6 +117,52 @@ test('a change of a part that someone else removed is not saved', async () => {
 
   expect(await drawer.findByText('"flights" is no longer in the solution.')).toBeVisible();
   expect(saves).toHaveLength(1);
+});
+
+test('a removal shows what it deletes from the start, and sends nothing if it is cancelled', async () => {
+  answer('planSolution', plan({ loses: [{ what: 'results', of: 'flights', count: 8, cause: 'it is removed' }] }));
+  const saves = answer('saveSolution', solution());
+  const { user } = renderApp(paths.solution('airline', 'streams'));
+  await chooseFromMenu(user, 'stream flights', 'Remove');
+  await screen.findByText('8 results of flights, since it is removed');
+  await user.click(screen.getByRole('button', { name: 'Cancel' }));
+  expect(saves).toEqual([]);
+
+  await chooseFromMenu(user, 'stream flights', 'Remove');
+  await user.click(await screen.findByRole('button', { name: 'Delete data and remove' }));
+  await waitFor(() => expect(screen.queryByRole('dialog')).toBeNull());
+  expect(saves.map(({ query, text }) => [query, text])).toEqual([[{ allowLoss: 'true' }, 'name: airline\n']]);
+});
+
+test('a paused stream says so, takes no upload, and is resumed', async () => {
+  const becomes = (paused: boolean) => () => {
+    answer('streams', page(stream({ paused })));
+    return stream({ paused });
+  };
+  answer('pause', becomes(true));
+  answer('resume', becomes(false));
+  const { user } = renderApp(paths.solution('airline', 'streams'));
+  await user.click(await screen.findByRole('button', { name: 'Pause' }));
+  await user.click((await findDialog('Pause flights')).getByRole('button', { name: 'Pause' }));
+  await screen.findByText('Paused: it takes no events');
+  await waitFor(() => expect(screen.queryByRole('dialog')).toBeNull());
+  expect(screen.getByRole('button', { name: 'Upload a file' })).toBeDisabled();
+
+  await user.click(screen.getByRole('button', { name: 'Resume' }));
+  await waitFor(() => expect(screen.queryByText(/^Paused:/)).toBeNull());
+});
+
+test('a lookup whose table is absent says so, and leads to its upload', async () => {
+  const lookup = '      - { name: price, lookup: { table: fares, by: route, fields: fare } }\n';
+  const events = { in: 0, passed: 0, filtered: 0, duplicate: 0, rejected: 0, open: 0, released: 0, deleted: 0 };
+  const price = { name: 'price', kind: 'lookup' as const, events, sessionsOpened: 0, sessionsReleased: 0, lastEventAt: null };
+  answer('source', solution({ yaml: YAML + lookup }));
+  answer('streams', page(stream({ functions: [{ ...price, fault: 'there is no table "fares"' }] })));
+  const { user } = renderApp(paths.solution('airline', 'streams'));
+  await user.click(await screen.findByRole('button', { name: 'Upload table' }));
+
+  expect(screen.getByText('There is no table "fares"')).toBeVisible();
+  expect((await findDialog(/Reference table fares/)).getByText('Choose a file')).toBeVisible();
 });
 
 test('an Editor can look at a script, but not change it', async () => {

@@ -35,14 +35,18 @@ function Builder({ revision }: { revision: Revision }): ReactElement {
   const canDefine = useCanDefine(revision);
   const [overlay, setOverlay] = useState<ReactElement>();
 
-  const show = (next: Overlay): void => setOverlay(next(() => setOverlay(undefined)));
+  const show = (next: Overlay): void => {
+    // A slow save can end after its drawer was left for another, which must stay.
+    const element = next(() => setOverlay((shown) => (shown === element ? undefined : shown)));
+    setOverlay(element);
+  };
   const workbench: Workbench = {
     revision,
     canDefine,
     show,
     edit: (subject) => show((onClose) => <PartDrawer {...{ revision, subject, onClose }} />),
     move: (part) => show((onClose) => <MoveDialog {...{ revision, part, onClose }} />),
-    remove: (part, loss) => show((onClose) => <RemoveDialog {...{ revision, part, loss, onClose }} />),
+    remove: (part, effect) => show((onClose) => <RemoveDialog {...{ revision, part, effect, onClose }} />),
   };
 
   const isEmpty = streams.length === 0;

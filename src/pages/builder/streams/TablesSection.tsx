@@ -18,9 +18,8 @@ import type { Workbench } from './workbench';
 export function TablesSection({ workbench: { revision, canDefine, show } }: { workbench: Workbench }): ReactElement {
   const solution = revision.name;
   const query = useTables(solution);
-  const taken = query.data?.map(({ name }) => name) ?? [];
   const open = (table?: string) => (): void =>
-    show((onClose) => <TableDrawer {...{ solution, table, taken, onClose }} readOnly={!canDefine} />);
+    show((onClose) => <TableDrawer {...{ solution, table, onClose }} readOnly={!canDefine} />);
   const remove = (table: string) => (): void =>
     show((onClose) => <DeleteTableDialog {...{ solution, table, onClose }} />);
 

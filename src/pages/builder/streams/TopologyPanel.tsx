@@ -57,7 +57,7 @@ export function TopologyPanel({
               <PartMenuItems
                 workbench={workbench}
                 part={{ list: kpisOf(name), name: kpi.name }}
-                loss="No node has a value for it any more."
+                effect="No node has a value for it any more."
               />
             )}
           </MoreMenu>
@@ -92,7 +92,7 @@ export function TopologyPanel({
           <PartMenuItems
             workbench={workbench}
             part={{ list: TOPOLOGIES, name }}
-            loss="Its leaves and their history are deleted with it. This cannot be undone."
+            effect="Its KPIs are no longer computed. Its streams and their results stay."
           />
         </MoreMenu>
       )}

@@ -14,6 +14,6 @@ export interface Workbench {
   show: (overlay: Overlay) => void;
   edit: (subject: Subject) => void;
   move: (part: Part) => void;
-  /** `loss` says what goes with it. */
-  remove: (part: Part, loss: string) => void;
+  /** `effect` says what that means from then on. What it deletes is in the plan. */
+  remove: (part: Part, effect: string) => void;
 }

@@ -6,6 +6,6 @@ export interface Template {
   yaml: string;
   /** CSV for the first stream. */
   sample: string;
-  /** CSV by the name of each reference table. */
+  /** CSV in ASCII, by the name of each reference table. */
   tables?: Record<string, string>;
 }

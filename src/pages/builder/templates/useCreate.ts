@@ -1,10 +1,8 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 import { useNavigate } from 'react-router';
 
-import { notifyWarning } from '../../../data/notify';
 import type { ApiError } from '../../../data/request';
-import { useSaveSolution } from '../../../data/solutions';
-import { putTable } from '../../../data/tables';
+import { useCreateSolution } from '../../../data/solutions';
 import { paths } from '../../../navigation/paths';
 import { readSource } from '../definition/document';
 import { partsOf, STREAMS } from '../definition/edits';
@@ -20,20 +18,19 @@ export interface Creation extends Partial<Pick<Template, 'sample' | 'tables'>> {
 
 /** Creates a solution and opens its Streams tab. A sample is only offered there: nothing of it is stored. */
 export function useCreate(): UseMutationResult<void, ApiError, Creation> {
-  const save = useSaveSolution();
+  const create = useCreateSolution();
   const navigate = useNavigate();
   return useMutation({
     async mutationFn({ name, yaml, sample, tables = {} }) {
-      await save.mutateAsync({ name, yaml });
+      await create.mutateAsync({
+        name,
+        yaml,
+        tables: Object.entries(tables).map(([table, rows]) => ({ name: table, format: 'csv', base64: btoa(rows) })),
+      });
       forgetKept(name);
       const [first] = partsOf(readSource(yaml) ?? {}, STREAMS);
       if (first && sample !== undefined) {
         keepSample(name, String(first.name), new File([sample], 'sample.csv'));
-      }
-      for (const [table, rows] of Object.entries(tables)) {
-        await putTable(name, { name: table, file: new File([rows], `${table}.csv`) }).catch(({ message }: ApiError) =>
-          notifyWarning(`The table ${table} was not saved`, message)
-        );
       }
       navigate(paths.solution(name, 'streams'));
     },

@@ -30,7 +30,7 @@ export function Conflict({ base, mine, theirs, onSettle }: Props): ReactElement 
     <div>
       <Alert severity="warning" title={`${theirs.updatedBy} saved a change while you were editing`} bottomSpacing={0}>
         <Stack direction="column">
-          <ChangeView before={base} after={theirs.yaml} />
+          <ChangeView label="Their change" before={base} after={theirs.yaml} />
           <div>
             Your draft is below, and is not saved.
             {merged === false && ' Their change touches the lines of yours, so copy into it what should stay.'}

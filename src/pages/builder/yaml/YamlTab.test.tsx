@@ -1,8 +1,8 @@
-import { fireEvent, screen, waitFor } from '@testing-library/react';
+import { fireEvent, screen, waitFor, within } from '@testing-library/react';
 
 import { paths } from '../../../navigation/paths';
-import { findDialog, renderApp } from '../../../testing/render';
-import { solution, status } from '../../../testing/samples';
+import { findDialog, renderApp, tableText } from '../../../testing/render';
+import { page, plan, solution, status } from '../../../testing/samples';
 import { answer, problem } from '../../../testing/server';
 import { forgetKept } from '../kept';
 
@@ -51,30 +51,110 @@ test('a conflict keeps the draft, and overwrites only when told to', async () =>
   expect([saves[0].text, saves[0].headers.get('if-match')]).toEqual([mine, '"2"']);
 });
 
-test('a blocked change flushes the sessions, and then saves', async () => {
-  const blocking = { stream: 'flights', function: 'daily' };
-  answer('saveSolution', problem(409, 'open sessions', { aggregators: [{ ...blocking, sessions: 453 }] }));
-  const user = await save(`${YAML}# edited\n`);
-  const offer = await screen.findByRole('button', { name: 'Flush 453 sessions and save' });
+const BLOCK = { stream: 'flights', function: 'daily', sessions: 453, cause: 'its period changed' };
+const RESULTS = { what: 'results', of: 'flights', count: 1200, cause: 'it is removed' } as const;
+const LEAVES = { what: 'leaves', of: 'fleet', count: 9, cause: 'its key changed' } as const;
+const EDITED = `${YAML}# edited\n`;
 
-  const flushes = answer('flush', { affected: 453, activity: 1 });
+const itemsOf = async (name: string) =>
+  within(await screen.findByRole('list', { name }))
+    .getAllByRole('listitem')
+    .map((item) => item.textContent);
+
+test('a change that only keeps is saved at once', async () => {
+  answer('planSolution', plan({ keeps: [{ what: 'results', of: 'flights', count: 3 }] }));
   const saves = answer('saveSolution', solution());
-  await user.click(offer);
+  await save(EDITED);
+
   await screen.findByText(/Revision/);
-  expect(flushes).toMatchObject([{ json: { targets: [blocking] } }]);
-  expect(saves).toMatchObject([{ text: `${YAML}# edited\n` }]);
+  expect(saves.map(({ query, text }) => [query, text])).toEqual([[{}, EDITED]]);
 });
 
-test('asks before a renamed stream loses its results', async () => {
+test('a blocked change is flushed and saved by one request, however many sessions have opened since', async () => {
+  answer('planSolution', plan({ blockedBy: [BLOCK] }));
+  const saves = answer('saveSolution', solution());
+  const user = await save(EDITED);
+  expect(await itemsOf('Flushed first')).toEqual(['flights/daily has 453 open sessions, and its period changed']);
+
+  answer('planSolution', plan({ blockedBy: [{ ...BLOCK, sessions: 460 }] }));
+  await user.click(screen.getByRole('button', { name: 'Flush and save' }));
+  await screen.findByText(/Revision/);
+  expect(saves.map(({ query, headers }) => [query, headers.get('if-match')])).toEqual([[{ flush: 'true' }, '"1"']]);
+});
+
+test('a rename is shown with what it keeps, and allows no loss', async () => {
+  const renames = [{ kind: 'stream' as const, from: 'flights', to: 'departures' }];
+  answer('planSolution', plan({ renames, keeps: [{ what: 'results', of: 'departures', count: 1200 }] }));
   const saves = answer('saveSolution', solution());
   const user = await save(YAML.replace('flights', 'departures'));
-  const dialog = await findDialog('Delete stored data');
-  expect(dialog.getByText(/no longer has the stream flights/)).toBeVisible();
+  expect(await itemsOf('Renamed')).toEqual(['The stream "flights" to "departures"']);
+  expect(await itemsOf('Kept')).toEqual(['1,200 results of departures']);
   expect(saves).toEqual([]);
 
-  await user.click(dialog.getByRole('button', { name: 'Save and delete' }));
+  await user.click(screen.getByRole('button', { name: 'Rename and save' }));
   await screen.findByText(/Revision/);
-  expect(saves).toHaveLength(1);
+  expect(saves.map(({ query }) => query)).toEqual([{}]);
+});
+
+test('a loss that appears after the plan was shown is shown too, before anything is allowed', async () => {
+  answer('planSolution', plan({ loses: [RESULTS] }));
+  const saves = answer('saveSolution', solution());
+  const user = await save(EDITED);
+  expect(await itemsOf('Deleted for good')).toEqual(['1,200 results of flights, since it is removed']);
+
+  answer('planSolution', plan({ loses: [RESULTS, LEAVES] }));
+  await user.click(screen.getByRole('button', { name: 'Delete data and save' }));
+  await screen.findByText('9 leaves of fleet, since its key changed');
+  expect(saves).toEqual([]);
+
+  await user.click(screen.getByRole('button', { name: 'Delete data and save' }));
+  await screen.findByText(/Revision/);
+  expect(saves.map(({ query }) => query)).toEqual([{ allowLoss: 'true' }]);
+});
+
+test("the plan of the engine's refusal is shown, and goes when the draft changes", async () => {
+  answer('saveSolution', problem(409, 'refused', { plan: plan({ loses: [RESULTS], blockedBy: [BLOCK] }) }));
+  await save(EDITED);
+  await screen.findByRole('button', { name: 'Flush, delete data and save' });
+
+  fireEvent.change(screen.getByRole('textbox'), { target: { value: `${EDITED}# more` } });
+  await waitFor(() => expect(screen.queryByRole('group', { name: 'Plan' })).toBeNull());
+});
+
+describe('earlier definitions', () => {
+  async function compare() {
+    const past = (revision: number, updatedBy: string) => ({ ...solution(), revision, updatedBy });
+    answer('source', solution({ yaml: YAML, revision: 2 }));
+    answer('pastDefinitions', page(past(2, 'admin'), past(1, 'editor')));
+    answer('pastDefinition', { ...past(1, 'editor'), yaml: YAML.replace('flights', 'trips') });
+    const { user } = renderApp(paths.solution('airline', 'yaml'));
+    await user.click(await screen.findByRole('button', { name: 'History' }));
+    expect((await tableText('Definitions')).slice(1)).toEqual([
+      ['2', '2024-03-01 12:00:00', 'admin', 'Current'],
+      ['1', '2024-03-01 12:00:00', 'editor', 'Compare'],
+    ]);
+    await user.click(screen.getByRole('button', { name: 'Compare revision 1' }));
+    expect(await screen.findByRole('group', { name: 'Difference' })).toHaveTextContent('- - name: flights+ - name: trips');
+    return user;
+  }
+
+  test('are rolled back to with the same plan', async () => {
+    answer('planRollback', plan({ loses: [RESULTS] }));
+    const rollbacks = answer('rollback', solution({ revision: 3 }));
+    const user = await compare();
+    await user.click(await screen.findByRole('button', { name: 'Delete data and roll back' }));
+
+    await waitFor(() => expect(screen.queryByRole('dialog')).toBeNull());
+    expect(rollbacks.map(({ json, query, headers }) => [json, query, headers.get('if-match')])).toEqual([
+      [{ to: 1 }, { allowLoss: 'true' }, '"2"'],
+    ]);
+  });
+
+  test('can only be compared by a Viewer', async () => {
+    answer('status', status({ role: 'Viewer' }));
+    await compare();
+    expect((await findDialog('Revision 1')).queryByRole('button', { name: /roll back/i })).toBeNull();
+  });
 });
 
 test('a Viewer can only read and export', async () => {
@@ -83,5 +163,5 @@ test('a Viewer can only read and export', async () => {
   await waitFor(() => expect(asked).toHaveLength(1));
 
   expect(await screen.findByRole('textbox')).toHaveAttribute('readonly');
-  expect(screen.getAllByRole('button').map((button) => button.textContent)).toEqual(['Export']);
+  expect(screen.getAllByRole('button').map((button) => button.textContent)).toEqual(['History', 'Export']);
 });

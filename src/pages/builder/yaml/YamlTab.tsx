@@ -5,16 +5,13 @@ import type { SolutionText } from '../../../../engine/model/api/solutions';
 import { Dialog } from '../../../components/Dialog';
 import { ErrorAlert } from '../../../components/ErrorAlert';
 import { Toolbar } from '../../../components/Toolbar';
-import { useRefreshSolution } from '../../../data/scope';
-import { useSaveSolution } from '../../../data/solutions';
+import { CONFLICT, useSaving } from '../../../data/edits';
 import { formatTime } from '../../../format/times';
 import type { TabProps } from '../../solution/TabProps';
-import { readSource } from '../definition/document';
-import { findPart, partsOf, STREAMS, TOPOLOGIES } from '../definition/edits';
 import { useCanDefine } from '../definition/revision';
+import { History } from '../history/History';
 import { useKept } from '../kept';
-import { BlockedSave } from '../saving/BlockedSave';
-import { CONFLICT } from '../saving/useEdit';
+import { PlanReview } from '../saving/PlanReview';
 import { TrialDrawer } from '../trial/TrialDrawer';
 
 import { Conflict } from './Conflict';
@@ -24,17 +21,6 @@ import { YamlEditor } from './YamlEditor';
 interface Draft {
   text: string;
   base: SolutionText;
-}
-
-/** The streams and topologies that a draft drops or renames, and whose data would go with them. */
-function droppedBy({ text, base }: Draft): string[] {
-  const [before = {}, after] = [readSource(base.yaml), readSource(text)];
-  return Object.entries({ stream: STREAMS, topology: TOPOLOGIES }).flatMap(([noun, list]) =>
-    partsOf(before, list)
-      .map(({ name }) => String(name))
-      .filter((name) => after && !findPart(after, { list, name }))
-      .map((name) => `the ${noun} ${name}`)
-  );
 }
 
 function download(name: string, text: string): void {
@@ -62,9 +48,8 @@ export default function YamlTab({ solution }: TabProps): ReactElement {
   const { name } = solution;
   const canDefine = useCanDefine(solution);
   const [draft, setDraft] = useKept<Draft>(name, 'draft');
-  const [overlay, setOverlay] = useState<'trial' | 'drop' | 'discard'>();
-  const saving = useSaveSolution();
-  const refresh = useRefreshSolution(name);
+  const [overlay, setOverlay] = useState<'trial' | 'history' | 'discard'>();
+  const saving = useSaving(name, () => setDraft(undefined));
   useLeaveWarning(draft !== undefined);
 
   const { text, base } = draft ?? { text: solution.yaml, base: solution };
@@ -75,17 +60,12 @@ export default function YamlTab({ solution }: TabProps): ReactElement {
     setDraft(next === on.yaml ? undefined : { text: next, base: on });
     saving.reset();
   };
-  const save = (): void => {
-    close();
-    saving.mutateAsync({ name, yaml: text, revision: base.revision }).then(
-      () => setDraft(undefined),
-      () => refresh()
-    );
-  };
-  const dropped = (): string[] => droppedBy({ text, base });
 
   const actions = (
     <>
+      <Button variant="secondary" icon="history" onClick={() => setOverlay('history')}>
+        History
+      </Button>
       {canDefine && <ImportButton onText={change} />}
       <Button variant="secondary" icon="download-alt" onClick={() => download(`${name}.yaml`, text)}>
         Export
@@ -99,8 +79,8 @@ export default function YamlTab({ solution }: TabProps): ReactElement {
             Discard
           </Button>
           <Button
-            disabled={!draft || isBehind || saving.isPending}
-            onClick={() => (dropped().length > 0 ? setOverlay('drop') : save())}
+            disabled={!draft || isBehind || saving.isPending || saving.plan !== undefined}
+            onClick={() => saving.save({ yaml: text, revision: base.revision })}
           >
             Save
           </Button>
@@ -117,24 +97,11 @@ export default function YamlTab({ solution }: TabProps): ReactElement {
       {isBehind && (
         <Conflict base={base.yaml} mine={text} theirs={solution} onSettle={(next) => change(next, solution)} />
       )}
-      {error?.aggregators.length ? (
-        <BlockedSave solution={name} error={error} onRetry={save} />
-      ) : (
-        <ErrorAlert
-          title="The definition was not saved"
-          error={isBehind && error?.status === CONFLICT ? null : error}
-        />
-      )}
+      <PlanReview solution={name} saving={saving} />
+      <ErrorAlert title="The definition was not saved" error={isBehind && error?.status === CONFLICT ? null : error} />
       <YamlEditor value={text} readOnly={!canDefine || saving.isPending} refused={error?.errors} onChange={change} />
       {overlay === 'trial' && <TrialDrawer solution={name} yaml={text} onClose={close} />}
-      {overlay === 'drop' && (
-        <Dialog title="Delete stored data" confirm="Save and delete" destructive onConfirm={save} onDismiss={close}>
-          <div>
-            The draft no longer has {dropped().join(', ')}. Saving it deletes their results, rejected events, leaves and
-            history. This cannot be undone.
-          </div>
-        </Dialog>
-      )}
+      {overlay === 'history' && <History solution={solution} onClose={close} />}
       {overlay === 'discard' && (
         <Dialog
           title="Discard your draft"

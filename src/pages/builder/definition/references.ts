@@ -1,0 +1,153 @@
+import { type Edit, editPart, type Part, partsOf, STREAMS, TOPOLOGIES } from './edits';
+import { withFieldRenamed } from './expressions';
+import { changedAt, listOf, type Settings, settingsOf, valueAt } from './values';
+
+export interface Renaming {
+  from: string;
+  to: string;
+}
+
+/** The settings of a part that hold a name, and those that hold an expression. `*` stands for each item. */
+interface Places {
+  names?: readonly string[];
+  expressions?: readonly string[];
+}
+
+function renamedAt(part: Settings, { names = [], expressions = [] }: Places, { from, to }: Renaming): Settings {
+  const name = (value: unknown): unknown => (Array.isArray(value) ? value.map(name) : value === from ? to : value);
+  const expression = (value: unknown): unknown => (typeof value === 'string' ? withFieldRenamed(value, from, to) : value);
+  const named = names.reduce((changed, key) => changedAt(changed, key, name), part);
+  return expressions.reduce((changed, key) => changedAt(changed, key, expression), named);
+}
+
+function changedEach(part: Settings, key: string, change: (item: Settings) => Settings): Settings {
+  return changedAt(part, `${key}.*`, (item) => change(settingsOf(item)));
+}
+
+export function followStream(renaming: Renaming): Edit {
+  const names = ['streams.*.from', 'topologies.*.stream', 'topologies.*.levels.*.stream', 'topologies.*.merge.stream'];
+  return (source) => renamedAt(source, { names }, renaming);
+}
+
+/** A back end that names no topology is asked for its front end's name, so each goes on asking for the same one. */
+export function followTopology({ from, to }: Renaming): Edit {
+  return (source) =>
+    changedEach(source, 'topologies', (front) =>
+      changedEach(front, 'merge.remotes', (remote) => {
+        const isHere = remote.url === undefined && (remote.solution ?? source.name) === source.name;
+        if (isHere && remote.topology === from) {
+          return { ...remote, topology: to };
+        }
+        return front.name === to && remote.topology === undefined ? { ...remote, topology: from } : remote;
+      })
+    );
+}
+
+export function followLevel(topology: Part, renaming: Renaming): Edit {
+  const names = ['kpis.*.over', 'merge.levels', 'merge.limitResult.level'];
+  return editPart(topology, (settings) => renamedAt(settings, { names }, renaming));
+}
+
+const KPI_INPUTS: Places = {
+  names: ['field', 'weight', 'ignoreValues.*.field', 'allowValues.*.field'],
+  expressions: ['where'],
+};
+
+export function followKpi(topology: Part, renaming: Renaming): Edit {
+  return editPart(topology, (settings) =>
+    changedEach(settings, 'kpis', (kpi) =>
+      renamedAt(kpi, kpi.over === undefined ? { expressions: ['formula'] } : KPI_INPUTS, renaming)
+    )
+  );
+}
+
+const FUNCTION_INPUTS: Places = {
+  names: [
+    'deduplicate.by',
+    'window.partitionBy',
+    'window.distinctBy',
+    'aggregate.groupBy',
+    'aggregate.values.*.field',
+    'aggregate.values.*.weight',
+  ],
+  expressions: ['filter', 'require', 'aggregate.values.*.where'],
+};
+
+const OWN_VALUES: Places = { expressions: ['aggregate.values.*.formula', 'aggregate.close.when'] };
+
+/** Whether what a function gives still has the field that it took. A script's cannot be told. */
+function passesOn(each: Settings, field: string): boolean {
+  if (each.aggregate !== undefined) {
+    return listOf(valueAt(each, 'aggregate.groupBy')).includes(field);
+  }
+  const sets = [...Object.keys(settingsOf(each.map)), ...listOf(valueAt(each, 'lookup.fields'))];
+  return each.script === undefined && !sets.includes(field);
+}
+
+/** A map's expressions read the field until one of them sets it. */
+function followInMap(map: unknown, { from, to }: Renaming): Settings {
+  const entries = Object.entries(settingsOf(map));
+  const setAt = entries.findIndex(([field]) => field === from);
+  return Object.fromEntries(
+    entries.map(([field, expression], at) => {
+      if (field === from && expression === null) {
+        return [to, null];
+      }
+      const reads = typeof expression === 'string' && (setAt < 0 || at <= setAt);
+      return [field, reads ? withFieldRenamed(expression, from, to) : expression];
+    })
+  );
+}
+
+function followInFunction(each: Settings, renaming: Renaming): Settings {
+  const onEvent = { from: `event.${renaming.from}`, to: `event.${renaming.to}` };
+  const inputs = renamedAt(each, FUNCTION_INPUTS, renaming);
+  const closing = renamedAt(inputs, { expressions: ['aggregate.close.when'] }, onEvent);
+  return changedAt(closing, 'map', (map) => followInMap(map, renaming));
+}
+
+function followInTopology(topology: Settings, stream: string, renaming: Renaming): Settings {
+  const feedsLeaves = topology.stream === stream;
+  const levels = changedEach(topology, 'levels', (level) => {
+    const isOwn = level.stream === stream;
+    const names = [...(feedsLeaves ? ['key'] : []), ...(isOwn ? ['ownKey', 'parent'] : [])];
+    const describes = isOwn || (feedsLeaves && level.stream === undefined);
+    return renamedAt(level, describes ? { names: [...names, 'label'], expressions: ['removeWhen'] } : { names }, renaming);
+  });
+  return changedEach(levels, 'kpis', (kpi) =>
+    feedsLeaves && kpi.over === undefined ? renamedAt(kpi, KPI_INPUTS, renaming) : kpi
+  );
+}
+
+/** Follows a field from a stream's function at `start`, through branches and into topologies, as far as it gets. */
+function followField(source: Settings, stream: string, start: number, renaming: Renaming): Settings {
+  const part = { list: STREAMS, name: stream };
+  const functions = partsOf(source, { key: 'functions', of: part });
+  const end = functions.findIndex((each, at) => at >= start && !passesOn(each, renaming.from));
+  const followed = editPart(part, (settings) =>
+    changedAt(settings, 'functions', () =>
+      functions.map((each, at) => (at >= start && (end < 0 || at <= end) ? followInFunction(each, renaming) : each))
+    )
+  )(source);
+  if (end >= 0) {
+    return followed;
+  }
+  return partsOf(source, STREAMS)
+    .filter(({ from }) => from === stream)
+    .map(({ name }) => String(name))
+    .reduce(
+      (changed, name) => {
+        const timed = editPart({ list: STREAMS, name }, (branch) => renamedAt(branch, { names: ['time.field'] }, renaming));
+        return followField(timed(changed), name, 0, renaming);
+      },
+      changedEach(followed, TOPOLOGIES.key, (topology) => followInTopology(topology, stream, renaming))
+    );
+}
+
+export function followValue(aggregate: Part, renaming: Renaming): Edit {
+  return (source) => {
+    const index = partsOf(source, aggregate.list).findIndex(({ name }) => name === aggregate.name);
+    const own = editPart(aggregate, (settings) => renamedAt(settings, OWN_VALUES, renaming))(source);
+    return followField(own, aggregate.list.of?.name ?? '', index + 1, renaming);
+  };
+}

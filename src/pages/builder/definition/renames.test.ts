@@ -1,0 +1,162 @@
+import { parse } from 'yaml';
+
+import { kindOf } from '../../../../engine/model/definition/functions';
+import { solutionSchema } from '../../../../engine/model/definition/solution';
+import { closeForm, openForm } from '../forms/form';
+import { KINDS } from '../parts/functions';
+import { KPI_FORM } from '../parts/kpi';
+import { STREAM_FORM } from '../parts/stream';
+import { TOPOLOGY_FORM } from '../parts/topology';
+
+import { rewrite } from './document';
+import { findPart, functionsOf, kpisOf, STREAMS, TOPOLOGIES } from './edits';
+import { fieldReference, withFieldRenamed } from './expressions';
+import { changeAndRename } from './renames';
+
+const YAML = `name: shop
+streams:
+  - name: sales
+    functions:
+      - name: priced
+        map: { cost: units * price }
+      - name: daily
+        aggregate:
+          groupBy: [till]
+          close: { when: cost > 9 && event.cost > 1 }
+          values:
+            cost: { op: sum, field: cost } # gross
+            n: { op: count }
+            mean: { formula: cost / n }
+      - name: large
+        filter: cost > 0 and till != "cost"
+  - name: monthly
+    from: sales
+    functions:
+      - name: sum
+        aggregate:
+          values:
+            cost: { op: sum, field: cost, where: cost < 5 }
+      - name: after
+        filter: cost > 2
+  - name: rounded
+    from: sales
+    functions:
+      - name: round
+        map: { tax: cost / 5, cost: round(cost), twice: cost * 2 }
+topologies:
+  - name: chain
+    stream: sales
+    levels:
+      - { name: till, key: till }
+      - { name: site, key: site, stream: sales }
+    kpis:
+      - { name: total, op: sum, field: cost }
+      - { name: best, over: site, op: max, field: total }
+      - { name: half, formula: total / 2 }
+      - { name: raw, op: sum, field: total }
+    merge: { remotes: [{ name: other, solution: east }], stream: sales, levels: [site], limitResult: { level: site } }
+  - name: front
+    levels: [{ name: site, key: site }]
+    kpis: [{ name: total, op: count }]
+    merge: { remotes: [{ name: here, topology: chain }] }
+`;
+
+const DAILY = { list: functionsOf('sales'), name: 'daily' };
+const CHAIN = { list: TOPOLOGIES, name: 'chain' };
+
+/** Opens a part's form, lets `type` change the draft, and saves it. */
+function edited(part, type: (draft) => void, yaml = YAML) {
+  const base = findPart(parse(yaml), part);
+  const form =
+    { streams: STREAM_FORM, topologies: TOPOLOGY_FORM, kpis: KPI_FORM }[part.list.key] ?? KINDS[kindOf(base)].form;
+  const draft = JSON.parse(JSON.stringify(openForm(form, base)));
+  type(draft);
+  const { part: mine, faults } = closeForm(form, draft, '');
+  const text = rewrite(yaml, changeAndRename(part, base, mine));
+  const lines = yaml.split('\n');
+  return {
+    text,
+    faults: [...faults, ...(solutionSchema.safeParse(parse(text)).error?.issues ?? [])].map(({ message }) => message),
+    changed: text.split('\n').flatMap((line) => (lines.includes(line) ? [] : line.trim())),
+  };
+}
+
+test('all that reads a stream follows its new name', () => {
+  const { text, faults } = edited({ list: STREAMS, name: 'sales' }, (draft) => (draft.name = 'orders'));
+  expect([text, faults]).toEqual([YAML.replaceAll('sales', 'orders'), []]);
+});
+
+test('a value is followed as far as its field reaches, and no further', () => {
+  expect(edited(DAILY, (draft) => (draft.aggregate.values[0].name = 'net cost'))).toMatchObject({
+    faults: [],
+    changed: [
+      'close: { when: "`net cost` > 9 && event.cost > 1" }',
+      'net cost: { op: sum, field: cost } # gross',
+      'mean: { formula: "`net cost` / n" }',
+      'filter: \'`net cost` > 0 and till != "cost"\'',
+      'cost: { op: sum, field: net cost, where: "`net cost` < 5" }',
+      'map: { tax: "`net cost` / 5", cost: round(`net cost`), twice: cost * 2 }',
+      '- { name: total, op: sum, field: net cost }',
+    ],
+  });
+});
+
+test('a level is followed by the KPIs over it and by the merge', () => {
+  expect(edited(CHAIN, (draft) => (draft.levels[1].name = 'shop'))).toMatchObject({
+    faults: [],
+    changed: [
+      '- { name: shop, key: site, stream: sales }',
+      '- { name: best, over: shop, op: max, field: total }',
+      'merge: { remotes: [{ name: other, solution: east }], stream: sales, levels: [shop], limitResult: { level: shop } }',
+    ],
+  });
+});
+
+test('a KPI is followed by the KPIs that read it, and not by one that reads a field of that name', () => {
+  expect(edited({ list: kpisOf('chain'), name: 'total' }, (draft) => (draft.name = 'takings')).changed).toEqual([
+    '- { name: takings, op: sum, field: cost }',
+    '- { name: best, over: site, op: max, field: takings }',
+    '- { name: half, formula: takings / 2 }',
+  ]);
+});
+
+test('every merge goes on asking the same topology after a rename', () => {
+  const { topologies } = parse(edited(CHAIN, (draft) => (draft.name = 'stores')).text);
+  expect(topologies.map(({ merge }) => merge.remotes)).toEqual([
+    [{ name: 'other', solution: 'east', topology: 'chain' }],
+    [{ name: 'here', topology: 'stores' }],
+  ]);
+});
+
+test('renamedFrom is written when more changes, and is never left pointing at an older name', () => {
+  const first = edited(DAILY, (draft) => {
+    draft.name = 'each day';
+    draft.aggregate.values[0].name = 'amount';
+  });
+  expect(first.changed).toEqual(
+    expect.arrayContaining(['renamedFrom: daily', 'amount: { op: sum, field: cost, renamedFrom: cost } # gross'])
+  );
+
+  const renamed = { ...DAILY, name: 'each day' };
+  const second = edited(renamed, (draft) => (draft.aggregate.values[0].name = 'net'), first.text);
+  const third = edited(renamed, (draft) => (draft.name = 'day'), second.text);
+  expect(third.text).not.toContain('renamedFrom');
+  expect(third.text).toContain('mean: { formula: net / n }');
+});
+
+test("a value cannot take another's name in the same save, where it would get that one's data", () => {
+  const { faults } = edited(DAILY, ({ aggregate: { values } }) => {
+    values[0].name = 'n';
+    values[1].name = 'events';
+  });
+  expect(faults).toEqual([expect.stringContaining('Another value is saved as "n"')]);
+});
+
+test('only whole fields of an expression are renamed', () => {
+  const expression = String.raw`max(max, a.max, maxi, max_2, ämax, "max \" max", 'max', x[0].max, 1max) + ` + '`max`';
+  expect(withFieldRenamed(expression, 'max', 'top')).toBe(expression.replace('(max,', '(top,').replace('`max`', 'top'));
+});
+
+test('an odd field is quoted in an expression', () => {
+  expect(['a.b', 'a b', 'not', '1st', 'a`b'].map(fieldReference)).toEqual(['a.b', '`a b`', '`not`', '`1st`', '`a``b`']);
+});

@@ -1,0 +1,51 @@
+import type { ReactElement, ReactNode } from 'react';
+
+import type { EditPlan } from '../../../../engine/model/api/edits';
+import { Dialog } from '../../../components/Dialog';
+import { Loading } from '../../../components/Loaded';
+import { type Change, hasConsequences, type Saving, usePlan } from '../../../data/edits';
+
+import { confirmationOf, PlanView } from './PlanView';
+
+interface Props {
+  solution: string;
+  title: string;
+  /** Such as "remove". */
+  verb: string;
+  destructive?: boolean;
+  change: Change;
+  saving: Saving;
+  /** Why the last save failed. */
+  problem: ReactNode;
+  children: ReactNode;
+  onSave: (shown: EditPlan | undefined) => void;
+  onDismiss: () => void;
+}
+
+/** Asks about a change that is known when the dialog opens, so that its plan can be shown from the start. */
+export function PlanDialog(props: Props): ReactElement {
+  const { solution, title, verb, destructive, change, saving, problem, children, onSave, onDismiss } = props;
+  // If there is no plan to be had, saving fails for the same cause, and shows it.
+  const preview = usePlan(solution, change);
+  const plan = saving.plan ?? preview.data;
+  return (
+    <Dialog
+      title={title}
+      confirm={confirmationOf(plan, verb)}
+      destructive={destructive || Boolean(plan?.loses.length)}
+      disabled={preview.isPending || saving.isPending}
+      onConfirm={() => onSave(plan)}
+      onDismiss={onDismiss}
+    >
+      {children}
+      {preview.isPending && <Loading what="the plan" />}
+      {plan &&
+        (hasConsequences(plan) ? (
+          <PlanView solution={solution} plan={plan} />
+        ) : (
+          <div>Nothing that is stored is lost.</div>
+        ))}
+      {problem}
+    </Dialog>
+  );
+}

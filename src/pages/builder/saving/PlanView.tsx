@@ -1,0 +1,97 @@
+import { css } from '@emotion/css';
+import type { GrafanaTheme2 } from '@grafana/data';
+import { Stack, Text, TextLink, useStyles2 } from '@grafana/ui';
+import type { ReactElement, ReactNode } from 'react';
+
+import {
+  describeBlock,
+  describeHolding,
+  describeLoss,
+  describeRename,
+  type EditPlan,
+  type Rename,
+} from '../../../../engine/model/api/edits';
+import { paths } from '../../../navigation/paths';
+import { refOf } from '../../sessions/aggregators';
+import { sentence } from '../parts/kind';
+
+const MERGED_BY_NAME = 'Dashboards, alert rules and the engines of a merge';
+
+/** Who knows each kind of part by its name, from outside the definition. */
+const OUTSIDE_READERS: Record<Rename['kind'], string> = {
+  stream: "Producers, dashboards and alert rules need a stream's new name.",
+  function: "Dashboards and alert rules need a function's new name.",
+  value: "Scripts, lookups, dashboards and the receivers of outputs need a value's new name.",
+  topology: `${MERGED_BY_NAME} need the new name.`,
+  level: `${MERGED_BY_NAME} need the new name.`,
+  kpi: `${MERGED_BY_NAME} need the new name.`,
+};
+
+/** The label of the button that accepts a plan, such as "Flush and save". */
+export function confirmationOf(plan: EditPlan | undefined, verb: string): string {
+  const first = sentence(Boolean(plan?.blockedBy.length) && 'flush', Boolean(plan?.loses.length) && 'delete data');
+  return first ? `${first} and ${verb}` : sentence(verb);
+}
+
+/** What an edit would lose, flush, rename and keep, by the engine's count. */
+export function PlanView({ solution, plan }: { solution: string; plan: EditPlan }): ReactElement {
+  const { loses, blockedBy, renames, keeps } = plan;
+  return (
+    <Stack direction="column" gap={1.5}>
+      <Items
+        title="Deleted for good"
+        color="error"
+        items={loses.map(describeLoss)}
+        note="So is what these gain until you confirm. Rolling back does not bring them back."
+      />
+      <Items
+        title="Flushed first"
+        color="warning"
+        items={blockedBy.map((blocking, index) => (
+          <TextLink key={index} href={paths.solution(solution, 'inspect', refOf(blocking))}>
+            {describeBlock(blocking)}
+          </TextLink>
+        ))}
+        note="These sessions are released now, even if their period has not ended, in one step with the change. It cannot be undone."
+      />
+      <Items
+        title="Renamed"
+        items={renames.map((rename) => sentence(describeRename(rename)))}
+        note={[...new Set(renames.map(({ kind }) => OUTSIDE_READERS[kind]))].join(' ')}
+      />
+      <Items title="Kept" items={keeps.map(describeHolding)} />
+    </Stack>
+  );
+}
+
+interface ItemsProps {
+  title: string;
+  color?: 'error' | 'warning';
+  items: readonly ReactNode[];
+  note?: string;
+}
+
+function Items({ title, color, items, note }: ItemsProps): ReactElement | null {
+  const list = useStyles2(getListStyle);
+  return items.length === 0 ? null : (
+    <div>
+      <Text element="p" weight="medium" color={color}>
+        {title}
+      </Text>
+      <ul aria-label={title} className={list}>
+        {items.map((item, index) => (
+          <li key={index}>{item}</li>
+        ))}
+      </ul>
+      {note && (
+        <Text element="p" variant="bodySmall" color="secondary">
+          {note}
+        </Text>
+      )}
+    </div>
+  );
+}
+
+function getListStyle({ spacing }: GrafanaTheme2): string {
+  return css({ margin: spacing(0.25, 0), paddingLeft: spacing(2.5), overflowWrap: 'anywhere' });
+}
