@@ -1,7 +1,6 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 
-import type { Slice } from '../../engine/formats/slices';
-import { type FieldList, IDEMPOTENCY_HEADERS, type IngestAnswer } from '../../engine/model/api/events';
+import type { FieldList } from '../../engine/model/api/events';
 import type { Affected } from '../../engine/model/api/sessions';
 
 import { request } from './request';
@@ -22,24 +21,6 @@ export function useFields(solution: string, stream: string | undefined): UseQuer
     enabled: stream !== undefined,
     queryFn: () => requestFields(solution, stream ?? ''),
   });
-}
-
-/** `replayed` says that the engine had seen the key, and so changed nothing. */
-export async function sendSlice(
-  solution: string,
-  stream: string,
-  { body, contentType }: Slice,
-  { key, backfill }: { key: string; backfill: string | undefined }
-): Promise<IngestAnswer & { replayed: boolean }> {
-  let replayed = false;
-  const answer = await request<IngestAnswer>(eventsPath(solution, stream), {
-    method: 'POST',
-    query: { backfill },
-    headers: { [IDEMPOTENCY_HEADERS.key]: key },
-    body: { type: contentType, content: body },
-    onHeaders: (headers) => (replayed = headers.has(IDEMPOTENCY_HEADERS.replayed)),
-  });
-  return { ...answer, replayed };
 }
 
 export function endBackfill(solution: string, backfill: string): Promise<Affected> {

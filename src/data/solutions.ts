@@ -30,7 +30,11 @@ export function useCreateSolution(): UseMutationResult<SolutionSummary, ApiError
   const client = useQueryClient();
   return useMutation({
     mutationFn: ({ name, ...json }) =>
-      request<SolutionSummary>(solutionPath(name, 'source'), { method: 'PUT', headers: { 'if-none-match': '*' }, json }),
+      request<SolutionSummary>(solutionPath(name, 'source'), {
+        method: 'PUT',
+        headers: { 'if-none-match': '*' },
+        json,
+      }),
     onSuccess: ({ name }) => {
       notifySuccess(`Created ${name}`);
       return client.invalidateQueries({ queryKey: solutionKey(name) });

@@ -16,10 +16,14 @@ export function useStreams(solution: string, everyMs?: number): UseQueryResult<S
 }
 
 /** Takes the stream's name. */
-export function useStreamAction(solution: string, action: 'pause' | 'resume'): UseMutationResult<StreamStatus, ApiError, string> {
+export function useStreamAction(
+  solution: string,
+  action: 'pause' | 'resume'
+): UseMutationResult<StreamStatus, ApiError, string> {
   const refresh = useRefreshSolution(solution);
   return useMutation({
-    mutationFn: (stream) => request<StreamStatus>(solutionPath(solution, 'streams', stream, action), { method: 'POST' }),
+    mutationFn: (stream) =>
+      request<StreamStatus>(solutionPath(solution, 'streams', stream, action), { method: 'POST' }),
     onSuccess: ({ name, paused }) => {
       notifySuccess(`${paused ? 'Paused' : 'Resumed'} ${name}`);
       return refresh();

@@ -32,7 +32,13 @@ export const solution = (change: Partial<SolutionText> = {}): SolutionText => ({
   ...change,
 });
 
-export const plan = (change: Partial<EditPlan> = {}): EditPlan => ({ keeps: [], renames: [], loses: [], blockedBy: [], ...change });
+export const plan = (change: Partial<EditPlan> = {}): EditPlan => ({
+  keeps: [],
+  renames: [],
+  loses: [],
+  blockedBy: [],
+  ...change,
+});
 
 export const stream = (change: Partial<StreamStatus> = {}): StreamStatus => ({
   name: 'flights',

@@ -8,72 +8,84 @@ import { button, chooseFromMenu, confirm, rowsOf, select, setTimeoutTo } from '.
 
 const row = (page: Page, name: string) => rowsOf(page, 'Aggregators').filter({ hasText: name });
 
-test('shows, sorts and searches every aggregator, and remembers the display options', async ({ page, api }) => {
-  await openFlights(api, ['flights', 'planes']);
-  await page.goto(`${APP}/solutions`);
-  await page.getByRole('link', { name: 'airline' }).click();
-  const rows = rowsOf(page, 'Aggregators');
-  const active = page.getByRole('group', { name: 'Active sessions' });
+test(
+  'shows, sorts and searches every aggregator, and remembers the display options',
+  { tag: '@compatibility' },
+  async ({ page, api }) => {
+    await openFlights(api, ['flights', 'planes']);
+    await page.goto(`${APP}/solutions`);
+    await page.getByRole('link', { name: 'airline' }).click();
+    const rows = rowsOf(page, 'Aggregators');
+    const active = page.getByRole('group', { name: 'Active sessions' });
 
-  await expect(active).toContainText('15,122');
-  await expect(page.getByRole('group', { name: 'Oldest session' })).toContainText('flights / daily');
-  await expect(page.getByRole('group', { name: 'Most recent session' })).toContainText('planes / trips');
-  await button(page, 'Sessions').click();
-  await expect(rows).toHaveText([/hourly.*0/, /daily.*453/, /trips.*14,669/]);
-  await page.getByRole('searchbox').fill('PLANE');
-  await expect(rows).toHaveText([/trips/]);
+    await expect(active).toContainText('15,122');
+    await expect(page.getByRole('group', { name: 'Oldest session' })).toContainText('flights / daily');
+    await expect(page.getByRole('group', { name: 'Most recent session' })).toContainText('planes / trips');
+    await button(page, 'Sessions').click();
+    await expect(rows).toHaveText([/hourly.*0/, /daily.*453/, /trips.*14,669/]);
+    await page.getByRole('searchbox').fill('PLANE');
+    await expect(rows).toHaveText([/trips/]);
 
-  await button(page, 'Display options').click();
-  await page.getByRole('dialog').getByText('Overview widgets').click();
-  await page.getByRole('dialog').getByText('Oldest session').click();
-  await confirm(page, 'Display options', 'Apply');
-  await page.reload();
+    await button(page, 'Display options').click();
+    await page.getByRole('dialog').getByText('Overview widgets').click();
+    await page.getByRole('dialog').getByText('Oldest session').click();
+    await confirm(page, 'Display options', 'Apply');
+    await page.reload();
 
-  await expect(rows).toHaveText([/trips/]);
-  await expect(active).toBeHidden();
-  await expect(page.getByRole('columnheader', { name: 'Oldest session' })).toBeHidden();
-});
+    await expect(rows).toHaveText([/trips/]);
+    await expect(active).toBeHidden();
+    await expect(page.getByRole('columnheader', { name: 'Oldest session' })).toBeHidden();
+  }
+);
 
-test('refreshes on demand, and by itself without disturbing a selection or a dialog', async ({ page, api }) => {
-  await openFlights(api);
-  await page.goto(AIRLINE_PAGE);
-  await select(page, 'flights / daily');
-  const depart = (carrier: string) => api.send('airline', 'flights', [{ dep_ts: '2013-03-05T12:00:00Z', carrier }]);
+test(
+  'refreshes on demand, and by itself without disturbing a selection or a dialog',
+  { tag: '@compatibility' },
+  async ({ page, api }) => {
+    await openFlights(api);
+    await page.goto(AIRLINE_PAGE);
+    await select(page, 'flights / daily');
+    const depart = (carrier: string) => api.send('airline', 'flights', [{ dep_ts: '2013-03-05T12:00:00Z', carrier }]);
 
-  await depart('first');
-  await button(page, 'Refresh data').click();
-  await expect(page.getByRole('toolbar')).toContainText('454 sessions');
+    await depart('first');
+    await button(page, 'Refresh data').click();
+    await expect(page.getByRole('toolbar')).toContainText('454 sessions');
 
-  await page.getByRole('button', { name: /^Auto-refresh/ }).click();
-  await page.getByRole('menuitemradio', { name: '5s' }).click();
-  await button(page, 'Edit timeout').click();
-  await page.getByLabel('Release at').fill('2099-05-05T05:05');
-  await depart('second');
+    await page.getByRole('button', { name: /^Auto-refresh/ }).click();
+    await page.getByRole('menuitemradio', { name: '5s' }).click();
+    await button(page, 'Edit timeout').click();
+    await page.getByLabel('Release at').fill('2099-05-05T05:05');
+    await depart('second');
 
-  await expect(page.getByText('1 row selected, with 455 sessions')).toBeVisible();
-  await expect(page.getByLabel('Release at')).toHaveValue('2099-05-05T05:05');
-  await expect(page.getByLabel('Release at')).toBeFocused();
-});
+    await expect(page.getByText('1 row selected, with 455 sessions')).toBeVisible();
+    await expect(page.getByLabel('Release at')).toHaveValue('2099-05-05T05:05');
+    await expect(page.getByLabel('Release at')).toBeFocused();
+  }
+);
 
 test.describe('in Tokyo', () => {
   test.use({ user: { role: 'Editor', timeZone: 'Asia/Tokyo' } });
 
-  test("edits the timeout of a row, and of a selection, in the user's time zone", async ({ page, api }) => {
-    await openFlights(api);
-    await page.goto(AIRLINE_PAGE);
-    const timeouts = async () => [
-      ...new Set((await dailySessions(api)).map((one) => `${one.timeoutAt} ${one.pinned}`)),
-    ];
+  test(
+    "edits the timeout of a row, and of a selection, in the user's time zone",
+    { tag: '@compatibility' },
+    async ({ page, api }) => {
+      await openFlights(api);
+      await page.goto(AIRLINE_PAGE);
+      const timeouts = async () => [
+        ...new Set((await dailySessions(api)).map((one) => `${one.timeoutAt} ${one.pinned}`)),
+      ];
 
-    await chooseFromMenu(row(page, 'daily'), 'Edit timeout');
-    await setTimeoutTo(page, '2099-01-01T09:00', '453 sessions');
-    expect(await timeouts()).toEqual(['2099-01-01T00:00:00.000Z true']);
+      await chooseFromMenu(row(page, 'daily'), 'Edit timeout');
+      await setTimeoutTo(page, '2099-01-01T09:00', '453 sessions');
+      expect(await timeouts()).toEqual(['2099-01-01T00:00:00.000Z true']);
 
-    await select(page, 'all rows shown');
-    await button(page, 'Edit timeout').click();
-    await setTimeoutTo(page, '2098-07-01T08:59:30', '453 sessions');
-    expect(await timeouts()).toEqual(['2098-06-30T23:59:30.000Z true']);
-  });
+      await select(page, 'all rows shown');
+      await button(page, 'Edit timeout').click();
+      await setTimeoutTo(page, '2098-07-01T08:59:30', '453 sessions');
+      expect(await timeouts()).toEqual(['2098-06-30T23:59:30.000Z true']);
+    }
+  );
 });
 
 test('flushes a row into its results', async ({ page, api }) => {

@@ -29,6 +29,7 @@ import {
   yamlOf,
 } from './testing/builder';
 import { button, chooseFromMenu, confirm } from './testing/controls';
+import { checkView } from './testing/looks';
 
 const SHOP = `# The shop's meter
 name: shop
@@ -132,8 +133,8 @@ test('a blocked removal flushes first, and a move keeps the comments', async ({ 
   expect(await yamlOf(api, 'shop')).toMatch(/# gross\n +# Refunds come as negative amounts.\n +- name: paid/);
 
   await chooseFromMenu(step(page, 'total'), 'Remove');
-  await button(drawerOf(page), 'Remove').click();
-  await confirm(page, 'Open sessions block this change', 'Flush 1 session and save');
+  await checkView('removal', page.getByRole('list', { name: 'Flushed first' }));
+  await confirm(page, 'sales/total has 1 open session', 'Flush and remove');
   await expect(step(page, 'total')).toBeHidden();
   expect(await resultsOf(api, 'shop', 'sales')).toMatchObject([{ till: 1, amount: 5 }]);
 });
@@ -163,7 +164,7 @@ test('two people who save at once both keep their change', async ({ page, api })
   expect(await yamlOf(api, 'shop')).toBe(both.replace('meter', 'tills').replace('# gross', '# net'));
 });
 
-test('YAML is imported, mended at its line, and exported', async ({ page, api }) => {
+test('YAML is imported, mended at its line, and exported', { tag: '@compatibility' }, async ({ page, api }) => {
   const errors = page.getByRole('status', { name: 'Errors' });
   await page.goto(`${APP}/new`);
   await page.getByRole('radio', { name: /^YAML/ }).check();

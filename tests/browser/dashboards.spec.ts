@@ -12,8 +12,8 @@ test.describe('the shipped dashboards, on the demo', { tag: '@preview' }, () => 
   test.use({ pluginEnv: { GF_PLUGIN_HISTORY_INTERVAL: '1s' } });
   test.beforeEach(({ api }) => installDemo(api));
 
-  for (const { uid, title, panels } of [overview, billing, network]) {
-    test(`every panel of "${title}" has data`, async ({ page }, testInfo) => {
+  test('every panel has data', async ({ page }, testInfo) => {
+    for (const { uid, panels } of [overview, billing, network]) {
       await page.goto(`./d/${uid}`);
       for (const { title: name, type } of panels) {
         const drawn = { timeseries: 'canvas', table: 'td' }[type] ?? 'li';
@@ -21,9 +21,9 @@ test.describe('the shipped dashboards, on the demo', { tag: '@preview' }, () => 
       }
       await expect(page.getByRole('alert')).toHaveCount(0);
       await expectAccessible(page);
-      await page.screenshot({ path: testInfo.outputPath('dashboard.png'), fullPage: true });
-    });
-  }
+      await page.screenshot({ path: testInfo.outputPath(`${uid}.png`), fullPage: true });
+    }
+  });
 
   test('a variable takes All, one value or several', async ({ page }) => {
     const shares = panel(page, 'Share of quota used').getByRole('listitem');

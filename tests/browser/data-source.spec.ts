@@ -42,34 +42,38 @@ test.describe('the editors', { tag: '@preview' }, () => {
     await api.send('meter', 'usage', USAGE);
   });
 
-  test('build a query from what exists, and keep a value with a comma whole', async ({ page }) => {
-    await page.goto('./explore');
-    await choose(page, 'Query', /^Values of open sessions/);
-    await expect(answerOf(page)).toContainText('choose a solution');
+  test(
+    'build a query from what exists, and keep a value with a comma whole',
+    { tag: '@compatibility' },
+    async ({ page }) => {
+      await page.goto('./explore');
+      await choose(page, 'Query', /^Values of open sessions/);
+      await expect(answerOf(page)).toContainText('choose a solution');
 
-    await choose(page, 'Solution', 'meter');
-    await choose(page, 'Stream', 'usage');
-    await choose(page, 'Values', 'units');
-    await expect(numbersOf(page)).toHaveCount(4);
+      await choose(page, 'Solution', 'meter');
+      await choose(page, 'Stream', 'usage');
+      await choose(page, 'Values', 'units');
+      await expect(numbersOf(page)).toHaveCount(4);
 
-    await page.getByRole('switch', { name: 'One series' }).press('Space');
-    await expect(numbersOf(page)).toHaveText(['units 15']);
+      await page.getByRole('switch', { name: 'One series' }).press('Space');
+      await expect(numbersOf(page)).toHaveText(['units 15']);
 
-    await page.getByRole('button', { name: 'Add filter' }).click();
-    await choose(page, 'Where', 'key');
-    await choose(page, 'Is one of', 'a,b');
-    await expect(numbersOf(page)).toHaveText(['units 4']);
-    await choose(page, 'Is one of', '007');
-    await expect(numbersOf(page)).toHaveText(['units 12']);
-    await page.getByRole('switch', { name: 'Exclude' }).press('Space');
-    await expect(numbersOf(page)).toHaveText(['units 3']);
+      await page.getByRole('button', { name: 'Add filter' }).click();
+      await choose(page, 'Where', 'key');
+      await choose(page, 'Is one of', 'a,b');
+      await expect(numbersOf(page)).toHaveText(['units 4']);
+      await choose(page, 'Is one of', '007');
+      await expect(numbersOf(page)).toHaveText(['units 12']);
+      await page.getByRole('switch', { name: 'Exclude' }).press('Space');
+      await expect(numbersOf(page)).toHaveText(['units 3']);
 
-    await page.reload();
-    await expect(numbersOf(page)).toHaveText(['units 3']);
-    await expectAccessible(page);
-  });
+      await page.reload();
+      await expect(numbersOf(page)).toHaveText(['units 3']);
+      await expectAccessible(page);
+    }
+  );
 
-  test('one source serves each type of query about it', async ({ page, api }) => {
+  test('one source serves each type of query about it', { tag: '@compatibility' }, async ({ page, api }) => {
     const targets = [{ stream: 'usage', function: 'daily', group: { key: '007' } }];
     await api.post('/v1/solutions/meter/sessions/flush', { targets });
     await api.send('meter', 'usage', [{ key: '007', units: 16 }]);
@@ -113,7 +117,7 @@ test.describe('the editors', { tag: '@preview' }, () => {
     await expect(answerOf(page).getByRole('note')).toContainText('4');
   });
 
-  test('the variable and annotation editors give their lists', async ({ page, api }) => {
+  test('the variable and annotation editors give their lists', { tag: '@compatibility' }, async ({ page, api }) => {
     await page.goto('./explore?use=Variable');
     await expect(answerOf(page).getByRole('cell')).toHaveText(['meter', 'meter']);
     await choose(page, 'List', 'Values of a group field');
@@ -151,7 +155,7 @@ test.describe('the editors', { tag: '@preview' }, () => {
   });
 });
 
-test('Save & test names what is wrong with an external engine', async ({ page, api }) => {
+test('Save & test names what is wrong with an external engine', { tag: '@compatibility' }, async ({ page, api }) => {
   const { url } = await api.get<EngineStatus>('/v1/status');
   const { token } = await api.post<NewToken>('/v1/tokens', { name: 'dashboards', role: 'Viewer' });
   const saveAndTest = () => page.getByRole('button', { name: 'Save & test' }).click();

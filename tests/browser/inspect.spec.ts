@@ -8,38 +8,42 @@ const INSPECT = `${AIRLINE_PAGE}/inspect?stream=flights&function=daily`;
 
 const sessions = (page: Page) => rowsOf(page, 'Sessions');
 
-test("pages, sorts, searches and filters sessions, and shows one's data", async ({ page, api }) => {
-  await openFlights(api);
-  await page.goto(AIRLINE_PAGE);
-  await chooseFromMenu(rowsOf(page, 'Aggregators').first(), 'View sessions');
+test(
+  "pages, sorts, searches and filters sessions, and shows one's data",
+  { tag: '@compatibility' },
+  async ({ page, api }) => {
+    await openFlights(api);
+    await page.goto(AIRLINE_PAGE);
+    await chooseFromMenu(rowsOf(page, 'Aggregators').first(), 'View sessions');
 
-  await expect(page.getByRole('group', { name: 'Active sessions' })).toContainText('453');
-  await button(page, 'Next page').click();
-  await expect(page.getByText('51–100 of 453')).toBeVisible();
+    await expect(page.getByRole('group', { name: 'Active sessions' })).toContainText('453');
+    await button(page, 'Next page').click();
+    await expect(page.getByText('51–100 of 453')).toBeVisible();
 
-  const most = Math.max(...(await dailySessions(api)).map(({ values }) => Number(values.miles)));
-  await button(page, 'miles').click();
-  await button(page, 'miles').click();
-  await expect(sessions(page).first()).toContainText(String(most));
+    const most = Math.max(...(await dailySessions(api)).map(({ values }) => Number(values.miles)));
+    await button(page, 'miles').click();
+    await button(page, 'miles').click();
+    await expect(sessions(page).first()).toContainText(String(most));
 
-  await page.getByRole('searchbox').fill('ha');
-  await expect(sessions(page)).toHaveText(Array(31).fill(/^HA/));
-  await page.getByRole('searchbox').clear();
-  await expect(page.getByText('1–50 of 453')).toBeVisible();
+    await page.getByRole('searchbox').fill('ha');
+    await expect(sessions(page)).toHaveText(Array(31).fill(/^HA/));
+    await page.getByRole('searchbox').clear();
+    await expect(page.getByText('1–50 of 453')).toBeVisible();
 
-  await button(page, 'Filter by group').click();
-  await page.getByRole('dialog').getByLabel('carrier').fill('UA');
-  await confirm(page, 'Filter by group', 'Apply');
-  await button(page, 'Filter by period').click();
-  await page.getByRole('dialog').getByLabel('Start').fill('2013-03-10T00:00');
-  await confirm(page, 'Filter by period', 'Apply');
-  await expect(sessions(page)).toHaveText([/UA.*2013-03-10 00:00:00.*154.*230090/]);
+    await button(page, 'Filter by group').click();
+    await page.getByRole('dialog').getByLabel('carrier').fill('UA');
+    await confirm(page, 'Filter by group', 'Apply');
+    await button(page, 'Filter by period').click();
+    await page.getByRole('dialog').getByLabel('Start').fill('2013-03-10T00:00');
+    await confirm(page, 'Filter by period', 'Apply');
+    await expect(sessions(page)).toHaveText([/UA.*2013-03-10 00:00:00.*154.*230090/]);
 
-  await chooseFromMenu(sessions(page), 'View data');
-  await page.reload();
-  const json = await page.getByRole('group', { name: 'The session as JSON' }).locator('pre').innerText();
-  expect([JSON.parse(json)]).toEqual(await dailySessions(api, SHORT_DAY));
-});
+    await chooseFromMenu(sessions(page), 'View data');
+    await page.reload();
+    const json = await page.getByRole('group', { name: 'The session as JSON' }).locator('pre').innerText();
+    expect([JSON.parse(json)]).toEqual(await dailySessions(api, SHORT_DAY));
+  }
+);
 
 test('acts on one session, from its row and from its data', async ({ page, api }) => {
   await openFlights(api);

@@ -12,8 +12,6 @@ export default defineConfig({
   // These tests need something that only the preview host has.
   grepInvert: process.env.WEIR_GRAFANA_URL ? /@preview/ : undefined,
   forbidOnly: Boolean(process.env.CI),
-  // Grafana's own controls now and then lose input on a busy machine. A test that passes only when repeated is listed as flaky.
-  retries: 1,
   workers: 2,
   fullyParallel: true,
   timeout: 180_000,
@@ -21,6 +19,7 @@ export default defineConfig({
   reporter: 'list',
   use: {
     viewport: { width: 1440, height: 900 },
+    contextOptions: { reducedMotion: 'reduce' },
     locale: 'en-US',
     timezoneId: 'UTC',
     actionTimeout: 30_000,

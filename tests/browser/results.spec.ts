@@ -15,32 +15,36 @@ async function exportLines(page: Page, format: string) {
   return (await readFile(await (await download).path(), 'utf8')).trim().split('\n');
 }
 
-test('filters, charts and exports results, with a late part combined', async ({ page, api }) => {
-  await openFlights(api);
-  await api.post(`${AIRLINE_API}/sessions/flush`, ALL_DAILY);
-  await api.send('airline', 'flights', [{ dep_ts: '2013-03-10T12:00:00-04:00', carrier: 'UA', distance: 10 }]);
-  await api.post(`${AIRLINE_API}/sessions/flush`, ALL_DAILY);
-  await page.goto(`${AIRLINE_PAGE}/results`);
-  const rows = rowsOf(page, 'Results');
+test(
+  'filters, charts and exports results, with a late part combined',
+  { tag: '@compatibility' },
+  async ({ page, api }) => {
+    await openFlights(api);
+    await api.post(`${AIRLINE_API}/sessions/flush`, ALL_DAILY);
+    await api.send('airline', 'flights', [{ dep_ts: '2013-03-10T12:00:00-04:00', carrier: 'UA', distance: 10 }]);
+    await api.post(`${AIRLINE_API}/sessions/flush`, ALL_DAILY);
+    await page.goto(`${AIRLINE_PAGE}/results`);
+    const rows = rowsOf(page, 'Results');
 
-  await expect(page.getByRole('figure', { name: 'flights over time' }).getByRole('listitem')).toHaveCount(10);
-  expect(await exportLines(page, 'CSV')).toHaveLength(1 + 453);
+    await expect(page.getByRole('figure', { name: 'flights over time' }).getByRole('listitem')).toHaveCount(10);
+    expect(await exportLines(page, 'CSV')).toHaveLength(1 + 453);
 
-  await rows.filter({ hasText: 'UA' }).first().getByRole('button', { name: 'Filter by this carrier' }).click();
-  await page.getByRole('button', { name: 'All time' }).click();
-  await page.getByRole('textbox', { name: 'From' }).fill('2013-03-10 00:00:00');
-  await page.getByRole('textbox', { name: 'To' }).fill('2013-03-10 23:59:59');
-  await button(page, 'Apply time range').click();
+    await rows.filter({ hasText: 'UA' }).first().getByRole('button', { name: 'Filter by this carrier' }).click();
+    await page.getByRole('button', { name: 'All time' }).click();
+    await page.getByRole('textbox', { name: 'From' }).fill('2013-03-10 00:00:00');
+    await page.getByRole('textbox', { name: 'To' }).fill('2013-03-10 23:59:59');
+    await button(page, 'Apply time range').click();
 
-  await expect(rows).toHaveText([/2013-03-10 00:00:00UA155230100.*2 parts/]);
-  await expect(page.getByRole('figure').getByRole('listitem')).toHaveText([/UA/]);
-  expect((await exportLines(page, 'NDJSON')).map((line) => JSON.parse(line))).toMatchObject([
-    { flights: 155, miles: 230_100 },
-  ]);
+    await expect(rows).toHaveText([/2013-03-10 00:00:00UA155230100.*2 parts/]);
+    await expect(page.getByRole('figure').getByRole('listitem')).toHaveText([/UA/]);
+    expect((await exportLines(page, 'NDJSON')).map((line) => JSON.parse(line))).toMatchObject([
+      { flights: 155, miles: 230_100 },
+    ]);
 
-  await page.getByText('Combine parts').click();
-  await expect(rows).toHaveText([/UA154230090/, /UA110.*Late/]);
-});
+    await page.getByText('Combine parts').click();
+    await expect(rows).toHaveText([/UA154230090/, /UA110.*Late/]);
+  }
+);
 
 test('re-sends a mended event, and the rest once the definition is mended, each once', async ({ page, api }) => {
   await api.define(AIRLINE);

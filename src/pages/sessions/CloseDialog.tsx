@@ -18,7 +18,7 @@ const WORDS = {
     verb: 'Delete',
     outcome: 'will be deleted',
     consequence: (events: string) =>
-      `${events} will be left out of the results. You can undo this for 24 hours, in the Activity tab.`,
+      `${events} will be left out of the results. You can undo this for 24 hours in the Activity tab, while the sessions still fit the definition.`,
   },
 };
 

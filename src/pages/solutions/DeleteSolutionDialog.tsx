@@ -15,7 +15,9 @@ export function DeleteSolutionDialog({ name, onClose }: { name: string; onClose:
       remedy={<BlockingSessions solution={name} aggregators={deletion.error?.aggregators ?? []} />}
       onClose={onClose}
     >
-      <strong>{name}</strong> is deleted with all that it holds: results, also those that an output has not delivered, rejected events, seen ids, leaves, history, reference tables, earlier definitions and activity. It takes an Admin if it has a script, a connector or a merge.
+      <strong>{name}</strong> is deleted with all that it holds: results, also those that an output has not delivered,
+      rejected events, seen ids, leaves, history, reference tables, earlier definitions and activity. It takes an Admin
+      if it has a script, a connector or a merge.
     </RemovalDialog>
   );
 }

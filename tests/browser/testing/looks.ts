@@ -1,8 +1,18 @@
-import type { Locator } from '@playwright/test';
+import type { Locator, Page } from '@playwright/test';
 
 import { expect, expectAccessible, test } from '../fixtures';
 
-/** Once `ready` shows: runs axe, takes a screenshot, and checks that nothing is wider than the window. */
+export const NARROW = { width: 800, height: 800 };
+
+async function expectToFit(page: Page, name: string) {
+  const overflow = () =>
+    page
+      .locator('html, main, [role=dialog]')
+      .evaluateAll((all) => Math.max(...all.map((one) => one.scrollWidth - one.clientWidth)));
+  await expect.poll(overflow, { message: `${name} is too wide` }).toBe(0);
+}
+
+/** Once `ready` shows: runs axe, takes a screenshot, and checks that it fits the window, and a narrow one. */
 export async function checkView(name: string, ready: Locator) {
   const page = ready.page();
   await expect(ready.first()).toBeVisible();
@@ -11,8 +21,11 @@ export async function checkView(name: string, ready: Locator) {
   await page.locator('button:focus').evaluateAll((all) => all.forEach((one) => one.blur()));
   await expectAccessible(page);
   await page.screenshot({ path: test.info().outputPath(`${name}.png`) });
-  const overflows = await page
-    .locator('html, main, [role=dialog]')
-    .evaluateAll((all) => all.map((one) => one.scrollWidth - one.clientWidth));
-  expect(Math.max(...overflows), `${name} is too wide`).toBe(0);
+  const viewport = page.viewportSize() ?? NARROW;
+  await expectToFit(page, name);
+  if (viewport.width > NARROW.width) {
+    await page.setViewportSize(NARROW);
+    await expectToFit(page, name);
+    await page.setViewportSize(viewport);
+  }
 }

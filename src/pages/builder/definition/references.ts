@@ -15,7 +15,8 @@ interface Places {
 
 function renamedAt(part: Settings, { names = [], expressions = [] }: Places, { from, to }: Renaming): Settings {
   const name = (value: unknown): unknown => (Array.isArray(value) ? value.map(name) : value === from ? to : value);
-  const expression = (value: unknown): unknown => (typeof value === 'string' ? withFieldRenamed(value, from, to) : value);
+  const expression = (value: unknown): unknown =>
+    typeof value === 'string' ? withFieldRenamed(value, from, to) : value;
   const named = names.reduce((changed, key) => changedAt(changed, key, name), part);
   return expressions.reduce((changed, key) => changedAt(changed, key, expression), named);
 }
@@ -112,7 +113,11 @@ function followInTopology(topology: Settings, stream: string, renaming: Renaming
     const isOwn = level.stream === stream;
     const names = [...(feedsLeaves ? ['key'] : []), ...(isOwn ? ['ownKey', 'parent'] : [])];
     const describes = isOwn || (feedsLeaves && level.stream === undefined);
-    return renamedAt(level, describes ? { names: [...names, 'label'], expressions: ['removeWhen'] } : { names }, renaming);
+    return renamedAt(
+      level,
+      describes ? { names: [...names, 'label'], expressions: ['removeWhen'] } : { names },
+      renaming
+    );
   });
   return changedEach(levels, 'kpis', (kpi) =>
     feedsLeaves && kpi.over === undefined ? renamedAt(kpi, KPI_INPUTS, renaming) : kpi
@@ -137,7 +142,9 @@ function followField(source: Settings, stream: string, start: number, renaming: 
     .map(({ name }) => String(name))
     .reduce(
       (changed, name) => {
-        const timed = editPart({ list: STREAMS, name }, (branch) => renamedAt(branch, { names: ['time.field'] }, renaming));
+        const timed = editPart({ list: STREAMS, name }, (branch) =>
+          renamedAt(branch, { names: ['time.field'] }, renaming)
+        );
         return followField(timed(changed), name, 0, renaming);
       },
       changedEach(followed, TOPOLOGIES.key, (topology) => followInTopology(topology, stream, renaming))

@@ -55,7 +55,9 @@ export function changedAt(settings: Settings, key: string, change: (value: unkno
     }
     const entries = Object.entries(settingsOf(value));
     return isObject(value)
-      ? Object.fromEntries(entries.map(([name, item]) => [name, [name, '*'].includes(step) ? changed(item, rest) : item]))
+      ? Object.fromEntries(
+          entries.map(([name, item]) => [name, [name, '*'].includes(step) ? changed(item, rest) : item])
+        )
       : value;
   };
   return settingsOf(changed(settings, key.split('.')));

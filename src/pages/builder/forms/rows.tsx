@@ -48,7 +48,10 @@ function closeRow({ noun, settings }: Rows, row: Settings, name: unknown, path: 
   }
   // The engine would take it for that other row, and give it that row's data.
   if (listOf(names).includes(name)) {
-    faults.push({ path: `${path}.name`, message: `Another ${noun} is saved as "${name}": rename or remove that in a save of its own` });
+    faults.push({
+      path: `${path}.name`,
+      message: `Another ${noun} is saved as "${name}": rename or remove that in a save of its own`,
+    });
   }
   return { ...closed, renamedFrom: savedName };
 }
@@ -74,7 +77,10 @@ export function namedSetting(rows: Rows & { suggest?: (row: Settings) => string 
     ...rowsSetting(rows, rowPath),
     open: (value) =>
       value &&
-      openRows(rows, Object.entries(settingsOf(value)).map(([name, item]) => ({ name, ...toRow(item) }))),
+      openRows(
+        rows,
+        Object.entries(settingsOf(value)).map(([name, item]) => ({ name, ...toRow(item) }))
+      ),
     close(draft, path, faults) {
       const items = new Map<string, unknown>();
       rowsOf(draft).forEach((row, at) => {

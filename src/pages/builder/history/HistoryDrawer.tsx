@@ -44,7 +44,11 @@ export function HistoryDrawer({ solution, onChoose, onClose }: Props): ReactElem
   ];
 
   return (
-    <Drawer title="Earlier definitions" subtitle="Compare one with the current one, or roll back to it." onClose={onClose}>
+    <Drawer
+      title="Earlier definitions"
+      subtitle="Compare one with the current one, or roll back to it."
+      onClose={onClose}
+    >
       <Loaded query={query} what="the definitions">
         {({ items }) => (
           <Stack direction="column">

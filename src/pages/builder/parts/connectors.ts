@@ -108,7 +108,7 @@ const WEBHOOK_FORM: Form = [
         required: true,
         layout: 'wide',
         placeholder: 'https://billing.example.com/usage',
-        help: 'Every Viewer can read it, so keep tokens out of it.',
+        help: 'Only an Admin reads all of it. Others see a placeholder with its origin.',
       }),
       number('batch', 'Batch', { placeholder: 'Each result alone', help: 'Or arrays of up to this many.' }),
       text('timeout', 'Timeout', { placeholder: '30s' }),
@@ -133,7 +133,7 @@ const INPUTS: Record<InputKind, ConnectorForm> = {
   },
   mqtt: {
     label: 'From MQTT',
-    about: 'Subscribes to topics. A message can come twice: add Deduplicate.',
+    about: 'Subscribes to topics. A message that the broker sends again counts once.',
     form: mqttForm(
       { settings: [NAME] },
       'plant/{pump}/telemetry',

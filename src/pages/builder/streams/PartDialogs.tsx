@@ -63,7 +63,15 @@ export function MoveDialog(props: Props): ReactElement {
   return (
     <EditDialog {...props} verb="move" edit={movePart(part, others[place - 1])} editing={editing}>
       <Field label="New place" noMargin>
-        <Combobox id={id} options={options} value={place} onChange={({ value }) => { setPlace(value); editing.saving.reset(); }} />
+        <Combobox
+          id={id}
+          options={options}
+          value={place}
+          onChange={({ value }) => {
+            setPlace(value);
+            editing.saving.reset();
+          }}
+        />
       </Field>
     </EditDialog>
   );

@@ -59,7 +59,12 @@ export function StreamPanel(props: StreamProps): ReactElement {
             Try a sample
           </Button>
           {!isPaused && (
-            <Button size="sm" variant="secondary" icon="pause" onClick={() => show((onClose) => <PauseDialog {...{ solution, onClose }} stream={name} />)}>
+            <Button
+              size="sm"
+              variant="secondary"
+              icon="pause"
+              onClick={() => show((onClose) => <PauseDialog {...{ solution, onClose }} stream={name} />)}
+            >
               Pause
             </Button>
           )}

@@ -44,10 +44,7 @@ test('shows every count that is not zero, so that they add up', async () => {
     sessionsReleased: 8,
     lastEventAt: null,
   };
-  answer(
-    'streams',
-    page(stream({ received: 1201, rejected: 1, results: 8, functions: [tens] }))
-  );
+  answer('streams', page(stream({ received: 1201, rejected: 1, results: 8, functions: [tens] })));
   renderApp(paths.solution('airline', 'streams'));
 
   const countsOf = async (name: string) =>
@@ -155,7 +152,14 @@ test('a paused stream says so, takes no upload, and is resumed', async () => {
 test('a lookup whose table is absent says so, and leads to its upload', async () => {
   const lookup = '      - { name: price, lookup: { table: fares, by: route, fields: fare } }\n';
   const events = { in: 0, passed: 0, filtered: 0, duplicate: 0, rejected: 0, open: 0, released: 0, deleted: 0 };
-  const price = { name: 'price', kind: 'lookup' as const, events, sessionsOpened: 0, sessionsReleased: 0, lastEventAt: null };
+  const price = {
+    name: 'price',
+    kind: 'lookup' as const,
+    events,
+    sessionsOpened: 0,
+    sessionsReleased: 0,
+    lastEventAt: null,
+  };
   answer('source', solution({ yaml: YAML + lookup }));
   answer('streams', page(stream({ functions: [{ ...price, fault: 'there is no table "fares"' }] })));
   const { user } = renderApp(paths.solution('airline', 'streams'));

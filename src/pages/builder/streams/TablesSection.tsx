@@ -83,7 +83,7 @@ function DeleteTableDialog({
       failure="The table was not deleted"
       onClose={onClose}
     >
-      All its rows are deleted.
+      All its rows are deleted, unless a lookup reads it. Rolling back the definition does not bring them back.
     </RemovalDialog>
   );
 }

@@ -134,7 +134,9 @@ describe('earlier definitions', () => {
       ['1', '2024-03-01 12:00:00', 'editor', 'Compare'],
     ]);
     await user.click(screen.getByRole('button', { name: 'Compare revision 1' }));
-    expect(await screen.findByRole('group', { name: 'Difference' })).toHaveTextContent('- - name: flights+ - name: trips');
+    expect(await screen.findByRole('group', { name: 'Difference' })).toHaveTextContent(
+      '- - name: flights+ - name: trips'
+    );
     return user;
   }
 

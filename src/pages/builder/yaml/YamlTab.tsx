@@ -18,6 +18,8 @@ import { Conflict } from './Conflict';
 import { ImportButton } from './ImportButton';
 import { YamlEditor } from './YamlEditor';
 
+const URL_PLACEHOLDER = /\/hidden-[0-9a-f]{16}/;
+
 interface Draft {
   text: string;
   base: SolutionText;
@@ -54,6 +56,7 @@ export default function YamlTab({ solution }: TabProps): ReactElement {
 
   const { text, base } = draft ?? { text: solution.yaml, base: solution };
   const isBehind = base.revision !== solution.revision && !saving.isPending;
+  const hidesUrls = URL_PLACEHOLDER.test(solution.yaml);
   const { error } = saving;
   const close = (): void => setOverlay(undefined);
   const change = (next: string, on = base): void => {
@@ -99,6 +102,12 @@ export default function YamlTab({ solution }: TabProps): ReactElement {
       )}
       <PlanReview solution={name} saving={saving} />
       <ErrorAlert title="The definition was not saved" error={isBehind && error?.status === CONFLICT ? null : error} />
+      {hidesUrls && (
+        <Text color="secondary" variant="bodySmall">
+          A webhook&apos;s URL is a placeholder that shows only its origin. Saved unchanged, it keeps the real one,
+          which an Admin can read.
+        </Text>
+      )}
       <YamlEditor value={text} readOnly={!canDefine || saving.isPending} refused={error?.errors} onChange={change} />
       {overlay === 'trial' && <TrialDrawer solution={name} yaml={text} onClose={close} />}
       {overlay === 'history' && <History solution={solution} onClose={close} />}
