@@ -3,7 +3,7 @@ import type { Activity } from '../../engine/model/api/activity';
 import type { NewToken, Token } from '../../engine/model/api/access';
 import type { ConnectorStatus } from '../../engine/model/api/connectors';
 import type { PastDefinition, PastDefinitionText } from '../../engine/model/api/edits';
-import type { FieldList, IngestAnswer, RejectedEvent } from '../../engine/model/api/events';
+import type { DismissAnswer, FieldList, IngestAnswer, RejectedPage } from '../../engine/model/api/events';
 import type { Result } from '../../engine/model/api/results';
 import type { SecretSummary } from '../../engine/model/api/secrets';
 import type { ActionAnswer, ActionPreview, Affected, SessionPage } from '../../engine/model/api/sessions';
@@ -60,7 +60,14 @@ export const ROUTES = {
   delete: route<ActionAnswer>('post', `${SOLUTION}/sessions/delete`),
   undo: route<Affected>('post', `${SOLUTION}/sessions/undo`),
   results: route<Page<Result>>('get', `${STREAM}/results`, page()),
-  rejected: route<Page<RejectedEvent>>('get', `${STREAM}/rejected`, page()),
+  rejected: route<RejectedPage>('get', `${STREAM}/rejected`, {
+    ...page(),
+    waiting: 0,
+    dismissed: 0,
+    dropped: 0,
+    bound: null,
+  }),
+  dismiss: route<DismissAnswer>('post', `${STREAM}/rejected/dismiss`),
   resend: route<IngestAnswer>('post', `${STREAM}/rejected/resend`),
   activity: route<Page<Activity>>('get', `${SOLUTION}/activity`, page()),
   fields: route<FieldList>('get', `${STREAM}/fields`, { fields: [], reads: [] }),
