@@ -38,14 +38,12 @@ export class OpenSessions {
     if (!(step?.function instanceof Aggregator)) {
       throw new Problem(422, `The stream "${stream.name}" has no aggregator, and so no sessions`);
     }
-    const { aggregate } = step.definition;
-    const { missing } = stream.definition;
     this.step = step;
     this.aggregator = step.function;
     this.shape = sessionShape(stream.definition, step.definition);
     this.filters = new Filters(filters, this.shape);
     this.lastId = step.function.table.lastId;
-    this.recipe = aggregate && { groupBy: aggregate.groupBy, values: aggregate.values, missing, steps: [] };
+    this.recipe = step.function instanceof Aggregate ? step.function.recipe : undefined;
     this.fetch = elsewhere && (() => elsewhere.sessions(this.aggregator, filters));
   }
 

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 import { combineResults, wholeOf } from '../core/results/combine';
+import { renamedResult } from '../core/results/renaming';
 import type { StreamResult } from '../core/results/result';
 import { type LoadedResult, jsonOf } from '../core/results/storage';
 import type { Stream } from '../core/streams/stream';
@@ -53,6 +54,7 @@ export class StoredResults {
 
   /** Whole blocks, so some results may lie outside the query. It lets other work in between them. */
   async *blocks(query: BlockQuery = {}): AsyncGenerator<ResultBlock> {
+    const { renamedValues } = this.stream.output;
     let sinceTurn = 0;
     const bounded = { before: this.end + 1, ...query };
     for await (const { first, atMs, count, content } of readLedger<ResultBlockContent>(
@@ -61,7 +63,9 @@ export class StoredResults {
       resultsLedger(this.stream),
       bounded
     )) {
-      yield { first, releasedAtMs: atMs, results: unpackResults(content) };
+      const stored = unpackResults(content);
+      const results = renamedValues.size > 0 ? stored.map((result) => renamedResult(result, renamedValues)) : stored;
+      yield { first, releasedAtMs: atMs, results };
       if ((sinceTurn += count + 10) >= RESULTS_PER_TURN) {
         sinceTurn = 0;
         await nextTurn();

@@ -58,7 +58,7 @@ export class Aggregate extends Aggregator<States> {
   readonly downstream: Upstream;
   readonly codec: Codec<States>;
   readonly measures: Measures;
-  private readonly recipe: Recipe;
+  readonly recipe: Recipe;
   private readonly when: CloseCondition | undefined;
   private readonly inBatch = new Set<Session<States>>();
   private readonly valuesText: string;
@@ -72,17 +72,20 @@ export class Aggregate extends Aggregator<States> {
     const { values, close } = definition;
     const { when } = close;
     const onArrival = !setup.upstream.onEventTime;
-    this.measures = within(['values'], () => new Measures(values, setup.isMissing, { onArrival }));
+    const identities = Object.keys(values).map((name) => ({ name, ...setup.identityOf(name) }));
+    const renamed = identities.filter(({ name, id }) => name !== id);
+    const ids = renamed.length > 0 ? Object.fromEntries(renamed.map(({ name, id }) => [name, id])) : undefined;
+    this.measures = within(['values'], () => new Measures(values, setup.isMissing, { ids, onArrival }));
     this.when =
       when === undefined
         ? undefined
         : within(['close', 'when'], () => new CloseCondition(when, this.measures, this.grouping, setup.isMissing));
-    const formerNames = Object.keys(values).map((name) => [name, setup.identityOf(name).formerNames ?? []] as const);
+    const formerNames = identities.map(({ name, formerNames = [] }) => [name, formerNames] as const);
     this.downstream = { onEventTime: true, hasMeta: true, renamedValues: withoutFields(new Map(formerNames)) };
     this.codec = statesCodec(this.measures);
     this.reads = [...groupBy, ...this.measures.fields, ...(this.when?.eventFields ?? [])];
-    this.recipe = { groupBy, values, missing: setup.stream.missing, steps: [] };
-    this.valuesText = JSON.stringify(values);
+    this.recipe = { groupBy, values, ids, missing: setup.stream.missing, steps: [] };
+    this.valuesText = JSON.stringify([values, ids]);
   }
 
   take(item: TimedItem, turn: Turn): Outcome {

@@ -5,6 +5,8 @@ import type { Fields, Value } from '../values/value';
 
 export interface Formula {
   name: string;
+  /** The values that it reads. */
+  uses: readonly string[];
   /** Null where the expression would reject an event, as on a division by zero: a result cannot be refused. */
   evaluate(values: Fields): Value;
 }
@@ -26,10 +28,9 @@ export function compileFormulas(values: ValuesDefinition): Formula[] {
     // A stream's spellings of a missing value are about its events: a sum of -1 is still a sum.
     const options = { isMissing: (value: Value | undefined) => value === null, known };
     const { evaluate, fields } = within([name, 'formula'], () => compileExpression(source, options));
-    for (const field of fields) {
-      visit(known.includes(field) ? field : field.replace(/\..*/, ''), [...users, name]);
-    }
-    ordered.set(name, { name, evaluate: orNull(evaluate) });
+    const uses = fields.map((field) => (known.includes(field) ? field : field.replace(/\..*/, '')));
+    uses.forEach((used) => visit(used, [...users, name]));
+    ordered.set(name, { name, uses, evaluate: orNull(evaluate) });
   }
 
   known.forEach((name) => visit(name, []));

@@ -44,11 +44,11 @@ export class Measure implements Source {
     const value = this.readValue(event);
     return value === null ? undefined : this.operation.read(value, this, event);
   }
+}
 
-  /** Whether a state of the other means the same here. `p` does not matter: it only picks the result. */
-  continues({ definition }: Measure): boolean {
-    return (['op', 'field', 'weight', 'where'] as const).every((key) => this.definition[key] === definition[key]);
-  }
+/** Whether a state of the one means the same in the other. `p` does not matter: it only picks the result. */
+export function continues(one: ValueDefinition, other: ValueDefinition): boolean {
+  return (['op', 'field', 'weight', 'where'] as const).every((key) => one[key] === other[key]);
 }
 
 /** Null if the value is missing. With no field, every event has a value. */

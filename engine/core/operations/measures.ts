@@ -6,7 +6,7 @@ import type { IsMissing } from '../values/missing';
 import type { Fields, Value } from '../values/value';
 
 import { compileFormulas, type Formula } from './formulas';
-import { Measure } from './measure';
+import { Measure, continues } from './measure';
 import type { Growing, States } from './operation';
 
 export type { States } from './operation';
@@ -20,7 +20,15 @@ export const MAX_DISTINCT_VALUES = 5_000_000;
 /** A few outdated counts cost less than writing everything afresh. */
 const OUTDATED_ALLOWANCE = 64;
 
+/**
+ * In a value's first slot, where no operation keeps a boolean: the value has missed some of the events that those
+ * beside it have seen. It is null from then on, and so is all that it is merged into.
+ */
+const INCOMPLETE = false;
+
 export interface MeasuresOptions {
+  /** The ids of the values whose id is not their name. */
+  ids?: Readonly<Record<string, string>> | undefined;
   /** Times are those of arrival. A whole batch shares one, so `first` and `last` must follow the order of `add`. */
   onArrival?: boolean;
 }
@@ -37,6 +45,8 @@ export class Measures {
 
   private readonly measures: Measure[] = [];
   private readonly byName = new Map<string, Measure>();
+  private readonly ids: ReadonlyMap<string, string>;
+  private readonly namesById = new Map<string, string>();
   private readonly formulas: readonly Formula[];
   private readonly boxed: readonly Measure[];
   private readonly growing: readonly Measure[];
@@ -48,9 +58,10 @@ export class Measures {
   private lastArrival: bigint | undefined;
 
   /** Throws a DefinitionFault whose path starts with the value's name. */
-  constructor(values: ValuesDefinition, isMissing: IsMissing, { onArrival = false }: MeasuresOptions = {}) {
+  constructor(values: ValuesDefinition, isMissing: IsMissing, { ids = {}, onArrival = false }: MeasuresOptions = {}) {
     for (const [name, { op, ...settings }] of Object.entries(values)) {
       setField(this.blankResults, name, null);
+      this.namesById.set(Object.hasOwn(ids, name) ? (ids[name] as string) : name, name);
       if (op !== undefined) {
         const measure = new Measure(name, { op, ...settings }, this.empty.length, isMissing);
         this.measures.push(measure);
@@ -59,6 +70,7 @@ export class Measures {
       }
     }
     this.names = Object.keys(values);
+    this.ids = new Map(Array.from(this.namesById, ([id, name]) => [name, id]));
     this.fields = [...new Set(this.measures.flatMap(({ fields }) => fields))];
     this.formulas = compileFormulas(values);
     this.boxed = this.measures.filter(({ operation }) => operation.boxed);
@@ -74,7 +86,7 @@ export class Measures {
   /** Makes later arrivals follow those in states from before a restart or an edit, even if the clock has gone back. */
   follow(states: States): void {
     for (const at of this.arrivalSlots) {
-      const time = (states[at] ?? 0n) as bigint;
+      const time = (states[at] || 0n) as bigint;
       this.lastArrival = time > (this.lastArrival ?? 0n) ? time : this.lastArrival;
     }
   }
@@ -116,7 +128,7 @@ export class Measures {
     let index = 0;
     for (const { operation, at } of this.measures) {
       const input = inputs[index++];
-      if (input !== undefined) {
+      if (input !== undefined && states[at] !== INCOMPLETE) {
         operation.add(states, at, input, time);
       }
     }
@@ -131,26 +143,36 @@ export class Measures {
 
   /** Leaves `from` unchanged and unshared. What `into` gains counts as growth. */
   merge(into: States, from: States): void {
-    for (const { operation, at } of this.measures) {
-      operation.merge(into, at, from, at);
+    for (const measure of this.measures) {
+      mergeValue(into, measure, from, measure.at);
     }
   }
 
   /** Every value, in the order of the definition. */
   results(states: States): Fields {
     const results = { ...this.blankResults };
+    let incomplete: string[] | undefined;
     for (const { name, operation, at, definition } of this.measures) {
-      setField(results, name, operation.result(states, at, definition));
+      if (states[at] === INCOMPLETE) {
+        (incomplete ??= []).push(name);
+      } else {
+        setField(results, name, operation.result(states, at, definition));
+      }
     }
-    for (const { name, evaluate } of this.formulas) {
-      setField(results, name, evaluate(results));
+    for (const { name, uses, evaluate } of this.formulas) {
+      // Or a formula that takes null for "no events" would hide the gap.
+      if (incomplete?.some((each) => uses.includes(each))) {
+        incomplete.push(name);
+      } else {
+        setField(results, name, evaluate(results));
+      }
     }
     return results;
   }
 
   result(states: States, name: string): Value {
     const measure = this.byName.get(name);
-    if (measure) {
+    if (measure && states[measure.at] !== INCOMPLETE) {
       return measure.operation.result(states, measure.at, measure.definition);
     }
     return this.names.includes(name) ? (this.results(states)[name] ?? null) : null;
@@ -160,7 +182,7 @@ export class Measures {
   save(states: States): Stored[] {
     const stored = this.saveFixed(states);
     for (const measure of this.growing) {
-      stored[measure.at] = growingAt(states, measure)?.whole() ?? null;
+      stored[measure.at] = growingAt(states, measure)?.whole() ?? stored[measure.at] ?? null;
     }
     return stored;
   }
@@ -168,7 +190,7 @@ export class Measures {
   /** All that the states hold then counts as growth. */
   load(stored: Stored): States {
     const slots = stored as readonly Stored[];
-    const states = this.loadGrown(stored, this.grows ? [this.growing.map(({ at }) => slots[at] ?? null)] : []);
+    const states = this.loadGrown(stored, this.grows ? [this.growing.map(({ at }) => slots[at] || null)] : []);
     this.regrow(states);
     return states;
   }
@@ -177,10 +199,10 @@ export class Measures {
   saveFixed(states: States): Stored[] {
     const stored = states.slice() as Stored[];
     for (const { operation, at } of this.boxed) {
-      stored[at] = states[at] === null ? null : (operation.boxed?.save(states[at]) ?? null);
+      stored[at] &&= operation.boxed?.save(states[at]) ?? null;
     }
     for (const { at } of this.growing) {
-      stored[at] = null;
+      stored[at] &&= null;
     }
     return stored;
   }
@@ -196,13 +218,13 @@ export class Measures {
     const slots = fixed as readonly Stored[];
     const states: States = slots.slice();
     for (const { operation, at } of this.boxed) {
-      states[at] = slots[at] ? operation.boxed?.load(slots[at]) : null;
+      states[at] = slots[at] && operation.boxed?.load(slots[at]);
     }
     this.growing.forEach(({ operation, at }, index) => {
       const gains = growths.map((growth) => (growth as ReadonlyArray<Stored[] | null>)[index] ?? []);
       const part = gains.some((gained) => gained.length > 0) ? operation.growing?.() : undefined;
       gains.forEach((gained) => part?.restore(gained));
-      states[at] = part ?? null;
+      states[at] = slots[at] === INCOMPLETE ? INCOMPLETE : (part ?? null);
     });
     return states;
   }
@@ -225,28 +247,56 @@ export class Measures {
     return outdated > live + OUTDATED_ALLOWANCE;
   }
 
-  /** Carries states over from an earlier definition, by name. Other values start empty, and all counts as growth. */
-  adopt(previous: Measures, states: States): States {
+  /** What one of these values was called in an earlier definition, if that had it. */
+  nameIn(previous: Measures, name: string): string | undefined {
+    const idThere = previous.ids.get(name);
+    // The results of an aggregate that this one has replaced know its values by name alone.
+    const isNamesake = idThere !== undefined && !this.namesById.has(idThere);
+    return previous.namesById.get(this.ids.get(name) as string) ?? (isNamesake ? name : undefined);
+  }
+
+  /** Carries states over from an earlier definition. A value that it lacked is incomplete. All counts as growth. */
+  adopt(previous: Measures, states: States, goesOn = continues): States {
     const adopted = this.create();
     for (const measure of this.measures) {
-      const before = previous.byName.get(measure.name);
-      if (before && measure.continues(before)) {
-        measure.operation.merge(adopted, measure.at, states, before.at);
+      const before = this.measureIn(previous, measure.name);
+      if (before && goesOn(measure.definition, before.definition)) {
+        mergeValue(adopted, measure, states, before.at);
+      } else {
+        adopted[measure.at] = INCOMPLETE;
       }
     }
     return adopted;
   }
 
-  /** The values that keep their name, but whose states would no longer mean the same. */
-  conflicts(previous: Measures): string[] {
+  /** The values whose earlier states would no longer mean the same. */
+  conflicts(previous: Measures, goesOn = continues): string[] {
     return this.names.filter((name) => {
-      const before = previous.byName.get(name);
-      const now = this.byName.get(name);
-      return previous.names.includes(name) && (before && now ? !now.continues(before) : before !== now);
+      const [before, now] = [this.measureIn(previous, name), this.byName.get(name)];
+      const isKept = before && now ? goesOn(now.definition, before.definition) : before === now;
+      return !isKept && this.nameIn(previous, name) !== undefined;
     });
+  }
+
+  /** The values of an earlier definition whose states have no place here. */
+  dropped(previous: Measures): string[] {
+    const kept = new Set(this.names.map((name) => this.nameIn(previous, name)));
+    return previous.measures.flatMap(({ name }) => (kept.has(name) ? [] : name));
+  }
+
+  private measureIn(previous: Measures, name: string): Measure | undefined {
+    return previous.byName.get(this.nameIn(previous, name) ?? '');
   }
 }
 
 function growingAt(states: States, { at }: Measure): Growing | null {
-  return states[at] as Growing | null;
+  return (states[at] as Growing | null | typeof INCOMPLETE) || null;
+}
+
+function mergeValue(into: States, { operation, at }: Measure, from: States, fromAt: number): void {
+  if (from[fromAt] === INCOMPLETE) {
+    into[at] = INCOMPLETE;
+  } else if (into[at] !== INCOMPLETE) {
+    operation.merge(into, at, from, fromAt);
+  }
 }

@@ -3,10 +3,11 @@ import type { ValueDefinition } from '../../model/definition/values';
 import { asRejection } from '../errors';
 import { compileMap } from '../functions/map';
 import { Measures, type States } from '../operations/measures';
+import { type RenamedValues, withCurrentNames } from '../streams/current-names';
 import { parseInstant } from '../time/instant';
 import { Grouping } from '../values/grouping';
 import { missingTest } from '../values/missing';
-import type { Fields } from '../values/value';
+import type { Fields, Value } from '../values/value';
 
 import type { Part, Recipe, StreamResult } from './result';
 
@@ -15,11 +16,12 @@ export class Maker {
   readonly measures: Measures;
   readonly grouping: Grouping;
   private readonly steps: ReadonlyArray<ReturnType<typeof compileMap> | 'lookup'>;
-  private readonly readers = new WeakMap<Recipe, Measures>();
+  private readonly renamed: RenamedValues;
   private static readonly made = new WeakMap<Recipe, Maker>();
 
   private constructor(private readonly recipe: Recipe) {
-    this.measures = new Measures(recipe.values, missingTest(recipe.missing));
+    this.measures = new Measures(recipe.values, missingTest(recipe.missing), { ids: recipe.ids });
+    this.renamed = new Map(recipe.renamed);
     this.grouping = new Grouping(recipe.groupBy);
     this.steps = recipe.steps.map((step) =>
       step === 'lookup' ? step : compileMap(step.map, missingTest(step.missing))
@@ -32,29 +34,33 @@ export class Maker {
     return maker;
   }
 
-  /** A part's states, fitted by name to this recipe, which may be a later one. */
+  /** A part's states, fitted to this recipe, which may be a later one. */
   statesOf({ recipe, states }: Part): States {
     if (recipe === this.recipe) {
       return this.measures.load(states);
     }
-    const reader = this.readers.get(recipe) ?? this.readerOf(recipe);
-    this.readers.set(recipe, reader);
-    return this.measures.adopt(reader, reader.load(states));
+    const { measures } = Maker.of(recipe);
+    return this.measures.adopt(measures, measures.load(states), sameState);
   }
 
   /** The values that another recipe works out by another operation, so that its parts cannot add to them. */
   unmergeable(other: Recipe): string[] {
-    return Object.entries(other.values)
-      .filter(
-        ([name, value]) => value.op && this.recipe.values[name]?.op && !sameState(value, this.recipe.values[name])
-      )
-      .map(([name]) => name);
+    const conflicts = this.measures.conflicts(Maker.of(other).measures, sameState);
+    return conflicts.filter((name) => this.recipe.values[name]?.op);
+  }
+
+  /** The value that has this name today; null if the recipe lacks it. */
+  value(states: States, name: string): Value {
+    const { measures, renamed } = this;
+    return renamed.size > 0
+      ? (withCurrentNames(measures.results(states), renamed)[name] ?? null)
+      : measures.result(states, name);
   }
 
   /** Runs the maps and lookups that followed the aggregate. A map that fails leaves its fields null. */
   finish(data: Fields, lookedUp: readonly Fields[]): Fields {
     const rows = lookedUp.values();
-    return this.steps.reduce((fields: Fields, step) => {
+    const finished = this.steps.reduce((fields: Fields, step) => {
       try {
         return step === 'lookup' ? { ...fields, ...rows.next().value } : step.apply(fields);
       } catch (error) {
@@ -62,18 +68,11 @@ export class Maker {
         return { ...fields, ...Object.fromEntries((step === 'lookup' ? [] : step.sets).map((name) => [name, null])) };
       }
     }, data);
-  }
-
-  /** Reads the states of an earlier recipe. A value whose operation is the same goes on, whatever else was edited. */
-  private readerOf(earlier: Recipe): Measures {
-    const values = Object.entries(earlier.values).map(([name, value]) => {
-      const current = this.recipe.values[name];
-      return [name, value.op && current && sameState(value, current) ? current : value];
-    });
-    return new Measures(Object.fromEntries(values), missingTest(earlier.missing));
+    return withCurrentNames(finished, this.renamed);
   }
 }
 
+/** Between released parts, a value whose operation is the same goes on, whatever else was edited. */
 function sameState(one: ValueDefinition, other: ValueDefinition): boolean {
   return one.op === other.op && (one.weight === undefined) === (other.weight === undefined);
 }
@@ -113,11 +112,9 @@ export function combineResults(results: readonly StreamResult[]): StreamResult {
   const states = maker.measures.create();
   parts.forEach((part) => maker.measures.merge(states, maker.statesOf(part)));
 
-  const unknown = [...new Set(parts.map((part) => part.recipe))].flatMap((other) => maker.unmergeable(other));
   const data = {
     ...maker.grouping.groupOf(key),
     ...maker.measures.results(states),
-    ...Object.fromEntries(unknown.map((name) => [name, null])),
     meta: combinedMeta(results.map(metaOf)),
   };
   return {

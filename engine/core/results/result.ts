@@ -8,9 +8,13 @@ export type RecipeStep = { map: Record<string, string | null>; missing: readonly
 export interface Recipe {
   groupBy: readonly string[];
   values: ValuesDefinition;
+  /** The ids of the values whose id is not their name. */
+  ids?: Readonly<Record<string, string>> | undefined;
   missing: readonly string[];
   /** The maps and lookups that follow the aggregate, in order. */
   steps: readonly RecipeStep[];
+  /** Set on reading, if values have been renamed since: each current name with its former ones. */
+  renamed?: ReadonlyArray<readonly [name: string, former: readonly string[]]> | undefined;
 }
 
 /** What lets a result be combined with others of its group and period. */

@@ -18,6 +18,7 @@ export function leanReader(
 
   const serves = (recipe: Recipe): boolean =>
     recipe.steps.length === 0 &&
+    recipe.renamed === undefined &&
     groupBy.every((field) => recipe.groupBy.includes(field)) &&
     values.every((name) => Object.hasOwn(recipe.values, name)) &&
     (values.length === 0 || Object.values(recipe.values).every(({ op = '' }) => !LARGE_STATES.includes(op)));

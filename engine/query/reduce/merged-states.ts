@@ -8,8 +8,6 @@ export class MergedStates {
   private newest: Part;
   private maker: Maker;
   private states: States;
-  /** Values whose operation was changed between the results. */
-  private lost: readonly string[] = [];
 
   constructor(first: Part) {
     this.newest = first;
@@ -23,13 +21,11 @@ export class MergedStates {
       this.newest = part;
       this.maker = Maker.of(part.recipe);
       this.states = this.maker.statesOf(earlier);
-      this.lost = [...new Set([...this.lost, ...this.maker.unmergeable(earlier.recipe)])];
     }
     this.maker.measures.merge(this.states, this.maker.statesOf(part));
   }
 
   value(name: string): Value {
-    const { measures } = this.maker;
-    return measures.names.includes(name) && !this.lost.includes(name) ? measures.result(this.states, name) : null;
+    return this.maker.value(this.states, name);
   }
 }

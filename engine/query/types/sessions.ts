@@ -52,9 +52,9 @@ export async function sessions(query: Query<'sessions'>, { engine, nowMs, pacer 
 function columnsOf(open: OpenSessions, link: Link, nowMs: number): Column[] {
   const { aggregator, shape } = open;
   const own = [
-    ...shape.groupBy.map((name, index): Column => ({
+    ...shape.groupBy.map((name): Column => ({
       name,
-      read: ({ key }) => aggregator.grouping.valuesOf(key)[index] ?? null,
+      read: ({ key }) => aggregator.grouping.valuesOf(key)[aggregator.grouping.fields.indexOf(name)] ?? null,
       field: textColumn,
     })),
     ...shape.values
