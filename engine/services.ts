@@ -1,23 +1,34 @@
 import type { Gate, Services } from './api/route';
 import { Connectors } from './connectors/connectors';
 import { standardChores } from './runtime/chores';
+import { editorOf } from './runtime/edits/edit';
 import { historyChore } from './runtime/history/recorder';
 import { Provisioning } from './runtime/provisioning';
+import { reseal } from './runtime/secrets/key-upkeep';
 import { sessionsOf } from './runtime/sessions';
 import { Topologies } from './runtime/topology/topologies';
 
 /** Starts what runs beside the runtime of a single engine, or of a cluster's home. It all stops when that closes. */
-export async function startServices(gate: Gate, solutionsDir: string | undefined): Promise<Services> {
+export async function startServices(
+  gate: Gate,
+  solutionsDir: string | undefined,
+  { sessions, edit }: Pick<Services, 'sessions' | 'edit'> = {
+    sessions: sessionsOf(gate.runtime),
+    edit: editorOf(gate.runtime),
+  }
+): Promise<Services> {
   const { runtime } = gate;
-  const provisioning = new Provisioning(runtime, solutionsDir);
-  await provisioning.apply();
+  await reseal(runtime);
+  const provisioning = new Provisioning(runtime, edit, solutionsDir);
+  const provisioningChores = await provisioning.start();
   // First, so that sessions are held for their inputs before the clock looks at them.
   const connectors = new Connectors(runtime);
-  runtime.addChores(...standardChores(runtime), historyChore(runtime));
+  runtime.addChores(...standardChores(runtime), historyChore(runtime), ...provisioningChores);
 
   return {
     ...gate,
-    sessions: sessionsOf(runtime),
+    sessions,
+    edit,
     provisioning,
     connectors,
     topologies: new Topologies(runtime),

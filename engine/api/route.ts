@@ -12,6 +12,7 @@ import { z } from 'zod';
 import type { Connectors } from '../connectors/connectors';
 import type { Role } from '../model/api/access';
 import type { Actor } from '../runtime/context';
+import type { Editor } from '../runtime/edits/edit';
 import type { Hosted } from '../runtime/hosted';
 import type { Provisioning } from '../runtime/provisioning';
 import type { Runtime } from '../runtime/runtime';
@@ -56,6 +57,7 @@ export interface Gate {
 /** What routes work with. */
 export interface Services extends Gate {
   sessions: Sessions;
+  edit: Editor;
   provisioning: Provisioning;
   topologies: Topologies;
   connectors: Connectors;

@@ -15,6 +15,7 @@ import type { Api, Gate, Routes, Services } from './route';
 import { accessRoutes } from './routes/access';
 import { actionRoutes } from './routes/actions';
 import { connectorRoutes } from './routes/connectors';
+import { definitionRoutes } from './routes/definitions';
 import { engineRoutes } from './routes/engine';
 import { eventRoutes } from './routes/events';
 import { queryRoutes } from './routes/query';
@@ -26,6 +27,7 @@ import { topologyRoutes } from './routes/topologies';
 
 const ROUTES: readonly Routes[] = [
   solutionRoutes,
+  definitionRoutes,
   eventRoutes,
   sessionRoutes,
   actionRoutes,

@@ -44,15 +44,20 @@ export class Catalogue {
   }
 
   private async read(): Promise<void> {
-    const versions = await this.home.recordVersions();
-    const changes: Partial<Edition> = {};
-    for (const kind of Object.keys(this.edition) as Kind[]) {
-      if (versions.get(kind) !== this.versions.get(kind)) {
-        Object.assign(changes, { [kind]: await readRecords(this.home, kind) });
+    let { edition, versions } = this;
+    // A definition and its tables change in one commit, so the kinds are read until all are of one moment.
+    for (;;) {
+      const [known, latest] = [versions, await this.home.recordVersions()];
+      const changed = (Object.keys(edition) as Kind[]).filter((kind) => latest.get(kind) !== known.get(kind));
+      if (changed.length === 0) {
+        break;
       }
+      for (const kind of changed) {
+        edition = { ...edition, [kind]: await readRecords(this.home, kind) };
+      }
+      versions = latest;
     }
-    this.versions = versions;
-    this.edition = Object.keys(changes).length > 0 ? { ...this.edition, ...changes } : this.edition;
+    [this.edition, this.versions] = [edition, versions];
   }
 
   private async apply(transaction: Transaction, edition: Edition): Promise<void> {
@@ -72,6 +77,10 @@ export class Catalogue {
         install(transaction, hosted, hosted);
       } else if (current.record.revision < record.revision) {
         await this.revise(transaction, current);
+      }
+      // A pause comes without a revision.
+      if (hosted.record.revision === record.revision) {
+        hosted.record = record;
       }
     }
     state.tokens.clear();

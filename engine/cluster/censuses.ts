@@ -1,3 +1,4 @@
+import type { Deduplicate } from '../core/functions/deduplicate';
 import { Aggregator } from '../core/sessions/aggregator';
 import type { Census } from '../core/sessions/session-table';
 import type { Transaction } from '../runtime/transaction';
@@ -8,11 +9,11 @@ import type { Post } from './exchange/post';
 import { type Stage, stagesOf } from './stages';
 import { coalesced } from './waiting';
 
-/** Of `deduplicate`, it only matters whether it remembers any id. */
+/** A `deduplicate` counts its ids as sessions. */
 function censusOf({ function: own }: Stage): Census {
   return own instanceof Aggregator
     ? own.census
-    : { sessions: Math.min(own.journal.size, 1), oldestMs: null, newestMs: null };
+    : { sessions: (own as Deduplicate).idCount, oldestMs: null, newestMs: null };
 }
 
 /** Adds to each of a partition's commits how many sessions it has, so that they can be counted while it is away. */

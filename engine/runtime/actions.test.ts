@@ -154,7 +154,7 @@ describe('undo', () => {
       solutionOf([{ aggregate: { groupBy: 'k', values: { ...values, sum: { op: 'sum', field: 'v' } } } }])
     );
     await undo(engine, activity);
-    expect(await engine.sessions()).toMatchObject([{ values: { users: 0, sum: 5 } }]);
+    expect(await engine.sessions()).toMatchObject([{ values: { users: null, sum: 5 } }]);
   });
 
   test('is offered for 24 hours', async () => {

@@ -1,5 +1,5 @@
 import type { ConnectorStatus } from '../model/api/connectors';
-import type { SolutionSummary } from '../model/api/solutions';
+import type { SolutionSummary, StreamStatus } from '../model/api/solutions';
 import type { TableSummary } from '../model/api/tables';
 import { type SolutionSource, solutionSchema } from '../model/definition/solution';
 import type { Sandbox } from '../core/sandbox';
@@ -7,7 +7,9 @@ import { timestampOf } from '../core/sessions/views';
 import { inputFields } from '../core/solution/input-fields';
 import type { Lineage } from '../core/solution/lineage';
 import { ownerFor } from '../core/solution/owners';
+import type { Ancestry } from '../core/solution/renames';
 import { Solution } from '../core/solution/solution';
+import { statusOf } from '../core/streams/status';
 import type { Stream } from '../core/streams/stream';
 import type { Fields } from '../core/values/value';
 import type { LedgerId, Write } from '../store/store';
@@ -34,6 +36,10 @@ export interface SolutionRecord {
   lineage?: Lineage | undefined;
   /** The ids of the streams that take no input. It changes without a new revision. */
   paused?: readonly string[] | undefined;
+  /** In a cluster: no stream takes input, since sessions are being flushed for an edit. */
+  isFlushing?: boolean | undefined;
+  /** The whole webhook URLs, encrypted, by the placeholders that stand for them in `text` and `source`. */
+  sealedUrls?: Record<string, string> | undefined;
 }
 
 export interface Revision {
@@ -55,7 +61,11 @@ export function compileRevision(
   };
   const { source, lineage } = record;
   const solution = new Solution(solutionSchema.parse(source), { sandbox, tables, ownerOf, lineage, previous });
-  return { record: { ...record, owners }, solution };
+  const paused = record.paused?.filter((id) => {
+    const stream = solution.streamWithId(id);
+    return stream && stream.definition.from === undefined;
+  });
+  return { record: { ...record, owners, paused }, solution };
 }
 
 /** A solution as an engine keeps it: its current revision, its tables, and where it stands in the store. */
@@ -96,6 +106,11 @@ export class Hosted {
     };
   }
 
+  get ancestry(): Ancestry {
+    const { lineage = {}, revision } = this.record;
+    return { definition: this.solution.definition, lineage, revision };
+  }
+
   get owners(): string[] {
     return [this.record.uid, ...this.logs.keys()];
   }
@@ -105,7 +120,12 @@ export class Hosted {
   }
 
   isPaused({ id }: Stream): boolean {
-    return this.record.paused?.includes(id) ?? false;
+    const { isFlushing, paused = [] } = this.record;
+    return isFlushing ?? paused.includes(id);
+  }
+
+  statusOf(stream: Stream): StreamStatus {
+    return statusOf(stream, this.isPaused(stream), this.tables);
   }
 
   ledger(name: string): LedgerId {

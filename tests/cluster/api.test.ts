@@ -172,6 +172,67 @@ describe('answers as a single engine does', () => {
     await both(shops, (shop) => shop.remove());
     expect(await refusalOf(shopAt(one, 'edited').send(ordersOf(1)))).toMatchObject({ status: 404 });
   });
+
+  test('for renames, losses, pauses and rollbacks', async () => {
+    const once = { name: 'once', deduplicate: { by: ['price', 'customer'] } };
+    const shops = await twins('renamed', [once, basket()]);
+    const { total, products } = basket().aggregate.values;
+    const renamed = [
+      { name: 'unique', deduplicate: { by: ['customer', 'price'] } },
+      basket({ values: { amount: total, products } }),
+    ];
+    await both(shops, async (shop) => (await shop.define(renamed)).revision);
+    await Promise.all([shops.spread.send(ordersOf(40)), shops.alone.send(ordersOf(40))]);
+    expect(await both(shops, async (shop) => (await shop.sessions({ search: 'c0' })).items[0].values)).toEqual({
+      amount: 12.3,
+      products: 3,
+    });
+    expect(await both(shops, (shop) => refusalOf(shop.define([basket({ values: { amount: total } })])))).toMatchObject({
+      plan: {
+        loses: [
+          { what: 'seenIds', count: 120 },
+          { what: 'openValues', count: 40 },
+        ],
+      },
+    });
+
+    await both(shops, async (shop) => (await shop.post('streams/orders/pause')).paused);
+    await both(shops, async (shop) => (await shop.post('rollback', { to: 1 })).revision);
+    for (const engine of [one, other]) {
+      expect(await refusalOf(shopAt(engine, 'renamed').send(ordersOf(1)))).toMatchObject({ status: 503 });
+    }
+    await both(shops, async (shop) => (await shop.post('streams/orders/resume')).paused);
+    await Promise.all([shopAt(one, 'renamed').send(ordersOf(40)), shops.alone.send(ordersOf(40))]);
+    await both(shops, (shop) => shop.act('flush'));
+    expect(
+      await both(shops, async (shop) => (await shop.results()).find(({ customer }) => customer === 'c0').total)
+    ).toBe(12.3);
+  });
+});
+
+test('flushes and saves while events keep coming, and loses none', async () => {
+  const shop = shopAt(one, 'flushed');
+  const later = (period) => ({ name: 'all', aggregate: { period, values: { all: { op: 'sum', field: 'total' } } } });
+  await shop.define([basket(), later('year')]);
+  await shop.send([{ customer: 'first', price: 1 }]);
+  let [sent, isSending] = [1, true];
+  const senders = [one, other].map(async (engine, index) => {
+    for (let number = 0; isSending; number++, sent++) {
+      const headers = { 'idempotency-key': `${index}-${number}` };
+      await persistently(() => shopAt(engine, 'flushed').send([{ customer: `c${number}`, price: 1 }], headers));
+    }
+  });
+  const json = {
+    name: 'flushed',
+    streams: [{ name: 'orders', functions: [basket({ period: 'month' }), later('month')] }],
+  };
+  await other.client.call('PUT', '/v1/solutions/flushed?flush=true', { json }).finally(() => (isSending = false));
+  await Promise.all(senders);
+
+  await shop.act('flush');
+  await shop.act('flush', { function: 'all' });
+  expect((await shop.results()).reduce((sum, { all }) => sum + all, 0)).toBe(sent);
+  expect(await shop.aggregator()).toMatchObject({ period: 'month' });
 });
 
 test('keeps the order of requests that go to different engines, and counts a repeated key once', async () => {

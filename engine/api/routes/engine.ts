@@ -7,6 +7,8 @@ import { Problem } from '../../model/api/problem';
 import { engineStatusSchema } from '../../model/api/status';
 import { diskWarningOf } from '../../runtime/admission';
 import type { Runtime } from '../../runtime/runtime';
+import { keyWarnings } from '../../runtime/secrets/key-upkeep';
+import { tableWarnings } from '../../runtime/tables';
 import { StoreRefusal } from '../../store/store';
 import { METRICS_TYPE, metricsOf } from '../metrics';
 import { type Api, type Routes, operation } from '../route';
@@ -66,6 +68,8 @@ export const engineRoutes: Routes = (api, services) => {
         warnings: [
           ...troubles.flatMap((trouble) => trouble || []),
           ...provisioning.warningsFor(state, org),
+          ...keyWarnings(runtime.context.keys, state, org),
+          ...tableWarnings(solutions),
           ...connectorWarnings(solutions),
           ...(services.warningsFor?.(solutions) ?? []),
         ],

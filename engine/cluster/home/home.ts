@@ -23,6 +23,7 @@ import { HOME } from '../partitions';
 import { Peers } from '../peers';
 import { stagesOf, targetsOf } from '../stages';
 
+import { clusterEditorOf, resumeInput } from './editor';
 import { elsewhereOf } from './elsewhere';
 import { Guard } from './guard';
 import { metricsFor, warningsFor } from './health';
@@ -45,6 +46,7 @@ function shareOf(post: Post, censuses: Censuses, peers: Peers): Share {
     outboxOf: (transaction, hosted) => new Dispatch(transaction, hosted, post),
     commit: (transaction, writes) => post.commit(transaction, writes),
     admit: ({ record }) => member.directory.admit(record.uid),
+    survey: (...edit) => guard.survey(...edit),
     approve: (...edit) => guard.approve(...edit),
     elsewhere: (hosted) => elsewhereOf(hosted, member, censuses, peers),
   };
@@ -90,13 +92,14 @@ export async function openHome(
   try {
     inbox.start();
     const operations = new Operations(runtime, post, censuses, closing.signal, (cause) => claim.giveUp(cause));
-    const services = await startServices({ runtime, adminTokenHash: hashOfToken(member.adminToken) }, solutionsDir);
     const sessions = new SpreadSessions({ member, runtime, censuses, peers, operations });
+    await resumeInput(runtime);
+    const gate = { runtime, adminTokenHash: hashOfToken(member.adminToken) };
+    const services = await startServices(gate, solutionsDir, { sessions, edit: clusterEditorOf(runtime, sessions) });
     const api = await buildApi(
       {
         ...services,
         url,
-        sessions,
         warningsFor: (all) => warningsFor(member, all),
         metricsFor: (all) => metricsFor(member, all),
       },

@@ -129,7 +129,7 @@ describe('an edited definition', () => {
     before.takeGrowth(old);
     const states = after.adopt(before, old);
     expect(after.conflicts(before)).toEqual([]);
-    expect(after.results(states)).toEqual({ count: 0, distinct: 2, sum: 3, twice: 6 });
+    expect(after.results(states)).toEqual({ count: null, distinct: 2, sum: 3, twice: 6 });
     expect(after.takeGrowth(states)).toEqual([['1', '2']]);
   });
 

@@ -109,7 +109,7 @@ export class Solution {
     due.forEach((each) => each.tick(turn, Math.ceil(budget / due.length)));
   }
 
-  /** Takes over all state that still has its owner. `refuseConflicts` must have passed. */
+  /** Takes over all state that still has its owner. No aggregator may have sessions that do not fit. */
   adopt(previous: Solution): void {
     const earlier = new Map(previous.stateful.map((each) => [each.journal.owner, each]));
     for (const each of this.stateful) {

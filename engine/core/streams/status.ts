@@ -1,6 +1,8 @@
 import type { Account, StreamStatus } from '../../model/api/solutions';
+import type { Tables } from '../functions/function';
 import { Aggregator } from '../sessions/aggregator';
 import { timestampOf } from '../sessions/views';
+import type { Fields } from '../values/value';
 
 import type { Step, Stream } from './stream';
 
@@ -12,7 +14,19 @@ export function accountOf({ tally, function: each }: Step): Account {
   return { in: tally.in, passed, filtered, duplicate, rejected, open, released, deleted };
 }
 
-export function statusOf({ name, record, steps }: Stream, paused: boolean): StreamStatus {
+/** Why a step rejects every event, if it is a lookup and its table has these rows, or is absent. */
+export function lookupFaultOf(
+  { definition, function: each }: Step,
+  rows: readonly Fields[] | undefined
+): string | undefined {
+  const table = definition.lookup?.table;
+  if (table === undefined || each.journal) {
+    return undefined;
+  }
+  return rows ? each.faultIn?.(table, rows) : `the table "${table}" has not been uploaded`;
+}
+
+export function statusOf({ name, record, steps }: Stream, paused: boolean, tables: Tables): StreamStatus {
   return {
     name,
     paused,
@@ -24,6 +38,7 @@ export function statusOf({ name, record, steps }: Stream, paused: boolean): Stre
       name: step.name,
       kind: step.kind,
       events: accountOf(step),
+      fault: lookupFaultOf(step, tables.get(step.definition.lookup?.table ?? '')),
       sessionsOpened: step.tally.sessionsOpened,
       sessionsReleased: step.tally.sessionsReleased,
       lastEventAt: timestampOf(step.tally.lastEventAtMs),

@@ -59,7 +59,7 @@ test('a query that an edit overtakes starts again', async () => {
     engine.ok('PUT', S, solutionOf([{ aggregate: { groupBy: 'k', period: 'month', values: edited } }]))
   );
 
-  expect(await numbers(engine, soFar)).toEqual({ 'A sum': 5, 'A n': 0 });
+  expect(await numbers(engine, soFar)).toEqual({ 'A sum': 5, 'A n': null });
 });
 
 test.each([

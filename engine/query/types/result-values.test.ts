@@ -126,14 +126,14 @@ test('plain events are averaged, the last of a batch is the last, and text is le
   expect(await refusal(engine, total)).toMatch(/^400 Choose a value/);
 });
 
-test('results from before an edit still merge, by the names of their values', async () => {
+test('results from before an edit still merge, and a value that only some of them have is null', async () => {
   const engine = await TestEngine.running([summing({ period: 'minute', values: { avg: VALUES.avg } })], ON_EVENT_TIME);
   await release(engine, { t: at(-120), k: 'A', v: 1, u: 'x' }, { t: at(-120), k: 'A', v: 2, u: 'x' });
   const values = { users: VALUES.users, avg: VALUES.avg };
   await engine.ok('PUT', S, solutionOf([summing({ period: 'minute', values })], ON_EVENT_TIME));
   await release(engine, { t: at(-60), k: 'A', v: 9, u: 'y' });
 
-  expect(await numbers(engine, { ...total, values: ['avg', 'users'] })).toEqual({ 'A avg': 4, 'A users': 1 });
+  expect(await numbers(engine, { ...total, values: ['avg', 'users'] })).toEqual({ 'A avg': 4, 'A users': null });
 });
 
 test('however events are cut into parts, each point equals a count made from the events', async () => {
