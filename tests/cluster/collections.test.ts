@@ -89,13 +89,14 @@ describe('an aggregator in a collection of its own', () => {
 
   it('goes through the edits that it missed, and holds sessions on event time, after a takeover', async () => {
     const { total, products } = basket().aggregate.values;
-    await shop.define([basket({ collection: 'edge', values: { total } })]);
+    const streams = [{ name: 'orders', functions: [basket({ collection: 'edge', values: { total } })] }];
+    await front.client.call('PUT', `/v1/solutions/${shop.name}?allowLoss=true`, { json: { name: shop.name, streams } });
     await shop.define([basket({ collection: 'edge', values: { products: { ...products, op: 'count' }, total } })]);
     const startedAtMs = Date.now();
     await joinEdge();
 
     const { items } = await shop.sessions({ group: '{"customer":"c0"}' });
-    expect(items).toMatchObject([{ values: { total: 12.3, products: 0 } }]);
+    expect(items).toMatchObject([{ values: { total: 12.3, products: null } }]);
     const [held] = (await shopAt(front, 'late').sessions()).items;
     expect(Date.parse(held.timeoutAt)).toBeGreaterThanOrEqual(startedAtMs + 30_000);
   });

@@ -6,6 +6,7 @@ import { timestampOf } from '../../core/sessions/views';
 import { Problem } from '../../model/api/problem';
 import { engineStatusSchema } from '../../model/api/status';
 import { diskWarningOf } from '../../runtime/admission';
+import { backUp } from '../../runtime/backup';
 import type { Runtime } from '../../runtime/runtime';
 import { keyWarnings } from '../../runtime/secrets/key-upkeep';
 import { tableWarnings } from '../../runtime/tables';
@@ -84,7 +85,7 @@ export const engineRoutes: Routes = (api, services) => {
       if (!caller.isRoot) {
         throw new Problem(403, "A backup holds every organisation's data, so it needs the engine's admin token");
       }
-      const copy = await store.backup().catch((error: unknown) => {
+      const copy = await backUp(runtime).catch((error: unknown) => {
         throw error instanceof StoreRefusal ? new Problem(501, error.message) : error;
       });
       const { usedBytes, freeBytes } = await store.diskUse();

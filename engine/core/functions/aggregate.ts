@@ -3,7 +3,7 @@ import { type AggregateDefinition, isCalendarPeriod } from '../../model/definiti
 import { type Duration, durationMs } from '../../model/duration';
 import { within } from '../errors';
 import { Measures, type States } from '../operations/measures';
-import type { Recipe, StreamResult } from '../results/result';
+import type { Part, Recipe, StreamResult } from '../results/result';
 import { Aggregator, type AggregatorSettings } from '../sessions/aggregator';
 import { placementOf } from '../sessions/placement';
 import { type Codec, Intake, type Session } from '../sessions/session';
@@ -59,6 +59,9 @@ export class Aggregate extends Aggregator<States> {
   readonly codec: Codec<States>;
   readonly measures: Measures;
   readonly recipe: Recipe;
+  /** Set if a topology combines the sessions of several groups, which takes their states. */
+  sharesStates = false;
+  private readonly sessionRecipe: Recipe;
   private readonly when: CloseCondition | undefined;
   private readonly inBatch = new Set<Session<States>>();
   private readonly valuesText: string;
@@ -85,6 +88,7 @@ export class Aggregate extends Aggregator<States> {
     this.codec = statesCodec(this.measures);
     this.reads = [...groupBy, ...this.measures.fields, ...(this.when?.eventFields ?? [])];
     this.recipe = { groupBy, values, ids, missing: setup.stream.missing, steps: [] };
+    this.sessionRecipe = { ...this.recipe, ofSessions: true };
     this.valuesText = JSON.stringify([values, ids]);
   }
 
@@ -132,7 +136,7 @@ export class Aggregate extends Aggregator<States> {
 
   release(session: Session<States>, reason: ReleaseReason, turn: Turn): void {
     this.close(session, 'released');
-    const { data, time, part } = this.resultOf(session, reason);
+    const { data, time, part = this.sharedPartOf(session) } = this.resultOf(session, reason);
     this.setup.emit(timedItem(data, time, this.boundsOf(session).end, part), turn);
   }
 
@@ -194,6 +198,12 @@ export class Aggregate extends Aggregator<States> {
   protected override prepareSessions(): void {
     super.prepareSessions();
     this.table.byId.forEachPair((_, { state }) => this.measures.follow(state));
+  }
+
+  private sharedPartOf({ key, state }: Session<States>): Part | undefined {
+    return this.sharesStates
+      ? { key, states: this.measures.save(state), recipe: this.sessionRecipe, lookedUp: [] }
+      : undefined;
   }
 
   private isFull({ count }: Session): boolean {

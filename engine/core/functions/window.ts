@@ -83,7 +83,11 @@ abstract class Window extends Aggregator<EventBuffer> {
     if (this.setup.isLast) {
       const bounds = this.boundsOf(session);
       const events = Array.from(session.state.data(), (event) => withCurrentNames(event, renamedValues));
-      const data = { ...this.grouping.groupOf(session.key), events, meta: this.metaOf(session, reason, bounds) };
+      const data = {
+        ...this.grouping.groupOf(session.key),
+        events,
+        meta: this.metaOf(session, reason, bounds, events),
+      };
       this.setup.emit(timedItem(data, bounds.start, bounds.end), turn);
     } else {
       for (const item of session.state.items()) {

@@ -13,6 +13,8 @@ export interface Recipe {
   missing: readonly string[];
   /** The maps and lookups that follow the aggregate, in order. */
   steps: readonly RecipeStep[];
+  /** The aggregate has no period. Its results bring their states only as far as the topologies, and are never parts of a whole. */
+  ofSessions?: true;
   /** Set on reading, if values have been renamed since: each current name with its former ones. */
   renamed?: ReadonlyArray<readonly [name: string, former: readonly string[]]> | undefined;
 }

@@ -2,6 +2,7 @@ import { Problem } from '../../model/api/problem';
 import type { SolutionDefinition } from '../../model/definition/solution';
 import { didYouMean } from '../../model/suggest';
 import { within } from '../errors';
+import type { Aggregate } from '../functions/aggregate';
 import type { StatefulFunction, Tables } from '../functions/function';
 import type { Journaled } from '../journaled';
 import type { Sandbox } from '../sandbox';
@@ -61,9 +62,9 @@ export class Solution {
     return this.aggregators.reduce((sum, { census }) => sum + census.sessions, 0);
   }
 
-  /** When the clock next gives its functions or its agenda something to do, or earlier. */
+  /** When the clock next gives its aggregators or its agenda something to do, or earlier. */
   get nextDueMs(): number {
-    return this.stateful.reduce((dueMs, { nextDueMs }) => Math.min(dueMs, nextDueMs), this.agenda.nextDueMs);
+    return this.aggregators.reduce((dueMs, { nextDueMs }) => Math.min(dueMs, nextDueMs), this.agenda.nextDueMs);
   }
 
   stream(name: string): Stream {
@@ -103,9 +104,9 @@ export class Solution {
     this.aggregators.forEach((aggregator) => (aggregator.awaitsInput = waiting.has(aggregator.setup.stream.name)));
   }
 
-  /** Releases what is due. Functions share the budget, so that a mass timeout in one holds up no other. */
+  /** Releases what is due. Aggregators share the budget, so that a mass timeout in one holds up no other. */
   tick(turn: Turn, budget: number): void {
-    const due = this.stateful.filter(({ nextDueMs }) => nextDueMs <= turn.nowMs);
+    const due = this.aggregators.filter(({ nextDueMs }) => nextDueMs <= turn.nowMs);
     due.forEach((each) => each.tick(turn, Math.ceil(budget / due.length)));
   }
 
@@ -159,11 +160,14 @@ export class Solution {
       };
       const topology = within(['topologies', index], () => new Topology(definition, setup));
       this.topologies.set(name, topology);
+      for (const finer of topology.feeds.flatMap(({ finerAggregate }) => finerAggregate ?? [])) {
+        (this.aggregator(finer.stream, finer.name) as Aggregate).sharesStates = true;
+      }
       for (const stream of topology.streams) {
         this.stream(stream).readers.push({
           id,
           name,
-          take: (result, { nowMs }) => topology.take(stream, result, nowMs),
+          take: (result, { nowMs, steadyMs }) => topology.take(stream, result, nowMs, steadyMs),
         });
       }
     });

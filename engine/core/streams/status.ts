@@ -27,11 +27,14 @@ export function lookupFaultOf(
 }
 
 export function statusOf({ name, record, steps }: Stream, paused: boolean, tables: Tables): StreamStatus {
+  const { waiting, dropped } = record.waiting.totals;
   return {
     name,
     paused,
     received: record.received,
     rejected: record.rejected,
+    rejectedWaiting: waiting ?? undefined,
+    rejectedDropped: dropped || undefined,
     results: record.results,
     lastEventAt: timestampOf(record.lastEventAtMs),
     functions: steps.map((step) => ({

@@ -10,6 +10,7 @@ const HOLDINGS = {
   seenIds: ['seen id', 'seen ids'],
   leaves: ['leaf', 'leaves'],
   nodes: ['named node', 'named nodes'],
+  remotes: ['listed back end', 'listed back ends'],
   history: ['sample of history', 'samples of history'],
   results: ['result', 'results'],
   undeliveredResults: ['undelivered result', 'undelivered results'],

@@ -44,6 +44,8 @@ export const streamStatusSchema = z.object({
   paused: z.boolean().describe('It takes no input until it is resumed.'),
   received: z.int(),
   rejected: z.int().describe('Rejected by the stream itself, and not by one of its functions.'),
+  rejectedWaiting: z.int().optional().describe('How many rejected events wait in its list.'),
+  rejectedDropped: z.int().optional().describe('How many were dropped from that list for KEEP_REJECTED, if any.'),
   results: z.int(),
   lastEventAt: timestampSchema.nullable(),
   functions: z.array(functionStatusSchema),

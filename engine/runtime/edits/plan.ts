@@ -4,6 +4,7 @@ import { Aggregator } from '../../core/sessions/aggregator';
 import { misfitOf, successorOf } from '../../core/solution/conflicts';
 import type { Solution } from '../../core/solution/solution';
 import type { Step, Stream } from '../../core/streams/stream';
+import type { Topology } from '../../core/topology/topology';
 import type { EditPlan, Holding, Rename } from '../../model/api/edits';
 import { durationMs } from '../../model/duration';
 import type { Write } from '../../store/store';
@@ -31,6 +32,10 @@ const ONCE_FLUSHED = ', counting what a flush would bring it';
 function retentionMsOf(stream: Stream | undefined): number {
   const retention = stream?.definition.retention;
   return retention === undefined ? Infinity : durationMs(retention);
+}
+
+function leafKeyOf(topology: Topology | undefined): string | undefined {
+  return JSON.stringify(topology?.definition.levels[0]?.key?.toSorted());
 }
 
 class Planner implements PlannedEdit {
@@ -79,15 +84,16 @@ class Planner implements PlannedEdit {
   }
 
   async planTopologies(): Promise<void> {
-    const { context, steadyMs } = this.transaction;
+    const { context, steady } = this.transaction;
     for (const before of this.hosted.solution.topologies.values()) {
       const after = this.next.topologyOwnedBy(before.owner);
       const { name, stream } = before.definition;
-      const { writes, ...planned } = await planTopologyEdit(context.store, before, after, steadyMs);
+      const { writes, ...planned } = await planTopologyEdit(context.store, before, after, steady);
       this.include(planned);
       this.writes.push(...writes);
-      if (!after && planned.loses.length === 0) {
-        this.lose('leaves', name, this.flushedFrom.get(stream) ?? 0, `it is removed${ONCE_FLUSHED}`);
+      if (leafKeyOf(after) !== leafKeyOf(before) && planned.loses.every(({ what }) => what !== 'leaves')) {
+        const cause = after ? "its leaves' key changed" : 'it is removed';
+        this.lose('leaves', name, this.flushedFrom.get(stream) ?? 0, cause + ONCE_FLUSHED);
       }
     }
   }

@@ -28,6 +28,7 @@ export function shopAt({ client }: { client: EngineClient }, name: string) {
   const post = (path: string, json?: unknown, headers = {}) =>
     client.call('POST', `${root}/${path}`, { json, headers });
   return {
+    name,
     get,
     post,
     define: (functions: object[], stream = {}, ...others: object[]) =>

@@ -60,6 +60,14 @@ export async function furnish(app: PluginProcess, solution: string) {
     'POST preview': { targets },
     'POST undo': { activity },
     'POST resend': {},
+    'POST dismiss': {},
+    'PUT source': { yaml: JSON.stringify(definitionOf(solution)) },
+    'POST rollback': { to: 1 },
+    'POST lookup': {
+      sketch: { events: 1, unterminated: false, first: [1], sample: [1] },
+      length: 1,
+      bytesDigest: '0'.repeat(64),
+    },
     'POST remove': { level: 'till', id: PRIVATE },
     'POST partials': { levels: ['all'], kpis: ['tills'] },
     'POST tokens': { name: 'other', role: 'Viewer' },
@@ -73,6 +81,7 @@ export async function furnish(app: PluginProcess, solution: string) {
     table: 'prices',
     topology: 'chain',
     backfill: 'march',
+    revision: 1,
     name: solution,
   };
 
