@@ -37,6 +37,11 @@ export function metricsOf(solutions: readonly Hosted[], disk: DiskUse, nowMs: nu
   const up = gauge('weir_connector_up', '1 while a connector works, else 0.', CONNECTOR_LABELS);
   const states = gauge('weir_connector_state', "1 for a connector's present state.", [...CONNECTOR_LABELS, 'state']);
   const lags = gauge('weir_connector_lag', 'Records not yet read, or results not yet delivered.', CONNECTOR_LABELS);
+  const refusals = gauge(
+    'weir_connector_refused_results',
+    'Results that an output has set aside, since its receiver refused them.',
+    CONNECTOR_LABELS
+  );
   const errors = gauge(
     'weir_connector_last_error_timestamp_seconds',
     'When a connector last had a fault.',
@@ -54,12 +59,15 @@ export function metricsOf(solutions: readonly Hosted[], disk: DiskUse, nowMs: nu
     connectors,
   } of solutions) {
     for (const status of connectors()) {
-      const { stream, name: connector, state, lag, lastError } = status;
+      const { stream, name: connector, direction, state, lag, refused, lastError } = status;
       const labels = { org, solution: name, stream, connector };
       up.set(labels, Number(isUp(status)));
       states.set({ ...labels, state }, 1);
       if (lag !== null) {
         lags.set(labels, lag);
+      }
+      if (direction === 'output') {
+        refusals.set(labels, refused);
       }
       if (lastError) {
         errors.set(labels, Date.parse(lastError.at) / 1000);

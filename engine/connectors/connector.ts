@@ -33,7 +33,7 @@ export interface Inlet extends Link {
    * move begins, it takes nothing, and gives false after a pause.
    */
   feed(arrivals: readonly Arrival[], moves: readonly Move[], bytes: number): Promise<boolean>;
-  /** Says that all is well. `isCaughtUp`: what was waiting when this attempt began has been committed. */
+  /** Says that all is well. `isCaughtUp`: what was waiting when this attempt began, or when `feed` last gave false, has been committed. */
   progress(isCaughtUp: boolean): void;
   noteLag(records: number): void;
   /** Reports a fault that does not stop the input. */
@@ -54,13 +54,16 @@ export interface Delivery {
   json: string;
 }
 
+/** The results that the other side did not take because of what was sent, with its reason. */
+export type Refusals = ReadonlyMap<Delivery, string>;
+
 export interface Receiver {
   /** The most results that one `send` takes. */
   readonly batchSize: number;
-  /** Aborts when the connection is lost, or the connector is stopped. */
+  /** Aborts when its present connection is lost, or the connector is stopped. */
   readonly lost?: AbortSignal;
-  /** Resolves once the other side has taken them all. */
-  send(results: readonly Delivery[]): Promise<void>;
+  /** Resolves once the other side has taken all but those that it refuses. Throws for a fault that is not theirs. */
+  send(results: readonly Delivery[]): Promise<Refusals>;
   close(): Promise<void>;
 }
 

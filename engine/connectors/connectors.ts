@@ -1,4 +1,5 @@
 import { secretNamesOf } from '../model/definition/connectors';
+import { settingsOf } from '../runtime/connector-ids';
 import type { Hosted } from '../runtime/hosted';
 import { scopedId } from '../runtime/records';
 import type { Runtime } from '../runtime/runtime';
@@ -6,6 +7,7 @@ import type { State } from '../runtime/state';
 
 import { InputRunner } from './input-runner';
 import { OutputRunner } from './output-runner';
+import { PauseHolds } from './pause-holds';
 import { type Runner, placeOf } from './runner';
 
 interface Running {
@@ -20,6 +22,7 @@ export class Connectors {
   private readonly leaving = new Map<string, Promise<void>>();
   /** Weakly, since the state must be free to go while it is read again. */
   private readonly followed = new WeakSet<State>();
+  private readonly pauses = new PauseHolds();
   private seen: unknown[] = [];
   private isClosed = false;
 
@@ -27,8 +30,11 @@ export class Connectors {
     runtime.events.once('closing', () => void this.close());
     // Chores run between commits, so nothing is started for a definition that is not stored.
     runtime.addChores({
-      dueMs: (state) => (this.isClosed || this.hasSeen(state) ? Infinity : -Infinity),
-      run: ({ state }) => this.follow(state),
+      dueMs: (state, nowMs) => {
+        const untilHoldEndsMs = this.pauses.nextEndMs - runtime.steady.nowMs();
+        return this.isClosed ? Infinity : this.hasSeen(state) ? nowMs + untilHoldEndsMs : -Infinity;
+      },
+      run: ({ state, steadyMs }) => this.follow(state, steadyMs),
     });
   }
 
@@ -59,16 +65,18 @@ export class Connectors {
     );
   }
 
-  private follow(state: State): void {
+  private follow(state: State, steadyMs: number): void {
     if (this.isClosed) {
       return;
     }
     const earlier = this.running;
     this.running = new Map();
+    this.pauses.follow([...state.solutions.values()], steadyMs);
     for (const hosted of state.solutions.values()) {
       const runners = this.defined(hosted).map((fresh) => this.keepGoing(fresh, earlier.get(fresh.place.id), state));
       hosted.connectors = () => runners.map((runner) => runner.statusIn(hosted));
-      hosted.solution.awaitInputs(runners.flatMap(({ holdsSessions, place }) => (holdsSessions ? place.stream : [])));
+      const behind = runners.flatMap(({ holdsSessions, place }) => (holdsSessions ? place.stream : []));
+      hosted.solution.awaitInputs([...behind, ...this.pauses.heldIn(hosted)]);
     }
     for (const [id, { runner }] of earlier) {
       if (!this.running.has(id)) {
@@ -92,11 +100,11 @@ export class Connectors {
     });
   }
 
-  /** The runner that is going, if nothing about it has changed. Otherwise the fresh one starts in its place. */
+  /** The runner that is going, if nothing but its names has changed. Otherwise the fresh one starts in its place. */
   private keepGoing(fresh: Runner, earlier: Running | undefined, state: State): Runner {
     const { id, org, definition } = fresh.place;
     const secrets = secretNamesOf(definition).map((name) => state.secrets.get(scopedId(org, name)));
-    const signature = JSON.stringify([definition, secrets]);
+    const signature = JSON.stringify([settingsOf(definition), secrets]);
     // Reading the state again after a failed commit is a restart too.
     const mustCatchUp = fresh instanceof InputRunner && !this.followed.has(state);
     const runner = earlier?.signature === signature && !mustCatchUp ? earlier.runner : fresh;
@@ -104,6 +112,7 @@ export class Connectors {
       fresh.holdsSessions = mustCatchUp || (fresh instanceof InputRunner && earlier?.runner.holdsSessions === true);
       fresh.start(earlier?.runner, this.leaving.get(id));
     }
+    runner.place = fresh.place;
     this.running.set(id, { runner, signature });
     return runner;
   }
@@ -112,11 +121,15 @@ export class Connectors {
 /** For the engine's status. */
 export function connectorWarnings(solutions: readonly Hosted[]): string[] {
   return solutions.flatMap((hosted) =>
-    hosted.connectors().flatMap(({ direction, name, stream, state, lastError, holdsSessions }) => {
+    hosted.connectors().flatMap(({ direction, name, stream, state, refused, lastError, holdsSessions }) => {
       const subject = `${direction} "${name}" of the stream "${stream}" in "${hosted.record.name}"`;
+      const own = hosted.solution.streams.get(stream);
+      const cause = state === 'paused' && own && hosted.isPaused(own) ? 'so is its stream.' : lastError?.message;
+      const results = refused === 1 ? 'a result' : `${refused} results`;
       return [
-        ...(state === 'failing' || state === 'paused' ? [`The ${subject} is ${state}: ${lastError?.message}`] : []),
+        ...(state === 'failing' || state === 'paused' ? [`The ${subject} is ${state}: ${cause}`] : []),
         ...(holdsSessions ? [`Sessions on event time stay open until the ${subject} has read what was waiting.`] : []),
+        ...(refused > 0 ? [`The ${subject} has set aside ${results} that its receiver refused.`] : []),
       ];
     })
   );

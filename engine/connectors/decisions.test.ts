@@ -81,7 +81,8 @@ describe("Kafka's batches", () => {
 });
 
 describe('a delivery', () => {
-  const metaOf = (data) => JSON.parse(deliveryOf(new LoadedResult(JSON.stringify(data), 0n, undefined), 'n').json).meta;
+  const metaOf = (data) =>
+    JSON.parse(deliveryOf(new LoadedResult(JSON.stringify(data), 0n, undefined), 'n', new Map()).json).meta;
 
   test("gets an id unless an aggregator gave it one, and keeps the event's own meta", () => {
     const made = { id: 'a-1', function: 'f', firstEventAt: '2024-01-01T00:00:00Z' };

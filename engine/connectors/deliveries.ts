@@ -1,27 +1,46 @@
 import type { LoadedResult } from '../core/results/storage';
+import { type RenamedValues, withCurrentNames } from '../core/streams/current-names';
 import { isFields } from '../core/values/fields';
-import { stringifyJson } from '../core/values/json';
-import type { Value } from '../core/values/value';
+import { parseJson, stringifyJson } from '../core/values/json';
+import type { Fields, Value } from '../core/values/value';
 
-import type { Delivery } from './connector';
+import type { Delivery, Refusals } from './connector';
 
 /** Half of what Kafka takes in one batch by default. */
 const MAX_BATCH_BYTES = 500_000;
 
 export interface Owed extends Delivery {
-  /** Its place in release order. */
+  /** It had been set aside, and someone has asked to send it again. */
+  isResend: boolean;
+  /** Its place in release order, or among the resends. */
   number: number;
 }
 
 /** A result that no aggregator made gets `spareId`. An id of the event's own need not be unique, so it moves aside. */
-export function deliveryOf({ data, json }: LoadedResult, spareId: string): Delivery {
+export function deliveryOf(result: LoadedResult, spareId: string, renamed: RenamedValues): Delivery {
+  const data = withCurrentNames(result.data, renamed);
   const own = isFields(data.meta) ? data.meta : undefined;
   if (typeof own?.id === 'string' && typeof own.function === 'string' && typeof own.firstEventAt === 'string') {
-    return { id: own.id, data, json };
+    return { id: own.id, data, json: data === result.data ? result.json : stringifyJson(data) };
   }
   const original = own ? own.id : data.meta;
   const stamped = { ...data, meta: { ...own, id: spareId, ...(original === undefined ? {} : { original }) } };
   return { id: spareId, data: stamped, json: stringifyJson(stamped) };
+}
+
+/** `json` is that of an earlier delivery, and so has its id. */
+export function redeliveryOf(json: string, renamed: RenamedValues): Delivery {
+  const data = withCurrentNames(parseJson(json) as Fields, renamed);
+  return { id: (data.meta as Fields).id as string, data, json: stringifyJson(data) };
+}
+
+export function refusalsOf(results: readonly Delivery[], reasonAt: (index: number) => string | undefined): Refusals {
+  return new Map(
+    results.flatMap((result, index) => {
+      const reason = reasonAt(index);
+      return reason === undefined ? [] : [[result, reason] as const];
+    })
+  );
 }
 
 export function* batchesOf(results: readonly Owed[], size: number): Generator<Owed[]> {

@@ -1,7 +1,9 @@
+import type { ConnectorStatus } from '../model/api/connectors';
 import { Problem } from '../model/api/problem';
 import { type InputDefinition, type InputKind, connectorKindOf } from '../model/definition/connectors';
 import { SECOND_MS } from '../model/duration';
-import { admitEvents } from '../runtime/admission';
+import { admitEvents, refuseIfPaused } from '../runtime/admission';
+import type { Hosted } from '../runtime/hosted';
 import { feedStream } from '../runtime/ingest';
 import type { Transaction } from '../runtime/transaction';
 
@@ -27,8 +29,15 @@ export class InputRunner extends Runner<InputDefinition> {
     }
   }
 
-  protected lagIn(): number | null {
-    return this.lag;
+  /** An input with nothing to read is not refused, and so would not notice a pause. */
+  override statusIn(hosted: Hosted): ConnectorStatus {
+    const status = super.statusIn(hosted);
+    const stream = hosted.solution.streamWithId(this.place.streamId);
+    return stream && hosted.isPaused(stream) && status.state !== 'failing' ? { ...status, state: 'paused' } : status;
+  }
+
+  protected countsIn(): Pick<ConnectorStatus, 'lag' | 'refused'> {
+    return { lag: this.lag, refused: 0 };
   }
 
   protected attempt(link: Link): Promise<void> {
@@ -82,6 +91,9 @@ export class InputRunner extends Runner<InputDefinition> {
       return false;
     }
     if (arrivals.length > 0) {
+      // What waits at the broker must be read before sessions time out again.
+      this.holdsSessions ||= hosted.isPaused(stream);
+      refuseIfPaused(hosted, stream);
       await admitEvents(transaction, hosted).catch((error: unknown) => {
         // With the memory full, only timeouts make room. They cannot wait for the input that waits for them.
         this.holdsSessions &&= !(error instanceof Problem && error.status === 503);

@@ -1,105 +1,103 @@
-import { ownerFor } from '../core/solution/owners';
+import type { ConnectorStatus } from '../model/api/connectors';
 import { type OutputDefinition, type OutputKind, connectorKindOf } from '../model/definition/connectors';
-import { OutputState } from '../runtime/output-state';
 import type { Hosted } from '../runtime/hosted';
-import { resultsLedger } from '../runtime/ledgers';
-import { StoredResults } from '../runtime/results';
+import { OutputState, expiredUpTo } from '../runtime/output-state';
+import { setAside } from '../runtime/refused-results';
+import type { State } from '../runtime/state';
 import type { Transaction } from '../runtime/transaction';
 
-import type { Link, Output, Receiver } from './connector';
-import { type Owed, batchesOf, deliveryOf } from './deliveries';
+import type { Link, Output, Receiver, Refusals } from './connector';
+import { type Owed, batchesOf } from './deliveries';
 import { OUTPUTS } from './kinds';
+import { nextOwed } from './owed';
 import { Runner } from './runner';
 import { Bell } from './waits';
 
-const PAGE_RESULTS = 1000;
-const PAGE_LENGTH = 2 * 1024 * 1024;
-
 /** Follows a stream's stored results. It reads them beside the loop, so a slow receiver holds up nothing else. */
 export class OutputRunner extends Runner<OutputDefinition> {
-  protected lagIn(hosted: Hosted): number {
-    const stream = hosted.solution.streams.get(this.place.stream);
-    return stream
-      ? hosted.ledgerEnd(resultsLedger(stream)) - new OutputState(stream, this.place.definition.name).cursor
-      : 0;
+  protected countsIn(hosted: Hosted): Pick<ConnectorStatus, 'lag' | 'refused'> {
+    const found = this.findIn(hosted);
+    const output = found && new OutputState(found.stream, found.definition.name);
+    return { lag: output?.lagIn(hosted) ?? 0, refused: output?.refusedCount ?? 0 };
   }
 
   protected async attempt(link: Link): Promise<void> {
     const { definition } = this.place;
     const kind = connectorKindOf<OutputKind>(definition);
-    const cursor = await this.runtime.run((transaction) => this.startingPoint(transaction), { alone: true });
+    await this.runtime.run((transaction) => this.skipExpired(transaction), { alone: true });
     const receiver = await (OUTPUTS[kind] as Output<unknown>)(definition[kind], link);
     const commits = new Bell();
     this.runtime.events.on('committed', commits.ring);
     try {
-      await this.follow(receiver, cursor, commits, receiver.lost ?? link.signal);
+      await this.follow(receiver, commits, link.signal);
     } finally {
       this.runtime.events.off('committed', commits.ring);
       await receiver.close();
     }
   }
 
-  private async follow(receiver: Receiver, after: number, commits: Bell, signal: AbortSignal): Promise<void> {
-    for (let cursor = after; ;) {
-      const owed = await this.owedAfter(cursor);
+  private outputIn(state: State): { hosted: Hosted; output: OutputState } {
+    const { hosted, stream, definition } = this.locate(state);
+    return { hosted, output: new OutputState(stream, definition.name) };
+  }
+
+  private async follow(receiver: Receiver, commits: Bell, signal: AbortSignal): Promise<void> {
+    for (;;) {
+      const { hosted, output } = this.outputIn(await this.runtime.state());
+      const owed = await nextOwed(this.runtime.context.store, hosted, output);
       if (owed.length === 0) {
         this.succeed('running');
-        await commits.wait(signal);
+        await commits.wait(receiver.lost ?? signal);
       }
       for (const batch of batchesOf(owed, receiver.batchSize)) {
-        signal.throwIfAborted();
-        await receiver.send(batch);
-        cursor = (batch.at(-1) as Owed).number;
-        await this.runtime.run((transaction) => this.moveTo(cursor, transaction));
-        this.succeed('running');
+        await this.deliver(receiver, batch, batch, signal);
       }
     }
   }
 
-  /** The stored cursor. For a new output that asks for all results, some may have expired before it was added. */
-  private async startingPoint(transaction: Transaction): Promise<number> {
-    const { hosted, stream } = this.locate(transaction.state);
-    const ledger = resultsLedger(stream);
-    let expired = hosted.ledgerEnd(ledger);
-    for await (const { last, count } of transaction.context.store.heads(hosted.ledger(ledger))) {
-      expired = last - count;
-      break;
+  /**
+   * `untaken` is what the receiver still lacks of the batch. One bad result can have many refused with it, so those are
+   * halved until it is alone, and only then is it set aside.
+   */
+  private async deliver(receiver: Receiver, batch: Owed[], untaken: Owed[], signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    const refusals = await receiver.send(untaken);
+    const refused = untaken.filter((result) => refusals.has(result));
+    if (refused.length === 0 || untaken.length === 1) {
+      await this.runtime.run((transaction) => this.pass(batch, refusals, transaction));
+      refusals.forEach((reason) => this.note(`A result was set aside: ${reason}`));
+      this.succeed('running');
+    } else if (refused.length === 1) {
+      await this.deliver(receiver, batch, refused, signal);
+    } else {
+      const half = refused.length >> 1;
+      const cut = batch.indexOf(refused[half] as Owed);
+      await this.deliver(receiver, batch.slice(0, cut), refused.slice(0, half), signal);
+      await this.deliver(receiver, batch.slice(cut), refused.slice(half), signal);
     }
-    const cursor = new OutputState(stream, this.place.definition.name).cursor;
-    if (cursor < expired) {
-      this.moveTo(expired, transaction);
-    }
-    return Math.max(cursor, expired);
   }
 
-  private moveTo(cursor: number, transaction: Transaction): void {
-    const { hosted, stream } = this.locate(transaction.state);
+  /** Moves the cursor past the batch, and sets aside what was refused, in one commit. */
+  private pass(batch: readonly Owed[], refusals: Refusals, transaction: Transaction): void {
+    const { hosted, output } = this.outputIn(transaction.state);
+    const { number, isResend } = batch.at(-1) as Owed;
     transaction.touch(hosted);
-    new OutputState(stream, this.place.definition.name).cursor = cursor;
+    refusals.forEach((reason, { json }) => setAside(transaction, hosted, output, [json, reason]));
+    if (isResend) {
+      output.resendCursor = number;
+      transaction.write({ type: 'trimLedger', ledger: hosted.ledger(output.resendLedger), upTo: number });
+    } else {
+      output.cursor = number;
+    }
   }
 
-  /** Only the store is asked, since memory also knows of results whose commit may yet fail. */
-  private async owedAfter(cursor: number): Promise<Owed[]> {
-    const { hosted, stream } = this.locate(await this.runtime.state());
-    const stored = new StoredResults(this.runtime.context.store, hosted, stream.name);
-    const owed: Owed[] = [];
-    if (stored.end <= cursor) {
-      return owed;
+  /** For a new output that asks for all results, some may have expired before it was added. */
+  private async skipExpired(transaction: Transaction): Promise<void> {
+    const { hosted, output } = this.outputIn(transaction.state);
+    const expired = await expiredUpTo(transaction.context.store, hosted, output.stream);
+    if (output.cursor < expired) {
+      transaction.touch(hosted);
+      output.cursor = expired;
     }
-    const series = ownerFor(hosted.record.uid, [stream.name]);
-    let length = 0;
-    for await (const { first, results } of stored.blocks({ after: cursor })) {
-      results.forEach((result, offset) => {
-        const number = first + offset;
-        if (number > cursor) {
-          owed.push({ ...deliveryOf(result, `${series}-${number}`), number });
-          length += result.json.length;
-        }
-      });
-      if (owed.length >= PAGE_RESULTS || length >= PAGE_LENGTH) {
-        break;
-      }
-    }
-    return owed;
   }
 }

@@ -1,9 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
+
 import { ownerFor } from '../core/solution/owners';
 import { timestampOf } from '../core/sessions/views';
 import type { Stream } from '../core/streams/stream';
 import type { ConnectorState, ConnectorStatus } from '../model/api/connectors';
 import { Problem } from '../model/api/problem';
 import { type ConnectorDefinition, connectorKindOf } from '../model/definition/connectors';
+import { connectorIdOf, settingsOf } from '../runtime/connector-ids';
 import type { Hosted } from '../runtime/hosted';
 import type { Runtime } from '../runtime/runtime';
 import { secretFor } from '../runtime/secrets/secrets';
@@ -14,24 +17,32 @@ import { type Link, RetryLater } from './connector';
 import { describeFault } from './faults';
 import { backoffMs, pause } from './waits';
 
-/** One connector of one stream, as defined when its runner was made. */
+/** One connector of one stream, with its names of the moment. */
 export interface Place<Definition extends ConnectorDefinition = ConnectorDefinition> {
+  /** Outlasts a rename of the connector or its stream. */
   id: string;
   org: number;
   solution: string;
+  streamId: string;
   stream: string;
   direction: ConnectorStatus['direction'];
   definition: Definition;
 }
 
 export function placeOf<Definition extends ConnectorDefinition>(
-  { record }: Hosted,
+  { record: { org, name: solution } }: Hosted,
   stream: Stream,
   direction: Place['direction'],
   definition: Definition
 ): Place<Definition> {
-  const id = ownerFor(stream.positions.owner, [direction, connectorKindOf(definition), definition.name]);
-  return { id, org: record.org, solution: record.name, stream: stream.name, direction, definition };
+  const path = [direction, connectorKindOf(definition), connectorIdOf(stream, definition.name)];
+  const id = ownerFor(stream.positions.owner, path);
+  return { id, org, solution, streamId: stream.id, stream: stream.name, direction, definition };
+}
+
+interface Found {
+  stream: Stream;
+  definition: ConnectorDefinition;
 }
 
 /** An edit has changed or removed the connector. That is no fault: its runner is about to be stopped. */
@@ -53,13 +64,14 @@ export abstract class Runner<Definition extends ConnectorDefinition = ConnectorD
 
   constructor(
     protected readonly runtime: Runtime,
-    readonly place: Place<Definition>
+    /** A rename replaces it, and the runner goes on. */
+    public place: Place<Definition>
   ) {}
 
   /** Goes on until the link's signal aborts, or throws. */
   protected abstract attempt(link: Link): Promise<void>;
 
-  protected abstract lagIn(hosted: Hosted): number | null;
+  protected abstract countsIn(hosted: Hosted): Pick<ConnectorStatus, 'lag' | 'refused'>;
 
   /** It waits for the runner that it replaces, or one that is still leaving, so that a connector never runs twice. */
   start(previous: Runner | undefined, leaving: Promise<void> | undefined): void {
@@ -80,21 +92,28 @@ export abstract class Runner<Definition extends ConnectorDefinition = ConnectorD
   statusIn(hosted: Hosted): ConnectorStatus {
     const { place, state, holdsSessions, lastError } = this;
     const { stream, direction, definition } = place;
-    const [kind, lag, retryAt] = [connectorKindOf(definition), this.lagIn(hosted), timestampOf(this.retryAtMs)];
-    return { stream, name: definition.name, direction, kind, state, lag, holdsSessions, lastError, retryAt };
+    const [kind, counts, retryAt] = [connectorKindOf(definition), this.countsIn(hosted), timestampOf(this.retryAtMs)];
+    return { stream, name: definition.name, direction, kind, state, ...counts, holdsSessions, lastError, retryAt };
   }
 
-  /** Throws Outdated if the connector is no longer defined as it was. */
-  protected locate(state: State): { hosted: Hosted; stream: Stream } {
-    const { id, org, solution, direction, definition } = this.place;
+  /** The connector as it is defined now, whatever it and its stream are called. */
+  protected findIn(hosted: Hosted): Found | undefined {
+    const { id, streamId, direction } = this.place;
+    const stream = hosted.solution.streamWithId(streamId);
+    const defined: ConnectorDefinition[] = stream?.definition[`${direction}s`] ?? [];
+    const definition = stream && defined.find((each) => placeOf(hosted, stream, direction, each).id === id);
+    return definition && { stream, definition };
+  }
+
+  /** Throws Outdated if the connector's settings are no longer what they were. */
+  protected locate(state: State): Found & { hosted: Hosted } {
+    const { org, solution, definition } = this.place;
     const hosted = state.find(org, solution);
-    const stream = hosted?.solution.streams.get(this.place.stream);
-    const current = stream?.definition[`${direction}s`].find(({ name }) => name === definition.name);
-    const isSame = current === definition || JSON.stringify(current) === JSON.stringify(definition);
-    if (!hosted || !stream || !isSame || placeOf(hosted, stream, direction, definition).id !== id) {
+    const found = hosted && this.findIn(hosted);
+    if (!found || !isDeepStrictEqual(settingsOf(found.definition), settingsOf(definition))) {
       throw new Outdated();
     }
-    return { hosted, stream };
+    return { hosted, ...found };
   }
 
   protected async linkFor(signal: AbortSignal): Promise<Link> {

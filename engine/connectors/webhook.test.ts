@@ -110,7 +110,11 @@ test('an edit restarts only the outputs that changed, and a new one begins where
 
   waiting.answer = () => [200];
   const edited = hookTo(late, { batch: 5 }, { name: 'late' });
-  await engine.ok('PUT', S, solutionOf([], { outputs: [hookTo(waiting, {}, { name: 'renamed' }), edited] }));
+  await engine.ok(
+    'PUT',
+    S,
+    solutionOf([], { outputs: [hookTo(waiting, { timeout: '1m' }, { name: 'renamed' }), edited] })
+  );
   await engine.send({ v: 3 });
   await delivered(engine, 'renamed');
   expect(await delivered(engine, 'late')).toMatchObject({ lastError: null });

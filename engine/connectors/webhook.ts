@@ -6,6 +6,13 @@ import { SECOND_MS, durationMs } from '../model/duration';
 
 import { type Delivery, type Output, RetryLater } from './connector';
 import { addressOf, credentialsAt, secretAt } from './credentials';
+import { refusalsOf } from './deliveries';
+
+/**
+ * The statuses that are about what was sent: bad request, conflict, too large, unprocessable. Any other, such as 401,
+ * 404 or 500, would be the answer to the next result too.
+ */
+const ABOUT_THE_CONTENT = [400, 409, 413, 422];
 
 /** Retry-After holds seconds or a date. Anything else asks for no wait. */
 export function retryAfterMs(header: string | string[] | undefined, nowMs: number): number {
@@ -44,10 +51,16 @@ export const webhookOutput: Output<OutputSettings['webhook']> = async (settings,
         const answer = await agent.request({ ...request, method: 'POST', ...contentOf(results) });
         await answer.body.dump();
         const { statusCode } = answer;
-        if (statusCode >= 300) {
-          const message = `The receiver answered ${statusCode} ${STATUS_CODES[statusCode] ?? ''}`;
-          throw new RetryLater(message, retryAfterMs(answer.headers['retry-after'], Date.now()));
+        if (statusCode < 300) {
+          return new Map();
         }
+        const message = `The receiver answered ${statusCode} ${STATUS_CODES[statusCode] ?? ''}`;
+        const waitMs = retryAfterMs(answer.headers['retry-after'], Date.now());
+        // A receiver that says when to come back does not refuse for good.
+        if (waitMs > 0 || !ABOUT_THE_CONTENT.includes(statusCode)) {
+          throw new RetryLater(message, waitMs);
+        }
+        return refusalsOf(results, () => message);
       } finally {
         clearTimeout(timer);
         link.signal.removeEventListener('abort', stop);

@@ -73,6 +73,15 @@ const engineRules: Rule[] = [
     mayBeEmpty: true,
   },
   {
+    uid: 'weir-refused-results',
+    title: 'Refused results',
+    summary:
+      '{{ $labels.solution }} / {{ $labels.stream }} / {{ $labels.connector }} has set aside results that its receiver refused.',
+    query: { queryType: 'metrics', metrics: ['refusedResults'] },
+    fires: { type: 'gt', params: [0] },
+    mayBeEmpty: true,
+  },
+  {
     uid: 'weir-overdue-sessions',
     title: 'Overdue sessions',
     summary: '{{ $labels.solution }} / {{ $labels.stream }} / {{ $labels.function }} does not release its sessions.',

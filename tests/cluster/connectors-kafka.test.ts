@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 
+import { connectAsync } from 'mqtt';
+
 import { faulted, settled, statusOnce } from '../../engine/connectors/testing/states';
 import { S, START, TestEngine, at, solutionOf, summing } from '../../engine/testing/test-engine';
 import { bundle } from '../../scripts/bundle';
@@ -9,6 +11,7 @@ import { BuiltPlugin, administer } from '../processes/testing/plugin';
 
 import { makeIdentity } from './connectors/certificates';
 import { record, startKafkaPeer } from './connectors/kafka-peer';
+import { startRelay } from './connectors/relay';
 import { putSecrets, received, serving, upTo } from './connectors/served';
 import { startKafka } from './servers/kafka';
 import { startMosquitto } from './servers/mosquitto';
@@ -167,6 +170,18 @@ test('an input goes on where it was after a rename, finds new partitions, and re
   expect(lastError.message).toBe('Kafka deleted offsets 2 to 3 of partition 0 before they were read');
 });
 
+test('a record that is too large is set aside, and the others of every partition arrive once', async () => {
+  await peer.call('create', { topic: 'small', count: 3, maxBytes: 1000 });
+  const engine = await TestEngine.running([], { outputs: [connector('out', 'small', { key: 'v' })] });
+  await engine.send(...upTo(40).map((v) => ({ v, text: v === 7 ? 'x'.repeat(1000) : '' })));
+  await settled(engine, 'out');
+  const sent = (await peer.call('read', { topic: 'small' })).map(({ key }) => Number(key));
+  expect(sent.sort((one, other) => one - other)).toEqual(upTo(40).filter((v) => v !== 7));
+  expect(await engine.items('/streams/s/outputs/out/refused')).toMatchObject([
+    { result: { v: 7 }, reason: expect.stringContaining('max.message.bytes') },
+  ]);
+});
+
 test('TLS and passwords come from secrets, which go to no broker that they are not for', async () => {
   await peer.create('private');
   await peer.create('keyed', 4);
@@ -227,9 +242,20 @@ test('in a cluster, connectors move with the engine that is killed, and each rec
   const stream = { ...reading('shared'), outputs: [connector('out', 'sums')] };
   const records = upTo(COUNT).map((v) => record({ k: v % 10, v, pad: 'x'.repeat(200) }, { partition: v % 2 }));
   await peer.send('shared', records);
-  await call('PUT', '', solutionOf([summing({ close: { count: 100 } })], stream));
+  const mosquitto = await startMosquitto();
+  const [relay, publisher] = [await startRelay(mosquitto.port), await connectAsync(mosquitto.url)];
+  const radio = { name: 'waves', inputs: [{ name: 'radio', mqtt: { url: relay.url, topic: 'radio' } }] };
+  const heard = async () => (await engine.items('/streams/waves/results')).map(({ value }) => value);
+  await call('PUT', '', solutionOf([summing({ close: { count: 100 } })], stream, radio));
   await arrived(engine, 1);
+  // These three are committed, and the broker never hears of it.
+  await settled(engine, 'radio');
+  relay.mute();
+  await Promise.all(upTo(3).map(() => publisher.publishAsync('radio', '1', { qos: 1 })));
+  await until(async () => (await heard()).length === 3);
   await doomed.stop('SIGKILL');
+  await publisher.publishAsync('radio', '2', { qos: 1 });
+  await publisher.endAsync();
 
   await until(async () => (await values(engine)).length >= COUNT / 100, 120_000);
   await settled(engine, 'in');
@@ -237,6 +263,9 @@ test('in a cluster, connectors move with the engine that is killed, and each rec
   const sent = new Map((await peer.call('read', { topic: 'sums' })).map(({ key, value }) => [key, JSON.parse(value)]));
   expect([...sent.values()].reduce((total, { sum }) => total + sum, 0)).toBe((COUNT * (COUNT + 1)) / 2);
   expect(await received(engine)).toBe(COUNT);
+  await until(async () => (await heard()).includes(2));
+  expect(await heard()).toEqual([1, 1, 1, 2]);
+  await call('PUT', '?allowLoss=true', solutionOf([summing({ close: { count: 100 } })], stream));
   await survivor.stop('SIGKILL');
 }, 240_000);
 

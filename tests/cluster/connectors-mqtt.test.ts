@@ -10,6 +10,7 @@ import { S, START, TestEngine, at, solutionOf, summing } from '../../engine/test
 import { until } from '../processes/testing/command';
 
 import { makeIdentity } from './connectors/certificates';
+import { startRelay } from './connectors/relay';
 import { putSecrets, received, serving, upTo } from './connectors/served';
 import { startMosquitto } from './servers/mosquitto';
 import { freePort, serverFolder } from './servers/server';
@@ -31,7 +32,8 @@ beforeAll(async () => {
   broker = await startMosquitto([
     'allow_anonymous true',
     `password_file ${passwords}`,
-    `acl_file ${file('acl', 'topic readwrite #\nuser weir\ntopic readwrite private/#\n')}`,
+    'max_packet_size 10000',
+    `acl_file ${file('acl', 'topic readwrite #\ntopic deny picky/secret\nuser weir\ntopic readwrite private/#\n')}`,
     `listener ${port} 127.0.0.1`,
     `certfile ${file('broker.pem', server.pem)}`,
     `keyfile ${path.join(folder, 'broker.pem')}`,
@@ -86,12 +88,12 @@ test.each([5, '3.1.1'])('version %s: topic parts and bare numbers become fields,
 });
 
 test.each([5, '3.1.1'])(
-  'version %s: nothing is lost to kill -9, and with deduplicate nothing counts twice',
+  'version %s: nothing is lost to kill -9, and nothing counts twice',
   async (version) => {
     const COUNT = 5000;
     const peer = await startPeer();
     const topic = `meters/${version}`;
-    const engine = await serving([{ deduplicate: { by: 'v' } }, summing()], reading(topic, { version }));
+    const engine = await serving([summing()], reading(topic, { version }));
     await settled(engine, 'in');
     await engine.kill();
     await Promise.all(upTo(COUNT).map((v) => peer.publish(topic, { k: 'a', v })));
@@ -108,6 +110,75 @@ test.each([5, '3.1.1'])(
   },
   120_000
 );
+
+describe.each([5, '3.1.1'])('version %s: a message whose acknowledgement is lost counts once', (version) => {
+  const same = { k: 'a', v: 1 };
+
+  /** Three equal messages are committed and not acknowledged. Two more follow the mishap. */
+  async function expectFive(start, mishap) {
+    const [peer, relay] = [await startPeer(), await startRelay(broker.port)];
+    const topic = `lost/${relay.port}`;
+    const engine = await start([summing()], reading(topic, { version, url: relay.url }));
+    await settled(engine, 'in');
+    relay.mute();
+    await Promise.all(upTo(3).map(() => peer.publish(topic, same)));
+    await arrived(engine, 3);
+    await mishap(engine, relay, () => peer.publish(topic, same));
+    await peer.publish(topic, same);
+    await peer.publish(topic, { k: 'last', v: 0 });
+    const sessions = () => engine.items('/streams/s/functions/f/sessions');
+    await until(async () => (await sessions()).length === 2);
+    expect((await sessions()).map(({ count }) => count).sort()).toEqual([1, 5]);
+  }
+
+  test('after kill -9', () =>
+    expectFive(serving, async (engine, _relay, publish) => {
+      await engine.kill();
+      await publish();
+      await engine.restart();
+    }));
+
+  test('after a broken connection, with a message that was sent and not read', () =>
+    expectFive(TestEngine.running, async (_engine, relay, publish) => {
+      relay.deafen();
+      await publish();
+      relay.cut();
+    }));
+
+  test('after a commit that is reported as failed, and was stored', () =>
+    expectFive(TestEngine.running, async (engine, _relay, publish) => {
+      const { store } = engine.runtime.context;
+      const commit = store.commit.bind(store);
+      jest.spyOn(store, 'commit').mockImplementationOnce(async (writes) => {
+        await commit(writes);
+        throw new Error('no answer');
+      });
+      await publish();
+    }));
+});
+
+test('a result that is too large, or whose topic is forbidden, is set aside', async () => {
+  const peer = await startPeer('picky/#');
+  const engine = await TestEngine.running([], { outputs: [connector('out', 'picky/{k}')] });
+  await engine.send({ k: 'a' }, { k: 'secret' }, { k: 'b' }, { k: 'c', text: 'x'.repeat(10_000) }, { k: 'd' });
+  expect(await settled(engine, 'out')).toMatchObject({ refused: 2 });
+  await until(() => peer.heard.length >= 3);
+  expect(peer.heard.map(({ k }) => k)).toEqual(['a', 'b', 'd']);
+  expect(await engine.items('/streams/s/outputs/out/refused')).toMatchObject([
+    { result: { k: 'c' }, reason: 'The message is larger than the 10000 bytes that the broker takes' },
+    { result: { k: 'secret' }, reason: 'Publish error: Not authorized (topic picky/secret)' },
+  ]);
+});
+
+test("a result above Mosquitto's message_size_limit is set aside", async () => {
+  const { url } = await startMosquitto(['allow_anonymous true', 'message_size_limit 500']);
+  const engine = await TestEngine.running([], { outputs: [connector('out', 'small', { url })] });
+  await engine.send({ k: 'a' }, { k: 'b', text: 'x'.repeat(500) }, { k: 'c' });
+  await settled(engine, 'out');
+  expect(await engine.items('/streams/s/outputs/out/refused')).toMatchObject([
+    { result: { k: 'b' }, reason: expect.stringContaining('message_size_limit') },
+  ]);
+});
 
 test('a message is acknowledged only after its commit, and then not sent again', async () => {
   const peer = await startPeer();

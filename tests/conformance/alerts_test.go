@@ -19,6 +19,7 @@ func TestAlertRules(t *testing.T) {
 	}{
 		"weir-rejected-events":         {functions, "billing/usage/valid", true},
 		"weir-overdue-sessions":        {functions, "billing/usage/monthly", false},
+		"weir-refused-results":         {[]string{"solution", "stream", "connector"}, "", false},
 		"weir-low-disk":                {nil, "", false},
 		"weir-oldest-billing-usage":    {functions, "billing/usage/monthly", false},
 		"weir-oldest-sensors-readings": {functions, "sensors/readings/half-minute", false},
@@ -35,6 +36,11 @@ func TestAlertRules(t *testing.T) {
 			require.Contains(t, expected, uid)
 			want := expected[uid]
 			values := numbersBy(t, r.run(t, w), want.labels...)
+			if uid == "weir-refused-results" {
+				// The demo has no outputs.
+				require.Empty(t, values)
+				return
+			}
 			require.Contains(t, values, want.series)
 			switch firing := r.firing(t, values); {
 			case uid == "weir-low-disk":

@@ -11,7 +11,7 @@ type Settings = InputSettings['kafka'];
 
 /** Offsets belong to the stream and the topic, so renaming an input, or changing its brokers, repeats nothing. */
 class KafkaReader {
-  /** Where each partition ended when it was first fetched. */
+  /** Where each partition ended when it was first fetched, or first after the engine took no input. */
   private readonly goals = new Map<string, bigint>();
   private isCaughtUp = false;
   private lag = Infinity;
@@ -91,6 +91,9 @@ class KafkaReader {
     this.lag = moves.length === 0 ? 0 : lagAfter;
     if (isTaken) {
       this.inlet.progress((this.isCaughtUp ||= reachesGoals));
+    } else {
+      this.goals.clear();
+      this.isCaughtUp = false;
     }
   }
 

@@ -2,6 +2,7 @@ import { pause } from '../waits';
 
 import type { MqttConnection } from './connection';
 import type { Inbox } from './inbox';
+import type { Pings } from './pings';
 
 const LOOK_EVERY_MS = 1000;
 const SETTLE_MS = 200;
@@ -18,9 +19,16 @@ export class Backlog {
 
   constructor(
     private readonly connection: MqttConnection,
-    private readonly inbox: Inbox
+    private readonly inbox: Inbox,
+    private readonly pings: Pings
   ) {
     this.isRead = !connection.welcome.sessionPresent;
+  }
+
+  /** The engine has taken no input, so a queue may have formed again. */
+  reopen(): void {
+    this.isRead = false;
+    this.nextLookMs = performance.now() + LOOK_EVERY_MS;
   }
 
   /** Once `isRead` is set, the inbox holds the last of the queue. */
@@ -39,21 +47,15 @@ export class Backlog {
 
   /** A full inbox ends it too, since the answer is then stuck behind messages. */
   private async roundTrip(): Promise<void> {
-    const { client, signal } = this.connection;
+    const { signal } = this.connection;
     signal.throwIfAborted();
-    client.sendPing();
     let isAnswered = false;
-    const hear = ({ cmd }: { cmd: string }): void => {
-      isAnswered ||= cmd === 'pingresp';
+    this.pings.send(() => {
+      isAnswered = true;
       this.inbox.bell.ring();
-    };
-    client.on('packetreceive', hear);
-    try {
-      while (!isAnswered && !this.inbox.isFull) {
-        await this.inbox.bell.wait(signal);
-      }
-    } finally {
-      client.off('packetreceive', hear);
+    });
+    while (!isAnswered && !this.inbox.isFull) {
+      await this.inbox.bell.wait(signal);
     }
   }
 }

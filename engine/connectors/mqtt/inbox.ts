@@ -2,6 +2,8 @@ import type { IPublishPacket, MqttClient } from 'mqtt';
 
 import { Bell } from '../waits';
 
+import type { InFlight, Sighting } from './in-flight';
+
 export const MAX_MESSAGES = 1000;
 const MAX_BYTES = 4 * 1024 * 1024;
 const PUBACK = [0x40, 2];
@@ -9,12 +11,18 @@ const PUBACK = [0x40, 2];
 /** Given this, the library goes on to the next packet and acknowledges nothing. */
 const NOT_YET = new Error('Acknowledged after the commit');
 
+export interface Received extends Sighting {
+  packet: IPublishPacket;
+}
+
 /** Messages that are not yet committed. While it is full, nothing more is read from the broker. */
 export class Inbox {
   readonly bell = new Bell();
-  readonly messages: IPublishPacket[] = [];
+  readonly messages: Received[] = [];
   private bytes = 0;
   private resume: (() => void) | undefined;
+
+  constructor(private readonly inFlight: InFlight) {}
 
   get isFull(): boolean {
     return this.messages.length >= MAX_MESSAGES || this.bytes >= MAX_BYTES;
@@ -22,7 +30,7 @@ export class Inbox {
 
   receive: MqttClient['handleMessage'] = (message, done) => {
     const next = (): void => done(message.qos === 0 ? undefined : NOT_YET);
-    this.messages.push(message);
+    this.messages.push({ packet: message, ...this.inFlight.see(message) });
     this.bytes += message.payload.length;
     this.bell.ring();
     if (this.isFull) {
@@ -39,8 +47,8 @@ export class Inbox {
   acknowledge(count: number, client: MqttClient): void {
     const done = this.messages.splice(0, count);
     this.bytes -= bytesOf(done);
-    const packets = done.flatMap(({ qos, messageId = 0 }) =>
-      qos === 1 ? [...PUBACK, messageId >> 8, messageId & 0xff] : []
+    const packets = done.flatMap(({ flight }) =>
+      flight ? [...PUBACK, flight.packetId >> 8, flight.packetId & 0xff] : []
     );
     if (packets.length > 0 && client.stream.writable) {
       client.stream.write(Buffer.from(packets));
@@ -51,6 +59,6 @@ export class Inbox {
   }
 }
 
-export function bytesOf(messages: readonly IPublishPacket[]): number {
-  return messages.reduce((sum, { payload }) => sum + payload.length, 0);
+export function bytesOf(messages: readonly Received[]): number {
+  return messages.reduce((sum, { packet }) => sum + packet.payload.length, 0);
 }

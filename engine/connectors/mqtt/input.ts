@@ -8,7 +8,10 @@ import { abortable } from '../waits';
 
 import { Backlog } from './backlog';
 import { type MqttConnection, clientIdOf, connectMqtt } from './connection';
-import { Inbox, MAX_MESSAGES, bytesOf } from './inbox';
+import { InFlight } from './in-flight';
+import { Inbox, MAX_MESSAGES } from './inbox';
+import { Intake } from './intake';
+import { Pings } from './pings';
 import { filterOf, topicReader } from './topics';
 
 type Settings = InputSettings['mqtt'];
@@ -51,41 +54,54 @@ async function subscribe(settings: Settings, { client, signal }: MqttConnection,
 }
 
 async function read(settings: Settings, inlet: Inlet): Promise<void> {
-  const inbox = new Inbox();
+  const key = `mqtt-in-flight/${inlet.id}`;
+  const inFlight = new InFlight(key, (await inlet.positions()).get(key));
+  const inbox = new Inbox(inFlight);
   const properties = { sessionExpiryInterval: NEVER_EXPIRES, receiveMaximum: MAX_MESSAGES };
   const connection = await connectMqtt(settings, inlet, { clean: false, properties }, inbox.receive);
-  const { client, signal } = connection;
-  const backlog = new Backlog(connection, inbox);
-  const arrivalsOf = messageReader(settings.topic);
-  // The broker's answer may come behind the session's queue, so reading cannot wait for it.
-  let subscription: { error?: unknown } | undefined;
-  void subscribe(settings, connection, inlet)
-    .then(
-      () => (subscription = {}),
-      (error: unknown) => (subscription = { error })
-    )
-    .finally(inbox.bell.ring);
+  const { client, signal, welcome } = connection;
+  const pings = new Pings(client);
+  const backlog = new Backlog(connection, inbox, pings);
+  const intake = new Intake(inlet, inbox, inFlight, client, pings, messageReader(settings.topic));
 
   try {
+    if (!welcome.sessionPresent) {
+      // A new session numbers its packets afresh, and has none before it subscribes.
+      inFlight.expectNoMore();
+      while (!(await intake.saveForgotten())) {
+        signal.throwIfAborted();
+      }
+    }
+    // The broker's answer may come behind the session's queue, so reading cannot wait for it.
+    let subscription: { error?: unknown } | undefined;
+    void subscribe(settings, connection, inlet)
+      .then(
+        () => (subscription = {}),
+        (error: unknown) => (subscription = { error })
+      )
+      .finally(inbox.bell.ring);
+
     for (;;) {
       await backlog.look();
       signal.throwIfAborted();
       if (subscription?.error) {
         throw subscription.error;
       }
-      const messages = [...inbox.messages];
-      if (messages.length === 0 || (await inlet.feed(messages.flatMap(arrivalsOf), [], bytesOf(messages)))) {
-        inbox.acknowledge(messages.length, client);
-        if (subscription || messages.length > 0) {
-          inlet.progress(backlog.isRead && subscription !== undefined);
-        }
+      const hasMessages = inbox.messages.length > 0;
+      if (!(await intake.take())) {
+        backlog.reopen();
+      } else if (subscription || hasMessages) {
+        inlet.progress(backlog.isRead && subscription !== undefined);
       }
-      if (backlog.isRead && inbox.messages.length === 0) {
+      if (inbox.isFull) {
+        pings.keepAliveUnread();
+      } else if (backlog.isRead && inbox.messages.length === 0) {
         await inbox.bell.wait(signal);
       }
     }
   } finally {
     await connection.close();
+    await intake.saveForgotten();
   }
 }
 

@@ -1,25 +1,48 @@
 import type { OutputSettings } from '../../model/definition/connectors';
+import { fieldOfLevel } from '../../model/definition/mqtt-topics';
 import type { Output } from '../connector';
-import { abortable } from '../waits';
 
-import { connectMqtt } from './connection';
+import { type MqttConnection, connectMqtt } from './connection';
+import { type Publishing, publishAll } from './publish';
 import { topicWriter } from './topics';
 
 /** What brokers commonly allow, for those that do not say. */
 const USUAL_IN_FLIGHT = 20;
 const MAX_IN_FLIGHT = 200;
 
-export const mqttOutput: Output<OutputSettings['mqtt']> = async (settings, link) => {
-  const topicOf = topicWriter(settings.topic);
-  const { client, welcome, signal, close } = await connectMqtt(settings, link, { clean: true });
+/** Implementation specific error, and payload format invalid. */
+const ABOUT_THE_MESSAGE = [0x83, 0x99];
+/** Not authorized, and topic name invalid. */
+const ABOUT_THE_TOPIC = [0x87, 0x90];
+
+function publishingTo(template: string): Publishing {
+  const topicOf = topicWriter(template);
+  // A topic that all results share says nothing about one of them.
+  const hasFields = template.split('/').some((level) => fieldOfLevel(level) !== undefined);
   return {
-    batchSize: Math.min(welcome.properties?.receiveMaximum ?? USUAL_IN_FLIGHT, MAX_IN_FLIGHT),
-    lost: signal,
-    async send(results) {
-      signal.throwIfAborted();
-      const published = results.map(({ data, json }) => client.publishAsync(topicOf(data), json, { qos: 1 }));
-      await abortable(Promise.all(published), signal);
+    topicOf: ({ data }) => topicOf(data),
+    refusingCodes: [...ABOUT_THE_MESSAGE, ...(hasFields ? ABOUT_THE_TOPIC : [])],
+  };
+}
+
+export const mqttOutput: Output<OutputSettings['mqtt']> = async (settings, link) => {
+  const publishing = publishingTo(settings.topic);
+  const connect = (): Promise<MqttConnection> => connectMqtt(settings, link, { clean: true });
+  let connection = await connect();
+  return {
+    batchSize: Math.min(connection.welcome.properties?.receiveMaximum ?? USUAL_IN_FLIGHT, MAX_IN_FLIGHT),
+    get lost() {
+      return connection.signal;
     },
-    close,
+    async send(results) {
+      const refusals = await publishAll(connection, results, publishing);
+      if (refusals.size > 0) {
+        // The broker may have hung up, or be about to.
+        await connection.close();
+        connection = await connect();
+      }
+      return refusals;
+    },
+    close: () => connection.close(),
   };
 };

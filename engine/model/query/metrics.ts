@@ -27,6 +27,7 @@ const metrics = {
   sinceLastEvent: { title: 'Time since the last event', subjects: ['stream', ...FUNCTIONS], unit: 's' },
   connectorUp: { title: 'Connector up', subjects: ['connector'], unit: 'bool' },
   connectorLag: { title: 'Connector lag', subjects: ['connector'], unit: 'short' },
+  refusedResults: { title: 'Refused results', subjects: ['connector'], unit: 'short' },
   diskUsed: { title: 'Disk used', subjects: ['engine'], unit: 'bytes' },
   diskFree: { title: 'Disk free', subjects: ['engine'], unit: 'bytes' },
 } satisfies Record<string, Metric>;

@@ -30,8 +30,9 @@ export function diskReading({ usedBytes, freeBytes }: EngineStatus['disk']): Rea
 }
 
 export function connectorReading(status: ConnectorStatus): Reading {
-  const { stream, name: connector, lag } = status;
-  return { stream, connector, values: { connectorUp: Number(isUp(status)), connectorLag: lag } };
+  const { stream, name: connector, direction, lag, refused } = status;
+  const ofOutput = direction === 'output' ? { refusedResults: refused } : {};
+  return { stream, connector, values: { connectorUp: Number(isUp(status)), connectorLag: lag, ...ofOutput } };
 }
 
 /** Each stream's own reading, then those of its functions. */

@@ -24,6 +24,7 @@ export async function connectors(query: Query<'connectors'>, { engine }: Context
     [
       ...texts,
       { name: 'lag', type: 'number', nullable: true, values: rows.map(({ lag }) => lag) },
+      { name: 'refused', type: 'number', nullable: false, values: rows.map(({ refused }) => refused) },
       textColumn('lastError', errors),
       timeColumn('lastErrorAt', errorTimes),
     ],

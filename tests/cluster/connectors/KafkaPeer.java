@@ -28,7 +28,10 @@ public class KafkaPeer {
     var topic = call.path("topic").asText();
     var count = call.path("count").asInt();
     return switch (call.get("do").asText()) {
-      case "create" -> admin.createTopics(List.of(new NewTopic(topic, count, (short) 1))).all().get();
+      case "create" -> {
+        var limit = call.has("maxBytes") ? Map.of("max.message.bytes", call.get("maxBytes").asText()) : null;
+        yield admin.createTopics(List.of(new NewTopic(topic, count, (short) 1).configs(limit))).all().get();
+      }
       case "widen" -> admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(count))).all().get();
       case "expire" ->
           admin.deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(count))).all().get();

@@ -1,5 +1,5 @@
 import { Badge, type BadgeColor, Button, Menu, Stack, Text } from '@grafana/ui';
-import type { ReactElement } from 'react';
+import { type ReactElement, useState } from 'react';
 
 import type { ConnectorState, ConnectorStatus } from '../../../../engine/model/api/connectors';
 import { type ConnectorDefinition, connectorKindOf } from '../../../../engine/model/definition/connectors';
@@ -15,6 +15,7 @@ import { connectorsOf } from '../definition/edits';
 import { connectorSubject } from '../drawers/subjects';
 import { connectorFormOf, type Direction, whereIs } from '../parts/connectors';
 
+import { RefusedDrawer } from './RefusedDrawer';
 import type { StreamProps } from './StreamChain';
 
 const STATES: Record<ConnectorState, { text: string; color: BadgeColor }> = {
@@ -35,7 +36,10 @@ interface Row {
 function lossOf({ direction, definition, status }: Row): string {
   if (direction === 'output') {
     const owed = status?.lag ? ` The ${counted(status.lag, 'result')} that it is still owed will not be sent.` : '';
-    return `No more results are sent there.${owed}`;
+    const refused = status?.refused
+      ? ` The ${counted(status.refused, 'result')} that it has set aside will not be sent.`
+      : '';
+    return `No more results are sent there.${owed}${refused}`;
   }
   return definition.kafka
     ? 'The stream stops reading the topic, and remembers how far it has come.'
@@ -69,6 +73,7 @@ export function ConnectorTable({ workbench, stream }: StreamProps): ReactElement
   const { revision, canDefine, edit, remove } = workbench;
   const canChange = useHasRole('Admin') && canDefine;
   const { data: statuses, error } = useConnectors(revision.name);
+  const [refusedBy, setRefusedBy] = useState<string>();
   const rows = (['input', 'output'] as const).flatMap((direction) =>
     stream[`${direction}s`].map((definition): Row => {
       const status = statuses?.find((each) => each.stream === stream.name && each.name === definition.name);
@@ -97,6 +102,26 @@ export function ConnectorTable({ workbench, stream }: StreamProps): ReactElement
     },
     { id: 'state', header: 'State', unbroken: true, cell: (row) => <State {...row} /> },
     { id: 'lag', header: 'Lag', align: 'right', unbroken: true, cell: lagText },
+    {
+      id: 'refused',
+      header: 'Refused',
+      align: 'right',
+      unbroken: true,
+      cell: ({ definition: { name }, status }) =>
+        status?.refused ? (
+          <Button
+            size="sm"
+            variant="destructive"
+            fill="text"
+            aria-label={`Show the ${counted(status.refused, 'refused result')} of ${name}`}
+            onClick={() => setRefusedBy(name)}
+          >
+            {counted(status.refused, 'result')}
+          </Button>
+        ) : (
+          '–'
+        ),
+    },
     { id: 'error', header: 'Last error', cell: (row) => <LastError {...row} /> },
   ];
   const menu = (row: Row): ReactElement => {
@@ -118,6 +143,12 @@ export function ConnectorTable({ workbench, stream }: StreamProps): ReactElement
         rows={rows}
         rowId={({ definition }) => definition.name}
       />
+      {refusedBy !== undefined && (
+        <RefusedDrawer
+          output={{ solution: revision.name, stream: stream.name, name: refusedBy }}
+          onClose={() => setRefusedBy(undefined)}
+        />
+      )}
     </>
   );
 }

@@ -1,0 +1,108 @@
+import { once } from 'node:events';
+import net, { type AddressInfo } from 'node:net';
+
+import { until } from '../../../tests/processes/testing/command';
+import { TestEngine } from '../../testing/test-engine';
+import { settled } from '../testing/states';
+
+const [CONNECT, PUBACK, SUBSCRIBE, PINGREQ] = [1, 4, 8, 12];
+
+let server: net.Server;
+
+afterEach(() => void server.close());
+
+/** A broker of MQTT 3.1.1 that sends what it is told to. Mosquitto would take 65,535 messages to reuse a packet id. */
+async function start() {
+  const broker = { socket: undefined, hasSession: false, answersPings: true, acknowledged: 0, pinged: 0 };
+  server = net.createServer((socket) => {
+    broker.socket = socket.on('error', () => undefined);
+    let bytes = Buffer.alloc(0);
+    socket.on('data', (data) => {
+      // Every packet here is shorter than 128 bytes.
+      for (bytes = Buffer.concat([bytes, data]); bytes.length >= 2 + bytes[1]; bytes = bytes.subarray(2 + bytes[1])) {
+        const type = bytes[0] >> 4;
+        broker.acknowledged += Number(type === PUBACK);
+        if (type === CONNECT) {
+          socket.write(Buffer.from([0x20, 2, Number(broker.hasSession), 0]));
+          broker.hasSession = true;
+        } else if (type === SUBSCRIBE) {
+          socket.write(Buffer.from([0x90, 3, bytes[2], bytes[3], 1]));
+        } else if (type === PINGREQ && broker.answersPings) {
+          socket.write(Buffer.from([0xd0, 0]));
+          broker.pinged += 1;
+        }
+      }
+    });
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  const url = `mqtt://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const engine = await TestEngine.running([], {
+    inputs: [{ name: 'in', mqtt: { url, topic: 't', version: '3.1.1' } }],
+  });
+  await settled(engine, 'in');
+
+  /** Each message has the packet id 1, and a digit as its payload. */
+  const deliver = async (...messages: Array<[digit: number, flag?: 'DUP']>) => {
+    const expected = broker.acknowledged + messages.length;
+    const packets = messages.map(([digit, flag]) => [flag ? 0x3a : 0x32, 6, 0, 1, 0x74, 0, 1, 0x30 + digit]);
+    broker.socket.write(Buffer.from(packets.flat()));
+    await until(() => broker.acknowledged === expected);
+  };
+  const restart = async () => {
+    await engine.restart();
+    broker.answersPings = true;
+    await settled(engine, 'in');
+  };
+  const values = async () => (await engine.results()).map(({ value }) => value);
+  return { broker, deliver, restart, values };
+}
+
+test('equal messages with one packet id each count, also across a restart', async () => {
+  const { broker, deliver, restart, values } = await start();
+  broker.answersPings = false;
+  await deliver([7]);
+  await deliver([7]);
+  await restart();
+  await deliver([7]);
+  expect(await values()).toEqual([7, 7, 7]);
+});
+
+test('a copy counts once, on the same connection and after any number of restarts', async () => {
+  const { broker, deliver, restart, values } = await start();
+  broker.answersPings = false;
+  await deliver([7], [7, 'DUP']);
+  await restart();
+  await restart();
+  await deliver([7, 'DUP']);
+  expect(await values()).toEqual([7]);
+});
+
+test('a message that was only ever seen as a copy counts, though an equal one had its packet id', async () => {
+  const { broker, deliver, restart, values } = await start();
+  await deliver([7]);
+  await until(() => broker.pinged === 1);
+  await values();
+  await restart();
+  await deliver([7, 'DUP']);
+  expect(await values()).toEqual([7, 7]);
+});
+
+test('a copy of another message with the same packet id counts', async () => {
+  const { broker, deliver, restart, values } = await start();
+  broker.answersPings = false;
+  await deliver([7]);
+  await restart();
+  await deliver([8, 'DUP']);
+  expect(await values()).toEqual([7, 8]);
+});
+
+test("nothing of a new session is taken for a copy of the old one's", async () => {
+  const { broker, deliver, restart, values } = await start();
+  broker.answersPings = false;
+  await deliver([7]);
+  broker.hasSession = false;
+  await restart();
+  await restart();
+  await deliver([7, 'DUP']);
+  expect(await values()).toEqual([7, 7]);
+});

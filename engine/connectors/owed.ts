@@ -1,0 +1,55 @@
+import { ownerFor } from '../core/solution/owners';
+import type { Hosted } from '../runtime/hosted';
+import { readLedger, resultsLedger } from '../runtime/ledgers';
+import type { OutputState } from '../runtime/output-state';
+import type { SavedRefusal } from '../runtime/refused-results';
+import { type ResultBlockContent, unpackResults } from '../runtime/result-block';
+import type { Store } from '../store/store';
+
+import { type Owed, deliveryOf, redeliveryOf } from './deliveries';
+
+const PAGE_RESULTS = 1000;
+const PAGE_LENGTH = 2 * 1024 * 1024;
+
+async function* unsent(store: Store, hosted: Hosted, { stream, cursor }: OutputState): AsyncGenerator<Owed[]> {
+  // Blocks of the store's first format have no tag, and their results may have been sent with this one.
+  const formerTag = ownerFor(hosted.record.uid, [stream.id]);
+  const blocks = readLedger<ResultBlockContent>(store, hosted, resultsLedger(stream), { after: cursor });
+  for await (const { first, content } of blocks) {
+    const tag = content[2] ?? formerTag;
+    yield unpackResults(content).flatMap((result, offset) => {
+      const number = first + offset;
+      return number > cursor
+        ? { ...deliveryOf(result, `${tag}-${number}`, stream.output.renamedValues), number, isResend: false }
+        : [];
+    });
+  }
+}
+
+async function* resends(store: Store, hosted: Hosted, output: OutputState): AsyncGenerator<Owed[]> {
+  const blocks = readLedger<SavedRefusal>(store, hosted, output.resendLedger, { after: output.resendCursor });
+  for await (const { last, content } of blocks) {
+    yield [{ ...redeliveryOf(content[0], output.stream.output.renamedValues), number: last, isResend: true }];
+  }
+}
+
+/**
+ * The next page of what an output has to send: those to be sent again, or else those after its cursor. They come from
+ * the store alone, since memory also knows of results whose commit may yet fail.
+ */
+export async function nextOwed(store: Store, hosted: Hosted, output: OutputState): Promise<Owed[]> {
+  const owed: Owed[] = [];
+  if (output.lagIn(hosted) <= 0) {
+    return owed;
+  }
+  const source = hosted.ledgerEnd(output.resendLedger) > output.resendCursor ? resends : unsent;
+  let length = 0;
+  for await (const block of source(store, hosted, output)) {
+    owed.push(...block);
+    length += block.reduce((sum, { json }) => sum + json.length, 0);
+    if (owed.length >= PAGE_RESULTS || length >= PAGE_LENGTH) {
+      break;
+    }
+  }
+  return owed;
+}

@@ -1,0 +1,44 @@
+import type { Stream } from '../core/streams/stream';
+import type { Hosted } from '../runtime/hosted';
+
+/** The stream, and all that it feeds. */
+function namesFrom({ name, branches }: Stream): string[] {
+  return [name, ...branches.flatMap(namesFrom)];
+}
+
+/**
+ * The streams whose sessions on event time wait because of a pause. As after a restart, they go on waiting for a while
+ * after it, so that producers can deliver what they kept meanwhile.
+ */
+export class PauseHolds {
+  /** By the stream's owner. Infinity while it is paused. */
+  private endsMs = new Map<string, number>();
+
+  get nextEndMs(): number {
+    return Math.min(...this.endsMs.values());
+  }
+
+  follow(solutions: readonly Hosted[], steadyMs: number): void {
+    const earlier = this.endsMs;
+    this.endsMs = new Map();
+    for (const hosted of solutions) {
+      const { streams, aggregators } = hosted.solution;
+      for (const stream of streams.values()) {
+        const { owner } = stream.record;
+        let endMs = hosted.isPaused(stream) ? Infinity : (earlier.get(owner) ?? steadyMs);
+        if (endMs === Infinity && !hosted.isPaused(stream)) {
+          const fed = namesFrom(stream);
+          const own = aggregators.filter(({ setup }) => fed.includes(setup.stream.name));
+          endMs = steadyMs + Math.max(0, ...own.map(({ settings }) => settings.waiting.restartHoldMs));
+        }
+        if (endMs > steadyMs) {
+          this.endsMs.set(owner, endMs);
+        }
+      }
+    }
+  }
+
+  heldIn({ solution }: Hosted): string[] {
+    return [...solution.streams.values()].flatMap(({ name, record }) => (this.endsMs.has(record.owner) ? name : []));
+  }
+}
