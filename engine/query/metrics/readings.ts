@@ -85,7 +85,7 @@ export async function timeoutCounts(
   { nowMs, pacer, metrics }: Gauge
 ): Promise<Reading['values']> {
   const overdueBeforeMs = nowMs - OVERDUE_AFTER_MS;
-  const couldBeOverdue = metrics.includes('overdueSessions') && aggregator.nextDueMs < overdueBeforeMs;
+  const couldBeOverdue = metrics.includes('overdueSessions') && aggregator.table.timers.nextMs < overdueBeforeMs;
   let overdueSessions = 0;
   let sessionsWithoutTimeout = 0;
   if (couldBeOverdue || metrics.includes('sessionsWithoutTimeout')) {

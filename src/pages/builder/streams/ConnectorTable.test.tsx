@@ -25,6 +25,7 @@ const connector = (rest: Partial<ConnectorStatus>): ConnectorStatus => ({
   kind: 'kafka',
   state: 'catchingUp',
   lag: 1200,
+  refused: 0,
   holdsSessions: false,
   lastError: null,
   retryAt: null,
@@ -40,7 +41,7 @@ beforeEach(() => {
 
 const open = () => renderApp(paths.solution('airline', 'streams')).user;
 
-test('shows the state, lag and last error of each, and what removing an output loses', async () => {
+test('shows the state, lag and last error of each, and what removing an output means', async () => {
   const user = open();
   await screen.findByText('Failing');
   const [, radar, billing] = within(screen.getByRole('table', { name: 'Connectors of flights' })).getAllByRole('row');
@@ -49,7 +50,7 @@ test('shows the state, lag and last error of each, and what removing an output l
 
   await user.click(await screen.findByRole('button', { name: /More.*billing/ }));
   await user.click(screen.getByRole('menuitem', { name: 'Remove' }));
-  expect((await findDialog(/Remove billing/)).getByText(/3 results that it is still owed/)).toBeVisible();
+  expect((await findDialog(/Remove billing/)).getByText(/No more results are sent there/)).toBeVisible();
 });
 
 test('saves brokers as a list, and no certificates once TLS is off', async () => {

@@ -33,17 +33,13 @@ interface Row {
   status: ConnectorStatus | undefined;
 }
 
-function lossOf({ direction, definition, status }: Row): string {
+function lossOf({ direction, definition }: Row): string {
   if (direction === 'output') {
-    const owed = status?.lag ? ` The ${counted(status.lag, 'result')} that it is still owed will not be sent.` : '';
-    const refused = status?.refused
-      ? ` The ${counted(status.refused, 'result')} that it has set aside will not be sent.`
-      : '';
-    return `No more results are sent there.${owed}${refused}`;
+    return 'No more results are sent there.';
   }
   return definition.kafka
     ? 'The stream stops reading the topic, and remembers how far it has come.'
-    : 'The stream stops listening, and misses what is published from now on.';
+    : 'The stream stops listening, and misses what waits at the broker or is published from now on.';
 }
 
 function State({ status }: Row): ReactElement | null {
