@@ -1,12 +1,10 @@
 import type { Activity } from '../model/api/activity';
 import { DAY_MS } from '../model/duration';
 import { timestampOf } from '../core/sessions/views';
-import type { BlockQuery, Store } from '../store/store';
+import type { BlockQuery } from '../store/store';
 
-import type { Context } from './context';
 import type { Hosted } from './hosted';
 import { ACTIVITY_LEDGER, readLedger, trashLedger } from './ledgers';
-import type { SteadyClock } from './steady-clock';
 import type { Transaction } from './transaction';
 
 export const UNDO_MS = DAY_MS;
@@ -26,10 +24,7 @@ export function recordActivity(transaction: Transaction, hosted: Hosted, entry: 
 
 /** Takes a runtime or a transaction. */
 export async function* activityOf(
-  {
-    context,
-    steady,
-  }: { context: Pick<Context, 'store'> & { clock: { nowMs(): number } }; steady: Pick<SteadyClock, 'ageOf'> },
+  { context, steady }: Pick<Transaction, 'context' | 'steady'>,
   hosted: Hosted,
   query: BlockQuery
 ): AsyncGenerator<{ activity: Activity; job: number | undefined }> {
@@ -44,17 +39,4 @@ export async function* activityOf(
     }
     yield { activity, job };
   }
-}
-
-export function readActivity(
-  store: Store,
-  hosted: Hosted,
-  query: BlockQuery,
-  nowMs: number
-): ReturnType<typeof activityOf> {
-  return activityOf(
-    { context: { store, clock: { nowMs: () => nowMs } }, steady: { ageOf: (atMs) => nowMs - atMs } },
-    hosted,
-    query
-  );
 }
