@@ -12,7 +12,7 @@ import { Database } from '../../engine/store/postgres/database';
 import { PostgresStore } from '../../engine/store/postgres/postgres-store';
 import { sharedSpace, spaceNamed } from '../../engine/store/postgres/space';
 
-import { startPostgres } from './servers/postgres';
+import { Cluster, PATIENCE_MS, persistently } from './testing/cluster';
 
 const oldStores = (name) => readFileSync(path.join(__dirname, '../../engine/testing/old-stores', name));
 
@@ -21,13 +21,15 @@ const DUMP = gunzipSync(oldStores('format-1-secrets.sql.gz'))
   .toString()
   .replace(/^(\\|SET |SELECT pg_catalog.set_config).*/gm, '');
 const FAILOVER_MS = 200;
-const keys = clusterKeys('the-admin-token', {});
+const TOKEN_KEYS = clusterKeys('the-admin-token', {});
 
+let cluster: Cluster;
 let database: Database;
 
 beforeAll(async () => {
-  database = new Database({ url: (await startPostgres()).url, silenceMs: 60_000 });
-});
+  cluster = await Cluster.start({ WEIR_PARTITIONS: '2' });
+  database = new Database({ url: cluster.postgres.url, silenceMs: 60_000 });
+}, PATIENCE_MS);
 beforeEach(() => database.sql(`DROP SCHEMA IF EXISTS weir CASCADE; ${DUMP}`));
 afterAll(() => database.close());
 
@@ -43,7 +45,7 @@ async function inTheClear() {
   return rows.map(({ name }) => name);
 }
 
-async function expectWholeAndSealed() {
+async function expectWholeAndSealed(keys = TOKEN_KEYS) {
   expect([await format(), await inTheClear()]).toEqual([2, []]);
   const secrets = new Map((await recordsOf('home', 'secret')).map((secret) => [`1/${secret.name}`, secret]));
   expect(secretFor(keys, { secrets }, 1, 'kept', 'example.com:443')).toBe('plain-kept');
@@ -55,18 +57,18 @@ async function expectWholeAndSealed() {
 describe('a database of format 1', () => {
   it('is sealed once, however many engines start together', async () => {
     expect(await inTheClear()).toEqual(['revisions', 'secret', 'solution', 'trash/1']);
-    await Promise.all([1, 2, 3, 4].map(() => prepareDatabase(database, keys, FAILOVER_MS)));
+    await Promise.all([1, 2, 3, 4].map(() => prepareDatabase(database, TOKEN_KEYS, FAILOVER_MS)));
     await expectWholeAndSealed();
   });
 
   it('stays as it was if the connection is lost halfway, and is migrated by the next engine', async () => {
     const dying = database.prepare('', async (rewriter, sql) => {
-      await sealFormat1(keys)(rewriter);
+      await sealFormat1(TOKEN_KEYS)(rewriter);
       await sql('SELECT pg_terminate_backend(pg_backend_pid())');
     });
     await expect(dying).rejects.toThrow('terminating connection');
     expect([await format(), await inTheClear()]).toEqual([1, ['revisions', 'secret', 'solution', 'trash/1']]);
-    await prepareDatabase(database, keys, FAILOVER_MS);
+    await prepareDatabase(database, TOKEN_KEYS, FAILOVER_MS);
     await expectWholeAndSealed();
   });
 
@@ -74,10 +76,37 @@ describe('a database of format 1', () => {
     await database.sql(
       "INSERT INTO weir.engines VALUES ('old', 'http://old:7464', 'default', '{}', '{}', '{}', now() + interval '1 hour')"
     );
-    await expect(prepareDatabase(database, keys, FAILOVER_MS)).rejects.toThrow('(http://old:7464). Stop them all');
+    await expect(prepareDatabase(database, TOKEN_KEYS, FAILOVER_MS)).rejects.toThrow(
+      '(http://old:7464). Stop them all'
+    );
     expect(await format()).toBe(1);
     await database.sql('UPDATE weir.engines SET heard_at = now()');
-    await prepareDatabase(database, keys, FAILOVER_MS);
+    await prepareDatabase(database, TOKEN_KEYS, FAILOVER_MS);
     await expectWholeAndSealed();
   });
+
+  it(
+    'goes on in engines that have no key but the admin token, and then with a key of their own',
+    async () => {
+      const HOOKS = '/v1/solutions/hooks';
+      const call = (method, path, json = undefined) =>
+        persistently(() => cluster.engines[0].client.call(method, path, { json }));
+      const stopAll = () => Promise.all([...cluster.engines].map((engine) => engine.stop('SIGTERM')));
+      await Promise.all([cluster.join(), cluster.join()]);
+      await cluster.settled();
+      expect((await call('GET', `${HOOKS}/source`)).yaml).toBe(String(oldStores('hooks.yaml')));
+      await call('POST', `${HOOKS}/streams/s/events`, [{ id: 1, k: 'a', v: 1 }]);
+      await call('POST', `${HOOKS}/streams/s/rejected/resend`, { ids: [1], event: { id: 3, k: 'a', v: 4 } });
+      await call('POST', `${HOOKS}/sessions/flush`, { targets: [{ stream: 's', function: 'f' }] });
+      expect((await call('GET', `${HOOKS}/streams/s/results`)).items).toMatchObject([{ k: 'a', sum: 5 }]);
+      await stopAll();
+
+      const secretKey = 'a-key-of-their-own';
+      await cluster.join([], { WEIR_SECRET_KEY: secretKey });
+      await call('GET', HOOKS);
+      await stopAll();
+      await expectWholeAndSealed(clusterKeys('another-admin-token', { secretKey }));
+    },
+    PATIENCE_MS
+  );
 });

@@ -5,7 +5,7 @@ import type { Transaction } from '../transaction';
 
 import type { Keys } from './keys';
 import { missingSecretMessage, secretBinding, storeSecret } from './secrets';
-import { type UrlOwner, urlBinding, urlWarnings } from './urls';
+import { urlBinding, urlWarnings } from './urls';
 
 function resealSecrets(transaction: Transaction): void {
   for (const secret of transaction.state.secrets.values()) {
@@ -19,14 +19,14 @@ function resealSecrets(transaction: Transaction): void {
 function resealUrls(transaction: Transaction): void {
   const { keys } = transaction.context;
   for (const hosted of transaction.state.solutions.values()) {
-    const owner: UrlOwner = hosted.record;
-    const entries = Object.entries(owner.sealedUrls ?? {}).map(([placeholder, sealed]): [string, string] => [
+    const { record } = hosted;
+    const entries = Object.entries(record.sealedUrls ?? {}).map(([placeholder, sealed]): [string, string] => [
       placeholder,
-      keys.reseal(sealed, urlBinding(owner, placeholder)),
+      keys.reseal(sealed, urlBinding(record, placeholder)),
     ]);
-    if (entries.some(([placeholder, sealed]) => sealed !== owner.sealedUrls?.[placeholder])) {
-      hosted.record = { ...hosted.record, ...{ sealedUrls: Object.fromEntries(entries) } };
-      transaction.write(putRecord('solution', hosted.record.uid, hosted.record));
+    if (entries.some(([placeholder, sealed]) => sealed !== record.sealedUrls?.[placeholder])) {
+      hosted.record = { ...record, sealedUrls: Object.fromEntries(entries) };
+      transaction.write(putRecord('solution', record.uid, hosted.record));
     }
   }
 }

@@ -76,12 +76,9 @@ export function hideUrls(
 }
 
 /** For an Admin: the current definition, or the text of an earlier one. A URL whose key is missing stays hidden. */
-export function revealUrls(keys: Keys, current: UrlOwner & Written, earlierText?: string): Written {
-  const written =
-    earlierText === undefined
-      ? current
-      : { text: earlierText, source: new YamlSource(earlierText).data as SolutionSource };
-  return replaceUrls(written, new Map(openUrls(keys, current)));
+export function revealUrls(keys: Keys, current: UrlOwner & Written, text = current.text): Written {
+  const source = text === current.text ? current.source : (new YamlSource(text).data as SolutionSource);
+  return replaceUrls({ text, source }, new Map(openUrls(keys, current)));
 }
 
 /** Where a webhook sends to. Throws a Problem if the key is missing. */
