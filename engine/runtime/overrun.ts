@@ -11,15 +11,10 @@ const MAX_OUTPUT_BYTES = 512 * MIB;
 export class Overrun extends Error {
   readonly problem: Problem;
 
-  constructor(excess: string) {
+  constructor(excess: string, remedy: string) {
     super(`a request ${excess}`);
-    this.problem = new Problem(413, `This request ${excess}. Nothing of it was taken; send it in smaller parts.`);
+    this.problem = new Problem(413, `This request ${excess}. ${remedy}`);
   }
-}
-
-/** A stack would keep the dropped state in memory. */
-function overrun(excess: string): Overrun {
-  return withoutStacks(() => new Overrun(excess));
 }
 
 function processorMs(): number {
@@ -31,7 +26,12 @@ function processorMs(): number {
  * Gives the function to call between a request's events, whose cost only the definition knows. Time is the processor's,
  * so that a busy or paused machine refuses nothing.
  */
-export function watchRequest(transaction: Transaction): () => void {
+export function watchRequest(
+  transaction: Transaction,
+  remedy = 'Nothing of it was taken; send it in smaller parts.'
+): () => void {
+  // A stack would keep the dropped state in memory.
+  const overrun = (excess: string): Overrun => withoutStacks(() => new Overrun(excess, remedy));
   const { maxRequestTime } = transaction.context.settings;
   let startMs: number | undefined;
   return watchHeap((isFull) => {

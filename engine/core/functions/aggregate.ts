@@ -2,6 +2,7 @@ import type { ReleaseReason } from '../../model/api/results';
 import { type AggregateDefinition, isCalendarPeriod } from '../../model/definition/aggregate';
 import { type Duration, durationMs } from '../../model/duration';
 import { within } from '../errors';
+import { continues } from '../operations/measure';
 import { Measures, type States } from '../operations/measures';
 import type { Part, Recipe, StreamResult } from '../results/result';
 import { Aggregator, type AggregatorSettings } from '../sessions/aggregator';
@@ -187,17 +188,29 @@ export class Aggregate extends Aggregator<States> {
   override conflictsWith(previous: this): string[] {
     return [
       ...super.conflictsWith(previous),
-      ...this.measures.conflicts(previous.measures).map((name) => `values.${name}`),
+      ...this.measures.conflicts(previous.measures, this.continuityFrom(previous)).map((name) => `values.${name}`),
     ];
   }
 
   override convert(state: States, previous: this): States {
-    return this.valuesText === previous.valuesText ? state : this.measures.adopt(previous.measures, state);
+    return this.valuesText === previous.valuesText
+      ? state
+      : this.measures.adopt(previous.measures, state, this.continuityFrom(previous));
   }
 
   protected override prepareSessions(): void {
     super.prepareSessions();
     this.table.byId.forEachPair((_, { state }) => this.measures.follow(state));
+  }
+
+  /** A value also goes on if its field has only followed the rename of an earlier aggregate's value. */
+  private continuityFrom(previous: this): typeof continues {
+    const lastNameOf = ({ setup }: this, field = ''): string | undefined =>
+      setup.upstream.renamedValues.get(field)?.at(-1);
+    const asBefore = (field: string | undefined): string | undefined =>
+      lastNameOf(this, field) === lastNameOf(previous, field) ? field : (lastNameOf(this, field) ?? field);
+    return (now, before) =>
+      continues(now, before) || continues({ ...now, field: asBefore(now.field), weight: asBefore(now.weight) }, before);
   }
 
   private sharedPartOf({ key, state }: Session<States>): Part | undefined {

@@ -83,6 +83,32 @@ describe('an edit that open sessions block', () => {
     });
   });
 
+  test('is one that moves a function past them, which would meet their events twice', async () => {
+    const buffer = { name: 'f', window: { type: 'count', size: 9 } };
+    const engine = await TestEngine.running([once(), buffer, { name: 'all', filter: true }]);
+    await engine.send({ id: 1 });
+    const moved = solutionOf([buffer, once(), { name: 'all', filter: true }]);
+    expect((await engine.call('PUT', S, moved)).body.detail).toContain('"once" has moved past it');
+    await engine.ok('PUT', `${S}?flush=true`, moved);
+    expect(await engine.results()).toMatchObject([{ id: 1 }]);
+  });
+
+  test('changes nothing if the flush is too much for one commit', async () => {
+    const code = 'function onEvent() {} function onTimeout(s) { for (let i = 0; i < 2e5; i++); s.flush() }';
+    const engine = await TestEngine.running(
+      [{ script: { groupBy: 'k', code } }],
+      {},
+      { settings: { maxRequestTime: 1 } }
+    );
+    for (let k = 0; k < 30; k++) {
+      await engine.send({ k });
+    }
+    const { body } = await engine.call('PUT', `${S}?flush=true`, solutionOf([]));
+    expect(body).toMatchObject({ status: 413, detail: expect.stringContaining('Nothing was flushed or saved') });
+    expect(await engine.ok('GET', `${S}/source`)).toMatchObject({ revision: 1, sessions: 30 });
+    expect(await engine.results()).toEqual([]);
+  });
+
   test('flushes them and saves as one step, while events keep coming', async () => {
     const engine = await TestEngine.running([summing({ period: 'day' })]);
     let [sent, isSending] = [0, true];

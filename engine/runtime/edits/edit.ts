@@ -81,7 +81,8 @@ function nextRecord(
 
 /** Releases every session of the aggregators, in their order, so that none that follows is left with any. */
 function flushAll(transaction: Transaction, hosted: Hosted, actor: Actor, aggregators: readonly Aggregator[]): void {
-  const turn = transaction.turn(hosted, null, watchRequest(transaction));
+  const remedy = 'Nothing was flushed or saved. Pause the stream, flush its sessions, save, and resume it.';
+  const turn = transaction.turn(hosted, null, watchRequest(transaction, remedy));
   const flushed = aggregators.map((aggregator) => {
     const { table, setup } = aggregator;
     const sessions = [...table.between(0, table.lastId)];

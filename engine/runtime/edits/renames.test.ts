@@ -83,6 +83,20 @@ describe('a renamed value', () => {
     expect(await engine.results('combine=true')).toMatchObject([{ a: null, b: 30, c: 2 }]);
   });
 
+  test('goes on in the open sessions of a later aggregate, whose field follows it', async () => {
+    const chain = (name) => [
+      { name: 'each', ...aggregate({ [name]: SUM }, { close: { count: 1 } }) },
+      aggregate({ all: { op: 'sum', field: name } }),
+    ];
+    const engine = await TestEngine.running(chain('cost'));
+    for (const name of ['amount', 'cost']) {
+      await engine.send({ k: 'A', v: 1 });
+      await engine.ok('PUT', S, solutionOf(chain(name)));
+    }
+    await engine.send({ k: 'A', v: 1 });
+    expect(await valuesIn(engine)).toEqual([{ all: 3 }]);
+  });
+
   test('has its new name in what a later window holds, and in deleted sessions that come back', async () => {
     const chain = (name) => [
       { name: 'f', ...aggregate({ [name]: SUM }, { close: { count: 2 } }) },
