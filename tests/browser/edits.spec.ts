@@ -142,7 +142,7 @@ test.describe(() => {
       await checkView('history', rowsOf(page, 'Definitions'));
       await button(page, 'Compare revision 2').click();
       await expect(group(page, 'Difference')).toContainText(/\+ +n: \{ op: count \}/);
-      await checkView('revision', page.getByText('Nothing that is stored is lost'));
+      await checkView('revision', page.getByText('No sessions, results or other data are lost'));
       await confirm(page, 'Revision 2', 'Roll back');
       expect(await yamlOf(api, 'shop')).toBe(counting);
       await sell(api, 1);

@@ -140,7 +140,8 @@ export function PartDrawer({ revision, subject, onClose }: Props): ReactElement 
     >
       {!readOnly && !subject.needsNoSample && <SampleBar sample={sample} otherwise={origin} />}
       <FormView
-        {...{ form, draft, path, offers, faults, readOnly }}
+        {...{ form, draft, path, offers, faults }}
+        readOnly={readOnly || (saving.isPending && saving.plan !== undefined)}
         onChange={(next) => {
           setDraft(next);
           forgetOutcome();

@@ -35,7 +35,7 @@ export function RevisionDialog({ solution, revision, onRolledBack, onDismiss }: 
             Saved by {updatedBy} at {formatTime(updatedAt)}.{' '}
             {yaml === solution.yaml
               ? 'It is the same as the current definition.'
-              : 'It has the lines with +, and lacks those with -.'}
+              : 'Going back to it adds the lines marked +, and takes out those marked -.'}
           </div>
           {yaml !== solution.yaml && <ChangeView label="Difference" before={solution.yaml} after={yaml} />}
         </>

@@ -2,9 +2,11 @@ import type { ReactElement, ReactNode } from 'react';
 
 import type { EditPlan } from '../../../../engine/model/api/edits';
 import { Dialog } from '../../../components/Dialog';
+import { ErrorAlert } from '../../../components/ErrorAlert';
 import { Loading } from '../../../components/Loaded';
-import { type Change, hasConsequences, type Saving, usePlan } from '../../../data/edits';
+import { type Change, CONFLICT, hasConsequences, type Saving, usePlan } from '../../../data/edits';
 
+import { withFaults } from './faults';
 import { confirmationOf, PlanView } from './PlanView';
 
 interface Props {
@@ -25,9 +27,10 @@ interface Props {
 /** Asks about a change that is known when the dialog opens, so that its plan can be shown from the start. */
 export function PlanDialog(props: Props): ReactElement {
   const { solution, title, verb, destructive, change, saving, problem, children, onSave, onDismiss } = props;
-  // If there is no plan to be had, saving fails for the same cause, and shows it.
   const preview = usePlan(solution, change);
   const plan = saving.plan ?? preview.data;
+  // A conflict is left for the save to meet, which offers the way on.
+  const refusal = preview.error?.status === CONFLICT || saving.error || saving.plan ? null : preview.error;
   return (
     <Dialog
       title={title}
@@ -43,8 +46,9 @@ export function PlanDialog(props: Props): ReactElement {
         (hasConsequences(plan) ? (
           <PlanView solution={solution} plan={plan} />
         ) : (
-          <div>Nothing that is stored is lost.</div>
+          <div>No sessions, results or other data are lost.</div>
         ))}
+      <ErrorAlert title="This cannot be done now" error={refusal && withFaults(refusal)} />
       {problem}
     </Dialog>
   );

@@ -42,7 +42,7 @@ export function PlanView({ solution, plan }: { solution: string; plan: EditPlan 
         title="Deleted for good"
         color="error"
         items={loses.map(describeLoss)}
-        note="So is what these gain until you confirm. Rolling back does not bring them back."
+        note="What they gain before you confirm is deleted too. Rolling back does not bring it back."
       />
       <Items
         title="Flushed first"
@@ -52,7 +52,7 @@ export function PlanView({ solution, plan }: { solution: string; plan: EditPlan 
             {describeBlock(blocking)}
           </TextLink>
         ))}
-        note="These sessions are released now, even if their period has not ended, in one step with the change. It cannot be undone."
+        note="They are released with the change, even if their period has not ended. This cannot be undone."
       />
       <Items
         title="Renamed"

@@ -10,6 +10,8 @@ import { rewrite } from '../definition/document';
 import type { Edit } from '../definition/edits';
 import { ChangeView } from '../yaml/ChangeView';
 
+import { withFaults } from './faults';
+
 export interface Editing {
   saving: Saving;
   save: (edit: Edit, shown?: EditPlan) => void;
@@ -54,8 +56,7 @@ export function useEdit(solution: SolutionText, onSaved: () => void): Editing {
         </ErrorAlert>
       );
     }
-    const faults = error?.errors.length ? new Error(error.errors.map(({ message }) => message).join('; ')) : error;
-    return <ErrorAlert title="The change was not saved" error={misfit ?? faults} />;
+    return <ErrorAlert title="The change was not saved" error={misfit ?? (error && withFaults(error))} />;
   };
 
   return { saving, save: (edit, shown) => saveOn(base, edit, shown), problem: problem() };

@@ -1,6 +1,8 @@
 import { Button } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
+import type { SolutionDefinition } from '../../../../engine/model/definition/solution';
+import type { StreamDefinition } from '../../../../engine/model/definition/stream';
 import { MoreMenu } from '../../../components/table/MoreMenu';
 import { useHasRole } from '../../../data/status';
 import { STREAMS } from '../definition/edits';
@@ -16,7 +18,17 @@ import { PartMenuItems } from './PartMenuItems';
 import { PauseDialog, PausedNotice } from './pausing';
 import { StreamChain, type StreamProps } from './StreamChain';
 
-const STREAM_REMOVAL = 'Events that are sent to it are refused from now on. A later stream of this name starts empty.';
+function removalEffect({ streams, topologies }: SolutionDefinition, { name, from }: StreamDefinition): string {
+  const readers = [
+    ...streams.filter((branch) => branch.from === name),
+    ...topologies.filter(({ stream, levels, merge }) => [stream, merge?.stream, ...levels.map((level) => level.stream)].includes(name)),
+  ];
+  if (readers.length > 0) {
+    return `First change or remove what reads it: ${readers.map((reader) => reader.name).join(', ')}.`;
+  }
+  const input = from === undefined ? 'Events that are sent to it are refused from now on.' : `${from} keeps its results.`;
+  return `${input} A later stream of this name starts empty.`;
+}
 
 export function StreamPanel(props: StreamProps): ReactElement {
   const { workbench, stream, status } = props;
@@ -76,7 +88,7 @@ export function StreamPanel(props: StreamProps): ReactElement {
       </Button>
       {canDefine && (
         <MoreMenu of={`stream ${name}`}>
-          <PartMenuItems workbench={workbench} part={{ list: STREAMS, name }} effect={STREAM_REMOVAL} />
+          <PartMenuItems workbench={workbench} part={{ list: STREAMS, name }} effect={removalEffect(definition, stream)} />
         </MoreMenu>
       )}
     </>

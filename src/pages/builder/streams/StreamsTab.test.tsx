@@ -131,6 +131,14 @@ test('a removal shows what it deletes from the start, and sends nothing if it is
   expect(saves.map(({ query, text }) => [query, text])).toEqual([[{ allowLoss: 'true' }, 'name: airline\n']]);
 });
 
+test('a removal that the engine would refuse says why at once', async () => {
+  answer('planSolution', problem(403, 'Only an Admin may remove a script'));
+  const { user } = renderApp(paths.solution('airline', 'streams'));
+  await chooseFromMenu(user, 'pair', 'Remove');
+
+  expect(await screen.findByRole('alert', { name: 'This cannot be done now' })).toHaveTextContent('Only an Admin');
+});
+
 test('a paused stream says so, takes no upload, and is resumed', async () => {
   const becomes = (paused: boolean) => () => {
     answer('streams', page(stream({ paused })));
