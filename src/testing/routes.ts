@@ -1,7 +1,7 @@
 import type { Page } from '../../engine/model/api/common';
 import type { Activity } from '../../engine/model/api/activity';
 import type { NewToken, Token } from '../../engine/model/api/access';
-import type { ConnectorStatus } from '../../engine/model/api/connectors';
+import type { ConnectorStatus, RefusedResult } from '../../engine/model/api/connectors';
 import type { PastDefinition, PastDefinitionText } from '../../engine/model/api/edits';
 import type { DismissAnswer, FieldList, IngestAnswer, RejectedPage } from '../../engine/model/api/events';
 import type { Result } from '../../engine/model/api/results';
@@ -50,6 +50,9 @@ export const ROUTES = {
   pause: route<StreamStatus>('post', `${STREAM}/pause`),
   resume: route<StreamStatus>('post', `${STREAM}/resume`),
   connectors: route<Page<ConnectorStatus>>('get', `${SOLUTION}/connectors`),
+  refused: route<Page<RefusedResult>>('get', `${STREAM}/outputs/:output/refused`),
+  redeliver: route<Affected>('post', `${STREAM}/outputs/:output/refused/redeliver`),
+  discard: route<Affected>('post', `${STREAM}/outputs/:output/refused/discard`),
   aggregators: route('get', `${SOLUTION}/aggregators`, page(aggregator())),
   sessions: route<SessionPage>('get', SESSIONS, { ...page(session()), total: 1 }),
   session: route('get', `${SESSIONS}/:id`, session()),

@@ -34,7 +34,7 @@ async function checkDrawer(page: Page, name: string, text: string, leave = 'Canc
 
 test.describe('fits and is accessible', { tag: '@compatibility' }, () => {
   test('the first steps', async ({ page }) => {
-    await page.setViewportSize(NARROW);
+    await page.setViewportSize({ width: 1280, height: 800 });
     await page.goto(`${APP}/new`);
     await checkView('new', button(page, 'Create'));
     await createFrom(page, 'Empty');

@@ -178,7 +178,7 @@ export const KINDS: { [Name in FunctionKind]: Kind<FunctionSettings[Name]> } = {
             key: 'code',
             label: 'Code',
             Control: ScriptControl,
-            help: 'A session has key, data, meta, push(record), flush(record), discard(), setTimeout(ms or date) and clearTimeout().',
+            help: 'A session has key, data, meta, push(record, { time }), flush(record), discard(), setTimeout(ms or date) and clearTimeout().',
             required: true,
             layout: 'wide',
           },

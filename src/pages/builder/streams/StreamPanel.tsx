@@ -21,12 +21,15 @@ import { StreamChain, type StreamProps } from './StreamChain';
 function removalEffect({ streams, topologies }: SolutionDefinition, { name, from }: StreamDefinition): string {
   const readers = [
     ...streams.filter((branch) => branch.from === name),
-    ...topologies.filter(({ stream, levels, merge }) => [stream, merge?.stream, ...levels.map((level) => level.stream)].includes(name)),
+    ...topologies.filter(({ stream, levels, merge }) =>
+      [stream, merge?.stream, ...levels.map((level) => level.stream)].includes(name)
+    ),
   ];
   if (readers.length > 0) {
     return `First change or remove what reads it: ${readers.map((reader) => reader.name).join(', ')}.`;
   }
-  const input = from === undefined ? 'Events that are sent to it are refused from now on.' : `${from} keeps its results.`;
+  const input =
+    from === undefined ? 'Events that are sent to it are refused from now on.' : `${from} keeps its results.`;
   return `${input} A later stream of this name starts empty.`;
 }
 
@@ -88,7 +91,11 @@ export function StreamPanel(props: StreamProps): ReactElement {
       </Button>
       {canDefine && (
         <MoreMenu of={`stream ${name}`}>
-          <PartMenuItems workbench={workbench} part={{ list: STREAMS, name }} effect={removalEffect(definition, stream)} />
+          <PartMenuItems
+            workbench={workbench}
+            part={{ list: STREAMS, name }}
+            effect={removalEffect(definition, stream)}
+          />
         </MoreMenu>
       )}
     </>
