@@ -149,6 +149,20 @@ describe('a file that was changed', () => {
   });
 });
 
+test('a changed file is not left to a deduplicate function that came after it', async () => {
+  const engine = await start();
+  await send(engine, csv(rowsOf(20)));
+  await engine.ok('PUT', S, solutionOf([{ deduplicate: { by: 'id' } }, summing()]));
+  await expect(send(engine, csv(rowsOf(20, 5)))).rejects.toThrow('twice');
+});
+
+test('a renamed stream knows its files', async () => {
+  const engine = await start();
+  await send(engine, csv(rowsOf(1)));
+  await engine.ok('PUT', S, solutionOf([summing()], { name: 'renamed' }));
+  expect(await send(engine, csv(rowsOf(2)), { stream: 'renamed' })).toMatchObject({ skipped: 1 });
+});
+
 test('other files count whole: with the same header, the same first row, or few kinds of row', async () => {
   const engine = await start();
   await send(engine, csv(rowsOf(50)));

@@ -1,20 +1,13 @@
 import type { Stream } from '../../core/streams/stream';
 import type { FileLookup, FileMatches, KnownFile } from '../../model/api/sent-files';
-import { durationMs } from '../../model/duration';
 import type { Context } from '../context';
 
 import { compare, markersSoughtBy, rowMarker, shortDigest } from './likeness';
 import { countWhile } from './receipt-list';
-import { FileRegister } from './register';
+import { deduplicationOf, FileRegister, type StoredPart } from './register';
 
 const FILES_PER_MARKER = 16;
 const MAX_COMPARED_FILES = 64;
-
-/** How long the stream drops a copy of an event before anything has counted it. */
-function copiesDroppedForMs({ definition }: Stream): number {
-  const first = definition.functions.find((step) => step.deduplicate ?? step.aggregate ?? step.window ?? step.script);
-  return first?.deduplicate ? durationMs(first.deduplicate.within) : -Infinity;
-}
 
 async function candidatesFor(register: FileRegister, { sketch }: FileLookup): Promise<string[]> {
   const files = new Set<string>();
@@ -31,7 +24,7 @@ async function describe(
   register: FileRegister,
   id: string,
   lookup: FileLookup,
-  deduplicatedSinceMs: number
+  isRemembered: (part: StoredPart) => boolean
 ): Promise<KnownFile | undefined> {
   const list = register.parts(id);
   const parts = await list.length();
@@ -49,7 +42,7 @@ async function describe(
     sentAt: new Date(last.atMs).toISOString(),
     longestFit: fit && { events: fit.events, length: fit.length, digest: fit.digest },
     ...compare(sketch, lookup),
-    isDeduplicated: first.atMs > deduplicatedSinceMs,
+    isDeduplicated: isRemembered(first),
   };
 }
 
@@ -67,11 +60,13 @@ export async function lookUpFile({ store, clock }: Context, stream: Stream, look
   const version = round === '' ? await register.filesWith(rowMarker(firstRow)).length() : `round ${round}`;
   const newId = keyedSlices > 0 ? keyedId : shortDigest(register.owner, rowMarker(firstRow), version);
 
-  const ids = new Set([newId, ...(round === '' ? await candidatesFor(register, lookup) : [])]);
-  const deduplicatedSinceMs = clock.nowMs() - copiesDroppedForMs(stream);
+  const candidates = new Set([newId, ...(round === '' ? await candidatesFor(register, lookup) : [])]);
+  const ids = deduplicationOf(stream);
+  const isRemembered = ({ seenIn, atMs }: StoredPart): boolean =>
+    ids !== undefined && seenIn === ids.owner && atMs + ids.withinMs > clock.nowMs();
   const known: KnownFile[] = [];
-  for (const id of ids) {
-    const file = await describe(register, id, lookup, deduplicatedSinceMs);
+  for (const id of candidates) {
+    const file = await describe(register, id, lookup, isRemembered);
     if (file) {
       known.push(file);
     }

@@ -4,7 +4,7 @@ import type { FilePart } from '../../model/api/sent-files';
 import type { Transaction } from '../transaction';
 
 import { markersOf } from './likeness';
-import { FileRegister } from './register';
+import { deduplicationOf, FileRegister } from './register';
 
 /** The sketch's count of events may lag by this factor, so that a growing file does not store one with each send. */
 const MAX_SKETCH_LAG = 1.1;
@@ -58,7 +58,8 @@ export function asPartOfFile(part: FilePart): PartOfFile {
         throw overtaken();
       }
       const answer = await take();
-      parts.put(transaction, number, { events, length, digest, atMs: transaction.nowMs });
+      const seenIn = deduplicationOf(stream)?.owner;
+      parts.put(transaction, number, { events, length, digest, atMs: transaction.nowMs, seenIn });
       await indexFile(transaction, register, part);
       return answer;
     },

@@ -1,4 +1,6 @@
+import type { Stream } from '../../core/streams/stream';
 import type { FileExtent, FileSketch } from '../../model/api/sent-files';
+import { durationMs } from '../../model/duration';
 import type { Store } from '../../store/store';
 import type { Transaction } from '../transaction';
 
@@ -7,6 +9,15 @@ import { ReceiptList, type ReceiptReader, receiptsOf } from './receipt-list';
 /** How far a file had come with one request. */
 export interface StoredPart extends FileExtent {
   atMs: number;
+  /** The owner of the seen ids that its events went into. */
+  seenIn?: string | undefined;
+}
+
+/** The stream's deduplicate function, if it drops a copy before anything has counted it. */
+export function deduplicationOf({ steps }: Stream): { owner: string; withinMs: number } | undefined {
+  const first = steps.find((step) => step.function.journal !== undefined);
+  const [within, journal] = [first?.definition.deduplicate?.within, first?.function.journal];
+  return within !== undefined && journal ? { owner: journal.owner, withinMs: durationMs(within) } : undefined;
 }
 
 /** What a stream knows of the files that were sent to it. `owner` is that of its record, which outlasts a rename. */
