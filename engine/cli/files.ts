@@ -46,7 +46,7 @@ export function loadDefinition(
   });
 }
 
-export async function loadTableFile(file: string): Promise<{ body: Buffer; format: EventFormat }> {
-  const body = await readWhole(file, MAX_BODY_BYTES, 'a table');
+export async function loadRowsFile(file: string, what = 'a table'): Promise<{ body: Buffer; format: EventFormat }> {
+  const body = await readWhole(file, MAX_BODY_BYTES, what);
   return { body, format: formatOf(file, body) };
 }

@@ -5,20 +5,28 @@ import { version } from '../../package.json';
 import { applyCommand, tableCommand } from './commands/apply';
 import { backupCommand } from './commands/backup';
 import { checkCommand } from './commands/check';
+import { historyCommand, rollbackCommand } from './commands/history';
+import { pauseCommand, resumeCommand } from './commands/pause';
 import { resultsCommand } from './commands/results';
 import { runCommand } from './commands/run';
 import { sendCommand } from './commands/send';
 import { serveCommand } from './commands/serve';
 import { sessionsCommand } from './commands/sessions';
+import { testCommand } from './commands/test';
 import { EXIT_CODES, explain } from './failure';
 import { tell } from './terminal';
 
 const COMMANDS = [
   runCommand,
   checkCommand,
+  testCommand,
   serveCommand,
   applyCommand,
   tableCommand,
+  historyCommand,
+  rollbackCommand,
+  pauseCommand,
+  resumeCommand,
   sendCommand,
   sessionsCommand,
   resultsCommand,

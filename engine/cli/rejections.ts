@@ -22,8 +22,8 @@ export class RejectionSummary {
   private results = 0;
   private readonly kinds = new Map<string, { first: Rejected; count: number }>();
 
-  get isEmpty(): boolean {
-    return this.events + this.results === 0;
+  get total(): number {
+    return this.events + this.results;
   }
 
   add(rejected: Rejected, isAnotherEvent = true): void {
@@ -51,7 +51,7 @@ export class RejectionSummary {
 
   /** Tells the user, and sets the exit code, if there were any. */
   report(): void {
-    if (!this.isEmpty) {
+    if (this.total > 0) {
       process.exitCode = EXIT_CODES.rejected;
       this.lines().forEach(tell);
     }

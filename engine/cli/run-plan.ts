@@ -6,7 +6,7 @@ import type { StreamDefinition } from '../model/definition/stream';
 import { didYouMean } from '../model/suggest';
 
 import { concerning, Failure } from './failure';
-import { displayName, loadTableFile } from './files';
+import { displayName, loadRowsFile } from './files';
 import { chooseStream, type NamedFile } from './options';
 
 export interface Feed {
@@ -15,11 +15,12 @@ export interface Feed {
   format?: EventFormat | undefined;
 }
 
-interface PlanOptions {
+export interface PlanOptions {
   stream?: string;
   only?: string;
   kpis?: boolean;
   format?: EventFormat;
+  table?: NamedFile[];
   input?: NamedFile[];
 }
 
@@ -73,7 +74,7 @@ export async function loadTables(
       throw new Failure(`No lookup reads a table "${name}"${didYouMean(name, known)}`);
     }
     await concerning(displayName(file), async () => {
-      const { body, format } = await loadTableFile(file);
+      const { body, format } = await loadRowsFile(file);
       tables.set(name, readTable(body, format, [...new Set(fields)]));
     });
   }

@@ -9,10 +9,20 @@ const QUIET_MS = 500;
 
 let shownBar: SingleBar | undefined;
 
-/** Says something to the user, on standard error. Messages quote data, which must not steer the terminal. */
-export function tell(message: string): void {
+/** Messages quote data, which must not steer the terminal. */
+function writeLine(output: NodeJS.WriteStream, message: string): void {
   clearProgress();
-  process.stderr.write(`${message.replace(/(?!\n)\p{Cc}/gu, '\ufffd')}\n`);
+  output.write(`${message.replace(/(?!\n)\p{Cc}/gu, '\ufffd')}\n`);
+}
+
+/** Says something to the user, on standard error. */
+export function tell(message: string): void {
+  writeLine(process.stderr, message);
+}
+
+/** Prints a line of the command's outcome, on standard output. */
+export function say(message: string): void {
+  writeLine(process.stdout, message);
 }
 
 export function counted(count: number, noun: string): string {

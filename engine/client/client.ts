@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import { parseJson, stringifyJson } from '../core/values/json';
 import type { Value } from '../core/values/value';
 import type { Page } from '../model/api/common';
+import type { EditOptions, EditPlan, PastDefinition, PastDefinitionText, SourceRequest } from '../model/api/edits';
 import { IDEMPOTENCY_HEADERS, type IngestAnswer } from '../model/api/events';
 import { Problem, problemSchema } from '../model/api/problem';
 import type { Result, ResultQuery } from '../model/api/results';
@@ -24,7 +25,10 @@ import { Connection, type RawAnswer, type RawRequest } from './connection';
 
 const MAX_ANSWER_BYTES = 256 * 1024 * 1024;
 
-type Query = Record<string, string | number | undefined>;
+type Query = Record<string, string | number | boolean | undefined>;
+
+/** A dry run answers with the plan. */
+type EditAnswer<Options> = Options extends { dryRun: true } ? EditPlan : SolutionSummary;
 
 export interface CallOptions extends Omit<RawRequest, 'method' | 'path'> {
   query?: Query;
@@ -82,6 +86,39 @@ export class EngineClient extends Connection {
   putSolution(solution: string, yaml: string): Promise<SolutionSummary> {
     const headers = { 'content-type': 'application/yaml' };
     return this.call('PUT', apiPath`/v1/solutions/${solution}`, { headers, body: yaml });
+  }
+
+  /** A definition and its tables, in one commit. A flush may take long. */
+  putSource<const Options extends Partial<EditOptions>>(
+    solution: string,
+    source: SourceRequest,
+    query: Options
+  ): Promise<EditAnswer<Options>> {
+    return this.call('PUT', apiPath`/v1/solutions/${solution}/source`, { query, json: source, timeoutMs: 0 });
+  }
+
+  rollBack<const Options extends Partial<EditOptions>>(
+    solution: string,
+    to: number,
+    query: Options
+  ): Promise<EditAnswer<Options>> {
+    return this.call('POST', apiPath`/v1/solutions/${solution}/rollback`, { query, json: { to }, timeoutMs: 0 });
+  }
+
+  history(solution: string, cursor?: string): Promise<Page<PastDefinition>> {
+    return this.call('GET', apiPath`/v1/solutions/${solution}/history`, { query: { cursor } });
+  }
+
+  revision(solution: string, revision: number): Promise<PastDefinitionText> {
+    return this.call('GET', apiPath`/v1/solutions/${solution}/history/${String(revision)}`);
+  }
+
+  pauseOrResume(solution: string, stream: string, action: 'pause' | 'resume'): Promise<StreamStatus> {
+    return this.call('POST', apiPath`/v1/solutions/${solution}/streams/${stream}/${action}`);
+  }
+
+  tables(solution: string): Promise<Page<TableSummary>> {
+    return this.call('GET', apiPath`/v1/solutions/${solution}/tables`, { query: { limit: 1000 } });
   }
 
   putTable(solution: string, table: string, { body, contentType }: Upload): Promise<TableSummary> {

@@ -3,6 +3,8 @@ import { fieldReader, isFields } from '../core/values/fields';
 import type { Fields } from '../core/values/value';
 import { didYouMean } from '../model/suggest';
 
+export const NO_EVENT_HAS = 'No event has the field';
+
 const SAMPLED_EVENTS = 20;
 const MAX_KNOWN_NAMES = 1000;
 const MAX_NAME_LENGTH = 200;
@@ -33,10 +35,13 @@ export class AbsentFields {
     }
   }
 
+  /** `hint` names the nearest field that events do have, as the end of a sentence. */
+  absent(): Array<{ field: string; hint: string }> {
+    return this.sampled === 0 ? [] : this.unseen.map((field) => ({ field, hint: didYouMean(field, this.known) }));
+  }
+
   warnings(): string[] {
-    return this.sampled === 0
-      ? []
-      : this.unseen.map((name) => `No event has the field "${name}"${didYouMean(name, this.known)}`);
+    return this.absent().map(({ field, hint }) => `${NO_EVENT_HAS} "${field}"${hint}`);
   }
 
   private learnNames(fields: Fields, prefix: string): void {

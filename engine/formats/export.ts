@@ -11,7 +11,7 @@ const FORMULA = /^(?![+-]\d+(?:\.\d+)?$)(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 /** The keys that lead to a cell's value. Joined with dots, two paths can give one name. */
 type Path = string[];
 
-function* leavesOf(fields: Fields, outer: Path = []): Generator<[Path, Value]> {
+export function* leavesOf(fields: Fields, outer: Path = []): Generator<[Path, Value]> {
   for (const [key, value] of Object.entries(fields)) {
     if (isFields(value) && Object.keys(value).length > 0 && !key.includes('.')) {
       yield* leavesOf(value, [...outer, key]);
@@ -25,12 +25,17 @@ function isMeta(path: Path): boolean {
   return path.length > 1 && path[0] === 'meta';
 }
 
-/** A name as a reader of the file gets it. */
-function asWritten(name: string): string {
-  return (FORMULA.test(name) ? `'${name}` : name).toWellFormed().replace(/\r\n?/g, '\n');
+/** Text as it stands in its cell. */
+export function withoutFormula(text: string): string {
+  return FORMULA.test(text) ? `'${text}` : text;
 }
 
-function cellText(value: Value | undefined): string {
+/** A name as a reader of the file gets it. */
+function asWritten(name: string): string {
+  return withoutFormula(name).toWellFormed().replace(/\r\n?/g, '\n');
+}
+
+export function cellText(value: Value | undefined): string {
   return Array.isArray(value) || isFields(value) ? stringifyJson(value) : scalarText(value);
 }
 
@@ -56,8 +61,11 @@ export class CsvColumns {
     return this.inOrder().map((path) => path.join('.'));
   }
 
-  /** Of fields with one name, a result's own `meta` keeps it, or else the least nested. The others are numbered. */
-  header(): string {
+  /**
+   * The heading of each column, by its path as JSON. Of fields with one name, a result's own `meta` keeps it, or else
+   * the least nested. The others are numbered.
+   */
+  headings(): Map<string, string> {
     const paths = this.inOrder();
     const plain = new Set(this.names().map(asWritten));
     const taken = new Set<string>();
@@ -70,7 +78,11 @@ export class CsvColumns {
       taken.add(asWritten(name));
       names.set(path, name);
     }
-    return csvLine(paths.map((path) => names.get(path) ?? ''));
+    return new Map(paths.map((path) => [JSON.stringify(path), names.get(path) ?? '']));
+  }
+
+  header(): string {
+    return csvLine([...this.headings().values()]);
   }
 
   /** A line for each row, with its line end. Throws rather than leave out a field that has no column. */

@@ -83,11 +83,6 @@ export class EventReader {
     return this.syntax.assemble(records);
   }
 
-  /** Which fields that are read no event has had so far. */
-  absentFields(): string[] {
-    return this.absent.warnings();
-  }
-
   /** What the user should know of all that was read so far. */
   warnings(): string[] {
     return [...(this.syntax.warnings?.() ?? []), ...this.absent.warnings()];

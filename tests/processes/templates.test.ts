@@ -26,6 +26,9 @@ test.each(Object.entries(TEMPLATES))('the %s template gives results with its sam
 
   const { code, stdout, stderr } = await weir(['run', 'solution.yaml', 'sample.csv', ...options, ...kpis], { cwd });
 
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
+  expect({ code, stderr }).toEqual({
+    code: 0,
+    stderr: name === 'billing' ? expect.stringMatching(/^Dropped 1 duplicate in \S+\n$/) : '',
+  });
   expect(jsonLines(stdout).filter(({ level = 'network' }) => level === 'network')).toMatchObject(EXPECTED[name]);
 });

@@ -2,37 +2,60 @@ import type { Command } from 'commander';
 
 import type { EngineClient } from '../../client/client';
 import { CONTENT_TYPES } from '../../formats/format';
-import { loadSandbox } from '../../sandbox/quickjs';
+import type { TableSummary } from '../../model/api/tables';
+import { type Edit, type EditFlags, makeEdits, withEditFlags } from '../edits';
 import { clientCommand, withEngine, type EngineOptions } from '../engine-access';
 import { concerning } from '../failure';
-import { displayName, loadDefinition, loadTableFile } from '../files';
+import { displayName, loadRowsFile } from '../files';
 import { namedFilesOption, type NamedFile } from '../options';
-import { counted } from '../terminal';
+import { loadSolutions, type SolutionFiles } from '../solution-files';
+import { counted, say, tell } from '../terminal';
 
-async function uploadTable(client: EngineClient, solution: string, { name, file }: NamedFile): Promise<void> {
-  const { rows } = await concerning(displayName(file), async () => {
-    const { body, format } = await loadTableFile(file);
-    return client.putTable(solution, name, { body, contentType: CONTENT_TYPES[format] });
-  });
-  console.log(`Table "${name}" has ${counted(rows, 'row')}`);
+function sayTable({ name, rows }: TableSummary): void {
+  say(`Table "${name}" has ${counted(rows, 'row')}`);
 }
 
-async function apply(file: string, options: EngineOptions & { table?: NamedFile[] }): Promise<void> {
-  const { text, definition } = await loadDefinition(file, await loadSandbox());
-  await withEngine(options, async (client) => {
-    const { name, revision } = await concerning(displayName(file), () => client.putSolution(definition.name, text));
-    console.log(`Solution "${name}" is at revision ${revision}`);
-    for (const table of options.table ?? []) {
-      await uploadTable(client, name, table);
-    }
+async function uploadTable(client: EngineClient, solution: string, { name, file }: NamedFile): Promise<void> {
+  const summary = await concerning(displayName(file), async () => {
+    const { body, format } = await loadRowsFile(file);
+    return client.putTable(solution, name, { body, contentType: CONTENT_TYPES[format] });
   });
+  sayTable(summary);
+}
+
+function editOf(client: EngineClient, { name: solution, file, source }: SolutionFiles): Edit {
+  return {
+    solution,
+    origin: displayName(file),
+    plan: () => client.putSource(solution, source, { dryRun: true }),
+    save: (options) => client.putSource(solution, source, options),
+    async afterSave() {
+      const tables = source.tables.length === 0 ? [] : (await client.tables(solution)).items;
+      tables.filter(({ name }) => source.tables.some((given) => given.name === name)).forEach(sayTable);
+      for (const stream of (await client.streams(solution)).items) {
+        for (const { name, fault } of stream.functions.filter((step) => step.fault !== undefined)) {
+          tell(`${stream.name}/${name} rejects every event: ${fault}`);
+        }
+      }
+    },
+  };
+}
+
+async function apply(place: string, options: EngineOptions & EditFlags & { table?: NamedFile[] }): Promise<void> {
+  const solutions = await loadSolutions(place, options.table ?? []);
+  await withEngine(options, (client) =>
+    makeEdits(
+      solutions.map((files) => editOf(client, files)),
+      options
+    )
+  );
 }
 
 export function applyCommand(): Command {
-  return clientCommand('apply')
-    .description('create or change a solution on a running engine')
-    .argument('<definition>', "the solution's YAML or JSON file")
-    .addOption(namedFilesOption('--table <name=file>', 'also upload a reference table'))
+  return withEditFlags(clientCommand('apply'))
+    .description('create or change solutions on a running engine')
+    .argument('<definition>', "a solution's YAML or JSON file, or a folder of them with their tables")
+    .addOption(namedFilesOption('--table <name=file>', 'a reference table, which changes in the same step'))
     .action(apply);
 }
 

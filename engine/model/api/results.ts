@@ -13,6 +13,7 @@ const resultMetaSchema = z.object({
   firstEventAt: timestampSchema,
   lastEventAt: timestampSchema,
   late: z.literal(true).optional(),
+  error: z.string().optional().describe("Why a script's onTimeout failed, if the result is the session's raw data."),
   parts: z.int().optional().describe('How many results were combined into this one, if more than one.'),
 });
 

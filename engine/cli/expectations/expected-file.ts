@@ -1,0 +1,54 @@
+import { writeFile } from 'node:fs/promises';
+
+import { Unreadable } from '../../core/batch';
+import { isFields } from '../../core/values/fields';
+import { stringifyJson } from '../../core/values/json';
+import type { Fields, Value } from '../../core/values/value';
+import { readBody } from '../../formats/events';
+import { csvOf } from '../../formats/export';
+import { type EventFormat, formatOf } from '../../formats/format';
+import { concerning, Failure } from '../failure';
+import { loadRowsFile } from '../files';
+
+export interface Expected {
+  format: EventFormat;
+  rows: Array<{ line: number; fields: Fields }>;
+}
+
+/** `columns` are the fields that the results have. A header is matched to them, as it is to those of a stream. */
+export function readExpected(file: string, columns: readonly string[]): Promise<Expected> {
+  return concerning(file, async () => {
+    const { body, format } = await loadRowsFile(file, 'a file of expected results');
+    const { batch, lines } = readBody(body, format, { fields: columns, isTable: true });
+    const rows = batch.map((fields, index) => {
+      const line = lines[index] ?? 0;
+      if (fields instanceof Unreadable) {
+        throw new Failure(`${file}:${line}: ${fields.reason}`);
+      }
+      return { line, fields };
+    });
+    return { format, rows };
+  });
+}
+
+function without(fields: Fields, names: readonly string[], prefix = ''): Fields {
+  const kept = Object.entries(fields).filter(([key]) => key.includes('.') || !names.includes(prefix + key));
+  const inner = (key: string, value: Value): Value =>
+    isFields(value) ? without(value, names, `${prefix}${key}.`) : value;
+  return Object.fromEntries(kept.map(([key, value]) => [key, inner(key, value)]));
+}
+
+export function withoutFields(rows: readonly Fields[], names: readonly string[]): Fields[] {
+  return rows.map((row) => without(row, names));
+}
+
+const WRITERS: Record<EventFormat, (rows: readonly Fields[]) => string> = {
+  csv: (rows) => (rows.length === 0 ? '' : csvOf(rows)),
+  json: (rows) => `[\n${rows.map((row) => `  ${stringifyJson(row)}`).join(',\n')}\n]\n`,
+  ndjson: (rows) => rows.map((row) => `${stringifyJson(row)}\n`).join(''),
+};
+
+/** In the format of its extension, and else as NDJSON. */
+export function writeExpected(file: string, rows: readonly Fields[]): Promise<void> {
+  return concerning(file, () => writeFile(file, WRITERS[formatOf(file, Buffer.from('{}'))](rows)));
+}

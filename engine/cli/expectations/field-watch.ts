@@ -1,0 +1,71 @@
+import type { Batch } from '../../core/batch';
+import { inputFields } from '../../core/solution/input-fields';
+import type { Solution } from '../../core/solution/solution';
+import type { Stream } from '../../core/streams/stream';
+import type { Fields } from '../../core/values/value';
+import { AbsentFields, NO_EVENT_HAS } from '../../formats/absent-fields';
+
+/** Where items pass in a stream: as they come from outside, after one of its functions, or as its results. */
+type Point = 'input' | 'results' | { after: string };
+
+function keyOf(stream: string, point: Point): string {
+  return JSON.stringify([stream, point]);
+}
+
+/** Finds the fields that something reads and that never reach it: in the input, or in the results of an aggregate. */
+export class FieldWatch {
+  private readonly watchers = new Map<string, Array<{ reader: string; absent: AbsentFields }>>();
+
+  expect(solution: Solution): void {
+    for (const stream of solution.streams.values()) {
+      const { name, steps, definition } = stream;
+      const time = definition.time.field === undefined ? [] : [definition.time.field];
+      if (definition.from === undefined) {
+        this.add(name, 'input', `the stream "${name}"`, inputFields(solution, stream));
+      } else {
+        const setHere = steps.flatMap((step) => step.function.sets ?? []);
+        this.add(
+          definition.from,
+          'results',
+          `the stream "${name}"`,
+          time.filter((field) => !setHere.includes(field))
+        );
+      }
+      steps.forEach((step, index) => this.addStep(stream, index, `${name}/${step.name}`, step.function.reads));
+      for (const reader of stream.readers) {
+        this.add(name, 'results', `the topology "${reader.name}"`, solution.topology(reader.name).fieldsOf(name));
+      }
+    }
+  }
+
+  see(stream: string, point: Point, items: Batch | Fields[]): void {
+    this.watchers.get(keyOf(stream, point))?.forEach(({ absent }) => absent.watch(items));
+  }
+
+  /** One for each field, naming the last that was seen to read it. */
+  faults(): string[] {
+    const byField = new Map<string, string>();
+    for (const { reader, absent } of [...this.watchers.values()].flat()) {
+      for (const { field, hint } of absent.absent()) {
+        byField.set(field, `${NO_EVENT_HAS} "${field}", which ${reader} reads${hint}`);
+      }
+    }
+    return [...byField.values()];
+  }
+
+  private addStep({ name, steps, definition }: Stream, index: number, reader: string, fields: readonly string[]): void {
+    const before = steps[index - 1];
+    if (before) {
+      this.add(name, { after: before.name }, reader, fields);
+    } else {
+      this.add(definition.from ?? name, definition.from === undefined ? 'input' : 'results', reader, fields);
+    }
+  }
+
+  private add(stream: string, point: Point, reader: string, fields: readonly string[]): void {
+    // Only a late result has it, and a run has none.
+    const absent = new AbsentFields(fields.filter((field) => field !== 'meta.late'));
+    const key = keyOf(stream, point);
+    this.watchers.set(key, [...(this.watchers.get(key) ?? []), { reader, absent }]);
+  }
+}

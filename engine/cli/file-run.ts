@@ -1,0 +1,179 @@
+import { stat } from 'node:fs/promises';
+
+import { type Command, Option } from 'commander';
+
+import type { Batch } from '../core/batch';
+import { inputFieldsOf } from '../core/check';
+import { type OfflineOptions, type OfflineRejection, OfflineRun } from '../core/offline';
+import type { Sandbox } from '../core/sandbox';
+import type { Solution } from '../core/solution/solution';
+import { isFields } from '../core/values/fields';
+import type { Fields } from '../core/values/value';
+import { piecesOf } from '../formats/pieces';
+import { readingOf } from '../formats/reading';
+import type { SolutionDefinition } from '../model/definition/solution';
+import { HEAP_MIB, LONGEST_RESULT, MORE_MEMORY, watchHeap } from '../runtime/heap';
+import { loadSandbox } from '../sandbox/quickjs';
+
+import { concerning, Failure } from './failure';
+import { bytesOf, displayName, loadDefinition, STANDARD_INPUT } from './files';
+import { inputFormatOption, namedFilesOption } from './options';
+import { RejectionSummary } from './rejections';
+import { type Feed, loadTables, type PlanOptions, planRun } from './run-plan';
+import { clearProgress, counted, startProgress, tell } from './terminal';
+
+const SHOWN_SCRIPT_ERRORS = 5;
+
+/** Hears what goes through a run. */
+export interface RunListener {
+  /** A result of a chosen stream, or with `kpis` a node. */
+  onRow(row: Fields): void;
+  onStart?(solution: Solution): void;
+  /** Follows the sending of each piece of a file. */
+  onBatch?(stream: string, batch: Batch): void | Promise<void>;
+  onOutput?: OfflineOptions['onOutput'];
+  onResult?(stream: string, result: Fields): void;
+  onRejected?(rejection: OfflineRejection & { stream: string; file?: string; line?: number }): void;
+  onWarning(warning: string): void;
+}
+
+/** Adds what `weir run` and `weir test` both take. */
+export function withRunOptions(command: Command, verb: string): Command {
+  return command
+    .argument('<definition>', "the solution's YAML or JSON file")
+    .argument('<file>', 'events as CSV, TSV, JSON or NDJSON; - is standard input')
+    .option('--stream <name>', 'the stream to run (default: the first)')
+    .option('--only <name>', `${verb} only this stream's results, where the flow branches`)
+    .addOption(new Option('--kpis', `${verb} every node of the topologies instead`).conflicts('only'))
+    .addOption(inputFormatOption())
+    .addOption(namedFilesOption('--table <name=file>', 'a reference table for lookups'))
+    .addOption(namedFilesOption('--input <stream=file>', 'events for another stream, which are read first'));
+}
+
+/** The files that a run reads. */
+export function filesOfRun(definitionFile: string, file: string, { table = [], input = [] }: PlanOptions): string[] {
+  return [definitionFile, file, ...[...table, ...input].map((named) => named.file)];
+}
+
+function stopIfFull(isFull: boolean): void {
+  if (isFull) {
+    throw new Failure(
+      `The open sessions do not fit in memory (the heap may take ${HEAP_MIB} MiB), so the output is incomplete. ` +
+        `Split the file by group or period, or ${MORE_MEMORY}.`
+    );
+  }
+}
+
+/** Says how many events were dropped on purpose, and by which functions. */
+function tellDropped({ streams }: Solution): void {
+  const steps = [...streams.values()].flatMap(({ name, steps }) => steps.map((step) => ({ ...step, stream: name })));
+  const phrases = {
+    filtered: (count: number) => `Filtered out ${counted(count, 'event')}`,
+    duplicate: (count: number) => `Dropped ${counted(count, 'duplicate')}`,
+  };
+  for (const outcome of ['filtered', 'duplicate'] as const) {
+    for (const { stream, name, tally } of steps.filter((step) => step.tally[outcome] > 0)) {
+      tell(`${phrases[outcome](tally[outcome])} in ${stream}/${name}`);
+    }
+  }
+}
+
+/** Carries files through a solution, with no server. */
+export class FileRun {
+  readonly rejections = new RejectionSummary();
+  events = 0;
+  /** Why scripts' `onTimeout` failed, for results that are the raw data of their sessions. */
+  readonly scriptErrors = new Set<string>();
+  private sending: { name: string; stream: string; lines: readonly number[]; rejected: Set<number> } | undefined;
+
+  private constructor(
+    readonly definition: SolutionDefinition,
+    readonly plan: ReturnType<typeof planRun>,
+    private readonly setup: { sandbox: Sandbox; tables: Map<string, Fields[]> },
+    private readonly printsNodes: boolean
+  ) {}
+
+  /** Reads and checks all but the events. */
+  static async prepare(definitionFile: string, file: string, options: PlanOptions): Promise<FileRun> {
+    if (filesOfRun(definitionFile, file, options).filter((name) => name === STANDARD_INPUT).length > 1) {
+      throw new Failure('Only one file can be standard input');
+    }
+    const sandbox = await loadSandbox();
+    const { definition } = await loadDefinition(definitionFile, sandbox);
+    const plan = planRun(definition, file, options);
+    const tables = await loadTables(definition, plan.feeds, options.table ?? []);
+    return new FileRun(definition, plan, { sandbox, tables }, options.kpis ?? false);
+  }
+
+  async run(listener: RunListener): Promise<void> {
+    const offline = new OfflineRun(this.definition, {
+      ...this.setup,
+      nowMs: Date.now(),
+      limits: { betweenEvents: watchHeap(stopIfFull), maxResultLength: LONGEST_RESULT },
+      onOutput: listener.onOutput,
+      onResult: (stream, { data }) => {
+        this.noteScriptError(stream, data);
+        listener.onResult?.(stream, data);
+        if (this.plan.printed.has(stream)) {
+          listener.onRow(data);
+        }
+      },
+      onRejected: (stream, rejection) => this.reject(stream, rejection, listener),
+    });
+    listener.onStart?.(offline.solution);
+    for (const feed of this.plan.feeds) {
+      await concerning(displayName(feed.file), () => this.feed(offline, feed, listener));
+    }
+    offline.end();
+    for (const node of this.printsNodes ? offline.nodes() : []) {
+      listener.onRow(node);
+    }
+    tellDropped(offline.solution);
+  }
+
+  private noteScriptError(stream: string, { meta }: Fields): void {
+    const error = isFields(meta) && meta.stream === stream ? meta.error : undefined;
+    if (typeof error === 'string' && this.scriptErrors.size < SHOWN_SCRIPT_ERRORS) {
+      this.scriptErrors.add(`A result of "${stream}" is its session's raw data, since onTimeout failed: ${error}`);
+    }
+  }
+
+  private reject(stream: string, rejection: OfflineRejection, listener: RunListener): void {
+    const { function: by, reason, index } = rejection;
+    const { sending } = this;
+    if (index === undefined || sending === undefined) {
+      this.rejections.add({ place: undefined, stream, function: by, reason });
+      listener.onRejected?.({ ...rejection, stream });
+      return;
+    }
+    const [file, line] = [sending.name, sending.lines[index]];
+    const branch = stream === sending.stream ? undefined : stream;
+    this.rejections.add(
+      { place: `${file}:${line}`, stream: branch, function: by, reason },
+      !sending.rejected.has(index)
+    );
+    sending.rejected.add(index);
+    listener.onRejected?.({ ...rejection, stream, file, line });
+  }
+
+  private async feed(offline: OfflineRun, { stream, file, format }: Feed, listener: RunListener): Promise<void> {
+    const name = displayName(file);
+    const size = file === STANDARD_INPUT ? undefined : (await stat(file)).size || undefined;
+    const showProgress = startProgress('Running', size);
+    const reading = readingOf(stream, inputFieldsOf(this.definition, stream.name));
+    let events = 0;
+    let warnings: string[] = [];
+    for await (const { batch, records, bytes, reader } of piecesOf(bytesOf(file), { name, format }, reading)) {
+      this.sending = { name, stream: stream.name, lines: records.lines, rejected: new Set() };
+      offline.send(stream.name, batch);
+      this.sending = undefined;
+      events += batch.length;
+      warnings = reader.warnings();
+      await listener.onBatch?.(stream.name, batch);
+      showProgress(bytes, counted(events, 'event'));
+    }
+    clearProgress();
+    this.events += events;
+    (events === 0 ? ['The file holds no events'] : warnings).forEach((each) => listener.onWarning(`${name}: ${each}`));
+  }
+}

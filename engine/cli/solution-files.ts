@@ -1,0 +1,68 @@
+import { stat } from 'node:fs/promises';
+import path from 'node:path';
+
+import type { Sandbox } from '../core/sandbox';
+import type { SourceRequest } from '../model/api/edits';
+import { definitionsIn, tablesBeside } from '../runtime/solution-folder';
+import { loadSandbox } from '../sandbox/quickjs';
+
+import { gatherFaults } from './edits';
+import { concerning, Failure } from './failure';
+import { displayName, loadDefinition, loadRowsFile, STANDARD_INPUT } from './files';
+import type { NamedFile } from './options';
+
+/** A definition and its tables, as they are sent to an engine. */
+export interface SolutionFiles {
+  name: string;
+  file: string;
+  source: Required<SourceRequest>;
+}
+
+function refuseTwins(files: readonly NamedFile[], what: string): void {
+  for (const { name, file } of files) {
+    const first = files.find((other) => other.name === name)?.file;
+    if (first !== file) {
+      throw new Failure(`${first} and ${file} both hold the ${what} "${name}"`);
+    }
+  }
+}
+
+async function loadSolution(file: string, tableFiles: readonly NamedFile[], sandbox: Sandbox): Promise<SolutionFiles> {
+  const { text, definition } = await loadDefinition(file, sandbox);
+  refuseTwins(tableFiles, 'table');
+  const tables: SolutionFiles['source']['tables'] = [];
+  for (const table of tableFiles) {
+    const { body, format } = await concerning(displayName(table.file), () => loadRowsFile(table.file));
+    tables.push({ name: table.name, format, base64: body.toString('base64') });
+  }
+  return { name: definition.name, file, source: { yaml: text, tables } };
+}
+
+async function loadFolder(folder: string, sandbox: Sandbox): Promise<SolutionFiles[]> {
+  const files = await concerning(folder, () => definitionsIn(folder));
+  if (files.length === 0) {
+    throw new Failure(`${folder}: the folder has no .yaml, .yml or .json file`);
+  }
+  const solutions = await gatherFaults(files, async (file) => {
+    const tables = await concerning(file, () => tablesBeside(file));
+    const named = tables.map((table) => ({ name: path.parse(table).name, file: table }));
+    return loadSolution(file, named, sandbox);
+  });
+  refuseTwins(solutions, 'solution');
+  return solutions;
+}
+
+/** Reads and checks one definition with the given tables, or all those of a folder with the tables beside them. */
+export async function loadSolutions(place: string, tables: readonly NamedFile[]): Promise<SolutionFiles[]> {
+  if ([place, ...tables.map(({ file }) => file)].filter((file) => file === STANDARD_INPUT).length > 1) {
+    throw new Failure('Only one file can be standard input');
+  }
+  const sandbox = await loadSandbox();
+  if (place === STANDARD_INPUT || !(await concerning(place, () => stat(place))).isDirectory()) {
+    return [await loadSolution(place, tables, sandbox)];
+  }
+  if (tables.length > 0) {
+    throw new Failure('--table goes with one definition. In a folder, the tables of billing.yaml are in billing/.');
+  }
+  return loadFolder(place, sandbox);
+}
