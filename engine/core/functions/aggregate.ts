@@ -1,6 +1,7 @@
 import type { ReleaseReason } from '../../model/api/results';
 import { type AggregateDefinition, isCalendarPeriod } from '../../model/definition/aggregate';
 import { type Duration, durationMs } from '../../model/duration';
+import { withFieldsRenamed } from '../../model/field-references';
 import { within } from '../errors';
 import { continues } from '../operations/measure';
 import { Measures, type States } from '../operations/measures';
@@ -10,7 +11,7 @@ import { placementOf } from '../sessions/placement';
 import { type Codec, Intake, type Session } from '../sessions/session';
 import { SpanRules } from '../sessions/span-rules';
 import { Waiting } from '../sessions/waiting';
-import { withoutFields } from '../streams/current-names';
+import { renamesBetween, withoutFields } from '../streams/current-names';
 import { type TimedItem, type Turn, timedItem } from '../streams/item';
 import { msToNanos } from '../time/instant';
 import { periodsOf } from '../time/periods';
@@ -186,8 +187,10 @@ export class Aggregate extends Aggregator<States> {
   }
 
   override conflictsWith(previous: this): string[] {
+    // The zone is part of the shape only with a calendar period, so it also comes and goes with that.
+    const isSameZone = this.setup.stream.time.zone === previous.setup.stream.time.zone;
     return [
-      ...super.conflictsWith(previous),
+      ...super.conflictsWith(previous).filter((setting) => setting !== 'time.zone' || !isSameZone),
       ...this.measures.conflicts(previous.measures, this.continuityFrom(previous)).map((name) => `values.${name}`),
     ];
   }
@@ -203,14 +206,19 @@ export class Aggregate extends Aggregator<States> {
     this.table.byId.forEachPair((_, { state }) => this.measures.follow(state));
   }
 
-  /** A value also goes on if its field has only followed the rename of an earlier aggregate's value. */
+  /** A value also goes on if what it reads has only followed the rename of an earlier aggregate's value. */
   private continuityFrom(previous: this): typeof continues {
-    const lastNameOf = ({ setup }: this, field = ''): string | undefined =>
-      setup.upstream.renamedValues.get(field)?.at(-1);
-    const asBefore = (field: string | undefined): string | undefined =>
-      lastNameOf(this, field) === lastNameOf(previous, field) ? field : (lastNameOf(this, field) ?? field);
-    return (now, before) =>
-      continues(now, before) || continues({ ...now, field: asBefore(now.field), weight: asBefore(now.weight) }, before);
+    const renames = renamesBetween(previous.setup.upstream.renamedValues, this.setup.upstream.renamedValues);
+    const followed = (field: string | undefined): string | undefined => field && (renames.get(field) ?? field);
+    return (now, before) => {
+      const { field, weight, where } = before;
+      const following = {
+        field: followed(field),
+        weight: followed(weight),
+        where: where && withFieldsRenamed(where, renames),
+      };
+      return continues(now, before) || continues(now, { ...before, ...following });
+    };
   }
 
   private sharedPartOf({ key, state }: Session<States>): Part | undefined {

@@ -12,6 +12,12 @@ export function withoutFields(renamed: RenamedValues, fields: readonly string[] 
   return new Map(left.filter(([, former]) => former.length > 0));
 }
 
+/** The new names that one edit has given, by the old ones. */
+export function renamesBetween(before: RenamedValues, after: RenamedValues): Map<string, string> {
+  const lastNames = Array.from(after, ([name, former]) => [former.at(-1) as string, name] as const);
+  return new Map(lastNames.filter(([old, name]) => before.get(name)?.at(-1) !== old));
+}
+
 /**
  * Gives a result from before a rename the names of today; any other is returned as it is. A result has every value of
  * its time, so one that lacks a value and has a former name of it is that old.

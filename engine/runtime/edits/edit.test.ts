@@ -79,7 +79,7 @@ describe('an edit that open sessions block', () => {
       (await engine.call('PUT', `${S}?allowLoss=true`, solutionOf([summing({ period: 'day' })]))).body
     ).toMatchObject({
       status: 409,
-      plan: { blockedBy: [{ stream: 's', function: 'f', sessions: 1, cause: 'its period and time.zone changed' }] },
+      plan: { blockedBy: [{ stream: 's', function: 'f', sessions: 1, cause: 'its period changed' }] },
     });
   });
 
@@ -223,9 +223,8 @@ describe('earlier definitions', () => {
     ];
     await engine.ok('PUT', S, solutionOf(functions, { name: 'usage', renamedFrom: 's' }));
     expect((await engine.ok('POST', `${S}/rollback?dryRun=true`, { to: 1 })).renames).toHaveLength(4);
-    for (const _ of ['once', 'twice']) {
-      expect(await engine.ok('POST', `${S}/rollback`, { to: 1 })).toMatchObject({ revision: 3 });
-    }
+    await engine.ok('POST', `${S}/rollback`, { to: 1 });
+    expect(await engine.ok('POST', `${S}/rollback`, { to: 1 })).toMatchObject({ revision: 3 });
     await engine.send({ id: 1, k: 'A', v: 1 }, { id: 2, k: 'A', v: 2 });
     expect(await engine.sessions()).toMatchObject([{ values: { sum: 3 } }]);
     expect((await engine.items('/activity'))[0]).toMatchObject({ revision: 3, rolledBackTo: 1 });

@@ -86,7 +86,7 @@ describe('a renamed value', () => {
   test('goes on in the open sessions of a later aggregate, whose field follows it', async () => {
     const chain = (name) => [
       { name: 'each', ...aggregate({ [name]: SUM }, { close: { count: 1 } }) },
-      aggregate({ all: { op: 'sum', field: name } }),
+      aggregate({ all: { op: 'sum', field: name, where: `${name} > 0` } }),
     ];
     const engine = await TestEngine.running(chain('cost'));
     for (const name of ['amount', 'cost']) {
