@@ -1,4 +1,4 @@
-import { Alert, Button, Stack, Text } from '@grafana/ui';
+import { Button, Stack, Text } from '@grafana/ui';
 import { type ReactElement, useEffect, useRef, useState } from 'react';
 
 import { ErrorAlert } from '../../../components/ErrorAlert';
@@ -108,9 +108,6 @@ export function PartDrawer({ revision, subject, onClose }: Props): ReactElement 
       onClose={onClose}
       problem={
         <>
-          {!isNew && draft.name !== part.name && subject.renaming && (
-            <Alert severity="warning" title={subject.renaming} bottomSpacing={0} />
-          )}
           {incomplete && <Text color="error">{closed.faults.map(({ message }) => `${message}.`).join(' ')}</Text>}
           <PlanReview solution={solution} saving={saving} />
           {editing.problem}

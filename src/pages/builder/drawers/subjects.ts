@@ -46,9 +46,8 @@ export interface Subject {
   /** A sample of events would be no help with it. */
   needsNoSample?: boolean;
   adminOnly?: boolean;
+  /** Nothing refers to it by name, and it takes no `renamedFrom`. */
   isConnector?: boolean;
-  /** What a new name costs a connector, which unlike the other parts is known by its name alone. */
-  renaming?: string;
 }
 
 /** The part called `name`, or else a new one at `index`, by default the end. */
@@ -116,7 +115,6 @@ export function connectorSubject(
 ): Subject {
   const { about, form } = connectorFormOf(direction, kind);
   const fresh = { name: `${direction === 'input' ? 'from' : 'to'}-${kind}` };
-  const endsSession = direction === 'input' && kind === 'mqtt';
   return {
     ...placed(revision, connectorsOf(stream, direction), name, fresh),
     noun: direction,
@@ -126,9 +124,6 @@ export function connectorSubject(
     needsNoSample: true,
     isConnector: true,
     adminOnly: true,
-    renaming: endsSession
-      ? 'Unless it has a client id, a new name is a new session at the broker: messages that wait in this one are lost.'
-      : undefined,
   };
 }
 

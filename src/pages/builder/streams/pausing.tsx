@@ -7,7 +7,7 @@ import { useHasRole } from '../../../data/status';
 import { useStreamAction } from '../../../data/streams';
 
 const WHILE_PAUSED =
-  'Producers get 503 and have to send again, and connectors leave messages at the broker. Open sessions are still released when they are due.';
+  'Producers get 503 and have to send again, and connectors leave messages at the broker. Sessions on event time wait for those events; the others are still released when they are due.';
 
 interface Props {
   solution: string;
