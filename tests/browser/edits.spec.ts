@@ -62,6 +62,8 @@ test("an Editor's renames keep a sum, its branch and a webhook's hidden URL", as
   await once(receiver.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${(receiver.address() as AddressInfo).port}/private-key`;
   await api.define(`${SHOP}    outputs: [{ name: hook, webhook: { url: '${url}' } }]\n`);
+  await flush(api);
+  await sell(api, 1000);
   await signIn({ role: 'Editor' });
   await page.goto(`${PAGE}/streams`);
   await button(page, 'total').click();
@@ -78,9 +80,10 @@ test("an Editor's renames keep a sum, its branch and a webhook's hidden URL", as
 
   await sell(api, 1, 'orders');
   await flush(api, 'orders');
-  await page.getByRole('link', { name: '1 result', exact: true }).click();
-  await expect(rowsOf(page, 'Results')).toContainText(['1001']);
-  expect(await openValues(api, 'books', 'all')).toEqual([{ takings: 1001 }]);
+  await page.getByRole('link', { name: '2 results' }).click();
+  await page.getByText('Combine parts').click();
+  await expect(rowsOf(page, 'Results')).toContainText(['1000', '1001']);
+  expect(await openValues(api, 'books', 'all')).toEqual([{ takings: 2001 }]);
 
   await openTab(page, 'YAML');
   await expect(page.getByText('is a placeholder')).toBeVisible();

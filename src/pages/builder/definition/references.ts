@@ -1,5 +1,6 @@
+import { withFieldsRenamed } from '../../../../engine/model/field-references';
+
 import { type Edit, editPart, type Part, partsOf, STREAMS, TOPOLOGIES } from './edits';
-import { withFieldRenamed } from './expressions';
 import { changedAt, listOf, type Settings, settingsOf, valueAt } from './values';
 
 export interface Renaming {
@@ -16,7 +17,7 @@ interface Places {
 function renamedAt(part: Settings, { names = [], expressions = [] }: Places, { from, to }: Renaming): Settings {
   const name = (value: unknown): unknown => (Array.isArray(value) ? value.map(name) : value === from ? to : value);
   const expression = (value: unknown): unknown =>
-    typeof value === 'string' ? withFieldRenamed(value, from, to) : value;
+    typeof value === 'string' ? withFieldsRenamed(value, new Map([[from, to]])) : value;
   const named = names.reduce((changed, key) => changedAt(changed, key, name), part);
   return expressions.reduce((changed, key) => changedAt(changed, key, expression), named);
 }
@@ -95,7 +96,7 @@ function followInMap(map: unknown, { from, to }: Renaming): Settings {
         return [to, null];
       }
       const reads = typeof expression === 'string' && (setAt < 0 || at <= setAt);
-      return [field, reads ? withFieldRenamed(expression, from, to) : expression];
+      return [field, reads ? withFieldsRenamed(expression, new Map([[from, to]])) : expression];
     })
   );
 }

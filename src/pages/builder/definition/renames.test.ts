@@ -2,6 +2,7 @@ import { parse } from 'yaml';
 
 import { kindOf } from '../../../../engine/model/definition/functions';
 import { solutionSchema } from '../../../../engine/model/definition/solution';
+import { fieldReference, withFieldsRenamed } from '../../../../engine/model/field-references';
 import { closeForm, openForm } from '../forms/form';
 import { KINDS } from '../parts/functions';
 import { KPI_FORM } from '../parts/kpi';
@@ -10,7 +11,6 @@ import { TOPOLOGY_FORM } from '../parts/topology';
 
 import { rewrite } from './document';
 import { findPart, functionsOf, kpisOf, STREAMS, TOPOLOGIES } from './edits';
-import { fieldReference, withFieldRenamed } from './expressions';
 import { changeAndRename } from './renames';
 
 const YAML = `name: shop
@@ -154,7 +154,9 @@ test("a value cannot take another's name in the same save, where it would get th
 
 test('only whole fields of an expression are renamed', () => {
   const expression = String.raw`max(max, a.max, maxi, max_2, ämax, "max \" max", 'max', x[0].max, 1max) + ` + '`max`';
-  expect(withFieldRenamed(expression, 'max', 'top')).toBe(expression.replace('(max,', '(top,').replace('`max`', 'top'));
+  expect(withFieldsRenamed(expression, new Map([['max', 'top']]))).toBe(
+    expression.replace('(max,', '(top,').replace('`max`', 'top')
+  );
 });
 
 test('an odd field is quoted in an expression', () => {

@@ -2,9 +2,9 @@ import { css } from '@emotion/css';
 import { Button, Combobox, type ComboboxOption, Dropdown, Input, Menu, MultiCombobox, Switch } from '@grafana/ui';
 import type { ComponentType, ReactElement } from 'react';
 
+import { fieldReference } from '../../../../engine/model/field-references';
 import { shorten, valueText } from '../../../format/values';
 import { CodeArea } from '../CodeArea';
-import { fieldReference } from '../definition/expressions';
 import { listOf, type Settings } from '../definition/values';
 
 import type { ControlProps, Offers } from './form';
