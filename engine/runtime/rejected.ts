@@ -49,14 +49,14 @@ interface Clearance {
   /** By default all that wait when it is asked for. */
   ids: readonly number[] | undefined;
   /** Gets each slice, in the commit that takes it off the list, and how many came before it. */
-  use?(transaction: Transaction, hosted: Hosted, stream: Stream, taken: SavedRejection[], done: number): void;
+  onSlice?(transaction: Transaction, hosted: Hosted, stream: Stream, taken: SavedRejection[], done: number): void;
 }
 
 /** Takes events off a stream's list in slices, between which the solution may be edited. Returns how many. */
 async function clear(
   runtime: Runtime,
   actor: Actor,
-  { action, solution, stream: name, ids, use }: Clearance
+  { action, solution, stream: name, ids, onSlice }: Clearance
 ): Promise<number> {
   const asAsked = (await runtime.state()).hosted(actor.org, solution);
   const { id, record } = asAsked.solution.stream(name);
@@ -80,7 +80,7 @@ async function clear(
       await admitEvents(transaction, hosted);
     }
     const taken = await withdraw(transaction, hosted, stream, withdrawal);
-    use?.(transaction, hosted, stream, taken, count);
+    onSlice?.(transaction, hosted, stream, taken, count);
     count += taken.length;
     if (isDone() && count > 0) {
       recordActivity(transaction, hosted, { action, actor: actor.name, subject: stream.name, count });
@@ -108,7 +108,7 @@ export async function resend(
     throw new Problem(400, 'A mended "event" needs exactly one id');
   }
   const outcomes = new Outcomes();
-  const use: Clearance['use'] = (transaction, hosted, stream, taken, done) =>
+  const onSlice: Clearance['onSlice'] = (transaction, hosted, stream, taken, done) =>
     feedStream(transaction, hosted, stream, { count: taken.length, outcomes }, (turn) => {
       taken.map(loadRejection).forEach((rejected, offset) => {
         rejected.item.index = done + offset;
@@ -119,7 +119,7 @@ export async function resend(
         .slice(0, -1)
         .forEach((above) => above.endBatch(0, turn));
     });
-  await clear(runtime, actor, { action: 'resend', solution, stream: streamName, ids, use });
+  await clear(runtime, actor, { action: 'resend', solution, stream: streamName, ids, onSlice });
   return outcomes.answer;
 }
 

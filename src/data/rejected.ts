@@ -1,7 +1,12 @@
 import { useMutation, type UseMutationResult } from '@tanstack/react-query';
 
-import type { Page } from '../../engine/model/api/common';
-import type { IngestAnswer, RejectedEvent, ResendRequest } from '../../engine/model/api/events';
+import type {
+  DismissAnswer,
+  DismissRequest,
+  IngestAnswer,
+  RejectedPage,
+  ResendRequest,
+} from '../../engine/model/api/events';
 import { counted } from '../format/numbers';
 
 import { notifySuccess, notifyWarning } from './notify';
@@ -9,7 +14,7 @@ import { type PagedQuery, usePagedQuery } from './paging';
 import { type ApiError, request } from './request';
 import { solutionPath, useRefreshSolution } from './scope';
 
-export function useRejectedEvents(solution: string, stream: string): PagedQuery<Page<RejectedEvent>> {
+export function useRejectedEvents(solution: string, stream: string): PagedQuery<RejectedPage> {
   return usePagedQuery(solution, solutionPath(solution, 'streams', stream, 'rejected'));
 }
 
@@ -18,15 +23,33 @@ export function useResend(solution: string, stream: string): UseMutationResult<I
   const path = solutionPath(solution, 'streams', stream, 'rejected', 'resend');
   return useMutation({
     mutationFn: (json) => request<IngestAnswer>(path, { method: 'POST', json }),
-    onSuccess: ({ accepted, rejected, errors }) => {
-      if (rejected === 0) {
-        notifySuccess(`${counted(accepted, 'event')} accepted`);
+    onSuccess: ({ accepted, rejected, duplicates, errors, warnings }) => {
+      const copies = duplicates ? ` (${counted(duplicates, 'duplicate')})` : '';
+      const taken = `${counted(accepted, 'event')} accepted${copies}`;
+      if (rejected > 0) {
+        const [first] = errors;
+        const place = first?.stream === undefined ? '' : `It now waits in ${first.stream}: `;
+        notifyWarning(`${taken}, ${counted(rejected, 'event')} rejected again`, first && place + first.reason);
+      } else if (warnings) {
+        notifyWarning(taken, warnings[0]);
       } else {
-        notifyWarning(
-          `${counted(accepted, 'event')} accepted, ${counted(rejected, 'event')} rejected again`,
-          errors[0]?.reason
-        );
+        notifySuccess(taken);
       }
+      void refresh();
+    },
+  });
+}
+
+export function useDismiss(
+  solution: string,
+  stream: string
+): UseMutationResult<DismissAnswer, ApiError, DismissRequest> {
+  const refresh = useRefreshSolution(solution);
+  const path = solutionPath(solution, 'streams', stream, 'rejected', 'dismiss');
+  return useMutation({
+    mutationFn: (json) => request<DismissAnswer>(path, { method: 'POST', json }),
+    onSuccess: ({ dismissed }) => {
+      notifySuccess(`${counted(dismissed, 'event')} dismissed`);
       void refresh();
     },
   });

@@ -78,19 +78,17 @@ export class Deduplicate implements StatefulFunction, Expiring {
     } else {
       holds.release(key, change.released);
     }
-    this.keepGaps(key, turn);
+    if (holds.of(key).some(isGap)) {
+      // A gap lapses with its id, so the id must be remembered.
+      this.see(key, turn);
+    }
   }
 
-  /** Ends the hold of an event that is being re-sent. Returns false if a later copy has taken its place. */
+  /** For a re-sent event that goes on from after this function. Returns false if a later copy has taken its place. */
   reclaim(key: string, ticket: string | null, turn: Turn): boolean {
     const hold = ticket === null ? undefined : this.journal.holds.remove(key, ticket);
-    this.keepGaps(key, turn);
-    return hold?.state !== 'replaced';
-  }
-
-  /** For an event that goes on from after this function. */
-  renew(key: string, turn: Turn): void {
     this.see(key, turn);
+    return hold?.state !== 'replaced';
   }
 
   get oldestMs(): number {
@@ -121,13 +119,6 @@ export class Deduplicate implements StatefulFunction, Expiring {
   /** Whether the id had been seen within the time. Either way, its time begins again. */
   private see(key: string, { steadyMs }: Turn): boolean {
     return steadyMs - this.journal.see(key, steadyMs) < this.lifeMs;
-  }
-
-  /** A gap lapses with its id, so the id must be remembered while there is one. */
-  private keepGaps(key: string, turn: Turn): void {
-    if (this.journal.holds.of(key).some(isGap)) {
-      this.see(key, turn);
-    }
   }
 
   /** Where the item has yet to count, given that its id is held or that it is only passing through. */

@@ -14,7 +14,7 @@ import { narrowed, sitesIn } from './scope';
 import { allClaimsOf, countAsCopy, deduplicateOf, holderOf, releaseHolds, withdrawRejection } from './settling';
 import type { Stream } from './stream';
 
-/** A rejected event on its way back. It first calls at each `deduplicate` that holds one of its ids. */
+/** A rejected event on its way back. It first calls at each `deduplicate` behind it, which holds its id. */
 export interface Resending {
   rejected: Rejected;
   /** What was typed in place of the event as it was sent. */
@@ -88,15 +88,17 @@ function claimsIn({ steps }: Stream, passed: readonly string[], data: Fields): C
 
 export function continueResending(stream: Stream, resending: Resending, turn: Turn): void {
   const route = routeOf(stream, resending);
+  const { functionId, ticket, item, nextClaim } = resending.rejected;
   const claims = allClaimsOf(resending.rejected);
   for (; resending.called < claims.length; resending.called += 1) {
     const claim = claims[resending.called] as Claim;
     const holder = holderOf(stream, claim);
-    if (holder && turn.outlet.detour?.takesResending(holder, stream, resending)) {
+    if (!holder || claim === nextClaim || route.repeated.some((step) => step.function === holder)) {
+      // It will come there like any other event, and fill its own gap unless a retry has done so.
+      releaseHolds(stream, [claim], ticket, turn);
+    } else if (turn.outlet.detour?.takesResending(holder, stream, resending)) {
       return;
-    }
-    if (holder && !callAt(holder, stream, resending, route, turn)) {
-      const { functionId, ticket, item } = resending.rejected;
+    } else if (!callAt(holder, claim, stream, resending, turn)) {
       releaseHolds(stream, claims.slice(resending.called + 1), ticket, turn);
       countAsCopy(stream, functionId);
       return item.index === undefined ? undefined : turn.outlet.duplicate?.(item.index);
@@ -105,34 +107,24 @@ export function continueResending(stream: Stream, resending: Resending, turn: Tu
   setOut(stream, resending, route, turn);
 }
 
-/** Returns false if the event turns out to be a copy of one that has counted. */
-function callAt(holder: Deduplicate, stream: Stream, resending: Resending, route: Route, turn: Turn): boolean {
+/** For a `deduplicate` that the event will not pass again. Returns false if it is a copy of one that has counted. */
+function callAt(holder: Deduplicate, [owner, key]: Claim, stream: Stream, resending: Resending, turn: Turn): boolean {
   const { rejected, mended, called } = resending;
   const { item, ticket } = rejected;
-  const claim = allClaimsOf(rejected)[called] as Claim;
-  const [owner, key] = claim;
   if (!holder.reclaim(key, ticket, turn)) {
     return false;
   }
-  if (claim === rejected.nextClaim) {
-    return true;
-  }
-  const scope = scopeOf(stream, rejected);
-  const meetsAgain = route.repeated.some((step) => step.function === holder);
-  const newKey = mended && !meetsAgain ? changedKey(holder, key, (item.origin as Origin).data, mended) : undefined;
-  if (!meetsAgain && newKey === undefined) {
-    holder.renew(key, turn);
-    return true;
-  }
-  holder.changeHold({ key, hold: { stream: stream.id, ticket: null, scope, state: 'passed' } }, turn);
+  const newKey = mended && changedKey(holder, key, (item.origin as Origin).data, mended);
   if (newKey === undefined) {
     return true;
   }
+  const scope = scopeOf(stream, rejected);
+  holder.changeHold({ key, hold: { stream: stream.id, ticket: null, scope, state: 'passed' } }, turn);
   item.claims = item.claims?.with(called, [owner, newKey]);
   return holder.admit(newKey, { scope }, turn);
 }
 
-/** For a `deduplicate` that lies before the event's start, as one before a window does. */
+/** The id that was typed, if it is another and the list showed the one that the event had. */
 function changedKey(holder: Deduplicate, key: string, listed: Fields, mended: Fields): string | undefined {
   const [before, after] = [listed, mended].map((data) => unlessRejected(() => holder.keyOf(data)));
   return before === key && after !== key ? after : undefined;

@@ -1,5 +1,5 @@
 import { css } from '@emotion/css';
-import { Button, Drawer, Field, Stack, TextArea, useStyles2 } from '@grafana/ui';
+import { Button, Drawer, Field, Stack, Text, TextArea, useStyles2 } from '@grafana/ui';
 import { type ReactElement, useId, useState } from 'react';
 
 import type { RejectedEvent } from '../../../engine/model/api/events';
@@ -32,6 +32,12 @@ export function RejectedDrawer(props: Props): ReactElement {
           }}
         />
         {canAct ? <MendForm {...props} /> : <JsonView label="The event as JSON" value={rejected.event} />}
+        {rejected.reached !== undefined && (
+          <Stack direction="column" gap={1}>
+            <Text weight="medium">After the maps and lookups that it passed</Text>
+            <JsonView label="The event as it was rejected" value={rejected.reached} />
+          </Stack>
+        )}
       </Stack>
     </Drawer>
   );
@@ -48,7 +54,7 @@ function MendForm({ solution, stream, rejected: { id, event }, onClose }: Props)
     <>
       <Field
         label="Event"
-        description="As it reached that step. What you re-send takes its place."
+        description="As it was sent, or released by an aggregator. What you re-send takes its place: it passes the functions from there on, with the time and id that you type."
         invalid={!mended}
         error="Enter one JSON object."
         noMargin

@@ -1,4 +1,5 @@
-import type { ReactElement } from 'react';
+import { Checkbox } from '@grafana/ui';
+import { type ReactElement, useState } from 'react';
 
 import { Dialog } from '../../components/Dialog';
 import { ErrorAlert } from '../../components/ErrorAlert';
@@ -8,7 +9,7 @@ import { counted } from '../../format/numbers';
 interface Props {
   solution: string;
   stream: string;
-  /** Undefined for all that are kept. */
+  /** Undefined for all that wait. */
   ids: number[] | undefined;
   onDone: () => void;
   onClose: () => void;
@@ -16,6 +17,7 @@ interface Props {
 
 export function ResendDialog({ solution, stream, ids, onDone, onClose }: Props): ReactElement {
   const resend = useResend(solution, stream);
+  const [fromStart, setFromStart] = useState(false);
   const onSuccess = (): void => {
     onDone();
     onClose();
@@ -25,13 +27,21 @@ export function ResendDialog({ solution, stream, ids, onDone, onClose }: Props):
       title="Re-send events"
       confirm="Re-send"
       disabled={resend.isPending}
-      onConfirm={() => resend.mutate({ ids }, { onSuccess })}
+      onConfirm={() => resend.mutate({ ids, ...(fromStart && { fromStart }) }, { onSuccess })}
       onDismiss={onClose}
     >
       <div>
         Re-send {ids ? counted(ids.length, 'rejected event') : 'all rejected events'} of <strong>{stream}</strong>? Each
-        resumes where it was rejected, under the present definition, and is counted once. Those that fail again stay in
-        this list.
+        goes on under the present definition and tables, is mapped once, and is counted once. Those that fail again stay
+        among the rejected events.
+      </div>
+      <div>
+        <Checkbox
+          label="Map and look up afresh"
+          description="Otherwise each keeps the values that it had been given before it was rejected."
+          value={fromStart}
+          onChange={(change) => setFromStart(change.currentTarget.checked)}
+        />
       </div>
       <ErrorAlert title="Could not re-send the events" error={resend.error} />
     </Dialog>
