@@ -162,6 +162,24 @@ describe('an event that one branch takes and two reject', () => {
   });
 });
 
+test('a retry that one branch takes, and that is rejected on its way to another, is owed to that one alone', async () => {
+  const check = (least) => ({ name: `from-${least}`, require: `v >= ${least}` });
+  const inner = { ...branch('inner', check(100)), from: 'outer' };
+  const engine = await engineWith(
+    [ONCE],
+    {},
+    branch('side', check(2)),
+    branch('outer', { name: 'not-2', require: 'v != 2' }),
+    inner
+  );
+  await engine.send(...[1, 2, 100].map((v) => ({ id: 1, v })));
+  expect(await Promise.all(['side', 'outer', 'inner'].map((stream) => valuesIn(engine, stream)))).toEqual([
+    [2],
+    [1],
+    [100],
+  ]);
+});
+
 test('a retry for one branch passes a window of the stream above without counting there again', async () => {
   const functions = [ONCE, { name: 'pairs', window: { type: 'count', size: 2 } }, { filter: 'v != 0' }];
   const engine = await engineWith(functions, {}, branch('b', VALID));

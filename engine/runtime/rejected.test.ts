@@ -106,10 +106,11 @@ describe('dismissing', () => {
     await expectAccountsToAddUp(engine);
   });
 
-  test('makes room when the disk is too full for input', async () => {
+  test('and re-sending make room when the disk is too full for input', async () => {
     const engine = await engineWith([VALID]);
-    await engine.send({ v: -1 });
+    await engine.send({ v: -1 }, { v: -2 });
     engine.runtime.context.settings.diskReserveMb = 2 ** 40;
+    expect(await mend(engine, { v: 2 })).toMatchObject({ accepted: 1 });
     expect(await dismiss(engine)).toEqual({ dismissed: 1 });
   });
 });
@@ -268,9 +269,50 @@ describe('an event that a topology has rejected', () => {
 
   test('stays in the list if the topology is gone', async () => {
     const engine = await start();
-    await engine.ok('PUT', `${S}`, { ...solutionOf([ONCE]), topologies: [topology('ones', 'v')] });
+    await engine.ok('PUT', `${S}?allowLoss=true`, { ...solutionOf([ONCE]), topologies: [topology('ones', 'v')] });
     expect(await resend(engine)).toMatchObject({ accepted: 0, rejected: 1 });
     expect(await waiting(engine)).toMatchObject([{ reason: expect.stringContaining('no longer reads this stream') }]);
     await expectAccountsToAddUp(engine);
+  });
+});
+
+describe('through renames', () => {
+  test('an event is listed under the names of today, and a retry still settles it', async () => {
+    const engine = await engineWith([ONCE, DOUBLE, VALID]);
+    await engine.send({ id: 1, v: -1 }, { id: 2, v: -1 });
+    const functions = [ONCE, DOUBLE, VALID].map((each) => ({ ...each, name: `${each.name}-2` }));
+    await engine.ok('PUT', S, solutionOf(functions, { name: 'usage', renamedFrom: 's' }));
+    await engine.restart();
+    expect(await waiting(engine, 'usage')).toMatchObject([{ function: 'valid-2' }, { function: 'valid-2' }]);
+    await engine.ok('POST', `${S}/streams/usage/events`, { id: 1, v: 1 });
+    await mend(engine, { v: 2 }, 'usage');
+    expect([await valuesIn(engine, 'usage'), await waiting(engine, 'usage')]).toEqual([[2, 4], []]);
+    await expectAccountsToAddUp(engine);
+  });
+
+  test('a waiting result has the value names of today', async () => {
+    const chain = (value, least) => [
+      { name: 'sums', aggregate: { close: { count: 1 }, values: { [value]: { op: 'sum', field: 'v' } } } },
+      { name: 'check', require: `${value} > ${least}` },
+    ];
+    const engine = await engineWith(chain('cost', 9));
+    await engine.send({ v: 5 });
+    await engine.ok('PUT', S, solutionOf(chain('amount', 0)));
+    expect(await waiting(engine)).toMatchObject([{ event: { amount: 5 } }]);
+    await resend(engine);
+    expect(await engine.results()).toMatchObject([{ amount: 5 }]);
+  });
+
+  test('a re-send goes on when its stream is renamed between two slices', async () => {
+    const engine = await engineWith([PRICE, summing()]);
+    await engine.ok('POST', `${S}/streams/s/events`, `k,v\n${'a,1\n'.repeat(7000)}`, { 'content-type': 'text/csv' });
+    await uploadPrices(engine, 'k,price\na,1');
+    const run = engine.runtime.run.bind(engine.runtime);
+    jest.spyOn(engine.runtime, 'run').mockImplementationOnce(async (...firstSlice) => {
+      await run(...firstSlice);
+      await engine.ok('PUT', S, solutionOf([PRICE, summing()], { name: 'usage' }));
+    });
+    expect(await resend(engine)).toMatchObject({ accepted: 7000 });
+    expect(await engine.items('/streams/usage/functions/f/sessions')).toMatchObject([{ values: { sum: 7000 } }]);
   });
 });

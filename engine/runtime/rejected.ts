@@ -52,6 +52,13 @@ interface Clearance {
   onSlice?(transaction: Transaction, hosted: Hosted, stream: Stream, taken: SavedRejection[], done: number): void;
 }
 
+/** The list may be what has filled the disk, and re-sending frees that. */
+function unlessShortOfDisk(error: unknown): void {
+  if (!(error instanceof Problem && error.status === 507)) {
+    throw error;
+  }
+}
+
 /** Takes events off a stream's list in slices, between which the solution may be edited. Returns how many. */
 async function clear(
   runtime: Runtime,
@@ -77,7 +84,7 @@ async function clear(
       throw new Problem(409, `The stream "${name}" has been removed, after ${count} of its events were taken`);
     }
     if (action === 'resend') {
-      await admitEvents(transaction, hosted);
+      await admitEvents(transaction, hosted).catch(unlessShortOfDisk);
     }
     const taken = await withdraw(transaction, hosted, stream, withdrawal);
     onSlice?.(transaction, hosted, stream, taken, count);

@@ -27,7 +27,6 @@ export class Deduplicate implements StatefulFunction, Expiring {
   journal: SeenIds;
   readonly reads: readonly string[];
   readonly lifeMs: number;
-  readonly nextDueMs = Infinity;
   private readonly host: Stream;
   private readonly identify: (data: Fields) => string;
 
@@ -99,8 +98,6 @@ export class Deduplicate implements StatefulFunction, Expiring {
     this.journal.forgetUpTo(stampMs, budget);
   }
 
-  tick(): void {}
-
   get idCount(): number {
     return this.journal.idCount;
   }
@@ -127,14 +124,18 @@ export class Deduplicate implements StatefulFunction, Expiring {
     if (!wasSeen) {
       holds.lapse(key);
     }
-    const reach = sitesIn(scope, this.host);
-    const isReached = (hold: Hold): boolean => hold.scope.every((site) => reach.has(site));
-    const covers = (hold: Hold): boolean => scope.every((site) => sitesIn(hold.scope, this.host).has(site));
+    const reach = [...sitesIn(scope, this.host)];
+    const isReached = (hold: Hold): boolean => {
+      const sites = [...sitesIn(hold.scope, this.host)];
+      return sites.length > 0 && sites.every((site) => reach.includes(site));
+    };
+    const covers = (hold: Hold): boolean => reach.every((site) => sitesIn(hold.scope, this.host).has(site));
     const taken = holds.replace(key, (hold) => isReached(hold) || (isGap(hold) && covers(hold)));
     const owed = taken.filter(({ state }) => state === 'passed');
+    // A copy that waits for more places than this one reaches will count here too.
     const awaitsOther = holds
       .of(key)
-      .some((hold) => hold.state === 'passed' && (covers(hold) || !narrowed(scope, this.host)));
+      .some((hold) => hold.state === 'passed' && (covers(hold) || scope.includes(this.host.id)));
     this.settleAll(taken, turn);
 
     if (owed.length > 0) {
@@ -148,7 +149,7 @@ export class Deduplicate implements StatefulFunction, Expiring {
    * So such an id is also remembered for each place that it has gone to.
    */
   private unseenPart(key: string, scope: Scope, wasSeen: boolean, turn: Turn): Scope {
-    if (!narrowed(scope, this.host)) {
+    if (scope.includes(this.host.id)) {
       return wasSeen ? [] : scope;
     }
     const markOf = (site: string): string => `${key}\0\0${site}`;

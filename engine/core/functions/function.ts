@@ -73,10 +73,6 @@ export interface StatefulFunction extends Behaviour<TimedItem> {
   /** Takes over the state of the function that had the same owner before an edit. */
   adopt(previous: this): void;
   endBatch?(turn: Turn): void;
-  /** When it next has something to do by the clock, or earlier. */
-  readonly nextDueMs: number;
-  /** Does at most `budget` steps of what is due. */
-  tick(turn: Turn, budget: number): void;
   dispose?(): void;
 }
 

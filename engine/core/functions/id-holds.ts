@@ -21,15 +21,14 @@ export type HoldChange = { key: string; hold: Hold } | { key: string; released: 
 
 type SavedHold = readonly [stream: string, ticket: string | null, scope: Scope, state: Hold['state']];
 
-const NONE: readonly Hold[] = [];
-
 export function isGap({ ticket }: Hold): boolean {
   return ticket === null;
 }
 
 /** The holds of one `deduplicate`, by id. They last as long as their events wait, whatever its `within`. */
 export class IdHolds {
-  readonly journal: JournaledMap<readonly SavedHold[]>;
+  /** As JSON, which takes half the memory of arrays. */
+  readonly journal: JournaledMap<string>;
 
   constructor(owner: string) {
     this.journal = new JournaledMap(owner);
@@ -40,7 +39,8 @@ export class IdHolds {
   }
 
   of(key: string): readonly Hold[] {
-    return this.journal.get(key)?.map(([stream, ticket, scope, state]) => ({ stream, ticket, scope, state })) ?? NONE;
+    const saved = JSON.parse(this.journal.get(key) ?? '[]') as SavedHold[];
+    return saved.map(([stream, ticket, scope, state]) => ({ stream, ticket, scope, state }));
   }
 
   /** Returns the holds that it replaces: of two copies that are rejected early, only the later one waits. */
@@ -91,12 +91,11 @@ export class IdHolds {
 
   /** Follows an edit: a stream that is gone, or that reads another now, will never release its holds. */
   keepOnlyFor(streams: ReadonlySet<string>): void {
-    for (const [key, saved] of this.journal.entries()) {
-      if (saved.some(([stream]) => !streams.has(stream))) {
-        this.put(
-          key as string,
-          this.of(key as string).filter(({ stream }) => streams.has(stream))
-        );
+    for (const [key] of this.journal.entries()) {
+      const holds = this.of(key as string);
+      const kept = holds.filter(({ stream }) => streams.has(stream));
+      if (kept.length < holds.length) {
+        this.put(key as string, kept);
       }
     }
   }
@@ -105,9 +104,7 @@ export class IdHolds {
     if (holds.length === 0) {
       return this.journal.delete(key);
     }
-    this.journal.set(
-      detach(key),
-      holds.map(({ stream, ticket, scope, state }) => [stream, ticket, scope, state])
-    );
+    const saved = holds.map(({ stream, ticket, scope, state }): SavedHold => [stream, ticket, scope, state]);
+    this.journal.set(detach(key), JSON.stringify(saved));
   }
 }

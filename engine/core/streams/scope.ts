@@ -30,11 +30,11 @@ export function sitesIn(scope: Scope, top: Stream): Set<string> {
   return sites;
 }
 
-export function leadsInto(scope: Scope, branch: Stream): boolean {
-  return sitesIn(scope, branch).size > 0;
-}
-
-/** The scope of an item within this stream: none, if it counts there. */
-export function narrowed(scope: Scope, { id }: Stream): Scope | undefined {
-  return scope.includes(id) ? undefined : scope;
+/** The scope of an item that enters this stream: none if it counts there, and empty if it has no business there. */
+export function narrowed(scope: Scope, stream: Stream): Scope | undefined {
+  if (scope.includes(stream.id)) {
+    return undefined;
+  }
+  const sites = sitesIn(scope, stream);
+  return [...new Set(scope)].filter((site) => sites.has(site));
 }

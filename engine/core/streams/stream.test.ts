@@ -85,7 +85,7 @@ describe('deduplicate', () => {
   test('forgets its ids when it is told to use other fields', async () => {
     const engine = await TestEngine.running([{ deduplicate: { by: 'id' } }]);
     await engine.send({ id: 1, order: 2 });
-    await engine.ok('PUT', S, solutionOf([{ deduplicate: { by: 'order' } }]));
+    await engine.ok('PUT', `${S}?allowLoss=true`, solutionOf([{ deduplicate: { by: 'order' } }]));
     await engine.send({ id: 5, order: 1 });
     expect(await engine.results()).toHaveLength(2);
   });

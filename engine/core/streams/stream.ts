@@ -19,7 +19,7 @@ import type { Fields } from '../values/value';
 import { NOTHING_RENAMED, withoutFields } from './current-names';
 import type { Item, Start, TimedItem, Turn } from './item';
 import { reject, rejectUnreadable } from './rejections';
-import { leadsInto, narrowed, readerSite } from './scope';
+import { narrowed, readerSite } from './scope';
 import { StreamRecord } from './stream-record';
 import type { Tally } from './tally';
 
@@ -202,8 +202,7 @@ export class Stream {
     const { scope, part } = result;
     if (!scope) {
       // A session's states are for the topologies alone: it is no part of a larger result.
-      const isWhole = part && 'ofSessions' in part.recipe;
-      turn.outlet.result(this.name, isWhole ? { data: result.data, time: result.time } : result);
+      turn.outlet.result(this.name, part?.recipe.ofSessions ? { data: result.data, time: result.time } : result);
     }
     for (const reader of this.readers) {
       try {
@@ -277,10 +276,11 @@ export class Stream {
       this.publish(result, turn);
     }
     for (const branch of this.branches) {
-      if (!scope || leadsInto(scope, branch)) {
+      const inner = scope && narrowed(scope, branch);
+      if (inner?.length !== 0) {
         branch.record.noteArrival([item.data], turn.nowMs);
         const timing = branch.readTime && { time: undefined, lateFrom: undefined };
-        branch.pass(0, { ...item, scope: scope && narrowed(scope, branch), ...timing }, turn);
+        branch.pass(0, { ...item, scope: inner, ...timing }, turn);
       }
     }
   }

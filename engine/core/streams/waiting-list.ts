@@ -1,7 +1,6 @@
 import type { EntryId } from '../journaled';
 import { JournaledMap } from '../journaled-map';
 import type { Stored } from '../stored';
-import { detach } from '../values/grouping';
 
 import type { Claim } from './item';
 
@@ -11,12 +10,12 @@ const TOTALS = 'waiting';
 type Totals = readonly [waiting: number | null, dismissed: number, dropped: number];
 
 /** What it takes to settle a rejected event without reading it. */
-export type Stub = readonly [number: number, functionId: string | null, claims: readonly Claim[]];
+type Stub = readonly [number: number, functionId: string | null, claims: readonly Claim[]];
 
 /** What memory knows of a stream's rejected events. The events themselves are in a ledger, by number. */
 export class WaitingList {
-  /** The totals; the stubs, by ticket; and each settled number, as itself. */
-  readonly journal: JournaledMap<Totals | Stub | true>;
+  /** The totals; the stubs as JSON, by ticket; and each settled number, as itself. */
+  readonly journal: JournaledMap<Totals | string | true>;
   /** Events that have left the list, but are still in the ledger. */
   readonly settled = new Set<number>();
 
@@ -34,13 +33,13 @@ export class WaitingList {
     this.journal.set(TOTALS, [waiting, dismissed, dropped]);
   }
 
-  add(ticket: string | null, [number, functionId, claims]: Stub): void {
-    if (number === 1) {
+  add(ticket: string | null, stub: Stub): void {
+    if (stub[0] === 1) {
       this.setCount(0);
     }
     this.count(1);
     if (ticket !== null) {
-      this.journal.set(ticket, [number, functionId, claims.map(([owner, key]): Claim => [owner, detach(key)])]);
+      this.journal.set(ticket, JSON.stringify(stub));
     }
   }
 
@@ -54,7 +53,8 @@ export class WaitingList {
 
   /** Takes an event off the list at once; the ledger follows later. Undefined if it has left already. */
   settle(ticket: string): Stub | undefined {
-    const stub = this.journal.get(ticket) as Stub | undefined;
+    const json = this.journal.get(ticket) as string | undefined;
+    const stub = json === undefined ? undefined : (JSON.parse(json) as Stub);
     if (stub) {
       this.count(-1);
       this.journal.delete(ticket);

@@ -12,10 +12,6 @@ import type { TabProps } from '../solution/TabProps';
 
 import { RejectedList } from './RejectedList';
 
-function rejectedBy({ rejected, functions }: StreamStatus): number {
-  return functions.reduce((total, { events }) => total + events.rejected, rejected);
-}
-
 export function RejectedTab({ solution: { name: solution } }: TabProps): ReactElement {
   return (
     <WithStreams solution={solution}>{(streams) => <ByStream solution={solution} streams={streams} />}</WithStreams>
@@ -30,11 +26,11 @@ function ByStream({
   streams: [StreamStatus, ...StreamStatus[]];
 }): ReactElement {
   // Chosen once, so that the view does not move to another stream under the user's hand.
-  const [initial] = useState(() => (streams.find((one) => rejectedBy(one) > 0) ?? streams[0]).name);
+  const [initial] = useState(() => (streams.find(({ rejectedWaiting }) => rejectedWaiting) ?? streams[0]).name);
   const [{ stream = initial }, setUrl] = useUrlState<'stream'>();
-  const options = streams.map((one) => ({
-    value: one.name,
-    label: rejectedBy(one) > 0 ? `${one.name} (${formatCount(rejectedBy(one))})` : one.name,
+  const options = streams.map(({ name, rejectedWaiting }) => ({
+    value: name,
+    label: rejectedWaiting ? `${name} (${formatCount(rejectedWaiting)})` : name,
   }));
 
   return (
