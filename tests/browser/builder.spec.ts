@@ -125,13 +125,13 @@ test('drawers build a lookup, a window and its aggregate, which count live', asy
 
 test('a blocked removal flushes first, and a move keeps the comments', async ({ page, api }) => {
   await api.define(SHOP);
-  await api.send('shop', 'sales', [{ till: 1, amount: 5 }]);
   await page.goto(`${SHOP_PAGE}/streams`);
 
   await chooseFromMenu(step(page, 'paid'), 'Reorder');
   await confirm(page, 'New place', 'Move');
   expect(await yamlOf(api, 'shop')).toMatch(/# gross\n +# Refunds come as negative amounts.\n +- name: paid/);
 
+  await api.send('shop', 'sales', [{ till: 1, amount: 5 }]);
   await chooseFromMenu(step(page, 'total'), 'Remove');
   await checkView('removal', page.getByRole('list', { name: 'Flushed first' }));
   await confirm(page, 'sales/total has 1 open session', 'Flush and remove');
