@@ -128,6 +128,52 @@ test('a result that is on its way while its output is renamed is sent once', asy
   expect(receiver.requests).toHaveLength(1);
 });
 
+test('a refused result follows a renamed stream, and is sent again with its id and the new name of its value', async () => {
+  const receiver = await startReceiver();
+  receiver.answer = (body) => ['amount' in body ? 204 : 422];
+  const definition = (name, value) => {
+    const aggregate = { close: { count: 1 }, values: { [value]: { op: 'sum', field: 'v' } } };
+    return solutionOf([{ aggregate }], { name, outputs: [hookTo(receiver)] });
+  };
+  const engine = await TestEngine.start();
+  await engine.ok('PUT', S, definition('s', 'cost'));
+  await engine.send({ v: 5 });
+  await settled(engine, 'hook');
+
+  await engine.ok('PUT', S, definition('s', 'amount'));
+  const { keeps } = await engine.ok('PUT', `${S}?dryRun=true`, definition('usage', 'amount'));
+  expect(keeps).toContainEqual({ what: 'undeliveredResults', of: 'usage/hook', count: 1 });
+  await engine.ok('PUT', S, definition('usage', 'amount'));
+  await engine.restart();
+  await engine.ok('POST', `${S}/streams/usage/outputs/hook/refused/redeliver`, {});
+  await settled(engine, 'hook');
+  expect(receiver.taken).toEqual([{ amount: 5, meta: JSON.parse(receiver.requests[0].body).meta }]);
+});
+
+test.each([
+  ['output', solutionOf([])],
+  ['stream', solutionOf([{ filter: 'x > 0' }], { name: 'other' })],
+])('removing the %s needs consent, and then its undelivered results are gone', async (_, without) => {
+  const receiver = await startReceiver();
+  receiver.answer = ({ v }) => (v === 1 ? [400] : [503, { 'retry-after': '600' }]);
+  const outputs = [hookTo(receiver)];
+  const engine = await TestEngine.running([], { outputs });
+  await engine.send(...events(3));
+  await faulted(engine, 'hook', '503');
+
+  const { status, body } = await engine.call('PUT', S, without);
+  expect(status).toBe(409);
+  expect(body.plan.loses).toContainEqual(expect.objectContaining({ what: 'undeliveredResults', count: 3 }));
+  await engine.ok('PUT', `${S}?allowLoss=true`, without);
+  await engine.ok('PUT', S, solutionOf([], { outputs }));
+  await engine.restart();
+  receiver.answer = () => [204];
+  await engine.send({ v: 4 });
+  expect(await settled(engine, 'hook')).toMatchObject({ refused: 0 });
+  expect([await listed(engine), values(receiver.taken)]).toEqual([[], [4]]);
+  expect(receiver.taken[0].meta.id).not.toBe(receiver.requests[0].headers['idempotency-key']);
+});
+
 test('a Viewer only lists refused results, and a wrong name gets a hint', async () => {
   const engine = await TestEngine.running([], { outputs: [hookTo(await startRefusing())] });
   const { token } = await engine.ok('POST', '/v1/tokens', { name: 'viewer', role: 'Viewer' });

@@ -63,6 +63,22 @@ test('an Admin connects a stream, and watches its connectors fail and recover @p
 
   status = 204;
   await expect(rows.last()).toHaveText(/Running.*0 results/, { timeout: 40_000 });
+
+  status = 400;
+  await api.send('plant', 'readings', [{ value: 3 }, { value: 4 }]);
+  await button(page, 'Show the 2 refused results of webhook').click();
+  const refused = rowsOf(page, 'Refused results');
+  await expect(refused).toHaveText([/answered 400.*"value": ?4/, /answered 400.*"value": ?3/]);
+  await checkView('refused', refused);
+  await chooseFromMenu(refused.first(), 'Give up');
+  await confirm(page, 'will never send', 'Give up');
+  await expect(refused).toHaveCount(1);
+  status = 204;
+  await button(drawer, 'Send all again').click();
+  await expect(drawer.getByText('No refused results')).toBeVisible();
+  await page.keyboard.press('Escape');
+  await expect(rows.last()).toHaveText(/Running.*0 results–/);
+
   expect(new Set(tokens)).toEqual(new Set(['Bearer hunter2']));
   await chooseFromMenu(rows.first(), 'Remove');
   await confirm(page, 'stops listening', 'Remove');

@@ -170,6 +170,20 @@ test('an input goes on where it was after a rename, finds new partitions, and re
   expect(lastError.message).toBe('Kafka deleted offsets 2 to 3 of partition 0 before they were read');
 });
 
+test('a paused stream leaves its records in Kafka, and goes on from its offsets under a new name', async () => {
+  await peer.create('resting');
+  await peer.send('resting', numbered([1]));
+  const engine = await TestEngine.running([], reading('resting'));
+  await arrived(engine, 1);
+  await engine.ok('POST', `${S}/streams/s/pause`);
+  await peer.send('resting', numbered([2, 3]));
+  await statusOnce(engine, 'in', ({ state, lag, holdsSessions }) => state === 'paused' && lag === 2 && holdsSessions);
+  await engine.ok('PUT', S, solutionOf([], { name: 'renamed', ...reading('resting') }));
+  await engine.ok('POST', `${S}/streams/renamed/resume`);
+  expect(await settled(engine, 'in')).toMatchObject({ stream: 'renamed', holdsSessions: false });
+  expect((await engine.results('', 'renamed')).map(({ v }) => v)).toEqual([1, 2, 3]);
+});
+
 test('a record that is too large is set aside, and the others of every partition arrive once', async () => {
   await peer.call('create', { topic: 'small', count: 3, maxBytes: 1000 });
   const engine = await TestEngine.running([], { outputs: [connector('out', 'small', { key: 'v' })] });

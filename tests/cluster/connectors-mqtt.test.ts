@@ -219,6 +219,42 @@ test('an edited topic ends the old subscription, and a removed input its session
   expect([await received(engine), await engine.results()]).toEqual([2, [{ value: 2 }, { value: 4 }]]);
 });
 
+test('a renamed stream and input keep their session, with the messages that wait in it', async () => {
+  const peer = await startPeer();
+  const engine = await TestEngine.running([], reading('kept'));
+  await settled(engine, 'in');
+  await engine.ok('POST', `${S}/streams/s/pause`);
+  await peer.publish('kept', '1');
+  await engine.ok('PUT', S, solutionOf([], { name: 'plant', inputs: [connector('pumps', 'kept')] }));
+  await peer.publish('kept', '2');
+  await engine.restart();
+  await engine.ok('POST', `${S}/streams/plant/resume`);
+  await arrived(engine, 2);
+  expect(await engine.results('', 'plant')).toEqual([{ value: 1 }, { value: 2 }]);
+});
+
+test('a paused stream leaves its messages at the broker, and its sessions wait for them', async () => {
+  const peer = await startPeer();
+  const engine = await TestEngine.running([summing({ period: 'minute' })], {
+    time: { field: 't' },
+    ...reading('idle'),
+  });
+  await settled(engine, 'in');
+  await engine.send({ k: 'a', v: 1, t: START });
+  await engine.ok('POST', `${S}/streams/s/pause`);
+  expect(await engine.items('/connectors')).toMatchObject([{ state: 'paused' }]);
+  await Promise.all(upTo(2500).map(() => peer.publish('idle', { k: 'a', v: 1, t: at(1) })));
+  await statusOnce(engine, 'in', ({ holdsSessions }) => holdsSessions);
+  await engine.pass('1d');
+  expect(await received(engine)).toBe(1);
+
+  await engine.ok('POST', `${S}/streams/s/resume`);
+  await engine.pass('1d');
+  expect(await settled(engine, 'in')).toMatchObject({ holdsSessions: false });
+  await engine.pass('1d');
+  expect(await engine.results('combine=false')).toMatchObject([{ sum: 2501 }]);
+});
+
 test('TLS and passwords come from secrets, and a result that the broker refuses stays owed', async () => {
   const peer = await startPeer('private/out');
   const receiver = await startReceiver({

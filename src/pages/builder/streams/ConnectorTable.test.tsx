@@ -83,3 +83,42 @@ test('an Editor can only look, and no secrets are asked for', async () => {
   expect(drawer.getByRole('textbox', { name: 'Trusted certificates' })).toHaveValue('ca');
   expect([drawer.queryByRole('button', { name: 'Save' }), secrets]).toEqual([null, []]);
 });
+
+describe('refused results', () => {
+  const refusal = (id) => ({
+    id,
+    refusedAt: '2024-06-01T12:00:00.000Z',
+    reason: 'The receiver answered 400 Bad Request',
+    result: { customer: `c${id}` },
+  });
+
+  async function openList() {
+    answer('connectors', page(connector({ name: 'billing', direction: 'output', refused: 2 })));
+    answer('refused', page(refusal(2), refusal(1)));
+    const user = open();
+    await user.click(await screen.findByRole('button', { name: 'Show the 2 refused results of billing' }));
+    const drawer = await findDialog(/Refused results/);
+    await drawer.findByRole('table', { name: 'Refused results' });
+    return { user, drawer };
+  }
+
+  test('an Editor sends the chosen ones again, and gives up all only after a question', async () => {
+    answer('status', status({ role: 'Editor' }));
+    const [sent, discarded] = [answer('redeliver', { affected: 1 }), answer('discard', { affected: 2 })];
+    const { user, drawer } = await openList();
+    await user.click(drawer.getByRole('checkbox', { name: /result 2/ }));
+    await user.click(drawer.getByRole('button', { name: 'Send selected again' }));
+    await user.click(await drawer.findByRole('button', { name: 'Give up all' }));
+    expect([sent, discarded]).toMatchObject([[{ params: { output: 'billing' }, json: { ids: [2] } }], []]);
+
+    await user.click((await findDialog(/Give up all refused results/)).getByRole('button', { name: 'Give up' }));
+    await waitFor(() => expect(discarded.map(({ text }) => text)).toEqual(['{}']));
+  });
+
+  test('a Viewer can only read them', async () => {
+    answer('status', status({ role: 'Viewer' }));
+    const { drawer } = await openList();
+    expect(drawer.getAllByRole('row')[1]).toHaveTextContent(/answered 400.*c2/);
+    expect(drawer.queryByRole('button', { name: /again|Give up/ })).toBeNull();
+  });
+});
