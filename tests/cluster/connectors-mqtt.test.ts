@@ -124,8 +124,9 @@ describe.each([5, '3.1.1'])('version %s: a message whose acknowledgement is lost
     await Promise.all(upTo(3).map(() => peer.publish(topic, same)));
     await arrived(engine, 3);
     await mishap(engine, relay, () => peer.publish(topic, same));
-    await peer.publish(topic, same);
-    await peer.publish(topic, { k: 'last', v: 0 });
+    const later = await startPeer();
+    await later.publish(topic, same);
+    await later.publish(topic, { k: 'last', v: 0 });
     const sessions = () => engine.items('/streams/s/functions/f/sessions');
     await until(async () => (await sessions()).length === 2);
     expect((await sessions()).map(({ count }) => count).sort()).toEqual([1, 5]);
@@ -143,6 +144,12 @@ describe.each([5, '3.1.1'])('version %s: a message whose acknowledgement is lost
       relay.deafen();
       await publish();
       relay.cut();
+    }));
+
+  test('after a restart of the broker', () =>
+    expectFive(TestEngine.running, async (_engine, _relay, publish) => {
+      await publish();
+      await broker.restart();
     }));
 
   test('after a commit that is reported as failed, and was stored', () =>
