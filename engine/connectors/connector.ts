@@ -35,7 +35,7 @@ export interface Inlet extends Link {
   feed(arrivals: readonly Arrival[], moves: readonly Move[], bytes: number): Promise<boolean>;
   /** Says that all is well. `isCaughtUp`: what was waiting when this attempt began, or when `feed` last gave false, has been committed. */
   progress(isCaughtUp: boolean): void;
-  noteLag(records: number): void;
+  noteLag(records: number | null): void;
   /** Reports a fault that does not stop the input. */
   warn(message: string): void;
 }

@@ -1,7 +1,12 @@
 import type { Solution } from '../core/solution/solution';
 import type { Stream } from '../core/streams/stream';
 import type { Holding, Loss } from '../model/api/edits';
-import { type ConnectorDefinition, type OutputDefinition, connectorKindOf } from '../model/definition/connectors';
+import {
+  type ConnectorDefinition,
+  type InputDefinition,
+  type OutputDefinition,
+  connectorKindOf,
+} from '../model/definition/connectors';
 import type { Store, Write } from '../store/store';
 
 import { LIKENESSES, type Likeness, pairConnectors, passOnIds, settingsOf } from './connector-ids';
@@ -9,15 +14,19 @@ import type { Hosted } from './hosted';
 import { resultsLedger } from './ledgers';
 import { OutputState, expiredUpTo } from './output-state';
 
+/** Results after this number are still owed to an output. */
+export function deliveredUpTo(stream: Stream): number {
+  return Math.min(...stream.definition.outputs.map(({ name }) => new OutputState(stream, name).cursor));
+}
+
 /** An MQTT session is the broker's and the client's, whatever topics it subscribes to. */
 const sessionOf: Likeness = (input) => {
   const [kind, { url, clientId }] = settingsOf(input);
   return [kind, url, clientId];
 };
 
-/** Results after this number are still owed to an output. */
-export function deliveredUpTo(stream: Stream): number {
-  return Math.min(...stream.definition.outputs.map(({ name }) => new OutputState(stream, name).cursor));
+function pairInputs(before: Stream | undefined, after: Stream | undefined): Map<InputDefinition, InputDefinition> {
+  return pairConnectors(before?.definition.inputs ?? [], after?.definition.inputs ?? [], [...LIKENESSES, sessionOf]);
 }
 
 /** An output that comes as another of its kind goes takes its place. */
@@ -49,6 +58,20 @@ export async function planOutputsEdit(
   return { keeps, loses };
 }
 
+/** The messages that an edit would end with an MQTT input's session. Only those that a paused input has seen are known. */
+export function messagesLostTo(hosted: Hosted, before: Stream, after: Stream | undefined): Array<Omit<Loss, 'what'>> {
+  const kept = [...pairInputs(before, after).values()];
+  const ended = before.definition.inputs.filter((input) => input.mqtt && !input.mqtt.clientId && !kept.includes(input));
+  const cause = `${after ? 'it' : 'its stream'} is removed, and its broker drops these and any more`;
+  return hosted
+    .connectors()
+    .flatMap(({ stream, name, state, lag }) =>
+      stream === before.name && state === 'paused' && lag && ended.some((input) => input.name === name)
+        ? { of: `${stream}/${name}`, count: lag, cause }
+        : []
+    );
+}
+
 function dropRemovedOutputs(hosted: Hosted, before: Stream): Write[] {
   const kept = [...pairOutputs(before, hosted.solution.streamWithId(before.id)).values()];
   return before.definition.outputs
@@ -63,7 +86,7 @@ function dropRemovedOutputs(hosted: Hosted, before: Stream): Write[] {
 
 function placeConnectors(hosted: Hosted, stream: Stream, before: Stream | undefined): void {
   const { inputs = [], outputs = [] } = before?.definition ?? {};
-  const inputPairs = pairConnectors(inputs, stream.definition.inputs, [...LIKENESSES, sessionOf]);
+  const inputPairs = pairInputs(before, stream);
   const outputPairs = pairOutputs(before, stream);
   const pairs = new Map<ConnectorDefinition, ConnectorDefinition>([...inputPairs, ...outputPairs]);
   passOnIds(stream, [...inputs, ...outputs], pairs, hosted.record.revision);

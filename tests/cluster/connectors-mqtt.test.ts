@@ -150,6 +150,8 @@ describe.each([5, '3.1.1'])('version %s: a message whose acknowledgement is lost
     expectFive(TestEngine.running, async (_engine, _relay, publish) => {
       await publish();
       await broker.restart();
+      // With an ACL, Mosquitto queues nothing for a restored session until its client is back.
+      await until(() => broker.output.includes(' as weir'));
     }));
 
   test('after a commit that is reported as failed, and was stored', () =>
@@ -232,6 +234,7 @@ test('a renamed stream and input keep their session, with the messages that wait
   await settled(engine, 'in');
   await engine.ok('POST', `${S}/streams/s/pause`);
   await peer.publish('kept', '1');
+  await engine.ok('PUT', S, solutionOf([], { name: 'plant', ...reading('kept') }));
   await engine.ok('PUT', S, solutionOf([], { name: 'plant', inputs: [connector('pumps', 'kept')] }));
   await peer.publish('kept', '2');
   await engine.restart();

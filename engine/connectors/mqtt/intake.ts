@@ -28,10 +28,13 @@ export class Intake {
   /** Takes all that is in the inbox. False if the engine does not take it just now. */
   async take(): Promise<boolean> {
     const messages = [...this.inbox.messages];
+    // The broker may have more, and does not say.
+    this.inlet.noteLag(messages.length || null);
     if (!(await this.commit(messages))) {
       await this.saveForgotten();
       return false;
     }
+    this.inlet.noteLag(null);
     this.inbox.acknowledge(messages.length, this.client);
     this.acknowledged.push(...flightsOf(messages));
     this.confirm();
