@@ -2,6 +2,7 @@ import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
 import { pageQuerySchema, pageSchema } from '../../model/api/common';
+import { MAX_BODY_BYTES } from '../../model/api/events';
 import { partialAnswerSchema, partialRequestSchema } from '../../model/api/partials';
 import {
   historyQuerySchema,
@@ -112,6 +113,7 @@ export const topologyRoutes: Routes = (api, services) => {
   api.post(
     `${TOPOLOGY}/partials`,
     {
+      bodyLimit: MAX_BODY_BYTES,
       schema: {
         ...operation('Viewer', 'Give a front end the partial states of the leaves'),
         params,

@@ -2,9 +2,11 @@ import type { PartialAnswer, PartialCell } from '../../model/api/partials';
 import { isFields } from '../values/fields';
 import { parseJson } from '../values/json';
 
+import { Fingerprints } from './fingerprints';
 import type { Level } from './level';
 import { decodeTally } from './partial-tally';
 import { pathFrom, type Plan } from './plan';
+import type { RosterView } from './roster';
 import type { Tally } from './tally';
 import type { Work } from './work';
 
@@ -23,7 +25,10 @@ export interface Answer {
   /** The highest level that it has. The front end's own rows say what lies above that. */
   top: Level | undefined;
   missing: readonly string[];
+  /** Whether no back end behind it is missing. */
+  isComplete: boolean;
   leaves: number;
+  rosters: readonly RosterView[];
 }
 
 /** The levels that a front end asks for. By default they are those that a leaf's result would name. */
@@ -35,8 +40,16 @@ export function wantedLevels({ definition, levels }: Plan): Level[] {
   return definition.merge?.mergeResult ? pathFrom(levels, 0) : levels.filter((level) => !level.isRoot);
 }
 
-/** Throws an UnusableAnswer. The back ends that it says are missing get its `name` before theirs. */
-export function* readAnswer(plan: Plan, name: string, answer: PartialAnswer): Work<Answer> {
+/**
+ * Throws an UnusableAnswer. The back ends that it says are missing get its `name` before theirs. If it was asked for its
+ * rosters, `known` are those from earlier answers, which it extends.
+ */
+export function* readAnswer(
+  plan: Plan,
+  name: string,
+  answer: PartialAnswer,
+  known?: readonly Fingerprints[]
+): Work<Answer> {
   checkKpis(plan, answer);
   const levels = matchLevels(plan, answer);
   const qualify = (missing: readonly string[]): string[] => missing.map((other) => `${name}/${other}`);
@@ -53,7 +66,28 @@ export function* readAnswer(plan: Plan, name: string, answer: PartialAnswer): Wo
     leaves += cell.tally?.leaves ?? 0;
     yield 10;
   }
-  return { cells, top: levels.at(-1), missing: qualify(answer.missing), leaves };
+  return {
+    cells,
+    top: levels.at(-1),
+    missing: qualify(answer.missing),
+    isComplete: answer.missing.length === 0 && !answer.cells.some(({ tally }) => tally?.missing.length),
+    leaves,
+    rosters: known ? readRosters(answer, known) : [],
+  };
+}
+
+function readRosters({ rosters }: PartialAnswer, known: readonly Fingerprints[]): RosterView[] {
+  if (!rosters) {
+    throw new UnusableAnswer('its answer does not list its leaves');
+  }
+  try {
+    return rosters.map(({ id, from, fingerprints: added, copies }) => {
+      const fingerprints = known.find((each) => each.id === id) ?? new Fingerprints(id);
+      return { fingerprints, length: fingerprints.decode(from, added), copies };
+    });
+  } catch (cause) {
+    throw new UnusableAnswer('its answer is damaged', { cause });
+  }
 }
 
 function checkKpis({ kpis }: Plan, answer: PartialAnswer): void {

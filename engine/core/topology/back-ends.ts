@@ -21,7 +21,6 @@ export class BackEnds {
   /** Those that have never answered, so that any node may be theirs. */
   missingEverywhere: readonly string[] = [];
   private readonly placed = new Map<string, Placed>();
-  private round: Round | undefined;
   private readonly mergesRows: boolean;
 
   constructor(
@@ -31,19 +30,8 @@ export class BackEnds {
     this.mergesRows = plan.definition.merge?.mergeResult ?? true;
   }
 
-  get isSettled(): boolean {
-    return this.round === undefined;
-  }
-
-  /** The next pass takes it. */
-  receive(round: Round): void {
-    this.round = round;
-  }
-
   /** `names` are the back ends that are listed now, whether or not they have been asked. */
-  *place(names: readonly string[]): Work {
-    const { round } = this;
-    this.round = undefined;
+  *place(names: readonly string[], round: Round | undefined): Work {
     for (const name of this.placed.keys()) {
       if (!names.includes(name)) {
         yield* this.withdraw(name);

@@ -1,4 +1,4 @@
-import { combineResults } from '../results/combine';
+import { combineResults, Maker } from '../results/combine';
 import type { Part } from '../results/result';
 import { withCurrentNames } from '../streams/current-names';
 import { fieldReader, setField } from '../values/fields';
@@ -78,9 +78,8 @@ export class Groups {
  * those fields are among theirs, so a session also gives way to a later one that differs in nothing else.
  */
 export function withoutMoved<Result extends GroupResult>({ placingFields }: Feed, results: Result[]): Result[] {
-  const { recipe } = (results[0] as Result).part;
-  const { groupBy } = recipe;
-  if (!('ofSessions' in recipe) || !groupBy.some((field) => placingFields.includes(field))) {
+  const { ofSessions, groupBy } = (results[0] as Result).part.recipe;
+  if (!ofSessions || !groupBy.some((field) => placingFields.includes(field))) {
     return results;
   }
   const rest = new Grouping(groupBy.filter((field) => !placingFields.includes(field)));
@@ -95,7 +94,7 @@ export function withoutMoved<Result extends GroupResult>({ placingFields }: Feed
 }
 
 function groupOf({ recipe, key }: Part): Fields {
-  return new Grouping(recipe.groupBy).groupOf(key);
+  return Maker.of(recipe).grouping.groupOf(key);
 }
 
 function differ(all: readonly Fields[], field: string): boolean {

@@ -1,5 +1,5 @@
 import { Rejection } from '../errors';
-import { combineResults } from '../results/combine';
+import { combineResults, Maker } from '../results/combine';
 import type { StreamResult } from '../results/result';
 import { withCurrentNames } from '../streams/current-names';
 import type { Turn } from '../streams/item';
@@ -74,6 +74,11 @@ export class Intake {
     if (!held && table.size >= MAX_ROWS) {
       throw new Rejection(`a level holds at most ${MAX_ROWS.toLocaleString('en')} leaves, nodes or groups`);
     }
+    if (!source && leading && this.wouldOustGroups(key, leading, result.time, data)) {
+      throw new Rejection(
+        `a mended result cannot be combined with the other groups of its ${rules.part}; send its events again instead`
+      );
+    }
     rules.check(key, data);
     rules.checkLinks?.(table, key, data);
     if (!joins) {
@@ -122,6 +127,17 @@ export class Intake {
       table.setFurther(key, groupIdOf(leading), leading);
       table.setLeading(key, row);
     }
+  }
+
+  /** Whether a result with no states, as after a mend, would take the place of groups that it should be added to. */
+  private wouldOustGroups(key: string, leading: Row, time: bigint, data: Fields): boolean {
+    const { source, isSealed } = leading;
+    if (!source || isSealed || !this.rules.feed.finerAggregate || !this.rules.checkGroups) {
+      return false;
+    }
+    const { recipe, key: group } = source.part;
+    const hasOthers = this.table.furtherOf(key) !== undefined || Maker.of(recipe).grouping.keyOf(data) !== group;
+    return hasOthers && (isOfSession(leading) || source.time === time);
   }
 
   /** They count no more, and groups that never come back would else pile up. */

@@ -1,10 +1,11 @@
-import { MAX_PARTIAL_CELLS, type PartialAnswer, type PartialCell } from '../../model/api/partials';
+import { MAX_PARTIAL_CELLS, type PartialAnswer, type PartialCell, type PartialRequest } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
 
-import type { Cell } from './cell';
+import type { Bucket, Cell, Leaf } from './cell';
 import type { Level } from './level';
 import { encodeTally } from './partial-tally';
 import type { Rollup } from './rollup';
+import type { RosterView } from './roster';
 import { Tally } from './tally';
 import type { Work } from './work';
 
@@ -26,25 +27,34 @@ interface Shipped {
  */
 export function* partialsOf(
   rollup: Rollup,
-  wanted: { levels: readonly string[]; kpis: readonly string[] }
+  wanted: Pick<PartialRequest, 'levels' | 'kpis' | 'leaves'>,
+  now: bigint
 ): Work<Partials> {
   const { plan, graph } = rollup;
   const levels = plan.levels.filter((level) => !level.isRoot && wanted.levels.includes(level.name));
   const { overLeaves } = plan.kpis;
   const measures = wanted.kpis.flatMap((name) => overLeaves.find((measure) => measure.name === name) ?? []);
   const cut = new Cut(levels, graph.root);
+  const own = wanted.leaves && plan.leafLevel ? yield* rollup.own.roster.survey(wanted.leaves, now) : undefined;
+  const counted = ({ leaves }: Bucket): Leaf[] =>
+    own?.leftOut.size ? leaves.filter(({ key }) => !own.leftOut.has(key)) : leaves;
 
   for (const cell of yield* cut.everyCell(rollup)) {
     const parents = cut.nearest(cell);
     const parts = cell.given ? [cell.given] : [];
     if (plan.leafLevel && plan.leafLevel === levels[0] && !plan.leavesHaveNodes) {
-      for (const leaf of cell.buckets.flatMap(({ leaves }) => leaves)) {
+      for (const leaf of cell.buckets.flatMap(counted)) {
         const node = { level: 0, id: leaf.key, label: leaf.label, row: null };
         cut.add(node, parents).parts.push(Tally.ofLeaves(overLeaves, [leaf]));
         yield CELL_COST;
       }
     } else {
-      cell.buckets.forEach(({ tally }) => parts.push(tally as Tally));
+      for (const bucket of cell.buckets) {
+        const leaves = counted(bucket);
+        const isWhole = leaves.length === bucket.leaves.length;
+        parts.push(isWhole ? (bucket.tally as Tally) : Tally.ofLeaves(overLeaves, leaves));
+        yield own?.leftOut.size ? bucket.leaves.length : 0;
+      }
     }
     const holder = parts.length > 0 && parents.length > 0 ? cut.joining(parents) : undefined;
     parts.forEach((part) => holder?.parts.push(part));
@@ -57,12 +67,22 @@ export function* partialsOf(
     cells.push({ node, parents: parents.map(({ position }) => position), tally });
     yield CELL_COST;
   }
+  const known = wanted.leaves?.known;
   return {
     levels: levels.map(({ name, key }) => ({ name, keyParts: key.fields.length })),
     kpis: measures.map(({ name, signature }) => ({ name, definition: signature })),
     cells,
     missing: [...rollup.backEnds.missingEverywhere],
+    rosters: known && [...(own ? [own.view] : []), ...rollup.rosters].map((view) => encodeRoster(view, known)),
   };
+}
+
+function encodeRoster(
+  { fingerprints, length, copies }: RosterView,
+  known: Record<string, number>
+): NonNullable<PartialAnswer['rosters']>[number] {
+  const from = Math.min(known[fingerprints.id] ?? 0, length);
+  return { id: fingerprints.id, from, fingerprints: fingerprints.encode(from, length), copies: [...copies] };
 }
 
 class Cut {

@@ -5,12 +5,13 @@ import type { Feed } from './feed';
 import type { Graph } from './graph';
 import type { Level } from './level';
 import { IGNORED, type Reading } from './measure';
+import { OwnLeaves, type OwnCopies } from './own-leaves';
 import type { Plan, Step } from './plan';
 import { reviseAbove } from './revision';
 import type { Row } from './row';
 import { Tally } from './tally';
 import { unlessRejected } from './unless-rejected';
-import { oldestSeenAtMs, wholeOf, type Whole } from './whole';
+import { oldestSeenAtMs, combineGroups, type Combined } from './combined';
 import type { Work } from './work';
 
 /** The work of reading one row, compared with that of adding up one leaf. */
@@ -20,25 +21,32 @@ export const ROW_COST = 10;
 export class Placement {
   /** No leaf turns stale before this. */
   nextStaleAtMs = Infinity;
+  readonly own: OwnLeaves;
   private readonly named: Tally;
 
   constructor(
     private readonly plan: Plan,
     private readonly graph: Graph
   ) {
+    this.own = new OwnLeaves(plan.leafLevel?.name ?? '', graph);
     this.named = Tally.naming(plan.kpis.overLeaves);
   }
 
   placeLeaf(key: string, held: Row | null, nowMs: number): void {
     const { plan, graph } = this;
     const { leafLevel, leafFeed } = plan;
-    const whole = held && leafFeed && wholeOf(leafFeed, held, nowMs - plan.staleAfterMs);
-    const found = whole && leafLevel && this.read(whole, key, leafLevel, 'key', plan.leafPath);
-    if (!found) {
+    const combined = held && leafFeed && combineGroups(leafFeed, held, nowMs - plan.staleAfterMs);
+    const found = combined && leafLevel && this.read(combined, key, leafLevel, 'key', plan.leafPath);
+    if (!combined || !(found || unlessRejected(() => leafLevel?.removes(combined.data)))) {
+      this.own.forget(key);
       graph.dropLeaf(key);
       return;
     }
-    const { row, groups } = whole;
+    if (!this.own.admit(key, combined.row, !found) || !found) {
+      graph.dropLeaf(key);
+      return;
+    }
+    const { row, groups } = combined;
     const stale = row.seenAtMs + plan.staleAfterMs <= nowMs;
     if (!stale) {
       this.nextStaleAtMs = Math.min(this.nextStaleAtMs, oldestSeenAtMs(row) + plan.staleAfterMs);
@@ -61,8 +69,8 @@ export class Placement {
 
   placeNode(level: Level, key: string, row: Row | null): void {
     const { plan, graph } = this;
-    const whole = row && wholeOf(plan.levelFeeds.get(level) as Feed, row);
-    const found = whole && this.read(whole, key, level, 'ownKey', plan.pathAbove(level));
+    const combined = row && combineGroups(plan.levelFeeds.get(level) as Feed, row);
+    const found = combined && this.read(combined, key, level, 'ownKey', plan.pathAbove(level));
     const home = graph.home(level, key);
     const node = graph.node(level, key);
     node.row = found?.row.json;
@@ -73,13 +81,27 @@ export class Placement {
     graph.setParents(home, found ? this.parentsOf(level, found.steps, found.data, found.row.time) : [graph.root]);
   }
 
+  /** Takes out the own leaves of which a back end has a newer copy, and puts back the others. */
+  *follow(merged: OwnCopies, nowMs: number): Work {
+    const before = this.own.yielding;
+    yield* this.own.follow(merged);
+    yield* this.placeAgain(before, nowMs);
+  }
+
+  *leaveOut(keys: Set<string>, nowMs: number): Work {
+    const before = this.own.yielding;
+    this.own.yielding = keys;
+    yield* this.placeAgain(before, nowMs);
+  }
+
   *expire(nowMs: number): Work {
     if (nowMs < this.nextStaleAtMs) {
       return;
     }
     this.nextStaleAtMs = Infinity;
     for (const { leaves } of this.graph.buckets) {
-      for (const { key, row, stale } of leaves) {
+      // A leaf leaves its bucket if the group that placed it turns stale.
+      for (const { key, row, stale } of [...leaves]) {
         const staleAtMs = stale ? Infinity : oldestSeenAtMs(row) + this.plan.staleAfterMs;
         if (staleAtMs <= nowMs) {
           this.placeLeaf(key, row, nowMs);
@@ -92,9 +114,20 @@ export class Placement {
     }
   }
 
+  private *placeAgain(yieldedBefore: ReadonlySet<string>, nowMs: number): Work {
+    const { own } = this;
+    for (const key of [...yieldedBefore, ...own.yielding]) {
+      const hasChanged = yieldedBefore.has(key) !== own.yielding.has(key);
+      if (hasChanged) {
+        this.placeLeaf(key, own.rowOf(key) ?? null, nowMs);
+      }
+      yield hasChanged ? ROW_COST : 1;
+    }
+  }
+
   /** Nothing for a row that removes its subject, or that an edit of the definition has left without a place. */
   private read(
-    { row, data }: Whole,
+    { row, data }: Combined,
     key: string,
     level: Level,
     reader: 'key' | 'ownKey',

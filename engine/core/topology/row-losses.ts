@@ -15,7 +15,7 @@ export function* planRows(before: Topology, after: Topology | undefined): Work<{
     const { name } = from.table;
     const next = after?.facts.intakeOf(name);
     const held = {
-      what: from.rules.holds === 'remotes' ? 'nodes' : from.rules.holds,
+      what: from.rules.holds,
       of: `${before.definition.name}/${from.rules.part}`,
     };
     if (!after || !next) {

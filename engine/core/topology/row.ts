@@ -39,7 +39,7 @@ export function metaTime(data: Fields, name: 'start' | 'firstEventAt' | 'lastEve
 }
 
 export function isOfSession({ source }: Row): boolean {
-  return source !== null && 'ofSessions' in source.part.recipe;
+  return source?.part.recipe.ofSessions === true;
 }
 
 /** Names the aggregate's group that a row comes from. */

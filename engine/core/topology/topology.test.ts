@@ -15,7 +15,7 @@ const rigOf = (...levels: Source['levels']) => new Rig({ stream: 's', levels, kp
 
 describe('a leaf', () => {
   const sendAt = (rig: Rig, offsetMs: number, data: Fields) =>
-    rig.topology.take('s', { data, time: msToNanos(rig.nowMs + offsetMs) }, rig.nowMs);
+    rig.topology.take('s', { data, time: msToNanos(rig.nowMs + offsetMs) }, rig.nowMs, rig.nowMs);
 
   test('holds its newest values by event time', () => {
     const rig = rigOf(LEAF, ALL);
@@ -204,7 +204,7 @@ describe('a pass', () => {
     const totals: Array<Promise<unknown>> = [];
     for (let slice = 0; topology.settle(0, 50) && slice < 5000; slice++) {
       if (slice < 600) {
-        topology.take('s', { data: { id: slice, sub: (slice + 1) % 2, v: 1 }, time: 0n }, 0);
+        topology.take('s', { data: { id: slice, sub: (slice + 1) % 2, v: 1 }, time: 0n }, 0, 0);
         totals.push(
           topology.ask(function* ({ rollup }) {
             return rollup.graph.root.tree?.leaves;

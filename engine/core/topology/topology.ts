@@ -6,12 +6,11 @@ import type { Stored } from '../stored';
 import { compareValues } from '../values/numbers';
 import type { Fields } from '../values/value';
 
-import type { Round } from './back-ends';
 import { Facts } from './facts';
 import type { Feed } from './feed';
 import { Plan, type PlanSetup } from './plan';
 import type { RowName } from './removal';
-import { Rollup } from './rollup';
+import { Rollup, type Merged } from './rollup';
 import { summaryOf } from './sample';
 import { Views } from './views';
 import type { Work } from './work';
@@ -76,6 +75,11 @@ export class Topology implements Journaled {
     return this.facts.listRemotes();
   }
 
+  /** Whether an own leaf has come that does not count until a merge has compared it with a back end's copy. */
+  get awaitsMerge(): boolean {
+    return this.rollup.awaitsMerge;
+  }
+
   /** A glance, which may fall in the middle of a pass. */
   get summary(): TopologySummary {
     return summaryOf(this.views);
@@ -87,7 +91,7 @@ export class Topology implements Journaled {
   }
 
   /** Throws a Rejection, having changed nothing. */
-  take(stream: string, result: StreamResult, nowMs: number, steadyMs = nowMs): void {
+  take(stream: string, result: StreamResult, nowMs: number, steadyMs: number): void {
     this.facts.take(stream, result, { nowMs, steadyMs });
   }
 
@@ -95,8 +99,8 @@ export class Topology implements Journaled {
     rows.forEach((row) => this.facts.remove(row));
   }
 
-  receive(round: Round): void {
-    this.rollup.backEnds.receive(round);
+  receive(merged: Merged): void {
+    this.rollup.receive(merged);
   }
 
   /** Takes over the rows of the topology that this edit replaces. Every KPI is computed anew from them. */

@@ -97,6 +97,7 @@ const remoteStatusSchema = z.object({
   askedAt: timestampSchema.nullable(),
   answeredAt: timestampSchema.nullable().describe('When its last usable answer came.'),
   leaves: z.int().nullable().describe('How many leaves that answer covered.'),
+  superseded: z.int().nullable().describe('How many more it left out, as they count on another engine.'),
 });
 
 export const remoteListSchema = z.object({ items: z.array(remoteStatusSchema) });

@@ -1,15 +1,9 @@
 import { at, S, START, type TestEngine } from '../../testing/test-engine';
 
-import { eventually, fleet, KPIS, startFleet } from './testing/fleet';
+import { fleet, KPIS, rootOf, sampleAfter, startFleet } from './testing/fleet';
 
 const seriesOf = (engine: TestEngine, query = '') => engine.items(`/topologies/t/history?${query}`);
 const secondsOf = ({ times }: { times: number[] }) => times.map((ms) => (ms - Date.parse(START)) / 1000);
-
-/** Moves the clock on, and waits for the sample of that moment. */
-async function sampleAfter(engine: TestEngine, duration: string) {
-  await engine.pass(duration);
-  await eventually(async () => (await seriesOf(engine))[0]?.times.at(-1) === engine.clock.timeMs);
-}
 
 async function recording(values: number[], history = {}) {
   const engine = await startFleet({ history: { interval: '10s', ...history } });
@@ -59,13 +53,46 @@ test('only the levels that fit in maxNodes are kept', async () => {
   ]);
 });
 
-test('KPIs are matched by name across an edit, and a deleted topology takes its history along', async () => {
+test('a KPI that is added has no earlier points, and a deleted topology takes its history along', async () => {
   const engine = await recording([1]);
   const edited = fleet({ history: { interval: '10s' }, kpis: [{ name: 'n', op: 'count' }, ...KPIS] });
   await engine.ok('PUT', S, edited);
   await sampleAfter(engine, '10s');
   expect((await seriesOf(engine))[0].kpis).toEqual({ n: [null, 2], sum: [101, 101] });
-  await engine.ok('PUT', S, { ...edited, topologies: [] });
+  await engine.ok('PUT', `${S}?allowLoss=true`, { ...edited, topologies: [] });
   await engine.ok('PUT', S, edited);
   expect(await seriesOf(engine)).toEqual([]);
+});
+
+describe.each([
+  ['3650d', '-3650d'],
+  ['-20s', '20s'],
+  ['-3650d', '3650d'],
+])('a clock that is wrong by %s for a moment', (there, back) => {
+  test('costs no sample, misdates none and holds none up', async () => {
+    const engine = await recording([1, 2]);
+    await engine.jump(there);
+    await sampleAfter(engine, '10s');
+    await engine.jump(back);
+    await engine.send({ id: 1, site: 'A', v: 3 });
+    await sampleAfter(engine, '10s');
+    const [series] = await seriesOf(engine);
+    expect([secondsOf(series), series.kpis.sum]).toEqual([
+      [10, 20, 30, 40],
+      [101, 102, 102, 103],
+    ]);
+  });
+
+  test('turns no leaf stale, and leaves none stuck or fresh for good', async () => {
+    const engine = await startFleet({ staleAfter: '1m' }, { time: { field: 't' } });
+    await engine.send({ id: 1, v: 1, t: at(-5) });
+    await engine.jump(there);
+    await engine.send({ id: 2, v: 10, t: new Date(engine.clock.timeMs).toISOString() });
+    expect(await rootOf(engine)).toMatchObject({ kpis: { sum: 11 }, stale: 0 });
+    await engine.jump(back);
+    await engine.send({ id: 2, v: 20, t: at(-1) });
+    expect(await rootOf(engine)).toMatchObject({ kpis: { sum: 21 }, stale: 0 });
+    await engine.pass('61s');
+    expect((await rootOf(engine)).stale).toBe(2);
+  });
 });

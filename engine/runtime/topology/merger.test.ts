@@ -1,45 +1,12 @@
-import { once } from 'node:events';
-import { createServer, type RequestListener } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { S, TestEngine, type Json } from '../../testing/test-engine';
 
-import { ADMIN_TOKEN, S, TestEngine, type Json } from '../../testing/test-engine';
-
-import { eventually, fleet, KPIS, LEVELS, rootOf, startFleet, T } from './testing/fleet';
-
-/** Makes an engine a front end of these, with a secret that is bound to their hosts. */
-async function mergeInto(
-  front: TestEngine,
-  backs: Record<string, { url: string }>,
-  settings: Json = {},
-  value = ADMIN_TOKEN
-) {
-  const hosts = Object.values(backs).map(({ url }) => new URL(url).host);
-  const remotes = Object.entries(backs).map(([name, { url }]) => ({ name, url, secret: 'edge' }));
-  await front.ok('PUT', '/v1/secrets/edge', { value, hosts });
-  await front.ok('PUT', S, fleet({ stream: undefined, levels: LEVELS.slice(1), merge: { remotes, ...settings } }));
-  return front;
-}
-
-const startFront = async (backs: Record<string, { url: string }>, settings?: Json, token?: string) =>
-  mergeInto(await TestEngine.start(), backs, settings, token);
-const merge = async (front: TestEngine) => (await front.ok('POST', `${T}/merge`)).items;
+import { eventually, fleet, KPIS, LEVELS, rootOf, startFleet } from './testing/fleet';
+import { merge, mergeInto, startFront, withStranger } from './testing/front-ends';
 
 async function startBack(v: number, topology?: Json) {
   const back = await startFleet(topology);
   await back.send({ id: v, site: 'A', v });
   return back;
-}
-
-/** A server on loopback that is no engine. */
-async function withStranger(listener: RequestListener, check: (stranger: { url: string }) => Promise<void>) {
-  const server = createServer(listener);
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  try {
-    await check({ url: `http://127.0.0.1:${(server.address() as AddressInfo).port}` });
-  } finally {
-    server.closeAllConnections();
-    server.close();
-  }
 }
 
 test('it merges at once, then on its interval, and on a trigger', async () => {

@@ -1,24 +1,29 @@
 import { EngineUnreachable } from '../../client/connection';
-import { readAnswer, UnusableAnswer, wantedLevels, type Answer } from '../../core/topology/answer';
+import { UnusableAnswer } from '../../core/topology/answer';
+import type { Round } from '../../core/topology/back-ends';
 import type { Topology } from '../../core/topology/topology';
-import { LOOP_DETECTED, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
 import type { RemoteStatus } from '../../model/api/topologies';
 import type { MergeDefinition, RemoteDefinition } from '../../model/definition/topology';
-import { durationMs } from '../../model/duration';
+import { durationMs, SECOND_MS } from '../../model/duration';
 import type { Context } from '../context';
 
+import { Comparison, type Gathered, type SurveyOwn } from './comparison';
+import { Consultations, type AskRemote, type Inquiry, type Outcome } from './consultations';
 import { dueWithin } from './due';
-import { inSlices } from './slices';
 
 const MAX_ERROR_LENGTH = 500;
 
-export type AskRemote = (
-  remote: RemoteDefinition,
-  request: PartialRequest & { timeoutMs: number }
-) => Promise<PartialAnswer>;
+/** How soon after a merge the next may begin for the sake of an own leaf that waits to be compared. */
+const LEAST_INTERVAL_MS = SECOND_MS;
 
-type Outcome = { remote: RemoteDefinition } & ({ answer: Answer; sources: readonly string[] } | { error: unknown });
+export interface MergerSetup {
+  /** Names this topology among all engines. */
+  identity: string;
+  askRemote: AskRemote;
+  surveyOwn: SurveyOwn;
+  context: Context;
+}
 
 /** Asks a front end's back ends, and keeps what became of each. */
 export class Merger {
@@ -28,26 +33,31 @@ export class Merger {
   running = 0;
   private readonly statusByName = new Map<string, RemoteStatus>();
   private asked: readonly RemoteDefinition[] | undefined;
-  private nextMs = -Infinity;
+  private askedAtMs = -Infinity;
   private started = 0;
   private applied = 0;
+  private readonly context: Context;
+  private readonly consultations: Consultations;
+  private readonly comparison: Comparison;
 
   constructor(
     private readonly topology: Topology,
-    private readonly settings: MergeDefinition,
-    /** Names this topology among all engines. */
-    private readonly identity: string,
-    private readonly askRemote: AskRemote,
-    private readonly context: Context
-  ) {}
+    readonly settings: MergeDefinition,
+    { identity, askRemote, surveyOwn, context }: MergerSetup
+  ) {
+    this.context = context;
+    this.consultations = new Consultations(topology.plan, identity, askRemote);
+    this.comparison = new Comparison(this.consultations, surveyOwn, settings.allowPartial);
+  }
 
   /** A change of the list of back ends does not wait for the interval. */
   get dueMs(): number {
     if (this.running > 0) {
       return Infinity;
     }
+    const waitMs = this.topology.awaitsMerge ? LEAST_INTERVAL_MS : durationMs(this.settings.interval);
     return this.asked === this.topology.remotes
-      ? dueWithin(this.context.clock, this.nextMs, durationMs(this.settings.interval))
+      ? dueWithin(this.context.clock, this.askedAtMs + waitMs, waitMs)
       : -Infinity;
   }
 
@@ -58,67 +68,58 @@ export class Merger {
   /** `via` are the front ends that wait for this merge. If it leads back to one of them, it throws and changes nothing. */
   async merge(via: readonly string[] = []): Promise<void> {
     const { remotes } = this.topology;
+    const inquiry = { via, timeoutMs: durationMs(this.settings.timeout) };
     const askedAtMs = this.context.clock.nowMs();
     const number = ++this.started;
     this.running += 1;
     try {
-      const outcomes = await Promise.all(remotes.map((remote) => this.consult(remote, via)));
-      const looped = outcomes.find((outcome) => 'error' in outcome && isLoop(outcome.error));
-      if (via.length > 0 && looped && 'error' in looped) {
-        throw looped.error;
-      }
+      const gathered = this.settings.mergeResult
+        ? await this.comparison.gather(remotes, inquiry)
+        : { outcomes: await this.askAll(remotes, inquiry) };
       if (number > this.applied) {
         this.applied = number;
         this.asked = remotes;
-        this.nextMs = askedAtMs + durationMs(this.settings.interval);
-        this.apply(outcomes, askedAtMs);
+        this.askedAtMs = askedAtMs;
+        this.consultations.keepOnly(remotes);
+        this.apply(gathered, askedAtMs);
       }
     } finally {
       this.running -= 1;
     }
   }
 
-  private async consult(remote: RemoteDefinition, via: readonly string[]): Promise<Outcome> {
-    const { plan } = this.topology;
+  /** Passes on the questions of a front end that chooses among copies itself. The answers are for it alone. */
+  async relay(inquiry: Inquiry): Promise<{ round: Round; sources: string[] }> {
+    const timeoutMs = Math.ceil(Math.min(inquiry.timeoutMs, durationMs(this.settings.timeout)));
+    this.running += 1;
     try {
-      const given = await this.askRemote(remote, {
-        levels: wantedLevels(plan).map(({ name }) => name),
-        kpis: plan.kpis.overLeaves.map(({ name }) => name),
-        via: [...via, this.identity],
-        timeoutMs: durationMs(this.settings.timeout),
-      });
-      return { remote, answer: await inSlices(readAnswer(plan, remote.name, given)), sources: given.sources };
-    } catch (error) {
-      return { remote, error };
+      const outcomes = await this.askAll(this.topology.remotes, { ...inquiry, timeoutMs });
+      return { round: roundOf(outcomes), sources: sourcesOf(outcomes) };
+    } finally {
+      this.running -= 1;
     }
   }
 
-  private apply(outcomes: readonly Outcome[], askedAtMs: number): void {
-    const round = new Map<string, Answer | undefined>();
-    const givers = new Map([[this.identity, 'this front end']]);
+  private async askAll(remotes: readonly RemoteDefinition[], inquiry: Inquiry): Promise<Outcome[]> {
+    const outcomes = await Promise.all(remotes.map((remote) => this.consultations.consult(remote, inquiry)));
+    return this.consultations.checkRoutes(outcomes, inquiry.via);
+  }
+
+  private apply({ outcomes, own }: Gathered, askedAtMs: number): void {
     const statuses = outcomes.map((outcome): RemoteStatus => {
-      const { remote } = outcome;
-      const before = { ...this.statusOf(remote), askedAt: new Date(askedAtMs).toISOString() };
-      round.set(remote.name, undefined);
+      const before = { ...this.statusOf(outcome.remote), askedAt: new Date(askedAtMs).toISOString() };
       if ('error' in outcome) {
         return this.failed(before, outcome.error);
       }
-      const rival = outcome.sources.map((source) => givers.get(source)).find((giver) => giver !== undefined);
-      if (rival !== undefined) {
-        return this.failed(
-          before,
-          new UnusableAnswer(`it gives leaves that ${rival} has too, which would count twice`)
-        );
-      }
-      outcome.sources.forEach((source) => givers.set(source, `"${remote.name}"`));
-      round.set(remote.name, outcome.answer);
+      const { leaves, rosters } = outcome.answer;
+      const superseded = rosters.flatMap(({ copies }) => copies.filter(([, , , , isCounted]) => !isCounted)).length;
       const answeredAt = new Date(this.context.clock.nowMs()).toISOString();
-      return { ...before, state: 'ok', error: null, answeredAt, leaves: outcome.answer.leaves };
+      return { ...before, state: 'ok', error: null, answeredAt, leaves, superseded };
     });
     this.statusByName.clear();
     statuses.forEach((status) => this.statusByName.set(status.name, status));
-    this.sources = [...givers.keys()].slice(1);
-    this.topology.receive(round);
+    this.sources = sourcesOf(outcomes);
+    this.topology.receive({ round: roundOf(outcomes), own });
   }
 
   private failed(before: RemoteStatus, cause: unknown): RemoteStatus {
@@ -135,11 +136,23 @@ export class Merger {
   }
 
   private statusOf({ name, url }: RemoteDefinition): RemoteStatus {
-    const unasked = { name, state: 'waiting', error: null, askedAt: null, answeredAt: null, leaves: null } as const;
+    const unasked = {
+      name,
+      state: 'waiting',
+      error: null,
+      askedAt: null,
+      answeredAt: null,
+      leaves: null,
+      superseded: null,
+    } as const;
     return { ...(this.statusByName.get(name) ?? unasked), url: url ?? null };
   }
 }
 
-function isLoop(error: unknown): boolean {
-  return error instanceof Problem && error.status === LOOP_DETECTED;
+function roundOf(outcomes: readonly Outcome[]): Round {
+  return new Map(outcomes.map((outcome) => [outcome.remote.name, 'answer' in outcome ? outcome.answer : undefined]));
+}
+
+function sourcesOf(outcomes: readonly Outcome[]): string[] {
+  return outcomes.flatMap((outcome) => ('sources' in outcome ? outcome.sources : []));
 }

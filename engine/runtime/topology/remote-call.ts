@@ -2,6 +2,7 @@ import { EngineClient, apiPath } from '../../client/client';
 import { EngineUnreachable } from '../../client/connection';
 import { UnusableAnswer } from '../../core/topology/answer';
 import { partialAnswerSchema, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
+import { Problem } from '../../model/api/problem';
 
 export interface RemoteTopology {
   url: string;
@@ -34,6 +35,9 @@ export async function callRemote(
     }
     return data;
   } catch (error) {
+    if (error instanceof Problem && error.status === 400 && error.message.includes('"leaves"')) {
+      throw new UnusableAnswer('its version of Weir cannot list its leaves, so they might count twice; upgrade it');
+    }
     throw ending.signal.aborted ? new EngineUnreachable(504, `No answer came within ${request.timeoutMs} ms`) : error;
   } finally {
     clearTimeout(timer);

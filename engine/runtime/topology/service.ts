@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
+import { msToNanos } from '../../core/time/instant';
 import { listNodes } from '../../core/topology/listing';
 import { partialsOf } from '../../core/topology/partials';
 import { rowsToRemove } from '../../core/topology/removal';
@@ -22,8 +23,10 @@ import type { Hosted } from '../hosted';
 import type { Runtime } from '../runtime';
 import type { Transaction } from '../transaction';
 
+import type { SurveyOwn } from './comparison';
+import type { AskRemote } from './consultations';
 import { historyWrites, readHistory } from './history';
-import { Merger, type AskRemote } from './merger';
+import { Merger } from './merger';
 import { SampleClock } from './sample-clock';
 import { Settler } from './settler';
 
@@ -58,7 +61,9 @@ export class TopologyService {
     const { runtime, identity, askRemote, stopping } = setup;
     const { merge } = topology.definition;
     this.settler = new Settler(runtime, topology, stopping);
-    this.merger = merge && new Merger(topology, merge, identity, askRemote, runtime.context);
+    const surveyOwn: SurveyOwn = async (questions) =>
+      topology.plan.leafLevel && this.settler.ask(({ rollup }) => rollup.own.roster.survey(questions, this.now));
+    this.merger = merge && new Merger(topology, merge, { identity, askRemote, surveyOwn, context: runtime.context });
     this.sampleEveryMs = durationMs(topology.definition.history.interval);
     this.sampleClock = new SampleClock(runtime.context.clock);
     this.nextSampleMs = this.nextBoundaryMs();
@@ -107,9 +112,7 @@ export class TopologyService {
     if (!this.merger) {
       throw new Problem(409, `The topology "${this.topology.definition.name}" has no back ends to merge`);
     }
-    if (this.merger.running >= MAX_MERGES_AT_ONCE) {
-      throw new Problem(429, 'Several merges of this topology are under way; wait for one of them');
-    }
+    refuseIfBusy(this.merger);
     await this.merger.merge();
     await this.settled();
     return this.remotes();
@@ -126,11 +129,26 @@ export class TopologyService {
     if (merger && request.via.length >= MAX_MERGE_DEPTH) {
       throw new Problem(422, `A merge passes through at most ${MAX_MERGE_DEPTH} front ends`);
     }
+    const { via, leaves, timeoutMs = Infinity } = request;
+    // Its own merges serve a caller that has no shared leaves to ask about, if they list the leaves at all.
+    if (
+      merger &&
+      leaves &&
+      (Object.keys({ ...leaves.describe, ...leaves.upTo }).length > 0 || !merger.settings.mergeResult)
+    ) {
+      refuseIfBusy(merger);
+      const relayed = merger.relay({ via, leaves, timeoutMs: timeoutMs * WAITING_SHARE });
+      const { round, sources } = await relayed.finally(() => this.settler.start());
+      const partials = await this.settler.ask(({ rollup }) =>
+        rollup.supposing(round, () => partialsOf(rollup, request, this.now))
+      );
+      return { ...partials, sources: [identity, ...sources] };
+    }
     if (merger && merger.running < MAX_MERGES_AT_ONCE) {
       const merged = merger.merge(request.via).finally(() => this.settler.start());
       await (request.timeoutMs === undefined ? merged : withinTime(merged, request.timeoutMs * WAITING_SHARE));
     }
-    const partials = await this.settler.ask((views) => partialsOf(views.rollup, request));
+    const partials = await this.settler.ask((views) => partialsOf(views.rollup, request, this.now));
     return { ...partials, sources: [identity, ...(merger?.sources ?? [])] };
   }
 
@@ -148,6 +166,10 @@ export class TopologyService {
     }
     const nodes = rows.filter(({ level }) => level !== undefined).length;
     return { leaves: rows.length - nodes, nodes };
+  }
+
+  private get now(): bigint {
+    return msToNanos(this.setup.runtime.context.clock.nowMs());
   }
 
   private get sampleDueMs(): number {
@@ -191,6 +213,12 @@ export class TopologyService {
         runtime.context.log.error({ err: error, topology: this.topology.definition.name }, complaint);
       }
     });
+  }
+}
+
+function refuseIfBusy({ running }: Merger): void {
+  if (running >= MAX_MERGES_AT_ONCE) {
+    throw new Problem(429, 'Several merges of this topology are under way; wait for one of them');
   }
 }
 

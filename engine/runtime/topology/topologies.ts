@@ -7,7 +7,7 @@ import type { Runtime } from '../runtime';
 import { secretFor } from '../secrets/secrets';
 import type { State } from '../state';
 
-import type { AskRemote } from './merger';
+import type { AskRemote } from './consultations';
 import { callRemote } from './remote-call';
 import { TopologyService } from './service';
 

@@ -42,6 +42,12 @@ const COLUMNS: Array<Column<RemoteStatus>> = [
     align: 'right',
     cell: ({ leaves }) => (leaves === null ? '–' : formatCount(leaves)),
   },
+  {
+    id: 'superseded',
+    header: 'Counted elsewhere',
+    align: 'right',
+    cell: ({ superseded }) => (superseded === null ? '–' : formatCount(superseded)),
+  },
 ];
 
 export function BackEnds({ topology }: { topology: TopologyRef }): ReactElement {

@@ -70,7 +70,7 @@ test('the engine sorts by a KPI, and a link keeps the order and an odd id', asyn
 
 const SILENT: RemoteStatus = {
   ...{ name: 'east', url: 'https://east.example', state: 'silent', error: 'no answer in 10s' },
-  ...{ askedAt: '2024-03-01T12:00:00Z', answeredAt: null, leaves: null },
+  ...{ askedAt: '2024-03-01T12:00:00Z', answeredAt: null, leaves: null, superseded: null },
 };
 
 test('shows a silent back end, and its answer after a merge', async () => {
@@ -82,9 +82,12 @@ test('shows a silent back end, and its answer after a merge', async () => {
     'Silent no answer in 10s',
     'Never',
     '–',
+    '–',
   ]);
 
-  const items = [{ ...SILENT, state: 'ok' as const, error: null, answeredAt: '2024-03-01T12:01:00Z', leaves: 9 }];
+  const items = [
+    { ...SILENT, state: 'ok' as const, error: null, answeredAt: '2024-03-01T12:01:00Z', leaves: 9, superseded: 2 },
+  ];
   answer('merge', { items });
   answer('remotes', { items });
   await user.click(await screen.findByRole('button', { name: 'Merge now' }));

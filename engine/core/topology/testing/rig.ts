@@ -49,7 +49,9 @@ export class Rig {
   }
 
   sendTo(stream: string, ...results: Fields[]) {
-    results.forEach((data) => this.topology.take(stream, { data, time: msToNanos(++this.nowMs) }, this.nowMs));
+    results.forEach((data) =>
+      this.topology.take(stream, { data, time: msToNanos(++this.nowMs) }, this.nowMs, this.nowMs)
+    );
     return this;
   }
 
@@ -112,7 +114,7 @@ export class Rig {
       levels: wantedLevels(plan).map(({ name }) => name),
       kpis: plan.kpis.overLeaves.map(({ name }) => name),
     };
-    const partials = await this.ask((views) => partialsOf(views.rollup, wanted));
+    const partials = await this.ask((views) => partialsOf(views.rollup, wanted, 0n));
     return partialAnswerSchema.parse(JSON.parse(JSON.stringify({ ...partials, sources: [] })));
   }
 
@@ -122,7 +124,7 @@ export class Rig {
     for (const [name, backEnd] of Object.entries(backEnds)) {
       round.set(name, backEnd ? finish(readAnswer(this.topology.plan, name, await backEnd.answerTo(this))) : undefined);
     }
-    this.topology.receive(round);
+    this.topology.receive({ round });
     return this;
   }
 }

@@ -33,3 +33,17 @@ export async function eventually<Seen>(look: () => Promise<Seen>): Promise<Seen>
   }
   throw new Error(`Never true: ${look}`);
 }
+
+/** One KPI of a level's nodes, by key. */
+export async function valuesOf(engine: TestEngine, level: string, kpi = 'sum', topology = 't') {
+  const nodes = await engine.items(`/topologies/${topology}/nodes?level=${level}`);
+  return Object.fromEntries(nodes.map(({ key, kpis }) => [key, kpis[kpi]]));
+}
+
+/** Moves the clock on, and waits for the sample that is then due. */
+export async function sampleAfter(engine: TestEngine, duration: string, topology = 't') {
+  const newest = async () => (await engine.items(`/topologies/${topology}/history`))[0]?.times.at(-1);
+  const before = await newest();
+  await engine.pass(duration);
+  await eventually(async () => (await newest()) !== before);
+}

@@ -6,14 +6,14 @@ import { Groups, withoutMoved } from './groups';
 import { dataOf, isOfSession, resultOf, type Row } from './row';
 
 /** All that is known of one leaf or node. */
-export interface Whole {
+export interface Combined {
   row: Row;
   data: Fields;
   groups?: Groups;
 }
 
 /** Combines the groups of a row. Sessions last seen up to `staleUpToMs` are left out, unless that leaves none. */
-export function wholeOf(feed: Feed, row: Row, staleUpToMs = -Infinity): Whole {
+export function combineGroups(feed: Feed, row: Row, staleUpToMs = -Infinity): Combined {
   if (!row.groups) {
     return { row, data: dataOf(row) };
   }
