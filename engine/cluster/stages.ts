@@ -48,7 +48,7 @@ function findStages(solution: Solution): Map<string, Stage> {
   return stages;
 }
 
-export function nameOf({ stream, step }: Stage): string {
+function nameOf({ stream, step }: Stage): string {
   return `${stream.name}/${step.name}`;
 }
 

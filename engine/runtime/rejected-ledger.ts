@@ -15,7 +15,7 @@ const SLICE_BLOCKS = 500;
 type RejectedBlock = Array<SavedRejection | null>;
 
 /** The numbers above `after` and below `before`. */
-export interface Range {
+interface Range {
   after: number;
   before: number;
 }
@@ -25,6 +25,8 @@ interface Withdrawal {
   range: Range;
   isWanted(number: number): boolean;
   fate: 'resent' | 'dismissed' | 'dropped';
+  /** The slice ends once it has taken so many. */
+  enough?: number;
 }
 
 export function readRejectedBlocks(
@@ -70,14 +72,14 @@ export async function withdraw(
   transaction: Transaction,
   hosted: Hosted,
   stream: Stream,
-  { range, isWanted, fate }: Withdrawal
+  { range, isWanted, fate, enough = Infinity }: Withdrawal
 ): Promise<SavedRejection[]> {
   const turn = transaction.turn(hosted);
   const taken: SavedRejection[] = [];
   let [items, blocks, reached] = [0, 0, range.before];
   for await (const block of readRejectedBlocks(transaction.context.store, hosted, stream, { ...range })) {
     taken.push(...takeFromBlock(transaction, hosted, stream, block, isWanted));
-    if ((items += block.count) >= SLICE_ITEMS || ++blocks >= SLICE_BLOCKS) {
+    if ((items += block.count) >= SLICE_ITEMS || ++blocks >= SLICE_BLOCKS || taken.length >= enough) {
       reached = block.last;
       break;
     }

@@ -21,6 +21,7 @@ const GOOD = { ...BAD, v: 12 };
 describe.each([
   ['after a deduplicate', [ONCE, VALID]],
   ['before a deduplicate', [VALID, ONCE]],
+  ['by a filter before a deduplicate', [{ name: 'used', filter: 'v > 0' }, ONCE]],
   ['between two', [ONCE, VALID, BY_ORDER]],
   ['after two', [ONCE, BY_ORDER, VALID]],
 ])('an event that is rejected %s', (_, functions) => {

@@ -25,7 +25,7 @@ const count: Task = async (transaction, hosted, stream) => {
 const dropOldest: Task = async (transaction, hosted, stream) => {
   let excess = (stream.record.waiting.totals.waiting ?? 0) - (transaction.context.settings.keepRejected ?? Infinity);
   const range = { after: 0, before: Number.MAX_SAFE_INTEGER };
-  await withdraw(transaction, hosted, stream, { range, isWanted: () => excess-- > 0, fate: 'dropped' });
+  await withdraw(transaction, hosted, stream, { range, isWanted: () => excess-- > 0, fate: 'dropped', enough: excess });
 };
 
 /** Returns whether it stopped for its budget. */

@@ -31,7 +31,7 @@ export interface Recalls {
   recalls: Array<HoldChange | SavedResending>;
 }
 
-export interface SavedResending {
+interface SavedResending {
   /** The id of the stream whose list it has left. */
   stream: string;
   rejected: SavedRejection;

@@ -15,11 +15,16 @@ export interface Hold {
    * place, and its list has yet to confirm that. In a cluster, it may be re-sent in between.
    */
   state: 'passed' | 'early' | 'replaced';
+  /** Equal for events that were rejected early and can stand for each other. */
+  likeness?: string | undefined;
 }
 
 export type HoldChange = { key: string; hold: Hold } | { key: string; released: string };
 
-type SavedHold = readonly [stream: string, ticket: string | null, scope: Scope, state: Hold['state']];
+type SavedHold = readonly [stream: string, ticket: string | null, scope: Scope, state: Hold['state'], likeness: string];
+
+/** Further events that are rejected early wait unheld, so that one id cannot gather holds without end. */
+const MAX_EARLY_HOLDS = 16;
 
 export function isGap({ ticket }: Hold): boolean {
   return ticket === null;
@@ -40,14 +45,18 @@ export class IdHolds {
 
   of(key: string): readonly Hold[] {
     const saved = JSON.parse(this.journal.get(key) ?? '[]') as SavedHold[];
-    return saved.map(([stream, ticket, scope, state]) => ({ stream, ticket, scope, state }));
+    return saved.map(([stream, ticket, scope, state, likeness]) => ({ stream, ticket, scope, state, likeness }));
   }
 
   /** Returns the holds that it replaces: of two copies that are rejected early, only the later one waits. */
   add(key: string, hold: Hold): Hold[] {
-    const isAlike = ({ state, scope }: Hold): boolean => state === 'early' && scope.join() === hold.scope.join();
+    const isAlike = ({ state, scope, likeness }: Hold): boolean =>
+      state === 'early' && likeness === hold.likeness && scope.join() === hold.scope.join();
     const replaced = hold.state === 'early' ? this.replace(key, isAlike) : [];
-    this.put(key, [...this.of(key), hold]);
+    const others = this.of(key);
+    if (hold.state !== 'early' || others.filter(({ state }) => state === 'early').length < MAX_EARLY_HOLDS) {
+      this.put(key, [...others, hold]);
+    }
     return replaced;
   }
 
@@ -104,7 +113,13 @@ export class IdHolds {
     if (holds.length === 0) {
       return this.journal.delete(key);
     }
-    const saved = holds.map(({ stream, ticket, scope, state }): SavedHold => [stream, ticket, scope, state]);
+    const saved = holds.map(({ stream, ticket, scope, state, likeness = '' }): SavedHold => [
+      stream,
+      ticket,
+      scope,
+      state,
+      likeness,
+    ]);
     this.journal.set(detach(key), JSON.stringify(saved));
   }
 }

@@ -63,7 +63,7 @@ export interface Rejected {
   item: Omit<Item, 'data'>;
   /** The ids of the functions of this stream that it had passed. */
   passed: readonly string[];
-  /** Those that it had passed in other streams since its start, by `stepKey`. */
+  /** Those that it had passed in other streams since its start, by the keys of `stepsUpstream`. */
   passedUpstream: readonly string[];
   /** Its id at a `deduplicate` that it had yet to pass. */
   nextClaim: Claim | null;

@@ -3,7 +3,7 @@ import { streamsTo } from './scope';
 import type { Step, Stream } from './stream';
 
 /** Names a function among those of all streams, through any rename. */
-export function stepKey(stream: Stream, { id }: Step): string {
+function stepKey(stream: Stream, { id }: Step): string {
   return `${stream.id}\n${id}`;
 }
 
@@ -31,7 +31,7 @@ export function stepsUpstream(start: Start, stream: Stream): Array<{ key: string
 }
 
 /** Whether a field of one name is, holds or lies in a field of the other. */
-export function overlap(one: string, other: string): boolean {
+function overlap(one: string, other: string): boolean {
   return one === other || one.startsWith(`${other}.`) || other.startsWith(`${one}.`);
 }
 

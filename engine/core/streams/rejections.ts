@@ -1,5 +1,8 @@
+import { createHash } from 'node:crypto';
+
 import type { Unreadable } from '../batch';
 import { unlessRejected } from '../topology/unless-rejected';
+import { canonicalJson } from '../values/grouping';
 import type { Fields } from '../values/value';
 
 import type { Claim, Item, Rejected, Turn } from './item';
@@ -20,19 +23,27 @@ export function scopeOf(stream: Stream, { topologyId, item }: Rejected): Scope {
   return topologyId === null ? (item.scope ?? [stream.id]) : [readerSite(stream, topologyId)];
 }
 
-/** The id that an event would have at the `deduplicate` ahead, if nothing on the way could drop it or change that. */
-function nextClaimOf({ steps }: Stream, at: number, data: Fields): Claim | undefined {
-  const index = steps.findIndex((step, each) => each >= at && (step.function.journal || step.kind === 'filter'));
+/** The id that an event would have at the `deduplicate` ahead, if nothing on the way could change that. */
+function idAhead({ steps }: Stream, at: number, data: Fields): { claim: Claim; likeness: string } | undefined {
+  const index = steps.findIndex((step, each) => each >= at && step.function.journal);
   const holder = index < 0 ? undefined : deduplicateOf(steps[index] as Step);
-  return holder && !changesInputOf(steps[index] as Step, steps.slice(at, index))
-    ? unlessRejected((): Claim => [holder.journal.owner, holder.keyOf(data)])
-    : undefined;
+  const between = steps.slice(at, index);
+  const key =
+    holder && !changesInputOf(steps[index] as Step, between) ? unlessRejected(() => holder.keyOf(data)) : undefined;
+  if (!holder || key === undefined) {
+    return undefined;
+  }
+  // Of two events with one id, a filter may drop either, so only an exact copy can stand for the other.
+  const isFiltered = between.some(({ kind }) => kind === 'filter');
+  const likeness = isFiltered ? createHash('sha256').update(canonicalJson(data)).digest('base64') : '';
+  return { claim: [holder.journal.owner, key], likeness };
 }
 
 /** Counts and lists the item, and has its ids held, so that a later copy can take its place. */
 export function reject(stream: Stream, { data, ...item }: Item, { at, reason, topologyId }: Fault, turn: Turn): void {
   const step = stream.steps[at];
-  const nextClaim = (turn.outlet.newTicket && nextClaimOf(stream, at, data)) ?? null;
+  const ahead = turn.outlet.newTicket && idAhead(stream, at, data);
+  const nextClaim = ahead?.claim ?? null;
   const rejected: Rejected = {
     function: step?.name ?? null,
     functionId: step?.id ?? null,
@@ -48,7 +59,12 @@ export function reject(stream: Stream, { data, ...item }: Item, { at, reason, to
   (step?.tally ?? stream.record).rejected += 1;
   turn.outlet.rejected(stream.name, rejected);
 
-  const hold = { stream: stream.id, ticket: rejected.ticket, scope: scopeOf(stream, rejected) };
+  const hold = {
+    stream: stream.id,
+    ticket: rejected.ticket,
+    scope: scopeOf(stream, rejected),
+    likeness: ahead?.likeness,
+  };
   for (const claim of allClaimsOf(rejected)) {
     const state = claim === nextClaim ? 'early' : 'passed';
     holderOf(stream, claim)?.changeHold({ key: claim[1], hold: { ...hold, state } }, turn);
