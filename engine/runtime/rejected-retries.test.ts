@@ -155,6 +155,13 @@ describe('an event that one branch takes and two reject', () => {
     expect(await counted(engine)).toEqual([[1], [1], [10], []]);
   });
 
+  test('adds one seen id when it is mended to another', async () => {
+    const engine = await start();
+    await mend(engine, { id: 2, v: 10 }, 'b');
+    const { loses } = await engine.ok('PUT', `${S}?dryRun=true`, solutionOf([], {}, ...branches()));
+    expect(loses).toMatchObject([{ count: 2 }]);
+  });
+
   test('counts where it was dismissed when it is retried', async () => {
     const engine = await start();
     await dismiss(engine, {}, 'b');

@@ -14,10 +14,7 @@ import type { Fields } from '../values/value';
 
 import type { Outcome, Setup, StatefulFunction } from './function';
 import { type Hold, type HoldChange, isGap } from './id-holds';
-import { SeenIds } from './seen-ids';
-
-/** A digest is one character longer, so it never equals an id that is kept as it is. */
-const MAX_PLAIN_ID_LENGTH = 43;
+import { DIGEST_LENGTH, SeenIds, markOf } from './seen-ids';
 
 /**
  * Lets each id count once in every place that the stream leads to. Where an event was rejected it has not counted, so
@@ -41,7 +38,7 @@ export class Deduplicate implements StatefulFunction, Expiring {
 
   keyOf(data: Fields): string {
     const id = this.identify(data);
-    return id.length > MAX_PLAIN_ID_LENGTH ? createHash('sha256').update(id).digest('base64') : id;
+    return id.length >= DIGEST_LENGTH ? createHash('sha256').update(id).digest('base64') : id;
   }
 
   take(item: TimedItem, turn: Turn): Outcome {
@@ -152,12 +149,11 @@ export class Deduplicate implements StatefulFunction, Expiring {
     if (scope.includes(this.host.id)) {
       return wasSeen ? [] : scope;
     }
-    const markOf = (site: string): string => `${key}\0\0${site}`;
-    if (wasSeen && turn.steadyMs - this.journal.seenAtMs(markOf('')) >= this.lifeMs) {
+    if (wasSeen && turn.steadyMs - this.journal.seenAtMs(markOf(key, '')) >= this.lifeMs) {
       return [];
     }
-    this.see(markOf(''), turn);
-    return scope.filter((site) => !this.see(markOf(site), turn));
+    this.see(markOf(key, ''), turn);
+    return scope.filter((site) => !this.see(markOf(key, site), turn));
   }
 
   private settleAll(replaced: readonly Hold[], turn: Turn): void {

@@ -22,6 +22,18 @@ interface Run {
 
 type SavedRun = [atMs: number, ids: string[]];
 
+/** An id of this length or more is kept as its digest, which so never equals an id that is kept as it is. */
+export const DIGEST_LENGTH = 44;
+
+/** Remembers something about an id for as long as an id is remembered. It is longer than any, and is not counted as one. */
+export function markOf(id: string, about: string): string {
+  return id.padEnd(DIGEST_LENGTH + 1, '\0') + about;
+}
+
+function isMark(id: string): boolean {
+  return id.length > DIGEST_LENGTH;
+}
+
 /** Its entries are runs, by number, and the holds of an id, by that id. */
 export class SeenIds implements Journaled {
   readonly holds: IdHolds;
@@ -29,6 +41,7 @@ export class SeenIds implements Journaled {
   private readonly runs = new BTree<number, Run>();
   private growing: Run | undefined;
   private changes: Entry[] = [];
+  private marks = 0;
 
   constructor(readonly owner: string) {
     this.holds = new IdHolds(owner);
@@ -39,7 +52,7 @@ export class SeenIds implements Journaled {
   }
 
   get idCount(): number {
-    return this.runById.size;
+    return this.runById.size - this.marks;
   }
 
   get isFull(): boolean {
@@ -57,7 +70,9 @@ export class SeenIds implements Journaled {
   /** The ids last seen after one time, and up to another. */
   countBetween(afterMs: number, upToMs: number): number {
     let count = 0;
-    this.runs.forEachPair((_, { atMs, live }) => void (count += afterMs < atMs && atMs <= upToMs ? live : 0));
+    if (afterMs < upToMs) {
+      this.runById.forEach(({ atMs }, id) => (count += Number(afterMs < atMs && atMs <= upToMs && !isMark(id))));
+    }
     return count;
   }
 
@@ -76,6 +91,7 @@ export class SeenIds implements Journaled {
     this.growing.ids.push(kept);
     this.growing.live += 1;
     this.runById.set(kept, this.growing);
+    this.marks += Number(!earlier && isMark(id));
     if (earlier && --earlier.live === 0) {
       this.drop(earlier);
     }
@@ -91,6 +107,7 @@ export class SeenIds implements Journaled {
       // An id that has come again belongs to a later run.
       for (const id of run.ids.filter((each) => this.runById.get(each) === run)) {
         this.runById.delete(id);
+        this.marks -= Number(isMark(id));
         this.holds.lapse(id);
       }
       this.drop(run);
@@ -124,7 +141,10 @@ export class SeenIds implements Journaled {
 
   restored(): void {
     this.runs.forEachPair((_, run) => run.ids.forEach((id) => this.runById.set(id, run)));
-    this.runById.forEach((run) => (run.live += 1));
+    this.runById.forEach((run, id) => {
+      run.live += 1;
+      this.marks += Number(isMark(id));
+    });
   }
 
   private drop({ number }: Run): void {
