@@ -44,11 +44,12 @@ export function diskWarningOf({ freeBytes }: DiskUse, { diskReserveMb }: Setting
 
 /** Throws a Problem if the disk or the memory has no room for more. */
 export async function checkRoom({ context: { store, settings } }: Transaction): Promise<void> {
+  // First, for a caller that may go on with a full disk.
+  heap.check();
   const warning = diskWarningOf(await store.diskUse(), settings);
   if (warning) {
     throw new Problem(507, warning);
   }
-  heap.check();
 }
 
 function refuseAtLimits(transaction: Transaction, { solution }: Hosted): void {

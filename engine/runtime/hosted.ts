@@ -16,6 +16,7 @@ import type { LedgerId, Write } from '../store/store';
 
 import type { Context } from './context';
 import { JournalLog } from './journal-log';
+import { rejectedLedger, resultsLedger } from './ledgers';
 
 /** One revision of a solution, as it is stored. */
 export interface SolutionRecord {
@@ -108,7 +109,9 @@ export class Hosted {
 
   get ancestry(): Ancestry {
     const { lineage = {}, revision } = this.record;
-    return { definition: this.solution.definition, lineage, revision };
+    const hasLedgers = (id: string): boolean =>
+      [resultsLedger({ id }), rejectedLedger({ id })].some((name) => this.ledgerEnds.has(name));
+    return { definition: this.solution.definition, lineage, revision, hasLedgers };
   }
 
   get owners(): string[] {

@@ -7,11 +7,11 @@ import type { Hosted } from './hosted';
 export const ACTIVITY_LEDGER = 'activity';
 export const TRASH_PREFIX = 'trash/';
 
-export function resultsLedger({ id }: Stream): string {
+export function resultsLedger({ id }: Pick<Stream, 'id'>): string {
   return `results/${id}`;
 }
 
-export function rejectedLedger({ id }: Stream): string {
+export function rejectedLedger({ id }: Pick<Stream, 'id'>): string {
   return `rejected/${id}`;
 }
 

@@ -21,7 +21,6 @@ const MAX_PAGE_LENGTH = 32 * 1024 * 1024;
 export interface ResultBlock {
   /** Results are numbered from 1, in release order. */
   first: number;
-  releasedAtMs: number;
   results: LoadedResult[];
 }
 
@@ -57,7 +56,7 @@ export class StoredResults {
     const { renamedValues } = this.stream.output;
     let sinceTurn = 0;
     const bounded = { before: this.end + 1, ...query };
-    for await (const { first, atMs, count, content } of readLedger<ResultBlockContent>(
+    for await (const { first, count, content } of readLedger<ResultBlockContent>(
       this.store,
       this.hosted,
       resultsLedger(this.stream),
@@ -65,7 +64,7 @@ export class StoredResults {
     )) {
       const stored = unpackResults(content);
       const results = renamedValues.size > 0 ? stored.map((result) => renamedResult(result, renamedValues)) : stored;
-      yield { first, releasedAtMs: atMs, results };
+      yield { first, results };
       if ((sinceTurn += count + 10) >= RESULTS_PER_TURN) {
         sinceTurn = 0;
         await nextTurn();

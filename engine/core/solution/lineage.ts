@@ -1,6 +1,6 @@
 /** Who a stream, function, value, topology, level or KPI is, whatever it is called now. */
 export interface Identity {
-  /** Names all that the part stores. Its first name, unless a sibling already had that as its id. */
+  /** Names all that the part stores. Its first name, with the revision if an edit added it, so it is never used again. */
   id: string;
   /** Oldest first. */
   formerNames?: readonly string[] | undefined;

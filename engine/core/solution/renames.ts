@@ -11,6 +11,8 @@ export interface Ancestry {
   definition: SolutionDefinition;
   lineage: Lineage;
   revision: number;
+  /** Whether results or rejected events are stored under this stream id. */
+  hasLedgers(streamId: string): boolean;
 }
 
 export interface Succession {
@@ -110,14 +112,15 @@ class Tracer implements Succession {
     const identityOf = ({ name }: Part): Identity => identityIn(earlier.lineage, [...placeBefore, name]);
     const byId = new Map(before.map((old) => [identityOf(old).id, old]));
     const known = ({ name }: Part): Part | undefined => restored && byId.get(identityIn(restored, [...place, name]).id);
+    // Format 1 kept what a removed stream held, for the next stream of its name.
+    const inherits = (name: string): boolean => kind === 'stream' && !byId.has(name) && earlier.hasLedgers(name);
+    const newIdOf = (name: string): string => (inherits(name) ? name : `${name}#${earlier.revision + 1}`);
     const pairs = pairUp(before, after, { ...rules, known });
 
     for (const part of after) {
       const { name } = part;
       const old = pairs.get(part);
-      const { id, formerNames = [] } = old
-        ? identityOf(old)
-        : { id: byId.has(name) ? `${name}#${earlier.revision + 1}` : name };
+      const { id, formerNames = [] } = old ? identityOf(old) : { id: newIdOf(name) };
       const former = [...formerNames, old?.name ?? name].filter((each) => each !== name);
       if (id !== name || former.length > 0) {
         this.lineage[lineageKey([...place, name])] = { id, formerNames: former };

@@ -14,6 +14,7 @@ const HOLDINGS = {
   history: ['sample of history', 'samples of history'],
   results: ['result', 'results'],
   undeliveredResults: ['undelivered result', 'undelivered results'],
+  waitingMessages: ['waiting message', 'waiting messages'],
   rejectedEvents: ['rejected event', 'rejected events'],
 } as const;
 

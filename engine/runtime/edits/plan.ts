@@ -8,7 +8,7 @@ import type { Topology } from '../../core/topology/topology';
 import type { EditPlan, Holding, Rename } from '../../model/api/edits';
 import { durationMs } from '../../model/duration';
 import type { Write } from '../../store/store';
-import { planOutputsEdit } from '../cursors';
+import { messagesLostTo, planOutputsEdit } from '../cursors';
 import type { Hosted } from '../hosted';
 import { rejectedLedger, resultsLedger } from '../ledgers';
 import { countWaiting } from '../rejected';
@@ -34,8 +34,10 @@ function retentionMsOf(stream: Stream | undefined): number {
   return retention === undefined ? Infinity : durationMs(retention);
 }
 
-function leafKeyOf(topology: Topology | undefined): string | undefined {
-  return JSON.stringify(topology?.definition.levels[0]?.key?.toSorted());
+/** Whether a result that makes a leaf today might make none after the edit. */
+function mayLoseNewLeaves(before: Topology, after: Topology | undefined): boolean {
+  const keyOf = ({ definition }: Topology): readonly string[] => definition.levels[0]?.key ?? [];
+  return !after || keyOf(after).some((field) => !keyOf(before).includes(field));
 }
 
 class Planner implements PlannedEdit {
@@ -81,6 +83,9 @@ class Planner implements PlannedEdit {
       this.droppedLedgers.push(resultsLedger(before), rejectedLedger(before));
     }
     this.include(await planOutputsEdit(store, this.hosted, before, after));
+    for (const { of, count, cause } of messagesLostTo(this.hosted, before, after)) {
+      this.lose('waitingMessages', of, count, cause);
+    }
   }
 
   async planTopologies(): Promise<void> {
@@ -91,7 +96,7 @@ class Planner implements PlannedEdit {
       const { writes, ...planned } = await planTopologyEdit(context.store, before, after, steady);
       this.include(planned);
       this.writes.push(...writes);
-      if (leafKeyOf(after) !== leafKeyOf(before) && planned.loses.every(({ what }) => what !== 'leaves')) {
+      if (mayLoseNewLeaves(before, after) && planned.loses.every(({ what }) => what !== 'leaves')) {
         const cause = after ? "its leaves' key changed" : 'it is removed';
         this.lose('leaves', name, this.flushedFrom.get(stream) ?? 0, cause + ONCE_FLUSHED);
       }

@@ -10,6 +10,9 @@ const stream = `orders-${PRIVATE}`;
 const targets = [{ stream, function: 'basket' }];
 const secret = { value: SECRET_VALUE, hosts: [`${PRIVATE}.example:7464`] };
 
+/** Its stream gets no events, so nothing is ever sent there. */
+const outputs = [{ name: 'receiver', webhook: { url: 'http://127.0.0.1:9/' } }];
+
 function definitionOf(name: string) {
   const functions = [
     { name: 'valid', require: 'price > 0' },
@@ -25,7 +28,7 @@ function definitionOf(name: string) {
   return {
     name,
     description: PRIVATE,
-    streams: [{ name: stream, functions }, { name: 'tills' }],
+    streams: [{ name: stream, functions }, { name: 'tills' }, { name: 'sent', outputs }],
     topologies: [topology],
   };
 }
@@ -61,6 +64,8 @@ export async function furnish(app: PluginProcess, solution: string) {
     'POST undo': { activity },
     'POST resend': {},
     'POST dismiss': {},
+    'POST redeliver': {},
+    'POST discard': {},
     'PUT source': { yaml: JSON.stringify(definitionOf(solution)) },
     'POST rollback': { to: 1 },
     'POST lookup': {
@@ -89,7 +94,8 @@ export async function furnish(app: PluginProcess, solution: string) {
     token: token.token as string,
     requestFor(method: string, path: string): Request {
       const id = path.startsWith('/v1/tokens') ? token.id : session.id;
-      const url = path.slice(1).replace(/{(\w+)}/g, (_, name) => ({ ...names, id })[name]);
+      const ofOutput = path.includes('{output}') ? { stream: 'sent', output: 'receiver' } : {};
+      const url = path.slice(1).replace(/{(\w+)}/g, (_, name) => ({ ...names, id, ...ofOutput })[name]);
       return { method, url, body: bodies[`${method} ${path.split('/').at(-1)}`] };
     },
     /** All that an operation could change. */
