@@ -123,7 +123,7 @@ test('weir send takes only what a file has gained, with an ingest token too, and
   writeFileSync(log, 'v\n100\n1\n');
   expect(await send('--stream', 's', '--token', token)).toMatchObject(saying(0, /Sent 1 event .*\nSkipped 1 event/));
 
-  writeFileSync(log, 'v\n100\n2\n10\n');
+  writeFileSync(log, 'v\n200\n1\n10\n');
   expect(await send()).toMatchObject(saying(1, /Nothing was sent[^]*--from-line 4/));
   await send('--from-line', '4');
   expect((await engine.client.sessions('log', 's', 'sum')).items).toMatchObject([{ values: { v: 111 } }]);

@@ -37,12 +37,18 @@ export function fingerprintOf(text: string, seed = 0): number {
   return (mix(high) >>> 8) * 2 ** 24 + (mix(low) >>> 8);
 }
 
+/** Of a row's last line, so it is the same with or without the header before it. */
+export function checkOfRow(row: string): number {
+  return fingerprintOf(row.slice(row.lastIndexOf('\n') + 1)) % 256;
+}
+
 /** The digest of a file's header and rows so far, each row after a line end. A file that grows keeps its beginning. */
 export class RunningDigest {
   events = 0;
   length = 0;
   private readonly hash = sha256.create();
   private waiting = '';
+  private lastText = '';
 
   /** What a record adds to the text that is digested. */
   textOf(origin: Origin, record: string): string {
@@ -50,6 +56,7 @@ export class RunningDigest {
   }
 
   add(text: string): void {
+    this.lastText = text;
     this.events++;
     this.length += text.length;
     this.waiting += text;
@@ -66,6 +73,6 @@ export class RunningDigest {
   }
 
   extent(): FileExtent {
-    return { events: this.events, length: this.length, digest: this.digest() };
+    return { events: this.events, length: this.length, digest: this.digest(), lastRowCheck: checkOfRow(this.lastText) };
   }
 }

@@ -1,7 +1,7 @@
 import type { FileMatches, KnownFile } from '../../model/api/sent-files';
 import { slicesOf } from '../slices';
 
-import { RunningDigest } from './identity';
+import { checkOfRow, rowOf, RunningDigest } from './identity';
 import { piecesBetween, type Source } from './source';
 
 export interface SendPlan {
@@ -18,7 +18,7 @@ export interface SendPlan {
 export class ChangedFile extends Error {
   constructor(
     message: string,
-    /** The line after as many events as the stream has of the earlier version, if the file goes on there. */
+    /** Where the file goes on after the rows of its earlier version, if that can be told. */
     readonly nextLine: number | undefined,
     readonly wasHalfWritten: boolean
   ) {
@@ -78,13 +78,16 @@ async function eventsAboveLine(source: Source, events: number, line: number): Pr
   return above;
 }
 
-/** Undefined unless the event at this index is the first on its line. */
-async function lineBeginningWith(source: Source, index: number): Promise<number | undefined> {
-  const lines: number[] = [];
-  for await (const { records } of piecesBetween(source, index - 1, index + 1)) {
-    lines.push(...records.lines);
+/** The line on which the file goes on after the earlier one, if that still ends at the same event. */
+async function lineAfter(source: Source, { events, lastRowCheck, cutLine }: Compared): Promise<number | undefined> {
+  const rows: Array<{ line: number | undefined; check: number }> = [];
+  for await (const piece of piecesBetween(source, events - 1, events + 1)) {
+    const { texts, lines } = piece.records;
+    rows.push(...texts.map((record, index) => ({ line: lines[index], check: checkOfRow(rowOf(piece, record)) })));
   }
-  return lines[0] === lines[1] ? undefined : lines[1];
+  const [last, next] = rows;
+  const endsThere = last?.check === lastRowCheck || last?.line === cutLine;
+  return endsThere && next?.line !== last?.line ? next?.line : undefined;
 }
 
 function describe({ events, sentAt }: KnownFile): string {
@@ -92,7 +95,7 @@ function describe({ events, sentAt }: KnownFile): string {
   return `a file that was sent before (${events.toLocaleString('en-US')} event${events === 1 ? '' : 's'}, last at ${time})`;
 }
 
-async function refusal(source: Source, events: number, earlier: Compared): Promise<ChangedFile> {
+async function refusal(source: Source, earlier: Compared): Promise<ChangedFile> {
   const { cutLine } = earlier;
   const message =
     cutLine === undefined
@@ -100,8 +103,7 @@ async function refusal(source: Source, events: number, earlier: Compared): Promi
         'some were changed, moved or removed. Sending it would count the others twice.'
       : `Line ${cutLine} was shorter, perhaps half written, in ${describe(earlier)}, and was sent as it stood then. ` +
         'Sending it now would count it twice.';
-  const nextLine = earlier.events < events ? await lineBeginningWith(source, earlier.events) : undefined;
-  return new ChangedFile(message, nextLine, cutLine !== undefined);
+  return new ChangedFile(message, await lineAfter(source, earlier), cutLine !== undefined);
 }
 
 function eventsInCommon({ sharedEvents, sameEvents, cutLine }: Compared): number {
@@ -140,7 +142,7 @@ export async function planSend(
   // A deduplicate function would take the finished line for a copy of its half.
   const unsafe = versions.find((file) => !file.isDeduplicated || file.cutLine !== undefined || file.id === newId);
   if (unsafe) {
-    throw await refusal(source, events, unsafe);
+    throw await refusal(source, unsafe);
   }
   const nearest = versions[0] ?? others[0];
   const outcome = nearest?.isDeduplicated

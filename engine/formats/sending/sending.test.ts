@@ -120,6 +120,13 @@ describe('a file that was changed', () => {
     expect(await sumOf(engine)).toBe(count);
   });
 
+  test('is said to go on at a line only if the earlier one still ends above it', async () => {
+    const engine = await start();
+    await send(engine, csv(rowsOf(20)));
+    await expect(send(engine, csv(corrected(5)(rowsOf(21))))).rejects.toMatchObject({ nextLine: 22 });
+    await expect(send(engine, csv(rowsOf(21, -1)))).rejects.toMatchObject({ nextLine: undefined });
+  });
+
   test('is refused though its rows are all alike', async () => {
     const engine = await start();
     await send(engine, `v\n${'1\n'.repeat(100)}`);

@@ -26,6 +26,7 @@ const extentSchema = z.object({
   events: z.int().positive(),
   length: z.int().positive().describe('The characters of the header and of those rows.'),
   digest: digestSchema.describe('Of those characters.'),
+  lastRowCheck: z.int().min(0).max(255).describe('One byte of a hash of the last row: too little to tell what it held.'),
 });
 
 const filePartSchema = extentSchema.extend({
@@ -61,7 +62,8 @@ const knownFileSchema = z.object({
   parts: z.int(),
   events: z.int().describe('How many of its events the stream has.'),
   sentAt: timestampSchema.describe('When its last part came.'),
-  longestFit: extentSchema.optional().describe('The end of its last part that is within `length`.'),
+  lastRowCheck: extentSchema.shape.lastRowCheck,
+  longestFit: extentSchema.omit({ lastRowCheck: true }).optional().describe('The end of its last part that is within `length`.'),
   sharedEvents: z.int().describe('About how many rows the two files have in common.'),
   isAlike: z.boolean().describe('So many that one is taken for a version of the other.'),
   isDeduplicated: z.boolean().describe('A deduplicate function still remembers its events.'),

@@ -39,6 +39,7 @@ async function describe(
     id,
     parts,
     events: last.events,
+    lastRowCheck: last.lastRowCheck,
     sentAt: new Date(last.atMs).toISOString(),
     longestFit: fit && { events: fit.events, length: fit.length, digest: fit.digest },
     ...compare(sketch, lookup),

@@ -1,6 +1,6 @@
 import type { Stream } from '../../core/streams/stream';
 import { Problem } from '../../model/api/problem';
-import type { FilePart } from '../../model/api/sent-files';
+import type { FilePart, FileSketch } from '../../model/api/sent-files';
 import type { Transaction } from '../transaction';
 
 import { markersOf } from './likeness';
@@ -18,7 +18,7 @@ function overtaken(): Problem {
   return new Problem(409, 'Another send of this file has come between');
 }
 
-async function indexFile(transaction: Transaction, register: FileRegister, { file, sketch }: FilePart): Promise<void> {
+async function indexFile(transaction: Transaction, register: FileRegister, file: string, sketch: FileSketch): Promise<void> {
   const sketches = register.sketches(file);
   const count = await sketches.length();
   const last = await sketches.at(count - 1);
@@ -39,7 +39,7 @@ async function indexFile(transaction: Transaction, register: FileRegister, { fil
 
 /** Makes a request the next part of a file: its events, and how far they take the file, are stored in one commit. */
 export function asPartOfFile(part: FilePart): PartOfFile {
-  const { file, number, events, length, digest } = part;
+  const { file, number, sketch, ...extent } = part;
   const idempotencyKey = `${file}/${number}`;
   return {
     idempotencyKey,
@@ -49,18 +49,18 @@ export function asPartOfFile(part: FilePart): PartOfFile {
       const stored = await parts.at(number);
       if (stored) {
         // A retry, which gets the first answer for as long as that is kept.
-        if (stored.digest === digest && (await register.receipt(idempotencyKey))) {
+        if (stored.digest === extent.digest && (await register.receipt(idempotencyKey))) {
           return take();
         }
         throw overtaken();
       }
-      if (number > 0 && ((await parts.at(number - 1))?.length ?? Infinity) >= length) {
+      if (number > 0 && ((await parts.at(number - 1))?.length ?? Infinity) >= extent.length) {
         throw overtaken();
       }
       const answer = await take();
       const seenIn = deduplicationOf(stream)?.owner;
-      parts.put(transaction, number, { events, length, digest, atMs: transaction.nowMs, seenIn });
-      await indexFile(transaction, register, part);
+      parts.put(transaction, number, { ...extent, atMs: transaction.nowMs, seenIn });
+      await indexFile(transaction, register, file, sketch);
       return answer;
     },
   };

@@ -1,4 +1,4 @@
-import { Alert, Checkbox, Stack, Text, TextLink } from '@grafana/ui';
+import { Alert, Checkbox, Field, Input, Stack, Text, TextLink } from '@grafana/ui';
 import { type ReactElement, useId, useState } from 'react';
 
 import { ChangedFile } from '../../../../engine/formats/sending/plan';
@@ -31,6 +31,7 @@ export function UploadDialog({ solution, stream, onClose }: Props): ReactElement
   const [backfill, setBackfill] = useState(true);
   const [again, setAgain] = useState(false);
   const [fromLine, setFromLine] = useState<number>();
+  const fromLineId = useId();
   // One for each file that is chosen, so that a file which counts anew can be resumed too.
   const [round, setRound] = useState(newRound);
   const { mutation, progress, stop } = useUpload(solution);
@@ -58,7 +59,6 @@ export function UploadDialog({ solution, stream, onClose }: Props): ReactElement
     setFromLine(undefined);
     mutation.reset();
   };
-  const nextLine = error instanceof ChangedFile ? error.nextLine : fromLine;
   return (
     <Dialog
       title={title}
@@ -96,20 +96,24 @@ export function UploadDialog({ solution, stream, onClose }: Props): ReactElement
           disabled={isPartial}
           onChange={() => setAgain(!again)}
         />
-        {nextLine !== undefined && (
-          <Checkbox
-            label={`Send only from line ${formatCount(nextLine)} on`}
-            description="The lines above it are taken as sent, with their earlier values."
-            value={fromLine !== undefined}
-            disabled={isPartial}
-            onChange={() => setFromLine(fromLine === undefined ? nextLine : undefined)}
-          />
+        {(error instanceof ChangedFile || fromLine !== undefined) && (
+          <Field label="Send from line" description="The lines above it are taken as sent, as they were then." noMargin>
+            <Input
+              id={fromLineId}
+              type="number"
+              min={1}
+              width={20}
+              value={fromLine ?? ''}
+              disabled={isPartial}
+              onChange={({ currentTarget }) => setFromLine(currentTarget.valueAsNumber || undefined)}
+            />
+          </Field>
         )}
       </Stack>
       <ErrorAlert title={isPartial ? 'The upload did not finish' : 'Nothing was sent'} error={error}>
         {isPartial && <div>Resume sends the rest, and counts nothing twice.</div>}
         {error instanceof ChangedFile && (
-          <div>If it is another file, choose Count it again. A rejected row is mended among the rejected events.</div>
+          <div>{error.nextLine !== undefined && `Its new rows begin on line ${error.nextLine}. `}If it is another file, choose Count it again. A rejected row is mended among the rejected events.</div>
         )}
       </ErrorAlert>
     </Dialog>
