@@ -7,6 +7,7 @@ import type { CutPiece } from '../pieces';
 // Engines store what this file works out. After a change to it, they would know none of the files that they have had.
 
 const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
+const PUNCTUATION = /[\s",;|.]+/g;
 const HASHED_AT_ONCE = 64 * 1024;
 
 type Origin = Pick<CutPiece, 'format' | 'reader'>;
@@ -19,6 +20,11 @@ export function headerOf({ format, reader }: Origin): string {
 /** A record without the layout that a program may change when it writes the file again. */
 export function rowOf({ format }: Origin, record: string): string {
   return format === 'csv' || !/\s/.test(record) ? record.trim() : record.replace(STRING_OR_SPACE, '$1');
+}
+
+/** A row without the quotes, delimiters and decimal marks that a spreadsheet changes when it saves the file. */
+export function looseRow(row: string): string {
+  return row.replace(PUNCTUATION, ' ').trim();
 }
 
 function mix(hash: number): number {

@@ -100,7 +100,7 @@ async function refusal(source: Source, earlier: Compared): Promise<ChangedFile> 
   const message =
     cutLine === undefined
       ? `It repeats rows of ${describe(earlier)}, but is not that file with rows added at its end: ` +
-        'some were changed, moved or removed. Sending it would count the others twice.'
+        'some were changed, moved, removed or written another way. Sending it would count the others twice.'
       : `Line ${cutLine} was shorter, perhaps half written, in ${describe(earlier)}, and was sent as it stood then. ` +
         'Sending it now would count it twice.';
   return new ChangedFile(message, await lineAfter(source, earlier), cutLine !== undefined);

@@ -127,6 +127,12 @@ describe('a file that was changed', () => {
     await expect(send(engine, csv(rowsOf(21, -1)))).rejects.toMatchObject({ nextLine: undefined });
   });
 
+  test('by a spreadsheet, which has its own quotes and delimiters, is refused', async () => {
+    const engine = await start();
+    await send(engine, 'id,v\na,1.5\nb,2\nc,3\n');
+    await expect(send(engine, '"ID";"V"\n"a";1,5\n"b";2\n"c";4\n', { name: 'g' })).rejects.toThrow('twice');
+  });
+
   test('is refused though its rows are all alike', async () => {
     const engine = await start();
     await send(engine, `v\n${'1\n'.repeat(100)}`);

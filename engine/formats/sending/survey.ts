@@ -5,7 +5,7 @@ import { Unreadable } from '../../core/batch';
 import { type FileLookup, MAX_SAMPLE_ROWS, SKETCH_ROWS } from '../../model/api/sent-files';
 import { piecesOf } from '../pieces';
 
-import { fingerprintOf, headerOf, rowOf } from './identity';
+import { fingerprintOf, headerOf, looseRow, rowOf } from './identity';
 import type { Source } from './source';
 
 /** If more of its rows repeat than this many and this share, other files of its kind have the same rows by chance. */
@@ -40,10 +40,10 @@ class RowSample {
 
   add(header: () => string, row: string): void {
     if (this.events++ === 0) {
-      [this.seed, this.length] = [fingerprintOf(header()), header().length];
+      [this.seed, this.length] = [fingerprintOf(looseRow(header()).toLowerCase()), header().length];
     }
     this.length += 1 + row.length;
-    const fingerprint = fingerprintOf(row, this.seed);
+    const fingerprint = fingerprintOf(looseRow(row), this.seed);
     if (this.first.length < SKETCH_ROWS) {
       this.first.push(fingerprint);
     }

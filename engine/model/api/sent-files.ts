@@ -26,7 +26,11 @@ const extentSchema = z.object({
   events: z.int().positive(),
   length: z.int().positive().describe('The characters of the header and of those rows.'),
   digest: digestSchema.describe('Of those characters.'),
-  lastRowCheck: z.int().min(0).max(255).describe('One byte of a hash of the last row: too little to tell what it held.'),
+  lastRowCheck: z
+    .int()
+    .min(0)
+    .max(255)
+    .describe('One byte of a hash of the last row: too little to tell what it held.'),
 });
 
 const filePartSchema = extentSchema.extend({
@@ -63,7 +67,10 @@ const knownFileSchema = z.object({
   events: z.int().describe('How many of its events the stream has.'),
   sentAt: timestampSchema.describe('When its last part came.'),
   lastRowCheck: extentSchema.shape.lastRowCheck,
-  longestFit: extentSchema.omit({ lastRowCheck: true }).optional().describe('The end of its last part that is within `length`.'),
+  longestFit: extentSchema
+    .omit({ lastRowCheck: true })
+    .optional()
+    .describe('The end of its last part that is within `length`.'),
   sharedEvents: z.int().describe('About how many rows the two files have in common.'),
   isAlike: z.boolean().describe('So many that one is taken for a version of the other.'),
   isDeduplicated: z.boolean().describe('A deduplicate function still remembers its events.'),

@@ -18,7 +18,12 @@ function overtaken(): Problem {
   return new Problem(409, 'Another send of this file has come between');
 }
 
-async function indexFile(transaction: Transaction, register: FileRegister, file: string, sketch: FileSketch): Promise<void> {
+async function indexFile(
+  transaction: Transaction,
+  register: FileRegister,
+  file: string,
+  sketch: FileSketch
+): Promise<void> {
   const sketches = register.sketches(file);
   const count = await sketches.length();
   const last = await sketches.at(count - 1);

@@ -113,7 +113,10 @@ export function UploadDialog({ solution, stream, onClose }: Props): ReactElement
       <ErrorAlert title={isPartial ? 'The upload did not finish' : 'Nothing was sent'} error={error}>
         {isPartial && <div>Resume sends the rest, and counts nothing twice.</div>}
         {error instanceof ChangedFile && (
-          <div>{error.nextLine !== undefined && `Its new rows begin on line ${error.nextLine}. `}If it is another file, choose Count it again. A rejected row is mended among the rejected events.</div>
+          <div>
+            {error.nextLine !== undefined && `Its new rows begin on line ${error.nextLine}. `}If it is another file,
+            choose Count it again. A rejected row is mended among the rejected events.
+          </div>
         )}
       </ErrorAlert>
     </Dialog>
