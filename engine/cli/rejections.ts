@@ -20,6 +20,7 @@ export class RejectionSummary {
   private events = 0;
   private unlisted = 0;
   private results = 0;
+  private earlier = 0;
   private readonly kinds = new Map<string, { first: Rejected; count: number }>();
 
   get total(): number {
@@ -49,6 +50,12 @@ export class RejectionSummary {
     this.results += rejectedResults;
   }
 
+  /** Counts those of an earlier attempt, whose sender may never have heard of them. */
+  addEarlier(count: number): void {
+    this.events += count;
+    this.earlier += count;
+  }
+
   /** Tells the user, and sets the exit code, if there were any. */
   report(): void {
     if (this.total > 0) {
@@ -67,6 +74,9 @@ export class RejectionSummary {
     }
     if (this.unlisted > 0) {
       lines.push(`  and ${this.unlisted.toLocaleString('en-US')} more, not listed here`);
+    }
+    if (this.earlier > 0) {
+      lines.push(`  ${this.earlier.toLocaleString('en-US')} among the skipped, when they were sent`);
     }
     if (this.results > 0) {
       lines.push(`Rejected ${counted(this.results, 'result')} further on: see the solution's rejected events`);

@@ -107,6 +107,7 @@ class Sending {
       const plan = await planSend(source, events, matches, options.fromLine);
       const backfill = options.backfill ? plan.file : undefined;
       totals.skipped = plan.skipped;
+      this.rejections.addEarlier(plan.rejectedBefore);
       if (plan.warning !== undefined) {
         this.warnings.add(plan.warning);
       }
@@ -139,10 +140,10 @@ class Sending {
     // A replay after a retry may be of this very run's request, whose answer was lost.
     if (answer.replayed && attempts === 1) {
       this.totals.skipped += slice.lines.length;
-      return;
+    } else {
+      this.totals.sent += slice.lines.length;
+      this.totals.duplicates += answer.duplicates ?? 0;
     }
-    this.totals.sent += slice.lines.length;
-    this.totals.duplicates += answer.duplicates ?? 0;
     this.rejections.addAnswer(answer, (index) => `${name}:${slice.lines[index]}`);
     (reading ? [] : (answer.warnings ?? [])).forEach((warning) => this.warnings.add(warning));
   }

@@ -11,6 +11,8 @@ export interface SendPlan {
   recorded: number;
   /** How many of the first events are not sent. */
   skipped: number;
+  /** How many of those were rejected, if this repeats or resumes the send that had them. */
+  rejectedBefore: number;
   warning?: string | undefined;
 }
 
@@ -128,7 +130,9 @@ export async function planSend(
   const keyed = keyedSlices > 0 ? await eventsInSlices(source, events, keyedSlices) : 0;
   const above = fromLine === undefined ? 0 : await eventsAboveLine(source, events, fromLine);
   const skipped = Math.max(recorded, keyed, above);
-  const plan = { file: same?.id ?? newId, parts: same?.parts ?? 0, recorded, skipped };
+  const fit = same?.longestFit;
+  const rejectedBefore = fit && (!fit.endsSend || recorded === events) ? fit.rejected : 0;
+  const plan = { rejectedBefore, file: same?.id ?? newId, parts: same?.parts ?? 0, recorded, skipped };
   if (skipped === events || keyed > 0 || fromLine !== undefined) {
     return plan;
   }

@@ -55,6 +55,15 @@ describe.each(Object.entries(FORMATS))('a %s file', (_, write) => {
   });
 });
 
+test('rejections are told again to whoever resumes or repeats a send, and not once the file has grown', async () => {
+  const engine = await start();
+  const rows = [{ id: 'x', v: 'many' }, ...rowsOf(5000), { id: 'y', v: 'few' }];
+  await send(engine, csv(rows), { stopAfter: 1 });
+  expect(await send(engine, csv(rows))).toMatchObject({ rejectedBefore: 1 });
+  expect(await send(engine, csv(rows))).toMatchObject({ rejectedBefore: 2 });
+  expect(await send(engine, csv([...rows, { id: 'z', v: 1 }]))).toMatchObject({ rejectedBefore: 0 });
+});
+
 test('line ends, a missing last one and lines above the header make no other file', async () => {
   const engine = await start();
   await send(engine, 'Made on Monday\nid,v\na,100');

@@ -61,16 +61,18 @@ export const fileLookupSchema = z.strictObject({
   round: z.string().max(200).default('').describe('Given to count a file anew: only sends of this round are found.'),
 });
 
+const fitSchema = extentSchema.omit({ lastRowCheck: true }).extend({
+  endsSend: z.boolean().describe('The file ended there when that part was sent.'),
+  rejected: z.int().describe('Events rejected in that part and those before it, back to the end of the last send.'),
+});
+
 const knownFileSchema = z.object({
   id: fileIdSchema,
   parts: z.int(),
   events: z.int().describe('How many of its events the stream has.'),
   sentAt: timestampSchema.describe('When its last part came.'),
   lastRowCheck: extentSchema.shape.lastRowCheck,
-  longestFit: extentSchema
-    .omit({ lastRowCheck: true })
-    .optional()
-    .describe('The end of its last part that is within `length`.'),
+  longestFit: fitSchema.optional().describe('The end of its last part that is within `length`.'),
   sharedEvents: z.int().describe('About how many rows the two files have in common.'),
   isAlike: z.boolean().describe('So many that one is taken for a version of the other.'),
   isDeduplicated: z.boolean().describe('A deduplicate function still remembers its events.'),

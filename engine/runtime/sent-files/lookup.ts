@@ -41,7 +41,13 @@ async function describe(
     events: last.events,
     lastRowCheck: last.lastRowCheck,
     sentAt: new Date(last.atMs).toISOString(),
-    longestFit: fit && { events: fit.events, length: fit.length, digest: fit.digest },
+    longestFit: fit && {
+      events: fit.events,
+      length: fit.length,
+      digest: fit.digest,
+      endsSend: fit.endsSend,
+      rejected: fit.rejected,
+    },
     ...compare(sketch, lookup),
     isDeduplicated: isRemembered(first),
   };

@@ -1,6 +1,6 @@
-import type { Stream } from '../../core/streams/stream';
 import { Problem } from '../../model/api/problem';
 import type { FilePart, FileSketch } from '../../model/api/sent-files';
+import type { IngestRequest } from '../ingest';
 import type { Transaction } from '../transaction';
 
 import { markersOf } from './likeness';
@@ -8,11 +8,6 @@ import { deduplicationOf, FileRegister } from './register';
 
 /** The sketch's count of events may lag by this factor, so that a growing file does not store one with each send. */
 const MAX_SKETCH_LAG = 1.1;
-
-interface PartOfFile {
-  idempotencyKey: string;
-  around<Answer>(transaction: Transaction, stream: Stream, take: () => Promise<Answer>): Promise<Answer>;
-}
 
 function overtaken(): Problem {
   return new Problem(409, 'Another send of this file has come between');
@@ -43,7 +38,7 @@ async function indexFile(
 }
 
 /** Makes a request the next part of a file: its events, and how far they take the file, are stored in one commit. */
-export function asPartOfFile(part: FilePart): PartOfFile {
+export function asPartOfFile(part: FilePart): Pick<IngestRequest, 'idempotencyKey' | 'around'> {
   const { file, number, sketch, ...extent } = part;
   const idempotencyKey = `${file}/${number}`;
   return {
@@ -59,14 +54,20 @@ export function asPartOfFile(part: FilePart): PartOfFile {
         }
         throw overtaken();
       }
-      if (number > 0 && ((await parts.at(number - 1))?.length ?? Infinity) >= extent.length) {
+      const previous = await parts.at(number - 1);
+      if (number > 0 && (previous?.length ?? Infinity) >= extent.length) {
         throw overtaken();
       }
-      const answer = await take();
-      const seenIn = deduplicationOf(stream)?.owner;
-      parts.put(transaction, number, { ...extent, atMs: transaction.nowMs, seenIn });
+      const taken = await take();
+      parts.put(transaction, number, {
+        ...extent,
+        atMs: transaction.nowMs,
+        endsSend: extent.events === sketch.events,
+        rejected: taken.answer.rejected + (previous && !previous.endsSend ? previous.rejected : 0),
+        seenIn: deduplicationOf(stream)?.owner,
+      });
       await indexFile(transaction, register, file, sketch);
-      return answer;
+      return taken;
     },
   };
 }

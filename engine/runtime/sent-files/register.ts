@@ -9,6 +9,9 @@ import { ReceiptList, type ReceiptReader, receiptsOf } from './receipt-list';
 /** How far a file had come with one request. */
 export interface StoredPart extends FileExtent {
   atMs: number;
+  endsSend: boolean;
+  /** Since the last part that ended a send, so that whoever resumes can report them. */
+  rejected: number;
   /** The owner of the seen ids that its events went into. */
   seenIn?: string | undefined;
 }

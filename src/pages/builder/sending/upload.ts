@@ -59,6 +59,8 @@ export async function upload(wanted: Upload, report: Report): Promise<Outcome> {
   const plan = await planSend(source, events, await lookUpFile(solution, stream.name, { ...lookup, round }), fromLine);
   const backfill = wanted.backfill ? plan.file : undefined;
 
+  const earlier = `${formatCount(plan.rejectedBefore)} of the skipped events were rejected when they were sent.`;
+  const notes = [plan.warning, left, plan.rejectedBefore > 0 ? earlier : undefined];
   const outcome: Outcome = {
     accepted: 0,
     rejected: 0,
@@ -66,7 +68,7 @@ export async function upload(wanted: Upload, report: Report): Promise<Outcome> {
     rejectedResults: 0,
     skipped: plan.skipped,
     errors: [],
-    warnings: [...warnings, ...[plan.warning, left].filter((warning) => warning !== undefined)],
+    warnings: [...warnings, ...notes.filter((note) => note !== undefined)],
   };
   for await (const { slice, part } of partsOf(source, lookup.sketch, plan)) {
     report({ phase: 'Sending', share: (part.events - slice.lines.length) / events });
