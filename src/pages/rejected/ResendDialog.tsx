@@ -38,7 +38,7 @@ export function ResendDialog({ solution, stream, ids, onDone, onClose }: Props):
       <div>
         <Checkbox
           label="Map and look up afresh"
-          description="Otherwise each keeps the values that it had been given before it was rejected."
+          description="Otherwise an event that can resume keeps the values that it has been given."
           value={fromStart}
           onChange={(change) => setFromStart(change.currentTarget.checked)}
         />
