@@ -5,7 +5,7 @@ import { HOUR_MS } from '../model/duration';
 import type { Aggregator } from '../core/sessions/aggregator';
 import type { Session } from '../core/sessions/session';
 import { type Trash, restoreSessions, trashOfSessions } from '../core/sessions/trash';
-import { misfitOf } from '../core/solution/conflicts';
+import { misfitOf, successorOf } from '../core/solution/conflicts';
 
 import { UNDO_MS, activityOf, recordActivity } from './activity';
 import type { Actor } from './context';
@@ -94,7 +94,8 @@ function restoreBlock(
     : compileRevision(record, transaction.context.sandbox, hosted.tables).solution;
   try {
     const origin = then.aggregators.find((each) => each.owner === owner) as Aggregator;
-    const place = { stream: origin.setup.stream.name, function: origin.setup.name };
+    const aggregator = successorOf(origin, hosted.solution) ?? origin;
+    const place = { stream: aggregator.setup.stream.name, function: aggregator.setup.name };
     const misfit = misfitOf(origin, hosted.solution);
     if (misfit) {
       throw new Problem(
@@ -102,7 +103,6 @@ function restoreBlock(
         `The sessions of ${place.stream}/${place.function} cannot be brought back: ${misfit} since then`
       );
     }
-    const aggregator = hosted.solution.aggregator(place.stream, place.function);
     const turn = transaction.turn(hosted);
     restoreSessions(aggregator, origin, sessions, turn);
     aggregator.endBatch(turn);

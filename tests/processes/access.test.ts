@@ -108,7 +108,7 @@ test('no route asks for less than it should', () => {
       .sort();
 
   expect(named(({ role }) => role === 'Public')).toEqual(['GET healthz', 'GET readyz']);
-  expect(named(({ role }) => role === 'Ingest')).toEqual(['POST end', 'POST events']);
+  expect(named(({ role }) => role === 'Ingest')).toEqual(['POST end', 'POST events', 'POST lookup']);
   expect(named(({ role, method }) => role === 'Viewer' && method !== 'GET')).toEqual([
     'POST partials',
     'POST preview',
@@ -121,8 +121,8 @@ test('every route admits exactly those whose role and organisation allow it, and
   const faults = [];
   for (const [index, operation] of operations.entries()) {
     const { method, path } = operation;
-    const { requestFor, snapshot, token } = await furnish(weir.app, `shop-${index}`);
-    const request = requestFor(method, path);
+    const { requestFor, snapshot, token } = await furnish(weir.app, `shop-${index}`, path);
+    const request = requestFor(method);
     secrets.push(token);
     const check = async ({ name, send }: Pick<Visitor, 'name' | 'send'>, isRight: (answer: Answer) => boolean) => {
       const answer = await send(request);
@@ -153,7 +153,7 @@ test('every route admits exactly those whose role and organisation allow it, and
       await check(visitor, (answer) => isAdmitted(answer) || (turn > 0 && method !== 'GET' && answer.status === 404));
     }
     if (makesItsOwn) {
-      await administer(weir.app, { method: 'DELETE', url: request.url }, 2);
+      await administer(weir.app, { method: 'DELETE', url: request.url.replace(/\/source$/, '') }, 2);
     }
   }
   expect({ faults, errors: plugin.logs.filter((line) => line.includes('"error"')) }).toEqual({

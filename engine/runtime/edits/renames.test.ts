@@ -267,3 +267,12 @@ test('a renamed aggregator keeps its sessions and their ids', async () => {
   await engine.act('flush');
   expect(await engine.results()).toMatchObject([{ sum: 3, meta: { id, function: 'f' } }]);
 });
+
+test('deleted sessions come back to their aggregator, not to one that has taken its name', async () => {
+  const engine = await TestEngine.running([aggregate({ sum: SUM })]);
+  await engine.send({ k: 'A', v: 1 });
+  const { activity } = await engine.act('delete');
+  await engine.ok('PUT', S, solutionOf([{ name: 'g', renamedFrom: 'f', ...aggregate({ sum: SUM }) }, aggregate({})]));
+  await engine.ok('POST', `${S}/sessions/undo`, { activity });
+  expect([await engine.sessions('', 'g'), await engine.sessions()]).toMatchObject([[{ values: { sum: 1 } }], []]);
+});

@@ -11,9 +11,9 @@ const targets = [{ stream, function: 'basket' }];
 const secret = { value: SECRET_VALUE, hosts: [`${PRIVATE}.example:7464`] };
 
 /** Its stream gets no events, so nothing is ever sent there. */
-const outputs = [{ name: 'receiver', webhook: { url: 'http://127.0.0.1:9/' } }];
+const SENDER = { name: 'sent', outputs: [{ name: 'receiver', webhook: { url: 'http://127.0.0.1:9/' } }] };
 
-function definitionOf(name: string) {
+function definitionOf(name: string, ...others: object[]) {
   const functions = [
     { name: 'valid', require: 'price > 0' },
     { name: 'basket', window: { type: 'count', size: 100, partitionBy: 'customer' } },
@@ -28,7 +28,7 @@ function definitionOf(name: string) {
   return {
     name,
     description: PRIVATE,
-    streams: [{ name: stream, functions }, { name: 'tills' }, { name: 'sent', outputs }],
+    streams: [{ name: stream, functions }, { name: 'tills' }, ...others],
     topologies: [topology],
   };
 }
@@ -37,10 +37,12 @@ function definitionOf(name: string) {
  * Gives organisation 1 a solution with one of everything, and a way to make a valid request for any operation on it,
  * so that a refusal can only be about who asks.
  */
-export async function furnish(app: PluginProcess, solution: string) {
+export async function furnish(app: PluginProcess, solution: string, path: string) {
+  // Only where it is needed, since an Editor may not make or delete a solution that has an output.
+  const isOfOutput = path.includes('{output}');
   const root = `v1/solutions/${solution}`;
   const send = (method, url, body) => administer(app, { method, url, body });
-  await send('PUT', root, definitionOf(solution));
+  await send('PUT', root, definitionOf(solution, ...(isOfOutput ? [SENDER] : [])));
   await send('PUT', `${root}/tables/prices`, [{ product: PRIVATE }]);
   await send('POST', `${root}/streams/tills/events`, [{ till: PRIVATE }]);
   await send('POST', `${root}/streams/${stream}/events`, [{ customer: 'deleted', price: 1 }]);
@@ -81,7 +83,8 @@ export async function furnish(app: PluginProcess, solution: string) {
   };
   const names = {
     solution,
-    stream,
+    stream: isOfOutput ? SENDER.name : stream,
+    output: 'receiver',
     function: 'basket',
     table: 'prices',
     topology: 'chain',
@@ -92,10 +95,9 @@ export async function furnish(app: PluginProcess, solution: string) {
 
   return {
     token: token.token as string,
-    requestFor(method: string, path: string): Request {
+    requestFor(method: string): Request {
       const id = path.startsWith('/v1/tokens') ? token.id : session.id;
-      const ofOutput = path.includes('{output}') ? { stream: 'sent', output: 'receiver' } : {};
-      const url = path.slice(1).replace(/{(\w+)}/g, (_, name) => ({ ...names, id, ...ofOutput })[name]);
+      const url = path.slice(1).replace(/{(\w+)}/g, (_, name) => ({ ...names, id })[name]);
       return { method, url, body: bodies[`${method} ${path.split('/').at(-1)}`] };
     },
     /** All that an operation could change. */
