@@ -1,17 +1,17 @@
 import type { Random } from './random';
 
+export const SOLUTION = 'simulated';
+
 /** Events are `{ id, k, v, u, t }`. Every aggregator gives `k` and `v` too, so that any function may follow any other. */
 export const KEYS = ['a', 'b', 'c', 'd'];
 
-const VALUES = {
-  v: { op: 'sum', field: 'v' },
-  n: { op: 'count', field: 'v' },
-  head: { op: 'first', field: 'v' },
-  tail: { op: 'last', field: 'v' },
-};
+/** Every aggregate has these beside its sum. */
+const USUAL_VALUES = ['count', 'first', 'last'];
 
-/** Edits add and remove these. `kinds` is stored in chunks. */
-const OPTIONAL_VALUES = { top: { op: 'max', field: 'v' }, kinds: { op: 'distinct', field: 'u' } };
+/** `distinct` is stored in chunks. */
+export const OPTIONAL_VALUES = ['max', 'distinct'];
+
+export const LEAF_KEYS = [['k'], ['k'], ['k', 'u'], ['id']];
 
 export const SCRIPT = `
   function onEvent(event, session) {
@@ -26,7 +26,7 @@ export const SCRIPT = `
     session.flush();
   }`;
 
-function closeRules(random: Random) {
+export function closeRules(random: Random) {
   return {
     idle: random.maybe(45, ['4s', '10s', '40s']),
     maxAge: random.maybe(20, ['15s', '50s']),
@@ -37,16 +37,27 @@ function closeRules(random: Random) {
   };
 }
 
-function values(random: Random) {
-  return { ...VALUES, ...Object.fromEntries(Object.entries(OPTIONAL_VALUES).filter(() => random.chance(60))) };
+/** A part keeps its `uid` through renames. Only the model is told of it: the engine has to find out. */
+export function identity(random: Random, prefix: string) {
+  const uid = random.below(1e9);
+  return { uid, name: `${prefix}_${uid}` };
 }
 
-function waits(random: Random) {
+export function randomValue(random: Random, op: string) {
+  return { ...identity(random, op), op, field: op === 'distinct' ? 'u' : 'v' };
+}
+
+function values(random: Random) {
+  const ops = [...USUAL_VALUES, ...OPTIONAL_VALUES.filter(() => random.chance(60))];
+  return [{ ...randomValue(random, 'sum'), name: 'v' }, ...ops.map((op) => randomValue(random, op))];
+}
+
+export function waits(random: Random) {
   return { grace: random.maybe(50, ['1s', '5s', '45s']), maxWait: random.maybe(50, ['10s', '2m']) };
 }
 
 function group(random: Random) {
-  return random.chance(80) ? ['k'] : [];
+  return random.pick([['k'], ['k'], ['k'], ['k', 'u'], ['k', 'u'], []]);
 }
 
 function window(random: Random) {
@@ -58,7 +69,7 @@ function window(random: Random) {
   ]);
 }
 
-const SETTINGS = {
+export const SETTINGS = {
   filter: () => 'k != "c"',
   require: () => 'k != "d"',
   map: () => ({ v: 'v * 2' }),
@@ -75,47 +86,77 @@ const SETTINGS = {
   script: (random: Random) => ({ groupBy: group(random), code: SCRIPT }),
 };
 
-const WEIGHTS = { filter: 1, require: 1, map: 1, lookup: 1, deduplicate: 2, aggregate: 7, window: 4, script: 1 };
+const WEIGHTS = { filter: 1, require: 2, map: 2, lookup: 2, deduplicate: 3, aggregate: 7, window: 4, script: 1 };
 
 export function kindOf(definition) {
   return Object.keys(SETTINGS).find((kind) => kind in definition);
 }
 
-function randomFunction(random: Random) {
-  const kind = random.weighted(WEIGHTS);
-  return { name: `${kind}-${random.below(1e9)}`, [kind]: SETTINGS[kind](random) };
+export function randomFunction(random: Random, kind = random.weighted(WEIGHTS)) {
+  return { ...identity(random, kind), [kind]: SETTINGS[kind](random) };
 }
 
-/** The stream "main" takes the events, and others may branch from it. */
-export function randomSolution(random: Random) {
-  const functions = (least: number, most: number) => random.list(least, most, () => randomFunction(random));
-  const streams = [
-    { name: 'main', time: { field: random.maybe(70, ['t']) }, functions: functions(1, 3) },
-    { name: 'branch', from: 'main', functions: functions(0, 2) },
-    { name: 'twig', from: random.pick(['main', 'branch']), functions: functions(1, 1) },
+export function randomBranch(random: Random, source) {
+  return {
+    ...identity(random, 'branch'),
+    from: source.uid,
+    functions: random.list(0, 2, () => randomFunction(random)),
+  };
+}
+
+export function randomKpi(random: Random, op: string) {
+  return { ...identity(random, op), op, field: 'v' };
+}
+
+export function randomTopology(random: Random, stream, leafKey = random.pick(LEAF_KEYS)) {
+  const levels = [
+    { ...identity(random, 'leaf'), key: leafKey },
+    ...(random.chance(50) ? [{ ...identity(random, 'parent'), key: ['k'] }] : []),
+    identity(random, 'root'),
   ];
-  return { name: 'simulated', streams: streams.slice(0, 1 + random.below(3)) };
+  const kpis = ['sum', 'max', 'count'].map((op) => randomKpi(random, op));
+  return { ...identity(random, 'topology'), stream: stream.uid, levels, kpis };
 }
 
-/** A copy with one change, which open sessions may forbid. */
-export function edited(solution, random: Random) {
-  const copy = structuredClone(solution);
-  const { functions } = random.pick(copy.streams);
-  const index = random.below(functions.length + 1);
-  const target = functions[index];
-  if (!target || random.chance(15)) {
-    functions.splice(index, 0, randomFunction(random));
-  } else if (random.chance(20)) {
-    functions.splice(index, 1);
-  } else if (target.aggregate && random.chance(80)) {
-    Object.assign(
-      target.aggregate,
-      random.pick([{ close: closeRules(random) }, { values: values(random) }, waits(random)])
-    );
-  } else {
-    target[kindOf(target)] = SETTINGS[kindOf(target)](random);
+/** A draft is a definition whose parts have a `uid`, and refer to each other by it. Its first stream takes the events. */
+export function randomDraft(random: Random) {
+  const functions = random.list(1, 3, () => randomFunction(random));
+  if (random.chance(35)) {
+    // As in billing: copies are dropped first, and what follows may reject the event.
+    functions.splice(0, random.below(4), { ...identity(random, 'once'), deduplicate: { by: ['id'], within: '1d' } });
   }
-  return copy;
+  const streams = [{ ...identity(random, 'main'), time: { field: random.maybe(70, ['t']) }, functions }];
+  random.list(0, 2, () => streams.push(randomBranch(random, random.pick([streams[0], streams.at(-1)]))));
+  const topologies = random.list(0, 1, () => randomTopology(random, random.pick(streams)));
+  if (random.chance(35)) {
+    // Groups that are finer than a leaf seldom come about by chance.
+    const finer = randomFunction(random, 'aggregate');
+    Object.assign(finer.aggregate, { groupBy: ['k', 'u'], period: random.maybe(60, ['minute']) });
+    streams[0].functions = functions.filter((each) => !each.aggregate && !each.window && !each.script);
+    streams.push({ ...randomBranch(random, streams[0]), functions: [finer] });
+    const topology = randomTopology(random, streams.at(-1), ['k']);
+    topology.kpis.push({ ...randomKpi(random, 'sum'), field: finer.aggregate.values[1].uid });
+    topologies.push(topology);
+  }
+  return { streams, topologies };
+}
+
+/** What a user would write. */
+export function definitionOf(draft) {
+  const values = draft.streams.flatMap(({ functions }) => functions.flatMap((each) => each.aggregate?.values ?? []));
+  const written = (key: string, value) => {
+    if (key === 'from' || key === 'stream') {
+      return draft.streams.find(({ uid }) => uid === value).name;
+    }
+    if (key === 'field' && typeof value === 'number') {
+      return values.find(({ uid }) => uid === value)?.name ?? 'gone';
+    }
+    if (key === 'values') {
+      return Object.fromEntries(value.map(({ name, ...settings }) => [name, settings]));
+    }
+    return key === 'uid' || key === 'isRestored' ? undefined : value;
+  };
+  return JSON.parse(JSON.stringify({ name: SOLUTION, ...draft }, written));
 }
 
 /** Whole seconds, so that events often fall exactly on a bound or exactly `idle` apart. */

@@ -3,7 +3,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 
 import type { Commands } from './commands';
 import { checkAccounts, checkStored } from './invariants';
-import { statusOf } from './lockstep';
+import { answerOf } from './lockstep';
 import type { Random } from './random';
 import type { Rig } from './rig';
 
@@ -20,7 +20,7 @@ export async function runMelee(rig: Rig, random: Random, commands: Commands, not
   const sends = new Map();
   for (const command of commands.opening()) {
     note(command);
-    await statusOf(rig, command);
+    await answerOf(rig, command);
   }
 
   for (let round = 0; round < ROUNDS; round += 1) {
@@ -29,7 +29,7 @@ export async function runMelee(rig: Rig, random: Random, commands: Commands, not
     for (let count = 0; count < 10; count += 1) {
       const command = await commands.next();
       note({ nowMs: rig.clock.timeMs, command });
-      underWay.push(statusOf(rig, command).then((status) => ({ command, status })));
+      underWay.push(answerOf(rig, command).then(({ status }) => ({ command, status })));
       for (let turns = random.pick([0, 1, 1, 2, 4]); turns > 0; turns -= 1) {
         await nextTurn();
       }
@@ -46,9 +46,13 @@ export async function runMelee(rig: Rig, random: Random, commands: Commands, not
     rig.clock.timeMs += CALM_MS;
     await rig.runtime.settle();
 
-    for (const { command, status } of await Promise.all(underWay)) {
+    const answered = await Promise.all(underWay);
+    const { main: stream } = await rig.summary();
+    await rig.resume({ stream });
+    for (const { command, status } of answered) {
       if (command.type === 'send') {
-        assert.equal(status === 200 ? status : await statusOf(rig, command), 200, 'a retry was refused');
+        const last = status === 200 ? { status } : await answerOf(rig, { ...command, stream });
+        assert.equal(last.status, 200, 'a retry was refused');
         sends.set(command.key, command.events.length);
       }
     }
@@ -56,15 +60,33 @@ export async function runMelee(rig: Rig, random: Random, commands: Commands, not
     const seen = await rig.snapshot();
     assert.deepEqual(rig.errors, []);
     checkAccounts(seen, rig.clock.timeMs);
-    checkTotals(seen, (await rig.hosted()).record.source, [...sends.values()]);
+    const drafts = (await rig.history()).map(({ updatedBy }) => commands.drafts.get(updatedBy));
+    checkTotals(seen, drafts, [...sends.values()]);
     await checkStored(rig, seen);
   }
 }
 
-function checkTotals(streams, definition, batchSizes: number[]) {
+/** `drafts` are all that have been in force, newest first. */
+function checkTotals({ streams }, drafts, batchSizes: number[]) {
   const acknowledged = batchSizes.reduce((sum, size) => sum + size, 0);
-  definition.streams.forEach(({ name, from }, index) => {
-    const given = from ? streams.find((each) => each.name === from).results.length : acknowledged;
-    assert.equal(streams[index].received, given, `${name} did not take each of its inputs once`);
+  assert.equal(streams[0].received, acknowledged, 'the acknowledged events were not each taken once');
+
+  const [{ streams: defined }] = drafts;
+  const isFromStart = ({ uid }) => drafts.every((draft) => draft.streams.some((each) => each.uid === uid));
+  defined.forEach((stream, index) => {
+    const source = streams[defined.findIndex(({ uid }) => uid === stream.from)];
+    if (source && isFromStart(stream) && drafts.every((draft) => !canReject(draft, stream.uid))) {
+      assert.equal(streams[index].received, source.results.length, `${stream.name} did not take each result once`);
+    }
   });
+}
+
+/** Otherwise a retry or a mend may enter the branch alone. */
+function canReject({ streams, topologies }, uid: number) {
+  const { functions = [] } = streams.find((stream) => stream.uid === uid) ?? {};
+  return (
+    functions.some((each) => !each.filter) ||
+    topologies.some(({ stream }) => stream === uid) ||
+    streams.some((branch) => branch.from === uid && canReject({ streams, topologies }, branch.uid))
+  );
 }

@@ -31,6 +31,24 @@ const FAULTS = [
     right: 'first - session.last < idle',
     wrong: 'first - session.last <= idle',
   },
+  {
+    name: 'A renamed part starts empty, since it gets a new id',
+    file: 'engine/core/solution/renames.ts',
+    right: '{ id, formerNames: former }',
+    wrong: '{ id: former.length > 0 ? name : id, formerNames: former }',
+  },
+  {
+    name: "A producer's corrected retry is dropped as a copy of the event that was rejected",
+    file: 'engine/core/functions/deduplicate.ts',
+    right: 'if (item.scope || this.journal.holds.has(key)) {',
+    wrong: 'if (item.scope) {',
+  },
+  {
+    name: 'The groups of a leaf replace each other',
+    file: 'engine/core/topology/intake.ts',
+    right: '!this.rules.checkGroups && groupIdOf(held) !== groupIdOf(row)',
+    wrong: 'groupIdOf(held) !== groupIdOf(row)',
+  },
 ];
 
 function planting({ file, right, wrong }) {

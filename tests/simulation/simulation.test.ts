@@ -1,28 +1,46 @@
+import { plain } from './observer';
 import { simulate } from './simulate';
 
-/** Each of these once found a fault. */
-const TELLING_SEEDS = {
-  3: 'a clock set back after a failed commit',
-  6: "an action's last commit failing after it took effect",
-  52: 'an action asked for while the engine stops',
-  61: 'two backfills that lapse at once, after a restart',
-  112: 'an undo while a backfill ends',
-};
+/** What the model has seen take effect, so that a change to the commands cannot leave a kind of them idle. */
+const EFFECTS = [
+  ...['stream', 'function', 'value', 'topology', 'level', 'kpi'].map((kind) => `a ${kind} is renamed`),
+  ...['openValues', 'seenIds', 'leaves', 'results'].map((what) => `an edit loses ${what}`),
+  'a key is reordered',
+  'an added value is null',
+  'a lossy edit is refused',
+  'a blocked edit is refused',
+  'an edit flushes',
+  'a dry run',
+  'a rollback',
+  'a table changes with the definition',
+  'a paused stream refuses',
+  'a re-sent event resumes',
+  'a re-sent event starts again',
+  'a re-send follows a rename',
+  'an event is mended',
+  'an event is mended in a branch',
+  'a mend changes the time',
+  'a mend changes the id',
+  'an event is dismissed',
+  'an id is free again',
+  'a retry settles a waiting event',
+  'a retry counts',
+  'a retry goes to some places alone',
+  'a leaf takes a result',
+  'a leaf combines finer groups',
+  'the wall clock jumps',
+];
 
-it('agrees with the naive model through failing commits, restarts, edits and actions', async () => {
-  const seeds = [];
-  await simulate(1001, 25, ({ seed }) => seed && seeds.push(seed));
-  expect(seeds).toHaveLength(25);
-});
-
-it.each(Object.entries(TELLING_SEEDS))('passes seed %s: %s', async (seed) => {
-  await expect(simulate(Number(seed), 1)).resolves.toBeUndefined();
+it('agrees with the naive model through failing commits, restarts, edits, mends, retries and actions', async () => {
+  const effects = new Set();
+  await simulate(1001, 25, ({ effect }) => effect && effects.add(effect));
+  expect([...effects]).toEqual(expect.arrayContaining(EFFECTS));
 });
 
 it('takes the same steps on every run of a seed', async () => {
   const stepsOf = async (seed) => {
     const steps = [];
-    await simulate(seed, 1, (step) => steps.push(JSON.stringify(step, (key, value) => (key === 'owner' ? 0 : value))));
+    await simulate(seed, 1, (step) => steps.push(plain(step)));
     return steps;
   };
   expect(await stepsOf(8)).toEqual(await stepsOf(8));

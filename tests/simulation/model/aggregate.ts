@@ -19,7 +19,7 @@ export class Aggregate extends Holder {
   }
 
   get shape() {
-    return [this.groupBy, this.settings.period, this.periodMs === Infinity];
+    return [this.groupBy.toSorted(), this.settings.period, this.periodMs === Infinity];
   }
 
   /** With `batchEnd`, it takes the bounds of the time window before it. */
@@ -37,8 +37,8 @@ export class Aggregate extends Holder {
     return lengthMs(this.settings.close.idle);
   }
 
-  private get names() {
-    return Object.keys(this.settings.values);
+  private get uids() {
+    return this.settings.values.map(({ uid }) => uid);
   }
 
   private limitOf(first: number) {
@@ -114,10 +114,10 @@ export class Aggregate extends Holder {
     const session = this.sessionFor(item);
     // On arrival time, `first` and `last` follow the order of arrival.
     const order = this.waitsOnEventTime ? item.time : (this.latest = Math.max(item.time, this.latest + 1 / 1024));
-    this.add(session, item, { countsFor: this.names, order });
+    this.add(session, item, { countsFor: this.uids, order });
     if (this.isFull(session)) {
       this.release(session, 'count');
-    } else if (when && valuesOf(['v'], session.events).v >= 15) {
+    } else if (when && this.contentsOf(session).values.v >= 15) {
       this.release(session, 'condition');
     } else if (batchEnd) {
       this.inBatch.add(session);
@@ -133,12 +133,25 @@ export class Aggregate extends Holder {
 
   release(session, reason: string) {
     this.close(session, 'released');
-    this.emitResult(session, valuesOf(this.names, session.events), reason);
+    const { values } = this.settings;
+    const isPeriod = this.periodMs !== Infinity;
+    if (session.events.some(({ countsFor }) => this.uids.some((uid) => !countsFor.includes(uid)))) {
+      this.world.note('an added value is null');
+    }
+    // Only what is kept of a period, or for a topology's coarser leaves, can be combined later.
+    const canCombine = isPeriod || this.world.topologies.some((topology) => topology.isCoarserThan(this.step));
+    const part = canCombine && {
+      group: session.key,
+      of: isPeriod ? this.boundsOf(session)[0] : this.groupBy.toSorted().join(),
+      isPeriod,
+      doublings: 0,
+    };
+    const names = { maker: this.step, values };
+    this.emitResult(session, valuesOf(values, session.events), reason, { names, part });
   }
 
   /** It joins the sessions that opened in its place. If it overlaps one that it cannot join, it takes no more events. */
   bringBack(session) {
-    this.forgetRemovedValues(session);
     this.reinsert(session);
     this.follow(session);
     let whole = session;
@@ -155,7 +168,6 @@ export class Aggregate extends Holder {
   }
 
   edited() {
-    this.sessions.forEach((session) => this.forgetRemovedValues(session));
     this.followOpenSessions();
   }
 
@@ -175,11 +187,7 @@ export class Aggregate extends Holder {
     this.latest = Math.max(this.latest, ...orders);
   }
 
-  private forgetRemovedValues({ events }) {
-    events.forEach((event) => (event.countsFor = event.countsFor.filter((name) => this.names.includes(name))));
-  }
-
   contentsOf({ events }) {
-    return { values: valuesOf(this.names, events) };
+    return { values: valuesOf(this.settings.values, events) };
   }
 }

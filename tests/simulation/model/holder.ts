@@ -1,4 +1,4 @@
-import { iso, lengthMs } from './measures';
+import { iso, keyOf, lengthMs } from './measures';
 
 export const firstOf = ({ events }) => Math.min(...events.map(({ time }) => time));
 export const lastOf = ({ events }) => Math.max(...events.map(({ time }) => time));
@@ -40,12 +40,12 @@ export abstract class Holder {
     return this.step.upstream.onEventTime;
   }
 
-  keyOf({ k = null }) {
-    return this.groupBy.length > 0 ? k : null;
+  keyOf(data) {
+    return keyOf(this.groupBy, data);
   }
 
   groupOf({ key }) {
-    return this.groupBy.length > 0 ? { k: key } : {};
+    return JSON.parse(key);
   }
 
   periodStart(time: number) {
@@ -132,21 +132,36 @@ export abstract class Holder {
 
   edited() {}
 
-  restarted() {
-    this.restartHoldUntilMs = this.waitsOnEventTime ? this.world.nowMs + Math.max(30_000, this.graceMs) : -Infinity;
+  private get restartHoldEndMs() {
+    return this.waitsOnEventTime ? this.world.nowMs + Math.max(30_000, this.graceMs) : -Infinity;
   }
 
-  emitResult(session, fields, reason: string, id = String(session.id)) {
-    const [start, end] = this.boundsOf(session);
+  restarted() {
+    this.restartHoldUntilMs = this.restartHoldEndMs;
+  }
+
+  /** A start under a clock that was more than a day ahead holds nothing for that long. */
+  correctHold() {
+    const endMs = Math.max(this.world.nowMs, this.restartHoldEndMs);
+    if (this.restartHoldUntilMs > endMs + lengthMs('1d')) {
+      this.restartHoldUntilMs = endMs;
+    }
+  }
+
+  emitResult(session, fields, reason: string, { id = String(session.id), time, error, ...marks } = {}) {
+    const [start, end] = time === undefined ? this.boundsOf(session) : [time, time];
     const meta = {
       ...this.spanOf(session),
+      start: iso(start),
+      end: iso(end),
       id,
       stream: this.step.stream.name,
       function: this.step.name,
       reason,
       ...(session.late && { late: true }),
+      ...(error && { error }),
     };
-    this.step.emit({ data: { ...this.groupOf(session), ...fields, meta }, time: start, lateFrom: end });
+    this.step.emit({ data: { ...this.groupOf(session), ...fields, meta }, time: start, lateFrom: end, ...marks });
   }
 
   spanOf(session) {

@@ -1,5 +1,8 @@
 export class Rejected extends Error {}
 
+/** Stands for a value on which the manual is silent. */
+export const UNKNOWN = Symbol('unknown');
+
 const UNIT_MS = { s: 1000, m: 60_000, d: 86_400_000 };
 
 export function lengthMs(duration: string | undefined) {
@@ -27,24 +30,38 @@ export function exactSum(amounts: number[]) {
   return amounts.reduce((tenths, amount) => tenths + Math.round(amount * 10), 0) / 10;
 }
 
-/** Works each value out afresh from the events that arrived while it was defined. */
-export function valuesOf(names: string[], events) {
-  return Object.fromEntries(
-    names.map((name) => {
-      const counted = events.filter(({ countsFor }) => countsFor.includes(name));
-      const amounts = counted
-        .filter(({ data }) => amountOf(data) !== null)
-        .sort((one, other) => one.order - other.order || one.data.v - other.data.v)
-        .map(({ data }) => data.v);
-      const values = {
-        v: amounts.length > 0 ? exactSum(amounts) : null,
-        n: amounts.length,
-        head: amounts[0] ?? null,
-        tail: amounts.at(-1) ?? null,
-        top: amounts.length > 0 ? Math.max(...amounts) : null,
-        kinds: new Set(counted.flatMap(({ data }) => data.u ?? [])).size,
-      };
-      return [name, values[name]];
-    })
-  );
+/** One operation over amounts, in their order. */
+export function measure(op: string, amounts: number[]) {
+  const [first = null] = amounts;
+  const results = {
+    sum: () => exactSum(amounts),
+    first: () => first,
+    last: () => amounts.at(-1),
+    max: () => Math.max(...amounts),
+    min: () => Math.min(...amounts),
+  };
+  return op === 'count' ? amounts.length : first === null ? null : results[op]();
+}
+
+/** Works each value out afresh from the events. It is null if one of them came while it was not defined. */
+export function valuesOf(values, events) {
+  const amounts = events
+    .filter(({ data }) => amountOf(data) !== null)
+    .sort((one, other) => one.order - other.order || one.data.v - other.data.v)
+    .map(({ data }) => data.v);
+  const kinds = new Set(events.flatMap(({ data }) => data.u ?? [])).size;
+  const valueOf = ({ uid, op }) => {
+    const isWhole = events.every(({ countsFor }) => countsFor.includes(uid));
+    return isWhole ? (op === 'distinct' ? kinds : measure(op, amounts)) : null;
+  };
+  return Object.fromEntries(values.map((value) => [value.name, valueOf(value)]));
+}
+
+/** The fields that name an event's group, id or leaf, whatever their order. */
+export function keyOf(fields: string[], data) {
+  return JSON.stringify(Object.fromEntries(fields.toSorted().map((field) => [field, data[field] ?? null])));
+}
+
+export function lacksAll(fields: string[], data) {
+  return fields.every((field) => (data[field] ?? null) === null);
 }

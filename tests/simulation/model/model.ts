@@ -1,53 +1,114 @@
 import { isDeepStrictEqual } from 'node:util';
 
+import { Plan } from './plan';
 import { Stream } from './stream';
+import { Topology } from './topology';
 
 const DAY_MS = 86_400_000;
 
 /**
  * What the manual says that an engine does, done in the plainest way and with none of the engine's code. A command
- * returns the status with which the engine must refuse it, if any. What the clock and jobs do happens in `round`.
+ * returns what the engine must answer, if that is more than 200. What the clock and jobs do happens in `round`.
  */
 export class Model {
   nowMs = 0;
+  /** It follows no jump of the wall clock. Ids, deletions and backfills expire by it. */
+  steadyMs = 0;
   table;
+  isPaused = false;
   /** The backfill that what happens just now belongs to. */
   backfill: string | undefined;
   /** When each was last heard from. */
   readonly backfills = new Map<string, number>();
-  readonly streams = new Map<string, Stream>();
-  readonly deletions = [];
-  private readonly usedKeys = new Set();
+  streams: Stream[] = [];
+  topologies: Topology[] = [];
+  private revision = 0;
+  private readonly deletions = [];
+  private readonly answersByKey = new Map();
   private readonly jobs = [];
 
+  constructor(private readonly onEffect: (effect: string) => void = () => undefined) {}
+
+  /** Tells of something that has happened, for a test that the commands are not idle. */
+  note(effect: string | false | undefined) {
+    if (effect) {
+      this.onEffect(effect);
+    }
+  }
+
+  setClocks(nowMs: number, steadyMs: number) {
+    this.note(this.revision > 0 && nowMs - steadyMs !== this.nowMs - this.steadyMs && 'the wall clock jumps');
+    Object.assign(this, { nowMs, steadyMs });
+  }
+
   get steps() {
-    return [...this.streams.values()].flatMap(({ steps }) => steps);
+    return this.streams.flatMap(({ steps }) => steps);
   }
 
   get aggregators() {
     return this.steps.filter(({ holder }) => holder);
   }
 
-  private build({ streams }) {
-    for (const { name, time, from, functions } of streams) {
-      this.streams.set(name, this.streams.get(name) ?? new Stream(this, name, time?.field));
-      this.streams.get(name).define(functions, this.streams.get(from));
+  /** Parts that keep their `uid` keep their state. */
+  private build({ streams, topologies }) {
+    const earlier = [...this.streams, ...this.topologies];
+    const find = (uid: number, parts = earlier) => parts.find((part) => part.uid === uid);
+    this.streams = [];
+    for (const each of streams) {
+      const stream = find(each.uid) ?? new Stream(this, each.uid, each.time?.field);
+      this.streams.push(stream.define(each, find(each.from, this.streams)));
     }
+    this.topologies = topologies.map((each) =>
+      (find(each.uid) ?? new Topology(this, each.uid)).define(each, find(each.stream, this.streams))
+    );
     return this;
   }
 
-  private stillHas(name: string, shape) {
-    return isDeepStrictEqual(this.aggregators.find((step) => step.name === name)?.holder.shape, shape);
+  /** False for an edit after which the manual does not say which result a leaf holds. */
+  canForesee({ draft }) {
+    const isBlocked = () => new Plan(this, new Model().build(draft)).lists.blockedBy.length > 0;
+    return this.topologies.every((topology) => {
+      const key = draft?.topologies.find(({ uid }) => uid === topology.uid)?.levels[0].key ?? topology.key;
+      return String(key.toSorted()) === String(topology.key.toSorted()) || !(topology.hasTieUnder(key) || isBlocked());
+    });
   }
 
-  define({ solution }) {
-    const draft = new Model().build(solution);
-    if (
-      this.aggregators.some(({ name, holder }) => holder.sessions.length > 0 && !draft.stillHas(name, holder.shape))
-    ) {
-      return 409;
+  define({ type, draft, rows, dryRun, allowLoss, flush }) {
+    const { lists: plan, misfits } = new Plan(this, new Model().build(draft));
+    const [isBlocked, loses] = [plan.blockedBy.length > 0 && !flush, plan.loses.length > 0 && !allowLoss];
+    if (dryRun) {
+      this.note('a dry run');
+      return { plan };
     }
-    this.build(solution).aggregators.forEach(({ holder }) => holder.edited());
+    if (isBlocked || loses) {
+      this.note(isBlocked ? 'a blocked edit is refused' : 'a lossy edit is refused');
+      return { status: 409, plan };
+    }
+    for (const step of plan.blockedBy.length > 0 ? misfits : []) {
+      [...step.holder.sessions].forEach((session) => step.holder.release(session, 'operator'));
+      step.endBatchDownstream();
+      this.note('an edit flushes');
+    }
+    this.build(draft).aggregators.forEach(({ holder }) => holder.edited());
+    this.table = rows ?? this.table;
+    this.revision += 1;
+    plan.renames.forEach(({ kind }) => this.note(plan.keeps.length > 0 && `a ${kind} is renamed`));
+    plan.loses.forEach(({ what }) => this.note(`an edit loses ${what}`));
+    this.note(rows && 'a table changes with the definition');
+    this.note(type === 'rollback' && 'a rollback');
+    return { plan };
+  }
+
+  rollback(command) {
+    return this.define(command);
+  }
+
+  pause() {
+    this.isPaused = true;
+  }
+
+  resume() {
+    this.isPaused = false;
   }
 
   upload({ rows }) {
@@ -55,32 +116,49 @@ export class Model {
   }
 
   send({ events, key, backfill }) {
-    if (this.usedKeys.has(key)) {
-      return;
+    if (this.answersByKey.has(key)) {
+      return this.answersByKey.get(key);
     }
-    this.usedKeys.add(key);
-    const main = this.streams.get('main');
+    if (this.isPaused) {
+      this.note('a paused stream refuses');
+      return { status: 503 };
+    }
+    const [main] = this.streams;
+    const request = { rejected: new Set(), duplicates: new Set() };
+    main.received += events.length;
     this.during(backfill, () => {
-      events.forEach((data) => main.receive({ data, time: main.timeField ? undefined : this.nowMs }));
+      events.forEach((data, index) =>
+        main.setOut({ data, time: main.timeField ? undefined : this.nowMs, request, index })
+      );
       main.endBatch();
     });
     if (backfill) {
-      this.backfills.set(backfill, this.nowMs);
+      this.backfills.set(backfill, this.steadyMs);
     }
+    const duplicates = [...request.duplicates].filter((index) => !request.rejected.has(index));
+    return this.answersByKey.set(key, { rejected: request.rejected.size, duplicates: duplicates.length }).get(key);
   }
 
-  resend({ stream: name, id, mended }) {
-    const stream = this.streams.get(name);
-    const chosen = stream.rejected.filter((each) => id === undefined || each.id === id);
-    stream.rejected = stream.rejected.filter((each) => !chosen.includes(each));
-    chosen.forEach((each) => stream.resend(each, mended));
-    stream.endBatch();
+  private chosen({ stream: name, id }) {
+    const stream = this.streams.find((each) => each.name === name);
+    return { stream, events: stream.waiting.filter((each) => id === undefined || each.id === id) };
+  }
+
+  resend(command) {
+    const { stream, events } = this.chosen(command);
+    // One may take the place of another before that has its turn.
+    events.forEach((event) => stream.waiting.includes(event) && event.resend(command.mended, command.fromStart));
+    this.streams[0].endBatch();
+  }
+
+  dismiss(command) {
+    this.chosen(command).events.forEach((event) => event.dismiss());
   }
 
   /** It covers the sessions that are open now. */
   act({ action, targets, timeoutAtMs, label }) {
     const chosen = this.aggregators.flatMap((step) => {
-      const target = targets.find(({ function: name }) => name === step.name);
+      const target = targets.find(({ stream, function: name }) => stream === step.stream.name && name === step.name);
       return target ? { step, target, lastId: step.holder.lastId } : [];
     });
     this.jobs.push(() => {
@@ -88,7 +166,9 @@ export class Model {
         const { holder } = step;
         const sessions = holder.sessions.filter(
           ({ id, key }) =>
-            id <= lastId && (target.numbers?.includes(id) ?? true) && (!target.group || target.group.k === key)
+            id <= lastId &&
+            (target.ids?.includes(String(id)) ?? true) &&
+            (!target.group || target.group.k === JSON.parse(key).k)
         );
         const actions = {
           timeout: (session) => (session.pin = timeoutAtMs),
@@ -98,7 +178,7 @@ export class Model {
         sessions.forEach(actions[action]);
         step.endBatchDownstream();
         if (action === 'delete') {
-          this.deletions.push({ label, step, shape: holder.shape, sessions, atMs: this.nowMs });
+          this.deletions.push({ label, step, shape: holder.shape, sessions, atMs: this.steadyMs });
         }
       }
     });
@@ -106,8 +186,9 @@ export class Model {
 
   undo({ label }) {
     const { step, shape, sessions, atMs } = this.deletions.find((each) => each.label === label);
-    if (sessions.length === 0 || this.nowMs >= atMs + DAY_MS || !this.stillHas(step.name, shape)) {
-      return 409;
+    const fits = this.steps.includes(step) && isDeepStrictEqual(step.holder.shape, shape);
+    if (sessions.length === 0 || this.steadyMs >= atMs + DAY_MS || !fits) {
+      return { status: 409 };
     }
     sessions.splice(0).forEach((session) => step.holder.bringBack(session));
     step.endBatchDownstream();
@@ -124,20 +205,21 @@ export class Model {
 
   /** One commit of the engine's own work: all that is due, and then one job. Returns whether there was any. */
   round() {
-    this.steps.forEach((step) => step.forgetOldIds());
     const due = this.aggregators.filter(({ holder }) => holder.due.length > 0);
     for (const step of due) {
       step.holder.due.forEach((session) => step.holder.expire(session));
       step.endBatchDownstream();
     }
+    this.steps.forEach(({ memory }) => memory?.forgetOld());
     for (const [backfill, heardMs] of [...this.backfills].sort()) {
-      if (heardMs + DAY_MS <= this.nowMs) {
+      if (heardMs + DAY_MS <= this.steadyMs) {
         this.backfills.set(backfill, Infinity);
         this.jobs.push(() => this.letGo(backfill, false));
       }
     }
     const job = this.jobs.shift();
     job?.();
+    this.aggregators.forEach(({ holder }) => holder.correctHold());
     return due.length > 0 || job !== undefined;
   }
 
@@ -162,19 +244,9 @@ export class Model {
     this.backfill = undefined;
   }
 
-  /** In the form of `Rig.snapshot`. */
+  /** In the form of `Observer.snapshot`. */
   snapshot() {
-    return [...this.streams.values()].map(({ name, received, rejectedByStream, results, rejected, steps }) => ({
-      name,
-      received,
-      rejectedByStream,
-      functions: steps.map(({ name, counts, holder }) => ({
-        name,
-        events: { ...counts, open: (holder?.sessions ?? []).flatMap(({ events }) => events).length },
-        sessions: (holder?.sessions ?? []).map((session) => holder.viewOf(session)),
-      })),
-      results,
-      rejected: rejected.map(({ id, function: by, item }) => ({ id, function: by, event: item.data })),
-    }));
+    const [streams, topologies] = [this.streams, this.topologies].map((parts) => parts.map((part) => part.snapshot()));
+    return { revision: this.revision, streams, topologies };
   }
 }

@@ -1,4 +1,4 @@
-import { Holder } from './holder';
+import { Holder, lastOf } from './holder';
 import { amountOf, exactSum } from './measures';
 
 /** Does by hand what the script in `definitions.ts` does. */
@@ -8,7 +8,7 @@ export class Script extends Holder {
   }
 
   get shape() {
-    return this.groupBy;
+    return this.groupBy.toSorted();
   }
 
   endOf({ timeout = Infinity }) {
@@ -30,10 +30,13 @@ export class Script extends Holder {
     if (item.data.u === 'z') {
       this.close(session, 'deleted');
     } else if (session.events.length >= 4) {
-      this.release(session, 'script');
+      this.release(session, 'script', item.time);
     } else if (item.data.u === 'y') {
       session.pushed = (session.pushed ?? 0) + 1;
-      this.emitResult(session, this.dataOf(session), 'script', `${session.id}-${session.pushed}`);
+      this.emitResult(session, this.dataOf(session), 'script', {
+        id: `${session.id}-${session.pushed}`,
+        time: item.time,
+      });
     } else {
       session.timeout = this.world.nowMs + 15_000;
     }
@@ -48,9 +51,10 @@ export class Script extends Holder {
     }
   }
 
-  release(session, reason: string) {
+  release(session, reason: string, time = lastOf(session)) {
     this.close(session, 'released');
-    this.emitResult(session, this.dataOf(session), reason);
+    const error = reason !== 'script' && session.events.length === 3 && 'stuck';
+    this.emitResult(session, this.dataOf(session), reason, { time, error });
   }
 
   contentsOf(session) {

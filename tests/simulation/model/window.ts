@@ -1,4 +1,5 @@
 import { Holder, firstOf } from './holder';
+import { withTodaysNames } from './names';
 
 export class Window extends Holder {
   /** The timeout that the buffers of each time window share, by its start. It never moves earlier. */
@@ -10,7 +11,7 @@ export class Window extends Holder {
 
   get shape() {
     const { type, size, partitionBy, distinctBy } = this.settings;
-    return [type, size, partitionBy, distinctBy];
+    return [type, size, partitionBy.toSorted(), distinctBy];
   }
 
   get periodMs() {
@@ -46,7 +47,7 @@ export class Window extends Holder {
   take(item) {
     const { type, size, delaySize, distinctBy } = this.settings;
     const session = this.takerFor(this.keyOf(item.data), item.time) ?? this.open(item, type === 'time');
-    if (distinctBy && item.data.u !== undefined && session.events.some(({ data }) => data.u === item.data.u)) {
+    if (distinctBy && (item.data.u ?? null) !== null && session.events.some(({ data }) => data.u === item.data.u)) {
       return 'duplicate';
     }
     this.add(session, item);
@@ -72,10 +73,13 @@ export class Window extends Holder {
 
   release(session, reason: string) {
     this.close(session, 'released');
+    const items = session.events.map((item) => withTodaysNames(item, this.step.upstream));
     if (this.step.isLast) {
-      return this.emitResult(session, { events: session.events.map(({ data }) => data) }, reason);
+      return this.emitResult(session, { events: items.map(({ data }) => data) }, reason);
     }
-    session.events.forEach(({ data, time, lateFrom }) => this.step.emit({ data, time, lateFrom }));
+    items.forEach(({ data, time, lateFrom, names, claims, only }) =>
+      this.step.emit({ data, time, lateFrom, names, claims, only })
+    );
     this.step.endBatchDownstream();
   }
 
