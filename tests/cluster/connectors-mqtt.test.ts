@@ -228,12 +228,16 @@ test('an edited topic ends the old subscription, and a removed input its session
   expect([await received(engine), await engine.results()]).toEqual([2, [{ value: 2 }, { value: 4 }]]);
 });
 
-test('a renamed stream and input keep their session, with the messages that wait in it', async () => {
+test('a renamed stream and input keep their session, whose waiting messages no edit drops unasked', async () => {
   const peer = await startPeer();
   const engine = await TestEngine.running([], reading('kept'));
   await settled(engine, 'in');
   await engine.ok('POST', `${S}/streams/s/pause`);
   await peer.publish('kept', '1');
+  await statusOnce(engine, 'in', ({ lag }) => lag === 1);
+  expect((await engine.call('PUT', S, solutionOf([]))).body.plan.loses).toMatchObject([
+    { what: 'waitingMessages', of: 's/in', count: 1 },
+  ]);
   await engine.ok('PUT', S, solutionOf([], { name: 'plant', ...reading('kept') }));
   await engine.ok('PUT', S, solutionOf([], { name: 'plant', inputs: [connector('pumps', 'kept')] }));
   await peer.publish('kept', '2');

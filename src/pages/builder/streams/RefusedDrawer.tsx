@@ -23,7 +23,7 @@ const nameOf = ({ id }: RefusedResult): string => `result ${id}`;
 const COLUMNS: Array<Column<RefusedResult>> = [
   { id: 'refusedAt', header: 'Refused', cell: ({ refusedAt }) => <Timestamp time={refusedAt} /> },
   { id: 'reason', header: 'Reason', cell: ({ reason }) => reason },
-  { id: 'result', header: 'Result', cell: ({ result }) => <Value value={result} width={320} /> },
+  { id: 'result', header: 'Result', cell: ({ result }) => <Value value={result} width={220} /> },
 ];
 
 /** The results that an output has set aside. */
