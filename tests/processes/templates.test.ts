@@ -18,6 +18,11 @@ const EXPECTED = {
   network: [{ level: 'network', kpis: { endpoints: 5, offline: 1, availability: 80, latencyMs: 30 } }],
 };
 
+const DROPPED = {
+  billing: 'Dropped 1 duplicate in usage/once\n',
+  sensors: 'Filtered out 1 event in readings/plausible\n',
+};
+
 test.each(Object.entries(TEMPLATES))('the %s template gives results with its sample', async (name, template) => {
   const { yaml, sample, tables = {} } = template;
   const cwd = tempFolder({ 'solution.yaml': yaml, 'sample.csv': sample, ...tables });
@@ -26,9 +31,6 @@ test.each(Object.entries(TEMPLATES))('the %s template gives results with its sam
 
   const { code, stdout, stderr } = await weir(['run', 'solution.yaml', 'sample.csv', ...options, ...kpis], { cwd });
 
-  expect({ code, stderr }).toEqual({
-    code: 0,
-    stderr: name === 'billing' ? expect.stringMatching(/^Dropped 1 duplicate in \S+\n$/) : '',
-  });
+  expect({ code, stderr }).toEqual({ code: 0, stderr: DROPPED[name] ?? '' });
   expect(jsonLines(stdout).filter(({ level = 'network' }) => level === 'network')).toMatchObject(EXPECTED[name]);
 });
