@@ -38,7 +38,7 @@ export interface EditRequest extends ReadDefinition, Consent {
   restores?: SolutionRecord;
 }
 
-export interface EditOutcome {
+interface EditOutcome {
   plan: EditPlan;
   /** After a dry run, as it would be. */
   summary: SolutionSummary;
