@@ -11,7 +11,7 @@ import { placementOf } from '../sessions/placement';
 import { type Codec, Intake, type Session } from '../sessions/session';
 import { SpanRules } from '../sessions/span-rules';
 import { Waiting } from '../sessions/waiting';
-import { renamesBetween, withoutFields } from '../streams/current-names';
+import { renamedValuesOf, renamesBetween } from '../streams/current-names';
 import { type TimedItem, type Turn, timedItem } from '../streams/item';
 import { msToNanos } from '../time/instant';
 import { periodsOf } from '../time/periods';
@@ -86,7 +86,8 @@ export class Aggregate extends Aggregator<States> {
         ? undefined
         : within(['close', 'when'], () => new CloseCondition(when, this.measures, this.grouping, setup.isMissing));
     const formerNames = identities.map(({ name, formerNames = [] }) => [name, formerNames] as const);
-    this.downstream = { onEventTime: true, hasMeta: true, renamedValues: withoutFields(new Map(formerNames)) };
+    const renamedValues = renamedValuesOf(new Map(formerNames), setup.identityOf().retiredNames ?? [], groupBy);
+    this.downstream = { onEventTime: true, hasMeta: true, renamedValues };
     this.codec = statesCodec(this.measures);
     this.reads = [...groupBy, ...this.measures.fields, ...(this.when?.eventFields ?? [])];
     this.recipe = { groupBy, values, ids, missing: setup.stream.missing, steps: [] };

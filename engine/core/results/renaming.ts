@@ -12,8 +12,8 @@ function recipeWith(recipe: Recipe, renamed: RenamedValues): Recipe {
   renamedRecipes.set(renamed, recipes);
   let current = recipes.get(recipe);
   if (!current) {
-    const isCurrent = [...renamed.keys()].every((name) => Object.hasOwn(recipe.values, name));
-    current = isCurrent ? recipe : { ...recipe, renamed: [...renamed] };
+    const sample = Object.fromEntries(Object.keys(recipe.values).map((name) => [name, null]));
+    current = withCurrentNames(sample, renamed) === sample ? recipe : { ...recipe, renamed: [...renamed] };
     recipes.set(recipe, current);
   }
   return current;

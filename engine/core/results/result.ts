@@ -1,5 +1,6 @@
 import type { ValuesDefinition } from '../../model/definition/values';
 import type { Stored } from '../stored';
+import type { FormerName } from '../streams/current-names';
 import type { Fields } from '../values/value';
 
 export type RecipeStep = { map: Record<string, string | null>; missing: readonly string[] } | 'lookup';
@@ -16,7 +17,7 @@ export interface Recipe {
   /** The aggregate has no period. Its results bring their states only as far as the topologies, and are never parts of a whole. */
   ofSessions?: true;
   /** Set on reading, if values have been renamed since: each current name with its former ones. */
-  renamed?: ReadonlyArray<readonly [name: string, former: readonly string[]]> | undefined;
+  renamed?: ReadonlyArray<readonly [name: string, former: readonly FormerName[]]> | undefined;
 }
 
 /** What lets a result be combined with others of its group and period. */

@@ -4,6 +4,8 @@ export interface Identity {
   id: string;
   /** Oldest first. */
   formerNames?: readonly string[] | undefined;
+  /** The names that its removed values have had. */
+  retiredNames?: readonly string[] | undefined;
   /** Its `groupBy`, `partitionBy` or `by`, in the order in which its stored keys list them. */
   keyOrder?: readonly string[] | undefined;
 }

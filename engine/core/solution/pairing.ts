@@ -68,8 +68,12 @@ export function pairUp<Part extends Named>(
   };
 
   after.forEach((part) => pair(part, known(part)));
-  // Once a part has its new name, its `renamedFrom` says nothing more, so it can stay in the text.
-  repeat(() => unpaired().forEach((part) => goneNamed(part.name) ?? pair(part, goneNamed(part.renamedFrom))));
+  // A `renamedFrom` can stay in the text. It takes another's name only if it is new, and its old name is given up.
+  const isNew = ({ name, renamedFrom }: Part): boolean =>
+    renamedFrom !== undefined && before.find((old) => old.name === name)?.renamedFrom !== renamedFrom;
+  const isRenamed = (part: Part): boolean =>
+    !goneNamed(part.name) || (isNew(part) && after.every((other) => other.name !== part.renamedFrom || isNew(other)));
+  repeat(() => unpaired().forEach((part) => isRenamed(part) && pair(part, goneNamed(part.renamedFrom))));
   unpaired().forEach((part) => pair(part, goneNamed(part.name)));
   repeat(() => {
     const olds = bySettings(gone, (old) => carried?.(old, pairs) ?? old);

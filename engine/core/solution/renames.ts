@@ -1,4 +1,5 @@
 import type { Rename } from '../../model/api/edits';
+import { Problem } from '../../model/api/problem';
 import { type FunctionDefinition, kindOf } from '../../model/definition/functions';
 import type { SolutionDefinition } from '../../model/definition/solution';
 import type { StreamDefinition } from '../../model/definition/stream';
@@ -38,6 +39,21 @@ function keyFieldsOf({ aggregate, window, script, deduplicate }: FunctionDefinit
 
 function valuesOf({ aggregate }: FunctionDefinition): Named[] {
   return Object.entries(aggregate?.values ?? {}).map(([name, value]) => ({ ...value, name }));
+}
+
+/** A stored result tells its age by a name that it lacks, and after a swap it lacks none. */
+function refuseSwap(aggregate: PartPath, formerNames: Map<string, readonly string[]>): void {
+  for (let size = Infinity; formerNames.size < size;) {
+    size = formerNames.size;
+    formerNames.forEach((former, name) => former.some((old) => formerNames.has(old)) || formerNames.delete(name));
+  }
+  if (formerNames.size > 0) {
+    const names = [...formerNames.keys()].map((name) => `"${name}"`).join(' and ');
+    throw new Problem(
+      409,
+      `The values ${names} of ${aggregate.join('/')} would have swapped their names, and earlier results could not be told from later ones. Give one of them a new name.`
+    );
+  }
 }
 
 class Tracer implements Succession {
@@ -81,13 +97,28 @@ class Tracer implements Succession {
         [stream.name, each.name],
       ];
       const fields = keyFieldsOf(each);
-      const keyOrder = identityIn(this.earlier.lineage, places[0]).keyOrder ?? keyFieldsOf(before);
+      const { keyOrder = keyFieldsOf(before), retiredNames = [] } = identityIn(this.earlier.lineage, places[0]);
       const hasSameFields = fields.length === keyOrder.length && fields.every((field) => keyOrder.includes(field));
       if (hasSameFields && fields.some((field, index) => field !== keyOrder[index])) {
-        this.lineage[lineageKey(places[1])] = { ...identityIn(this.lineage, places[1]), keyOrder };
+        this.amend(places[1], { keyOrder });
       }
-      this.trace('value', places, valuesOf(before), valuesOf(each), { isOrdered: true });
+
+      const values = valuesOf(before);
+      const kept = new Set(this.trace('value', places, values, valuesOf(each), { isOrdered: true }).values());
+      const formerOf = (name: string): readonly string[] =>
+        identityIn(this.lineage, [...places[1], name]).formerNames ?? [];
+      refuseSwap(places[1], new Map(valuesOf(each).map(({ name }) => [name, formerOf(name)])));
+      const retired = values
+        .filter((value) => !kept.has(value))
+        .flatMap(({ name }) => [name, ...(identityIn(this.earlier.lineage, [...places[0], name]).formerNames ?? [])]);
+      if (retiredNames.length + retired.length > 0) {
+        this.amend(places[1], { retiredNames: [...new Set([...retiredNames, ...retired])] });
+      }
     }
+  }
+
+  private amend(path: PartPath, change: Partial<Identity>): void {
+    this.lineage[lineageKey(path)] = { ...identityIn(this.lineage, path), ...change };
   }
 
   private traceTopology(old: TopologyDefinition, topology: TopologyDefinition): void {

@@ -83,6 +83,32 @@ describe('a renamed value', () => {
     expect(await engine.results('combine=true')).toMatchObject([{ a: null, b: 30, c: 2 }]);
   });
 
+  test.each([[{}], [{ period: 'day' }]])('replaces a removed one whose name it takes: %j', async (settings) => {
+    const engine = await TestEngine.running([aggregate({ cost: { op: 'count' }, better: SUM }, settings)]);
+    await engine.send({ k: 'A', v: 10 });
+    await engine.act('flush');
+    await engine.send({ k: 'A', v: 20 });
+    const edited = solutionOf([aggregate({ cost: { ...SUM, renamedFrom: 'better' } }, settings)]);
+    expect((await planOf(engine, edited)).loses).toMatchObject([{ of: 's/f/cost' }]);
+    await engine.ok('PUT', `${S}?allowLoss=true`, edited);
+    await engine.act('flush');
+    expect((await engine.results()).map(({ meta, ...rest }) => rest)).toEqual([
+      { k: 'A', cost: 10 },
+      { k: 'A', cost: 20 },
+    ]);
+    expect(await queried(engine, { queryType: 'resultValues', mode: 'total' })).toEqual([30]);
+  });
+
+  test('cannot swap names with another, at once or in steps', async () => {
+    const engine = await TestEngine.running([aggregate({ a: SUM, b: { op: 'count' } })]);
+    const save = (values) => engine.call('PUT', S, solutionOf([aggregate(values)]));
+    const refusal = { status: 409, text: expect.stringContaining('swapped their names') };
+    const a = { op: 'count', renamedFrom: 'b' };
+    expect(await save({ a, b: { ...SUM, renamedFrom: 'a' } })).toMatchObject(refusal);
+    expect((await save({ a, x: { ...SUM, renamedFrom: 'a' } })).status).toBe(200);
+    expect(await save({ a, b: SUM })).toMatchObject(refusal);
+  });
+
   test('goes on in the open sessions of a later aggregate, whose field follows it', async () => {
     const chain = (name) => [
       { name: 'each', ...aggregate({ [name]: SUM }, { close: { count: 1 } }) },
@@ -237,6 +263,16 @@ describe('a renamed stream', () => {
     await send(engine, 'raw', 'one', { v: 7 });
     expect(await engine.results('', 'raw')).toMatchObject([{ v: 7 }]);
     expect(await engine.results('', 'usage')).toMatchObject([{ v: 5 }]);
+  });
+
+  test('can swap names with another, once', async () => {
+    const engine = await filled();
+    const swapped = streams('sums', 'raw', { renamedFrom: 'raw' });
+    Object.assign(swapped.streams[1], { renamedFrom: 'sums' });
+    for (const description of ['swapped', 'the same']) {
+      await engine.ok('PUT', S, { ...swapped, description });
+      expect(await engine.results('', 'sums')).toMatchObject([{ v: 5 }]);
+    }
   });
 
   test('needs renamedFrom if more changes at once', async () => {
