@@ -102,7 +102,8 @@ export function useSaving(solution: string, onSaved: () => void): Saving {
         onSaved();
       }
     },
-    onError: ({ status }) => (status === CONFLICT ? refresh() : undefined),
+    // Someone else may have saved, or this save may have gone through and only its answer been lost.
+    onError: () => refresh(),
   });
   const plan = isPending ? variables.shown : data;
 
