@@ -1,4 +1,4 @@
-import { Badge, Button, Drawer, Stack } from '@grafana/ui';
+import { Button, Drawer, Stack, Text } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { PastDefinition } from '../../../../engine/model/api/edits';
@@ -29,7 +29,7 @@ export function HistoryDrawer({ solution, onChoose, onClose }: Props): ReactElem
       narrow: true,
       cell: ({ revision }) =>
         revision === solution.revision ? (
-          <Badge color="darkgrey" text="Current" />
+          <Text color="secondary">Current</Text>
         ) : (
           <Button
             size="sm"
