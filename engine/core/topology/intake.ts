@@ -61,6 +61,11 @@ export class Intake {
     let row: Row = { json: stringifyJson(data), time, seenAtMs: steadyMs, source };
 
     const leading = table.get(key);
+    if (!source && leading && this.wouldOustGroups(key, leading, result.time, data)) {
+      throw new Rejection(
+        `a mended result cannot be combined with the other groups of its ${rules.part}; send its events again instead`
+      );
+    }
     const joins = leading !== undefined && this.belongTogether(leading, row);
     const held = joins ? this.rowOfGroup(key, groupIdOf(row)) : leading;
     if (held && joins && source && !isOfSession(row)) {
@@ -73,11 +78,6 @@ export class Intake {
     }
     if (!held && table.size >= MAX_ROWS) {
       throw new Rejection(`a level holds at most ${MAX_ROWS.toLocaleString('en')} leaves, nodes or groups`);
-    }
-    if (!source && leading && this.wouldOustGroups(key, leading, result.time, data)) {
-      throw new Rejection(
-        `a mended result cannot be combined with the other groups of its ${rules.part}; send its events again instead`
-      );
     }
     rules.check(key, data);
     rules.checkLinks?.(table, key, data);

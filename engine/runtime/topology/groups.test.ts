@@ -166,6 +166,15 @@ test('a mended result, which has no states, is rejected again and does not oust 
   expect(await totalOf(engine)).toBe(20);
 });
 
+test('so is a mended session that began before those of the other groups', async () => {
+  const engine = await start({ aggregate: { period: undefined } });
+  await release(engine, 30, { host: null, port: 1, v: 1 });
+  await release(engine, 10, ...tens(2));
+  const [{ id, event }] = await engine.items('/streams/s/rejected');
+  const mend = { ids: [id], event: { ...event, host: 'a' } };
+  expect(await engine.ok('POST', `${S}/streams/s/rejected/resend`, mend)).toMatchObject({ accepted: 0, rejected: 1 });
+});
+
 test('after a move to another aggregate of the same events, its results replace the leaf', async () => {
   const again = { groupBy: 'host', period: 'hour', values: { sum: { op: 'sum', field: 'sum' } } };
   const streams = [{ name: 'hosts', from: 's', functions: [{ name: 'f', aggregate: again }] }];
