@@ -15,7 +15,7 @@ const WEIGHTS = {
   mend: 6,
   dismiss: 2,
   define: 26,
-  rollback: 3,
+  rollback: 4,
   pause: 1,
   upload: 2,
   endBackfill: 3,
@@ -177,7 +177,8 @@ export class Commands {
   }
 
   private async rollback() {
-    const { revision, updatedBy } = this.random.pick(await this.rig.history());
+    const [inForce, ...replaced] = await this.rig.history();
+    const { revision, updatedBy } = this.random.pick(replaced) ?? inForce;
     const [earlier, { draft: current }] = [this.drafts.get(updatedBy), this.current];
     const draft = earlier.description !== current.description && restored(earlier, current, this.random);
     // A value that comes back is the one that deleted sessions know, which the model cannot tell.

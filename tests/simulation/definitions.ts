@@ -154,7 +154,7 @@ export function definitionOf(draft) {
     if (key === 'values') {
       return Object.fromEntries(value.map(({ name, ...settings }) => [name, settings]));
     }
-    return key === 'uid' || key === 'isRestored' ? undefined : value;
+    return ['uid', 'isRestored', 'sharesName'].includes(key) ? undefined : value;
   };
   return JSON.parse(JSON.stringify({ name: SOLUTION, ...draft }, written));
 }

@@ -74,8 +74,10 @@ class Editor {
     Object.assign(part, { name: identity(random, kind).name, renamedFrom: way === 'plain' ? undefined : former });
     if (way === 'changed') {
       this.changeWithin(kind, part);
-    } else if (way === 'succeeded' && kind !== 'level') {
-      this.add(siblings, this.newPart(kind), former);
+    } else if (way === 'succeeded' && kind !== 'level' && !part.sharesName) {
+      // Stored results tell values apart by name alone, which fails if a third takes the name or one of the two goes.
+      part.sharesName = kind === 'value';
+      this.add(siblings, { ...this.newPart(kind), sharesName: part.sharesName }, former);
     }
   }
 
@@ -85,6 +87,16 @@ class Editor {
     const { siblings = [] } = this.pick(kind);
     for (const part of siblings.filter(({ name, isRestored }) => name !== 'v' && !isRestored)) {
       Object.assign(part, { name: identity(this.random, kind).name, renamedFrom: undefined });
+    }
+  }
+
+  swapNames() {
+    const isFresh = ({ renamedFrom }) => !renamedFrom;
+    const { part, siblings = [] } = this.pick(this.random.pick(['stream', 'function']), isFresh);
+    const other = siblings.find((each) => each !== part && isFresh(each));
+    if (other) {
+      Object.assign(part, { name: other.name, renamedFrom: part.name });
+      Object.assign(other, { name: part.renamedFrom, renamedFrom: other.name });
     }
   }
 
@@ -132,7 +144,7 @@ class Editor {
   }
 
   removeValue() {
-    const { part, siblings } = this.pick('value');
+    const { part, siblings } = this.pick('value', ({ sharesName }) => !sharesName);
     siblings?.splice(siblings.indexOf(part), 1);
   }
 
@@ -165,6 +177,7 @@ class Editor {
 const WEIGHTS = {
   rename: 11,
   renameSiblings: 4,
+  swapNames: 1,
   reorder: 2,
   change: 6,
   addFunction: 3,
@@ -206,8 +219,9 @@ export function restored(earlier, current, random: Random) {
   }
   for (const part of returning) {
     const uid = random.below(1e9);
-    copy.streams.filter(({ from }) => from === part.uid).forEach((branch) => (branch.from = uid));
-    copy.topologies.filter(({ stream }) => stream === part.uid).forEach((reader) => (reader.stream = uid));
+    for (const other of listsOf(copy).flatMap(({ parts }) => parts)) {
+      ['from', 'stream', 'field'].filter((key) => other[key] === part.uid).forEach((key) => (other[key] = uid));
+    }
     Object.assign(part, { uid, isRestored: true });
   }
   return copy;

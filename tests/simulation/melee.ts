@@ -50,6 +50,7 @@ export async function runMelee(rig: Rig, random: Random, commands: Commands, not
     const { main: stream } = await rig.summary();
     await rig.resume({ stream });
     for (const { command, status } of answered) {
+      note({ effect: status === 200 && !command.dryRun && `${command.mended ? 'mend' : command.type} between slices` });
       if (command.type === 'send') {
         const last = status === 200 ? { status } : await answerOf(rig, { ...command, stream });
         assert.equal(last.status, 200, 'a retry was refused');

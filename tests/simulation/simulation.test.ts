@@ -1,10 +1,20 @@
 import { plain } from './observer';
 import { simulate } from './simulate';
 
-/** What the model has seen take effect, so that a change to the commands cannot leave a kind of them idle. */
+/** Each of these meets a fault that the simulation once found. A change to the commands changes what a seed does. */
+const TELLING_SEEDS = {
+  25: 'the count of seen ids after a mend in a branch',
+  75: 'a value that takes the name of a removed one',
+  79: 'an undo after a rename',
+  107: 'a rejected event, and a new function with the name of a removed one',
+  131: "a mended result that began before its leaf's other groups",
+};
+
+/** What has been seen to take effect, so that a change to the commands cannot leave a kind of them idle. */
 const EFFECTS = [
   ...['stream', 'function', 'value', 'topology', 'level', 'kpi'].map((kind) => `a ${kind} is renamed`),
   ...['openValues', 'seenIds', 'leaves', 'results'].map((what) => `an edit loses ${what}`),
+  ...['define', 'rollback', 'pause', 'resend', 'mend', 'dismiss'].map((command) => `${command} between slices`),
   'a key is reordered',
   'an added value is null',
   'a lossy edit is refused',
@@ -35,6 +45,10 @@ it('agrees with the naive model through failing commits, restarts, edits, mends,
   const effects = new Set();
   await simulate(1001, 25, ({ effect }) => effect && effects.add(effect));
   expect([...effects]).toEqual(expect.arrayContaining(EFFECTS));
+});
+
+it.each(Object.entries(TELLING_SEEDS))('passes seed %s: %s', async (seed) => {
+  await expect(simulate(Number(seed), 1)).resolves.toBeUndefined();
 });
 
 it('takes the same steps on every run of a seed', async () => {

@@ -141,18 +141,18 @@ export class Model {
 
   private chosen({ stream: name, id }) {
     const stream = this.streams.find((each) => each.name === name);
-    return { stream, events: stream.waiting.filter((each) => id === undefined || each.id === id) };
+    return stream.waiting.filter((each) => id === undefined || each.id === id);
   }
 
   resend(command) {
-    const { stream, events } = this.chosen(command);
-    // One may take the place of another before that has its turn.
-    events.forEach((event) => stream.waiting.includes(event) && event.resend(command.mended, command.fromStart));
+    const events = this.chosen(command);
+    events.forEach((event) => (event.isChosen = true));
+    events.forEach((event) => event.resend(command.mended, command.fromStart));
     this.streams[0].endBatch();
   }
 
   dismiss(command) {
-    this.chosen(command).events.forEach((event) => event.dismiss());
+    this.chosen(command).forEach((event) => event.dismiss());
   }
 
   /** It covers the sessions that are open now. */

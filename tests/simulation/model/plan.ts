@@ -73,7 +73,8 @@ export class Plan {
     const { kept, lost } = heir ? topology.leavesUnder(heir.key) : { kept: 0, lost: topology.leaves.length };
     this.add('keeps', 'leaves', [after?.name, after?.levels[0].name], kept);
     this.add('loses', 'leaves', [before.name, before.levels[0].name], lost);
-    if (lost === 0 && String(topology.key.toSorted()) !== String(heir?.key.toSorted())) {
+    // What a flush brings may lack a field that the key gains.
+    if (lost === 0 && !heir?.key.every((field) => topology.key.includes(field))) {
       this.add('loses', 'leaves', [before.name], this.flushed.get(topology.source));
     }
   }

@@ -14,7 +14,11 @@ export class RejectedEvent {
   /** Where it has not counted. */
   readonly places;
   /** Its id at each `deduplicate` that it has passed, and at the one ahead, if that can be told. */
-  readonly claims;
+  claims;
+  /** It is among those that are being re-sent, and has yet to have its turn. */
+  isChosen = false;
+  /** The claims that another of those has taken over meanwhile. */
+  private readonly overtaken = [];
   private readonly passed;
   private readonly rejecterName: string | null;
 
@@ -66,7 +70,8 @@ export class RejectedEvent {
   }
 
   private get asStarted() {
-    return namedAt(this.item.start.item, this.start.stream, this.start.index);
+    const { item } = this.item.start;
+    return item.data === this.item.data ? this.asReached : namedAt(item, this.start.stream, this.start.index);
   }
 
   private get asReached() {
@@ -130,6 +135,11 @@ export class RejectedEvent {
 
   /** A later copy, which this `deduplicate` has seen, takes its place. */
   settle(memory) {
+    if (this.isChosen) {
+      this.overtaken.push(...this.claims.filter((claim) => claim.memory === memory));
+      this.claims = this.claims.filter((claim) => claim.memory !== memory);
+      return;
+    }
     this.leave();
     this.uncount();
     this.countAsCopy();
@@ -147,6 +157,7 @@ export class RejectedEvent {
 
   resend(mended, fromStart = false) {
     this.leave();
+    this.isChosen = false;
     if (this.places.every(({ isRemoved }) => isRemoved)) {
       return this.append();
     }
@@ -161,9 +172,24 @@ export class RejectedEvent {
     }
   }
 
+  /** Of two with one id that are re-sent together, the second is a copy, unless it meets the `deduplicate` again. */
+  private dropsOutAsCopy(repeated = []) {
+    const isCopy = this.overtaken.some(
+      ({ memory, isAhead }) => !isAhead && repeated.every((step) => step.memory !== memory)
+    );
+    if (isCopy) {
+      this.countAsCopy();
+      this.free(this.liveClaims);
+    }
+    return isCopy;
+  }
+
   private resume() {
     const { stream } = this;
     this.uncount();
+    if (this.dropsOutAsCopy()) {
+      return;
+    }
     for (const { memory, id, isAhead } of this.liveClaims) {
       isAhead ? memory.keepOpen(id) : memory.see(id);
     }
@@ -182,6 +208,9 @@ export class RejectedEvent {
     this.uncount();
     repeated.forEach((step) => step.uncount('passed'));
     this.stream.line.slice(top.line.length).forEach((branch) => (branch.received -= 1));
+    if (this.dropsOutAsCopy(repeated)) {
+      return;
+    }
 
     const claims = [];
     for (const [place, claim] of this.liveClaims.entries()) {
