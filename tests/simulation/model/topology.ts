@@ -134,7 +134,9 @@ export class Topology {
     // An edit has changed the meaning: it added or removed a map between the parts of a leaf, or took the value away.
     const isMixed = leaves.some((leaf) => new Set(leaf.map(({ part }) => part?.doublings)).size > 1);
     const isGiven = field === 'v' || this.source.output.feeder?.settings.values?.some(({ uid }) => uid === field);
-    const amounts = leaves.flatMap((leaf) => measure('sum', amountsIn(leaf)) ?? []);
+    // A count is null only where it was added to an open session, and then so is that of the whole leaf.
+    const isWhole = (leaf) => field === 'v' || amountsIn(leaf).length === leaf.length;
+    const amounts = leaves.filter(isWhole).flatMap((leaf) => measure('sum', amountsIn(leaf)) ?? []);
     return isMixed || !isGiven || !leaves.flat().every(nameIn) ? UNKNOWN : measure(op, amounts);
   }
 
