@@ -1,5 +1,5 @@
 import type { LoadedResult } from '../core/results/storage';
-import { type RenamedValues, withCurrentNames } from '../core/streams/current-names';
+import type { RenamedValues } from '../core/streams/renamed-values';
 import { isFields } from '../core/values/fields';
 import { parseJson, stringifyJson } from '../core/values/json';
 import type { Fields, Value } from '../core/values/value';
@@ -18,7 +18,7 @@ export interface Owed extends Delivery {
 
 /** A result that no aggregator made gets `spareId`. An id of the event's own need not be unique, so it moves aside. */
 export function deliveryOf(result: LoadedResult, spareId: string, renamed: RenamedValues): Delivery {
-  const data = withCurrentNames(result.data, renamed);
+  const data = renamed.apply(result.data);
   const own = isFields(data.meta) ? data.meta : undefined;
   if (typeof own?.id === 'string' && typeof own.function === 'string' && typeof own.firstEventAt === 'string') {
     return { id: own.id, data, json: data === result.data ? result.json : stringifyJson(data) };
@@ -30,7 +30,7 @@ export function deliveryOf(result: LoadedResult, spareId: string, renamed: Renam
 
 /** `json` is that of an earlier delivery, and so has its id. */
 export function redeliveryOf(json: string, renamed: RenamedValues): Delivery {
-  const data = withCurrentNames(parseJson(json) as Fields, renamed);
+  const data = renamed.apply(parseJson(json) as Fields);
   return { id: (data.meta as Fields).id as string, data, json: stringifyJson(data) };
 }
 

@@ -1,5 +1,4 @@
 import { timestampOf } from '../core/sessions/views';
-import { withCurrentNames } from '../core/streams/current-names';
 import { parseJson } from '../core/values/json';
 import type { Fields } from '../core/values/value';
 import type { RefusedResult } from '../model/api/connectors';
@@ -60,7 +59,7 @@ export async function* readRefused(
   for await (const { last, fromMs, content } of blocks) {
     if (content) {
       const [json, reason] = content;
-      const result = withCurrentNames(parseJson(json) as Fields, stream.output.renamedValues);
+      const result = stream.output.renamedValues.apply(parseJson(json) as Fields);
       yield { id: last, refusedAt: timestampOf(fromMs), reason, result };
     }
   }

@@ -63,7 +63,7 @@ export class StoredResults {
       bounded
     )) {
       const stored = unpackResults(content);
-      const results = renamedValues.size > 0 ? stored.map((result) => renamedResult(result, renamedValues)) : stored;
+      const results = renamedValues.isEmpty ? stored : stored.map((result) => renamedResult(result, renamedValues));
       yield { first, results };
       if ((sinceTurn += count + 10) >= RESULTS_PER_TURN) {
         sinceTurn = 0;

@@ -66,7 +66,10 @@ test('an Admin connects a stream, and watches its connectors fail and recover @p
 
   status = 400;
   await api.send('plant', 'readings', [{ value: 3 }, { value: 4 }]);
-  await rows.last().getByRole('button', { name: /2 refused results/ }).click();
+  await rows
+    .last()
+    .getByRole('button', { name: /2 refused results/ })
+    .click();
   const refused = rowsOf(page, 'Refused results');
   await expect(refused).toHaveText([/answered 400.*"value": ?4/, /answered 400.*"value": ?3/]);
   await checkView('refused', refused);

@@ -34,8 +34,8 @@ const FAULTS = [
   {
     name: 'A renamed part starts empty, since it gets a new id',
     file: 'engine/core/solution/renames.ts',
-    right: '{ id, formerNames: former }',
-    wrong: '{ id: former.length > 0 ? name : id, formerNames: former }',
+    right: 'const id = old ? identityOf(old).id',
+    wrong: 'const id = old?.name === name ? identityOf(old).id',
   },
   {
     name: "A producer's corrected retry is dropped as a copy of the event that was rejected",

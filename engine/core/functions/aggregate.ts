@@ -11,7 +11,7 @@ import { placementOf } from '../sessions/placement';
 import { type Codec, Intake, type Session } from '../sessions/session';
 import { SpanRules } from '../sessions/span-rules';
 import { Waiting } from '../sessions/waiting';
-import { renamedValuesOf, renamesBetween } from '../streams/current-names';
+import { RenamedValues } from '../streams/renamed-values';
 import { type TimedItem, type Turn, timedItem } from '../streams/item';
 import { msToNanos } from '../time/instant';
 import { periodsOf } from '../time/periods';
@@ -77,16 +77,14 @@ export class Aggregate extends Aggregator<States> {
     const { values, close } = definition;
     const { when } = close;
     const onArrival = !setup.upstream.onEventTime;
-    const identities = Object.keys(values).map((name) => ({ name, ...setup.identityOf(name) }));
-    const renamed = identities.filter(({ name, id }) => name !== id);
-    const ids = renamed.length > 0 ? Object.fromEntries(renamed.map(({ name, id }) => [name, id])) : undefined;
+    const layout = Object.keys(values).map((name) => [name, setup.identityOf(name).id] as const);
+    const ids = layout.some(([name, id]) => name !== id) ? Object.fromEntries(layout) : undefined;
     this.measures = within(['values'], () => new Measures(values, setup.isMissing, { ids, onArrival }));
     this.when =
       when === undefined
         ? undefined
         : within(['close', 'when'], () => new CloseCondition(when, this.measures, this.grouping, setup.isMissing));
-    const formerNames = identities.map(({ name, formerNames = [] }) => [name, formerNames] as const);
-    const renamedValues = renamedValuesOf(new Map(formerNames), setup.identityOf().retiredNames ?? [], groupBy);
+    const renamedValues = new RenamedValues(layout, setup.identityOf().layouts ?? [], groupBy);
     this.downstream = { onEventTime: true, hasMeta: true, renamedValues };
     this.codec = statesCodec(this.measures);
     this.reads = [...groupBy, ...this.measures.fields, ...(this.when?.eventFields ?? [])];
@@ -209,7 +207,7 @@ export class Aggregate extends Aggregator<States> {
 
   /** A value also goes on if what it reads has only followed the rename of an earlier aggregate's value. */
   private continuityFrom(previous: this): typeof continues {
-    const renames = renamesBetween(previous.setup.upstream.renamedValues, this.setup.upstream.renamedValues);
+    const renames = this.setup.upstream.renamedValues.since(previous.setup.upstream.renamedValues);
     const followed = (field: string | undefined): string | undefined => field && (renames.get(field) ?? field);
     return (now, before) => {
       const { field, weight, where } = before;

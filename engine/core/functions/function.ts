@@ -2,7 +2,7 @@ import type { StreamDefinition } from '../../model/definition/stream';
 import type { Journaled } from '../journaled';
 import type { Sandbox } from '../sandbox';
 import type { Identity } from '../solution/lineage';
-import type { RenamedValues } from '../streams/current-names';
+import type { RenamedValues } from '../streams/renamed-values';
 import type { Item, TimedItem, Turn } from '../streams/item';
 import type { Stream } from '../streams/stream';
 import type { Tally } from '../streams/tally';

@@ -10,7 +10,7 @@ import { placementOf } from '../sessions/placement';
 import { Session } from '../sessions/session';
 import { SpanRules } from '../sessions/span-rules';
 import { Waiting } from '../sessions/waiting';
-import { NOTHING_RENAMED } from '../streams/current-names';
+import { RenamedValues } from '../streams/renamed-values';
 import { type TimedItem, type Turn, timedItem } from '../streams/item';
 import { formatInstant, msToNanos } from '../time/instant';
 import { isFields } from '../values/fields';
@@ -34,7 +34,7 @@ interface TimedOutcome extends Omit<ScriptOutcome, 'times'> {
 
 export class ScriptFunction extends Aggregator<ScriptState> implements Expiring {
   readonly reads: readonly string[];
-  readonly downstream: Upstream = { onEventTime: true, hasMeta: true, renamedValues: NOTHING_RENAMED };
+  readonly downstream: Upstream = { onEventTime: true, hasMeta: true, renamedValues: RenamedValues.NONE };
   readonly codec = codec;
   /** How long timeouts wait before a paused onTimeout is asked again. */
   readonly lifeMs = SECOND_MS;

@@ -6,7 +6,7 @@ import { placementOf } from '../sessions/placement';
 import { Intake, type Session } from '../sessions/session';
 import { SpanRules } from '../sessions/span-rules';
 import { Waiting, ceilMs } from '../sessions/waiting';
-import { NOTHING_RENAMED, withCurrentNames } from '../streams/current-names';
+import { RenamedValues } from '../streams/renamed-values';
 import { type TimedItem, type Turn, timedItem } from '../streams/item';
 import { fixedPeriods } from '../time/periods';
 import { type FieldReader, fieldReader } from '../values/fields';
@@ -53,7 +53,7 @@ abstract class Window extends Aggregator<EventBuffer> {
     this.reads = distinctBy === undefined ? partitionBy : [...partitionBy, distinctBy];
     this.readDistinct = distinctBy === undefined ? undefined : fieldReader(distinctBy);
     this.downstream = setup.isLast
-      ? { onEventTime: true, hasMeta: true, renamedValues: NOTHING_RENAMED }
+      ? { onEventTime: true, hasMeta: true, renamedValues: RenamedValues.NONE }
       : { ...setup.upstream, onEventTime: true, windows: this.settings.rules.periods };
   }
 
@@ -82,7 +82,7 @@ abstract class Window extends Aggregator<EventBuffer> {
     this.close(session, 'released');
     if (this.setup.isLast) {
       const bounds = this.boundsOf(session);
-      const events = Array.from(session.state.data(), (event) => withCurrentNames(event, renamedValues));
+      const events = Array.from(session.state.data(), (event) => renamedValues.apply(event));
       const data = {
         ...this.grouping.groupOf(session.key),
         events,
@@ -91,7 +91,7 @@ abstract class Window extends Aggregator<EventBuffer> {
       this.setup.emit(timedItem(data, bounds.start, bounds.end), turn);
     } else {
       for (const item of session.state.items()) {
-        item.data = withCurrentNames(item.data, renamedValues);
+        item.data = renamedValues.apply(item.data);
         this.setup.emit(item, turn);
       }
       this.setup.endBatch(turn);

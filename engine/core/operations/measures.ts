@@ -27,7 +27,7 @@ const OUTDATED_ALLOWANCE = 64;
 const INCOMPLETE = false;
 
 export interface MeasuresOptions {
-  /** The ids of the values whose id is not their name. */
+  /** The values' ids by their names, unless the two are the same. */
   ids?: Readonly<Record<string, string>> | undefined;
   /** Times are those of arrival. A whole batch shares one, so `first` and `last` must follow the order of `add`. */
   onArrival?: boolean;

@@ -3,7 +3,7 @@ import type { ValueDefinition } from '../../model/definition/values';
 import { asRejection } from '../errors';
 import { compileMap } from '../functions/map';
 import { Measures, type States } from '../operations/measures';
-import { type RenamedValues, withCurrentNames } from '../streams/current-names';
+import { RenamedValues } from '../streams/renamed-values';
 import { parseInstant } from '../time/instant';
 import { Grouping } from '../values/grouping';
 import { missingTest } from '../values/missing';
@@ -21,7 +21,7 @@ export class Maker {
 
   private constructor(private readonly recipe: Recipe) {
     this.measures = new Measures(recipe.values, missingTest(recipe.missing), { ids: recipe.ids });
-    this.renamed = new Map(recipe.renamed);
+    this.renamed = recipe.renamed ?? RenamedValues.NONE;
     this.grouping = new Grouping(recipe.groupBy);
     this.steps = recipe.steps.map((step) =>
       step === 'lookup' ? step : compileMap(step.map, missingTest(step.missing))
@@ -52,9 +52,7 @@ export class Maker {
   /** The value that has this name today; null if the recipe lacks it. */
   value(states: States, name: string): Value {
     const { measures, renamed } = this;
-    return renamed.size > 0
-      ? (withCurrentNames(measures.results(states), renamed)[name] ?? null)
-      : measures.result(states, name);
+    return renamed.isEmpty ? measures.result(states, name) : (renamed.apply(measures.results(states))[name] ?? null);
   }
 
   /** Runs the maps and lookups that followed the aggregate. A map that fails leaves its fields null. */
@@ -68,7 +66,7 @@ export class Maker {
         return { ...fields, ...Object.fromEntries((step === 'lookup' ? [] : step.sets).map((name) => [name, null])) };
       }
     }, data);
-    return withCurrentNames(finished, this.renamed);
+    return this.renamed.apply(finished);
   }
 }
 

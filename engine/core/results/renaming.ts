@@ -1,4 +1,4 @@
-import { type RenamedValues, withCurrentNames } from '../streams/current-names';
+import type { RenamedValues } from '../streams/renamed-values';
 import { stringifyJson } from '../values/json';
 
 import type { Recipe } from './result';
@@ -13,7 +13,7 @@ function recipeWith(recipe: Recipe, renamed: RenamedValues): Recipe {
   let current = recipes.get(recipe);
   if (!current) {
     const sample = Object.fromEntries(Object.keys(recipe.values).map((name) => [name, null]));
-    current = withCurrentNames(sample, renamed) === sample ? recipe : { ...recipe, renamed: [...renamed] };
+    current = renamed.apply(sample) === sample ? recipe : { ...recipe, renamed };
     recipes.set(recipe, current);
   }
   return current;
@@ -27,7 +27,7 @@ export function renamedResult(result: LoadedResult, renamed: RenamedValues): Loa
     return result;
   }
   const jsonOf = (): string => {
-    const data = withCurrentNames(result.data, renamed);
+    const data = renamed.apply(result.data);
     return data === result.data ? result.json : stringifyJson(data);
   };
   let json: string | undefined;

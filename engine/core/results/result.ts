@@ -1,6 +1,6 @@
 import type { ValuesDefinition } from '../../model/definition/values';
 import type { Stored } from '../stored';
-import type { FormerName } from '../streams/current-names';
+import type { RenamedValues } from '../streams/renamed-values';
 import type { Fields } from '../values/value';
 
 export type RecipeStep = { map: Record<string, string | null>; missing: readonly string[] } | 'lookup';
@@ -9,15 +9,15 @@ export type RecipeStep = { map: Record<string, string | null>; missing: readonly
 export interface Recipe {
   groupBy: readonly string[];
   values: ValuesDefinition;
-  /** The ids of the values whose id is not their name. */
+  /** The values' ids by their names, unless the two are the same. */
   ids?: Readonly<Record<string, string>> | undefined;
   missing: readonly string[];
   /** The maps and lookups that follow the aggregate, in order. */
   steps: readonly RecipeStep[];
   /** The aggregate has no period. Its results bring their states only as far as the topologies, and are never parts of a whole. */
   ofSessions?: true;
-  /** Set on reading, if values have been renamed since: each current name with its former ones. */
-  renamed?: ReadonlyArray<readonly [name: string, former: readonly FormerName[]]> | undefined;
+  /** Set on reading, if its values have been renamed since. It is never stored. */
+  renamed?: RenamedValues | undefined;
 }
 
 /** What lets a result be combined with others of its group and period. */

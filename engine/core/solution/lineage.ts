@@ -1,11 +1,11 @@
+import type { Layout } from '../streams/renamed-values';
+
 /** Who a stream, function, value, topology, level or KPI is, whatever it is called now. */
 export interface Identity {
   /** Names all that the part stores. Its first name, with the revision if an edit added it, so it is never used again. */
   id: string;
-  /** Oldest first. */
-  formerNames?: readonly string[] | undefined;
-  /** The names that its removed values have had. */
-  retiredNames?: readonly string[] | undefined;
+  /** The values that its results have had before, newest first. */
+  layouts?: readonly Layout[] | undefined;
   /** Its `groupBy`, `partitionBy` or `by`, in the order in which its stored keys list them. */
   keyOrder?: readonly string[] | undefined;
 }

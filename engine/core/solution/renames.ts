@@ -1,10 +1,11 @@
 import type { Rename } from '../../model/api/edits';
-import { Problem } from '../../model/api/problem';
 import { type FunctionDefinition, kindOf } from '../../model/definition/functions';
 import type { SolutionDefinition } from '../../model/definition/solution';
 import type { StreamDefinition } from '../../model/definition/stream';
 import type { TopologyDefinition } from '../../model/definition/topology';
+import type { Layout } from '../streams/renamed-values';
 
+import { pastLayouts } from './layouts';
 import { type Identity, type Lineage, type PartPath, identityIn, lineageKey, topologyPath } from './lineage';
 import { type Named, type PairingRules, pairUp } from './pairing';
 
@@ -41,19 +42,8 @@ function valuesOf({ aggregate }: FunctionDefinition): Named[] {
   return Object.entries(aggregate?.values ?? {}).map(([name, value]) => ({ ...value, name }));
 }
 
-/** A stored result tells its age by a name that it lacks, and after a swap it lacks none. */
-function refuseSwap(aggregate: PartPath, formerNames: Map<string, readonly string[]>): void {
-  for (let size = Infinity; formerNames.size < size;) {
-    size = formerNames.size;
-    formerNames.forEach((former, name) => former.some((old) => formerNames.has(old)) || formerNames.delete(name));
-  }
-  if (formerNames.size > 0) {
-    const names = [...formerNames.keys()].map((name) => `"${name}"`).join(' and ');
-    throw new Problem(
-      409,
-      `The values ${names} of ${aggregate.join('/')} would have swapped their names, and earlier results could not be told from later ones. Give one of them a new name.`
-    );
-  }
+function layoutOf(definition: FunctionDefinition, lineage: Lineage, path: PartPath): Layout {
+  return valuesOf(definition).map(({ name }) => [name, identityIn(lineage, [...path, name]).id]);
 }
 
 class Tracer implements Succession {
@@ -97,22 +87,17 @@ class Tracer implements Succession {
         [stream.name, each.name],
       ];
       const fields = keyFieldsOf(each);
-      const { keyOrder = keyFieldsOf(before), retiredNames = [] } = identityIn(this.earlier.lineage, places[0]);
+      const { keyOrder = keyFieldsOf(before), layouts = [] } = identityIn(this.earlier.lineage, places[0]);
       const hasSameFields = fields.length === keyOrder.length && fields.every((field) => keyOrder.includes(field));
       if (hasSameFields && fields.some((field, index) => field !== keyOrder[index])) {
         this.amend(places[1], { keyOrder });
       }
 
-      const values = valuesOf(before);
-      const kept = new Set(this.trace('value', places, values, valuesOf(each), { isOrdered: true }).values());
-      const formerOf = (name: string): readonly string[] =>
-        identityIn(this.lineage, [...places[1], name]).formerNames ?? [];
-      refuseSwap(places[1], new Map(valuesOf(each).map(({ name }) => [name, formerOf(name)])));
-      const retired = values
-        .filter((value) => !kept.has(value))
-        .flatMap(({ name }) => [name, ...(identityIn(this.earlier.lineage, [...places[0], name]).formerNames ?? [])]);
-      if (retiredNames.length + retired.length > 0) {
-        this.amend(places[1], { retiredNames: [...new Set([...retiredNames, ...retired])] });
+      this.trace('value', places, valuesOf(before), valuesOf(each), { isOrdered: true });
+      const earlier = [layoutOf(before, this.earlier.lineage, places[0]), ...layouts];
+      const past = pastLayouts(places[1].join('/'), layoutOf(each, this.lineage, places[1]), earlier);
+      if (past.length > 0) {
+        this.amend(places[1], { layouts: past });
       }
     }
   }
@@ -151,10 +136,9 @@ class Tracer implements Succession {
     for (const part of after) {
       const { name } = part;
       const old = pairs.get(part);
-      const { id, formerNames = [] } = old ? identityOf(old) : { id: newIdOf(name) };
-      const former = [...formerNames, old?.name ?? name].filter((each) => each !== name);
-      if (id !== name || former.length > 0) {
-        this.lineage[lineageKey([...place, name])] = { id, formerNames: former };
+      const id = old ? identityOf(old).id : newIdOf(name);
+      if (id !== name) {
+        this.lineage[lineageKey([...place, name])] = { id };
       }
       if (old && old.name !== name) {
         const within = place[0] === '' ? place[2] : place.join('/') || undefined;

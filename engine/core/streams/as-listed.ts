@@ -1,6 +1,5 @@
 import type { Fields } from '../values/value';
 
-import { withCurrentNames } from './current-names';
 import type { Rejected } from './item';
 import { indexAfter, streamsSince } from './path';
 import type { Stream } from './stream';
@@ -13,7 +12,7 @@ interface Listed {
 
 /** Gives a result that has waited before this function the value names of today. */
 export function dataAt({ steps, output }: Stream, index: number, data: Fields): Fields {
-  return withCurrentNames(data, (steps[index]?.upstream ?? output).renamedValues);
+  return (steps[index]?.upstream ?? output).renamedValues.apply(data);
 }
 
 /** A rejected event by the names of today. A function that is gone keeps the name that it had. */

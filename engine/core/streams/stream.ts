@@ -16,7 +16,7 @@ import { checkZone } from '../time/zone';
 import { missingTest } from '../values/missing';
 import type { Fields } from '../values/value';
 
-import { NOTHING_RENAMED, withoutFields } from './current-names';
+import { RenamedValues } from './renamed-values';
 import type { Item, Start, TimedItem, Turn } from './item';
 import { reject, rejectUnreadable } from './rejections';
 import { narrowed, readerSite } from './scope';
@@ -99,7 +99,7 @@ export class Stream {
         time.field !== undefined || definition.inputs.some(({ kafka }) => kafka) || (source?.onEventTime ?? false),
       hasMeta: source?.hasMeta ?? false,
       windows: time.field === undefined ? source?.windows : undefined,
-      renamedValues: source?.renamedValues ?? NOTHING_RENAMED,
+      renamedValues: source?.renamedValues ?? RenamedValues.NONE,
     };
     functions.forEach((each, index) => {
       const kind = kindOf(each);
@@ -130,7 +130,7 @@ export class Stream {
       this.steps.push({ id, name: each.name, kind, definition: each, function: built, tally, upstream, makesResults });
       upstream = (built.journal && built.downstream) ?? {
         ...upstream,
-        renamedValues: withoutFields(upstream.renamedValues, built.sets),
+        renamedValues: upstream.renamedValues.without(built.sets),
       };
     });
     this.output = { ...upstream, stream: this };

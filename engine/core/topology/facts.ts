@@ -125,7 +125,7 @@ function carryOver(from: Intake, into: Intake): void {
     finish(refile(from, into));
   } else {
     table.adopt(from.table);
-    if (JSON.stringify([...renamedValues]) !== JSON.stringify([...from.rules.feed.renamedValues])) {
+    if (renamedValues.since(from.rules.feed.renamedValues).size > 0) {
       table.rewrite((row) => renamed(row, renamedValues));
     }
   }

@@ -2,7 +2,7 @@ import type { AggregateDefinition } from '../../model/definition/aggregate';
 import type { FunctionDefinition } from '../../model/definition/functions';
 import type { StreamDefinition } from '../../model/definition/stream';
 import { compileMap } from '../functions/map';
-import type { RenamedValues } from '../streams/current-names';
+import type { RenamedValues } from '../streams/renamed-values';
 import { missingTest } from '../values/missing';
 
 export interface FeedSetup {

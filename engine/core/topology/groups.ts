@@ -1,6 +1,5 @@
 import { combineResults, Maker } from '../results/combine';
 import type { Part } from '../results/result';
-import { withCurrentNames } from '../streams/current-names';
 import { fieldReader, setField } from '../values/fields';
 import { canonicalJson, Grouping } from '../values/grouping';
 import type { Fields } from '../values/value';
@@ -57,7 +56,7 @@ export class Groups {
   combine(newestAt: number): Fields {
     const { feed, results } = this;
     const ordered = [...results.toSpliced(newestAt, 1), results[newestAt] as GroupResult];
-    const data = { ...withCurrentNames(combineResults(ordered).data, feed.renamedValues) };
+    const data = { ...feed.renamedValues.apply(combineResults(ordered).data) };
     const placing = feed.placingFields.filter((field) => !feed.derivationOf(field).readsValues);
     Object.keys(data).forEach((field) => this.isAmbiguous(field) && setField(data, field, null));
     for (const field of [...feed.keyFields, ...placing]) {

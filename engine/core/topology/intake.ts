@@ -1,7 +1,6 @@
 import { Rejection } from '../errors';
 import { combineResults, Maker } from '../results/combine';
 import type { StreamResult } from '../results/result';
-import { withCurrentNames } from '../streams/current-names';
 import type { Turn } from '../streams/item';
 import { msToNanos } from '../time/instant';
 import { stringifyJson } from '../values/json';
@@ -52,7 +51,7 @@ export class Intake {
   /** Throws a Rejection. Gives what takes the result in, or nothing if a newer one is there. */
   prepare(result: StreamResult, { nowMs, steadyMs }: Moment): (() => void) | undefined {
     const { table, rules } = this;
-    let data = withCurrentNames(result.data, rules.feed.renamedValues);
+    let data = rules.feed.renamedValues.apply(result.data);
     const key = rules.keyOf(data);
     const arrival = msToNanos(nowMs);
     const time = result.time < arrival ? result.time : arrival;
@@ -70,7 +69,7 @@ export class Intake {
     const held = joins ? this.rowOfGroup(key, groupIdOf(row)) : leading;
     if (held && joins && source && !isOfSession(row)) {
       const whole = combineResults([resultOf(held), { data, ...source }]);
-      data = withCurrentNames(whole.data, rules.feed.renamedValues);
+      data = rules.feed.renamedValues.apply(whole.data);
       row = { ...row, json: stringifyJson(data), source: { ...source, part: whole.part ?? source.part } };
     } else if (held && time < held.time && held.time <= arrival) {
       // A held time that lies ahead was taken from a clock that was wrong, and keeps nothing out.

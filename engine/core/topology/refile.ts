@@ -1,4 +1,4 @@
-import { withCurrentNames, type RenamedValues } from '../streams/current-names';
+import type { RenamedValues } from '../streams/renamed-values';
 import { stringifyJson } from '../values/json';
 import type { Fields } from '../values/value';
 
@@ -46,11 +46,11 @@ export function* refile(from: Intake, into: Intake): Work<Map<string, string>> {
 
 /** The row with today's names for the values of the aggregate that made it. */
 export function renamed(row: Row, renamedValues: RenamedValues): Row {
-  if (renamedValues.size === 0) {
+  if (renamedValues.isEmpty) {
     return row;
   }
   const data = dataOf(row);
-  const current = withCurrentNames(data, renamedValues);
+  const current = renamedValues.apply(data);
   return current === data ? row : { ...row, json: stringifyJson(current) };
 }
 

@@ -99,6 +99,43 @@ describe('a renamed value', () => {
     expect(await queried(engine, { queryType: 'resultValues', mode: 'total' })).toEqual([30]);
   });
 
+  const [A, B, C] = [SUM, { op: 'count' }, { op: 'max', field: 'w' }];
+  const was = (value, renamedFrom) => ({ ...value, renamedFrom });
+
+  test.each([
+    [
+      'hands its name on twice',
+      [
+        { a: A, b: B },
+        { b: was(A, 'a'), c: was(B, 'b') },
+        { d: A, c: B },
+      ],
+      [
+        { d: 10, c: 1 },
+        { d: 10, c: 1 },
+        { d: 10, c: 1 },
+      ],
+    ],
+    [
+      'is removed after its heir was renamed',
+      [{ a: A }, { x: was(A, 'a'), a: B }, { x: A, b: B }, { b: B }],
+      [{ a: 10 }, { x: 10, b: 1 }, { x: 10, b: 1 }, { b: 1 }],
+    ],
+    [
+      "takes a removed one's name and leaves its own to a new one",
+      [{ a: A, b: B }, { a: A }, { b: was(A, 'a'), c: C }, { b: A, c: C, a: B }],
+      [{ b: 10 }, { b: 10 }, { b: 10, c: 7 }, { b: 10, c: 7, a: 1 }],
+    ],
+  ])('is found in the results of every revision if it %s', async (_, revisions, right) => {
+    const engine = await TestEngine.start();
+    for (const values of revisions) {
+      await engine.ok('PUT', S, solutionOf([aggregate(values, { close: { count: 1 } })]));
+      await engine.send({ k: 'A', v: 10, w: 7 });
+    }
+    await engine.restart();
+    expect((await engine.results()).map(({ k, meta, ...values }) => values)).toEqual(right);
+  });
+
   test('cannot swap names with another, at once or in steps', async () => {
     const engine = await TestEngine.running([aggregate({ a: SUM, b: { op: 'count' } })]);
     const save = (values) => engine.call('PUT', S, solutionOf([aggregate(values)]));

@@ -77,7 +77,7 @@ export async function planHistory(
 /** Nothing if the key has other fields. A value that was renamed is the same field. */
 function orderOf(level: Level, next: Level, { feeds }: Topology): number[] | undefined {
   const order = next.key.fields.map((field) => {
-    const former = feeds.flatMap(({ renamedValues }) => renamedValues.get(field)?.map(({ name }) => name) ?? []);
+    const former = feeds.flatMap(({ renamedValues }) => renamedValues.formerNamesOf(field));
     const { fields } = level.key;
     return fields.includes(field) ? fields.indexOf(field) : fields.findIndex((each) => former.includes(each));
   });

@@ -10,6 +10,7 @@ import { readAnswer, wantedLevels } from '../answer';
 import { listNodes } from '../listing';
 import { partialsOf } from '../partials';
 import { rowsToRemove } from '../removal';
+import { RenamedValues } from '../../streams/renamed-values';
 import { Topology } from '../topology';
 import type { Views } from '../views';
 import { finish, type Work } from '../work';
@@ -29,7 +30,7 @@ function build(source: Source) {
     streams,
     identityOf: (_, id) => ({ id }),
     streamIdOf: (id) => id,
-    renamedValuesOf: () => new Map(),
+    renamedValuesOf: () => RenamedValues.NONE,
   });
 }
 

@@ -1,0 +1,84 @@
+import { setField } from '../values/fields';
+import type { Fields } from '../values/value';
+
+/** The values that an aggregate's results had at one time: the id of each, by its name then. */
+export type Layout = ReadonlyArray<readonly [name: string, id: string]>;
+
+type Renames = ReadonlyMap<string, string>;
+
+/**
+ * Gives an aggregate's earlier results the names that their values have today. A result has every value of its time,
+ * so the names that it has tell its layout.
+ */
+export class RenamedValues {
+  static readonly NONE = new RenamedValues([], []);
+
+  private readonly names: readonly string[];
+  private readonly bySignature = new Map<string, Renames>();
+  /** The current name for each former one. */
+  private readonly latest = new Map<string, string>();
+
+  /** `past` is newest first. `foreign`: fields that are no longer the aggregate's values, whatever they were. */
+  constructor(
+    private readonly today: Layout,
+    private readonly past: readonly Layout[],
+    private readonly foreign: readonly string[] = []
+  ) {
+    const layouts = [today, ...past];
+    this.names = [...new Set(layouts.flat().map(([name]) => name))].filter((name) => !foreign.includes(name));
+    for (const layout of layouts.toReversed()) {
+      const renames = this.renamesOf(layout);
+      this.bySignature.set(this.signatureOf(Object.fromEntries(layout)), renames);
+      renames.forEach((name, former) => this.latest.set(former, name));
+    }
+  }
+
+  get isEmpty(): boolean {
+    return this.latest.size === 0;
+  }
+
+  formerNamesOf(name: string): string[] {
+    return [...this.latest].flatMap(([former, current]) => (current === name ? former : []));
+  }
+
+  /** The new names that have been given since `earlier`, by the old ones. */
+  since(earlier: RenamedValues): Renames {
+    return this.renamesOf(earlier.today);
+  }
+
+  /** What is left once a later function has set these fields, and so made them its own. */
+  without(fields: readonly string[] = []): RenamedValues {
+    const isAffected = fields.some((field) => this.names.includes(field));
+    return isAffected ? new RenamedValues(this.today, this.past, [...this.foreign, ...fields]) : this;
+  }
+
+  /** A result that has today's names is returned as it is. */
+  apply(data: Fields): Fields {
+    const renames = this.isEmpty ? undefined : (this.bySignature.get(this.signatureOf(data)) ?? this.guessFor(data));
+    if (!renames?.size) {
+      return data;
+    }
+    // A removed value gives way to one that has taken its name.
+    const taken = new Set(renames.values());
+    const current: Fields = {};
+    Object.entries(data)
+      .filter(([field]) => renames.has(field) || !taken.has(field))
+      .forEach(([field, value]) => setField(current, renames.get(field) ?? field, value));
+    return current;
+  }
+
+  private renamesOf(layout: Layout): Renames {
+    const namesById = new Map(this.today.map(([name, id]) => [id, name]));
+    const pairs = layout.map(([name, id]) => [name, namesById.get(id) ?? name] as const);
+    return new Map(pairs.filter(([then, now]) => then !== now && !this.foreign.includes(then)));
+  }
+
+  private signatureOf(data: Fields): string {
+    return this.names.map((name) => Number(Object.hasOwn(data, name))).join('');
+  }
+
+  /** For a layout that is not known, such as one that format 1 stored, or a mended result's. */
+  private guessFor(data: Fields): Renames {
+    return new Map([...this.latest].filter(([then, now]) => Object.hasOwn(data, then) && !Object.hasOwn(data, now)));
+  }
+}
