@@ -75,7 +75,7 @@ class Editor {
     if (way === 'changed') {
       this.changeWithin(kind, part);
     } else if (way === 'succeeded' && kind !== 'level' && !part.sharesName) {
-      // Stored results tell values apart by name alone, which fails if a third takes the name or one of the two goes.
+      // Handing a value's name on again can end in a swap, whose refusal the model does not predict.
       part.sharesName = kind === 'value';
       this.add(siblings, { ...this.newPart(kind), sharesName: part.sharesName }, former);
     }
