@@ -5,6 +5,7 @@ import network from '../../provisioning/dashboards/network.json';
 import overview from '../../provisioning/dashboards/overview.json';
 
 import { expect, expectAccessible, installDemo, test } from './fixtures';
+import { clickOption } from './testing/controls';
 
 const panel = (page: Page, name: string): Locator => page.getByRole('region', { name, exact: true });
 
@@ -31,10 +32,10 @@ test.describe('the shipped dashboards, on the demo', { tag: '@preview' }, () => 
     await expect(shares).toHaveCount(10);
 
     await page.getByRole('combobox', { name: 'Customer' }).click();
-    await page.getByRole('option', { name: 'dogwood-games' }).click();
+    await clickOption(page.getByRole('option', { name: 'dogwood-games' }));
     await expect(shares).toHaveText(['dogwood-games 105%']);
 
-    await page.getByRole('option', { name: 'cedar-health' }).click();
+    await clickOption(page.getByRole('option', { name: 'cedar-health' }));
     await expect(shares).toHaveText([/^dogwood-games/, /^cedar-health 88\.\d%/]);
   });
 

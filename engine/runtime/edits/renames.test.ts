@@ -341,6 +341,15 @@ test('a renamed aggregator keeps its sessions and their ids', async () => {
   expect(await engine.results()).toMatchObject([{ sum: 3, meta: { id, function: 'f' } }]);
 });
 
+test('a rejected event passes a new function that has the name of a removed one', async () => {
+  const engine = await TestEngine.running([{ name: 'scale', map: { u: 1 } }, { require: 'v > 5' }]);
+  await engine.send({ v: 1 });
+  await engine.ok('PUT', S, solutionOf([{ require: 'v > 5' }]));
+  await engine.ok('PUT', S, solutionOf([{ name: 'scale', map: { v: 'v * 10' } }, { require: 'v > 5' }]));
+  await engine.ok('POST', `${S}/streams/s/rejected/resend`, {});
+  expect(await engine.results()).toMatchObject([{ v: 10 }]);
+});
+
 test('deleted sessions come back to their aggregator, not to one that has taken its name', async () => {
   const engine = await TestEngine.running([aggregate({ sum: SUM })]);
   await engine.send({ k: 'A', v: 1 });

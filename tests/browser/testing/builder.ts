@@ -3,7 +3,7 @@ import type { Locator, Page } from '@playwright/test';
 import type { SolutionText } from '../../../engine/model/api/solutions';
 import { type Api, APP, expect } from '../fixtures';
 
-import { button } from './controls';
+import { button, clickOption } from './controls';
 
 export const drawerOf = (page: Page) => page.getByRole('dialog');
 export const group = (scope: Page | Locator, name: string) => scope.getByRole('group', { name, exact: true });
@@ -28,7 +28,7 @@ export async function choose(scope: Locator, label: string, name: string | RegEx
     }
     await expect(option).toBeAttached({ timeout: 100 });
   }).toPass({ intervals: [0] });
-  await option.click();
+  await clickOption(option);
   // A list that takes several stays open.
   await input.blur();
 }
