@@ -57,12 +57,14 @@ export function feedStream(
   const outbox = transaction.touch(hosted);
   const turn = transaction.turn(hosted, backfill ?? null, betweenEvents);
   outcomes.count += count;
-  outbox.duplicate = (index) => outcomes.addDuplicate(index);
-  outbox.onRejected = (rejecter, rejected) => {
+  // V8 puts a closure that is assigned straight to a property in its old space, where it would keep the commit's buffers.
+  const duplicate = (index: number): void => outcomes.addDuplicate(index);
+  const onRejected = (rejecter: string, rejected: Rejected): void => {
     if (outcomes.addRejection(stream.name, rejecter, rejected.item.index, rejected)) {
       onListed?.(hosted.solution.stream(rejecter), rejected, turn);
     }
   };
+  Object.assign(outbox, { duplicate, onRejected });
   if (backfill !== undefined) {
     hosted.solution.agenda.hearFrom(backfill, turn.steadyMs);
   }
