@@ -1,5 +1,6 @@
 import { Unreadable } from '../core/batch';
 import { LoadedResult } from '../core/results/storage';
+import { RenamedValues } from '../core/streams/renamed-values';
 import { stringifyJson } from '../core/values/json';
 import { solutionSchema } from '../model/definition/solution';
 
@@ -82,7 +83,7 @@ describe("Kafka's batches", () => {
 
 describe('a delivery', () => {
   const metaOf = (data) =>
-    JSON.parse(deliveryOf(new LoadedResult(JSON.stringify(data), 0n, undefined), 'n', new Map()).json).meta;
+    JSON.parse(deliveryOf(new LoadedResult(JSON.stringify(data), 0n, undefined), 'n', RenamedValues.NONE).json).meta;
 
   test("gets an id unless an aggregator gave it one, and keeps the event's own meta", () => {
     const made = { id: 'a-1', function: 'f', firstEventAt: '2024-01-01T00:00:00Z' };
