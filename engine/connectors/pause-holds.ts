@@ -1,10 +1,5 @@
-import type { Stream } from '../core/streams/stream';
+import { streamsFrom } from '../core/streams/scope';
 import type { Hosted } from '../runtime/hosted';
-
-/** The stream, and all that it feeds. */
-function namesFrom({ name, branches }: Stream): string[] {
-  return [name, ...branches.flatMap(namesFrom)];
-}
 
 /**
  * The streams whose sessions on event time wait because of a pause. As after a restart, they go on waiting for a while
@@ -27,8 +22,8 @@ export class PauseHolds {
         const { owner } = stream.record;
         let endMs = hosted.isPaused(stream) ? Infinity : (earlier.get(owner) ?? steadyMs);
         if (endMs === Infinity && !hosted.isPaused(stream)) {
-          const fed = namesFrom(stream);
-          const own = aggregators.filter(({ setup }) => fed.includes(setup.stream.name));
+          const fed = streamsFrom(stream);
+          const own = aggregators.filter(({ setup }) => fed.includes(setup.host));
           endMs = steadyMs + Math.max(0, ...own.map(({ settings }) => settings.waiting.restartHoldMs));
         }
         if (endMs > steadyMs) {

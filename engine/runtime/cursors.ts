@@ -59,7 +59,7 @@ export async function planOutputsEdit(
 }
 
 /** The messages that an edit would end with an MQTT input's session. Only those that a paused input has seen are known. */
-export function messagesLostTo(hosted: Hosted, before: Stream, after: Stream | undefined): Array<Omit<Loss, 'what'>> {
+export function messagesLostTo(hosted: Hosted, before: Stream, after: Stream | undefined): Loss[] {
   const kept = [...pairInputs(before, after).values()];
   const ended = before.definition.inputs.filter((input) => input.mqtt && !input.mqtt.clientId && !kept.includes(input));
   const cause = `${after ? 'it' : 'its stream'} is removed, and its broker drops these and any more`;
@@ -67,7 +67,7 @@ export function messagesLostTo(hosted: Hosted, before: Stream, after: Stream | u
     .connectors()
     .flatMap(({ stream, name, state, lag }) =>
       stream === before.name && state === 'paused' && lag && ended.some((input) => input.name === name)
-        ? { of: `${stream}/${name}`, count: lag, cause }
+        ? { what: 'waitingMessages', of: `${stream}/${name}`, count: lag, cause }
         : []
     );
 }
@@ -79,9 +79,9 @@ function dropRemovedOutputs(hosted: Hosted, before: Stream): Write[] {
     .flatMap(({ name }) => {
       const state = new OutputState(before, name);
       state.forget();
-      return [state.refusedLedger, state.resendLedger].filter((ledger) => hosted.ledgerEnds.delete(ledger));
+      return [state.refusedLedger, state.resendLedger].filter((ledger) => hosted.ledgerEnds.has(ledger));
     })
-    .map((ledger) => ({ type: 'dropLedger', ledger: hosted.ledger(ledger) }));
+    .map((ledger) => hosted.dropLedger(ledger));
 }
 
 function placeConnectors(hosted: Hosted, stream: Stream, before: Stream | undefined): void {

@@ -139,6 +139,12 @@ export class Hosted {
     return this.ledgerEnds.get(name) ?? 0;
   }
 
+  /** Forgets a ledger, and gives the write that deletes it. */
+  dropLedger(name: string): Write {
+    this.ledgerEnds.delete(name);
+    return { type: 'dropLedger', ledger: this.ledger(name) };
+  }
+
   inputFieldsOf(stream: string): string[] {
     const fields = this.fields.get(stream) ?? inputFields(this.solution, this.solution.stream(stream));
     this.fields.set(stream, fields);

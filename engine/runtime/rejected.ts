@@ -20,8 +20,6 @@ import { type SavedRejection, loadRejection } from './rejection-format';
 import type { Runtime } from './runtime';
 import type { Transaction } from './transaction';
 
-export { countWaiting } from './rejected-ledger';
-
 /** Newest first. */
 export async function* readRejected(
   store: Store,

@@ -41,11 +41,6 @@ export function putInTrash(
   transaction.append(hosted, trashLedger(jobId), block, { count: sessions.length });
 }
 
-export function dropTrash(transaction: Transaction, hosted: Hosted, name: string): void {
-  hosted.ledgerEnds.delete(name);
-  transaction.write({ type: 'dropLedger', ledger: hosted.ledger(name) });
-}
-
 /** Trash is made in the order of its jobs, so only the oldest need be looked at. */
 export async function emptyOldTrash(transaction: Transaction, hosted: Hosted): Promise<void> {
   const jobIds = [...hosted.ledgerEnds.keys()].flatMap((name) =>
@@ -56,7 +51,7 @@ export async function emptyOldTrash(transaction: Transaction, hosted: Hosted): P
     if (!newest || transaction.steady.ageOf(newest.atMs) < TRASH_LIFE_MS) {
       return;
     }
-    dropTrash(transaction, hosted, name);
+    transaction.write(hosted.dropLedger(name));
   }
 }
 
@@ -135,7 +130,7 @@ export async function undoDeletion(
     if (block && block.last < hosted.ledgerEnd(name)) {
       return true;
     }
-    dropTrash(transaction, hosted, name);
+    transaction.write(hosted.dropLedger(name));
     recordActivity(transaction, hosted, { action: 'undo', actor: actor.name, aggregators: [...restored.values()] });
     return false;
   };

@@ -15,7 +15,8 @@ import {
 import { affectedSchema } from '../../model/api/sessions';
 import { LARGEST_BODY_BYTES } from '../../runtime/heap';
 import { ingest } from '../../runtime/ingest';
-import { countWaiting, dismiss, readRejected, resend } from '../../runtime/rejected';
+import { dismiss, readRejected, resend } from '../../runtime/rejected';
+import { countWaiting } from '../../runtime/rejected-ledger';
 import type { Runtime } from '../../runtime/runtime';
 import { asPartOfFile } from '../../runtime/sent-files/parts';
 import { bytesOf, fileTypeOf } from '../bodies';

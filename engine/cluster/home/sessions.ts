@@ -23,7 +23,7 @@ import type { Hosted } from '../../runtime/hosted';
 import { readLedger } from '../../runtime/ledgers';
 import type { Runtime } from '../../runtime/runtime';
 import { type Place, type Sessions, aggregatorAt, sessionsOf } from '../../runtime/sessions';
-import { dropTrash, trashOf } from '../../runtime/trash';
+import { trashOf } from '../../runtime/trash';
 import type { Censuses } from '../censuses';
 import type { Member } from '../member';
 import { MAX_SPACES, missingProblem, poolOf } from '../partitions';
@@ -119,7 +119,7 @@ export class SpreadSessions implements Sessions {
     }
     await runtime.run((transaction) => {
       const current = transaction.state.hosted(actor.org, name);
-      dropTrash(transaction, current, trash);
+      transaction.write(current.dropLedger(trash));
       recordActivity(transaction, current, { action: 'undo', actor: actor.name, aggregators });
     });
     return { affected: aggregators.reduce((sum, { sessions }) => sum + sessions, 0) };

@@ -40,7 +40,7 @@ export interface EditRequest extends ReadDefinition, Consent {
 
 interface EditOutcome {
   plan: EditPlan;
-  /** After a dry run, as it would be. */
+  /** A dry run leaves it as it is. */
   summary: SolutionSummary;
   created: boolean;
 }
@@ -100,11 +100,7 @@ function flushAll(transaction: Transaction, hosted: Hosted, actor: Actor, aggreg
 function replace(transaction: Transaction, hosted: Hosted, next: Revision, planned: PlannedEdit): void {
   keepDefinition(transaction, hosted);
   install(transaction, hosted, next);
-  transaction.write(...planned.writes);
-  for (const name of planned.droppedLedgers) {
-    hosted.ledgerEnds.delete(name);
-    transaction.write({ type: 'dropLedger', ledger: hosted.ledger(name) });
-  }
+  transaction.write(...planned.writes, ...planned.droppedLedgers.map((name) => hosted.dropLedger(name)));
 }
 
 async function edit(transaction: Transaction, actor: Actor, given: EditRequest): Promise<EditOutcome> {
@@ -125,9 +121,11 @@ async function edit(transaction: Transaction, actor: Actor, given: EditRequest):
 
   try {
     const tables = readChangedTables(hosted, next.solution, request.tables);
-    const planned = current
-      ? await planEdit(transaction, current, next.solution, succession.renames)
-      : nothingPlanned();
+    // Provisioning saves the same text at every start, and a plan counts all that is held.
+    const planned =
+      current && (dryRun || !isSame)
+        ? await planEdit(transaction, current, next.solution, succession.renames)
+        : nothingPlanned();
     const { plan } = planned;
     if (dryRun) {
       return { plan, summary: hosted.summary, created: !current };

@@ -11,7 +11,8 @@ import type { Write } from '../../store/store';
 import { messagesLostTo, planOutputsEdit } from '../cursors';
 import type { Hosted } from '../hosted';
 import { rejectedLedger, resultsLedger } from '../ledgers';
-import { countWaiting } from '../rejected';
+import { expiredUpTo } from '../output-state';
+import { countWaiting } from '../rejected-ledger';
 import type { Survey } from '../share';
 import { planTopologyEdit } from '../topology/edit';
 import type { Transaction } from '../transaction';
@@ -29,8 +30,7 @@ export interface PlannedEdit {
 
 const ONCE_FLUSHED = ', counting what a flush would bring it';
 
-function retentionMsOf(stream: Stream | undefined): number {
-  const retention = stream?.definition.retention;
+function retentionMsOf({ definition: { retention } }: Stream): number {
   return retention === undefined ? Infinity : durationMs(retention);
 }
 
@@ -71,9 +71,10 @@ class Planner implements PlannedEdit {
     }
     this.flushedFrom.set(before.name, flushed);
 
-    const [results, expiring] = await this.countResults(before, after);
+    const results = this.hosted.ledgerEnd(resultsLedger(before)) - (await expiredUpTo(store, this.hosted, before));
     const rejected = await countWaiting(store, this.hosted, before);
     if (after) {
+      const expiring = await this.countExpiring(before, after);
       this.keep('results', after.name, results - expiring);
       this.lose('results', before.name, expiring, 'its retention is shortened');
       this.keep('rejectedEvents', after.name, rejected);
@@ -83,9 +84,7 @@ class Planner implements PlannedEdit {
       this.droppedLedgers.push(resultsLedger(before), rejectedLedger(before));
     }
     this.include(await planOutputsEdit(store, this.hosted, before, after));
-    for (const { of, count, cause } of messagesLostTo(this.hosted, before, after)) {
-      this.lose('waitingMessages', of, count, cause);
-    }
+    this.plan.loses.push(...messagesLostTo(this.hosted, before, after));
   }
 
   async planTopologies(): Promise<void> {
@@ -144,20 +143,21 @@ class Planner implements PlannedEdit {
     this.lose('seenIds', `${stream.name}/${step.name}`, lost, successor ? change : 'it is removed');
   }
 
-  /** All that are stored, and those of them that only the new retention would drop now. */
-  private async countResults(before: Stream, after: Stream | undefined): Promise<[all: number, expiring: number]> {
+  /** The results that only the new retention would drop now. */
+  private async countExpiring(before: Stream, after: Stream): Promise<number> {
     const { context, steady } = this.transaction;
-    const ledger = resultsLedger(before);
     const [oldMs, newMs] = [retentionMsOf(before), retentionMsOf(after)];
-    let [all, expiring] = [0, 0];
-    for await (const { last, count, atMs } of context.store.heads(this.hosted.ledger(ledger))) {
-      all ||= this.hosted.ledgerEnd(ledger) - last + count;
-      if (newMs >= oldMs || steady.ageOf(atMs) < newMs) {
+    if (newMs >= oldMs) {
+      return 0;
+    }
+    let expiring = 0;
+    for await (const { count, atMs } of context.store.heads(this.hosted.ledger(resultsLedger(before)))) {
+      if (steady.ageOf(atMs) < newMs) {
         break;
       }
       expiring += steady.ageOf(atMs) < oldMs ? count : 0;
     }
-    return [all, expiring];
+    return expiring;
   }
 
   private include({ keeps, loses }: Pick<EditPlan, 'keeps' | 'loses'>): void {
