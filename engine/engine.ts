@@ -5,13 +5,13 @@ import { listenOnPort, listenOnSocket, stopListening } from './api/listen';
 import type { Api } from './api/route';
 import { buildApi } from './api/server';
 import { DEFAULT_SETTINGS, type Settings } from './model/settings';
-import { type Clock, systemClock } from './runtime/clock';
-import { Runtime } from './runtime/runtime';
-import { type KeyOptions, folderKeys } from './runtime/secrets/key-sources';
-import { sealFormat1 } from './runtime/secrets/seal-format-1';
-import { hashOfToken } from './runtime/tokens';
+import { type Clock, systemClock } from './partition/clock';
+import { Runtime } from './partition/runtime';
+import { type KeyOptions, folderKeys } from './services/secrets/key-sources';
+import { sealFormat1 } from './services/secrets/seal-format-1';
+import { hashOfToken } from './services/access/tokens';
 import { loadSandbox } from './sandbox/quickjs';
-import { startServices } from './services';
+import { startServices } from './start-services';
 import { SqliteStore } from './store/sqlite/sqlite-store';
 
 export interface EngineOptions extends KeyOptions {

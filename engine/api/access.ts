@@ -5,7 +5,7 @@ import { unescape } from 'node:querystring';
 
 import { FORWARDED_HEADERS, type Role } from '../model/api/access';
 import { Problem } from '../model/api/problem';
-import { hashOfToken } from '../runtime/tokens';
+import { hashOfToken } from '../services/access/tokens';
 
 import type { Api, Caller, Gate } from './route';
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { randomToken } from '../runtime/tokens';
+import { randomToken } from '../services/access/tokens';
 
 /** The given token, or else the one in the data folder, which is made the first time. */
 export function adminTokenOf(dataDir: string, given: string | undefined): string {

@@ -4,11 +4,11 @@ import { gunzipSync } from 'node:zlib';
 
 import type { FastifyRequest } from 'fastify';
 
-import { isFields } from '../core/values/fields';
-import { parseJson } from '../core/values/json';
-import type { Fields, Value } from '../core/values/value';
-import { CONTENT_TYPES, type EventFormat } from '../formats/format';
-import { decodeText } from '../formats/text';
+import { isFields } from '../values/fields';
+import { parseJson } from '../values/json';
+import type { Fields, Value } from '../values/value';
+import { CONTENT_TYPES, type EventFormat } from '../decode/format';
+import { decodeText } from '../decode/text';
 import { Problem } from '../model/api/problem';
 
 import { tooLarge } from './problems';

@@ -1,9 +1,9 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 
-import { summaryOf } from '../core/sessions/views';
-import { accountOf } from '../core/streams/status';
+import { summaryOf } from '../sessions/views';
+import { accountOf } from '../streams/status';
 import { isUp } from '../model/api/connectors';
-import type { Hosted } from '../runtime/hosted';
+import type { Hosted } from '../partition/hosted';
 import type { DiskUse } from '../store/store';
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;

@@ -1,4 +1,4 @@
-import { stringifyJson } from '../core/values/json';
+import { stringifyJson } from '../values/json';
 import type { Page } from '../model/api/common';
 import { Problem } from '../model/api/problem';
 

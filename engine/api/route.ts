@@ -11,13 +11,13 @@ import { z } from 'zod';
 
 import type { Connectors } from '../connectors/connectors';
 import type { Role } from '../model/api/access';
-import type { Actor } from '../runtime/context';
-import type { Editor } from '../runtime/edits/edit';
-import type { Hosted } from '../runtime/hosted';
-import type { Provisioning } from '../runtime/provisioning';
-import type { Runtime } from '../runtime/runtime';
-import type { Sessions } from '../runtime/sessions';
-import type { Topologies } from '../runtime/topology/topologies';
+import type { Actor } from '../partition/context';
+import type { Editor } from '../services/edits/edit';
+import type { Hosted } from '../partition/hosted';
+import type { Provisioning } from '../services/definitions/provisioning';
+import type { Runtime } from '../partition/runtime';
+import type { Sessions } from '../services/actions/sessions';
+import type { Topologies } from '../services/topology/topologies';
 
 export interface Caller extends Actor {
   /** Null if a forwarded role leaves a token none. */

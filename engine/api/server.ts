@@ -3,7 +3,7 @@ import fastify, { LogController, type onRequestAsyncHookHandler } from 'fastify'
 import { type ZodTypeProvider, jsonSchemaTransform, validatorCompiler } from 'fastify-type-provider-zod';
 
 import { version } from '../../package.json';
-import { stringifyJson } from '../core/values/json';
+import { stringifyJson } from '../values/json';
 import { ENGINE_HEADER } from '../model/api/access';
 import { Problem } from '../model/api/problem';
 import { MINUTE_MS } from '../model/duration';

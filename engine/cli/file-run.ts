@@ -2,17 +2,17 @@ import { stat } from 'node:fs/promises';
 
 import { type Command, Option } from 'commander';
 
-import type { Batch } from '../core/batch';
-import { inputFieldsOf } from '../core/check';
-import { type OfflineOptions, type OfflineRejection, OfflineRun } from '../core/offline';
-import type { Sandbox } from '../core/sandbox';
-import type { Solution } from '../core/solution/solution';
-import { isFields } from '../core/values/fields';
-import type { Fields } from '../core/values/value';
-import { piecesOf } from '../formats/pieces';
-import { readingOf } from '../formats/reading';
+import type { WholeEvents } from '../batch/unreadable';
+import { inputFieldsOf } from '../solution/check';
+import { type OfflineOptions, type OfflineRejection, OfflineRun } from '../solution/offline';
+import type { Sandbox } from '../operators/script/sandbox';
+import type { Solution } from '../solution/solution';
+import { isFields } from '../values/fields';
+import type { Fields } from '../values/value';
+import { piecesOf } from '../decode/pieces';
+import { readingOf } from '../decode/reading';
 import type { SolutionDefinition } from '../model/definition/solution';
-import { HEAP_MIB, LONGEST_RESULT, MORE_MEMORY, watchHeap } from '../runtime/heap';
+import { HEAP_MIB, LONGEST_RESULT, MORE_MEMORY, watchHeap } from '../partition/memory/heap';
 import { loadSandbox } from '../sandbox/quickjs';
 
 import { concerning, Failure } from './failure';
@@ -30,7 +30,7 @@ export interface RunListener {
   onRow(row: Fields): void;
   onStart?(solution: Solution): void;
   /** Follows the sending of each piece of a file. */
-  onBatch?(stream: string, batch: Batch): void | Promise<void>;
+  onBatch?(stream: string, batch: WholeEvents): void | Promise<void>;
   onOutput?: OfflineOptions['onOutput'];
   onResult?(stream: string, result: Fields): void;
   onRejected?(rejection: OfflineRejection & { stream: string; file?: string; line?: number }): void;

@@ -1,11 +1,11 @@
 import { createReadStream } from 'node:fs';
 import { buffer } from 'node:stream/consumers';
 
-import type { Sandbox } from '../core/sandbox';
+import type { Sandbox } from '../operators/script/sandbox';
 import { readDefinition } from '../formats/definition';
-import { formatOf, type EventFormat } from '../formats/format';
-import { MAX_DEFINITION_BYTES } from '../formats/limits';
-import { decodeText } from '../formats/text';
+import { formatOf, type EventFormat } from '../decode/format';
+import { MAX_DEFINITION_BYTES } from '../decode/limits';
+import { decodeText } from '../decode/text';
 import { MAX_BODY_BYTES } from '../model/api/events';
 import { Problem } from '../model/api/problem';
 import type { SolutionDefinition } from '../model/definition/solution';

@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 
-import { CONTENT_TYPES } from '../formats/format';
+import { CONTENT_TYPES } from '../decode/format';
 import { didYouMean } from '../model/suggest';
 
 import { Failure } from './failure';

@@ -1,6 +1,6 @@
-import type { Fields } from '../core/values/value';
-import type { EventFormat } from '../formats/format';
-import { readTable } from '../formats/table';
+import type { Fields } from '../values/value';
+import type { EventFormat } from '../decode/format';
+import { readTable } from '../decode/table';
 import type { SolutionDefinition } from '../model/definition/solution';
 import type { StreamDefinition } from '../model/definition/stream';
 import { didYouMean } from '../model/suggest';

@@ -4,8 +4,8 @@ import { constants, tmpdir } from 'node:os';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 
-import type { EventFormat } from '../formats/format';
-import type { Reading } from '../formats/reading';
+import type { EventFormat } from '../decode/format';
+import type { Reading } from '../decode/reading';
 import type { Source } from '../formats/sending/source';
 import { type Survey, surveyFile } from '../formats/sending/survey';
 

@@ -1,9 +1,9 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 
-import type { Sandbox } from '../core/sandbox';
+import type { Sandbox } from '../operators/script/sandbox';
 import type { SourceRequest } from '../model/api/edits';
-import { definitionsIn, tablesBeside } from '../runtime/solution-folder';
+import { definitionsIn, tablesBeside } from '../services/definitions/solution-folder';
 import { loadSandbox } from '../sandbox/quickjs';
 
 import { gatherFaults } from './edits';

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 
 import { SingleBar } from 'cli-progress';
 
-import { stringifyJson } from '../core/values/json';
+import { stringifyJson } from '../values/json';
 
 const OUTPUT_CHUNK_LENGTH = 64 * 1024;
 const QUIET_MS = 500;

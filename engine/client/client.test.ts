@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 
-import { stringifyJson } from '../core/values/json';
+import { stringifyJson } from '../values/json';
 import { ENGINE_HEADER } from '../model/api/access';
 
 import { EngineClient } from './client';

@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream';
 
-import { parseJson, stringifyJson } from '../core/values/json';
-import type { Value } from '../core/values/value';
+import { parseJson, stringifyJson } from '../values/json';
+import type { Value } from '../values/value';
 import type { Page } from '../model/api/common';
 import type { EditOptions, EditPlan, PastDefinition, PastDefinitionText, SourceRequest } from '../model/api/edits';
 import { IDEMPOTENCY_HEADERS, type IngestAnswer } from '../model/api/events';

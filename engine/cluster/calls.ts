@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 import { type Api, operation } from '../api/route';
 import { MAX_BODY_BYTES } from '../model/api/events';
-import type { Session } from '../core/sessions/session';
+import type { Session } from '../sessions/session';
 import { Problem } from '../model/api/problem';
 import type { MetricName } from '../model/query/metrics';
 import type { Filter } from '../model/query/parts';
@@ -10,10 +10,10 @@ import { timeoutCounts } from '../query/metrics/readings';
 import type { Reading } from '../query/metrics/sample';
 import { Pacer } from '../query/pacer';
 import { OpenSessions } from '../query/sessions';
-import type { Actor } from '../runtime/context';
-import type { Runtime } from '../runtime/runtime';
-import { type Place, type Sessions, aggregatorAt, sessionsOf } from '../runtime/sessions';
-import { NothingToUndo } from '../runtime/trash';
+import type { Actor } from '../partition/context';
+import type { Runtime } from '../partition/runtime';
+import { type Place, type Sessions, aggregatorAt, sessionsOf } from '../services/actions/sessions';
+import { NothingToUndo } from '../services/actions/trash';
 import { encode } from '../store/encoding';
 
 import { type SessionCopies, copiesOf } from './copies';

@@ -1,7 +1,7 @@
-import type { Deduplicate } from '../core/functions/deduplicate';
-import { Aggregator } from '../core/sessions/aggregator';
-import type { Census } from '../core/sessions/session-table';
-import type { Transaction } from '../runtime/transaction';
+import type { Deduplicate } from '../operators/deduplicate/deduplicate';
+import { Aggregator } from '../sessions/aggregator';
+import type { Census } from '../sessions/session-table';
+import type { Transaction } from '../partition/transaction';
 import type { Database } from '../store/postgres/database';
 import { type Statement, runStatements } from '../store/postgres/statements';
 

@@ -1,8 +1,8 @@
-import { Aggregate } from '../core/functions/aggregate';
-import type { Aggregator } from '../core/sessions/aggregator';
-import { type SavedSessions, loadSession, saveSessions } from '../core/sessions/saved-sessions';
-import type { Codec, Session } from '../core/sessions/session';
-import { shownTimeoutMs } from '../core/sessions/views';
+import { Aggregate } from '../operators/aggregate/aggregate';
+import type { Aggregator } from '../sessions/aggregator';
+import { type SavedSessions, loadSession, saveSessions } from '../sessions/saved-sessions';
+import type { Codec, Session } from '../sessions/session';
+import { shownTimeoutMs } from '../sessions/views';
 
 const COPIED_AT_ONCE = 50;
 

@@ -10,8 +10,8 @@ import { ingestRoute } from '../api/routes/events';
 import { bareApi } from '../api/server';
 import { outwardAgent } from '../client/outward';
 import { Problem } from '../model/api/problem';
-import type { Runtime } from '../runtime/runtime';
-import { hashOfToken } from '../runtime/tokens';
+import type { Runtime } from '../partition/runtime';
+import { hashOfToken } from '../services/access/tokens';
 
 import { callRoute } from './calls';
 import type { Owner } from './directory';

@@ -1,6 +1,6 @@
-import { upkeepChores } from '../runtime/chores';
-import { Runtime } from '../runtime/runtime';
-import type { Share } from '../runtime/share';
+import { upkeepChores } from '../services/chores';
+import { Runtime } from '../partition/runtime';
+import type { Share } from '../partition/share';
 import { sharedSpace } from '../store/postgres/space';
 
 import { FollowerStore } from './catalogue';

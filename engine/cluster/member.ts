@@ -1,4 +1,4 @@
-import type { Context } from '../runtime/context';
+import type { Context } from '../partition/context';
 import type { Database } from '../store/postgres/database';
 
 import type { Catalogue } from './catalogue';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import type { Keys } from '../runtime/secrets/keys';
-import { sealFormat1 } from '../runtime/secrets/seal-format-1';
+import type { Keys } from '../services/secrets/keys';
+import { sealFormat1 } from '../services/secrets/seal-format-1';
 import type { Database, Sql } from '../store/postgres/database';
 import { StoreRefusal } from '../store/store';
 

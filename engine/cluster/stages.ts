@@ -1,9 +1,9 @@
-import { Aggregate } from '../core/functions/aggregate';
-import type { StatefulFunction } from '../core/functions/function';
-import { Aggregator } from '../core/sessions/aggregator';
-import type { Solution } from '../core/solution/solution';
-import type { Step, Stream } from '../core/streams/stream';
-import type { Fields } from '../core/values/value';
+import { Aggregate } from '../operators/aggregate/aggregate';
+import type { StatefulFunction } from '../operators/operator';
+import { Aggregator } from '../sessions/aggregator';
+import type { Solution } from '../solution/solution';
+import type { Step, Stream } from '../streams/stream';
+import type { Fields } from '../values/value';
 import { Problem } from '../model/api/problem';
 import { DEFAULT_COLLECTION } from '../model/definition/common';
 

@@ -1,14 +1,14 @@
-import type { Stream } from '../core/streams/stream';
+import type { Stream } from '../streams/stream';
 import { Problem } from '../model/api/problem';
 import { SECOND_MS } from '../model/duration';
-import { admitEvents } from '../runtime/admission';
-import { type Chore, every } from '../runtime/chore';
-import { expire, expiredIn, perSolution, upkeepChores } from '../runtime/chores';
-import type { Hosted } from '../runtime/hosted';
-import { recordSlice } from '../runtime/jobs';
-import { Runtime } from '../runtime/runtime';
-import type { Share } from '../runtime/share';
-import type { Transaction } from '../runtime/transaction';
+import { admitEvents } from '../partition/memory/admission';
+import { type Chore, every } from '../partition/chore';
+import { expire, expiredIn, perSolution, upkeepChores } from '../services/chores';
+import type { Hosted } from '../partition/hosted';
+import { recordSlice } from '../services/actions/jobs';
+import { Runtime } from '../partition/runtime';
+import type { Share } from '../partition/share';
+import type { Transaction } from '../partition/transaction';
 import type { Claim } from '../store/postgres/space';
 
 import { FollowerStore } from './catalogue';

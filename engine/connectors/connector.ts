@@ -1,5 +1,5 @@
-import type { Unreadable } from '../core/batch';
-import type { Fields } from '../core/values/value';
+import type { Unreadable } from '../batch/unreadable';
+import type { Fields } from '../values/value';
 
 /** What a connector is given for one attempt. If the attempt throws, another follows after a pause. */
 export interface Link {

@@ -1,9 +1,9 @@
 import { secretNamesOf } from '../model/definition/connectors';
-import { settingsOf } from '../runtime/connector-ids';
-import type { Hosted } from '../runtime/hosted';
-import { scopedId } from '../runtime/records';
-import type { Runtime } from '../runtime/runtime';
-import type { State } from '../runtime/state';
+import { settingsOf } from '../services/outputs/connector-ids';
+import type { Hosted } from '../partition/hosted';
+import { scopedId } from '../partition/records';
+import type { Runtime } from '../partition/runtime';
+import type { State } from '../partition/state';
 
 import { InputRunner } from './input-runner';
 import { OutputRunner } from './output-runner';

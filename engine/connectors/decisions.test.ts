@@ -1,7 +1,7 @@
-import { Unreadable } from '../core/batch';
-import { LoadedResult } from '../core/results/storage';
-import { RenamedValues } from '../core/streams/renamed-values';
-import { stringifyJson } from '../core/values/json';
+import { Unreadable } from '../batch/unreadable';
+import { LoadedResult } from '../results/storage';
+import { RenamedValues } from '../results/renamed-values';
+import { stringifyJson } from '../values/json';
 import { solutionSchema } from '../model/definition/solution';
 
 import { batchesOf, deliveryOf } from './deliveries';

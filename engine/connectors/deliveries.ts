@@ -1,8 +1,8 @@
-import type { LoadedResult } from '../core/results/storage';
-import type { RenamedValues } from '../core/streams/renamed-values';
-import { isFields } from '../core/values/fields';
-import { parseJson, stringifyJson } from '../core/values/json';
-import type { Fields, Value } from '../core/values/value';
+import type { LoadedResult } from '../results/storage';
+import type { RenamedValues } from '../results/renamed-values';
+import { isFields } from '../values/fields';
+import { parseJson, stringifyJson } from '../values/json';
+import type { Fields, Value } from '../values/value';
 
 import type { Delivery, Refusals } from './connector';
 

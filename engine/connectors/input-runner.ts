@@ -2,10 +2,10 @@ import type { ConnectorStatus } from '../model/api/connectors';
 import { Problem } from '../model/api/problem';
 import { type InputDefinition, type InputKind, connectorKindOf } from '../model/definition/connectors';
 import { SECOND_MS } from '../model/duration';
-import { admitEvents, refuseIfPaused } from '../runtime/admission';
-import type { Hosted } from '../runtime/hosted';
-import { feedStream } from '../runtime/ingest';
-import type { Transaction } from '../runtime/transaction';
+import { admitEvents, refuseIfPaused } from '../partition/memory/admission';
+import type { Hosted } from '../partition/hosted';
+import { feedStream } from '../services/ingest/ingest';
+import type { Transaction } from '../partition/transaction';
 
 import type { Arrival, Inlet, Input, Link, Move } from './connector';
 import { describeFault } from './faults';

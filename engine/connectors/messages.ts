@@ -1,15 +1,15 @@
 import { isUtf8 } from 'node:buffer';
 
-import { type Batch, Unreadable } from '../core/batch';
-import { parseNumeric } from '../core/values/numbers';
-import { readBody } from '../formats/events';
-import { parseEvent } from '../formats/json-event';
-import { MAX_EVENT_BYTES } from '../formats/limits';
+import { type WholeEvents, Unreadable } from '../batch/unreadable';
+import { parseNumeric } from '../values/numbers';
+import { readBody } from '../decode/events';
+import { parseEvent } from '../decode/json-event';
+import { MAX_EVENT_BYTES } from '../decode/limits';
 
 const KEPT_OF_OVERSIZED = 1000;
 const EXPECTED = 'expected a JSON object, an array of them, or a number';
 
-function eventsIn(payload: Buffer): Batch {
+function eventsIn(payload: Buffer): WholeEvents {
   if (payload.length > MAX_EVENT_BYTES) {
     const start = `${payload.toString('utf8', 0, KEPT_OF_OVERSIZED)}…`;
     return [new Unreadable(start, `a message is at most ${MAX_EVENT_BYTES / 2 ** 20} MiB`)];
@@ -33,7 +33,7 @@ function eventsIn(payload: Buffer): Batch {
 }
 
 /** The events of one message. What cannot be read is rejected alone, and its reason says where it came from. */
-export function readMessage(payload: Buffer, origin: () => string): Batch {
+export function readMessage(payload: Buffer, origin: () => string): WholeEvents {
   return eventsIn(payload).map((event) =>
     event instanceof Unreadable ? new Unreadable(event.text, `${origin()}: ${event.reason}`) : event
   );

@@ -1,10 +1,10 @@
 import type { ConnectorStatus } from '../model/api/connectors';
 import { type OutputDefinition, type OutputKind, connectorKindOf } from '../model/definition/connectors';
-import type { Hosted } from '../runtime/hosted';
-import { OutputState, expiredUpTo } from '../runtime/output-state';
-import { setAside } from '../runtime/refused-results';
-import type { State } from '../runtime/state';
-import type { Transaction } from '../runtime/transaction';
+import type { Hosted } from '../partition/hosted';
+import { OutputState, expiredUpTo } from '../services/outputs/output-state';
+import { setAside } from '../services/outputs/refused-results';
+import type { State } from '../partition/state';
+import type { Transaction } from '../partition/transaction';
 
 import type { Link, Output, Receiver, Refusals } from './connector';
 import { type Owed, batchesOf } from './deliveries';

@@ -1,9 +1,9 @@
-import { ownerFor } from '../core/solution/owners';
-import type { Hosted } from '../runtime/hosted';
-import { readLedger, resultsLedger } from '../runtime/ledgers';
-import type { OutputState } from '../runtime/output-state';
-import type { SavedRefusal } from '../runtime/refused-results';
-import { type ResultBlockContent, unpackResults } from '../runtime/result-block';
+import { ownerFor } from '../plan/owners';
+import type { Hosted } from '../partition/hosted';
+import { readLedger, resultsLedger } from '../partition/ledgers';
+import type { OutputState } from '../services/outputs/output-state';
+import type { SavedRefusal } from '../services/outputs/refused-results';
+import { type ResultBlockContent, unpackResults } from '../services/results/result-block';
 import type { Store } from '../store/store';
 
 import { type Owed, deliveryOf, redeliveryOf } from './deliveries';

@@ -1,5 +1,5 @@
-import { streamsFrom } from '../core/streams/scope';
-import type { Hosted } from '../runtime/hosted';
+import { streamsFrom } from '../streams/scope';
+import type { Hosted } from '../partition/hosted';
 
 /**
  * The streams whose sessions on event time wait because of a pause. As after a restart, they go on waiting for a while

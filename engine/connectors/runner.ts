@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 
-import { ownerFor } from '../core/solution/owners';
-import { timestampOf } from '../core/sessions/views';
-import type { Stream } from '../core/streams/stream';
+import { ownerFor } from '../plan/owners';
+import { timestampOf } from '../sessions/views';
+import type { Stream } from '../streams/stream';
 import type { ConnectorState, ConnectorStatus } from '../model/api/connectors';
 import { Problem } from '../model/api/problem';
 import { type ConnectorDefinition, connectorKindOf } from '../model/definition/connectors';
-import { connectorIdOf, settingsOf } from '../runtime/connector-ids';
-import type { Hosted } from '../runtime/hosted';
-import type { Runtime } from '../runtime/runtime';
-import { secretFor } from '../runtime/secrets/secrets';
-import { wholeUrl } from '../runtime/secrets/urls';
-import type { State } from '../runtime/state';
+import { connectorIdOf, settingsOf } from '../services/outputs/connector-ids';
+import type { Hosted } from '../partition/hosted';
+import type { Runtime } from '../partition/runtime';
+import { secretFor } from '../services/secrets/secrets';
+import { wholeUrl } from '../services/secrets/urls';
+import type { State } from '../partition/state';
 
 import { type Link, RetryLater } from './connector';
 import { describeFault } from './faults';

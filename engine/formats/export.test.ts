@@ -1,4 +1,4 @@
-import { parseJson } from '../core/values/json';
+import { parseJson } from '../values/json';
 
 import { csvOf } from './export';
 

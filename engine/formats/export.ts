@@ -1,9 +1,9 @@
 import Papa from 'papaparse';
 
-import { isFields } from '../core/values/fields';
-import { scalarText } from '../core/values/grouping';
-import { stringifyJson } from '../core/values/json';
-import type { Fields, Value } from '../core/values/value';
+import { isFields } from '../values/fields';
+import { scalarText } from '../values/grouping';
+import { stringifyJson } from '../values/json';
+import type { Fields, Value } from '../values/value';
 
 /** Text that a spreadsheet would run as a formula. A signed number is only a number. */
 const FORMULA = /^(?![+-]\d+(?:\.\d+)?$)(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;

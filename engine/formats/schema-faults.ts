@@ -1,10 +1,10 @@
 import { z } from 'zod';
 
-import type { DefinitionPath } from '../core/errors';
+import type { DefinitionPath } from '../values/errors';
 import { didYouMean } from '../model/suggest';
 
-import { MAX_FAULTS } from './limits';
-import { quoted } from './text';
+import { MAX_FAULTS } from '../decode/limits';
+import { quoted } from '../decode/text';
 
 export interface SchemaFault {
   path: DefinitionPath;

@@ -1,6 +1,6 @@
-import { piecesOf } from './pieces';
+import { piecesOf } from '../decode/pieces';
 import { slicesOf } from './slices';
-import { read } from './testing/read';
+import { read } from '../decode/testing/read';
 
 const EVENTS = Array.from({ length: 10_001 }, (_, id) => ({ id, note: `two\nlines, ${id}` }));
 const reading = { fields: ['id'] };

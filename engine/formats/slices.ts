@@ -1,6 +1,6 @@
-import { CONTENT_TYPES } from './format';
-import type { CutPiece } from './pieces';
-import type { Records } from './syntax';
+import { CONTENT_TYPES } from '../decode/format';
+import type { CutPiece } from '../decode/pieces';
+import type { Records } from '../decode/syntax';
 
 // Version 0.1 numbered its slices by these bounds, and what it sent of a file is known only by those numbers.
 const SLICE_EVENTS = 5000;

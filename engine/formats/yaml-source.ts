@@ -14,11 +14,11 @@ import {
   type YAMLError,
 } from 'yaml';
 
-import { type DefinitionPath, withoutStacks } from '../core/errors';
+import { type DefinitionPath, withoutStacks } from '../values/errors';
 import type { DefinitionError } from '../model/api/problem';
 
-import { MAX_ALIASES, MAX_DEFINITION_BYTES, MAX_DEFINITION_DEPTH, MAX_DEFINITION_TOKENS } from './limits';
-import { exceedsBytes, quoted } from './text';
+import { MAX_ALIASES, MAX_DEFINITION_BYTES, MAX_DEFINITION_DEPTH, MAX_DEFINITION_TOKENS } from '../decode/limits';
+import { exceedsBytes, quoted } from '../decode/text';
 
 const QUOTE_IT = 'if this is an expression or other text, put it in quotes';
 

@@ -1,4 +1,4 @@
-import { parseJson } from '../core/values/json';
+import { parseJson } from '../values/json';
 import { Problem } from '../model/api/problem';
 import type { Frame } from '../model/query/frames';
 import type { QueryAnswer } from '../model/query/request';

@@ -1,7 +1,7 @@
-import { fieldReader, isFields } from '../core/values/fields';
-import { scalarText } from '../core/values/grouping';
-import { stringifyJson } from '../core/values/json';
-import type { Fields, Value } from '../core/values/value';
+import { fieldReader, isFields } from '../values/fields';
+import { scalarText } from '../values/grouping';
+import { stringifyJson } from '../values/json';
+import type { Fields, Value } from '../values/value';
 import { takesAll, type Filter } from '../model/query/parts';
 
 import { checkFields, type Shape } from './shape';

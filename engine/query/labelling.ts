@@ -1,5 +1,5 @@
-import { fieldReader, type FieldReader } from '../core/values/fields';
-import type { Fields } from '../core/values/value';
+import { fieldReader, type FieldReader } from '../values/fields';
+import type { Fields } from '../values/value';
 
 import { textOf } from './filters';
 import type { Labels } from './frames/series';

@@ -1,4 +1,4 @@
-import { groupValue } from '../core/values/grouping';
+import { groupValue } from '../values/grouping';
 import { APP_ID } from '../model/plugins';
 import type { FieldConfig } from '../model/query/frames';
 

@@ -1,11 +1,11 @@
-import { Aggregate } from '../core/functions/aggregate';
-import type { States } from '../core/operations/measures';
-import type { Recipe, StreamResult } from '../core/results/result';
-import { Aggregator } from '../core/sessions/aggregator';
-import type { Session } from '../core/sessions/session';
-import type { Step, Stream } from '../core/streams/stream';
-import { setField } from '../core/values/fields';
-import type { Fields, Value } from '../core/values/value';
+import { Aggregate } from '../operators/aggregate/aggregate';
+import type { States } from '../accumulators/measures';
+import type { Recipe, StreamResult } from '../results/result';
+import { Aggregator } from '../sessions/aggregator';
+import type { Session } from '../sessions/session';
+import type { Step, Stream } from '../streams/stream';
+import { setField } from '../values/fields';
+import type { Fields, Value } from '../values/value';
 import { Problem } from '../model/api/problem';
 import type { Filter } from '../model/query/parts';
 

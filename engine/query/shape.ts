@@ -1,5 +1,5 @@
-import type { Solution } from '../core/solution/solution';
-import { missingTest, type IsMissing } from '../core/values/missing';
+import type { Solution } from '../solution/solution';
+import { missingTest, type IsMissing } from '../values/missing';
 import { Problem } from '../model/api/problem';
 import type { FunctionDefinition } from '../model/definition/functions';
 import type { StreamDefinition } from '../model/definition/stream';

@@ -1,5 +1,5 @@
-import { nanosToMs } from '../core/time/instant';
-import { periodsOf } from '../core/time/periods';
+import { nanosToMs } from '../time/instant';
+import { periodsOf } from '../periods/periods';
 import { CALENDAR_PERIODS, isCalendarPeriod, type CalendarPeriod } from '../model/definition/aggregate';
 import { DAY_MS, durationMs, HOUR_MS, MINUTE_MS } from '../model/duration';
 import type { ParsedQueryRequest } from '../model/query/request';

@@ -1,7 +1,7 @@
-import type { StreamResult } from '../core/results/result';
-import type { Aggregator } from '../core/sessions/aggregator';
-import type { Session } from '../core/sessions/session';
-import type { Solution } from '../core/solution/solution';
+import type { StreamResult } from '../results/result';
+import type { Aggregator } from '../sessions/aggregator';
+import type { Session } from '../sessions/session';
+import type { Solution } from '../solution/solution';
 import type { Activity } from '../model/api/activity';
 import type { ConnectorStatus } from '../model/api/connectors';
 import type { EngineStatus } from '../model/api/status';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 
-import { HookPaused } from '../core/sandbox';
+import { HookPaused } from '../operators/script/sandbox';
 import { SECOND_MS } from '../model/duration';
 
 /** How many calls may pass a limit in a row, and how long it takes to earn one more. */

@@ -1,10 +1,10 @@
-import { Rejection } from '../core/errors';
-import { withinRange } from '../core/expressions/term';
-import { add, divide, multiply, round, subtract } from '../core/values/arithmetic';
-import { expectNumber } from '../core/values/expect';
-import { groupValue } from '../core/values/grouping';
-import { compareNumbers, MAX_DECIMAL_PLACES, numberText, toDouble } from '../core/values/numbers';
-import type { Numeric } from '../core/values/value';
+import { Rejection } from '../values/errors';
+import { withinRange } from '../expressions/term';
+import { add, divide, multiply, round, subtract } from '../values/arithmetic';
+import { expectNumber } from '../values/expect';
+import { groupValue } from '../values/grouping';
+import { compareNumbers, MAX_DECIMAL_PLACES, numberText, toDouble } from '../values/numbers';
+import type { Numeric } from '../values/value';
 
 /** The methods of a script's `decimal`. JavaScript's own arithmetic is binary, and would not do for money. */
 export const CALCULATIONS = new Map<string, (a: Numeric, b: Numeric) => Numeric | null>([

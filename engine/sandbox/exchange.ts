@@ -1,11 +1,11 @@
 import { z } from 'zod';
 
-import { Rejection } from '../core/errors';
-import type { ScriptOutcome, ScriptSession } from '../core/sandbox';
-import { isFields } from '../core/values/fields';
-import { parseJson, stringifyJson } from '../core/values/json';
-import { isNumeric } from '../core/values/numbers';
-import type { Fields, Numeric } from '../core/values/value';
+import { Rejection } from '../values/errors';
+import type { ScriptOutcome, ScriptSession } from '../operators/script/sandbox';
+import { isFields } from '../values/fields';
+import { parseJson, stringifyJson } from '../values/json';
+import { isNumeric } from '../values/numbers';
+import type { Fields, Numeric } from '../values/value';
 
 import { MAX_DATA_LENGTH, MAX_NESTING, MAX_RECORDS, MAX_RECORDS_LENGTH, MAX_TIME_LENGTH } from './limits';
 

@@ -1,5 +1,5 @@
-import { DefinitionFault, Rejection } from '../core/errors';
-import { parseJson } from '../core/values/json';
+import { DefinitionFault, Rejection } from '../values/errors';
+import { parseJson } from '../values/json';
 
 import { loadSandbox } from './quickjs';
 

@@ -1,6 +1,6 @@
-import { DefinitionFault, Rejection } from '../core/errors';
-import type { Sandbox, Script, ScriptOutcome, ScriptSession } from '../core/sandbox';
-import type { Fields } from '../core/values/value';
+import { DefinitionFault, Rejection } from '../values/errors';
+import type { Sandbox, Script, ScriptOutcome, ScriptSession } from '../operators/script/sandbox';
+import type { Fields } from '../values/value';
 
 import { Backoff } from './backoff';
 import { LOAD_REQUEST, readReply, writeRequest, type Hook } from './exchange';

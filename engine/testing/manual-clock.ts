@@ -1,4 +1,4 @@
-import type { Clock } from '../runtime/clock';
+import type { Clock } from '../partition/clock';
 
 /** Moves only when it is set, and wakes nobody: a test calls `runtime.settle()` itself. */
 export class ManualClock implements Clock {

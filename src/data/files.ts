@@ -1,4 +1,4 @@
-import { CONTENT_TYPES, formatOf } from '../../engine/formats/format';
+import { CONTENT_TYPES, formatOf } from '../../engine/decode/format';
 
 export const DATA_FILES = '.csv,.tsv,.txt,.json,.ndjson,.jsonl';
 

@@ -3,11 +3,11 @@ import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 
 import { prepareDatabase } from '../../engine/cluster/prepare-database';
-import { readRecords } from '../../engine/runtime/records';
-import { clusterKeys } from '../../engine/runtime/secrets/key-sources';
-import { sealFormat1 } from '../../engine/runtime/secrets/seal-format-1';
-import { secretFor } from '../../engine/runtime/secrets/secrets';
-import { revealUrls } from '../../engine/runtime/secrets/urls';
+import { readRecords } from '../../engine/partition/records';
+import { clusterKeys } from '../../engine/services/secrets/key-sources';
+import { sealFormat1 } from '../../engine/services/secrets/seal-format-1';
+import { secretFor } from '../../engine/services/secrets/secrets';
+import { revealUrls } from '../../engine/services/secrets/urls';
 import { Database } from '../../engine/store/postgres/database';
 import { PostgresStore } from '../../engine/store/postgres/postgres-store';
 import { sharedSpace, spaceNamed } from '../../engine/store/postgres/space';

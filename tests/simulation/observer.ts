@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 
-import { viewOf } from '../../engine/core/sessions/views';
-import { stringifyJson } from '../../engine/core/values/json';
+import { viewOf } from '../../engine/sessions/views';
+import { stringifyJson } from '../../engine/values/json';
 import { nodeQuerySchema } from '../../engine/model/api/topologies';
-import { readRejected } from '../../engine/runtime/rejected';
-import { StoredResults } from '../../engine/runtime/results';
-import { TopologyService } from '../../engine/runtime/topology/service';
+import { readRejected } from '../../engine/services/rejected/rejected';
+import { StoredResults } from '../../engine/services/results/results';
+import { TopologyService } from '../../engine/services/topology/service';
 
 /** Ids lose their random prefix, and a script's error its line. */
 export function plain(value) {

@@ -5,8 +5,8 @@ import { pageQuerySchema, pageSchema } from '../../model/api/common';
 import { Problem } from '../../model/api/problem';
 import { secretRequestSchema, secretSchema } from '../../model/api/secrets';
 import { nameSchema } from '../../model/definition/common';
-import { deleteSecret, putSecret, secretsOf } from '../../runtime/secrets/secrets';
-import { createToken, revokeToken, tokensOf } from '../../runtime/tokens';
+import { deleteSecret, putSecret, secretsOf } from '../../services/secrets/secrets';
+import { createToken, revokeToken, tokensOf } from '../../services/access/tokens';
 import { pageOf } from '../paging';
 import { type Caller, type Routes, operation } from '../route';
 

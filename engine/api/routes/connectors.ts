@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { pageQuerySchema, pageSchema } from '../../model/api/common';
 import { connectorStatusSchema, refusedChoiceSchema, refusedResultSchema } from '../../model/api/connectors';
 import { affectedSchema } from '../../model/api/sessions';
-import { readRefused, settleRefused } from '../../runtime/refused-results';
+import { readRefused, settleRefused } from '../../services/outputs/refused-results';
 import { numberOf, pageOf, takePage } from '../paging';
 import { type Routes, SOLUTION, STREAM, hostedOf, operation, solutionParams, streamParams } from '../route';
 

@@ -4,8 +4,8 @@ import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
 import { readDefinition, writeDefinition } from '../../formats/definition';
-import { MAX_DEFINITION_BYTES } from '../../formats/limits';
-import { decodeText } from '../../formats/text';
+import { MAX_DEFINITION_BYTES } from '../../decode/limits';
+import { decodeText } from '../../decode/text';
 import { pageQuerySchema, pageSchema } from '../../model/api/common';
 import {
   type EditOptions,
@@ -19,11 +19,11 @@ import {
 } from '../../model/api/edits';
 import { Problem } from '../../model/api/problem';
 import { solutionSummarySchema, solutionTextSchema } from '../../model/api/solutions';
-import type { EditRequest } from '../../runtime/edits/edit';
-import { definitionAt, pastDefinitionOf, readDefinitions } from '../../runtime/edits/history';
-import { LARGEST_BODY_BYTES } from '../../runtime/heap';
-import type { SolutionRecord } from '../../runtime/hosted';
-import { revealUrls } from '../../runtime/secrets/urls';
+import type { EditRequest } from '../../services/edits/edit';
+import { definitionAt, pastDefinitionOf, readDefinitions } from '../../services/edits/history';
+import { LARGEST_BODY_BYTES } from '../../partition/memory/heap';
+import type { SolutionRecord } from '../../partition/hosted';
+import { revealUrls } from '../../services/secrets/urls';
 import { bytesOf } from '../bodies';
 import { numberOf, takePage } from '../paging';
 import { type Caller, type Routes, SOLUTION, hostedOf, operation, solutionParams } from '../route';

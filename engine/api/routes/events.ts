@@ -13,12 +13,12 @@ import {
   resendRequestSchema,
 } from '../../model/api/events';
 import { affectedSchema } from '../../model/api/sessions';
-import { LARGEST_BODY_BYTES } from '../../runtime/heap';
-import { ingest } from '../../runtime/ingest';
-import { dismiss, readRejected, resend } from '../../runtime/rejected';
-import { countWaiting } from '../../runtime/rejected-ledger';
-import type { Runtime } from '../../runtime/runtime';
-import { asPartOfFile } from '../../runtime/sent-files/parts';
+import { LARGEST_BODY_BYTES } from '../../partition/memory/heap';
+import { ingest } from '../../services/ingest/ingest';
+import { dismiss, readRejected, resend } from '../../services/rejected/rejected';
+import { countWaiting } from '../../services/rejected/rejected-ledger';
+import type { Runtime } from '../../partition/runtime';
+import { asPartOfFile } from '../../services/sent-files/parts';
 import { bytesOf, fileTypeOf } from '../bodies';
 import { numberOf, takePage } from '../paging';
 import { type Api, type Routes, SOLUTION, STREAM, hostedOf, operation, solutionParams, streamParams } from '../route';

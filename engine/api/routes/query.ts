@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { Problem } from '../../model/api/problem';
 import type { QueryType } from '../../model/query/query';
 import { queryAnswerSchema, queryRequestSchema } from '../../model/query/request';
-import { runQuery } from '../../runtime/queries';
+import { runQuery } from '../../services/results/queries';
 import { type Routes, operation } from '../route';
 
 /** Each running query may hold its limit of points in memory. */

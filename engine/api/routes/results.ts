@@ -2,14 +2,14 @@ import { Readable } from 'node:stream';
 
 import type { z } from 'zod';
 
-import type { StreamResult } from '../../core/results/result';
-import { jsonOf } from '../../core/results/storage';
-import { parseInstant } from '../../core/time/instant';
+import type { StreamResult } from '../../results/result';
+import { jsonOf } from '../../results/storage';
+import { parseInstant } from '../../time/instant';
 import { CsvColumns } from '../../formats/export';
-import { CONTENT_TYPES } from '../../formats/format';
+import { CONTENT_TYPES } from '../../decode/format';
 import { pageSchema } from '../../model/api/common';
 import { exportQuerySchema, resultQuerySchema, resultSchema } from '../../model/api/results';
-import { type ResultFilter, type ResultPage, StoredResults } from '../../runtime/results';
+import { type ResultFilter, type ResultPage, StoredResults } from '../../services/results/results';
 import { groupOf } from '../bodies';
 import { numberOf } from '../paging';
 import { type Routes, STREAM, hostedOf, operation, streamParams } from '../route';

@@ -1,6 +1,6 @@
 import { fileLookupSchema, fileMatchesSchema } from '../../model/api/sent-files';
-import type { Runtime } from '../../runtime/runtime';
-import { lookUpFile } from '../../runtime/sent-files/lookup';
+import type { Runtime } from '../../partition/runtime';
+import { lookUpFile } from '../../services/sent-files/lookup';
 import { type Api, STREAM, operation, streamParams } from '../route';
 
 export function fileLookupRoute(api: Api, runtime: Runtime): void {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 
-import type { ListPosition } from '../../core/sessions/listing';
-import { parseJson, stringifyJson } from '../../core/values/json';
+import type { ListPosition } from '../../sessions/listing';
+import { parseJson, stringifyJson } from '../../values/json';
 import { fieldValuesSchema, pageQuerySchema, pageSchema } from '../../model/api/common';
 import { aggregatorSchema, sessionPageSchema, sessionQuerySchema, sessionSchema } from '../../model/api/sessions';
-import type { Place } from '../../runtime/sessions';
+import type { Place } from '../../services/actions/sessions';
 import { groupOf } from '../bodies';
 import { badCursor, numberOf, pageOf, takePage } from '../paging';
 import { type Caller, type Routes, SOLUTION, STREAM, operation, solutionParams, streamParams } from '../route';

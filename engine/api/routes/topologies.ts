@@ -14,7 +14,7 @@ import {
   removedNodesSchema,
   topologySummarySchema,
 } from '../../model/api/topologies';
-import type { TopologyService } from '../../runtime/topology/service';
+import type { TopologyService } from '../../services/topology/service';
 import { pageOf } from '../paging';
 import { type Routes, SOLUTION, hostedOf, operation, solutionParams } from '../route';
 

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 
 import type { EngineClient } from '../../client/client';
-import { CONTENT_TYPES } from '../../formats/format';
+import { CONTENT_TYPES } from '../../decode/format';
 import type { TableSummary } from '../../model/api/tables';
 import { type Edit, type EditFlags, makeEdits, withEditFlags } from '../edits';
 import { clientCommand, withEngine, type EngineOptions } from '../engine-access';

@@ -2,8 +2,8 @@ import { closeSync, openSync, writeSync } from 'node:fs';
 
 import { Command } from 'commander';
 
-import { Unreadable } from '../../core/batch';
-import { stringifyJson } from '../../core/values/json';
+import { Unreadable } from '../../batch/unreadable';
+import { stringifyJson } from '../../values/json';
 import { concerning } from '../failure';
 import { FileRun, withRunOptions } from '../file-run';
 import type { PlanOptions } from '../run-plan';

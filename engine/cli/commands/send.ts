@@ -4,9 +4,9 @@ import { Option, type Command } from 'commander';
 import pRetry, { AbortError } from 'p-retry';
 
 import type { EngineClient, SendOptions as RequestOptions } from '../../client/client';
-import { inputFieldsOf } from '../../core/check';
-import type { EventFormat } from '../../formats/format';
-import { readingOf, type Reading } from '../../formats/reading';
+import { inputFieldsOf } from '../../solution/check';
+import type { EventFormat } from '../../decode/format';
+import { readingOf, type Reading } from '../../decode/reading';
 import { partsOf } from '../../formats/sending/parts';
 import { ChangedFile, planSend } from '../../formats/sending/plan';
 import type { Source } from '../../formats/sending/source';

@@ -2,8 +2,8 @@ import path from 'node:path';
 
 import { Command } from 'commander';
 
-import type { Fields } from '../../core/values/value';
-import { NO_EVENT_HAS } from '../../formats/absent-fields';
+import type { Fields } from '../../values/value';
+import { NO_EVENT_HAS } from '../../decode/absent-fields';
 import { compareResults, headingsOf } from '../expectations/comparison';
 import { describeDifferences } from '../expectations/differences';
 import { readExpected, withoutFields, writeExpected } from '../expectations/expected-file';

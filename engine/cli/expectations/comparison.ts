@@ -1,9 +1,9 @@
-import { formatInstant, parseInstant } from '../../core/time/instant';
-import { isFields } from '../../core/values/fields';
-import { canonicalJson } from '../../core/values/grouping';
-import { parseJson } from '../../core/values/json';
-import { isNumeric, numberText, parseNumeric } from '../../core/values/numbers';
-import type { Fields, Value } from '../../core/values/value';
+import { formatInstant, parseInstant } from '../../time/instant';
+import { isFields } from '../../values/fields';
+import { canonicalJson } from '../../values/grouping';
+import { parseJson } from '../../values/json';
+import { isNumeric, numberText, parseNumeric } from '../../values/numbers';
+import type { Fields, Value } from '../../values/value';
 import { cellText, CsvColumns, leavesOf, withoutFormula } from '../../formats/export';
 import { didYouMean } from '../../model/suggest';
 

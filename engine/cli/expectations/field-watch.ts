@@ -1,9 +1,9 @@
-import type { Batch } from '../../core/batch';
-import { inputFields } from '../../core/solution/input-fields';
-import type { Solution } from '../../core/solution/solution';
-import type { Stream } from '../../core/streams/stream';
-import type { Fields } from '../../core/values/value';
-import { AbsentFields, NO_EVENT_HAS } from '../../formats/absent-fields';
+import type { WholeEvents } from '../../batch/unreadable';
+import { inputFields } from '../../plan/input-fields';
+import type { Solution } from '../../solution/solution';
+import type { Stream } from '../../streams/stream';
+import type { Fields } from '../../values/value';
+import { AbsentFields, NO_EVENT_HAS } from '../../decode/absent-fields';
 
 /** Where items pass in a stream: as they come from outside, after one of its functions, or as its results. */
 type Point = 'input' | 'results' | { after: string };
@@ -38,7 +38,7 @@ export class FieldWatch {
     }
   }
 
-  see(stream: string, point: Point, items: Batch | Fields[]): void {
+  see(stream: string, point: Point, items: WholeEvents | Fields[]): void {
     this.watchers.get(keyOf(stream, point))?.forEach(({ absent }) => absent.watch(items));
   }
 

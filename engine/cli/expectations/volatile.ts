@@ -1,5 +1,5 @@
-import { isFields } from '../../core/values/fields';
-import type { Fields } from '../../core/values/value';
+import { isFields } from '../../values/fields';
+import type { Fields } from '../../values/value';
 import type { StreamDefinition } from '../../model/definition/stream';
 
 /** These say how a result was released, which differs between a run and an engine. */

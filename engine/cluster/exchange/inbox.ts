@@ -1,5 +1,5 @@
 import { Pacer } from '../../query/pacer';
-import type { Runtime } from '../../runtime/runtime';
+import type { Runtime } from '../../partition/runtime';
 import { pause } from '../waiting';
 
 import { digestOf, parcelsFor, removeParcels } from './parcels';

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 
-import type { HoldChange } from '../../core/functions/id-holds';
-import type { SessionFilter } from '../../core/sessions/selection';
-import type { JobRequest } from '../../core/solution/agenda';
-import type { Stored } from '../../core/stored';
-import type { Takings } from '../../core/streams/stream-record';
+import type { HoldChange } from '../../operators/deduplicate/id-holds';
+import type { SessionFilter } from '../../sessions/selection';
+import type { JobRequest } from '../../solution/agenda';
+import type { Stored } from '../../values/stored';
+import type { Takings } from '../../streams/stream-record';
 import type { ActionAnswer } from '../../model/api/sessions';
-import type { SavedRejection } from '../../runtime/rejection-format';
-import type { SavedTrail } from '../../runtime/trail-format';
+import type { SavedRejection } from '../../services/rejected/rejection-format';
+import type { SavedTrail } from '../../services/rejected/trail-format';
 import { encode } from '../../store/encoding';
 import type { Sql } from '../../store/postgres/database';
 import { runStatements } from '../../store/postgres/statements';

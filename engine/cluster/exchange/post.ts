@@ -1,5 +1,5 @@
-import type { Hosted } from '../../runtime/hosted';
-import type { Transaction } from '../../runtime/transaction';
+import type { Hosted } from '../../partition/hosted';
+import type { Transaction } from '../../partition/transaction';
 import type { CommitStep, PostgresStore } from '../../store/postgres/postgres-store';
 import type { Write } from '../../store/store';
 import type { Member } from '../member';

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Problem } from '../../model/api/problem';
-import { type Editor, editorOf } from '../../runtime/edits/edit';
-import { amendRecord } from '../../runtime/edits/pause';
-import { refuseWithoutConsent } from '../../runtime/edits/refusals';
-import type { Runtime } from '../../runtime/runtime';
-import type { Sessions } from '../../runtime/sessions';
+import { type Editor, editorOf } from '../../services/edits/edit';
+import { amendRecord } from '../../services/edits/pause';
+import { refuseWithoutConsent } from '../../services/edits/refusals';
+import type { Runtime } from '../../partition/runtime';
+import type { Sessions } from '../../services/actions/sessions';
 
 import { EventsOnTheirWay } from './guard';
 

@@ -1,12 +1,12 @@
-import type { Aggregator } from '../../core/sessions/aggregator';
-import type { Session } from '../../core/sessions/session';
+import type { Aggregator } from '../../sessions/aggregator';
+import type { Session } from '../../sessions/session';
 import { Problem } from '../../model/api/problem';
 import { MINUTE_MS } from '../../model/duration';
 import { Pacer } from '../../query/pacer';
 import { counted } from '../../query/refusals';
 import type { Elsewhere } from '../../query/view';
-import type { Hosted } from '../../runtime/hosted';
-import type { Place } from '../../runtime/sessions';
+import type { Hosted } from '../../partition/hosted';
+import type { Place } from '../../services/actions/sessions';
 import { decode } from '../../store/encoding';
 import type { Censuses } from '../censuses';
 import { type SessionCopies, loadCopies } from '../copies';

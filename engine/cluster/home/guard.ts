@@ -1,9 +1,9 @@
-import { misfitOf } from '../../core/solution/conflicts';
-import type { Solution } from '../../core/solution/solution';
+import { misfitOf } from '../../solution/conflicts';
+import type { Solution } from '../../solution/solution';
 import { Problem } from '../../model/api/problem';
-import type { Hosted, Revision } from '../../runtime/hosted';
-import type { Survey } from '../../runtime/share';
-import type { Transaction } from '../../runtime/transaction';
+import type { Hosted, Revision } from '../../partition/hosted';
+import type { Survey } from '../../partition/share';
+import type { Transaction } from '../../partition/transaction';
 import { recordRevision } from '../catalogue';
 import type { Censuses } from '../censuses';
 import { layFloors } from '../exchange/floors';

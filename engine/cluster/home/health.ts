@@ -1,6 +1,6 @@
 import { Gauge, Registry } from 'prom-client';
 
-import type { Hosted } from '../../runtime/hosted';
+import type { Hosted } from '../../partition/hosted';
 import type { Member } from '../member';
 import { listOf, poolOf } from '../partitions';
 import { stagesOf } from '../stages';

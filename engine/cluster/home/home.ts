@@ -4,13 +4,13 @@ import type { FastifyRequest } from 'fastify';
 
 import { type Api, operation } from '../../api/route';
 import { buildApi } from '../../api/server';
-import { Aggregator } from '../../core/sessions/aggregator';
+import { Aggregator } from '../../sessions/aggregator';
 import { clusterStatusSchema } from '../../model/api/cluster';
 import { Problem } from '../../model/api/problem';
-import { Runtime } from '../../runtime/runtime';
-import type { Share } from '../../runtime/share';
-import { hashOfToken } from '../../runtime/tokens';
-import { startServices } from '../../services';
+import { Runtime } from '../../partition/runtime';
+import type { Share } from '../../partition/share';
+import { hashOfToken } from '../../services/access/tokens';
+import { startServices } from '../../start-services';
 import { PostgresStore } from '../../store/postgres/postgres-store';
 import type { Claim } from '../../store/postgres/space';
 import { Censuses } from '../censuses';

@@ -1,16 +1,16 @@
 import { randomUUID } from 'node:crypto';
 
-import { type SessionFilter, sessionTest } from '../../core/sessions/selection';
-import { Aggregator } from '../../core/sessions/aggregator';
-import { timestampOf } from '../../core/sessions/views';
-import type { JobRequest } from '../../core/solution/agenda';
-import { parseJson, stringifyJson } from '../../core/values/json';
+import { type SessionFilter, sessionTest } from '../../sessions/selection';
+import { Aggregator } from '../../sessions/aggregator';
+import { timestampOf } from '../../sessions/views';
+import type { JobRequest } from '../../solution/agenda';
+import { parseJson, stringifyJson } from '../../values/json';
 import { type ActionAnswer, SESSION_ACTIONS } from '../../model/api/sessions';
-import { recordActivity } from '../../runtime/activity';
-import type { Hosted } from '../../runtime/hosted';
-import { ACTIVITY_LEDGER, trashLedger } from '../../runtime/ledgers';
-import type { Runtime } from '../../runtime/runtime';
-import type { Transaction } from '../../runtime/transaction';
+import { recordActivity } from '../../services/actions/activity';
+import type { Hosted } from '../../partition/hosted';
+import { ACTIVITY_LEDGER, trashLedger } from '../../partition/ledgers';
+import type { Runtime } from '../../partition/runtime';
+import type { Transaction } from '../../partition/transaction';
 import { decode, encode } from '../../store/encoding';
 import type { Censuses } from '../censuses';
 import { type Order, type Reply, type WaitingParcel, drain, parcelsFor, removeParcels } from '../exchange/parcels';

@@ -1,10 +1,10 @@
-import type { Aggregator } from '../../core/sessions/aggregator';
-import { type ListRequest, type Listing, joinListings } from '../../core/sessions/listing';
-import { type SessionFilter, numberOf } from '../../core/sessions/selection';
-import { summaryOf } from '../../core/sessions/views';
-import type { JobRequest } from '../../core/solution/agenda';
-import { parseJson } from '../../core/values/json';
-import type { Fields } from '../../core/values/value';
+import type { Aggregator } from '../../sessions/aggregator';
+import { type ListRequest, type Listing, joinListings } from '../../sessions/listing';
+import { type SessionFilter, numberOf } from '../../sessions/selection';
+import { summaryOf } from '../../sessions/views';
+import type { JobRequest } from '../../solution/agenda';
+import { parseJson } from '../../values/json';
+import type { Fields } from '../../values/value';
 import type { Activity } from '../../model/api/activity';
 import { Problem } from '../../model/api/problem';
 import type {
@@ -16,14 +16,14 @@ import type {
   SessionActionRequest,
   SessionView,
 } from '../../model/api/sessions';
-import { filtersOf, timeoutOf } from '../../runtime/actions';
-import { recordActivity } from '../../runtime/activity';
-import type { Actor } from '../../runtime/context';
-import type { Hosted } from '../../runtime/hosted';
-import { readLedger } from '../../runtime/ledgers';
-import type { Runtime } from '../../runtime/runtime';
-import { type Place, type Sessions, aggregatorAt, sessionsOf } from '../../runtime/sessions';
-import { trashOf } from '../../runtime/trash';
+import { filtersOf, timeoutOf } from '../../services/actions/actions';
+import { recordActivity } from '../../services/actions/activity';
+import type { Actor } from '../../partition/context';
+import type { Hosted } from '../../partition/hosted';
+import { readLedger } from '../../partition/ledgers';
+import type { Runtime } from '../../partition/runtime';
+import { type Place, type Sessions, aggregatorAt, sessionsOf } from '../../services/actions/sessions';
+import { trashOf } from '../../services/actions/trash';
 import type { Censuses } from '../censuses';
 import type { Member } from '../member';
 import { MAX_SPACES, missingProblem, poolOf } from '../partitions';

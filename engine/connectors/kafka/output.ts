@@ -1,6 +1,6 @@
 import type { ClusterTopicMetadata } from '@platformatic/kafka';
 
-import { fieldReader } from '../../core/values/fields';
+import { fieldReader } from '../../values/fields';
 import type { OutputSettings } from '../../model/definition/connectors';
 import type { Output } from '../connector';
 import { refusalsOf, textOf } from '../deliveries';

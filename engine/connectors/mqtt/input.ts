@@ -1,6 +1,6 @@
 import type { IPublishPacket } from 'mqtt';
 
-import { Unreadable } from '../../core/batch';
+import { Unreadable } from '../../batch/unreadable';
 import type { InputSettings } from '../../model/definition/connectors';
 import type { Arrival, Inlet, Input } from '../connector';
 import { readMessage } from '../messages';

@@ -1,5 +1,5 @@
-import { fieldReader } from '../../core/values/fields';
-import type { Fields } from '../../core/values/value';
+import { fieldReader } from '../../values/fields';
+import type { Fields } from '../../values/value';
 import { fieldOfLevel } from '../../model/definition/mqtt-topics';
 import { textOf } from '../deliveries';
 

@@ -2,7 +2,7 @@ import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
 
 import type { FileExtent } from '../../model/api/sent-files';
-import type { CutPiece } from '../pieces';
+import type { CutPiece } from '../../decode/pieces';
 
 // Engines store what this file works out. After a change to it, they would know none of the files that they have had.
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 
 import { S, TestEngine, solutionOf, summing } from '../../testing/test-engine';
-import { cutPieces } from '../pieces';
+import { cutPieces } from '../../decode/pieces';
 import { slicesOf } from '../slices';
 
 import { partsOf } from './parts';

@@ -1,5 +1,5 @@
-import { cutPieces, type FileLabel, type CutPiece } from '../pieces';
-import type { Reading } from '../reading';
+import { cutPieces, type FileLabel, type CutPiece } from '../../decode/pieces';
+import type { Reading } from '../../decode/reading';
 
 /** A file that can be read several times, with the same bytes each time. */
 export interface Source extends FileLabel {

@@ -1,9 +1,9 @@
 import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
 
-import { Unreadable } from '../../core/batch';
+import { Unreadable } from '../../batch/unreadable';
 import { type FileLookup, MAX_SAMPLE_ROWS, SKETCH_ROWS } from '../../model/api/sent-files';
-import { piecesOf } from '../pieces';
+import { piecesOf } from '../../decode/pieces';
 
 import { fingerprintOf, headerOf, looseRow, rowOf } from './identity';
 import type { Source } from './source';

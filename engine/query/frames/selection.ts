@@ -1,4 +1,4 @@
-import { compareValues } from '../../core/values/numbers';
+import { compareValues } from '../../values/numbers';
 import { Problem } from '../../model/api/problem';
 import type { Notice } from '../../model/query/frames';
 import { MAX_SERIES } from '../../model/query/limits';

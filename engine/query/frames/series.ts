@@ -1,4 +1,4 @@
-import { asNumeric, toDouble } from '../../core/values/numbers';
+import { asNumeric, toDouble } from '../../values/numbers';
 import { Problem } from '../../model/api/problem';
 import type { Field, FieldConfig, Frame, Notice } from '../../model/query/frames';
 import { MAX_POINTS } from '../../model/query/limits';

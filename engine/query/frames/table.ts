@@ -1,6 +1,6 @@
-import { isAlwaysMissing, type IsMissing } from '../../core/values/missing';
-import { asNumeric, toDouble } from '../../core/values/numbers';
-import type { Value } from '../../core/values/value';
+import { isAlwaysMissing, type IsMissing } from '../../values/missing';
+import { asNumeric, toDouble } from '../../values/numbers';
+import type { Value } from '../../values/value';
 import type { Field, FieldConfig, Frame, Notice } from '../../model/query/frames';
 import { textOf } from '../filters';
 import { counted } from '../refusals';

@@ -1,6 +1,6 @@
-import { Aggregator } from '../../core/sessions/aggregator';
-import { shownTimeoutMs } from '../../core/sessions/views';
-import type { Step, Stream } from '../../core/streams/stream';
+import { Aggregator } from '../../sessions/aggregator';
+import { shownTimeoutMs } from '../../sessions/views';
+import type { Step, Stream } from '../../streams/stream';
 import { type ConnectorStatus, isUp } from '../../model/api/connectors';
 import type { EngineStatus } from '../../model/api/status';
 import { SECOND_MS } from '../../model/duration';

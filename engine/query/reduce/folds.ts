@@ -1,9 +1,9 @@
-import { asRejection } from '../../core/errors';
-import { Measures, type States } from '../../core/operations/measures';
-import type { StreamResult } from '../../core/results/result';
-import { fieldReader } from '../../core/values/fields';
-import type { IsMissing } from '../../core/values/missing';
-import type { Value } from '../../core/values/value';
+import { asRejection } from '../../values/errors';
+import { Measures, type States } from '../../accumulators/measures';
+import type { StreamResult } from '../../results/result';
+import { fieldReader } from '../../values/fields';
+import type { IsMissing } from '../../values/missing';
+import type { Value } from '../../values/value';
 
 import { MergedStates } from './merged-states';
 import { cannotReduce, type Method } from './methods';

@@ -1,6 +1,6 @@
-import { Maker } from '../../core/results/combine';
-import type { Recipe, StreamResult } from '../../core/results/result';
-import { setField } from '../../core/values/fields';
+import { Maker } from '../../results/combine';
+import type { Recipe, StreamResult } from '../../results/result';
+import { setField } from '../../values/fields';
 
 /** Loading these states costs more than it saves. */
 const LARGE_STATES = ['distinct', 'mode', 'percentile'];

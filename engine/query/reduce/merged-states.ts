@@ -1,7 +1,7 @@
-import type { States } from '../../core/operations/measures';
-import { Maker } from '../../core/results/combine';
-import type { Part } from '../../core/results/result';
-import type { Value } from '../../core/values/value';
+import type { States } from '../../accumulators/measures';
+import { Maker } from '../../results/combine';
+import type { Part } from '../../results/result';
+import type { Value } from '../../values/value';
 
 /** The states of several results as one, as if a single session had taken all their events. */
 export class MergedStates {

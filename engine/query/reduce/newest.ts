@@ -1,6 +1,6 @@
-import type { StreamResult } from '../../core/results/result';
-import { jsonOf } from '../../core/results/storage';
-import { compareTexts } from '../../core/values/numbers';
+import type { StreamResult } from '../../results/result';
+import { jsonOf } from '../../results/storage';
+import { compareTexts } from '../../values/numbers';
 import { Problem } from '../../model/api/problem';
 import { MAX_TABLE_LENGTH } from '../../model/query/limits';
 

@@ -1,4 +1,4 @@
-import type { StreamResult } from '../../core/results/result';
+import type { StreamResult } from '../../results/result';
 import type { Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
 import { Filters } from '../filters';

@@ -1,5 +1,5 @@
-import { combineResults, wholeOf } from '../../core/results/combine';
-import type { StreamResult } from '../../core/results/result';
+import { combineResults, wholeOf } from '../../results/combine';
+import type { StreamResult } from '../../results/result';
 import { checkWorkingEntries } from '../refusals';
 
 /** Parts are joined so many at a time: each join copies the states, which may be large. */

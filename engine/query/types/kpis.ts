@@ -1,5 +1,5 @@
-import { fieldReader } from '../../core/values/fields';
-import type { Fields } from '../../core/values/value';
+import { fieldReader } from '../../values/fields';
+import type { Fields } from '../../values/value';
 import { Problem } from '../../model/api/problem';
 import { historyQuerySchema, type PlacedNode, type TopologyNode } from '../../model/api/topologies';
 import type { Frame, Notice } from '../../model/query/frames';

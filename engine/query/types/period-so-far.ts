@@ -1,10 +1,10 @@
-import { Maker } from '../../core/results/combine';
-import type { Recipe, StreamResult } from '../../core/results/result';
-import { numberOf } from '../../core/sessions/selection';
-import type { Session } from '../../core/sessions/session';
-import type { Stream } from '../../core/streams/stream';
-import { msToNanos, nanosToMs } from '../../core/time/instant';
-import type { Interval } from '../../core/time/periods';
+import { Maker } from '../../results/combine';
+import type { Recipe, StreamResult } from '../../results/result';
+import { numberOf } from '../../sessions/selection';
+import type { Session } from '../../sessions/session';
+import type { Stream } from '../../streams/stream';
+import { msToNanos, nanosToMs } from '../../time/instant';
+import type { Interval } from '../../periods/periods';
 import { Problem } from '../../model/api/problem';
 import type { ResultMeta } from '../../model/api/results';
 import { durationMs } from '../../model/duration';

@@ -1,7 +1,7 @@
-import type { StreamResult } from '../../core/results/result';
-import { nanosToMs } from '../../core/time/instant';
-import { fieldReader } from '../../core/values/fields';
-import type { Fields } from '../../core/values/value';
+import type { StreamResult } from '../../results/result';
+import { nanosToMs } from '../../time/instant';
+import { fieldReader } from '../../values/fields';
+import type { Fields } from '../../values/value';
 import type { Field, Frame, Notice } from '../../model/query/frames';
 import { MAX_COLUMNS } from '../../model/query/limits';
 import { takesAll } from '../../model/query/parts';

@@ -1,8 +1,8 @@
-import type { Session } from '../../core/sessions/session';
-import { shownTimeoutMs } from '../../core/sessions/views';
-import { nanosToMs } from '../../core/time/instant';
-import { compareValues } from '../../core/values/numbers';
-import type { Value } from '../../core/values/value';
+import type { Session } from '../../sessions/session';
+import { shownTimeoutMs } from '../../sessions/views';
+import { nanosToMs } from '../../time/instant';
+import { compareValues } from '../../values/numbers';
+import type { Value } from '../../values/value';
 import type { Field, Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
 import { Best } from '../best';

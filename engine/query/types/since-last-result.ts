@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 
-import type { StreamResult } from '../../core/results/result';
-import type { Stream } from '../../core/streams/stream';
-import { nanosToMs } from '../../core/time/instant';
-import { detach } from '../../core/values/grouping';
+import type { StreamResult } from '../../results/result';
+import type { Stream } from '../../streams/stream';
+import { nanosToMs } from '../../time/instant';
+import { detach } from '../../values/grouping';
 import type { ResultMeta } from '../../model/api/results';
 import { durationMs } from '../../model/duration';
 import type { Frame } from '../../model/query/frames';

@@ -1,6 +1,6 @@
-import type { Stream } from '../../core/streams/stream';
-import { fieldReader } from '../../core/values/fields';
-import { compareValues } from '../../core/values/numbers';
+import type { Stream } from '../../streams/stream';
+import { fieldReader } from '../../values/fields';
+import { compareValues } from '../../values/numbers';
 import { Problem } from '../../model/api/problem';
 import type { Frame, Notice } from '../../model/query/frames';
 import { MAX_ROWS } from '../../model/query/limits';

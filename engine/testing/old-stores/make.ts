@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 
-import { stringifyJson } from '../../core/values/json';
-import { actOnSessions } from '../../runtime/actions';
+import { stringifyJson } from '../../values/json';
+import { actOnSessions } from '../../services/actions/actions';
 import { FORMAT_VERSION } from '../../store/encoding';
 import { ManualClock } from '../manual-clock';
 

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 
-import { parseJson } from '../../core/values/json';
-import { hashOfToken } from '../../runtime/tokens';
-import { secretFor } from '../../runtime/secrets/secrets';
+import { parseJson } from '../../values/json';
+import { hashOfToken } from '../../services/access/tokens';
+import { secretFor } from '../../services/secrets/secrets';
 import { ManualClock } from '../manual-clock';
 
 import { FIRST_EVENTS, KEPT, openEngine, readingsOf } from './kept';

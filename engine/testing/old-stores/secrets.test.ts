@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 
-import { folderKeys } from '../../runtime/secrets/key-sources';
-import { sealFormat1 } from '../../runtime/secrets/seal-format-1';
-import { secretFor } from '../../runtime/secrets/secrets';
+import { folderKeys } from '../../services/secrets/key-sources';
+import { sealFormat1 } from '../../services/secrets/seal-format-1';
+import { secretFor } from '../../services/secrets/secrets';
 import { SqliteStore } from '../../store/sqlite/sqlite-store';
 import { ManualClock } from '../manual-clock';
 import { TestEngine } from '../test-engine';

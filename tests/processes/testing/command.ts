@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 
-import { parseJson } from '../../../engine/core/values/json';
+import { parseJson } from '../../../engine/values/json';
 
 const COMMAND = path.resolve(__dirname, '../../../bin/weir.js');
 const POLL_MS = 10;

@@ -1,4 +1,4 @@
-import { readingOf } from '../../../../engine/formats/reading';
+import { readingOf } from '../../../../engine/decode/reading';
 import { partsOf } from '../../../../engine/formats/sending/parts';
 import { planSend } from '../../../../engine/formats/sending/plan';
 import { surveyFile, UNFINISHED_LINE } from '../../../../engine/formats/sending/survey';

@@ -1,8 +1,8 @@
 import { skipToken, useQuery, type UseQueryResult } from '@tanstack/react-query';
 
-import { Unreadable } from '../../../../engine/core/batch';
-import { fieldNamesOf } from '../../../../engine/core/values/fields';
-import { type Piece, piecesOf } from '../../../../engine/formats/pieces';
+import { Unreadable } from '../../../../engine/batch/unreadable';
+import { fieldNamesOf } from '../../../../engine/values/fields';
+import { type Piece, piecesOf } from '../../../../engine/decode/pieces';
 import type { TrialRequest } from '../../../../engine/model/api/trial';
 import { type FileDefinition, fileSchema } from '../../../../engine/model/definition/file';
 import { bytesOf } from '../../../data/files';

@@ -1,7 +1,7 @@
 import type { ReactElement } from 'react';
 
-import { MAX_DEFINITION_BYTES } from '../../../../engine/formats/limits';
-import { decodeText } from '../../../../engine/formats/text';
+import { MAX_DEFINITION_BYTES } from '../../../../engine/decode/limits';
+import { decodeText } from '../../../../engine/decode/text';
 import { FileButton } from '../../../components/FileButton';
 import { notifyWarning } from '../../../data/notify';
 

@@ -1,0 +1,51 @@
+import type { ValuesDefinition } from '../model/definition/values';
+import { DefinitionFault, Rejection, within } from '../values/errors';
+import { compileExpression } from '../expressions/compile';
+import type { Fields, Value } from '../values/value';
+
+export interface Formula {
+  name: string;
+  /** The values that it reads. */
+  uses: readonly string[];
+  /** Null where the expression would reject an event, as on a division by zero: a result cannot be refused. */
+  evaluate(values: Fields): Value;
+}
+
+/** The formulas among the values, each after those that it uses. */
+export function compileFormulas(values: ValuesDefinition): Formula[] {
+  const known = Object.keys(values);
+  const ordered = new Map<string, Formula>();
+
+  function visit(name: string, users: readonly string[]): void {
+    const source = values[name]?.formula;
+    if (source === undefined || ordered.has(name)) {
+      return;
+    }
+    if (users.includes(name)) {
+      const loop = [...users.slice(users.indexOf(name)), name].join(' → ');
+      throw new DefinitionFault(`a formula cannot depend on itself: ${loop}`, [name, 'formula']);
+    }
+    // A stream's spellings of a missing value are about its events: a sum of -1 is still a sum.
+    const options = { isMissing: (value: Value | undefined) => value === null, known };
+    const { evaluate, fields } = within([name, 'formula'], () => compileExpression(source, options));
+    const uses = fields.map((field) => (known.includes(field) ? field : field.replace(/\..*/, '')));
+    uses.forEach((used) => visit(used, [...users, name]));
+    ordered.set(name, { name, uses, evaluate: orNull(evaluate) });
+  }
+
+  known.forEach((name) => visit(name, []));
+  return [...ordered.values()];
+}
+
+function orNull(evaluate: Formula['evaluate']): Formula['evaluate'] {
+  return (values) => {
+    try {
+      return evaluate(values);
+    } catch (error) {
+      if (error instanceof Rejection) {
+        return null;
+      }
+      throw error;
+    }
+  };
+}

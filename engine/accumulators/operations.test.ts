@@ -1,0 +1,151 @@
+import fc from 'fast-check';
+
+import { OPERATION_NAMES } from '../model/definition/values';
+import { parseJson, stringifyJson } from '../values/json';
+import { missingTest } from '../values/missing';
+import { Exact, numberTexts, SEEDED } from '../values/testing/arbitraries';
+
+import { Measures } from './measures';
+import { EXACT_VALUES } from './percentile';
+
+const measures = new Measures(
+  {
+    ...Object.fromEntries(OPERATION_NAMES.map((op) => [op, { op, field: 'x' }])),
+    percentile: { op: 'percentile', field: 'x', p: 90 },
+    pct: { op: 'pct', where: 'x > 0' },
+    weighted: { op: 'avg', field: 'x', weight: 'weight' },
+  },
+  missingTest([])
+);
+
+const reading = fc.record({
+  text: fc.option(
+    fc.oneof(
+      numberTexts.map((text) => Exact(text).toFixed()),
+      fc.constantFrom('1', '2')
+    )
+  ),
+  quoted: fc.boolean(),
+  weight: fc.option(fc.nat(5)),
+  at: fc.bigInt({ min: 0n, max: 5n }),
+});
+
+function fill(readings, states = measures.create()) {
+  for (const { text, quoted, weight, at } of readings) {
+    measures.add(states, measures.read({ x: quoted || text === null ? text : parseJson(text), weight }), at);
+  }
+  return states;
+}
+
+const total = (numbers) => numbers.reduce((sum, number) => sum.plus(number), Exact(0));
+const ratio = (a, b) => (Exact(b).eq(0) ? null : Exact(a).div(b).toNumber());
+const root = (number) => (number === null ? null : Math.sqrt(number));
+
+function percentileOf(sorted, p) {
+  const position = Exact(p)
+    .times(sorted.length - 1)
+    .div(100);
+  const rank = Math.floor(position.toNumber());
+  const step = Exact(sorted[rank + 1] ?? sorted[rank]).minus(sorted[rank]);
+  return step.times(position.minus(rank)).plus(sorted[rank]).toNumber();
+}
+
+/** Keeps every reading, and works each value out by its definition. */
+function model(readings) {
+  const present = readings.filter(({ text }) => text !== null).sort((a, b) => Exact(a.text).cmp(b.text));
+  const sorted = present.map(({ text }) => text);
+  const byTime = present.toSorted((a, b) => Number(a.at - b.at));
+  const weighed = present.filter(({ weight }) => weight !== null);
+  const n = sorted.length;
+  const sum = total(sorted);
+  const squares = total(sorted.map((x) => Exact(x).times(n).minus(sum).pow(2)));
+  const frequency = (text) => sorted.filter((other) => other === text).length;
+  const ifAny = (compute) => (n === 0 ? null : compute());
+  return {
+    exact: {
+      count: String(n),
+      distinct: String(new Set(sorted).size),
+      sum: ifAny(() => sum.toFixed()),
+      min: ifAny(() => sorted[0]),
+      max: ifAny(() => sorted.at(-1)),
+      range: ifAny(() => Exact(sorted.at(-1)).minus(sorted[0]).toFixed()),
+      first: ifAny(() => byTime[0].text),
+      last: ifAny(() => byTime.at(-1).text),
+      mode: ifAny(() => sorted.toSorted((a, b) => frequency(b) - frequency(a))[0]),
+    },
+    nearest: {
+      avg: ratio(sum, n),
+      weighted: ratio(total(weighed.map((r) => Exact(r.text).times(r.weight))), total(weighed.map((r) => r.weight))),
+      variance: ratio(squares, n * n * (n - 1)),
+      variancePop: ratio(squares, n * n * n),
+      stddev: root(ratio(squares, n * n * (n - 1))),
+      stddevPop: root(ratio(squares, n * n * n)),
+      pct: ratio(100 * sorted.filter((x) => Exact(x).gt(0)).length, readings.length),
+      percentile: ifAny(() => percentileOf(sorted.map(Number), 90)),
+    },
+  };
+}
+
+it('agrees with a naive model, over no values too', () => {
+  const property = fc.property(fc.array(reading, { maxLength: 12 }), (readings) => {
+    const results = measures.results(fill(readings));
+    const pick = (like, convert) =>
+      Object.fromEntries(
+        Object.keys(like).map((name) => [name, results[name] === null ? null : convert(results[name])])
+      );
+    const { exact, nearest } = model(readings);
+    expect(pick(exact, (value) => Exact(String(value)).toFixed())).toEqual(exact);
+    expect(pick(nearest, (value) => Number(String(value)))).toEqual(nearest);
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 150, examples: [[[]]] });
+});
+
+it('gives the same however the events are ordered, split, saved and merged', () => {
+  const property = fc.property(fc.array(fc.array(reading, { maxLength: 5 }), { maxLength: 5 }), (parts) => {
+    let states = measures.create();
+    const growths = [];
+    for (const [index, part] of parts.entries()) {
+      if (index % 2 === 0) {
+        fill(part, states);
+      } else {
+        measures.merge(states, measures.load(structuredClone(measures.save(fill(part)))));
+      }
+      growths.push(measures.takeGrowth(states));
+      states = measures.loadGrown(structuredClone(measures.saveFixed(states)), growths.filter(Boolean));
+    }
+    const expected = measures.results(fill(parts.flat().reverse()));
+    expect(stringifyJson(measures.results(states))).toBe(stringifyJson(expected));
+  });
+  fc.assert(property, SEEDED);
+});
+
+it('shares nothing with a state that it merged', () => {
+  const readings = (text) => [{ text, weight: 1, at: 0n }];
+  const from = fill(readings('1'));
+  const into = measures.create();
+  measures.merge(into, from);
+  fill(readings('2'), into);
+  expect(measures.save(from)).toEqual(measures.save(fill(readings('1'))));
+});
+
+it('keeps a percentile of many values within 1 %, in any order and through merges', () => {
+  const magnitudes = fc.array(fc.integer({ min: -1e5, max: 1e5 }), { minLength: 2 * EXACT_VALUES, maxLength: 1500 });
+  const property = fc.property(magnitudes, fc.nat(100), fc.nat(600), fc.constantFrom(1, -1), (powers, p, cut, sign) => {
+    const single = new Measures({ p: { op: 'percentile', field: 'x', p } }, missingTest([]));
+    const numbers = powers.map((power) => sign * 10 ** (power / 1e4));
+    const stateOf = (part) => {
+      const states = single.create();
+      part.forEach((x) => single.add(states, single.read({ x }), 0n));
+      return single.load(single.save(states));
+    };
+    const merged = stateOf(numbers.slice(cut));
+    single.merge(merged, stateOf(numbers.slice(0, cut)));
+    const exact = percentileOf(
+      numbers.toSorted((a, b) => a - b),
+      p
+    );
+    expect(Math.abs(single.result(merged, 'p') / exact - 1)).toBeLessThan(0.01);
+    expect(single.results(merged)).toEqual(single.results(stateOf(numbers)));
+  });
+  fc.assert(property, { ...SEEDED, numRuns: 40 });
+});

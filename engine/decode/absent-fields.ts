@@ -1,0 +1,58 @@
+import { Unreadable, type WholeEvents } from '../batch/unreadable';
+import { fieldReader, isFields } from '../values/fields';
+import type { Fields } from '../values/value';
+import { didYouMean } from '../model/suggest';
+
+export const NO_EVENT_HAS = 'No event has the field';
+
+const SAMPLED_EVENTS = 20;
+const MAX_KNOWN_NAMES = 1000;
+const MAX_NAME_LENGTH = 200;
+
+/** Watches for wanted fields that no event has, which is most often a misspelling. */
+export class AbsentFields {
+  private unseen: string[];
+  private readonly known = new Set<string>();
+  private sampled = 0;
+
+  constructor(fields: readonly string[]) {
+    this.unseen = [...fields];
+  }
+
+  watch(batch: WholeEvents): void {
+    this.unseen = this.unseen.filter((name) => {
+      const read = fieldReader(name);
+      return !batch.some((event) => !(event instanceof Unreadable) && read(event) !== undefined);
+    });
+    for (const event of batch) {
+      if (this.unseen.length === 0 || this.sampled === SAMPLED_EVENTS) {
+        return;
+      }
+      if (!(event instanceof Unreadable)) {
+        this.sampled++;
+        this.learnNames(event, '');
+      }
+    }
+  }
+
+  /** `hint` names the nearest field that events do have, as the end of a sentence. */
+  absent(): Array<{ field: string; hint: string }> {
+    return this.sampled === 0 ? [] : this.unseen.map((field) => ({ field, hint: didYouMean(field, this.known) }));
+  }
+
+  warnings(): string[] {
+    return this.absent().map(({ field, hint }) => `${NO_EVENT_HAS} "${field}"${hint}`);
+  }
+
+  private learnNames(fields: Fields, prefix: string): void {
+    for (const [key, value] of Object.entries(fields)) {
+      const name = prefix + key;
+      if (this.known.size < MAX_KNOWN_NAMES && name.length <= MAX_NAME_LENGTH) {
+        this.known.add(name);
+        if (isFields(value)) {
+          this.learnNames(value, `${name}.`);
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,199 @@
+import { didYouMean } from '../model/suggest';
+import { DefinitionFault } from '../values/errors';
+import { fieldReader, isFields, type FieldReader } from '../values/fields';
+import { scalarText } from '../values/grouping';
+import type { IsMissing } from '../values/missing';
+import { NUMBER_LIMITS, parseNumeric } from '../values/numbers';
+import type { Value } from '../values/value';
+
+import { among, inList } from './comparisons';
+import { call } from './functions';
+import { binaryOperator, not, signed } from './operators';
+import {
+  MAX_EXPRESSION_DEPTH,
+  negatedBy,
+  parse,
+  refuseChain,
+  tooDeep,
+  unquote,
+  type Node,
+  type NodeOf,
+} from './syntax';
+import { choice, literal, truthIn, truthOf, type Evaluate, type Term } from './term';
+
+export interface ExpressionOptions {
+  isMissing: IsMissing;
+  /** The only top-level names that may be used; by default any. */
+  known?: readonly string[] | undefined;
+}
+
+export interface Expression<Result = Value> {
+  /** Throws a Rejection if a value is of the wrong kind. */
+  evaluate: Evaluate<Result>;
+  /** The fields that it reads, with nested ones as dotted paths. */
+  fields: string[];
+}
+
+export type Condition = Expression<boolean>;
+
+/** Throws a DefinitionFault. */
+export function compileExpression(source: string, options: ExpressionOptions): Expression {
+  const compiler = new Compiler(options);
+  return { evaluate: compiler.compile(parse(source)).verbatim, fields: [...compiler.fields] };
+}
+
+/** A missing result is false. Throws a DefinitionFault. */
+export function compileCondition(source: string, options: ExpressionOptions): Condition {
+  const compiler = new Compiler(options);
+  const term = compiler.compile(parse(source));
+  if (term.constant !== undefined && truthIn(term.constant) === undefined) {
+    throw new DefinitionFault('expected a condition such as amount > 0, with no quotes around the whole of it');
+  }
+  return { evaluate: truthOf(term), fields: [...compiler.fields] };
+}
+
+/** A field, and how far its path can be written with dots. */
+interface Place {
+  name: string;
+  read: FieldReader;
+  /** It lies inside the list `name`. */
+  inList: boolean;
+}
+
+/** Turns a syntax tree into closures, so that an event costs no parsing and no dispatch on node types. */
+class Compiler {
+  readonly fields = new Set<string>();
+  private depth = 0;
+
+  constructor(private readonly options: ExpressionOptions) {}
+
+  compile(node: Node): Term {
+    if (++this.depth > MAX_EXPRESSION_DEPTH) {
+      throw tooDeep();
+    }
+    const negated = negatedBy(node);
+    const term = negated ? not(this.compile(negated)) : this.build(node);
+    this.depth--;
+    return term;
+  }
+
+  private build(node: Node): Term {
+    switch (node.type) {
+      case 'Literal':
+        return literal(constantOf(node));
+      case 'Identifier':
+      case 'ThisExpression':
+      case 'MemberExpression':
+        return this.field(placeOf(node));
+      case 'Group':
+        return this.compile(node.inner);
+      case 'UnaryExpression': {
+        const operand = this.compile(node.argument);
+        return node.operator === '!' ? not(operand) : signed(operand, node.operator === '-');
+      }
+      case 'BinaryExpression':
+        refuseChain(node);
+        return node.operator.endsWith('in')
+          ? this.membership(node)
+          : binaryOperator(node.operator)(this.compile(node.left), this.compile(node.right));
+      case 'ConditionalExpression':
+        return choice(this.compile(node.test), this.compile(node.consequent), this.compile(node.alternate));
+      case 'CallExpression':
+        if (node.callee.type !== 'Identifier') {
+          throw new DefinitionFault('a function is called by its name, as in lower(city)');
+        }
+        return call(node.callee.name, this.compileAll(node.arguments));
+      case 'ArrayExpression':
+        throw new DefinitionFault('a list can only follow "in" or "not in"');
+      default:
+        throw new DefinitionFault(
+          'expected one expression: write and, or and not in lower case, and a name with spaces in backticks, as in `Energy (Wh)`'
+        );
+    }
+  }
+
+  private compileAll(nodes: ReadonlyArray<Node | null>): Term[] {
+    return nodes.filter((node) => node !== null).map((node) => this.compile(node));
+  }
+
+  private membership({ operator, left, right }: NodeOf<'BinaryExpression'>): Term {
+    const item = this.compile(left);
+    if (right.type === 'ArrayExpression') {
+      return among(item, this.compileAll(right.elements), operator === 'in');
+    }
+    if (right.type !== 'Identifier' && right.type !== 'MemberExpression') {
+      throw new DefinitionFault(`"${operator}" takes a list in square brackets, as in ["a", "b"]`);
+    }
+    return inList(item, this.compile(right), operator === 'in');
+  }
+
+  private field({ name, read }: Place): Term {
+    const { isMissing, known } = this.options;
+    if (known && !known.some((allowed) => name === allowed || name.startsWith(`${allowed}.`))) {
+      const hint = didYouMean(name, known) || (known.length > 0 ? `; there are ${known.join(', ')}` : '');
+      throw new DefinitionFault(`there is no "${name}" here${hint}`);
+    }
+    this.fields.add(name);
+    return {
+      value(fields) {
+        const found = read(fields) ?? null;
+        return isMissing(found) ? null : found;
+      },
+      verbatim: (fields) => read(fields) ?? null,
+      subject: `"${name}"`,
+    };
+  }
+}
+
+function constantOf(node: NodeOf<'Literal'>): Value {
+  if (typeof node.value !== 'number') {
+    return typeof node.value === 'string' ? scalarText(unquote(node)) : node.value;
+  }
+  const number = parseNumeric(node.raw);
+  if (number === undefined) {
+    throw new DefinitionFault(`${node.raw} is out of range: ${NUMBER_LIMITS}`);
+  }
+  return number;
+}
+
+function placeNamed(name: string): Place {
+  return { name, read: fieldReader(name), inList: false };
+}
+
+function placeOf(node: Node, depth = 0): Place {
+  if (node.type === 'Identifier' || node.type === 'ThisExpression') {
+    return placeNamed(node.type === 'Identifier' ? node.name : 'this');
+  }
+  if (node.type !== 'MemberExpression') {
+    throw new DefinitionFault('only a field has parts, as in device.id or readings[0]');
+  }
+  if (depth > MAX_EXPRESSION_DEPTH) {
+    throw tooDeep();
+  }
+  const outer = placeOf(node.object, depth + 1);
+  const step = stepOf(node);
+  if (typeof step === 'string' && !outer.inList) {
+    return placeNamed(`${outer.name}.${step}`);
+  }
+  const readStep = stepReader(step);
+  return { name: outer.name, read: (fields) => readStep(outer.read(fields)), inList: true };
+}
+
+function stepOf({ computed, property }: NodeOf<'MemberExpression'>): string | number {
+  if (!computed && property.type === 'Identifier') {
+    return property.name;
+  }
+  const step = property.type === 'Literal' ? constantOf(property) : null;
+  if (typeof step !== 'string' && typeof step !== 'number') {
+    throw new DefinitionFault('square brackets after a field hold a number or text in quotes, as in readings[0]');
+  }
+  return step;
+}
+
+function stepReader(step: string | number): (outer: Value | undefined) => Value | undefined {
+  if (typeof step === 'number') {
+    return (outer) => (Array.isArray(outer) ? outer[step] : undefined);
+  }
+  const read = fieldReader(step);
+  return (outer) => (isFields(outer) ? read(outer) : undefined);
+}

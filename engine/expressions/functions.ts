@@ -1,0 +1,182 @@
+import { didYouMean } from '../model/suggest';
+import { DefinitionFault, Rejection } from '../values/errors';
+import { negate, round } from '../values/arithmetic';
+import type { Rounding } from '../values/decimal';
+import { quote } from '../values/expect';
+import { asNumeric, compareNumbers, MAX_DECIMAL_PLACES } from '../values/numbers';
+import type { Numeric, Value } from '../values/value';
+
+import { Pattern } from './patterns';
+import {
+  choice,
+  computed,
+  firstPresent,
+  literal,
+  numberOf,
+  textOf,
+  withinRange,
+  type Evaluate,
+  type Term,
+} from './term';
+
+/** Keeps a chain of maps from doubling a text until memory runs out. */
+const MAX_TEXT_LENGTH = 1_000_000;
+
+interface ExpressionFunction {
+  /** As the manual writes them: `?` marks an optional one, and `...` any number more. */
+  parameters: string;
+  build(...terms: Term[]): Term;
+}
+
+type Present<Operands extends unknown[]> = { [Index in keyof Operands]: Evaluate<Operands[Index] | null> };
+
+/** Gives `otherwise` if any operand is missing. */
+function lifted<Operands extends unknown[]>(
+  operands: [...Present<Operands>],
+  calculate: (...values: Operands) => Value,
+  otherwise: Value = null
+): Term {
+  return computed((fields) => {
+    const values = operands.map((operand) => operand(fields));
+    return values.includes(null) ? otherwise : calculate(...(values as Operands));
+  });
+}
+
+function integerOf(term: Term, limit: number): Evaluate<number | null> {
+  const number = numberOf(term);
+  return (fields) => {
+    const found = number(fields);
+    if (found !== null && (typeof found !== 'number' || !Number.isInteger(found) || Math.abs(found) > limit)) {
+      throw new Rejection(`${term.subject} is ${quote(found)}, but must be a whole number from -${limit} to ${limit}`);
+    }
+    return found;
+  };
+}
+
+function rounding(mode: Rounding): ExpressionFunction {
+  return {
+    parameters: 'number, places?',
+    build: (number, places = literal(0)) =>
+      lifted([numberOf(number), integerOf(places, MAX_DECIMAL_PLACES)], (value: Numeric, count: number) =>
+        withinRange(round(value, count, mode))
+      ),
+  };
+}
+
+function extreme(sign: number): ExpressionFunction {
+  return {
+    parameters: 'a, b, ...',
+    build: (...terms) =>
+      lifted<Numeric[]>(terms.map(numberOf), (...numbers) =>
+        numbers.reduce((best, number) => (compareNumbers(number, best) * sign > 0 ? number : best))
+      ),
+  };
+}
+
+function onText(change: (text: string) => Value): ExpressionFunction {
+  return { parameters: 'text', build: (text) => lifted([textOf(text)], change) };
+}
+
+function textTest(test: (text: string, part: string) => boolean): ExpressionFunction {
+  return { parameters: 'text, part', build: (text, part) => lifted([textOf(text), textOf(part)], test, false) };
+}
+
+function withPattern(use: (pattern: Pattern, text: string) => Value, otherwise: Value): ExpressionFunction {
+  return {
+    parameters: 'text, pattern',
+    build(text, source) {
+      const pattern = new Pattern(source);
+      return lifted([textOf(text)], (found: string) => use(pattern, found), otherwise);
+    },
+  };
+}
+
+function orEmpty(term: Term): Evaluate<string> {
+  const text = textOf(term);
+  return (fields) => text(fields) ?? '';
+}
+
+function joined(parts: readonly string[], separator: string): string | null {
+  const length = parts.reduce((sum, part) => sum + part.length, separator.length * (parts.length - 1));
+  if (length > MAX_TEXT_LENGTH) {
+    throw new Rejection(`an expression makes a text of at most ${MAX_TEXT_LENGTH} characters`);
+  }
+  return parts.join(separator) || null;
+}
+
+const FUNCTIONS = new Map<string, ExpressionFunction>(
+  Object.entries({
+    if: { parameters: 'condition, then, otherwise', build: choice },
+    isMissing: { parameters: 'value', build: ({ value }) => computed((fields) => value(fields) === null) },
+    coalesce: { parameters: 'a, b, ...', build: (...terms) => firstPresent(terms) },
+
+    number: { parameters: 'value', build: (value) => computed(numberOf(value)) },
+    isNumber: {
+      parameters: 'value',
+      build: ({ value }) => computed((fields) => asNumeric(value(fields)) !== undefined),
+    },
+    round: rounding('half'),
+    floor: rounding('floor'),
+    ceil: rounding('ceil'),
+    abs: {
+      parameters: 'number',
+      build: (number) =>
+        lifted([numberOf(number)], (value: Numeric) => (compareNumbers(value, 0) < 0 ? negate(value) : value)),
+    },
+    min: extreme(-1),
+    max: extreme(1),
+
+    text: onText((text) => text),
+    lower: onText((text) => text.toLowerCase()),
+    upper: onText((text) => text.toUpperCase()),
+    trim: onText((text) => text.trim() || null),
+    length: { parameters: 'text', build: (text) => lifted([orEmpty(text)], (found: string) => [...found].length) },
+    contains: textTest((text, part) => text.includes(part)),
+    startsWith: textTest((text, part) => text.startsWith(part)),
+    endsWith: textTest((text, part) => text.endsWith(part)),
+    concat: {
+      parameters: 'a, b, ...',
+      build: (...terms) => lifted<string[]>(terms.map(orEmpty), (...parts) => joined(parts, '')),
+    },
+    substring: {
+      parameters: 'text, start, end?',
+      build: (text, start, end = literal(MAX_TEXT_LENGTH)) =>
+        lifted(
+          [textOf(text), integerOf(start, MAX_TEXT_LENGTH), integerOf(end, MAX_TEXT_LENGTH)],
+          (found: string, from: number, to: number) => [...found].slice(from, to).join('') || null
+        ),
+    },
+    replace: {
+      parameters: 'text, part, replacement',
+      build: (text, part, replacement) =>
+        lifted([textOf(text), orEmpty(part), orEmpty(replacement)], (found: string, old: string, fresh: string) =>
+          old === '' ? found : joined(found.split(old), fresh)
+        ),
+    },
+    split: {
+      parameters: 'text, separator, index',
+      build: (text, separator, index) =>
+        lifted(
+          [textOf(text), textOf(separator), integerOf(index, MAX_TEXT_LENGTH)],
+          (found: string, by: string, at: number) => found.split(by).at(at) || null
+        ),
+    },
+    matches: withPattern((pattern, text) => pattern.occursIn(text), false),
+    extract: withPattern((pattern, text) => pattern.extractFrom(text) || null, null),
+  } satisfies Record<string, ExpressionFunction>)
+);
+
+export function call(name: string, terms: Term[]): Term {
+  const known = FUNCTIONS.get(name);
+  if (!known) {
+    const hint = didYouMean(name, FUNCTIONS.keys()) || '; a field name with parentheses goes in `backticks`';
+    throw new DefinitionFault(`there is no function "${name}"${hint}`);
+  }
+  const parameters = known.parameters.split(', ');
+  const fewest = parameters.filter((parameter) => /\w$/.test(parameter)).length;
+  const most = parameters.includes('...') ? Infinity : parameters.length;
+  if (terms.length < fewest || terms.length > most) {
+    throw new DefinitionFault(`expected ${name}(${known.parameters}), but it is given ${terms.length}`);
+  }
+  return { ...known.build(...terms), subject: `${name}(…)` };
+}

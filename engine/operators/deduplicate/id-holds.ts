@@ -1,0 +1,125 @@
+import { JournaledMap } from '../../state/journaled-map';
+import type { Scope } from '../../streams/scope';
+import { detach } from '../../values/grouping';
+
+/** Says that an event with some id was rejected, and so has not counted. */
+export interface Hold {
+  /** The id of the stream whose list has the event. */
+  stream: string;
+  /** Null once the event has left the list uncounted. The hold is then a gap, which any copy may fill. */
+  ticket: string | null;
+  /** Where it has not counted. */
+  scope: Scope;
+  /**
+   * `passed`: it was rejected after the `deduplicate`; `early`: before it. `replaced`: a later copy has taken its
+   * place, and its list has yet to confirm that. In a cluster, it may be re-sent in between.
+   */
+  state: 'passed' | 'early' | 'replaced';
+  /** Equal for events that were rejected early and can stand for each other. */
+  likeness?: string | undefined;
+}
+
+export type HoldChange = { key: string; hold: Hold } | { key: string; released: string };
+
+type SavedHold = readonly [stream: string, ticket: string | null, scope: Scope, state: Hold['state'], likeness: string];
+
+/** Further events that are rejected early wait unheld, so that one id cannot gather holds without end. */
+const MAX_EARLY_HOLDS = 16;
+
+export function isGap({ ticket }: Hold): boolean {
+  return ticket === null;
+}
+
+/** The holds of one `deduplicate`, by id. They last as long as their events wait, whatever its `within`. */
+export class IdHolds {
+  /** As JSON, which takes half the memory of arrays. */
+  readonly journal: JournaledMap<string>;
+
+  constructor(owner: string) {
+    this.journal = new JournaledMap(owner);
+  }
+
+  has(key: string): boolean {
+    return this.journal.size > 0 && this.journal.has(key);
+  }
+
+  of(key: string): readonly Hold[] {
+    const saved = JSON.parse(this.journal.get(key) ?? '[]') as SavedHold[];
+    return saved.map(([stream, ticket, scope, state, likeness]) => ({ stream, ticket, scope, state, likeness }));
+  }
+
+  /** Returns the holds that it replaces: of two copies that are rejected early, only the later one waits. */
+  add(key: string, hold: Hold): Hold[] {
+    const isAlike = ({ state, scope, likeness }: Hold): boolean =>
+      state === 'early' && likeness === hold.likeness && scope.join() === hold.scope.join();
+    const replaced = hold.state === 'early' ? this.replace(key, isAlike) : [];
+    const others = this.of(key);
+    if (hold.state !== 'early' || others.filter(({ state }) => state === 'early').length < MAX_EARLY_HOLDS) {
+      this.put(key, [...others, hold]);
+    }
+    return replaced;
+  }
+
+  /** Ends the chosen holds in favour of a later copy, and returns them as they were. */
+  replace(key: string, isChosen: (hold: Hold) => boolean): Hold[] {
+    const holds = this.of(key);
+    const chosen = holds.filter((hold) => hold.state !== 'replaced' && isChosen(hold));
+    if (chosen.length > 0) {
+      const ended = chosen.filter((hold) => !isGap(hold)).map((hold): Hold => ({ ...hold, state: 'replaced' }));
+      this.put(key, [...holds.filter((hold) => !chosen.includes(hold)), ...ended]);
+    }
+    return chosen;
+  }
+
+  remove(key: string, ticket: string): Hold | undefined {
+    const holds = this.of(key);
+    const hold = holds.find((each) => each.ticket === ticket);
+    if (hold) {
+      this.put(
+        key,
+        holds.filter((each) => each !== hold)
+      );
+    }
+    return hold;
+  }
+
+  /** The event has left its list, and will not come back. */
+  release(key: string, ticket: string): void {
+    const hold = this.remove(key, ticket);
+    if (hold?.state === 'passed') {
+      this.add(key, { ...hold, ticket: null });
+    }
+  }
+
+  /** The id is no longer remembered. Its gaps go with it, unless an event that waits may need them. */
+  lapse(key: string): void {
+    if (this.has(key) && this.of(key).every(isGap)) {
+      this.journal.delete(key);
+    }
+  }
+
+  /** Follows an edit: a stream that is gone, or that reads another now, will never release its holds. */
+  keepOnlyFor(streams: ReadonlySet<string>): void {
+    for (const [key] of this.journal.entries()) {
+      const holds = this.of(key as string);
+      const kept = holds.filter(({ stream }) => streams.has(stream));
+      if (kept.length < holds.length) {
+        this.put(key as string, kept);
+      }
+    }
+  }
+
+  private put(key: string, holds: readonly Hold[]): void {
+    if (holds.length === 0) {
+      return this.journal.delete(key);
+    }
+    const saved = holds.map(({ stream, ticket, scope, state, likeness = '' }): SavedHold => [
+      stream,
+      ticket,
+      scope,
+      state,
+      likeness,
+    ]);
+    this.journal.set(detach(key), JSON.stringify(saved));
+  }
+}

@@ -1,0 +1,26 @@
+import type { Logger } from 'pino';
+
+import type { Sandbox } from '../operators/script/sandbox';
+import type { Settings } from '../model/settings';
+import type { Store } from '../store/store';
+
+import type { Clock } from './clock';
+import type { Keys } from '../services/secrets/keys';
+import type { Share } from './share';
+
+/** The parts that a runtime is built on. */
+export interface Context {
+  readonly store: Store;
+  readonly keys: Keys;
+  readonly sandbox: Sandbox;
+  readonly clock: Clock;
+  readonly settings: Settings;
+  readonly log: Logger;
+  readonly share?: Share | undefined;
+}
+
+/** Who asks for something. */
+export interface Actor {
+  org: number;
+  name: string;
+}

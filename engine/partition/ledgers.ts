@@ -1,0 +1,37 @@
+import type { Stream } from '../streams/stream';
+import { decode } from '../store/encoding';
+import type { BlockHead, BlockQuery, Store } from '../store/store';
+
+import type { Hosted } from './hosted';
+
+export const ACTIVITY_LEDGER = 'activity';
+export const TRASH_PREFIX = 'trash/';
+
+export function resultsLedger({ id }: Pick<Stream, 'id'>): string {
+  return `results/${id}`;
+}
+
+export function rejectedLedger({ id }: Pick<Stream, 'id'>): string {
+  return `rejected/${id}`;
+}
+
+export function trashLedger(jobId: number): string {
+  return `${TRASH_PREFIX}${jobId}`;
+}
+
+export interface DecodedBlock<Content> extends BlockHead {
+  /** The number of its first item. */
+  first: number;
+  content: Content;
+}
+
+export async function* readLedger<Content>(
+  store: Store,
+  hosted: Hosted,
+  name: string,
+  query?: BlockQuery
+): AsyncGenerator<DecodedBlock<Content>> {
+  for await (const block of store.blocks(hosted.ledger(name), query)) {
+    yield { ...block, first: block.last - block.count + 1, content: decode<Content>(block.content) };
+  }
+}

@@ -1,0 +1,57 @@
+import { performance } from 'node:perf_hooks';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+
+import { MAX_EVENTS_PER_BODY } from '../../decode/limits';
+import { MAX_BODY_BYTES } from '../../model/api/events';
+
+const MIB = 1024 * 1024;
+
+/** V8's limit includes its nursery, where nothing can stay. */
+const NURSERY_BYTES = 48 * MIB;
+const HEAP_BYTES = getHeapStatistics().heap_size_limit - NURSERY_BYTES;
+
+/** A collection is forced only this far past a share, so that there is real work between two of them. */
+const GARBAGE_SHARE = 0.1;
+
+export const HEAP_MIB = Math.round(HEAP_BYTES / MIB);
+
+/** Parsed JSON can take twenty times its length, so a small heap takes smaller bodies and buffers. */
+export const LARGEST_BODY_BYTES = Math.min(MAX_BODY_BYTES, Math.ceil(HEAP_MIB / 80) * MIB);
+export const MOST_EVENTS = Math.min(MAX_EVENTS_PER_BODY, LARGEST_BODY_BYTES / 32);
+export const LONGEST_RESULT = Math.ceil(HEAP_MIB / 64) * MIB;
+
+export const MORE_MEMORY = 'give Node more, as with NODE_OPTIONS=--max-old-space-size=8192';
+
+let collect: (() => void) | undefined;
+
+function usedShare(): number {
+  return getHeapStatistics().used_heap_size / HEAP_BYTES;
+}
+
+/** Only a collection tells live objects from garbage. It takes seconds on a large heap. */
+export function liveHeapExceeds(share: number): boolean {
+  setFlagsFromString('--expose-gc');
+  (collect ??= runInNewContext('gc') as () => void)();
+  return usedShare() > share;
+}
+
+/** Cheap, unless the heap looks well past the share. */
+export function heapExceeds(share: number): boolean {
+  return usedShare() > share + GARBAGE_SHARE && liveHeapExceeds(share);
+}
+
+/** What is left must hold the commit of what is there. */
+const SHARE_WHILE_FEEDING = 0.55;
+const LOOK_EVERY_MS = 5;
+
+/** Gives the function to call before each event. It calls `look` every few milliseconds, and says if memory is short. */
+export function watchHeap(look: (isFull: boolean) => void): () => void {
+  let nextMs = performance.now() + LOOK_EVERY_MS;
+  return () => {
+    if (performance.now() >= nextMs) {
+      look(heapExceeds(SHARE_WHILE_FEEDING));
+      nextMs = performance.now() + LOOK_EVERY_MS;
+    }
+  };
+}

@@ -1,0 +1,39 @@
+import { Cron } from 'croner';
+
+import { MINUTE_MS, SECOND_MS } from '../model/duration';
+import { DefinitionFault } from '../values/errors';
+
+import { msToNanos, nanosToMs } from '../time/instant';
+import { remembered } from '../time/remembered';
+
+/** Gives the first scheduled time strictly after another, if there is one. */
+export type Schedule = (after: bigint) => bigint | undefined;
+
+const EXPECTED = 'expected a cron schedule such as "0 6 * * MON-FRI"';
+
+export function scheduleOf(pattern: string, zone: string): Schedule {
+  const cron = parseCron(pattern, zone);
+  const stepMs = pattern.trim().split(/\s+/).length > 5 ? SECOND_MS : MINUTE_MS;
+  const nextAfterStep = remembered((step) => {
+    const next = cron.nextRun(new Date(step * stepMs));
+    return next && msToNanos(next.getTime());
+  });
+  return (after) => nextAfterStep(Math.floor(nanosToMs(after) / stepMs)) ?? undefined;
+}
+
+function parseCron(pattern: string, zone: string): Cron {
+  // Croner would take text with a colon for a single date.
+  if (pattern.includes(':')) {
+    throw new DefinitionFault(EXPECTED);
+  }
+  let cron: Cron;
+  try {
+    cron = new Cron(pattern, { timezone: zone });
+  } catch (error) {
+    throw new DefinitionFault(`${EXPECTED}: ${(error as Error).message.replace(/^CronPattern: /, '')}`);
+  }
+  if (cron.nextRun(new Date(0)) === null) {
+    throw new DefinitionFault(`the schedule "${pattern}" names no day on the calendar`);
+  }
+  return cron;
+}

@@ -1,0 +1,40 @@
+import type { ValuesDefinition } from '../model/definition/values';
+import type { Stored } from '../values/stored';
+import type { RenamedValues } from './renamed-values';
+import type { Fields } from '../values/value';
+
+export type RecipeStep = { map: Record<string, string | null>; missing: readonly string[] } | 'lookup';
+
+/** How an aggregate's results are made, so that they can be made again from combined states. */
+export interface Recipe {
+  groupBy: readonly string[];
+  values: ValuesDefinition;
+  /** The values' ids by their names, unless the two are the same. */
+  ids?: Readonly<Record<string, string>> | undefined;
+  missing: readonly string[];
+  /** The maps and lookups that follow the aggregate, in order. */
+  steps: readonly RecipeStep[];
+  /** The aggregate has no period. Its results bring their states only as far as the topologies, and are never parts of a whole. */
+  ofSessions?: true;
+  /** Set on reading, if its values have been renamed since. It is never stored. */
+  renamed?: RenamedValues | undefined;
+}
+
+/** What lets a result be combined with others of its group and period. */
+export interface Part {
+  /** Equal for all parts of one group. With the result's time, it names the whole. */
+  key: string;
+  states: Stored;
+  recipe: Recipe;
+  /** The fields that each of the recipe's lookups set. */
+  lookedUp: readonly Fields[];
+}
+
+/** What leaves a stream's last function. */
+export interface StreamResult {
+  data: Fields;
+  /** `meta.start`, or the event's own time if the stream has no aggregator; in nanoseconds. */
+  time: bigint;
+  /** Only results of an aggregate with a period have one. */
+  part?: Part | undefined;
+}

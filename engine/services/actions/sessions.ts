@@ -1,0 +1,89 @@
+import { EventBuffer } from '../../operators/window/buffer';
+import type { Aggregator } from '../../sessions/aggregator';
+import { type ListRequest, type Listing, listSessions } from '../../sessions/listing';
+import { localNumberOf } from '../../sessions/selection';
+import type { Session } from '../../sessions/session';
+import { summaryOf, viewOf } from '../../sessions/views';
+import type { Fields } from '../../values/value';
+import { Problem } from '../../model/api/problem';
+import type {
+  ActionAnswer,
+  ActionPreview,
+  Affected,
+  AggregatorSummary,
+  SessionAction,
+  SessionActionRequest,
+  SessionView,
+} from '../../model/api/sessions';
+
+import { actOnSessions, endBackfill, previewAction } from './actions';
+import type { Actor } from '../../partition/context';
+import type { Runtime } from '../../partition/runtime';
+import { undoDeletion } from './trash';
+
+/** Names an aggregator. */
+export interface Place {
+  org: number;
+  solution: string;
+  stream: string;
+  function: string;
+}
+
+/** All that the API does with open sessions, wherever they are kept. */
+export interface Sessions {
+  aggregators(org: number, solution: string): Promise<AggregatorSummary[]>;
+  list(place: Place, request: ListRequest): Promise<Listing<SessionView>>;
+  one(place: Place, id: string): Promise<SessionView>;
+  /** Part of a window's buffer. */
+  events(place: Place, id: string, from: number, to: number): Promise<Fields[]>;
+  preview(org: number, solution: string, request: SessionActionRequest): Promise<ActionPreview>;
+  act(actor: Actor, solution: string, action: SessionAction, request: SessionActionRequest): Promise<ActionAnswer>;
+  undo(actor: Actor, solution: string, activity: number): Promise<Affected>;
+  endBackfill(actor: Actor, solution: string, backfill: string): Promise<Affected>;
+}
+
+export async function aggregatorAt(runtime: Runtime, place: Place): Promise<Aggregator> {
+  return (await runtime.state()).hosted(place.org, place.solution).solution.aggregator(place.stream, place.function);
+}
+
+function sessionOf(aggregator: Aggregator, id: string): Session {
+  const session = aggregator.table.byId.get(localNumberOf(aggregator, id) ?? 0);
+  if (!session) {
+    throw new Problem(404, `No session "${id}" is open. It may have been released, deleted or merged into another.`);
+  }
+  return session;
+}
+
+/** The sessions in one runtime's memory. */
+export function sessionsOf(runtime: Runtime): Sessions {
+  const { clock } = runtime.context;
+  return {
+    aggregators: async (org, solution) =>
+      (await runtime.state()).hosted(org, solution).solution.aggregators.map(summaryOf),
+    async list(place, request) {
+      const aggregator = await aggregatorAt(runtime, place);
+      const nowMs = clock.nowMs();
+      const { entries, ...rest } = listSessions(aggregator, request, nowMs);
+      return {
+        ...rest,
+        entries: entries.map((each) => ({ ...each, session: viewOf(aggregator, each.session, nowMs) })),
+      };
+    },
+    async one(place, id) {
+      const aggregator = await aggregatorAt(runtime, place);
+      return viewOf(aggregator, sessionOf(aggregator, id), clock.nowMs());
+    },
+    async events(place, id, from, to) {
+      const { state } = sessionOf(await aggregatorAt(runtime, place), id);
+      if (!(state instanceof EventBuffer)) {
+        throw new Problem(400, 'Only a window keeps the events of its sessions');
+      }
+      return [...state.data(from, to)];
+    },
+    preview: async (org, solution, request) =>
+      previewAction((await runtime.state()).hosted(org, solution).solution, request, clock.nowMs()),
+    act: (...request) => actOnSessions(runtime, ...request),
+    undo: (...request) => undoDeletion(runtime, ...request),
+    endBackfill: (...request) => endBackfill(runtime, ...request),
+  };
+}

@@ -1,0 +1,141 @@
+import type { Activity } from '../../model/api/activity';
+import { Problem } from '../../model/api/problem';
+import type { Affected } from '../../model/api/sessions';
+import { HOUR_MS } from '../../model/duration';
+import type { Aggregator } from '../../sessions/aggregator';
+import type { Session } from '../../sessions/session';
+import { type Trash, restoreSessions, trashOfSessions } from '../../sessions/trash';
+import { misfitOf, successorOf } from '../../solution/conflicts';
+
+import { UNDO_MS, activityOf, recordActivity } from './activity';
+import type { Actor } from '../../partition/context';
+import { type Hosted, type SolutionRecord, compileRevision } from '../../partition/hosted';
+import { type DecodedBlock, TRASH_PREFIX, readLedger, trashLedger } from '../../partition/ledgers';
+import type { Runtime } from '../../partition/runtime';
+import type { Transaction } from '../../partition/transaction';
+
+/** A deletion's activity entry, from which its day counts, is written when its last slice is done. */
+const TRASH_LIFE_MS = UNDO_MS + HOUR_MS;
+
+/** The solution's record comes along, since the sessions can only be read by the definition of their time. */
+type TrashBlock = [owner: string, record: string, sessions: Trash];
+
+export class NothingToUndo extends Problem {
+  constructor() {
+    super(409, 'Nothing is left to bring back: the deletion has been undone, or is more than 24 hours old');
+  }
+}
+
+export function putInTrash(
+  transaction: Transaction,
+  hosted: Hosted,
+  jobId: number,
+  aggregator: Aggregator,
+  sessions: readonly Session[]
+): void {
+  const block: TrashBlock = [
+    aggregator.owner,
+    JSON.stringify({ ...hosted.record, text: '' }),
+    trashOfSessions(aggregator, sessions),
+  ];
+  transaction.append(hosted, trashLedger(jobId), block, { count: sessions.length });
+}
+
+/** Trash is made in the order of its jobs, so only the oldest need be looked at. */
+export async function emptyOldTrash(transaction: Transaction, hosted: Hosted): Promise<void> {
+  const jobIds = [...hosted.ledgerEnds.keys()].flatMap((name) =>
+    name.startsWith(TRASH_PREFIX) ? Number(name.slice(TRASH_PREFIX.length)) : []
+  );
+  for (const name of jobIds.sort((one, other) => one - other).map(trashLedger)) {
+    const newest = await firstOf(transaction.context.store.heads(hosted.ledger(name), { newestFirst: true }));
+    if (!newest || transaction.steady.ageOf(newest.atMs) < TRASH_LIFE_MS) {
+      return;
+    }
+    transaction.write(hosted.dropLedger(name));
+  }
+}
+
+async function firstOf<Item>(items: AsyncIterable<Item>): Promise<Item | undefined> {
+  for await (const item of items) {
+    return item;
+  }
+  return undefined;
+}
+
+/** The name of the ledger that holds what a deletion took. */
+export async function trashOf(transaction: Transaction, hosted: Hosted, activityId: number): Promise<string> {
+  const found = await firstOf(activityOf(transaction, hosted, { after: activityId - 1, before: activityId + 1 }));
+  if (found?.activity.action !== 'delete' || found.job === undefined) {
+    throw new Problem(404, `Activity ${activityId} is not a deletion of sessions`);
+  }
+  if (!found.activity.undoUntil) {
+    throw new NothingToUndo();
+  }
+  return trashLedger(found.job);
+}
+
+/** Brings back one block's sessions, and takes the block out of the trash in the same commit. */
+function restoreBlock(
+  transaction: Transaction,
+  hosted: Hosted,
+  name: string,
+  block: DecodedBlock<TrashBlock>
+): Activity['aggregators'][number] {
+  const [owner, recordJson, sessions] = block.content;
+  const record = JSON.parse(recordJson) as SolutionRecord;
+  const isCurrent = record.revision === hosted.record.revision;
+  const then = isCurrent
+    ? hosted.solution
+    : compileRevision(record, transaction.context.sandbox, hosted.tables).solution;
+  try {
+    const origin = then.aggregators.find((each) => each.owner === owner) as Aggregator;
+    const aggregator = successorOf(origin, hosted.solution) ?? origin;
+    const place = { stream: aggregator.setup.stream.name, function: aggregator.setup.name };
+    const misfit = misfitOf(origin, hosted.solution);
+    if (misfit) {
+      throw new Problem(
+        409,
+        `The sessions of ${place.stream}/${place.function} cannot be brought back: ${misfit} since then`
+      );
+    }
+    const turn = transaction.turn(hosted);
+    restoreSessions(aggregator, origin, sessions, turn);
+    aggregator.endBatch(turn);
+    transaction.write({ type: 'trimLedger', ledger: hosted.ledger(name), upTo: block.last });
+    return { ...place, sessions: block.count };
+  } finally {
+    if (!isCurrent) {
+      then.dispose();
+    }
+  }
+}
+
+/** Each block is a commit of its own. If the undo is cut short, asking again brings back the rest. */
+export async function undoDeletion(
+  runtime: Runtime,
+  actor: Actor,
+  solutionName: string,
+  activityId: number
+): Promise<Affected> {
+  const restored = new Map<string, Activity['aggregators'][number]>();
+  const step = async (transaction: Transaction): Promise<boolean> => {
+    const hosted = transaction.state.hosted(actor.org, solutionName);
+    const name = await trashOf(transaction, hosted, activityId);
+    const block = await firstOf(readLedger<TrashBlock>(transaction.context.store, hosted, name));
+    if (block) {
+      const part = restoreBlock(transaction, hosted, name, block);
+      const [owner] = block.content;
+      restored.set(owner, { ...part, sessions: part.sessions + (restored.get(owner)?.sessions ?? 0) });
+    }
+    if (block && block.last < hosted.ledgerEnd(name)) {
+      return true;
+    }
+    transaction.write(hosted.dropLedger(name));
+    recordActivity(transaction, hosted, { action: 'undo', actor: actor.name, aggregators: [...restored.values()] });
+    return false;
+  };
+  while (await runtime.run(step, { alone: true })) {
+    continue;
+  }
+  return { affected: [...restored.values()].reduce((sum, { sessions }) => sum + sessions, 0) };
+}

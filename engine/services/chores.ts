@@ -1,0 +1,119 @@
+import { type Expiring, isExpiring } from '../state/expiring';
+import { DAY_MS, SECOND_MS, durationMs } from '../model/duration';
+
+import { diskWarningOf } from '../partition/memory/admission';
+import { type Chore, every } from '../partition/chore';
+import { deliveredUpTo } from './outputs/cursors';
+import type { Hosted } from '../partition/hosted';
+import { recordSlice } from './actions/jobs';
+import { resultsLedger } from '../partition/ledgers';
+import { rejectedUpkeep } from './rejected/rejected-upkeep';
+import type { Runtime } from '../partition/runtime';
+import type { State } from '../partition/state';
+import type { SteadyClock } from '../partition/steady-clock';
+import type { Transaction } from '../partition/transaction';
+import { emptyOldTrash } from './actions/trash';
+
+const HOUSEKEEPING_MS = 10 * SECOND_MS;
+const EXPIRED_BLOCKS_PER_SLICE = 5000;
+const EXPIRED_RESULTS_PER_SLICE = 100_000;
+const RECEIPT_LIFE_MS = 7 * DAY_MS;
+
+/** A chore that each solution has for itself. */
+export function perSolution(
+  dueMs: (hosted: Hosted) => number,
+  run: (transaction: Transaction, hosted: Hosted) => void
+): Chore {
+  const all = ({ solutions }: State): Hosted[] => [...solutions.values()];
+  return {
+    dueMs: (state) => all(state).reduce((earliest, hosted) => Math.min(earliest, dueMs(hosted)), Infinity),
+    run: (transaction) =>
+      all(transaction.state)
+        .filter((hosted) => dueMs(hosted) <= transaction.nowMs)
+        .forEach((hosted) => run(transaction, hosted)),
+  };
+}
+
+/** The parts that hold something too old: a seen id, or a silent backfill. */
+export function expiredIn({ solution }: Hosted, steady: SteadyClock): Expiring[] {
+  const parts: Expiring[] = [...solution.stateful.filter(isExpiring), solution.agenda];
+  return parts.filter(({ oldestMs, lifeMs }) => oldestMs < Infinity && oldestMs <= steady.expiredUpTo(lifeMs));
+}
+
+export function expire({ steady, context, nowMs }: Transaction, hosted: Hosted): void {
+  for (const part of expiredIn(hosted, steady)) {
+    part.expireUpTo(steady.expiredUpTo(part.lifeMs), context.settings.sliceSize, nowMs);
+  }
+}
+
+export function standardChores(runtime: Runtime): Chore[] {
+  return [
+    perSolution(
+      (hosted) => (expiredIn(hosted, runtime.steady).length > 0 ? -Infinity : hosted.solution.nextDueMs),
+      (transaction, hosted) => {
+        const turn = transaction.turn(hosted);
+        const { sliceSize } = transaction.context.settings;
+        hosted.solution.tick(turn, sliceSize);
+        expire(transaction, hosted);
+        const slice = hosted.solution.agenda.work(turn, sliceSize);
+        if (slice) {
+          recordSlice(runtime, transaction, hosted, slice);
+        }
+      }
+    ),
+    rejectedUpkeep(runtime.context.settings),
+    ...upkeepChores(),
+  ];
+}
+
+export function upkeepChores(): Chore[] {
+  return [
+    perSolution(
+      ({ isCompacting }) => (isCompacting ? -Infinity : Infinity),
+      (transaction, hosted) => void transaction.touch(hosted)
+    ),
+    every(HOUSEKEEPING_MS, keepHouse),
+  ];
+}
+
+async function keepHouse(transaction: Transaction): Promise<boolean> {
+  transaction.write(...(await transaction.steady.update()));
+  let isBehind = false;
+  for (const hosted of transaction.state.solutions.values()) {
+    hosted.solution.aggregators.forEach((aggregator) => aggregator.correctHold(transaction.nowMs));
+    await emptyOldTrash(transaction, hosted);
+    for (const { name, retention } of hosted.solution.definition.streams) {
+      if (retention !== undefined && (await expireResults(transaction, hosted, name, durationMs(retention)))) {
+        isBehind = true;
+      }
+    }
+  }
+  transaction.write({ type: 'trimReceipts', upToMs: transaction.steady.expiredUpTo(RECEIPT_LIFE_MS) });
+  const { store, settings } = transaction.context;
+  await store.tidy(diskWarningOf(await store.diskUse(), settings) !== undefined);
+  return isBehind;
+}
+
+/** Returns whether more have expired than one slice drops. */
+async function expireResults(
+  transaction: Transaction,
+  hosted: Hosted,
+  stream: string,
+  retentionMs: number
+): Promise<boolean> {
+  const ledger = hosted.ledger(resultsLedger(hosted.solution.stream(stream)));
+  const delivered = deliveredUpTo(hosted.solution.stream(stream));
+  const expiredUpToMs = transaction.steady.expiredUpTo(retentionMs);
+  let [upTo, blocks, results] = [0, 0, 0];
+  const isFull = (): boolean => blocks >= EXPIRED_BLOCKS_PER_SLICE || results >= EXPIRED_RESULTS_PER_SLICE;
+  for await (const { last, count, atMs } of transaction.context.store.heads(ledger)) {
+    if (atMs > expiredUpToMs || last > delivered || isFull()) {
+      break;
+    }
+    [upTo, blocks, results] = [last, blocks + 1, results + count];
+  }
+  if (upTo > 0) {
+    transaction.write({ type: 'trimLedger', ledger, upTo });
+  }
+  return isFull();
+}

@@ -1,0 +1,71 @@
+import { Problem } from '../../model/api/problem';
+
+import { placeCursors } from '../outputs/cursors';
+import { refusePrivilegedChange } from '../edits/privileges';
+import { refuseIfProvisioned } from '../edits/refusals';
+import type { Hosted, Revision } from '../../partition/hosted';
+import { dropRecord, putRecord, scopedId } from '../../partition/records';
+import type { Runtime } from '../../partition/runtime';
+import type { Transaction } from '../../partition/transaction';
+
+/** Puts a solution's first or next revision in force, and stores it. */
+export function install(transaction: Transaction, hosted: Hosted, next: Revision): void {
+  const { uid, org, name } = next.record;
+  const previous = next === hosted ? undefined : hosted.solution;
+  if (previous) {
+    transaction.flush(hosted);
+    hosted.advance(next).forEach((owner) => transaction.write({ type: 'dropOwner', owner }));
+  }
+  transaction.state.solutions.set(scopedId(org, name), hosted);
+  transaction.touch(hosted);
+  transaction.write(...placeCursors(hosted, previous), putRecord('solution', uid, hosted.record));
+}
+
+export function uninstall(transaction: Transaction, hosted: Hosted): void {
+  const { uid, org, name } = hosted.record;
+  transaction.state.solutions.delete(scopedId(org, name));
+  hosted.solution.dispose();
+  transaction.write(dropRecord('solution', uid));
+  hosted.owners.forEach((owner) => transaction.write({ type: 'dropOwner', owner }));
+  hosted.tables.forEach((_, table) => transaction.write(dropRecord('table', scopedId(uid, table))));
+}
+
+function refuseOpenSessions({ solution }: Hosted): void {
+  const aggregators = solution.aggregators
+    .map(({ setup, census }) => ({ stream: setup.stream.name, function: setup.name, sessions: census.sessions }))
+    .filter(({ sessions }) => sessions > 0);
+  const causes = aggregators.map(
+    ({ stream, function: name, sessions }) =>
+      `${stream}/${name} has ${sessions} open ${sessions === 1 ? 'session' : 'sessions'}`
+  );
+  if (causes.length > 0) {
+    throw new Problem(409, `${causes.join('; ')}. Flush or delete the sessions first.`, { aggregators });
+  }
+}
+
+export interface Deletion {
+  org: number;
+  name: string;
+  isAdmin: boolean;
+  /** Whether a provisioned file is still there: once it is gone, its solution may go too. */
+  hasFile(file: string): boolean;
+}
+
+export function deleteSolution(runtime: Runtime, { org, name, isAdmin, hasFile }: Deletion): Promise<void> {
+  const command = async (transaction: Transaction): Promise<void> => {
+    const { share } = transaction.context;
+    const hosted = transaction.state.hosted(org, name);
+    const { uid, file } = hosted.record;
+    if (file !== null && hasFile(file)) {
+      refuseIfProvisioned(hosted);
+    }
+    if (!isAdmin) {
+      refusePrivilegedChange(hosted.ancestry, undefined);
+    }
+    refuseOpenSessions(hosted);
+    await share?.approve?.(transaction, hosted, undefined);
+    uninstall(transaction, hosted);
+    transaction.afterCommit(() => runtime.events.emit('solutionDeleted', uid));
+  };
+  return runtime.run(command, { alone: true });
+}

@@ -1,0 +1,153 @@
+import { Problem } from '../../model/api/problem';
+import type { TableSummary } from '../../model/api/tables';
+import { didYouMean } from '../../model/suggest';
+import { timestampOf } from '../../sessions/views';
+import type { Solution } from '../../solution/solution';
+import { lookupFaultOf } from '../../streams/status';
+import type { Step } from '../../streams/stream';
+import { stringifyJson } from '../../values/json';
+import type { Fields } from '../../values/value';
+import type { EventFormat } from '../../decode/events';
+import { columnsOf } from '../../formats/export';
+import { readTable } from '../../decode/table';
+
+import { recordActivity } from '../actions/activity';
+import { checkRoom } from '../../partition/memory/admission';
+import type { Actor } from '../../partition/context';
+import { LARGEST_BODY_BYTES, MOST_EVENTS } from '../../partition/memory/heap';
+import type { Hosted } from '../../partition/hosted';
+import { dropRecord, putRecord, scopedId } from '../../partition/records';
+import type { Runtime } from '../../partition/runtime';
+import type { Transaction } from '../../partition/transaction';
+
+export interface TableFile {
+  table: string;
+  body: Buffer;
+  format: EventFormat;
+}
+
+function lookupsOf(solution: Solution, table: string): Step[] {
+  return [...solution.streams.values()].flatMap(({ steps }) =>
+    steps.filter(({ definition }) => definition.lookup?.table === table)
+  );
+}
+
+export function rowsOf({ tables }: Hosted, table: string): readonly Fields[] {
+  const rows = tables.get(table);
+  if (!rows) {
+    throw new Problem(404, `There is no table "${table}"${didYouMean(table, tables.keys())}`);
+  }
+  return rows;
+}
+
+/** Throws a Problem if one of the solution's lookups could not use it. */
+function readRows(solution: Solution, { table, body, format }: TableFile): Fields[] {
+  if (body.length > LARGEST_BODY_BYTES) {
+    throw new Problem(413, `A table takes at most ${LARGEST_BODY_BYTES / 2 ** 20} MiB`);
+  }
+  const lookups = lookupsOf(solution, table);
+  const fields = lookups.flatMap(({ function: { reads, sets = [] } }) => [...reads, ...sets]);
+  const rows = readTable(body, format, fields, MOST_EVENTS);
+  if (rows.length === 0) {
+    throw new Problem(400, 'The table has no rows');
+  }
+  for (const step of lookups) {
+    const fault = lookupFaultOf(step, rows);
+    if (fault) {
+      throw new Problem(400, `The lookup "${step.name}" could not use it: ${fault}`);
+    }
+  }
+  return rows;
+}
+
+function differs({ tables }: Hosted, table: string, rows: readonly Fields[]): boolean {
+  return !tables.has(table) || stringifyJson(rows) !== stringifyJson(tables.get(table));
+}
+
+/** Reads the tables that come with a definition, as `next` needs them. A refusal names its table. */
+export function readChangedTables(hosted: Hosted, next: Solution, files: readonly TableFile[]): Map<string, Fields[]> {
+  const tables = new Map<string, Fields[]>();
+  for (const file of files) {
+    try {
+      if (tables.has(file.table)) {
+        throw new Problem(400, 'It is given twice');
+      }
+      tables.set(file.table, readRows(next, file));
+    } catch (error) {
+      throw error instanceof Problem
+        ? new Problem(error.status, `The table "${file.table}" is refused, so nothing is changed. ${error.message}`)
+        : error;
+    }
+  }
+  return new Map([...tables].filter(([table, rows]) => differs(hosted, table, rows)));
+}
+
+export function storeTable(
+  transaction: Transaction,
+  actor: Actor,
+  hosted: Hosted,
+  table: string,
+  rows: readonly Fields[]
+): void {
+  const { uid } = hosted.record;
+  const summary = {
+    name: table,
+    rows: rows.length,
+    columns: columnsOf(rows),
+    updatedAt: timestampOf(transaction.nowMs),
+    updatedBy: actor.name,
+  };
+  hosted.tables.set(table, rows);
+  hosted.tableSummaries.set(table, summary);
+  transaction.write(putRecord('table', scopedId(uid, table), { solutionUid: uid, summary, rows }));
+  recordActivity(transaction, hosted, { action: 'table', actor: actor.name, subject: table, count: rows.length });
+}
+
+/** Replaces the table in one step. One that a lookup could not use is refused, and the old one stays. */
+export function putTable(
+  runtime: Runtime,
+  actor: Actor,
+  { solution, ...file }: TableFile & { solution: string }
+): Promise<TableSummary> {
+  const command = async (transaction: Transaction): Promise<TableSummary> => {
+    const hosted = transaction.state.hosted(actor.org, solution);
+    const rows = readRows(hosted.solution, file);
+    if (differs(hosted, file.table, rows)) {
+      await checkRoom(transaction);
+      storeTable(transaction, actor, hosted, file.table, rows);
+    }
+    return hosted.tableSummaries.get(file.table) as TableSummary;
+  };
+  return runtime.run(command, { bytes: file.body.length });
+}
+
+/** One for each lookup that rejects every event. */
+export function tableWarnings(solutions: readonly Hosted[]): string[] {
+  return solutions.flatMap((hosted) =>
+    [...hosted.solution.streams.values()].flatMap((stream) =>
+      hosted
+        .statusOf(stream)
+        .functions.flatMap(({ name, fault }) =>
+          fault ? `The lookup ${hosted.record.name}/${stream.name}/${name} rejects every event: ${fault}.` : []
+        )
+    )
+  );
+}
+
+export function deleteTable(runtime: Runtime, actor: Actor, solution: string, table: string): Promise<void> {
+  return runtime.run((transaction) => {
+    const hosted = transaction.state.hosted(actor.org, solution);
+    const [user] = lookupsOf(hosted.solution, table);
+    rowsOf(hosted, table);
+    if (user) {
+      throw new Problem(
+        409,
+        `The lookup "${user.name}" reads this table. Remove the lookup first, or upload a new table.`
+      );
+    }
+    hosted.tables.delete(table);
+    hosted.tableSummaries.delete(table);
+    transaction.write(dropRecord('table', scopedId(hosted.record.uid, table)));
+    recordActivity(transaction, hosted, { action: 'table', actor: actor.name, subject: table, count: 0 });
+  });
+}

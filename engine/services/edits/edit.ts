@@ -1,0 +1,168 @@
+import { randomUUID } from 'node:crypto';
+
+import type { Aggregator } from '../../sessions/aggregator';
+import { type Succession, traceRenames } from '../../plan/renames';
+import type { ReadDefinition } from '../../formats/definition';
+import { type EditPlan, describeHolding } from '../../model/api/edits';
+import { Problem } from '../../model/api/problem';
+import type { SolutionSummary } from '../../model/api/solutions';
+import type { SolutionDefinition } from '../../model/definition/solution';
+import { recordActivity } from '../actions/activity';
+import { checkRoom } from '../../partition/memory/admission';
+import type { Actor } from '../../partition/context';
+import { install } from '../definitions/definitions';
+import { Hosted, type Revision, type SolutionRecord, compileRevision } from '../../partition/hosted';
+import { watchRequest } from '../../partition/memory/overrun';
+import type { Runtime } from '../../partition/runtime';
+import { hideUrls } from '../secrets/urls';
+import { type TableFile, readChangedTables, storeTable } from '../definitions/tables';
+import type { Transaction } from '../../partition/transaction';
+
+import { keepDefinition } from './history';
+import { type PlannedEdit, planEdit } from './plan';
+import { refusePrivilegedChange } from './privileges';
+import { type Consent, refuseIfOutdated, refuseIfProvisioned, refuseWithoutConsent } from './refusals';
+
+export interface EditRequest extends ReadDefinition, Consent {
+  text: string;
+  /** They change in the same commit. */
+  tables: readonly TableFile[];
+  isAdmin: boolean;
+  /** Every check is made, but for consent, and nothing is changed. */
+  dryRun: boolean;
+  /** The revision that the caller edited; null if the solution must be new. */
+  expected?: number | null | undefined;
+  /** The provisioned file that it comes from. */
+  file?: string;
+  /** The earlier revision that it brings back. */
+  restores?: SolutionRecord;
+}
+
+interface EditOutcome {
+  plan: EditPlan;
+  /** A dry run leaves it as it is. */
+  summary: SolutionSummary;
+  created: boolean;
+}
+
+/** Creates or edits a solution. Saving the same again changes nothing. */
+export type Editor = (actor: Actor, request: EditRequest) => Promise<EditOutcome>;
+
+function nothingPlanned(): PlannedEdit {
+  return { plan: { keeps: [], renames: [], loses: [], blockedBy: [] }, misfits: [], droppedLedgers: [], writes: [] };
+}
+
+/** Which parts of the definition are those that the solution has now. Throws a Problem if the caller may not save it. */
+export function successionOf(
+  current: Hosted | undefined,
+  definition: SolutionDefinition,
+  { isAdmin, restores }: Pick<EditRequest, 'isAdmin' | 'restores'>
+): Succession {
+  const succession = current
+    ? traceRenames(current.ancestry, definition, restores && (restores.lineage ?? {}))
+    : { lineage: {}, renames: [] };
+  if (!isAdmin) {
+    refusePrivilegedChange(current?.ancestry, { definition, lineage: succession.lineage });
+  }
+  return succession;
+}
+
+function nextRecord(
+  { nowMs }: Transaction,
+  { org, name: updatedBy }: Actor,
+  current: Hosted | undefined,
+  { text, source, definition, file, sealedUrls }: EditRequest & Pick<SolutionRecord, 'sealedUrls'>,
+  { lineage }: Succession
+): SolutionRecord {
+  const { uid = randomUUID(), revision = 0, owners = {}, paused } = current?.record ?? {};
+  const written = { name: definition.name, text, source, file: file ?? null, updatedAtMs: nowMs, updatedBy };
+  return { uid, org, ...written, owners, lineage, paused, sealedUrls, revision: revision + 1 };
+}
+
+/** Releases every session of the aggregators, in their order, so that none that follows is left with any. */
+function flushAll(transaction: Transaction, hosted: Hosted, actor: Actor, aggregators: readonly Aggregator[]): void {
+  const remedy = 'Nothing was flushed or saved. Pause the stream, flush its sessions, save, and resume it.';
+  const turn = transaction.turn(hosted, null, watchRequest(transaction, remedy));
+  const flushed = aggregators.map((aggregator) => {
+    const { table, setup } = aggregator;
+    const sessions = [...table.between(0, table.lastId)];
+    for (const session of sessions) {
+      aggregator.release(session, 'operator', turn);
+      turn.betweenEvents?.();
+    }
+    aggregator.endBatch(turn);
+    return { stream: setup.stream.name, function: setup.name, sessions: sessions.length };
+  });
+  const affected = flushed.filter(({ sessions }) => sessions > 0);
+  recordActivity(transaction, hosted, { action: 'flush', actor: actor.name, aggregators: affected });
+}
+
+function replace(transaction: Transaction, hosted: Hosted, next: Revision, planned: PlannedEdit): void {
+  keepDefinition(transaction, hosted);
+  install(transaction, hosted, next);
+  transaction.write(...planned.writes, ...planned.droppedLedgers.map((name) => hosted.dropLedger(name)));
+}
+
+async function edit(transaction: Transaction, actor: Actor, given: EditRequest): Promise<EditOutcome> {
+  const { state, context } = transaction;
+  const current = state.find(actor.org, given.definition.name);
+  const request = { ...given, ...hideUrls(context.keys, actor.org, current?.record, given) };
+  const { text, definition, file = null, dryRun } = request;
+  refuseIfOutdated(current, definition.name, request.expected);
+  if (current && file === null) {
+    refuseIfProvisioned(current);
+  }
+  const succession = successionOf(current, definition, request);
+  const isSame = current?.record.text === text && current.record.file === file;
+  const record = isSame ? current.record : nextRecord(transaction, actor, current, request, succession);
+  const hosted = current ?? new Hosted(record, context);
+  const compile = (): Revision => compileRevision(record, context.sandbox, hosted.tables, hosted.solution);
+  let next = current && !isSame ? compile() : hosted;
+
+  try {
+    const tables = readChangedTables(hosted, next.solution, request.tables);
+    // Provisioning saves the same text at every start, and a plan counts all that is held.
+    const planned =
+      current && (dryRun || !isSame)
+        ? await planEdit(transaction, current, next.solution, succession.renames)
+        : nothingPlanned();
+    const { plan } = planned;
+    if (dryRun) {
+      return { plan, summary: hosted.summary, created: !current };
+    }
+    refuseWithoutConsent(plan, request);
+    if (plan.blockedBy.length > 0 && hosted.solution.agenda.nextDueMs === -Infinity) {
+      throw new Problem(503, 'An action on sessions is under way, and a flush would overtake it. Try again.');
+    }
+    await (tables.size > 0 && checkRoom(transaction));
+    await (isSame || context.share?.approve?.(transaction, current, next));
+
+    // From here on nothing waits or refuses, so no read sees half of the edit.
+    if (plan.blockedBy.length > 0) {
+      flushAll(transaction, hosted, actor, planned.misfits);
+      // A revision copies the counts of the one before it, and the flush has changed those.
+      next.solution.dispose();
+      next = compile();
+    }
+    if (!current) {
+      install(transaction, hosted, hosted);
+    } else if (!isSame) {
+      replace(transaction, hosted, next, planned);
+    }
+    if (!isSame) {
+      const lost = plan.loses.length > 0 ? plan.loses.map(describeHolding) : undefined;
+      const entry = { revision: record.revision, rolledBackTo: request.restores?.revision, lost };
+      recordActivity(transaction, hosted, { action: 'define', actor: actor.name, ...entry });
+    }
+    tables.forEach((rows, table) => storeTable(transaction, actor, hosted, table, rows));
+    return { plan, summary: hosted.summary, created: !current };
+  } finally {
+    if (state.find(actor.org, definition.name)?.solution !== next.solution) {
+      next.solution.dispose();
+    }
+  }
+}
+
+export function editorOf(runtime: Runtime): Editor {
+  return (actor, request) => runtime.run((transaction) => edit(transaction, actor, request), { alone: true });
+}

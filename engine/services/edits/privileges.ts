@@ -1,0 +1,44 @@
+import { type Lineage, identityIn } from '../../plan/lineage';
+import { Problem } from '../../model/api/problem';
+import type { SolutionDefinition } from '../../model/definition/solution';
+
+export interface TracedDefinition {
+  definition: SolutionDefinition;
+  lineage: Lineage;
+}
+
+/** The parts that run code or reach other hosts, each with the streams that feed it. Ids, since names can be swapped. */
+function privilegedPartsOf({ definition: { streams, topologies }, lineage }: TracedDefinition): string {
+  const sources = new Map(streams.map(({ name, from }) => [name, from]));
+  const flowTo = (stream: string | undefined): string[] =>
+    stream === undefined ? [] : [...flowTo(sources.get(stream)), identityIn(lineage, [stream]).id];
+
+  const parts = [
+    ...streams.flatMap(({ name, functions, inputs, outputs }) => [
+      ...functions.flatMap((each) =>
+        each.script ? [[flowTo(name), identityIn(lineage, [name, each.name]).id, each.script]] : []
+      ),
+      ...inputs.map((input) => [flowTo(name), 'input', input]),
+      ...outputs.map((output) => [flowTo(name), 'output', output]),
+    ]),
+    // By name, since that is the topology which a front end asks its back ends for.
+    ...topologies.flatMap(({ name, merge }) => (merge ? [[name, { ...merge, stream: flowTo(merge.stream) }]] : [])),
+  ];
+  return parts
+    .map((part) => JSON.stringify(part))
+    .sort()
+    .join();
+}
+
+/** Throws a Problem if only an Admin may make the one into the other. Undefined stands for no solution. */
+export function refusePrivilegedChange(
+  before: TracedDefinition | undefined,
+  after: TracedDefinition | undefined
+): void {
+  if ((before ? privilegedPartsOf(before) : '') !== (after ? privilegedPartsOf(after) : '')) {
+    throw new Problem(
+      403,
+      'Only an Admin may add, change or remove scripts, connectors or remotes, or change which streams feed them'
+    );
+  }
+}

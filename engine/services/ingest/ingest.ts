@@ -1,0 +1,177 @@
+import type { IngestAnswer } from '../../model/api/events';
+import { Problem } from '../../model/api/problem';
+import { guardedReason } from '../../streams/rejected/guarded-reason';
+import type { Rejected, Turn } from '../../streams/item';
+import type { Stream } from '../../streams/stream';
+import { type EventFormat, type ReadEvents, readEvents } from '../../decode/events';
+
+import { admitEvents, refuseIfPaused } from '../../partition/memory/admission';
+import { digestOf } from './digest';
+import { MOST_EVENTS } from '../../partition/memory/heap';
+import type { Hosted, SolutionRecord } from '../../partition/hosted';
+import { type FullAnswer, Outcomes, answerFor } from './ingest-answer';
+import { watchRequest } from '../../partition/memory/overrun';
+import { scopedId } from '../../partition/records';
+import type { Runtime } from '../../partition/runtime';
+import type { State } from '../../partition/state';
+import type { Transaction } from '../../partition/transaction';
+
+export interface IngestRequest {
+  org: number;
+  solution: string;
+  stream: string;
+  body: Buffer;
+  format: EventFormat;
+  charset?: string | undefined;
+  idempotencyKey?: string | undefined;
+  backfill?: string | undefined;
+  /** Otherwise no reason in the answer tells anything of a reference table. */
+  mayReadTables?: boolean;
+  /** Runs in the request's command, so it can refuse the events or store more in their commit. */
+  around?(transaction: Transaction, stream: Stream, take: () => Promise<Ingested>): Promise<Ingested>;
+}
+
+export interface Ingested {
+  answer: IngestAnswer;
+  /** The key had been used, so nothing changed. */
+  replayed: boolean;
+}
+
+interface Feeding extends Pick<Turn, 'betweenEvents'> {
+  count: number;
+  backfill?: string | undefined;
+  /** For a request that takes several commits. */
+  outcomes?: Outcomes;
+  /** Hears of each rejection that the answer lists. */
+  onListed?(stream: Stream, rejected: Rejected, turn: Turn): void;
+}
+
+/** Lets `feed` put `count` items into the stream as one batch, and says what became of them. */
+export function feedStream(
+  transaction: Transaction,
+  hosted: Hosted,
+  stream: Stream,
+  { count, backfill, betweenEvents, outcomes = new Outcomes(), onListed }: Feeding,
+  feed: (turn: Turn) => void
+): IngestAnswer {
+  const outbox = transaction.touch(hosted);
+  const turn = transaction.turn(hosted, backfill ?? null, betweenEvents);
+  outcomes.count += count;
+  // V8 puts a closure that is assigned straight to a property in its old space, where it would keep the commit's buffers.
+  const duplicate = (index: number): void => outcomes.addDuplicate(index);
+  const onRejected = (rejecter: string, rejected: Rejected): void => {
+    if (outcomes.addRejection(stream.name, rejecter, rejected.item.index, rejected)) {
+      onListed?.(hosted.solution.stream(rejecter), rejected, turn);
+    }
+  };
+  Object.assign(outbox, { duplicate, onRejected });
+  if (backfill !== undefined) {
+    hosted.solution.agenda.hearFrom(backfill, turn.steadyMs);
+  }
+  feed(turn);
+  stream.endBatch(0, turn);
+  outbox.onRejected = outbox.duplicate = undefined;
+  return outcomes.answer;
+}
+
+/** Reads a body once for each revision of the definition that it meets. */
+class Body {
+  private read: { record: SolutionRecord; events: ReadEvents } | undefined;
+
+  constructor(private readonly request: IngestRequest) {}
+
+  eventsFor(hosted: Hosted): ReadEvents {
+    const { record, solution } = hosted;
+    const { stream, body, format, charset } = this.request;
+    if (this.read?.record !== record) {
+      const events = readEvents(
+        body,
+        format,
+        solution.stream(stream).definition,
+        hosted.inputFieldsOf(stream),
+        charset,
+        MOST_EVENTS
+      );
+      this.read = { record, events };
+    }
+    return this.read.events;
+  }
+
+  readAhead(state: State): void {
+    try {
+      this.eventsFor(state.hosted(this.request.org, this.request.solution));
+    } catch {
+      // The command meets the same error in its turn, unless it has a better answer.
+    }
+  }
+}
+
+async function take(
+  transaction: Transaction,
+  hosted: Hosted,
+  stream: Stream,
+  body: Body,
+  backfill: string | undefined
+): Promise<FullAnswer> {
+  const { from } = stream.definition;
+  if (from !== undefined) {
+    throw new Problem(409, `The stream "${stream.name}" takes its input from "${from}"; send the events there`);
+  }
+  refuseIfPaused(hosted, stream);
+  await admitEvents(transaction, hosted);
+  const { batch, lines, warnings } = body.eventsFor(hosted);
+  const guardedReasons: string[] = [];
+  const feeding: Feeding = {
+    count: batch.length,
+    backfill,
+    betweenEvents: watchRequest(transaction),
+    onListed: (...rejection) => guardedReasons.push(guardedReason(hosted.solution, ...rejection)),
+  };
+  const answer = feedStream(transaction, hosted, stream, feeding, (turn) => stream.send(batch, turn));
+  answer.errors.forEach((error) => (error.line = lines[error.index]));
+  if (warnings.length > 0) {
+    answer.warnings = [...warnings, ...(answer.warnings ?? [])];
+  }
+  return guardedReasons.length > 0 ? { ...answer, guardedReasons } : answer;
+}
+
+/** Resolves once the events are durable. The body is read only when its turn is near, since it is smaller as bytes. */
+export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingested> {
+  const { org, solution, body, idempotencyKey, backfill, mayReadTables = false } = request;
+  const events = new Body(request);
+  const digesting = idempotencyKey === undefined ? undefined : digestOf(body);
+  const command = async (transaction: Transaction): Promise<Ingested> => {
+    const hosted = transaction.state.hosted(org, solution);
+    const stream = hosted.solution.stream(request.stream);
+    const shown = (answer: FullAnswer): IngestAnswer => answerFor(mayReadTables, hosted, answer);
+    if (idempotencyKey === undefined) {
+      return { answer: shown(await take(transaction, hosted, stream, events, backfill)), replayed: false };
+    }
+
+    // The stream's own owner, so that a stream that is made anew has seen no key.
+    const { owner } = stream.record;
+    const digest = (await digesting) as string;
+    const earlier =
+      transaction.receipts.get(scopedId(owner, idempotencyKey)) ??
+      (await transaction.context.store.receipt(owner, idempotencyKey));
+    if (earlier && earlier.digest !== digest) {
+      throw new Problem(422, 'This Idempotency-Key has been used on this stream with another body');
+    }
+    if (earlier) {
+      return { answer: shown(JSON.parse(earlier.answer) as FullAnswer), replayed: true };
+    }
+    const answer = await take(transaction, hosted, stream, events, backfill);
+    const receipt = { digest, answer: JSON.stringify(answer), atMs: transaction.steadyMs };
+    transaction.receipts.set(scopedId(owner, idempotencyKey), receipt);
+    transaction.write({ type: 'putReceipt', owner, key: idempotencyKey, ...receipt });
+    return { answer: shown(answer), replayed: false };
+  };
+  const { around } = request;
+  const wrapped: typeof command = around
+    ? (transaction) =>
+        around(transaction, transaction.state.hosted(org, solution).solution.stream(request.stream), () =>
+          command(transaction)
+        )
+    : command;
+  return runtime.run(wrapped, { bytes: body.length, ready: digesting, prepare: (state) => events.readAhead(state) });
+}

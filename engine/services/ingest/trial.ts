@@ -1,0 +1,91 @@
+import { Problem } from '../../model/api/problem';
+import { MAX_SHOWN_OUTPUTS, type Trial, type TrialRequest } from '../../model/api/trial';
+import type { SolutionDefinition } from '../../model/definition/solution';
+import { Unreadable } from '../../batch/unreadable';
+import { OfflineRun } from '../../solution/offline';
+import { inputFields } from '../../plan/input-fields';
+import { accountOf } from '../../streams/status';
+import { fieldNamesOf } from '../../values/fields';
+import type { Fields } from '../../values/value';
+import { readEvents } from '../../decode/events';
+
+import type { Context } from '../../partition/context';
+import { LONGEST_RESULT, MOST_EVENTS, watchHeap } from '../../partition/memory/heap';
+import type { Hosted } from '../../partition/hosted';
+import { Outcomes } from './ingest-answer';
+import { scopedId } from '../../partition/records';
+
+const EVENTS_FOR_FIELDS = 100;
+const MAX_TRIAL_MS = 10_000;
+
+/** Runs a sample through a draft, as `weir run` would. Nothing is stored. */
+export function tryDraft(
+  { sandbox, clock }: Context,
+  definition: SolutionDefinition,
+  saved: Hosted | undefined,
+  { stream: streamName, sample, format }: TrialRequest
+): Trial {
+  const outputs = new Map<string, { outputs: number; shown: Fields[] }>();
+  const outcomes = new Outcomes();
+  const startMs = performance.now();
+  const stopIfCostly = (isFull: boolean): void => {
+    if (isFull || performance.now() - startMs > MAX_TRIAL_MS) {
+      const excess = isFull ? 'more memory than the engine has left' : `more than ${MAX_TRIAL_MS / 1000} s`;
+      throw new Problem(413, `Trying this sample takes ${excess}. Try a smaller one.`);
+    }
+  };
+  const run = new OfflineRun(definition, {
+    sandbox,
+    tables: saved?.tables ?? new Map(),
+    nowMs: clock.nowMs(),
+    limits: { betweenEvents: watchHeap(stopIfCostly), maxResultLength: LONGEST_RESULT },
+    onResult: () => undefined,
+    onRejected: (stream, rejection) => outcomes.addRejection(streamName, stream, rejection.index, rejection),
+    onDuplicate: (index) => outcomes.addDuplicate(index),
+    onOutput(stream, name, data) {
+      const output = outputs.get(scopedId(stream, name)) ?? { outputs: 0, shown: [] };
+      outputs.set(scopedId(stream, name), output);
+      if (++output.outputs <= MAX_SHOWN_OUTPUTS) {
+        output.shown.push(data);
+      }
+    },
+  });
+
+  try {
+    const stream = run.solution.stream(streamName);
+    const { batch, lines, warnings } = readEvents(
+      Buffer.from(sample),
+      format,
+      stream.definition,
+      inputFields(run.solution, stream),
+      'utf-8',
+      MOST_EVENTS
+    );
+    run.send(streamName, batch);
+    run.end();
+    outcomes.count = batch.length;
+    const { answer } = outcomes;
+    return {
+      ...answer,
+      errors: answer.errors.map((error) => ({ ...error, line: lines[error.index] })),
+      warnings,
+      fields: [
+        ...new Set(
+          batch.slice(0, EVENTS_FOR_FIELDS).flatMap((event) => (event instanceof Unreadable ? [] : fieldNamesOf(event)))
+        ),
+      ],
+      streams: [...run.solution.streams.values()].map(({ name, steps }) => ({
+        name,
+        functions: steps.map((step) => ({
+          name: step.name,
+          events: accountOf(step),
+          outputs: 0,
+          shown: [],
+          ...outputs.get(scopedId(name, step.name)),
+        })),
+      })),
+    };
+  } finally {
+    run.solution.dispose();
+  }
+}

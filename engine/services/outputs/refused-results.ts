@@ -1,0 +1,142 @@
+import { timestampOf } from '../../sessions/views';
+import { parseJson } from '../../values/json';
+import type { Fields } from '../../values/value';
+import type { RefusedResult } from '../../model/api/connectors';
+import { Problem } from '../../model/api/problem';
+import type { Affected } from '../../model/api/sessions';
+import { didYouMean } from '../../model/suggest';
+import { encode } from '../../store/encoding';
+import type { Store } from '../../store/store';
+
+import { recordActivity } from '../actions/activity';
+import type { Actor } from '../../partition/context';
+import type { Hosted } from '../../partition/hosted';
+import { readLedger } from '../../partition/ledgers';
+import { OutputState } from './output-state';
+import type { Runtime } from '../../partition/runtime';
+import type { Transaction } from '../../partition/transaction';
+
+const SLICE_RESULTS = 1000;
+const SLICE_LENGTH = 4 * 1024 * 1024;
+
+/** A result as it was sent, with its `meta.id`. The ledgers of refused results and of resends have one in each block. */
+export type SavedRefusal = readonly [json: string, reason: string];
+
+/** One that is no longer listed leaves a gap, so that the others keep their numbers. */
+type RefusedBlock = SavedRefusal | null;
+
+export interface OutputAddress {
+  solution: string;
+  stream: string;
+  output: string;
+}
+
+function outputOf({ solution }: Hosted, address: OutputAddress): OutputState {
+  const stream = solution.stream(address.stream);
+  const names = stream.definition.outputs.map(({ name }) => name);
+  if (!names.includes(address.output)) {
+    const hint = didYouMean(address.output, names);
+    throw new Problem(404, `The stream "${stream.name}" has no output "${address.output}"${hint}`);
+  }
+  return new OutputState(stream, address.output);
+}
+
+/** The result is copied, so that it outlasts the stream's retention and holds up no other's. */
+export function setAside(transaction: Transaction, hosted: Hosted, output: OutputState, refusal: SavedRefusal): void {
+  transaction.append(hosted, output.refusedLedger, refusal);
+  output.refusedCount += 1;
+}
+
+/** Newest first. */
+export async function* readRefused(
+  store: Store,
+  hosted: Hosted,
+  address: OutputAddress,
+  before: number | undefined
+): AsyncGenerator<RefusedResult> {
+  const { refusedLedger, stream } = outputOf(hosted, address);
+  const blocks = readLedger<RefusedBlock>(store, hosted, refusedLedger, { newestFirst: true, before });
+  for await (const { last, fromMs, content } of blocks) {
+    if (content) {
+      const [json, reason] = content;
+      const result = stream.output.renamedValues.apply(parseJson(json) as Fields);
+      yield { id: last, refusedAt: timestampOf(fromMs), reason, result };
+    }
+  }
+}
+
+/** Takes the wanted results of one slice out of the list, and moves `range.after` on. */
+async function withdraw(
+  transaction: Transaction,
+  hosted: Hosted,
+  output: OutputState,
+  range: { after: number; before: number },
+  wanted: ReadonlySet<number> | undefined
+): Promise<SavedRefusal[]> {
+  const { refusedLedger } = output;
+  const ledger = hosted.ledger(refusedLedger);
+  const blocks = readLedger<RefusedBlock>(transaction.context.store, hosted, refusedLedger, { ...range });
+  const taken: SavedRefusal[] = [];
+  let [seen, length] = [0, 0];
+  range.after = range.before;
+  for await (const { first, content, ...head } of blocks) {
+    if (content && (wanted?.has(first) ?? true)) {
+      transaction.write({ type: 'putBlock', ledger, ...head, content: encode(null) });
+      taken.push(content);
+    }
+    if (++seen >= SLICE_RESULTS || (length += content?.[0].length ?? 0) >= SLICE_LENGTH) {
+      range.after = first;
+      break;
+    }
+  }
+  transaction.touch(hosted);
+  output.refusedCount -= taken.length;
+  if (output.refusedCount === 0) {
+    transaction.keepLast(hosted, refusedLedger, 0);
+  }
+  return taken;
+}
+
+/**
+ * Sends results again, or gives them up. One leaves the list in the commit that queues it, so it is sent once however
+ * often it is asked for. If it is refused again it gets a new number, which this request does not reach.
+ */
+export async function settleRefused(
+  runtime: Runtime,
+  actor: Actor,
+  address: OutputAddress,
+  action: 'redeliver' | 'discard',
+  ids: readonly number[] | undefined
+): Promise<Affected> {
+  const asAsked = (await runtime.state()).hosted(actor.org, address.solution);
+  const { refusedLedger } = outputOf(asAsked, address);
+  const end = asAsked.ledgerEnd(refusedLedger);
+  const range = { after: ids ? Math.min(...ids) - 1 : 0, before: (ids ? Math.min(end, Math.max(...ids)) : end) + 1 };
+  const wanted = ids && new Set(ids);
+  let affected = 0;
+
+  const step = async (transaction: Transaction): Promise<void> => {
+    const hosted = transaction.state.hosted(actor.org, address.solution);
+    const output = outputOf(hosted, address);
+    if (output.refusedLedger !== refusedLedger) {
+      throw new Problem(409, `The output "${address.output}" has just been replaced by another`);
+    }
+    const taken = await withdraw(transaction, hosted, output, range, wanted);
+    if (action === 'redeliver') {
+      taken.forEach((refusal) => transaction.append(hosted, output.resendLedger, refusal));
+    }
+    affected += taken.length;
+    if (range.after >= range.before && affected > 0) {
+      const subject = `${address.stream}/${address.output}`;
+      recordActivity(transaction, hosted, { action, actor: actor.name, subject, count: affected });
+    }
+  };
+  do {
+    await runtime.run(step, { alone: true });
+  } while (range.after < range.before);
+
+  if (ids && affected === 0) {
+    throw new Problem(404, 'None of these results is in the list: they have been sent again or given up');
+  }
+  return { affected };
+}

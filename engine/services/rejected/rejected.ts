@@ -1,0 +1,140 @@
+import { timestampOf } from '../../sessions/views';
+import { asListed } from '../../streams/rejected/as-listed';
+import { resend as resendOne } from '../../streams/rejected/resend';
+import { streamsTo } from '../../streams/scope';
+import type { Stream } from '../../streams/stream';
+import type { Fields } from '../../values/value';
+import type { IngestAnswer, RejectedEvent, ResendRequest } from '../../model/api/events';
+import { Problem } from '../../model/api/problem';
+import type { Store } from '../../store/store';
+
+import { recordActivity } from '../actions/activity';
+import { admitEvents } from '../../partition/memory/admission';
+import type { Actor } from '../../partition/context';
+import type { Hosted } from '../../partition/hosted';
+import { feedStream } from '../ingest/ingest';
+import { Outcomes } from '../ingest/ingest-answer';
+import { rejectedLedger } from '../../partition/ledgers';
+import { readRejectedBlocks, withdraw } from './rejected-ledger';
+import { type SavedRejection, loadRejection } from './rejection-format';
+import type { Runtime } from '../../partition/runtime';
+import type { Transaction } from '../../partition/transaction';
+
+/** Newest first. */
+export async function* readRejected(
+  store: Store,
+  hosted: Hosted,
+  streamName: string,
+  before = Infinity
+): AsyncGenerator<RejectedEvent> {
+  const stream = hosted.solution.stream(streamName);
+  const query = { newestFirst: true, before: Math.min(before, Number.MAX_SAFE_INTEGER) };
+  for await (const { first, content } of readRejectedBlocks(store, hosted, stream, query)) {
+    for (const [offset, saved] of [...content.entries()].reverse()) {
+      const id = first + offset;
+      if (saved && id < before && !stream.record.waiting.settled.has(id)) {
+        const { function: by, ...forms } = asListed(stream, loadRejection(saved));
+        yield { id, rejectedAt: timestampOf(saved.atMs), function: by, reason: saved.reason, ...forms };
+      }
+    }
+  }
+}
+
+interface Clearance {
+  action: 'resend' | 'dismiss';
+  solution: string;
+  stream: string;
+  /** By default all that wait when it is asked for. */
+  ids: readonly number[] | undefined;
+  /** Gets each slice, in the commit that takes it off the list, and how many came before it. */
+  onSlice?(transaction: Transaction, hosted: Hosted, stream: Stream, taken: SavedRejection[], done: number): void;
+}
+
+/** The list may be what has filled the disk, and re-sending frees that. */
+function unlessShortOfDisk(error: unknown): void {
+  if (!(error instanceof Problem && error.status === 507)) {
+    throw error;
+  }
+}
+
+/** Takes events off a stream's list in slices, between which the solution may be edited. Returns how many. */
+async function clear(
+  runtime: Runtime,
+  actor: Actor,
+  { action, solution, stream: name, ids, onSlice }: Clearance
+): Promise<number> {
+  const asAsked = (await runtime.state()).hosted(actor.org, solution);
+  const { id, record } = asAsked.solution.stream(name);
+  const end = asAsked.ledgerEnd(rejectedLedger(asAsked.solution.stream(name)));
+  const wanted = ids && new Set(ids);
+  const withdrawal = {
+    range: { after: ids ? Math.min(...ids) - 1 : 0, before: Math.min(end, ids ? Math.max(...ids) : end) + 1 },
+    isWanted: (number: number) => number <= end && (wanted?.has(number) ?? true),
+    fate: action === 'resend' ? 'resent' : 'dismissed',
+  } as const;
+  const isDone = (): boolean => withdrawal.range.after >= withdrawal.range.before;
+  let count = 0;
+
+  const slice = async (transaction: Transaction): Promise<void> => {
+    const hosted = transaction.state.hosted(actor.org, solution);
+    const stream = hosted.solution.streamWithId(id);
+    if (stream?.record.owner !== record.owner) {
+      throw new Problem(409, `The stream "${name}" has been removed, after ${count} of its events were taken`);
+    }
+    if (action === 'resend') {
+      await admitEvents(transaction, hosted).catch(unlessShortOfDisk);
+    }
+    const taken = await withdraw(transaction, hosted, stream, withdrawal);
+    onSlice?.(transaction, hosted, stream, taken, count);
+    count += taken.length;
+    if (isDone() && count > 0) {
+      recordActivity(transaction, hosted, { action, actor: actor.name, subject: stream.name, count });
+    }
+  };
+  do {
+    await runtime.run(slice, { alone: true });
+  } while (!isDone());
+
+  if (ids && count === 0) {
+    throw new Problem(404, 'None of these events is in the list: they have been re-sent, dismissed or replaced');
+  }
+  return count;
+}
+
+/** Each event leaves the list in the commit that takes it in again, so it is re-sent once. */
+export async function resend(
+  runtime: Runtime,
+  actor: Actor,
+  solution: string,
+  streamName: string,
+  { ids, event, fromStart = false }: ResendRequest
+): Promise<IngestAnswer> {
+  if (event && ids?.length !== 1) {
+    throw new Problem(400, 'A mended "event" needs exactly one id');
+  }
+  const outcomes = new Outcomes();
+  const onSlice: Clearance['onSlice'] = (transaction, hosted, stream, taken, done) =>
+    feedStream(transaction, hosted, stream, { count: taken.length, outcomes }, (turn) => {
+      taken.map(loadRejection).forEach((rejected, offset) => {
+        rejected.item.index = done + offset;
+        resendOne(stream, { rejected, mended: event as Fields | undefined, fromStart }, turn);
+      });
+      // An event of a branch may have set out again from a stream above it.
+      streamsTo(stream)
+        .slice(0, -1)
+        .forEach((above) => above.endBatch(0, turn));
+    });
+  await clear(runtime, actor, { action: 'resend', solution, stream: streamName, ids, onSlice });
+  return outcomes.answer;
+}
+
+/** Deletes events for good. They stay counted as rejected. */
+export function dismiss(
+  runtime: Runtime,
+  actor: Actor,
+  solution: string,
+  stream: string,
+  ids: readonly number[] | undefined
+): Promise<number> {
+  return clear(runtime, actor, { action: 'dismiss', solution, stream, ids });
+}

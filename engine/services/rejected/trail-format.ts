@@ -1,0 +1,60 @@
+import type { Claim, Item, Origin, Start } from '../../streams/item';
+import type { Scope } from '../../streams/scope';
+import { parseJson, stringifyJson } from '../../values/json';
+import type { Fields } from '../../values/value';
+
+/** What an item carries in case it is rejected. */
+type Trail = Pick<Item, 'origin' | 'claims' | 'scope'>;
+
+/** The JSON is null if nothing has changed the item. */
+type SavedOrigin = readonly [
+  stream: string,
+  after: readonly string[],
+  json: string | null,
+  time: bigint | null,
+  lateFrom: bigint | null,
+];
+
+export type SavedTrail = readonly [origin: SavedOrigin | null, claims: readonly Claim[] | null, scope: Scope | null];
+
+/** Few items are rejected, so its JSON is parsed only if someone reads `data`. */
+class LoadedOrigin implements Origin {
+  private parsed: Fields | undefined;
+
+  constructor(
+    readonly start: Start,
+    readonly json: string,
+    readonly time: bigint | undefined,
+    readonly lateFrom: bigint | undefined
+  ) {}
+
+  get data(): Fields {
+    return (this.parsed ??= parseJson(this.json) as Fields);
+  }
+}
+
+function saveOrigin(origin: Origin, current: Fields | string): SavedOrigin {
+  const { start, time = null, lateFrom = null } = origin;
+  const json =
+    origin instanceof LoadedOrigin ? origin.json : origin.data === current ? null : stringifyJson(origin.data);
+  return [start.stream, start.after, json, time, lateFrom];
+}
+
+function loadOrigin([stream, after, json, savedTime, savedLateFrom]: SavedOrigin, current: Fields): Origin {
+  const [start, time, lateFrom] = [{ stream, after }, savedTime ?? undefined, savedLateFrom ?? undefined];
+  return json === null ? { start, data: current, time, lateFrom } : new LoadedOrigin(start, json, time, lateFrom);
+}
+
+/** `current` is the item's data as it is now, which the caller stores. */
+export function saveTrail({ origin, claims, scope }: Trail, current: Fields | string): SavedTrail {
+  return [origin ? saveOrigin(origin, current) : null, claims ?? null, scope ?? null];
+}
+
+export function loadTrail(saved: SavedTrail | undefined, current: Fields): Trail {
+  const [origin, claims, scope] = saved ?? [];
+  return {
+    origin: origin ? loadOrigin(origin, current) : undefined,
+    claims: claims ?? undefined,
+    scope: scope ?? undefined,
+  };
+}

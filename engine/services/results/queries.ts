@@ -1,0 +1,109 @@
+import type { Solution } from '../../solution/solution';
+import { msToNanos } from '../../time/instant';
+import type { Activity } from '../../model/api/activity';
+import { Problem } from '../../model/api/problem';
+import type { Frame } from '../../model/query/frames';
+import type { ParsedQueryRequest } from '../../model/query/request';
+import { answer } from '../../query/answer';
+import type { SampleHistory } from '../../query/metrics/sample';
+import { Pacer } from '../../query/pacer';
+import type { EngineView, ResultBlock, ResultRange, SolutionView } from '../../query/view';
+import type { DiskUse } from '../../store/store';
+
+import { activityOf } from '../actions/activity';
+import { withNames } from '../history/names';
+import { DISK_HISTORY, HISTORY_LEDGER, StoredSamples } from '../history/samples';
+import type { Hosted } from '../../partition/hosted';
+import { StoredResults } from './results';
+import type { Runtime } from '../../partition/runtime';
+import type { State } from '../../partition/state';
+import type { Topologies } from '../topology/topologies';
+
+const ATTEMPTS = 3;
+
+/** Answers one organisation's query. One that an edit or a reload overtook between its slices starts again. */
+export async function runQuery(
+  { runtime, topologies }: { runtime: Runtime; topologies: Topologies },
+  org: number,
+  { query, ...range }: ParsedQueryRequest,
+  signal: AbortSignal
+): Promise<Frame[]> {
+  for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
+    const engine = new OrganisationView(runtime, topologies, await runtime.state(), org);
+    const answered = answer(query, {
+      ...range,
+      engine,
+      nowMs: runtime.context.clock.nowMs(),
+      pacer: new Pacer(signal),
+    });
+    await Promise.allSettled([answered]);
+    if (await engine.isCurrent()) {
+      return answered;
+    }
+  }
+  throw new Problem(503, 'The solution kept changing while the query ran. Try again');
+}
+
+class OrganisationView implements EngineView {
+  readonly diskHistory: SampleHistory;
+  private readonly read = new Map<Solution, Hosted>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly topologies: Topologies,
+    private readonly state: State,
+    private readonly org: number
+  ) {
+    const { store, settings } = runtime.context;
+    this.diskHistory = new StoredSamples(store, DISK_HISTORY, settings.historyInterval);
+  }
+
+  /** Whether every definition that was read is still the one in force. */
+  async isCurrent(): Promise<boolean> {
+    const state = await this.runtime.state();
+    return [...this.read].every(([core, { record }]) => state.find(this.org, record.name)?.solution === core);
+  }
+
+  solutionNames(): string[] {
+    return this.state.solutionsOf(this.org).map(({ record }) => record.name);
+  }
+
+  diskUse(): Promise<DiskUse> {
+    return this.runtime.context.store.diskUse();
+  }
+
+  solution(name: string): SolutionView {
+    const { store, settings, share } = this.runtime.context;
+    const hosted = this.state.hosted(this.org, name);
+    this.read.set(hosted.solution, hosted);
+    return {
+      core: hosted.solution,
+      connectors: hosted.connectors(),
+      elsewhere: share?.elsewhere?.(hosted),
+      history: new StoredSamples(store, hosted.ledger(HISTORY_LEDGER), settings.historyInterval, (readings) =>
+        withNames(readings, hosted.solution)
+      ),
+      results: (stream, range) => this.results(hosted, stream, range),
+      activity: (fromMs, toMs) => this.activity(hosted, fromMs, toMs),
+      topology: (topology) => this.topologies.of(hosted, topology),
+    };
+  }
+
+  private async *results(hosted: Hosted, stream: string, range: ResultRange): AsyncGenerator<ResultBlock> {
+    const { fromMs, toMs, after } = range;
+    const from = fromMs === undefined ? -Infinity : msToNanos(fromMs);
+    const to = toMs === undefined ? Infinity : msToNanos(toMs);
+    const { store } = this.runtime.context;
+    const stored = await this.runtime.run(() => new StoredResults(store, hosted, stream), { alone: true });
+    for await (const { first, results } of stored.blocks({ after, fromMs, toMs })) {
+      const inRange = results.filter(({ time }) => from <= time && time < to);
+      yield Object.assign(inRange, { last: first + results.length - 1 });
+    }
+  }
+
+  private async *activity(hosted: Hosted, fromMs: number, toMs: number): AsyncGenerator<Activity[]> {
+    for await (const { activity } of activityOf(this.runtime, hosted, { fromMs, toMs, newestFirst: true })) {
+      yield [activity];
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import { planRows } from '../../topology/row-losses';
+import type { Topology } from '../../topology/topology';
+import type { Holding, Loss } from '../../model/api/edits';
+import type { Store, Write } from '../../store/store';
+import type { SteadyClock } from '../../partition/steady-clock';
+
+import { planHistory } from './history-edit';
+import { inSlices } from './slices';
+
+/**
+ * What an edit keeps and loses of a topology, which it removes if there is no `after`. It changes nothing. `adopt`
+ * drops the lost rows, and `writes`, committed with the edit, drop the lost history.
+ */
+export async function planTopologyEdit(
+  store: Store,
+  before: Topology,
+  after: Topology | undefined,
+  steady: SteadyClock
+): Promise<{ keeps: Holding[]; loses: Loss[]; writes: Write[] }> {
+  const rows = await inSlices(planRows(before, after));
+  const history = await planHistory(store, before, after, steady);
+  return {
+    keeps: [...rows.keeps, ...history.keeps].filter(({ count }) => count > 0),
+    loses: [...rows.loses, ...history.loses].filter(({ count }) => count > 0),
+    writes: history.writes,
+  };
+}

@@ -1,0 +1,20 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+import type { Work } from '../../topology/work';
+
+const COST_PER_SLICE = 5000;
+
+/** Lets other things run now and then. */
+export async function inSlices<Outcome>(work: Work<Outcome>): Promise<Outcome> {
+  for (let cost = 0; ;) {
+    const step = work.next();
+    if (step.done) {
+      return step.value;
+    }
+    cost += step.value;
+    if (cost >= COST_PER_SLICE) {
+      cost = 0;
+      await nextTurn();
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import { randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+
+import type { Topology } from '../../topology/topology';
+import type { Hosted } from '../../partition/hosted';
+import type { Runtime } from '../../partition/runtime';
+import { secretFor } from '../secrets/secrets';
+import type { State } from '../../partition/state';
+
+import type { AskRemote } from './consultations';
+import { callRemote } from './remote-call';
+import { TopologyService } from './service';
+
+/** Keeps every topology of an engine up to date, and finds its service. */
+export class Topologies {
+  private readonly services = new WeakMap<Topology, TopologyService>();
+  private readonly engineId = randomUUID();
+  private readonly stopping = new AbortController();
+
+  constructor(private readonly runtime: Runtime) {
+    setMaxListeners(0, this.stopping.signal);
+    runtime.events.once('closing', () => this.stopping.abort());
+    runtime.addChores({
+      dueMs: (state) => this.all(state).reduce((earliest, { dueMs }) => Math.min(earliest, dueMs), Infinity),
+      run: ({ state, nowMs }) => this.all(state).forEach((service) => service.startDueWork(nowMs)),
+    });
+  }
+
+  /** Throws a Problem if the solution has no such topology. */
+  of(hosted: Hosted, name: string): TopologyService {
+    const topology = hosted.solution.topology(name);
+    const service =
+      this.services.get(topology) ??
+      new TopologyService(hosted, topology, {
+        runtime: this.runtime,
+        identity: `${this.engineId}/${topology.owner}`,
+        askRemote: this.askerFor(hosted, name),
+        stopping: this.stopping.signal,
+      });
+    this.services.set(topology, service);
+    return service;
+  }
+
+  allOf(hosted: Hosted): TopologyService[] {
+    return Array.from(hosted.solution.topologies.keys(), (name) => this.of(hosted, name));
+  }
+
+  private all({ solutions }: State): TopologyService[] {
+    return [...solutions.values()].flatMap((hosted) => this.allOf(hosted));
+  }
+
+  /** A front end reaches only the secrets, and the local topologies, of its own organisation. */
+  private askerFor({ record: { org, name: ownSolution } }: Hosted, ownTopology: string): AskRemote {
+    return async ({ url, secret = '', solution = ownSolution, topology = ownTopology }, request) => {
+      const state = await this.runtime.state();
+      if (url === undefined) {
+        return this.of(state.hosted(org, solution), topology).partials(request);
+      }
+      const tokenFor = (host: string): string => secretFor(this.runtime.context.keys, state, org, secret, host);
+      return callRemote({ url, solution, topology, tokenFor }, request, this.stopping.signal);
+    };
+  }
+}

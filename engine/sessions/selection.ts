@@ -1,0 +1,112 @@
+import { Problem } from '../model/api/problem';
+import type { SessionTarget } from '../model/api/sessions';
+import { didYouMean } from '../model/suggest';
+import { asRejection } from '../values/errors';
+import { parseInstant } from '../time/instant';
+import { groupText, scalarText } from '../values/grouping';
+import type { Value } from '../values/value';
+
+import type { Aggregator } from './aggregator';
+import type { Session } from './session';
+import { parseId } from './session-ids';
+
+/** A session must match every part that is given. */
+export type SessionFilter = Omit<SessionTarget, 'stream' | 'function'>;
+
+export type SessionTest = (session: Session) => boolean;
+
+/** The number within the id of a session or its result, if the id is one of this aggregator's. */
+export function numberOf({ owner }: Aggregator, id: string): number | undefined {
+  return parseId(owner, id)?.number;
+}
+
+/** Undefined also for an id from before a restore, whose number has been given out again. */
+export function localNumberOf({ owner, table }: Aggregator, id: string): number | undefined {
+  const parsed = parseId(owner, id);
+  return parsed && parsed.tag === table.ids.tagOf(parsed.number) ? parsed.number : undefined;
+}
+
+/** Throws a Problem if the filter names a field that the aggregator does not group by. */
+export function sessionTest(aggregator: Aggregator, { ids, group, start, search }: SessionFilter): SessionTest {
+  const tests = Object.entries(group ?? {}).map(([field, value]) => groupTest(aggregator, field, value as Value));
+  if (ids) {
+    const numbers = new Set(ids.map((id) => localNumberOf(aggregator, id)));
+    tests.unshift(({ id }) => numbers.has(id));
+  }
+  if (search !== undefined) {
+    tests.push(searchTest(aggregator, search));
+  }
+  if (start !== undefined) {
+    const time = parseInstant(start);
+    tests.push((session) => aggregator.boundsOf(session).start === time);
+  }
+  return tests.length === 1 && tests[0] ? tests[0] : (session) => tests.every((test) => test(session));
+}
+
+/** The sessions with ids in (afterId, lastId] that the filters could match, in order of id. */
+export function candidatesOf(
+  aggregator: Aggregator,
+  filters: readonly SessionFilter[],
+  afterId: number,
+  lastId: number
+): Iterable<Session> {
+  if (filters.some(({ ids }) => !ids)) {
+    return aggregator.table.between(afterId, lastId);
+  }
+  const numbers = new Set(filters.flatMap(({ ids = [] }) => ids.map((id) => numberOf(aggregator, id) ?? 0)));
+  return lookUp(
+    aggregator,
+    [...numbers].filter((id) => id > afterId && id <= lastId).sort((one, other) => one - other)
+  );
+}
+
+function* lookUp({ table }: Aggregator, ids: readonly number[]): Generator<Session> {
+  for (const id of ids) {
+    const session = table.byId.get(id);
+    if (session) {
+      yield session;
+    }
+  }
+}
+
+function groupTest({ grouping, setup }: Aggregator, field: string, value: Value): SessionTest {
+  const index = grouping.fields.indexOf(field);
+  if (index < 0) {
+    throw new Problem(400, `"${setup.name}" does not group by "${field}"${didYouMean(field, grouping.fields)}`);
+  }
+  const text = textOf(value, field);
+  if (grouping.fields.length === 1) {
+    return ({ key }) => key === text;
+  }
+  const quoted = JSON.stringify(text);
+  return ({ key }) => key.includes(quoted) && scalarText(grouping.valuesOf(key)[index]) === text;
+}
+
+function textOf(value: Value, field: string): string {
+  try {
+    return groupText(value, `"${field}"`);
+  } catch (error) {
+    throw new Problem(400, asRejection(error).message);
+  }
+}
+
+/** A pattern is several times faster than lowering the case of each key. */
+function containing(text: string): RegExp {
+  return new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
+}
+
+function searchTest(aggregator: Aggregator, search: string): SessionTest {
+  const { grouping } = aggregator;
+  const number = localNumberOf(aggregator, search);
+  const inValue = containing(search);
+  if (grouping.fields.length <= 1) {
+    return ({ id, key }) => id === number || inValue.test(key);
+  }
+  const inKey = containing(JSON.stringify(search).slice(1, -1));
+  const couldMatchPunctuation = /[[\]",\\]/.test(search);
+  return ({ id, key }) =>
+    id === number ||
+    (inKey.test(key) &&
+      (!(couldMatchPunctuation || key.includes('\\')) ||
+        grouping.valuesOf(key).some((value) => inValue.test(scalarText(value)))));
+}

@@ -1,0 +1,40 @@
+import { solutionSchema } from '../model/definition/solution';
+import { restoreSessions, trashOfSessions } from '../sessions/trash';
+
+import { Solution } from './solution';
+
+const DAY_AFTER_MS = Date.UTC(2024, 5, 2);
+
+test("a session that is brought back behind a backfill's end leaves straight after it, though the clock goes back", () => {
+  const functions = [{ name: 'f', aggregate: { groupBy: 'k', period: 'minute' } }];
+  const definition = solutionSchema.parse({ name: 'test', streams: [{ name: 's', time: { field: 't' }, functions }] });
+  const solution = new Solution(definition, { tables: new Map(), ownerOf: (path) => path.join() });
+  const { agenda, aggregators } = solution;
+  const [aggregator] = aggregators;
+  const released = [];
+  const outlet = { result: (_, { data }) => released.push([data.k, data.meta.reason]) };
+  const turnAt = (hours, backfill = null) => ({ nowMs: DAY_AFTER_MS + hours * 3_600_000, backfill, outlet });
+
+  agenda.hearFrom('june', DAY_AFTER_MS);
+  solution.stream('s').send(
+    [...'abc'].map((k) => ({ k, t: '2024-06-01T00:00:00Z' })),
+    turnAt(0, 'june')
+  );
+  const first = aggregator.table.byId.get(1);
+  aggregator.close(first, 'deleted');
+  const trash = trashOfSessions(aggregator, [first]);
+
+  agenda.endBackfill('june', 'operator', turnAt(3).nowMs);
+  agenda.work(turnAt(3), 0.1);
+  restoreSessions(aggregator, aggregator, trash, turnAt(3));
+  solution.tick(turnAt(3), 100);
+  expect(released).toEqual([]);
+
+  agenda.work(turnAt(2), 100);
+  solution.tick(turnAt(2), 100);
+  expect(released).toEqual([
+    ['b', 'end'],
+    ['c', 'end'],
+    ['a', 'timeout'],
+  ]);
+});

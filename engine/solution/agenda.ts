@@ -1,0 +1,174 @@
+import { DAY_MS } from '../model/duration';
+import type { Expiring } from '../state/expiring';
+import type { Journaled } from '../state/journaled';
+import { JournaledMap } from '../state/journaled-map';
+import type { Aggregator } from '../sessions/aggregator';
+import type { SessionFilter } from '../sessions/selection';
+import type { Session } from '../sessions/session';
+import type { Turn } from '../streams/item';
+import { parseJson, stringifyJson } from '../values/json';
+
+import { type Bench, type Job, type Progress, stepsOf } from './job';
+
+const LAST_ID = 'lastId';
+
+export type JobRequest = Pick<Job, 'action' | 'actor' | 'timeoutAtMs' | 'backfill' | 'ticket'>;
+
+/** What one slice of a job did. */
+export interface Slice {
+  job: Job;
+  trashed: Map<Aggregator, Session[]>;
+  /** The number of sessions affected in each target, once the job is done. */
+  affected: number[] | undefined;
+}
+
+/** A solution's backfills and jobs. Jobs run one at a time, in the order in which they were asked for. */
+export class Agenda implements Expiring {
+  /** A backfill that is silent for this long lapses. */
+  readonly lifeMs = DAY_MS;
+  /** When each backfill last brought events, in steady time; Infinity once it is ending. */
+  readonly backfills: JournaledMap<number>;
+  private readonly jobs: JournaledMap<string>;
+  private readonly progress: JournaledMap<string>;
+  private running: { job: Job; bench: Bench; steps: Generator<number> } | undefined;
+
+  /** `aggregators` gives them in stream order. */
+  constructor(
+    ownerOf: (path: readonly string[]) => string,
+    private readonly aggregators: () => readonly Aggregator[],
+    previous?: Agenda
+  ) {
+    const journal = <Content extends string | number>(
+      name: string,
+      kept?: JournaledMap<Content>
+    ): JournaledMap<Content> => {
+      const owner = ownerOf(['', name]);
+      return kept ?? new JournaledMap(owner);
+    };
+    this.backfills = journal('backfills', previous?.backfills);
+    this.jobs = journal('jobs', previous?.jobs);
+    this.progress = journal('progress', previous?.progress);
+  }
+
+  get journals(): Journaled[] {
+    return [this.backfills, this.jobs, this.progress];
+  }
+
+  get nextDueMs(): number {
+    return this.jobs.size > 0 ? -Infinity : Infinity;
+  }
+
+  get oldestMs(): number {
+    return [...this.backfills.entries()].reduce((oldestMs, [, heardMs]) => Math.min(oldestMs, heardMs), Infinity);
+  }
+
+  isUnderWay(jobId: number): boolean {
+    return this.jobs.has(jobId);
+  }
+
+  hearFrom(backfill: string, steadyMs: number): void {
+    this.backfills.set(backfill, steadyMs);
+  }
+
+  /** The job covers the sessions that are open now. Returns its id. */
+  start(request: JobRequest, filters: ReadonlyMap<Aggregator, SessionFilter[]>, nowMs: number): number {
+    const id = Number(this.progress.get(LAST_ID) ?? 0) + 1;
+    const targets = this.aggregators().flatMap((aggregator) => {
+      const { owner, setup, table } = aggregator;
+      const own = filters.get(aggregator);
+      return own ? { owner, stream: setup.stream.name, function: setup.name, filters: own, lastId: table.lastId } : [];
+    });
+    const job: Job = { ...request, id, startedAtMs: nowMs, targets };
+    this.progress.set(LAST_ID, String(id));
+    this.jobs.set(id, stringifyJson(job));
+    return id;
+  }
+
+  endBackfill(backfill: string, actor: string, nowMs: number, action: Job['action'] = 'endBackfill'): number {
+    this.backfills.set(backfill, Infinity);
+    return this.start({ action, actor, backfill }, new Map(this.aggregators().map((each) => [each, []])), nowMs);
+  }
+
+  /** Does one slice of the first job. */
+  work(turn: Turn, budget: number): Slice | undefined {
+    const { job, bench, steps } = (this.running ??= this.resume(turn)) ?? {};
+    if (!job || !bench || !steps) {
+      return undefined;
+    }
+    const slice: Slice = { job, trashed: new Map(), affected: undefined };
+    // What a backfill's end releases belongs to the backfill, so the next aggregator holds it until its own turn.
+    bench.turn = { ...turn, backfill: job.action === 'endBackfill' ? (job.backfill ?? null) : null };
+    bench.trash = (aggregator, session) => {
+      const sessions = slice.trashed.get(aggregator) ?? [];
+      slice.trashed.set(aggregator, sessions);
+      sessions.push(session);
+    };
+    let step = steps.next();
+    for (let left = budget; !step.done && (left -= step.value) > 0 && !turn.isOverdue?.();) {
+      step = steps.next();
+    }
+    if (step.done) {
+      slice.affected = bench.progress.affected;
+      this.finish(job);
+    } else {
+      this.aggregatorOf(job, bench.progress.target)?.endBatch(bench.turn);
+      this.progress.set(job.id, JSON.stringify(bench.progress));
+    }
+    return slice;
+  }
+
+  expireUpTo(stampMs: number, _budget: number, nowMs: number): void {
+    // In order of name, since a restart changes the order of the map.
+    for (const [backfill, heardMs] of [...this.backfills.entries()].sort()) {
+      if (heardMs <= stampMs) {
+        this.endBackfill(String(backfill), '', nowMs, 'lapseBackfill');
+      }
+    }
+  }
+
+  private resume(turn: Turn): Agenda['running'] {
+    const id = Array.from(this.jobs.entries(), ([each]) => Number(each)).reduce(
+      (one, other) => Math.min(one, other),
+      Infinity
+    );
+    const stored = this.jobs.get(id);
+    if (stored === undefined) {
+      return undefined;
+    }
+    const job = parseJson(stored) as unknown as Job;
+    const saved = this.progress.get(id);
+    const progress: Progress = saved
+      ? JSON.parse(saved)
+      : { target: 0, afterId: 0, affected: job.targets.map(() => 0) };
+    const bench: Bench = { turn, progress, trash: () => undefined };
+    return { job, bench, steps: this.stepsOf(job, bench) };
+  }
+
+  private *stepsOf(job: Job, bench: Bench): Generator<number> {
+    const { progress } = bench;
+    for (const target of job.targets.slice(progress.target)) {
+      const aggregator = this.aggregatorOf(job, progress.target);
+      if (aggregator) {
+        yield* stepsOf(job, target, aggregator, bench);
+        aggregator.endBatch(bench.turn);
+      }
+      progress.target += 1;
+      progress.afterId = 0;
+    }
+  }
+
+  private aggregatorOf({ targets }: Job, index: number): Aggregator | undefined {
+    return this.aggregators().find(({ owner }) => owner === targets[index]?.owner);
+  }
+
+  private finish({ id, backfill }: Job): void {
+    this.running = undefined;
+    this.jobs.delete(id);
+    this.progress.delete(id);
+    // A backfill that brought more events while it was ending goes on.
+    if (backfill !== undefined && this.backfills.get(backfill) === Infinity) {
+      this.backfills.delete(backfill);
+    }
+    this.aggregators().forEach((aggregator) => aggregator.scheduleStragglers());
+  }
+}

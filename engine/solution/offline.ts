@@ -1,0 +1,95 @@
+import type { SolutionDefinition } from '../model/definition/solution';
+
+import type { WholeEvents } from '../batch/unreadable';
+import type { Tables } from '../operators/operator';
+import type { StreamResult } from '../results/result';
+import type { Sandbox } from '../operators/script/sandbox';
+import { closingOrder } from './job';
+import { ownerFor } from '../plan/owners';
+import { Solution } from './solution';
+import type { Outlet, Rejected, Turn } from '../streams/item';
+import type { Stream } from '../streams/stream';
+import type { Fields } from '../values/value';
+
+const FORGET_EVERY = 10_000;
+
+export interface OfflineRejection extends Pick<Rejected, 'function' | 'reason'> {
+  /** As it was sent, or as an aggregator released it; its text if it could not be read. */
+  event: Fields | string;
+  /** Its place in the batch that is being sent; undefined for what an aggregator released. */
+  index: number | undefined;
+}
+
+export interface OfflineOptions {
+  sandbox: Sandbox;
+  tables: Tables;
+  nowMs: number;
+  onResult(stream: string, result: StreamResult): void;
+  onRejected(stream: string, rejection: OfflineRejection): void;
+  onDuplicate?: Outlet['duplicate'];
+  onOutput?: Outlet['output'];
+  limits?: Pick<Turn, 'betweenEvents' | 'maxResultLength'>;
+}
+
+/** Runs a solution with no store and no clock. All its input counts as one request of a backfill. */
+export class OfflineRun {
+  readonly solution: Solution;
+  private readonly turn: Turn;
+  private readonly fed = new Set<Stream>();
+
+  constructor(
+    definition: SolutionDefinition,
+    { sandbox, tables, nowMs, onResult, onRejected, onDuplicate, onOutput, limits }: OfflineOptions
+  ) {
+    this.solution = new Solution(definition, { sandbox, tables, ownerOf: (path) => ownerFor(definition.name, path) });
+    const rejected: Outlet['rejected'] = (stream, { function: by, reason, event, item }) =>
+      onRejected(stream, { function: by, reason, event: item.origin?.data ?? event, index: item.index });
+    this.turn = {
+      ...limits,
+      nowMs,
+      steadyMs: nowMs,
+      backfill: 'offline',
+      outlet: { result: onResult, rejected, duplicate: onDuplicate, output: onOutput },
+    };
+  }
+
+  send(streamName: string, batch: WholeEvents): void {
+    const stream = this.solution.stream(streamName);
+    this.turn.betweenEvents?.();
+    stream.send(batch, this.turn);
+    this.fed.add(stream);
+    this.forgetChanges();
+  }
+
+  /** Closes every session, in stream order. */
+  end(): void {
+    this.fed.forEach((stream) => stream.endBatch(0, this.turn));
+    for (const aggregator of this.solution.aggregators) {
+      const open = closingOrder();
+      aggregator.table.byId.forEachPair((id, session) => void open.set([aggregator.endMs(session), id], session));
+      open.forEachPair((_, session, index) => {
+        aggregator.release(session, 'end', this.turn);
+        this.turn.betweenEvents?.();
+        if (index % FORGET_EVERY === 0) {
+          this.forgetChanges();
+        }
+      });
+      aggregator.endBatch(this.turn);
+    }
+    this.solution.dispose();
+  }
+
+  *nodes(): Iterable<Fields> {
+    for (const topology of this.solution.topologies.values()) {
+      while (topology.settle(this.turn.nowMs, FORGET_EVERY)) {
+        continue;
+      }
+      yield* topology.nodes();
+    }
+  }
+
+  /** Changes pile up for a store until they are taken. */
+  private forgetChanges(): void {
+    this.solution.journals.forEach((journal) => journal.takeChanges());
+  }
+}

@@ -1,0 +1,183 @@
+import { Problem } from '../model/api/problem';
+import type { SolutionDefinition } from '../model/definition/solution';
+import { didYouMean } from '../model/suggest';
+import { within } from '../values/errors';
+import type { Aggregate } from '../operators/aggregate/aggregate';
+import type { StatefulFunction, Tables } from '../operators/operator';
+import type { Journaled } from '../state/journaled';
+import type { Sandbox } from '../operators/script/sandbox';
+import { Aggregator } from '../sessions/aggregator';
+import type { Turn } from '../streams/item';
+import { Stream } from '../streams/stream';
+import { Topology, type TopologySetup } from '../topology/topology';
+
+import { Agenda } from './agenda';
+import { inFeedOrder } from '../plan/feed-order';
+import { type Lineage, identityIn, topologyPath } from '../plan/lineage';
+
+export interface SolutionSetup {
+  sandbox: Sandbox;
+  tables: Tables;
+  /** Names the stored state of the part at `path`. */
+  ownerOf(path: readonly string[]): string;
+  /** By default no part has been renamed. */
+  lineage?: Lineage | undefined;
+  /** The solution as it was before an edit. It stays unchanged until `adopt`. */
+  previous?: Solution | undefined;
+}
+
+/** A compiled definition, with all its state. The constructor throws a DefinitionFault. */
+export class Solution {
+  /** Each comes after the stream that feeds it. */
+  readonly streams = new Map<string, Stream>();
+  readonly topologies = new Map<string, Topology>();
+  readonly agenda: Agenda;
+  readonly stateful: StatefulFunction[] = [];
+  readonly aggregators: Aggregator[] = [];
+
+  constructor(
+    readonly definition: SolutionDefinition,
+    setup: SolutionSetup
+  ) {
+    this.agenda = new Agenda(setup.ownerOf, () => this.aggregators, setup.previous?.agenda);
+    try {
+      this.buildStreams(setup);
+      this.buildTopologies(setup);
+    } catch (error) {
+      this.dispose();
+      throw error;
+    }
+  }
+
+  get journals(): Journaled[] {
+    return [
+      ...this.agenda.journals,
+      ...[...this.streams.values()].flatMap(({ record, positions }) => [record, positions]),
+      ...this.stateful.map(({ journal }) => journal),
+      ...this.topologies.values(),
+    ];
+  }
+
+  get sessionCount(): number {
+    return this.aggregators.reduce((sum, { census }) => sum + census.sessions, 0);
+  }
+
+  /** When the clock next gives its aggregators or its agenda something to do, or earlier. */
+  get nextDueMs(): number {
+    return this.aggregators.reduce((dueMs, { nextDueMs }) => Math.min(dueMs, nextDueMs), this.agenda.nextDueMs);
+  }
+
+  stream(name: string): Stream {
+    return this.found(this.streams, name, `The solution "${this.definition.name}" has no stream`);
+  }
+
+  topology(name: string): Topology {
+    return this.found(this.topologies, name, `The solution "${this.definition.name}" has no topology`);
+  }
+
+  /** Finds a stream of another revision in this one, whatever it is called here. */
+  streamWithId(id: string): Stream | undefined {
+    return [...this.streams.values()].find((stream) => stream.id === id);
+  }
+
+  topologyOwnedBy(owner: string): Topology | undefined {
+    return [...this.topologies.values()].find((topology) => topology.owner === owner);
+  }
+
+  aggregator(stream: string, name: string): Aggregator {
+    const own = this.stream(stream).steps.flatMap(({ function: each }) => (each instanceof Aggregator ? each : []));
+    return this.found(
+      new Map(own.map((each) => [each.setup.name, each])),
+      name,
+      `The stream "${stream}" has no aggregator`
+    );
+  }
+
+  /** Sessions on event time in these streams, and in those that they feed, do not time out. All others do again. */
+  awaitInputs(streams: readonly string[]): void {
+    const waiting = new Set<string | undefined>(streams);
+    for (const { name, definition } of this.streams.values()) {
+      if (waiting.has(definition.from)) {
+        waiting.add(name);
+      }
+    }
+    this.aggregators.forEach((aggregator) => (aggregator.awaitsInput = waiting.has(aggregator.setup.stream.name)));
+  }
+
+  /** Releases what is due. Aggregators share the budget, so that a mass timeout in one holds up no other. */
+  tick(turn: Turn, budget: number): void {
+    const due = this.aggregators.filter(({ nextDueMs }) => nextDueMs <= turn.nowMs);
+    due.forEach((each) => each.tick(turn, Math.ceil(budget / due.length)));
+  }
+
+  /** Takes over all state that still has its owner. No aggregator may have sessions that do not fit. */
+  adopt(previous: Solution): void {
+    const earlier = new Map(previous.stateful.map((each) => [each.journal.owner, each]));
+    for (const each of this.stateful) {
+      const before = earlier.get(each.journal.owner);
+      if (before) {
+        each.adopt(before);
+      }
+    }
+    for (const topology of this.topologies.values()) {
+      const before = previous.topologyOwnedBy(topology.owner);
+      if (before) {
+        topology.adopt(before);
+      }
+    }
+  }
+
+  dispose(): void {
+    this.stateful.forEach((each) => each.dispose?.());
+  }
+
+  private buildStreams({ sandbox, tables, ownerOf, lineage = {}, previous }: SolutionSetup): void {
+    const { streams } = this.definition;
+    const shared = { sandbox, tables, ownerOf, lineage, backfills: this.agenda.backfills };
+    for (const definition of inFeedOrder(streams)) {
+      const source = definition.from === undefined ? undefined : this.streams.get(definition.from);
+      const { id } = identityIn(lineage, [definition.name]);
+      const setup = { ...shared, source: source?.output, previous: previous?.streamWithId(id) };
+      const stream = within(['streams', streams.indexOf(definition)], () => new Stream(definition, setup));
+      source?.branches.push(stream);
+      this.streams.set(stream.name, stream);
+      this.stateful.push(...stream.steps.flatMap(({ function: each }) => (each.journal ? each : [])));
+    }
+    this.aggregators.push(...this.stateful.filter((each) => each instanceof Aggregator));
+  }
+
+  private buildTopologies({ ownerOf, lineage = {} }: SolutionSetup): void {
+    const { streams, topologies } = this.definition;
+    topologies.forEach((definition, index) => {
+      const { name } = definition;
+      const { id } = identityIn(lineage, topologyPath(name));
+      const setup: TopologySetup = {
+        owner: ownerOf(topologyPath(id)),
+        streams,
+        identityOf: (...part) => identityIn(lineage, topologyPath(name, ...part)),
+        streamIdOf: (stream) => this.stream(stream).id,
+        renamedValuesOf: (stream) => this.stream(stream).output.renamedValues,
+      };
+      const topology = within(['topologies', index], () => new Topology(definition, setup));
+      this.topologies.set(name, topology);
+      for (const finer of topology.feeds.flatMap(({ finerAggregate }) => finerAggregate ?? [])) {
+        (this.aggregator(finer.stream, finer.name) as Aggregate).sharesStates = true;
+      }
+      for (const stream of topology.streams) {
+        this.stream(stream).readers.push({
+          id,
+          name,
+          take: (result, { nowMs, steadyMs }) => topology.take(stream, result, nowMs, steadyMs),
+        });
+      }
+    });
+  }
+
+  private found<Part>(parts: ReadonlyMap<string, Part>, name: string, complaint: string): Part {
+    const part = parts.get(name);
+    if (!part) {
+      throw new Problem(404, `${complaint} "${name}"${didYouMean(name, parts.keys())}`);
+    }
+    return part;
+  }
+}

@@ -1,0 +1,38 @@
+import type { Gate, Services } from './api/route';
+import { Connectors } from './connectors/connectors';
+import { standardChores } from './services/chores';
+import { editorOf } from './services/edits/edit';
+import { historyChore } from './services/history/recorder';
+import { Provisioning } from './services/definitions/provisioning';
+import { reseal } from './services/secrets/key-upkeep';
+import { sessionsOf } from './services/actions/sessions';
+import { Topologies } from './services/topology/topologies';
+
+/** Starts what runs beside the runtime of a single engine, or of a cluster's home. It all stops when that closes. */
+export async function startServices(
+  gate: Gate,
+  solutionsDir: string | undefined,
+  { sessions, edit }: Pick<Services, 'sessions' | 'edit'> = {
+    sessions: sessionsOf(gate.runtime),
+    edit: editorOf(gate.runtime),
+  }
+): Promise<Services> {
+  const { runtime } = gate;
+  await reseal(runtime);
+  const provisioning = new Provisioning(runtime, edit, solutionsDir);
+  const provisioningChores = await provisioning.start();
+  // First, so that sessions are held for their inputs before the clock looks at them.
+  const connectors = new Connectors(runtime);
+  runtime.addChores(...standardChores(runtime), historyChore(runtime), ...provisioningChores);
+
+  return {
+    ...gate,
+    sessions,
+    edit,
+    provisioning,
+    connectors,
+    topologies: new Topologies(runtime),
+    startedAtMs: runtime.context.clock.nowMs(),
+    url: null,
+  };
+}

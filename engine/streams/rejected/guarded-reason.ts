@@ -1,0 +1,82 @@
+import { asRejection } from '../../values/errors';
+import { Aggregate } from '../../operators/aggregate/aggregate';
+import { quoteFields } from '../../operators/filter/conditions';
+import type { Solution } from '../../solution/solution';
+import type { Fields } from '../../values/value';
+
+import type { Rejected, Turn } from '../item';
+import { streamsTo } from '../scope';
+import type { Step, Stream } from '../stream';
+
+export const REASON_WITHHELD = 'the reason may quote a reference table, so only the list of rejected events gives it';
+
+function rootOf(field: string): string {
+  return field.split('.', 1)[0] as string;
+}
+
+/** The top-level fields that these functions may have filled from a table, or from a field so filled. */
+function tableFieldsAfter(steps: readonly Step[]): Set<string> {
+  const roots = new Set<string>();
+  for (const { kind, function: each } of steps) {
+    if (kind === 'lookup' || each.reads.some((field) => roots.has(rootOf(field)))) {
+      each.sets?.forEach((field) => roots.add(rootOf(field)));
+    }
+  }
+  return roots;
+}
+
+/** What the function, or the stream's end, has against an event by itself. It changes nothing. */
+function faultIn(step: Step | undefined, data: Fields, readTime: Stream['readTime'], turn: Turn): string | undefined {
+  const own = step?.function;
+  try {
+    if (own && !own.journal) {
+      own.take({ data, time: undefined, lateFrom: undefined, index: undefined, part: undefined }, turn);
+      return undefined;
+    }
+    readTime?.(data, turn.nowMs);
+    own?.keyOf(data);
+    if (own instanceof Aggregate) {
+      own.measures.read(data);
+    }
+  } catch (error) {
+    return asRejection(error).message;
+  }
+  return undefined;
+}
+
+export function readsTables({ streams }: Solution): boolean {
+  return [...streams.values()].some(({ steps }) => steps.some(({ kind }) => kind === 'lookup'));
+}
+
+/**
+ * Why an event of a request was rejected, for a caller that may not read tables. After a lookup, a reason is given
+ * only if it also arises with all that came from tables left out of the event.
+ */
+export function guardedReason(solution: Solution, stream: Stream, rejected: Rejected, turn: Turn): string {
+  const { event, reason, passed, topologyId } = rejected;
+  if (typeof event === 'string') {
+    return reason;
+  }
+  if (topologyId !== null) {
+    // It may quote what any of its streams has given it.
+    const topology = stream.readers.find(({ id }) => id === topologyId)?.name;
+    return readsTables(solution) ? `topology "${topology}": ${REASON_WITHHELD}` : reason;
+  }
+  const step = stream.steps[passed.length];
+  const before = streamsTo(stream).flatMap((each) => each.steps.slice(0, each === stream ? passed.length : undefined));
+  const fromTables = tableFieldsAfter(before);
+  if (fromTables.size === 0 && step?.kind !== 'lookup') {
+    return reason;
+  }
+
+  const isSent = (field: string): boolean => !fromTables.has(rootOf(field));
+  const sent = Object.fromEntries(Object.entries(event).filter(([field]) => isSent(field)));
+  const own = step?.function;
+  const quoted = own?.reads.filter(isSent) ?? [];
+  const readTime = isSent(stream.definition.time.field ?? '') ? stream.readTime : undefined;
+  const isOwnFault = step?.kind !== 'lookup' && faultIn(step, sent, readTime, turn) === reason;
+  if (own && !own.journal && own.reasonQuoting && !(isOwnFault && quoted.length === own.reads.length)) {
+    return own.reasonQuoting(quoted, sent);
+  }
+  return isOwnFault ? reason : `${REASON_WITHHELD}${quoted.length > 0 ? ` (${quoteFields(quoted, sent)})` : ''}`;
+}

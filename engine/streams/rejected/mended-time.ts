@@ -1,0 +1,43 @@
+import { parseInstant } from '../../time/instant';
+import { unlessRejected } from '../../values/unless-rejected';
+import { fieldReader } from '../../values/fields';
+import type { Fields } from '../../values/value';
+
+import type { Stream } from '../stream';
+
+type Reader = (data: Fields, nowMs: number) => bigint | undefined;
+
+const readStart = fieldReader('meta.start');
+
+function startOf(result: Fields): bigint | undefined {
+  const start = readStart(result);
+  return typeof start === 'string' ? parseInstant(start) : undefined;
+}
+
+/** What gave the items that reach this place their time. Nothing, if it is their time of arrival. */
+function readerAt({ steps, readTime, source }: Stream, index: number): Reader | undefined {
+  if (steps.slice(0, index).some(({ makesResults }) => makesResults)) {
+    return startOf;
+  }
+  return readTime ?? (source && readerAt(source, source.steps.length));
+}
+
+/** Whether the stream has yet to read the time of an item that is at this function. */
+export function isTimeAhead({ steps, readTime }: Stream, index: number): boolean {
+  return readTime !== undefined && !steps.slice(0, index).some((step) => step.function.journal);
+}
+
+/** The time that was typed, if it is another and nothing ahead will read it. Throws a Rejection if it is no time. */
+export function mendedTime(
+  stream: Stream,
+  index: number,
+  listed: Fields,
+  mended: Fields,
+  nowMs: number
+): bigint | undefined {
+  const read = isTimeAhead(stream, index) ? undefined : readerAt(stream, index);
+  const before = unlessRejected(() => read?.(listed, nowMs));
+  // If a map has removed the field, it need not be typed.
+  const typed = before === undefined ? unlessRejected(() => read?.(mended, nowMs)) : read?.(mended, nowMs);
+  return typed === before ? undefined : typed;
+}

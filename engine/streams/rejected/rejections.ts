@@ -1,0 +1,93 @@
+import { createHash } from 'node:crypto';
+
+import type { Unreadable } from '../../batch/unreadable';
+import { unlessRejected } from '../../values/unless-rejected';
+import { canonicalJson } from '../../values/grouping';
+import type { Fields } from '../../values/value';
+
+import type { Claim, Item, Rejected, Turn } from '../item';
+import { changesInputOf, stepsUpstream } from './path';
+import { type Scope, readerSite } from '../scope';
+import { allClaimsOf, deduplicateOf, holderOf } from './settling';
+import type { Step, Stream } from '../stream';
+
+interface Fault {
+  /** The index of the function, or the number of functions if it was the stream itself or a topology. */
+  at: number;
+  reason: string;
+  topologyId?: string;
+}
+
+/** Where a rejected event has not counted. */
+export function scopeOf(stream: Stream, { topologyId, item }: Rejected): Scope {
+  return topologyId === null ? (item.scope ?? [stream.id]) : [readerSite(stream, topologyId)];
+}
+
+/** The id that an event would have at the `deduplicate` ahead, if nothing on the way could change that. */
+function idAhead({ steps }: Stream, at: number, data: Fields): { claim: Claim; likeness: string } | undefined {
+  const index = steps.findIndex((step, each) => each >= at && step.function.journal);
+  const holder = index < 0 ? undefined : deduplicateOf(steps[index] as Step);
+  const between = steps.slice(at, index);
+  const key =
+    holder && !changesInputOf(steps[index] as Step, between) ? unlessRejected(() => holder.keyOf(data)) : undefined;
+  if (!holder || key === undefined) {
+    return undefined;
+  }
+  // Of two events with one id, a filter may drop either, so only an exact copy can stand for the other.
+  const isFiltered = between.some(({ kind }) => kind === 'filter');
+  const likeness = isFiltered ? createHash('sha256').update(canonicalJson(data)).digest('base64') : '';
+  return { claim: [holder.journal.owner, key], likeness };
+}
+
+/** Counts and lists the item, and has its ids held, so that a later copy can take its place. */
+export function reject(stream: Stream, { data, ...item }: Item, { at, reason, topologyId }: Fault, turn: Turn): void {
+  const step = stream.steps[at];
+  const ahead = turn.outlet.newTicket && idAhead(stream, at, data);
+  const nextClaim = ahead?.claim ?? null;
+  const rejected: Rejected = {
+    function: step?.name ?? null,
+    functionId: step?.id ?? null,
+    topologyId: topologyId ?? null,
+    reason,
+    event: data,
+    item,
+    passed: stream.steps.slice(0, at).map(({ id }) => id),
+    passedUpstream: item.origin ? stepsUpstream(item.origin.start, stream).map(({ key }) => key) : [],
+    nextClaim,
+    ticket: (item.claims?.length || nextClaim ? turn.outlet.newTicket?.() : undefined) ?? null,
+  };
+  (step?.tally ?? stream.record).rejected += 1;
+  turn.outlet.rejected(stream.name, rejected);
+
+  const hold = {
+    stream: stream.id,
+    ticket: rejected.ticket,
+    scope: scopeOf(stream, rejected),
+    likeness: ahead?.likeness,
+  };
+  for (const claim of allClaimsOf(rejected)) {
+    const state = claim === nextClaim ? 'early' : 'passed';
+    holderOf(stream, claim)?.changeHold({ key: claim[1], hold: { ...hold, state } }, turn);
+  }
+}
+
+export function rejectUnreadable(
+  stream: Stream,
+  { text, reason }: Unreadable,
+  item: Rejected['item'],
+  turn: Turn
+): void {
+  stream.record.rejected += 1;
+  turn.outlet.rejected(stream.name, {
+    function: null,
+    functionId: null,
+    topologyId: null,
+    reason,
+    event: text,
+    item,
+    passed: [],
+    passedUpstream: [],
+    nextClaim: null,
+    ticket: null,
+  });
+}

@@ -1,0 +1,154 @@
+import { Rejection, asRejection } from '../../values/errors';
+import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
+import { unlessRejected } from '../../values/unless-rejected';
+import { canonicalJson } from '../../values/grouping';
+import type { Fields } from '../../values/value';
+
+import { dataAt } from './as-listed';
+import type { Claim, Item, Origin, Rejected, Turn } from '../item';
+import { isTimeAhead, mendedTime } from './mended-time';
+import { changesInputOf } from './path';
+import { scopeOf } from './rejections';
+import { type Route, routeOf } from './route';
+import { narrowed, sitesIn } from '../scope';
+import { allClaimsOf, countAsCopy, deduplicateOf, holderOf, releaseHolds, withdrawRejection } from './settling';
+import type { Stream } from '../stream';
+
+/** A rejected event on its way back. It first calls at each `deduplicate` behind it, which holds its id. */
+export interface Resending {
+  rejected: Rejected;
+  /** What was typed in place of the event as it was sent. */
+  mended: Fields | undefined;
+  /** It passes all functions again, even if it could resume. */
+  fromStart: boolean;
+  /** How many of its claims it has called for. */
+  called: number;
+}
+
+/** Sends an event that has just been taken off the stream's list. */
+export function resend(stream: Stream, asked: Omit<Resending, 'called'>, turn: Turn): void {
+  let resending: Resending;
+  try {
+    resending = prepare(stream, asked, turn);
+  } catch (error) {
+    // Nothing has happened to it, so its counts and its holds stand.
+    return turn.outlet.rejected(stream.name, { ...asked.rejected, reason: asRejection(error).message });
+  }
+  const { repeated, reentered } = routeOf(stream, resending);
+  withdrawRejection(stream, resending.rejected.functionId);
+  repeated.forEach(({ tally }) => tally.withdraw('passed'));
+  reentered.forEach(({ record }) => (record.received = Math.max(0, record.received - 1)));
+  continueResending(stream, resending, turn);
+}
+
+/** Throws a Rejection if the event cannot set out at all. */
+function prepare(stream: Stream, asked: Omit<Resending, 'called'>, { nowMs }: Turn): Resending {
+  const { event, reason, topologyId } = asked.rejected;
+  const { mended } = asked;
+  if (typeof event === 'string' && !mended) {
+    throw new Rejection(reason);
+  }
+  if (sitesIn(scopeOf(stream, asked.rejected), stream).size === 0) {
+    throw new Rejection(
+      `the ${topologyId === null ? 'branch' : 'topology'} that it waits for no longer reads this stream`
+    );
+  }
+  const rejected = withOrigin(stream, asked.rejected, mended);
+  const resending = { ...asked, rejected, called: 0 };
+  const { start, data } = rejected.item.origin as Origin;
+  const route = routeOf(stream, resending);
+  const time = mended && mendedTime(route.stream, route.from, data, mended, nowMs);
+  if (time !== undefined) {
+    rejected.item = { ...rejected.item, origin: { start, data, time, lateFrom: undefined } };
+  }
+  return resending;
+}
+
+/** Text that could not be read, and what format 1 stored, has no origin: it begins where it was rejected. */
+function withOrigin(stream: Stream, rejected: Rejected, mended: Fields | undefined): Rejected {
+  const { event, item, passed } = rejected;
+  if (item.origin) {
+    return rejected;
+  }
+  const data = typeof event === 'string' ? (mended as Fields) : event;
+  const origin = { start: { stream: stream.id, after: passed }, data, time: item.time, lateFrom: item.lateFrom };
+  return { ...rejected, event: data, item: { ...item, origin, claims: item.claims ?? claimsIn(stream, passed, data) } };
+}
+
+/** The ids with which an event has passed these functions, as far as it still shows them. */
+function claimsIn({ steps }: Stream, passed: readonly string[], data: Fields): Claim[] {
+  const behind = steps.filter(({ id }) => passed.includes(id));
+  return behind.flatMap((step, index) => {
+    const [holder, later] = [deduplicateOf(step), behind.slice(index)];
+    const isIntact = !changesInputOf(step, later) && !later.some(({ makesResults }) => makesResults);
+    const key = isIntact ? unlessRejected(() => holder?.keyOf(data)) : undefined;
+    return holder && key !== undefined ? [[holder.journal.owner, key] as const] : [];
+  });
+}
+
+export function continueResending(stream: Stream, resending: Resending, turn: Turn): void {
+  const route = routeOf(stream, resending);
+  const { functionId, ticket, item, nextClaim } = resending.rejected;
+  const claims = allClaimsOf(resending.rejected);
+  for (; resending.called < claims.length; resending.called += 1) {
+    const claim = claims[resending.called] as Claim;
+    const holder = holderOf(stream, claim);
+    if (!holder || claim === nextClaim || route.repeated.some((step) => step.function === holder)) {
+      // It will come there like any other event, and fill its own gap unless a retry has done so.
+      releaseHolds(stream, [claim], ticket, turn);
+    } else if (turn.outlet.detour?.takesResending(holder, stream, resending)) {
+      return;
+    } else if (!callAt(holder, claim, stream, resending, turn)) {
+      releaseHolds(stream, claims.slice(resending.called + 1), ticket, turn);
+      countAsCopy(stream, functionId);
+      return item.index === undefined ? undefined : turn.outlet.duplicate?.(item.index);
+    }
+  }
+  setOut(stream, resending, route, turn);
+}
+
+/** For a `deduplicate` that the event will not pass again. Returns false if it is a copy of one that has counted. */
+function callAt(holder: Deduplicate, [owner, key]: Claim, stream: Stream, resending: Resending, turn: Turn): boolean {
+  const { rejected, mended, called } = resending;
+  const { item, ticket } = rejected;
+  if (!holder.reclaim(key, ticket, turn)) {
+    return false;
+  }
+  const newKey = mended && changedKey(holder, key, (item.origin as Origin).data, mended);
+  if (newKey === undefined) {
+    return true;
+  }
+  const scope = scopeOf(stream, rejected);
+  holder.changeHold({ key, hold: { stream: stream.id, ticket: null, scope, state: 'passed' } }, turn);
+  item.claims = item.claims?.with(called, [owner, newKey]);
+  return holder.admit(newKey, { scope }, turn);
+}
+
+/** The id that was typed, if it is another and the list showed the one that the event had. */
+function changedKey(holder: Deduplicate, key: string, listed: Fields, mended: Fields): string | undefined {
+  const [before, after] = [listed, mended].map((data) => unlessRejected(() => holder.keyOf(data)));
+  return before === key && after !== key ? after : undefined;
+}
+
+function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route, turn: Turn): void {
+  const { stream, from, restarts, repeated, start } = route;
+  const origin = rejected.item.origin as Origin;
+  const item: Item = {
+    ...rejected.item,
+    data: dataAt(stream, from, restarts ? origin.data : (rejected.event as Fields)),
+    scope: narrowed(scopeOf(listedIn, rejected), stream),
+  };
+  if (restarts) {
+    const { part, claims } = item;
+    const isChanged = mended !== undefined && canonicalJson(mended) !== canonicalJson(item.data);
+    // A part would be worked out from its states again, and not from what was typed.
+    item.part = part && !isChanged ? { ...part, recipe: { ...part.recipe, steps: [] }, lookedUp: [] } : undefined;
+    item.claims = claims?.filter(([owner]) => !repeated.some((step) => step.function.journal?.owner === owner));
+    item.origin = { start, data: mended ?? item.data, time: origin.time, lateFrom: origin.lateFrom };
+    Object.assign(item, { data: item.origin.data, time: origin.time ?? item.time, lateFrom: origin.lateFrom });
+  }
+  if (isTimeAhead(stream, from)) {
+    item.time = undefined;
+  }
+  stream.pass(from, item, turn, route.skipped);
+}

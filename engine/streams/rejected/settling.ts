@@ -1,0 +1,56 @@
+import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
+
+import type { Claim, Rejected, Turn } from '../item';
+import { streamsTo } from '../scope';
+import type { Step, Stream } from '../stream';
+
+export function deduplicateOf({ kind, function: each }: Step): Deduplicate | undefined {
+  return kind === 'deduplicate' ? (each as Deduplicate) : undefined;
+}
+
+/** Undefined if an edit has since taken it, or its ids, off the way to this stream. */
+export function holderOf(stream: Stream, [owner]: Claim): Deduplicate | undefined {
+  const step = streamsTo(stream)
+    .flatMap(({ steps }) => steps)
+    .find((each) => each.function.journal?.owner === owner);
+  return step && deduplicateOf(step);
+}
+
+export function allClaimsOf({ item: { claims = [] }, nextClaim }: Rejected): readonly Claim[] {
+  return nextClaim ? [...claims, nextClaim] : claims;
+}
+
+/** Tells each `deduplicate` that the event has left the list without being counted. */
+export function releaseHolds(stream: Stream, claims: readonly Claim[], ticket: string | null, turn: Turn): void {
+  if (ticket !== null) {
+    claims.forEach((claim) => holderOf(stream, claim)?.changeHold({ key: claim[1], released: ticket }, turn));
+  }
+}
+
+/** A rejected event that leaves the list is counted by what becomes of it in the end. */
+export function withdrawRejection({ record, steps }: Stream, functionId: string | null): void {
+  if (functionId === null) {
+    record.rejected = Math.max(0, record.rejected - 1);
+  }
+  steps.find(({ id }) => id === functionId)?.tally.withdraw('rejected');
+}
+
+/** Counts a withdrawn rejection as what it has become: a copy of the event that took its place. */
+export function countAsCopy({ steps }: Stream, functionId: string | null): void {
+  const tally = steps.find(({ id }) => id === functionId)?.tally;
+  if (tally) {
+    tally.in += 1;
+    tally.duplicate += 1;
+  }
+}
+
+/** Takes a rejected event off its list, since a later copy has taken its place. */
+export function settle(stream: Stream, ticket: string, turn: Turn): void {
+  const stub = turn.outlet.detour?.takesSettlement(stream, ticket) ? undefined : stream.record.waiting.settle(ticket);
+  if (stub) {
+    const [, functionId, claims] = stub;
+    withdrawRejection(stream, functionId);
+    countAsCopy(stream, functionId);
+    releaseHolds(stream, claims, ticket, turn);
+  }
+}

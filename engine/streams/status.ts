@@ -1,0 +1,50 @@
+import type { Account, StreamStatus } from '../model/api/solutions';
+import type { Tables } from '../operators/operator';
+import { Aggregator } from '../sessions/aggregator';
+import { timestampOf } from '../sessions/views';
+import type { Fields } from '../values/value';
+
+import type { Step, Stream } from './stream';
+
+export function accountOf({ tally, function: each }: Step): Account {
+  const { passed, filtered, duplicate, rejected, released, deleted } = tally;
+  const unaccounted = tally.in - passed - filtered - duplicate - rejected - released - deleted;
+  // A table counts its own events, which checks the other counters. Of sessions kept elsewhere, only those tell.
+  const open = each instanceof Aggregator ? (each.standIn ? unaccounted : each.table.events) : 0;
+  return { in: tally.in, passed, filtered, duplicate, rejected, open, released, deleted };
+}
+
+/** Why a step rejects every event, if it is a lookup and its table has these rows, or is absent. */
+export function lookupFaultOf(
+  { definition, function: each }: Step,
+  rows: readonly Fields[] | undefined
+): string | undefined {
+  const table = definition.lookup?.table;
+  if (table === undefined || each.journal) {
+    return undefined;
+  }
+  return rows ? each.faultIn?.(table, rows) : `the table "${table}" has not been uploaded`;
+}
+
+export function statusOf({ name, record, steps }: Stream, paused: boolean, tables: Tables): StreamStatus {
+  const { waiting, dropped } = record.waiting.totals;
+  return {
+    name,
+    paused,
+    received: record.received,
+    rejected: record.rejected,
+    rejectedWaiting: waiting ?? undefined,
+    rejectedDropped: dropped || undefined,
+    results: record.results,
+    lastEventAt: timestampOf(record.lastEventAtMs),
+    functions: steps.map((step) => ({
+      name: step.name,
+      kind: step.kind,
+      events: accountOf(step),
+      fault: lookupFaultOf(step, tables.get(step.definition.lookup?.table ?? '')),
+      sessionsOpened: step.tally.sessionsOpened,
+      sessionsReleased: step.tally.sessionsReleased,
+      lastEventAt: timestampOf(step.tally.lastEventAtMs),
+    })),
+  };
+}

@@ -1,0 +1,44 @@
+import { Temporal } from 'temporal-polyfill';
+
+import { HOUR_MS } from '../model/duration';
+import { didYouMean } from '../model/suggest';
+import { DefinitionFault } from '../values/errors';
+
+import type { LocalOffsets } from './civil';
+import { remembered } from './remembered';
+
+/** Short names that the runtime takes, but that mean different zones to different people. */
+const ABBREVIATION = /^(?!UTC$|GMT$)[A-Z]{3}$/i;
+
+export function checkZone(zone: string): void {
+  if (ABBREVIATION.test(zone) || !isKnown(zone)) {
+    const hint = didYouMean(zone, Intl.supportedValuesOf('timeZone'));
+    throw new DefinitionFault(`"${zone}" is not an IANA time zone such as UTC or Europe/Berlin${hint}`);
+  }
+}
+
+function isKnown(zone: string): boolean {
+  try {
+    new Intl.DateTimeFormat('en', { timeZone: zone });
+    // Newer runtimes also take an offset, and a definition must mean the same on all of them.
+    return /^[a-z]/i.test(zone);
+  } catch {
+    return false;
+  }
+}
+
+/** A time that the clocks show twice is the earlier one; a time that they skip is read as if they had not. */
+export function localOffsets(zone: string): LocalOffsets {
+  if (zone === 'UTC') {
+    return () => 0;
+  }
+  const exactOffset: LocalOffsets = (localMs) => {
+    const clock = Temporal.Instant.fromEpochMilliseconds(localMs).toZonedDateTimeISO('UTC').toPlainDateTime();
+    return localMs - clock.toZonedDateTime(zone).epochMilliseconds;
+  };
+  const steadyOffset = remembered((hour) => {
+    const offset = exactOffset(hour * HOUR_MS);
+    return offset === exactOffset((hour + 1) * HOUR_MS - 1) ? offset : null;
+  });
+  return (localMs) => steadyOffset(Math.floor(localMs / HOUR_MS)) ?? exactOffset(localMs);
+}

@@ -1,0 +1,32 @@
+import { Rejection } from './errors';
+
+import { stringifyJson } from './json';
+import { asNumeric, looksNumeric, NUMBER_LIMITS } from './numbers';
+import type { Numeric, Value } from './value';
+
+const QUOTED_LENGTH = 60;
+const NUMBER_WITH_COMMA = /^[+-]?\d[\d.]*,[\d.,]+$/;
+
+/** A value as a message shows it: as JSON, cut short. */
+export function quote(value: Value): string {
+  const json = stringifyJson(typeof value === 'string' ? value.slice(0, QUOTED_LENGTH) : value);
+  return json.length > QUOTED_LENGTH ? `${json.slice(0, QUOTED_LENGTH).toWellFormed()}…` : json;
+}
+
+/** The value as a number, or a Rejection that names the `subject`, such as `"amount"`, and the value. */
+export function expectNumber(value: Value, subject: string): Numeric {
+  const number = asNumeric(value);
+  if (number === undefined) {
+    throw new Rejection(`${subject} is ${quote(value)}, which is ${whyNoNumber(value)}`);
+  }
+  return number;
+}
+
+function whyNoNumber(value: Value): string {
+  if (typeof value === 'string' && looksNumeric(value)) {
+    return `out of range: ${NUMBER_LIMITS}`;
+  }
+  return typeof value === 'string' && NUMBER_WITH_COMMA.test(value)
+    ? 'not a number: a number has a decimal point and no comma'
+    : 'not a number';
+}
