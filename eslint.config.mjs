@@ -24,7 +24,9 @@ export default [
     },
   },
   {
-    files: ['engine/core/**/*.ts'],
+    files: [
+      'engine/{accumulators,batch,expressions,operators,periods,plan,results,sessions,solution,state,streams,time,topology,values}/**/*.ts',
+    ],
     ignores: tests,
     rules: {
       'no-restricted-globals': ['error', 'setTimeout', 'setInterval', 'setImmediate', 'process', 'fetch'],

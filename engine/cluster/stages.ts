@@ -1,4 +1,3 @@
-import { Aggregate } from '../operators/aggregate/aggregate';
 import type { StatefulFunction } from '../operators/operator';
 import { Aggregator } from '../sessions/aggregator';
 import type { Solution } from '../solution/solution';
@@ -77,16 +76,13 @@ export function solePartitionOf({ owner }: Stage, partitions: number): number {
   return hashOf('', hashOf(owner)) % partitions;
 }
 
-/** Gives the function that picks an item's partition; it throws the Rejection that the stage would. */
+/** Gives the function that picks an item's partition. */
 export function routerOf(stage: Stage, partitions: number): (data: Fields) => number {
   const { owner, function: next } = stage;
   const sole = solePartitionOf(stage, partitions);
   const seed = hashOf(owner);
   return (data) => {
     const key = next.keyOf(data);
-    if (next instanceof Aggregate) {
-      next.measures.read(data);
-    }
     return next instanceof Aggregator ? hashOf(key, seed) % partitions : sole;
   };
 }

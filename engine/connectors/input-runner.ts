@@ -1,3 +1,5 @@
+import { asDecoded } from '../batch/events';
+import { send } from '../streams/flow';
 import type { ConnectorStatus } from '../model/api/connectors';
 import { Problem } from '../model/api/problem';
 import { type InputDefinition, type InputKind, connectorKindOf } from '../model/definition/connectors';
@@ -102,7 +104,7 @@ export class InputRunner extends Runner<InputDefinition> {
       const batch = arrivals.map(({ event }) => event);
       const arrivedMs = arrivals.map(({ atMs }) => atMs);
       feedStream(transaction, hosted, stream, { count: batch.length }, (turn) =>
-        stream.send(batch, turn, 0, arrivedMs)
+        send(stream, asDecoded(batch), turn, arrivedMs)
       );
     }
     transaction.touch(hosted);

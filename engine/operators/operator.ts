@@ -1,16 +1,17 @@
+import type { Batch, TimedBatch } from '../batch/batch';
+import type { Faults } from '../batch/faults';
 import type { StreamDefinition } from '../model/definition/stream';
+import type { Journal } from '../state/journal';
 import type { Journaled } from '../state/journaled';
 import type { Sandbox } from './script/sandbox';
 import type { Identity } from '../plan/lineage';
 import type { RenamedValues } from '../results/renamed-values';
-import type { Item, TimedItem, Turn } from '../streams/item';
+import type { Turn } from '../streams/item';
 import type { Stream } from '../streams/stream';
 import type { Tally } from '../streams/tally';
 import type { Periods } from '../periods/periods';
 import type { IsMissing } from '../values/missing';
 import type { Fields } from '../values/value';
-
-export type Outcome = 'passed' | 'filtered' | 'duplicate' | 'held';
 
 export type Tables = ReadonlyMap<string, readonly Fields[]>;
 
@@ -43,20 +44,34 @@ export interface Setup {
   ownerOf(identity?: readonly string[]): string;
   /** The function's own identity, or that of one of its values. Keys list their fields in its `keyOrder`. */
   identityOf(value?: string): Identity;
-  /** Hands an item, or the end of a batch, to the rest of the stream. */
-  emit(item: TimedItem, turn: Turn): void;
+  /** Hands what it releases, or the end of a request's events, to the rest of the stream. */
+  emit(batch: Batch, turn: Turn): void;
   endBatch(turn: Turn): void;
 }
 
-interface Behaviour<Input extends Item> {
+/**
+ * Where an operator puts its rows. Each goes to one of these, unless a session holds it.
+ *
+ * A batch must come out as if its rows had been sent one at a time. So an operator hands on the rows before one that it
+ * rejects, and then rejects it, which `eachSoundRun` does. It may call `pass` any number of times.
+ */
+export interface Output {
+  pass(batch: Batch): void;
+  countFiltered(count: number): void;
+  dropCopy(batch: Batch, row: number): void;
+  /** `batch` is the one that reached the operator, which has changed nothing for this row. */
+  reject(batch: Batch, row: number, reason: string): void;
+}
+
+interface Behaviour<Input extends Batch> {
   /** The fields that it reads, and those that it sets. */
   readonly reads: readonly string[];
   readonly sets?: readonly string[];
-  /** Throws a Rejection, having changed nothing, if the item cannot be used. */
-  take(item: Input, turn: Turn): Outcome;
+  /** It is never called again before it returns. */
+  process(batch: Input, out: Output, turn: Turn): void;
 }
 
-export interface PlainFunction extends Behaviour<Item> {
+export interface PlainFunction extends Behaviour<Batch> {
   readonly journal?: undefined;
   /** What is wrong with a reference table, if this function reads it. */
   faultIn?(table: string, rows: readonly Fields[]): string | undefined;
@@ -64,12 +79,14 @@ export interface PlainFunction extends Behaviour<Item> {
   reasonQuoting?(quoted: readonly string[], data: Fields): string;
 }
 
-export interface StatefulFunction extends Behaviour<TimedItem> {
-  readonly journal: Journaled;
+export interface StatefulFunction extends Behaviour<TimedBatch> {
+  readonly journal: Journal | Journaled;
   /** What lies before the next function, if this one changes that. */
   readonly downstream?: Upstream;
   /** Items with different keys never meet in this function. */
   keyOf(data: Fields): string;
+  /** Notes the rows that it would reject whatever its state, and changes nothing. */
+  check(batch: Batch, faults: Faults): void;
   /** Takes over the state of the function that had the same owner before an edit. */
   adopt(previous: this): void;
   endBatch?(turn: Turn): void;

@@ -1,13 +1,7 @@
-import type { Entry, EntryId, Journaled } from '../state/journaled';
-import type { Stored } from '../values/stored';
+import type { Journal, Row } from '../state/journal';
 import { decode, encode } from '../store/encoding';
 import type { Store, Write } from '../store/store';
 
-const SLICE_ENTRIES = 2000;
-const MIN_SLICES = 3;
-
-/** So that a row is still in the processor's cache when it is encoded. */
-const MAX_ROW_ENTRIES = 1000;
 const SEGMENT_BYTES = 4 * 1024 * 1024;
 
 /** At 2, compaction rewrites one entry for each that is appended. Above 3, a restart has too much to read. */
@@ -17,12 +11,12 @@ const MAX_ENTRY_GROWTH = 3;
 const MAX_BYTE_GROWTH = 8;
 
 interface Compaction {
-  source: Iterator<Entry<unknown>>;
+  snapshot: Iterator<Row>;
   /** The last rows of the old log's segments, oldest first. */
   oldSegments: number[];
 }
 
-/** The rows of one journal. Each commit appends its changes and, during a compaction, a slice of its live entries. */
+/** The rows of one journal. Each commit appends its changes and, during a compaction, a slice of its snapshot. */
 export class JournalLog {
   private lastRow = 0;
   private entries = 0;
@@ -34,35 +28,29 @@ export class JournalLog {
   private obsoleteSegments: number[] = [];
 
   constructor(
-    private journal: Journaled,
+    private journal: Journal,
     private readonly minBytes: number
   ) {}
 
   /** Fills the journal from the store. */
   async recover(store: Store, nowMs: number): Promise<void> {
     const { journal } = this;
-    const chunks = await chunksOf(store, journal.owner);
-    const seen = new Set<EntryId>();
-    for await (const { row, content } of store.log(journal.owner)) {
-      const saved = decode<Entry[]>(content);
-      const entries = journal.layout?.load(saved) ?? saved;
-      this.lastRow = Math.max(this.lastRow, row);
-      this.count(row, entries.length, content.length);
-      for (const [id, state] of entries.reverse()) {
-        if (!seen.has(id) && seen.add(id) && state !== null) {
-          journal.restore(id, state, (chunks.size > 0 && chunks.get(JSON.stringify(id))) || []);
-        }
-      }
+    const rows = [];
+    for await (const row of store.log(journal.owner)) {
+      rows.unshift(row);
     }
-    this.segments.reverse();
+    for (const { row, content } of rows) {
+      this.lastRow = row;
+      this.count(journal.replay(decode(content)), content.length);
+    }
+    journal.recovered(nowMs);
     this.compactedBytes = this.bytes * Math.min(1, journal.size / Math.max(1, this.entries));
-    journal.restored(nowMs);
   }
 
   /** After an edit of the definition, the same state lives in another object. */
-  follow(journal: Journaled): void {
+  follow(journal: Journal): void {
     if (this.compaction && journal !== this.journal) {
-      this.compaction.source = journal.entries();
+      this.compaction.snapshot = journal.snapshot();
     }
     this.journal = journal;
   }
@@ -73,30 +61,24 @@ export class JournalLog {
 
   /** Adds what has changed, and the next step of compaction, to a commit. */
   flush(writes: Write[]): void {
-    const { owner } = this.journal;
-    const { entries, droppedChunks = [], chunks = [] } = this.journal.takeChanges();
-    for (const id of droppedChunks) {
-      writes.push({ type: 'dropChunks', owner, entry: JSON.stringify(id) });
-    }
-    for (const { entry, content } of chunks) {
-      writes.push({ type: 'addChunk', owner, entry: JSON.stringify(entry), content: encode(content) });
-    }
-
+    const { journal } = this;
     // Oldest first, so that no tombstone goes before the entry that it cancels.
     const upToRow = this.obsoleteSegments.splice(0, 2).at(-1);
     if (upToRow !== undefined) {
-      writes.push({ type: 'trimLog', owner, upToRow });
+      writes.push({ type: 'trimLog', owner: journal.owner, upToRow });
     }
-    this.append(entries, writes);
+    let changed = 0;
+    for (const row of journal.takeChanges()) {
+      this.append(row, writes);
+      changed += row.entries;
+    }
     if (!this.isCompacting && this.isWasteful()) {
-      this.compaction = { source: this.journal.entries(), oldSegments: [...this.segments, this.lastRow] };
+      this.compaction = { snapshot: journal.snapshot(), oldSegments: [...this.segments, this.lastRow] };
       this.segments = [];
       this.entries = this.bytes = 0;
     }
     if (this.compaction) {
-      // A small journal is sliced too, since a few entries can be large.
-      const share = Math.min(SLICE_ENTRIES, Math.ceil(this.journal.size / MIN_SLICES) + 1);
-      this.compact(this.compaction, Math.max(share, 2 * entries.length), writes);
+      this.compact(this.compaction, 2 * changed, writes);
     }
   }
 
@@ -108,45 +90,34 @@ export class JournalLog {
     );
   }
 
-  private compact({ source, oldSegments }: Compaction, limit: number, writes: Write[]): void {
-    const slice: Array<Entry<unknown>> = [];
-    for (let next = source.next(); !next.done && slice.push(next.value) < limit;) {
-      next = source.next();
-    }
-    this.append(slice, writes);
-    if (slice.length < limit) {
-      this.compaction = undefined;
-      this.obsoleteSegments = oldSegments;
-      this.compactedBytes = this.bytes;
-    }
-  }
-
-  private append(entries: ReadonlyArray<Entry<unknown>>, writes: Write[]): void {
-    for (let from = 0; from < entries.length; from += MAX_ROW_ENTRIES) {
-      const part = entries.slice(from, from + MAX_ROW_ENTRIES);
-      const content = encode(this.journal.layout?.save(part) ?? part);
-      writes.push({ type: 'appendLog', owner: this.journal.owner, row: ++this.lastRow, content });
-      this.count(this.lastRow, part.length, content.length);
+  /** Appends at least one row, and enough entries to outrun the changes. */
+  private compact({ snapshot, oldSegments }: Compaction, entries: number, writes: Write[]): void {
+    for (let left = Math.max(entries, 1); left > 0;) {
+      const next = snapshot.next();
+      if (next.done) {
+        this.compaction = undefined;
+        this.obsoleteSegments = oldSegments;
+        this.compactedBytes = this.bytes;
+        return;
+      }
+      this.append(next.value, writes);
+      left -= next.value.entries;
     }
   }
 
-  private count(row: number, entries: number, bytes: number): void {
+  private append(row: Row, writes: Write[]): void {
+    const content = encode(row.content);
+    writes.push({ type: 'appendLog', owner: this.journal.owner, row: ++this.lastRow, content });
+    this.count(row.entries, content.length);
+  }
+
+  private count(entries: number, bytes: number): void {
     this.entries += entries;
     this.bytes += bytes;
     this.segmentBytes += bytes;
     if (this.segmentBytes >= SEGMENT_BYTES) {
-      this.segments.push(row);
+      this.segments.push(this.lastRow);
       this.segmentBytes = 0;
     }
   }
-}
-
-async function chunksOf(store: Store, owner: string): Promise<Map<string, Stored[]>> {
-  const chunks = new Map<string, Stored[]>();
-  for await (const { entry, content } of store.chunks(owner)) {
-    const earlier = chunks.get(entry) ?? [];
-    chunks.set(entry, earlier);
-    earlier.push(decode(content));
-  }
-  return chunks;
 }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 
+import type { TimedBatch } from '../batch/batch';
 import { durationMs } from '../model/duration';
 import type { StreamResult } from '../results/result';
-import { LoadedResult, jsonOf } from '../results/storage';
+import { LoadedResult } from '../results/storage';
 import type { Outlet, Rejected } from '../streams/item';
 import { nanosToMs } from '../time/instant';
 
@@ -49,7 +50,7 @@ export class Outbox implements Outlet {
   duplicate: Outlet['duplicate'];
   private ticketPrefix: string | undefined;
   private tickets = 0;
-  private readonly results = new Blocks<StreamResult>((stream, items) => this.writeResults(stream, items));
+  private readonly resultBlocks = new Blocks<StreamResult>((stream, items) => this.writeResults(stream, items));
   private readonly rejections = new Blocks<SavedRejection>((stream, items) => this.writeRejections(stream, items));
   private readonly kept = new Map<string, boolean>();
 
@@ -58,10 +59,12 @@ export class Outbox implements Outlet {
     protected readonly hosted: Hosted
   ) {}
 
-  result(stream: string, result: StreamResult): void {
-    if (this.keeps(stream)) {
-      const json = jsonOf(result);
-      this.results.add(stream, new LoadedResult(json, result.time, result.part), json.length);
+  results(stream: string, { events, rows, times, trails }: TimedBatch): void {
+    for (const row of this.keeps(stream) ? rows : []) {
+      const [json, part] = [events.json(row), trails.part(row)];
+      // A session's states are for the topologies alone: it is no part of a larger result.
+      const result = new LoadedResult(json, times.get(row), part?.recipe.ofSessions ? undefined : part);
+      this.resultBlocks.add(stream, result, json.length);
     }
   }
 
@@ -84,7 +87,7 @@ export class Outbox implements Outlet {
   }
 
   flush(): void {
-    this.results.flush();
+    this.resultBlocks.flush();
     this.rejections.flush();
   }
 

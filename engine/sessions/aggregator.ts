@@ -1,13 +1,15 @@
+import { type Batch, type TimedBatch, batchesOf } from '../batch/batch';
+import type { Faults } from '../batch/faults';
+import { type Outcome, rowByRow } from '../operators/row-by-row';
+import type { TimedItem } from '../batch/item';
 import type { ReleaseReason } from '../model/api/results';
 import type { SessionView } from '../model/api/sessions';
 import type { FunctionKind } from '../model/definition/functions';
 import { DAY_MS } from '../model/duration';
-import type { WholeEvents } from '../batch/unreadable';
-import { asRejection } from '../values/errors';
-import type { Outcome, Setup, StatefulFunction, Upstream } from '../operators/operator';
+import type { Output, Setup, StatefulFunction, Upstream } from '../operators/operator';
 import type { Changes, Entry, EntryId, Journaled, RowLayout } from '../state/journaled';
 import type { Stored } from '../values/stored';
-import type { TimedItem, Turn } from '../streams/item';
+import type { Turn } from '../streams/item';
 import { formatInstant, msToNanos } from '../time/instant';
 import type { Interval } from '../periods/periods';
 import { Grouping, detach } from '../values/grouping';
@@ -15,15 +17,11 @@ import type { Fields, Value } from '../values/value';
 
 import { type Logged, type Recovered, layoutOf } from './log-layout';
 import type { Placement } from './placement';
-import { prefetch } from './prefetch';
 import { type Codec, Intake, Session } from './session';
 import { digestOf } from './session-ids';
 import { type Census, SessionTable } from './session-table';
 import type { SpanRules } from '../periods/span-rules';
 import { type Waiting, ceilMs } from '../periods/waiting';
-
-/** Fewer stay in the processor's cache anyway. */
-const MANY_SESSIONS = 2000;
 
 export interface AggregatorSettings {
   kind: FunctionKind;
@@ -77,16 +75,26 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
     return this.grouping.keyOf(data);
   }
 
-  /** A hint that these events come next, perhaps changed by the functions before this one. */
-  expect(events: WholeEvents): void {
-    if (events.length > 1 && this.table.byId.size >= MANY_SESSIONS) {
+  process(batch: TimedBatch, out: Output, turn: Turn): void {
+    rowByRow<TimedItem>(batch, out, (item) => {
+      turn.betweenEvents?.();
+      return this.take(item, turn);
+    });
+  }
+
+  check({ events, rows }: Batch, faults: Faults): void {
+    for (const row of rows) {
       try {
-        prefetch(this.table.byTime.guess(events.map((event) => this.grouping.keyOf(event as Fields))));
+        this.keyOf(events.data(row));
+        (this as unknown as { measures?: { read(data: Fields): void } }).measures?.read(events.data(row));
       } catch (error) {
-        // The event is rejected in its turn.
-        asRejection(error);
+        faults.add(row, error);
       }
     }
+  }
+
+  protected emit(item: TimedItem, turn: Turn): void {
+    [...batchesOf([item])].forEach((batch) => this.setup.emit(batch, turn));
   }
 
   idOf({ id, tag = this.table.ids.tagOf(id) }: Pick<Session, 'id' | 'tag'>): string {

@@ -1,6 +1,8 @@
+import type { TimedBatch } from '../batch/batch';
+import type { Faults } from '../batch/faults';
 import { Rejection } from '../values/errors';
 import type { Stored } from '../values/stored';
-import { formatInstant, parseInstant } from '../time/instant';
+import { formatInstant } from '../time/instant';
 
 /** Which events a session takes. */
 export const Intake = {
@@ -19,12 +21,15 @@ export interface Span {
   last: bigint;
 }
 
-const EARLIEST = parseInstant('1678-01-01');
+const EARLIEST_MS = Date.UTC(1678, 0, 1);
 
 /** A session's times have 64 bits. Any event's time fits, but the start of a very long period may not. */
-export function checkHoldable(time: bigint): void {
-  if (time < EARLIEST) {
-    throw new Rejection(`its time is ${formatInstant(time)}, which is before the year 1678`);
+export function checkHoldable({ rows, times }: TimedBatch, faults: Faults): void {
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at] as number;
+    if ((times.ms[row] as number) < EARLIEST_MS) {
+      faults.add(row, new Rejection(`its time is ${formatInstant(times.get(row))}, which is before the year 1678`));
+    }
   }
 }
 

@@ -1,3 +1,5 @@
+import { asDecoded } from '../batch/events';
+import { send } from '../streams/flow';
 import { solutionSchema } from '../model/definition/solution';
 import { restoreSessions, trashOfSessions } from '../sessions/trash';
 
@@ -16,8 +18,8 @@ test("a session that is brought back behind a backfill's end leaves straight aft
   const turnAt = (hours, backfill = null) => ({ nowMs: DAY_AFTER_MS + hours * 3_600_000, backfill, outlet });
 
   agenda.hearFrom('june', DAY_AFTER_MS);
-  solution.stream('s').send(
-    [...'abc'].map((k) => ({ k, t: '2024-06-01T00:00:00Z' })),
+  send(solution.stream('s'),
+    asDecoded([...'abc'].map((k) => ({ k, t: '2024-06-01T00:00:00Z' }))),
     turnAt(0, 'june')
   );
   const first = aggregator.table.byId.get(1);

@@ -1,6 +1,6 @@
 import { DAY_MS } from '../model/duration';
 import type { Expiring } from '../state/expiring';
-import type { Journaled } from '../state/journaled';
+import type { Journal } from '../state/journal';
 import { JournaledMap } from '../state/journaled-map';
 import type { Aggregator } from '../sessions/aggregator';
 import type { SessionFilter } from '../sessions/selection';
@@ -50,7 +50,7 @@ export class Agenda implements Expiring {
     this.progress = journal('progress', previous?.progress);
   }
 
-  get journals(): Journaled[] {
+  get journals(): Journal[] {
     return [this.backfills, this.jobs, this.progress];
   }
 

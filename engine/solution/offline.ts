@@ -1,3 +1,5 @@
+import { asDecoded } from '../batch/events';
+import { send } from '../streams/flow';
 import type { SolutionDefinition } from '../model/definition/solution';
 
 import type { WholeEvents } from '../batch/unreadable';
@@ -44,19 +46,21 @@ export class OfflineRun {
     this.solution = new Solution(definition, { sandbox, tables, ownerOf: (path) => ownerFor(definition.name, path) });
     const rejected: Outlet['rejected'] = (stream, { function: by, reason, event, item }) =>
       onRejected(stream, { function: by, reason, event: item.origin?.data ?? event, index: item.index });
+    const results: Outlet['results'] = (stream, { events, rows, times }) =>
+      rows.forEach((row) => onResult(stream, { data: events.data(row), time: times.get(row) }));
     this.turn = {
       ...limits,
       nowMs,
       steadyMs: nowMs,
       backfill: 'offline',
-      outlet: { result: onResult, rejected, duplicate: onDuplicate, output: onOutput },
+      outlet: { results, rejected, duplicate: onDuplicate, output: onOutput },
     };
   }
 
   send(streamName: string, batch: WholeEvents): void {
     const stream = this.solution.stream(streamName);
     this.turn.betweenEvents?.();
-    stream.send(batch, this.turn);
+    send(stream, asDecoded(batch), this.turn);
     this.fed.add(stream);
     this.forgetChanges();
   }
@@ -90,6 +94,11 @@ export class OfflineRun {
 
   /** Changes pile up for a store until they are taken. */
   private forgetChanges(): void {
-    this.solution.journals.forEach((journal) => journal.takeChanges());
+    this.solution.journals.forEach((journal) => {
+      const rows = journal.takeChanges();
+      if (Symbol.iterator in rows) {
+        Array.from(rows);
+      }
+    });
   }
 }

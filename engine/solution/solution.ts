@@ -1,3 +1,4 @@
+import type { Journal } from '../state/journal';
 import { Problem } from '../model/api/problem';
 import type { SolutionDefinition } from '../model/definition/solution';
 import { didYouMean } from '../model/suggest';
@@ -49,7 +50,7 @@ export class Solution {
     }
   }
 
-  get journals(): Journaled[] {
+  get journals(): Array<Journal | Journaled> {
     return [
       ...this.agenda.journals,
       ...[...this.streams.values()].flatMap(({ record, positions }) => [record, positions]),

@@ -1,12 +1,14 @@
-import type { Changes, Entry, EntryId, Journaled } from './journaled';
+import { type Entry, type EntryId, EntryJournal } from './entry-journal';
 import type { Stored } from '../values/stored';
 
 /** A small map that is recovered from the log. Its values are replaced, never changed in place. */
-export class JournaledMap<Content extends Exclude<Stored, null>> implements Journaled {
+export class JournaledMap<Content extends Exclude<Stored, null>> extends EntryJournal {
   private readonly contents = new Map<EntryId, Content>();
   private readonly changed = new Set<EntryId>();
 
-  constructor(readonly owner: string) {}
+  constructor(readonly owner: string) {
+    super();
+  }
 
   get size(): number {
     return this.contents.size;
@@ -35,15 +37,13 @@ export class JournaledMap<Content extends Exclude<Stored, null>> implements Jour
     return this.contents.entries();
   }
 
-  takeChanges(): Changes {
+  takeEntries(): Entry[] {
     const entries = Array.from(this.changed, (id): Entry => [id, this.contents.get(id) ?? null]);
     this.changed.clear();
-    return { entries };
+    return entries;
   }
 
   restore(id: EntryId, state: Stored): void {
     this.contents.set(id, state as Content);
   }
-
-  restored(): void {}
 }

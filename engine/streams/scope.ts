@@ -1,7 +1,6 @@
-import type { Stream } from './stream';
+import type { Scope } from '../batch/item';
 
-/** Places where an item counts. Each is a stream's id, for that stream and all that reads it, or a `readerSite`. */
-export type Scope = readonly string[];
+import type { Stream } from './stream';
 
 /** One topology, as a reader of one stream. */
 export function readerSite({ id }: Stream, readerId: string): string {

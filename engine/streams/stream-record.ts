@@ -1,5 +1,5 @@
-import { type WholeEvents, Unreadable } from '../batch/unreadable';
-import type { Changes, Entry, EntryId, Journaled } from '../state/journaled';
+import type { Batch } from '../batch/batch';
+import { type Entry, type EntryId, EntryJournal } from '../state/entry-journal';
 import type { Stored } from '../values/stored';
 import { fieldNamesOf } from '../values/fields';
 
@@ -9,6 +9,7 @@ import { WaitingList } from './rejected/waiting-list';
 const MAX_FIELDS = 500;
 const MAX_FIELD_LENGTH = 500;
 const SAMPLE_SIZE = 3;
+const SAMPLE_EVERY = 100;
 
 type Counts = Array<readonly [name: string, value: Stored]>;
 
@@ -16,7 +17,7 @@ type Counts = Array<readonly [name: string, value: Stored]>;
 export type Takings = readonly [own: Counts, tallies: Array<[functionId: string, Counts]>, fields: string[]];
 
 /** A stream's counters and those of its functions, the fields that it has lately seen, and what waits in its list. */
-export class StreamRecord implements Journaled {
+export class StreamRecord extends EntryJournal {
   received = 0;
   rejected = 0;
   results = 0;
@@ -32,6 +33,7 @@ export class StreamRecord implements Journaled {
     readonly owner: string,
     private previous?: StreamRecord
   ) {
+    super();
     this.waiting = previous?.waiting ?? new WaitingList(owner);
     if (previous) {
       Object.assign(this, Object.fromEntries(previous.ownCounts()));
@@ -46,15 +48,22 @@ export class StreamRecord implements Journaled {
     return tally;
   }
 
-  noteArrival(batch: WholeEvents, nowMs: number): void {
+  /** It looks at the fields of a few events: those that begin a request, and otherwise one now and then. */
+  noteArrival(
+    { events, rows }: Batch,
+    nowMs: number,
+    beginsRequest = false,
+    unreadable?: ReadonlyMap<number, unknown>
+  ): void {
     const isNewMoment = this.lastEventAtMs === null || nowMs - this.lastEventAtMs > 1000;
-    if (batch.length > 1 || isNewMoment || this.received % 100 === 0) {
-      batch
-        .slice(0, SAMPLE_SIZE)
-        .forEach((event) => event instanceof Unreadable || this.noteFields(fieldNamesOf(event)));
+    const isTurn = ((this.received + SAMPLE_EVERY - 1) % SAMPLE_EVERY) + rows.length >= SAMPLE_EVERY;
+    for (const row of rows.subarray(0, beginsRequest ? SAMPLE_SIZE : Number(isNewMoment || isTurn))) {
+      if (!unreadable?.has(row)) {
+        this.noteFields(fieldNamesOf(events.data(row)));
+      }
     }
-    this.received += batch.length;
-    this.lastEventAtMs = batch.length > 0 ? nowMs : this.lastEventAtMs;
+    this.received += rows.length;
+    this.lastEventAtMs = nowMs;
   }
 
   /** Gives up what it has counted, if anything, and starts again from nothing. */
@@ -80,7 +89,7 @@ export class StreamRecord implements Journaled {
     return 2 + this.waiting.journal.size;
   }
 
-  takeChanges(): Changes {
+  takeEntries(): Entry[] {
     const activity = [this, ...this.tallies.values()].map(signatureOf).join();
     const entries: Entry[] = activity === this.storedActivity ? [] : [this.countsEntry()];
     if (this.fieldsChanged) {
@@ -88,7 +97,7 @@ export class StreamRecord implements Journaled {
     }
     this.storedActivity = activity;
     this.fieldsChanged = false;
-    return { entries: [...entries, ...this.waiting.journal.takeChanges().entries] };
+    return [...entries, ...this.waiting.journal.takeEntries()];
   }
 
   *entries(): Iterator<Entry> {
@@ -111,8 +120,6 @@ export class StreamRecord implements Journaled {
       Object.assign(this.tallies.get(functionId) ?? {}, Object.fromEntries(counts))
     );
   }
-
-  restored(): void {}
 
   private ownCounts(): Counts {
     const { received, rejected, results, lastEventAtMs } = this;

@@ -1,5 +1,5 @@
 import type { RemoteDefinition } from '../model/definition/topology';
-import type { Entry, EntryId } from '../state/journaled';
+import type { Entry, EntryId } from '../state/entry-journal';
 import type { StreamResult } from '../results/result';
 import type { Stored } from '../values/stored';
 

@@ -1,4 +1,4 @@
-import type { Entry } from '../state/journaled';
+import type { Entry } from '../state/entry-journal';
 import type { Stored } from '../values/stored';
 import { detach } from '../values/grouping';
 

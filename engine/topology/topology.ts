@@ -1,6 +1,6 @@
 import type { TopologySummary } from '../model/api/topologies';
 import type { RemoteDefinition, TopologyDefinition } from '../model/definition/topology';
-import type { Changes, Entry, EntryId, Journaled } from '../state/journaled';
+import { type Entry, type EntryId, EntryJournal } from '../state/entry-journal';
 import type { StreamResult } from '../results/result';
 import type { Stored } from '../values/stored';
 import { compareValues } from '../values/numbers';
@@ -26,7 +26,7 @@ interface Question {
 }
 
 /** Takes results into leaves, and rolls them up into KPIs a slice at a time. */
-export class Topology implements Journaled {
+export class Topology extends EntryJournal {
   readonly owner: string;
   /** The streams whose results it takes. */
   readonly streams: readonly string[];
@@ -44,6 +44,7 @@ export class Topology implements Journaled {
     readonly definition: TopologyDefinition,
     setup: TopologySetup
   ) {
+    super();
     this.owner = setup.owner;
     this.plan = new Plan(definition, setup);
     this.facts = new Facts(this.plan);
@@ -147,8 +148,8 @@ export class Topology implements Journaled {
     }
   }
 
-  takeChanges(): Changes {
-    return { entries: this.facts.takeChanges() };
+  takeEntries(): Entry[] {
+    return this.facts.takeChanges();
   }
 
   entries(): Iterator<Entry> {
@@ -158,9 +159,6 @@ export class Topology implements Journaled {
   restore(id: EntryId, state: Stored): void {
     this.facts.restore(id, state);
   }
-
-  /** Nothing is left to do: the first pass places what was restored. */
-  restored(): void {}
 
   private *nextTurn(nowMs: number): Work {
     const questions = [...this.questions];

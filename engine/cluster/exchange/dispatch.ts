@@ -1,10 +1,13 @@
+import { type TimedBatch, itemAt } from '../../batch/batch';
+import { Faults, eachSoundRun } from '../../batch/faults';
+import type { TimedItem } from '../../batch/item';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
-import type { StatefulFunction } from '../../operators/operator';
+import type { Output, StatefulFunction } from '../../operators/operator';
 import type { HoldChange } from '../../operators/deduplicate/id-holds';
 import { saveResults } from '../../results/storage';
-import type { Detour, TimedItem, Turn } from '../../streams/item';
+import type { Detour, Turn } from '../../streams/item';
 import type { Resending } from '../../streams/rejected/resend';
-import type { Stream } from '../../streams/stream';
+import type { Step, Stream } from '../../streams/stream';
 import { stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 import type { Hosted } from '../../partition/hosted';
@@ -57,23 +60,33 @@ export class Dispatch extends Outbox implements Detour {
     super(transaction, hosted);
   }
 
-  takesItem(next: StatefulFunction, item: TimedItem, { backfill }: Turn): boolean {
+  takesBatch({ function: operator, tally }: Step, given: TimedBatch, out: Output, { backfill }: Turn): boolean {
+    const next = operator as StatefulFunction;
     if (next === this.arriving) {
       return false;
     }
     const { pick, bundles } = this.routes.get(next) ?? this.openRoute(next);
-    const { items, batches } = bundles[pick(item.data)] as Bundle;
-    const batch = batches.at(-1);
-    items.push(item);
-    if (batch?.number === this.batchNumber) {
-      batch.count += 1;
-    } else {
-      batches.push({ number: this.batchNumber, count: 1, backfill });
-    }
+    const faults = new Faults();
+    next.check(given, faults);
+    eachSoundRun(given, faults, out, (run) => {
+      // They are counted where they arrive.
+      tally.in -= run.rows.length;
+      for (const row of run.rows) {
+        const item = itemAt(run, row) as TimedItem;
+        const { items, batches } = bundles[pick(item.data)] as Bundle;
+        const batch = batches.at(-1);
+        items.push(item);
+        if (batch?.number === this.batchNumber) {
+          batch.count += 1;
+        } else {
+          batches.push({ number: this.batchNumber, count: 1, backfill });
+        }
+      }
+    });
     return true;
   }
 
-  takesResult(_stream: Stream, _result: TimedItem): boolean {
+  takesResults(_stream: Stream, _results: TimedBatch): boolean {
     return false;
   }
 
@@ -157,9 +170,9 @@ export class Dispatch extends Outbox implements Detour {
 export class HomewardDispatch extends Dispatch {
   private readonly outputs = new Map<string, Leaving>();
 
-  override takesResult(stream: Stream, result: TimedItem): boolean {
-    if (stream.readers.length > 0 || (!result.scope && this.keeps(stream.name))) {
-      this.outputOf(stream.name).results.push(result);
+  override takesResults(stream: Stream, results: TimedBatch): boolean {
+    if (stream.readers.length > 0 || (!results.scope && this.keeps(stream.name))) {
+      results.rows.forEach((row) => this.outputOf(stream.name).results.push(itemAt(results, row) as TimedItem));
     }
     return true;
   }

@@ -1,7 +1,9 @@
+import { type TimedBatch, batchesOf } from '../../batch/batch';
+import { pass, publish } from '../../streams/flow';
+import { timedItem } from '../../batch/item';
 import { Deduplicate } from '../../operators/deduplicate/deduplicate';
 import { loadResults } from '../../results/storage';
 import { Aggregator } from '../../sessions/aggregator';
-import { timedItem } from '../../streams/item';
 import { continueResending } from '../../streams/rejected/resend';
 import { settle } from '../../streams/rejected/settling';
 import type { Stream } from '../../streams/stream';
@@ -66,7 +68,9 @@ async function takeItems(
     if (backfill !== null) {
       hosted.solution.agenda.hearFrom(backfill, turn.steadyMs);
     }
-    await pacer.each(loaded.slice(from, (from += count)), (item) => stream.pass(index, item, turn));
+    await pacer.each(loaded.slice(from, (from += count)), (item) =>
+      [...batchesOf([item])].forEach((batch) => pass(stream, index, batch, turn))
+    );
     arriving.endBatch?.(turn);
     dispatch.endBatch();
   }
@@ -115,5 +119,7 @@ async function takeOutput(
     const trail = output.trails?.[at];
     return Object.assign(result, { lateFrom: undefined, index: undefined }, trail && loadTrail(trail, result.data));
   });
-  await pacer.each(results, (result) => stream.publish(result, turn));
+  await pacer.each(results, (result) =>
+    [...batchesOf([result])].forEach((batch) => publish(stream, batch as TimedBatch, turn))
+  );
 }

@@ -1,3 +1,5 @@
+import type { Outcome } from '../row-by-row';
+import { type TimedItem, timedItem } from '../../batch/item';
 import type { ReleaseReason } from '../../model/api/results';
 import { type AggregateDefinition, isCalendarPeriod } from '../../model/definition/aggregate';
 import { type Duration, durationMs } from '../../model/duration';
@@ -12,14 +14,14 @@ import { type Codec, Intake, type Session } from '../../sessions/session';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting } from '../../periods/waiting';
 import { RenamedValues } from '../../results/renamed-values';
-import { type TimedItem, type Turn, timedItem } from '../../streams/item';
+import type { Turn } from '../../streams/item';
 import { msToNanos } from '../../time/instant';
 import { periodsOf } from '../../periods/periods';
 import { scheduleOf } from '../../periods/schedule';
 import type { Fields } from '../../values/value';
 
 import { CloseCondition } from './close-condition';
-import type { Outcome, Setup, Upstream } from '../operator';
+import type { Setup, Upstream } from '../operator';
 import { statesCodec } from './states-codec';
 
 function nanosOf(duration: Duration | undefined): bigint | undefined {
@@ -138,7 +140,7 @@ export class Aggregate extends Aggregator<States> {
   release(session: Session<States>, reason: ReleaseReason, turn: Turn): void {
     this.close(session, 'released');
     const { data, time, part = this.sharedPartOf(session) } = this.resultOf(session, reason);
-    this.setup.emit(timedItem(data, time, this.boundsOf(session).end, part), turn);
+    this.emit(timedItem(data, time, this.boundsOf(session).end, part), turn);
   }
 
   /** What the session would give if it were released now. */

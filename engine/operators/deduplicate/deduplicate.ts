@@ -1,18 +1,22 @@
 import { createHash } from 'node:crypto';
 
+import type { Batch, TimedBatch } from '../../batch/batch';
+import type { Faults } from '../../batch/faults';
+import { type Outcome, rowByRow } from '../row-by-row';
+import type { Item, TimedItem, Scope } from '../../batch/item';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { durationMs } from '../../model/duration';
 import { Rejection } from '../../values/errors';
 import type { Expiring } from '../../state/expiring';
-import type { Item, TimedItem, Turn } from '../../streams/item';
-import { type Scope, narrowed, sitesIn, streamsFrom } from '../../streams/scope';
+import type { Turn } from '../../streams/item';
+import { narrowed, sitesIn, streamsFrom } from '../../streams/scope';
 import type { Stream } from '../../streams/stream';
 import { settle } from '../../streams/rejected/settling';
 import { fieldReader } from '../../values/fields';
 import { Grouping, canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 
-import type { Outcome, Setup, StatefulFunction } from '../operator';
+import type { Output, Setup, StatefulFunction } from '../operator';
 import { type Hold, type HoldChange, isGap } from './id-holds';
 import { DIGEST_LENGTH, SeenIds, markOf } from './seen-ids';
 
@@ -41,7 +45,24 @@ export class Deduplicate implements StatefulFunction, Expiring {
     return id.length >= DIGEST_LENGTH ? createHash('sha256').update(id).digest('base64') : id;
   }
 
-  take(item: TimedItem, turn: Turn): Outcome {
+  process(batch: TimedBatch, out: Output, turn: Turn): void {
+    rowByRow<TimedItem>(batch, out, (item) => {
+      turn.betweenEvents?.();
+      return this.take(item, turn);
+    });
+  }
+
+  check({ events, rows }: Batch, faults: Faults): void {
+    for (const row of rows) {
+      try {
+        this.keyOf(events.data(row));
+      } catch (error) {
+        faults.add(row, error);
+      }
+    }
+  }
+
+  private take(item: TimedItem, turn: Turn): Outcome {
     return this.admit(this.keyOf(item.data), item, turn) ? 'passed' : 'duplicate';
   }
 

@@ -1,5 +1,5 @@
+import type { Scope } from '../../batch/item';
 import { JournaledMap } from '../../state/journaled-map';
-import type { Scope } from '../../streams/scope';
 import { detach } from '../../values/grouping';
 
 /** Says that an event with some id was rejected, and so has not counted. */

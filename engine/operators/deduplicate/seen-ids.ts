@@ -1,6 +1,6 @@
 import BTree from 'sorted-btree';
 
-import type { Changes, Entry, EntryId, Journaled } from '../../state/journaled';
+import { type Entry, type EntryId, EntryJournal } from '../../state/entry-journal';
 import type { Stored } from '../../values/stored';
 import { detach } from '../../values/grouping';
 
@@ -35,7 +35,7 @@ function isMark(id: string): boolean {
 }
 
 /** Its entries are runs, by number, and the holds of an id, by that id. */
-export class SeenIds implements Journaled {
+export class SeenIds extends EntryJournal {
   readonly holds: IdHolds;
   private readonly runById = new Map<string, Run>();
   private readonly runs = new BTree<number, Run>();
@@ -44,6 +44,7 @@ export class SeenIds implements Journaled {
   private marks = 0;
 
   constructor(readonly owner: string) {
+    super();
     this.holds = new IdHolds(owner);
   }
 
@@ -116,11 +117,11 @@ export class SeenIds implements Journaled {
     }
   }
 
-  takeChanges(): Changes {
-    const entries = this.changes.concat(this.holds.journal.takeChanges().entries);
+  takeEntries(): Entry[] {
+    const entries = this.changes.concat(this.holds.journal.takeEntries());
     this.changes = [];
     this.growing = undefined;
-    return { entries };
+    return entries;
   }
 
   *entries(): Iterator<Entry> {
@@ -139,7 +140,8 @@ export class SeenIds implements Journaled {
     this.runs.set(id, { number: id, atMs, ids, live: 0 });
   }
 
-  restored(): void {
+  override recovered(nowMs: number): void {
+    super.recovered(nowMs);
     this.runs.forEachPair((_, run) => run.ids.forEach((id) => this.runById.set(id, run)));
     this.runById.forEach((run, id) => {
       run.live += 1;

@@ -1,3 +1,4 @@
+import { rowByRow } from '../row-by-row';
 import { Rejection } from '../../values/errors';
 import { compileCondition } from '../../expressions/compile';
 import { quote } from '../../values/expect';
@@ -8,7 +9,10 @@ import type { PlainFunction, Setup } from '../operator';
 
 export function filterFunction(source: string, { isMissing }: Setup): PlainFunction {
   const condition = compileCondition(source, { isMissing });
-  return { reads: condition.fields, take: ({ data }) => (condition.evaluate(data) ? 'passed' : 'filtered') };
+  return {
+    reads: condition.fields,
+    process: (batch, out) => rowByRow(batch, out, ({ data }) => (condition.evaluate(data) ? 'passed' : 'filtered')),
+  };
 }
 
 export function requireFunction(source: string, { isMissing }: Setup): PlainFunction {
@@ -18,12 +22,13 @@ export function requireFunction(source: string, { isMissing }: Setup): PlainFunc
   return {
     reads: condition.fields,
     reasonQuoting,
-    take({ data }) {
-      if (!condition.evaluate(data)) {
-        throw new Rejection(reasonQuoting(condition.fields, data));
-      }
-      return 'passed';
-    },
+    process: (batch, out) =>
+      rowByRow(batch, out, ({ data }) => {
+        if (!condition.evaluate(data)) {
+          throw new Rejection(reasonQuoting(condition.fields, data));
+        }
+        return 'passed';
+      }),
   };
 }
 

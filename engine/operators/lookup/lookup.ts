@@ -1,14 +1,16 @@
+import type { Batch } from '../../batch/batch';
+import { type Outcome, rowByRow } from '../row-by-row';
+import type { Item } from '../../batch/item';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { didYouMean } from '../../model/suggest';
 import { Rejection, asRejection } from '../../values/errors';
 import { stepAppender } from '../../results/recipe';
-import type { Item } from '../../streams/item';
 import { fieldReader } from '../../values/fields';
 import { Grouping, canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 
 import { quoteFields } from '../filter/conditions';
-import type { Outcome, PlainFunction, Setup } from '../operator';
+import type { Output, PlainFunction, Setup } from '../operator';
 import { protectMeta } from '../map/map';
 
 /** The wanted fields by key, or why the table cannot serve this lookup. */
@@ -31,7 +33,11 @@ export class Lookup implements PlainFunction {
     this.grouping = new Grouping(definition.by);
   }
 
-  take(item: Item): Outcome {
+  process(batch: Batch, out: Output): void {
+    rowByRow(batch, out, (item) => this.take(item));
+  }
+
+  private take(item: Item): Outcome {
     const { table, by, optional } = this.definition;
     const rows = this.setup.tables.get(table);
     const index = rows ? this.indexOf(rows) : `the table "${table}" has not been uploaded`;

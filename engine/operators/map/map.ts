@@ -1,3 +1,4 @@
+import { rowByRow } from '../row-by-row';
 import { DefinitionFault, Rejection, within } from '../../values/errors';
 import { compileExpression } from '../../expressions/compile';
 import { stepAppender } from '../../results/recipe';
@@ -87,10 +88,11 @@ export function mapFunction(definition: MapDefinition, setup: Setup): PlainFunct
   return {
     reads,
     sets,
-    take(item) {
-      item.data = apply(item.data);
-      item.part &&= { ...item.part, recipe: withStep(item.part.recipe) };
-      return 'passed';
-    },
+    process: (batch, out) =>
+      rowByRow(batch, out, (item) => {
+        item.data = apply(item.data);
+        item.part &&= { ...item.part, recipe: withStep(item.part.recipe) };
+        return 'passed';
+      }),
   };
 }

@@ -1,3 +1,5 @@
+import type { Outcome } from '../row-by-row';
+import { type TimedItem, timedItem } from '../../batch/item';
 import type { ReleaseReason } from '../../model/api/results';
 import type { SessionView } from '../../model/api/sessions';
 import type { FunctionSettings } from '../../model/definition/functions';
@@ -11,13 +13,13 @@ import { Session } from '../../sessions/session';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting } from '../../periods/waiting';
 import { RenamedValues } from '../../results/renamed-values';
-import { type TimedItem, type Turn, timedItem } from '../../streams/item';
+import type { Turn } from '../../streams/item';
 import { formatInstant, msToNanos } from '../../time/instant';
 import { isFields } from '../../values/fields';
 import { parseJson } from '../../values/json';
 import type { Fields, Value } from '../../values/value';
 
-import type { Outcome, Setup, Upstream } from '../operator';
+import type { Setup, Upstream } from '../operator';
 import { OWED, type ScriptState, codec } from './script-state';
 import { recordTimeReader } from './script-times';
 
@@ -195,7 +197,7 @@ export class ScriptFunction extends Aggregator<ScriptState> implements Expiring 
       }
       const data = { ...this.grouping.groupOf(session.key), ...record, meta };
       // A record that is dated back is no later for that than the event that caused it.
-      this.setup.emit(timedItem(data, time, time > cause ? time : cause), turn);
+      this.emit(timedItem(data, time, time > cause ? time : cause), turn);
     });
   }
 

@@ -1,8 +1,7 @@
+import { type Claim, type TimedItem, timedItem, type Scope } from '../../batch/item';
 import { MAX_BUFFER_EVENTS } from '../../model/definition/window';
 import { Rejection } from '../../values/errors';
 import type { Codec } from '../../sessions/session';
-import { type Claim, type TimedItem, timedItem } from '../../streams/item';
-import type { Scope } from '../../streams/scope';
 import { detach } from '../../values/grouping';
 import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';

@@ -1,3 +1,5 @@
+import type { Outcome } from '../row-by-row';
+import { type TimedItem, timedItem } from '../../batch/item';
 import type { ReleaseReason } from '../../model/api/results';
 import type { SessionView } from '../../model/api/sessions';
 import { UNIT_NANOS, type WindowDefinition } from '../../model/definition/window';
@@ -7,7 +9,7 @@ import { Intake, type Session } from '../../sessions/session';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting, ceilMs } from '../../periods/waiting';
 import { RenamedValues } from '../../results/renamed-values';
-import { type TimedItem, type Turn, timedItem } from '../../streams/item';
+import type { Turn } from '../../streams/item';
 import { fixedPeriods } from '../../periods/periods';
 import { type FieldReader, fieldReader } from '../../values/fields';
 import { groupText } from '../../values/grouping';
@@ -15,7 +17,7 @@ import { stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 
 import { EventBuffer } from './buffer';
-import type { Outcome, Setup, Upstream } from '../operator';
+import type { Setup, Upstream } from '../operator';
 
 type BufferSession = Session<EventBuffer>;
 
@@ -88,11 +90,11 @@ abstract class Window extends Aggregator<EventBuffer> {
         events,
         meta: this.metaOf(session, reason, bounds, events),
       };
-      this.setup.emit(timedItem(data, bounds.start, bounds.end), turn);
+      this.emit(timedItem(data, bounds.start, bounds.end), turn);
     } else {
       for (const item of session.state.items()) {
         item.data = renamedValues.apply(item.data);
-        this.setup.emit(item, turn);
+        this.emit(item, turn);
       }
       this.setup.endBatch(turn);
     }

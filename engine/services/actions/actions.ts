@@ -1,7 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 import { Problem } from '../../model/api/problem';
-import type { ActionAnswer, ActionPreview, Affected, SessionAction, SessionActionRequest } from '../../model/api/sessions';
+import type {
+  ActionAnswer,
+  ActionPreview,
+  Affected,
+  SessionAction,
+  SessionActionRequest,
+} from '../../model/api/sessions';
 import type { Aggregator } from '../../sessions/aggregator';
 import { type SessionFilter, candidatesOf, sessionTest } from '../../sessions/selection';
 import type { Solution } from '../../solution/solution';

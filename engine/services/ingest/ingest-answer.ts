@@ -13,29 +13,36 @@ export interface FullAnswer extends IngestAnswer {
 /** What became of the events of one request. Each is known by its index. */
 export class Outcomes {
   count = 0;
-  private readonly errors: EventError[] = [];
+  private readonly listed: Array<{ error: EventError; guardedReason: string | undefined }> = [];
   private readonly rejected = new Set<number>();
   private readonly duplicates = new Set<number>();
   private readonly rejectedResults = new Map<string, number>();
 
-  /** Returns whether it is among those that the answer lists. `sentTo` is the stream that took the request. */
+  /** `sentTo` is the stream that took the request. `guard` gives the reason for a caller who may not read tables. */
   addRejection(
     sentTo: string,
     stream: string,
     index: number | undefined,
-    rejection: Pick<Rejected, 'function' | 'reason'>
-  ): boolean {
+    { function: by, reason }: Pick<Rejected, 'function' | 'reason'>,
+    guard?: () => string
+  ): void {
     if (index === undefined) {
       this.rejectedResults.set(stream, (this.rejectedResults.get(stream) ?? 0) + 1);
-      return false;
+      return;
     }
     this.rejected.add(index);
-    const isListed = this.errors.length < MAX_LISTED_ERRORS;
-    if (isListed) {
-      const { function: by, reason } = rejection;
-      this.errors.push({ index, ...(stream !== sentTo && { stream }), function: by, reason });
+    // One branch takes a whole batch before the next, so they do not come in order.
+    const place = this.listed.findLastIndex(({ error }) => error.index <= index) + 1;
+    if (place < MAX_LISTED_ERRORS) {
+      const error = { index, ...(stream !== sentTo && { stream }), function: by, reason };
+      this.listed.splice(place, 0, { error, guardedReason: guard?.() });
+      this.listed.splice(MAX_LISTED_ERRORS);
     }
-    return isListed;
+  }
+
+  /** One for each error of the answer, if they were asked for. */
+  get guardedReasons(): string[] {
+    return this.listed.flatMap(({ guardedReason }) => guardedReason ?? []);
   }
 
   addDuplicate(index: number): void {
@@ -43,7 +50,8 @@ export class Outcomes {
   }
 
   get answer(): IngestAnswer {
-    const { count, rejected, errors, rejectedResults } = this;
+    const { count, rejected, rejectedResults } = this;
+    const errors = this.listed.map(({ error }) => error);
     const answer: IngestAnswer = { accepted: count - rejected.size, rejected: rejected.size, errors };
     const duplicates = [...this.duplicates].filter((index) => !rejected.has(index)).length;
     if (duplicates > 0) {

@@ -1,3 +1,5 @@
+import { asDecoded } from '../../batch/events';
+import { send } from '../../streams/flow';
 import type { IngestAnswer } from '../../model/api/events';
 import { Problem } from '../../model/api/problem';
 import { guardedReason } from '../../streams/rejected/guarded-reason';
@@ -42,8 +44,8 @@ interface Feeding extends Pick<Turn, 'betweenEvents'> {
   backfill?: string | undefined;
   /** For a request that takes several commits. */
   outcomes?: Outcomes;
-  /** Hears of each rejection that the answer lists. */
-  onListed?(stream: Stream, rejected: Rejected, turn: Turn): void;
+  /** Words a listed rejection for a caller who may not read tables. */
+  guard?(stream: Stream, rejected: Rejected, turn: Turn): string;
 }
 
 /** Lets `feed` put `count` items into the stream as one batch, and says what became of them. */
@@ -51,7 +53,7 @@ export function feedStream(
   transaction: Transaction,
   hosted: Hosted,
   stream: Stream,
-  { count, backfill, betweenEvents, outcomes = new Outcomes(), onListed }: Feeding,
+  { count, backfill, betweenEvents, outcomes = new Outcomes(), guard }: Feeding,
   feed: (turn: Turn) => void
 ): IngestAnswer {
   const outbox = transaction.touch(hosted);
@@ -60,9 +62,8 @@ export function feedStream(
   // V8 puts a closure that is assigned straight to a property in its old space, where it would keep the commit's buffers.
   const duplicate = (index: number): void => outcomes.addDuplicate(index);
   const onRejected = (rejecter: string, rejected: Rejected): void => {
-    if (outcomes.addRejection(stream.name, rejecter, rejected.item.index, rejected)) {
-      onListed?.(hosted.solution.stream(rejecter), rejected, turn);
-    }
+    const guarded = guard && (() => guard(hosted.solution.stream(rejecter), rejected, turn));
+    outcomes.addRejection(stream.name, rejecter, rejected.item.index, rejected, guarded);
   };
   Object.assign(outbox, { duplicate, onRejected });
   if (backfill !== undefined) {
@@ -120,18 +121,20 @@ async function take(
   refuseIfPaused(hosted, stream);
   await admitEvents(transaction, hosted);
   const { batch, lines, warnings } = body.eventsFor(hosted);
-  const guardedReasons: string[] = [];
+  const outcomes = new Outcomes();
   const feeding: Feeding = {
     count: batch.length,
     backfill,
     betweenEvents: watchRequest(transaction),
-    onListed: (...rejection) => guardedReasons.push(guardedReason(hosted.solution, ...rejection)),
+    outcomes,
+    guard: (...rejection) => guardedReason(hosted.solution, ...rejection),
   };
-  const answer = feedStream(transaction, hosted, stream, feeding, (turn) => stream.send(batch, turn));
+  const answer = feedStream(transaction, hosted, stream, feeding, (turn) => send(stream, asDecoded(batch), turn));
   answer.errors.forEach((error) => (error.line = lines[error.index]));
   if (warnings.length > 0) {
     answer.warnings = [...warnings, ...(answer.warnings ?? [])];
   }
+  const { guardedReasons } = outcomes;
   return guardedReasons.length > 0 ? { ...answer, guardedReasons } : answer;
 }
 

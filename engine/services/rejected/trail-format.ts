@@ -1,5 +1,4 @@
-import type { Claim, Item, Origin, Start } from '../../streams/item';
-import type { Scope } from '../../streams/scope';
+import type { Claim, Item, Origin, Start, Scope } from '../../batch/item';
 import { parseJson, stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 

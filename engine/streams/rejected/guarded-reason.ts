@@ -1,5 +1,10 @@
-import { asRejection } from '../../values/errors';
-import { Aggregate } from '../../operators/aggregate/aggregate';
+import { batchOf } from '../../batch/batch';
+import { ObjectEvents } from '../../batch/events';
+import { Faults } from '../../batch/faults';
+import { Times } from '../../batch/times';
+import { readTimes } from '../../time/column-reader';
+import { Rejection } from '../../values/errors';
+import type { Output } from '../../operators/operator';
 import { quoteFields } from '../../operators/filter/conditions';
 import type { Solution } from '../../solution/solution';
 import type { Fields } from '../../values/value';
@@ -28,20 +33,18 @@ function tableFieldsAfter(steps: readonly Step[]): Set<string> {
 /** What the function, or the stream's end, has against an event by itself. It changes nothing. */
 function faultIn(step: Step | undefined, data: Fields, readTime: Stream['readTime'], turn: Turn): string | undefined {
   const own = step?.function;
-  try {
-    if (own && !own.journal) {
-      own.take({ data, time: undefined, lateFrom: undefined, index: undefined, part: undefined }, turn);
-      return undefined;
-    }
-    readTime?.(data, turn.nowMs);
-    own?.keyOf(data);
-    if (own instanceof Aggregate) {
-      own.measures.read(data);
-    }
-  } catch (error) {
-    return asRejection(error).message;
+  const [batch, faults] = [batchOf(new ObjectEvents([data])), new Faults()];
+  if (own && !own.journal) {
+    const ignore = (): void => undefined;
+    const reject: Output['reject'] = (_, row, reason) => faults.add(row, new Rejection(reason));
+    own.process(batch, { pass: ignore, countFiltered: ignore, dropCopy: ignore, reject }, turn);
+    return faults.reasonFor(0);
   }
-  return undefined;
+  if (readTime) {
+    readTimes(readTime, batch, turn.nowMs, new Times(1), faults);
+  }
+  own?.check(batch, faults);
+  return faults.reasonFor(0);
 }
 
 export function readsTables({ streams }: Solution): boolean {

@@ -1,4 +1,4 @@
-import type { Start } from '../item';
+import type { Start } from '../../batch/item';
 import { streamsTo } from '../scope';
 import type { Step, Stream } from '../stream';
 

@@ -1,13 +1,14 @@
 import { createHash } from 'node:crypto';
 
+import type { Claim, Item, Scope } from '../../batch/item';
 import type { Unreadable } from '../../batch/unreadable';
 import { unlessRejected } from '../../values/unless-rejected';
 import { canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 
-import type { Claim, Item, Rejected, Turn } from '../item';
+import type { Rejected, Turn } from '../item';
 import { changesInputOf, stepsUpstream } from './path';
-import { type Scope, readerSite } from '../scope';
+import { readerSite } from '../scope';
 import { allClaimsOf, deduplicateOf, holderOf } from './settling';
 import type { Step, Stream } from '../stream';
 

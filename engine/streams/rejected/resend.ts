@@ -1,3 +1,6 @@
+import { batchesOf } from '../../batch/batch';
+import { pass } from '../flow';
+import type { Claim, Item, Origin } from '../../batch/item';
 import { Rejection, asRejection } from '../../values/errors';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
 import { unlessRejected } from '../../values/unless-rejected';
@@ -5,7 +8,7 @@ import { canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 
 import { dataAt } from './as-listed';
-import type { Claim, Item, Origin, Rejected, Turn } from '../item';
+import type { Rejected, Turn } from '../item';
 import { isTimeAhead, mendedTime } from './mended-time';
 import { changesInputOf } from './path';
 import { scopeOf } from './rejections';
@@ -150,5 +153,7 @@ function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route,
   if (isTimeAhead(stream, from)) {
     item.time = undefined;
   }
-  stream.pass(from, item, turn, route.skipped);
+  for (const batch of batchesOf([item])) {
+    pass(stream, from, batch, turn, route.skipped);
+  }
 }

@@ -1,8 +1,9 @@
+import type { Origin, Start } from '../../batch/item';
 import { fieldReader } from '../../values/fields';
 import { canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 
-import type { Origin, Rejected, Start } from '../item';
+import type { Rejected } from '../item';
 import { indexAfter, stepsUpstream, streamsSince } from './path';
 import type { Resending } from './resend';
 import { streamsFrom } from '../scope';

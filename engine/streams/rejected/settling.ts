@@ -1,6 +1,7 @@
+import type { Claim } from '../../batch/item';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
 
-import type { Claim, Rejected, Turn } from '../item';
+import type { Rejected, Turn } from '../item';
 import { streamsTo } from '../scope';
 import type { Step, Stream } from '../stream';
 

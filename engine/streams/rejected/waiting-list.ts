@@ -1,8 +1,7 @@
-import type { EntryId } from '../../state/journaled';
+import type { Claim } from '../../batch/item';
+import type { EntryId } from '../../state/entry-journal';
 import { JournaledMap } from '../../state/journaled-map';
 import type { Stored } from '../../values/stored';
-
-import type { Claim } from '../item';
 
 const TOTALS = 'waiting';
 

@@ -70,7 +70,7 @@ export class Rig {
   }
 
   commit() {
-    for (const [id, state] of this.topology.takeChanges().entries) {
+    for (const [id, state] of this.topology.takeEntries()) {
       void (state === null ? this.stored.delete(id) : this.stored.set(id, state));
     }
   }

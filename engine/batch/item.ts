@@ -1,0 +1,49 @@
+import type { Part } from '../results/result';
+import type { Fields } from '../values/value';
+
+/** Where items begin their way: at the top of a stream, or after the aggregator that releases them. */
+export interface Start {
+  /** Its id. */
+  readonly stream: string;
+  /** The ids of the functions of that stream that lie behind them. */
+  readonly after: readonly string[];
+}
+
+/** An item as it was at its start, before any function changed it. */
+export interface Origin {
+  readonly start: Start;
+  readonly data: Fields;
+  readonly time: bigint | undefined;
+  readonly lateFrom: bigint | undefined;
+}
+
+/** An id by which an item is known to the `deduplicate` whose state has that owner. */
+export type Claim = readonly [owner: string, key: string];
+
+/** Places where an item counts. Each is a stream's id, for that stream and all that reads it, or a `readerSite`. */
+export type Scope = readonly string[];
+
+/** One row of a batch, made whole so that it can be stored or sent. Its `data` may be shared, so a change replaces it. */
+export interface Item {
+  data: Fields;
+  /** In nanoseconds. Undefined until the stream has read it. */
+  time: bigint | undefined;
+  /** What its lateness counts from, if not from its time. */
+  lateFrom: bigint | undefined;
+  /** Its place in the request that brought it. */
+  index: number | undefined;
+  part: Part | undefined;
+  origin?: Origin | undefined;
+  /** The ids with which it has passed a `deduplicate`, in order. */
+  claims?: readonly Claim[] | undefined;
+  /** Set if the stream that it is in has counted it before: it is only passing through, to these. */
+  scope?: Scope | undefined;
+}
+
+export interface TimedItem extends Item {
+  time: bigint;
+}
+
+export function timedItem(data: Fields, time: bigint, lateFrom?: bigint, part?: Part): TimedItem {
+  return { data, time, lateFrom, index: undefined, part, origin: undefined, claims: undefined, scope: undefined };
+}

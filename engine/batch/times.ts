@@ -1,0 +1,31 @@
+import { nanosToMs } from '../time/instant';
+
+const NANOS_PER_MS = 1_000_000n;
+
+/** Event times by row. Each is whole milliseconds since 1970 and the nanoseconds past them, since a bigint would be an object. */
+export class Times {
+  readonly ms: Float64Array;
+  readonly nanos: Int32Array;
+  /** What a row's lateness counts from, if not from its time. Only results have any. */
+  readonly lateFrom: Array<bigint | undefined> = [];
+
+  constructor(readonly length: number) {
+    this.ms = new Float64Array(length);
+    this.nanos = new Int32Array(length);
+  }
+
+  get(row: number): bigint {
+    return joinTime(this.ms[row] as number, this.nanos[row] as number);
+  }
+
+  set(row: number, time: bigint): void {
+    const ms = nanosToMs(time);
+    this.ms[row] = ms;
+    this.nanos[row] = Number(time - BigInt(ms) * NANOS_PER_MS);
+  }
+}
+
+export function joinTime(ms: number, nanos: number): bigint {
+  const whole = BigInt(ms) * NANOS_PER_MS;
+  return nanos === 0 ? whole : whole + BigInt(nanos);
+}
