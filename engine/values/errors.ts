@@ -47,3 +47,13 @@ export function within<Compiled>(path: DefinitionPath, compile: () => Compiled):
     throw error instanceof DefinitionFault ? new DefinitionFault(error.message, [...path, ...error.path]) : error;
   }
 }
+
+/** What a caller asked for cannot be done, and nothing has changed. */
+export class RequestFault extends Error {
+  constructor(
+    readonly kind: 'invalid' | 'notFound' | 'conflict',
+    message: string
+  ) {
+    super(message);
+  }
+}
