@@ -2,7 +2,7 @@ import { Rejection } from '../values/errors';
 import { msToNanos } from '../time/instant';
 import type { Fields } from '../values/value';
 
-import { Tally } from './tally';
+import { Tally } from './rollup/tally';
 import { Rig, type Source } from './testing/rig';
 
 const KPIS: Source['kpis'] = [{ name: 'sum', op: 'sum', field: 'v' }];

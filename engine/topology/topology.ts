@@ -6,13 +6,13 @@ import type { Stored } from '../values/stored';
 import { compareValues } from '../values/numbers';
 import type { Fields } from '../values/value';
 
-import { Facts } from './facts';
-import type { Feed } from './feed';
-import { Plan, type PlanSetup } from './plan';
-import type { RowName } from './removal';
-import { Rollup, type Merged } from './rollup';
-import { summaryOf } from './sample';
-import { Views } from './views';
+import { Facts } from './leaves/facts';
+import type { Feed } from './plan/feed';
+import { Plan, type PlanSetup } from './plan/plan';
+import type { RowName } from './read/removal';
+import { Rollup, type Merged } from './rollup/rollup';
+import { summaryOf } from './read/sample';
+import { Views } from './read/views';
 import type { Work } from './work';
 
 export interface TopologySetup extends PlanSetup {

@@ -45,7 +45,7 @@ const FAULTS = [
   },
   {
     name: 'The groups of a leaf replace each other',
-    file: 'engine/topology/intake.ts',
+    file: 'engine/topology/leaves/intake.ts',
     right: '!this.rules.checkGroups && groupIdOf(held) !== groupIdOf(row)',
     wrong: 'groupIdOf(held) !== groupIdOf(row)',
   },

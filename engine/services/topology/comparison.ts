@@ -1,9 +1,9 @@
-import { UnusableAnswer } from '../../topology/answer';
-import { chooseCopies } from '../../topology/copies';
-import type { Fingerprints } from '../../topology/fingerprints';
-import { Overlaps } from '../../topology/overlaps';
-import type { OwnCopies } from '../../topology/own-leaves';
-import type { RosterView } from '../../topology/roster';
+import { UnusableAnswer } from '../../topology/merge/answer';
+import { chooseCopies } from '../../topology/merge/copies';
+import type { Fingerprints } from '../../topology/merge/fingerprints';
+import { Overlaps } from '../../topology/merge/overlaps';
+import type { OwnCopies } from '../../topology/merge/own-leaves';
+import type { RosterView } from '../../topology/merge/roster';
 import type { LeafQuestions } from '../../model/api/partials';
 import type { RemoteDefinition } from '../../model/definition/topology';
 

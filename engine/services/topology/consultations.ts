@@ -1,6 +1,6 @@
-import { readAnswer, UnusableAnswer, wantedLevels, type Answer } from '../../topology/answer';
-import type { Fingerprints } from '../../topology/fingerprints';
-import type { Plan } from '../../topology/plan';
+import { readAnswer, UnusableAnswer, wantedLevels, type Answer } from '../../topology/merge/answer';
+import type { Fingerprints } from '../../topology/merge/fingerprints';
+import type { Plan } from '../../topology/plan/plan';
 import { LOOP_DETECTED, type LeafQuestions, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
 import type { RemoteDefinition } from '../../model/definition/topology';

@@ -1,4 +1,4 @@
-import { planRows } from '../../topology/row-losses';
+import { planRows } from '../../topology/leaves/row-losses';
 import type { Topology } from '../../topology/topology';
 import type { Holding, Loss } from '../../model/api/edits';
 import type { Store, Write } from '../../store/store';

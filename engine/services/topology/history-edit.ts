@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-import type { Level } from '../../topology/level';
-import type { Sample } from '../../topology/sample';
+import type { Level } from '../../topology/plan/level';
+import type { Sample } from '../../topology/read/sample';
 import type { Topology } from '../../topology/topology';
 import type { Holding, Loss } from '../../model/api/edits';
 import type { NodeName } from '../../model/api/topologies';

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-import { levelNamed, parseUnder } from '../../topology/listing';
-import type { Plan } from '../../topology/plan';
-import type { Sample, SampledNode } from '../../topology/sample';
+import { levelNamed, parseUnder } from '../../topology/read/listing';
+import type { Plan } from '../../topology/plan/plan';
+import type { Sample, SampledNode } from '../../topology/read/sample';
 import type { Topology } from '../../topology/topology';
 import { Problem } from '../../model/api/problem';
 import {

@@ -1,6 +1,6 @@
 import { EngineUnreachable } from '../../client/connection';
-import { UnusableAnswer } from '../../topology/answer';
-import type { Round } from '../../topology/back-ends';
+import { UnusableAnswer } from '../../topology/merge/answer';
+import type { Round } from '../../topology/merge/back-ends';
 import type { Topology } from '../../topology/topology';
 import { Problem } from '../../model/api/problem';
 import type { RemoteStatus } from '../../model/api/topologies';

@@ -1,6 +1,6 @@
 import { EngineClient, apiPath } from '../../client/client';
 import { EngineUnreachable } from '../../client/connection';
-import { UnusableAnswer } from '../../topology/answer';
+import { UnusableAnswer } from '../../topology/merge/answer';
 import { partialAnswerSchema, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
 

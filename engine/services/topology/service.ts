@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
 import { msToNanos } from '../../time/instant';
-import { listNodes } from '../../topology/listing';
-import { partialsOf } from '../../topology/partials';
-import { rowsToRemove } from '../../topology/removal';
-import { takeSamples } from '../../topology/sample';
+import { listNodes } from '../../topology/read/listing';
+import { partialsOf } from '../../topology/merge/partials';
+import { rowsToRemove } from '../../topology/read/removal';
+import { takeSamples } from '../../topology/read/sample';
 import type { Topology } from '../../topology/topology';
 import { LOOP_DETECTED, MAX_MERGE_DEPTH, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 import type { Topology } from '../../topology/topology';
-import type { Views } from '../../topology/views';
+import type { Views } from '../../topology/read/views';
 import type { Work } from '../../topology/work';
 import { Problem } from '../../model/api/problem';
 import type { Runtime } from '../../partition/runtime';

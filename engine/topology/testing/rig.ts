@@ -6,13 +6,13 @@ import type { EntryId } from '../../state/journaled';
 import type { Stored } from '../../values/stored';
 import { msToNanos } from '../../time/instant';
 import type { Fields } from '../../values/value';
-import { readAnswer, wantedLevels } from '../answer';
-import { listNodes } from '../listing';
-import { partialsOf } from '../partials';
-import { rowsToRemove } from '../removal';
+import { readAnswer, wantedLevels } from '../merge/answer';
+import { listNodes } from '../read/listing';
+import { partialsOf } from '../merge/partials';
+import { rowsToRemove } from '../read/removal';
 import { RenamedValues } from '../../results/renamed-values';
 import { Topology } from '../topology';
-import type { Views } from '../views';
+import type { Views } from '../read/views';
 import { finish, type Work } from '../work';
 
 export type Source = Omit<TopologySource, 'name'>;

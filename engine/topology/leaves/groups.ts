@@ -1,0 +1,103 @@
+import { combineResults, Maker } from '../../results/combine';
+import type { Part } from '../../results/result';
+import { fieldReader, setField } from '../../values/fields';
+import { canonicalJson, Grouping } from '../../values/grouping';
+import type { Fields } from '../../values/value';
+
+import type { Feed } from '../plan/feed';
+import { metaTime } from './row';
+
+export interface GroupResult {
+  data: Fields;
+  time: bigint;
+  part: Part;
+}
+
+/** The results of several groups that share a leaf or node. The one with the newest event is first. */
+export class Groups {
+  private readonly groups: readonly Fields[];
+  private readonly differences = new Map<string, boolean>();
+
+  constructor(
+    private readonly feed: Feed,
+    readonly results: readonly GroupResult[]
+  ) {
+    this.groups = results.map(({ part }) => groupOf(part));
+  }
+
+  /** Whether each group works the field out for itself, as with a price that is looked up by port. */
+  isPerGroup(field: string): boolean {
+    return !this.feed.placingFields.includes(field) && this.causesOf(field).length > 0;
+  }
+
+  /** The fields in which the groups differ, among those that this field is worked out from. */
+  causesOf(field: string): string[] {
+    return this.feed.derivationOf(field).groupFields.filter((name) => this.differIn(name));
+  }
+
+  /** Whether the groups together have no one value of the field. */
+  isAmbiguous(field: string): boolean {
+    return (
+      this.isPerGroup(field) &&
+      (this.feed.derivationOf(field).readsValues ||
+        differ(
+          this.results.map(({ data }) => data),
+          field
+        ))
+    );
+  }
+
+  /** Whether adding up the groups' own values of the field is exact. */
+  addsUp(field: string): boolean {
+    return this.feed.derivationOf(field).isAdditive === true || this.isPerGroup(field);
+  }
+
+  /** What the aggregate would have given for one group. It follows the recipe of the result at `newestAt`. */
+  combine(newestAt: number): Fields {
+    const { feed, results } = this;
+    const ordered = [...results.toSpliced(newestAt, 1), results[newestAt] as GroupResult];
+    const data = { ...feed.renamedValues.apply(combineResults(ordered).data) };
+    const placing = feed.placingFields.filter((field) => !feed.derivationOf(field).readsValues);
+    Object.keys(data).forEach((field) => this.isAmbiguous(field) && setField(data, field, null));
+    for (const field of [...feed.keyFields, ...placing]) {
+      setField(data, field, fieldReader(field)((results[0] as GroupResult).data) ?? null);
+    }
+    return data;
+  }
+
+  private differIn(groupField: string): boolean {
+    const differs = this.differences.get(groupField) ?? differ(this.groups, groupField);
+    this.differences.set(groupField, differs);
+    return differs;
+  }
+}
+
+/**
+ * A session stands for its group until the next one. A leaf that moves, or gets another label, changes its groups if
+ * those fields are among theirs, so a session also gives way to a later one that differs in nothing else.
+ */
+export function withoutMoved<Result extends GroupResult>({ placingFields }: Feed, results: Result[]): Result[] {
+  const { ofSessions, groupBy } = (results[0] as Result).part.recipe;
+  if (!ofSessions || !groupBy.some((field) => placingFields.includes(field))) {
+    return results;
+  }
+  const rest = new Grouping(groupBy.filter((field) => !placingFields.includes(field)));
+  const keys = results.map(({ part }) => rest.keyOf(groupOf(part)));
+  const starts = new Map<string | undefined, bigint>();
+  results.forEach(({ data }, index) => {
+    const start = metaTime(data, 'firstEventAt');
+    const latest = starts.get(keys[index]) ?? start;
+    starts.set(keys[index], start > latest ? start : latest);
+  });
+  return results.filter(({ data }, index) => metaTime(data, 'lastEventAt') >= (starts.get(keys[index]) as bigint));
+}
+
+function groupOf({ recipe, key }: Part): Fields {
+  return Maker.of(recipe).grouping.groupOf(key);
+}
+
+function differ(all: readonly Fields[], field: string): boolean {
+  const read = fieldReader(field);
+  const first = canonicalJson(read(all[0] as Fields));
+  return all.some((fields) => canonicalJson(read(fields)) !== first);
+}

@@ -1,0 +1,52 @@
+import type { Holding, Loss } from '../../model/api/edits';
+
+import { Intake } from './intake';
+import { refile } from './refile';
+import { dataOf, type Row } from './row';
+import type { Topology } from '../topology';
+import { unlessRejected } from '../../values/unless-rejected';
+import type { Work } from '../work';
+
+/** What an edit would do to a topology's rows. It changes nothing. */
+export function* planRows(before: Topology, after: Topology | undefined): Work<{ keeps: Holding[]; loses: Loss[] }> {
+  const keeps: Holding[] = [];
+  const loses: Loss[] = [];
+  for (const from of before.facts.intakes) {
+    const { name } = from.table;
+    const next = after?.facts.intakeOf(name);
+    const held = {
+      what: from.rules.holds,
+      of: `${before.definition.name}/${from.rules.part}`,
+    };
+    if (!after || !next) {
+      const staysWithoutStream = after?.plan.levels.some(({ id }) => id === name) || from.rules.holds !== 'nodes';
+      const cause = after && staysWithoutStream ? 'it no longer has a stream' : 'it is removed';
+      loses.push({ ...held, count: yield* countLive(from), cause });
+      continue;
+    }
+    let kept = from;
+    if (next.rules.signature !== from.rules.signature) {
+      kept = new Intake(name, next.rules);
+      const counts = new Map<string, number>();
+      for (const [key, cause] of yield* refile(from, kept)) {
+        counts.set(cause, (counts.get(cause) ?? 0) + Number(isLive(from, from.table.get(key) as Row)));
+      }
+      counts.forEach((count, cause) => loses.push({ ...held, count, cause }));
+    }
+    keeps.push({ what: held.what, of: `${after.definition.name}/${next.rules.part}`, count: yield* countLive(kept) });
+  }
+  return { keeps, loses };
+}
+
+function* countLive(intake: Intake): Work<number> {
+  let count = intake.table.keyCount;
+  for (const [, row] of intake.rules.removes ? intake.table.all() : []) {
+    count -= Number(!isLive(intake, row));
+    yield 10;
+  }
+  return count;
+}
+
+function isLive({ rules: { removes } }: Intake, row: Row): boolean {
+  return !removes || !unlessRejected(() => removes(dataOf(row)));
+}
