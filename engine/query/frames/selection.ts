@@ -3,7 +3,7 @@ import { Problem } from '../../model/api/problem';
 import type { Notice } from '../../model/query/frames';
 import { MAX_SERIES } from '../../model/query/limits';
 import type { Selection } from '../../model/query/parts';
-import { Best } from '../best';
+import { Top } from '../../values/top';
 import { counted } from '../refusals';
 
 import type { Series } from './series';
@@ -16,7 +16,7 @@ interface Ranked {
 /** Takes series one by one, and keeps those that a query asks for. It fails rather than drop any other. */
 export class Selector {
   private readonly all: Series[] = [];
-  private readonly bestByName = new Map<string, Best<Ranked>>();
+  private readonly bestByName = new Map<string, Top<Ranked>>();
 
   constructor(private readonly selection: Partial<Selection>) {}
 
@@ -29,7 +29,7 @@ export class Selector {
       checkSeriesCount(this.all.push(series));
       return;
     }
-    const best = this.bestByName.get(series.name) ?? new Best(top, compareRanks);
+    const best = this.bestByName.get(series.name) ?? new Top(top, compareRanks);
     this.bestByName.set(series.name, best);
     best.offer({ series, rank: rankOf(series, order === 'lowest' ? 1 : -1) });
   }

@@ -2,7 +2,7 @@ import type { Activity } from '../../model/api/activity';
 import type { Frame } from '../../model/query/frames';
 import { takesAll } from '../../model/query/parts';
 import type { Query } from '../../model/query/query';
-import { Best } from '../best';
+import { Top } from '../../values/top';
 import { chooser } from '../filters';
 import { cutNotices, tableFrames, textColumn, timeColumn } from '../frames/table';
 import { counted } from '../refusals';
@@ -33,7 +33,7 @@ interface Entry {
 
 export async function annotations(query: Query<'annotations'>, { engine, pacer, from, to }: Context): Promise<Frame[]> {
   const concerns = concernTest(query);
-  const newest = new Best<Entry>(MAX_ANNOTATIONS, (one, other) => other.atMs - one.atMs);
+  const newest = new Top<Entry>(MAX_ANNOTATIONS, (one, other) => other.atMs - one.atMs);
   for (const solution of engine.solutionNames().filter(chooser(query.solutions))) {
     await pacer.eachInBlocks(engine.solution(solution).activity(from, to), (activity) => {
       if (concerns(activity)) {

@@ -5,7 +5,7 @@ import { compareValues } from '../../values/numbers';
 import type { Value } from '../../values/value';
 import type { Field, Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
-import { Best } from '../best';
+import { Top } from '../../values/top';
 import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
 import { sessionLink, type Link } from '../links';
 import { secondsSince } from '../metrics/readings';
@@ -28,7 +28,7 @@ export async function sessions(query: Query<'sessions'>, { engine, nowMs, pacer 
 
   const direction = query.sort.startsWith('-') ? -1 : 1;
   const sortBy = findNamed('column', direction < 0 ? query.sort.slice(1) : query.sort, columns);
-  const best = new Best<{ session: Session; value: Value }>(
+  const best = new Top<{ session: Session; value: Value }>(
     limit,
     (one, other) => direction * (compareValues(one.value, other.value) || one.session.id - other.session.id)
   );
