@@ -6,6 +6,7 @@ import type { Api } from './api/route';
 import { buildApi } from './api/server';
 import { DEFAULT_SETTINGS, type Settings } from './model/settings';
 import { type Clock, systemClock } from './partition/clock';
+import { MemoryBudget } from './partition/memory/budget';
 import { Runtime } from './partition/runtime';
 import { type KeyOptions, folderKeys } from './services/secrets/key-sources';
 import { sealFormat1 } from './services/secrets/seal-format-1';
@@ -55,7 +56,8 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
           'encrypted. The next start tries again. It needs as much free disk as the store takes, there and in TMPDIR.'
       );
     });
-    const runtime = await Runtime.open({ store, keys, sandbox, clock, settings, log });
+    const memory = new MemoryBudget(settings);
+    const runtime = await Runtime.open({ store, keys, sandbox, clock, settings, memory, log });
     log.debug('The store is read');
     const apis: Api[] = [];
     closers.push(() => Promise.all([runtime.close(), ...apis.map(stopListening)]));

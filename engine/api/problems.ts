@@ -3,13 +3,15 @@ import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 
 import { Problem, type ProblemDocument } from '../model/api/problem';
+import { refusalOf } from '../partition/refusals';
 import { StoreRefusal } from '../store/store';
 
 const RETRY_AFTER_SECONDS: Record<number, number> = { 429: 1, 503: 5, 507: 30 };
 
-function problemOf(error: FastifyError | Problem, request: FastifyRequest): Problem {
-  if (error instanceof Problem) {
-    return error;
+function problemOf(error: Error & Partial<FastifyError>, request: FastifyRequest): Problem {
+  const refusal = refusalOf(error);
+  if (refusal) {
+    return refusal;
   }
   if (error instanceof StoreRefusal) {
     request.log.error({ err: error }, 'The store is damaged');

@@ -1,6 +1,7 @@
 import { getSystemErrorMap } from 'node:util';
 
 import { Problem } from '../model/api/problem';
+import { RequestFault } from '../values/errors';
 
 export const EXIT_CODES = { failed: 1, rejected: 2 } as const;
 
@@ -30,7 +31,7 @@ export async function concerning<Result>(file: string, work: () => Result | Prom
       );
       throw new Failure(lines.join('\n'));
     }
-    if (error instanceof Problem) {
+    if (error instanceof Problem || error instanceof RequestFault) {
       throw new Failure(`${file}: ${error.message}`);
     }
     throw isSystemError(error)

@@ -8,6 +8,7 @@ import { listenOnPort, stopListening } from '../api/listen';
 import { SECOND_MS } from '../model/duration';
 import type { Settings } from '../model/settings';
 import { systemClock } from '../partition/clock';
+import { MemoryBudget } from '../partition/memory/budget';
 import { type KeyOptions, clusterKeys } from '../services/secrets/key-sources';
 import type { Keys } from '../services/secrets/keys';
 import { loadSandbox } from '../sandbox/quickjs';
@@ -113,6 +114,7 @@ export async function joinCluster(options: ClusterOptions): Promise<{ url: strin
       ...{ database, directory, catalogue, partitions, adminToken, keys, settings, log },
       sandbox: await loadSandbox(),
       clock: systemClock,
+      memory: new MemoryBudget(settings),
       announce: (parcels) => kafka.carry(parcels.filter(({ destination }) => !directory.isMissing(destination))),
     };
     const homes = new Map<string, Home>();

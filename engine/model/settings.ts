@@ -5,6 +5,7 @@ import { durationMs, positiveDurationSchema } from './duration';
 const count = (fallback: number): z.ZodDefault<z.ZodCoercedNumber> => z.coerce.number().int().min(0).default(fallback);
 
 const settingsSchema = z.object({
+  memoryMb: z.coerce.number().int().min(16).optional(),
   maxSessions: count(5_000_000),
   maxQueuedRequests: count(1000),
   maxRequestTime: positiveDurationSchema.default('30s').transform(durationMs),

@@ -5,6 +5,7 @@ import type { Settings } from '../model/settings';
 import type { Store } from '../store/store';
 
 import type { Clock } from './clock';
+import type { MemoryBudget } from './memory/budget';
 import type { Keys } from '../services/secrets/keys';
 import type { Share } from './share';
 
@@ -15,6 +16,8 @@ export interface Context {
   readonly sandbox: Sandbox;
   readonly clock: Clock;
   readonly settings: Settings;
+  /** One for the whole process. */
+  readonly memory: MemoryBudget;
   readonly log: Logger;
   readonly share?: Share | undefined;
 }

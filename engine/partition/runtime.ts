@@ -10,6 +10,7 @@ import type { Chore } from './chore';
 import { type CommandOptions, CommandQueue } from './command-queue';
 import type { Context } from './context';
 import { Overrun } from './memory/overrun';
+import { refusalOf } from './refusals';
 import { State } from './state';
 import { SteadyClock } from './steady-clock';
 import { Transaction } from './transaction';
@@ -185,11 +186,12 @@ export class Runtime {
             if (error instanceof Overrun) {
               reject(error.problem);
             }
-            if (!(error instanceof Problem)) {
+            const refusal = refusalOf(error);
+            if (!refusal) {
               throw error;
             }
             // A refusal may rest on what an earlier command of this commit did.
-            transaction.afterCommit(() => reject(error));
+            transaction.afterCommit(() => reject(refusal));
           }
         }
       });

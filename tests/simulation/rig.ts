@@ -10,6 +10,7 @@ import { definitionAt, readDefinitions } from '../../engine/services/edits/histo
 import { pauseOrResume } from '../../engine/services/edits/pause';
 import { ingest } from '../../engine/services/ingest/ingest';
 import { dismiss, resend } from '../../engine/services/rejected/rejected';
+import { MemoryBudget } from '../../engine/partition/memory/budget';
 import { Runtime } from '../../engine/partition/runtime';
 import { Keys } from '../../engine/services/secrets/keys';
 import { State } from '../../engine/partition/state';
@@ -44,7 +45,7 @@ export class Rig {
     const log = Object.create(SILENT);
     log.error = ({ err }) => err instanceof InjectedFault || this.errors.push(err);
     const settings = { ...DEFAULT_SETTINGS, diskReserveMb: 0, ...given };
-    this.context = { store, keys: KEYS, sandbox, clock: this.clock, log, settings };
+    this.context = { store, keys: KEYS, sandbox, clock: this.clock, log, settings, memory: new MemoryBudget(settings) };
   }
 
   /** Nothing but the store is left of the runtime before. */

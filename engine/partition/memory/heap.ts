@@ -5,11 +5,7 @@ import { runInNewContext } from 'node:vm';
 import { MAX_EVENTS_PER_BODY } from '../../decode/limits';
 import { MAX_BODY_BYTES } from '../../model/api/events';
 
-const MIB = 1024 * 1024;
-
-/** V8's limit includes its nursery, where nothing can stay. */
-const NURSERY_BYTES = 48 * MIB;
-const HEAP_BYTES = getHeapStatistics().heap_size_limit - NURSERY_BYTES;
+import { HEAP_BYTES, MIB } from './limits';
 
 /** A collection is forced only this far past a share, so that there is real work between two of them. */
 const GARBAGE_SHARE = 0.1;

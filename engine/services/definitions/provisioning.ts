@@ -9,6 +9,7 @@ import { SECOND_MS } from '../../model/duration';
 import { type Chore, every } from '../../partition/chore';
 import type { Editor } from '../edits/edit';
 import { scopedId } from '../../partition/records';
+import { refusalOf } from '../../partition/refusals';
 import type { Runtime } from '../../partition/runtime';
 import { withoutUrls } from '../secrets/urls';
 import { definitionsIn, readTableFile, tablesBeside } from './solution-folder';
@@ -151,7 +152,7 @@ export class Provisioning {
     } catch (error) {
       const advice = error instanceof Problem && error.extensions.plan ? ` ${CONSENT_ADVICE}` : '';
       const fault = `The provisioned file ${file} was not applied: ${withoutUrls((error as Error).message)}${advice}`;
-      return { ...attempt, fault, mayPass: !(error instanceof Problem && error.status === 400) };
+      return { ...attempt, fault, mayPass: refusalOf(error)?.status !== 400 };
     }
   }
 

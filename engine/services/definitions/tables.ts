@@ -17,6 +17,7 @@ import type { Actor } from '../../partition/context';
 import { LARGEST_BODY_BYTES, MOST_EVENTS } from '../../partition/memory/heap';
 import type { Hosted } from '../../partition/hosted';
 import { dropRecord, putRecord, scopedId } from '../../partition/records';
+import { refusalOf } from '../../partition/refusals';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
 
@@ -74,8 +75,9 @@ export function readChangedTables(hosted: Hosted, next: Solution, files: readonl
       }
       tables.set(file.table, readRows(next, file));
     } catch (error) {
-      throw error instanceof Problem
-        ? new Problem(error.status, `The table "${file.table}" is refused, so nothing is changed. ${error.message}`)
+      const refusal = refusalOf(error);
+      throw refusal
+        ? new Problem(refusal.status, `The table "${file.table}" is refused, so nothing is changed. ${refusal.message}`)
         : error;
     }
   }

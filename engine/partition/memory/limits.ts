@@ -1,0 +1,27 @@
+import { totalmem } from 'node:os';
+import { getHeapStatistics } from 'node:v8';
+
+import type { Settings } from '../../model/settings';
+
+export const MIB = 1024 * 1024;
+
+/** V8's limit includes its nursery, where nothing can stay. */
+const NURSERY_BYTES = 48 * MIB;
+export const HEAP_BYTES = getHeapStatistics().heap_size_limit - NURSERY_BYTES;
+
+/** Node itself, the engine's code, the nursery and SQLite's cache. */
+const PROCESS_BYTES = 192 * MIB;
+
+/** The rest is for garbage, and for the moment in which an array that grows exists twice. */
+const COUNTED_SHARE = 0.5;
+const LEAST_DEFAULT_BYTES = 32 * MIB;
+
+/** What MEMORY_MB is, if it is not set, where the process may take this much. */
+export function defaultMemoryBytes(availableBytes: number): number {
+  return Math.max(LEAST_DEFAULT_BYTES, Math.floor(((availableBytes - PROCESS_BYTES) * COUNTED_SHARE) / MIB) * MIB);
+}
+
+export function memoryBytesOf({ memoryMb }: Pick<Settings, 'memoryMb'>): number {
+  // Outside a container, Node gives nothing, 0 or a vast number.
+  return memoryMb ? memoryMb * MIB : defaultMemoryBytes(Math.min(totalmem(), process.constrainedMemory() || Infinity));
+}
