@@ -4,6 +4,7 @@ import { join } from 'node:path';
 
 import { Argument, program } from 'commander';
 
+import { type Options, options } from './harness/options';
 import { type Suite, markdownTable } from './harness/report';
 import { ingestSuite } from './ingest/suite';
 import { weir } from './ingest/weir';
@@ -14,11 +15,13 @@ import { millionSuite } from './operations/million';
 import { panelSuite } from './operations/panel';
 import { scalingSuite } from './operations/scaling';
 import { soakSuite } from './operations/soak';
+import { pipelinesSuite } from './pipelines/suite';
 import { topologySuite } from './topology';
 
 const SUITES: Record<string, Suite> = {
   ingest: ingestSuite(weir, kafkaStreams, flinkOnHeap, flinkOnRocksDb),
   durable: ingestSuite(weir),
+  pipelines: pipelinesSuite,
   million: millionSuite,
   latency: latencySuite,
   panel: panelSuite,
@@ -30,7 +33,8 @@ const SUITES: Record<string, Suite> = {
 /** `durable` is the part of `ingest` that needs no Java. */
 const BY_DEFAULT = Object.keys(SUITES).filter((name) => name !== 'durable');
 
-async function run(names: string[]): Promise<void> {
+async function run(names: string[], given: Partial<Options>): Promise<void> {
+  Object.assign(options, given);
   console.log(`${cpus().length} cores of ${cpus()[0]?.model}, Node ${process.version}`);
   const chosen = names.length === 0 ? BY_DEFAULT : names;
   for (const [name, suite] of Object.entries(SUITES).filter(([each]) => chosen.includes(each))) {
@@ -45,5 +49,10 @@ async function run(names: string[]): Promise<void> {
 
 void program
   .addArgument(new Argument('[suites...]', 'by default all but durable').choices(Object.keys(SUITES)))
+  .option('--only <rows>', 'the rows to run, with commas between them', (names) => names.split(','))
+  .option('--events <number>', 'how many events a row times', Number)
+  .option('--profile <folder>', 'write CPU profiles of the engine there, and print their top')
+  .option('--checkout <folder>', 'measure this built checkout of Weir in place of the present one')
+  .option('--against <folder>', 'measure this built checkout too')
   .action(run)
   .parseAsync();

@@ -18,7 +18,7 @@ function keyOf(number: number): string {
   return `device-${String(number).padStart(8, '0')}`;
 }
 
-function scrambled(number: number): number {
+export function scrambled(number: number): number {
   const once = Math.imul(number ^ (number >>> 16), 0x45d9f3b);
   const twice = Math.imul(once ^ (once >>> 16), 0x45d9f3b);
   return (twice ^ (twice >>> 16)) >>> 0;

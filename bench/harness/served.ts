@@ -3,11 +3,10 @@ import { join } from 'node:path';
 
 import { EngineClient } from '../../engine/client/client';
 import type { SolutionSource } from '../../engine/model/definition/solution';
-import { PROJECT_ROOT } from '../../scripts/bundle';
 
 import { Child } from './child';
+import { options } from './options';
 
-export const WEIR = join(PROJECT_ROOT, 'bin/weir.js');
 export const TOKEN = 'benchmark';
 export const SOLUTION = '/v1/solutions/bench';
 export const TARGETS = [{ stream: 'events', function: 'usage' }];
@@ -34,6 +33,17 @@ export function definitionOf(
   });
 }
 
+export function commandOf(checkout = options.checkout): string {
+  return join(checkout, 'bin/weir.js');
+}
+
+interface Launch {
+  checkout?: string;
+  /** For the first start only. */
+  nodeArguments?: string[];
+  env?: Record<string, string>;
+}
+
 /** `weir serve` in a process of its own, with default settings. */
 export class Served {
   child!: Child;
@@ -41,16 +51,20 @@ export class Served {
   url = '';
   private sent = 0;
 
-  private constructor(private readonly dataDir: string) {}
+  private constructor(
+    private readonly dataDir: string,
+    private readonly launch: Launch
+  ) {}
 
   /** Runs `work` on a new engine that holds the definition, and removes the engine afterwards. */
   static async with<Outcome>(
     folder: string,
     definition: string,
-    work: (served: Served) => Promise<Outcome>
+    work: (served: Served) => Promise<Outcome>,
+    launch: Launch = {}
   ): Promise<Outcome> {
-    const served = new Served(mkdtempSync(join(folder, 'engine-')));
-    await served.start();
+    const served = new Served(mkdtempSync(join(folder, 'engine-')), launch);
+    await served.start(launch.nodeArguments);
     try {
       await served.client.putSolution('bench', definition);
       return await work(served);
@@ -60,23 +74,30 @@ export class Served {
     }
   }
 
-  async start(): Promise<void> {
-    const env = { WEIR_ADMIN_TOKEN: TOKEN, WEIR_LOG_LEVEL: 'warn' };
-    this.child = new Child(process.execPath, [WEIR, 'serve', '--data', this.dataDir, '--port', '0'], env);
+  async start(nodeArguments: string[] = []): Promise<void> {
+    const env = { WEIR_ADMIN_TOKEN: TOKEN, WEIR_LOG_LEVEL: 'warn', ...this.launch.env };
+    this.child = new Child(
+      process.execPath,
+      [...nodeArguments, commandOf(this.launch.checkout), 'serve', '--data', this.dataDir, '--port', '0'],
+      env
+    );
     this.url = (await this.child.nextLine()).replace(/^.* /, '');
     this.client = new EngineClient({ url: this.url, token: TOKEN });
   }
 
-  async kill(): Promise<void> {
+  async kill(signal?: NodeJS.Signals): Promise<void> {
     await this.client.close();
-    await this.child.kill();
+    await this.child.kill(signal);
   }
 
-  /** Sends NDJSON with `lanes` requests under way, each with an idempotency key unless told otherwise. */
-  async send(batches: Iterator<Buffer>, { lanes = 8, isKeyed = true } = {}): Promise<void> {
+  /** Sends batches with `lanes` requests under way, each with an idempotency key unless told otherwise. */
+  async send(
+    batches: Iterator<Buffer>,
+    { lanes = 8, isKeyed = true, contentType = 'application/x-ndjson' } = {}
+  ): Promise<void> {
     const lane = async (): Promise<void> => {
       for (let next = batches.next(); !next.done; next = batches.next()) {
-        const upload = { body: next.value, contentType: 'application/x-ndjson' };
+        const upload = { body: next.value, contentType };
         const { errors } = await this.client.sendEvents('bench', 'events', upload, {
           idempotencyKey: isKeyed ? `batch-${this.sent++}` : undefined,
         });

@@ -7,7 +7,7 @@ import { createInterface } from 'node:readline';
 
 import { batchesOf, writeEvents } from '../harness/events';
 import { type Row, type Suite, figure } from '../harness/report';
-import { Served, TARGETS, WEIR, definitionOf } from '../harness/served';
+import { Served, TARGETS, commandOf, definitionOf } from '../harness/served';
 import { usageOf } from '../harness/usage';
 import { ceiling } from '../ingest/ceiling';
 import { type Workload, checksumOf, measure } from '../ingest/contender';
@@ -30,7 +30,9 @@ const offline: Job = async ({ file, folder }, expected) => {
   const definition = join(folder, 'bench.json');
   writeFileSync(definition, definitionOf(aggregateOf('period')));
   const startMs = performance.now();
-  const child = spawn(process.execPath, [WEIR, 'run', definition, file], { stdio: ['ignore', 'pipe', 'inherit'] });
+  const child = spawn(process.execPath, [commandOf(), 'run', definition, file], {
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   const ended = once(child, 'exit');
   let [checksum, bytes] = [0, 0];
   for await (const line of createInterface(child.stdout)) {
