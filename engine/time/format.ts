@@ -1,63 +1,80 @@
 import { DefinitionFault } from '../values/errors';
-import { parseNumeric } from '../values/numbers';
 
-import { civilToNanos, type CivilTime, type LocalOffsets } from './civil';
-import { epochToNanos, MILLISECOND_PLACES, SECOND_PLACES } from './epoch';
-import { OFFSET_PATTERN, offsetMsAt } from './iso';
+import { CivilTime, type LocalOffsets, NO_OFFSET, resolveCivil } from './civil';
+import { NANOS_PER_LAST_DECIMAL, offsetMsAt } from './iso';
+import { digitsAt, type TimeParser } from './split-time';
 
-/** Undefined if the text does not fit the format, or names no real time. */
-export type TimeParser = (text: string) => bigint | undefined;
+const PARTS = [
+  ...['year', 'month', 'day', 'hour', 'minute', 'second', 'nanosecond', 'offsetMs'],
+  ...['halfDayHours', 'weekday', 'literal'],
+] as const;
 
-type Part = keyof CivilTime | 'weekday' | 'halfDayHours';
+const enum Form {
+  number,
+  shortYear,
+  hourOfTwelve,
+  fraction,
+  offset,
+  spelling,
+}
 
+/** A piece of a format. */
 interface Token {
-  part: Part;
-  pattern: string;
-  read: (text: string) => number;
+  /** Its place in PARTS. */
+  readonly part: number;
+  readonly form: Form;
+  /** How many bytes it may take, the most first. */
+  readonly widths: readonly number[];
+  /** Each stands for its place in the list, from 1. ASCII letters are in lower case, and match in either. */
+  readonly spellings: readonly Uint8Array[];
 }
 
 const MONTHS = 'january february march april may june july august september october november december'.split(' ');
 const WEEKDAYS = 'monday tuesday wednesday thursday friday saturday sunday'.split(' ');
+const SPACES = [...' \t\n\v\f\r\u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff'].concat(
+  Array.from({ length: 11 }, (_, index) => String.fromCharCode(0x2000 + index))
+);
 
-const EPOCH_FORMATS = new Map([
-  ['X', SECOND_PLACES],
-  ['x', MILLISECOND_PLACES],
-]);
+const encoder = new TextEncoder();
 
-function digits(part: Part, count: string, read: Token['read'] = Number): Token {
-  return { part, pattern: String.raw`\d{${count}}`, read };
+function token(part: (typeof PARTS)[number], widths: number[], form = Form.number, texts: string[] = []): Token {
+  return { part: PARTS.indexOf(part), form, widths, spellings: texts.map((text) => encoder.encode(text)) };
 }
 
-function names(part: Part, fullNames: readonly string[], length?: number): Token {
-  const spellings = fullNames.map((name) => name.slice(0, length));
-  return { part, pattern: spellings.join('|'), read: (text) => spellings.indexOf(text.toLowerCase()) + 1 };
+function names(part: (typeof PARTS)[number], fullNames: readonly string[], length?: number): Token {
+  const texts = fullNames.map((name) => name.slice(0, length));
+  return token(part, [...new Set(texts.map((text) => encoder.encode(text).length))], Form.spelling, texts);
 }
 
-const fraction = digits('nanosecond', '1,9', (text) => Number(text.padEnd(9, '0')));
-const halfDay: Token = { part: 'halfDayHours', pattern: '[ap]m', read: (text) => (/^p/i.test(text) ? 12 : 0) };
-const offset: Token = { part: 'offsetMs', pattern: OFFSET_PATTERN, read: (text) => offsetMsAt(text, 0) };
+function literal(character: string): Token {
+  const cases = [character.toLowerCase(), character.toUpperCase(), character].filter((each) => [...each].length === 1);
+  return names('literal', character === ' ' ? SPACES : [...new Set(cases)]);
+}
+
+const halfDay = names('halfDayHours', ['am', 'pm']);
+const offset = token('offsetMs', [6, 5, 3, 1], Form.offset);
 
 const TOKENS = new Map<string, Token>(
   Object.entries({
-    YYYY: digits('year', '4'),
-    YY: digits('year', '2', (text) => Number(text) + (Number(text) > 68 ? 1900 : 2000)),
+    YYYY: token('year', [4]),
+    YY: token('year', [2], Form.shortYear),
     MMMM: names('month', MONTHS),
     MMM: names('month', MONTHS, 3),
-    MM: digits('month', '2'),
-    M: digits('month', '1,2'),
-    DD: digits('day', '2'),
-    D: digits('day', '1,2'),
+    MM: token('month', [2]),
+    M: token('month', [2, 1]),
+    DD: token('day', [2]),
+    D: token('day', [2, 1]),
     dddd: names('weekday', WEEKDAYS),
     ddd: names('weekday', WEEKDAYS, 3),
-    HH: digits('hour', '2'),
-    H: digits('hour', '1,2'),
-    hh: { part: 'hour', pattern: '0[1-9]|1[0-2]', read: (text) => Number(text) % 12 },
-    h: { part: 'hour', pattern: '1[0-2]|0?[1-9]', read: (text) => Number(text) % 12 },
-    mm: digits('minute', '2'),
-    m: digits('minute', '1,2'),
-    ss: digits('second', '2'),
-    s: digits('second', '1,2'),
-    S: fraction,
+    HH: token('hour', [2]),
+    H: token('hour', [2, 1]),
+    hh: token('hour', [2], Form.hourOfTwelve),
+    h: token('hour', [2, 1], Form.hourOfTwelve),
+    mm: token('minute', [2]),
+    m: token('minute', [2, 1]),
+    ss: token('second', [2]),
+    s: token('second', [2, 1]),
+    S: token('nanosecond', [9, 8, 7, 6, 5, 4, 3, 2, 1], Form.fraction),
     A: halfDay,
     a: halfDay,
     ZZ: offset,
@@ -66,54 +83,132 @@ const TOKENS = new Map<string, Token>(
 );
 
 /** Text in brackets, a run of one letter, or any other character. `T` stands for itself. */
-const PIECE = /\[([^\]]*)\]|([A-SU-Za-z])\2*|[^]/g;
+const PIECE = /\[([^\]]*)\]|([A-SU-Za-z])\2*|[^]/gu;
+
+const civil = new CivilTime();
 
 /** Takes Day.js's tokens. Day.js itself keeps only milliseconds, and cannot read an offset strictly. */
 export function formatParser(format: string, offsets: LocalOffsets): TimeParser {
-  const places = EPOCH_FORMATS.get(format);
-  if (places !== undefined) {
-    return (text) => {
-      const count = parseNumeric(text);
-      return count === undefined ? undefined : epochToNanos(count, places);
-    };
-  }
-  const { pattern, tokens } = compileFormat(format);
-  return (text) => {
-    const match = pattern.exec(text);
-    if (!match) {
-      return undefined;
+  const tokens = compileFormat(format);
+  // In the order of PARTS. A match writes every part that the format has, so the others keep these values.
+  const found = Int32Array.of(0, 1, 1, 0, 0, 0, 0, NO_OFFSET, 1, 0, 0);
+  return (bytes, start, end, time) => {
+    if (!matchFrom(tokens, 0, bytes, start, end, found)) {
+      return false;
     }
-    const found: Partial<Record<Part, number>> = {};
-    tokens.forEach(({ part, read }, index) => (found[part] = read(match[index + 1] ?? '')));
-    const { year = 0, month = 1, day = 1, minute = 0, second = 0, nanosecond = 0, offsetMs } = found;
-    const hour = (found.hour ?? 0) + (found.halfDayHours ?? 0);
-    return civilToNanos({ year, month, day, hour, minute, second, nanosecond, offsetMs }, offsets);
+    civil.year = found[0] as number;
+    civil.month = found[1] as number;
+    civil.day = found[2] as number;
+    civil.hour = (found[3] as number) + (found[8] === 2 ? 12 : 0);
+    civil.minute = found[4] as number;
+    civil.second = found[5] as number;
+    civil.nanosecond = found[6] as number;
+    civil.offsetMs = found[7] as number;
+    return resolveCivil(civil, offsets, time);
   };
 }
 
-function compileFormat(format: string): { pattern: RegExp; tokens: Token[] } {
-  const used = new Map<Part, { name: string; token: Token }>();
-  const source = format.replace(PIECE, (name, bracketed: string | undefined, letter: string | undefined) => {
-    if (letter === undefined) {
-      return (bracketed ?? name).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replaceAll(' ', String.raw`\s`);
+/** A token takes the most bytes that let the rest match. Each part comes once, so there are few ways to try. */
+function matchFrom(
+  tokens: readonly Token[],
+  first: number,
+  bytes: Uint8Array,
+  start: number,
+  end: number,
+  found: Int32Array
+): boolean {
+  let at = start;
+  for (let index = first; index < tokens.length; index++) {
+    const each = tokens[index] as Token;
+    const { widths } = each;
+    let value: number | undefined;
+    for (let choice = 0; value === undefined && choice < widths.length; choice++) {
+      const to = at + (widths[choice] as number);
+      value = to <= end ? valueOf(each, bytes, at, to) : undefined;
+      if (value === undefined) {
+        continue;
+      }
+      found[each.part] = value;
+      if (each.form === Form.spelling || choice === widths.length - 1) {
+        at = to;
+      } else if (matchFrom(tokens, index + 1, bytes, to, end, found)) {
+        return true;
+      } else {
+        value = undefined;
+      }
     }
-    const token = TOKENS.get(letter === 'S' ? letter : name);
-    if (!token) {
+    if (value === undefined) {
+      return false;
+    }
+  }
+  return at === end;
+}
+
+function valueOf({ form, spellings }: Token, bytes: Uint8Array, start: number, end: number): number | undefined {
+  if (form === Form.spelling) {
+    return spellingAt(spellings, bytes, start, end);
+  }
+  if (form === Form.offset) {
+    return offsetMsAt(bytes, start, end);
+  }
+  const value = digitsAt(bytes, start, end);
+  if (value < 0) {
+    return undefined;
+  }
+  switch (form) {
+    case Form.shortYear:
+      return value + (value > 68 ? 1900 : 2000);
+    case Form.hourOfTwelve:
+      return value >= 1 && value <= 12 ? value % 12 : undefined;
+    case Form.fraction:
+      return value * (NANOS_PER_LAST_DECIMAL[end - start] as number);
+    default:
+      return value;
+  }
+}
+
+function spellingAt(spellings: readonly Uint8Array[], bytes: Uint8Array, start: number, end: number): number | undefined {
+  for (let index = 0; index < spellings.length; index++) {
+    const spelling = spellings[index] as Uint8Array;
+    let at = spelling.length === end - start ? start : end + 1;
+    while (at < end && lowerCase(bytes[at] as number) === spelling[at - start]) {
+      at++;
+    }
+    if (at === end) {
+      return index + 1;
+    }
+  }
+  return undefined;
+}
+
+function lowerCase(byte: number): number {
+  return byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte;
+}
+
+function compileFormat(format: string): Token[] {
+  const used = new Map<string | undefined, string>();
+  const tokens = [...format.matchAll(PIECE)].flatMap(([name, bracketed, letter]) => {
+    if (letter === undefined) {
+      return [...(bracketed ?? name)].map(literal);
+    }
+    const known = TOKENS.get(letter === 'S' ? letter : name);
+    if (!known) {
       throw new DefinitionFault(
         `"${name}" is not one of ${[...TOKENS.keys()].join(', ')}; other letters go in [brackets]`
       );
     }
-    if (used.has(token.part)) {
-      throw new DefinitionFault(`the format has the ${token.part} twice; MM is the month and mm the minute`);
+    const part = PARTS[known.part];
+    if (used.has(part)) {
+      throw new DefinitionFault(`the format has the ${part} twice; MM is the month and mm the minute`);
     }
-    used.set(token.part, { name, token });
-    return `(${token.pattern})`;
+    used.set(part, name);
+    return [known];
   });
   if (!used.has('year') || !used.has('month')) {
     throw new DefinitionFault('the format needs a year and a month, as in DD.MM.YYYY HH:mm; mm is the minute');
   }
-  if (used.has('halfDayHours') !== (used.get('hour')?.name.startsWith('h') ?? false)) {
+  if (used.has('halfDayHours') !== (used.get('hour')?.startsWith('h') ?? false)) {
     throw new DefinitionFault('h and hh count to 12 and go with A for AM or PM; H and HH count to 23');
   }
-  return { pattern: new RegExp(`^${source}$`, 'i'), tokens: [...used.values()].map(({ token }) => token) };
+  return tokens;
 }

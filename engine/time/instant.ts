@@ -1,10 +1,10 @@
-import { HOUR_MS, MINUTE_MS } from '../model/duration';
+import { HOUR_MS } from '../model/duration';
 import { Rejection } from '../values/errors';
 import { quote } from '../values/expect';
 
-import { civilToNanos } from './civil';
-import { parseIso } from './iso';
+import { isoParser } from './iso';
 import { remembered } from './remembered';
+import { parseText, SplitTime } from './split-time';
 
 const NANOS_PER_MS = 1_000_000n;
 
@@ -23,30 +23,44 @@ export function nanosToMs(nanos: bigint): number {
   return Number(floorDivide(nanos, NANOS_PER_MS));
 }
 
+const padded = (value: number, length: number): string => String(value).padStart(length, '0');
+
 const hourTexts = remembered((hour) => new Date(hour * HOUR_MS).toISOString().slice(0, -'00:00.000Z'.length));
+const SECOND_TEXTS = Array.from({ length: 3600 }, (_, at) => `${padded(Math.floor(at / 60), 2)}:${padded(at % 60, 2)}.`);
+const THOUSANDTHS = Array.from({ length: 1000 }, (_, at) => padded(at, 3));
+const LAST_THOUSANDTHS = THOUSANDTHS.map((digits) => `${digits}Z`);
 
-/** Each result has four times, and `toISOString` for each would be most of what it costs to release one. */
-function formatMs(ms: number): string {
+/**
+ * ISO 8601 in UTC, with three decimals, or six or nine where they are needed. Each result has four times, and
+ * `toISOString` for each would be most of what it costs to release one.
+ */
+export function formatInstantMs(ms: number, nanos = 0): string {
   const hour = Math.floor(ms / HOUR_MS);
-  const rest = ms - hour * HOUR_MS;
-  const digits = String(1e7 + Math.floor(rest / MINUTE_MS) * 1e5 + (rest % MINUTE_MS));
-  return `${hourTexts(hour)}${digits.slice(1, 3)}:${digits.slice(3, 5)}.${digits.slice(5)}Z`;
+  const inHour = (ms - hour * HOUR_MS) | 0;
+  const second = (inHour / 1000) | 0;
+  const thousandths = inHour - second * 1000;
+  const upToPoint = hourTexts(hour) + (SECOND_TEXTS[second] as string);
+  if (nanos === 0) {
+    return upToPoint + (LAST_THOUSANDTHS[thousandths] as string);
+  }
+  const micros = (nanos / 1000) | 0;
+  const rest = nanos % 1000 === 0 ? LAST_THOUSANDTHS[micros] : `${THOUSANDTHS[micros]}${LAST_THOUSANDTHS[nanos % 1000]}`;
+  return `${upToPoint}${THOUSANDTHS[thousandths]}${rest}`;
 }
 
-/** ISO 8601 in UTC, with three decimals, or six or nine where they are needed. */
+const time = new SplitTime();
+
 export function formatInstant(nanos: bigint): string {
-  const ms = floorDivide(nanos, NANOS_PER_MS);
-  const text = formatMs(Number(ms));
-  const rest = nanos - ms * NANOS_PER_MS;
-  return rest === 0n ? text : `${text.slice(0, -1)}${String(rest).padStart(6, '0').replace(/000$/, '')}Z`;
+  time.set(nanos);
+  return formatInstantMs(time.ms, time.nanos);
 }
+
+const parseUtc = isoParser(() => 0);
 
 /** Reads ISO 8601, in UTC if it has no offset. Throws a Rejection for anything else. */
 export function parseInstant(text: string): bigint {
-  const civil = parseIso(text);
-  const nanos = civil && civilToNanos(civil, () => 0);
-  if (nanos === undefined) {
+  if (!parseText(parseUtc, text, time)) {
     throw new Rejection(`${quote(text)} is not a time such as 2024-03-31T12:00:00Z`);
   }
-  return nanos;
+  return time.get();
 }
