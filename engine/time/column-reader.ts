@@ -48,5 +48,7 @@ export function readTimes({ field }: TimeReader, batch: Batch, nowMs: number, ti
 
 /** Whether it is sure to have no space at either end. */
 function isTrimmed(bytes: Uint8Array, start: number, end: number): boolean {
-  return start < end && ((bytes[start] as number) << 24) >> 24 > 0x20 && ((bytes[end - 1] as number) << 24) >> 24 > 0x20;
+  return (
+    start < end && ((bytes[start] as number) << 24) >> 24 > 0x20 && ((bytes[end - 1] as number) << 24) >> 24 > 0x20
+  );
 }

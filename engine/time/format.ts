@@ -167,7 +167,12 @@ function valueOf({ form, spellings }: Token, bytes: Uint8Array, start: number, e
   }
 }
 
-function spellingAt(spellings: readonly Uint8Array[], bytes: Uint8Array, start: number, end: number): number | undefined {
+function spellingAt(
+  spellings: readonly Uint8Array[],
+  bytes: Uint8Array,
+  start: number,
+  end: number
+): number | undefined {
   for (let index = 0; index < spellings.length; index++) {
     const spelling = spellings[index] as Uint8Array;
     let at = spelling.length === end - start ? start : end + 1;

@@ -26,7 +26,10 @@ export function nanosToMs(nanos: bigint): number {
 const padded = (value: number, length: number): string => String(value).padStart(length, '0');
 
 const hourTexts = remembered((hour) => new Date(hour * HOUR_MS).toISOString().slice(0, -'00:00.000Z'.length));
-const SECOND_TEXTS = Array.from({ length: 3600 }, (_, at) => `${padded(Math.floor(at / 60), 2)}:${padded(at % 60, 2)}.`);
+const SECOND_TEXTS = Array.from(
+  { length: 3600 },
+  (_, at) => `${padded(Math.floor(at / 60), 2)}:${padded(at % 60, 2)}.`
+);
 const THOUSANDTHS = Array.from({ length: 1000 }, (_, at) => padded(at, 3));
 const LAST_THOUSANDTHS = THOUSANDTHS.map((digits) => `${digits}Z`);
 
@@ -44,7 +47,8 @@ export function formatInstantMs(ms: number, nanos = 0): string {
     return upToPoint + (LAST_THOUSANDTHS[thousandths] as string);
   }
   const micros = (nanos / 1000) | 0;
-  const rest = nanos % 1000 === 0 ? LAST_THOUSANDTHS[micros] : `${THOUSANDTHS[micros]}${LAST_THOUSANDTHS[nanos % 1000]}`;
+  const rest =
+    nanos % 1000 === 0 ? LAST_THOUSANDTHS[micros] : `${THOUSANDTHS[micros]}${LAST_THOUSANDTHS[nanos % 1000]}`;
   return `${upToPoint}${THOUSANDTHS[thousandths]}${rest}`;
 }
 
