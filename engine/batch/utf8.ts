@@ -1,5 +1,8 @@
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
 
+/** Decoding this many bytes of a whole text costs about as much as decoding one short span by itself. */
+const BYTES_PER_SPAN = 512;
+
 /** Valid UTF-8, of which columns hold spans. */
 export class Utf8 {
   static readonly EMPTY = new Utf8(new Uint8Array(0));
@@ -7,6 +10,7 @@ export class Utf8 {
   /** For reading four bytes at a time. */
   readonly view: DataView;
   private ascii: string | null | undefined;
+  private spansRead = 0;
 
   constructor(readonly bytes: Uint8Array) {
     this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
@@ -14,7 +18,7 @@ export class Utf8 {
 
   /** It may be a slice of the whole text, so `detach` what is kept. */
   text(start: number, end: number): string {
-    if (this.ascii === undefined) {
+    if (this.ascii === undefined && this.spansRead++ * BYTES_PER_SPAN > this.bytes.length) {
       const whole = decoder.decode(this.bytes);
       this.ascii = whole.length === this.bytes.length ? whole : null;
     }

@@ -2,13 +2,13 @@ import { stat } from 'node:fs/promises';
 
 import { type Command, Option } from 'commander';
 
-import type { WholeEvents } from '../batch/unreadable';
 import { inputFieldsOf } from '../solution/check';
 import { type OfflineOptions, type OfflineRejection, OfflineRun } from '../solution/offline';
 import type { Sandbox } from '../operators/script/sandbox';
 import type { Solution } from '../solution/solution';
 import { isFields } from '../values/fields';
 import type { Fields } from '../values/value';
+import type { Decoded } from '../decode/decoded';
 import { piecesOf } from '../decode/pieces';
 import { readingOf } from '../decode/reading';
 import type { SolutionDefinition } from '../model/definition/solution';
@@ -30,7 +30,7 @@ export interface RunListener {
   onRow(row: Fields): void;
   onStart?(solution: Solution): void;
   /** Follows the sending of each piece of a file. */
-  onBatch?(stream: string, batch: WholeEvents): void | Promise<void>;
+  onBatch?(stream: string, events: Decoded): void | Promise<void>;
   onOutput?: OfflineOptions['onOutput'];
   onResult?(stream: string, result: Fields): void;
   onRejected?(rejection: OfflineRejection & { stream: string; file?: string; line?: number }): void;
@@ -84,7 +84,7 @@ export class FileRun {
   events = 0;
   /** Why scripts' `onTimeout` failed, for results that are the raw data of their sessions. */
   readonly scriptErrors = new Set<string>();
-  private sending: { name: string; stream: string; lines: readonly number[]; rejected: Set<number> } | undefined;
+  private sending: { name: string; stream: string; events: Decoded; rejected: Set<number> } | undefined;
 
   private constructor(
     readonly definition: SolutionDefinition,
@@ -146,7 +146,7 @@ export class FileRun {
       listener.onRejected?.({ ...rejection, stream });
       return;
     }
-    const [file, line] = [sending.name, sending.lines[index]];
+    const [file, line] = [sending.name, sending.events.lineOf(index)];
     const branch = stream === sending.stream ? undefined : stream;
     this.rejections.add(
       { place: `${file}:${line}`, stream: branch, function: by, reason },
@@ -161,19 +161,19 @@ export class FileRun {
     const size = file === STANDARD_INPUT ? undefined : (await stat(file)).size || undefined;
     const showProgress = startProgress('Running', size);
     const reading = readingOf(stream, inputFieldsOf(this.definition, stream.name));
-    let events = 0;
+    let count = 0;
     let warnings: string[] = [];
-    for await (const { batch, records, bytes, reader } of piecesOf(bytesOf(file), { name, format }, reading)) {
-      this.sending = { name, stream: stream.name, lines: records.lines, rejected: new Set() };
-      offline.send(stream.name, batch);
+    for await (const { events, bytes, file: read } of piecesOf(bytesOf(file), { name, format }, reading)) {
+      this.sending = { name, stream: stream.name, events, rejected: new Set() };
+      offline.send(stream.name, events);
       this.sending = undefined;
-      events += batch.length;
-      warnings = reader.warnings();
-      await listener.onBatch?.(stream.name, batch);
-      showProgress(bytes, counted(events, 'event'));
+      count += events.length;
+      warnings = read.warnings();
+      await listener.onBatch?.(stream.name, events);
+      showProgress(bytes, counted(count, 'event'));
     }
     clearProgress();
-    this.events += events;
-    (events === 0 ? ['The file holds no events'] : warnings).forEach((each) => listener.onWarning(`${name}: ${each}`));
+    this.events += count;
+    (count === 0 ? ['The file holds no events'] : warnings).forEach((each) => listener.onWarning(`${name}: ${each}`));
   }
 }

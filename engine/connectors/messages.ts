@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { type WholeEvents, Unreadable } from '../batch/unreadable';
 import { parseNumeric } from '../values/numbers';
 import { readBody } from '../decode/events';
-import { parseEvent } from '../decode/json-event';
+import { parseEvent } from '../decode/json/event';
 import { MAX_EVENT_BYTES } from '../decode/limits';
 
 const KEPT_OF_OVERSIZED = 1000;
@@ -23,7 +23,7 @@ function eventsIn(payload: Buffer): WholeEvents {
       return [parseEvent(text)];
     }
     if (text.startsWith('[')) {
-      return readBody(payload, 'json', { fields: [] }).batch;
+      return readBody(payload, 'json', { fields: [] }).events.whole();
     }
   } catch (error) {
     return [new Unreadable(text, `the message is not valid JSON: ${(error as Error).message}`)];

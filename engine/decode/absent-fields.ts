@@ -1,5 +1,6 @@
-import { Unreadable, type WholeEvents } from '../batch/unreadable';
-import { fieldReader, isFields } from '../values/fields';
+import { Kind } from '../batch/column';
+import type { DecodedEvents } from '../batch/events';
+import { isFields } from '../values/fields';
 import type { Fields } from '../values/value';
 import { didYouMean } from '../model/suggest';
 
@@ -19,18 +20,12 @@ export class AbsentFields {
     this.unseen = [...fields];
   }
 
-  watch(batch: WholeEvents): void {
-    this.unseen = this.unseen.filter((name) => {
-      const read = fieldReader(name);
-      return !batch.some((event) => !(event instanceof Unreadable) && read(event) !== undefined);
-    });
-    for (const event of batch) {
-      if (this.unseen.length === 0 || this.sampled === SAMPLED_EVENTS) {
-        return;
-      }
-      if (!(event instanceof Unreadable)) {
+  watch(events: DecodedEvents): void {
+    this.unseen = this.unseen.filter((name) => events.column(name).kinds.every((kind) => kind === Kind.absent));
+    for (let row = 0; row < events.length && this.unseen.length > 0 && this.sampled < SAMPLED_EVENTS; row++) {
+      if (!events.unreadable.has(row)) {
         this.sampled++;
-        this.learnNames(event, '');
+        this.learnNames(events.data(row), '');
       }
     }
   }

@@ -111,8 +111,8 @@ describe('readEvents', () => {
 
   test("believes the sender's charset over the stream's encoding", () => {
     const events = [{ at: 1, city: 'Zürich' }];
-    expect(readEvents(Buffer.from('AT,city\n1,Zürich', 'latin1'), 'csv', stream, []).batch).toEqual(events);
-    expect(readEvents(Buffer.from('AT,city\n1,Zürich'), 'csv', stream, [], 'utf-8').batch).toEqual(events);
+    expect(readEvents(Buffer.from('AT,city\n1,Zürich', 'latin1'), 'csv', stream, []).events.whole()).toEqual(events);
+    expect(readEvents(Buffer.from('AT,city\n1,Zürich'), 'csv', stream, [], 'utf-8').events.whole()).toEqual(events);
     expect(() => readEvents(Buffer.from('at'), 'csv', stream, [], 'runes')).toThrow('"runes" is unknown');
   });
 });

@@ -1,8 +1,8 @@
-import type { WholeEvents } from '../batch/unreadable';
 import { Problem } from '../model/api/problem';
 import { fileSchema } from '../model/definition/file';
 import type { StreamDefinition } from '../model/definition/stream';
 
+import { type Decoded, DecodedFile } from './decoded';
 import type { EventFormat } from './format';
 import { MAX_EVENTS_PER_BODY } from './limits';
 import { EventReader } from './reader';
@@ -11,9 +11,7 @@ import { readingOf, type Reading } from './reading';
 export type { EventFormat };
 
 export interface ReadEvents {
-  batch: WholeEvents;
-  /** The line on which each event begins. */
-  lines: number[];
+  events: Decoded;
   warnings: string[];
 }
 
@@ -23,9 +21,9 @@ export function readBody(
   reading: Reading,
   maxEvents = MAX_EVENTS_PER_BODY
 ): ReadEvents {
-  const reader = new EventReader(format, reading);
-  const records = reader.cut(body, true, maxEvents);
-  return { batch: reader.read(records), lines: records.lines, warnings: reader.warnings() };
+  const file = new DecodedFile(format, reading);
+  const events = file.take(new EventReader(format, reading, maxEvents).read(body, true));
+  return { events, warnings: file.warnings() };
 }
 
 /**

@@ -1,9 +1,8 @@
-import type { WholeEvents } from '../batch/unreadable';
-
+import { type Decoded, DecodedFile } from './decoded';
 import { formatOf, type EventFormat } from './format';
-import { EventReader } from './reader';
+import { EventReader, type Scan } from './reader';
 import type { Reading } from './reading';
-import type { Records } from './syntax';
+import { joined, NO_BYTES } from './text';
 
 const ENOUGH_TO_TELL_FORMAT = 16;
 
@@ -12,39 +11,40 @@ export interface FileLabel {
   format?: EventFormat | undefined;
 }
 
-export interface CutPiece {
+export interface ScannedPiece {
   format: EventFormat;
-  reader: EventReader;
-  records: Records;
+  scan: Scan;
   /** How much of the file has been read. */
   bytes: number;
 }
 
-export interface Piece extends CutPiece {
-  batch: WholeEvents;
+export interface Piece {
+  file: DecodedFile;
+  events: Decoded;
+  bytes: number;
 }
 
-/** Cuts a file into records a piece at a time. There is always a last piece, though it may hold nothing. */
-export async function* cutPieces(
+/** Reads a file a piece at a time. There is always a last piece, though it may hold nothing. */
+export async function* scansOf(
   source: AsyncIterable<Uint8Array>,
   { name, format: given }: FileLabel,
   reading: Reading
-): AsyncGenerator<CutPiece> {
-  let opened: Pick<CutPiece, 'format' | 'reader'> | undefined;
-  let waiting: Uint8Array = new Uint8Array();
+): AsyncGenerator<ScannedPiece> {
+  let format = given;
+  let reader: EventReader | undefined;
+  let waiting = NO_BYTES;
   let bytes = 0;
 
-  const take = (last: boolean): CutPiece => {
-    const format = opened?.format ?? given ?? formatOf(name, waiting);
-    opened ??= { format, reader: new EventReader(format, reading) };
-    const records = opened.reader.cut(waiting, last);
-    waiting = new Uint8Array();
-    return { ...opened, records, bytes };
+  const take = (last: boolean): ScannedPiece => {
+    format ??= formatOf(name, waiting);
+    const scan = (reader ??= new EventReader(format, reading)).read(waiting, last);
+    waiting = NO_BYTES;
+    return { format, scan, bytes };
   };
 
   for await (const chunk of source) {
     bytes += chunk.length;
-    waiting = waiting.length === 0 ? chunk : Uint8Array.from([...waiting, ...chunk]);
+    waiting = joined([waiting, chunk]);
     if (bytes >= ENOUGH_TO_TELL_FORMAT) {
       yield take(false);
     }
@@ -52,13 +52,15 @@ export async function* cutPieces(
   yield take(true);
 }
 
-/** The pieces of a file, each with its events. */
-export async function* piecesOf(
-  source: AsyncIterable<Uint8Array>,
-  label: FileLabel,
-  reading: Reading
-): AsyncGenerator<Piece> {
-  for await (const piece of cutPieces(source, label, reading)) {
-    yield { ...piece, batch: piece.reader.read(piece.records) };
+export async function* piecesFrom(scans: AsyncIterable<ScannedPiece>, reading: Reading): AsyncGenerator<Piece> {
+  let file: DecodedFile | undefined;
+  for await (const { format, scan, bytes } of scans) {
+    file ??= new DecodedFile(format, reading);
+    yield { file, events: file.take(scan), bytes };
   }
+}
+
+/** The pieces of a file, each with its events. */
+export function piecesOf(source: AsyncIterable<Uint8Array>, label: FileLabel, reading: Reading): AsyncGenerator<Piece> {
+  return piecesFrom(scansOf(source, label, reading), reading);
 }

@@ -1,18 +1,18 @@
-import { Unreadable, type WholeEvents } from '../batch/unreadable';
+import { Utf8 } from '../batch/utf8';
 import { withoutStacks } from '../values/errors';
-import type { Fields } from '../values/value';
 import { MAX_BODY_BYTES } from '../model/api/events';
 import { Problem } from '../model/api/problem';
 
-import { AbsentFields } from './absent-fields';
+import { type Block, BlockWriter } from './block';
+import { Byte, trimmedEnd } from './bytes';
+import type { Header } from './csv/header';
 import { CsvSyntax } from './csv/syntax';
 import type { EventFormat } from './format';
-import { JsonSyntax } from './json';
-import { MAX_EVENT_BYTES } from './limits';
-import { NdjsonSyntax } from './ndjson';
+import { NdjsonSyntax } from './json/lines';
+import { JsonSyntax } from './json/syntax';
 import type { Reading } from './reading';
-import type { Records, Syntax, TakeRecord } from './syntax';
-import { exceedsBytes, TextReader } from './text';
+import type { Syntax } from './syntax';
+import { joined, NO_BYTES, TextReader } from './text';
 
 const SYNTAXES: Record<EventFormat, (reading: Reading) => Syntax> = {
   csv: (reading) => new CsvSyntax(reading),
@@ -21,80 +21,75 @@ const SYNTAXES: Record<EventFormat, (reading: Reading) => Syntax> = {
 };
 
 const CSV_ENCODING_REMEDY = 'save it as CSV in UTF-8, or set file.encoding on the stream (such as windows-1252)';
-const KEPT_OF_OVERSIZED = 1000;
 const LONG_REMAINDER = 64 * 1024;
 
-function endsIn(text: string, record: string | undefined): boolean {
-  const written = text.trimEnd();
-  return record !== undefined && !text.includes('\n', written.length) && written.endsWith(record.trimEnd());
+/** The records that a piece of a file completes. It is plain data, so it can pass between threads. */
+export interface Scan {
+  /** What the blocks' spans refer to. */
+  text: Uint8Array;
+  blocks: Block[];
+  /** Of a CSV file, once it is found. */
+  header: Header | undefined;
+  /** Of all that was read so far. */
+  warnings: string[];
+  /** The file has ended, and its last record had nothing after it: whoever writes it may not have finished. */
+  endsInRecord: boolean;
 }
 
 /** The one reader of events, for files and requests. It takes bytes in pieces of any size, and holds on to few. */
 export class EventReader {
-  /** The file has ended, and its last record had nothing after it: whoever writes it may not have finished. */
-  endsInRecord = false;
   private readonly text: TextReader;
   private readonly syntax: Syntax;
-  private readonly absent: AbsentFields;
-  private remainder = '';
-  private lengthWorthCutting = 0;
+  private waiting: Uint8Array[] = [];
+  private waitingLength = 0;
+  private lengthWorthScanning = 0;
 
-  constructor(format: EventFormat, reading: Reading) {
+  constructor(
+    format: EventFormat,
+    private readonly reading: Reading,
+    private readonly maxRecords = Infinity
+  ) {
     this.text = format === 'csv' ? new TextReader(reading.file?.encoding, CSV_ENCODING_REMEDY) : new TextReader();
     this.syntax = SYNTAXES[format](reading);
-    this.absent = new AbsentFields(reading.fields);
   }
 
-  /** The records that these bytes complete. Throws a Problem if the file as a whole cannot be read. */
-  cut(bytes: Uint8Array, last: boolean, maxRecords = Infinity): Records {
-    const records: Records = { texts: [], lines: [] };
-    const take: TakeRecord = (text, line) => {
-      records.lines.push(line);
-      if (records.texts.push(text) > maxRecords) {
-        throw new Problem(413, `A request holds at most ${maxRecords} events or rows`);
-      }
-    };
-    this.remainder += this.text.read(bytes, last);
-    if (last || this.remainder.length >= this.lengthWorthCutting) {
-      const text = this.remainder;
-      this.remainder = text.slice(this.syntax.cut(text, last, take));
-      this.endsInRecord = last && endsIn(text, records.texts.at(-1));
-      const { length } = this.remainder;
-      if (length > MAX_BODY_BYTES) {
-        const limit = `${MAX_BODY_BYTES / 2 ** 20} MiB`;
-        throw new Problem(400, `What begins on line ${this.syntax.line} does not end within ${limit}`);
-      }
-      // A long record is not scanned again for every piece.
-      this.lengthWorthCutting = length > LONG_REMAINDER ? Math.min(2 * length, MAX_BODY_BYTES + 1) : 0;
+  /** Throws a Problem if the file as a whole cannot be read. The bytes must not change afterwards. */
+  read(bytes: Uint8Array, last: boolean): Scan {
+    const { syntax } = this;
+    const more = this.text.read(bytes, last);
+    this.waiting.push(more);
+    this.waitingLength += more.length;
+    if (!last && this.waitingLength < this.lengthWorthScanning) {
+      return this.scanOf(NO_BYTES, [], false);
     }
-    return records;
-  }
-
-  /** One entry for each record. */
-  read({ texts, lines }: Records): WholeEvents {
-    const batch = withoutStacks(() => texts.map((text, index) => this.readRecord(text, lines[index] ?? 0)));
-    this.syntax.check?.();
-    this.absent.watch(batch);
-    return batch;
-  }
-
-  /** A file like this one that holds just these records. */
-  assemble(records: readonly string[]): string {
-    return this.syntax.assemble(records);
-  }
-
-  /** What the user should know of all that was read so far. */
-  warnings(): string[] {
-    return [...(this.syntax.warnings?.() ?? []), ...this.absent.warnings()];
-  }
-
-  private readRecord(text: string, line: number): Fields | Unreadable {
-    if (exceedsBytes(text, MAX_EVENT_BYTES)) {
-      return new Unreadable(
-        `${text.slice(0, KEPT_OF_OVERSIZED)}…`,
-        `an event is at most ${MAX_EVENT_BYTES / 2 ** 20} MiB`
-      );
+    const text = joined(this.waiting);
+    const writer = new BlockWriter(new Utf8(text), this.reading.fields, { checkCount: (count) => this.limit(count) });
+    const taken = withoutStacks(() => syntax.scan(writer, last));
+    const blocks = writer.finish();
+    const length = text.length - taken;
+    if (length > MAX_BODY_BYTES) {
+      throw new Problem(400, `What begins on line ${syntax.line} does not end within ${MAX_BODY_BYTES / 2 ** 20} MiB`);
     }
-    return this.syntax.read(text, line);
+    syntax.check?.();
+    this.waiting = length === 0 ? [] : [text.subarray(taken)];
+    this.waitingLength = length;
+    // A long record is not scanned again for every piece.
+    this.lengthWorthScanning = length > LONG_REMAINDER ? Math.min(2 * length, MAX_BODY_BYTES + 1) : 0;
+    return this.scanOf(text, blocks, last && endsAt(text, writer.end));
   }
+
+  private limit(count: number): void {
+    if (count > this.maxRecords) {
+      throw new Problem(413, `A request holds at most ${this.maxRecords} events or rows`);
+    }
+  }
+
+  private scanOf(text: Uint8Array, blocks: Block[], endsInRecord: boolean): Scan {
+    return { text, blocks, header: this.syntax.header, warnings: this.syntax.warnings?.() ?? [], endsInRecord };
+  }
+}
+
+function endsAt(text: Uint8Array, recordEnd: number): boolean {
+  const written = trimmedEnd(text, 0, text.length);
+  return recordEnd >= written && !text.includes(Byte.lineEnd, written);
 }

@@ -1,36 +1,17 @@
-import type { Unreadable } from '../batch/unreadable';
-import type { Fields } from '../values/value';
+import type { BlockWriter } from './block';
+import type { Header } from './csv/header';
 
-/** Rows, lines or array items, cut from a file but not yet read. Two arrays cost less than an object for each. */
-export interface Records {
-  texts: string[];
-  /** The line on which each begins, from 1. */
-  lines: number[];
-}
-
-export type TakeRecord = (text: string, line: number) => void;
-
-/** What one format knows. It serves one file, whose line ends are all `\n`. */
+/** What one format knows. It serves one file, in UTF-8 whose line ends are all `\n`. */
 export interface Syntax {
   /**
-   * Hands over the whole records that `text` begins with, and says how many characters they took.
+   * Writes the whole records that the writer's text begins with, and says how many bytes they took.
    * The rest comes again, with more after it, unless this is the `last` of the file.
    */
-  cut(text: string, last: boolean, take: TakeRecord): number;
-  read(record: string, line: number): Fields | Unreadable;
-  /** Follows the reading of some records. It throws if they leave the file's meaning in doubt. */
+  scan(writer: BlockWriter, last: boolean): number;
+  /** Follows each scan. It throws if the records leave the file's meaning in doubt. */
   check?(): void;
   warnings?(): string[];
-  /** A file of this format that holds just these records. */
-  assemble(records: readonly string[]): string;
-  /** The line on which the text that is not yet cut begins. */
+  /** The line on which the text that is not yet taken begins. */
   readonly line: number;
-}
-
-export function countLineEnds(text: string): number {
-  let count = 0;
-  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) {
-    count++;
-  }
-  return count;
+  readonly header?: Header | undefined;
 }

@@ -12,10 +12,10 @@ export function readTable(
   fields: readonly string[] = [],
   maxRows?: number
 ): Fields[] {
-  const { batch, lines } = readBody(body, format, { fields, isTable: true }, maxRows);
-  return batch.map((row, index) => {
+  const { events } = readBody(body, format, { fields, isTable: true }, maxRows);
+  return events.whole().map((row, index) => {
     if (row instanceof Unreadable) {
-      throw new Problem(400, `Line ${lines[index]} of the table cannot be read: ${row.reason}`);
+      throw new Problem(400, `Line ${events.lineOf(index)} of the table cannot be read: ${row.reason}`);
     }
     return row;
   });

@@ -1,43 +1,118 @@
 import { Problem } from '../model/api/problem';
 
+import { Byte, characterLength, firstMarked, holdsAt, isContinuation } from './bytes';
+import { allocate, isUtf8 } from './platform';
+
 const SHOWN_LENGTH = 60;
 const MAX_BYTES_PER_CHARACTER = 3;
+const BYTE_ORDER_MARK = Uint8Array.of(0xef, 0xbb, 0xbf);
 
-/** Turns a file's bytes, in pieces, into text with no byte order mark and `\n` for every line end. */
+export const NO_BYTES: Uint8Array = new Uint8Array(0);
+
+export function joined(pieces: readonly Uint8Array[]): Uint8Array {
+  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+  const only = pieces.find((piece) => piece.length === length);
+  if (only) {
+    return only;
+  }
+  const all = allocate(length);
+  pieces.reduce((at, piece) => (all.set(piece, at), at + piece.length), 0);
+  return all;
+}
+
+/** Turns a file's bytes, in pieces, into valid UTF-8 with no byte order mark and `\n` for every line end. */
 export class TextReader {
-  private readonly decoder: InstanceType<typeof TextDecoder>;
+  /** Undefined for UTF-8, which only has to be checked. */
+  private readonly decoder: InstanceType<typeof TextDecoder> | undefined;
+  private unfinished = NO_BYTES;
+  private hasBegun = false;
   private endedInReturn = false;
 
   constructor(
     encoding = 'utf-8',
     private readonly remedy = 'save it as UTF-8'
   ) {
-    this.decoder = new TextDecoder(encoding, { fatal: true });
+    const decoder = encoding === 'utf-8' ? undefined : new TextDecoder(encoding, { fatal: true });
+    this.decoder = decoder?.encoding === 'utf-8' ? undefined : decoder;
   }
 
-  read(bytes: Uint8Array, last: boolean): string {
-    const decoded = this.decode(bytes, last);
-    const text = this.endedInReturn && decoded.startsWith('\n') ? decoded.slice(1) : decoded;
-    if (decoded !== '') {
-      this.endedInReturn = decoded.endsWith('\r');
+  read(bytes: Uint8Array, last: boolean): Uint8Array {
+    const whole = this.decoder ? this.convert(this.decoder, bytes, last) : this.check(bytes, last);
+    const text = this.endedInReturn && whole[0] === Byte.lineEnd ? whole.subarray(1) : whole;
+    if (whole.length > 0) {
+      this.endedInReturn = whole[whole.length - 1] === Byte.return;
     }
-    return text.includes('\r') ? text.replace(/\r\n?/g, '\n') : text;
+    return text.includes(Byte.return) ? withPlainLineEnds(text) : text;
   }
 
-  private decode(bytes: Uint8Array, last: boolean): string {
-    const { encoding } = this.decoder;
+  private check(more: Uint8Array, last: boolean): Uint8Array {
+    const bytes = joined([this.unfinished, more]);
+    const end = last ? bytes.length : endOfWholeCharacters(bytes);
+    const start = !this.hasBegun && holdsAt(bytes, 0, BYTE_ORDER_MARK) ? BYTE_ORDER_MARK.length : 0;
+    const whole = end - start === bytes.length ? bytes : bytes.subarray(start, end);
+    if (!isUtf8(whole)) {
+      throw this.refusal('utf-8');
+    }
+    this.unfinished = end === bytes.length ? NO_BYTES : bytes.subarray(end);
+    this.hasBegun ||= end > 0;
+    return whole;
+  }
+
+  private convert(decoder: InstanceType<typeof TextDecoder>, bytes: Uint8Array, last: boolean): Uint8Array {
+    const { encoding } = decoder;
     try {
       // Unless it streams, Node 20 reads windows-1252 as Latin-1 and loses the euro sign.
-      return this.decoder.decode(bytes, { stream: !last || encoding === 'windows-1252' });
+      return new TextEncoder().encode(decoder.decode(bytes, { stream: !last || encoding === 'windows-1252' }));
     } catch {
-      throw new Problem(400, `The file is not valid ${encoding.toUpperCase()} text: ${this.remedy}`);
+      throw this.refusal(encoding);
     }
   }
+
+  private refusal(encoding: string): Problem {
+    return new Problem(400, `The file is not valid ${encoding.toUpperCase()} text: ${this.remedy}`);
+  }
+}
+
+function endOfWholeCharacters(bytes: Uint8Array): number {
+  const { length } = bytes;
+  for (let at = length - 1; at >= 0 && at >= length - 3; at--) {
+    if (!isContinuation(bytes[at] as number)) {
+      return at + characterLength(bytes[at] as number) > length ? at : length;
+    }
+  }
+  return length;
+}
+
+function withPlainLineEnds(bytes: Uint8Array): Uint8Array {
+  const { length } = bytes;
+  const plain = allocate(length);
+  const from = new DataView(bytes.buffer, bytes.byteOffset, length);
+  const to = new DataView(plain.buffer, plain.byteOffset, length);
+  let written = 0;
+  for (let at = 0; at < length; at++) {
+    while (at + 4 < length) {
+      const word = from.getInt32(at, true);
+      const marks = ((word ^ 0x0d0d0d0d) - 0x01010101) & ~word & 0x80808080;
+      const kept = marks === 0 ? 4 : firstMarked(marks);
+      to.setInt32(written, word, true);
+      at += kept;
+      written += kept;
+      if (marks !== 0) {
+        break;
+      }
+    }
+    const byte = from.getUint8(at);
+    to.setUint8(written++, byte === Byte.return ? Byte.lineEnd : byte);
+    if (byte === Byte.return && at + 1 < length && from.getUint8(at + 1) === Byte.lineEnd) {
+      at++;
+    }
+  }
+  return plain.subarray(0, written);
 }
 
 /** A whole UTF-8 file as text. */
 export function decodeText(bytes: Uint8Array): string {
-  return new TextReader().read(bytes, true);
+  return new TextDecoder('utf-8', { ignoreBOM: true }).decode(new TextReader().read(bytes, true));
 }
 
 /** Text for a message. It shows what the eye would miss, such as a no-break space. */

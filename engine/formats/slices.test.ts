@@ -1,4 +1,4 @@
-import { piecesOf } from '../decode/pieces';
+import { piecesBetween } from './sending/source';
 import { slicesOf } from './slices';
 import { read } from '../decode/testing/read';
 
@@ -11,7 +11,9 @@ async function slicesFrom(text, format, pieceBytes) {
     bytes.subarray(at * pieceBytes, (at + 1) * pieceBytes)
   );
   const slices = [];
-  for await (const slice of slicesOf(piecesOf(pieces, { name: `events.${format}` }, reading))) {
+  for await (const slice of slicesOf(
+    piecesBetween({ name: `events.${format}`, reading, bytes: () => pieces }, 0, Infinity)
+  )) {
     slices.push(slice);
   }
   return slices;

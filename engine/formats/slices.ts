@@ -1,18 +1,23 @@
+import type { DecodedFile, Records } from '../decode/decoded';
 import { CONTENT_TYPES } from '../decode/format';
-import type { CutPiece } from '../decode/pieces';
-import type { Records } from '../decode/syntax';
 
 // Version 0.1 numbered its slices by these bounds, and what it sent of a file is known only by those numbers.
 const SLICE_EVENTS = 5000;
 const SLICE_LENGTH = 1024 * 1024;
+
+/** Some records of a file. */
+export interface CutPiece {
+  file: DecodedFile;
+  records: Records;
+}
 
 export interface Slice extends Records {
   body: string;
   contentType: string;
 }
 
-export function sliceOf({ format, reader }: CutPiece, { texts, lines }: Records): Slice {
-  return { body: reader.assemble(texts), contentType: `${CONTENT_TYPES[format]}; charset=utf-8`, texts, lines };
+export function sliceOf({ file }: CutPiece, { texts, lines }: Records): Slice {
+  return { body: file.assemble(texts), contentType: `${CONTENT_TYPES[file.format]}; charset=utf-8`, texts, lines };
 }
 
 /** Cuts a file into requests. Rows go as they are written, so the engine reads them, and keeps those it cannot. */

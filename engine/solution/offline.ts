@@ -1,8 +1,7 @@
-import { asDecoded } from '../batch/events';
+import type { DecodedEvents } from '../batch/events';
 import { send } from '../streams/flow';
 import type { SolutionDefinition } from '../model/definition/solution';
 
-import type { WholeEvents } from '../batch/unreadable';
 import type { Tables } from '../operators/operator';
 import type { StreamResult } from '../results/result';
 import type { Sandbox } from '../operators/script/sandbox';
@@ -57,10 +56,10 @@ export class OfflineRun {
     };
   }
 
-  send(streamName: string, batch: WholeEvents): void {
+  send(streamName: string, events: Iterable<DecodedEvents>): void {
     const stream = this.solution.stream(streamName);
     this.turn.betweenEvents?.();
-    send(stream, asDecoded(batch), this.turn);
+    send(stream, events, this.turn);
     this.fed.add(stream);
     this.forgetChanges();
   }

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { Command } from 'commander';
 
 import type { Fields } from '../../values/value';
+import { asDecoded } from '../../batch/events';
 import { NO_EVENT_HAS } from '../../decode/absent-fields';
 import { compareResults, headingsOf } from '../expectations/comparison';
 import { describeDifferences } from '../expectations/differences';
@@ -30,8 +31,8 @@ async function runWatched(fileRun: FileRun, options: TestOptions): Promise<{ row
     onRow: (row) => void rows.push(row),
     onStart: (solution) => fields.expect(solution),
     onBatch: (stream, batch) => fields.see(stream, 'input', batch),
-    onOutput: (stream, after, item) => fields.see(stream, { after }, [item]),
-    onResult: (stream, result) => fields.see(stream, 'results', [result]),
+    onOutput: (stream, after, item) => fields.see(stream, { after }, asDecoded([item])),
+    onResult: (stream, result) => fields.see(stream, 'results', asDecoded([result])),
     onWarning: (warning) => (warning.includes(NO_EVENT_HAS) ? undefined : tell(warning)),
   });
 

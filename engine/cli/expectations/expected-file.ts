@@ -19,9 +19,9 @@ export interface Expected {
 export function readExpected(file: string, columns: readonly string[]): Promise<Expected> {
   return concerning(file, async () => {
     const { body, format } = await loadRowsFile(file, 'a file of expected results');
-    const { batch, lines } = readBody(body, format, { fields: columns, isTable: true });
-    const rows = batch.map((fields, index) => {
-      const line = lines[index] ?? 0;
+    const { events } = readBody(body, format, { fields: columns, isTable: true });
+    const rows = events.whole().map((fields, index) => {
+      const line = events.lineOf(index) ?? 0;
       if (fields instanceof Unreadable) {
         throw new Failure(`${file}:${line}: ${fields.reason}`);
       }

@@ -1,8 +1,7 @@
-import type { WholeEvents } from '../../batch/unreadable';
+import type { DecodedEvents } from '../../batch/events';
 import { inputFields } from '../../plan/input-fields';
 import type { Solution } from '../../solution/solution';
 import type { Stream } from '../../streams/stream';
-import type { Fields } from '../../values/value';
 import { AbsentFields, NO_EVENT_HAS } from '../../decode/absent-fields';
 
 /** Where items pass in a stream: as they come from outside, after one of its functions, or as its results. */
@@ -38,8 +37,11 @@ export class FieldWatch {
     }
   }
 
-  see(stream: string, point: Point, items: WholeEvents | Fields[]): void {
-    this.watchers.get(keyOf(stream, point))?.forEach(({ absent }) => absent.watch(items));
+  see(stream: string, point: Point, batches: Iterable<DecodedEvents>): void {
+    const watchers = this.watchers.get(keyOf(stream, point)) ?? [];
+    for (const events of watchers.length > 0 ? batches : []) {
+      watchers.forEach(({ absent }) => absent.watch(events));
+    }
   }
 
   /** One for each field, naming the last that was seen to read it. */

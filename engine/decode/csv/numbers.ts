@@ -39,6 +39,7 @@ function describe({ column, cell, line }: Sighting): string {
 
 /** Reads numbers with the decimal and thousands marks that are set, and notices those that need a setting. */
 export class NumberMarks {
+  readonly decimalMark: number;
   private readonly written: RegExp | undefined;
   private readonly thousands: RegExp | undefined;
   private sawPointDecimal = false;
@@ -51,6 +52,7 @@ export class NumberMarks {
     private readonly delimiter: string
   ) {
     const { decimal = '.', thousands } = file;
+    this.decimalMark = decimal.charCodeAt(0);
     const mark = thousands && THOUSANDS_PATTERNS[thousands];
     if (mark || decimal === ',') {
       const whole = mark ? `(?:\\d*|[1-9]\\d{0,2}(?:${mark}\\d{3})+)` : '\\d*';
@@ -69,6 +71,11 @@ export class NumberMarks {
       this.notice({ column, cell, line });
     }
     return value;
+  }
+
+  /** Whether `read` would learn nothing from one more number with the decimal mark. */
+  knowsEnoughOf(mayBeThousands: boolean): boolean {
+    return this.written !== undefined || this.sawPointDecimal || (mayBeThousands && this.ambiguous !== undefined);
   }
 
   /** Semicolons are what spreadsheets use where the comma is the decimal mark. */

@@ -1,6 +1,7 @@
+import type { Utf8 } from '../../batch/utf8';
 import { Problem } from '../../model/api/problem';
+import { Byte, countLineEnds, endOfLine, firstMarked, holdsAt, spaceLength, trimmedEnd, trimmedStart } from '../bytes';
 import { MAX_COLUMNS, MAX_EVENT_BYTES } from '../limits';
-import { countLineEnds, type TakeRecord } from '../syntax';
 
 /** The quotes of a row do not pair up. */
 const BROKEN = -1;
@@ -10,108 +11,180 @@ const UNFINISHED = -2;
 /** Text that broken quotes made the scan read twice, beyond the file's own length. */
 const MAX_RESCANNED = 16 * MAX_EVENT_BYTES;
 
-function endOfLine(text: string, start: number): number {
-  const end = text.indexOf('\n', start);
-  return end < 0 ? text.length : end;
-}
+const encoder = new TextEncoder();
 
 /**
  * Finds the rows and cells of RFC 4180, with spaces around a cell ignored. General CSV parsers run on past a stray
  * quote, or stop; here it costs one line, and every row keeps its text and its line number.
  */
 export class RowScanner {
+  /** The line on which the next row begins. */
   line = 1;
+  /** How many cells the latest row has, up to one more than MAX_COLUMNS; 0 if its quotes do not pair up. */
+  width = 0;
+  /** Where each of them begins and ends, within any quotes. */
+  readonly starts: number[] = [];
+  readonly ends: number[] = [];
+  /** The cells in which a quote is written twice. */
+  private doubled: Set<number> | undefined;
+  private readonly delimiter: Uint8Array;
+  private readonly lead: number;
   private rescanned = 0;
-  private readonly blank: RegExp;
+  /** How far the latest scan read, if a quoted cell took it past a line end. */
+  private ranOnTo = 0;
 
-  constructor(readonly delimiter: string) {
-    this.blank = new RegExp(`^[\\s"\\u${delimiter.charCodeAt(0).toString(16).padStart(4, '0')}]*$`);
+  constructor(delimiter: string) {
+    this.delimiter = encoder.encode(delimiter);
+    this.lead = this.delimiter[0] as number;
   }
 
-  /** As `Syntax.cut`. Rows with nothing in any cell are left out. */
-  cut(text: string, last: boolean, take: TakeRecord): number {
-    const whole = last ? text : text.slice(0, text.lastIndexOf('\n') + 1);
-    let start = 0;
-    while (start < whole.length) {
-      let row = whole.slice(start, endOfLine(whole, start));
-      let lineCount = 1;
-      if (row.includes('"')) {
-        const end = this.scan(whole, start);
-        if (end === UNFINISHED && !last && whole.length - start <= MAX_EVENT_BYTES) {
-          break;
-        }
-        if (end > start + row.length && end - start <= MAX_EVENT_BYTES) {
-          row = whole.slice(start, end);
-          lineCount += countLineEnds(row);
-        }
+  /** Takes the row at `start`, and says where it ends: -1 if it may go on past `limit`, and that is not the `last`. */
+  next(source: Utf8, start: number, limit: number, last: boolean): number {
+    let end = this.split(source, start, limit);
+    if (end < 0 || this.ranOnTo > 0) {
+      const { bytes } = source;
+      if (end === UNFINISHED && !last && !isTooLong(source, start, limit)) {
+        return -1;
       }
-      if (!this.blank.test(row)) {
-        take(row, this.line);
+      const lineEnd = endOfLine(bytes, start);
+      this.rescanned += Math.max(this.ranOnTo - lineEnd, 0);
+      if (end < 0 || isTooLong(source, start, end)) {
+        end = lineEnd;
+        this.width = 0;
       }
-      this.line += lineCount;
-      this.rescanned -= row.length;
-      start += row.length + 1;
-      if (this.rescanned > MAX_RESCANNED) {
-        throw new Problem(400, `The quotes do not pair up in a great many rows, up to line ${this.line}`);
-      }
+      this.line += countLineEnds(bytes, lineEnd, end);
     }
-    return Math.min(start, whole.length);
-  }
-
-  /** Undefined if the row's quotes do not pair up. */
-  cellsOf(row: string): string[] | undefined {
-    if (!row.includes('"')) {
-      return row.split(this.delimiter, MAX_COLUMNS + 1).map((cell) => cell.trim());
-    }
-    const cells: string[] = [];
-    return this.scan(row, 0, cells) < 0 ? undefined : cells;
-  }
-
-  /** Says where the row that begins at `start` ends, and collects its cells if asked to. */
-  private scan(text: string, start: number, cells?: string[]): number {
-    let lineEnd = endOfLine(text, start);
-    for (let at = start; ; at++) {
-      let end = this.endOfCell(text, at, lineEnd);
-      let cell = text.slice(at, end).trim();
-      if (cell.startsWith('"')) {
-        const opening = text.indexOf('"', at);
-        const closing = closingQuote(text, opening);
-        if (closing < 0) {
-          return UNFINISHED;
-        }
-        if (closing > lineEnd) {
-          const firstLineEnd = lineEnd;
-          lineEnd = endOfLine(text, closing);
-          this.rescanned += lineEnd - firstLineEnd;
-        }
-        end = this.endOfCell(text, closing + 1, lineEnd);
-        if (text.slice(closing + 1, end).trim() !== '') {
-          return BROKEN;
-        }
-        cell = text.slice(opening + 1, closing).replaceAll('""', '"');
-      }
-      cells?.push(cell);
-      if (end === lineEnd) {
-        return end;
-      }
-      at = end;
-    }
-  }
-
-  private endOfCell(text: string, start: number, lineEnd: number): number {
-    const delimiter = this.delimiter.charCodeAt(0);
-    let end = start;
-    while (end < lineEnd && text.charCodeAt(end) !== delimiter) {
-      end++;
+    this.line++;
+    this.rescanned -= end - start;
+    if (this.rescanned > MAX_RESCANNED) {
+      throw new Problem(400, `The quotes do not pair up in a great many rows, up to line ${this.line}`);
     }
     return end;
   }
+
+  /** Finds the cells of the row at `start`, and says where it ends. */
+  split(source: Utf8, start: number, limit: number): number {
+    const { view, bytes } = source;
+    const { starts, ends } = this;
+    const step = this.delimiter.length;
+    this.doubled = undefined;
+    this.ranOnTo = 0;
+    for (let at = start, count = 0; ;) {
+      const first = at < limit ? view.getUint8(at) : 0;
+      let from = at;
+      let end = first === Byte.quote ? at + 1 : this.endOfCell(source, at, limit);
+      let to = end;
+      if (!isPlain(first) || (end > at && !isPlain(view.getUint8(end - 1)))) {
+        from = first === Byte.quote ? at : trimmedStart(bytes, at, end);
+        if (from < end && view.getUint8(from) === Byte.quote) {
+          to = this.closingQuote(view, ++from, limit, count);
+          end = to < 0 ? to : this.endAfterQuote(source, to + 1, limit);
+          if (end < 0) {
+            return end;
+          }
+        } else {
+          to = trimmedEnd(bytes, from, end);
+        }
+      }
+      if (count <= MAX_COLUMNS) {
+        starts[count] = from;
+        ends[count++] = to;
+      }
+      if (end === limit || view.getUint8(end) === Byte.lineEnd) {
+        this.width = count;
+        return end;
+      }
+      at = end + step;
+    }
+  }
+
+  /** Whether the cell's text is its bytes as they stand. */
+  isVerbatim(index: number): boolean {
+    return this.doubled?.has(index) !== true;
+  }
+
+  cell(source: Utf8, index: number): string {
+    const text = source.text(this.starts[index] as number, this.ends[index] as number);
+    return this.isVerbatim(index) ? text : text.replaceAll('""', '"');
+  }
+
+  cells(source: Utf8): string[] {
+    return Array.from({ length: this.width }, (_, index) => this.cell(source, index));
+  }
+
+  /** Whether a row has nothing but spaces, quotes and delimiters. */
+  isBlank(bytes: Uint8Array, start: number, end: number): boolean {
+    for (let at = start, length = 0; at < end; at += length) {
+      const byte = bytes[at];
+      const isDelimiter = byte === this.lead && holdsAt(bytes, at, this.delimiter);
+      length = isDelimiter ? this.delimiter.length : byte === Byte.quote ? 1 : spaceLength(bytes, at);
+      if (length === 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private endOfCell({ view, bytes }: Utf8, start: number, limit: number): number {
+    const { lead, delimiter } = this;
+    let at = start;
+    if (lead < Byte.firstNonAscii) {
+      const leads = Math.imul(lead, 0x01010101);
+      for (; at + 4 <= limit; at += 4) {
+        const word = view.getInt32(at, true);
+        const marks = (((word ^ leads) - 0x01010101) | ((word ^ 0x0a0a0a0a) - 0x01010101)) & ~word & 0x80808080;
+        if (marks !== 0) {
+          return at + firstMarked(marks);
+        }
+      }
+    }
+    while (at < limit && bytes[at] !== Byte.lineEnd && !holdsAt(bytes, at, delimiter)) {
+      at++;
+    }
+    return at;
+  }
+
+  private closingQuote(view: DataView, start: number, limit: number, index: number): number {
+    let runsOn = false;
+    for (let at = start; at < limit; at++) {
+      for (; at + 4 < limit; at += 4) {
+        const word = view.getInt32(at, true);
+        const marks = (((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x0a0a0a0a) - 0x01010101)) & ~word & 0x80808080;
+        if (marks !== 0) {
+          at += firstMarked(marks);
+          break;
+        }
+      }
+      const byte = view.getUint8(at);
+      runsOn ||= byte === Byte.lineEnd;
+      if (byte === Byte.quote) {
+        if (at + 1 === limit || view.getUint8(at + 1) !== Byte.quote) {
+          this.ranOnTo = runsOn || this.ranOnTo > 0 ? at : 0;
+          return at;
+        }
+        at++;
+        if (index <= MAX_COLUMNS) {
+          (this.doubled ??= new Set()).add(index);
+        }
+      }
+    }
+    return UNFINISHED;
+  }
+
+  private endAfterQuote(source: Utf8, start: number, limit: number): number {
+    const end = this.endOfCell(source, start, limit);
+    this.ranOnTo &&= end;
+    return end === start || trimmedStart(source.bytes, start, end) === end ? end : BROKEN;
+  }
 }
 
-function closingQuote(text: string, opening: number): number {
-  let at = text.indexOf('"', opening + 1);
-  while (at >= 0 && text[at + 1] === '"') {
-    at = text.indexOf('"', at + 2);
-  }
-  return at;
+/** Neither a quote nor any kind of space begins or ends with such a byte. */
+function isPlain(byte: number): boolean {
+  return byte > Byte.quote && byte < Byte.firstNonAscii;
+}
+
+/** A quote that is still open after this many characters is taken for a stray one. */
+function isTooLong(source: Utf8, start: number, end: number): boolean {
+  const size = end - start;
+  return size > MAX_EVENT_BYTES && (size > 3 * MAX_EVENT_BYTES || source.text(start, end).length > MAX_EVENT_BYTES);
 }

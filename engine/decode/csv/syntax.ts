@@ -1,23 +1,28 @@
-import { Unreadable } from '../../batch/unreadable';
-import type { Fields } from '../../values/value';
+import { Utf8 } from '../../batch/utf8';
 import { MAX_HEADER_LINE } from '../../model/definition/file';
+import type { BlockWriter } from '../block';
+import { Byte, endOfLine, holdsAt, trimmedEnd, trimmedStart } from '../bytes';
 import { MAX_EVENT_BYTES } from '../limits';
 import type { Reading } from '../reading';
-import type { Syntax, TakeRecord } from '../syntax';
+import type { Syntax } from '../syntax';
 
-import { findHeader } from './header';
+import { findHeader, type Header } from './header';
 import { Table } from './table';
 
 /** The lines that can hold the header, and one more to compare it with. Undefined until they have all come. */
-function topOf(text: string, last: boolean): string | undefined {
-  const lines = text.slice(0, MAX_EVENT_BYTES).split('\n', MAX_HEADER_LINE + 2);
-  const isWhole = last || lines.length > MAX_HEADER_LINE + 1 || text.length >= MAX_EVENT_BYTES;
-  return isWhole ? lines.slice(0, MAX_HEADER_LINE + 1).join('\n') : undefined;
+function topOf(text: Uint8Array, last: boolean): Utf8 | undefined {
+  const bytes = text.subarray(0, MAX_EVENT_BYTES);
+  let end = -1;
+  for (let lines = 0; lines <= MAX_HEADER_LINE && end < bytes.length; lines++) {
+    end = endOfLine(bytes, end + 1);
+  }
+  return last || end < bytes.length || end === MAX_EVENT_BYTES ? new Utf8(bytes.subarray(0, end)) : undefined;
 }
 
 /** Rows of cells under a header, with any delimiter. */
 export class CsvSyntax implements Syntax {
   private table: Table | undefined;
+  private headerBytes: Uint8Array = new Uint8Array(0);
   private rowsAboveHeader = 0;
 
   constructor(private readonly reading: Reading) {}
@@ -26,27 +31,41 @@ export class CsvSyntax implements Syntax {
     return this.table?.scanner.line ?? 1;
   }
 
-  cut(text: string, last: boolean, take: TakeRecord): number {
-    if (this.table === undefined) {
-      const top = topOf(text, last);
-      if (top === undefined || text.trim() === '') {
-        return 0;
-      }
-      const header = findHeader(top, this.reading.file ?? {}, this.reading.fields);
-      this.table = new Table(header, this.reading);
-    }
-    const { header, scanner } = this.table;
-    return scanner.cut(text, last, (row, line) => {
-      this.rowsAboveHeader += Number(line < header.line);
-      // Files that were joined repeat their header.
-      if (line > header.line && row.trim() !== header.text.trim()) {
-        take(row, line);
-      }
-    });
+  get header(): Header | undefined {
+    return this.table?.header;
   }
 
-  read(record: string, line: number): Fields | Unreadable {
-    return this.table?.read(record, line) ?? new Unreadable(record, 'the file has no header');
+  scan(writer: BlockWriter, last: boolean): number {
+    const { source } = writer;
+    const { bytes } = source;
+    const table = (this.table ??= this.findTable(bytes, last));
+    if (table === undefined) {
+      return 0;
+    }
+    const { header, scanner } = table;
+    const whole = last ? bytes.length : bytes.lastIndexOf(Byte.lineEnd) + 1;
+    let start = 0;
+    for (let end = 0; start < whole; start = end + 1) {
+      const { line } = scanner;
+      end = scanner.next(source, start, whole, last);
+      if (end < 0) {
+        break;
+      }
+      if (scanner.isBlank(bytes, start, end)) {
+        continue;
+      }
+      if (line <= header.line) {
+        this.rowsAboveHeader += Number(line < header.line);
+      } else if (!this.isHeader(bytes, start, end)) {
+        writer.begin(start);
+        if (end - start > MAX_EVENT_BYTES) {
+          writer.addOversized(start, end, line);
+        } else {
+          table.write(writer, start, end, line);
+        }
+      }
+    }
+    return Math.min(start, whole);
   }
 
   check(): void {
@@ -54,14 +73,25 @@ export class CsvSyntax implements Syntax {
   }
 
   warnings(): string[] {
-    const skipped = `The header is on line ${this.table?.header.line}; what is above it is not read`;
+    const skipped = `The header is on line ${this.header?.line}; what is above it is not read`;
     const guessed = this.rowsAboveHeader > 0 && this.reading.file?.headerLine === undefined;
     return [...(guessed ? [skipped] : []), ...(this.table?.numbers.warnings() ?? [])];
   }
 
-  /** The header stays on its line, since a setting may name it. */
-  assemble(records: readonly string[]): string {
-    const { line = 1, text = '' } = this.table?.header ?? {};
-    return `${'\n'.repeat(line - 1)}${text}\n${records.join('\n')}`;
+  private findTable(bytes: Uint8Array, last: boolean): Table | undefined {
+    const top = topOf(bytes, last);
+    if (top === undefined || trimmedStart(bytes, 0, bytes.length) === bytes.length) {
+      return undefined;
+    }
+    const header = findHeader(top, this.reading.file ?? {}, this.reading.fields);
+    this.headerBytes = new TextEncoder().encode(header.text.trim());
+    return new Table(header, this.reading);
+  }
+
+  /** Files that were joined repeat their header. */
+  private isHeader(bytes: Uint8Array, start: number, end: number): boolean {
+    const { headerBytes } = this;
+    const from = trimmedStart(bytes, start, end);
+    return holdsAt(bytes, from, headerBytes) && trimmedEnd(bytes, from, end) === from + headerBytes.length;
   }
 }

@@ -2,7 +2,7 @@ import { sha256 } from '@noble/hashes/sha2';
 import { bytesToHex } from '@noble/hashes/utils';
 
 import type { FileExtent } from '../../model/api/sent-files';
-import type { CutPiece } from '../../decode/pieces';
+import type { CutPiece } from '../slices';
 
 // Engines store what this file works out. After a change to it, they would know none of the files that they have had.
 
@@ -10,16 +10,16 @@ const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
 const PUNCTUATION = /[\s",;|.]+/g;
 const HASHED_AT_ONCE = 64 * 1024;
 
-type Origin = Pick<CutPiece, 'format' | 'reader'>;
+type Origin = Pick<CutPiece, 'file'>;
 
 /** The header is part of what a CSV file's rows mean. What stands above it is not. */
-export function headerOf({ format, reader }: Origin): string {
-  return format === 'csv' ? reader.assemble([]).trim() : '';
+export function headerOf({ file }: Origin): string {
+  return file.format === 'csv' ? file.assemble([]).trim() : '';
 }
 
 /** A record without the layout that a program may change when it writes the file again. */
-export function rowOf({ format }: Origin, record: string): string {
-  return format === 'csv' || !/\s/.test(record) ? record.trim() : record.replace(STRING_OR_SPACE, '$1');
+export function rowOf({ file }: Origin, record: string): string {
+  return file.format === 'csv' || !/\s/.test(record) ? record.trim() : record.replace(STRING_OR_SPACE, '$1');
 }
 
 /** A row without the quotes, delimiters and decimal marks that a spreadsheet changes when it saves the file. */

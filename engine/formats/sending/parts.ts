@@ -1,6 +1,5 @@
 import { type FilePart, type FileSketch, SKETCH_ROWS } from '../../model/api/sent-files';
-import type { CutPiece } from '../../decode/pieces';
-import { type Slice, sliceOf, slicesOf } from '../slices';
+import { type CutPiece, type Slice, sliceOf, slicesOf } from '../slices';
 
 import { RunningDigest } from './identity';
 import type { SendPlan } from './plan';

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 
 import { S, TestEngine, solutionOf, summing } from '../../testing/test-engine';
-import { cutPieces } from '../../decode/pieces';
 import { slicesOf } from '../slices';
 
 import { partsOf } from './parts';
 import { planSend } from './plan';
+import { piecesBetween } from './source';
 import { surveyFile } from './survey';
 
 const reading = { fields: ['v'] };
@@ -212,7 +212,9 @@ test.each([1, 2])('a file of which version 0.1 sent %i of 2 slices is not counte
   const sha256 = (content) => createHash('sha256').update(content).digest('hex');
   const id = sha256(`${sha256(text)}\ns\n`).slice(0, 32);
   let number = 0;
-  for await (const { body, contentType } of slicesOf(cutPieces([Buffer.from(text)], { name: 'f' }, reading))) {
+  for await (const { body, contentType } of slicesOf(
+    piecesBetween({ name: 'f', reading, bytes: () => [Buffer.from(text)] }, 0, Infinity)
+  )) {
     if (number < sent) {
       const headers = { 'content-type': contentType, 'idempotency-key': `${id}-${number++}` };
       await engine.ok('POST', `${S}/streams/s/events`, body, headers);

@@ -1,5 +1,6 @@
-import { cutPieces, type FileLabel, type CutPiece } from '../../decode/pieces';
+import { type FileLabel, piecesOf } from '../../decode/pieces';
 import type { Reading } from '../../decode/reading';
+import type { CutPiece } from '../slices';
 
 /** A file that can be read several times, with the same bytes each time. */
 export interface Source extends FileLabel {
@@ -10,10 +11,10 @@ export interface Source extends FileLabel {
 /** The pieces of a file, with only the records whose index is from `from` to before `to`. */
 export async function* piecesBetween(source: Source, from: number, to: number): AsyncGenerator<CutPiece> {
   let seen = 0;
-  for await (const piece of cutPieces(source.bytes(), source, source.reading)) {
-    const { texts, lines } = piece.records;
+  for await (const { file, events } of piecesOf(source.bytes(), source, source.reading)) {
+    const { texts, lines } = events.records();
     const [start, end] = [Math.max(from - seen, 0), to - seen];
-    yield { ...piece, records: { texts: texts.slice(start, end), lines: lines.slice(start, end) } };
+    yield { file, records: { texts: texts.slice(start, end), lines: lines.slice(start, end) } };
     seen += texts.length;
     if (seen >= to) {
       return;

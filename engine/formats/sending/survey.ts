@@ -83,16 +83,17 @@ export async function surveyFile(source: Source, { wholeLines, baseName, onProgr
   let unterminated = false;
   let warnings: string[] = [];
   for await (const piece of piecesOf(hashedBytes(), source, source.reading)) {
-    const { records, batch, reader } = piece;
-    const last = batch.at(-1);
-    unterminated = reader.endsInRecord && piece.format !== 'json';
+    const { file, events } = piece;
+    const records = events.records();
+    unterminated = events.endsInRecord && file.format !== 'json';
+    const last = unterminated ? events.whole().at(-1) : undefined;
     if (unterminated && (wholeLines || last instanceof Unreadable)) {
       const reason = last instanceof Unreadable && !wholeLines ? last.reason : undefined;
       unfinished = { line: records.lines.at(-1) ?? 0, reason };
     }
     const header = (): string => headerOf(piece);
     records.texts.slice(0, unfinished && -1).forEach((record) => rows.add(header, rowOf(piece, record)));
-    warnings = reader.warnings();
+    warnings = file.warnings();
     onProgress(piece.bytes, rows.events);
   }
 

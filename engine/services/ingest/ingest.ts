@@ -1,4 +1,3 @@
-import { asDecoded } from '../../batch/events';
 import { send } from '../../streams/flow';
 import type { IngestAnswer } from '../../model/api/events';
 import { Problem } from '../../model/api/problem';
@@ -120,17 +119,17 @@ async function take(
   }
   refuseIfPaused(hosted, stream);
   await admitEvents(transaction, hosted);
-  const { batch, lines, warnings } = body.eventsFor(hosted);
+  const { events, warnings } = body.eventsFor(hosted);
   const outcomes = new Outcomes();
   const feeding: Feeding = {
-    count: batch.length,
+    count: events.length,
     backfill,
     betweenEvents: watchRequest(transaction),
     outcomes,
     guard: (...rejection) => guardedReason(hosted.solution, ...rejection),
   };
-  const answer = feedStream(transaction, hosted, stream, feeding, (turn) => send(stream, asDecoded(batch), turn));
-  answer.errors.forEach((error) => (error.line = lines[error.index]));
+  const answer = feedStream(transaction, hosted, stream, feeding, (turn) => send(stream, events, turn));
+  answer.errors.forEach((error) => (error.line = events.lineOf(error.index)));
   if (warnings.length > 0) {
     answer.warnings = [...warnings, ...(answer.warnings ?? [])];
   }

@@ -53,7 +53,7 @@ export function tryDraft(
 
   try {
     const stream = run.solution.stream(streamName);
-    const { batch, lines, warnings } = readEvents(
+    const { events, warnings } = readEvents(
       Buffer.from(sample),
       format,
       stream.definition,
@@ -61,17 +61,17 @@ export function tryDraft(
       'utf-8',
       MOST_EVENTS
     );
-    run.send(streamName, batch);
+    run.send(streamName, events);
     run.end();
-    outcomes.count = batch.length;
+    outcomes.count = events.length;
     const { answer } = outcomes;
     return {
       ...answer,
-      errors: answer.errors.map((error) => ({ ...error, line: lines[error.index] })),
+      errors: answer.errors.map((error) => ({ ...error, line: events.lineOf(error.index) })),
       warnings,
       fields: [
         ...new Set(
-          batch.slice(0, EVENTS_FOR_FIELDS).flatMap((event) => (event instanceof Unreadable ? [] : fieldNamesOf(event)))
+          events.whole(EVENTS_FOR_FIELDS).flatMap((event) => (event instanceof Unreadable ? [] : fieldNamesOf(event)))
         ),
       ],
       streams: [...run.solution.streams.values()].map(({ name, steps }) => ({

@@ -48,8 +48,8 @@ async function readSample(file: File, settings: FileDefinition | undefined): Pro
   let piece: Piece | undefined;
   for await (piece of piecesOf(bytesOf(file), file, { file: settings, fields: [] })) {
     const room = SAMPLE_EVENTS - records.length;
-    records.push(...piece.records.texts.slice(0, room));
-    for (const event of piece.batch.slice(0, room)) {
+    records.push(...piece.events.records().texts.slice(0, room));
+    for (const event of piece.events.whole(room)) {
       (event instanceof Unreadable ? [] : fieldNamesOf(event)).forEach((name) => fields.add(name));
     }
     if (records.length === SAMPLE_EVENTS || (records.length > 0 && piece.bytes >= SAMPLE_BYTES)) {
@@ -61,8 +61,8 @@ async function readSample(file: File, settings: FileDefinition | undefined): Pro
   }
   const isWhole = piece.bytes === file.size && records.length < SAMPLE_EVENTS;
   return {
-    sample: piece.reader.assemble(records),
-    format: piece.format,
+    sample: piece.file.assemble(records),
+    format: piece.file.format,
     events: records.length,
     isWhole,
     fields: [...fields],

@@ -1,9 +1,10 @@
-import { Unreadable } from '../batch/unreadable';
-import { isFields } from '../values/fields';
-import { parseJson } from '../values/json';
-import type { Fields } from '../values/value';
+import { Unreadable } from '../../batch/unreadable';
+import { isFields } from '../../values/fields';
+import { parseJson } from '../../values/json';
+import type { Fields } from '../../values/value';
 
-import { MAX_EVENT_DEPTH } from './limits';
+import type { RecordParser } from '../block-events';
+import { MAX_EVENT_DEPTH } from '../limits';
 
 const STRING_OR_BRACKET = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{}]/g;
 
@@ -43,3 +44,8 @@ export function parseEvent(text: string): Fields | Unreadable {
   const value = parseJson(text);
   return isFields(value) ? value : new Unreadable(text, 'an event must be a JSON object');
 }
+
+export const JSON_RECORDS: RecordParser = {
+  isJson: true,
+  parse: (source, start, end) => parseJson(source.text(start, end)) as Fields,
+};

@@ -1,0 +1,139 @@
+import type { Utf8 } from '../../batch/utf8';
+import { Problem } from '../../model/api/problem';
+import type { BlockWriter } from '../block';
+import { Byte, characterLength, countLineEnds, spaceLength } from '../bytes';
+import { MAX_EVENT_BYTES } from '../limits';
+import type { Syntax } from '../syntax';
+
+import { parseEvent } from './event';
+import { JsonScanner } from './scanner';
+import { INVALID } from './strings';
+
+/** What may come next, in words for the error if it does not. */
+const EXPECTED = {
+  top: 'an object or an array of objects',
+  firstItem: 'an object or "]"',
+  item: 'an object after the comma',
+  comma: '"," or "]"',
+} as const;
+
+/** Where the value that begins at `start` ends, or -1 if it goes on past the text. The parser judges what is inside. */
+function endOfValue(bytes: Uint8Array, start: number): number {
+  const first = bytes[start] as number;
+  const isBare = first !== Byte.quote && (first | Byte.caseBit) !== Byte.openCurly;
+  let depth = 0;
+  for (let at = start + Number(isBare); at < bytes.length; at++) {
+    const byte = bytes[at] as number;
+    if (isBare) {
+      if (byte === Byte.comma || byte === Byte.closeSquare || spaceLength(bytes, at) > 0) {
+        return at;
+      }
+      continue;
+    }
+    if (byte === Byte.quote) {
+      for (at++; at < bytes.length && bytes[at] !== Byte.quote; at++) {
+        at += Number(bytes[at] === Byte.backslash);
+      }
+    } else {
+      depth += Number((byte | Byte.caseBit) === Byte.openCurly) - Number((byte | Byte.caseBit) === Byte.closeCurly);
+    }
+    if (depth === 0 && at < bytes.length) {
+      return at + 1;
+    }
+  }
+  return -1;
+}
+
+function notJson(line: number, cause: string): Problem {
+  return new Problem(400, `The JSON is not valid on line ${line}: ${cause}`);
+}
+
+/** Objects, and arrays of them. An array is taken an item at a time, so it can be larger than memory. */
+export class JsonSyntax implements Syntax {
+  line = 1;
+  private expected: keyof typeof EXPECTED = 'top';
+  private invalid: Problem | undefined;
+
+  scan(writer: BlockWriter, last: boolean): number {
+    const scanner = new JsonScanner(writer, true);
+    const { source } = writer;
+    const { length } = source.bytes;
+    let at = 0;
+    while (at < length) {
+      if (this.takePunctuation(source, at)) {
+        at++;
+        continue;
+      }
+      writer.begin(at);
+      const { line } = this;
+      let end = scanner.scan(at);
+      if (end !== INVALID && end - at <= MAX_EVENT_BYTES) {
+        writer.add(at, end, line);
+        this.line += scanner.lineEnds;
+      } else if ((end = this.takeWhole(writer, at)) < 0) {
+        break;
+      }
+      if (this.line > line) {
+        writer.markIndented();
+      }
+      this.expected = this.expected === 'top' ? 'top' : 'comma';
+      at = end;
+    }
+    if (last && (at < length || this.expected !== 'top')) {
+      throw notJson(this.line, 'the file ends before a bracket or quote is closed; it may be cut short');
+    }
+    return at;
+  }
+
+  /** A fault in the brackets says more than what it makes of a value, so this waits for the end of the scan. */
+  check(): void {
+    if (this.invalid) {
+      throw this.invalid;
+    }
+  }
+
+  private takeWhole(writer: BlockWriter, start: number): number {
+    const { source } = writer;
+    const { line } = this;
+    const end = endOfValue(source.bytes, start);
+    if (end < 0) {
+      writer.clear();
+      return end;
+    }
+    this.line += countLineEnds(source.bytes, start, end);
+    if (end - start > MAX_EVENT_BYTES) {
+      writer.addOversized(start, end, line);
+      return end;
+    }
+    try {
+      writer.addWhole(start, end, line, this.invalid ? {} : parseEvent(source.text(start, end)));
+    } catch (error) {
+      this.invalid = notJson(line, `in the value that begins there: ${(error as Error).message.replace(/\s+/g, ' ')}`);
+      writer.addWhole(start, end, line, {});
+    }
+    return end;
+  }
+
+  /** False if a value begins here. */
+  private takePunctuation(source: Utf8, at: number): boolean {
+    const { expected } = this;
+    const byte = source.view.getUint8(at);
+    if (byte === Byte.lineEnd) {
+      this.line++;
+    } else if (byte === Byte.openSquare && expected === 'top') {
+      this.expected = 'firstItem';
+    } else if (byte === Byte.comma && expected === 'comma') {
+      this.expected = 'item';
+    } else if (byte === Byte.closeSquare && (expected === 'comma' || expected === 'firstItem')) {
+      this.expected = 'top';
+    } else if (byte !== Byte.space && byte !== Byte.tab) {
+      const isItem = expected !== 'comma' && byte !== Byte.comma && byte !== Byte.closeSquare;
+      if (!(expected === 'top' ? byte === Byte.openCurly : isItem)) {
+        const found = JSON.stringify(source.text(at, at + characterLength(byte)));
+        throw notJson(this.line, `expected ${EXPECTED[expected]}, but found ${found}`);
+      }
+      return false;
+    }
+    return true;
+  }
+}
