@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 
+import { asDecoded } from '../../batch/events';
 import { solutionSchema } from '../../model/definition/solution';
 import { OfflineRun } from '../../solution/offline';
 
@@ -29,10 +30,7 @@ function resultsOf(sent, period, idle) {
     onResult: (_, { data: { meta, ...rest } }) =>
       results.push({ ...rest, count: meta.count, from: (Date.parse(meta.firstEventAt) - START_MS) / 1000 }),
   });
-  run.send(
-    's',
-    sent.map((event) => ({ ...event, t: START_MS + event.second * 1000 }))
-  );
+  run.send('s', asDecoded(sent.map((event) => ({ ...event, t: START_MS + event.second * 1000 }))));
   run.end();
   return results.sort((one, other) => one.k.localeCompare(other.k) || one.from - other.from);
 }

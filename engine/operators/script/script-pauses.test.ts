@@ -1,3 +1,4 @@
+import { asDecoded } from '../../batch/events';
 import { S, TestEngine, solutionOf } from '../../testing/test-engine';
 import { OfflineRun } from '../../solution/offline';
 import { solutionSchema } from '../../model/definition/solution';
@@ -67,7 +68,7 @@ test('so does the end of a run with no engine', async () => {
     nowMs: 0,
     onResult: (_, { data }) => results.push(data),
   });
-  run.send('s', EVENTS);
+  run.send('s', asDecoded(EVENTS));
   run.end();
   expect(results.filter(({ shaped }) => shaped)).toHaveLength(100);
 });
