@@ -4,6 +4,7 @@ import { join } from 'node:path';
 
 import { Argument, program } from 'commander';
 
+import { filesSuite } from './files/suite';
 import { type Options, options } from './harness/options';
 import { type Suite, markdownTable } from './harness/report';
 import { ingestSuite } from './ingest/suite';
@@ -20,8 +21,10 @@ import { topologySuite } from './topology';
 
 const SUITES: Record<string, Suite> = {
   ingest: ingestSuite(weir, kafkaStreams, flinkOnHeap, flinkOnRocksDb),
+  peers: ingestSuite(weir, flinkOnHeap),
   durable: ingestSuite(weir),
   pipelines: pipelinesSuite,
+  files: filesSuite,
   million: millionSuite,
   latency: latencySuite,
   panel: panelSuite,
@@ -30,8 +33,8 @@ const SUITES: Record<string, Suite> = {
   topology: topologySuite,
 };
 
-/** `durable` is the part of `ingest` that needs no Java. */
-const BY_DEFAULT = Object.keys(SUITES).filter((name) => name !== 'durable');
+/** `peers` is the part of `ingest` with the quickest peer, and `durable` the part that needs no Java. */
+const BY_DEFAULT = Object.keys(SUITES).filter((name) => name !== 'peers' && name !== 'durable');
 
 async function run(names: string[], given: Partial<Options>): Promise<void> {
   Object.assign(options, given);
@@ -48,7 +51,7 @@ async function run(names: string[], given: Partial<Options>): Promise<void> {
 }
 
 void program
-  .addArgument(new Argument('[suites...]', 'by default all but durable').choices(Object.keys(SUITES)))
+  .addArgument(new Argument('[suites...]', 'by default all but peers and durable').choices(Object.keys(SUITES)))
   .option('--only <rows>', 'the rows to run, with commas between them', (names) => names.split(','))
   .option('--events <number>', 'how many events a row times', Number)
   .option('--profile <folder>', 'write CPU profiles of the engine there, and print their top')

@@ -1,8 +1,33 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { closeSync, openSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 
-import { type Usage, usageOf } from './usage';
+import { type Usage, endedChildrenCpuSeconds, usageOf } from './usage';
+
+export interface Cost {
+  wallSeconds: number;
+  cpuSeconds: number;
+}
+
+/** What a Node program takes from its start to its end. It throws if the program fails. No other child may end meanwhile. */
+export async function runToEnd(
+  args: readonly string[],
+  { stdoutFile = '/dev/null', env = {} }: { stdoutFile?: string; env?: Record<string, string> } = {}
+): Promise<Cost> {
+  const stdout = openSync(stdoutFile, 'w');
+  const [startMs, before] = [performance.now(), endedChildrenCpuSeconds()];
+  const child = spawn(process.execPath, args, {
+    env: { ...process.env, ...env },
+    stdio: ['ignore', stdout, 'inherit'],
+  });
+  closeSync(stdout);
+  const [code] = await once(child, 'exit');
+  if (code !== 0) {
+    throw new Error(`${args.join(' ')} ended with ${code}`);
+  }
+  return { wallSeconds: (performance.now() - startMs) / 1000, cpuSeconds: endedChildrenCpuSeconds() - before };
+}
 
 /** A process under measurement. It does not outlive the benchmark. */
 export class Child {

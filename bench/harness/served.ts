@@ -6,6 +6,7 @@ import type { SolutionSource } from '../../engine/model/definition/solution';
 
 import { Child } from './child';
 import { options } from './options';
+import type { Profile } from './profile';
 
 export const TOKEN = 'benchmark';
 export const SOLUTION = '/v1/solutions/bench';
@@ -39,8 +40,7 @@ export function commandOf(checkout = options.checkout): string {
 
 interface Launch {
   checkout?: string;
-  /** For the first start only. */
-  nodeArguments?: string[];
+  profile?: Profile;
   env?: Record<string, string>;
 }
 
@@ -64,7 +64,7 @@ export class Served {
     launch: Launch = {}
   ): Promise<Outcome> {
     const served = new Served(mkdtempSync(join(folder, 'engine-')), launch);
-    await served.start(launch.nodeArguments);
+    await served.start();
     try {
       await served.client.putSolution('bench', definition);
       return await work(served);
@@ -74,7 +74,7 @@ export class Served {
     }
   }
 
-  async start(nodeArguments: string[] = []): Promise<void> {
+  async start(nodeArguments = this.launch.profile?.nodeArguments ?? []): Promise<void> {
     const env = { WEIR_ADMIN_TOKEN: TOKEN, WEIR_LOG_LEVEL: 'warn', ...this.launch.env };
     this.child = new Child(
       process.execPath,
@@ -85,9 +85,10 @@ export class Served {
     this.client = new EngineClient({ url: this.url, token: TOKEN });
   }
 
-  async kill(signal?: NodeJS.Signals): Promise<void> {
+  /** An engine that is being profiled is asked to stop instead, so that it writes its profile. */
+  async kill(): Promise<void> {
     await this.client.close();
-    await this.child.kill(signal);
+    await this.child.kill(this.launch.profile ? 'SIGTERM' : 'SIGKILL');
   }
 
   /** Sends batches with `lanes` requests under way, each with an idempotency key unless told otherwise. */

@@ -12,11 +12,11 @@ const INTERVAL_MS = 20;
 export async function whileReading(
   served: Served,
   work: () => Promise<unknown>
-): Promise<{ took: string; reads: string }> {
+): Promise<{ tookMs: number; reads: string }> {
   const reads: Array<Promise<number>> = [];
   const timer = setInterval(() => reads.push(timedMs(() => served.sessionCount())), INTERVAL_MS);
   const tookMs = await timedMs(work).finally(() => clearInterval(timer));
-  return { took: figure(tookMs / 1000, 's'), reads: `p99 ${figure(percentile(await Promise.all(reads), 0.99), 'ms')}` };
+  return { tookMs, reads: `p99 ${figure(percentile(await Promise.all(reads), 0.99), 'ms')}` };
 }
 
 export async function untilEmpty(served: Served): Promise<void> {

@@ -1,4 +1,4 @@
-import { CSV, CUSTOMERS, type Format, type UsageRecord, customerName } from '../harness/records';
+import { CSV, CUSTOMERS, type Format, type UsageRecord, ZONE, customerName } from '../harness/records';
 import type { Settings } from '../harness/served';
 
 /** A definition, and the same work in plain code. Each result has its figure in `value`. */
@@ -20,6 +20,13 @@ export interface Pipeline {
   keeps?(record: UsageRecord): boolean;
   /** The relative error that the operation allows itself. */
   tolerance?: number;
+}
+
+export function definitionOfPipeline({ functions }: Pipeline): string {
+  return JSON.stringify({
+    name: 'bench',
+    streams: [{ name: 'events', time: { field: 'time', zone: ZONE }, functions }],
+  });
 }
 
 type Values = NonNullable<NonNullable<Settings['aggregate']>['values']>;

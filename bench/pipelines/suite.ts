@@ -1,12 +1,12 @@
 import { BATCH_SIZE } from '../harness/events';
 import { chosen, options } from '../harness/options';
 import { Profile, monotonicUs } from '../harness/profile';
-import { type Format, NDJSON, ZONE, linesOf } from '../harness/records';
+import { type Format, NDJSON, linesOf } from '../harness/records';
 import { type Row, type Suite, figure, timedMs } from '../harness/report';
 import { Served, TARGETS } from '../harness/served';
 
 import { type Values, checkResults, expectedValues } from './check';
-import { PIPELINES, type Pipeline } from './pipelines';
+import { PIPELINES, type Pipeline, definitionOfPipeline } from './pipelines';
 
 /** A row times this many events times its target, so all last about as long. */
 const EVENTS_AT_FULL_SPEED = 2_500_000;
@@ -49,13 +49,6 @@ function parseCpuSeconds(batches: readonly Buffer[]): number {
   return microseconds / 1e6;
 }
 
-export function definitionOfPipeline({ functions }: Pipeline): string {
-  return JSON.stringify({
-    name: 'bench',
-    streams: [{ name: 'events', time: { field: 'time', zone: ZONE }, functions }],
-  });
-}
-
 function time(folder: string, checkout: string, pipeline: Pipeline, batches: number, right: Values): Promise<Timing> {
   const { format = NDJSON, tables = {}, functions } = pipeline;
   const all = bodiesOf(format, (ROUNDS + 1) * batches);
@@ -81,9 +74,9 @@ function time(folder: string, checkout: string, pipeline: Pipeline, batches: num
 
     if (profile) {
       const toUs = monotonicUs();
-      await served.kill('SIGTERM');
+      await served.kill();
       profile.print(fromUs, toUs);
-      await served.start();
+      await served.start([]);
     }
     if (functions.length > 0) {
       await served.client.actOnSessions('bench', 'flush', { targets: TARGETS });
@@ -91,7 +84,7 @@ function time(folder: string, checkout: string, pipeline: Pipeline, batches: num
     await checkResults(pipeline, await served.client.exportResults('bench', 'events', { format: 'ndjson' }), right);
     return timing;
   };
-  return Served.with(folder, definitionOfPipeline(pipeline), work, { checkout, nodeArguments: profile?.nodeArguments });
+  return Served.with(folder, definitionOfPipeline(pipeline), work, { checkout, profile });
 }
 
 async function rowOf(folder: string, pipeline: Pipeline): Promise<Row> {
