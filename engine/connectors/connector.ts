@@ -1,4 +1,4 @@
-import type { Unreadable } from '../batch/unreadable';
+import type { Message } from '../decode/messages';
 import type { Fields } from '../values/value';
 
 /** What a connector is given for one attempt. If the attempt throws, another follows after a pause. */
@@ -10,12 +10,6 @@ export interface Link {
   secret(name: string, host: string): string;
   /** The whole URL that a definition's placeholder stands for. Nothing of it but the origin may be shown. */
   url(placeholder: string): string;
-}
-
-export interface Arrival {
-  event: Fields | Unreadable;
-  /** When it reached the broker, if that is known. */
-  atMs?: number;
 }
 
 /** A change to one of the stream's positions. */
@@ -32,7 +26,7 @@ export interface Inlet extends Link {
    * Commits the events and the moves together. If the engine takes no input just now, or a position is not where its
    * move begins, it takes nothing, and gives false after a pause.
    */
-  feed(arrivals: readonly Arrival[], moves: readonly Move[], bytes: number): Promise<boolean>;
+  feed(messages: readonly Message[], moves: readonly Move[], bytes: number): Promise<boolean>;
   /** Says that all is well. `isCaughtUp`: what was waiting when this attempt began, or when `feed` last gave false, has been committed. */
   progress(isCaughtUp: boolean): void;
   noteLag(records: number | null): void;

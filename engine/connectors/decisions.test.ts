@@ -1,4 +1,5 @@
 import { Unreadable } from '../batch/unreadable';
+import { decodeMessages } from '../decode/messages';
 import { LoadedResult } from '../results/storage';
 import { RenamedValues } from '../results/renamed-values';
 import { stringifyJson } from '../values/json';
@@ -6,16 +7,15 @@ import { solutionSchema } from '../model/definition/solution';
 
 import { batchesOf, deliveryOf } from './deliveries';
 import { committedRecords } from './kafka/records';
-import { readMessage } from './messages';
 import { filterOf, topicReader, topicWriter } from './mqtt/topics';
 import { backoffMs } from './waits';
 import { retryAfterMs } from './webhook';
 
 describe('a message', () => {
   const read = (payload) =>
-    readMessage(Buffer.from(payload), () => 'here').map((event) =>
-      event instanceof Unreadable ? event.reason : stringifyJson(event)
-    );
+    decodeMessages([{ payload: Buffer.from(payload), origin: () => 'here' }], [])
+      .events.whole()
+      .map((event) => (event instanceof Unreadable ? event.reason : stringifyJson(event)));
 
   test.each([
     ['{"id": 12345678901234567890}', ['{"id":12345678901234567890}']],

@@ -1,4 +1,4 @@
-import { asDecoded } from '../batch/events';
+import { decodeMessages, type Message } from '../decode/messages';
 import { send } from '../streams/flow';
 import type { ConnectorStatus } from '../model/api/connectors';
 import { Problem } from '../model/api/problem';
@@ -9,7 +9,7 @@ import type { Hosted } from '../partition/hosted';
 import { feedStream } from '../services/ingest/ingest';
 import type { Transaction } from '../partition/transaction';
 
-import type { Arrival, Inlet, Input, Link, Move } from './connector';
+import type { Inlet, Input, Link, Move } from './connector';
 import { describeFault } from './faults';
 import { INPUTS } from './kinds';
 import { Outdated, Runner } from './runner';
@@ -49,7 +49,7 @@ export class InputRunner extends Runner<InputDefinition> {
         const { stream } = this.locate(await this.runtime.state());
         return new Map(Array.from(stream.positions.entries(), ([key, position]) => [String(key), position]));
       },
-      feed: (arrivals, moves, bytes) => this.feed(arrivals, moves, bytes, link.signal),
+      feed: (messages, moves, bytes) => this.feed(messages, moves, bytes, link.signal),
       progress: (isCaughtUp) => {
         this.succeed(isCaughtUp ? 'running' : 'catchingUp');
         this.holdsSessions &&= !isCaughtUp;
@@ -68,13 +68,13 @@ export class InputRunner extends Runner<InputDefinition> {
   }
 
   private async feed(
-    arrivals: readonly Arrival[],
+    messages: readonly Message[],
     moves: readonly Move[],
     bytes: number,
     signal: AbortSignal
   ): Promise<boolean> {
     try {
-      if (await this.runtime.run((transaction) => this.take(transaction, arrivals, moves), { bytes })) {
+      if (await this.runtime.run((transaction) => this.take(transaction, messages, moves), { bytes })) {
         return true;
       }
     } catch (error) {
@@ -87,12 +87,12 @@ export class InputRunner extends Runner<InputDefinition> {
     return false;
   }
 
-  private async take(transaction: Transaction, arrivals: readonly Arrival[], moves: readonly Move[]): Promise<boolean> {
+  private async take(transaction: Transaction, messages: readonly Message[], moves: readonly Move[]): Promise<boolean> {
     const { hosted, stream } = this.locate(transaction.state);
     if (moves.some(({ key, from }) => stream.positions.get(key) !== from)) {
       return false;
     }
-    if (arrivals.length > 0) {
+    if (messages.length > 0) {
       // What waits at the broker must be read before sessions time out again.
       this.holdsSessions ||= hosted.isPaused(stream);
       refuseIfPaused(hosted, stream);
@@ -101,10 +101,9 @@ export class InputRunner extends Runner<InputDefinition> {
         this.holdsSessions &&= !(error instanceof Problem && error.status === 503);
         throw error;
       });
-      const batch = arrivals.map(({ event }) => event);
-      const arrivedMs = arrivals.map(({ atMs }) => atMs);
-      feedStream(transaction, hosted, stream, { count: batch.length }, (turn) =>
-        send(stream, asDecoded(batch), turn, arrivedMs)
+      const { events, arrivedMs } = decodeMessages(messages, hosted.inputFieldsOf(stream.name));
+      feedStream(transaction, hosted, stream, { count: events.length }, (turn) =>
+        send(stream, events, turn, arrivedMs)
       );
     }
     transaction.touch(hosted);

@@ -165,7 +165,8 @@ export class BlockWriter {
     this.close();
     const { exactRows } = this.options;
     const { length } = this.source.bytes;
-    const rows = exactRows ?? Math.min((length - start + 1) / SHORT_RECORD, MAX_ROWS);
+    const likelyRows = Math.max((length - start + 1) / SHORT_RECORD, 2 ** this.blocks.length);
+    const rows = exactRows ?? Math.min(likelyRows, MAX_ROWS);
     // A multiple of four keeps each column's doubles aligned.
     const capacity = 4 * Math.ceil(rows / 4);
     this.capacity = capacity;

@@ -26,7 +26,7 @@ export class Decoded implements Iterable<BlockEvents> {
   private first: BlockEvents | undefined;
 
   constructor(
-    private readonly scan: Scan,
+    private readonly scan: Pick<Scan, 'text' | 'blocks' | 'endsInRecord'>,
     private readonly fields: readonly string[],
     private readonly parser: RecordParser
   ) {

@@ -1,6 +1,6 @@
+import type { Message } from '../../decode/messages';
 import type { InputSettings } from '../../model/definition/connectors';
-import type { Arrival, Inlet, Input, Move } from '../connector';
-import { readMessage } from '../messages';
+import type { Inlet, Input, Move } from '../connector';
 
 import { type Fetched, committedRecords } from './records';
 import { type Layout, Topic } from './topic';
@@ -61,7 +61,7 @@ class KafkaReader {
   }
 
   private async take(layout: Layout, offsets: readonly bigint[], fetched: readonly Fetched[]): Promise<void> {
-    const arrivals: Arrival[] = [];
+    const messages: Message[] = [];
     const moves: Move[] = [];
     let [bytes, lagBefore, lagAfter] = [0, 0, 0];
     let reachesGoals = fetched.length === offsets.length;
@@ -71,8 +71,7 @@ class KafkaReader {
       const { records, next } = committedRecords(part, from);
       for (const { offset, timestampMs, value } of records) {
         const origin = (): string => `${this.settings.topic}, partition ${partition}, offset ${offset}`;
-        const time = timestampMs < 0 ? {} : { atMs: timestampMs };
-        readMessage(value, origin).forEach((event) => arrivals.push({ event, ...time }));
+        messages.push({ payload: value, atMs: timestampMs < 0 ? undefined : timestampMs, origin });
         bytes += value.length;
       }
       if (next > from) {
@@ -85,7 +84,7 @@ class KafkaReader {
       lagAfter += Math.max(0, Number(end - next));
     }
 
-    const isTaken = moves.length === 0 || (await this.inlet.feed(arrivals, moves, bytes));
+    const isTaken = moves.length === 0 || (await this.inlet.feed(messages, moves, bytes));
     this.inlet.noteLag(isTaken ? lagAfter : lagBefore);
     // With nothing gained, the next fetch must wait, or it would spin.
     this.lag = moves.length === 0 ? 0 : lagAfter;

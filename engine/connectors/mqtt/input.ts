@@ -1,9 +1,8 @@
 import type { IPublishPacket } from 'mqtt';
 
-import { Unreadable } from '../../batch/unreadable';
+import type { Message } from '../../decode/messages';
 import type { InputSettings } from '../../model/definition/connectors';
-import type { Arrival, Inlet, Input } from '../connector';
-import { readMessage } from '../messages';
+import type { Inlet, Input } from '../connector';
 import { abortable } from '../waits';
 
 import { Backlog } from './backlog';
@@ -18,7 +17,7 @@ type Settings = InputSettings['mqtt'];
 
 const NEVER_EXPIRES = 0xffffffff;
 
-function messageReader(pattern: string): (message: IPublishPacket) => Arrival[] {
+function messageReader(pattern: string): (packet: IPublishPacket) => Message[] {
   const fieldsOf = topicReader(pattern);
   return ({ topic, payload, retain }) => {
     const fields = fieldsOf(topic);
@@ -26,13 +25,9 @@ function messageReader(pattern: string): (message: IPublishPacket) => Arrival[] 
     if (retain) {
       return [];
     }
-    if (!fields) {
-      return [{ event: new Unreadable(payload.toString(), `${topic}: the topic does not match ${pattern}`) }];
-    }
-    // The topic wins, since the broker can vouch for it.
-    return readMessage(payload as Buffer, () => topic).map((event) => ({
-      event: event instanceof Unreadable ? event : { ...event, ...fields },
-    }));
+    const refusal = fields ? undefined : `the topic does not match ${pattern}`;
+    // The topic's fields win, since the broker can vouch for them.
+    return [{ payload: payload as Buffer, origin: () => topic, fields, refusal }];
   };
 }
 

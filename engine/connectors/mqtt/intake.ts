@@ -1,6 +1,7 @@
 import type { IPublishPacket, MqttClient } from 'mqtt';
 
-import type { Arrival, Inlet } from '../connector';
+import type { Message } from '../../decode/messages';
+import type { Inlet } from '../connector';
 
 import type { Flight, InFlight } from './in-flight';
 import { type Inbox, type Received, bytesOf } from './inbox';
@@ -22,7 +23,7 @@ export class Intake {
     private readonly inFlight: InFlight,
     private readonly client: MqttClient,
     private readonly pings: Pings,
-    private readonly arrivalsOf: (packet: IPublishPacket) => Arrival[]
+    private readonly arrivalsOf: (packet: IPublishPacket) => Message[]
   ) {}
 
   /** Takes all that is in the inbox. False if the engine does not take it just now. */

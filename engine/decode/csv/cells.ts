@@ -50,7 +50,7 @@ export function writePlainCell(
   } else if (whole === 0 ? byte >= Byte.plus && byte <= Byte.point : at < end && mayBeMark(byte)) {
     return false;
   }
-  if (at < end) {
+  if (at < end || whole === 0) {
     writer.setText(column, start, end);
     return true;
   }

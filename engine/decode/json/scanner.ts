@@ -24,7 +24,7 @@ export class JsonScanner {
   private readonly keys: KnownKeys;
   private readonly source: Utf8;
   /** After the last closing brace. Numbers, words and spaces stop at that, so they need not watch for the end. */
-  private readonly end: number;
+  private end: number;
   /** Where `findKey` stopped. */
   private stoppedAt = 0;
 
@@ -48,6 +48,12 @@ export class JsonScanner {
     return start < this.end && view.getUint8(start) === Byte.openCurly
       ? this.object(view, start, keys.root, 1)
       : INVALID;
+  }
+
+  /** For records that stand side by side, each with a closing brace as its last byte. */
+  scanUpTo(start: number, end: number): number {
+    this.end = end;
+    return this.scan(start);
   }
 
   private object(view: DataView, start: number, parent: Key, depth: number): number {
@@ -232,7 +238,7 @@ export class JsonScanner {
   private spaces(view: DataView, start: number): number {
     for (let at = start; ; at++) {
       const byte = view.getUint8(at);
-      if (byte === Byte.lineEnd && this.spansLines) {
+      if ((byte === Byte.lineEnd || byte === Byte.return) && this.spansLines) {
         this.lineEnds++;
       } else if (byte !== Byte.space && byte !== Byte.tab) {
         return at;

@@ -1,0 +1,20 @@
+import { Random } from '../../../tests/simulation/random';
+
+import { csvCells, csvValues } from './csv-properties';
+import { jsonDocuments, jsonLines, jsonMessages } from './json-properties';
+
+export const PROPERTIES = {
+  'NDJSON is read as JSON.parse reads each line': jsonLines,
+  'JSON is read, or refused, as JSON.parse does': jsonDocuments,
+  'messages are read as JSON.parse reads each': jsonMessages,
+  'CSV has the cells that Papa Parse finds': csvCells,
+  'the columns, warnings and refusals of CSV are those of its cells read one by one': csvValues,
+};
+
+export function fuzz(name, seed) {
+  try {
+    PROPERTIES[name](new Random(seed));
+  } catch (cause) {
+    throw new Error(`Not so: ${name}. To see it again: npm run fuzz -- --from ${seed} --minutes 0`, { cause });
+  }
+}
