@@ -8,6 +8,7 @@ import { DEFAULT_SETTINGS, type Settings } from './model/settings';
 import { type Clock, systemClock } from './partition/clock';
 import { MemoryBudget } from './partition/memory/budget';
 import { Runtime } from './partition/runtime';
+import { scratchIn } from './partition/scratch-files';
 import { type KeyOptions, folderKeys } from './services/secrets/key-sources';
 import { sealFormat1 } from './services/secrets/seal-format-1';
 import { hashOfToken } from './services/access/tokens';
@@ -57,7 +58,8 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
       );
     });
     const memory = new MemoryBudget(settings);
-    const runtime = await Runtime.open({ store, keys, sandbox, clock, settings, memory, log });
+    const scratch = scratchIn(dataDir, settings, (message) => log.warn(message));
+    const runtime = await Runtime.open({ store, keys, sandbox, clock, settings, memory, scratch, log });
     log.debug('The store is read');
     const apis: Api[] = [];
     closers.push(() => Promise.all([runtime.close(), ...apis.map(stopListening)]));

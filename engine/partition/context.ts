@@ -2,6 +2,7 @@ import type { Logger } from 'pino';
 
 import type { Sandbox } from '../operators/script/sandbox';
 import type { Settings } from '../model/settings';
+import type { Scratch } from '../state/scratch';
 import type { Store } from '../store/store';
 
 import type { Clock } from './clock';
@@ -18,6 +19,7 @@ export interface Context {
   readonly settings: Settings;
   /** One for the whole process. */
   readonly memory: MemoryBudget;
+  readonly scratch: Scratch;
   readonly log: Logger;
   readonly share?: Share | undefined;
 }

@@ -1,3 +1,5 @@
+import { tmpdir } from 'node:os';
+
 import { pino } from 'pino';
 
 import { solutionSchema } from '../../engine/model/definition/solution';
@@ -12,6 +14,7 @@ import { ingest } from '../../engine/services/ingest/ingest';
 import { dismiss, resend } from '../../engine/services/rejected/rejected';
 import { MemoryBudget } from '../../engine/partition/memory/budget';
 import { Runtime } from '../../engine/partition/runtime';
+import { scratchIn } from '../../engine/partition/scratch-files';
 import { Keys } from '../../engine/services/secrets/keys';
 import { State } from '../../engine/partition/state';
 import { putTable } from '../../engine/services/definitions/tables';
@@ -45,7 +48,17 @@ export class Rig {
     const log = Object.create(SILENT);
     log.error = ({ err }) => err instanceof InjectedFault || this.errors.push(err);
     const settings = { ...DEFAULT_SETTINGS, diskReserveMb: 0, ...given };
-    this.context = { store, keys: KEYS, sandbox, clock: this.clock, log, settings, memory: new MemoryBudget(settings) };
+    const scratch = scratchIn(tmpdir(), settings, (message) => this.errors.push(new Error(message)));
+    this.context = {
+      store,
+      keys: KEYS,
+      sandbox,
+      clock: this.clock,
+      log,
+      settings,
+      scratch,
+      memory: new MemoryBudget(settings),
+    };
   }
 
   /** Nothing but the store is left of the runtime before. */

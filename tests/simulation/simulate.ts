@@ -35,7 +35,11 @@ export async function simulate(from: number, count: number, note: (step) => void
 async function runSeed(seed: number, store: FaultyStore, sandbox, note: (step) => void) {
   const random = new Random(Math.imul(seed, 0x2c1b3c6d));
   const isMelee = seed % 4 === 0;
-  const rig = new Rig(store, sandbox, { compactAboveKb: 0, ...(isMelee && { sliceSize: 1 + random.below(3) }) });
+  const rig = new Rig(store, sandbox, {
+    compactAboveKb: 0,
+    spillAboveKb: 0,
+    ...(isMelee && { sliceSize: 1 + random.below(3) }),
+  });
   store.empty();
   await rig.restart();
   try {

@@ -1,24 +1,21 @@
-import { createHash } from 'node:crypto';
-
-import type { Batch, TimedBatch } from '../../batch/batch';
-import type { Faults } from '../../batch/faults';
-import { type Outcome, rowByRow } from '../row-by-row';
-import type { Item, TimedItem, Scope } from '../../batch/item';
+import { type Batch, type TimedBatch, type Trails, withRows } from '../../batch/batch';
+import { Faults } from '../../batch/faults';
+import type { Claim, Item, Scope } from '../../batch/item';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { durationMs } from '../../model/duration';
-import { Rejection } from '../../values/errors';
 import type { Expiring } from '../../state/expiring';
 import type { Turn } from '../../streams/item';
+import { settle } from '../../streams/rejected/settling';
 import { narrowed, sitesIn, streamsFrom } from '../../streams/scope';
 import type { Stream } from '../../streams/stream';
-import { settle } from '../../streams/rejected/settling';
-import { fieldReader } from '../../values/fields';
-import { Grouping, canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';
-
 import type { Output, Setup, StatefulFunction } from '../operator';
+
+import { DIGEST_WORDS } from './chaskey';
 import { type Hold, type HoldChange, isGap } from './id-holds';
-import { DIGEST_LENGTH, SeenIds, markOf } from './seen-ids';
+import { IdReader } from './id-reader';
+import { PendingRows } from './pending-rows';
+import { PREFETCH_WORDS, SeenIds } from './seen-ids';
 
 /**
  * Lets each id count once in every place that the stream leads to. Where an event was rejected it has not counted, so
@@ -29,45 +26,71 @@ export class Deduplicate implements StatefulFunction, Expiring {
   readonly reads: readonly string[];
   readonly lifeMs: number;
   private readonly host: Stream;
-  private readonly identify: (data: Fields) => string;
+  private readonly ids: IdReader;
+  private readonly pending = new PendingRows();
+  private isBufferAhead: boolean | undefined;
 
   constructor({ by: listed, within }: FunctionSettings['deduplicate'], setup: Setup) {
     const by = setup.identityOf().keyOrder ?? listed;
-    this.journal = new SeenIds(setup.ownerOf(by));
+    this.journal = new SeenIds(setup.ownerOf(by), by);
     this.reads = by;
     this.host = setup.host;
     this.lifeMs = durationMs(within);
-    this.identify = by.length === 0 ? canonicalJson : identifier(by, setup);
+    this.ids = new IdReader(by, setup.isMissing, setup.stream.missing.length > 0);
   }
 
   keyOf(data: Fields): string {
-    const id = this.identify(data);
-    return id.length >= DIGEST_LENGTH ? createHash('sha256').update(id).digest('base64') : id;
+    return this.ids.idOf(data);
   }
 
   process(batch: TimedBatch, out: Output, turn: Turn): void {
-    rowByRow<TimedItem>(batch, out, (item) => {
-      turn.betweenEvents?.();
-      return this.take(item, turn);
-    });
-  }
+    const { journal, pending, lifeMs } = this;
+    const { holds } = journal;
+    const { steadyMs } = turn;
+    const { rows, scope } = batch;
+    const faults = new Faults();
+    const digests = this.ids.read(batch, faults, journal);
+    const claimed = this.withClaims(batch);
+    const pass = (run: Int32Array): void => out.pass(withRows(claimed, run));
+    this.isBufferAhead ??= buffersAfter(this.host, this);
 
-  check({ events, rows }: Batch, faults: Faults): void {
-    for (const row of rows) {
-      try {
-        this.keyOf(events.data(row));
-      } catch (error) {
-        faults.add(row, error);
+    pending.begin(rows.length);
+    for (let index = 0, at = 0; index < rows.length; index++, at += DIGEST_WORDS) {
+      if (at % PREFETCH_WORDS === 0) {
+        journal.prefetch(digests, at, Math.min(at + PREFETCH_WORDS, DIGEST_WORDS * rows.length));
+      }
+      const row = rows[index] as number;
+      const reason = faults.reasonFor(row);
+      if (reason === undefined && !scope && !holds.mayHave(digests, at)) {
+        if (steadyMs - journal.see(digests, at, steadyMs) >= lifeMs) {
+          pending.add(row, digests, at);
+          continue;
+        }
+        // It is no copy if the event that it repeats is rejected first: a pending row, or one that such a row releases.
+        if (this.isBufferAhead || pending.mayHave(digests, at)) {
+          pending.handOn(pass);
+        }
+        if (!holds.mayHave(digests, at)) {
+          out.dropCopy(batch, row);
+          continue;
+        }
+      }
+      pending.handOn(pass);
+      if (reason === undefined) {
+        this.takeAlone(withRows(claimed, rows.subarray(index, index + 1)), out, turn);
+      } else {
+        out.reject(batch, row, reason);
       }
     }
+    pending.handOn(pass);
   }
 
-  private take(item: TimedItem, turn: Turn): Outcome {
-    return this.admit(this.keyOf(item.data), item, turn) ? 'passed' : 'duplicate';
+  check(batch: Batch, faults: Faults): void {
+    this.ids.read(batch, faults, this.journal);
   }
 
-  /** Returns whether the item, under this id, has yet to count anywhere. If so, it gets its claim and its scope. */
-  admit(key: string, item: Pick<Item, 'claims' | 'scope'>, turn: Turn): boolean {
+  /** Returns whether the item, under this id, has yet to count anywhere. If so, it gets its scope. */
+  admit(key: string, item: Pick<Item, 'scope'>, turn: Turn): boolean {
     const wasSeen = this.see(key, turn);
     if (item.scope || this.journal.holds.has(key)) {
       const owed = this.owedScope(key, item.scope ?? [this.host.id], wasSeen, turn);
@@ -78,8 +101,6 @@ export class Deduplicate implements StatefulFunction, Expiring {
     } else if (wasSeen) {
       return false;
     }
-    const claim = [this.journal.owner, key] as const;
-    item.claims = item.claims ? [...item.claims, claim] : [claim];
     return true;
   }
 
@@ -127,13 +148,44 @@ export class Deduplicate implements StatefulFunction, Expiring {
   }
 
   adopt(previous: this): void {
-    this.journal = previous.journal;
+    // So that disposing of the previous function closes the unused one.
+    [this.journal, previous.journal] = [previous.journal, this.journal];
     this.journal.holds.keepOnlyFor(new Set(streamsFrom(this.host).map(({ id }) => id)));
   }
 
+  dispose(): void {
+    this.journal.close();
+  }
+
+  private withClaims({ events, rows, times, trails, scope }: TimedBatch): TimedBatch {
+    const claims: Trails['claims'] = (row) => {
+      const claim: Claim = [this.journal.owner, this.keyOf(events.data(row))];
+      return [...(trails.claims(row) ?? []), claim];
+    };
+    return { events, rows, times, trails: { ...trails, claims }, scope };
+  }
+
+  /** For a row that has a scope or may get one, which a whole batch shares. */
+  private takeAlone(batch: TimedBatch, out: Output, turn: Turn): void {
+    const { events, rows, times, trails } = batch;
+    const row = rows[0] as number;
+    const item = { scope: batch.scope };
+    turn.betweenEvents?.();
+    if (this.admit(this.keyOf(events.data(row)), item, turn)) {
+      out.pass({ events, rows, times, trails, scope: item.scope });
+    } else {
+      out.dropCopy(batch, row);
+    }
+  }
+
   /** Whether the id had been seen within the time. Either way, its time begins again. */
-  private see(key: string, { steadyMs }: Turn): boolean {
-    return steadyMs - this.journal.see(key, steadyMs) < this.lifeMs;
+  private see(key: string, turn: Turn): boolean {
+    this.journal.holds.noteSeen(key, turn.steadyMs);
+    return this.seeDigest(this.journal.digestOf(key), turn);
+  }
+
+  private seeDigest(digest: Int32Array, { steadyMs }: Turn): boolean {
+    return steadyMs - this.journal.see(digest, 0, steadyMs) < this.lifeMs;
   }
 
   /** Where the item has yet to count, given that its id is held or that it is only passing through. */
@@ -170,11 +222,12 @@ export class Deduplicate implements StatefulFunction, Expiring {
     if (scope.includes(this.host.id)) {
       return wasSeen ? [] : scope;
     }
-    if (wasSeen && turn.steadyMs - this.journal.seenAtMs(markOf(key, '')) >= this.lifeMs) {
+    const anyVisit = this.journal.digestOfVisit(key, '');
+    if (wasSeen && turn.steadyMs - this.journal.seenAtMs(anyVisit) >= this.lifeMs) {
       return [];
     }
-    this.see(markOf(key, ''), turn);
-    return scope.filter((site) => !this.see(markOf(key, site), turn));
+    this.seeDigest(anyVisit, turn);
+    return scope.filter((site) => !this.seeDigest(this.journal.digestOfVisit(key, site), turn));
   }
 
   private settleAll(replaced: readonly Hold[], turn: Turn): void {
@@ -187,14 +240,10 @@ export class Deduplicate implements StatefulFunction, Expiring {
   }
 }
 
-function identifier(by: readonly string[], { isMissing }: Setup): (data: Fields) => string {
-  const grouping = new Grouping(by);
-  const readers = by.map(fieldReader);
-  return (data) => {
-    // Otherwise all events without an id would be dropped as copies of the first.
-    if (readers.every((read) => isMissing(read(data)))) {
-      throw new Rejection(`it has no ${by.join(' or ')}, so a duplicate could not be recognised`);
-    }
-    return grouping.keyOf(data);
-  };
+/** Whether a later function may keep events with their ids, as a window does, and hand them on with a later one. */
+function buffersAfter({ steps, branches }: Stream, holder?: Deduplicate): boolean {
+  const next = steps
+    .slice(steps.findIndex((step) => step.function === holder) + 1)
+    .find((step) => step.function.journal);
+  return next ? !next.makesResults : branches.some((branch) => buffersAfter(branch));
 }

@@ -2,6 +2,8 @@ import type { Scope } from '../../batch/item';
 import { JournaledMap } from '../../state/journaled-map';
 import { detach } from '../../values/grouping';
 
+import { Subject, subjectOf } from './id-digests';
+
 /** Says that an event with some id was rejected, and so has not counted. */
 export interface Hold {
   /** The id of the stream whose list has the event. */
@@ -26,6 +28,14 @@ type SavedHold = readonly [stream: string, ticket: string | null, scope: Scope, 
 /** Further events that are rejected early wait unheld, so that one id cannot gather holds without end. */
 const MAX_EARLY_HOLDS = 16;
 
+/** Measured, with the id and the text of its holds aside. */
+const BYTES_PER_HELD_ID = 300;
+
+/** Small enough for a Map to keep it unboxed. */
+function tagOf(digests: Int32Array, at: number): number {
+  return (digests[at + 2] as number) >>> 2;
+}
+
 export function isGap({ ticket }: Hold): boolean {
   return ticket === null;
 }
@@ -34,9 +44,33 @@ export function isGap({ ticket }: Hold): boolean {
 export class IdHolds {
   /** As JSON, which takes half the memory of arrays. */
   readonly journal: JournaledMap<string>;
+  bytes = 0;
+  /** How many held ids have each tag. It tells of most rows that they are not held, with no need of their text. */
+  private readonly tags = new Map<number, number>();
+  /** When each id with a gap was last seen, earliest first. */
+  private readonly gapsSeenAtMs = new Map<string, number>();
 
-  constructor(owner: string) {
+  constructor(
+    owner: string,
+    private readonly digestOf: (key: string) => Int32Array
+  ) {
     this.journal = new JournaledMap(owner);
+  }
+
+  recovered(nowMs: number, seenAtMs: (key: string) => number): void {
+    this.journal.recovered(nowMs);
+    const gaps: Array<[string, number]> = [];
+    for (const [key, saved] of this.journal.entries() as Iterable<[string, string]>) {
+      this.count(key, saved, 1);
+      if (this.of(key).some(isGap)) {
+        gaps.push([key, seenAtMs(key)]);
+      }
+    }
+    gaps.sort(([, one], [, other]) => one - other).forEach(([key, atMs]) => this.gapsSeenAtMs.set(key, atMs));
+  }
+
+  mayHave(digests: Int32Array, at: number): boolean {
+    return this.tags.size > 0 && (subjectOf(digests, at) !== Subject.id || this.tags.has(tagOf(digests, at)));
   }
 
   has(key: string): boolean {
@@ -94,8 +128,30 @@ export class IdHolds {
   /** The id is no longer remembered. Its gaps go with it, unless an event that waits may need them. */
   lapse(key: string): void {
     if (this.has(key) && this.of(key).every(isGap)) {
-      this.journal.delete(key);
+      this.put(key, []);
     }
+  }
+
+  noteSeen(key: string, atMs: number): void {
+    if (this.has(key) && this.of(key).some(isGap)) {
+      this.gapsSeenAtMs.delete(key);
+      this.gapsSeenAtMs.set(detach(key), atMs);
+    }
+  }
+
+  /** Lapses about `budget` of the ids that were last seen up to a time. Returns the time that it has got to. */
+  lapseUpTo(limitMs: number, budget: number): number {
+    let upToMs = limitMs;
+    let left = budget;
+    for (const [key, atMs] of this.gapsSeenAtMs) {
+      if (atMs > upToMs) {
+        break;
+      }
+      this.gapsSeenAtMs.delete(key);
+      this.lapse(key);
+      upToMs = --left === 0 ? atMs : upToMs;
+    }
+    return upToMs;
   }
 
   /** Follows an edit: a stream that is gone, or that reads another now, will never release its holds. */
@@ -110,7 +166,9 @@ export class IdHolds {
   }
 
   private put(key: string, holds: readonly Hold[]): void {
+    this.count(key, this.journal.get(key), -1);
     if (holds.length === 0) {
+      this.gapsSeenAtMs.delete(key);
       return this.journal.delete(key);
     }
     const saved = holds.map(({ stream, ticket, scope, state, likeness = '' }): SavedHold => [
@@ -121,5 +179,20 @@ export class IdHolds {
       likeness,
     ]);
     this.journal.set(detach(key), JSON.stringify(saved));
+    this.count(key, this.journal.get(key), 1);
+  }
+
+  private count(key: string, saved: string | undefined, change: 1 | -1): void {
+    if (saved === undefined) {
+      return;
+    }
+    const tag = tagOf(this.digestOf(key), 0);
+    const count = (this.tags.get(tag) ?? 0) + change;
+    if (count === 0) {
+      this.tags.delete(tag);
+    } else {
+      this.tags.set(tag, count);
+    }
+    this.bytes += change * (BYTES_PER_HELD_ID + 2 * key.length + saved.length);
   }
 }

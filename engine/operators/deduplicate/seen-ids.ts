@@ -1,160 +1,199 @@
-import BTree from 'sorted-btree';
-
-import { type Entry, type EntryId, EntryJournal } from '../../state/entry-journal';
+import type { Entry } from '../../state/entry-journal';
+import type { Journal, Row } from '../../state/journal';
+import type { Scratch } from '../../state/scratch';
 import type { Stored } from '../../values/stored';
-import { detach } from '../../values/grouping';
 
+import { DIGEST_WORDS } from './chaskey';
+import { DigestIndex } from './digest-index';
+import { IdDigests, SEEN_BEFORE, SHORTENED_LENGTH, Subject, shortened, subjectOf } from './id-digests';
 import { IdHolds } from './id-holds';
+import { RowWriter, type SightingsRow, entriesIn, isSightingsRow, wordsOf } from './log-rows';
 
 /** A Map takes 2^24 entries. Input is refused early enough for the largest request to fit. */
-export const MAX_SEEN_IDS = 14_000_000;
+export const MAX_HELD_IDS = 14_000_000;
 
-const MAX_RUN_LENGTH = 1000;
+/** The words of as many digests as are worth prefetching at once. */
+export const PREFETCH_WORDS = 64 * DIGEST_WORDS;
 
-/** Ids that were seen at one moment. They are stored, and forgotten, together. */
-interface Run {
-  readonly number: number;
-  readonly atMs: number;
-  readonly ids: string[];
-  /** How many of them have not been seen again since. */
-  live: number;
-}
+/** Format 1 kept the ids that were seen at one moment as one numbered entry. */
+type OldRun = readonly [atMs: number, ids: readonly string[]];
 
-type SavedRun = [atMs: number, ids: string[]];
+/** Each of its ids counts as so many entries, which has the log compacted, and so rewritten as digests. */
+const OLD_ID_WEIGHT = 4;
 
-/** An id of this length or more is kept as its digest, which so never equals an id that is kept as it is. */
-export const DIGEST_LENGTH = 44;
-
-/** Remembers something about an id for as long as an id is remembered. It is longer than any, and is not counted as one. */
-export function markOf(id: string, about: string): string {
-  return id.padEnd(DIGEST_LENGTH + 1, '\0') + about;
-}
-
-function isMark(id: string): boolean {
-  return id.length > DIGEST_LENGTH;
-}
-
-/** Its entries are runs, by number, and the holds of an id, by that id. */
-export class SeenIds extends EntryJournal {
+/** What one `deduplicate` remembers: when it last saw each id, and the holds of those whose events were rejected. */
+export class SeenIds implements Journal {
+  readonly digests: IdDigests;
   readonly holds: IdHolds;
-  private readonly runById = new Map<string, Run>();
-  private readonly runs = new BTree<number, Run>();
-  private growing: Run | undefined;
-  private changes: Entry[] = [];
-  private marks = 0;
+  /** By Subject. */
+  private readonly indexes = [new DigestIndex(), new DigestIndex(), new DigestIndex()] as const;
+  private readonly changes: RowWriter;
+  private readonly oldRuns = new Map<number, OldRun>();
 
-  constructor(readonly owner: string) {
-    super();
-    this.holds = new IdHolds(owner);
+  constructor(
+    readonly owner: string,
+    private readonly by: readonly string[]
+  ) {
+    this.digests = new IdDigests(by);
+    this.holds = new IdHolds(owner, (id) => this.digests.of(Subject.id, id));
+    this.changes = new RowWriter(this.digests);
   }
 
   get size(): number {
-    return this.runs.size + this.holds.journal.size;
+    return this.indexes.reduce((sum, { size }) => sum + size, this.holds.journal.size);
+  }
+
+  get bytes(): number {
+    return this.indexes.reduce((sum, { bytes }) => sum + bytes, this.holds.bytes + this.changes.bytes);
   }
 
   get idCount(): number {
-    return this.runById.size - this.marks;
+    return this.indexes[Subject.id].size + this.indexes[Subject.shortenedId].size;
   }
 
   get isFull(): boolean {
-    return Math.max(this.runById.size, this.holds.journal.size) >= MAX_SEEN_IDS;
+    return this.holds.journal.size >= MAX_HELD_IDS;
   }
 
   get oldestMs(): number {
-    return this.runs.get(this.runs.minKey() ?? 0)?.atMs ?? Infinity;
+    return this.indexes.reduce((earliestMs, { oldestMs }) => Math.min(earliestMs, oldestMs), Infinity);
   }
 
-  seenAtMs(id: string): number {
-    return this.runById.get(id)?.atMs ?? -Infinity;
+  /** If so, only `digestOf` knows which digest an id has. */
+  get hasShortenedIds(): boolean {
+    return this.indexes[Subject.shortenedId].size > 0;
+  }
+
+  spillTo(scratch: Scratch): void {
+    this.indexes.forEach((index) => index.spillTo(scratch));
+  }
+
+  digestOf(id: string, into = new Int32Array(DIGEST_WORDS), at = 0): Int32Array {
+    const isShortened =
+      this.hasShortenedIds &&
+      id.length >= SHORTENED_LENGTH &&
+      this.seenAtMs(this.digests.of(Subject.shortenedId, shortened(id), into, at), at) > -Infinity;
+    return isShortened ? into : this.digests.of(Subject.id, id, into, at);
+  }
+
+  digestOfVisit(id: string, site: string): Int32Array {
+    return this.digests.of(Subject.visit, JSON.stringify([id, site]));
+  }
+
+  prefetch(digests: Int32Array, from: number, to: number): void {
+    this.indexes[Subject.id].prefetch(digests, from, to, false);
+  }
+
+  seenAtMs(digests: Int32Array, at = 0): number {
+    return this.indexes[subjectOf(digests, at)].seenAtMs(digests, at);
+  }
+
+  /** Notes that it is seen now. Returns when it was last seen before. */
+  see(digests: Int32Array, at: number, nowMs: number): number {
+    const seenMs = this.indexes[subjectOf(digests, at)].see(digests, at, nowMs);
+    if (seenMs < nowMs) {
+      this.changes.add(digests, at, nowMs, seenMs === -Infinity);
+    }
+    return seenMs;
   }
 
   /** The ids last seen after one time, and up to another. */
   countBetween(afterMs: number, upToMs: number): number {
-    let count = 0;
-    if (afterMs < upToMs) {
-      this.runById.forEach(({ atMs }, id) => (count += Number(afterMs < atMs && atMs <= upToMs && !isMark(id))));
+    const countIn = (subject: Subject): number => this.indexes[subject].countBetween(afterMs, upToMs);
+    return countIn(Subject.id) + countIn(Subject.shortenedId);
+  }
+
+  forgetUpTo(limitMs: number, budget: number): void {
+    const upToMs = this.holds.lapseUpTo(limitMs, budget);
+    this.indexes.forEach((index) => index.forgetUpTo(upToMs));
+    this.changes.forgetUpTo(upToMs);
+  }
+
+  takeChanges(): Row[] {
+    return [...this.changes.takeAll(), ...this.holds.journal.takeChanges()];
+  }
+
+  *snapshot(): Iterator<Row> {
+    const writer = new RowWriter(this.digests);
+    for (const index of this.indexes) {
+      const pages = index.visitAll((digests, at, atMs) => writer.add(digests, at, atMs, false));
+      while (!pages.next().done) {
+        // As one row, since what waited for a later commit might have been forgotten by then.
+        if (writer.isHalfFull) {
+          yield* writer.takeAll();
+        }
+      }
+    }
+    yield* writer.takeAll();
+    const holds = this.holds.journal.snapshot();
+    for (let next = holds.next(); !next.done; next = holds.next()) {
+      yield next.value;
+    }
+  }
+
+  replay(content: Stored): number {
+    if (isSightingsRow(content)) {
+      this.digests.key = wordsOf(content[0]);
+      this.restoreOldRuns();
+      this.replaySightings(content);
+      return entriesIn(content);
+    }
+    const entries = content as readonly Entry[];
+    let count = this.holds.journal.replay(entries.filter(([id]) => typeof id === 'string'));
+    for (const [number, run] of entries as ReadonlyArray<[number | string, OldRun | null]>) {
+      if (typeof number === 'number' && run) {
+        this.oldRuns.set(number, run);
+        count += OLD_ID_WEIGHT * run[1].length;
+      } else if (typeof number === 'number') {
+        this.oldRuns.delete(number);
+      }
     }
     return count;
   }
 
-  /** Notes that the id is seen now. Returns when it was last seen before. */
-  see(id: string, nowMs: number): number {
-    const earlier = this.runById.get(id);
-    if (earlier && earlier.atMs >= nowMs) {
-      return earlier.atMs;
-    }
-    if (this.growing?.atMs !== nowMs || this.growing.ids.length >= MAX_RUN_LENGTH) {
-      this.growing = { number: (this.runs.maxKey() ?? 0) + 1, atMs: nowMs, ids: [], live: 0 };
-      this.runs.set(this.growing.number, this.growing);
-      this.changes.push(entryOf(this.growing));
-    }
-    const kept = detach(id);
-    this.growing.ids.push(kept);
-    this.growing.live += 1;
-    this.runById.set(kept, this.growing);
-    this.marks += Number(!earlier && isMark(id));
-    if (earlier && --earlier.live === 0) {
-      this.drop(earlier);
-    }
-    return earlier?.atMs ?? -Infinity;
+  recovered(nowMs: number): void {
+    this.restoreOldRuns();
+    this.holds.recovered(nowMs, (id) => this.seenAtMs(this.digestOf(id)));
   }
 
-  forgetUpTo(limitMs: number, budget: number): void {
-    for (let left = budget; left > 0;) {
-      const [, run] = this.runs.nextHigherPair(undefined) ?? [];
-      if (!run || run.atMs > limitMs) {
-        return;
+  close(): void {
+    this.indexes.forEach((index) => index.close());
+  }
+
+  private replaySightings([, forgottenUpToMs, runTimesMs, runLengths, bytes]: SightingsRow): void {
+    const { indexes } = this;
+    if (forgottenUpToMs !== null) {
+      indexes.forEach((index) => index.forgetUpTo(forgottenUpToMs));
+    }
+    const digests = wordsOf(bytes);
+    for (let run = 0, at = 0; run < runTimesMs.length; run++) {
+      const atMs = runTimesMs[run] as number;
+      for (const end = at + DIGEST_WORDS * (runLengths[run] as number); at < end; at += DIGEST_WORDS) {
+        const lastWord = digests[at + 3] as number;
+        const isNew = (lastWord & SEEN_BEFORE) === 0;
+        if (at % PREFETCH_WORDS === 0) {
+          indexes[Subject.id].prefetch(digests, at, Math.min(at + PREFETCH_WORDS, digests.length), isNew);
+        }
+        digests[at + 3] = lastWord & ~SEEN_BEFORE;
+        if (isNew) {
+          indexes[subjectOf(digests, at)].addNew(digests, at, atMs);
+        } else {
+          indexes[subjectOf(digests, at)].see(digests, at, atMs);
+        }
       }
-      // An id that has come again belongs to a later run.
-      for (const id of run.ids.filter((each) => this.runById.get(each) === run)) {
-        this.runById.delete(id);
-        this.marks -= Number(isMark(id));
-        this.holds.lapse(id);
+    }
+  }
+
+  /** They wait until the key is known, which the first later row has. */
+  private restoreOldRuns(): void {
+    const digest = new Int32Array(DIGEST_WORDS);
+    for (const [number, [atMs, ids]] of this.oldRuns) {
+      for (const id of ids) {
+        // A whole event is still known by its shortened text.
+        const subject = id.length >= SHORTENED_LENGTH && this.by.length > 0 ? Subject.shortenedId : Subject.id;
+        this.indexes[subject].see(this.digests.of(subject, id, digest), 0, atMs);
       }
-      this.drop(run);
-      this.growing = undefined;
-      left -= run.ids.length;
+      this.oldRuns.delete(number);
     }
   }
-
-  takeEntries(): Entry[] {
-    const entries = this.changes.concat(this.holds.journal.takeEntries());
-    this.changes = [];
-    this.growing = undefined;
-    return entries;
-  }
-
-  *entries(): Iterator<Entry> {
-    const last = this.runs.maxKey() ?? 0;
-    for (let pair = this.runs.nextHigherPair(0); pair && pair[0] <= last; pair = this.runs.nextHigherPair(pair[0])) {
-      yield entryOf(pair[1]);
-    }
-    yield* this.holds.journal.entries();
-  }
-
-  restore(id: EntryId, state: Stored): void {
-    if (typeof id === 'string') {
-      return this.holds.journal.restore(id, state);
-    }
-    const [atMs, ids] = state as SavedRun;
-    this.runs.set(id, { number: id, atMs, ids, live: 0 });
-  }
-
-  override recovered(nowMs: number): void {
-    super.recovered(nowMs);
-    this.runs.forEachPair((_, run) => run.ids.forEach((id) => this.runById.set(id, run)));
-    this.runById.forEach((run, id) => {
-      run.live += 1;
-      this.marks += Number(isMark(id));
-    });
-  }
-
-  private drop({ number }: Run): void {
-    this.runs.delete(number);
-    this.changes.push([number, null]);
-  }
-}
-
-function entryOf({ number, atMs, ids }: Run): Entry {
-  return [number, [atMs, ids]];
 }

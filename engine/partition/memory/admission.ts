@@ -1,6 +1,6 @@
 import { Problem } from '../../model/api/problem';
 import { SECOND_MS } from '../../model/duration';
-import { MAX_SEEN_IDS, SeenIds } from '../../operators/deduplicate/seen-ids';
+import { MAX_HELD_IDS, SeenIds } from '../../operators/deduplicate/seen-ids';
 import type { Stream } from '../../streams/stream';
 import type { Settings } from '../../model/settings';
 import type { DiskUse } from '../../store/store';
@@ -63,7 +63,7 @@ function refuseAtLimits(transaction: Transaction, { solution }: Hosted): void {
   if (solution.stateful.some(({ journal }) => journal instanceof SeenIds && journal.isFull)) {
     throw new Problem(
       503,
-      `A deduplicate function remembers its limit of ${MAX_SEEN_IDS} ids, so the solution takes no input. Shorten its "within".`
+      `A deduplicate function holds its limit of ${MAX_HELD_IDS} ids of rejected events, so the solution takes no input. Re-send or dismiss them.`
     );
   }
 }

@@ -1,0 +1,175 @@
+import { createHash } from 'node:crypto';
+
+import fc from 'fast-check';
+
+import { JournalLog } from '../../partition/journal-log';
+import { decode, encode } from '../../store/encoding';
+
+import { DigestIndex } from './digest-index';
+import { SeenIds } from './seen-ids';
+
+/** A disk in memory, which can be full. */
+function diskOf(spillAboveBytes) {
+  const disk = {
+    spillAboveBytes,
+    isFull: false,
+    open: 0,
+    reads: 0,
+    create() {
+      let content = Buffer.alloc(0);
+      disk.open += 1;
+      return {
+        append: (bytes) => !disk.isFull && Boolean((content = Buffer.concat([content, bytes]))),
+        read(offset, into) {
+          disk.reads += 1;
+          if (content.copy(into, 0, offset) < into.length) {
+            throw new Error('read past the end');
+          }
+        },
+        close() {
+          content = Buffer.alloc(0);
+          disk.open -= 1;
+        },
+      };
+    },
+  };
+  return disk;
+}
+
+function seenIdsOn(disk) {
+  const seen = new SeenIds('owner', ['id']);
+  seen.spillTo(disk);
+  return seen;
+}
+
+const see = (seen, id, atMs) => seen.see(seen.digestOf(String(id)), 0, atMs);
+
+const command = fc.oneof(
+  {
+    weight: 6,
+    arbitrary: fc.record({ from: fc.nat(150), count: fc.nat(60), stepMs: fc.integer({ min: -1, max: 3 }) }),
+  },
+  { weight: 2, arbitrary: fc.record({ olderThanMs: fc.nat(25) }) },
+  { weight: 3, arbitrary: fc.constantFrom('commit', 'commit', 'commit', 'restart', 'fill or free the disk') }
+);
+
+test('it agrees with a Map through renewals, expiry, compaction, restarts and a full disk', async () => {
+  const run = async (spillAboveBytes, commands) => {
+    const disk = diskOf(spillAboveBytes);
+    const model = new Map();
+    let [nowMs, rows, seen] = [100, [], seenIdsOn(disk)];
+    let log = new JournalLog(seen, 0);
+    const commit = () => {
+      const writes = [];
+      log.flush(writes);
+      for (const write of writes) {
+        rows = write.type === 'trimLog' ? rows.filter(({ row }) => row > write.upToRow) : [...rows, write];
+      }
+    };
+    for (const each of commands) {
+      if (each === 'commit') {
+        commit();
+      } else if (each === 'restart') {
+        commit();
+        seen.close();
+        log = new JournalLog((seen = seenIdsOn(disk)), 0);
+        await log.recover({ log: () => rows.toReversed() }, nowMs);
+      } else if (typeof each === 'string') {
+        disk.isFull = !disk.isFull;
+      } else if ('olderThanMs' in each) {
+        seen.forgetUpTo(nowMs - each.olderThanMs, 1);
+        model.forEach((atMs, id) => atMs <= nowMs - each.olderThanMs && model.delete(id));
+      } else {
+        nowMs += each.stepMs;
+        const ids = Array.from({ length: each.count }, (_, at) => each.from + at);
+        expect(ids.map((id) => see(seen, id, nowMs))).toEqual(ids.map((id) => model.get(id) ?? -Infinity));
+        ids.forEach((id) => model.set(id, Math.max(nowMs, model.get(id) ?? -Infinity)));
+      }
+      const times = [...model.values()];
+      expect([seen.idCount, seen.countBetween(nowMs - 9, nowMs - 2)]).toEqual([
+        model.size,
+        times.filter((atMs) => nowMs - 9 < atMs && atMs <= nowMs - 2).length,
+      ]);
+      expect(seen.oldestMs).toBeLessThanOrEqual(Math.min(...times));
+    }
+    seen.forgetUpTo(Infinity, 1);
+    expect([seen.idCount, seen.oldestMs, disk.open]).toEqual([0, Infinity, 0]);
+  };
+  const commands = fc.array(command, { minLength: 30, maxLength: 80 });
+  await fc.assert(fc.asyncProperty(fc.constantFrom(0, 200, 4000), commands, run), { seed: 1, numRuns: 60 });
+});
+
+test('digests that share a slot and a fingerprint are told apart', () => {
+  const index = new DigestIndex();
+  index.spillTo(diskOf(100));
+  const digests = Array.from({ length: 100 }, (_, at) => Int32Array.of(7, 7 << 20, at >> 1, at & 1));
+  for (const atMs of [1, 2, 3]) {
+    expect(digests.map((digest) => index.see(digest, 0, atMs))).toEqual(digests.map(() => atMs - 1 || -Infinity));
+  }
+  expect(index.size).toBe(100);
+});
+
+test('a snapshot misses no id while generations are merged under it', () => {
+  const seen = seenIdsOn(diskOf(100_000));
+  const ids = Array.from({ length: 40_000 }, (_, id) => id);
+  ids.forEach((id) => see(seen, id, 1));
+  seen.takeChanges();
+  const restored = seenIdsOn(diskOf(100_000));
+  const snapshot = seen.snapshot();
+  for (let next = snapshot.next(), atMs = 2; !next.done; next = snapshot.next(), atMs++) {
+    restored.replay(next.value.content);
+    ids.forEach((id) => id % 4 > 0 && see(seen, id, atMs));
+    seen.takeChanges().forEach(({ content }) => restored.replay(content));
+  }
+  const isWrong = (id) => see(restored, id, 0) !== see(seen, id, 0);
+  expect([restored.idCount, ids.filter(isWrong)]).toEqual([ids.length, []]);
+});
+
+test('a cold id takes under 8 bytes, a new one seldom needs the disk, and a retry reads by the page', () => {
+  const disk = diskOf(50_000);
+  const seen = seenIdsOn(disk);
+  const seeAll = (atMs) => Array.from({ length: 100_000 }, (_, id) => see(seen, id, atMs));
+  seeAll(1);
+  seen.takeChanges();
+  expect(seen.bytes).toBeLessThan(100_000 * 8 + 2 ** 18);
+  expect(disk.reads).toBeLessThan(500);
+  expect(new Set(seeAll(2))).toEqual(new Set([1]));
+  expect(disk.reads).toBeLessThan(5000);
+});
+
+test('ids that keep coming take no more and more memory', () => {
+  const seen = seenIdsOn(diskOf(1e6));
+  for (let atMs = 0; atMs < 5000; atMs++) {
+    for (let id = 0; id < 10; id++) {
+      see(seen, id, atMs);
+    }
+    seen.takeChanges();
+  }
+  expect(seen.bytes).toBeLessThan(20_000);
+});
+
+test('the ids of format 1 are known, long ones by their SHA-256', () => {
+  const [long, other] = ['é'.repeat(44), 'x'.repeat(44)];
+  const sha = createHash('sha256').update(long).digest('base64');
+  const oldRows = [
+    [
+      [1, [5, ['gone']]],
+      [2, [10, ['a', sha, 'é'.repeat(43)]]],
+    ],
+    [
+      [3, [20, ['a']]],
+      [1, null],
+    ],
+  ];
+  const open = (rows) => {
+    const seen = seenIdsOn(diskOf(0));
+    rows.forEach((row) => seen.replay(decode(encode(row))));
+    seen.recovered(0);
+    return seen;
+  };
+  const ids = ['a', long, 'é'.repeat(43), 'gone', sha, other];
+  const first = open(oldRows);
+  expect(ids.map((id) => see(first, id, 30))).toEqual([20, 10, 10, -Infinity, -Infinity, -Infinity]);
+  const second = open([...oldRows, ...first.takeChanges().map(({ content }) => content)]);
+  expect([second.idCount, ...ids.map((id) => see(second, id, 40))]).toEqual([6, 30, 30, 30, 30, 30, 30]);
+});

@@ -1,0 +1,121 @@
+import type { Scratch, ScratchFile } from '../../state/scratch';
+
+/** A sighting is an id's digest, and when it was seen. */
+export const SIGHTING_WORDS = 6;
+export const SIGHTING_BYTES = 4 * SIGHTING_WORDS;
+
+/** Sightings in memory, from the position `first` on. */
+export class SightingBuffer {
+  first = 0;
+  readonly bytes: Uint8Array;
+  readonly words: Int32Array;
+  private readonly times: Float64Array;
+
+  constructor(readonly capacity: number) {
+    this.bytes = new Uint8Array(capacity * SIGHTING_BYTES);
+    this.words = new Int32Array(this.bytes.buffer);
+    this.times = new Float64Array(this.bytes.buffer);
+  }
+
+  /** Where its digest is in `words`. */
+  offsetOf(position: number): number {
+    return (position - this.first) * SIGHTING_WORDS;
+  }
+
+  timeAt(position: number): number {
+    return this.times[3 * (position - this.first) + 2] as number;
+  }
+
+  set(position: number, digests: Int32Array, at: number, atMs: number): void {
+    const { words } = this;
+    const offset = this.offsetOf(position);
+    words[offset] = digests[at] as number;
+    words[offset + 1] = digests[at + 1] as number;
+    words[offset + 2] = digests[at + 2] as number;
+    words[offset + 3] = digests[at + 3] as number;
+    this.times[(offset >> 1) + 2] = atMs;
+  }
+}
+
+/** Both are powers of two. */
+export interface Spilling {
+  scratch: Scratch | undefined;
+  /** How many sightings gather in memory before they are written. */
+  hotLength: number;
+  /** How many are read at once. */
+  pageLength: number;
+}
+
+/** A list that only grows, and is read by the page. Its end is in memory, and the rest in a scratch file. */
+export class Sightings {
+  length = 0;
+  private hot: SightingBuffer;
+  private cold: { file: ScratchFile; lastRead: SightingBuffer } | undefined;
+
+  constructor(private readonly spilling: Spilling) {
+    this.hot = new SightingBuffer(spilling.pageLength);
+  }
+
+  get bytes(): number {
+    return this.hot.bytes.length;
+  }
+
+  push(digests: Int32Array, at: number, atMs: number): void {
+    if (this.length - this.hot.first === this.hot.capacity) {
+      this.makeRoom();
+    }
+    this.hot.set(this.length++, digests, at, atMs);
+  }
+
+  /** What holds the page that begins at `first`, until the next call. */
+  page(first: number): SightingBuffer {
+    if (!this.cold || first >= this.hot.first) {
+      return this.hot;
+    }
+    const { file, lastRead } = this.cold;
+    if (lastRead.first !== first) {
+      const length = (this.length - first) * SIGHTING_BYTES;
+      lastRead.first = -1;
+      file.read(
+        first * SIGHTING_BYTES,
+        length < lastRead.bytes.length ? lastRead.bytes.subarray(0, length) : lastRead.bytes
+      );
+      lastRead.first = first;
+    }
+    return lastRead;
+  }
+
+  /** Nothing more is pushed. A short list stays in memory. */
+  seal(): void {
+    if (this.cold && this.spill()) {
+      this.hot = new SightingBuffer(0);
+      this.hot.first = this.length;
+    }
+  }
+
+  close(): void {
+    this.cold?.file.close();
+  }
+
+  /** What the disk does not take stays in memory, where it counts towards the engine's limit. */
+  private makeRoom(): void {
+    const { hot } = this;
+    if (hot.capacity >= this.spilling.hotLength && this.spill()) {
+      hot.first = this.length;
+    } else {
+      this.hot = new SightingBuffer(2 * hot.capacity);
+      this.hot.first = hot.first;
+      this.hot.bytes.set(hot.bytes);
+    }
+  }
+
+  private spill(): boolean {
+    const { scratch, pageLength } = this.spilling;
+    if (scratch && !this.cold) {
+      this.cold = { file: scratch.create(), lastRead: new SightingBuffer(pageLength) };
+      this.cold.lastRead.first = -1;
+    }
+    const { bytes, first } = this.hot;
+    return this.cold?.file.append(bytes.subarray(0, (this.length - first) * SIGHTING_BYTES)) ?? false;
+  }
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+
+import type { Settings } from '../model/settings';
+import type { Scratch, ScratchFile } from '../state/scratch';
+
+type Warn = (message: string) => void;
+
+/** For state that is dropped unclosed, as when its recovery fails half way. */
+const abandoned = new FinalizationRegistry(closeSync);
+
+/** It loses its name before it has any content, so the system frees it when the process ends, however it ends. */
+class UnnamedFile implements ScratchFile {
+  private descriptor: number | undefined;
+  private length = 0;
+
+  constructor(
+    private readonly folder: string,
+    private readonly warn: Warn
+  ) {}
+
+  append(bytes: Uint8Array): boolean {
+    try {
+      const descriptor = this.descriptor ?? this.open();
+      for (let done = 0; done < bytes.length;) {
+        done += writeSync(descriptor, bytes, done, bytes.length - done, this.length + done);
+      }
+    } catch (error) {
+      this.warn(`Seen ids stay in memory, since ${this.folder} takes no scratch file: ${(error as Error).message}`);
+      return false;
+    }
+    this.length += bytes.length;
+    return true;
+  }
+
+  read(offset: number, into: Uint8Array): void {
+    if (this.descriptor === undefined || readSync(this.descriptor, into, 0, into.length, offset) < into.length) {
+      throw new Error(`A scratch file in ${this.folder} ends before byte ${offset + into.length}`);
+    }
+  }
+
+  close(): void {
+    if (this.descriptor !== undefined) {
+      abandoned.unregister(this);
+      closeSync(this.descriptor);
+      this.descriptor = undefined;
+    }
+  }
+
+  private open(): number {
+    const path = join(this.folder, `weir-scratch-${randomUUID()}`);
+    this.descriptor = openSync(path, 'wx+', 0o600);
+    abandoned.register(this, this.descriptor, this);
+    unlinkSync(path);
+    return this.descriptor;
+  }
+}
+
+export function scratchIn(folder: string, { spillAboveKb }: Pick<Settings, 'spillAboveKb'>, warn: Warn): Scratch {
+  return { spillAboveBytes: spillAboveKb * 1024, create: () => new UnnamedFile(folder, warn) };
+}
