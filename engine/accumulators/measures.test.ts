@@ -2,7 +2,8 @@ import { Rejection } from '../values/errors';
 import { stringifyJson } from '../values/json';
 import { missingTest } from '../values/missing';
 
-import { MAX_DISTINCT_VALUES, Measures } from './measures';
+import { Measures } from './measures';
+import { MAX_DISTINCT_VALUES } from './table';
 
 const measuresOf = (values, options?) => new Measures(values, missingTest(['-1']), options);
 

@@ -1,54 +1,51 @@
+import type { Times } from '../batch/times';
 import type { ValueDefinition } from '../model/definition/values';
 import type { Stored } from '../values/stored';
-import type { Fields, Value } from '../values/value';
+import type { Value } from '../values/value';
 
-/**
- * The states of all of a session's values, in one flat array. Each operation owns a few neighbouring slots, since an
- * object for each would double the memory of a million sessions.
- */
-export type States = unknown[];
+import type { ArrivalClock } from './arrival-clock';
+import type { Reader, Source } from './inputs/reader';
+import type { Cells } from './storage/cells';
+import type { KeySets } from './storage/key-sets';
 
-/** The part of a state that keeps growing. It is saved as a series of what it gained. */
-export interface Growing {
-  readonly size: number;
-  /** How many of the entries taken so far a later one has replaced. */
-  readonly outdated: number;
-  has(text: string): boolean;
-  whole(): Stored[];
-  takeGrowth(): Stored[];
-  /** Takes what `whole` or `takeGrowth` gave, as already saved. */
-  restore(growth: readonly Stored[]): void;
-  /** Counts everything as growth again. */
-  regrow(): void;
+/** How `first` and `last` order their events. */
+export interface Ordering {
+  /** Set if times are those of arrival. */
+  readonly arrivals: ArrivalClock | undefined;
+  /** Equal times follow the order in which they are added. Otherwise the lesser value counts as the earlier. */
+  readonly tiesInOrder: boolean;
 }
 
-/** Where an operation's inputs come from. */
-export interface Source {
-  definition: ValueDefinition;
-  /** What a message calls the field. */
-  subject: string;
-  /** Null if it is missing. */
-  readWeight(event: Fields): Value;
-  /** The `where` condition. */
-  passes(event: Fields): boolean;
+/** One way to aggregate. A `Reading` is what one event adds, and `Values` hold those of a batch by row. */
+export interface Operation<Reading = unknown, Values = unknown> {
+  /** How many values a saved state has. The first is never a boolean. */
+  readonly savedLength: number;
+  /** Values that have the same reader and source share its work. */
+  readonly reader: (source: Source) => Reader<Reading, Values>;
+  /** Claims its storage from `cells`, and keeps no state elsewhere. */
+  create(cells: Cells, definition: ValueDefinition, ordering: Ordering): Accumulator<Reading, Values>;
+  /** Takes its place in a value that has a `weight`. */
+  readonly weighted?: Operation;
 }
 
-/** One way to aggregate. Its slots start at `at`. */
-export interface Operation<Input = unknown> {
-  /** The slots of a state that has seen nothing. Unless `boxed` or `growing` is set, slots are stored as they are. */
-  readonly empty: readonly Stored[];
-  /** It also takes the events that fail `where`. */
-  readonly takesAll?: boolean;
-  /** Its one slot holds null, or an object that is saved whole. */
-  readonly boxed?: { save(slot: unknown): Stored; load(stored: Stored): unknown };
-  /** Its one slot holds null, or an object that this makes. */
-  readonly growing?: () => Growing;
-  /** Turns a value that is present into an input, or undefined to skip it. Only this may throw a Rejection. */
-  read(value: Value, source: Source, event: Fields): Input | undefined;
-  add(states: States, at: number, input: Input, time: bigint): void;
-  /** Takes back one of several inputs. False, or absent, if the state is then of no use, and has to be made anew. */
-  retract?(states: States, at: number, input: Input, time: bigint): boolean;
-  /** Leaves `from` as it is, and shares nothing mutable with it. */
-  merge(into: States, at: number, from: States, fromAt: number): void;
-  result(states: States, at: number, definition: ValueDefinition): Value;
+/** One value's states, for all the slots of a table. No method rejects anything: that is for the reader. */
+export interface Accumulator<Reading = unknown, Values = unknown> {
+  /** Adds row `rows[i]` to `slots[i]`, in order. It is a shortcut for `add`, and falls back on it for unusual values. */
+  update(values: Values, rows: Int32Array, slots: Int32Array, from: number, to: number, times: Times): void;
+  add(slot: number, reading: Reading, time: bigint): void;
+  /** Takes back one of several readings. False, or absent, if the state is then of no use, and has to be made anew. */
+  retract?(slot: number, reading: Reading, time: bigint): boolean;
+  /** Leaves the other state as it is. `other` may be this accumulator, with another slot. */
+  merge(slot: number, other: this, otherSlot: number): void;
+  /** Appends `savedLength` values. Stored results hold them, so their form never changes. */
+  save(slot: number, into: Stored[]): void;
+  /** Merges the saved state that begins at `saved[at]`. */
+  mergeSaved(slot: number, saved: readonly Stored[], at: number): void;
+  result(slot: number): Value;
+  /** Follows a replay of these slots, some of which may be -1. */
+  replayed?(slots: Int32Array): void;
+  /** The sets of an operation that reads `Texts`. Events can take none past MAX_DISTINCT_VALUES. */
+  readonly sets?: KeySets;
+  /** Takes a piece of the growing part that format 1 kept beside a session. */
+  loadChunk?(slot: number, chunk: readonly Stored[]): void;
 }

@@ -1,4 +1,4 @@
-import { divide } from '../values/arithmetic';
+import { divide } from '../../values/arithmetic';
 
 import type { Operation, States } from './operation';
 

@@ -1,7 +1,7 @@
-import type { Stored } from '../values/stored';
-import { detach, groupText, groupValue } from '../values/grouping';
-import { compareValues } from '../values/numbers';
-import type { Value } from '../values/value';
+import type { Stored } from '../../values/stored';
+import { detach, groupText, groupValue } from '../../values/grouping';
+import { compareValues } from '../../values/numbers';
+import type { Value } from '../../values/value';
 
 import type { Growing, Operation, Source } from './operation';
 

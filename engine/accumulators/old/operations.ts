@@ -1,4 +1,4 @@
-import type { OperationName } from '../model/definition/values';
+import type { OperationName } from '../../model/definition/values';
 
 import { count, pct } from './counts';
 import { first, last } from './ends';

@@ -1,7 +1,7 @@
-import { subtract } from '../values/arithmetic';
-import { Decimal } from '../values/decimal';
-import { compareNumbers } from '../values/numbers';
-import type { Numeric } from '../values/value';
+import { subtract } from '../../values/arithmetic';
+import { Decimal } from '../../values/decimal';
+import { compareNumbers } from '../../values/numbers';
+import type { Numeric } from '../../values/value';
 
 import type { Operation, States } from './operation';
 import { readNumber } from './sums';

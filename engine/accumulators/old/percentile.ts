@@ -1,7 +1,7 @@
-import type { Stored } from '../values/stored';
-import { add, multiply, subtract } from '../values/arithmetic';
-import { toDouble } from '../values/numbers';
-import type { Numeric } from '../values/value';
+import type { Stored } from '../../values/stored';
+import { add, multiply, subtract } from '../../values/arithmetic';
+import { toDouble } from '../../values/numbers';
+import type { Numeric } from '../../values/value';
 
 import type { Operation } from './operation';
 import { readNumber } from './sums';

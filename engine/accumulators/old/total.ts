@@ -1,6 +1,6 @@
-import { Decimal } from '../values/decimal';
-import { narrow } from '../values/numbers';
-import type { Numeric } from '../values/value';
+import { Decimal } from '../../values/decimal';
+import { narrow } from '../../values/numbers';
+import type { Numeric } from '../../values/value';
 
 import type { States } from './operation';
 

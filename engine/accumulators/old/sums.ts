@@ -1,8 +1,8 @@
-import { divide, multiply, negate } from '../values/arithmetic';
-import { Decimal } from '../values/decimal';
-import { expectNumber } from '../values/expect';
-import { toDouble } from '../values/numbers';
-import type { Numeric, Value } from '../values/value';
+import { divide, multiply, negate } from '../../values/arithmetic';
+import { Decimal } from '../../values/decimal';
+import { expectNumber } from '../../values/expect';
+import { toDouble } from '../../values/numbers';
+import type { Numeric, Value } from '../../values/value';
 
 import { increase } from './counts';
 import type { Operation, Source, States } from './operation';

@@ -1,8 +1,8 @@
-import { isFields } from '../values/fields';
-import { detach, groupValue, scalarText } from '../values/grouping';
-import { parseJson, stringifyJson } from '../values/json';
-import { compareValues } from '../values/numbers';
-import type { Value } from '../values/value';
+import { isFields } from '../../values/fields';
+import { detach, groupValue, scalarText } from '../../values/grouping';
+import { parseJson, stringifyJson } from '../../values/json';
+import { compareValues } from '../../values/numbers';
+import type { Value } from '../../values/value';
 
 import type { Operation, States } from './operation';
 

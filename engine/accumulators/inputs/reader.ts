@@ -1,0 +1,28 @@
+import type { Batch } from '../../batch/batch';
+import type { Faults } from '../../batch/faults';
+import type { Fields } from '../../values/value';
+
+import type { FieldSource } from './field-source';
+import type { Where } from './where';
+
+/** What a value reads of an event. */
+export interface Source {
+  readonly field: FieldSource;
+  readonly weight: FieldSource | undefined;
+  readonly where: Where;
+}
+
+/** What the rows of a batch add to one value. */
+export interface Input<Values> {
+  /** The rows that add something. */
+  readonly rows: Int32Array;
+  readonly values: Values;
+}
+
+/** Turns events into what an operation takes. It changes no state. */
+export interface Reader<Reading, Values> {
+  /** Undefined if the event adds nothing. Throws a Rejection. */
+  readEvent(event: Fields): Reading | undefined;
+  /** The same for a batch. The next call overwrites the result. */
+  read(batch: Batch, faults: Faults): Input<Values>;
+}

@@ -1,0 +1,86 @@
+import type { Batch } from '../../batch/batch';
+import type { Faults } from '../../batch/faults';
+import { within } from '../../values/errors';
+import type { IsMissing } from '../../values/missing';
+import type { Fields } from '../../values/value';
+import type { Measure } from '../measure';
+
+import { FieldSource } from './field-source';
+import { flagRows } from './presence';
+import type { Reader } from './reader';
+import { newFlags, Scratch } from './scratch';
+import { Where } from './where';
+
+/** What the rows of a batch add to one value. */
+export interface FlaggedInput {
+  /** By row, whether it adds anything. Undefined if all do. */
+  readonly taken: Uint8Array | undefined;
+  readonly values: unknown;
+}
+
+/** What the rows of a batch add to each value that has an operation. */
+export type Inputs = readonly FlaggedInput[];
+
+/** What one event adds to each value that has an operation; undefined where it adds nothing. */
+export type Readings = readonly unknown[];
+
+interface Entry {
+  readonly reader: Reader<unknown, unknown>;
+  readonly taken: Scratch<Uint8Array>;
+  /** The first value that reads the same. */
+  readonly first: number;
+}
+
+/** Reads events for a list of values, and each field once for all the values that read it alike. */
+export class Readers {
+  readonly fields: readonly string[];
+  private readonly entries: Entry[] = [];
+  private readonly readings: unknown[];
+
+  /** Throws a DefinitionFault whose path starts with the value's name. */
+  constructor(measures: readonly Measure[], isMissing: IsMissing) {
+    const fields: Array<string | undefined> = [];
+    for (const { name, operation, definition } of measures) {
+      const { field, weight, where } = definition;
+      const source = {
+        field: new FieldSource(field, isMissing),
+        weight: weight === undefined ? undefined : new FieldSource(weight, isMissing),
+        where: within([name, 'where'], () => new Where(where, isMissing)),
+      };
+      const first = measures.findIndex(
+        ({ operation: { reader }, definition: other }) =>
+          reader === operation.reader && other.field === field && other.weight === weight && other.where === where
+      );
+      this.entries.push({ reader: operation.reader(source), taken: new Scratch(newFlags), first });
+      fields.push(field, weight, ...source.where.fields);
+    }
+    this.fields = [...new Set(fields)].filter((field) => field !== undefined);
+    this.readings = measures.map(() => undefined);
+  }
+
+  read(batch: Batch, faults: Faults): Inputs {
+    const inputs: FlaggedInput[] = [];
+    for (const { reader, taken, first } of this.entries) {
+      if (first < inputs.length) {
+        inputs.push(inputs[first] as FlaggedInput);
+      } else {
+        const { rows, values } = reader.read(batch, faults);
+        const isAll = rows.length === batch.rows.length;
+        inputs.push({
+          taken: isAll ? undefined : flagRows(taken.atLeast(batch.events.length), batch.rows, rows),
+          values,
+        });
+      }
+    }
+    return inputs;
+  }
+
+  readEvent(event: Fields): Readings {
+    const { entries, readings } = this;
+    for (let index = 0; index < entries.length; index++) {
+      const { reader, first } = entries[index] as Entry;
+      readings[index] = first < index ? readings[first] : reader.readEvent(event);
+    }
+    return readings;
+  }
+}

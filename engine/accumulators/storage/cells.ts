@@ -1,0 +1,133 @@
+import type { Stored } from '../../values/stored';
+
+import { type BoxCodec, Boxes } from './boxes';
+import { KeySetLog } from './key-set-log';
+import { KeySets } from './key-sets';
+
+type Content = readonly [numbers: Uint8Array, boxes: ReadonlyArray<readonly Stored[]>, sets: readonly Uint8Array[]];
+
+/**
+ * Where the accumulators of one table keep their states. Each slot has a row of doubles, so that one event touches one
+ * cache line, and may have boxes and sets beside it. Accumulators claim what they need when they are made, and are then
+ * cleared, logged, replayed and measured with no code of their own.
+ */
+export class Cells {
+  /** Cell `at` of a slot is `numbers[slot * width + at]`. It is replaced when the table grows. */
+  numbers = new Float64Array(0);
+  width = 0;
+  capacity = 0;
+  readonly sets: KeySets[] = [];
+  private readonly logs: KeySetLog[] = [];
+  private readonly boxes: Array<Boxes<unknown>> = [];
+  private readonly empty: number[] = [];
+
+  /** Takes the values of an empty state, and returns where in a row they lie. */
+  claim(...empty: number[]): number {
+    this.width = this.empty.push(...empty);
+    return this.width - empty.length;
+  }
+
+  claimBoxes<Item>(codec: BoxCodec<Item>): Boxes<Item> {
+    const boxes = new Boxes(codec);
+    this.boxes.push(boxes);
+    return boxes;
+  }
+
+  claimSets(counted: boolean): KeySets {
+    const sets = new KeySets(counted);
+    this.sets.push(sets);
+    this.logs.push(new KeySetLog(sets));
+    return sets;
+  }
+
+  get bytes(): number {
+    let bytes = this.numbers.byteLength;
+    for (const boxes of this.boxes) {
+      bytes += boxes.bytes;
+    }
+    for (const sets of this.sets) {
+      bytes += sets.bytes;
+    }
+    return bytes;
+  }
+
+  bytesOf(slot: number): number {
+    let bytes = 8 * this.width;
+    for (const boxes of this.boxes) {
+      bytes += boxes.bytesOf(slot);
+    }
+    for (const sets of this.sets) {
+      bytes += sets.bytesOf(slot);
+    }
+    return bytes;
+  }
+
+  clear(slot: number): void {
+    if (slot >= this.capacity) {
+      this.resize(Math.max(slot + 1, Math.ceil(1.5 * this.capacity)));
+    }
+    const { numbers, width, empty, boxes, sets } = this;
+    for (let at = 0; at < width; at++) {
+      numbers[slot * width + at] = empty[at] as number;
+    }
+    for (let index = 0; index < boxes.length; index++) {
+      (boxes[index] as Boxes<unknown>).delete(slot);
+    }
+    for (let index = 0; index < sets.length; index++) {
+      (sets[index] as KeySets).clear(slot);
+    }
+  }
+
+  /** The slots that go have been cleared. */
+  resize(capacity: number): void {
+    const numbers = new Float64Array(capacity * this.width);
+    numbers.set(this.numbers.subarray(0, numbers.length));
+    this.numbers = numbers;
+    this.capacity = capacity;
+    this.sets.forEach((sets) => sets.resize(capacity));
+  }
+
+  takeChanges(slots: Int32Array): { content: Stored; entries: number } {
+    const changes = this.logs.map((log) => log.takeChanges(slots));
+    return {
+      content: this.withFixed(
+        slots,
+        changes.map(({ content }) => content)
+      ),
+      entries: changes.reduce((sum, { entries }) => sum + entries, 0),
+    };
+  }
+
+  /** Each set numbers its own entries, so that one which grows during a snapshot moves no entry of another. */
+  copy(slots: Int32Array, from: number, to: number): Stored {
+    return this.withFixed(
+      slots,
+      this.logs.map((log) => log.copy(slots, from, to))
+    );
+  }
+
+  replay(content: Stored, slots: Int32Array): number {
+    const [bytes, boxes, sets] = content as Content;
+    const { numbers, width } = this;
+    const rows = new Float64Array(new Uint8Array(bytes).buffer);
+    for (let place = 0; place < slots.length; place++) {
+      const slot = slots[place] as number;
+      for (let at = 0; slot >= 0 && at < width; at++) {
+        numbers[slot * width + at] = rows[place * width + at] as number;
+      }
+    }
+    this.boxes.forEach((each, index) => each.replay(boxes[index] ?? [], slots));
+    return this.logs.reduce((entries, log, index) => entries + log.replay(sets[index] as Uint8Array, slots), 0);
+  }
+
+  private withFixed(slots: Int32Array, sets: readonly Uint8Array[]): Content {
+    const { numbers, width } = this;
+    const rows = new Float64Array(slots.length * width);
+    for (let place = 0, to = 0; place < slots.length; place++) {
+      for (let from = (slots[place] as number) * width, end = from + width; from < end; from++) {
+        rows[to++] = numbers[from] as number;
+      }
+    }
+    return [new Uint8Array(rows.buffer), this.boxes.map((boxes) => boxes.copy(slots)), sets];
+  }
+}

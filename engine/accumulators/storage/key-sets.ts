@@ -1,0 +1,239 @@
+import { Blocks, type Page } from './blocks';
+import { hashOfKey, wordsOfKey } from './keys';
+
+/** The words of a slot's header. */
+export const enum Header {
+  size,
+  /** The address of its hash index: pairs of a key's hash and 1 more than its entry, with linear probing. */
+  index,
+  /** The address of its entries, which lie in the order of their arrival. */
+  entries,
+  /** How many words those take. */
+  used,
+  /** What is not logged yet: the first such entry of a plain set, or the head of a list of changed counts. */
+  unlogged,
+  /** How often it has begun again with other keys. */
+  generation,
+  width,
+}
+
+/** After a counted key come its count, as a double, and its link in the list of changed counts. */
+const COUNT_WORDS = 3;
+
+/** A link is 0 in an entry that is logged, and else 2 more than the next changed entry, or this. */
+export const END_OF_LIST = 1;
+
+const MIN_BLOCK_WORDS = 8;
+
+/** Powers of two and the sizes halfway between them. */
+function blockWordsFor(words: number): number {
+  const power = Math.max(MIN_BLOCK_WORDS, 2 ** (32 - Math.clz32(words - 1)));
+  return power > MIN_BLOCK_WORDS && words <= 0.75 * power ? 0.75 * power : power;
+}
+
+/**
+ * For each slot a set of keys that only grows, with a count for each key if it is `counted`. An entry is named by its
+ * offset in words among those of its slot, which never changes.
+ */
+export class KeySets {
+  /** The entries of all slots. */
+  size = 0;
+  /** No set has been larger, since all were last empty. */
+  largest = 0;
+  headers = new Int32Array(0);
+  /** The words of an entry that follow its key. */
+  readonly tailWords: number;
+  /** Where the last copy ended, so that copying a large set in slices does not walk it again for each. */
+  bookmark: { slot: number; number: number; entry: number } | undefined;
+  private readonly blocks = new Blocks();
+
+  constructor(readonly counted: boolean) {
+    this.tailWords = counted ? COUNT_WORDS : 0;
+  }
+
+  get bytes(): number {
+    return this.headers.byteLength + this.blocks.bytes;
+  }
+
+  bytesOf(slot: number): number {
+    const index = this.get(slot, Header.index);
+    const blockWords = index === 0 ? 0 : this.blocks.pageOf(index).blockWords + this.pageOf(slot).blockWords;
+    return 4 * (Header.width + blockWords);
+  }
+
+  /** The slots that go are empty. */
+  resize(capacity: number): void {
+    const headers = new Int32Array(capacity * Header.width);
+    headers.set(this.headers.subarray(0, headers.length));
+    this.headers = headers;
+  }
+
+  get(slot: number, word: Header): number {
+    return this.headers[slot * Header.width + word] as number;
+  }
+
+  set(slot: number, word: Header, value: number): void {
+    this.headers[slot * Header.width + word] = value;
+  }
+
+  sizeOf(slot: number): number {
+    return this.get(slot, Header.size);
+  }
+
+  clear(slot: number, generation = 0): void {
+    if (this.sizeOf(slot) > 0) {
+      this.blocks.free(this.get(slot, Header.index));
+      this.blocks.free(this.get(slot, Header.entries));
+      this.size -= this.sizeOf(slot);
+      this.largest = Math.min(this.largest, this.size);
+      this.bookmark = this.bookmark?.slot === slot ? undefined : this.bookmark;
+      this.headers.fill(0, slot * Header.width, (slot + 1) * Header.width);
+    }
+    this.set(slot, Header.generation, generation);
+  }
+
+  /** Where the entries of a slot that has some lie, until it gains one. */
+  pageOf(slot: number): Page {
+    return this.blocks.pageOf(this.get(slot, Header.entries));
+  }
+
+  startOf(slot: number): number {
+    return this.pageOf(slot).startOf(this.get(slot, Header.entries));
+  }
+
+  /** The entry after this one. They end at `Header.used`. */
+  next(slot: number, entry: number): number {
+    return entry + wordsOfKey(this.pageOf(slot).words[this.startOf(slot) + entry] as number) + this.tailWords;
+  }
+
+  textAt(slot: number, entry: number): string {
+    const { words, buffer } = this.pageOf(slot);
+    const at = this.startOf(slot) + entry;
+    return buffer.toString('utf8', 4 * at + 4, 4 * at + 4 + (words[at] as number));
+  }
+
+  countAt(slot: number, entry: number): number {
+    return this.pageOf(slot).view.getFloat64(4 * (this.startOf(slot) + this.next(slot, entry) - COUNT_WORDS), true);
+  }
+
+  /** The entry of the key that begins at `key[at]`. One that is new is added if `adds` is set, and else is -1. */
+  find(slot: number, key: Int32Array, at: number, adds: boolean): number {
+    const { headers, blocks } = this;
+    const header = slot * Header.width;
+    const keyWords = wordsOfKey(key[at] as number);
+    if (headers[header + Header.size] === 0) {
+      if (!adds) {
+        return -1;
+      }
+      headers[header + Header.index] = blocks.allocate(MIN_BLOCK_WORDS);
+      headers[header + Header.entries] = blocks.allocate(blockWordsFor(keyWords + this.tailWords));
+    }
+    const hash = hashOfKey(key, at);
+    const indexPage = blocks.pageOf(headers[header + Header.index] as number);
+    const index = indexPage.words;
+    const start = indexPage.startOf(headers[header + Header.index] as number);
+    const mask = indexPage.blockWords - 2;
+    let bucket = hash & mask;
+    for (let found; (found = index[start + bucket + 1] as number) !== 0; bucket = (bucket + 2) & mask) {
+      if (index[start + bucket] === hash && this.holds(slot, found - 1, key, at, keyWords)) {
+        return found - 1;
+      }
+    }
+    if (!adds) {
+      return -1;
+    }
+    const entry = this.append(slot, key, at, keyWords);
+    index[start + bucket] = hash;
+    index[start + bucket + 1] = entry + 1;
+    // Three quarters of its pairs are taken.
+    if (8 * (headers[header + Header.size] as number) > 3 * indexPage.blockWords) {
+      this.growIndex(slot);
+    }
+    return entry;
+  }
+
+  /** Adds the key if it is new, raises its count, and returns its entry. */
+  increase(slot: number, key: Int32Array, at: number, by: number): number {
+    const entry = this.find(slot, key, at, true);
+    const { words, view } = this.pageOf(slot);
+    const tail = this.startOf(slot) + entry + wordsOfKey(key[at] as number);
+    view.setFloat64(4 * tail, view.getFloat64(4 * tail, true) + by, true);
+    if (words[tail + 2] === 0) {
+      words[tail + 2] = this.get(slot, Header.unlogged) || END_OF_LIST;
+      this.set(slot, Header.unlogged, entry + 2);
+    }
+    return entry;
+  }
+
+  /** Takes in the entries of another slot, adding up the counts. */
+  merge(slot: number, other: KeySets, otherSlot: number): void {
+    for (let entry = 0; entry < other.get(otherSlot, Header.used); entry = other.next(otherSlot, entry)) {
+      const { words } = other.pageOf(otherSlot);
+      if (this.counted) {
+        this.increase(slot, words, other.startOf(otherSlot) + entry, other.countAt(otherSlot, entry));
+      } else {
+        this.find(slot, words, other.startOf(otherSlot) + entry, true);
+      }
+    }
+  }
+
+  private holds(slot: number, entry: number, key: Int32Array, at: number, keyWords: number): boolean {
+    const { words } = this.pageOf(slot);
+    const start = this.startOf(slot) + entry;
+    let same = 0;
+    while (same < keyWords && words[start + same] === key[at + same]) {
+      same++;
+    }
+    return same === keyWords;
+  }
+
+  private append(slot: number, key: Int32Array, at: number, keyWords: number): number {
+    const entry = this.get(slot, Header.used);
+    const used = entry + keyWords + this.tailWords;
+    if (used > this.pageOf(slot).blockWords) {
+      this.growEntries(slot, used);
+    }
+    const { words } = this.pageOf(slot);
+    const start = this.startOf(slot) + entry;
+    for (let index = 0; index < keyWords; index++) {
+      words[start + index] = key[at + index] as number;
+    }
+    const size = this.sizeOf(slot) + 1;
+    this.set(slot, Header.used, used);
+    this.set(slot, Header.size, size);
+    this.size++;
+    this.largest = Math.max(this.largest, size);
+    return entry;
+  }
+
+  private growEntries(slot: number, words: number): void {
+    const [old, from, start] = [this.get(slot, Header.entries), this.pageOf(slot).words, this.startOf(slot)];
+    this.set(slot, Header.entries, this.blocks.allocate(blockWordsFor(words)));
+    this.pageOf(slot).words.set(from.subarray(start, start + this.get(slot, Header.used)), this.startOf(slot));
+    this.blocks.free(old);
+  }
+
+  private growIndex(slot: number): void {
+    const { blocks } = this;
+    const old = this.get(slot, Header.index);
+    const oldPage = blocks.pageOf(old);
+    const address = blocks.allocate(2 * oldPage.blockWords);
+    const page = blocks.pageOf(address);
+    const { words } = page;
+    const start = page.startOf(address);
+    const mask = page.blockWords - 2;
+    const from = oldPage.words;
+    for (let at = oldPage.startOf(old), end = at + oldPage.blockWords; at < end; at += 2) {
+      if (from[at + 1] !== 0) {
+        let bucket = (from[at] as number) & mask;
+        while (words[start + bucket + 1] !== 0) {
+          bucket = (bucket + 2) & mask;
+        }
+        words[start + bucket] = from[at] as number;
+        words[start + bucket + 1] = from[at + 1] as number;
+      }
+    }
+    this.set(slot, Header.index, address);
+    blocks.free(old);
+  }
+}
