@@ -37,6 +37,17 @@ export function compileFormulas(values: ValuesDefinition): Formula[] {
   return [...ordered.values()];
 }
 
+/** These values, and all that their formulas read. */
+export function withValuesUsed(names: readonly string[], formulas: readonly Formula[]): Set<string> {
+  const needed = new Set(names);
+  for (const { name, uses } of formulas.toReversed()) {
+    if (needed.has(name)) {
+      uses.forEach((used) => needed.add(used));
+    }
+  }
+  return needed;
+}
+
 function orNull(evaluate: Formula['evaluate']): Formula['evaluate'] {
   return (values) => {
     try {

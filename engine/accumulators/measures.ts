@@ -6,6 +6,7 @@ import type { Stored } from '../values/stored';
 import type { Fields, Value } from '../values/value';
 
 import { ArrivalClock } from './arrival-clock';
+import { withValuesUsed } from './formulas';
 import { type Inputs, Readers, type Readings } from './inputs/readers';
 import { continues } from './measure';
 import { Measures as OldMeasures, type States } from './old/measures';
@@ -32,13 +33,24 @@ export class Measures extends ValueList {
   private readonly ordering: Ordering;
 
   /** Throws a DefinitionFault whose path starts with the value's name. */
-  constructor(values: ValuesDefinition, isMissing: IsMissing, options: MeasuresOptions = {}) {
+  constructor(
+    private readonly values: ValuesDefinition,
+    private readonly isMissing: IsMissing,
+    private readonly options: MeasuresOptions = {}
+  ) {
     const { ids = {}, onArrival = false, tiesInOrder = false } = options;
     super(values, ids);
     this.readers = new Readers(this.measures, isMissing);
     this.fields = this.readers.fields;
     this.ordering = { arrivals: onArrival ? new ArrivalClock() : undefined, tiesInOrder };
     this.old = new OldMeasures(values, isMissing, options);
+  }
+
+  /** Just what the results of these values need. Its tables take this one's saved states through `adoptSaved`. */
+  only(names: readonly string[]): Measures {
+    const needed = withValuesUsed(names, this.formulas);
+    const values = Object.entries(this.values).filter(([name]) => needed.has(name));
+    return new Measures(Object.fromEntries(values), this.isMissing, this.options);
   }
 
   createTable(): AccumulatorTable {

@@ -2,7 +2,7 @@ import type { ValuesDefinition } from '../model/definition/values';
 import { setField } from '../values/fields';
 import type { Fields } from '../values/value';
 
-import { compileFormulas, type Formula } from './formulas';
+import { compileFormulas, type Formula, withValuesUsed } from './formulas';
 import { type Continuity, continues, type Measure } from './measure';
 import { operationOf } from './operations/operations';
 
@@ -43,6 +43,14 @@ export class ValueList {
   /** A value's place among the `measures`; -1 for a formula or an unknown name. */
   indexOf(name: string | undefined): number {
     return name === undefined ? -1 : (this.indexes.get(name) ?? -1);
+  }
+
+  /** The positions of a saved state that the results of these values depend on. */
+  savedPositionsOf(names: readonly string[]): number[] {
+    const needed = withValuesUsed(names, this.formulas);
+    return this.measures
+      .filter(({ name }) => needed.has(name))
+      .flatMap(({ savedAt, operation }) => Array.from({ length: operation.savedLength }, (_, at) => savedAt + at));
   }
 
   /** What one of these values was called in an earlier definition, if that had it. */
