@@ -19,13 +19,27 @@ export class Times {
   }
 
   set(row: number, time: bigint): void {
-    const ms = nanosToMs(time);
-    this.ms[row] = ms;
-    this.nanos[row] = Number(time - BigInt(ms) * NANOS_PER_MS);
+    this.ms[row] = nanosToMs(time);
+    this.nanos[row] = nanosPastMs(time);
+  }
+
+  lateFromMs(row: number): number {
+    const own = this.lateFrom.length > 0 ? this.lateFrom[row] : undefined;
+    return own === undefined ? (this.ms[row] as number) + (this.nanos[row] as number) / 1e6 : Number(own) / 1e6;
   }
 }
 
 export function joinTime(ms: number, nanos: number): bigint {
   const whole = BigInt(ms) * NANOS_PER_MS;
   return nanos === 0 ? whole : whole + BigInt(nanos);
+}
+
+export function nanosPastMs(time: bigint): number {
+  const rest = Number(time % NANOS_PER_MS);
+  return rest < 0 ? rest + 1e6 : rest;
+}
+
+/** From one time to another. It is exact for 100 days, and its sign always is. */
+export function nanosBetween(fromMs: number, fromNanos: number, toMs: number, toNanos: number): number {
+  return (toMs - fromMs) * 1e6 + (toNanos - fromNanos);
 }

@@ -2,7 +2,6 @@ import { z } from 'zod';
 
 import { type Api, operation } from '../api/route';
 import { MAX_BODY_BYTES } from '../model/api/events';
-import type { Session } from '../sessions/session';
 import { Problem } from '../model/api/problem';
 import type { MetricName } from '../model/query/metrics';
 import type { Filter } from '../model/query/parts';
@@ -50,8 +49,8 @@ function callsOf(runtime: Runtime): Calls {
       const { solution, record } = (await runtime.state()).hosted(place.org, place.solution);
       const open = new OpenSessions(solution.stream(place.stream), filters, place.function);
       const pacer = new Pacer();
-      const wanted: Session[] = [];
-      await open.each(pacer, (session) => wanted.length > limit || wanted.push(session));
+      const wanted: number[] = [];
+      await open.each(pacer, (session) => wanted.length > limit || wanted.push(session.id));
       if (wanted.length > limit) {
         return null;
       }

@@ -1,6 +1,6 @@
 import type { Deduplicate } from '../operators/deduplicate/deduplicate';
 import { Aggregator } from '../sessions/aggregator';
-import type { Census } from '../sessions/session-table';
+import type { Census } from '../sessions/table/session-table';
 import type { Transaction } from '../partition/transaction';
 import type { Database } from '../store/postgres/database';
 import { type Statement, runStatements } from '../store/postgres/statements';

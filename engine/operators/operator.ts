@@ -2,7 +2,6 @@ import type { Batch, TimedBatch } from '../batch/batch';
 import type { Faults } from '../batch/faults';
 import type { StreamDefinition } from '../model/definition/stream';
 import type { Journal } from '../state/journal';
-import type { Journaled } from '../state/journaled';
 import type { Sandbox } from './script/sandbox';
 import type { Identity } from '../plan/lineage';
 import type { RenamedValues } from '../results/renamed-values';
@@ -47,6 +46,10 @@ export interface Setup {
   /** Hands what it releases, or the end of a request's events, to the rest of the stream. */
   emit(batch: Batch, turn: Turn): void;
   endBatch(turn: Turn): void;
+  /** The fields that are read of what it hands on. Like `isSlowAhead`, it can be asked once the solution is built. */
+  fieldsAhead(): readonly string[];
+  /** Whether a function after it is slow, so that a slice can end in time only if results are handed on singly. */
+  isSlowAhead(): boolean;
 }
 
 /**
@@ -67,6 +70,8 @@ interface Behaviour<Input extends Batch> {
   /** The fields that it reads, and those that it sets. */
   readonly reads: readonly string[];
   readonly sets?: readonly string[];
+  /** One row may take it milliseconds. */
+  readonly isSlow?: boolean;
   /** It is never called again before it returns. */
   process(batch: Input, out: Output, turn: Turn): void;
 }
@@ -80,7 +85,7 @@ export interface PlainFunction extends Behaviour<Batch> {
 }
 
 export interface StatefulFunction extends Behaviour<TimedBatch> {
-  readonly journal: Journal | Journaled;
+  readonly journal: Journal;
   /** What lies before the next function, if this one changes that. */
   readonly downstream?: Upstream;
   /** Items with different keys never meet in this function. */

@@ -15,7 +15,6 @@ import type { Fields } from '../values/value';
 import type { LedgerId, Write } from '../store/store';
 
 import type { Context } from './context';
-import { OldLog } from './old-log';
 import { JournalLog } from './journal-log';
 import { rejectedLedger, resultsLedger } from './ledgers';
 
@@ -80,7 +79,7 @@ export class Hosted {
   ledgerEnds = new Map<string, number>();
   /** Set by those who run them. */
   connectors = (): ConnectorStatus[] => [];
-  private readonly logs = new Map<string, JournalLog | OldLog>();
+  private readonly logs = new Map<string, JournalLog>();
   private readonly fields = new Map<string, string[]>();
 
   constructor(
@@ -147,7 +146,7 @@ export class Hosted {
   }
 
   inputFieldsOf(stream: string): string[] {
-    const fields = this.fields.get(stream) ?? inputFields(this.solution, this.solution.stream(stream));
+    const fields = this.fields.get(stream) ?? inputFields(this.solution.stream(stream));
     this.fields.set(stream, fields);
     return fields;
   }
@@ -184,10 +183,8 @@ export class Hosted {
     this.context.share?.prepare(this);
     const gone = new Set(this.logs.keys());
     for (const journal of this.solution.journals) {
-      const log =
-        this.logs.get(journal.owner) ??
-        new ('replay' in journal ? JournalLog : OldLog)(journal as never, this.context.settings.compactAboveKb * 1024);
-      log.follow(journal as never);
+      const log = this.logs.get(journal.owner) ?? new JournalLog(journal, this.context.settings.compactAboveKb * 1024);
+      log.follow(journal);
       this.logs.set(journal.owner, log);
       gone.delete(journal.owner);
     }

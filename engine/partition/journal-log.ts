@@ -1,6 +1,7 @@
-import type { Journal, Row } from '../state/journal';
+import type { Chunks, Journal, Row } from '../state/journal';
 import { decode, encode } from '../store/encoding';
 import type { Store, Write } from '../store/store';
+import type { Stored } from '../values/stored';
 
 const SEGMENT_BYTES = 4 * 1024 * 1024;
 
@@ -9,6 +10,8 @@ const MAX_ENTRY_GROWTH = 3;
 
 /** Catches a few large entries that are rewritten often among many small ones. */
 const MAX_BYTE_GROWTH = 8;
+
+type LogSource = Pick<Store, 'log' | 'chunks'>;
 
 interface Compaction {
   snapshot: Iterator<Row>;
@@ -26,6 +29,8 @@ export class JournalLog {
   private segmentBytes = 0;
   private compaction: Compaction | undefined;
   private obsoleteSegments: number[] = [];
+  /** The rows of format 1 go in the commit that writes their contents anew, so a kill leaves one form or the other. */
+  private outdatedUpToRow: number | undefined;
 
   constructor(
     private journal: Journal,
@@ -33,15 +38,17 @@ export class JournalLog {
   ) {}
 
   /** Fills the journal from the store. */
-  async recover(store: Store, nowMs: number): Promise<void> {
+  async recover(store: LogSource, nowMs: number): Promise<void> {
     const { journal } = this;
-    const rows = [];
-    for await (const row of store.log(journal.owner)) {
-      rows.unshift(row);
-    }
-    for (const { row, content } of rows) {
+    for await (const { row, content } of store.log(journal.owner)) {
       this.lastRow = row;
       this.count(journal.replay(decode(content)), content.length);
+    }
+    if (journal.isOutdated) {
+      journal.upgrade?.(await chunksOf(store, journal.owner));
+      this.outdatedUpToRow = this.lastRow;
+      this.segments = [];
+      this.entries = this.bytes = 0;
     }
     journal.recovered(nowMs);
     this.compactedBytes = this.bytes * Math.min(1, journal.size / Math.max(1, this.entries));
@@ -56,7 +63,7 @@ export class JournalLog {
   }
 
   get isCompacting(): boolean {
-    return this.compaction !== undefined || this.obsoleteSegments.length > 0;
+    return this.compaction !== undefined || this.obsoleteSegments.length > 0 || this.outdatedUpToRow !== undefined;
   }
 
   /** Adds what has changed, and the next step of compaction, to a commit. */
@@ -66,6 +73,11 @@ export class JournalLog {
     const upToRow = this.obsoleteSegments.splice(0, 2).at(-1);
     if (upToRow !== undefined) {
       writes.push({ type: 'trimLog', owner: journal.owner, upToRow });
+    }
+    if (this.outdatedUpToRow !== undefined) {
+      const { owner } = journal;
+      writes.push({ type: 'trimLog', owner, upToRow: this.outdatedUpToRow }, { type: 'dropChunks', owner });
+      this.outdatedUpToRow = undefined;
     }
     let changed = 0;
     for (const row of journal.takeChanges()) {
@@ -86,7 +98,7 @@ export class JournalLog {
     return (
       this.bytes > this.minBytes &&
       (this.entries > MAX_ENTRY_GROWTH * this.journal.size ||
-        this.bytes > MAX_BYTE_GROWTH * Math.max(this.minBytes, this.compactedBytes))
+        this.bytes > MAX_BYTE_GROWTH * Math.max(this.minBytes, this.compactedBytes, this.journal.bytes))
     );
   }
 
@@ -120,4 +132,14 @@ export class JournalLog {
       this.segmentBytes = 0;
     }
   }
+}
+
+async function chunksOf(store: LogSource, owner: string): Promise<Chunks> {
+  const chunks = new Map<string, Stored[]>();
+  for await (const { entry, content } of store.chunks(owner)) {
+    const earlier = chunks.get(entry) ?? [];
+    chunks.set(entry, earlier);
+    earlier.push(decode(content));
+  }
+  return chunks;
 }

@@ -1,60 +1,105 @@
+import { joinTime, nanosBetween } from '../batch/times';
+import { nanosToMs } from '../time/instant';
+
+import { PeriodFinder } from './period-finder';
 import type { Periods } from './periods';
+import type { Schedule } from './schedule';
 
-import type { Session, Span } from '../sessions/session';
-
-/** Lengths are in nanoseconds. */
 export interface SpanSettings {
   periods?: Periods | undefined;
-  idle?: bigint | undefined;
-  maxAge?: bigint | undefined;
-  schedule?: ((after: bigint) => bigint | undefined) | undefined;
+  idleMs?: number | undefined;
+  maxAgeMs?: number | undefined;
+  schedule?: Schedule | undefined;
 }
 
-function earlier(one: bigint | undefined, other: bigint | undefined): bigint | undefined {
-  return one === undefined || (other !== undefined && other < one) ? other : one;
+/** The event times of a session, each as `Times` holds one. */
+export interface Span {
+  readonly firstMs: number;
+  readonly firstNanos: number;
+  readonly lastMs: number;
+  readonly lastNanos: number;
+  /** The earliest of its period's end, first + maxAge and the next `at`. Infinity if it has none of them. */
+  readonly limitMs: number;
+  readonly limitNanos: number;
+}
+
+export type Limit = Pick<Span, 'limitMs' | 'limitNanos'>;
+
+function isBefore(ms: number, nanos: number, { limitMs, limitNanos }: Limit): boolean {
+  return nanosBetween(ms, nanos, limitMs, limitNanos) > 0;
 }
 
 /** Decides by event time which events may share a session. With no settings, all may. */
 export class SpanRules {
   readonly periods: Periods | undefined;
+  readonly periodFinder: PeriodFinder | undefined;
+  private readonly idleMs: number;
+  private readonly maxAgeMs: number;
+  private readonly schedule: Schedule | undefined;
+  private readonly limit = { limitMs: Infinity, limitNanos: 0 };
 
-  constructor(private readonly settings: SpanSettings) {
-    this.periods = settings.periods;
+  constructor({ periods, idleMs = Infinity, maxAgeMs = Infinity, schedule }: SpanSettings) {
+    this.periods = periods;
+    this.periodFinder = periods && new PeriodFinder(periods);
+    this.idleMs = idleMs;
+    this.maxAgeMs = maxAgeMs;
+    this.schedule = schedule;
   }
 
-  /** The first time that is too late for a session that begins at `first`. */
-  limitOf(first: bigint): bigint | undefined {
-    const { periods, maxAge, schedule } = this.settings;
-    return earlier(earlier(periods?.(first).end, schedule?.(first)), maxAge === undefined ? undefined : first + maxAge);
-  }
-
-  endOf({ last, limit }: Session): bigint | undefined {
-    const { idle } = this.settings;
-    return idle === undefined ? limit : earlier(limit, last + idle);
-  }
-
-  /** Whether events from `first` to `last` belong in the session. */
-  fits(session: Session, first: bigint, last: bigint): boolean {
-    const { idle } = this.settings;
-    if (first >= session.first) {
-      return (
-        last <= session.last ||
-        ((session.limit === undefined || last < session.limit) && (idle === undefined || first - session.last < idle))
-      );
+  /** The first time that is too late for a session that begins at this one. The next call overwrites it. */
+  limitOf(firstMs: number, firstNanos: number): Limit {
+    const period = this.periodFinder?.find(firstMs, firstNanos);
+    const scheduled = this.schedule?.(joinTime(firstMs, firstNanos));
+    this.limit.limitMs = firstMs + this.maxAgeMs;
+    this.limit.limitNanos = firstNanos;
+    if (period) {
+      this.lowerLimit(period.endMs, period.endNanos);
     }
-    const limit = this.limitOf(first);
+    if (scheduled !== undefined) {
+      this.lowerLimit(nanosToMs(scheduled), 0);
+    }
+    return this.limit;
+  }
+
+  /** The first whole millisecond at which the session is complete. Infinity if time does not end it. */
+  endMsOf({ lastMs, lastNanos, limitMs, limitNanos }: Span): number {
+    return Math.min(limitMs + Math.sign(limitNanos), lastMs + Math.sign(lastNanos) + this.idleMs);
+  }
+
+  /** Whether events from the one time to the other belong in the session. */
+  fits(session: Span, firstMs: number, firstNanos: number, lastMs = firstMs, lastNanos = firstNanos): boolean {
+    if (nanosBetween(session.firstMs, session.firstNanos, firstMs, firstNanos) < 0) {
+      return this.fitsBefore(session, firstMs, firstNanos, lastMs, lastNanos);
+    }
     return (
-      (limit === undefined || (session.last < limit && last < limit)) &&
-      (idle === undefined || session.first - last < idle)
+      nanosBetween(session.lastMs, session.lastNanos, lastMs, lastNanos) <= 0 ||
+      (isBefore(lastMs, lastNanos, session) &&
+        nanosBetween(firstMs, firstNanos, session.lastMs + this.idleMs, session.lastNanos) > 0)
     );
   }
 
   /** Whether an event that fits both sessions makes them one. */
-  canMerge(before: Session, after: Span): boolean {
-    return before.limit === undefined || after.last < before.limit;
+  canMerge(before: Span, after: Span): boolean {
+    return isBefore(after.lastMs, after.lastNanos, before);
   }
 
-  inPeriodOf(session: Session, time: bigint): boolean {
-    return this.periods?.(session.first).start === this.periods?.(time).start;
+  inPeriodOf({ firstMs, firstNanos }: Span, ms: number, nanos: number): boolean {
+    return this.periodFinder?.find(firstMs, firstNanos).holds(ms, nanos) ?? true;
+  }
+
+  private fitsBefore(session: Span, firstMs: number, firstNanos: number, lastMs: number, lastNanos: number): boolean {
+    const limit = this.limitOf(firstMs, firstNanos);
+    return (
+      isBefore(session.lastMs, session.lastNanos, limit) &&
+      isBefore(lastMs, lastNanos, limit) &&
+      nanosBetween(session.firstMs, session.firstNanos, lastMs + this.idleMs, lastNanos) > 0
+    );
+  }
+
+  private lowerLimit(ms: number, nanos: number): void {
+    if (isBefore(ms, nanos, this.limit)) {
+      this.limit.limitMs = ms;
+      this.limit.limitNanos = nanos;
+    }
   }
 }

@@ -2,8 +2,6 @@ import type { TimeDefinition } from '../model/definition/stream';
 import { type Duration, HOUR_MS, SECOND_MS, durationMs } from '../model/duration';
 import { nanosToMs } from '../time/instant';
 
-import type { Session } from '../sessions/session';
-
 const DEFAULT_GRACE_MS = 30 * SECOND_MS;
 const DEFAULT_MAX_WAIT_MS = HOUR_MS;
 const MIN_RESTART_HOLD_MS = 30 * SECOND_MS;
@@ -41,7 +39,7 @@ export class Waiting {
     return this.onEventTime ? Math.max(MIN_RESTART_HOLD_MS, this.graceMs) : 0;
   }
 
-  timeoutMs(endMs: number, { lagMs, updatedAtMs }: Session): number {
+  timeoutMs(endMs: number, { lagMs, updatedAtMs }: { lagMs: number; updatedAtMs: number }): number {
     if (!this.onEventTime) {
       return endMs;
     }

@@ -1,8 +1,6 @@
-import { Aggregate } from '../operators/aggregate/aggregate';
-import type { States } from '../accumulators/measures';
 import type { Recipe, StreamResult } from '../results/result';
 import { Aggregator } from '../sessions/aggregator';
-import type { Session } from '../sessions/session';
+import type { Session } from '../sessions/table/session';
 import type { Step, Stream } from '../streams/stream';
 import { setField } from '../values/fields';
 import type { Fields, Value } from '../values/value';
@@ -43,7 +41,7 @@ export class OpenSessions {
     this.shape = sessionShape(stream.definition, step.definition);
     this.filters = new Filters(filters, this.shape);
     this.lastId = step.function.table.lastId;
-    this.recipe = step.function instanceof Aggregate ? step.function.recipe : undefined;
+    this.recipe = step.function.recipe;
     this.fetch = elsewhere && (() => elsewhere.sessions(this.aggregator, filters));
   }
 
@@ -54,9 +52,9 @@ export class OpenSessions {
 
   /** Visits, oldest first, those whose group passes the filters. Filters on other fields are left to the caller. */
   async each(pacer: Pacer, visit: (session: Session) => void): Promise<void> {
-    const { grouping, table } = this.aggregator;
+    const { grouping, journal } = this.aggregator;
     this.copies ??= await this.fetch?.();
-    await pacer.each(this.copies ?? table.between(0, this.lastId), (session) => {
+    await pacer.each(this.copies ?? journal.between(0, this.lastId), (session) => {
       if (!this.filters.testGroups || this.filters.passesGroup({ data: grouping.groupOf(session.key) })) {
         visit(session);
       }
@@ -76,14 +74,13 @@ export class OpenSessions {
   }
 
   measure(session: Session, name: string): Value {
-    const { aggregator } = this;
-    return aggregator instanceof Aggregate ? aggregator.measures.result(session.state as States, name) : null;
+    return this.aggregator.valueIn(session, name);
   }
 
   /** Its group, its values and its number of events, under the names that a result gives them. */
   dataOf(session: Session): Fields {
     const { aggregator } = this;
-    const values = aggregator instanceof Aggregate ? aggregator.contentsOf(session as Session<States>).values : {};
+    const values = this.recipe ? aggregator.contentsOf(session).values : {};
     const data = aggregator.grouping.groupOf(session.key);
     Object.keys(values).forEach((name) => setField(data, name, (values[name] ?? null) as Value));
     data.meta = { count: session.count };
@@ -105,12 +102,12 @@ export class OpenSessions {
   /** Unlike a stored result, it has its states even if there is no period. Only a part of a whole needs all of `meta`. */
   private resultOf(session: Session, withMeta: boolean): StreamResult {
     const { aggregator, recipe } = this;
-    if (!(aggregator instanceof Aggregate && recipe)) {
+    if (!(aggregator.resultOf && recipe)) {
       return { data: this.dataOf(session), time: session.first };
     }
-    const states = aggregator.measures.save(session.state as States);
+    const states = session.states.save(session.slot);
     const { data, time } = withMeta
-      ? aggregator.resultOf(session as Session<States>, 'operator')
+      ? aggregator.resultOf(session, 'operator')
       : { data: this.dataOf(session), time: aggregator.boundsOf(session).start };
     return { data, time, part: { key: session.key, states, recipe, lookedUp: [] } };
   }

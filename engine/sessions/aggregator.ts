@@ -1,29 +1,35 @@
-import { type Batch, type TimedBatch, batchesOf } from '../batch/batch';
-import type { Faults } from '../batch/faults';
-import { type Outcome, rowByRow } from '../operators/row-by-row';
-import type { TimedItem } from '../batch/item';
+import type { Batch, TimedBatch } from '../batch/batch';
+import { Faults } from '../batch/faults';
+import { type Times, nanosBetween } from '../batch/times';
 import type { ReleaseReason } from '../model/api/results';
 import type { SessionView } from '../model/api/sessions';
 import type { FunctionKind } from '../model/definition/functions';
 import { DAY_MS } from '../model/duration';
 import type { Output, Setup, StatefulFunction, Upstream } from '../operators/operator';
-import type { Changes, Entry, EntryId, Journaled, RowLayout } from '../state/journaled';
-import type { Stored } from '../values/stored';
-import type { Turn } from '../streams/item';
-import { formatInstant, msToNanos } from '../time/instant';
 import type { Interval } from '../periods/periods';
-import { Grouping, detach } from '../values/grouping';
+import type { SpanRules } from '../periods/span-rules';
+import type { Waiting } from '../periods/waiting';
+import type { Recipe, StreamResult } from '../results/result';
+import type { SlotStates } from '../state/slot-states';
+import type { Turn } from '../streams/item';
+import { asRejection } from '../values/errors';
+import { Grouping } from '../values/grouping';
 import type { Fields, Value } from '../values/value';
 
-import { type Logged, type Recovered, layoutOf } from './log-layout';
-import type { Placement } from './placement';
-import { type Codec, Intake, Session } from './session';
-import { digestOf } from './session-ids';
-import { type Census, SessionTable } from './session-table';
-import type { SpanRules } from '../periods/span-rules';
-import { type Waiting, ceilMs } from '../periods/waiting';
+import { type Release, type Source, idOf, metaOf } from './meta';
+import type { Outgoing } from './outgoing';
+import { Flag } from './table/rows';
+import { Intake, type Session } from './table/session';
+import { SessionJournal } from './table/session-journal';
+import { type Census, SessionTable, type TableSetup } from './table/session-table';
 
-export interface AggregatorSettings {
+/** What is released is handed on once it has cost this much. */
+const OUTGOING_COST = 512;
+
+/** What it costs to pass over a timer that has been moved or cancelled, as a share of a release. */
+const OUTDATED_TIMER_COST = 0.2;
+
+export interface AggregatorSettings<States extends SlotStates = SlotStates> {
   kind: FunctionKind;
   groupBy: readonly string[];
   /** As the user would name it, such as `day` or `5 minutes`. */
@@ -32,83 +38,101 @@ export interface AggregatorSettings {
   waiting: Waiting;
   /** What open sessions depend on: an edit that changes one of these is refused while there are any. */
   shape: Record<string, unknown>;
+  createStates(): States;
 }
 
 /** What `aggregate`, `window` and `script` share: open sessions, their timeouts and their storage. */
-export abstract class Aggregator<State = unknown> implements StatefulFunction, Journaled<Logged> {
+export abstract class Aggregator<States extends SlotStates = SlotStates> implements StatefulFunction {
   abstract readonly reads: readonly string[];
   abstract readonly downstream: Upstream;
-  abstract readonly codec: Codec<State>;
+  protected abstract readonly outgoing: Outgoing;
   readonly owner: string;
+  readonly source: Source;
   readonly grouping: Grouping;
-  table = new SessionTable<State>();
+  readonly journal: SessionJournal<States>;
+  /** How it makes results from states that merge. A buffer and a script's data do not. */
+  readonly recipe: Recipe | undefined = undefined;
   /** Speaks for its sessions, if they are kept somewhere else. */
   standIn: (() => Census) | undefined;
   /** A connector has yet to read what was waiting at the last restart. */
   awaitsInput = false;
-  private heldUntilMs = -Infinity;
+  /** Nothing times out before this, after a restart. */
+  heldUntilMs = -Infinity;
+  /** The ids of the sessions that fell due while their backfill was ending, and have no timer until it has ended. */
+  private stragglers: number[] = [];
+  private outgoingCost = 0;
 
   constructor(
     readonly setup: Setup,
-    readonly settings: AggregatorSettings
+    readonly settings: AggregatorSettings<States>
   ) {
+    const { stream, name, upstream } = setup;
     this.owner = setup.ownerOf();
+    this.source = { owner: this.owner, stream: stream.name, function: name, onEventTime: upstream.onEventTime };
     this.grouping = new Grouping(settings.groupBy);
+    this.journal = new SessionJournal(this.owner, new SessionTable(this.tableSetup), (nowMs) => this.recovered(nowMs));
   }
 
-  abstract take(item: TimedItem, turn: Turn): Outcome;
+  abstract process(batch: TimedBatch, out: Output, turn: Turn): void;
 
-  /** Closes the session and hands on what it gives. */
-  abstract release(session: Session<State>, reason: ReleaseReason, turn: Turn): void;
+  /** Closes the session. What it gives is handed on by `endBatch` at the latest. */
+  abstract release(session: Session<States>, reason: ReleaseReason, turn: Turn): void;
 
-  abstract contentsOf(session: Session<State>): Pick<SessionView, 'values' | 'buffer' | 'script'>;
+  abstract contentsOf(session: Session<States>): Pick<SessionView, 'values' | 'buffer' | 'script'>;
 
-  get journal(): Journaled {
-    return this;
+  /** Fills a cleared slot with a state that `previous` made. */
+  abstract convert(slot: number, from: States, fromSlot: number, previous: this): void;
+
+  /** Whether the states of `previous` serve as they are. */
+  protected abstract keepsStatesOf(previous: this): boolean;
+
+  get table(): SessionTable<States> {
+    return this.journal.table;
+  }
+
+  get tableSetup(): TableSetup<States> {
+    const { rules, createStates } = this.settings;
+    return { grouping: this.grouping, rules, createStates };
   }
 
   get census(): Census {
     return this.standIn?.() ?? this.table.census;
   }
 
+  /** Null if it has no such value. */
+  valueIn(_session: Session<States>, _name: string): Value {
+    return null;
+  }
+
+  /** What the session would give if it were released now, if that can be told without releasing it. */
+  resultOf?(session: Session<States>, reason: ReleaseReason): StreamResult;
+
+  /** Makes its results carry their states, for a topology that combines the sessions of several groups. */
+  shareStates?(): void;
+
+  /** Some of the events that the session holds, if it keeps them. */
+  eventsOf?(session: Session<States>, from: number, to: number): Fields[];
+
   keyOf(data: Fields): string {
     return this.grouping.keyOf(data);
   }
 
-  process(batch: TimedBatch, out: Output, turn: Turn): void {
-    rowByRow<TimedItem>(batch, out, (item) => {
-      turn.betweenEvents?.();
-      return this.take(item, turn);
-    });
+  check(batch: Batch, faults: Faults): void {
+    this.table.keys.read(batch, faults);
   }
 
-  check({ events, rows }: Batch, faults: Faults): void {
-    for (const row of rows) {
-      try {
-        this.keyOf(events.data(row));
-        (this as unknown as { measures?: { read(data: Fields): void } }).measures?.read(events.data(row));
-      } catch (error) {
-        faults.add(row, error);
-      }
-    }
+  idOf({ id, tag }: { id: number; tag?: string | undefined }): string {
+    return idOf(this.source, this.table.ids, id, tag);
   }
 
-  protected emit(item: TimedItem, turn: Turn): void {
-    [...batchesOf([item])].forEach((batch) => this.setup.emit(batch, turn));
-  }
-
-  idOf({ id, tag = this.table.ids.tagOf(id) }: Pick<Session, 'id' | 'tag'>): string {
-    return tag === '' ? `${this.owner}-${id}` : `${this.owner}-${tag}-${id}`;
-  }
-
-  boundsOf({ first, last }: Session): Interval {
-    return this.settings.rules.periods?.(first) ?? { start: first, end: last };
+  boundsOf(session: Session): Interval {
+    const period = this.settings.rules.periodFinder?.find(session.firstMs, session.firstNanos);
+    return period?.interval ?? { start: session.first, end: session.last };
   }
 
   /** When the session is complete, before any waiting. Infinity if time does not end it. */
-  endMs(session: Session<State>): number {
-    const end = this.settings.rules.endOf(session);
-    return end === undefined ? Infinity : ceilMs(end);
+  endMs(session: Session<States>): number {
+    return this.settings.rules.endMsOf(session);
   }
 
   isHeld({ backfill, pinnedMs }: Session): boolean {
@@ -116,7 +140,7 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
   }
 
   /** When the clock releases the session, unless a backfill holds it. */
-  timeoutMs(session: Session<State>): number {
+  timeoutMs(session: Session<States>): number {
     return Math.max(session.pinnedMs ?? this.ownTimeoutMs(session), this.holdEndMs);
   }
 
@@ -125,66 +149,76 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
   }
 
   tick(turn: Turn, budget: number): void {
-    const { timers } = this.table;
-    for (let left = budget; left > 0 && timers.next && this.nextDueMs <= turn.nowMs; left -= 1) {
-      const session = timers.next;
+    const { table } = this;
+    for (let left = budget; left > 0 && this.nextDueMs <= turn.nowMs;) {
+      const firedMs = table.timers.nextMs;
+      const session = table.takeTimer();
+      left -= session ? 1 : OUTDATED_TIMER_COST;
+      if (!session) {
+        continue;
+      }
       const dueMs = this.dueMs(session);
-      if (dueMs > timers.nextMs) {
-        timers.set(session, dueMs);
+      if (dueMs > firedMs) {
+        table.setTimer(session.slot, dueMs);
       } else if (this.isHeld(session)) {
-        timers.set(session, Infinity);
-        this.table.stragglers.push(session);
+        this.stragglers.push(session.id);
       } else {
         left -= this.costOf(session) - 1;
         this.expire(session, turn);
         left = turn.isOverdue?.() ? 0 : left;
       }
     }
+    this.handOn(turn);
     this.setup.endBatch(turn);
   }
 
   /** How much of a slice's budget it takes to release or delete the session. */
-  costOf(_session: Session<State>): number {
+  costOf(_session: Session<States>): number {
     return 1;
   }
 
   endBatch(turn: Turn): void {
+    this.handOn(turn);
     this.setup.endBatch(turn);
   }
 
-  schedule(session: Session<State>): void {
-    this.table.timers.set(session, this.dueMs(session));
+  schedule(session: Session<States>): void {
+    this.table.setTimer(session.slot, this.dueMs(session));
   }
 
-  /** Follows the job that ends a backfill. */
-  scheduleStragglers(): void {
-    for (const session of this.table.stragglers.splice(0)) {
-      if (session.status !== 'closed') {
+  /** Those that have closed are passed over. */
+  scheduleAll(ids: Iterable<number>): void {
+    for (const id of ids) {
+      const session = this.table.find(id);
+      if (session) {
         this.schedule(session);
       }
     }
   }
 
-  pin(session: Session<State>, atMs: number): void {
-    this.table.reindex(session, session.intake, atMs);
+  /** Follows the job that ends a backfill. */
+  scheduleStragglers(): void {
+    this.scheduleAll(this.stragglers.splice(0));
+  }
+
+  pin(session: Session<States>, atMs: number): void {
+    this.table.reindex(session.slot, session.intake, atMs);
     this.schedule(session);
   }
 
-  close(session: Session<State>, fate: 'released' | 'deleted'): void {
+  /** Nothing can be read of the session afterwards. */
+  close(session: Session<States>, fate: 'released' | 'deleted'): void {
     const { tally } = this.setup;
-    this.table.remove(session);
     tally[fate] += session.count;
     tally.sessionsReleased += fate === 'released' ? 1 : 0;
+    this.table.remove(session.slot);
   }
 
-  /** Takes back a deleted session. If its group has opened another in its place, it takes no more events. */
-  reopen(session: Session<State>, _turn: Turn): void {
-    session.limit = this.settings.rules.limitOf(session.first);
-    if (session.intake === Intake.byTime && this.rivalsOf(session).length > 0) {
-      session.intake = Intake.none;
+  /** Follows the return of a deleted session. If its group has opened another in its place, it takes no more events. */
+  reopen(session: Session<States>, _turn: Turn): void {
+    if (session.intake === Intake.byTime) {
+      this.takeEventsUnlessRivalled(session);
     }
-    this.codec.growth?.reset(session.state);
-    this.table.add(session);
     this.setup.tally.deleted -= session.count;
     this.schedule(session);
   }
@@ -197,52 +231,33 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
     );
   }
 
-  /** Fits a state that `previous` made to this definition. */
-  convert(state: State, _previous: this): State {
-    return state;
+  /** The values of `previous` whose states have no place here. */
+  valuesDroppedFrom(_previous: this): string[] {
+    return [];
   }
 
   adopt(previous: this): void {
-    this.table = previous.table;
+    const { table } = previous;
+    const { rows } = table;
     this.heldUntilMs = previous.heldUntilMs;
     this.awaitsInput = previous.awaitsInput;
-    this.table.byId.forEachPair((_, session) => {
-      const state = this.convert(session.state, previous);
-      if (state !== session.state) {
-        session.state = state;
-        this.codec.growth?.reset(state);
-        this.table.touch(session);
-        if (previous.codec.growth) {
-          this.table.outdatedChunks.push(session.id);
-        }
+    if (rows.size === 0) {
+      this.journal.table = Object.assign(new SessionTable(this.tableSetup, table.ids), {
+        removedIds: table.removedIds,
+      });
+      return;
+    }
+    this.journal.table = table;
+    table.follow(this.tableSetup);
+    if (!this.keepsStatesOf(previous)) {
+      const earlier = rows.states;
+      rows.states = this.settings.createStates();
+      for (const slot of table.allSlots()) {
+        rows.states.clear(slot);
+        this.convert(slot, earlier, slot, previous);
+        table.touch(slot, Flag.rewritten | Flag.restarted);
       }
-    });
-    this.prepareSessions();
-  }
-
-  get size(): number {
-    return this.table.byId.size + this.table.ids.size;
-  }
-
-  get layout(): RowLayout<Logged> {
-    return layoutOf(this.codec);
-  }
-
-  takeChanges(): Changes<Logged> {
-    return this.table.takeChanges(this.codec);
-  }
-
-  entries(): Iterator<Entry<Logged>> {
-    return this.table.entries();
-  }
-
-  restore(id: EntryId, state: Stored, chunks: readonly Stored[]): void {
-    this.table.restore(id, state as Recovered, chunks, this.codec);
-  }
-
-  restored(nowMs: number): void {
-    const { restartHoldMs } = this.settings.waiting;
-    this.heldUntilMs = restartHoldMs > 0 && !this.standIn ? nowMs + restartHoldMs : -Infinity;
+    }
     this.prepareSessions();
   }
 
@@ -254,96 +269,127 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
 
   /** Follows a restart or an edit. */
   protected prepareSessions(): void {
-    this.table.byId.forEachPair((_, session) => {
-      session.limit = this.settings.rules.limitOf(session.first);
-      this.schedule(session);
-    });
+    this.table.allSlots().forEach((slot) => this.schedule(this.table.at(slot)));
   }
 
-  protected ownTimeoutMs(session: Session<State>): number {
+  protected ownTimeoutMs(session: Session<States>): number {
     return this.settings.waiting.timeoutMs(this.endMs(session), session);
   }
 
-  protected expire(session: Session<State>, turn: Turn): void {
+  protected expire(session: Session<States>, turn: Turn): void {
     this.release(session, 'timeout', turn);
   }
 
-  protected open(key: string, time: bigint, state: State, { nowMs, backfill }: Turn): Session<State> {
+  /** Precedes `table.place` and `open` for the rows of a batch. */
+  protected readKeys(batch: TimedBatch): Faults {
+    const { keys, rows } = this.table;
+    const faults = new Faults();
+    keys.readTimed(batch, faults);
+    keys.prefetch(batch, rows);
+    return faults;
+  }
+
+  /** For work that is not done by the column. `take` throws a Rejection, having changed nothing, if it cannot use a row. */
+  protected eachRow(
+    batch: TimedBatch,
+    faults: Faults,
+    out: Output,
+    turn: Turn,
+    take: (row: number, at: number) => void
+  ): void {
+    for (let at = 0; at < batch.rows.length; at++) {
+      const row = batch.rows[at] as number;
+      let reason = faults.reasonFor(row);
+      try {
+        if (reason === undefined) {
+          take(row, at);
+        }
+      } catch (error) {
+        reason = asRejection(error).message;
+      }
+      if (reason !== undefined) {
+        this.handOn(turn);
+        out.reject(batch, row, reason);
+      }
+    }
+    this.handOn(turn);
+  }
+
+  protected open(row: number, times: Times, { nowMs, backfill }: Turn): number {
     const { rules, waiting, period } = this.settings;
-    const session = new Session(this.table.ids.take(), detach(key), time, nowMs, state);
-    const periodEnd = backfill === null && period !== null ? rules.periods?.(time).end : undefined;
-    session.limit = rules.limitOf(time);
-    session.late = periodEnd !== undefined && periodEnd < msToNanos(nowMs - Math.ceil(waiting.graceMs));
-    this.table.add(session);
+    const ms = times.ms[row] as number;
+    const nanos = times.nanos[row] as number;
+    const own = backfill === null && period !== null ? rules.periodFinder?.find(ms, nanos) : undefined;
+    const isLate =
+      own !== undefined && nanosBetween(own.endMs, own.endNanos, nowMs - Math.ceil(waiting.graceMs), 0) > 0;
     this.setup.tally.sessionsOpened += 1;
-    return session;
+    return this.table.open(row, ms, nanos, nowMs, isLate);
   }
 
-  /** Notes an event in the session. Returns whether its timer must be set anew, since it may now be late. */
-  protected admit({ session, leftover }: Placement<State>, { time, lateFrom }: TimedItem, turn: Turn): boolean {
-    const isEarliest = time < session.first;
-    if (leftover && session.intake === Intake.byTime) {
-      this.table.reindex(session, Intake.leftovers, session.pinnedMs);
+  /** Notes the event that was placed last in its session. Returns whether its timer must be set anew, since it may now be late. */
+  protected admit(slot: number, row: number, times: Times, { nowMs, backfill }: Turn): boolean {
+    const { table } = this;
+    const ms = times.ms[row] as number;
+    const nanos = times.nanos[row] as number;
+    if (table.groups.isLeftover) {
+      table.stretch(slot);
     }
-    if (isEarliest) {
-      this.moveFirst(session, time);
-    } else if (time > session.last) {
-      session.last = time;
+    if (backfill !== null) {
+      table.setBackfill(slot, backfill);
     }
-    session.count += 1;
-    session.lagMs = Math.max(session.lagMs, Math.round(turn.nowMs - Number(lateFrom ?? time) / 1e6));
-    session.updatedAtMs = Math.max(session.updatedAtMs, turn.nowMs);
-    session.backfill = turn.backfill ?? session.backfill;
-    this.table.events += 1;
-    this.table.touch(session);
-    return isEarliest || session.count === 1;
+    return table.addEvent(slot, ms, nanos, Math.round(nowMs - times.lateFromMs(row)), nowMs);
   }
 
-  protected moveFirst(session: Session<State>, first: bigint): void {
-    this.table.setFirst(session, first);
-    session.limit = this.settings.rules.limitOf(first);
+  /** Follows each addition to `outgoing`. */
+  protected noteOutgoing(cost: number, turn: Turn): void {
+    if ((this.outgoingCost += cost) >= OUTGOING_COST || this.setup.isSlowAhead()) {
+      this.handOn(turn);
+    }
+  }
+
+  protected handOn(turn: Turn): void {
+    if (this.outgoingCost > 0) {
+      this.outgoingCost = 0;
+      for (const batch of this.outgoing.take()) {
+        this.setup.emit(batch, turn);
+      }
+      turn.betweenEvents?.();
+    }
+  }
+
+  /** It leaves the index while its rivals are sought, or it would hide the one before it. */
+  protected takeEventsUnlessRivalled(session: Session<States>): void {
+    this.table.reindex(session.slot, Intake.none, session.pinnedMs);
+    if (this.rivalsOf(session).length === 0) {
+      this.table.reindex(session.slot, Intake.byTime, session.pinnedMs);
+    }
   }
 
   /** The open sessions that would have taken this one's events, or that it overlaps. */
-  protected rivalsOf({ id, key, first, last }: Session): Array<Session<State>> {
-    const { byTime } = this.table;
-    return [...new Set([...byTime.around(key, first), ...byTime.around(key, last)])].filter(
-      (other): other is Session<State> =>
-        other !== undefined &&
-        other.id !== id &&
-        ((other.first <= last && first <= other.last) || this.settings.rules.fits(other, first, last))
-    );
+  protected rivalsOf(session: Session): Array<Session<States>> {
+    const { table } = this;
+    const { slot, firstMs, firstNanos, lastMs, lastNanos, first, last } = session;
+    const key = table.rows.keyAt(slot);
+    return [
+      ...new Set([...table.groups.around(key, firstMs, firstNanos), ...table.groups.around(key, lastMs, lastNanos)]),
+    ]
+      .filter((other) => other !== slot)
+      .map((other) => table.at(other))
+      .filter(
+        (other) =>
+          (other.first <= last && first <= other.last) ||
+          this.settings.rules.fits(other, firstMs, firstNanos, lastMs, lastNanos)
+      );
   }
 
-  /** `content` is what the result holds, if more than the session's values. `serial` numbers those before its last. */
-  protected metaOf(
-    session: Session<State>,
-    reason: ReleaseReason,
-    { start, end }: Interval,
-    content?: Value,
-    serial = 0
-  ): Fields {
-    let id = serial === 0 ? this.idOf(session) : `${this.idOf(session)}-${serial}`;
-    if (this.table.ids.isCopied(session.id)) {
-      // Times of arrival are left out, since they differ when the same events are sent again.
-      const bounds = this.setup.upstream.onEventTime ? [String(start), String(end)] : null;
-      id += `.${digestOf([content ?? this.contentsOf(session).values, session.count, bounds])}`;
-    }
-    const meta: Fields = {
-      id,
-      stream: this.setup.stream.name,
-      function: this.setup.name,
-      reason,
-      count: session.count,
-      start: formatInstant(start),
-      end: formatInstant(end),
-      firstEventAt: formatInstant(session.first),
-      lastEventAt: formatInstant(session.last),
-    };
-    if (session.late) {
-      meta.late = true;
-    }
-    return meta;
+  protected metaOf(session: Session<States>, release: Release): Fields {
+    return metaOf(this.source, this.table.ids, session, release);
+  }
+
+  private recovered(nowMs: number): void {
+    const { restartHoldMs } = this.settings.waiting;
+    this.heldUntilMs = restartHoldMs > 0 && !this.standIn ? nowMs + restartHoldMs : -Infinity;
+    this.prepareSessions();
   }
 
   private get holdEndMs(): number {
@@ -351,7 +397,7 @@ export abstract class Aggregator<State = unknown> implements StatefulFunction, J
   }
 
   /** The job that ends a backfill misses a session that a merge or an undo puts behind it, so that one keeps a timer. */
-  private dueMs(session: Session<State>): number {
+  private dueMs(session: Session<States>): number {
     const awaitsJob = this.isHeld(session) && this.setup.backfills.get(session.backfill as string) !== Infinity;
     return session.pinnedMs ?? (awaitsJob ? Infinity : this.ownTimeoutMs(session));
   }

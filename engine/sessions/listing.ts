@@ -1,14 +1,13 @@
-import { Problem } from '../model/api/problem';
+import { RequestFault } from '../values/errors';
+import { Top } from '../values/top';
 import { SESSION_SORT_KEYS } from '../model/api/sessions';
-import { Aggregate } from '../operators/aggregate/aggregate';
-import type { States } from '../accumulators/measures';
 import { groupValue } from '../values/grouping';
 import { compareValues } from '../values/numbers';
 import type { Value } from '../values/value';
 
 import type { Aggregator } from './aggregator';
 import { type SessionFilter, sessionTest } from './selection';
-import type { Session } from './session';
+import type { Session } from './table/session';
 import { shownTimeoutMs } from './views';
 
 /** Where a session stands in a sorted list. A page starts after one, so sessions that close meanwhile shift nothing. */
@@ -32,24 +31,30 @@ type SortValue = (session: Session) => Value;
 const VALUES_PREFIX = 'values.';
 
 function sortValueOf(aggregator: Aggregator, key: string, nowMs: number): SortValue {
-  const { periods } = aggregator.settings.rules;
+  const { periodFinder } = aggregator.settings.rules;
   const sortValues: Record<(typeof SESSION_SORT_KEYS)[number], SortValue> = {
     createdAt: ({ createdAtMs }) => createdAtMs,
     updatedAt: ({ updatedAtMs }) => updatedAtMs,
     timeoutAt: (session) => Math.min(shownTimeoutMs(aggregator, session, nowMs), Number.MAX_SAFE_INTEGER),
-    start: ({ first }) => Number(periods ? periods(first).start : first) / 1e6,
-    end: ({ first, last }) => Number(periods ? periods(first).end : last) / 1e6,
+    start: ({ firstMs, firstNanos }) => {
+      const period = periodFinder?.find(firstMs, firstNanos);
+      return period ? period.startMs + period.startNanos / 1e6 : firstMs + firstNanos / 1e6;
+    },
+    end: ({ firstMs, firstNanos, lastMs, lastNanos }) => {
+      const period = periodFinder?.find(firstMs, firstNanos);
+      return period ? period.endMs + period.endNanos / 1e6 : lastMs + lastNanos / 1e6;
+    },
     count: ({ count }) => count,
     group: ({ key: groupKey }) => groupValue(groupKey),
   };
   const name = key.startsWith(VALUES_PREFIX) ? key.slice(VALUES_PREFIX.length) : undefined;
-  if (name !== undefined && aggregator instanceof Aggregate && aggregator.measures.names.includes(name)) {
-    return (session) => aggregator.measures.result(session.state as States, name);
+  if (name !== undefined && Object.hasOwn(aggregator.recipe?.values ?? {}, name)) {
+    return (session) => aggregator.valueIn(session, name);
   }
   const known = SESSION_SORT_KEYS.find((candidate) => candidate === key);
   if (!known) {
-    throw new Problem(
-      400,
+    throw new RequestFault(
+      'invalid',
       `Cannot sort by "${key}": use ${SESSION_SORT_KEYS.join(', ')}, or values.NAME of an aggregate`
     );
   }
@@ -88,27 +93,24 @@ export function listSessions(
   const order = (value: Value, id: number, position: ListPosition): number =>
     direction * (compare(value, position[0]) || id - position[1]);
 
-  let best: Listing['entries'] = [];
-  let cutoff: ListPosition | undefined;
+  const best = new Top<Listing['entries'][number]>(limit + 1, (one, other) => order(...one.position, other.position));
+  const { table } = aggregator;
+  const slots = table.allSlots();
   let total = 0;
-  const keepBest = (): void => {
-    best = best.sort((one, other) => order(...one.position, other.position)).slice(0, limit + 1);
-    cutoff = best[limit]?.position;
-  };
-
   // Most keys rise with the id, so going its way leaves few sessions that beat the cutoff.
-  aggregator.table.scan(direction < 0, (session) => {
-    if (!matches(session)) {
-      return;
-    }
-    total += 1;
-    const value = sortValue(session);
-    if ((!cutoff || order(value, session.id, cutoff) < 0) && (!after || order(value, session.id, after) > 0)) {
-      if (best.push({ position: [value, session.id], session }) > 2 * limit + 1) {
-        keepBest();
+  for (let at = 0; at < slots.length; at++) {
+    const session = table.at(slots[direction < 0 ? slots.length - 1 - at : at] as number);
+    if (matches(session)) {
+      const [value, { cutoff }] = [sortValue(session), best];
+      total += 1;
+      if (
+        (!cutoff || order(value, session.id, cutoff.position) < 0) &&
+        (!after || order(value, session.id, after) > 0)
+      ) {
+        best.offer({ position: [value, session.id], session });
       }
     }
-  });
-  keepBest();
-  return { entries: best.slice(0, limit), total, hasMore: cutoff !== undefined };
+  }
+  const entries = best.items();
+  return { entries: entries.slice(0, limit), total, hasMore: entries.length > limit };
 }

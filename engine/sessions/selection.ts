@@ -1,14 +1,13 @@
-import { Problem } from '../model/api/problem';
 import type { SessionTarget } from '../model/api/sessions';
 import { didYouMean } from '../model/suggest';
-import { asRejection } from '../values/errors';
+import { RequestFault, asRejection } from '../values/errors';
 import { parseInstant } from '../time/instant';
-import { groupText, scalarText } from '../values/grouping';
+import { groupText } from '../values/grouping';
 import type { Value } from '../values/value';
 
 import type { Aggregator } from './aggregator';
-import type { Session } from './session';
-import { parseId } from './session-ids';
+import type { Session } from './table/session';
+import { parseId } from './table/session-ids';
 
 /** A session must match every part that is given. */
 export type SessionFilter = Omit<SessionTarget, 'stream' | 'function'>;
@@ -26,7 +25,7 @@ export function localNumberOf({ owner, table }: Aggregator, id: string): number 
   return parsed && parsed.tag === table.ids.tagOf(parsed.number) ? parsed.number : undefined;
 }
 
-/** Throws a Problem if the filter names a field that the aggregator does not group by. */
+/** Throws a RequestFault if the filter names a field that the aggregator does not group by. */
 export function sessionTest(aggregator: Aggregator, { ids, group, start, search }: SessionFilter): SessionTest {
   const tests = Object.entries(group ?? {}).map(([field, value]) => groupTest(aggregator, field, value as Value));
   if (ids) {
@@ -51,7 +50,7 @@ export function candidatesOf(
   lastId: number
 ): Iterable<Session> {
   if (filters.some(({ ids }) => !ids)) {
-    return aggregator.table.between(afterId, lastId);
+    return aggregator.journal.between(afterId, lastId);
   }
   const numbers = new Set(filters.flatMap(({ ids = [] }) => ids.map((id) => numberOf(aggregator, id) ?? 0)));
   return lookUp(
@@ -60,9 +59,9 @@ export function candidatesOf(
   );
 }
 
-function* lookUp({ table }: Aggregator, ids: readonly number[]): Generator<Session> {
+function* lookUp(aggregator: Aggregator, ids: readonly number[]): Generator<Session> {
   for (const id of ids) {
-    const session = table.byId.get(id);
+    const session = aggregator.table.find(id);
     if (session) {
       yield session;
     }
@@ -72,21 +71,20 @@ function* lookUp({ table }: Aggregator, ids: readonly number[]): Generator<Sessi
 function groupTest({ grouping, setup }: Aggregator, field: string, value: Value): SessionTest {
   const index = grouping.fields.indexOf(field);
   if (index < 0) {
-    throw new Problem(400, `"${setup.name}" does not group by "${field}"${didYouMean(field, grouping.fields)}`);
+    throw new RequestFault(
+      'invalid',
+      `"${setup.name}" does not group by "${field}"${didYouMean(field, grouping.fields)}`
+    );
   }
   const text = textOf(value, field);
-  if (grouping.fields.length === 1) {
-    return ({ key }) => key === text;
-  }
-  const quoted = JSON.stringify(text);
-  return ({ key }) => key.includes(quoted) && scalarText(grouping.valuesOf(key)[index]) === text;
+  return ({ keyTexts }) => keyTexts[index] === text;
 }
 
 function textOf(value: Value, field: string): string {
   try {
     return groupText(value, `"${field}"`);
   } catch (error) {
-    throw new Problem(400, asRejection(error).message);
+    throw new RequestFault('invalid', asRejection(error).message);
   }
 }
 
@@ -96,17 +94,7 @@ function containing(text: string): RegExp {
 }
 
 function searchTest(aggregator: Aggregator, search: string): SessionTest {
-  const { grouping } = aggregator;
   const number = localNumberOf(aggregator, search);
-  const inValue = containing(search);
-  if (grouping.fields.length <= 1) {
-    return ({ id, key }) => id === number || inValue.test(key);
-  }
-  const inKey = containing(JSON.stringify(search).slice(1, -1));
-  const couldMatchPunctuation = /[[\]",\\]/.test(search);
-  return ({ id, key }) =>
-    id === number ||
-    (inKey.test(key) &&
-      (!(couldMatchPunctuation || key.includes('\\')) ||
-        grouping.valuesOf(key).some((value) => inValue.test(scalarText(value)))));
+  const pattern = containing(search);
+  return ({ id, keyTexts }) => id === number || search === '' || keyTexts.some((text) => pattern.test(text));
 }

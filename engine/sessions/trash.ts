@@ -1,27 +1,22 @@
-import type { Stored } from '../values/stored';
 import type { Turn } from '../streams/item';
+import type { Stored } from '../values/stored';
 
 import type { Aggregator } from './aggregator';
-import { type SavedSessions, loadSession, saveSessions } from './saved-sessions';
-import type { Session } from './session';
+import { SavedReader, type SavedSessions, countOf } from './table/saved-sessions';
 
-/** All that is needed to bring deleted sessions back. `growth` has the growing part of each, or null. */
-export type Trash = readonly [sessions: SavedSessions, growth: readonly Stored[]];
-
-export function trashOfSessions({ codec }: Aggregator, deleted: readonly Session[]): Trash {
-  const { growth } = codec;
-  const wholeGrowthOf = ({ state }: Session): Stored => {
-    growth?.reset(state);
-    return growth?.take(state).content ?? null;
-  };
-  return [saveSessions(deleted, codec), deleted.map(wholeGrowthOf)];
-}
+/** All that is needed to bring deleted sessions back. Format 1 has the growing part of each beside them, or null. */
+export type Trash = readonly [sessions: SavedSessions, growth?: readonly Stored[]];
 
 /** `origin` is the aggregator as it was defined when the sessions were deleted. */
 export function restoreSessions(aggregator: Aggregator, origin: Aggregator, [saved, growth]: Trash, turn: Turn): void {
-  growth.forEach((chunk, index) => {
-    const session = loadSession(saved, index, chunk === null ? [] : [chunk], origin.codec);
-    session.state = aggregator.convert(session.state, origin);
+  const reader = new SavedReader(saved);
+  const states = origin.settings.createStates();
+  for (let index = 0; index < countOf(saved); index++) {
+    const chunk = growth?.[index] ?? null;
+    states.clear(0);
+    states.load(0, reader.stateOf(index), chunk === null ? [] : [chunk]);
+    const session = reader.addTo(aggregator.table, index);
+    aggregator.convert(session.slot, states, 0, origin);
     aggregator.reopen(session, turn);
-  });
+  }
 }

@@ -2,7 +2,7 @@ import type { AggregatorSummary, SessionView } from '../model/api/sessions';
 import { formatInstant } from '../time/instant';
 
 import type { Aggregator } from './aggregator';
-import type { Session } from './session';
+import type { Session } from './table/session';
 
 const LATEST_MS = Date.UTC(9999, 11, 31);
 

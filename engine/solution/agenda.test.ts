@@ -1,7 +1,8 @@
+import { SavedWriter } from '../sessions/table/saved-sessions';
 import { asDecoded } from '../batch/events';
 import { send } from '../streams/flow';
 import { solutionSchema } from '../model/definition/solution';
-import { restoreSessions, trashOfSessions } from '../sessions/trash';
+import { restoreSessions } from '../sessions/trash';
 
 import { Solution } from './solution';
 
@@ -14,17 +15,19 @@ test("a session that is brought back behind a backfill's end leaves straight aft
   const { agenda, aggregators } = solution;
   const [aggregator] = aggregators;
   const released = [];
-  const outlet = { result: (_, { data }) => released.push([data.k, data.meta.reason]) };
+  const outlet = {
+    results: (_, { events, rows }) =>
+      rows.forEach((row) => released.push([events.data(row).k, events.data(row).meta.reason])),
+  };
   const turnAt = (hours, backfill = null) => ({ nowMs: DAY_AFTER_MS + hours * 3_600_000, backfill, outlet });
 
   agenda.hearFrom('june', DAY_AFTER_MS);
-  send(solution.stream('s'),
-    asDecoded([...'abc'].map((k) => ({ k, t: '2024-06-01T00:00:00Z' }))),
-    turnAt(0, 'june')
-  );
-  const first = aggregator.table.byId.get(1);
+  send(solution.stream('s'), asDecoded([...'abc'].map((k) => ({ k, t: '2024-06-01T00:00:00Z' }))), turnAt(0, 'june'));
+  const first = aggregator.table.find(1);
+  const writer = new SavedWriter();
+  writer.add(first);
+  const trash = [writer.saved];
   aggregator.close(first, 'deleted');
-  const trash = trashOfSessions(aggregator, [first]);
 
   agenda.endBackfill('june', 'operator', turnAt(3).nowMs);
   agenda.work(turnAt(3), 0.1);

@@ -1,10 +1,10 @@
+import { SavedWriter } from '../sessions/table/saved-sessions';
 import { DAY_MS } from '../model/duration';
 import type { Expiring } from '../state/expiring';
 import type { Journal } from '../state/journal';
 import { JournaledMap } from '../state/journaled-map';
 import type { Aggregator } from '../sessions/aggregator';
 import type { SessionFilter } from '../sessions/selection';
-import type { Session } from '../sessions/session';
 import type { Turn } from '../streams/item';
 import { parseJson, stringifyJson } from '../values/json';
 
@@ -17,7 +17,7 @@ export type JobRequest = Pick<Job, 'action' | 'actor' | 'timeoutAtMs' | 'backfil
 /** What one slice of a job did. */
 export interface Slice {
   job: Job;
-  trashed: Map<Aggregator, Session[]>;
+  trashed: Map<Aggregator, SavedWriter>;
   /** The number of sessions affected in each target, once the job is done. */
   affected: number[] | undefined;
 }
@@ -99,9 +99,9 @@ export class Agenda implements Expiring {
     // What a backfill's end releases belongs to the backfill, so the next aggregator holds it until its own turn.
     bench.turn = { ...turn, backfill: job.action === 'endBackfill' ? (job.backfill ?? null) : null };
     bench.trash = (aggregator, session) => {
-      const sessions = slice.trashed.get(aggregator) ?? [];
+      const sessions = slice.trashed.get(aggregator) ?? new SavedWriter();
       slice.trashed.set(aggregator, sessions);
-      sessions.push(session);
+      sessions.add(session);
     };
     let step = steps.next();
     for (let left = budget; !step.done && (left -= step.value) > 0 && !turn.isOverdue?.();) {

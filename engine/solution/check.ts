@@ -29,5 +29,5 @@ export function inputFieldsOf(definition: SolutionDefinition, stream: string): s
   };
   const script = { onEvent: neverCalled, onTimeout: neverCalled, dispose: () => undefined };
   const solution = compile(definition, { compile: () => script });
-  return inputFields(solution, solution.stream(stream));
+  return inputFields(solution.stream(stream));
 }

@@ -1,9 +1,8 @@
-import BTree from 'sorted-btree';
-
+import { ClosingOrder } from '../sessions/closing-order';
 import type { SessionAction } from '../model/api/sessions';
 import type { Aggregator } from '../sessions/aggregator';
 import { type SessionFilter, candidatesOf, sessionTest } from '../sessions/selection';
-import type { Session } from '../sessions/session';
+import type { Session } from '../sessions/table/session';
 import type { Turn } from '../streams/item';
 
 /** What it costs to look at a session, as a share of what it costs to release one. */
@@ -44,6 +43,7 @@ export interface Progress {
 export interface Bench {
   turn: Turn;
   progress: Progress;
+  /** Takes a session that is about to be deleted. */
   trash(aggregator: Aggregator, deleted: Session): void;
 }
 
@@ -73,51 +73,41 @@ function* actionSteps(
       yield SCAN_COST * tests.length;
       continue;
     }
+    const cost = job.action === 'timeout' ? 1 : aggregator.costOf(session);
     if (job.timeoutAtMs !== undefined) {
       aggregator.pin(session, job.timeoutAtMs);
     } else if (job.action === 'flush') {
       aggregator.release(session, 'operator', bench.turn);
     } else {
-      aggregator.close(session, 'deleted');
       bench.trash(aggregator, session);
+      aggregator.close(session, 'deleted');
     }
     count(bench);
-    yield job.action === 'timeout' ? 1 : aggregator.costOf(session);
+    yield cost;
   }
-}
-
-/** Orders sessions by their end, and then by age. */
-export function closingOrder(): BTree<readonly [endMs: number, id: number], Session> {
-  return new BTree(undefined, (one, other) => (one[0] === other[0] ? one[1] - other[1] : one[0] - other[0]));
 }
 
 function* backfillSteps({ action, backfill }: Job, aggregator: Aggregator, bench: Bench): Generator<number> {
-  const { table } = aggregator;
-  const isOver = (session: Session): boolean =>
-    action === 'endBackfill' && session.pinnedMs === null && aggregator.endMs(session) <= bench.turn.nowMs;
-  const letGo = (session: Session): void => {
-    session.backfill = null;
-    table.touch(session);
-    aggregator.schedule(session);
-  };
-
-  const held = closingOrder();
-  for (const session of table.between(0, table.lastId)) {
+  const held = new ClosingOrder();
+  for (const session of aggregator.journal.between(0, aggregator.table.lastId)) {
     if (session.backfill === backfill) {
-      held.set([aggregator.endMs(session), session.id], session);
+      held.add(aggregator.endMs(session), session.id);
     }
     yield 4 * SCAN_COST;
   }
-  for (const session of held.values()) {
-    if (session.status === 'closed' || session.backfill !== backfill) {
+  for (const id of held.sessions()) {
+    const session = aggregator.table.find(id);
+    if (!session || session.backfill !== backfill) {
       continue;
     }
-    if (isOver(session)) {
+    const cost = aggregator.costOf(session);
+    if (action === 'endBackfill' && session.pinnedMs === null && aggregator.endMs(session) <= bench.turn.nowMs) {
       aggregator.release(session, 'end', bench.turn);
       count(bench);
     } else {
-      letGo(session);
+      aggregator.table.setBackfill(session.slot, null);
+      aggregator.schedule(session);
     }
-    yield aggregator.costOf(session);
+    yield cost;
   }
 }

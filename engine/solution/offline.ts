@@ -5,7 +5,7 @@ import type { SolutionDefinition } from '../model/definition/solution';
 import type { Tables } from '../operators/operator';
 import type { StreamResult } from '../results/result';
 import type { Sandbox } from '../operators/script/sandbox';
-import { closingOrder } from './job';
+import { ClosingOrder } from '../sessions/closing-order';
 import { ownerFor } from '../plan/owners';
 import { Solution } from './solution';
 import type { Outlet, Rejected, Turn } from '../streams/item';
@@ -68,15 +68,16 @@ export class OfflineRun {
   end(): void {
     this.fed.forEach((stream) => stream.endBatch(0, this.turn));
     for (const aggregator of this.solution.aggregators) {
-      const open = closingOrder();
-      aggregator.table.byId.forEachPair((id, session) => void open.set([aggregator.endMs(session), id], session));
-      open.forEachPair((_, session, index) => {
-        aggregator.release(session, 'end', this.turn);
-        this.turn.betweenEvents?.();
-        if (index % FORGET_EVERY === 0) {
+      const { table } = aggregator;
+      const order = new ClosingOrder();
+      table.allSlots().forEach((slot) => order.add(aggregator.endMs(table.at(slot)), slot));
+      let count = 0;
+      for (const slot of order.sessions()) {
+        aggregator.release(table.at(slot), 'end', this.turn);
+        if (++count % FORGET_EVERY === 0) {
           this.forgetChanges();
         }
-      });
+      }
       aggregator.endBatch(this.turn);
     }
     this.solution.dispose();
@@ -93,11 +94,8 @@ export class OfflineRun {
 
   /** Changes pile up for a store until they are taken. */
   private forgetChanges(): void {
-    this.solution.journals.forEach((journal) => {
-      const rows = journal.takeChanges();
-      if (Symbol.iterator in rows) {
-        Array.from(rows);
-      }
-    });
+    this.solution.journals.forEach((journal) =>
+      journal.skipChanges ? journal.skipChanges() : [...journal.takeChanges()]
+    );
   }
 }

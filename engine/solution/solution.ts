@@ -3,9 +3,7 @@ import { Problem } from '../model/api/problem';
 import type { SolutionDefinition } from '../model/definition/solution';
 import { didYouMean } from '../model/suggest';
 import { within } from '../values/errors';
-import type { Aggregate } from '../operators/aggregate/aggregate';
 import type { StatefulFunction, Tables } from '../operators/operator';
-import type { Journaled } from '../state/journaled';
 import type { Sandbox } from '../operators/script/sandbox';
 import { Aggregator } from '../sessions/aggregator';
 import type { Turn } from '../streams/item';
@@ -50,7 +48,7 @@ export class Solution {
     }
   }
 
-  get journals(): Array<Journal | Journaled> {
+  get journals(): Journal[] {
     return [
       ...this.agenda.journals,
       ...[...this.streams.values()].flatMap(({ record, positions }) => [record, positions]),
@@ -162,12 +160,13 @@ export class Solution {
       const topology = within(['topologies', index], () => new Topology(definition, setup));
       this.topologies.set(name, topology);
       for (const finer of topology.feeds.flatMap(({ finerAggregate }) => finerAggregate ?? [])) {
-        (this.aggregator(finer.stream, finer.name) as Aggregate).sharesStates = true;
+        this.aggregator(finer.stream, finer.name).shareStates?.();
       }
       for (const stream of topology.streams) {
         this.stream(stream).readers.push({
           id,
           name,
+          fields: topology.fieldsOf(stream),
           take: (result, { nowMs, steadyMs }) => topology.take(stream, result, nowMs, steadyMs),
         });
       }

@@ -7,6 +7,9 @@ export interface Row {
   entries: number;
 }
 
+/** What format 1 kept beside its log: the pieces of each growing entry, oldest first, by the entry's id as JSON. */
+export type Chunks = ReadonlyMap<string, readonly Stored[]>;
+
 /**
  * State that lives in memory and is recovered from a log of its changes: sessions, seen ids, leaves, counters.
  *
@@ -20,12 +23,19 @@ export interface Journal {
   readonly size: number;
   /** What it takes in memory, on the heap and off it. It is asked often, so it is kept count of or estimated. */
   readonly bytes: number;
-  /** What changed since the last call. A caller that stores nothing reads the rows to their end all the same. */
+  /** What changed since the last call. It is read to its end, and then the snapshot is asked for rows. */
   takeChanges(): Iterable<Row>;
+  /** In place of `takeChanges` where nothing is stored, if that is quicker. */
+  skipChanges?(): void;
+  /** Memory is short, so it gives back what it can with its next changes. */
+  shrink?(): void;
   /** All that it holds, each row as things stand when it is asked for. Entries come and go between rows. */
   snapshot(): Iterator<Row>;
   /** Takes the rows oldest first. Returns how many entries the row had. */
   replay(content: Stored): number;
-  /** Follows the last `replay`. */
+  /** The rows that it was given are of format 1. `upgrade` then makes changes of all that it holds, and they go. */
+  readonly isOutdated?: boolean;
+  upgrade?(chunks: Chunks): void;
+  /** Follows the last `replay`, and any `upgrade`. */
   recovered(nowMs: number): void;
 }

@@ -51,8 +51,7 @@ export type Write =
   | { type: 'dropRecord'; kind: string; id: string }
   | ({ type: 'appendLog'; owner: string } & LogRow)
   | { type: 'trimLog'; owner: string; upToRow: number }
-  | ({ type: 'addChunk'; owner: string } & StoredChunk)
-  | { type: 'dropChunks'; owner: string; entry: string }
+  | { type: 'dropChunks'; owner: string }
   | ({ type: 'putReceipt'; owner: string; key: string } & Receipt)
   | { type: 'trimReceipts'; upToMs: number }
   /** Replaces a block with the same `last`. */
@@ -77,9 +76,9 @@ export interface Store {
   /** All or nothing, in order, and durable once it resolves. If it rejects, either may have happened. */
   commit(writes: readonly Write[]): Promise<void>;
   records(kind: string): Promise<Buffer[]>;
-  /** Newest first. */
-  log(owner: string): AsyncIterable<LogRow>;
   /** Oldest first. */
+  log(owner: string): AsyncIterable<LogRow>;
+  /** What format 1 kept beside a log, oldest first. */
   chunks(owner: string): AsyncIterable<StoredChunk>;
   receipt(owner: string, key: string): Promise<Receipt | undefined>;
   /** The number of the last item ever put in each of an owner's ledgers, by name. */

@@ -4,7 +4,7 @@ import { Faults, eachSoundRun, splitAt } from '../batch/faults';
 import type { Start, TimedItem } from '../batch/item';
 import { Times } from '../batch/times';
 import type { Output } from '../operators/operator';
-import { checkHoldable } from '../sessions/session';
+import { checkHoldable } from '../sessions/holdable';
 import { readTimes } from '../time/column-reader';
 import { Rejection, asRejection } from '../values/errors';
 

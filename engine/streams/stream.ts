@@ -1,3 +1,4 @@
+import { inputFields } from '../plan/input-fields';
 import { Times } from '../batch/times';
 import type { Start } from '../batch/item';
 import { type FunctionDefinition, type FunctionKind, kindOf } from '../model/definition/functions';
@@ -43,6 +44,8 @@ export interface Reader {
   /** Outlasts a rename. */
   readonly id: string;
   readonly name: string;
+  /** Those that it reads of the stream's results. */
+  readonly fields: readonly string[];
   take(result: StreamResult, turn: Turn): void;
 }
 
@@ -104,6 +107,8 @@ export class Stream {
       const tally = this.record.tallyOf(`${kind} ${id}`);
       const isLast = index === functions.length - 1;
       const start: Start = { stream: this.id, after: [...this.steps.map((step) => step.id), id] };
+      let isSlowAhead: boolean | undefined;
+      let fieldsAhead: string[] | undefined;
       const setup: Setup = {
         ...shared,
         host: this,
@@ -120,6 +125,8 @@ export class Stream {
           pass(this, index + 1, startingAt(start, batch), turn);
         },
         endBatch: (turn) => this.endBatch(index + 1, turn),
+        fieldsAhead: () => (fieldsAhead ??= inputFields(this, index + 1)),
+        isSlowAhead: () => (isSlowAhead ??= this.isSlowFrom(index + 1)),
       };
       const built = within(['functions', index], () => buildFunction(each, setup));
       const makesResults = built instanceof Aggregator && (kind !== 'window' || isLast);
@@ -146,6 +153,13 @@ export class Stream {
       return next.endBatch(turn);
     }
     this.branches.forEach((branch) => branch.endBatch(0, turn));
+  }
+
+  private isSlowFrom(from: number): boolean {
+    return (
+      this.steps.slice(from).some((step) => step.function.isSlow) ||
+      this.branches.some((branch) => branch.isSlowFrom(0))
+    );
   }
 
   private aggregatorFrom(from: number): Aggregator | undefined {

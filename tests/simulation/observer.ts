@@ -25,7 +25,7 @@ export async function listOf(items) {
 }
 
 function sessionsOf(aggregator, nowMs: number) {
-  return aggregator?.table.byId.valuesArray().map((session) => viewOf(aggregator, session, nowMs)) ?? [];
+  return Array.from(aggregator?.journal.between(0, Infinity) ?? [], (session) => viewOf(aggregator, session, nowMs));
 }
 
 export function openAggregatorsOf({ solution }, nowMs: number) {

@@ -16,20 +16,20 @@ const FAULTS = [
   {
     name: 'Compaction drops the old log before it has rewritten every session',
     file: 'engine/partition/journal-log.ts',
-    right: 'if (slice.length < limit) {',
-    wrong: 'if (slice.length <= limit) {',
+    right: 'if (next.done) {',
+    wrong: 'if (next.done || next.value.entries > 0) {',
   },
   {
     name: 'A released session comes back after a restart, since no tombstone is written',
-    file: 'engine/sessions/session-table.ts',
-    right: "if (session.status !== 'new') {\n      this.removedIds.push(session.id);",
-    wrong: "if (session.status === 'stored') {\n      this.removedIds.push(session.id);",
+    file: 'engine/sessions/table/session-table.ts',
+    right: '(rows.flagsAt(slot) & Flag.unlogged) === 0',
+    wrong: '(rows.flagsAt(slot) & Flag.listed) === 0',
   },
   {
     name: 'Events exactly `idle` apart share a session',
     file: 'engine/periods/span-rules.ts',
-    right: 'first - session.last < idle',
-    wrong: 'first - session.last <= idle',
+    right: 'session.lastMs + this.idleMs, session.lastNanos) > 0',
+    wrong: 'session.lastMs + this.idleMs, session.lastNanos) >= 0',
   },
   {
     name: 'A renamed part starts empty, since it gets a new id',

@@ -20,7 +20,7 @@ export class FieldWatch {
       const { name, steps, definition } = stream;
       const time = definition.time.field === undefined ? [] : [definition.time.field];
       if (definition.from === undefined) {
-        this.add(name, 'input', `the stream "${name}"`, inputFields(solution, stream));
+        this.add(name, 'input', `the stream "${name}"`, inputFields(stream));
       } else {
         const setHere = steps.flatMap((step) => step.function.sets ?? []);
         this.add(

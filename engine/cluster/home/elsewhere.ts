@@ -1,5 +1,6 @@
+import { SessionTable } from '../../sessions/table/session-table';
 import type { Aggregator } from '../../sessions/aggregator';
-import type { Session } from '../../sessions/session';
+import type { Session } from '../../sessions/table/session';
 import { Problem } from '../../model/api/problem';
 import { MINUTE_MS } from '../../model/duration';
 import { Pacer } from '../../query/pacer';
@@ -36,10 +37,11 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
       const limit =
         total <= MAX_COPIED_SESSIONS ? MAX_COPIED_SESSIONS : Math.ceil((2 * MAX_COPIED_SESSIONS) / holders.length);
       const pacer = new Pacer();
+      const table = new SessionTable(aggregator.tableSetup);
       const sessions: Session[] = [];
       for (const answer of await peers.askAll(holders, 'copies', place, record.revision, filters, limit)) {
         const copies = answer === null ? [] : decode<SessionCopies[]>(Buffer.from(answer, 'base64'));
-        await pacer.each(copies, (some) => sessions.push(...loadCopies(aggregator, some)));
+        await pacer.each(copies, (some) => sessions.push(...loadCopies(table, some)));
         if (answer === null || sessions.length > MAX_COPIED_SESSIONS) {
           throw new Problem(
             422,

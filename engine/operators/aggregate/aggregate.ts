@@ -1,188 +1,147 @@
-import type { Outcome } from '../row-by-row';
-import { type TimedItem, timedItem } from '../../batch/item';
-import type { ReleaseReason } from '../../model/api/results';
-import { type AggregateDefinition, isCalendarPeriod } from '../../model/definition/aggregate';
-import { type Duration, durationMs } from '../../model/duration';
-import { withFieldsRenamed } from '../../model/field-references';
-import { within } from '../../values/errors';
 import { continues } from '../../accumulators/measure';
-import { Measures, type States } from '../../accumulators/measures';
-import type { Part, Recipe, StreamResult } from '../../results/result';
-import { Aggregator, type AggregatorSettings } from '../../sessions/aggregator';
-import { placementOf } from '../../sessions/placement';
-import { type Codec, Intake, type Session } from '../../sessions/session';
-import { SpanRules } from '../../periods/span-rules';
-import { Waiting } from '../../periods/waiting';
+import { type Inputs, Measures } from '../../accumulators/measures';
+import type { AccumulatorTable } from '../../accumulators/table';
+import type { Batch, TimedBatch } from '../../batch/batch';
+import { type Faults, eachSoundRun } from '../../batch/faults';
+import type { ReleaseReason } from '../../model/api/results';
+import type { AggregateDefinition } from '../../model/definition/aggregate';
+import { withFieldsRenamed } from '../../model/field-references';
 import { RenamedValues } from '../../results/renamed-values';
+import type { Recipe, StreamResult } from '../../results/result';
+import { Aggregator } from '../../sessions/aggregator';
+import { NO_SLOT } from '../../sessions/table/rows';
+import { Intake, type Session } from '../../sessions/table/session';
+import { withRoom } from '../../state/growth';
 import type { Turn } from '../../streams/item';
-import { msToNanos } from '../../time/instant';
-import { periodsOf } from '../../periods/periods';
-import { scheduleOf } from '../../periods/schedule';
-import type { Fields } from '../../values/value';
+import { within } from '../../values/errors';
+import type { Fields, Value } from '../../values/value';
+import type { Output, Setup, Upstream } from '../operator';
 
 import { CloseCondition } from './close-condition';
-import type { Setup, Upstream } from '../operator';
-import { statesCodec } from './states-codec';
+import { ReleasedSessions } from './released';
+import { settingsOf } from './settings';
 
-function nanosOf(duration: Duration | undefined): bigint | undefined {
-  return duration === undefined ? undefined : msToNanos(durationMs(duration));
-}
+type AggregateSession = Session<AccumulatorTable>;
 
-function settingsOf(definition: AggregateDefinition, { stream, upstream, identityOf }: Setup): AggregatorSettings {
-  const { period, close } = definition;
-  const groupBy = identityOf().keyOrder ?? definition.groupBy;
-  const { at, idle } = close;
-  const { zone } = stream.time;
-  const isCalendar = period !== undefined && isCalendarPeriod(period);
-  const lengthsMs = [idle, isCalendar ? undefined : period].map((length) => (length ? durationMs(length) : Infinity));
-  const windows = close.batchEnd ? upstream.windows : undefined;
-  return {
-    kind: 'aggregate',
-    groupBy,
-    period: period ?? null,
-    rules: new SpanRules({
-      periods: period === undefined ? windows : periodsOf(period, zone),
-      idle: nanosOf(idle),
-      maxAge: nanosOf(close.maxAge),
-      schedule: at === undefined ? undefined : within(['close', 'at'], () => scheduleOf(at, zone)),
-    }),
-    waiting: new Waiting(upstream.onEventTime, definition, stream.time, Math.min(...lengthsMs)),
-    shape: {
-      groupBy,
-      period: isCalendar ? period : lengthsMs[1],
-      'time.zone': isCalendar && zone,
-      'time.field': stream.time.field,
-      'close.batchEnd': period === undefined && windows !== undefined,
-    },
-  };
-}
-
-export class Aggregate extends Aggregator<States> {
+export class Aggregate extends Aggregator<AccumulatorTable> {
   readonly reads: readonly string[];
   readonly downstream: Upstream;
-  readonly codec: Codec<States>;
   readonly measures: Measures;
-  readonly recipe: Recipe;
-  /** Set if a topology combines the sessions of several groups, which takes their states. */
-  sharesStates = false;
-  private readonly sessionRecipe: Recipe;
+  override readonly recipe: Recipe;
+  protected readonly outgoing: ReleasedSessions;
   private readonly when: CloseCondition | undefined;
-  private readonly inBatch = new Set<Session<States>>();
+  private readonly fullCount: number;
   private readonly valuesText: string;
+  /** The slots of the sessions that close at the end of this batch. */
+  private readonly inBatch = new Set<number>();
+  /** The session of each row of the run in hand. */
+  private slots = new Int32Array(1);
 
   constructor(
     private readonly definition: AggregateDefinition,
     setup: Setup
   ) {
-    super(setup, settingsOf(definition, setup));
-    const { groupBy } = this.settings;
     const { values, close } = definition;
-    const { when } = close;
+    const settings = settingsOf(definition, setup);
+    const { groupBy } = settings;
     const onArrival = !setup.upstream.onEventTime;
     const layout = Object.keys(values).map((name) => [name, setup.identityOf(name).id] as const);
     const ids = layout.some(([name, id]) => name !== id) ? Object.fromEntries(layout) : undefined;
-    this.measures = within(['values'], () => new Measures(values, setup.isMissing, { ids, onArrival }));
+    const measures = within(['values'], () => new Measures(values, setup.isMissing, { ids, onArrival }));
+    super(setup, { ...settings, createStates: () => measures.createTable() });
+
+    const { when } = close;
+    this.measures = measures;
     this.when =
       when === undefined
         ? undefined
-        : within(['close', 'when'], () => new CloseCondition(when, this.measures, this.grouping, setup.isMissing));
+        : within(['close', 'when'], () => new CloseCondition(when, measures, this.grouping, setup.isMissing));
     const renamedValues = new RenamedValues(layout, setup.identityOf().layouts ?? [], groupBy);
     this.downstream = { onEventTime: true, hasMeta: true, renamedValues };
-    this.codec = statesCodec(this.measures);
-    this.reads = [...groupBy, ...this.measures.fields, ...(this.when?.eventFields ?? [])];
+    this.reads = [...groupBy, ...measures.fields, ...(this.when?.eventFields ?? [])];
     this.recipe = { groupBy, values, ids, missing: setup.stream.missing, steps: [] };
-    this.sessionRecipe = { ...this.recipe, ofSessions: true };
-    this.valuesText = JSON.stringify([values, ids]);
+    this.outgoing = new ReleasedSessions(this.source, this.grouping);
+    this.outgoing.partRecipe = settings.rules.periods && this.recipe;
+    this.fullCount = close.count ?? Infinity;
+    this.valuesText = JSON.stringify([values, ids, onArrival]);
   }
 
-  take(item: TimedItem, turn: Turn): Outcome {
-    const { measures, when } = this;
-    const key = this.grouping.keyOf(item.data);
-    const inputs = measures.read(item.data);
-    const found = placementOf(this.table, this.settings.rules, key, item.time);
-    if (found && measures.grows) {
-      measures.checkRoom(found.session.state, inputs);
+  process(batch: TimedBatch, out: Output, turn: Turn): void {
+    if (this.when || this.table.rows.states.isNearLimit(batch.rows.length)) {
+      return this.takeSingly(batch, out, turn);
     }
-    when?.check(key, found?.session.state ?? measures.create(), item.data);
+    const faults = this.readKeys(batch);
+    const inputs = this.measures.read(batch, faults);
+    eachSoundRun(batch, faults, out, (run) => {
+      this.take(run, inputs, turn);
+      this.handOn(turn);
+    });
+  }
 
-    const placement = found ?? { session: this.open(key, item.time, measures.create(), turn) };
-    if (placement.bridged) {
-      placement.session = this.merge(placement.session, placement.bridged);
-    }
-    const { session } = placement;
-    const mustSchedule = this.admit(placement, item, turn) || placement.bridged !== undefined;
-    measures.add(session.state, inputs, item.time);
-
-    if (this.isFull(session)) {
-      this.release(session, 'count', turn);
-    } else if (when?.holds(key, session.state, item.data)) {
-      this.release(session, 'condition', turn);
-    } else if (this.definition.close.batchEnd) {
-      this.inBatch.add(session);
-    } else if (mustSchedule) {
-      this.schedule(session);
-    }
-    return 'held';
+  override check(batch: Batch, faults: Faults): void {
+    super.check(batch, faults);
+    this.measures.read(batch, faults);
   }
 
   override endBatch(turn: Turn): void {
-    for (const session of this.inBatch) {
-      this.release(session, 'batchEnd', turn);
+    for (const slot of this.inBatch) {
+      this.release(this.table.at(slot), 'batchEnd', turn);
     }
     super.endBatch(turn);
   }
 
-  override close(session: Session<States>, fate: 'released' | 'deleted'): void {
-    this.inBatch.delete(session);
+  override close(session: AggregateSession, fate: 'released' | 'deleted'): void {
+    if (this.inBatch.size > 0) {
+      this.inBatch.delete(session.slot);
+    }
     super.close(session, fate);
   }
 
-  release(session: Session<States>, reason: ReleaseReason, turn: Turn): void {
+  release(session: AggregateSession, reason: ReleaseReason, turn: Turn): void {
+    const cost = this.costOf(session);
+    this.outgoing.addSession(session, this.table.ids, reason, this.boundsOf(session));
     this.close(session, 'released');
-    const { data, time, part = this.sharedPartOf(session) } = this.resultOf(session, reason);
-    this.emit(timedItem(data, time, this.boundsOf(session).end, part), turn);
+    this.noteOutgoing(cost, turn);
   }
 
-  /** What the session would give if it were released now. */
-  resultOf(session: Session<States>, reason: ReleaseReason): StreamResult {
-    const { key, state } = session;
-    const bounds = this.boundsOf(session);
-    const data = Object.assign(this.grouping.groupOf(key), this.measures.results(state));
-    data.meta = this.metaOf(session, reason, bounds);
-    const part = this.settings.rules.periods && {
-      key,
-      states: this.measures.save(state),
-      recipe: this.recipe,
-      lookedUp: [],
-    };
-    return { data, time: bounds.start, part };
+  /** Its result carries all that it holds. */
+  override costOf({ states, slot }: AggregateSession): number {
+    return 1 + states.entriesOf(slot) / 16;
   }
 
-  contentsOf({ state }: Session<States>): { values: Fields } {
-    return { values: this.measures.results(state) };
+  override resultOf(session: AggregateSession, reason: ReleaseReason): StreamResult {
+    return this.outgoing.resultOf(session, this.table.ids, reason, this.boundsOf(session));
+  }
+
+  override shareStates(): void {
+    this.outgoing.partRecipe ??= { ...this.recipe, ofSessions: true };
+  }
+
+  contentsOf({ states, slot }: AggregateSession): { values: Fields } {
+    return { values: states.results(slot) };
+  }
+
+  override valueIn({ states, slot }: AggregateSession, name: string): Value {
+    return states.result(slot, name);
   }
 
   /** A deleted session that comes back joins those that opened in its place. */
-  override reopen(session: Session<States>, turn: Turn): void {
+  override reopen(session: AggregateSession, turn: Turn): void {
     const wasByTime = session.intake === Intake.byTime;
     super.reopen(session, turn);
-    this.measures.follow(session.state);
     let whole = session;
     while (wasByTime) {
-      const { first, last } = whole;
-      const rival = this.rivalsOf(whole).find((other) => this.settings.rules.fits(other, first, last));
+      const { firstMs, firstNanos, lastMs, lastNanos } = whole;
+      const { rules } = this.settings;
+      const rival = this.rivalsOf(whole).find((other) => rules.fits(other, firstMs, firstNanos, lastMs, lastNanos));
       if (!rival) {
         break;
       }
       whole = this.merge(whole, rival);
-      // Out of the index while its rivals are sought, or it would hide the one before it.
-      this.table.reindex(whole, Intake.none, whole.pinnedMs);
-      if (this.rivalsOf(whole).length === 0) {
-        this.table.reindex(whole, Intake.byTime, whole.pinnedMs);
-      }
+      this.takeEventsUnlessRivalled(whole);
       this.schedule(whole);
     }
-    if (this.isFull(whole)) {
+    if (whole.count >= this.fullCount) {
       this.release(whole, 'count', turn);
     }
   }
@@ -196,15 +155,67 @@ export class Aggregate extends Aggregator<States> {
     ];
   }
 
-  override convert(state: States, previous: this): States {
-    return this.valuesText === previous.valuesText
-      ? state
-      : this.measures.adopt(previous.measures, state, this.continuityFrom(previous));
+  override valuesDroppedFrom(previous: this): string[] {
+    return this.measures.dropped(previous.measures);
   }
 
-  protected override prepareSessions(): void {
-    super.prepareSessions();
-    this.table.byId.forEachPair((_, { state }) => this.measures.follow(state));
+  convert(slot: number, from: AccumulatorTable, fromSlot: number, previous: this): void {
+    this.table.rows.states.adopt(slot, from, fromSlot, this.continuityFrom(previous));
+  }
+
+  protected keepsStatesOf(previous: this): boolean {
+    return this.valuesText === previous.valuesText;
+  }
+
+  /** Places the rows one by one, and updates their states by the column. Those must be up to date before any is read. */
+  private take({ rows, times }: TimedBatch, inputs: Inputs, turn: Turn): void {
+    const { table, fullCount } = this;
+    const { states } = table.rows;
+    const { batchEnd } = this.definition.close;
+    const slots = (this.slots = withRoom(this.slots, rows.length));
+    let updated = 0;
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at] as number;
+      let slot = table.place(row, times.ms[row] as number, times.nanos[row] as number);
+      const { bridged } = table.groups;
+      if (slot === NO_SLOT) {
+        slot = this.open(row, times, turn);
+      } else if (bridged !== NO_SLOT) {
+        states.update(inputs, rows, slots, updated, (updated = at), times);
+        ({ slot } = this.merge(table.at(slot), table.at(bridged)));
+      }
+      slots[at] = slot;
+      const mustSchedule = this.admit(slot, row, times, turn) || bridged !== NO_SLOT;
+      if (table.rows.countAt(slot) >= fullCount) {
+        states.update(inputs, rows, slots, updated, (updated = at + 1), times);
+        this.release(table.at(slot), 'count', turn);
+      } else if (batchEnd) {
+        this.inBatch.add(slot);
+      } else if (mustSchedule) {
+        this.schedule(table.at(slot));
+      }
+    }
+    states.update(inputs, rows, slots, updated, rows.length, times);
+  }
+
+  /** For when a session's state may reject a row, or close the session. */
+  private takeSingly(batch: TimedBatch, out: Output, turn: Turn): void {
+    const { table, when } = this;
+    const { events, rows, times, trails, scope } = batch;
+    const faults = this.readKeys(batch);
+    const inputs = this.measures.read(batch, faults);
+    this.eachRow(batch, faults, out, turn, (row, at) => {
+      const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
+      if (found !== NO_SLOT) {
+        table.rows.states.checkRoom(found, inputs, row);
+      }
+      when?.check(found === NO_SLOT ? undefined : table.at(found), events, row);
+      this.take({ events, rows: rows.subarray(at, at + 1), times, trails, scope }, inputs, turn);
+      const session = table.at(this.slots[0] as number);
+      if (session.id !== 0 && when?.holds(session, events, row)) {
+        this.release(session, 'condition', turn);
+      }
+    });
   }
 
   /** A value also goes on if what it reads has only followed the rename of an earlier aggregate's value. */
@@ -222,34 +233,18 @@ export class Aggregate extends Aggregator<States> {
     };
   }
 
-  private sharedPartOf({ key, state }: Session<States>): Part | undefined {
-    return this.sharesStates
-      ? { key, states: this.measures.save(state), recipe: this.sessionRecipe, lookedUp: [] }
-      : undefined;
-  }
-
-  private isFull({ count }: Session): boolean {
-    return count >= (this.definition.close.count ?? Infinity);
-  }
-
   /** The older session takes in the other. */
-  private merge(one: Session<States>, other: Session<States>): Session<States> {
+  private merge(one: AggregateSession, other: AggregateSession): AggregateSession {
     const [kept, gone] = one.id < other.id ? [one, other] : [other, one];
-    this.table.remove(gone);
-    this.inBatch.delete(gone);
-    this.measures.merge(kept.state, gone.state);
-    if (gone.first < kept.first) {
-      this.moveFirst(kept, gone.first);
+    const { pinnedMs, states } = gone;
+    states.merge(kept.slot, states, gone.slot);
+    if (this.isHeld(gone)) {
+      this.table.setBackfill(kept.slot, gone.backfill);
     }
-    kept.last = gone.last > kept.last ? gone.last : kept.last;
-    kept.count += gone.count;
-    kept.lagMs = Math.max(kept.lagMs, gone.lagMs);
-    kept.updatedAtMs = Math.max(kept.updatedAtMs, gone.updatedAtMs);
-    kept.backfill = this.isHeld(gone) ? gone.backfill : kept.backfill;
-    this.table.events += gone.count;
-    this.table.touch(kept);
-    if (gone.pinnedMs !== null) {
-      this.pin(kept, Math.max(gone.pinnedMs, kept.pinnedMs ?? 0));
+    this.inBatch.delete(gone.slot);
+    this.table.absorb(kept, gone);
+    if (pinnedMs !== null) {
+      this.pin(kept, Math.max(pinnedMs, kept.pinnedMs ?? 0));
     }
     return kept;
   }

@@ -1,6 +1,9 @@
+import type { AccumulatorTable } from '../../accumulators/table';
+import type { Events } from '../../batch/events';
+import type { Session } from '../../sessions/table/session';
 import { asRejection } from '../../values/errors';
 import { compileCondition } from '../../expressions/compile';
-import type { Measures, States } from '../../accumulators/measures';
+import type { Measures } from '../../accumulators/measures';
 import { setField } from '../../values/fields';
 import type { Grouping } from '../../values/grouping';
 import type { IsMissing } from '../../values/missing';
@@ -8,46 +11,59 @@ import type { Fields } from '../../values/value';
 
 const EVENT_PREFIX = 'event.';
 
+type State = Pick<Session<AccumulatorTable>, 'states' | 'slot'>;
+
 /** An aggregate's `close.when`. */
 export class CloseCondition {
   readonly eventFields: readonly string[];
   private readonly condition: ReturnType<typeof compileCondition>;
   private readonly valueNames: readonly string[];
+  private readonly readsGroup: boolean;
+  private readonly readsEvent: boolean;
+  private readonly empty: State;
 
   constructor(
     source: string,
-    private readonly measures: Measures,
+    measures: Measures,
     private readonly grouping: Grouping,
     isMissing: IsMissing
   ) {
     this.condition = compileCondition(source, { isMissing, known: [...grouping.fields, ...measures.names, 'event'] });
     const { fields } = this.condition;
     this.valueNames = measures.names.filter((name) => fields.includes(name));
+    this.readsEvent = fields.some((name) => `${name}.`.startsWith(EVENT_PREFIX));
+    this.readsGroup = fields.some((name) => !this.valueNames.includes(name) && !name.startsWith(EVENT_PREFIX));
+    this.empty = { states: measures.createTable(), slot: 0 };
+    this.empty.states.clear(0);
     this.eventFields = fields
       .filter((name) => name.startsWith(EVENT_PREFIX))
       .map((name) => name.slice(EVENT_PREFIX.length));
   }
 
-  /** Throws a Rejection if the event does not suit the condition. Call it while the session is still unchanged. */
-  check(key: string, states: States, event: Fields): void {
+  /** Throws a Rejection if the event does not suit the condition. Call it while the session, if any, is still unchanged. */
+  check(session: Session<AccumulatorTable> | undefined, events: Events, row: number): void {
     if (this.eventFields.length > 0) {
-      this.condition.evaluate({ ...this.scopeOf(key, states), event });
+      const key = session?.key ?? this.grouping.keyOf(events.data(row));
+      this.condition.evaluate(this.scopeOf(key, session ?? this.empty, events, row));
     }
   }
 
   /** The event is in the session by now and cannot be rejected, so a condition that cannot be worked out is false. */
-  holds(key: string, states: States, event: Fields): boolean {
+  holds(session: Session<AccumulatorTable>, events: Events, row: number): boolean {
     try {
-      return this.condition.evaluate({ ...this.scopeOf(key, states), event });
+      return this.condition.evaluate(this.scopeOf(this.readsGroup ? session.key : undefined, session, events, row));
     } catch (error) {
       asRejection(error);
       return false;
     }
   }
 
-  private scopeOf(key: string, states: States): Fields {
-    const scope = this.grouping.groupOf(key);
-    this.valueNames.forEach((name) => setField(scope, name, this.measures.result(states, name)));
+  private scopeOf(key: string | undefined, { states, slot }: State, events: Events, row: number): Fields {
+    const scope = key === undefined ? {} : this.grouping.groupOf(key);
+    this.valueNames.forEach((name) => setField(scope, name, states.result(slot, name)));
+    if (this.readsEvent) {
+      scope.event = events.data(row);
+    }
     return scope;
   }
 }

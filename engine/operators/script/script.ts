@@ -1,5 +1,8 @@
-import type { Outcome } from '../row-by-row';
-import { type TimedItem, timedItem } from '../../batch/item';
+import type { TimedBatch } from '../../batch/batch';
+import { OutgoingItems } from '../../sessions/outgoing';
+import { NO_SLOT } from '../../sessions/table/rows';
+import type { Session } from '../../sessions/table/session';
+import { timedItem } from '../../batch/item';
 import type { ReleaseReason } from '../../model/api/results';
 import type { SessionView } from '../../model/api/sessions';
 import type { FunctionSettings } from '../../model/definition/functions';
@@ -8,8 +11,6 @@ import { Rejection, asRejection, within } from '../../values/errors';
 import type { Expiring } from '../../state/expiring';
 import { HookPaused, type Script, type ScriptOutcome, type ScriptSession } from './sandbox';
 import { Aggregator } from '../../sessions/aggregator';
-import { placementOf } from '../../sessions/placement';
-import { Session } from '../../sessions/session';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting } from '../../periods/waiting';
 import { RenamedValues } from '../../results/renamed-values';
@@ -19,14 +20,17 @@ import { isFields } from '../../values/fields';
 import { parseJson } from '../../values/json';
 import type { Fields, Value } from '../../values/value';
 
-import type { Setup, Upstream } from '../operator';
-import { OWED, type ScriptState, codec } from './script-state';
+import type { Output, Setup, Upstream } from '../operator';
+import { FRESH, OWED, type ScriptState, ScriptStates } from './script-state';
 import { recordTimeReader } from './script-times';
 
 /** A call into the sandbox takes about as long as this many releases of an aggregate's session. */
 const CALL_COST = 10;
 
-type ScriptedSession = Session<ScriptState>;
+type ScriptedSession = Session<ScriptStates>;
+
+/** What a script is told of its session. */
+type Seen = Pick<Session, 'id' | 'key' | 'count' | 'first' | 'last' | 'createdAtMs'>;
 
 interface TimedOutcome extends Omit<ScriptOutcome, 'times'> {
   times: ReadonlyArray<bigint | null>;
@@ -34,17 +38,18 @@ interface TimedOutcome extends Omit<ScriptOutcome, 'times'> {
   error?: string | undefined;
 }
 
-export class ScriptFunction extends Aggregator<ScriptState> implements Expiring {
+export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring {
   readonly reads: readonly string[];
   readonly downstream: Upstream = { onEventTime: true, hasMeta: true, renamedValues: RenamedValues.NONE };
-  readonly codec = codec;
+  readonly isSlow = true;
+  protected readonly outgoing = new OutgoingItems();
   /** How long timeouts wait before a paused onTimeout is asked again. */
   readonly lifeMs = SECOND_MS;
   private readonly code: string;
   private readonly script: Script;
   private readonly readTime: (time: Value) => bigint;
   /** While onTimeout is paused: for all, or for these sessions, which have no timer meanwhile. It is not stored. */
-  private delay: { sinceMs: number; isForAll: boolean; sessions: Set<ScriptedSession> } | undefined;
+  private delay: { sinceMs: number; isForAll: boolean; sessions: Set<number> } | undefined;
 
   constructor({ groupBy, code }: FunctionSettings['script'], setup: Setup) {
     const keyOrder = setup.identityOf().keyOrder ?? groupBy;
@@ -55,6 +60,7 @@ export class ScriptFunction extends Aggregator<ScriptState> implements Expiring 
       rules: new SpanRules({}),
       waiting: new Waiting(setup.upstream.onEventTime, {}, setup.stream.time),
       shape: { groupBy: keyOrder },
+      createStates: () => new ScriptStates(),
     });
     this.reads = groupBy;
     this.code = code;
@@ -62,17 +68,23 @@ export class ScriptFunction extends Aggregator<ScriptState> implements Expiring 
     this.script = within(['code'], () => setup.sandbox.compile(code));
   }
 
-  take(item: TimedItem, turn: Turn): Outcome {
-    const key = this.grouping.keyOf(item.data);
-    const found = placementOf(this.table, this.settings.rules, key, item.time);
-    const fresh: ScriptState = { data: '{}', timeoutMs: null, error: null, emitted: 0 };
-    const asSeen = found?.session ?? new Session(this.table.ids.next, key, item.time, turn.nowMs, fresh);
-    const outcome = this.timed(this.script.onEvent(item.data, this.argumentOf(asSeen, item), turn.nowMs));
+  process(batch: TimedBatch, out: Output, turn: Turn): void {
+    const { table } = this;
+    const { events, times } = batch;
+    this.eachRow(batch, this.readKeys(batch), out, turn, (row) => {
+      turn.betweenEvents?.();
+      const [data, time] = [events.data(row), times.get(row)];
+      const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
+      const argument =
+        found === NO_SLOT
+          ? this.argumentOf(this.unopened(data, time, turn), FRESH, time)
+          : this.argumentOf(table.at(found), table.rows.states.at(found), time);
+      const outcome = this.timed(this.script.onEvent(data, argument, turn.nowMs));
 
-    const placement = found ?? { session: this.open(key, item.time, fresh, turn) };
-    this.admit(placement, item, turn);
-    this.apply(placement.session, outcome, 'script', turn, item.time);
-    return 'held';
+      const slot = found === NO_SLOT ? this.open(row, times, turn) : found;
+      this.admit(slot, row, times, turn);
+      this.apply(table.at(slot), outcome, 'script', turn, time);
+    });
   }
 
   /**
@@ -80,7 +92,7 @@ export class ScriptFunction extends Aggregator<ScriptState> implements Expiring 
    * The session must be closed on return, so this does not wait for a pause.
    */
   release(session: ScriptedSession, reason: ReleaseReason, turn: Turn): void {
-    const { data } = session.state;
+    const { data } = stateOf(session);
     const outcome = this.callOnTimeout(session, turn, true);
     const isSettled =
       !(outcome instanceof Rejection) &&
@@ -91,12 +103,14 @@ export class ScriptFunction extends Aggregator<ScriptState> implements Expiring 
     this.apply(session, { data, records, times, error, end, timeoutAtMs: null }, reason, turn);
   }
 
-  contentsOf({ state }: ScriptedSession): Pick<SessionView, 'values' | 'script'> {
+  contentsOf(session: ScriptedSession): Pick<SessionView, 'values' | 'script'> {
+    const state = stateOf(session);
     return { values: {}, script: { data: parseJson(state.data), error: state.error } };
   }
 
-  override endMs({ state, updatedAtMs }: ScriptedSession): number {
-    return state.timeoutMs === OWED ? updatedAtMs : (state.timeoutMs ?? Infinity);
+  override endMs(session: ScriptedSession): number {
+    const { timeoutMs } = stateOf(session);
+    return timeoutMs === OWED ? session.updatedAtMs : (timeoutMs ?? Infinity);
   }
 
   override get nextDueMs(): number {
@@ -109,14 +123,19 @@ export class ScriptFunction extends Aggregator<ScriptState> implements Expiring 
   }
 
   expireUpTo(): void {
-    this.delay?.sessions.forEach((session) => session.status !== 'closed' && this.schedule(session));
+    this.scheduleAll(this.delay?.sessions ?? []);
     this.delay = undefined;
   }
 
   /** New code gets a try at the timeouts that the old one failed. */
-  override convert(state: ScriptState, previous: this): ScriptState {
+  convert(slot: number, from: ScriptStates, fromSlot: number, previous: this): void {
+    const state = from.at(fromSlot);
     const isRetried = state.error !== null && this.code !== previous.code;
-    return isRetried ? { ...state, timeoutMs: state.timeoutMs ?? OWED, error: null } : state;
+    this.table.rows.states.set(slot, isRetried ? { ...state, timeoutMs: state.timeoutMs ?? OWED, error: null } : state);
+  }
+
+  protected keepsStatesOf(previous: this): boolean {
+    return this.code === previous.code;
   }
 
   override costOf(): number {
@@ -136,24 +155,24 @@ export class ScriptFunction extends Aggregator<ScriptState> implements Expiring 
     if (outcome instanceof HookPaused) {
       return this.putOff(session, outcome, turn);
     }
-    session.state.timeoutMs = null;
-    this.table.reindex(session, session.intake, null);
+    const error = outcome instanceof Rejection ? outcome.message : null;
+    session.states.set(session.slot, { ...stateOf(session), timeoutMs: null, error });
+    this.table.reindex(session.slot, session.intake, null);
     if (outcome instanceof Rejection) {
-      session.state.error = outcome.message;
       return this.schedule(session);
     }
     const { timeoutAtMs } = outcome;
     const wouldSpin = typeof timeoutAtMs === 'number' && timeoutAtMs <= turn.nowMs;
     this.apply(session, { ...outcome, timeoutAtMs: wouldSpin ? turn.nowMs + SECOND_MS : timeoutAtMs }, 'timeout', turn);
-    session.state.error = null;
   }
 
   private putOff(session: ScriptedSession, { isForAll }: HookPaused, { steadyMs }: Turn): void {
     this.delay ??= { sinceMs: steadyMs, isForAll, sessions: new Set() };
     this.delay.isForAll = isForAll;
-    if (!isForAll) {
-      this.delay.sessions.add(session);
-      this.table.timers.set(session, Infinity);
+    if (isForAll) {
+      this.schedule(session);
+    } else {
+      this.delay.sessions.add(session.id);
     }
   }
 
@@ -164,7 +183,7 @@ export class ScriptFunction extends Aggregator<ScriptState> implements Expiring 
 
   private callOnTimeout(session: ScriptedSession, { nowMs }: Turn, ignoresPause: boolean): TimedOutcome | Rejection {
     try {
-      return this.timed(this.script.onTimeout(this.argumentOf(session), nowMs, ignoresPause));
+      return this.timed(this.script.onTimeout(this.argumentOf(session, stateOf(session)), nowMs, ignoresPause));
     } catch (error) {
       return asRejection(error);
     }
@@ -178,44 +197,63 @@ export class ScriptFunction extends Aggregator<ScriptState> implements Expiring 
     turn: Turn,
     cause = session.last
   ): void {
-    const { state } = session;
-    state.data = outcome.data;
-    state.timeoutMs = outcome.timeoutAtMs === undefined ? state.timeoutMs : outcome.timeoutAtMs;
-    // A timeout that the script has cleared is no longer owed.
-    state.error = outcome.timeoutAtMs === null ? null : state.error;
-    if (outcome.end === 'open') {
-      this.schedule(session);
-    } else {
-      this.close(session, outcome.end === 'flush' ? 'released' : 'deleted');
-    }
-    outcome.records.forEach((record, index) => {
-      const isFinal = outcome.end === 'flush' && index === outcome.records.length - 1;
+    const before = stateOf(session);
+    const { data, records, end, timeoutAtMs } = outcome;
+    let { emitted } = before;
+    records.forEach((record, index) => {
+      const serial = end === 'flush' && index === records.length - 1 ? 0 : ++emitted;
       const time = outcome.times[index] ?? cause;
-      const meta = this.metaOf(session, reason, { start: time, end: time }, record, isFinal ? 0 : ++state.emitted);
+      const meta = this.metaOf(session, { reason, bounds: { start: time, end: time }, content: () => record, serial });
       if (outcome.error !== undefined) {
         meta.error = outcome.error;
       }
-      const data = { ...this.grouping.groupOf(session.key), ...record, meta };
       // A record that is dated back is no later for that than the event that caused it.
-      this.emit(timedItem(data, time, time > cause ? time : cause), turn);
+      this.outgoing.add(
+        timedItem({ ...this.grouping.groupOf(session.key), ...record, meta }, time, time > cause ? time : cause)
+      );
     });
+    if (end === 'open') {
+      const timeoutMs = timeoutAtMs === undefined ? before.timeoutMs : timeoutAtMs;
+      // A timeout that the script has cleared is no longer owed.
+      session.states.set(session.slot, { data, timeoutMs, error: timeoutAtMs === null ? null : before.error, emitted });
+      this.schedule(session);
+    } else {
+      this.close(session, end === 'flush' ? 'released' : 'deleted');
+    }
+    this.noteOutgoing(CALL_COST * records.length, turn);
   }
 
-  /** `meta` counts the event that is being handled, if there is one. */
-  private argumentOf(session: ScriptedSession, event?: TimedItem): ScriptSession {
-    const { key, count, first, last, createdAtMs, state } = session;
+  /** The session that an event would open. */
+  private unopened(data: Fields, time: bigint, { nowMs }: Turn): Seen {
+    return {
+      id: this.table.ids.next,
+      key: this.grouping.keyOf(data),
+      count: 0,
+      first: time,
+      last: time,
+      createdAtMs: nowMs,
+    };
+  }
+
+  /** `meta` counts the event that is being handled, if there is one: `time` is its time. */
+  private argumentOf(session: Seen, { data }: ScriptState, time?: bigint): ScriptSession {
+    const { key, count, first, last, createdAtMs } = session;
     const stored = this.grouping.valuesOf(key);
     // The script sees them in the order in which `groupBy` lists them now.
     const values = this.reads.map((field) => stored[this.grouping.fields.indexOf(field)] ?? null);
     const meta = {
       id: this.idOf(session),
-      count: count + (event ? 1 : 0),
-      firstEventAt: formatInstant(event && event.time < first ? event.time : first),
-      lastEventAt: formatInstant(event && event.time > last ? event.time : last),
+      count: count + (time === undefined ? 0 : 1),
+      firstEventAt: formatInstant(time !== undefined && time < first ? time : first),
+      lastEventAt: formatInstant(time !== undefined && time > last ? time : last),
       createdAt: formatInstant(msToNanos(createdAtMs)),
     };
-    return { key: values.length > 1 ? values : (values[0] ?? null), data: state.data, meta };
+    return { key: values.length > 1 ? values : (values[0] ?? null), data, meta };
   }
+}
+
+function stateOf({ states, slot }: ScriptedSession): ScriptState {
+  return states.at(slot);
 }
 
 function recordOf(json: string): Fields {

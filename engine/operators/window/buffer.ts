@@ -1,16 +1,21 @@
-import { type Claim, type TimedItem, timedItem, type Scope } from '../../batch/item';
+import type { TimedBatch } from '../../batch/batch';
+import type { Claim, Scope } from '../../batch/item';
 import { MAX_BUFFER_EVENTS } from '../../model/definition/window';
+import type { SlotStates } from '../../state/slot-states';
 import { Rejection } from '../../values/errors';
-import type { Codec } from '../../sessions/session';
 import { detach } from '../../values/grouping';
-import { parseJson } from '../../values/json';
-import type { Fields } from '../../values/value';
+import type { Stored } from '../../values/stored';
 
 /** A buffer can leave as one result, whose JSON has to fit in a string. */
 const MAX_BUFFER_LENGTH = 256 * 1024 * 1024;
 
+/** What a buffer, and an event in it, take on the heap besides their text. */
+const BUFFER_BYTES = 160;
+const EVENT_BYTES = 170;
+const CLAIM_BYTES = 200;
+
 /** Events are kept as JSON, which is smaller than objects and is what the store needs. */
-type Buffered = readonly [
+export type Buffered = readonly [
   json: string,
   time: bigint,
   lateFrom: bigint | null,
@@ -18,39 +23,35 @@ type Buffered = readonly [
   ...retry: [] | [claims: readonly Claim[], scope: Scope | null],
 ];
 
+/** For each slot in turn: when it is released, the number of the first event that is given, and those events. */
+type Logged = ReadonlyArray<number | null | readonly Buffered[]>;
+
+/** Format 1 has only the time, and the events in chunks. */
+type Saved = number | null | readonly [releaseAtMs: number | null, events: readonly Buffered[]];
+
+const BEYOND_LATIN_1 = /[^\0-\xff]/;
+
+function bytesOf([json, , , distinctValue, claims]: Buffered): number {
+  const textBytes = BEYOND_LATIN_1.test(json) ? 2 * json.length : json.length;
+  return (
+    EVENT_BYTES +
+    textBytes +
+    (distinctValue === null ? 0 : 60 + distinctValue.length) +
+    CLAIM_BYTES * (claims?.length ?? 0)
+  );
+}
+
 /** The events of one window session. */
 export class EventBuffer {
   /** When a full buffer's delay ends. */
   releaseAtMs: number | null = null;
-  private readonly events: Buffered[] = [];
-  private distinctValues: Set<string> | undefined;
-  private length = 0;
-  private storedCount = 0;
-
-  static readonly codec: Codec<EventBuffer> = {
-    slots: 1,
-    save: (buffer) => [buffer.releaseAtMs],
-    load([releaseAtMs], chunks) {
-      const buffer = new EventBuffer();
-      buffer.releaseAtMs = releaseAtMs as number | null;
-      (chunks as Buffered[][]).forEach((chunk) => chunk.forEach((event) => buffer.append(event)));
-      buffer.storedCount = buffer.events.length;
-      return buffer;
-    },
-    growth: {
-      reset: (buffer) => void (buffer.storedCount = 0),
-      take(buffer) {
-        const added = buffer.events.slice(buffer.storedCount);
-        const whole = buffer.storedCount === 0;
-        buffer.storedCount = buffer.events.length;
-        return { content: added.length > 0 ? added : undefined, whole };
-      },
-    },
-  };
-
-  holds(distinctValue: string): boolean {
-    return this.distinctValues?.has(distinctValue) ?? false;
-  }
+  /** While a log is replayed, it may have holes. */
+  readonly events: Buffered[] = [];
+  distinctValues: Set<string> | undefined;
+  length = 0;
+  bytes = BUFFER_BYTES;
+  entries = 0;
+  loggedCount = 0;
 
   checkRoom(json: string, maxResultLength = Infinity): void {
     const maxLength = Math.min(maxResultLength, MAX_BUFFER_LENGTH);
@@ -59,32 +60,125 @@ export class EventBuffer {
       throw new Rejection(`its buffer is full: one holds at most ${limits}. Shorten the window, or partition it`);
     }
   }
+}
 
-  add(json: string, { time, lateFrom, claims, scope }: TimedItem, distinctValue: string | null): void {
-    const event = [json, time, lateFrom ?? null, distinctValue && detach(distinctValue)] as const;
-    const ids = claims?.map(([owner, key]): Claim => [owner, detach(key)]);
-    this.append(ids || scope ? [...event, ids ?? [], scope ?? null] : event);
-  }
+/** The buffers of a window's sessions. */
+export class Buffers implements SlotStates {
+  readonly layout = 'buffers';
+  readonly savedLength = 1;
+  bytes = 0;
+  entries = 0;
+  private readonly buffers: Array<EventBuffer | undefined> = [];
 
-  *data(from = 0, to = Infinity): Generator<Fields> {
-    for (const [json] of this.events.slice(from, to)) {
-      yield parseJson(json) as Fields;
+  at(slot: number): EventBuffer {
+    let buffer = this.buffers[slot];
+    if (!buffer) {
+      buffer = this.buffers[slot] = new EventBuffer();
+      this.bytes += buffer.bytes;
     }
+    return buffer;
   }
 
-  *items(): Generator<TimedItem> {
-    for (const [json, time, lateFrom, , claims, scope] of this.events) {
-      const item = timedItem(parseJson(json) as Fields, time, lateFrom ?? undefined);
-      yield Object.assign(item, { claims, scope: scope ?? undefined });
+  clear(slot: number): void {
+    this.bytes -= this.bytesOf(slot);
+    this.entries -= this.entriesOf(slot);
+    this.buffers[slot] = undefined;
+  }
+
+  add(
+    slot: number,
+    { times, trails, scope }: TimedBatch,
+    row: number,
+    json: string,
+    distinctValue: string | null
+  ): void {
+    const event = [
+      detach(json),
+      times.get(row),
+      times.lateFrom[row] ?? null,
+      distinctValue && detach(distinctValue),
+    ] as const;
+    const claims = trails.claims(row)?.map(([owner, key]): Claim => [owner, detach(key)]);
+    const buffer = this.at(slot);
+    this.put(buffer, buffer.events.length, claims || scope ? [...event, claims ?? [], scope ?? null] : event);
+  }
+
+  takeChanges(slots: Int32Array): { content: Logged; entries: number } {
+    const content: Array<Logged[number]> = [];
+    let entries = 0;
+    for (const slot of slots) {
+      const buffer = this.at(slot);
+      const { releaseAtMs, loggedCount, events } = buffer;
+      content.push(releaseAtMs, loggedCount, events.slice(loggedCount));
+      entries += events.length - loggedCount;
+      buffer.loggedCount = events.length;
     }
+    return { content, entries };
   }
 
-  private append(event: Buffered): void {
-    const [json, , , distinctValue] = event;
-    this.events.push(event);
-    this.length += json.length;
-    if (distinctValue !== null) {
-      (this.distinctValues ??= new Set()).add(distinctValue);
+  entriesOf(slot: number): number {
+    return this.buffers[slot]?.entries ?? 0;
+  }
+
+  bytesOf(slot: number): number {
+    return this.buffers[slot]?.bytes ?? 0;
+  }
+
+  copy(slots: Int32Array, from: number, to: number): Logged {
+    return Array.from(slots, (slot) => this.at(slot)).flatMap(({ releaseAtMs, events }) => [
+      releaseAtMs,
+      from,
+      events.slice(from, to),
+    ]);
+  }
+
+  replay(content: Stored, slots: Int32Array): number {
+    let entries = 0;
+    slots.forEach((slot, index) => {
+      const [releaseAtMs, from, events] = (content as Logged).slice(3 * index, 3 * index + 3) as [
+        number | null,
+        number,
+        Buffered[],
+      ];
+      entries += events.length;
+      if (slot >= 0) {
+        const buffer = this.at(slot);
+        buffer.releaseAtMs = releaseAtMs;
+        events.forEach((event, offset) => this.put(buffer, from + offset, event));
+        buffer.loggedCount = buffer.events.length;
+      }
+    });
+    return entries;
+  }
+
+  save(slot: number): readonly [Saved] {
+    const { releaseAtMs, events } = this.at(slot);
+    return [[releaseAtMs, events]];
+  }
+
+  load(slot: number, [saved]: readonly Stored[], chunks: readonly Stored[]): void {
+    const buffer = this.at(slot);
+    const [releaseAtMs, events] = (Array.isArray(saved) ? saved : [saved, chunks.flat()]) as [
+      number | null,
+      Buffered[],
+    ];
+    buffer.releaseAtMs = releaseAtMs;
+    events.forEach((event, index) => this.put(buffer, index, event));
+  }
+
+  private put(buffer: EventBuffer, index: number, event: Buffered): void {
+    if (buffer.events[index]) {
+      return;
+    }
+    const bytes = bytesOf(event);
+    buffer.events[index] = event;
+    buffer.length += event[0].length;
+    buffer.bytes += bytes;
+    buffer.entries += 1;
+    this.bytes += bytes;
+    this.entries += 1;
+    if (event[3] !== null) {
+      (buffer.distinctValues ??= new Set()).add(event[3]);
     }
   }
 }

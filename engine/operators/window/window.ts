@@ -1,31 +1,40 @@
-import type { Outcome } from '../row-by-row';
-import { type TimedItem, timedItem } from '../../batch/item';
+import { eventsFromJson } from '../../decode/json/kept';
+import type { TimedBatch } from '../../batch/batch';
+import { type Events, ObjectEvents } from '../../batch/events';
+import { timedItem } from '../../batch/item';
 import type { ReleaseReason } from '../../model/api/results';
 import type { SessionView } from '../../model/api/sessions';
 import { UNIT_NANOS, type WindowDefinition } from '../../model/definition/window';
-import { Aggregator, type AggregatorSettings } from '../../sessions/aggregator';
-import { placementOf } from '../../sessions/placement';
-import { Intake, type Session } from '../../sessions/session';
+import { fixedPeriods } from '../../periods/periods';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting, ceilMs } from '../../periods/waiting';
 import { RenamedValues } from '../../results/renamed-values';
+import { Aggregator, type AggregatorSettings } from '../../sessions/aggregator';
+import { OutgoingItems } from '../../sessions/outgoing';
+import { NO_SLOT } from '../../sessions/table/rows';
+import { Intake, type Session } from '../../sessions/table/session';
 import type { Turn } from '../../streams/item';
-import { fixedPeriods } from '../../periods/periods';
-import { type FieldReader, fieldReader } from '../../values/fields';
 import { groupText } from '../../values/grouping';
-import { stringifyJson } from '../../values/json';
+import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';
+import type { Output, Setup, Upstream } from '../operator';
 
-import { EventBuffer } from './buffer';
-import type { Setup, Upstream } from '../operator';
+import { Buffers } from './buffer';
+import { batchesOfBuffer } from './buffered-batches';
 
-type BufferSession = Session<EventBuffer>;
+type BufferSession = Session<Buffers>;
+
+/** About what a small result takes, and so what a buffer's bytes are counted in. */
+const RESULT_BYTES = 500;
 
 function nanosOf(amount: number, { unit }: WindowDefinition): bigint {
   return BigInt(amount) * UNIT_NANOS[unit ?? 'nanoseconds'];
 }
 
-function settingsOf(definition: WindowDefinition, { stream, upstream, identityOf }: Setup): AggregatorSettings {
+function settingsOf(
+  definition: WindowDefinition,
+  { stream, upstream, identityOf }: Setup
+): AggregatorSettings<Buffers> {
   const { type, size, unit, distinctBy } = definition;
   const partitionBy = identityOf().keyOrder ?? definition.partitionBy;
   const length = type === 'time' ? nanosOf(size, definition) : undefined;
@@ -36,15 +45,15 @@ function settingsOf(definition: WindowDefinition, { stream, upstream, identityOf
     rules: new SpanRules({ periods: length ? fixedPeriods(length) : undefined }),
     waiting: length ? new Waiting(upstream.onEventTime, definition, stream.time, ceilMs(length)) : new Waiting(false),
     shape: { type, size: String(length ?? size), partitionBy, distinctBy, 'time.field': stream.time.field },
+    createStates: () => new Buffers(),
   };
 }
 
 /** Buffers whole events, and releases each buffer as one batch. */
-abstract class Window extends Aggregator<EventBuffer> {
+abstract class Window extends Aggregator<Buffers> {
   readonly reads: readonly string[];
   readonly downstream: Upstream;
-  readonly codec = EventBuffer.codec;
-  private readonly readDistinct: FieldReader | undefined;
+  protected readonly outgoing = new OutgoingItems();
 
   constructor(
     protected readonly definition: WindowDefinition,
@@ -53,7 +62,6 @@ abstract class Window extends Aggregator<EventBuffer> {
     super(setup, settingsOf(definition, setup));
     const { partitionBy, distinctBy } = definition;
     this.reads = distinctBy === undefined ? partitionBy : [...partitionBy, distinctBy];
-    this.readDistinct = distinctBy === undefined ? undefined : fieldReader(distinctBy);
     this.downstream = setup.isLast
       ? { onEventTime: true, hasMeta: true, renamedValues: RenamedValues.NONE }
       : { ...setup.upstream, onEventTime: true, windows: this.settings.rules.periods };
@@ -62,57 +70,85 @@ abstract class Window extends Aggregator<EventBuffer> {
   /** Follows each event that a buffer takes. */
   protected abstract filled(session: BufferSession, turn: Turn): void;
 
-  take(item: TimedItem, turn: Turn): Outcome {
-    const key = this.grouping.keyOf(item.data);
-    const distinctValue = this.distinctValueOf(item.data);
-    const found = placementOf(this.table, this.settings.rules, key, item.time);
-    if (distinctValue !== null && found?.session.state.holds(distinctValue)) {
-      return 'duplicate';
-    }
-    const json = stringifyJson(item.data);
-    found?.session.state.checkRoom(json, this.setup.isLast ? turn.maxResultLength : undefined);
+  process(batch: TimedBatch, out: Output, turn: Turn): void {
+    const { table } = this;
+    const { events, times } = batch;
+    const { states } = table.rows;
+    this.eachRow(batch, this.readKeys(batch), out, turn, (row) => {
+      const distinctValue = this.distinctValueOf(events, row);
+      const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
+      const buffer = found === NO_SLOT ? undefined : states.at(found);
+      if (distinctValue !== null && buffer?.distinctValues?.has(distinctValue)) {
+        return out.dropCopy(batch, row);
+      }
+      const json = events.json(row);
+      buffer?.checkRoom(json, this.setup.isLast ? turn.maxResultLength : undefined);
 
-    const placement = found ?? { session: this.open(key, item.time, new EventBuffer(), turn) };
-    this.admit(placement, item, turn);
-    placement.session.state.add(json, item, distinctValue);
-    this.filled(placement.session, turn);
-    return 'held';
+      const slot = buffer ? found : this.open(row, times, turn);
+      this.admit(slot, row, times, turn);
+      states.add(slot, batch, row, json, distinctValue);
+      this.filled(table.at(slot), turn);
+    });
   }
 
   release(session: BufferSession, reason: ReleaseReason, turn: Turn): void {
-    const { renamedValues } = this.setup.upstream;
-    this.close(session, 'released');
+    const { events: buffered } = session.states.at(session.slot);
     if (this.setup.isLast) {
       const bounds = this.boundsOf(session);
-      const events = Array.from(session.state.data(), (event) => renamedValues.apply(event));
-      const data = {
-        ...this.grouping.groupOf(session.key),
-        events,
-        meta: this.metaOf(session, reason, bounds, events),
-      };
-      this.emit(timedItem(data, bounds.start, bounds.end), turn);
-    } else {
-      for (const item of session.state.items()) {
-        item.data = renamedValues.apply(item.data);
-        this.emit(item, turn);
-      }
-      this.setup.endBatch(turn);
+      const events = buffered.map(([json]) => this.currentOf(json));
+      const meta = this.metaOf(session, { reason, bounds, content: () => events });
+      const cost = session.states.bytesOf(session.slot) / RESULT_BYTES;
+      this.outgoing.add(timedItem({ ...this.grouping.groupOf(session.key), events, meta }, bounds.start, bounds.end));
+      this.close(session, 'released');
+      return this.noteOutgoing(cost, turn);
     }
+    this.close(session, 'released');
+    for (const batch of batchesOfBuffer(buffered, (texts) => this.decode(texts))) {
+      this.setup.emit(batch, turn);
+    }
+    this.setup.endBatch(turn);
   }
 
   override costOf({ count }: BufferSession): number {
     return count;
   }
 
-  contentsOf({ state }: BufferSession): Pick<SessionView, 'values' | 'buffer'> {
+  override eventsOf({ states, slot }: BufferSession, from: number, to: number): Fields[] {
+    return states
+      .at(slot)
+      .events.slice(from, to)
+      .map(([json]) => parseJson(json) as Fields);
+  }
+
+  contentsOf({ states, slot }: BufferSession): Pick<SessionView, 'values' | 'buffer'> {
     const { type, size, distinctBy } = this.definition;
-    const full = state.releaseAtMs !== null;
+    const full = states.at(slot).releaseAtMs !== null;
     return { values: {}, buffer: { size: type === 'time' ? null : size, distinct: distinctBy !== undefined, full } };
   }
 
-  private distinctValueOf(data: Fields): string | null {
-    const value = this.readDistinct?.(data);
-    return this.setup.isMissing(value) ? null : groupText(value, `"${this.definition.distinctBy}"`);
+  convert(slot: number, from: Buffers, fromSlot: number): void {
+    this.table.rows.states.load(slot, from.save(fromSlot), []);
+  }
+
+  protected keepsStatesOf(): boolean {
+    return true;
+  }
+
+  /** A result that has waited here through an edit gets the value names of today. */
+  private currentOf(json: string): Fields {
+    return this.setup.upstream.renamedValues.apply(parseJson(json) as Fields);
+  }
+
+  private decode(texts: readonly string[]): Events {
+    return this.setup.upstream.renamedValues.isEmpty
+      ? eventsFromJson(texts, this.setup.fieldsAhead())
+      : new ObjectEvents(texts.map((json) => this.currentOf(json)));
+  }
+
+  private distinctValueOf(events: Events, row: number): string | null {
+    const { distinctBy } = this.definition;
+    const value = distinctBy === undefined ? undefined : events.column(distinctBy).value(row);
+    return this.setup.isMissing(value) ? null : groupText(value, `"${distinctBy}"`);
   }
 }
 
@@ -125,63 +161,68 @@ class CountWindow extends Window {
     if (delaySize === undefined) {
       return this.release(session, 'count', turn);
     }
-    session.state.releaseAtMs = turn.nowMs + ceilMs(nanosOf(delaySize, this.definition));
-    this.table.reindex(session, Intake.none, session.pinnedMs);
+    session.states.at(session.slot).releaseAtMs = turn.nowMs + ceilMs(nanosOf(delaySize, this.definition));
+    this.table.reindex(session.slot, Intake.none, session.pinnedMs);
     this.schedule(session);
   }
 
-  override endMs({ state }: BufferSession): number {
-    return state.releaseAtMs ?? Infinity;
+  override endMs({ states, slot }: BufferSession): number {
+    return states.at(slot).releaseAtMs ?? Infinity;
   }
 
   protected override expire(session: BufferSession, turn: Turn): void {
-    this.release(session, session.state.releaseAtMs === null ? 'timeout' : 'count', turn);
+    this.release(session, this.endMs(session) === Infinity ? 'timeout' : 'count', turn);
   }
 }
 
 /** The buffers of one window share the latest of their timeouts, and so leave in the order in which they opened. */
 class TimeWindow extends Window {
-  private readonly windows = new Map<bigint | undefined, { timeoutMs: number; ids: Set<number> }>();
+  /** By their start. */
+  private readonly windows = new Map<bigint, { timeoutMs: number; sessions: number }>();
 
   protected filled(session: BufferSession): void {
-    this.share(session);
+    this.share(session, session.count === 1);
     if (session.count === 1) {
       this.schedule(session);
     }
   }
 
   override close(session: BufferSession, fate: 'released' | 'deleted'): void {
-    const window = this.windows.get(session.limit);
-    if (window?.ids.delete(session.id) && window.ids.size === 0) {
-      this.windows.delete(session.limit);
+    const { start } = this.boundsOf(session);
+    const window = this.windows.get(start);
+    if (window && --window.sessions === 0) {
+      this.windows.delete(start);
     }
     super.close(session, fate);
   }
 
   override reopen(session: BufferSession, turn: Turn): void {
     super.reopen(session, turn);
-    this.share(session);
+    this.share(session, true);
   }
 
   protected override prepareSessions(): void {
     super.prepareSessions();
-    this.table.byId.forEachPair((_, session) => this.share(session));
+    this.table.allSlots().forEach((slot) => this.share(this.table.at(slot), true));
   }
 
   protected override ownTimeoutMs(session: BufferSession): number {
-    return Math.max(super.ownTimeoutMs(session), this.windows.get(session.limit)?.timeoutMs ?? -Infinity);
+    const shared = this.windows.get(this.boundsOf(session).start);
+    return Math.max(super.ownTimeoutMs(session), shared?.timeoutMs ?? -Infinity);
   }
 
-  private share(session: BufferSession): void {
-    const window = this.windows.get(session.limit) ?? { timeoutMs: -Infinity, ids: new Set() };
-    this.windows.set(session.limit, window);
-    window.ids.add(session.id);
+  private share(session: BufferSession, isNew: boolean): void {
+    const { start } = this.boundsOf(session);
+    const window = this.windows.get(start) ?? { timeoutMs: -Infinity, sessions: 0 };
+    if (isNew && ++window.sessions === 1) {
+      this.windows.set(start, window);
+    }
     if (session.pinnedMs === null) {
-      window.timeoutMs = this.ownTimeoutMs(session);
+      window.timeoutMs = Math.max(window.timeoutMs, super.ownTimeoutMs(session));
     }
   }
 }
 
-export function windowFunction(definition: WindowDefinition, setup: Setup): Aggregator<EventBuffer> {
+export function windowFunction(definition: WindowDefinition, setup: Setup): Aggregator<Buffers> {
   return definition.type === 'time' ? new TimeWindow(definition, setup) : new CountWindow(definition, setup);
 }

@@ -89,7 +89,7 @@ export async function timeoutCounts(
   let overdueSessions = 0;
   let sessionsWithoutTimeout = 0;
   if (couldBeOverdue || metrics.includes('sessionsWithoutTimeout')) {
-    await pacer.each(aggregator.table.between(0, aggregator.table.lastId), (session) => {
+    await pacer.each(aggregator.journal.between(0, aggregator.table.lastId), (session) => {
       const timeoutMs = shownTimeoutMs(aggregator, session, nowMs);
       overdueSessions += Number(timeoutMs < overdueBeforeMs);
       sessionsWithoutTimeout += Number(timeoutMs === Infinity);

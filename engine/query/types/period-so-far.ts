@@ -1,7 +1,7 @@
 import { Maker } from '../../results/combine';
 import type { Recipe, StreamResult } from '../../results/result';
 import { numberOf } from '../../sessions/selection';
-import type { Session } from '../../sessions/session';
+import type { Session } from '../../sessions/table/session';
 import type { Stream } from '../../streams/stream';
 import { msToNanos, nanosToMs } from '../../time/instant';
 import type { Interval } from '../../periods/periods';

@@ -1,4 +1,4 @@
-import type { Session } from '../../sessions/session';
+import type { Session } from '../../sessions/table/session';
 import { shownTimeoutMs } from '../../sessions/views';
 import { nanosToMs } from '../../time/instant';
 import { compareValues } from '../../values/numbers';
@@ -39,14 +39,18 @@ export async function sessions(query: Query<'sessions'>, { engine, nowMs, pacer 
   });
 
   const rows: Value[][] = [];
-  await pacer.each(best.items(), ({ session }) => rows.push(columns.map(({ read }) => read(session))));
+  await pacer.each(
+    best.items(),
+    ({ session }) => session.isOpen && rows.push(columns.map(({ read }) => read(session)))
+  );
+  const closed = best.items().length - rows.length;
   const fields = columns.map(({ name, field }, index) =>
     field(
       name,
       rows.map((row) => row[index] ?? null)
     )
   );
-  return tableFrames('sessions', fields, cutNotices('first', rows.length, best.total, 'sessions'));
+  return tableFrames('sessions', fields, cutNotices('first', rows.length, best.total - closed, 'sessions'));
 }
 
 function columnsOf(open: OpenSessions, link: Link, nowMs: number): Column[] {

@@ -1,8 +1,7 @@
-import { EventBuffer } from '../../operators/window/buffer';
 import type { Aggregator } from '../../sessions/aggregator';
 import { type ListRequest, type Listing, listSessions } from '../../sessions/listing';
 import { localNumberOf } from '../../sessions/selection';
-import type { Session } from '../../sessions/session';
+import type { Session } from '../../sessions/table/session';
 import { summaryOf, viewOf } from '../../sessions/views';
 import type { Fields } from '../../values/value';
 import { Problem } from '../../model/api/problem';
@@ -47,7 +46,7 @@ export async function aggregatorAt(runtime: Runtime, place: Place): Promise<Aggr
 }
 
 function sessionOf(aggregator: Aggregator, id: string): Session {
-  const session = aggregator.table.byId.get(localNumberOf(aggregator, id) ?? 0);
+  const session = aggregator.table.find(localNumberOf(aggregator, id) ?? 0);
   if (!session) {
     throw new Problem(404, `No session "${id}" is open. It may have been released, deleted or merged into another.`);
   }
@@ -74,11 +73,12 @@ export function sessionsOf(runtime: Runtime): Sessions {
       return viewOf(aggregator, sessionOf(aggregator, id), clock.nowMs());
     },
     async events(place, id, from, to) {
-      const { state } = sessionOf(await aggregatorAt(runtime, place), id);
-      if (!(state instanceof EventBuffer)) {
+      const aggregator = await aggregatorAt(runtime, place);
+      const session = sessionOf(aggregator, id);
+      if (!aggregator.eventsOf) {
         throw new Problem(400, 'Only a window keeps the events of its sessions');
       }
-      return [...state.data(from, to)];
+      return aggregator.eventsOf(session, from, to);
     },
     preview: async (org, solution, request) =>
       previewAction((await runtime.state()).hosted(org, solution).solution, request, clock.nowMs()),

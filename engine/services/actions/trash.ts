@@ -1,10 +1,10 @@
+import type { SavedWriter } from '../../sessions/table/saved-sessions';
 import type { Activity } from '../../model/api/activity';
 import { Problem } from '../../model/api/problem';
 import type { Affected } from '../../model/api/sessions';
 import { HOUR_MS } from '../../model/duration';
 import type { Aggregator } from '../../sessions/aggregator';
-import type { Session } from '../../sessions/session';
-import { type Trash, restoreSessions, trashOfSessions } from '../../sessions/trash';
+import { type Trash, restoreSessions } from '../../sessions/trash';
 import { misfitOf, successorOf } from '../../solution/conflicts';
 
 import { UNDO_MS, activityOf, recordActivity } from './activity';
@@ -31,14 +31,10 @@ export function putInTrash(
   hosted: Hosted,
   jobId: number,
   aggregator: Aggregator,
-  sessions: readonly Session[]
+  sessions: SavedWriter
 ): void {
-  const block: TrashBlock = [
-    aggregator.owner,
-    JSON.stringify({ ...hosted.record, text: '' }),
-    trashOfSessions(aggregator, sessions),
-  ];
-  transaction.append(hosted, trashLedger(jobId), block, { count: sessions.length });
+  const block: TrashBlock = [aggregator.owner, JSON.stringify({ ...hosted.record, text: '' }), [sessions.saved]];
+  transaction.append(hosted, trashLedger(jobId), block, { count: sessions.count });
 }
 
 /** Trash is made in the order of its jobs, so only the oldest need be looked at. */

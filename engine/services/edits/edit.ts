@@ -84,14 +84,13 @@ function flushAll(transaction: Transaction, hosted: Hosted, actor: Actor, aggreg
   const remedy = 'Nothing was flushed or saved. Pause the stream, flush its sessions, save, and resume it.';
   const turn = transaction.turn(hosted, null, watchRequest(transaction, remedy));
   const flushed = aggregators.map((aggregator) => {
-    const { table, setup } = aggregator;
-    const sessions = [...table.between(0, table.lastId)];
-    for (const session of sessions) {
+    const { table, journal, setup } = aggregator;
+    const sessions = table.rows.size;
+    for (const session of journal.between(0, table.lastId)) {
       aggregator.release(session, 'operator', turn);
-      turn.betweenEvents?.();
     }
     aggregator.endBatch(turn);
-    return { stream: setup.stream.name, function: setup.name, sessions: sessions.length };
+    return { stream: setup.stream.name, function: setup.name, sessions };
   });
   const affected = flushed.filter(({ sessions }) => sessions > 0);
   recordActivity(transaction, hosted, { action: 'flush', actor: actor.name, aggregators: affected });

@@ -1,4 +1,3 @@
-import { Aggregate } from '../../operators/aggregate/aggregate';
 import { Deduplicate } from '../../operators/deduplicate/deduplicate';
 import { Aggregator } from '../../sessions/aggregator';
 import { misfitOf, successorOf } from '../../solution/conflicts';
@@ -115,11 +114,9 @@ class Planner implements PlannedEdit {
       return sessions;
     }
     this.keep('sessions', `${after?.setup.stream.name}/${after?.setup.name}`, sessions);
-    if (before instanceof Aggregate && after instanceof Aggregate) {
-      for (const value of after.measures.dropped(before.measures)) {
-        const why = `it is removed${sessions === 0 ? ONCE_FLUSHED : ''}`;
-        this.lose('openValues', `${stream.name}/${name}/${value}`, sessions || flushed, why);
-      }
+    for (const value of after?.valuesDroppedFrom(before) ?? []) {
+      const why = `it is removed${sessions === 0 ? ONCE_FLUSHED : ''}`;
+      this.lose('openValues', `${stream.name}/${name}/${value}`, sessions || flushed, why);
     }
     return 0;
   }

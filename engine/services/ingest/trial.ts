@@ -57,7 +57,7 @@ export function tryDraft(
       Buffer.from(sample),
       format,
       stream.definition,
-      inputFields(run.solution, stream),
+      inputFields(stream),
       'utf-8',
       MOST_EVENTS
     );

@@ -66,8 +66,8 @@ export class PostgresStore implements Store {
   }
 
   async *log(owner: string): AsyncGenerator<LogRow> {
-    const text = bySize('SELECT seq, content FROM weir.log WHERE space = $1 AND owner = $2 AND seq < $3', 'seq DESC');
-    const rows = this.paged<{ seq: number; content: Buffer }>((last) => [text, owner, last?.seq ?? LARGEST]);
+    const text = bySize('SELECT seq, content FROM weir.log WHERE space = $1 AND owner = $2 AND seq > $3', 'seq');
+    const rows = this.paged<{ seq: number; content: Buffer }>((last) => [text, owner, last?.seq ?? 0]);
     for await (const { seq, content } of rows) {
       yield { row: seq, content };
     }

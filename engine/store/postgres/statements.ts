@@ -25,13 +25,8 @@ export function statementsOf(space: number, write: Write): Statement[] {
       return [
         ['DELETE FROM weir.log WHERE space = $1 AND owner = $2 AND seq <= $3', space, write.owner, write.upToRow],
       ];
-    case 'addChunk':
-      return [[`INSERT INTO weir.chunks VALUES ${ROW}`, space, write.owner, write.entry, write.content]];
-    case 'dropChunks': {
-      const text = `DELETE FROM weir.chunks USING (VALUES ${ROW}) AS gone (space, owner, entry)
-        WHERE (chunks.space, chunks.owner, chunks.entry) = (gone.space::integer, gone.owner, gone.entry)`;
-      return [[text, space, write.owner, write.entry]];
-    }
+    case 'dropChunks':
+      return [['DELETE FROM weir.chunks WHERE space = $1 AND owner = $2', space, write.owner]];
     case 'putReceipt': {
       // Of two engines that take the same key at once, the second must fail.
       const { owner, key, digest, answer, atMs } = write;

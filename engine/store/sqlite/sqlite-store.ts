@@ -71,8 +71,8 @@ export class SqliteStore implements Store {
   }
 
   async *log(owner: string): AsyncGenerator<LogRow> {
-    const sql = `SELECT rowid AS id, row FROM log WHERE owner = ? AND row < ? ORDER BY row DESC LIMIT ${PAGE_ROWS}`;
-    for (const { id, row } of this.paged<{ id: number; row: number }>((last) => [sql, owner, last?.row ?? LARGEST])) {
+    const sql = `SELECT rowid AS id, row FROM log WHERE owner = ? AND row > ? ORDER BY row LIMIT ${PAGE_ROWS}`;
+    for (const { id, row } of this.paged<{ id: number; row: number }>((last) => [sql, owner, last?.row ?? 0])) {
       yield { row, content: this.contentOf('log', id) };
     }
   }

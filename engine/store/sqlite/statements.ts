@@ -16,10 +16,8 @@ export function statementsOf(write: Write): Statement[] {
       return [['INSERT INTO log VALUES (?, ?, ?)', write.owner, write.row, write.content]];
     case 'trimLog':
       return [['DELETE FROM log WHERE owner = ? AND row <= ?', write.owner, write.upToRow]];
-    case 'addChunk':
-      return [['INSERT INTO chunks (owner, entry, content) VALUES (?, ?, ?)', write.owner, write.entry, write.content]];
     case 'dropChunks':
-      return [['DELETE FROM chunks WHERE owner = ? AND entry = ?', write.owner, write.entry]];
+      return [['DELETE FROM chunks WHERE owner = ?', write.owner]];
     case 'putReceipt': {
       const { owner, key, digest, answer, atMs } = write;
       return [['INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?, ?)', owner, key, digest, answer, atMs]];

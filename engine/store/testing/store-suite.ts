@@ -77,7 +77,7 @@ export function describeStore(name: string, emptyPlace: () => Promise<() => Prom
       expect([await all(store.log('o')), await all(store.blocks(LEDGER))]).toEqual([[], []]);
     });
 
-    it('reads a long log newest first, and trims its oldest rows', async () => {
+    it('reads a long log oldest first, and trims its oldest rows', async () => {
       await store.commit(
         numbers(2500).map((row) => ({ type: 'appendLog', owner: 'o', row, content: bytes(`${row}`) }))
       );
@@ -85,26 +85,10 @@ export function describeStore(name: string, emptyPlace: () => Promise<() => Prom
         { type: 'trimLog', owner: 'o', upToRow: 100 },
         { type: 'appendLog', owner: 'other', row: 1, content: bytes('') },
       ]);
-      const expected = numbers(2500).slice(100).reverse();
+      const expected = numbers(2500).slice(100);
       expect((await all(store.log('o'))).map(({ row, content }) => `${row} ${content}`)).toEqual(
         expected.map((row) => `${row} ${row}`)
       );
-    });
-
-    it('keeps the chunks of an entry in order, and drops only those added before the drop', async () => {
-      const add = (entry: string, text: string): Write => ({
-        type: 'addChunk',
-        owner: 'o',
-        entry,
-        content: bytes(text),
-      });
-      const drop = (entry: string): Write => ({ type: 'dropChunks', owner: 'o', entry });
-      await store.commit([add('1', 'old'), add('3', 'old'), ...numbers(1500).map((number) => add('2', `${number}`))]);
-      await store.commit([drop('1'), drop('3'), add('1', 'new')]);
-      expect((await all(store.chunks('o'))).map(({ entry, content }) => `${entry} ${content}`)).toEqual([
-        '1 new',
-        ...numbers(1500).map((number) => `2 ${number}`),
-      ]);
     });
 
     it('finds a receipt by its owner and key until it is trimmed', async () => {
@@ -179,20 +163,18 @@ export function describeStore(name: string, emptyPlace: () => Promise<() => Prom
       const content = bytes('x');
       const oneOfEach = (owner: string): Write[] => [
         { type: 'appendLog', owner, row: 1, content },
-        { type: 'addChunk', owner, entry: '1', content },
         { type: 'putReceipt', owner, key: 'k', digest: '', answer: '', atMs: 1 },
         { type: 'putBlock', ledger: { owner, name: 'n' }, ...block(1) },
       ];
       const countsOf = async (owner: string): Promise<number[]> => [
         (await all(store.log(owner))).length,
-        (await all(store.chunks(owner))).length,
         (await store.receipt(owner, 'k')) ? 1 : 0,
         (await all(store.heads({ owner, name: 'n' }))).length,
         (await store.ledgers(owner)).size,
       ];
       await store.commit([...oneOfEach('gone'), ...oneOfEach('kept'), { type: 'dropOwner', owner: 'gone' }]);
       await store.tidy();
-      expect([await countsOf('gone'), await countsOf('kept')]).toEqual([Array(5).fill(0), Array(5).fill(1)]);
+      expect([await countsOf('gone'), await countsOf('kept')]).toEqual([Array(4).fill(0), Array(4).fill(1)]);
       expect((await store.diskUse()).usedBytes).toBeGreaterThan(0);
     });
   });

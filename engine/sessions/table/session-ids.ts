@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 
 import BTree from 'sorted-btree';
 
-import type { Entry, EntryId } from '../state/journaled';
-import { stringifyJson } from '../values/json';
+import type { Entry, EntryId } from '../../state/entry-journal';
+import { stringifyJson } from '../../values/json';
 
 const TAG_ENTRY = 'tag ';
 const AFTER_OWNER = /^-(?:([\da-f]{12})-)?([1-9]\d{0,15})(?:\.[\da-f]{16})?$/;
@@ -31,7 +31,7 @@ export class SessionIds {
   private store = '';
   private copiedUpTo = 0;
   private storedLast = 0;
-  private changes: Array<Entry<number | string>> = [];
+  private changes: Entry[] = [];
 
   get next(): number {
     return this.last + this.step;
@@ -81,7 +81,7 @@ export class SessionIds {
     return number <= this.copiedUpTo;
   }
 
-  takeChanges(): Array<Entry<number | string>> {
+  takeChanges(): Entry[] {
     const changes = this.changes.splice(0);
     if (this.last !== this.storedLast) {
       changes.push(['lastId', (this.storedLast = this.last)]);
@@ -89,7 +89,12 @@ export class SessionIds {
     return changes;
   }
 
-  *entries(): Generator<Entry<number | string>> {
+  /** Makes changes of all that it holds. */
+  logAgain(): void {
+    this.changes = [...this.entries()];
+  }
+
+  *entries(): Generator<Entry> {
     yield ['lastId', this.last];
     yield ['store', this.store];
     yield ['copiedUpTo', this.copiedUpTo];

@@ -1,0 +1,53 @@
+import type { ReleaseReason } from '../model/api/results';
+import type { Interval } from '../periods/periods';
+import { formatInstant } from '../time/instant';
+import type { Fields, Value } from '../values/value';
+
+import type { Session } from './table/session';
+import { type SessionIds, digestOf } from './table/session-ids';
+
+/** The aggregator whose results these are. */
+export interface Source {
+  readonly owner: string;
+  readonly stream: string;
+  readonly function: string;
+  readonly onEventTime: boolean;
+}
+
+export interface Release {
+  reason: ReleaseReason;
+  bounds: Interval;
+  /** What the result holds. */
+  content(): Value;
+  /** Numbers a session's results before its last. */
+  serial?: number;
+}
+
+export function idOf({ owner }: Source, ids: SessionIds, id: number, tag = ids.tagOf(id)): string {
+  return tag === '' ? `${owner}-${id}` : `${owner}-${tag}-${id}`;
+}
+
+export function metaOf(source: Source, ids: SessionIds, session: Session, release: Release): Fields {
+  const { reason, bounds, serial = 0 } = release;
+  let id = idOf(source, ids, session.id, session.tag) + (serial === 0 ? '' : `-${serial}`);
+  if (ids.isCopied(session.id)) {
+    // Times of arrival are left out, since they differ when the same events are sent again.
+    const times = source.onEventTime ? [String(bounds.start), String(bounds.end)] : null;
+    id += `.${digestOf([release.content(), session.count, times])}`;
+  }
+  const meta: Fields = {
+    id,
+    stream: source.stream,
+    function: source.function,
+    reason,
+    count: session.count,
+    start: formatInstant(bounds.start),
+    end: formatInstant(bounds.end),
+    firstEventAt: formatInstant(session.first),
+    lastEventAt: formatInstant(session.last),
+  };
+  if (session.late) {
+    meta.late = true;
+  }
+  return meta;
+}
