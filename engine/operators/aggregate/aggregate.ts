@@ -1,6 +1,7 @@
 import { continues } from '../../accumulators/measure';
-import { type Inputs, Measures } from '../../accumulators/measures';
-import type { AccumulatorTable } from '../../accumulators/table';
+import { type Inputs, readInputs } from './plain-table';
+import { Measures } from '../../accumulators/measures';
+import { AccumulatorTable } from './plain-table';
 import type { Batch, TimedBatch } from '../../batch/batch';
 import { type Faults, eachSoundRun } from '../../batch/faults';
 import type { ReleaseReason } from '../../model/api/results';
@@ -48,7 +49,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const layout = Object.keys(values).map((name) => [name, setup.identityOf(name).id] as const);
     const ids = layout.some(([name, id]) => name !== id) ? Object.fromEntries(layout) : undefined;
     const measures = within(['values'], () => new Measures(values, setup.isMissing, { ids, onArrival }));
-    super(setup, { ...settings, createStates: () => measures.createTable() });
+    super(setup, { ...settings, createStates: () => new AccumulatorTable(measures) });
 
     const { when } = close;
     this.measures = measures;
@@ -71,7 +72,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       return this.takeSingly(batch, out, turn);
     }
     const faults = this.readKeys(batch);
-    const inputs = this.measures.read(batch, faults);
+    const inputs = readInputs(this.measures, batch, faults);
     eachSoundRun(batch, faults, out, (run) => {
       this.take(run, inputs, turn);
       this.handOn(turn);
@@ -80,7 +81,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
 
   override check(batch: Batch, faults: Faults): void {
     super.check(batch, faults);
-    this.measures.read(batch, faults);
+    readInputs(this.measures, batch, faults);
   }
 
   override endBatch(turn: Turn): void {
@@ -203,7 +204,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const { table, when } = this;
     const { events, rows, times, trails, scope } = batch;
     const faults = this.readKeys(batch);
-    const inputs = this.measures.read(batch, faults);
+    const inputs = readInputs(this.measures, batch, faults);
     this.eachRow(batch, faults, out, turn, (row, at) => {
       const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
       if (found !== NO_SLOT) {
