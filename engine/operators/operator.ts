@@ -46,10 +46,8 @@ export interface Setup {
   /** Hands what it releases, or the end of a request's events, to the rest of the stream. */
   emit(batch: Batch, turn: Turn): void;
   endBatch(turn: Turn): void;
-  /** The fields that are read of what it hands on. Like `isSlowAhead`, it can be asked once the solution is built. */
+  /** The fields that are read of what it hands on. It can be asked once the solution is built. */
   fieldsAhead(): readonly string[];
-  /** Whether a function after it is slow, so that a slice can end in time only if results are handed on singly. */
-  isSlowAhead(): boolean;
 }
 
 /**
@@ -70,8 +68,6 @@ interface Behaviour<Input extends Batch> {
   /** The fields that it reads, and those that it sets. */
   readonly reads: readonly string[];
   readonly sets?: readonly string[];
-  /** One row may take it milliseconds. */
-  readonly isSlow?: boolean;
   /** It is never called again before it returns. */
   process(batch: Input, out: Output, turn: Turn): void;
 }

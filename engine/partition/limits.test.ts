@@ -66,14 +66,14 @@ it.each([
   await engine.send(...Array.from({ length: 10 }, (_, k) => ({ k, v: 1 })));
   const [aggregator] = (await engine.runtime.state()).hosted(1, 'test').solution.aggregators;
   const { emit } = aggregator.setup;
-  aggregator.setup.emit = (item, turn) => {
-    engine.clock.timeMs += 60;
-    emit(item, turn);
+  aggregator.setup.emit = (batch, turn) => {
+    engine.clock.timeMs += 60 * batch.rows.length;
+    emit(batch, turn);
   };
   const leftAtCommits = new Set();
   engine.runtime.events.on('committed', () => leftAtCommits.add(aggregator.census.sessions));
   await release(engine);
-  expect([...leftAtCommits]).toEqual(expect.arrayContaining([8, 6, 4, 2, 0]));
+  expect([...leftAtCommits]).toEqual(expect.arrayContaining([7, 4, 1, 0]));
 });
 
 it('rejects an event that a map would make too long', async () => {

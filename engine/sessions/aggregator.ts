@@ -23,8 +23,8 @@ import { Intake, type Session } from './table/session';
 import { SessionJournal } from './table/session-journal';
 import { type Census, SessionTable, type TableSetup } from './table/session-table';
 
-/** What is released is handed on once it has cost this much. */
-const OUTGOING_COST = 512;
+/** What is released is handed on singly at first, and then in ever larger batches, so a slow stream ends its slice in time. */
+const MAX_OUTGOING_COST = 512;
 
 /** What it costs to pass over a timer that has been moved or cancelled, as a share of a release. */
 const OUTDATED_TIMER_COST = 0.2;
@@ -61,6 +61,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   /** The ids of the sessions that fell due while their backfill was ending, and have no timer until it has ended. */
   private stragglers: number[] = [];
   private outgoingCost = 0;
+  private outgoingLimit = 1;
 
   constructor(
     readonly setup: Setup,
@@ -168,8 +169,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
         left = turn.isOverdue?.() ? 0 : left;
       }
     }
-    this.handOn(turn);
-    this.setup.endBatch(turn);
+    this.endBatch(turn);
   }
 
   /** How much of a slice's budget it takes to release or delete the session. */
@@ -179,6 +179,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
 
   endBatch(turn: Turn): void {
     this.handOn(turn);
+    this.outgoingLimit = 1;
     this.setup.endBatch(turn);
   }
 
@@ -342,7 +343,8 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
 
   /** Follows each addition to `outgoing`. */
   protected noteOutgoing(cost: number, turn: Turn): void {
-    if ((this.outgoingCost += cost) >= OUTGOING_COST || this.setup.isSlowAhead()) {
+    if ((this.outgoingCost += cost) >= this.outgoingLimit) {
+      this.outgoingLimit = Math.min(2 * this.outgoingLimit, MAX_OUTGOING_COST);
       this.handOn(turn);
     }
   }

@@ -107,7 +107,6 @@ export class Stream {
       const tally = this.record.tallyOf(`${kind} ${id}`);
       const isLast = index === functions.length - 1;
       const start: Start = { stream: this.id, after: [...this.steps.map((step) => step.id), id] };
-      let isSlowAhead: boolean | undefined;
       let fieldsAhead: string[] | undefined;
       const setup: Setup = {
         ...shared,
@@ -126,7 +125,6 @@ export class Stream {
         },
         endBatch: (turn) => this.endBatch(index + 1, turn),
         fieldsAhead: () => (fieldsAhead ??= inputFields(this, index + 1)),
-        isSlowAhead: () => (isSlowAhead ??= this.isSlowFrom(index + 1)),
       };
       const built = within(['functions', index], () => buildFunction(each, setup));
       const makesResults = built instanceof Aggregator && (kind !== 'window' || isLast);
@@ -153,13 +151,6 @@ export class Stream {
       return next.endBatch(turn);
     }
     this.branches.forEach((branch) => branch.endBatch(0, turn));
-  }
-
-  private isSlowFrom(from: number): boolean {
-    return (
-      this.steps.slice(from).some((step) => step.function.isSlow) ||
-      this.branches.some((branch) => branch.isSlowFrom(0))
-    );
   }
 
   private aggregatorFrom(from: number): Aggregator | undefined {

@@ -4,7 +4,7 @@ import { OfflineRun } from '../../solution/offline';
 import { solutionSchema } from '../../model/definition/solution';
 import { loadSandbox } from '../../sandbox/quickjs';
 
-import { codec } from './script-state';
+import { ScriptStates } from './script-state';
 
 /** Running out of memory counts as running out of time does, and is quicker. */
 const script = (overrun = 'new ArrayBuffer(1e9)') => ({
@@ -105,5 +105,7 @@ test('the events of healthy groups pass while onEvent is paused', async () => {
 
 test('a session that format 1 stored as failed for a pause is due again', () => {
   const error = 'onTimeout is paused for 5 s after repeated failures: it ran past its time limit of 250 ms';
-  expect(codec.load(['{}', null, error, 0], [])).toMatchObject({ timeoutMs: -Infinity, error: null });
+  const states = new ScriptStates();
+  states.load(0, ['{}', null, error, 0]);
+  expect(states.at(0)).toMatchObject({ timeoutMs: -Infinity, error: null });
 });

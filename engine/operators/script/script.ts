@@ -41,7 +41,6 @@ interface TimedOutcome extends Omit<ScriptOutcome, 'times'> {
 export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring {
   readonly reads: readonly string[];
   readonly downstream: Upstream = { onEventTime: true, hasMeta: true, renamedValues: RenamedValues.NONE };
-  readonly isSlow = true;
   protected readonly outgoing = new OutgoingItems();
   /** How long timeouts wait before a paused onTimeout is asked again. */
   readonly lifeMs = SECOND_MS;
