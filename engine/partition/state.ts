@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 
-import type { Run } from '../sessions/table/session-ids';
+import type { Run } from '../sessions/session-ids';
 import { Problem } from '../model/api/problem';
 import { didYouMean } from '../model/suggest';
 
