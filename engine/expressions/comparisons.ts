@@ -5,7 +5,9 @@ import { canonicalJson, scalarText } from '../values/grouping';
 import { asNumeric, compareNumbers, compareTexts } from '../values/numbers';
 import type { Scalar, Value } from '../values/value';
 
-import { computed, truthIn, type Evaluate, type Term } from './term';
+import { computed, literal, truthIn, vectorOf, type Term } from './term';
+import { compared, comparedWithText, Order, orderOf } from './vectors/comparisons';
+import { presence } from './vectors/logic';
 
 /** Such text is a code, as `007` is, and no other spelling of a number. */
 const LEADING_ZERO = /^0\d/;
@@ -33,46 +35,49 @@ function areEqual(a: Value, b: Value): boolean {
   return !isCode && compareNumbers(numberA, numberB) === 0;
 }
 
-/** Null if a side is missing, which makes both `==` and `!=` false. */
-function equality(left: Term, right: Term): Evaluate<boolean | null> {
+/** If a side is missing, both `==` and `!=` are false. */
+export function equals(left: Term, right: Term, wanted: boolean): Term {
   if (right.constant !== undefined) {
-    return equalityWithLiteral(left, right.constant);
+    return equalsLiteral(left, right.constant, wanted);
   }
   if (left.constant !== undefined) {
-    return equalityWithLiteral(right, left.constant);
+    return equalsLiteral(right, left.constant, wanted);
   }
-  return (fields) => {
-    const a = left.value(fields);
-    const b = right.value(fields);
-    return a === null || b === null ? null : areEqual(a, b);
-  };
+  const test = (a: Value, b: Value): boolean => a !== null && b !== null && areEqual(a, b) === wanted;
+  return computed(
+    (fields) => test(left.value(fields), right.value(fields)),
+    compared(vectorOf(left), vectorOf(right), test, ordersFor(wanted))
+  );
+}
+
+function ordersFor(isEqual: boolean): Order {
+  return isEqual ? Order.equal : Order.less | Order.greater;
 }
 
 /** A literal says what is meant: quoted text is compared as text, and `region == "NA"` finds that very text. */
-function equalityWithLiteral({ value, verbatim }: Term, constant: Value): Evaluate<boolean | null> {
+export function equalsLiteral(term: Term, constant: Value, wanted: boolean): Term {
   if (constant === null) {
-    return (fields) => value(fields) === null;
+    return computed((fields) => (term.value(fields) === null) === wanted, presence(vectorOf(term), !wanted));
   }
+  const view = wanted ? 'verbatim' : 'value';
+  const read = term[view];
   const matches =
     typeof constant === 'string'
-      ? (found: Value) => isScalar(found) && scalarText(found) === constant
+      ? (found: Value) => found === constant || (isScalar(found) && scalarText(found) === constant)
       : (found: Value) => areEqual(found, constant);
-  return (fields) => matches(verbatim(fields)) || (value(fields) === null ? null : false);
-}
-
-export function equals(left: Term, right: Term, wanted: boolean): Term {
-  const test = equality(left, right);
-  return computed((fields) => test(fields) === wanted);
+  const test = wanted ? matches : (found: Value) => found !== null && !matches(found);
+  return computed(
+    (fields) => test(read(fields)),
+    typeof constant === 'string'
+      ? comparedWithText(vectorOf(term, view), constant, test, wanted)
+      : compared(vectorOf(term, view), vectorOf(literal(constant)), test, ordersFor(wanted))
+  );
 }
 
 /** `x in [a, b]` is `x == a or x == b`, and `x not in [a, b]` is `x != a and x != b`. */
 export function among(item: Term, candidates: readonly Term[], wanted: boolean): Term {
-  const tests = candidates.map((candidate) => equality(item, candidate));
-  return computed(
-    wanted
-      ? (fields) => tests.some((test) => test(fields) === true)
-      : (fields) => tests.every((test) => test(fields) === false)
-  );
+  const tests = candidates.map((candidate) => equals(item, candidate, wanted).value);
+  return computed((fields) => tests.some((test) => test(fields) === wanted) === wanted);
 }
 
 /** The same, for a list that the event holds. */
@@ -88,16 +93,20 @@ export function inList(item: Term, list: Term, wanted: boolean): Term {
 }
 
 /** Numbers and numeric text compare by size; two texts otherwise by their characters, which suits ISO dates. */
-export function ordered(left: Term, right: Term, accepts: (order: number) => boolean): Term {
-  return computed((fields) => {
-    const a = left.value(fields);
-    const b = right.value(fields);
+export function ordered(left: Term, right: Term, accepted: Order): Term {
+  const test = (a: Value, b: Value): boolean => {
     if (a === null || b === null) {
       return false;
     }
-    if (typeof a === 'string' && typeof b === 'string' && (asNumeric(a) === undefined || asNumeric(b) === undefined)) {
-      return accepts(compareTexts(a, b));
-    }
-    return accepts(compareNumbers(expectNumber(a, left.subject), expectNumber(b, right.subject)));
-  });
+    const areTexts =
+      typeof a === 'string' && typeof b === 'string' && (asNumeric(a) === undefined || asNumeric(b) === undefined);
+    const sign = areTexts
+      ? compareTexts(a, b)
+      : compareNumbers(expectNumber(a, left.subject), expectNumber(b, right.subject));
+    return (orderOf(sign) & accepted) !== 0;
+  };
+  return computed(
+    (fields) => test(left.value(fields), right.value(fields)),
+    compared(vectorOf(left), vectorOf(right), test, accepted)
+  );
 }

@@ -1,3 +1,5 @@
+import type { Column } from '../batch/column';
+import type { Faults } from '../batch/faults';
 import { didYouMean } from '../model/suggest';
 import { DefinitionFault } from '../values/errors';
 import { fieldReader, isFields, type FieldReader } from '../values/fields';
@@ -7,6 +9,8 @@ import { NUMBER_LIMITS, parseNumeric } from '../values/numbers';
 import type { Value } from '../values/value';
 
 import { among, inList } from './comparisons';
+import { columnFiller, rowSelector, type Selection } from './batches';
+import { fieldValues, fieldVerbatims } from './vectors/fields';
 import { call } from './functions';
 import { binaryOperator, not, signed } from './operators';
 import {
@@ -27,29 +31,39 @@ export interface ExpressionOptions {
   known?: readonly string[] | undefined;
 }
 
-export interface Expression<Result = Value> {
+interface Compiled<Result> {
   /** Throws a Rejection if a value is of the wrong kind. */
   evaluate: Evaluate<Result>;
   /** The fields that it reads, with nested ones as dotted paths. */
   fields: string[];
 }
 
-export type Condition = Expression<boolean>;
+export interface Expression extends Compiled<Value> {
+  /**
+   * Writes each row's value into a scratch column. It leaves a row absent, and then returns false, if the row gets a
+   * fault, or if its value is too long to be held for a whole batch: `evaluate` gives that one.
+   */
+  fill(batch: Selection, column: Column, faults: Faults): boolean;
+}
+
+export interface Condition extends Compiled<boolean> {
+  /** The rows that pass, valid until the next call. One that gets a fault does not. */
+  select(batch: Selection, faults: Faults): Int32Array;
+}
 
 /** Throws a DefinitionFault. */
 export function compileExpression(source: string, options: ExpressionOptions): Expression {
-  const compiler = new Compiler(options);
-  return { evaluate: compiler.compile(parse(source)).verbatim, fields: [...compiler.fields] };
+  const term = new Compiler(options).compile(parse(source));
+  return { evaluate: term.verbatim, fields: [...term.fields], fill: columnFiller(term) };
 }
 
 /** A missing result is false. Throws a DefinitionFault. */
 export function compileCondition(source: string, options: ExpressionOptions): Condition {
-  const compiler = new Compiler(options);
-  const term = compiler.compile(parse(source));
+  const term = new Compiler(options).compile(parse(source));
   if (term.constant !== undefined && truthIn(term.constant) === undefined) {
     throw new DefinitionFault('expected a condition such as amount > 0, with no quotes around the whole of it');
   }
-  return { evaluate: truthOf(term), fields: [...compiler.fields] };
+  return { evaluate: truthOf(term), fields: [...term.fields], select: rowSelector(term) };
 }
 
 /** A field, and how far its path can be written with dots. */
@@ -62,7 +76,8 @@ interface Place {
 
 /** Turns a syntax tree into closures, so that an event costs no parsing and no dispatch on node types. */
 class Compiler {
-  readonly fields = new Set<string>();
+  /** Each mention of a field so far. */
+  private readonly mentions: string[] = [];
   private depth = 0;
 
   constructor(private readonly options: ExpressionOptions) {}
@@ -71,10 +86,11 @@ class Compiler {
     if (++this.depth > MAX_EXPRESSION_DEPTH) {
       throw tooDeep();
     }
+    const first = this.mentions.length;
     const negated = negatedBy(node);
     const term = negated ? not(this.compile(negated)) : this.build(node);
     this.depth--;
-    return term;
+    return { ...term, fields: [...new Set(this.mentions.slice(first))] };
   }
 
   private build(node: Node): Term {
@@ -127,13 +143,13 @@ class Compiler {
     return inList(item, this.compile(right), operator === 'in');
   }
 
-  private field({ name, read }: Place): Term {
+  private field({ name, read, inList: isInList }: Place): Term {
     const { isMissing, known } = this.options;
     if (known && !known.some((allowed) => name === allowed || name.startsWith(`${allowed}.`))) {
       const hint = didYouMean(name, known) || (known.length > 0 ? `; there are ${known.join(', ')}` : '');
       throw new DefinitionFault(`there is no "${name}" here${hint}`);
     }
-    this.fields.add(name);
+    this.mentions.push(name);
     return {
       value(fields) {
         const found = read(fields) ?? null;
@@ -141,6 +157,8 @@ class Compiler {
       },
       verbatim: (fields) => read(fields) ?? null,
       subject: `"${name}"`,
+      fields: [name],
+      vectors: isInList ? undefined : { value: fieldValues(name, isMissing), verbatim: fieldVerbatims(name) },
     };
   }
 }

@@ -4,17 +4,22 @@ import { negate, round } from '../values/arithmetic';
 import type { Rounding } from '../values/decimal';
 import { quote } from '../values/expect';
 import { asNumeric, compareNumbers, MAX_DECIMAL_PLACES } from '../values/numbers';
+import { Calculation, ROUNDINGS } from '../values/scaled-number';
 import type { Numeric, Value } from '../values/value';
 
+import { equalsLiteral } from './comparisons';
 import { Pattern } from './patterns';
 import {
+  calculated,
   choice,
   computed,
   firstPresent,
   literal,
   numberOf,
+  numbersOf,
   textOf,
   withinRange,
+  type Calculate,
   type Evaluate,
   type Term,
 } from './term';
@@ -36,41 +41,60 @@ function lifted<Operands extends unknown[]>(
   calculate: (...values: Operands) => Value,
   otherwise: Value = null
 ): Term {
+  const [only] = operands as Evaluate[];
+  if (only && operands.length === 1) {
+    const calculateOne = calculate as unknown as (value: Value) => Value;
+    return computed((fields) => {
+      const value = only(fields);
+      return value === null ? otherwise : calculateOne(value);
+    });
+  }
   return computed((fields) => {
     const values = operands.map((operand) => operand(fields));
     return values.includes(null) ? otherwise : calculate(...(values as Operands));
   });
 }
 
+function asInteger(found: Numeric | null, { subject }: Term, limit: number): number | null {
+  if (found !== null && (typeof found !== 'number' || !Number.isInteger(found) || Math.abs(found) > limit)) {
+    throw new Rejection(`${subject} is ${quote(found)}, but must be a whole number from -${limit} to ${limit}`);
+  }
+  return found;
+}
+
 function integerOf(term: Term, limit: number): Evaluate<number | null> {
   const number = numberOf(term);
-  return (fields) => {
-    const found = number(fields);
-    if (found !== null && (typeof found !== 'number' || !Number.isInteger(found) || Math.abs(found) > limit)) {
-      throw new Rejection(`${term.subject} is ${quote(found)}, but must be a whole number from -${limit} to ${limit}`);
-    }
-    return found;
-  };
+  return (fields) => asInteger(number(fields), term, limit);
 }
 
 function rounding(mode: Rounding): ExpressionFunction {
   return {
     parameters: 'number, places?',
-    build: (number, places = literal(0)) =>
-      lifted([numberOf(number), integerOf(places, MAX_DECIMAL_PLACES)], (value: Numeric, count: number) =>
-        withinRange(round(value, count, mode))
-      ),
+    build(number, places = literal(0)) {
+      const calculate: Calculate = (value, found) => {
+        const count = asInteger(found, places, MAX_DECIMAL_PLACES);
+        return value === null || count === null ? null : withinRange(round(value, count, mode));
+      };
+      return calculated(number, places, calculate, ROUNDINGS[mode]);
+    },
   };
 }
 
-function extreme(sign: number): ExpressionFunction {
-  return {
-    parameters: 'a, b, ...',
-    build: (...terms) =>
-      lifted<Numeric[]>(terms.map(numberOf), (...numbers) =>
-        numbers.reduce((best, number) => (compareNumbers(number, best) * sign > 0 ? number : best))
-      ),
+function extreme(shortcut: Calculation.min | Calculation.max): ExpressionFunction {
+  const sign = shortcut === Calculation.max ? 1 : -1;
+  const better: Calculate = (a, b) => (a === null || b === null ? null : compareNumbers(b, a) * sign > 0 ? b : a);
+  // In halves, so that a long list does not nest deeply.
+  const best = (terms: Term[]): Term => {
+    const half = terms.length >> 1;
+    return half === 0
+      ? (terms[0] as Term)
+      : calculated(best(terms.slice(0, half)), best(terms.slice(half)), better, shortcut);
   };
+  return { parameters: 'a, b, ...', build: (...terms) => best(terms) };
+}
+
+function absolute(value: Numeric | null): Numeric | null {
+  return value !== null && compareNumbers(value, 0) < 0 ? negate(value) : value;
 }
 
 function onText(change: (text: string) => Value): ExpressionFunction {
@@ -91,6 +115,11 @@ function withPattern(use: (pattern: Pattern, text: string) => Value, otherwise: 
   };
 }
 
+/** A character outside the basic plane takes two places in a string. */
+function charactersOf(text: string): string | string[] {
+  return /[\ud800-\udbff]/.test(text) ? [...text] : text;
+}
+
 function orEmpty(term: Term): Evaluate<string> {
   const text = textOf(term);
   return (fields) => text(fields) ?? '';
@@ -107,10 +136,10 @@ function joined(parts: readonly string[], separator: string): string | null {
 const FUNCTIONS = new Map<string, ExpressionFunction>(
   Object.entries({
     if: { parameters: 'condition, then, otherwise', build: choice },
-    isMissing: { parameters: 'value', build: ({ value }) => computed((fields) => value(fields) === null) },
+    isMissing: { parameters: 'value', build: (value) => equalsLiteral(value, null, true) },
     coalesce: { parameters: 'a, b, ...', build: (...terms) => firstPresent(terms) },
 
-    number: { parameters: 'value', build: (value) => computed(numberOf(value)) },
+    number: { parameters: 'value', build: (value) => computed(numberOf(value), numbersOf(value)) },
     isNumber: {
       parameters: 'value',
       build: ({ value }) => computed((fields) => asNumeric(value(fields)) !== undefined),
@@ -120,17 +149,19 @@ const FUNCTIONS = new Map<string, ExpressionFunction>(
     ceil: rounding('ceil'),
     abs: {
       parameters: 'number',
-      build: (number) =>
-        lifted([numberOf(number)], (value: Numeric) => (compareNumbers(value, 0) < 0 ? negate(value) : value)),
+      build: (number) => calculated(number, literal(0), absolute, Calculation.abs),
     },
-    min: extreme(-1),
-    max: extreme(1),
+    min: extreme(Calculation.min),
+    max: extreme(Calculation.max),
 
     text: onText((text) => text),
     lower: onText((text) => text.toLowerCase()),
     upper: onText((text) => text.toUpperCase()),
     trim: onText((text) => text.trim() || null),
-    length: { parameters: 'text', build: (text) => lifted([orEmpty(text)], (found: string) => [...found].length) },
+    length: {
+      parameters: 'text',
+      build: (text) => lifted([orEmpty(text)], (found: string) => charactersOf(found).length),
+    },
     contains: textTest((text, part) => text.includes(part)),
     startsWith: textTest((text, part) => text.startsWith(part)),
     endsWith: textTest((text, part) => text.endsWith(part)),
@@ -143,7 +174,10 @@ const FUNCTIONS = new Map<string, ExpressionFunction>(
       build: (text, start, end = literal(MAX_TEXT_LENGTH)) =>
         lifted(
           [textOf(text), integerOf(start, MAX_TEXT_LENGTH), integerOf(end, MAX_TEXT_LENGTH)],
-          (found: string, from: number, to: number) => [...found].slice(from, to).join('') || null
+          (found: string, from: number, to: number) => {
+            const part = charactersOf(found).slice(from, to);
+            return (typeof part === 'string' ? part : part.join('')) || null;
+          }
         ),
     },
     replace: {

@@ -2,26 +2,37 @@ import { DefinitionFault, Rejection } from '../values/errors';
 import { add, divide, multiply, negate, remainder, subtract } from '../values/arithmetic';
 import { quote } from '../values/expect';
 import { asNumeric } from '../values/numbers';
+import { Calculation } from '../values/scaled-number';
 import type { Numeric } from '../values/value';
 
 import { equals, ordered } from './comparisons';
-import { computed, firstPresent, literal, numberOf, truthOf, withinRange, type Term } from './term';
+import {
+  calculated,
+  computed,
+  firstPresent,
+  literal,
+  numberOf,
+  numbersOf,
+  truthOf,
+  truthsOf,
+  withinRange,
+  type Calculate,
+  type Term,
+} from './term';
+import { Order } from './vectors/comparisons';
+import { decidedBy, negated } from './vectors/logic';
 
 type BinaryOperator = (left: Term, right: Term) => Term;
 
 /** The calculation gives null for a division by zero. */
-function arithmetic(calculate: (a: Numeric, b: Numeric) => Numeric | null): BinaryOperator {
+function arithmetic(calculate: (a: Numeric, b: Numeric) => Numeric | null, shortcut: Calculation): BinaryOperator {
   return (left, right) => {
     for (const { constant } of [left, right]) {
       if (typeof constant === 'string' && asNumeric(constant) === undefined) {
         throw new DefinitionFault(`${quote(constant)} is not a number; to join text, use concat(a, b)`);
       }
     }
-    const leftNumber = numberOf(left);
-    const rightNumber = numberOf(right);
-    return computed((fields) => {
-      const a = leftNumber(fields);
-      const b = rightNumber(fields);
+    const orNull: Calculate = (a, b) => {
       if (a === null || b === null) {
         return null;
       }
@@ -30,7 +41,8 @@ function arithmetic(calculate: (a: Numeric, b: Numeric) => Numeric | null): Bina
         throw new Rejection(`division by zero: ${right.subject} is 0`);
       }
       return withinRange(result);
-    });
+    };
+    return calculated(left, right, orNull, shortcut);
   };
 }
 
@@ -38,7 +50,10 @@ function logical(decisive: boolean): BinaryOperator {
   return (left, right) => {
     const first = truthOf(left);
     const second = truthOf(right);
-    return computed((fields) => (first(fields) === decisive ? decisive : second(fields)));
+    return computed(
+      (fields) => (first(fields) === decisive ? decisive : second(fields)),
+      decidedBy(truthsOf(left), truthsOf(right), decisive)
+    );
   };
 }
 
@@ -49,16 +64,16 @@ const BINARY_OPERATORS: Record<string, BinaryOperator> = {
   '&&': logical(false),
   '==': (left, right) => equals(left, right, true),
   '!=': (left, right) => equals(left, right, false),
-  '<': (left, right) => ordered(left, right, (order) => order < 0),
-  '<=': (left, right) => ordered(left, right, (order) => order <= 0),
-  '>': (left, right) => ordered(left, right, (order) => order > 0),
-  '>=': (left, right) => ordered(left, right, (order) => order >= 0),
+  '<': (left, right) => ordered(left, right, Order.less),
+  '<=': (left, right) => ordered(left, right, Order.less | Order.equal),
+  '>': (left, right) => ordered(left, right, Order.greater),
+  '>=': (left, right) => ordered(left, right, Order.greater | Order.equal),
   '??': (left, right) => firstPresent([left, right]),
-  '+': arithmetic(add),
-  '-': arithmetic(subtract),
-  '*': arithmetic(multiply),
-  '/': arithmetic(divide),
-  '%': arithmetic(remainder),
+  '+': arithmetic(add, Calculation.add),
+  '-': arithmetic(subtract, Calculation.subtract),
+  '*': arithmetic(multiply, Calculation.multiply),
+  '/': arithmetic(divide, Calculation.divide),
+  '%': arithmetic(remainder, Calculation.remainder),
 };
 
 const MEANT: Record<string, string> = { '=': '==', '===': '==', '!==': '!=', '<>': '!=', '&': 'and', '|': 'or' };
@@ -73,7 +88,7 @@ export function binaryOperator(operator: string): BinaryOperator {
 
 export function not(operand: Term): Term {
   const truth = truthOf(operand);
-  return computed((fields) => !truth(fields));
+  return computed((fields) => !truth(fields), negated(truthsOf(operand)));
 }
 
 export function signed(operand: Term, negative: boolean): Term {
@@ -81,9 +96,7 @@ export function signed(operand: Term, negative: boolean): Term {
   if (constant !== undefined) {
     return literal(negative ? negate(constant) : constant);
   }
-  const number = numberOf(operand);
-  return computed((fields) => {
-    const found = number(fields);
-    return negative && found !== null ? negate(found) : found;
-  });
+  return negative
+    ? calculated(literal(0), operand, (_, found) => (found === null ? null : negate(found)), Calculation.subtract)
+    : computed(numberOf(operand), numbersOf(operand));
 }

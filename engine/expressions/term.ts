@@ -4,11 +4,17 @@ import { isFields } from '../values/fields';
 import { scalarText } from '../values/grouping';
 import { isAlwaysMissing } from '../values/missing';
 import { NUMBER_LIMITS, toDouble } from '../values/numbers';
+import type { Calculation } from '../values/scaled-number';
 import type { Fields, Numeric, Value } from '../values/value';
+
+import { chosen, firstPresentOf, truths } from './vectors/logic';
+import { calculations, numbers } from './vectors/numbers';
+import { rowWise } from './vectors/row-wise';
+import { constantVector, type Vector } from './vectors/vector';
 
 export type Evaluate<Result = Value> = (fields: Fields) => Result;
 
-/** A compiled part of an expression. */
+/** A compiled part of an expression. What it means is what `value` and `verbatim` give. */
 export interface Term {
   /** Null if it is missing. */
   value: Evaluate;
@@ -18,34 +24,48 @@ export interface Term {
   subject: string;
   /** Only a literal has one. */
   constant?: Value;
+  /** Those that it reads. The compiler fills them in. */
+  fields: readonly string[];
+  /** Shortcuts to the same for many rows at once, if it has any. */
+  vectors: { value: Vector; verbatim: Vector } | undefined;
 }
 
 const TRUTHS = new Map(Object.entries({ true: true, false: false, 1: true, 0: false }));
 
-export function computed(evaluate: Evaluate, subject = 'a value'): Term {
-  return { value: evaluate, verbatim: evaluate, subject };
+export function computed(evaluate: Evaluate, vector?: Vector): Term {
+  const vectors = vector && { value: vector, verbatim: vector };
+  return { value: evaluate, verbatim: evaluate, subject: 'a value', fields: [], vectors };
+}
+
+export function vectorOf(term: Term, view: 'value' | 'verbatim' = 'value'): Vector {
+  return term.vectors?.[view] ?? rowWise(term.fields, term[view]);
 }
 
 export function literal(constant: Value): Term {
-  return { ...computed(() => constant), constant };
+  return { ...computed(() => constant, constantVector(constant)), constant };
 }
 
 /** Null if it is missing. Any other text rejects the event. */
 export function numberOf({ value, subject }: Term): Evaluate<Numeric | null> {
-  return (fields) => {
-    const found = value(fields);
-    if (typeof found === 'number') {
-      return found;
-    }
-    return isAlwaysMissing(found) ? null : expectNumber(found, subject);
-  };
+  return (fields) => asNumber(value(fields), subject);
+}
+
+export function numbersOf(term: Term): Vector {
+  return numbers(vectorOf(term), (found) => asNumber(found, term.subject));
+}
+
+function asNumber(found: Value, subject: string): Numeric | null {
+  if (typeof found === 'number') {
+    return found;
+  }
+  return isAlwaysMissing(found) ? null : expectNumber(found, subject);
 }
 
 /** Null if it is absent, null or empty. `NA` is text like any other, since it may be a country or a region. */
 export function textOf({ verbatim, subject }: Term): Evaluate<string | null> {
   return (fields) => {
     const found = verbatim(fields);
-    if (Array.isArray(found) || isFields(found)) {
+    if (typeof found === 'object' && (Array.isArray(found) || isFields(found))) {
       throw new Rejection(`${subject} is ${quote(found)}, which is not text`);
     }
     return scalarText(found) || null;
@@ -64,6 +84,10 @@ export function truthOf({ value, subject }: Term): Evaluate<boolean> {
   };
 }
 
+export function truthsOf(term: Term): Vector {
+  return truths(vectorOf(term), truthIn);
+}
+
 export function truthIn(value: Value): boolean | undefined {
   return typeof value === 'object' ? undefined : TRUTHS.get(String(value).toLowerCase());
 }
@@ -78,7 +102,7 @@ export function withinRange(result: Numeric): Numeric {
 
 /** The first that is not missing. */
 export function firstPresent(terms: readonly Term[]): Term {
-  return computed((fields) => {
+  const evaluate: Evaluate = (fields) => {
     for (const { value } of terms) {
       const found = value(fields);
       if (found !== null) {
@@ -86,15 +110,33 @@ export function firstPresent(terms: readonly Term[]): Term {
       }
     }
     return null;
-  });
+  };
+  return computed(evaluate, firstPresentOf(terms.map((term) => vectorOf(term))));
 }
 
 /** Only the branch that is taken is evaluated. */
 export function choice(test: Term, ifTrue: Term, ifFalse: Term): Term {
   const passes = truthOf(test);
+  const tests = truthsOf(test);
+  const vector = (view: 'value' | 'verbatim'): Vector => chosen(tests, vectorOf(ifTrue, view), vectorOf(ifFalse, view));
   return {
     value: (fields) => (passes(fields) ? ifTrue : ifFalse).value(fields),
     verbatim: (fields) => (passes(fields) ? ifTrue : ifFalse).verbatim(fields),
     subject: 'a value',
+    fields: [],
+    vectors: { value: vector('value'), verbatim: vector('verbatim') },
   };
+}
+
+/** Takes null for an operand that is missing. */
+export type Calculate = (a: Numeric | null, b: Numeric | null) => Numeric | null;
+
+/** `shortcut` does what `calculate` does, to numbers that are short enough. */
+export function calculated(left: Term, right: Term, calculate: Calculate, shortcut: Calculation): Term {
+  const a = numberOf(left);
+  const b = numberOf(right);
+  return computed(
+    (fields) => calculate(a(fields), b(fields)),
+    calculations(numbersOf(left), numbersOf(right), calculate, shortcut)
+  );
 }

@@ -7,18 +7,19 @@ import {
 import { within } from '../values/errors';
 
 import { Aggregate } from './aggregate/aggregate';
-import { filterFunction, requireFunction } from './filter/conditions';
+import { filterFunction } from './filter/filter';
 import { Deduplicate } from './deduplicate/deduplicate';
 import type { Setup, StreamFunction } from './operator';
 import { Lookup } from './lookup/lookup';
-import { mapFunction } from './map/map';
+import { MapFunction } from './map/map-function';
+import { requireFunction } from './require/require';
 import { ScriptFunction } from './script/script';
 import { windowFunction } from './window/window';
 
 const KINDS: { [Kind in FunctionKind]: (settings: FunctionSettings[Kind], setup: Setup) => StreamFunction } = {
   filter: filterFunction,
   require: requireFunction,
-  map: mapFunction,
+  map: (settings, setup) => new MapFunction(settings, setup),
   lookup: (settings, setup) => new Lookup(settings, setup),
   deduplicate: (settings, setup) => new Deduplicate(settings, setup),
   aggregate: (settings, setup) => new Aggregate(settings, setup),

@@ -4,6 +4,8 @@ import { type Keys, hashOf, textsOf } from './keys';
 /** No key has this handle. */
 export const NO_KEY = 0;
 
+type KeyWords = Pick<Keys, 'words' | 'starts' | 'ends'>;
+
 const MIN_BUCKETS = 8;
 
 /** The words of a key's record, which its own words follow. */
@@ -55,7 +57,7 @@ export class KeyIndex {
   }
 
   /** The handle of a row's key, or NO_KEY. */
-  find(keys: Keys, row: number, hash = hashOfRow(keys, row)): number {
+  find(keys: KeyWords, row: number, hash = hashOfRow(keys, row)): number {
     const { buckets, words } = this;
     const sought = keys.words;
     const start = keys.starts[row] as number;
@@ -102,7 +104,7 @@ export class KeyIndex {
   }
 
   /** The key must be new. Returns its handle. */
-  add(keys: Keys, row: number, value: number, hash = hashOfRow(keys, row)): number {
+  add(keys: KeyWords, row: number, value: number, hash = hashOfRow(keys, row)): number {
     const start = keys.starts[row] as number;
     const length = (keys.ends[row] as number) - start;
     const handle = this.allocate(length);
@@ -181,6 +183,6 @@ export class KeyIndex {
   }
 }
 
-export function hashOfRow({ words, starts, ends }: Keys, row: number): number {
+export function hashOfRow({ words, starts, ends }: KeyWords, row: number): number {
   return hashOf(words, starts[row] as number, ends[row] as number);
 }

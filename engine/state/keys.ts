@@ -1,7 +1,7 @@
 import type { Batch } from '../batch/batch';
 import { type Column, Kind } from '../batch/column';
 import type { Faults } from '../batch/faults';
-import { type Grouping, MAX_KEY_LENGTH, groupText } from '../values/grouping';
+import { type Grouping, MAX_KEY_LENGTH, groupText, isComposed } from '../values/grouping';
 
 import { withRoom } from './growth';
 
@@ -30,17 +30,6 @@ export function hashOf(words: Int32Array, start: number, end: number): number {
   }
   hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
   return hash ^ (hash >>> 15);
-}
-
-/** Latin, Cyrillic and most Chinese are the same in every Unicode form. */
-function isComposed(bytes: Uint8Array, start: number, end: number): boolean {
-  for (let at = start; at < end; at++) {
-    const byte = bytes[at] as number;
-    if (byte >= 0xcc && byte !== 0xd0 && byte !== 0xd1 && (byte < 0xe4 || byte > 0xe9)) {
-      return false;
-    }
-  }
-  return true;
 }
 
 /** The canonical texts of a key's fields. */

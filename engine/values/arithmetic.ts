@@ -1,9 +1,23 @@
 import { Decimal, powerOfTen, type Rounding } from './decimal';
 import { MAX_DECIMAL_PLACES, narrow, toDouble } from './numbers';
+import { MAX_UNITS, POWERS } from './scaled';
+import { Calculation, roundedDouble, ROUNDINGS, ScaledNumber } from './scaled-number';
 import type { Numeric } from './value';
 
 /** A quotient that ends within this many digits is exact. */
 const QUOTIENT_DIGITS = 40;
+
+const left = new ScaledNumber();
+const right = new ScaledNumber();
+
+function load(a: Numeric, b: Numeric): boolean {
+  return typeof a === 'number' && typeof b === 'number' && left.set(a) && right.set(b);
+}
+
+/** If it is true, `left` holds the result. */
+function isShort(calculation: Calculation, a: Numeric, b: Numeric): boolean {
+  return load(a, b) && left.calculate(calculation, right);
+}
 
 function areIntegers(a: Numeric, b: Numeric): boolean {
   return Number.isSafeInteger(a) && Number.isSafeInteger(b);
@@ -11,7 +25,10 @@ function areIntegers(a: Numeric, b: Numeric): boolean {
 
 export function add(a: Numeric, b: Numeric): Numeric {
   const sum = areIntegers(a, b) ? toDouble(a) + toDouble(b) : NaN;
-  return Number.isSafeInteger(sum) ? sum : narrow(Decimal.of(a).plus(Decimal.of(b)));
+  if (Number.isSafeInteger(sum)) {
+    return sum;
+  }
+  return isShort(Calculation.add, a, b) ? left.value : narrow(Decimal.of(a).plus(Decimal.of(b)));
 }
 
 export function negate(value: Numeric): Numeric {
@@ -24,13 +41,25 @@ export function subtract(a: Numeric, b: Numeric): Numeric {
 
 export function multiply(a: Numeric, b: Numeric): Numeric {
   const product = areIntegers(a, b) ? toDouble(a) * toDouble(b) : NaN;
-  return Number.isSafeInteger(product)
-    ? product || 0
+  if (Number.isSafeInteger(product)) {
+    return product || 0;
+  }
+  return isShort(Calculation.multiply, a, b)
+    ? left.value
     : narrow(Decimal.of(a).times(Decimal.of(b)).rounded(MAX_DECIMAL_PLACES, 'half'));
 }
 
 /** Exact if the quotient ends, as 1 / 8 does; otherwise the nearest double. Null if the divisor is zero. */
 export function divide(a: Numeric, b: Numeric): Numeric | null {
+  if (load(a, b)) {
+    const endless = left.endlessQuotient(right);
+    if (!Number.isNaN(endless)) {
+      return endless;
+    }
+    if (left.calculate(Calculation.divide, right)) {
+      return left.value;
+    }
+  }
   const dividend = Decimal.of(a);
   const divisor = Decimal.of(b);
   if (divisor.units === 0n) {
@@ -45,10 +74,24 @@ export function divide(a: Numeric, b: Numeric): Numeric | null {
 
 /** Has the sign of `a`. Null if the divisor is zero. */
 export function remainder(a: Numeric, b: Numeric): Numeric | null {
+  if (isShort(Calculation.remainder, a, b)) {
+    return left.value;
+  }
   const divisor = Decimal.of(b);
   return divisor.units === 0n ? null : narrow(Decimal.of(a).remainder(divisor));
 }
 
 export function round(value: Numeric, places: number, rounding: Rounding): Numeric {
-  return narrow(Decimal.of(value).rounded(places, rounding));
+  const calculation = ROUNDINGS[rounding];
+  if (typeof value === 'number' && places >= 0 && places < POWERS.length) {
+    // A double is within a hair of its decimal, so the two round alike unless they are that near to a whole or a half.
+    const power = POWERS[places] as number;
+    const shifted = value * power;
+    const hair = Math.abs(shifted) / MAX_UNITS;
+    const rounded = roundedDouble(shifted - hair, calculation);
+    if (hair > 0 && hair < 0.1 && rounded === roundedDouble(shifted + hair, calculation)) {
+      return rounded / power + 0;
+    }
+  }
+  return isShort(calculation, value, places) ? left.value : narrow(Decimal.of(value).rounded(places, rounding));
 }

@@ -1,3 +1,5 @@
+import { POWERS, scaleOf } from './scaled';
+
 const powersOfTen: bigint[] = [];
 
 export function powerOfTen(exponent: number): bigint {
@@ -36,7 +38,10 @@ export class Decimal {
     if (typeof value !== 'number') {
       return value;
     }
-    return Number.isSafeInteger(value) ? new Decimal(BigInt(value), 0) : Decimal.parse(String(value));
+    const scale = Number.isSafeInteger(value) ? 0 : scaleOf(value);
+    return scale < 0
+      ? Decimal.parse(String(value))
+      : new Decimal(BigInt(Math.round(value * (POWERS[scale] as number))), scale);
   }
 
   /** The units at a scale that is no smaller than this one's. */
@@ -80,8 +85,10 @@ export class Decimal {
   }
 
   compare(other: Decimal): number {
-    const difference = this.minus(other).units;
-    return Number(difference > 0n) - Number(difference < 0n);
+    const scale = Math.max(this.scale, other.scale);
+    const own = this.unitsAt(scale);
+    const others = other.unitsAt(scale);
+    return own < others ? -1 : Number(own > others);
   }
 
   /** Every digit, with no exponent and no trailing zero. */

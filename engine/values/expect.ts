@@ -1,8 +1,8 @@
 import { Rejection } from './errors';
-
+import { fieldReader } from './fields';
 import { stringifyJson } from './json';
 import { asNumeric, looksNumeric, NUMBER_LIMITS } from './numbers';
-import type { Numeric, Value } from './value';
+import type { Fields, Numeric, Value } from './value';
 
 const QUOTED_LENGTH = 60;
 const NUMBER_WITH_COMMA = /^[+-]?\d[\d.]*,[\d.,]+$/;
@@ -29,4 +29,14 @@ function whyNoNumber(value: Value): string {
   return typeof value === 'string' && NUMBER_WITH_COMMA.test(value)
     ? 'not a number: a number has a decimal point and no comma'
     : 'not a number';
+}
+
+/** Such as `amount is -3, customer is missing`. */
+export function quoteFields(names: readonly string[], data: Fields): string {
+  return names
+    .map((name) => {
+      const value = fieldReader(name)(data) ?? null;
+      return `${name} is ${value === null ? 'missing' : quote(value)}`;
+    })
+    .join(', ');
 }

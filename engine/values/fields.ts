@@ -48,3 +48,16 @@ export function fieldNamesOf(event: Fields): string[] {
     isFields(value) ? fieldNamesOf(value).map((inner) => `${name}.${inner}`) : [name]
   );
 }
+
+/** Copies the nested objects that it changes, since they are shared. */
+export function removeField(fields: Fields, name: string): void {
+  const [outerName = '', ...path] = name.split('.');
+  const outer = fields[outerName];
+  if (Object.hasOwn(fields, name)) {
+    delete fields[name];
+  } else if (Object.hasOwn(fields, outerName) && isFields(outer)) {
+    const copy = { ...outer };
+    removeField(copy, path.join('.'));
+    setField(fields, outerName, copy);
+  }
+}

@@ -31,6 +31,17 @@ function composed(text: string): string {
   return MAY_COMPOSE.test(text) && !PILE_OF_MARKS.test(text) ? text.normalize('NFC') : text;
 }
 
+/** Whether UTF-8 is sure to be canonical as it is. Latin, Cyrillic and most Chinese are the same in every Unicode form. */
+export function isComposed(bytes: Uint8Array, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) {
+    const byte = bytes[at] as number;
+    if (byte >= 0xcc && byte !== 0xd0 && byte !== 0xd1 && (byte < 0xe4 || byte > 0xe9)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /** The canonical text of a value that names something. A Rejection calls the value `subject`. */
 export function groupText(value: Value | undefined, subject = 'a key'): string {
   if (typeof value === 'string') {

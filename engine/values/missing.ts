@@ -1,4 +1,4 @@
-import { asNumeric, numberText } from './numbers';
+import { asNumeric, compareNumbers } from './numbers';
 import type { Value } from './value';
 
 export type IsMissing = (value: Value | undefined) => boolean;
@@ -17,14 +17,18 @@ export function missingTest(extra: readonly string[]): IsMissing {
     return isAlwaysMissing;
   }
   const texts = new Set(extra);
-  const numbers = new Set(extra.map(numericSpelling).filter((text) => text !== undefined));
-  return (value) =>
-    isAlwaysMissing(value) ||
-    (typeof value !== 'object' && texts.has(String(value))) ||
-    (numbers.size > 0 && numbers.has(numericSpelling(value) ?? ''));
-}
-
-function numericSpelling(value: Value | undefined): string | undefined {
-  const number = asNumeric(value);
-  return number === undefined ? undefined : numberText(number);
+  const numbers = extra.map(asNumeric).filter((number) => number !== undefined);
+  const doubles = new Set(numbers);
+  return (value) => {
+    if (typeof value === 'number') {
+      return doubles.has(value);
+    }
+    if (isAlwaysMissing(value) || (typeof value !== 'object' && texts.has(String(value)))) {
+      return true;
+    }
+    const number = numbers.length > 0 ? asNumeric(value) : undefined;
+    return typeof number === 'object'
+      ? numbers.some((missing) => compareNumbers(missing, number) === 0)
+      : number !== undefined && doubles.has(number);
+  };
 }

@@ -1,4 +1,5 @@
 import { Decimal, endOfSignificant } from './decimal';
+import { MAX_UNITS, POWERS } from './scaled';
 import type { Numeric } from './value';
 
 /** Every double fits, and so does any sum of doubles. */
@@ -69,6 +70,10 @@ export function asNumeric(value: unknown): Numeric | undefined {
 
 /** A double if one prints as this very number, else the Decimal. */
 export function narrow(decimal: Decimal): Numeric {
+  const units = Number(decimal.units);
+  if (Math.abs(units) < MAX_UNITS && decimal.scale < POWERS.length) {
+    return units / (POWERS[decimal.scale] as number);
+  }
   const text = decimal.toString();
   const double = Number(text);
   return text.length <= DOUBLE_DIGITS || (Number.isFinite(double) && numberText(double) === text) ? double : decimal;

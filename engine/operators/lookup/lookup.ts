@@ -1,26 +1,24 @@
 import type { Batch } from '../../batch/batch';
-import { type Outcome, rowByRow } from '../row-by-row';
-import type { Item } from '../../batch/item';
+import type { Column } from '../../batch/column';
+import { Faults, splitAt } from '../../batch/faults';
+import { copyValue, markScratch, releaseScratch, takeColumn, takeRows } from '../../batch/scratch';
 import type { FunctionSettings } from '../../model/definition/functions';
-import { didYouMean } from '../../model/suggest';
-import { Rejection, asRejection } from '../../values/errors';
 import { stepAppender } from '../../results/recipe';
-import { fieldReader } from '../../values/fields';
-import { Grouping, canonicalJson } from '../../values/grouping';
+import type { Part } from '../../results/result';
+import { Keys } from '../../state/keys';
+import { quoteFields } from '../../values/expect';
+import { Grouping } from '../../values/grouping';
 import type { Fields } from '../../values/value';
-
-import { quoteFields } from '../filter/conditions';
+import { changedBatch, protectMeta } from '../changed-batch';
 import type { Output, PlainFunction, Setup } from '../operator';
-import { protectMeta } from '../map/map';
 
-/** The wanted fields by key, or why the table cannot serve this lookup. */
-type Index = Map<string, Fields> | string;
+import { NO_ENTRY, TableIndex } from './table-index';
 
 export class Lookup implements PlainFunction {
   readonly reads: readonly string[];
   readonly sets: readonly string[];
-  private readonly grouping: Grouping;
-  private readonly indexes = new WeakMap<readonly Fields[], Index>();
+  private readonly keys: Keys;
+  private readonly indexes = new WeakMap<readonly Fields[], TableIndex>();
   private readonly withStep = stepAppender('lookup');
 
   constructor(
@@ -30,37 +28,29 @@ export class Lookup implements PlainFunction {
     protectMeta(definition.fields, setup);
     this.reads = definition.by;
     this.sets = definition.fields;
-    this.grouping = new Grouping(definition.by);
+    this.keys = new Keys(new Grouping(definition.by));
   }
 
   process(batch: Batch, out: Output): void {
-    rowByRow(batch, out, (item) => this.take(item));
-  }
-
-  private take(item: Item): Outcome {
-    const { table, by, optional } = this.definition;
+    const { table } = this.definition;
     const rows = this.setup.tables.get(table);
-    const index = rows ? this.indexOf(rows) : `the table "${table}" has not been uploaded`;
-    if (typeof index === 'string') {
-      throw new Rejection(index);
+    const index = rows && this.indexOf(rows);
+    if (!index || index.fault !== undefined) {
+      const reason = index?.fault ?? `the table "${table}" has not been uploaded`;
+      return batch.rows.forEach((row) => out.reject(batch, row, reason));
     }
-    const found = index.get(this.grouping.keyOf(item.data));
-    if (!found && !optional) {
-      throw new Rejection(this.reasonQuoting(by, item.data));
+    const mark = markScratch();
+    try {
+      this.join(batch, index, out);
+    } finally {
+      releaseScratch(mark, batch.rows);
     }
-    item.data = { ...item.data, ...found };
-    item.part &&= {
-      ...item.part,
-      recipe: this.withStep(item.part.recipe),
-      lookedUp: [...item.part.lookedUp, found ?? {}],
-    };
-    return 'passed';
   }
 
   reasonQuoting(quoted: readonly string[], data: Fields): string {
     const { table, by } = this.definition;
     const rows = this.setup.tables.get(table);
-    if (!rows || typeof this.indexOf(rows) === 'string') {
+    if (!rows || this.indexOf(rows).fault !== undefined) {
       return `the table "${table}" ${rows ? 'does not fit this lookup' : 'has not been uploaded'}`;
     }
     const row = quoted.length === by.length ? `where ${quoteFields(by, data)}` : 'for this event';
@@ -68,54 +58,64 @@ export class Lookup implements PlainFunction {
   }
 
   faultIn(table: string, rows: readonly Fields[]): string | undefined {
-    const index = table === this.definition.table ? this.indexOf(rows) : undefined;
-    return typeof index === 'string' ? index : undefined;
+    return table === this.definition.table ? this.indexOf(rows).fault : undefined;
   }
 
-  private indexOf(rows: readonly Fields[]): Index {
-    let index = this.indexes.get(rows);
-    if (index === undefined) {
-      index = this.missingColumn(rows) ?? this.buildIndex(rows);
-      this.indexes.set(rows, index);
-    }
-    return index;
-  }
-
-  private missingColumn(rows: readonly Fields[]): string | undefined {
-    const [first] = rows;
-    const absent = [...this.reads, ...this.sets].find((name) => {
-      const read = fieldReader(name);
-      return rows.every((row) => read(row) === undefined);
+  private join(batch: Batch, index: TableIndex, out: Output): void {
+    const { by, fields, optional } = this.definition;
+    const faults = new Faults();
+    const entries = takeRows();
+    const areAllFound = this.findEntries(batch, index, entries, faults);
+    const isUnmatched = (row: number): boolean => entries[row] === NO_ENTRY;
+    const changes = fields.map((field, at) => ({
+      field,
+      column: gather(index.columns[at] as Column, entries, batch.rows),
+      skips: optional && !areAllFound ? isUnmatched : undefined,
+    }));
+    const changePart = (part: Part, row: number): Part => ({
+      ...part,
+      recipe: this.withStep(part.recipe),
+      lookedUp: [...part.lookedUp, index.entries[entries[row] as number] ?? {}],
     });
-    return first && absent
-      ? `the table "${this.definition.table}" has no column "${absent}"${didYouMean(absent, Object.keys(first))}`
-      : undefined;
+    const pass = (run: Batch): void => out.pass(changedBatch(run, changes, changePart));
+    if (faults.isEmpty && (areAllFound || optional)) {
+      return pass(batch);
+    }
+    const whyNot = (row: number): string | undefined =>
+      faults.reasonFor(row) ??
+      (!optional && isUnmatched(row) ? this.reasonQuoting(by, batch.events.data(row)) : undefined);
+    splitAt(batch, whyNot, pass, (row, reason) => out.reject(batch, row, reason));
   }
 
-  private buildIndex(rows: readonly Fields[]): Index {
-    const { table, by, fields } = this.definition;
-    const readers = fields.map((name) => ({ name, read: fieldReader(name) }));
-    const index = new Map<string, Fields>();
-    for (const row of rows) {
-      const wanted = Object.fromEntries(readers.map(({ name, read }) => [name, read(row) ?? null]));
-      const key = this.keyOfRow(row);
-      if (key instanceof Rejection) {
-        return `a row of the table "${table}" cannot be found by its key: ${key.message}`;
-      }
-      const earlier = index.get(key);
-      if (earlier && canonicalJson(earlier) !== canonicalJson(wanted)) {
-        return `the table "${table}" has rows that disagree where ${quoteFields(by, row)}`;
-      }
-      index.set(key, wanted);
+  /** Returns whether every row has one. */
+  private findEntries(batch: Batch, index: TableIndex, entries: Int32Array, faults: Faults): boolean {
+    const { rows } = batch;
+    let areAllFound = true;
+    this.keys.read(batch, faults);
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at] as number;
+      entries[row] = index.find(this.keys, row);
+      areAllFound &&= entries[row] !== NO_ENTRY;
     }
+    return areAllFound;
+  }
+
+  private indexOf(rows: readonly Fields[]): TableIndex {
+    const index = this.indexes.get(rows) ?? new TableIndex(this.definition, rows);
+    this.indexes.set(rows, index);
     return index;
   }
+}
 
-  private keyOfRow(row: Fields): string | Rejection {
-    try {
-      return this.grouping.keyOf(row);
-    } catch (error) {
-      return asRejection(error);
+/** A scratch column with the value of each row's entry. */
+function gather(byEntry: Column, entries: Int32Array, rows: Int32Array): Column {
+  const column = takeColumn();
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at] as number;
+    const entry = entries[row] as number;
+    if (entry !== NO_ENTRY) {
+      copyValue(byEntry, entry, column, row);
     }
   }
+  return column;
 }

@@ -1,29 +1,33 @@
-import { rowByRow } from '../row-by-row';
-import { DefinitionFault, Rejection, within } from '../../values/errors';
-import { compileExpression } from '../../expressions/compile';
-import { stepAppender } from '../../results/recipe';
-import { isFields, setField } from '../../values/fields';
+import { compileExpression, type Expression } from '../../expressions/compile';
+import { Rejection, within } from '../../values/errors';
+import { isFields, removeField, setField } from '../../values/fields';
 import type { IsMissing } from '../../values/missing';
 import type { Fields, Value } from '../../values/value';
 
-import type { PlainFunction, Setup } from '../operator';
-
 export type MapDefinition = Record<string, string | null>;
 
-interface Mapping {
-  reads: string[];
-  sets: string[];
-  apply(data: Fields): Fields;
+export interface Assignment {
+  readonly field: string;
+  /** With none, the field is removed. */
+  readonly expression: Expression | undefined;
+}
+
+export interface Mapping {
+  readonly assignments: readonly Assignment[];
+  readonly reads: string[];
+  readonly sets: string[];
+  /** Throws a Rejection. `onValue` is told what each assignment gives, by its index. */
+  apply(data: Fields, onValue?: (value: Value, index: number) => void): Fields;
 }
 
 /** Copies of a large value cost nothing until they are written out, so they are counted as they are made. */
-const MAX_MAPPED_LENGTH = 4 * 1024 * 1024;
-const SMALL_VALUE_LENGTH = 256;
+export const MAX_MAPPED_LENGTH = 4 * 1024 * 1024;
+export const SMALL_VALUE_LENGTH = 256;
 
 /** Roughly that of its JSON. */
-function lengthOf(value: Value): number {
-  if (typeof value === 'string') {
-    return value.length;
+export function lengthOf(value: Value): number {
+  if (typeof value !== 'object') {
+    return typeof value === 'string' ? value.length : 4;
   }
   if (Array.isArray(value)) {
     return value.reduce((sum: number, item) => sum + 2 + lengthOf(item), 0);
@@ -35,18 +39,20 @@ function lengthOf(value: Value): number {
 export function compileMap(definition: MapDefinition, isMissing: IsMissing): Mapping {
   const assignments = Object.entries(definition).map(([field, source]) => ({
     field,
-    expression: source === null ? null : within([field], () => compileExpression(source, { isMissing })),
+    expression: source === null ? undefined : within([field], () => compileExpression(source, { isMissing })),
   }));
   return {
+    assignments,
     reads: assignments.flatMap(({ expression }, index) =>
       (expression?.fields ?? []).filter((read) => !assignments.slice(0, index).some(({ field }) => field === read))
     ),
     sets: Object.keys(definition),
-    apply(data) {
+    apply(data, onValue) {
       const mapped = { ...data };
       let length: number | undefined;
-      for (const { field, expression } of assignments) {
-        if (expression === null) {
+      for (let index = 0; index < assignments.length; index++) {
+        const { field, expression } = assignments[index] as Assignment;
+        if (!expression) {
           removeField(mapped, field);
           continue;
         }
@@ -56,43 +62,9 @@ export function compileMap(definition: MapDefinition, isMissing: IsMissing): Map
           throw new Rejection(`with "${field}" it would be longer than ${MAX_MAPPED_LENGTH / 2 ** 20} MiB`);
         }
         setField(mapped, field, value);
+        onValue?.(value, index);
       }
       return mapped;
     },
-  };
-}
-
-/** Copies the nested objects that it changes, since they are shared. */
-function removeField(fields: Fields, name: string): void {
-  const [outerName = '', ...path] = name.split('.');
-  const outer = fields[outerName];
-  if (Object.hasOwn(fields, name)) {
-    delete fields[name];
-  } else if (Object.hasOwn(fields, outerName) && isFields(outer)) {
-    const copy = { ...outer };
-    removeField(copy, path.join('.'));
-    setField(fields, outerName, copy);
-  }
-}
-
-export function protectMeta(fields: readonly string[], { upstream }: Setup): void {
-  if (upstream.hasMeta && fields.some((field) => field === 'meta' || field.startsWith('meta.'))) {
-    throw new DefinitionFault('a result keeps "meta" for itself');
-  }
-}
-
-export function mapFunction(definition: MapDefinition, setup: Setup): PlainFunction {
-  const { reads, sets, apply } = compileMap(definition, setup.isMissing);
-  protectMeta(sets, setup);
-  const withStep = stepAppender({ map: definition, missing: setup.stream.missing });
-  return {
-    reads,
-    sets,
-    process: (batch, out) =>
-      rowByRow(batch, out, (item) => {
-        item.data = apply(item.data);
-        item.part &&= { ...item.part, recipe: withStep(item.part.recipe) };
-        return 'passed';
-      }),
   };
 }

@@ -5,7 +5,7 @@ import { Times } from '../../batch/times';
 import { readTimes } from '../../time/column-reader';
 import { Rejection } from '../../values/errors';
 import type { Output } from '../../operators/operator';
-import { quoteFields } from '../../operators/filter/conditions';
+import { quoteFields } from '../../values/expect';
 import type { Solution } from '../../solution/solution';
 import type { Fields } from '../../values/value';
 

@@ -1,0 +1,57 @@
+import type { Value } from '../values/value';
+
+import { Column, Kind } from './column';
+import { MAX_ROWS } from './events';
+import { Utf8 } from './utf8';
+
+/**
+ * Columns for the time of a call. Calls nest and never wait, so one stack serves every solution, and one that is idle
+ * holds none.
+ */
+const columns: Column[] = [];
+let taken = 0;
+
+/** Every row may hold anything. It is valid until a mark from before it is released. */
+export function takeColumn(): Column {
+  if (taken === columns.length) {
+    const column = new Column(MAX_ROWS);
+    column.boxes = new Array(MAX_ROWS).fill(null);
+    columns.push(column);
+  }
+  return columns[taken++] as Column;
+}
+
+/** Room for a list of rows, on the same terms. */
+export function takeRows(): Int32Array {
+  return takeColumn().spans;
+}
+
+export function markScratch(): number {
+  return taken;
+}
+
+/** Gives back what was taken since the mark, and lets go of the texts that it held for these rows. */
+export function releaseScratch(mark: number, rows: Int32Array): void {
+  while (taken > mark) {
+    const column = columns[--taken] as Column;
+    column.source = Utf8.EMPTY;
+    column.boxes.fill(null, rows[0] ?? 0, (rows[rows.length - 1] ?? -1) + 1);
+  }
+}
+
+/** Into a scratch column, which takes the source of the first span that it gets. */
+export function copyValue(from: Column, at: number, to: Column, row: number): void {
+  const kind = from.kinds[at] as number;
+  if (kind === Kind.text && to.source === Utf8.EMPTY) {
+    to.source = from.source;
+  }
+  if (kind === Kind.boxed || (kind === Kind.text && to.source !== from.source)) {
+    to.kinds[row] = Kind.boxed;
+    to.boxes[row] = from.value(at) as Value;
+    return;
+  }
+  to.kinds[row] = kind;
+  to.scales[row] = from.scales[at] as number;
+  to.spans[2 * row] = from.spans[2 * at] as number;
+  to.spans[2 * row + 1] = from.spans[2 * at + 1] as number;
+}

@@ -1,0 +1,95 @@
+import { type Column, Kind } from '../../batch/column';
+import { markScratch, releaseScratch, takeColumn } from '../../batch/scratch';
+import { isComposed } from '../../values/grouping';
+import { ScaledNumber } from '../../values/scaled-number';
+import type { Value } from '../../values/value';
+
+import { loadNumber } from './numbers';
+import { applyTo, maskOf, type Vector } from './vector';
+
+/** Bits, so that a comparison can accept several. */
+export const enum Order {
+  less = 1,
+  equal = 2,
+  greater = 4,
+}
+
+export function orderOf(sign: number): Order {
+  return 1 << (1 + Number(sign > 0) - Number(sign < 0));
+}
+
+const first = new ScaledNumber();
+const second = new ScaledNumber();
+
+/** `accepted` says what `general` gives for a number and another, which may be written as text. */
+export function compared(
+  left: Vector,
+  right: Vector,
+  general: (a: Value, b: Value) => boolean,
+  accepted: Order
+): Vector {
+  return (events, rows, out) => {
+    const a = left(events, rows, out);
+    const mark = markScratch();
+    const b = right(events, rows, takeColumn());
+    const maskA = maskOf(a);
+    const maskB = maskOf(b);
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at] as number;
+      const hasNumber = a.kinds[row & maskA] === Kind.number || b.kinds[row & maskB] === Kind.number;
+      if (hasNumber && loadNumber(a, row & maskA, first) && loadNumber(b, row & maskB, second)) {
+        out.kinds[row] = Kind.false + Number((orderOf(first.value - second.value) & accepted) !== 0);
+      } else {
+        applyTo(general, a, b, out, row);
+      }
+    }
+    releaseScratch(mark, rows);
+    return out;
+  };
+}
+
+const encoder = new TextEncoder();
+
+/** `general` gives `ifEqual` for this very text, and the opposite for any other in the same Unicode form. */
+export function comparedWithText(
+  values: Vector,
+  text: string,
+  general: (value: Value) => boolean,
+  ifEqual: boolean
+): Vector {
+  const sought = text.isWellFormed() ? encoder.encode(text) : undefined;
+  const [equal, unequal] = ifEqual ? [Kind.true, Kind.false] : [Kind.false, Kind.true];
+  return (events, rows, out) => {
+    const column = values(events, rows, out);
+    const { kinds, spans } = column;
+    const mask = maskOf(column);
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at] as number;
+      const place = row & mask;
+      const isSpan = sought !== undefined && kinds[place] === Kind.text;
+      if (isSpan && spells(column, place, sought)) {
+        out.kinds[row] = equal;
+      } else if (
+        isSpan &&
+        isComposed(column.source.bytes, spans[2 * place] as number, spans[2 * place + 1] as number)
+      ) {
+        out.kinds[row] = unequal;
+      } else {
+        applyTo(general, column, column, out, row);
+      }
+    }
+    return out;
+  };
+}
+
+function spells({ spans, source: { bytes } }: Column, row: number, sought: Uint8Array): boolean {
+  const start = spans[2 * row] as number;
+  if ((spans[2 * row + 1] as number) - start !== sought.length) {
+    return false;
+  }
+  let at = 0;
+  while (at < sought.length && bytes[start + at] === sought[at]) {
+    at++;
+  }
+  return at === sought.length;
+}

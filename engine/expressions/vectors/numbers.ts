@@ -1,0 +1,86 @@
+import { type Column, Kind } from '../../batch/column';
+import { copyValue, markScratch, releaseScratch, takeColumn } from '../../batch/scratch';
+import { type Calculation, ScaledNumber } from '../../values/scaled-number';
+import type { Numeric, Value } from '../../values/value';
+
+import { applyTo, maskOf, type Vector } from './vector';
+
+const first = new ScaledNumber();
+const second = new ScaledNumber();
+
+/** False unless the row holds a short number, or text that plainly is one. */
+export function loadNumber(column: Column, row: number, number: ScaledNumber): boolean {
+  const kind = column.kinds[row];
+  if (kind === Kind.number) {
+    number.units = column.units[row] as number;
+    number.scale = column.scales[row] as number;
+    return true;
+  }
+  const { spans } = column;
+  return (
+    kind === Kind.text && number.parse(column.source.bytes, spans[2 * row] as number, spans[2 * row + 1] as number)
+  );
+}
+
+function storeNumber(number: ScaledNumber, out: Column, row: number): void {
+  out.kinds[row] = Kind.number;
+  out.units[row] = number.units;
+  out.scales[row] = number.scale;
+}
+
+/** Gives numbers and nulls. */
+export function numbers(values: Vector, general: (value: Value) => Numeric | null): Vector {
+  return (events, rows, out) => {
+    const column = values(events, rows, out);
+    const { kinds } = column;
+    const mask = maskOf(column);
+    let at = 0;
+    while (at < rows.length && kinds[(rows[at] as number) & mask] === Kind.number) {
+      at++;
+    }
+    if (at === rows.length) {
+      return column;
+    }
+    for (at = 0; at < rows.length; at++) {
+      const row = rows[at] as number;
+      if (loadNumber(column, row & mask, first)) {
+        storeNumber(first, out, row);
+      } else if (kinds[row & mask] === Kind.boxed && typeof column.boxes[row & mask] === 'number') {
+        copyValue(column, row & mask, out, row);
+      } else {
+        applyTo(general, column, column, out, row);
+      }
+    }
+    return out;
+  };
+}
+
+/** Both operands give numbers and nulls. */
+export function calculations(
+  left: Vector,
+  right: Vector,
+  general: (a: Numeric | null, b: Numeric | null) => Numeric | null,
+  shortcut: Calculation
+): Vector {
+  return (events, rows, out) => {
+    const a = left(events, rows, out);
+    const mark = markScratch();
+    const b = right(events, rows, takeColumn());
+    const maskA = maskOf(a);
+    const maskB = maskOf(b);
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at] as number;
+      if (
+        loadNumber(a, row & maskA, first) &&
+        loadNumber(b, row & maskB, second) &&
+        first.calculate(shortcut, second)
+      ) {
+        storeNumber(first, out, row);
+      } else {
+        applyTo(general, a, b, out, row);
+      }
+    }
+    releaseScratch(mark, rows);
+    return out;
+  };
+}

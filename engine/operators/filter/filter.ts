@@ -1,0 +1,25 @@
+import { withRows } from '../../batch/batch';
+import { eachSoundRun, Faults } from '../../batch/faults';
+import { compileCondition } from '../../expressions/compile';
+import type { PlainFunction, Setup } from '../operator';
+
+export function filterFunction(source: string, { isMissing }: Setup): PlainFunction {
+  const condition = compileCondition(source, { isMissing });
+  return {
+    reads: condition.fields,
+    process(batch, out) {
+      const faults = new Faults();
+      const passing = condition.select(batch, faults);
+      let to = 0;
+      eachSoundRun(batch, faults, out, ({ rows }) => {
+        const from = to;
+        const last = rows[rows.length - 1] ?? -1;
+        while (to < passing.length && (passing[to] as number) <= last) {
+          to++;
+        }
+        out.countFiltered(rows.length - (to - from));
+        out.pass(withRows(batch, passing.subarray(from, to)));
+      });
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import { Faults, splitAt } from '../../batch/faults';
+import { compileCondition } from '../../expressions/compile';
+import { quoteFields } from '../../values/expect';
+import type { Fields } from '../../values/value';
+import type { PlainFunction, Setup } from '../operator';
+
+export function requireFunction(source: string, { isMissing }: Setup): PlainFunction {
+  const condition = compileCondition(source, { isMissing });
+  const reasonQuoting = (quoted: readonly string[], data: Fields): string =>
+    `fails the requirement ${source}${quoted.length > 0 ? ` (${quoteFields(quoted, data)})` : ''}`;
+  return {
+    reads: condition.fields,
+    reasonQuoting,
+    process(batch, out) {
+      const faults = new Faults();
+      const passing = condition.select(batch, faults);
+      if (passing.length === batch.rows.length) {
+        return out.pass(batch);
+      }
+      let next = 0;
+      const whyNot = (row: number): string | undefined => {
+        if (passing[next] !== row) {
+          return faults.reasonFor(row) ?? reasonQuoting(condition.fields, batch.events.data(row));
+        }
+        next++;
+        return undefined;
+      };
+      splitAt(
+        batch,
+        whyNot,
+        (run) => out.pass(run),
+        (row, reason) => out.reject(batch, row, reason)
+      );
+    },
+  };
+}
