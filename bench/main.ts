@@ -9,6 +9,7 @@ import { type Options, options } from './harness/options';
 import { type Suite, markdownTable } from './harness/report';
 import { ingestSuite } from './ingest/suite';
 import { weir } from './ingest/weir';
+import { interfacesSuite } from './interfaces/suite';
 import { flinkOnHeap, flinkOnRocksDb } from './jvm/flink';
 import { kafkaStreams } from './jvm/kafka-streams';
 import { latencySuite } from './operations/latency';
@@ -25,6 +26,7 @@ const SUITES: Record<string, Suite> = {
   durable: ingestSuite(weir),
   pipelines: pipelinesSuite,
   files: filesSuite,
+  interfaces: interfacesSuite,
   million: millionSuite,
   latency: latencySuite,
   panel: panelSuite,

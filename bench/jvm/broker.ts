@@ -1,22 +1,13 @@
 import { execFileSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { type AddressInfo, createServer } from 'node:net';
 import { join } from 'node:path';
 
 import { fetchKafka } from '../../tests/cluster/servers/fetch-kafka';
 import { Child } from '../harness/child';
+import { freeAddresses } from '../harness/ports';
 
 import { ERRORS_ONLY, inNewFolder } from './java';
-
-async function freeAddresses(count: number): Promise<string[]> {
-  const probes = Array.from({ length: count }, () => createServer().listen(0, '127.0.0.1'));
-  await Promise.all(probes.map((probe) => once(probe, 'listening')));
-  const addresses = probes.map((probe) => `127.0.0.1:${(probe.address() as AddressInfo).port}`);
-  await Promise.all(probes.map((probe) => once(probe.close(), 'close')));
-  return addresses;
-}
 
 /** Runs `work` beside an empty broker, which may still be starting: Kafka's clients wait for it. */
 export function withBroker<Outcome>(parent: string, work: (address: string) => Promise<Outcome>): Promise<Outcome> {

@@ -8,9 +8,10 @@ import { chosen, options } from '../harness/options';
 import { Profile } from '../harness/profile';
 import { type Row, type Suite, figure, medianMs, timedMs } from '../harness/report';
 import { SOLUTION, Served, TARGETS, definitionOf } from '../harness/served';
+import { until } from '../harness/until';
 import { aggregateOf } from '../ingest/weir';
 
-import { untilEmpty, whileReading } from './probe';
+import { whileReading } from './probe';
 
 const SESSIONS = 1_000_000;
 const EVENTS_A_SESSION = 4;
@@ -124,7 +125,7 @@ async function* timeOut(setting: Setting): AsyncGenerator<Measurement> {
   const dueMs = Date.now() + PIN_AHEAD_MS;
   yield timed(served, 'Edit timeout on all', () => act(setting, 'timeout', new Date(dueMs).toISOString()));
   await sleep(dueMs - Date.now());
-  yield timed(served, 'All time out at once', () => untilEmpty(served));
+  yield timed(served, 'All time out at once', () => until(async () => (await served.sessionCount()) === 0));
   equal(await results(), before + sessions);
 }
 

@@ -1,5 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
-
 import { figure, percentile, timedMs } from '../harness/report';
 import type { Served } from '../harness/served';
 
@@ -17,10 +15,4 @@ export async function whileReading(
   const timer = setInterval(() => reads.push(timedMs(() => served.sessionCount())), INTERVAL_MS);
   const tookMs = await timedMs(work).finally(() => clearInterval(timer));
   return { tookMs, reads: `p99 ${figure(percentile(await Promise.all(reads), 0.99), 'ms')}` };
-}
-
-export async function untilEmpty(served: Served): Promise<void> {
-  while ((await served.sessionCount()) > 0) {
-    await sleep(INTERVAL_MS);
-  }
 }
