@@ -3,6 +3,8 @@ import { DefinitionFault, Rejection, within } from '../values/errors';
 import { compileExpression } from '../expressions/compile';
 import type { Fields, Value } from '../values/value';
 
+import { inFormulaOrder } from './formula-order';
+
 export interface Formula {
   name: string;
   /** The values that it reads. */
@@ -14,27 +16,24 @@ export interface Formula {
 /** The formulas among the values, each after those that it uses. */
 export function compileFormulas(values: ValuesDefinition): Formula[] {
   const known = Object.keys(values);
-  const ordered = new Map<string, Formula>();
 
-  function visit(name: string, users: readonly string[]): void {
+  function compile(name: string): Formula | undefined {
     const source = values[name]?.formula;
-    if (source === undefined || ordered.has(name)) {
-      return;
-    }
-    if (users.includes(name)) {
-      const loop = [...users.slice(users.indexOf(name)), name].join(' → ');
-      throw new DefinitionFault(`a formula cannot depend on itself: ${loop}`, [name, 'formula']);
+    if (source === undefined) {
+      return undefined;
     }
     // A stream's spellings of a missing value are about its events: a sum of -1 is still a sum.
     const options = { isMissing: (value: Value | undefined) => value === null, known };
     const { evaluate, fields } = within([name, 'formula'], () => compileExpression(source, options));
     const uses = fields.map((field) => (known.includes(field) ? field : field.replace(/\..*/, '')));
-    uses.forEach((used) => visit(used, [...users, name]));
-    ordered.set(name, { name, uses, evaluate: orNull(evaluate) });
+    return { name, uses, evaluate: orNull(evaluate) };
   }
 
-  known.forEach((name) => visit(name, []));
-  return [...ordered.values()];
+  return inFormulaOrder(
+    known,
+    compile,
+    (name, loop) => new DefinitionFault(`a formula cannot depend on itself: ${loop}`, [name, 'formula'])
+  );
 }
 
 /** These values, and all that their formulas read. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 
-import { OPERATION_NAMES } from '../model/definition/values';
+import { OPERATION_NAMES } from '../model/definition/operations';
 import { parseJson, stringifyJson } from '../values/json';
 import { missingTest } from '../values/missing';
 import { Exact, numberTexts, SEEDED } from '../values/testing/arbitraries';

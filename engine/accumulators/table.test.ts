@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 
 import { Faults } from '../batch/faults';
-import { OPERATION_NAMES } from '../model/definition/values';
+import { OPERATION_NAMES } from '../model/definition/operations';
 import { decode, encode } from '../store/encoding';
 import { parseJson, stringifyJson } from '../values/json';
 import { missingTest } from '../values/missing';

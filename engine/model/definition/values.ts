@@ -1,35 +1,22 @@
 import { z } from 'zod';
 
 import { expressionSchema, fieldSchema, renamedFromSchema } from './common';
+import { OPERATION_NAMES, OPERATION_TRAITS, operationsWith } from './operations';
 
-export const OPERATION_NAMES = [
-  'count',
-  'sum',
-  'avg',
-  'min',
-  'max',
-  'range',
-  'first',
-  'last',
-  'distinct',
-  'mode',
-  'stddev',
-  'variance',
-  'stddevPop',
-  'variancePop',
-  'percentile',
-  'pct',
-] as const;
-
-export type OperationName = (typeof OPERATION_NAMES)[number];
+export type { OperationName } from './operations';
 
 export const valueShape = {
   renamedFrom: renamedFromSchema,
   op: z.enum(OPERATION_NAMES).optional(),
   field: fieldSchema.optional(),
   where: expressionSchema.optional().describe('Only events that pass it are taken.'),
-  weight: fieldSchema.optional().describe('For avg: the field that weighs each value.'),
-  p: z.number().min(0).max(100).optional().describe('For percentile: 0 to 100.'),
+  weight: fieldSchema.optional().describe(`For ${operationsWith('takesWeight')}: the field that weighs each value.`),
+  p: z
+    .number()
+    .min(0)
+    .max(100)
+    .optional()
+    .describe(`For ${operationsWith('needsP')}: 0 to 100.`),
   formula: expressionSchema.optional().describe('In place of op: an expression over the other values.'),
 };
 
@@ -51,17 +38,21 @@ export function checkValue(value: ValueDefinition, context: z.RefinementCtx): vo
   if (op === undefined) {
     return refuse('op', 'a value needs "op" or "formula"');
   }
-  if (value.field === undefined && op !== 'count' && op !== 'pct') {
+  const { isFieldOptional, needsWhere, takesWeight, needsP } = OPERATION_TRAITS[op];
+  if (value.field === undefined && !isFieldOptional) {
     refuse('field', `${op} needs "field"`);
   }
-  if (value.where === undefined && op === 'pct') {
-    refuse('where', 'pct needs "where"');
+  if (value.where === undefined && needsWhere) {
+    refuse('where', `${op} needs "where"`);
   }
-  if (value.weight !== undefined && op !== 'avg') {
-    refuse('weight', '"weight" applies only to avg');
+  if (value.weight !== undefined && !takesWeight) {
+    refuse('weight', `"weight" applies only to ${operationsWith('takesWeight')}`);
   }
-  if ((value.p !== undefined) !== (op === 'percentile')) {
-    refuse('p', op === 'percentile' ? 'percentile needs "p", from 0 to 100' : '"p" applies only to percentile');
+  if (value.p === undefined && needsP) {
+    refuse('p', `${op} needs "p", from 0 to 100`);
+  }
+  if (value.p !== undefined && !needsP) {
+    refuse('p', `"p" applies only to ${operationsWith('needsP')}`);
   }
 }
 

@@ -1,4 +1,5 @@
-import type { OperationName, ValueDefinition } from '../../../../engine/model/definition/values';
+import { OPERATION_TRAITS, traitsOf } from '../../../../engine/model/definition/operations';
+import type { ValueDefinition } from '../../../../engine/model/definition/values';
 import type { Settings } from '../definition/values';
 import { choice, ExpressionControl, FieldControl, labelled } from '../forms/controls';
 import type { ControlProps, Setting } from '../forms/form';
@@ -7,24 +8,15 @@ import { number } from './common';
 
 const FORMULA = 'formula';
 
-const OPERATIONS: Record<OperationName | typeof FORMULA, [label: string, description?: string]> = {
-  count: ['Count', 'Events, or those with a value'],
-  sum: ['Sum'],
-  avg: ['Average'],
-  min: ['Minimum'],
-  max: ['Maximum'],
-  formula: ['Formula', 'Over the other values'],
-  distinct: ['Distinct count'],
-  first: ['First'],
-  last: ['Last'],
-  range: ['Range', 'Maximum less minimum'],
-  mode: ['Most frequent'],
-  percentile: ['Percentile', 'Within 1 %'],
-  pct: ['Share', 'Percent that pass a test'],
-  stddev: ['Standard deviation', 'Of a sample'],
-  variance: ['Variance', 'Of a sample'],
-  stddevPop: ['Population deviation'],
-  variancePop: ['Population variance'],
+function choicesOf(common: boolean): Record<string, [label: string, description?: string]> {
+  const operations = Object.entries(OPERATION_TRAITS).filter(([, { isCommon = false }]) => isCommon === common);
+  return Object.fromEntries(operations.map(([op, { label, help }]) => [op, help ? [label, help] : [label]]));
+}
+
+const OPERATIONS: ReturnType<typeof choicesOf> = {
+  ...choicesOf(true),
+  [FORMULA]: ['Formula', 'Over the other values'],
+  ...choicesOf(false),
 };
 
 export const isFormula = ({ op }: Settings): boolean => op === FORMULA;
@@ -48,11 +40,21 @@ export const OPERATION_SETTINGS: readonly Setting[] = [
     key: 'field',
     label: 'Field',
     Control: FieldControl,
-    placeholder: ({ op }) => (op === 'count' || op === 'pct' ? 'Every event' : 'Choose'),
+    placeholder: ({ op }) => (traitsOf(op).isFieldOptional ? 'Every event' : 'Choose'),
     when: isOperation,
   },
-  { key: 'weight', label: 'Weight', Control: FieldControl, placeholder: 'Equal', when: ({ op }) => op === 'avg' },
-  number('p', 'Percentile', { placeholder: '0 to 100', required: true, when: ({ op }) => op === 'percentile' }),
+  {
+    key: 'weight',
+    label: 'Weight',
+    Control: FieldControl,
+    placeholder: 'Equal',
+    when: ({ op }) => traitsOf(op).takesWeight === true,
+  },
+  number('p', 'Percentile', {
+    placeholder: '0 to 100',
+    required: true,
+    when: ({ op }) => traitsOf(op).needsP === true,
+  }),
   {
     key: 'where',
     label: 'Only where',
