@@ -67,7 +67,7 @@ async function tokenCaller({ headers, socket }: IncomingMessage, { runtime, admi
   const isAdminToken = hash === adminTokenHash;
   const token = isAdminToken
     ? ({ name: 'admin', org: DEFAULT_ORG, role: 'Admin' } as const)
-    : (await runtime.latestState()).tokens.get(hash);
+    : runtime.latestState.tokens.get(hash);
   if (!token) {
     throw new Problem(401, 'The token is unknown, or has been revoked');
   }

@@ -87,5 +87,5 @@ export async function hostedOf(
   { runtime }: Services,
   { caller, params }: Pick<FastifyRequest, 'caller'> & { params: { solution: string } }
 ): Promise<Hosted> {
-  return (await runtime.state()).hosted(caller.org, params.solution);
+  return runtime.hosted(caller.org, params.solution);
 }

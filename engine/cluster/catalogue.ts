@@ -38,7 +38,7 @@ export class Catalogue {
 
   /** Brings a runtime up to what was last read. */
   async applyTo(runtime: Runtime): Promise<void> {
-    if (this.applied.get(await runtime.latestState()) !== this.edition) {
+    if (this.applied.get(runtime.latestState) !== this.edition) {
       await runtime.run((transaction) => this.apply(transaction, this.edition), { alone: true });
     }
   }
@@ -111,11 +111,11 @@ export class FollowerStore extends PostgresStore {
     super(space);
   }
 
-  override async records(kind: string): Promise<Buffer[]> {
+  override async records(kind: string, idPrefix?: string): Promise<Buffer[]> {
     if (!this.borrowed.includes(kind as Kind)) {
-      return super.records(kind);
+      return super.records(kind, idPrefix);
     }
-    const records = await this.catalogue.home.records(kind);
+    const records = await this.catalogue.home.records(kind, idPrefix);
     // Or else an older edition could be applied over them.
     await this.catalogue.refresh();
     return records;

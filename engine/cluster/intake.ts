@@ -1,6 +1,7 @@
 import { upkeepChores } from '../services/chores';
 import { Runtime } from '../partition/runtime';
 import type { Share } from '../partition/share';
+import type { Transaction } from '../partition/transaction';
 import { sharedSpace } from '../store/postgres/space';
 
 import { FollowerStore } from './catalogue';
@@ -22,12 +23,12 @@ export async function openIntake(member: Member): Promise<Runtime> {
     'token',
   ]);
   const post = new Post(member, store);
-  const share: Share = {
+  const share: Share<Transaction> = {
     prepare: () => undefined,
     outboxOf: (transaction, hosted) => new HomewardDispatch(transaction, hosted, post),
-    commit: (transaction, writes) =>
+    commit: (transactions, writes) =>
       post.commit(
-        transaction,
+        transactions,
         writes.filter(({ type }) => type === 'putReceipt' || type === 'trimReceipts')
       ),
     admit: ({ record }) => member.directory.admit(record.uid),

@@ -6,7 +6,7 @@ import type { Directory } from './directory';
 import type { Parcel } from './exchange/parcels';
 
 /** What the parts of one engine of a cluster have in common. */
-export interface Member extends Omit<Context, 'store' | 'share'> {
+export interface Member extends Omit<Context, 'store'> {
   readonly database: Database;
   readonly directory: Directory;
   readonly catalogue: Catalogue;

@@ -2,8 +2,8 @@ import type { Stream } from '../streams/stream';
 import { Problem } from '../model/api/problem';
 import { SECOND_MS } from '../model/duration';
 import { admitEvents } from '../partition/memory/admission';
-import { type Chore, every } from '../partition/chore';
-import { expire, expiredIn, perSolution, upkeepChores } from '../services/chores';
+import { type Chore, every, perSolution } from '../partition/chore';
+import { expire, expiredIn, upkeepChores } from '../services/chores';
 import type { Hosted } from '../partition/hosted';
 import { recordSlice } from '../services/actions/jobs';
 import { Runtime } from '../partition/runtime';
@@ -22,7 +22,7 @@ import { HOME, MAX_SPACES } from './partitions';
 /** The time that an event may take from its arrival to its parcel's commit, and by which the engines' clocks may differ. */
 const TRANSIT_MS = SECOND_MS;
 
-function shareOf(partition: string, space: number, post: Post): Share {
+function shareOf(partition: string, space: number, post: Post): Share<Transaction> {
   const censusTaker = new CensusTaker(partition, post);
   return {
     prepare({ solution }) {
@@ -32,9 +32,9 @@ function shareOf(partition: string, space: number, post: Post): Share {
       }
     },
     outboxOf: (transaction, hosted) => new HomewardDispatch(transaction, hosted, post),
-    commit(transaction, writes) {
-      censusTaker.addTo(transaction);
-      return post.commit(transaction, writes);
+    commit(transactions, writes) {
+      transactions.forEach((transaction) => censusTaker.addTo(transaction));
+      return post.commit(transactions, writes);
     },
   };
 }
@@ -128,7 +128,7 @@ export class Worker implements Running {
   /** Parcels are never refused, since flushing has to get through. New input is, where it enters. */
   private async checkRoom(transaction: Transaction): Promise<void> {
     const refusals: Record<string, string> = {};
-    for (const hosted of transaction.state.solutions.values()) {
+    for (const hosted of transaction.solutions) {
       await admitEvents(transaction, hosted).catch((error: unknown) => {
         if (error instanceof Problem) {
           refusals[hosted.record.uid] = error.message;

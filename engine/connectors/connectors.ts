@@ -4,6 +4,7 @@ import type { Hosted } from '../partition/hosted';
 import { scopedId } from '../partition/records';
 import type { Runtime } from '../partition/runtime';
 import type { State } from '../partition/state';
+import type { Transaction } from '../partition/transaction';
 
 import { InputRunner } from './input-runner';
 import { OutputRunner } from './output-runner';
@@ -20,10 +21,8 @@ interface Running {
 export class Connectors {
   private running = new Map<string, Running>();
   private readonly leaving = new Map<string, Promise<void>>();
-  /** Weakly, since the state must be free to go while it is read again. */
-  private readonly followed = new WeakSet<State>();
   private readonly pauses = new PauseHolds();
-  private seen: unknown[] = [];
+  private seen: unknown[] | undefined;
   private isClosed = false;
 
   constructor(private readonly runtime: Runtime) {
@@ -34,7 +33,7 @@ export class Connectors {
         const untilHoldEndsMs = this.pauses.nextEndMs - runtime.steady.nowMs();
         return this.isClosed ? Infinity : this.hasSeen(state) ? nowMs + untilHoldEndsMs : -Infinity;
       },
-      run: ({ state, steadyMs }) => this.follow(state, steadyMs),
+      run: ({ state, steadyMs }: Transaction) => this.follow(state, steadyMs),
     });
   }
 
@@ -47,22 +46,16 @@ export class Connectors {
     return Array.from(this.running.values(), ({ runner }) => runner);
   }
 
-  /** What `follow` depends on within one state. Each of these is replaced when it changes. */
+  /** What `follow` depends on. */
   private lookAt(state: State): unknown[] {
-    return [
-      ...Array.from(state.solutions.values(), ({ record }) => record),
-      ...state.secrets.values(),
-      ...this.runners.filter(({ holdsSessions }) => holdsSessions),
-    ];
+    const seen: unknown[] = [state.edition];
+    this.running.forEach(({ runner }) => runner.holdsSessions && seen.push(runner));
+    return seen;
   }
 
   private hasSeen(state: State): boolean {
     const now = this.lookAt(state);
-    return (
-      this.followed.has(state) &&
-      now.length === this.seen.length &&
-      now.every((part, index) => part === this.seen[index])
-    );
+    return now.length === this.seen?.length && now.every((part, index) => part === this.seen?.[index]);
   }
 
   private follow(state: State, steadyMs: number): void {
@@ -73,7 +66,11 @@ export class Connectors {
     this.running = new Map();
     this.pauses.follow([...state.solutions.values()], steadyMs);
     for (const hosted of state.solutions.values()) {
-      const runners = this.defined(hosted).map((fresh) => this.keepGoing(fresh, earlier.get(fresh.place.id), state));
+      const isResuming = hosted.isResuming || !this.seen;
+      const runners = this.defined(hosted).map((fresh) =>
+        this.keepGoing(fresh, earlier.get(fresh.place.id), state, isResuming)
+      );
+      hosted.isResuming = false;
       hosted.connectors = () => runners.map((runner) => runner.statusIn(hosted));
       const behind = runners.flatMap(({ holdsSessions, place }) => (holdsSessions ? place.stream : []));
       hosted.solution.awaitInputs([...behind, ...this.pauses.heldIn(hosted)]);
@@ -86,7 +83,6 @@ export class Connectors {
         );
       }
     }
-    this.followed.add(state);
     this.seen = this.lookAt(state);
   }
 
@@ -101,12 +97,11 @@ export class Connectors {
   }
 
   /** The runner that is going, if nothing but its names has changed. Otherwise the fresh one starts in its place. */
-  private keepGoing(fresh: Runner, earlier: Running | undefined, state: State): Runner {
+  private keepGoing(fresh: Runner, earlier: Running | undefined, state: State, isResuming: boolean): Runner {
     const { id, org, definition } = fresh.place;
     const secrets = secretNamesOf(definition).map((name) => state.secrets.get(scopedId(org, name)));
     const signature = JSON.stringify([settingsOf(definition), secrets]);
-    // Reading the state again after a failed commit is a restart too.
-    const mustCatchUp = fresh instanceof InputRunner && !this.followed.has(state);
+    const mustCatchUp = fresh instanceof InputRunner && isResuming;
     const runner = earlier?.signature === signature && !mustCatchUp ? earlier.runner : fresh;
     if (runner === fresh) {
       fresh.holdsSessions = mustCatchUp || (fresh instanceof InputRunner && earlier?.runner.holdsSessions === true);

@@ -24,14 +24,14 @@ export class OutputRunner extends Runner<OutputDefinition> {
   protected async attempt(link: Link): Promise<void> {
     const { definition } = this.place;
     const kind = connectorKindOf<OutputKind>(definition);
-    await this.runtime.run((transaction) => this.skipExpired(transaction), { alone: true });
+    await this.runtime.run((transaction) => this.skipExpired(transaction), { scope: this.place, alone: true });
     const receiver = await (OUTPUTS[kind] as Output<unknown>)(definition[kind], link);
     const commits = new Bell();
-    this.runtime.events.on('committed', commits.ring);
+    const stopListening = this.runtime.onChange(this.place, commits.ring);
     try {
       await this.follow(receiver, commits, link.signal);
     } finally {
-      this.runtime.events.off('committed', commits.ring);
+      stopListening();
       await receiver.close();
     }
   }
@@ -43,7 +43,7 @@ export class OutputRunner extends Runner<OutputDefinition> {
 
   private async follow(receiver: Receiver, commits: Bell, signal: AbortSignal): Promise<void> {
     for (;;) {
-      const { hosted, output } = this.outputIn(await this.runtime.state());
+      const { hosted, output } = this.outputIn(await this.runtime.state(this.place));
       const owed = await nextOwed(this.runtime.context.store, hosted, output);
       if (owed.length === 0) {
         this.succeed('running');
@@ -64,7 +64,7 @@ export class OutputRunner extends Runner<OutputDefinition> {
     const refusals = await receiver.send(untaken);
     const refused = untaken.filter((result) => refusals.has(result));
     if (refused.length === 0 || untaken.length === 1) {
-      await this.runtime.run((transaction) => this.pass(batch, refusals, transaction));
+      await this.runtime.run((transaction) => this.pass(batch, refusals, transaction), { scope: this.place });
       refusals.forEach((reason) => this.note(`A result was set aside: ${reason}`));
       this.succeed('running');
     } else if (refused.length === 1) {

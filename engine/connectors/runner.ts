@@ -119,7 +119,7 @@ export abstract class Runner<Definition extends ConnectorDefinition = ConnectorD
   protected async linkFor(signal: AbortSignal): Promise<Link> {
     const { id, org, solution } = this.place;
     const { keys } = this.runtime.context;
-    const state = await this.runtime.state();
+    const state = await this.runtime.state(this.place);
     const { secrets } = state;
     const record = state.find(org, solution)?.record;
     const url = (placeholder: string): string => {

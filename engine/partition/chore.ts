@@ -1,11 +1,26 @@
+import type { Hosted } from './hosted';
 import type { State } from './state';
 import type { Transaction } from './transaction';
 
-/** Work that nobody asks for. Each run is one bounded slice, and commands get their turn between slices. */
-export interface Chore {
-  /** When it next has something to do, or earlier. It is asked after every commit, so it must be cheap. */
+/** Work for the whole engine. It is asked when it is due after every commit, so that must not visit every solution. */
+export interface EngineChore {
+  /** When it next has something to do, or earlier. */
   dueMs(state: State, nowMs: number): number;
+  /** It may change only `transaction.solutions`. */
   run(transaction: Transaction): void | Promise<void>;
+}
+
+/** Work that each solution has for itself. It is asked when it is due after the solution's commits, and each second. */
+export interface SolutionChore {
+  dueMsOf(hosted: Hosted, nowMs: number): number;
+  run(transaction: Transaction, hosted: Hosted): void | Promise<void>;
+}
+
+/** Work that nobody asks for. Each run is one bounded slice, and commands get their turn between slices. */
+export type Chore = EngineChore | SolutionChore;
+
+export function perSolution(dueMsOf: SolutionChore['dueMsOf'], run: SolutionChore['run']): Chore {
+  return { dueMsOf, run };
 }
 
 /** Runs at once, and then at intervals. If `run` returns true it has more to do, and is due again at once. */
@@ -17,7 +32,7 @@ export function every(
   return {
     // The clock may have been set back.
     dueMs: (_, nowMs) => (nextMs - nowMs > intervalMs ? nowMs : nextMs),
-    async run(transaction) {
+    async run(transaction: Transaction) {
       nextMs = transaction.nowMs + intervalMs;
       if (await run(transaction)) {
         nextMs = -Infinity;

@@ -8,7 +8,6 @@ import type { Store } from '../store/store';
 import type { Clock } from './clock';
 import type { MemoryBudget } from './memory/budget';
 import type { Keys } from '../services/secrets/keys';
-import type { Share } from './share';
 
 /** The parts that a runtime is built on. */
 export interface Context {
@@ -21,7 +20,6 @@ export interface Context {
   readonly memory: MemoryBudget;
   readonly scratch: Scratch;
   readonly log: Logger;
-  readonly share?: Share | undefined;
 }
 
 /** Who asks for something. */

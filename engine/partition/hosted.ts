@@ -1,47 +1,38 @@
 import type { ConnectorStatus } from '../model/api/connectors';
 import type { SolutionSummary, StreamStatus } from '../model/api/solutions';
 import type { TableSummary } from '../model/api/tables';
-import { type SolutionSource, solutionSchema } from '../model/definition/solution';
+import { solutionSchema } from '../model/definition/solution';
 import type { Sandbox } from '../operators/script/sandbox';
 import { timestampOf } from '../sessions/views';
 import { inputFields } from '../plan/input-fields';
-import type { Lineage } from '../plan/lineage';
 import { ownerFor } from '../plan/owners';
 import type { Ancestry } from '../plan/renames';
 import { Solution } from '../solution/solution';
+import type { Journal } from '../state/journal';
+import { offerScratch } from '../state/scratch';
 import { statusOf } from '../streams/status';
 import type { Stream } from '../streams/stream';
 import type { Fields } from '../values/value';
-import type { LedgerId, Write } from '../store/store';
+import type { LedgerId, Store, Write } from '../store/store';
 
 import type { Context } from './context';
 import { JournalLog } from './journal-log';
 import { rejectedLedger, resultsLedger } from './ledgers';
+import { bytesOfTable } from './memory/tables';
+import { type SolutionRecord, readRecords } from './records';
 
-/** One revision of a solution, as it is stored. */
-export interface SolutionRecord {
-  /** Owns its ledgers and receipts. A later solution of the same name has another. */
-  uid: string;
-  org: number;
-  name: string;
-  /** As the user wrote it, comments and all. */
-  text: string;
-  source: SolutionSource;
-  revision: number;
-  updatedAtMs: number;
-  updatedBy: string;
-  /** The provisioned file that it comes from. */
-  file: string | null;
-  /** The owner of each part's state, by the part's path. */
-  owners: Record<string, string>;
-  lineage?: Lineage | undefined;
-  /** The ids of the streams that take no input. It changes without a new revision. */
-  paused?: readonly string[] | undefined;
-  /** In a cluster: no stream takes input, since sessions are being flushed for an edit. */
-  isFlushing?: boolean | undefined;
-  /** The whole webhook URLs, encrypted, by the placeholders that stand for them in `text` and `source`. */
-  sealedUrls?: Record<string, string> | undefined;
+export type { SolutionRecord };
+
+/** What a compiled solution takes before it holds anything, and what each character of its definition adds. */
+const BYTES_PER_SOLUTION = 20 * 1024;
+const BYTES_PER_CHARACTER = 20;
+
+export interface HostContext extends Context {
+  readonly share?: { prepare(hosted: Hosted): void } | undefined;
 }
+
+/** Why the sessions of each aggregator wait, by its owner. The store does not know. */
+export type Holds = ReadonlyMap<string, { heldUntilMs: number; awaitsInput: boolean }>;
 
 export interface Revision {
   record: SolutionRecord;
@@ -77,17 +68,62 @@ export class Hosted {
   readonly tableSummaries = new Map<string, TableSummary>();
   /** The number of the last item in each ledger, by name. */
   ledgerEnds = new Map<string, number>();
+  /** It has been read from the store after a time in which it took no input, which its inputs have yet to make up for. */
+  isResuming = false;
   /** Set by those who run them. */
   connectors = (): ConnectorStatus[] => [];
   private readonly logs = new Map<string, JournalLog>();
+  private journals: readonly Journal[] = [];
   private readonly fields = new Map<string, string[]>();
 
   constructor(
     record: SolutionRecord,
-    private readonly context: Context
+    private readonly context: HostContext
   ) {
     ({ record: this.record, solution: this.solution } = compileRevision(record, context.sandbox, this.tables));
     this.followJournals();
+  }
+
+  /** Reads its tables and its state from the store. */
+  static async load(
+    record: SolutionRecord,
+    context: HostContext,
+    logs: Pick<Store, 'log' | 'chunks'> = context.store
+  ): Promise<Hosted> {
+    const { store, clock } = context;
+    const hosted = new Hosted(record, context);
+    try {
+      for (const { summary, rows } of await readRecords(store, 'table', record.uid)) {
+        hosted.tables.set(summary.name, rows);
+        hosted.tableSummaries.set(summary.name, summary);
+      }
+      hosted.ledgerEnds = await store.ledgers(record.uid);
+      for (const log of hosted.logs.values()) {
+        await log.recover(logs, clock.nowMs());
+      }
+    } catch (error) {
+      hosted.solution.dispose();
+      throw error;
+    }
+    hosted.isResuming = true;
+    return hosted;
+  }
+
+  /** What it takes in memory, on the heap and off it. */
+  get bytes(): number {
+    let bytes = BYTES_PER_SOLUTION + this.record.text.length * BYTES_PER_CHARACTER;
+    this.journals.forEach((journal) => (bytes += journal.bytes));
+    this.tables.forEach((rows) => (bytes += bytesOfTable(rows)));
+    return bytes;
+  }
+
+  get holds(): Holds {
+    return new Map(
+      this.solution.aggregators.map((each) => [
+        each.owner,
+        { heldUntilMs: each.heldUntilMs, awaitsInput: each.awaitsInput },
+      ])
+    );
   }
 
   get summary(): SolutionSummary {
@@ -151,12 +187,10 @@ export class Hosted {
     return fields;
   }
 
-  async recover(): Promise<void> {
-    const { store, clock } = this.context;
-    this.ledgerEnds = await store.ledgers(this.record.uid);
-    for (const log of this.logs.values()) {
-      await log.recover(store, clock.nowMs());
-    }
+  /** After a rollback, its sessions wait just as they did, and not as after a restart. */
+  keepHolds(holds: Holds): void {
+    this.solution.aggregators.forEach((each) => Object.assign(each, holds.get(each.owner)));
+    this.isResuming = false;
   }
 
   /** Moves all state into the next revision. Returns the owners whose state has no place in it. */
@@ -167,6 +201,11 @@ export class Hosted {
     this.solution = solution;
     this.fields.clear();
     return this.followJournals();
+  }
+
+  /** Has its journals give back what memory they can, with their next changes. */
+  shrink(): void {
+    this.journals.forEach((journal) => journal.shrink?.());
   }
 
   flush(writes: Write[]): void {
@@ -182,8 +221,10 @@ export class Hosted {
   private followJournals(): string[] {
     this.context.share?.prepare(this);
     const gone = new Set(this.logs.keys());
-    for (const journal of this.solution.journals) {
+    this.journals = this.solution.journals;
+    for (const journal of this.journals) {
       const log = this.logs.get(journal.owner) ?? new JournalLog(journal, this.context.settings.compactAboveKb * 1024);
+      offerScratch(journal, this.context.scratch);
       log.follow(journal);
       this.logs.set(journal.owner, log);
       gone.delete(journal.owner);

@@ -1,8 +1,6 @@
 import type { Stream } from '../streams/stream';
 import { decode } from '../store/encoding';
-import type { BlockHead, BlockQuery, Store } from '../store/store';
-
-import type { Hosted } from './hosted';
+import type { BlockHead, BlockQuery, LedgerId, Store } from '../store/store';
 
 export const ACTIVITY_LEDGER = 'activity';
 export const TRASH_PREFIX = 'trash/';
@@ -27,7 +25,7 @@ export interface DecodedBlock<Content> extends BlockHead {
 
 export async function* readLedger<Content>(
   store: Store,
-  hosted: Hosted,
+  hosted: { ledger(name: string): LedgerId },
   name: string,
   query?: BlockQuery
 ): AsyncGenerator<DecodedBlock<Content>> {

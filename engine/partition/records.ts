@@ -1,11 +1,36 @@
 import type { Role } from '../model/api/access';
 import type { TableSummary } from '../model/api/tables';
+import type { SolutionSource } from '../model/definition/solution';
+import type { Lineage } from '../plan/lineage';
 import { parseJson, stringifyJson } from '../values/json';
 import type { Fields } from '../values/value';
 import { decode, encode } from '../store/encoding';
 import type { Store, Write } from '../store/store';
 
-import type { SolutionRecord } from './hosted';
+/** One revision of a solution, as it is stored. */
+export interface SolutionRecord {
+  /** Owns its ledgers and receipts. A later solution of the same name has another. */
+  uid: string;
+  org: number;
+  name: string;
+  /** As the user wrote it, comments and all. */
+  text: string;
+  source: SolutionSource;
+  revision: number;
+  updatedAtMs: number;
+  updatedBy: string;
+  /** The provisioned file that it comes from. */
+  file: string | null;
+  /** The owner of each part's state, by the part's path. */
+  owners: Record<string, string>;
+  lineage?: Lineage | undefined;
+  /** The ids of the streams that take no input. It changes without a new revision. */
+  paused?: readonly string[] | undefined;
+  /** In a cluster: no stream takes input, since sessions are being flushed for an edit. */
+  isFlushing?: boolean | undefined;
+  /** The whole webhook URLs, encrypted, by the placeholders that stand for them in `text` and `source`. */
+  sealedUrls?: Record<string, string> | undefined;
+}
 
 export interface TableRecord {
   solutionUid: string;
@@ -49,8 +74,12 @@ export function dropRecord(kind: keyof Records, id: string): Write {
   return { type: 'dropRecord', kind, id };
 }
 
-export async function readRecords<Kind extends keyof Records>(store: Store, kind: Kind): Promise<Array<Records[Kind]>> {
-  return (await store.records(kind)).map((content) => parseJson(decode(content)) as unknown as Records[Kind]);
+export async function readRecords<Kind extends keyof Records>(
+  store: Store,
+  kind: Kind,
+  idPrefix?: string
+): Promise<Array<Records[Kind]>> {
+  return (await store.records(kind, idPrefix)).map((content) => parseJson(decode(content)) as unknown as Records[Kind]);
 }
 
 /** The id of something that is named within an organisation or a solution. */

@@ -4,7 +4,6 @@ import type { Write } from '../store/store';
 
 import type { Hosted, Revision } from './hosted';
 import type { Outbox } from './outbox';
-import type { Transaction } from './transaction';
 
 /** What an edit's plan needs to know of the state that is kept elsewhere, by its owner. */
 export interface Survey {
@@ -14,12 +13,12 @@ export interface Survey {
 }
 
 /** Where a runtime that does only a share of the work differs from one that does it all. */
-export interface Share {
+export interface Share<Transaction> {
   /** Sees each solution when it is loaded, made or edited. */
   prepare(hosted: Hosted): void;
   outboxOf(transaction: Transaction, hosted: Hosted): Outbox;
   /** In place of the store's commit. Returns whether there was anything to write. */
-  commit(transaction: Transaction, writes: readonly Write[]): Promise<boolean>;
+  commit(transactions: readonly Transaction[], writes: readonly Write[]): Promise<boolean>;
   /** In place of the limits on sessions and seen ids. Throws a Problem if the solution may take no events. */
   admit?(hosted: Hosted): void;
   /** Also brings the counts of open sessions up to date. */

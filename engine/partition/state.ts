@@ -1,45 +1,65 @@
 import { randomBytes } from 'node:crypto';
 
-import type { Run } from '../sessions/session-ids';
 import { Problem } from '../model/api/problem';
 import { didYouMean } from '../model/suggest';
+import type { Run } from '../sessions/table/session-ids';
+import type { Store } from '../store/store';
 
-import type { Context } from './context';
-import { Hosted } from './hosted';
+import { type HostContext, Hosted } from './hosted';
+import type { MemoryBudget } from './memory/budget';
 import { type SecretRecord, type TokenRecord, readRecords, scopedId } from './records';
+import { type Scope, keyOf, scopeOf } from './scope';
 
-/** Everything that an engine holds in memory. It is thrown away and read again if a commit fails. */
+/** What a solution held when it was last counted. */
+interface Count {
+  org: number;
+  bytes: number;
+  sessions: number;
+}
+
+/** Everything that an engine holds in memory. */
 export class State {
-  /** By `scopedId(org, name)`. */
+  /** By `keyOf` their scopes. */
   readonly solutions = new Map<string, Hosted>();
+  /** By `scopedId(org, name)`. */
   readonly secrets = new Map<string, SecretRecord>();
   /** By hash. */
   readonly tokens = new Map<string, TokenRecord>();
+  /** Rises whenever a solution's record or a secret may have changed, and when a solution has been read again. */
+  edition = 0;
+  /** Of all solutions, as of their last commits. */
+  sessionCount = 0;
+  private readonly counts = new Map<string, Count>();
 
-  private constructor(readonly run: Run) {}
+  private constructor(
+    readonly run: Run,
+    private readonly memory: MemoryBudget
+  ) {}
 
-  static async load(context: Context): Promise<State> {
-    const { store } = context;
-    const state = new State({ tag: randomBytes(6).toString('hex'), store: await store.identity() });
-    const tables = await readRecords(store, 'table');
-    for (const record of await readRecords(store, 'solution')) {
-      const hosted = new Hosted(record, context);
-      for (const { summary, rows } of tables.filter(({ solutionUid }) => solutionUid === record.uid)) {
-        hosted.tables.set(summary.name, rows);
-        hosted.tableSummaries.set(summary.name, summary);
+  static async load(context: HostContext): Promise<State> {
+    const { store, memory } = context;
+    const state = new State({ tag: randomBytes(6).toString('hex'), store: await store.identity() }, memory);
+    try {
+      for (const record of await readRecords(store, 'solution')) {
+        const hosted = await Hosted.load(record, context);
+        state.replace(scopeOf(hosted), hosted);
+        state.recount(scopeOf(hosted));
       }
-      await hosted.recover();
-      state.solutions.set(scopedId(record.org, record.name), hosted);
+      await state.readAccess(store);
+      return state;
+    } catch (error) {
+      state.dispose();
+      throw error;
     }
-    (await readRecords(store, 'token')).forEach((token) => state.tokens.set(token.hash, token));
-    (await readRecords(store, 'secret')).forEach((secret) =>
-      state.secrets.set(scopedId(secret.org, secret.name), secret)
-    );
-    return state;
   }
 
-  get sessionCount(): number {
-    return [...this.solutions.values()].reduce((sum, { solution }) => sum + solution.sessionCount, 0);
+  async readAccess(store: Store): Promise<void> {
+    const [tokens, secrets] = [await readRecords(store, 'token'), await readRecords(store, 'secret')];
+    this.tokens.clear();
+    this.secrets.clear();
+    tokens.forEach((token) => this.tokens.set(token.hash, token));
+    secrets.forEach((secret) => this.secrets.set(scopedId(secret.org, secret.name), secret));
+    this.edition += 1;
   }
 
   /** In order of name. */
@@ -49,8 +69,12 @@ export class State {
       .sort((one, other) => one.record.name.localeCompare(other.record.name));
   }
 
-  find(org: number, name: string): Hosted | undefined {
-    return this.solutions.get(scopedId(org, name));
+  at(scope: Scope): Hosted | undefined {
+    return this.solutions.get(keyOf(scope));
+  }
+
+  find(org: number, solution: string): Hosted | undefined {
+    return this.at({ org, solution });
   }
 
   /** Throws a Problem if the organisation has none of that name. */
@@ -63,7 +87,40 @@ export class State {
     return hosted;
   }
 
+  /** Disposes of the solution that was there. */
+  replace(scope: Scope, hosted: Hosted | undefined): void {
+    this.at(scope)?.solution.dispose();
+    void (hosted ? this.solutions.set(keyOf(scope), hosted) : this.solutions.delete(keyOf(scope)));
+    this.edition += 1;
+  }
+
+  /** Brings the totals of memory and sessions up to date for one solution, which may be gone. */
+  recount(scope: Scope): void {
+    const hosted = this.at(scope);
+    this.setCount(
+      keyOf(scope),
+      hosted && { org: scope.org, bytes: hosted.bytes, sessions: hosted.solution.sessionCount }
+    );
+  }
+
+  /** How much more the solution holds than when it was last counted. */
+  growthOf(hosted: Hosted): Omit<Count, 'org'> {
+    const { bytes = 0, sessions = 0 } = this.counts.get(keyOf(scopeOf(hosted))) ?? {};
+    return { bytes: hosted.bytes - bytes, sessions: hosted.solution.sessionCount - sessions };
+  }
+
   dispose(): void {
     this.solutions.forEach(({ solution }) => solution.dispose());
+    this.counts.forEach((_, key) => this.setCount(key, undefined));
+  }
+
+  private setCount(key: string, count: Count | undefined): void {
+    const earlier = this.counts.get(key);
+    const org = (count ?? earlier)?.org;
+    if (org !== undefined) {
+      this.memory.countState(org, (count?.bytes ?? 0) - (earlier?.bytes ?? 0));
+      this.sessionCount += (count?.sessions ?? 0) - (earlier?.sessions ?? 0);
+      void (count ? this.counts.set(key, count) : this.counts.delete(key));
+    }
   }
 }

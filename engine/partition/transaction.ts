@@ -4,15 +4,28 @@ import type { BlockHead, Receipt, Write } from '../store/store';
 
 import type { Context } from './context';
 import { LONGEST_RESULT } from './memory/heap';
-import type { Hosted } from './hosted';
+import type { Hosted, SolutionRecord } from './hosted';
+import type { Reservation } from './memory/budget';
 import { Outbox } from './outbox';
+import { type Scope, scopeOf } from './scope';
+import type { Share } from './share';
+import type { SlicedTask } from './sliced-task';
 import type { State } from './state';
 import type { SteadyClock } from './steady-clock';
 
 /** A slice's budget knows nothing of how slow a script is, or of what lies downstream. */
 const MAX_SLICE_MS = 100;
 
-/** Gathers what one or more commands change, for a single commit. */
+export interface PartitionContext extends Context {
+  readonly share?: Share<Transaction> | undefined;
+}
+
+function processMs(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1000;
+}
+
+/** Gathers what commands or chores of one scope change. It is committed or rolled back as a whole. */
 export class Transaction {
   /** The wall clock. Like `steadyMs`, it moves on with each command. */
   nowMs = 0;
@@ -20,20 +33,50 @@ export class Transaction {
   steadyMs = 0;
   /** Written in this commit, and so not yet found in the store. By owner and key. */
   readonly receipts = new Map<string, Receipt>();
-  /** Commands that share a commit share one look at the disk and the heap. */
-  roomCheck: Promise<void> | undefined;
+  /** Its commands share one look at the disk and the memory. */
+  roomCheck: { org: number; passed: Promise<void> } | undefined;
   /** The size of the blocks that wait for the commit. */
   appendedBytes = 0;
-  private readonly writes: Write[] = [];
+  /** What it runs in, if it may pause. */
+  task: SlicedTask | undefined;
+  readonly writes: Write[] = [];
+  /** The solutions that a rollback must read again, each with its record as it is stored, unless it is new. */
+  readonly changed = new Map<Hosted, SolutionRecord | undefined>();
+  readonly followUps: Array<() => void> = [];
   private readonly outboxes = new Map<Hosted, Outbox>();
-  private readonly followUps: Array<() => void> = [];
+  private growth: { reservation: Reservation; bytes: number } | undefined;
+  private pausedMs = 0;
 
+  /** `isFree`: no other transaction, and no rollback, has that solution. */
   constructor(
     readonly state: State,
-    readonly context: Context,
-    readonly steady: SteadyClock
+    readonly context: PartitionContext,
+    readonly steady: SteadyClock,
+    private readonly isFree: (scope: Scope) => boolean
   ) {
     this.readClocks();
+  }
+
+  /** Those that a transaction with no scope may change. */
+  get solutions(): Hosted[] {
+    return [...this.state.solutions.values()].filter((hosted) => this.isFree(scopeOf(hosted)));
+  }
+
+  /** Counts the processor's time from any origin, but for its pauses. */
+  get processorMs(): number {
+    return processMs() - this.pausedMs;
+  }
+
+  /** Whether it has had the loop for long enough, and should `pause`. */
+  get isOverdue(): boolean {
+    return this.task?.isOverdue ?? false;
+  }
+
+  /** Lets other solutions go on. Its own stays locked, so that nothing sees it half changed. */
+  async pause(): Promise<void> {
+    const startMs = processMs();
+    await this.task?.pause();
+    this.pausedMs += processMs() - startMs;
   }
 
   readClocks(): void {
@@ -46,8 +89,11 @@ export class Transaction {
     writes.forEach((write) => (this.appendedBytes += write.type === 'putBlock' ? write.content.length : 0));
   }
 
-  /** Must precede any change to the solution's state, so that the change is committed. */
+  /** Must precede any change to the solution's state, record or tables, so that the change is committed or undone. */
   touch(hosted: Hosted): Outbox {
+    if (!this.changed.has(hosted)) {
+      this.changed.set(hosted, this.state.at(scopeOf(hosted)) === hosted ? hosted.record : undefined);
+    }
     const outbox = this.outboxes.get(hosted) ?? this.context.share?.outboxOf(this, hosted) ?? new Outbox(this, hosted);
     this.outboxes.set(hosted, outbox);
     return outbox;
@@ -72,7 +118,6 @@ export class Transaction {
   ): number {
     const { count = 1, fromMs = this.nowMs, toMs = this.nowMs } = head;
     const last = hosted.ledgerEnd(name) + count;
-    hosted.ledgerEnds.set(name, last);
     this.write({
       type: 'putBlock',
       ledger: hosted.ledger(name),
@@ -83,6 +128,7 @@ export class Transaction {
       atMs: this.steadyMs,
       content: encode(content),
     });
+    hosted.ledgerEnds.set(name, last);
     return last;
   }
 
@@ -105,17 +151,30 @@ export class Transaction {
     this.followUps.push(followUp);
   }
 
-  /** Returns whether there was anything to write. */
-  async commit(): Promise<boolean> {
-    [...this.outboxes.keys()].forEach((hosted) => this.flush(hosted));
-    const { store, share } = this.context;
-    let hasWritten = this.writes.length > 0;
-    if (share) {
-      hasWritten = await share.commit(this, this.writes);
-    } else if (hasWritten) {
-      await store.commit(this.writes);
+  /** Takes memory for what the solution has grown by, until the commit counts it. Returns whether there is room. */
+  reserveGrowth(hosted: Hosted): boolean {
+    const { memory } = this.context;
+    const { org } = hosted.record;
+    const stateBytes = this.state.growthOf(hosted).bytes;
+    const more = stateBytes + this.appendedBytes - (this.growth?.bytes ?? 0);
+    if (more <= 0) {
+      return true;
     }
-    this.followUps.forEach((followUp) => followUp());
-    return hasWritten;
+    if (more > memory.roomForWork(org) || stateBytes > memory.roomForGrowth(org)) {
+      return false;
+    }
+    this.growth ??= { reservation: memory.reserve(org, 'This request'), bytes: 0 };
+    this.growth.reservation.grow(more);
+    this.growth.bytes += more;
+    return true;
+  }
+
+  releaseMemory(): void {
+    this.growth?.reservation.release();
+  }
+
+  /** Nothing more is changed, and `writes` is complete. */
+  finish(): void {
+    [...this.outboxes.keys()].forEach((hosted) => this.flush(hosted));
   }
 }

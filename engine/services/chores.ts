@@ -2,14 +2,13 @@ import { type Expiring, isExpiring } from '../state/expiring';
 import { DAY_MS, SECOND_MS, durationMs } from '../model/duration';
 
 import { diskWarningOf } from '../partition/memory/admission';
-import { type Chore, every } from '../partition/chore';
+import { type Chore, every, perSolution } from '../partition/chore';
 import { deliveredUpTo } from './outputs/cursors';
 import type { Hosted } from '../partition/hosted';
 import { recordSlice } from './actions/jobs';
 import { resultsLedger } from '../partition/ledgers';
 import { rejectedUpkeep } from './rejected/rejected-upkeep';
 import type { Runtime } from '../partition/runtime';
-import type { State } from '../partition/state';
 import type { SteadyClock } from '../partition/steady-clock';
 import type { Transaction } from '../partition/transaction';
 import { emptyOldTrash } from './actions/trash';
@@ -18,21 +17,6 @@ const HOUSEKEEPING_MS = 10 * SECOND_MS;
 const EXPIRED_BLOCKS_PER_SLICE = 5000;
 const EXPIRED_RESULTS_PER_SLICE = 100_000;
 const RECEIPT_LIFE_MS = 7 * DAY_MS;
-
-/** A chore that each solution has for itself. */
-export function perSolution(
-  dueMs: (hosted: Hosted) => number,
-  run: (transaction: Transaction, hosted: Hosted) => void
-): Chore {
-  const all = ({ solutions }: State): Hosted[] => [...solutions.values()];
-  return {
-    dueMs: (state) => all(state).reduce((earliest, hosted) => Math.min(earliest, dueMs(hosted)), Infinity),
-    run: (transaction) =>
-      all(transaction.state)
-        .filter((hosted) => dueMs(hosted) <= transaction.nowMs)
-        .forEach((hosted) => run(transaction, hosted)),
-  };
-}
 
 /** The parts that hold something too old: a seen id, or a silent backfill. */
 export function expiredIn({ solution }: Hosted, steady: SteadyClock): Expiring[] {
@@ -79,7 +63,7 @@ export function upkeepChores(): Chore[] {
 async function keepHouse(transaction: Transaction): Promise<boolean> {
   transaction.write(...(await transaction.steady.update()));
   let isBehind = false;
-  for (const hosted of transaction.state.solutions.values()) {
+  for (const hosted of transaction.solutions) {
     hosted.solution.aggregators.forEach((aggregator) => aggregator.correctHold(transaction.nowMs));
     await emptyOldTrash(transaction, hosted);
     for (const { name, retention } of hosted.solution.definition.streams) {

@@ -75,7 +75,8 @@ export class StoreRefusal extends Error {}
 export interface Store {
   /** All or nothing, in order, and durable once it resolves. If it rejects, either may have happened. */
   commit(writes: readonly Write[]): Promise<void>;
-  records(kind: string): Promise<Buffer[]>;
+  /** In order of id. */
+  records(kind: string, idPrefix?: string): Promise<Buffer[]>;
   /** Oldest first. */
   log(owner: string): AsyncIterable<LogRow>;
   /** What format 1 kept beside a log, oldest first. */

@@ -58,7 +58,6 @@ export async function runInLockstep(rig: Rig, random: Random, commands: Commands
       for (let commit = 0; commit < effective; commit += 1) {
         (commit === 0 && together.length > 0 ? apply : () => model.round())();
       }
-      model.restart();
     } else {
       checkSame(answers.map(comparable), apply().map(comparable), 'answers');
     }

@@ -9,6 +9,7 @@ import { deleteSecret, putSecret, secretsOf } from '../../services/secrets/secre
 import { createToken, revokeToken, tokensOf } from '../../services/access/tokens';
 import { pageOf } from '../paging';
 import { type Caller, type Routes, operation } from '../route';
+import { ENGINE_SCOPE } from '../../partition/scope';
 
 function visibleTo(caller: Caller): (org: number) => boolean {
   return (org) => caller.isRoot || org === caller.org;
@@ -22,7 +23,7 @@ export const accessRoutes: Routes = (api, { runtime }) => {
   api.get(
     '/v1/tokens',
     { schema: { ...operation('Admin', 'List the tokens'), querystring, response: { 200: pageSchema(tokenSchema) } } },
-    async ({ caller, query }) => pageOf(tokensOf(await runtime.state(), visibleTo(caller)), query)
+    async ({ caller, query }) => pageOf(tokensOf(await runtime.state(ENGINE_SCOPE), visibleTo(caller)), query)
   );
 
   api.post(
@@ -63,7 +64,7 @@ export const accessRoutes: Routes = (api, { runtime }) => {
         response: { 200: pageSchema(secretSchema) },
       },
     },
-    async ({ caller, query }) => pageOf(secretsOf(await runtime.state(), caller.org), query)
+    async ({ caller, query }) => pageOf(secretsOf(await runtime.state(ENGINE_SCOPE), caller.org), query)
   );
 
   api.put(

@@ -42,7 +42,7 @@ export const engineRoutes: Routes = (api, services) => {
     '/metrics',
     { schema: operation('Viewer', "Prometheus metrics of the caller's organisation") },
     async ({ caller }, reply) => {
-      const state = await runtime.state();
+      const state = await runtime.state(caller.isRoot ? undefined : { org: caller.org });
       const solutions = caller.isRoot ? [...state.solutions.values()] : state.solutionsOf(caller.org);
       const metrics = await metricsOf(solutions, await store.diskUse(), clock.nowMs());
       return reply.type(METRICS_TYPE).send(metrics + ((await services.metricsFor?.(solutions)) ?? ''));
@@ -53,7 +53,7 @@ export const engineRoutes: Routes = (api, services) => {
     '/v1/status',
     { schema: { ...operation('Viewer', 'How the engine is doing'), response: { 200: engineStatusSchema } } },
     async ({ caller: { org, role } }) => {
-      const state = await runtime.state();
+      const state = await runtime.state({ org });
       const solutions = state.solutionsOf(org);
       const disk = await store.diskUse();
       const troubles = [runtime.trouble && `The last commit failed: ${runtime.trouble}`, diskWarningOf(disk, settings)];

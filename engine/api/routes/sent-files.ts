@@ -16,7 +16,7 @@ export function fileLookupRoute(api: Api, runtime: Runtime): void {
       },
     },
     async ({ caller, params, body }) => {
-      const { solution } = (await runtime.state()).hosted(caller.org, params.solution);
+      const { solution } = await runtime.hosted(caller.org, params.solution);
       return lookUpFile(runtime.context, solution.stream(params.stream), body);
     }
   );

@@ -32,7 +32,7 @@ export const solutionRoutes: Routes = (api, services) => {
     },
     async ({ caller, query }) =>
       pageOf(
-        (await runtime.state()).solutionsOf(caller.org).map(({ summary }) => summary),
+        (await runtime.state({ org: caller.org })).solutionsOf(caller.org).map(({ summary }) => summary),
         query
       )
   );
@@ -116,7 +116,7 @@ export const solutionRoutes: Routes = (api, services) => {
     },
     async ({ caller, body }) => {
       const draft = { ...readDefinition(body.definition, sandbox), text: body.definition };
-      const saved = (await runtime.state()).find(caller.org, draft.definition.name);
+      const saved = (await runtime.state({ org: caller.org })).find(caller.org, draft.definition.name);
       const { definition } = hideUrls(keys, caller.org, saved?.record, draft);
       // For its refusal: a draft's script runs here too.
       successionOf(saved, definition, { isAdmin: caller.role === 'Admin' });

@@ -38,13 +38,15 @@ export class Post {
     this.extrasOf(transaction).steps.push(step);
   }
 
-  async commit(transaction: Transaction, writes: readonly Write[]): Promise<boolean> {
-    const { parcels, uses, steps } = this.extrasOf(transaction);
+  async commit(transactions: readonly Transaction[], writes: readonly Write[]): Promise<boolean> {
+    const extras = transactions.flatMap((transaction) => this.extras.get(transaction) ?? []);
+    const [parcels, steps] = [extras.flatMap((each) => each.parcels), extras.flatMap((each) => each.steps)];
+    const uses: Uses = new Map(extras.flatMap((each) => [...each.uses]));
     if (writes.length + parcels.length + steps.length === 0) {
       return false;
     }
     await this.store.commit(writes, [
-      (sql) => addParcels(sql, parcels, transaction.nowMs),
+      (sql) => addParcels(sql, parcels, this.member.clock.nowMs()),
       async (sql) => uses.size > 0 && checkFloors(sql, uses),
       ...steps,
     ]);

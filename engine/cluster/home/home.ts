@@ -9,6 +9,7 @@ import { clusterStatusSchema } from '../../model/api/cluster';
 import { Problem } from '../../model/api/problem';
 import { Runtime } from '../../partition/runtime';
 import type { Share } from '../../partition/share';
+import type { Transaction } from '../../partition/transaction';
 import { hashOfToken } from '../../services/access/tokens';
 import { startServices } from '../../start-services';
 import { PostgresStore } from '../../store/postgres/postgres-store';
@@ -38,13 +39,13 @@ export interface Home extends Running {
   awaiting(): Promise<string[]>;
 }
 
-function shareOf(post: Post, censuses: Censuses, peers: Peers): Share {
+function shareOf(post: Post, censuses: Censuses, peers: Peers): Share<Transaction> {
   const { member } = post;
   const guard = new Guard(post, censuses);
   return {
     prepare: ({ solution }) => solution.aggregators.forEach((each) => (each.standIn = () => censuses.of(each.owner))),
     outboxOf: (transaction, hosted) => new Dispatch(transaction, hosted, post),
-    commit: (transaction, writes) => post.commit(transaction, writes),
+    commit: (transactions, writes) => post.commit(transactions, writes),
     admit: ({ record }) => member.directory.admit(record.uid),
     survey: (...edit) => guard.survey(...edit),
     approve: (...edit) => guard.approve(...edit),
@@ -77,7 +78,7 @@ export async function openHome(
   /** A request about a solution waits for the events acknowledged before it, but not until a dead engine is replaced. */
   const settle = async ({ caller, params }: FastifyRequest): Promise<void> => {
     const { solution = '' } = params as { solution?: string };
-    const hosted = (await runtime.state()).find(caller.org, solution);
+    const hosted = (await runtime.state({ org: caller.org, solution })).find(caller.org, solution);
     if (hosted) {
       await drain(
         database.sql,
@@ -123,7 +124,7 @@ export async function openHome(
     await api.ready();
     await operations.resume();
     const awaiting = async (): Promise<string[]> =>
-      [...(await runtime.latestState()).solutions.values()]
+      [...runtime.latestState.solutions.values()]
         .flatMap(({ solution }) => [...stagesOf(solution).values()])
         .flatMap(({ function: own, stream }) =>
           own instanceof Aggregator && own.awaitsInput ? stream.record.owner : []

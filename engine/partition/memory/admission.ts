@@ -7,30 +7,29 @@ import type { DiskUse } from '../../store/store';
 
 import { HEAP_MIB, MORE_MEMORY, heapExceeds, liveHeapExceeds } from './heap';
 import type { Hosted } from '../hosted';
+import type { Context } from '../context';
+import type { State } from '../state';
 import type { Transaction } from '../transaction';
 
-const MIB = 1024 * 1024;
+import { MIB } from './limits';
 
 /** The rest is for the request in hand, for releasing sessions, and for reading the state again after a restart. */
 const MAX_HEAP_SHARE = 0.4;
 const HEAP_RECHECK_MS = 5 * SECOND_MS;
 
-/** Once the heap is full, it is looked at again only now and then. */
+/** V8 has a limit of its own, which may be the lower one. Once its heap is full, it is looked at again only now and then. */
 class HeapGauge {
   private isFull = false;
   private checkedAtMs = -Infinity;
 
-  check(): void {
+  get refusal(): string | undefined {
     if (!this.isFull || performance.now() - this.checkedAtMs > HEAP_RECHECK_MS) {
       this.isFull = (this.isFull ? liveHeapExceeds : heapExceeds)(MAX_HEAP_SHARE);
       this.checkedAtMs = performance.now();
     }
-    if (this.isFull) {
-      throw new Problem(
-        503,
-        `The engine's memory is full (its heap may take ${HEAP_MIB} MiB), so it takes no input. Release sessions, or ${MORE_MEMORY}.`
-      );
-    }
+    return this.isFull
+      ? `The engine's memory is full (its heap may take ${HEAP_MIB} MiB), so it takes no input. Release sessions, or ${MORE_MEMORY}.`
+      : undefined;
   }
 }
 
@@ -42,30 +41,44 @@ export function diskWarningOf({ freeBytes }: DiskUse, { diskReserveMb }: Setting
     : undefined;
 }
 
-/** Throws a Problem if the disk or the memory has no room for more. */
-export async function checkRoom({ context: { store, settings } }: Transaction): Promise<void> {
-  // First, for a caller that may go on with a full disk.
-  heap.check();
-  const warning = diskWarningOf(await store.diskUse(), settings);
+/** Why the organisation's state may not grow by `bytes`, if it may not. */
+export function memoryWarningOf({ memory }: Context, org: number, bytes = 0): string | undefined {
+  if (memory.roomForInput(org) > bytes) {
+    return heap.refusal;
+  }
+  const [own, limit] = [memory.usedBytes(org), memory.limitBytes].map((each) => Math.round(each / MIB));
+  return `The engine's memory is full for this organisation, which holds ${own} of the ${limit} MiB, so it takes no input. Release sessions, or raise MEMORY_MB.`;
+}
+
+export function sessionsWarningOf({ sessionCount }: State, { maxSessions }: Settings, more = 0): string | undefined {
+  return sessionCount + more >= maxSessions
+    ? `The engine holds its limit of ${maxSessions} open sessions, and takes no input until some are released.`
+    : undefined;
+}
+
+export function seenIdsWarningOf({ solution }: Hosted): string | undefined {
+  return solution.stateful.some(({ journal }) => journal instanceof SeenIds && journal.isFull)
+    ? `A deduplicate function holds its limit of ${MAX_HELD_IDS} ids of rejected events, so the solution takes no input. Re-send or dismiss them.`
+    : undefined;
+}
+
+function refuse(status: number, warning: string | undefined): void {
   if (warning) {
-    throw new Problem(507, warning);
+    throw new Problem(status, warning);
   }
 }
 
-function refuseAtLimits(transaction: Transaction, { solution }: Hosted): void {
-  const { maxSessions } = transaction.context.settings;
-  if (transaction.state.sessionCount >= maxSessions) {
-    throw new Problem(
-      503,
-      `The engine holds its limit of ${maxSessions} open sessions, and takes no input until some are released.`
-    );
-  }
-  if (solution.stateful.some(({ journal }) => journal instanceof SeenIds && journal.isFull)) {
-    throw new Problem(
-      503,
-      `A deduplicate function holds its limit of ${MAX_HELD_IDS} ids of rejected events, so the solution takes no input. Re-send or dismiss them.`
-    );
-  }
+/** Throws a Problem if the organisation's state may not grow by so much. */
+export function checkMemory({ context }: Transaction, org: number, bytes = 0): void {
+  refuse(503, memoryWarningOf(context, org, bytes));
+}
+
+/** Throws a Problem if the memory or the disk has no room for more. */
+export async function checkRoom(transaction: Transaction, org: number, bytes = 0): Promise<void> {
+  const { store, settings } = transaction.context;
+  // First, for a caller that may go on with a full disk.
+  checkMemory(transaction, org, bytes);
+  refuse(507, diskWarningOf(await store.diskUse(), settings));
 }
 
 /** Throws a Problem if the stream takes no input from producers just now. */
@@ -77,11 +90,18 @@ export function refuseIfPaused(hosted: Hosted, stream: Stream): void {
 
 /** Throws a Problem if the solution cannot take more events. Releasing sessions is never refused. */
 export async function admitEvents(transaction: Transaction, hosted: Hosted): Promise<void> {
-  const { share } = transaction.context;
-  if (share?.admit) {
-    share.admit(hosted);
+  const { state, context } = transaction;
+  if (context.share?.admit) {
+    context.share.admit(hosted);
   } else {
-    refuseAtLimits(transaction, hosted);
+    refuse(
+      503,
+      sessionsWarningOf(state, context.settings, state.growthOf(hosted).sessions) ?? seenIdsWarningOf(hosted)
+    );
   }
-  await (transaction.roomCheck ??= checkRoom(transaction));
+  const { org } = hosted.record;
+  if (transaction.roomCheck?.org !== org) {
+    transaction.roomCheck = { org, passed: checkRoom(transaction, org) };
+  }
+  await transaction.roomCheck.passed;
 }

@@ -3,11 +3,11 @@ import type { Settings } from '../../model/settings';
 
 import { HEAP_BYTES, MIB, memoryBytesOf } from './limits';
 
-/** Input stops when state takes this share of the limit. */
-const INPUT_SHARE = 0.85;
+/** The state of all organisations may take this share of the limit. */
+const STATE_SHARE = 0.92;
 
-/** Up to here, sessions that are released may still open others downstream. */
-const RELEASE_SHARE = 0.92;
+/** Each organisation may have this share of the limit whatever the others have. */
+const LEAST_STATE_SHARE = 0.01;
 
 /** Work has this share of the limit even if state takes more, so that an operator can always look and flush. */
 const LEAST_WORK_SHARE = 0.1;
@@ -19,8 +19,7 @@ const MOST_WORK_BYTES = HEAP_BYTES / 2;
  * An organisation takes at most this share of what the others leave, so there is always some for the next one, and
  * nothing has to be set aside for those that never come.
  */
-const OWN_STATE_SHARE = 15 / 16;
-const OWN_WORK_SHARE = 3 / 4;
+const OWN_SHARES = { input: 0.88, growth: 0.95, work: 0.75 };
 
 /** Memory that one piece of work has taken. */
 export interface Reservation {
@@ -70,18 +69,18 @@ export class MemoryBudget {
     this.state.add(org, bytes);
   }
 
-  /** How much input may still add to the organisation's state. */
+  /** While this is above 0, the organisation's input is let in. */
   roomForInput(org: number): number {
-    return this.state.roomFor(org, this.limitBytes * INPUT_SHARE, OWN_STATE_SHARE);
+    return this.roomForState(org, OWN_SHARES.input);
   }
 
-  /** How much timeouts, flushes and a request that has been let in may still add to it. */
-  roomForReleases(org: number): number {
-    return this.state.roomFor(org, this.limitBytes * RELEASE_SHARE, OWN_STATE_SHARE);
+  /** How much a request that has been let in, timeouts and flushes may still add to the organisation's state. */
+  roomForGrowth(org: number): number {
+    return this.roomForState(org, OWN_SHARES.growth);
   }
 
   roomForWork(org: number): number {
-    return this.work.roomFor(org, this.workCapacity(this.state.total), OWN_WORK_SHARE);
+    return this.work.roomFor(org, this.workCapacity(this.state.total), OWN_SHARES.work);
   }
 
   /** `purpose` begins a sentence, as "This export" does. The caller must release what it gets. */
@@ -119,6 +118,12 @@ export class MemoryBudget {
     }
   }
 
+  private roomForState(org: number, ownShare: number): number {
+    const { limitBytes, state } = this;
+    const assured = limitBytes * LEAST_STATE_SHARE * ownShare - state.of(org);
+    return Math.max(assured, state.roomFor(org, limitBytes * STATE_SHARE, ownShare));
+  }
+
   private workCapacity(stateBytes: number): number {
     return Math.min(MOST_WORK_BYTES, Math.max(this.limitBytes - stateBytes, this.limitBytes * LEAST_WORK_SHARE));
   }
@@ -126,7 +131,7 @@ export class MemoryBudget {
   /** It is worth trying again only if the work would fit an empty engine. */
   private refusal(purpose: string, bytes: number): Problem {
     const need = `${purpose} needs ${Math.ceil(bytes / MIB)} MiB of memory or more`;
-    return bytes > this.workCapacity(0) * OWN_WORK_SHARE
+    return bytes > this.workCapacity(0) * OWN_SHARES.work
       ? new Problem(413, `${need}, which is more than the engine has for it. Make it smaller, or raise MEMORY_MB.`)
       : new Problem(503, `${need}, and the engine has no room for that just now. Try again.`);
   }

@@ -1,48 +1,64 @@
-import { withoutStacks } from '../../values/errors';
 import { Problem } from '../../model/api/problem';
-
-import { watchHeap } from './heap';
+import { withoutStacks } from '../../values/errors';
+import type { Hosted } from '../hosted';
+import { refusalOf } from '../refusals';
 import type { Transaction } from '../transaction';
 
-const MIB = 1024 * 1024;
+import { watchHeap } from './heap';
+import { MIB } from './limits';
+
 const MAX_OUTPUT_BYTES = 512 * MIB;
 
-/** A command gives up after it has changed things, so its whole commit is dropped and the state is read again. */
+/** A command is refused after it has changed things, so its solution is rolled back. */
 export class Overrun extends Error {
-  readonly problem: Problem;
-
-  constructor(excess: string, remedy: string) {
-    super(`a request ${excess}`);
-    this.problem = new Problem(413, `This request ${excess}. ${remedy}`);
+  constructor(readonly problem: Problem) {
+    super(problem.message);
   }
 }
 
-function processorMs(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
+/** For a `catch` round work that changes state: a refusal from within it needs a rollback like any other error. */
+export function asOverrun(error: unknown): unknown {
+  const refusal = refusalOf(error);
+  // A stack would keep the dropped state in memory.
+  return refusal ? withoutStacks(() => new Overrun(refusal)) : error;
 }
 
-/**
- * Gives the function to call between a request's events, whose cost only the definition knows. Time is the processor's,
- * so that a busy or paused machine refuses nothing.
- */
-export function watchRequest(
-  transaction: Transaction,
-  remedy = 'Nothing of it was taken; send it in smaller parts.'
-): () => void {
-  // A stack would keep the dropped state in memory.
-  const overrun = (excess: string): Overrun => withoutStacks(() => new Overrun(excess, remedy));
-  const { maxRequestTime } = transaction.context.settings;
-  let startMs: number | undefined;
-  return watchHeap((isFull) => {
-    if (isFull) {
-      throw overrun('needs more memory than the engine has left');
+/** Holds a request to its limits while it changes a solution. Only the definition knows what its events cost. */
+export class RequestWatch {
+  /** To be called between events. It looks only every few milliseconds. */
+  readonly betweenEvents = watchHeap((isHeapFull) => this.look(isHeapFull));
+  private startMs: number | undefined;
+
+  constructor(
+    private readonly transaction: Transaction,
+    private readonly hosted: Hosted,
+    private readonly remedy = 'Nothing of it was taken; send it in smaller parts.'
+  ) {}
+
+  /** Throws an Overrun if the request has taken too much memory so far. */
+  checkMemory(): void {
+    if (!this.transaction.reserveGrowth(this.hosted)) {
+      this.overrun('needs more memory than the engine has left');
     }
-    if (transaction.appendedBytes > MAX_OUTPUT_BYTES) {
-      throw overrun(`gives more than ${MAX_OUTPUT_BYTES / MIB} MiB of results`);
+  }
+
+  private look(isHeapFull: boolean): void {
+    const { appendedBytes, processorMs, context } = this.transaction;
+    const { maxRequestTime } = context.settings;
+    if (isHeapFull) {
+      this.overrun('needs more memory than the engine has left');
     }
-    if (processorMs() - (startMs ??= processorMs()) > maxRequestTime) {
-      throw overrun(`holds the engine for more than ${maxRequestTime / 1000} s`);
+    if (appendedBytes > MAX_OUTPUT_BYTES) {
+      this.overrun(`gives more than ${MAX_OUTPUT_BYTES / MIB} MiB of results`);
     }
-  });
+    this.checkMemory();
+    // Time is the processor's, so that a busy or paused machine refuses nothing.
+    if (processorMs - (this.startMs ??= processorMs) > maxRequestTime) {
+      this.overrun(`holds the engine for more than ${maxRequestTime / 1000} s`);
+    }
+  }
+
+  private overrun(excess: string): never {
+    throw asOverrun(withoutStacks(() => new Problem(413, `This request ${excess}. ${this.remedy}`)));
+  }
 }

@@ -7,6 +7,7 @@ import { timestampOf } from '../../sessions/views';
 import type { Actor } from '../../partition/context';
 import { type TokenRecord, dropRecord, putRecord } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
+import { ENGINE_SCOPE } from '../../partition/scope';
 import type { State } from '../../partition/state';
 
 export function randomToken(): string {
@@ -34,30 +35,36 @@ export function createToken(
   actor: Actor,
   { name, role, org = actor.org }: TokenRequest
 ): Promise<NewToken> {
-  return runtime.run((transaction) => {
-    const token = randomToken();
-    const record = {
-      id: randomUUID(),
-      name,
-      role,
-      org,
-      hash: hashOfToken(token),
-      createdAtMs: transaction.nowMs,
-      createdBy: actor.name,
-    };
-    transaction.state.tokens.set(record.hash, record);
-    transaction.write(putRecord('token', record.id, record));
-    return { ...shown(record), token };
-  });
+  return runtime.run(
+    (transaction) => {
+      const token = randomToken();
+      const record = {
+        id: randomUUID(),
+        name,
+        role,
+        org,
+        hash: hashOfToken(token),
+        createdAtMs: transaction.nowMs,
+        createdBy: actor.name,
+      };
+      transaction.state.tokens.set(record.hash, record);
+      transaction.write(putRecord('token', record.id, record));
+      return { ...shown(record), token };
+    },
+    { scope: ENGINE_SCOPE }
+  );
 }
 
 export function revokeToken(runtime: Runtime, id: string, isVisible: (org: number) => boolean): Promise<void> {
-  return runtime.run((transaction) => {
-    const record = [...transaction.state.tokens.values()].find((token) => token.id === id && isVisible(token.org));
-    if (!record) {
-      throw new Problem(404, 'There is no such token');
-    }
-    transaction.state.tokens.delete(record.hash);
-    transaction.write(dropRecord('token', id));
-  });
+  return runtime.run(
+    (transaction) => {
+      const record = [...transaction.state.tokens.values()].find((token) => token.id === id && isVisible(token.org));
+      if (!record) {
+        throw new Problem(404, 'There is no such token');
+      }
+      transaction.state.tokens.delete(record.hash);
+      transaction.write(dropRecord('token', id));
+    },
+    { scope: ENGINE_SCOPE }
+  );
 }

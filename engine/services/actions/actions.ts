@@ -52,7 +52,7 @@ export function actOnSessions(
   action: SessionAction,
   request: SessionActionRequest
 ): Promise<ActionAnswer> {
-  return runJob(runtime, ({ state, nowMs }) => {
+  return runJob(runtime, { org: actor.org, solution: solutionName }, ({ state, nowMs }) => {
     const hosted = state.hosted(actor.org, solutionName);
     const job = { action, actor: actor.name, timeoutAtMs: timeoutOf(action, request, nowMs) };
     return { hosted, jobId: hosted.solution.agenda.start(job, filtersOf(hosted.solution, request), nowMs) };
@@ -65,7 +65,7 @@ export async function endBackfill(
   solutionName: string,
   backfill: string
 ): Promise<Affected> {
-  const { affected } = await runJob(runtime, ({ state, nowMs }) => {
+  const { affected } = await runJob(runtime, { org: actor.org, solution: solutionName }, ({ state, nowMs }) => {
     const hosted = state.hosted(actor.org, solutionName);
     return { hosted, jobId: hosted.solution.agenda.endBackfill(backfill, actor.name, nowMs) };
   });

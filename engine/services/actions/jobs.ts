@@ -6,6 +6,7 @@ import type { Slice } from '../../solution/agenda';
 import { recordActivity } from './activity';
 import type { Hosted } from '../../partition/hosted';
 import type { Runtime } from '../../partition/runtime';
+import type { Scope } from '../../partition/scope';
 import type { State } from '../../partition/state';
 import type { Transaction } from '../../partition/transaction';
 import { putInTrash } from './trash';
@@ -46,17 +47,24 @@ export function recordSlice(
 }
 
 /** Starts a job and waits until it is done. It goes on if the caller, or the engine, stops meanwhile. */
-export async function runJob(runtime: Runtime, start: (transaction: Transaction) => StartedJob): Promise<ActionAnswer> {
-  const { answer } = await runtime.run((transaction) => {
-    const started = start(transaction);
-    transaction.touch(started.hosted);
-    // Listening begins with the commit, before the first slice can run.
-    return {
-      answer: new Promise<ActionAnswer>((resolve) =>
-        transaction.afterCommit(() => resolve(answerOf(runtime, started)))
-      ),
-    };
-  });
+export async function runJob(
+  runtime: Runtime,
+  scope: Scope,
+  start: (transaction: Transaction) => StartedJob
+): Promise<ActionAnswer> {
+  const { answer } = await runtime.run(
+    (transaction) => {
+      const started = start(transaction);
+      transaction.touch(started.hosted);
+      // Listening begins with the commit, before the first slice can run.
+      return {
+        answer: new Promise<ActionAnswer>((resolve) =>
+          transaction.afterCommit(() => resolve(answerOf(runtime, started)))
+        ),
+      };
+    },
+    { scope }
+  );
   return answer;
 }
 
@@ -67,7 +75,7 @@ function answerOf({ events, isClosing }: Runtime, { hosted, jobId }: StartedJob)
       void events
         .off('jobDone', onDone)
         .off('solutionDeleted', onDeleted)
-        .off('reloaded', onReloaded)
+        .off('rolledBack', onRolledBack)
         .off('closing', onClosing);
     const onDone = (solutionUid: string, id: number, answer: ActionAnswer): void => {
       if (solutionUid === uid && id === jobId) {
@@ -77,8 +85,8 @@ function answerOf({ events, isClosing }: Runtime, { hosted, jobId }: StartedJob)
     };
     const onDeleted = (solutionUid: string): void => onDone(solutionUid, jobId, { affected: 0, activity: 0 });
     // A commit that fails may still have taken effect, and then nobody says that the job is done.
-    const onReloaded = (state: State): void => {
-      if (!state.find(org, name)?.solution.agenda.isUnderWay(jobId)) {
+    const onRolledBack = (scope: Scope, state: State): void => {
+      if (scope.org === org && scope.solution === name && !state.find(org, name)?.solution.agenda.isUnderWay(jobId)) {
         stopListening();
         reject(
           new Problem(503, 'The action is done, but the store failed before its answer was given. See the activity.')
@@ -89,7 +97,11 @@ function answerOf({ events, isClosing }: Runtime, { hosted, jobId }: StartedJob)
       stopListening();
       reject(new Problem(503, 'The engine is stopping. The action goes on when it starts again.'));
     };
-    events.on('jobDone', onDone).on('solutionDeleted', onDeleted).on('reloaded', onReloaded).on('closing', onClosing);
+    events
+      .on('jobDone', onDone)
+      .on('solutionDeleted', onDeleted)
+      .on('rolledBack', onRolledBack)
+      .on('closing', onClosing);
     if (isClosing) {
       onClosing();
     }

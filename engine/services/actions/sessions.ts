@@ -42,7 +42,7 @@ export interface Sessions {
 }
 
 export async function aggregatorAt(runtime: Runtime, place: Place): Promise<Aggregator> {
-  return (await runtime.state()).hosted(place.org, place.solution).solution.aggregator(place.stream, place.function);
+  return (await runtime.hosted(place.org, place.solution)).solution.aggregator(place.stream, place.function);
 }
 
 function sessionOf(aggregator: Aggregator, id: string): Session {
@@ -57,8 +57,7 @@ function sessionOf(aggregator: Aggregator, id: string): Session {
 export function sessionsOf(runtime: Runtime): Sessions {
   const { clock } = runtime.context;
   return {
-    aggregators: async (org, solution) =>
-      (await runtime.state()).hosted(org, solution).solution.aggregators.map(summaryOf),
+    aggregators: async (org, solution) => (await runtime.hosted(org, solution)).solution.aggregators.map(summaryOf),
     async list(place, request) {
       const aggregator = await aggregatorAt(runtime, place);
       const nowMs = clock.nowMs();
@@ -81,7 +80,7 @@ export function sessionsOf(runtime: Runtime): Sessions {
       return aggregator.eventsOf(session, from, to);
     },
     preview: async (org, solution, request) =>
-      previewAction((await runtime.state()).hosted(org, solution).solution, request, clock.nowMs()),
+      previewAction((await runtime.hosted(org, solution)).solution, request, clock.nowMs()),
     act: (...request) => actOnSessions(runtime, ...request),
     undo: (...request) => undoDeletion(runtime, ...request),
     endBackfill: (...request) => endBackfill(runtime, ...request),

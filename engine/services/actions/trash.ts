@@ -130,7 +130,7 @@ export async function undoDeletion(
     recordActivity(transaction, hosted, { action: 'undo', actor: actor.name, aggregators: [...restored.values()] });
     return false;
   };
-  while (await runtime.run(step, { alone: true })) {
+  while (await runtime.run(step, { scope: { org: actor.org, solution: solutionName }, alone: true })) {
     continue;
   }
   return { affected: [...restored.values()].reduce((sum, { sessions }) => sum + sessions, 0) };

@@ -6,25 +6,28 @@ import { refuseIfProvisioned } from '../edits/refusals';
 import type { Hosted, Revision } from '../../partition/hosted';
 import { dropRecord, putRecord, scopedId } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
+import { keyOf, scopeOf } from '../../partition/scope';
 import type { Transaction } from '../../partition/transaction';
 
 /** Puts a solution's first or next revision in force, and stores it. */
 export function install(transaction: Transaction, hosted: Hosted, next: Revision): void {
-  const { uid, org, name } = next.record;
+  const { uid } = next.record;
   const previous = next === hosted ? undefined : hosted.solution;
+  transaction.touch(hosted);
   if (previous) {
     transaction.flush(hosted);
     hosted.advance(next).forEach((owner) => transaction.write({ type: 'dropOwner', owner }));
   }
-  transaction.state.solutions.set(scopedId(org, name), hosted);
+  transaction.state.solutions.set(keyOf(scopeOf(hosted)), hosted);
   transaction.touch(hosted);
   transaction.write(...placeCursors(hosted, previous), putRecord('solution', uid, hosted.record));
 }
 
 export function uninstall(transaction: Transaction, hosted: Hosted): void {
-  const { uid, org, name } = hosted.record;
-  transaction.state.solutions.delete(scopedId(org, name));
-  hosted.solution.dispose();
+  const { uid } = hosted.record;
+  transaction.touch(hosted);
+  transaction.flush(hosted);
+  transaction.state.replace(scopeOf(hosted), undefined);
   transaction.write(dropRecord('solution', uid));
   hosted.owners.forEach((owner) => transaction.write({ type: 'dropOwner', owner }));
   hosted.tables.forEach((_, table) => transaction.write(dropRecord('table', scopedId(uid, table))));
@@ -67,5 +70,5 @@ export function deleteSolution(runtime: Runtime, { org, name, isAdmin, hasFile }
     uninstall(transaction, hosted);
     transaction.afterCommit(() => runtime.events.emit('solutionDeleted', uid));
   };
-  return runtime.run(command, { alone: true });
+  return runtime.run(command, { scope: { org, solution: name }, alone: true });
 }

@@ -15,6 +15,7 @@ import { recordActivity } from '../actions/activity';
 import { checkRoom } from '../../partition/memory/admission';
 import type { Actor } from '../../partition/context';
 import { LARGEST_BODY_BYTES, MOST_EVENTS } from '../../partition/memory/heap';
+import { bytesOfTable } from '../../partition/memory/tables';
 import type { Hosted } from '../../partition/hosted';
 import { dropRecord, putRecord, scopedId } from '../../partition/records';
 import { refusalOf } from '../../partition/refusals';
@@ -99,6 +100,7 @@ export function storeTable(
     updatedAt: timestampOf(transaction.nowMs),
     updatedBy: actor.name,
   };
+  transaction.touch(hosted);
   hosted.tables.set(table, rows);
   hosted.tableSummaries.set(table, summary);
   transaction.write(putRecord('table', scopedId(uid, table), { solutionUid: uid, summary, rows }));
@@ -115,12 +117,12 @@ export function putTable(
     const hosted = transaction.state.hosted(actor.org, solution);
     const rows = readRows(hosted.solution, file);
     if (differs(hosted, file.table, rows)) {
-      await checkRoom(transaction);
+      await checkRoom(transaction, actor.org, bytesOfTable(rows));
       storeTable(transaction, actor, hosted, file.table, rows);
     }
     return hosted.tableSummaries.get(file.table) as TableSummary;
   };
-  return runtime.run(command, { bytes: file.body.length });
+  return runtime.run(command, { scope: { org: actor.org, solution }, bytes: file.body.length });
 }
 
 /** One for each lookup that rejects every event. */
@@ -137,19 +139,23 @@ export function tableWarnings(solutions: readonly Hosted[]): string[] {
 }
 
 export function deleteTable(runtime: Runtime, actor: Actor, solution: string, table: string): Promise<void> {
-  return runtime.run((transaction) => {
-    const hosted = transaction.state.hosted(actor.org, solution);
-    const [user] = lookupsOf(hosted.solution, table);
-    rowsOf(hosted, table);
-    if (user) {
-      throw new Problem(
-        409,
-        `The lookup "${user.name}" reads this table. Remove the lookup first, or upload a new table.`
-      );
-    }
-    hosted.tables.delete(table);
-    hosted.tableSummaries.delete(table);
-    transaction.write(dropRecord('table', scopedId(hosted.record.uid, table)));
-    recordActivity(transaction, hosted, { action: 'table', actor: actor.name, subject: table, count: 0 });
-  });
+  return runtime.run(
+    (transaction) => {
+      const hosted = transaction.state.hosted(actor.org, solution);
+      const [user] = lookupsOf(hosted.solution, table);
+      rowsOf(hosted, table);
+      if (user) {
+        throw new Problem(
+          409,
+          `The lookup "${user.name}" reads this table. Remove the lookup first, or upload a new table.`
+        );
+      }
+      transaction.touch(hosted);
+      hosted.tables.delete(table);
+      hosted.tableSummaries.delete(table);
+      transaction.write(dropRecord('table', scopedId(hosted.record.uid, table)));
+      recordActivity(transaction, hosted, { action: 'table', actor: actor.name, subject: table, count: 0 });
+    },
+    { scope: { org: actor.org, solution } }
+  );
 }

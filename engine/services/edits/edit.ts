@@ -8,11 +8,12 @@ import { Problem } from '../../model/api/problem';
 import type { SolutionSummary } from '../../model/api/solutions';
 import type { SolutionDefinition } from '../../model/definition/solution';
 import { recordActivity } from '../actions/activity';
-import { checkRoom } from '../../partition/memory/admission';
+import { checkMemory, checkRoom } from '../../partition/memory/admission';
 import type { Actor } from '../../partition/context';
 import { install } from '../definitions/definitions';
 import { Hosted, type Revision, type SolutionRecord, compileRevision } from '../../partition/hosted';
-import { watchRequest } from '../../partition/memory/overrun';
+import { RequestWatch } from '../../partition/memory/overrun';
+import { bytesOfTable } from '../../partition/memory/tables';
 import type { Runtime } from '../../partition/runtime';
 import { hideUrls } from '../secrets/urls';
 import { type TableFile, readChangedTables, storeTable } from '../definitions/tables';
@@ -82,7 +83,7 @@ function nextRecord(
 /** Releases every session of the aggregators, in their order, so that none that follows is left with any. */
 function flushAll(transaction: Transaction, hosted: Hosted, actor: Actor, aggregators: readonly Aggregator[]): void {
   const remedy = 'Nothing was flushed or saved. Pause the stream, flush its sessions, save, and resume it.';
-  const turn = transaction.turn(hosted, null, watchRequest(transaction, remedy));
+  const turn = transaction.turn(hosted, null, new RequestWatch(transaction, hosted, remedy).betweenEvents);
   const flushed = aggregators.map((aggregator) => {
     const { table, journal, setup } = aggregator;
     const sessions = table.rows.size;
@@ -133,7 +134,15 @@ async function edit(transaction: Transaction, actor: Actor, given: EditRequest):
     if (plan.blockedBy.length > 0 && hosted.solution.agenda.nextDueMs === -Infinity) {
       throw new Problem(503, 'An action on sessions is under way, and a flush would overtake it. Try again.');
     }
-    await (tables.size > 0 && checkRoom(transaction));
+    if (tables.size > 0) {
+      await checkRoom(
+        transaction,
+        actor.org,
+        [...tables.values()].reduce((sum, rows) => sum + bytesOfTable(rows), 0)
+      );
+    } else if (!current) {
+      checkMemory(transaction, actor.org);
+    }
     await (isSame || context.share?.approve?.(transaction, current, next));
 
     // From here on nothing waits or refuses, so no read sees half of the edit.
@@ -163,5 +172,9 @@ async function edit(transaction: Transaction, actor: Actor, given: EditRequest):
 }
 
 export function editorOf(runtime: Runtime): Editor {
-  return (actor, request) => runtime.run((transaction) => edit(transaction, actor, request), { alone: true });
+  return (actor, request) =>
+    runtime.run((transaction) => edit(transaction, actor, request), {
+      scope: { org: actor.org, solution: request.definition.name },
+      alone: true,
+    });
 }

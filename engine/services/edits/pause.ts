@@ -13,6 +13,7 @@ export function amendRecord(
   hosted: Hosted,
   change: Pick<SolutionRecord, 'paused' | 'isFlushing'>
 ): void {
+  transaction.touch(hosted);
   hosted.record = { ...hosted.record, ...change };
   transaction.write(putRecord('solution', hosted.record.uid, hosted.record));
 }
@@ -23,19 +24,22 @@ export function pauseOrResume(
   names: { solution: string; stream: string },
   action: 'pause' | 'resume'
 ): Promise<StreamStatus> {
-  return runtime.run((transaction) => {
-    const hosted = transaction.state.hosted(actor.org, names.solution);
-    const stream = hosted.solution.stream(names.stream);
-    const { from } = stream.definition;
-    if (from !== undefined) {
-      throw new Problem(409, `The stream "${stream.name}" takes its input from "${from}"; ${action} that instead`);
-    }
-    const { paused = [] } = hosted.record;
-    if (paused.includes(stream.id) !== (action === 'pause')) {
-      const others = paused.filter((id) => id !== stream.id);
-      amendRecord(transaction, hosted, { paused: action === 'pause' ? [...others, stream.id] : others });
-      recordActivity(transaction, hosted, { action, actor: actor.name, subject: stream.name });
-    }
-    return hosted.statusOf(stream);
-  });
+  return runtime.run(
+    (transaction) => {
+      const hosted = transaction.state.hosted(actor.org, names.solution);
+      const stream = hosted.solution.stream(names.stream);
+      const { from } = stream.definition;
+      if (from !== undefined) {
+        throw new Problem(409, `The stream "${stream.name}" takes its input from "${from}"; ${action} that instead`);
+      }
+      const { paused = [] } = hosted.record;
+      if (paused.includes(stream.id) !== (action === 'pause')) {
+        const others = paused.filter((id) => id !== stream.id);
+        amendRecord(transaction, hosted, { paused: action === 'pause' ? [...others, stream.id] : others });
+        recordActivity(transaction, hosted, { action, actor: actor.name, subject: stream.name });
+      }
+      return hosted.statusOf(stream);
+    },
+    { scope: { org: actor.org, solution: names.solution } }
+  );
 }

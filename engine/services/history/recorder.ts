@@ -5,7 +5,7 @@ import { Pacer } from '../../query/pacer';
 import { encode } from '../../store/encoding';
 import type { LedgerId } from '../../store/store';
 import { every, type Chore } from '../../partition/chore';
-import type { Hosted } from '../../partition/hosted';
+import { ENGINE_SCOPE, type Scope, scopeOf } from '../../partition/scope';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
 
@@ -16,12 +16,12 @@ const EXPIRED_SAMPLES_PER_RUN = 2000;
 
 /** Samples the metrics of every solution. It measures beside the loop, since that can mean visiting every session. */
 export function historyChore(runtime: Runtime): Chore {
-  const { settings, log } = runtime.context;
+  const { settings } = runtime.context;
   let recording: Promise<void> | undefined;
   return every(settings.historyInterval, ({ nowMs }) => {
     if (runtime.trouble === undefined) {
       recording ??= record(runtime, nowMs)
-        .catch((error) => log.debug({ err: error }, 'A sample of the metrics was not recorded'))
+        .catch((error) => complain(runtime, error))
         .finally(() => (recording = undefined));
     }
   });
@@ -29,31 +29,50 @@ export function historyChore(runtime: Runtime): Chore {
 
 async function record(runtime: Runtime, nowMs: number): Promise<void> {
   const gauge = { nowMs, pacer: new Pacer(), metrics: METRIC_NAMES };
-  const measured = new Map<Hosted, Reading[]>();
-  for (const hosted of (await runtime.state()).solutions.values()) {
-    const elsewhere = runtime.context.share?.elsewhere?.(hosted);
-    // Both are taken before the first pause, in which an edit may rename something.
-    const [{ solution }, connectors] = [hosted, hosted.connectors().map(connectorReading)];
-    const readings = await streamReadings(solution.streams.values(), { ...gauge, elsewhere });
-    measured.set(hosted, withIds([...readings, ...connectors], solution));
-  }
-
-  await runtime.run(async (transaction) => {
-    const { store } = transaction.context;
-    const head = { count: 1, fromMs: nowMs, toMs: nowMs };
-    // A solution that was deleted meanwhile must get no ledger again.
-    for (const hosted of transaction.state.solutions.values()) {
-      const readings = measured.get(hosted);
-      if (readings) {
-        transaction.append(hosted, HISTORY_LEDGER, saveReadings(readings), head);
+  const head = { count: 1, fromMs: nowMs, toMs: nowMs };
+  const stored: Array<Promise<unknown>> = [];
+  for (const scope of Array.from(runtime.latestState.solutions.values(), scopeOf)) {
+    const measured = await measure(runtime, scope, gauge);
+    const append = async (transaction: Transaction): Promise<void> => {
+      const hosted = transaction.state.at(scope);
+      // A solution that was deleted meanwhile must get no ledger again.
+      if (measured && hosted?.record.uid === measured.uid) {
+        transaction.append(hosted, HISTORY_LEDGER, saveReadings(measured.readings), head);
         await expire(transaction, hosted.ledger(HISTORY_LEDGER));
       }
-    }
+    };
+    stored.push(runtime.run(append, { scope }).catch((error: unknown) => complain(runtime, error)));
+  }
+
+  const appendDisk = async (transaction: Transaction): Promise<void> => {
+    const { store } = transaction.context;
     const last = ((await store.ledgers(DISK_HISTORY.owner)).get(DISK_HISTORY.name) ?? 0) + 1;
     const content = encode(saveReadings([diskReading(await store.diskUse())]));
     transaction.write({ type: 'putBlock', ledger: DISK_HISTORY, ...head, last, atMs: transaction.steadyMs, content });
     await expire(transaction, DISK_HISTORY);
-  });
+  };
+  await Promise.all([...stored, runtime.run(appendDisk, { scope: ENGINE_SCOPE })]);
+}
+
+/** Nothing for one that is gone, or whose store cannot be read. */
+async function measure(
+  runtime: Runtime,
+  scope: Scope,
+  gauge: Parameters<typeof streamReadings>[1]
+): Promise<{ uid: string; readings: Reading[] } | undefined> {
+  const hosted = (await runtime.state(scope).catch(() => undefined))?.at(scope);
+  if (!hosted) {
+    return undefined;
+  }
+  const elsewhere = runtime.context.share?.elsewhere?.(hosted);
+  // Both are taken before the first pause, in which an edit may rename something.
+  const [{ solution, record }, connectors] = [hosted, hosted.connectors().map(connectorReading)];
+  const readings = await streamReadings(solution.streams.values(), { ...gauge, elsewhere });
+  return { uid: record.uid, readings: withIds([...readings, ...connectors], solution) };
+}
+
+function complain({ context }: Runtime, error: unknown): void {
+  context.log.debug({ err: error }, 'A sample of the metrics was not recorded');
 }
 
 async function expire(transaction: Transaction, ledger: LedgerId): Promise<void> {

@@ -11,7 +11,7 @@ import { digestOf } from './digest';
 import { MOST_EVENTS } from '../../partition/memory/heap';
 import type { Hosted, SolutionRecord } from '../../partition/hosted';
 import { type FullAnswer, Outcomes, answerFor } from './ingest-answer';
-import { watchRequest } from '../../partition/memory/overrun';
+import { RequestWatch, asOverrun } from '../../partition/memory/overrun';
 import { scopedId } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
 import type { State } from '../../partition/state';
@@ -68,8 +68,12 @@ export function feedStream(
   if (backfill !== undefined) {
     hosted.solution.agenda.hearFrom(backfill, turn.steadyMs);
   }
-  feed(turn);
-  stream.endBatch(0, turn);
+  try {
+    feed(turn);
+    stream.endBatch(0, turn);
+  } catch (error) {
+    throw asOverrun(error);
+  }
   outbox.onRejected = outbox.duplicate = undefined;
   return outcomes.answer;
 }
@@ -121,14 +125,16 @@ async function take(
   await admitEvents(transaction, hosted);
   const { events, warnings } = body.eventsFor(hosted);
   const outcomes = new Outcomes();
+  const watch = new RequestWatch(transaction, hosted);
   const feeding: Feeding = {
     count: events.length,
     backfill,
-    betweenEvents: watchRequest(transaction),
+    betweenEvents: watch.betweenEvents,
     outcomes,
     guard: (...rejection) => guardedReason(hosted.solution, ...rejection),
   };
   const answer = feedStream(transaction, hosted, stream, feeding, (turn) => send(stream, events, turn));
+  watch.checkMemory();
   answer.errors.forEach((error) => (error.line = events.lineOf(error.index)));
   if (warnings.length > 0) {
     answer.warnings = [...warnings, ...(answer.warnings ?? [])];
@@ -175,5 +181,10 @@ export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingest
           command(transaction)
         )
     : command;
-  return runtime.run(wrapped, { bytes: body.length, ready: digesting, prepare: (state) => events.readAhead(state) });
+  return runtime.run(wrapped, {
+    scope: { org, solution },
+    bytes: body.length,
+    ready: digesting,
+    prepare: (state) => events.readAhead(state),
+  });
 }

@@ -108,7 +108,7 @@ export async function settleRefused(
   action: 'redeliver' | 'discard',
   ids: readonly number[] | undefined
 ): Promise<Affected> {
-  const asAsked = (await runtime.state()).hosted(actor.org, address.solution);
+  const asAsked = await runtime.hosted(actor.org, address.solution);
   const { refusedLedger } = outputOf(asAsked, address);
   const end = asAsked.ledgerEnd(refusedLedger);
   const range = { after: ids ? Math.min(...ids) - 1 : 0, before: (ids ? Math.min(end, Math.max(...ids)) : end) + 1 };
@@ -132,7 +132,7 @@ export async function settleRefused(
     }
   };
   do {
-    await runtime.run(step, { alone: true });
+    await runtime.run(step, { scope: { org: actor.org, solution: address.solution }, alone: true });
   } while (range.after < range.before);
 
   if (ids && affected === 0) {

@@ -2,11 +2,10 @@ import type { Stream } from '../../streams/stream';
 import { SECOND_MS } from '../../model/duration';
 import type { Settings } from '../../model/settings';
 
-import type { Chore } from '../../partition/chore';
+import { type Chore, perSolution } from '../../partition/chore';
 import type { Hosted } from '../../partition/hosted';
 import { rejectedLedger } from '../../partition/ledgers';
 import { countWaiting, readRejectedBlocks, takeFromBlock, withdraw } from './rejected-ledger';
-import type { State } from '../../partition/state';
 import type { Transaction } from '../../partition/transaction';
 
 /** Settled events are cleared out together, so that a run of retries does not rewrite a block for each. */
@@ -48,7 +47,7 @@ async function clearSettled(transaction: Transaction, hosted: Hosted, stream: St
 
 /** Counts the lists that format 1 began, keeps each to the bound that the user has set, and frees what is settled. */
 export function rejectedUpkeep(settings: Settings): Chore {
-  let clearedAtMs = -Infinity;
+  const clearedAtMs = new WeakMap<Hosted, number>();
   const urgentTaskOf = (hosted: Hosted, stream: Stream): Task | undefined => {
     const { waiting } = stream.record.waiting.totals;
     if (waiting === null) {
@@ -56,33 +55,32 @@ export function rejectedUpkeep(settings: Settings): Chore {
     }
     return waiting > (settings.keepRejected ?? Infinity) ? dropOldest : undefined;
   };
-  const streamsOf = function* ({ solutions }: State): Generator<[Hosted, Stream]> {
-    for (const hosted of solutions.values()) {
-      for (const stream of hosted.ledgerEnds.size > 0 ? hosted.solution.streams.values() : []) {
-        yield [hosted, stream];
-      }
-    }
+  const streamsOf = ({ ledgerEnds, solution }: Hosted): Iterable<Stream> =>
+    ledgerEnds.size > 0 ? solution.streams.values() : [];
+  const nextClearingMs = (hosted: Hosted, nowMs: number): number => {
+    const lastMs = clearedAtMs.get(hosted) ?? -Infinity;
+    // The clock may have been set back.
+    return Math.abs(nowMs - lastMs) >= CLEARING_MS ? nowMs : lastMs + CLEARING_MS;
   };
-  // The clock may have been set back.
-  const isTimeToClear = (nowMs: number): boolean => Math.abs(nowMs - clearedAtMs) >= CLEARING_MS;
 
-  return {
-    dueMs(state, nowMs) {
+  return perSolution(
+    (hosted, nowMs) => {
       let dueMs = Infinity;
-      for (const [hosted, stream] of streamsOf(state)) {
+      for (const stream of streamsOf(hosted)) {
         if (urgentTaskOf(hosted, stream)) {
           return nowMs;
         }
         if (stream.record.waiting.settled.size > 0) {
-          dueMs = isTimeToClear(nowMs) ? nowMs : clearedAtMs + CLEARING_MS;
+          dueMs = nextClearingMs(hosted, nowMs);
         }
       }
       return dueMs;
     },
-    async run(transaction) {
-      const clears = isTimeToClear(transaction.nowMs);
+    async (transaction, hosted) => {
+      const { nowMs } = transaction;
+      const clears = nextClearingMs(hosted, nowMs) <= nowMs;
       let isBehind = false;
-      for (const [hosted, stream] of streamsOf(transaction.state)) {
+      for (const stream of streamsOf(hosted)) {
         // One task for each, since the second would not see what the first has written.
         const task = urgentTaskOf(hosted, stream);
         if (task) {
@@ -91,7 +89,9 @@ export function rejectedUpkeep(settings: Settings): Chore {
           isBehind = (await clearSettled(transaction, hosted, stream)) || isBehind;
         }
       }
-      clearedAtMs = clears && !isBehind ? transaction.nowMs : clearedAtMs;
-    },
-  };
+      if (clears && !isBehind) {
+        clearedAtMs.set(hosted, nowMs);
+      }
+    }
+  );
 }

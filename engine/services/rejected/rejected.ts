@@ -63,7 +63,7 @@ async function clear(
   actor: Actor,
   { action, solution, stream: name, ids, onSlice }: Clearance
 ): Promise<number> {
-  const asAsked = (await runtime.state()).hosted(actor.org, solution);
+  const asAsked = await runtime.hosted(actor.org, solution);
   const { id, record } = asAsked.solution.stream(name);
   const end = asAsked.ledgerEnd(rejectedLedger(asAsked.solution.stream(name)));
   const wanted = ids && new Set(ids);
@@ -92,7 +92,7 @@ async function clear(
     }
   };
   do {
-    await runtime.run(slice, { alone: true });
+    await runtime.run(slice, { scope: { org: actor.org, solution }, alone: true });
   } while (!isDone());
 
   if (ids && count === 0) {

@@ -5,6 +5,7 @@ import { timestampOf } from '../../sessions/views';
 import type { Actor } from '../../partition/context';
 import { type SecretRecord, dropRecord, putRecord, scopedId } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
+import { ENGINE_SCOPE } from '../../partition/scope';
 import type { State } from '../../partition/state';
 import type { Transaction } from '../../partition/transaction';
 
@@ -64,19 +65,25 @@ export function putSecret(
   name: string,
   { value, hosts }: SecretRequest
 ): Promise<SecretSummary> {
-  return runtime.run((transaction) => {
-    const secret = { org, name, hosts: hosts.map((host) => host.toLowerCase()) };
-    const sealed = transaction.context.keys.seal(value, secretBinding(secret));
-    const record = { ...secret, sealed, updatedAtMs: transaction.nowMs, updatedBy };
-    storeSecret(transaction, record);
-    return shown(record);
-  });
+  return runtime.run(
+    (transaction) => {
+      const secret = { org, name, hosts: hosts.map((host) => host.toLowerCase()) };
+      const sealed = transaction.context.keys.seal(value, secretBinding(secret));
+      const record = { ...secret, sealed, updatedAtMs: transaction.nowMs, updatedBy };
+      storeSecret(transaction, record);
+      return shown(record);
+    },
+    { scope: ENGINE_SCOPE }
+  );
 }
 
 export function deleteSecret(runtime: Runtime, org: number, name: string): Promise<void> {
-  return runtime.run((transaction) => {
-    found(transaction.state, org, name);
-    transaction.state.secrets.delete(scopedId(org, name));
-    transaction.write(dropRecord('secret', scopedId(org, name)));
-  });
+  return runtime.run(
+    (transaction) => {
+      found(transaction.state, org, name);
+      transaction.state.secrets.delete(scopedId(org, name));
+      transaction.write(dropRecord('secret', scopedId(org, name)));
+    },
+    { scope: ENGINE_SCOPE }
+  );
 }

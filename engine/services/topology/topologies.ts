@@ -2,10 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 
 import type { Topology } from '../../topology/topology';
+import { perSolution } from '../../partition/chore';
 import type { Hosted } from '../../partition/hosted';
 import type { Runtime } from '../../partition/runtime';
 import { secretFor } from '../secrets/secrets';
-import type { State } from '../../partition/state';
 
 import type { AskRemote } from './consultations';
 import { callRemote } from './remote-call';
@@ -20,10 +20,12 @@ export class Topologies {
   constructor(private readonly runtime: Runtime) {
     setMaxListeners(0, this.stopping.signal);
     runtime.events.once('closing', () => this.stopping.abort());
-    runtime.addChores({
-      dueMs: (state) => this.all(state).reduce((earliest, { dueMs }) => Math.min(earliest, dueMs), Infinity),
-      run: ({ state, nowMs }) => this.all(state).forEach((service) => service.startDueWork(nowMs)),
-    });
+    runtime.addChores(
+      perSolution(
+        (hosted) => this.allOf(hosted).reduce((earliest, { dueMs }) => Math.min(earliest, dueMs), Infinity),
+        ({ nowMs }, hosted) => this.allOf(hosted).forEach((service) => service.startDueWork(nowMs))
+      )
+    );
   }
 
   /** Throws a Problem if the solution has no such topology. */
@@ -45,14 +47,10 @@ export class Topologies {
     return Array.from(hosted.solution.topologies.keys(), (name) => this.of(hosted, name));
   }
 
-  private all({ solutions }: State): TopologyService[] {
-    return [...solutions.values()].flatMap((hosted) => this.allOf(hosted));
-  }
-
   /** A front end reaches only the secrets, and the local topologies, of its own organisation. */
   private askerFor({ record: { org, name: ownSolution } }: Hosted, ownTopology: string): AskRemote {
     return async ({ url, secret = '', solution = ownSolution, topology = ownTopology }, request) => {
-      const state = await this.runtime.state();
+      const state = await this.runtime.state({ org });
       if (url === undefined) {
         return this.of(state.hosted(org, solution), topology).partials(request);
       }

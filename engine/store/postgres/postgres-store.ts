@@ -52,9 +52,11 @@ export class PostgresStore implements Store {
     });
   }
 
-  async records(kind: string): Promise<Buffer[]> {
-    const text = 'SELECT content FROM weir.records WHERE space = $1 AND kind = $2 ORDER BY id';
-    return (await this.space.sql<{ content: Buffer }>(text, this.space.id, kind)).map(({ content }) => content);
+  async records(kind: string, idPrefix = ''): Promise<Buffer[]> {
+    const text = 'SELECT content FROM weir.records WHERE space = $1 AND kind = $2 AND starts_with(id, $3) ORDER BY id';
+    return (await this.space.sql<{ content: Buffer }>(text, this.space.id, kind, idPrefix)).map(
+      ({ content }) => content
+    );
   }
 
   /** For each kind that has records, something that changes whenever one of them does. */

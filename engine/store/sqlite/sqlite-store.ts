@@ -28,6 +28,7 @@ import { Writer } from './writer';
 const PAGE_ROWS = 256;
 const SPARE_PAGES = 8192;
 const PAGES_PER_TIDY = 1024;
+const LAST_CHARACTER = '\u{10ffff}';
 const LARGEST = Number.MAX_SAFE_INTEGER;
 
 /** The store of one engine: one SQLite file in a folder that it locks. */
@@ -65,8 +66,9 @@ export class SqliteStore implements Store {
     return this.writer.commit(writes);
   }
 
-  async records(kind: string): Promise<Buffer[]> {
-    const rows = this.rows<{ content: ArrayBuffer }>('SELECT content FROM records WHERE kind = ? ORDER BY id', kind);
+  async records(kind: string, idPrefix = ''): Promise<Buffer[]> {
+    const sql = 'SELECT content FROM records WHERE kind = ? AND id >= ? AND id < ? ORDER BY id';
+    const rows = this.rows<{ content: ArrayBuffer }>(sql, kind, idPrefix, idPrefix + LAST_CHARACTER);
     return rows.map(({ content }) => Buffer.from(content));
   }
 
