@@ -18,6 +18,8 @@ export interface Events {
   data(row: number): Fields;
   /** One line of JSON that `parseJson` reads as `data(row)`. It may be a slice of a longer text. */
   json(row: number): string;
+  /** Where the text of `json(row)` lies as UTF-8: from `spans[2 * row]` up to `spans[2 * row + 1]`; a negative start if it lies nowhere. */
+  jsonSpans?(): { readonly bytes: Uint8Array; readonly spans: Int32Array };
 }
 
 /** Events as they come from outside. Nothing may be read of a row that is unreadable. */

@@ -9,16 +9,20 @@ import type { Fields, Value } from '../values/value';
 const FORMULA = /^(?![+-]\d+(?:\.\d+)?$)(?:\s*[=+\-@＝＋－＠]|[\t\r\n])/;
 
 /** The keys that lead to a cell's value. Joined with dots, two paths can give one name. */
-type Path = string[];
+export type Path = string[];
 
-export function* leavesOf(fields: Fields, outer: Path = []): Generator<[Path, Value]> {
-  for (const [key, value] of Object.entries(fields)) {
+type Leaf = [Path, Value];
+
+export function leavesOf(fields: Fields, outer: Path = [], leaves: Leaf[] = []): Leaf[] {
+  for (const key of Object.keys(fields)) {
+    const value = fields[key] as Value;
     if (isFields(value) && Object.keys(value).length > 0 && !key.includes('.')) {
-      yield* leavesOf(value, [...outer, key]);
+      leavesOf(value, [...outer, key], leaves);
     } else {
-      yield [[...outer, key], value];
+      leaves.push([[...outer, key], value]);
     }
   }
+  return leaves;
 }
 
 function isMeta(path: Path): boolean {
@@ -39,21 +43,67 @@ export function cellText(value: Value | undefined): string {
   return Array.isArray(value) || isFields(value) ? stringifyJson(value) : scalarText(value);
 }
 
+/** Text that is sure to need neither quotes nor a guard against formulas. */
+const PLAIN = /^(?:\w[\w.:/@+ -]*\w|\w?)$/;
+
+export function csvCell(text: string): string {
+  return PLAIN.test(text) ? text : Papa.unparse([[text]], { escapeFormulae: FORMULA, quotes: /[;\t]/.test(text) });
+}
+
 function csvLine(cells: string[]): string {
-  return `${Papa.unparse([cells], { escapeFormulae: FORMULA, quotes: (cell: string) => /[;\t]/.test(cell) })}\r\n`;
+  return `${cells.map(csvCell).join()}\r\n`;
+}
+
+/** A field, and those within it. */
+interface Node {
+  readonly inner: Map<string, Node>;
+  /** Set if it has been seen with a value of its own. */
+  path?: Path;
+  place?: number;
+}
+
+function nodeWithin({ inner }: Node, key: string): Node {
+  let node = inner.get(key);
+  if (!node) {
+    inner.set(key, (node = { inner: new Map() }));
+  }
+  return node;
 }
 
 /** The columns of a CSV file: one for each field of the rows that it has been shown, with `meta` last. */
 export class CsvColumns {
-  private readonly paths = new Map<string, Path>();
+  private readonly root: Node = { inner: new Map() };
+  private readonly columns: Node[] = [];
+  private placed = 0;
+
+  get count(): number {
+    return this.columns.length;
+  }
 
   learn(rows: Iterable<Fields>): this {
     for (const row of rows) {
       for (const [path] of leavesOf(row)) {
-        this.paths.set(JSON.stringify(path), path);
+        const node = path.reduce(nodeWithin, this.root);
+        if (!node.path) {
+          node.path = path;
+          this.columns.push(node);
+        }
       }
     }
     return this;
+  }
+
+  /** Throws rather than leave out a field that has no column. */
+  placeOf(path: Path): number {
+    if (this.placed < this.columns.length) {
+      this.placed = this.columns.length;
+      this.inOrder().forEach((each, place) => (each.reduce(nodeWithin, this.root).place = place));
+    }
+    const { place } = path.reduce(nodeWithin, this.root);
+    if (place === undefined) {
+      throw new Error(`The field "${path.join('.')}" came after the header was written`);
+    }
+    return place;
   }
 
   /** Nested fields by their dotted paths. Two may be equal. */
@@ -85,25 +135,17 @@ export class CsvColumns {
     return csvLine([...this.headings().values()]);
   }
 
-  /** A line for each row, with its line end. Throws rather than leave out a field that has no column. */
-  lines(rows: readonly Fields[]): string {
-    const places = new Map(this.inOrder().map((path, place) => [JSON.stringify(path), place]));
-    const lineOf = (row: Fields): string => {
-      const cells = Array<string>(places.size).fill('');
-      for (const [path, value] of leavesOf(row)) {
-        const place = places.get(JSON.stringify(path));
-        if (place === undefined) {
-          throw new Error(`The field "${path.join('.')}" came after the header was written`);
-        }
-        cells[place] = cellText(value);
-      }
-      return csvLine(cells);
-    };
-    return rows.map(lineOf).join('');
+  /** With its line end. */
+  line(row: Fields): string {
+    const cells = Array<string>(this.count).fill('');
+    for (const [path, value] of leavesOf(row)) {
+      cells[this.placeOf(path)] = cellText(value);
+    }
+    return csvLine(cells);
   }
 
   private inOrder(): Path[] {
-    return [...this.paths.values()].sort((a, b) => Number(isMeta(a)) - Number(isMeta(b)));
+    return this.columns.map(({ path = [] }) => path).sort((a, b) => Number(isMeta(a)) - Number(isMeta(b)));
   }
 }
 
@@ -115,5 +157,5 @@ export function columnsOf(rows: Iterable<Fields>): string[] {
 /** A whole CSV file, without a byte order mark. */
 export function csvOf(rows: readonly Fields[]): string {
   const columns = new CsvColumns().learn(rows);
-  return columns.header() + columns.lines(rows);
+  return columns.header() + rows.map((row) => columns.line(row)).join('');
 }

@@ -2,45 +2,21 @@ import { randomBytes } from 'node:crypto';
 
 import type { TimedBatch } from '../batch/batch';
 import { durationMs } from '../model/duration';
-import type { StreamResult } from '../results/result';
-import { LoadedResult } from '../results/storage';
+import { BlockWriter } from '../results/block/writer';
 import type { Outlet, Rejected } from '../streams/item';
-import { nanosToMs } from '../time/instant';
 
 import type { Hosted } from './hosted';
 import { rejectedLedger, resultsLedger } from './ledgers';
 import { type SavedRejection, lengthOf, saveRejection, savedClaimsOf } from '../services/rejected/rejection-format';
-import { packResults } from '../services/results/result-block';
 import type { Transaction } from './transaction';
 
-const BLOCK_ITEMS = 2000;
+const BLOCK_REJECTIONS = 2000;
 const BLOCK_LENGTH = 2 * 1024 * 1024;
+const TAG_BYTES = 8;
 
-/** Gathers items by stream, and writes them whenever they fill a block. */
-class Blocks<Item> {
-  private readonly pending = new Map<string, { items: Item[]; length: number }>();
-
-  constructor(private readonly write: (stream: string, items: Item[]) => void) {}
-
-  add(stream: string, item: Item, length: number): void {
-    const block = this.pending.get(stream) ?? { items: [], length: 0 };
-    this.pending.set(stream, block);
-    block.length += length;
-    if (block.items.push(item) >= BLOCK_ITEMS || block.length >= BLOCK_LENGTH) {
-      this.pending.delete(stream);
-      this.write(stream, block.items);
-    }
-  }
-
-  /** How many of the stream's items it has not written yet. */
-  countOf(stream: string): number {
-    return this.pending.get(stream)?.items.length ?? 0;
-  }
-
-  flush(): void {
-    this.pending.forEach(({ items }, stream) => this.write(stream, items));
-    this.pending.clear();
-  }
+interface Rejections {
+  items: SavedRejection[];
+  length: number;
 }
 
 /** Puts the results and rejected events of one solution into its ledgers. */
@@ -50,8 +26,9 @@ export class Outbox implements Outlet {
   duplicate: Outlet['duplicate'];
   private ticketPrefix: string | undefined;
   private tickets = 0;
-  private readonly resultBlocks = new Blocks<StreamResult>((stream, items) => this.writeResults(stream, items));
-  private readonly rejections = new Blocks<SavedRejection>((stream, items) => this.writeRejections(stream, items));
+  /** By stream, what is not written yet. */
+  private readonly resultBlocks = new Map<string, BlockWriter>();
+  private readonly rejections = new Map<string, Rejections>();
   private readonly kept = new Map<string, boolean>();
 
   constructor(
@@ -59,12 +36,14 @@ export class Outbox implements Outlet {
     protected readonly hosted: Hosted
   ) {}
 
-  results(stream: string, { events, rows, times, trails }: TimedBatch): void {
-    for (const row of this.keeps(stream) ? rows : []) {
-      const [json, part] = [events.json(row), trails.part(row)];
-      // A session's states are for the topologies alone: it is no part of a larger result.
-      const result = new LoadedResult(json, times.get(row), part?.recipe.ofSessions ? undefined : part);
-      this.resultBlocks.add(stream, result, json.length);
+  results(stream: string, batch: TimedBatch): void {
+    for (let at = this.keeps(stream) ? 0 : Infinity; at < batch.rows.length;) {
+      const block = this.resultBlocks.get(stream) ?? new BlockWriter();
+      this.resultBlocks.set(stream, block);
+      at = block.fill(batch, at);
+      if (block.isFull) {
+        this.writeResults(stream, block);
+      }
     }
   }
 
@@ -81,14 +60,19 @@ export class Outbox implements Outlet {
 
   keepRejection(name: string, saved: SavedRejection): void {
     const stream = this.hosted.solution.stream(name);
-    const number = this.hosted.ledgerEnd(rejectedLedger(stream)) + this.rejections.countOf(name) + 1;
+    const block = this.rejections.get(name) ?? { items: [], length: 0 };
+    const number = this.hosted.ledgerEnd(rejectedLedger(stream)) + block.items.push(saved);
     stream.record.waiting.add(saved.ticket ?? null, [number, saved.functionId ?? null, savedClaimsOf(saved)]);
-    this.rejections.add(name, saved, lengthOf(saved));
+    this.rejections.set(name, block);
+    block.length += lengthOf(saved);
+    if (block.items.length >= BLOCK_REJECTIONS || block.length >= BLOCK_LENGTH) {
+      this.writeRejections(name, block);
+    }
   }
 
   flush(): void {
-    this.resultBlocks.flush();
-    this.rejections.flush();
+    this.resultBlocks.forEach((block, stream) => this.writeResults(stream, block));
+    this.rejections.forEach((block, stream) => this.writeRejections(stream, block));
   }
 
   protected keeps(stream: string): boolean {
@@ -101,20 +85,17 @@ export class Outbox implements Outlet {
     return keeps;
   }
 
-  private writeResults(stream: string, results: readonly StreamResult[]): void {
-    const times = results.map(({ time }) => time);
-    const fromMs = nanosToMs(times.reduce((one, other) => (other < one ? other : one)));
-    const toMs = nanosToMs(times.reduce((one, other) => (other > one ? other : one)));
-    this.transaction.append(this.hosted, resultsLedger(this.hosted.solution.stream(stream)), packResults(results), {
-      count: results.length,
-      fromMs,
-      toMs,
-    });
+  private writeResults(stream: string, block: BlockWriter): void {
+    const { transaction, hosted } = this;
+    const { count, fromMs, toMs } = block;
+    const content = block.finish(randomBytes(TAG_BYTES).toString('hex'));
+    this.resultBlocks.delete(stream);
+    transaction.append(hosted, resultsLedger(hosted.solution.stream(stream)), content, { count, fromMs, toMs });
   }
 
-  private writeRejections(stream: string, rejections: readonly SavedRejection[]): void {
+  private writeRejections(stream: string, { items }: Rejections): void {
     const { transaction, hosted } = this;
-    const ledger = rejectedLedger(hosted.solution.stream(stream));
-    transaction.append(hosted, ledger, rejections, { count: rejections.length });
+    this.rejections.delete(stream);
+    transaction.append(hosted, rejectedLedger(hosted.solution.stream(stream)), items, { count: items.length });
   }
 }

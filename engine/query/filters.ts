@@ -1,4 +1,5 @@
-import { fieldReader, isFields } from '../values/fields';
+import type { Events } from '../batch/events';
+import { fieldReader, isFields, type FieldReader } from '../values/fields';
 import { scalarText } from '../values/grouping';
 import { stringifyJson } from '../values/json';
 import type { Fields, Value } from '../values/value';
@@ -19,12 +20,22 @@ export function chooser(choice: readonly string[]): (text: string) => boolean {
   return takesAll(choice) ? () => true : (text) => chosen.has(text);
 }
 
-type Test = (data: Fields) => boolean;
+interface Test {
+  field: string;
+  read: FieldReader;
+  passes(value: Value | undefined): boolean;
+}
 
 function testOf({ field, values, exclude }: Filter): Test {
-  const read = fieldReader(field);
   const isListed = chooser(values);
-  return (data) => isListed(textOf(read(data))) !== exclude;
+  return { field, read: fieldReader(field), passes: (value) => isListed(textOf(value)) !== exclude };
+}
+
+function passing(tests: readonly Test[], events: Events, rows: Int32Array): Int32Array {
+  return tests.reduce((left, { field, passes }) => {
+    const column = left.length > 0 ? events.column(field) : undefined;
+    return left.filter((row) => passes(column?.value(row)));
+  }, rows);
 }
 
 /**
@@ -46,6 +57,10 @@ export class Filters {
     this.onValues = active.filter((filter) => !isOnGroup(filter)).map(testOf);
   }
 
+  get fields(): string[] {
+    return [...this.onGroup, ...this.onValues].map(({ field }) => field);
+  }
+
   get testGroups(): boolean {
     return this.onGroup.length > 0;
   }
@@ -54,12 +69,24 @@ export class Filters {
     return this.onValues.length > 0;
   }
 
+  passingGroup(events: Events, rows: Int32Array): Int32Array {
+    return passing(this.onGroup, events, rows);
+  }
+
+  passingValues(events: Events, rows: Int32Array): Int32Array {
+    return passing(this.onValues, events, rows);
+  }
+
+  passing(events: Events, rows: Int32Array): Int32Array {
+    return this.passingValues(events, this.passingGroup(events, rows));
+  }
+
   passesGroup(result: { data: Fields }): boolean {
-    return this.onGroup.every((test) => test(result.data));
+    return this.onGroup.every(({ read, passes }) => passes(read(result.data)));
   }
 
   passesValues(result: { data: Fields }): boolean {
-    return this.onValues.every((test) => test(result.data));
+    return this.onValues.every(({ read, passes }) => passes(read(result.data)));
   }
 
   passes(result: { data: Fields }): boolean {

@@ -1,22 +1,20 @@
-import { fieldReader, type FieldReader } from '../values/fields';
-import type { Fields } from '../values/value';
+import type { Events } from '../batch/events';
 
 import { textOf } from './filters';
 import type { Labels } from './frames/series';
 
 /** Names groups by one string, and gives their labels back. */
 export class Labelling {
-  private readonly readers: readonly FieldReader[];
+  constructor(readonly fields: readonly string[]) {}
 
-  constructor(private readonly fields: readonly string[]) {
-    this.readers = fields.map(fieldReader);
-  }
-
-  keyOf(data: Fields): string {
-    const [only] = this.readers;
-    return only && this.readers.length === 1
-      ? textOf(only(data))
-      : JSON.stringify(this.readers.map((read) => textOf(read(data))));
+  /** Gives the key of any row. */
+  keysOf(events: Events): (row: number) => string {
+    const columns = this.fields.map((field) => events.column(field));
+    const [only] = columns;
+    if (only && columns.length === 1) {
+      return (row) => textOf(only.value(row));
+    }
+    return only ? (row) => JSON.stringify(columns.map((column) => textOf(column.value(row)))) : () => '[]';
   }
 
   labelsOf(key: string): Labels {

@@ -17,7 +17,7 @@ export class Pacer {
     await this.pauseIfDue();
     for (const item of items) {
       visit(item);
-      if (++this.steps % STEPS_PER_CHECK === 0 && this.isDue()) {
+      if (this.step()) {
         await this.pauseIfDue();
       }
     }
@@ -29,15 +29,20 @@ export class Pacer {
     }
   }
 
-  private isDue(): boolean {
-    return performance.now() >= this.sliceEndsAt;
+  /** Counts a small step, and says whether it is time for `pauseIfDue`. */
+  step(): boolean {
+    return ++this.steps % STEPS_PER_CHECK === 0 && this.isDue();
   }
 
-  private async pauseIfDue(): Promise<void> {
+  async pauseIfDue(): Promise<void> {
     if (this.isDue()) {
       await nextTurn();
       this.signal?.throwIfAborted();
       this.sliceEndsAt = performance.now() + SLICE_MS;
     }
+  }
+
+  private isDue(): boolean {
+    return performance.now() >= this.sliceEndsAt;
   }
 }

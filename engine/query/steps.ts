@@ -1,4 +1,4 @@
-import { nanosToMs } from '../time/instant';
+import { msToNanos, nanosToMs } from '../time/instant';
 import { periodsOf } from '../periods/periods';
 import { CALENDAR_PERIODS, isCalendarPeriod, type CalendarPeriod } from '../model/definition/aggregate';
 import { DAY_MS, durationMs, HOUR_MS, MINUTE_MS } from '../model/duration';
@@ -18,8 +18,8 @@ const NOMINAL_MS: Record<CalendarPeriod, number> = {
 
 export type Resolution = Omit<ParsedQueryRequest, 'query'>;
 
-/** The time of the point to which an event time belongs, in milliseconds. */
-export type PointOf = (time: bigint) => number;
+/** The time of the point to which an event time belongs. Both are in milliseconds. */
+export type PointOf = (timeMs: number) => number;
 
 export function maxPointsOf({ maxDataPoints }: Resolution): number {
   return maxDataPoints || DEFAULT_POINTS;
@@ -40,13 +40,13 @@ export function pointsOf(resolution: Resolution, period: string | undefined, zon
   const byCalendar = period !== undefined && isCalendarPeriod(period);
   const periodMs = byCalendar ? NOMINAL_MS[period] : durationMs(period ?? '1ms');
   if (stepMs <= periodMs && byCalendar) {
-    return nanosToMs;
+    return (timeMs) => timeMs;
   }
   const calendarStep = CALENDAR_PERIODS.find((name) => NOMINAL_MS[name] >= stepMs);
   if (stepMs >= DAY_MS && calendarStep && (byCalendar || DAY_MS % periodMs === 0)) {
     const periods = periodsOf(calendarStep, zone);
-    return (time) => nanosToMs(periods(time).start);
+    return (timeMs) => nanosToMs(periods(msToNanos(timeMs)).start);
   }
   const lengthMs = Math.ceil(stepMs / periodMs) * periodMs;
-  return (time) => Math.floor(nanosToMs(time) / lengthMs) * lengthMs;
+  return (timeMs) => Math.floor(timeMs / lengthMs) * lengthMs;
 }

@@ -1,3 +1,6 @@
+import type { Allowance } from '../results/allowance';
+import type { ResultRows } from '../results/block/block';
+import type { TimeRange } from '../results/filter';
 import type { StreamResult } from '../results/result';
 import type { Aggregator } from '../sessions/aggregator';
 import type { Session } from '../sessions/session';
@@ -40,23 +43,25 @@ export interface SolutionView {
   readonly elsewhere?: Elsewhere | undefined;
   readonly history: SampleHistory;
   readonly connectors: readonly ConnectorStatus[];
-  /** In release order. It has every result that was released before the first block is asked for. */
-  results(stream: string, range: ResultRange): AsyncIterable<ResultBlock>;
+  /** It has every result that was released before this call. */
+  results(stream: string): Promise<ResultsView>;
   /** Newest first. */
   activity(fromMs: number, toMs: number): AsyncIterable<Iterable<Activity>>;
   topology(name: string): TopologyView;
 }
 
-export interface ResultRange {
-  /** Only results with a time from `fromMs` up to, but not including, `toMs`. */
-  fromMs?: number;
-  toMs?: number;
-  /** Only those released after the block with this `last`. */
-  after?: number;
-}
-
-export interface ResultBlock extends Iterable<StreamResult> {
-  last: number;
+/** The stored results of one stream. They are numbered from 1, in release order, and come in that order. */
+export interface ResultsView {
+  /** The number of the last. */
+  readonly end: number;
+  scan(range: TimeRange, after?: number): AsyncIterable<ResultRows>;
+  /** For each whole, the numbers of its parts. */
+  wholes(range: TimeRange, select: (found: ResultRows) => Int32Array): AsyncIterable<number[][]>;
+  /** Joins the parts with these numbers. A whole that retention has dropped meanwhile is undefined. */
+  joined(
+    wholes: ReadonlyArray<readonly number[]>,
+    withStates?: boolean
+  ): AsyncIterable<Array<StreamResult | undefined>>;
 }
 
 export interface TopologyView {
@@ -70,4 +75,5 @@ export interface Context extends Omit<ParsedQueryRequest, 'query'> {
   engine: EngineView;
   nowMs: number;
   pacer: Pacer;
+  memory: Allowance;
 }

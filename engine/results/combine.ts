@@ -15,6 +15,8 @@ import type { Part, Recipe, StreamResult } from './result';
 export class Maker {
   readonly measures: Measures;
   readonly grouping: Grouping;
+  /** Equal for recipes that group alike. */
+  readonly groupingText: string;
   private readonly steps: ReadonlyArray<ReturnType<typeof compileMap> | 'lookup'>;
   private readonly renamed: RenamedValues;
   private static readonly made = new WeakMap<Recipe, Maker>();
@@ -23,6 +25,7 @@ export class Maker {
     this.measures = new Measures(recipe.values, missingTest(recipe.missing), { ids: recipe.ids });
     this.renamed = recipe.renamed ?? RenamedValues.NONE;
     this.grouping = new Grouping(recipe.groupBy);
+    this.groupingText = JSON.stringify(recipe.groupBy);
     this.steps = recipe.steps.map((step) =>
       step === 'lookup' ? step : compileMap(step.map, missingTest(step.missing))
     );
@@ -32,6 +35,17 @@ export class Maker {
     const maker = Maker.made.get(recipe) ?? new Maker(recipe);
     Maker.made.set(recipe, maker);
     return maker;
+  }
+
+  /** Whether a result's field of this name is sure to be what its key says. */
+  showsGroupField(field: string): boolean {
+    const { groupBy, steps, values } = this.recipe;
+    const isTaken = (name: string): boolean => name === 'meta' || Object.hasOwn(values, name);
+    return (
+      groupBy.includes(field) &&
+      !isTaken(field) &&
+      steps.every((step) => step !== 'lookup' && !Object.hasOwn(step.map, field))
+    );
   }
 
   /** A part's states, fitted to this recipe, which may be a later one. */

@@ -5,7 +5,7 @@ import type { Fields } from '../values/value';
 import type { Part, Recipe, StreamResult } from './result';
 
 type SavedPart = readonly [key: string, states: Stored, recipe: number, lookedUp: string | null];
-type SavedResult = readonly [json: string, time: bigint, part: SavedPart | null];
+export type SavedResult = readonly [json: string, time: bigint, part: SavedPart | null];
 type SavedResults = readonly [recipes: readonly string[], results: readonly SavedResult[]];
 
 const NOTHING_LOOKED_UP: readonly Fields[] = [];
@@ -14,7 +14,7 @@ const MAX_CACHED_RECIPES = 1000;
 /** Equal recipes load as one object, so that what is compiled from one serves every block. */
 const loadedRecipes = new Map<string, Recipe>();
 
-function loadRecipe(json: string): Recipe {
+export function loadRecipe(json: string): Recipe {
   if (loadedRecipes.size >= MAX_CACHED_RECIPES) {
     loadedRecipes.clear();
   }
@@ -28,14 +28,10 @@ export class LoadedResult implements StreamResult {
   private parsed: Fields | undefined;
 
   constructor(
-    private readonly source: string | (() => string),
+    readonly json: string,
     readonly time: bigint,
     readonly part: Part | undefined
   ) {}
-
-  get json(): string {
-    return typeof this.source === 'string' ? this.source : this.source();
-  }
 
   get data(): Fields {
     return (this.parsed ??= parseJson(this.json) as Fields);
@@ -46,32 +42,31 @@ export function jsonOf(result: StreamResult): string {
   return result instanceof LoadedResult ? result.json : stringifyJson(result.data);
 }
 
-/** `textOf` lets a caller keep the JSON elsewhere, and give it back through `loadResults`. */
-export function saveResults(results: readonly StreamResult[], textOf = jsonOf): Stored {
+/** A few results among other things, as in a rejection or a message. A stream's own are stored in blocks. */
+export function saveResults(results: readonly StreamResult[]): Stored {
   const recipes: Recipe[] = [];
   const savePart = ({ key, states, recipe, lookedUp }: Part): SavedPart => {
     const index = recipes.includes(recipe) ? recipes.indexOf(recipe) : recipes.push(recipe) - 1;
     return [key, states, index, lookedUp.length > 0 ? stringifyJson(lookedUp) : null];
   };
   const saved = results.map((result): SavedResult => [
-    textOf(result),
+    jsonOf(result),
     result.time,
     result.part ? savePart(result.part) : null,
   ]);
   return [recipes.map((recipe) => JSON.stringify(recipe)), saved];
 }
 
-export function loadResults(stored: Stored, jsonAt?: (index: number) => string): LoadedResult[] {
+export function loadLookedUp(json: string | null | undefined): readonly Fields[] {
+  return json ? (parseJson(json) as Fields[]) : NOTHING_LOOKED_UP;
+}
+
+export function loadPart([key, states, recipe, lookedUp]: SavedPart, recipes: readonly Recipe[]): Part {
+  return { key, states, recipe: recipes[recipe] as Recipe, lookedUp: loadLookedUp(lookedUp) };
+}
+
+export function loadResults(stored: Stored): LoadedResult[] {
   const [recipeTexts, saved] = stored as SavedResults;
   const recipes = recipeTexts.map(loadRecipe);
-  const loadPart = ([key, states, recipe, lookedUp]: SavedPart): Part => ({
-    key,
-    states,
-    recipe: recipes[recipe] as Recipe,
-    lookedUp: lookedUp === null ? NOTHING_LOOKED_UP : (parseJson(lookedUp) as Fields[]),
-  });
-  return saved.map(
-    ([json, time, part], index) =>
-      new LoadedResult(jsonAt ? () => jsonAt(index) : json, time, part ? loadPart(part) : undefined)
-  );
+  return saved.map(([json, time, part]) => new LoadedResult(json, time, part ? loadPart(part, recipes) : undefined));
 }

@@ -29,9 +29,14 @@ export function isIntact(bytes: Buffer): boolean {
   return checksumOf(bytes.subarray(CHECKSUM_BYTES)).equals(bytes.subarray(0, CHECKSUM_BYTES));
 }
 
-export function decode<Content>(bytes: Buffer): Content {
+/** The MessagePack of what `encode` gave. */
+export function checked(bytes: Buffer): Buffer {
   if (!isIntact(bytes)) {
     throw new StoreRefusal('The store is damaged: a checksum does not match. Restore it from a backup.');
   }
-  return packr.unpack(bytes.subarray(CHECKSUM_BYTES)) as Content;
+  return bytes.subarray(CHECKSUM_BYTES);
+}
+
+export function decode<Content>(bytes: Buffer): Content {
+  return packr.unpack(checked(bytes)) as Content;
 }

@@ -3,7 +3,9 @@ import assert from 'node:assert/strict';
 import { viewOf } from '../../engine/sessions/views';
 import { stringifyJson } from '../../engine/values/json';
 import { nodeQuerySchema } from '../../engine/model/api/topologies';
+import { resultsLedger } from '../../engine/partition/ledgers';
 import { readRejected } from '../../engine/services/rejected/rejected';
+import { Reads } from '../../engine/services/results/reads';
 import { StoredResults } from '../../engine/services/results/results';
 import { TopologyService } from '../../engine/services/topology/service';
 
@@ -90,7 +92,7 @@ export class Observer {
           sessions: plain(sessionsOf(aggregatorOf(name), clock.nowMs())),
         })),
         waiting,
-        results: await this.resultsOf(store, hosted, name),
+        results: await this.resultsOf(runtime.context, hosted, name),
       });
     }
     for (const [name, topology] of solution.topologies) {
@@ -100,17 +102,20 @@ export class Observer {
   }
 
   /** Reads on from where it stopped, as a consumer would. */
-  private async resultsOf(store, hosted, stream: string) {
+  private async resultsOf(context, hosted, stream: string) {
     const { results, ids } = (this.resultsSoFar[stream] ??= { results: [], ids: new Set() });
-    const stored = new StoredResults(store, hosted, stream);
-    while (results.length < stored.end) {
-      const page = await stored.page({}, results.length, 1000);
+    const read = Reads.of(context).begin({ org: hosted.record.org, lane: 'pages', purpose: 'This page' });
+    const stored = await StoredResults.open(read, hosted, stream);
+    for await (const { block, rows } of stored.scan({}, results.length)) {
+      const found = Array.from(rows, (row) => block.data(row));
       // A mended result has the id that was typed, which is a plain one.
-      for (const { meta } of page.results.map(({ data }) => data).filter(({ meta }) => meta?.id.length > 16)) {
+      for (const { meta } of found.filter(({ meta }) => meta?.id.length > 16)) {
         assert.ok(!ids.has(meta.id) && ids.add(meta.id), `${stream} gave the result ${meta.id} twice`);
       }
-      assert.equal(page.cursor, results.push(...plain(page.results.map(({ data }) => data))), 'results are missing');
+      assert.equal(block.last, results.push(...plain(found)), 'results are missing');
     }
+    read.end();
+    assert.equal(results.length, hosted.ledgerEnd(resultsLedger(stored.stream)), 'results are missing');
     return [...results];
   }
 }

@@ -1,21 +1,42 @@
-import pLimit from 'p-limit';
-
-import { Problem } from '../../model/api/problem';
+import { CONTENT_TYPES } from '../../decode/format';
+import type { Frame } from '../../model/query/frames';
 import type { QueryType } from '../../model/query/query';
 import { queryAnswerSchema, queryRequestSchema } from '../../model/query/request';
+import type { Allowance } from '../../results/allowance';
 import { runQuery } from '../../services/results/queries';
+import { type Pieces, sendRead } from '../answers';
 import { type Routes, operation } from '../route';
 
-/** Each running query may hold its limit of points in memory. */
-const RUNNING = 2;
-const WAITING = 500;
-
-/** The engine's own alerts must not wait behind a slow panel. */
 const LIGHT_TYPES: readonly QueryType[] = ['metrics', 'annotations'];
 
-export const queryRoutes: Routes = (api, services) => {
-  const [light, heavy] = [pLimit(RUNNING), pLimit(RUNNING)];
+const HEADERS = { 'content-type': `${CONTENT_TYPES.json}; charset=utf-8` };
 
+/** Frames are written so many at a time. */
+const FRAMES_AT_ONCE = 50;
+
+const CELL_BYTES = 16;
+
+/** A cell is written as text, which is then copied. */
+const WRITTEN_CELL_BYTES = 64;
+
+function cellsIn(frames: readonly Frame[]): number {
+  return frames.flatMap(({ fields }) => fields).reduce((sum, { values }) => sum + values.length, 0);
+}
+
+async function* answerOf(frames: readonly Frame[], memory: Allowance): Pieces {
+  memory.take(cellsIn(frames) * CELL_BYTES);
+  yield '{"frames":[';
+  for (let from = 0; from < frames.length; from += FRAMES_AT_ONCE) {
+    const some = frames.slice(from, from + FRAMES_AT_ONCE);
+    const bytes = cellsIn(some) * WRITTEN_CELL_BYTES;
+    memory.take(bytes);
+    yield `${from > 0 ? ',' : ''}${JSON.stringify(some).slice(1, -1)}`;
+    memory.give(bytes);
+  }
+  yield ']}';
+}
+
+export const queryRoutes: Routes = (api, services) => {
   api.post(
     '/v1/query',
     {
@@ -25,18 +46,14 @@ export const queryRoutes: Routes = (api, services) => {
         response: { 200: queryAnswerSchema },
       },
     },
-    async ({ caller, body }, reply) => {
-      const inTurn = LIGHT_TYPES.includes(body.query.queryType) ? light : heavy;
-      if (inTurn.pendingCount >= WAITING) {
-        throw new Problem(429, 'Too many queries are waiting for the engine');
-      }
-      const abandoned = new AbortController();
-      reply.raw.once('close', () => abandoned.abort(new Problem(408, 'The caller no longer waits for the answer')));
-      const frames = await inTurn(() => {
-        abandoned.signal.throwIfAborted();
-        return runQuery(services, caller.org, body, abandoned.signal);
-      });
-      return { frames };
+    ({ caller: { org }, body }, reply) => {
+      const lane = LIGHT_TYPES.includes(body.query.queryType) ? 'light queries' : 'queries';
+      return sendRead(
+        services.runtime.context,
+        reply,
+        { org, lane, purpose: 'This query', headers: HEADERS },
+        async (read) => answerOf(await runQuery(services, read, body), read.memory)
+      );
     }
   );
 };

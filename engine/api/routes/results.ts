@@ -1,73 +1,74 @@
-import { Readable } from 'node:stream';
-
 import type { z } from 'zod';
 
-import type { StreamResult } from '../../results/result';
-import { jsonOf } from '../../results/storage';
-import { parseInstant } from '../../time/instant';
-import { CsvColumns } from '../../formats/export';
 import { CONTENT_TYPES } from '../../decode/format';
+import { CsvExport } from '../../formats/export-lines';
 import { pageSchema } from '../../model/api/common';
 import { exportQuerySchema, resultQuerySchema, resultSchema } from '../../model/api/results';
-import { type ResultFilter, type ResultPage, StoredResults } from '../../services/results/results';
+import { LINE_FEED } from '../../results/block/layout';
+import { type PageRequest, type Selection, linesOf } from '../../services/results/lines';
+import { StoredResults } from '../../services/results/results';
+import { parseInstant } from '../../time/instant';
+import { type Pieces, sendRead } from '../answers';
 import { groupOf } from '../bodies';
 import { numberOf } from '../paging';
 import { type Routes, STREAM, hostedOf, operation, streamParams } from '../route';
 
-/** Each page of wholes reads their periods again, so an export takes them in few, large pages. */
-const EXPORT_PAGE = { plain: 5000, combined: 100_000 };
+const COMMA = 0x2c;
 
-type Selection = Pick<z.output<typeof resultQuerySchema>, 'from' | 'to' | 'group' | 'combine'>;
+/** What a column of a CSV file takes while the header is gathered. */
+const COLUMN_BYTES = 1000;
 
-/** Checks the selection, and returns the function that reads its pages. */
-function pagerOf(
-  stored: StoredResults,
-  { from, to, group, combine }: Selection
-): (after: number, limit: number) => Promise<ResultPage> {
-  const filter: ResultFilter = {
+function selectionOf({ from, to, group, combine }: Omit<z.output<typeof exportQuerySchema>, 'format'>): Selection {
+  return {
     from: from === undefined ? undefined : parseInstant(from),
     to: to === undefined ? undefined : parseInstant(to),
     group: groupOf(group),
+    combine: combine === 'true',
   };
-  return (after, limit) =>
-    combine === 'true' ? stored.combinedPage(filter, after, limit) : stored.page(filter, after, limit);
 }
 
-type Pages = () => AsyncIterable<StreamResult[]>;
-
-function pagesOf(stored: StoredResults, selection: Selection): Pages {
-  const pageAfter = pagerOf(stored, selection);
-  const limit = selection.combine === 'true' ? EXPORT_PAGE.combined : EXPORT_PAGE.plain;
-  return async function* () {
-    for (let after = 0; after < stored.end;) {
-      const { results, cursor } = await pageAfter(after, limit);
-      yield results;
-      after = cursor;
+/** Results are stored as JSON, so the page is put together without parsing them. */
+async function* pageOf(stored: StoredResults, selection: Selection, page: PageRequest): Pieces {
+  let [cursor, separator] = [page.after, ''];
+  yield '{"items":[';
+  for await (const lines of linesOf(stored, selection, page)) {
+    cursor = lines.cursor;
+    if (lines.bytes.length > 0) {
+      const items = Buffer.from(lines.bytes.subarray(0, -1));
+      for (let at = items.indexOf(LINE_FEED); at >= 0; at = items.indexOf(LINE_FEED, at)) {
+        items[at] = COMMA;
+      }
+      yield separator;
+      yield items;
+      separator = ',';
     }
-  };
+  }
+  yield `],"next":${selection.combine && cursor >= stored.end ? null : `"${cursor}"`}}`;
 }
 
-async function* ndjsonOf(pages: Pages): AsyncGenerator<string> {
-  for await (const results of pages()) {
-    yield results.map((result) => `${jsonOf(result)}\n`).join('');
+async function* ndjsonOf(stored: StoredResults, selection: Selection): Pieces {
+  for await (const { bytes } of linesOf(stored, selection)) {
+    yield bytes;
   }
 }
 
 /** Reads the results twice, since the header must name the fields of them all. */
-async function* csvOf(pages: Pages): AsyncGenerator<string> {
-  const columns = new CsvColumns();
-  for await (const results of pages()) {
-    columns.learn(results.map(({ data }) => data));
+async function* csvOf(stored: StoredResults, selection: Selection): Pieces {
+  const csv = new CsvExport();
+  for await (const { bytes } of linesOf(stored, selection)) {
+    const known = csv.columns.count;
+    csv.learn(bytes);
+    stored.context.memory.take((csv.columns.count - known) * COLUMN_BYTES);
   }
   // The byte order mark is how Excel knows that a file is UTF-8.
-  yield `\uFEFF${columns.header()}`;
-  for await (const results of pages()) {
-    yield columns.lines(results.map(({ data }) => data));
+  yield `\uFEFF${csv.columns.header()}`;
+  for await (const { bytes } of linesOf(stored, selection)) {
+    yield* csv.write(bytes);
   }
 }
 
 export const resultRoutes: Routes = (api, services) => {
-  const { store } = services.runtime.context;
+  const { context } = services.runtime;
   const params = streamParams;
 
   api.get(
@@ -82,14 +83,18 @@ export const resultRoutes: Routes = (api, services) => {
         response: { 200: pageSchema(resultSchema) },
       },
     },
-    async (request, reply) => {
-      const { query } = request;
-      const stored = new StoredResults(store, await hostedOf(services, request), request.params.stream);
-      const { results, cursor } = await pagerOf(stored, query)(numberOf(query.cursor) ?? 0, query.limit);
-      const next = query.combine === 'true' && cursor >= stored.end ? null : String(cursor);
-      // Results are stored as JSON, so the page is put together without parsing them.
-      const page = `{"items":[${results.map(jsonOf).join()}],"next":${JSON.stringify(next)}}`;
-      return reply.type(CONTENT_TYPES.json).send(page as never);
+    (request, reply) => {
+      const { query, caller } = request;
+      const headers = { 'content-type': `${CONTENT_TYPES.json}; charset=utf-8` };
+      return sendRead(
+        context,
+        reply,
+        { org: caller.org, lane: 'pages', purpose: 'This page', headers },
+        async (read) => {
+          const stored = await StoredResults.open(read, await hostedOf(services, request), request.params.stream);
+          return pageOf(stored, selectionOf(query), { after: numberOf(query.cursor) ?? 0, limit: query.limit });
+        }
+      );
     }
   );
 
@@ -102,14 +107,22 @@ export const resultRoutes: Routes = (api, services) => {
         querystring: exportQuerySchema,
       },
     },
-    async (request, reply) => {
-      const { format } = request.query;
+    (request, reply) => {
+      const { query, caller } = request;
       const { stream } = request.params;
-      const pages = pagesOf(new StoredResults(store, await hostedOf(services, request), stream), request.query);
-      return reply
-        .type(`${CONTENT_TYPES[format]}; charset=utf-8`)
-        .header('content-disposition', `attachment; filename*=UTF-8''${encodeURIComponent(stream)}.${format}`)
-        .send(Readable.from(format === 'csv' ? csvOf(pages) : ndjsonOf(pages), { objectMode: false }));
+      const headers = {
+        'content-type': `${CONTENT_TYPES[query.format]}; charset=utf-8`,
+        'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(stream)}.${query.format}`,
+      };
+      return sendRead(
+        context,
+        reply,
+        { org: caller.org, lane: 'exports', purpose: 'This export', headers },
+        async (read) => {
+          const stored = await StoredResults.open(read, await hostedOf(services, request), stream);
+          return (query.format === 'csv' ? csvOf : ndjsonOf)(stored, selectionOf(query));
+        }
+      );
     }
   );
 };

@@ -1,87 +1,65 @@
-import { asRejection } from '../../values/errors';
 import { Measures, type States } from '../../accumulators/measures';
-import type { StreamResult } from '../../results/result';
-import { fieldReader } from '../../values/fields';
-import type { IsMissing } from '../../values/missing';
+import { asRejection } from '../../values/errors';
 import type { Value } from '../../values/value';
+import { plotted } from '../frames/series';
 
-import { MergedStates } from './merged-states';
+import type { Fold, FoldSetup } from './fold';
+import { MergingFold } from './merging-fold';
 import { cannotReduce, type Method } from './methods';
 
 /** Results with equal times count as later in the order of their release. */
 const TIE_BREAKS = 2n ** 40n;
 
-/** Reduces one field of the results that meet in a point. The point keeps the state. */
-export interface Fold<State = unknown> {
-  /** Without a state, the result is the point's first. */
-  add(state: State | undefined, result: StreamResult): State;
-  value(state: State): Value | undefined;
-}
-
-export interface FoldSetup {
-  field: string;
-  isMissing: IsMissing;
-  /** Hears of a value that was left out, since it is no number. */
-  onSkip(reason: string): void;
-}
-
 export function foldOf(method: Method, setup: FoldSetup): Fold {
   if (method === 'single') {
     return single(setup);
   }
-  return method === 'merge' ? merging(setup) : operation(method, setup);
+  return method === 'merge' ? new MergingFold(setup) : operation(method, setup);
 }
 
-function operation(op: Exclude<Method, 'single' | 'merge'>, { field, isMissing, onSkip }: FoldSetup): Fold<States> {
-  const measures = new Measures({ value: { op, field } }, isMissing);
+function operation(op: Exclude<Method, 'single' | 'merge'>, { field, isMissing, onSkip }: FoldSetup): Fold {
+  const measures = new Measures({ value: { op, field: 'v' } }, isMissing);
+  const states: States[] = [];
   let added = 0n;
   return {
-    add(states = measures.create(), { data, time }) {
-      try {
-        measures.add(states, measures.read(data), op === 'last' ? time * TIE_BREAKS + added++ : time);
-      } catch (error) {
-        onSkip(asRejection(error).message);
+    readsField: true,
+    add({ events, rows, times }, points) {
+      const column = events.column(field);
+      for (const row of rows) {
+        const state = (states[points[row] as number] ??= measures.create());
+        try {
+          measures.add(
+            state,
+            measures.read({ v: column.value(row) ?? null }),
+            op === 'last' ? times.get(row) * TIE_BREAKS + added++ : 0n
+          );
+        } catch (error) {
+          onSkip(asRejection(error).message.replace('"v"', `"${field}"`));
+        }
       }
-      return states;
     },
-    value: (states) => measures.result(states, 'value'),
+    value: (point) => measures.result(states[point] as States, 'value'),
   };
 }
 
-function single({ field, isMissing }: FoldSetup): Fold<Value> {
-  const read = fieldReader(field);
+function single({ field, isMissing }: FoldSetup): Fold {
+  // A frame shows only numbers, so that nothing large is kept.
+  const values: Array<Value | undefined> = [];
   return {
-    add(earlier = null, { data }) {
-      const value = read(data) ?? null;
-      if (isMissing(value)) {
-        return earlier;
+    readsField: true,
+    add({ events, rows }, points) {
+      const column = events.column(field);
+      for (const row of rows) {
+        const [point, value] = [points[row] as number, column.value(row) ?? null];
+        if (isMissing(value)) {
+          values[point] ??= undefined;
+        } else if (values[point] === undefined) {
+          values[point] = plotted(value) ?? '';
+        } else {
+          throw cannotReduce(field, 'a formula, map, lookup or script made them, so no one way to join them is right');
+        }
       }
-      if (earlier !== null) {
-        throw cannotReduce(field, 'a formula, map, lookup or script made them, so no one way to join them is right');
-      }
-      return value;
     },
-    value: (value) => value,
-  };
-}
-
-function merging({ field }: FoldSetup): Fold<MergedStates | { alone: Value | undefined }> {
-  const read = fieldReader(field);
-  return {
-    add(state, result) {
-      const { part } = result;
-      if (state === undefined) {
-        return part ? new MergedStates(part) : { alone: read(result.data) };
-      }
-      if (!part || !(state instanceof MergedStates)) {
-        throw cannotReduce(
-          field,
-          'only the results of an aggregate with a period keep the states to join them exactly'
-        );
-      }
-      state.add(part);
-      return state;
-    },
-    value: (state) => (state instanceof MergedStates ? state.value(field) : state.alone),
+    value: (point) => values[point],
   };
 }

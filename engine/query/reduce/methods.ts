@@ -22,6 +22,13 @@ const EXACT_METHODS: Partial<Record<Origin, Method>> = {
   computed: 'single',
 };
 
+/** A formula may rest on any of the others. */
+const LARGE_STATES: readonly Origin[] = ['distinct', 'mode', 'percentile', 'formula'];
+
+export function hasLargeStates(shape: Shape, field: string): boolean {
+  return LARGE_STATES.includes(originOf(shape, field));
+}
+
 export function methodOf(shape: Shape, field: string, reducer: Reducer): Method {
   const origin = originOf(shape, field);
   if (reducer === 'merge' && (origin === 'event' || origin === 'computed')) {

@@ -1,83 +1,111 @@
+import type { Allowance } from '../../results/allowance';
+import type { ResultBlock } from '../../results/block/block';
 import type { StreamResult } from '../../results/result';
-import { jsonOf } from '../../results/storage';
+import { Times } from '../../batch/times';
 import { compareTexts } from '../../values/numbers';
-import { Problem } from '../../model/api/problem';
-import { MAX_TABLE_LENGTH } from '../../model/query/limits';
+import { Top } from '../../values/top';
 
-import { Wholes } from './wholes';
+const PLACE_BYTES = 300;
+const PART_BYTES = 16;
 
-/** The results of one time and group. Most places have one, which is then never parsed unless it is shown. */
+/** Where a row of the table stands. */
 interface Place {
-  time: bigint;
+  ms: number;
+  nanos: number;
+  /** For a result that stands alone: its number. Otherwise 0. */
+  number: number;
   key: string;
-  /** For a result that stands alone: its turn in the order of release. Otherwise 0. */
-  turn: number;
-  first: StreamResult;
-  wholes?: Wholes;
+  /** Tells apart the wholes of one time and key, such as those from before and after an edit of the period. */
+  period: string;
+  parts: number[];
 }
 
 /** It depends on nothing but the place, so one that was dropped cannot return with only its later parts. */
 function newestFirst(one: Place, other: Place): number {
-  if (one.time !== other.time) {
-    return one.time < other.time ? 1 : -1;
-  }
-  return other.turn - one.turn || compareTexts(one.key, other.key);
+  return (
+    other.ms - one.ms ||
+    other.nanos - one.nanos ||
+    other.number - one.number ||
+    compareTexts(one.key, other.key) ||
+    compareTexts(one.period, other.period)
+  );
 }
 
-/** Keeps the newest results, each with all its parts, in memory that follows the limit. */
+function bytesOf({ key, parts }: Place): number {
+  return PLACE_BYTES + 2 * key.length + PART_BYTES * parts.length;
+}
+
+/** Finds the newest results by their times and keys alone, in memory that follows the limit. */
 export class Newest {
-  private places = new Map<string | number, Place>();
-  private oldest: Place | undefined;
-  private turns = 0;
-  private length = 0;
+  private readonly top: Top<Place>;
+  private byWhole = new Map<string, Place>();
+  private bytes = 0;
 
   constructor(
-    private readonly limit: number,
-    private readonly combine: boolean
-  ) {}
+    limit: number,
+    private readonly memory: Allowance
+  ) {
+    this.top = new Top(limit, newestFirst);
+  }
 
-  add(result: StreamResult): void {
-    const { time } = result;
-    const part = this.combine ? result.part : undefined;
-    const place: Place = { time, key: part?.key ?? '', turn: part ? 0 : ++this.turns, first: result };
-    if (this.oldest && newestFirst(place, this.oldest) > 0) {
+  addRows({ first, times, parts }: ResultBlock, rows: Int32Array, combine: boolean): void {
+    // Later rows are mostly newer, and the sooner those come, the fewer others are looked at.
+    for (let at = rows.length - 1; at >= 0; at--) {
+      const row = rows[at] as number;
+      const [ms, nanos] = [times.ms[row] as number, times.nanos[row] as number];
+      if (ms < (this.top.cutoff?.ms ?? -Infinity)) {
+        continue;
+      }
+      const number = first + row;
+      this.add(
+        combine && parts?.has(row)
+          ? { ms, nanos, number: 0, key: parts.key(row), period: parts.period(row), parts: [number] }
+          : { ms, nanos, number, key: '', period: '', parts: [number] }
+      );
+    }
+  }
+
+  addWhole({ time, part }: StreamResult, parts: number[]): void {
+    const times = new Times(1);
+    times.set(0, time);
+    const [ms = 0, nanos = 0, first = 0] = [times.ms[0], times.nanos[0], parts[0]];
+    this.add({ ms, nanos, number: part ? 0 : first, key: part?.key ?? '', period: String(first), parts });
+  }
+
+  /** The numbers of each one's parts. */
+  wholes(): number[][] {
+    return this.top.items().map(({ parts }) => parts.sort((one, other) => one - other));
+  }
+
+  private add(place: Place): void {
+    const { top } = this;
+    const { cutoff } = top;
+    if (cutoff && newestFirst(place, cutoff) > 0) {
       return;
     }
-    const id = place.turn || `${time} ${place.key}`;
-    const known = this.places.get(id);
+    const known = place.number === 0 ? this.byWhole.get(nameOf(place)) : undefined;
+    this.hold(this.bytes + (known ? PART_BYTES : bytesOf(place)));
     if (known) {
-      known.wholes ??= gathering(known.first);
-      known.wholes.gather(result);
+      known.parts.push(...place.parts);
       return;
     }
-    this.places.set(id, place);
-    this.length += jsonOf(result).length;
-    if (this.places.size >= 2 * this.limit || this.length > 2 * MAX_TABLE_LENGTH) {
-      this.trim();
+    if (place.number === 0) {
+      this.byWhole.set(nameOf(place), place);
+    }
+    top.offer(place);
+    if (top.cutoff !== cutoff) {
+      const kept = top.items();
+      this.byWhole = new Map(kept.filter(({ number }) => number === 0).map((each) => [nameOf(each), each]));
+      this.hold(kept.reduce((sum, each) => sum + bytesOf(each), 0));
     }
   }
 
-  /** Newest first. */
-  *results(): Generator<StreamResult> {
-    this.trim();
-    for (const { first, wholes } of this.places.values()) {
-      yield* wholes?.combined() ?? [first];
-    }
-  }
-
-  private trim(): void {
-    const kept = [...this.places].sort(([, one], [, other]) => newestFirst(one, other)).slice(0, this.limit);
-    this.places = new Map(kept);
-    this.oldest = kept[this.limit - 1]?.[1];
-    this.length = kept.reduce((sum, [, { first }]) => sum + jsonOf(first).length, 0);
-    if (this.length > MAX_TABLE_LENGTH) {
-      throw new Problem(422, `The rows take more than ${MAX_TABLE_LENGTH / 2 ** 20} MiB. Lower the limit of rows`);
-    }
+  private hold(bytes: number): void {
+    this.memory.give(this.bytes);
+    this.memory.take((this.bytes = bytes));
   }
 }
 
-function gathering(first: StreamResult): Wholes {
-  const wholes = new Wholes();
-  wholes.gather(first);
-  return wholes;
+function nameOf({ period, key }: Place): string {
+  return `${period} ${key}`;
 }

@@ -1,25 +1,27 @@
-import type { StreamResult } from '../../results/result';
 import type { Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
+import { type Allowance, briefly } from '../../results/allowance';
+import type { ResultRows } from '../../results/block/block';
+import type { TimeRange } from '../../results/filter';
+import type { StreamResult } from '../../results/result';
 import { Filters } from '../filters';
 import { Selector } from '../frames/selection';
 import { plotted, seriesFrames, type Labels } from '../frames/series';
 import { Labelling } from '../labelling';
 import type { Link } from '../links';
-import type { Pacer } from '../pacer';
-import { checkWorkingEntries, counted } from '../refusals';
+import { counted } from '../refusals';
 import { groupFieldsOf, valueFieldsOf, type Shape } from '../shape';
 import type { PointOf } from '../steps';
+import type { Context, ResultsView } from '../view';
 
-import { foldOf, type Fold } from './folds';
-import { leanReader } from './lean';
-import { methodOf } from './methods';
+import { Batcher } from './batcher';
+import type { Fold, Results } from './fold';
+import { foldOf } from './folds';
+import { type Method, hasLargeStates, methodOf } from './methods';
+import { Points } from './points';
 import { Wholes } from './wholes';
 
 export type ValuesQuery = Query<'sessionValues' | 'periodSoFar' | 'resultValues'>;
-
-/** For each point's time, the state of each value's fold. */
-type Points = Map<number, unknown[]>;
 
 /** Turns results, or open sessions in the form of results, into one series for each group and value. */
 export class Reduction {
@@ -27,70 +29,98 @@ export class Reduction {
   readonly keepsGroupsApart: boolean;
   private readonly selector: Selector;
   private readonly labelling: Labelling;
-  private readonly folds: ReadonlyArray<{ field: string; fold: Fold }>;
+  private readonly methods: ReadonlyArray<{ field: string; method: Method }>;
+  private readonly folds: readonly Fold[];
   private readonly filters: Filters;
+  private readonly points: Points;
+  /** Undefined if parts need not be joined first. */
   private readonly wholes: Wholes | undefined;
-  private readonly lean: (result: StreamResult) => StreamResult;
-  private readonly groups = new Map<string, Points>();
-  private pointCount = 0;
+  private readonly waiting = new Batcher((results) => this.fold(results));
+  private readonly waitingGroups = new Batcher((results) => this.offerGroups(results));
   private skipped: { count: number; reason: string } | undefined;
 
   /** Without `pointOf`, each series is one number. */
   constructor(
     private readonly query: ValuesQuery,
-    shape: Shape,
+    private readonly shape: Shape,
+    private readonly context: Pick<Context, 'pacer' | 'memory'>,
     private readonly pointOf?: PointOf
   ) {
+    const { memory } = context;
     const groupFields = groupFieldsOf(shape, query.groupBy);
-    const methods = valueFieldsOf(shape, query.values).map((field) => ({
+    this.methods = valueFieldsOf(shape, query.values).map((field) => ({
       field,
       method: methodOf(shape, field, query.reducer),
     }));
-
-    const onSkip = (reason: string): void => void (this.skipped ??= { count: 0, reason }).count++;
-    const { isMissing } = shape;
-    this.folds = methods.map(({ field, method }) => ({ field, fold: foldOf(method, { field, isMissing, onSkip }) }));
+    this.folds = this.newFolds(memory);
     this.keepsGroupsApart = shape.groupBy.every((field) => groupFields.includes(field));
     this.selector = new Selector(query);
     this.labelling = new Labelling(groupFields);
     this.filters = new Filters(query.filters, shape);
+    this.points = new Points(this.labelling, pointOf, this.folds.length, memory);
 
     // An exact method gives the same for parts as for their whole, and then nothing need be held back.
     const takesParts =
       (query.reducer === 'auto' || query.reducer === 'merge') &&
-      methods.every(({ method }) => method !== 'single') &&
+      this.methods.every(({ method }) => method !== 'single') &&
       groupFields.every((field) => shape.groupBy.includes(field)) &&
       !this.filters.testValues;
-    this.wholes = takesParts ? undefined : new Wholes();
-    const readValues = methods.filter(({ method }) => method !== 'merge').map(({ field }) => field);
-    this.lean = leanReader(shape.groupBy, readValues);
+    this.wholes = takesParts ? undefined : new Wholes(memory);
+  }
+
+  /** Takes the stored results of a range, which are all that it gets. */
+  async addStored(stored: ResultsView, range: TimeRange): Promise<void> {
+    const { filters, folds, wholes } = this;
+    const grouping = [...this.labelling.fields, ...filters.fields];
+    const fields = [...grouping, ...this.methods.flatMap(({ field }, at) => (folds[at]?.readsField ? field : []))];
+
+    if (!wholes && folds.some(({ expect }) => expect)) {
+      for await (const found of stored.scan(range)) {
+        const results = this.chosenIn(found, grouping);
+        const points = results && this.points.of(results);
+        folds.forEach(({ expect }) => results && points && expect?.(results.rows, points));
+      }
+    }
+    let hasLeftParts = false;
+    for await (const { block, rows } of stored.scan(range)) {
+      const taken = wholes && block.parts ? rows.filter((row) => !block.parts?.has(row)) : rows;
+      const results = this.chosenIn({ block, rows: taken }, fields);
+      hasLeftParts ||= taken.length < rows.length;
+      if (results) {
+        this.fold(results);
+      }
+    }
+    if (hasLeftParts) {
+      await this.addStoredWholes(stored, range);
+    }
   }
 
   add(result: StreamResult): void {
-    const lean = this.lean(result);
-    if (this.filters.passesGroup(lean) && !this.wholes?.gather(result)) {
-      this.fold(this.wholes ? result : lean);
+    if (this.filters.passesGroup(result) && !this.wholes?.gather(result)) {
+      this.waiting.add(result);
     }
   }
 
   /** Takes a result that is known to have no other parts. */
   addWhole(result: StreamResult): void {
     if (this.filters.passesGroup(result)) {
-      this.fold(result);
+      this.waiting.add(result);
     }
   }
 
   /** Takes a result that is known to be all of its series, and so holds nothing for it. A million may come this way. */
   addGroup(result: StreamResult): void {
     if (this.filters.passes(result)) {
-      const states = this.folds.map(({ fold }) => fold.add(undefined, result));
-      this.offer(this.labelling.keyOf(result.data), [[0, states]]);
+      this.waitingGroups.add(result);
     }
   }
 
-  async frames(pacer: Pacer, linkOf: (labels: Labels) => Link): Promise<Frame[]> {
-    await pacer.each(this.wholes?.combined() ?? [], (whole) => this.fold(whole));
-    await pacer.each(this.groups, ([key, points]) => this.offer(key, [...points]));
+  async frames(linkOf: (labels: Labels) => Link): Promise<Frame[]> {
+    const { pacer } = this.context;
+    await pacer.each(this.wholes?.combined() ?? [], (whole) => this.waiting.add(whole));
+    this.waiting.flush();
+    this.waitingGroups.flush();
+    await pacer.each(this.points.groups(), ([key, points]) => this.offer(key, points, this.folds));
 
     const { series, notices } = this.selector.finish();
     if (this.skipped) {
@@ -107,32 +137,59 @@ export class Reduction {
     });
   }
 
-  private fold(result: StreamResult): void {
-    if (this.filters.passesValues(result)) {
-      const states = this.statesAt(this.labelling.keyOf(result.data), this.pointOf?.(result.time) ?? 0);
-      this.folds.forEach(({ fold }, index) => (states[index] = fold.add(states[index], result)));
+  private async addStoredWholes(stored: ResultsView, range: TimeRange): Promise<void> {
+    const withStates = this.folds.some(({ readsField }) => !readsField);
+    const select = ({ block, rows }: ResultRows): Int32Array =>
+      this.filters.passingGroup(
+        block,
+        rows.filter((row) => block.parts?.has(row))
+      );
+    for await (const parts of stored.wholes(range, select)) {
+      for await (const wholes of stored.joined(parts, withStates)) {
+        await this.context.pacer.each(wholes, (whole) => whole && this.waiting.add(whole));
+      }
     }
   }
 
-  private statesAt(key: string, time: number): unknown[] {
-    let points = this.groups.get(key);
-    if (points === undefined) {
-      this.groups.set(key, (points = new Map()));
-    }
-    let states = points.get(time);
-    if (states === undefined) {
-      checkWorkingEntries(++this.pointCount, 'points at once');
-      points.set(time, (states = []));
-    }
-    return states;
+  private newFolds(memory: Allowance): Fold[] {
+    const { shape } = this;
+    const onSkip = (reason: string): void => void (this.skipped ??= { count: 0, reason }).count++;
+    return this.methods.map(({ field, method }) =>
+      foldOf(method, { field, isLarge: hasLargeStates(shape, field), isMissing: shape.isMissing, memory, onSkip })
+    );
   }
 
-  private offer(key: string, points: Array<[time: number, states: unknown[]]>): void {
+  private chosenIn({ block, rows: inRange }: ResultRows, fields: readonly string[]): Results | undefined {
+    const rows = this.filters.passingGroup(block, inRange);
+    if (rows.length === 0) {
+      return undefined;
+    }
+    block.decode(fields);
+    const partOf: Results['partOf'] = (row) => (block.parts?.has(row) ? block.parts.part(row) : undefined);
+    return { events: block, rows, times: block.times, partOf };
+  }
+
+  private fold(given: Results): void {
+    const results = { ...given, rows: this.filters.passingValues(given.events, given.rows) };
+    const points = this.points.of(results);
+    this.folds.forEach((fold) => fold.add(results, points, this.points.count));
+  }
+
+  private offerGroups(results: Results): void {
+    const { events, rows } = results;
+    const keyAt = this.labelling.keysOf(events);
+    briefly(this.context.memory, (memory) => {
+      const folds = this.newFolds(memory);
+      folds.forEach((fold) => fold.add(results, rows, rows.length));
+      rows.forEach((row) => this.offer(keyAt(row), [[0, row]], folds));
+    });
+  }
+
+  private offer(key: string, points: Array<[timeMs: number, point: number]>, folds: readonly Fold[]): void {
     const labels = this.labelling.labelsOf(key);
-    points.sort(([one], [other]) => one - other);
-    const times = this.pointOf && points.map(([time]) => time);
-    this.folds.forEach(({ field, fold }, index) => {
-      const values = points.map(([, states]) => plotted(fold.value(states[index])));
+    const times = this.pointOf && points.map(([timeMs]) => timeMs);
+    this.methods.forEach(({ field }, index) => {
+      const values = points.map(([, point]) => plotted(folds[index]?.value(point)));
       this.selector.offer({ name: field, labels, times, values });
     });
   }

@@ -1,20 +1,14 @@
-import { combineResults, wholeOf } from '../../results/combine';
+import type { Allowance } from '../../results/allowance';
+import { wholeOf } from '../../results/combine';
+import { Joining } from '../../results/joining';
 import type { StreamResult } from '../../results/result';
 import { checkWorkingEntries } from '../refusals';
 
-/** Parts are joined so many at a time: each join copies the states, which may be large. */
-const PARTS_PER_JOIN = 64;
-
-/** Adds a part to those that wait to be joined, so that they stay few. */
-function addPart(parts: StreamResult[], part: StreamResult): void {
-  if (parts.push(part) >= PARTS_PER_JOIN) {
-    parts.splice(0, parts.length, combineResults(parts));
-  }
-}
-
-/** Gathers the parts of each group and period, until all are in. */
+/** Gathers the parts of each group and period, until all are in. For those that are not all stored. */
 export class Wholes {
-  private readonly partsByWhole = new Map<string, StreamResult[]>();
+  private readonly joinings = new Map<string, Joining>();
+
+  constructor(private readonly memory: Allowance) {}
 
   /** Returns false for a result that is a whole by itself, and is not kept. */
   gather(result: StreamResult): boolean {
@@ -22,19 +16,19 @@ export class Wholes {
     if (whole === undefined) {
       return false;
     }
-    const parts = this.partsByWhole.get(whole);
-    if (parts) {
-      addPart(parts, result);
-    } else {
-      checkWorkingEntries(this.partsByWhole.set(whole, [result]).size, 'results at once');
-    }
+    const joining = this.joinings.get(whole) ?? new Joining();
+    checkWorkingEntries(this.joinings.set(whole, joining).size, 'results at once');
+    this.memory.give(joining.bytes);
+    joining.add(result);
+    this.memory.take(joining.bytes);
     return true;
   }
 
   *combined(): Generator<StreamResult> {
-    for (const [whole, parts] of this.partsByWhole) {
-      this.partsByWhole.delete(whole);
-      yield combineResults(parts);
+    for (const [whole, joining] of this.joinings) {
+      this.joinings.delete(whole);
+      this.memory.give(joining.bytes);
+      yield joining.result();
     }
   }
 }

@@ -1,4 +1,5 @@
 import { Maker } from '../../results/combine';
+import { rangeOf } from '../../results/filter';
 import type { Recipe, StreamResult } from '../../results/result';
 import { numberOf } from '../../sessions/selection';
 import type { Session } from '../../sessions/table/session';
@@ -15,13 +16,14 @@ import { Reduction } from '../reduce/reduction';
 import { OpenSessions } from '../sessions';
 import type { Context } from '../view';
 
-export async function periodSoFar(query: Query<'periodSoFar'>, { engine, nowMs, pacer }: Context): Promise<Frame[]> {
+export async function periodSoFar(query: Query<'periodSoFar'>, context: Context): Promise<Frame[]> {
+  const { engine, nowMs, pacer } = context;
   const solution = engine.solution(query.solution);
   const stream = solution.core.stream(query.stream);
   const sessions = new OpenSessions(stream, query.filters, undefined, solution.elsewhere);
   const { period, recipe } = currentPeriod(stream, sessions, nowMs);
-  const range = { fromMs: nanosToMs(period.start), toMs: nanosToMs(period.start) + 1 };
-  const reduction = new Reduction(query, sessions.shape);
+  const range = rangeOf(nanosToMs(period.start), nanosToMs(period.start) + 1);
+  const reduction = new Reduction(query, sessions.shape, context);
   const isCurrent = ({ first }: Session): boolean => period.start <= first && first < period.end;
   const sharedKeys = await sessions.sharedKeys(pacer, isCurrent);
 
@@ -36,11 +38,14 @@ export async function periodSoFar(query: Query<'periodSoFar'>, { engine, nowMs, 
       reduction.add(part);
     }
   };
-  let after = 0;
-  for await (const block of solution.results(stream.name, range)) {
-    await pacer.each(block, addReleased);
-    after = block.last;
-  }
+  const eachStored = async (after: number, visit: (result: StreamResult) => void): Promise<number> => {
+    const stored = await solution.results(stream.name);
+    for await (const { block, rows } of stored.scan(range, after)) {
+      await pacer.each(rows, (row) => visit(block.result(row)));
+    }
+    return stored.end;
+  };
+  const after = await eachStored(0, addReleased);
 
   const counted = new Set<number>();
   await sessions.each(pacer, (session) => {
@@ -51,7 +56,7 @@ export async function periodSoFar(query: Query<'periodSoFar'>, { engine, nowMs, 
   });
 
   // Sessions go on closing between the slices. One that closed before its turn came is found here.
-  await pacer.eachInBlocks(solution.results(stream.name, { ...range, after }), (result) => {
+  await eachStored(after, (result) => {
     const id = idOf(result);
     if (id !== undefined && id <= sessions.lastId && !counted.has(id)) {
       addReleased(result);
@@ -59,7 +64,7 @@ export async function periodSoFar(query: Query<'periodSoFar'>, { engine, nowMs, 
   });
 
   const aggregator = { solution: query.solution, stream: stream.name, function: sessions.step.name };
-  return reduction.frames(pacer, (labels) => inspectLink(aggregator, labels, recipe.groupBy));
+  return reduction.frames((labels) => inspectLink(aggregator, labels, recipe.groupBy));
 }
 
 /** Refuses a stream whose stored results may lack a part of the period, since the total would be too low. */

@@ -1,18 +1,23 @@
+import { Problem } from '../../model/api/problem';
+import { parsedBytes } from '../../results/allowance';
+import { rangeOf } from '../../results/filter';
 import type { StreamResult } from '../../results/result';
+import { jsonOf } from '../../results/storage';
 import { nanosToMs } from '../../time/instant';
 import { fieldReader } from '../../values/fields';
 import type { Fields } from '../../values/value';
 import type { Field, Frame, Notice } from '../../model/query/frames';
-import { MAX_COLUMNS } from '../../model/query/limits';
+import { MAX_COLUMNS, MAX_TABLE_LENGTH } from '../../model/query/limits';
 import { takesAll } from '../../model/query/parts';
 import type { Query } from '../../model/query/query';
 import { Filters, textOf } from '../filters';
 import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
 import { Newest } from '../reduce/newest';
-import { Wholes } from '../reduce/wholes';
 import { counted } from '../refusals';
 import { checkFields, resultShape, type Shape } from '../shape';
-import type { Context } from '../view';
+import type { Context, ResultsView } from '../view';
+
+const CELL_BYTES = 16;
 
 const META_COLUMNS = ['meta.end', 'meta.count', 'meta.reason', 'meta.late', 'meta.parts'];
 const META_TIMES = ['meta.start', 'meta.end', 'meta.firstEventAt', 'meta.lastEventAt'];
@@ -23,46 +28,70 @@ export async function results(query: Query<'results'>, context: Context): Promis
   const chosen = takesAll(columns) ? undefined : [...new Set(columns)];
   checkFields(shape, chosen ?? []);
 
-  const found = await newestResults(query, shape, context);
-  const shown = found.slice(0, limit);
-  const rows: Fields[] = [];
-  await context.pacer.each(shown, ({ data }) => rows.push(data));
+  const stored = await context.engine.solution(query.solution).results(query.stream);
+  const found = await newestResults(stored, query, shape, context);
+  const shown = await load(stored, found.slice(0, limit), context);
+  const rows = shown.map(({ data }) => data);
   const names = chosen ?? namesIn(rows, shape);
   const timeName = names.includes('time') ? 'meta.time' : 'time';
   const times = shown.map(({ time }) => nanosToMs(time));
 
   const text = `Showing the newest ${counted(limit)} results. The time range has more.`;
   const notices: Notice[] = found.length > limit ? [{ severity: 'warning', text }] : [];
+  context.memory.take(rows.length * Math.min(names.length, MAX_COLUMNS) * CELL_BYTES);
   const fields = [timeColumn(timeName, times)];
   await context.pacer.each(names.slice(0, MAX_COLUMNS), (name) => fields.push(columnOf(name, rows, shape)));
   return tableFrames('results', fields, [...notices, ...cutNotices('first', MAX_COLUMNS, names.length, 'columns')]);
 }
 
-/** One more than the limit, if there are more. */
-async function newestResults(query: Query<'results'>, shape: Shape, context: Context): Promise<StreamResult[]> {
-  const { engine, pacer, from, to } = context;
+/** The numbers of each one's parts, newest first. One more than the limit, if there are more. */
+async function newestResults(
+  stored: ResultsView,
+  query: Query<'results'>,
+  shape: Shape,
+  { from, to, memory }: Context
+): Promise<number[][]> {
   const filters = new Filters(query.filters, shape);
-  const newest = new Newest(query.limit + 1, query.combine);
-  const wholes = query.combine && filters.testValues ? new Wholes() : undefined;
-  const add = (result: StreamResult): void => {
-    if (filters.passesValues(result)) {
-      newest.add(result);
+  const newest = new Newest(query.limit + 1, memory);
+  if (!(query.combine && filters.testValues)) {
+    for await (const { block, rows } of stored.scan(rangeOf(from, to))) {
+      block.decode(rows.length > 0 ? filters.fields : []);
+      newest.addRows(block, filters.passing(block, rows), query.combine);
     }
-  };
+    return newest.wholes();
+  }
 
-  await pacer.eachInBlocks(
-    engine.solution(query.solution).results(query.stream, { fromMs: from, toMs: to }),
-    (result) => {
-      if (filters.passesGroup(result) && !wholes?.gather(result)) {
-        add(result);
+  for await (const wholes of stored.wholes(rangeOf(from, to), ({ block, rows }) => filters.passingGroup(block, rows))) {
+    let place = 0;
+    for await (const some of stored.joined(wholes, true)) {
+      for (const whole of some) {
+        const parts = wholes[place++] as number[];
+        if (whole && filters.passesValues(whole)) {
+          newest.addWhole(whole, parts);
+        }
       }
     }
-  );
-  await pacer.each(wholes?.combined() ?? [], add);
+  }
+  return newest.wholes();
+}
 
-  const found: StreamResult[] = [];
-  await pacer.each(newest.results(), (result) => found.push(result));
-  return found;
+async function load(stored: ResultsView, wholes: number[][], { memory, pacer }: Context): Promise<StreamResult[]> {
+  const shown: StreamResult[] = [];
+  let length = 0;
+  for await (const some of stored.joined(wholes)) {
+    await pacer.each(some, (whole) => {
+      if (whole) {
+        const json = jsonOf(whole);
+        if ((length += json.length) > MAX_TABLE_LENGTH) {
+          throw new Problem(422, `The rows take more than ${MAX_TABLE_LENGTH / 2 ** 20} MiB. Lower the limit of rows`);
+        }
+        // Its cells are held as text as well, and then as the answer.
+        memory.take(parsedBytes(json) + 3 * json.length);
+        shown.push({ data: whole.data, time: whole.time });
+      }
+    });
+  }
+  return shown;
 }
 
 /** Every field that any row has. Of `meta`, only what tells one row from another. */

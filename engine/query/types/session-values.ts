@@ -5,15 +5,16 @@ import { Reduction } from '../reduce/reduction';
 import { OpenSessions } from '../sessions';
 import type { Context } from '../view';
 
-export async function sessionValues(query: Query<'sessionValues'>, { engine, pacer }: Context): Promise<Frame[]> {
+export async function sessionValues(query: Query<'sessionValues'>, context: Context): Promise<Frame[]> {
+  const { engine, pacer } = context;
   const { solution, stream, filters } = query;
   const { core, elsewhere } = engine.solution(solution);
   const sessions = new OpenSessions(core.stream(stream), filters, query.function, elsewhere);
-  const reduction = new Reduction(query, sessions.shape);
+  const reduction = new Reduction(query, sessions.shape, context);
 
   const sharedKeys = await sessions.sharedKeys(pacer);
   await sessions.each(pacer, (session) => sessions.feed(reduction, session, sharedKeys));
 
   const aggregator = { solution, stream, function: sessions.step.name };
-  return reduction.frames(pacer, (labels) => inspectLink(aggregator, labels, sessions.shape.groupBy));
+  return reduction.frames((labels) => inspectLink(aggregator, labels, sessions.shape.groupBy));
 }

@@ -1,15 +1,14 @@
+import { getHeapStatistics } from 'node:v8';
+
 import { LRUCache } from 'lru-cache';
 
-import type { StreamResult } from '../../results/result';
+import type { ResultRows } from '../../results/block/block';
 import type { Stream } from '../../streams/stream';
-import { nanosToMs } from '../../time/instant';
 import { detach } from '../../values/grouping';
-import type { ResultMeta } from '../../model/api/results';
 import { durationMs } from '../../model/duration';
 import type { Frame } from '../../model/query/frames';
-import { MAX_WORKING_ENTRIES } from '../../model/query/limits';
 import type { Query } from '../../model/query/query';
-import { Filters } from '../filters';
+import { Filters, textOf } from '../filters';
 import { Selector } from '../frames/selection';
 import { seriesFrames } from '../frames/series';
 import { Labelling } from '../labelling';
@@ -20,10 +19,12 @@ import { groupFieldsOf, resultShape } from '../shape';
 import type { Context } from '../view';
 
 const NAME = 'Time since the last result';
+const LAST_EVENT = 'meta.lastEventAt';
 
 /** When each group was last heard of, in the results up to a block. */
 interface Sightings {
   after: number;
+  bytes: number;
   lastMsByGroup: Map<string, number>;
 }
 
@@ -33,9 +34,13 @@ interface Sightings {
  */
 const remembered = new LRUCache<string, Sightings>({
   max: 100,
-  maxSize: 4 * MAX_WORKING_ENTRIES,
-  sizeCalculation: ({ lastMsByGroup }) => lastMsByGroup.size + 1,
+  maxSize: Math.floor(getHeapStatistics().heap_size_limit / 32),
+  sizeCalculation: ({ bytes }) => Math.max(1, bytes),
 });
+
+function bytesOf(key: string): number {
+  return 100 + key.length;
+}
 
 /** Each compiled stream gets a number, so that nothing remembered outlasts an edit or crosses to another stream. */
 const streamNumbers = new WeakMap<Stream, number>();
@@ -48,7 +53,7 @@ function numberOf(stream: Stream): number {
 }
 
 export async function sinceLastResult(query: Query<'sinceLastResult'>, context: Context): Promise<Frame[]> {
-  const { engine, nowMs, pacer } = context;
+  const { engine, nowMs, pacer, memory } = context;
   const solution = engine.solution(query.solution);
   const shape = resultShape(solution.core, query.stream);
   const groupFields = groupFieldsOf(shape, query.groupBy);
@@ -62,22 +67,31 @@ export async function sinceLastResult(query: Query<'sinceLastResult'>, context: 
     query.filters,
     query.forgetAfter,
   ]);
-  const sightings = remembered.get(id) ?? { after: 0, lastMsByGroup: new Map<string, number>() };
+  const sightings = remembered.get(id) ?? { after: 0, bytes: 0, lastMsByGroup: new Map<string, number>() };
   const { lastMsByGroup } = sightings;
-  const note = (result: StreamResult): void => {
-    const atMs =
-      shape.others === 'event'
-        ? nanosToMs(result.time)
-        : Date.parse((result.data.meta as ResultMeta | undefined)?.lastEventAt ?? '');
-    const key = labelling.keyOf(result.data);
-    if (atMs > (lastMsByGroup.get(key) ?? oldestMs) && filters.passes(result)) {
-      checkWorkingEntries(lastMsByGroup.set(detach(key), atMs).size, 'groups');
+  const isOfEvents = shape.others === 'event';
+  const note = ({ block, rows }: ResultRows): void => {
+    block.decode([...groupFields, ...filters.fields, ...(isOfEvents ? [] : [LAST_EVENT])]);
+    const keyAt = labelling.keysOf(block);
+    const lastEvents = isOfEvents ? undefined : block.column(LAST_EVENT);
+    for (const row of filters.passing(block, rows)) {
+      const atMs = lastEvents ? Date.parse(textOf(lastEvents.value(row))) : (block.times.ms[row] as number);
+      const key = keyAt(row);
+      const knownMs = lastMsByGroup.get(key);
+      if (atMs > (knownMs ?? oldestMs)) {
+        if (knownMs === undefined) {
+          checkWorkingEntries(lastMsByGroup.size + 1, 'groups');
+          memory.take(bytesOf(key));
+          sightings.bytes += bytesOf(key);
+        }
+        lastMsByGroup.set(knownMs === undefined ? detach(key) : key, atMs);
+      }
     }
   };
   try {
-    for await (const block of solution.results(query.stream, { after: sightings.after })) {
-      await pacer.each(block, note);
-      sightings.after = Math.max(sightings.after, block.last);
+    for await (const found of (await solution.results(query.stream)).scan({}, sightings.after)) {
+      note(found);
+      sightings.after = Math.max(sightings.after, found.block.last);
     }
   } finally {
     // A first read that outlasts its request still brings the next one further.
@@ -88,10 +102,11 @@ export async function sinceLastResult(query: Query<'sinceLastResult'>, context: 
   await pacer.each(lastMsByGroup, ([key, atMs]) => {
     if (atMs > oldestMs) {
       selector.offer({ name: NAME, labels: labelling.labelsOf(key), values: [secondsSince(atMs, nowMs)], unit: 's' });
-    } else {
-      lastMsByGroup.delete(key);
+    } else if (lastMsByGroup.delete(key)) {
+      sightings.bytes -= bytesOf(key);
     }
   });
+  remembered.set(id, { ...sightings });
   const { series, notices } = selector.finish();
   return seriesFrames(series, {
     ...query,

@@ -1,5 +1,7 @@
+import { rangeOf } from '../../results/filter';
 import type { Stream } from '../../streams/stream';
 import { fieldReader } from '../../values/fields';
+import { detach } from '../../values/grouping';
 import { compareValues } from '../../values/numbers';
 import { Problem } from '../../model/api/problem';
 import type { Frame, Notice } from '../../model/query/frames';
@@ -18,6 +20,7 @@ type Add = (value: string, text?: string) => void;
 type Lister = (solution: SolutionView, add: Add, query: VariableQuery, context: Context) => void | Promise<void>;
 
 const NO_VALUE = '(none)';
+const ENTRY_BYTES = 200;
 
 const LISTS: Record<VariableList, Lister> = {
   solutions: ({ core }, add) => add(core.definition.name),
@@ -40,10 +43,11 @@ export async function variable(query: VariableQuery, context: Context): Promise<
   const texts = new Map<string, string>();
   let isCut = false;
   const add: Add = (value, text = value || NO_VALUE) => {
-    if (!texts.has(value) && (text.toLowerCase().includes(search) || value.toLowerCase().includes(search))) {
-      isCut ||= texts.size >= MAX_ROWS;
+    if (!isCut && !texts.has(value) && (text.toLowerCase().includes(search) || value.toLowerCase().includes(search))) {
+      isCut = texts.size >= MAX_ROWS;
       if (!isCut) {
-        texts.set(value, text);
+        context.memory.take(ENTRY_BYTES + 4 * (value.length + text.length));
+        texts.set(detach(value), detach(text));
       }
     }
   };
@@ -128,11 +132,10 @@ async function groupValues(solution: SolutionView, add: Add, query: VariableQuer
     const shape = resultShape(solution.core, stream.name);
     if (hasFields(shape)) {
       const chosen = new Filters(filters, shape);
-      await pacer.eachInBlocks(solution.results(stream.name, { fromMs: from, toMs: to }), (result) => {
-        if (chosen.passes(result)) {
-          add(textOf(read(result.data)));
-        }
-      });
+      for await (const { block, rows } of (await solution.results(stream.name)).scan(rangeOf(from, to))) {
+        block.decode(rows.length > 0 ? [field, ...chosen.fields] : []);
+        chosen.passing(block, rows).forEach((row) => add(textOf(block.column(field).value(row))));
+      }
     }
   }
 }

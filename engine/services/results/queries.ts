@@ -1,20 +1,20 @@
 import type { Solution } from '../../solution/solution';
-import { msToNanos } from '../../time/instant';
 import type { Activity } from '../../model/api/activity';
 import { Problem } from '../../model/api/problem';
 import type { Frame } from '../../model/query/frames';
 import type { ParsedQueryRequest } from '../../model/query/request';
 import { answer } from '../../query/answer';
 import type { SampleHistory } from '../../query/metrics/sample';
-import { Pacer } from '../../query/pacer';
-import type { EngineView, ResultBlock, ResultRange, SolutionView } from '../../query/view';
+import type { EngineView, ResultsView, SolutionView } from '../../query/view';
 import type { DiskUse } from '../../store/store';
 
 import { activityOf } from '../actions/activity';
 import { withNames } from '../history/names';
 import { DISK_HISTORY, HISTORY_LEDGER, StoredSamples } from '../history/samples';
 import type { Hosted } from '../../partition/hosted';
-import { StoredResults } from './results';
+import { joined } from './joined';
+import { type ReadContext, StoredResults } from './results';
+import { wholesOf } from './wholes';
 import type { Runtime } from '../../partition/runtime';
 import type { State } from '../../partition/state';
 import type { Topologies } from '../topology/topologies';
@@ -24,17 +24,17 @@ const ATTEMPTS = 3;
 /** Answers one organisation's query. One that an edit or a reload overtook between its slices starts again. */
 export async function runQuery(
   { runtime, topologies }: { runtime: Runtime; topologies: Topologies },
-  org: number,
-  { query, ...range }: ParsedQueryRequest,
-  signal: AbortSignal
+  reading: ReadContext,
+  { query, ...range }: ParsedQueryRequest
 ): Promise<Frame[]> {
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const engine = new OrganisationView(runtime, topologies, await runtime.state(), org);
+    const engine = new OrganisationView(runtime, topologies, await runtime.state(), reading);
     const answered = answer(query, {
       ...range,
       engine,
       nowMs: runtime.context.clock.nowMs(),
-      pacer: new Pacer(signal),
+      pacer: reading.pacer,
+      memory: reading.memory,
     });
     await Promise.allSettled([answered]);
     if (await engine.isCurrent()) {
@@ -46,14 +46,16 @@ export async function runQuery(
 
 class OrganisationView implements EngineView {
   readonly diskHistory: SampleHistory;
+  private readonly org: number;
   private readonly read = new Map<Solution, Hosted>();
 
   constructor(
     private readonly runtime: Runtime,
     private readonly topologies: Topologies,
     private readonly state: State,
-    private readonly org: number
+    private readonly reading: ReadContext
   ) {
+    this.org = reading.org;
     const { store, settings } = runtime.context;
     this.diskHistory = new StoredSamples(store, DISK_HISTORY, settings.historyInterval);
   }
@@ -83,22 +85,26 @@ class OrganisationView implements EngineView {
       history: new StoredSamples(store, hosted.ledger(HISTORY_LEDGER), settings.historyInterval, (readings) =>
         withNames(readings, hosted.solution)
       ),
-      results: (stream, range) => this.results(hosted, stream, range),
+      results: (stream) => this.results(hosted, stream),
       activity: (fromMs, toMs) => this.activity(hosted, fromMs, toMs),
       topology: (topology) => this.topologies.of(hosted, topology),
     };
   }
 
-  private async *results(hosted: Hosted, stream: string, range: ResultRange): AsyncGenerator<ResultBlock> {
-    const { fromMs, toMs, after } = range;
-    const from = fromMs === undefined ? -Infinity : msToNanos(fromMs);
-    const to = toMs === undefined ? Infinity : msToNanos(toMs);
-    const { store } = this.runtime.context;
-    const stored = await this.runtime.run(() => new StoredResults(store, hosted, stream), { alone: true });
-    for await (const { first, results } of stored.blocks({ after, fromMs, toMs })) {
-      const inRange = results.filter(({ time }) => from <= time && time < to);
-      yield Object.assign(inRange, { last: first + results.length - 1 });
-    }
+  private async results(hosted: Hosted, stream: string): Promise<ResultsView> {
+    // What memory has released is in the store once the state can be read.
+    await this.runtime.state();
+    const stored = await StoredResults.open(this.reading, hosted, stream);
+    return {
+      end: stored.end,
+      scan: (range, after) => stored.scan(range, after),
+      joined: (wholes, withStates) => joined(stored, wholes, withStates),
+      async *wholes(range, select) {
+        for await (const { parts } of wholesOf(stored, { range, select })) {
+          yield parts;
+        }
+      },
+    };
   }
 
   private async *activity(hosted: Hosted, fromMs: number, toMs: number): AsyncGenerator<Activity[]> {

@@ -1,0 +1,118 @@
+import { ByteWriter } from '../batch/byte-writer';
+import { parseJson } from '../values/json';
+import type { Fields } from '../values/value';
+
+import { CsvColumns, cellText, csvCell } from './export';
+import { LineShape } from './export-shape';
+
+const LINE_FEED = 0x0a;
+const CARRIAGE_RETURN = 0x0d;
+const COMMA = 0x2c;
+
+const MAX_SHAPES = 6;
+
+/** Learning a shape costs as much as parsing a few lines, so where all lines differ it is seldom tried. */
+const LINES_PER_SHAPE = 50;
+
+/** So that a few short lines cannot become gigabytes of commas at once. */
+const PIECE_BYTES = 1024 * 1024;
+
+/** Turns lines of JSON into CSV. Those that look like an earlier one are not parsed. */
+export class CsvExport {
+  readonly columns = new CsvColumns();
+  /** The last to match comes first. */
+  private readonly shapes: LineShape[] = [];
+  private readonly spansByPlace = new WeakMap<LineShape, Int32Array>();
+  private readonly out = new ByteWriter();
+  private credit = MAX_SHAPES * LINES_PER_SHAPE;
+
+  /** All lines come here before any is written. Each ends with a line feed. */
+  learn(lines: Buffer): void {
+    for (let start = 0; start < lines.length;) {
+      const end = lines.indexOf(LINE_FEED, start);
+      if (!this.shapeOf(lines, start, end)) {
+        this.columns.learn([this.parse(lines, start, end)]);
+      }
+      start = end + 1;
+    }
+  }
+
+  *write(lines: Buffer): Generator<Buffer> {
+    const { out } = this;
+    for (let start = 0; start < lines.length;) {
+      out.length = 0;
+      start = this.fill(lines, start);
+      yield Buffer.from(out.written);
+    }
+  }
+
+  private fill(lines: Buffer, from: number): number {
+    const { out } = this;
+    let start = from;
+    while (start < lines.length && out.length < PIECE_BYTES) {
+      const end = lines.indexOf(LINE_FEED, start);
+      const shape = this.shapeOf(lines, start, end);
+      if (shape) {
+        this.writeCells(lines, shape);
+      } else {
+        out.text(this.columns.line(this.parse(lines, start, end)));
+      }
+      start = end + 1;
+    }
+    return start;
+  }
+
+  private writeCells(lines: Buffer, shape: LineShape): void {
+    const { out } = this;
+    const { spans, isPlain } = shape;
+    const values = this.spansByPlace.get(shape) ?? this.place(shape);
+    for (let place = 0; place < values.length; place++) {
+      const value = values[place] as number;
+      if (place > 0) {
+        out.byte(COMMA);
+      }
+      if (value >= 0 && isPlain[value]) {
+        out.copy(lines, spans[2 * value] as number, spans[2 * value + 1] as number);
+      } else if (value >= 0) {
+        out.text(csvCell(cellText(parseJson(lines.toString('utf8', spans[2 * value], spans[2 * value + 1])))));
+      }
+    }
+    out.byte(CARRIAGE_RETURN);
+    out.byte(LINE_FEED);
+  }
+
+  /** For each column, which of the shape's values it shows, or -1. */
+  private place(shape: LineShape): Int32Array {
+    const values = new Int32Array(this.columns.count).fill(-1);
+    shape.leaves.forEach(([path, value]) => (values[this.columns.placeOf(path)] = value));
+    this.spansByPlace.set(shape, values);
+    return values;
+  }
+
+  private shapeOf(lines: Buffer, start: number, end: number): LineShape | undefined {
+    const { shapes } = this;
+    this.credit++;
+    for (let index = 0; index < shapes.length; index++) {
+      const shape = shapes[index] as LineShape;
+      if (shape.match(lines, start, end)) {
+        shapes[index] = shapes[0] as LineShape;
+        shapes[0] = shape;
+        return shape;
+      }
+    }
+    return undefined;
+  }
+
+  private parse(lines: Buffer, start: number, end: number): Fields {
+    const line = lines.toString('utf8', start, end);
+    if (this.credit >= LINES_PER_SHAPE) {
+      this.credit -= LINES_PER_SHAPE;
+      const shape = LineShape.of(line);
+      if (shape) {
+        this.shapes.unshift(shape);
+        this.shapes.splice(MAX_SHAPES);
+      }
+    }
+    return parseJson(line) as Fields;
+  }
+}

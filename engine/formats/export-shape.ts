@@ -1,0 +1,125 @@
+import type { Fields } from '../values/value';
+
+import { type Path, leavesOf } from './export';
+
+/** A text, and if it is a key, the value that follows unless that is a list or an object. */
+const MEMBER = /("(?:[^"\\]|\\.)*")(?:(\s*:\s*)("(?:[^"\\]|\\.)*"|[\w.+-]+)?)?/g;
+
+const MAX_LINE_LENGTH = 20_000;
+const MAX_PLAIN_DIGITS = 15;
+
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const MINUS = 0x2d;
+const DOT = 0x2e;
+const ZERO = 0x30;
+const NINE = 0x39;
+const BACKSLASH = 0x5c;
+const NULL_START = 0x6e;
+
+function tableOf(pattern: RegExp): Uint8Array {
+  return Uint8Array.from({ length: 256 }, (_, byte) => Number(pattern.test(String.fromCharCode(byte))));
+}
+
+const BEGINS_PLAIN_TEXT = tableOf(/[\w/]/);
+const IN_PLAIN_TEXT = tableOf(/[\w !#-+\-./:<-@]/);
+const IN_WORD = tableOf(/[\w.+-]/);
+
+/** What lies between the values of a line of valid JSON. Another line with the same has the same fields. */
+export class LineShape {
+  /** Of the line that matched last: where each value lies, and whether those bytes are its CSV cell. If not, they are its JSON. */
+  readonly spans: Int32Array;
+  readonly isPlain: Uint8Array;
+  private readonly gaps: Uint8Array;
+  private readonly gapEnds: Int32Array;
+
+  private constructor(
+    gaps: readonly string[],
+    /** Each field, with the index of its value. */
+    readonly leaves: ReadonlyArray<readonly [Path, number]>
+  ) {
+    let length = 0;
+    this.gaps = Buffer.from(gaps.join(''));
+    this.gapEnds = Int32Array.from(gaps, (gap) => (length += Buffer.byteLength(gap)));
+    this.spans = new Int32Array(2 * gaps.length);
+    this.isPlain = new Uint8Array(gaps.length);
+  }
+
+  /** Undefined if a cell of the line is a list or an object. */
+  static of(line: string): LineShape | undefined {
+    if (line.length > MAX_LINE_LENGTH) {
+      return undefined;
+    }
+    const gaps: string[] = [];
+    let from = 0;
+    for (const { index, 0: member, 3: value } of line.matchAll(MEMBER)) {
+      if (value !== undefined) {
+        gaps.push(line.slice(from, index + member.length - value.length));
+        from = index + member.length;
+      }
+    }
+    // With its index in the place of each value, the parser tells which field gets which, repeated keys included.
+    const leaves = leavesOf(JSON.parse(gaps.map((gap, index) => gap + index).join('') + line.slice(from)) as Fields);
+    return leaves.every((leaf): leaf is [Path, number] => typeof leaf[1] === 'number')
+      ? new LineShape([...gaps, line.slice(from)], leaves)
+      : undefined;
+  }
+
+  match(bytes: Uint8Array, start: number, end: number): boolean {
+    const { gaps, gapEnds } = this;
+    let at = start;
+    for (let value = 0, inGaps = 0; ; value++) {
+      for (const gapEnd = gapEnds[value] as number; inGaps < gapEnd; inGaps++, at++) {
+        if (bytes[at] !== gaps[inGaps]) {
+          return false;
+        }
+      }
+      if (value === gapEnds.length - 1) {
+        return at === end;
+      }
+      const valueStart = at;
+      at = bytes[at] === QUOTE ? this.readText(bytes, at, value) : this.readWord(bytes, at, value);
+      if (at === valueStart) {
+        return false;
+      }
+    }
+  }
+
+  private readText(bytes: Uint8Array, start: number, value: number): number {
+    let at = start + 1;
+    while (IN_PLAIN_TEXT[bytes[at] as number]) {
+      at++;
+    }
+    if (bytes[at] === QUOTE && BEGINS_PLAIN_TEXT[bytes[start + 1] as number] && bytes[at - 1] !== SPACE) {
+      this.note(value, start + 1, at, true);
+      return at + 1;
+    }
+    while (at < bytes.length && bytes[at] !== QUOTE) {
+      at += bytes[at] === BACKSLASH ? 2 : 1;
+    }
+    this.note(value, start, at + 1, false);
+    return at + 1;
+  }
+
+  /** A number, true, false or null. */
+  private readWord(bytes: Uint8Array, start: number, value: number): number {
+    let at = start;
+    let dots = 0;
+    let letters = 0;
+    for (; IN_WORD[bytes[at] as number]; at++) {
+      dots += Number(bytes[at] === DOT);
+      letters += Number((bytes[at] as number) > NINE);
+    }
+    const isWord = (bytes[start] as number) > NINE;
+    const endsInSpareZero = bytes[at - 1] === ZERO && (dots > 0 || (bytes[start] === MINUS && at === start + 2));
+    const isPlain = isWord || (letters === 0 && !endsInSpareZero && at - start <= MAX_PLAIN_DIGITS);
+    this.note(value, start, bytes[start] === NULL_START ? start : at, isPlain);
+    return at;
+  }
+
+  private note(value: number, start: number, end: number, isPlain: boolean): void {
+    this.spans[2 * value] = start;
+    this.spans[2 * value + 1] = end;
+    this.isPlain[value] = Number(isPlain);
+  }
+}

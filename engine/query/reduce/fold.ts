@@ -1,0 +1,36 @@
+import type { Events } from '../../batch/events';
+import type { Times } from '../../batch/times';
+import type { Allowance } from '../../results/allowance';
+import type { Part } from '../../results/result';
+import type { IsMissing } from '../../values/missing';
+import type { Value } from '../../values/value';
+
+/** Results by the column: rows of a stored block, or results that were made just now. */
+export interface Results {
+  readonly events: Events;
+  readonly rows: Int32Array;
+  readonly times: Times;
+  /** With at least the states of the value that has this name today. */
+  partOf(row: number, name: string): Part | undefined;
+}
+
+/** Reduces one field of the results that meet in a point. Points are numbered from 0. */
+export interface Fold {
+  /** Whether it reads the field itself, and not the states behind it. */
+  readonly readsField: boolean;
+  /** Set if it saves memory by hearing first of all the rows that it will get. */
+  readonly expect?: ((rows: Int32Array, points: Int32Array) => void) | undefined;
+  /** `points` is by row, and all are below `pointCount`. */
+  add(results: Results, points: Int32Array, pointCount: number): void;
+  value(point: number): Value | undefined;
+}
+
+export interface FoldSetup {
+  field: string;
+  /** Its states may be far larger than its values. */
+  isLarge: boolean;
+  isMissing: IsMissing;
+  memory: Allowance;
+  /** Hears of a value that was left out, since it is no number. */
+  onSkip(reason: string): void;
+}

@@ -1,0 +1,79 @@
+import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+
+import { Packr } from 'msgpackr';
+
+import type { Stored } from '../../values/stored';
+
+/** Bytes that are decoded only when a read needs them: as they are, or compressed, with their full length. */
+export type Section = Uint8Array | readonly [compressed: Uint8Array, length: number];
+
+/** A block of results as it is stored. Each section but `lines` is a list with an entry for each row. */
+export interface BlockContent {
+  /**
+   * A result with no id of its own is delivered with the tag and its number. The tag is random, since a store that is
+   * restored or copied gives out the same numbers again. The first blocks of format 1 have none.
+   */
+  tag: string | null;
+  /** The JSON of each result, and a line feed. */
+  lines: Section;
+  /** How far each time lies after the one before, in milliseconds. */
+  steps: Section;
+  /** Null if all times are whole milliseconds. */
+  nanos: Section | null;
+  /** Null if no result is a part of a whole. */
+  parts: PartSections | null;
+}
+
+/** What the parts of one period and recipe share: the recipe's index, `meta.end`, and how many states each has. */
+export type Origin = readonly [recipe: number, end: string, width: number];
+
+export interface PartSections {
+  /** As JSON. */
+  recipes: readonly string[];
+  origins: readonly Origin[];
+  /** The index of each row's origin, or NO_ORIGIN. */
+  origin: Section;
+  keys: Section;
+  /** As JSON; null if no recipe has a lookup. */
+  lookedUp: Section | null;
+  /** By position in `Part.states`. A state that is no plain value is packed by itself, and so decoded by itself. */
+  states: readonly Section[];
+}
+
+export const NO_ORIGIN = -1;
+export const LINE_FEED = 0x0a;
+
+const MIN_COMPRESSED_BYTES = 2000;
+const FAST = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 18 };
+
+export const packr = new Packr({ useRecords: false, useBigIntExtension: true });
+
+/** Left alone, the packer fills one large buffer after another, and only a full collection frees them. */
+const scratch = Buffer.allocUnsafeSlow(256 * 1024);
+
+export function pack(value: Stored): Uint8Array {
+  packr.useBuffer(scratch);
+  return Buffer.from(packr.pack(value));
+}
+
+/** It shares nothing with `bytes`. */
+export function compressed(bytes: Uint8Array): Section {
+  return bytes.length < MIN_COMPRESSED_BYTES
+    ? Buffer.from(bytes)
+    : [brotliCompressSync(bytes, { params: FAST, chunkSize: Math.max(1024, bytes.length >> 2) }), bytes.length];
+}
+
+export function lengthOf(section: Section): number {
+  return section instanceof Uint8Array ? section.length : section[1];
+}
+
+export function bytesOf(section: Section): Buffer {
+  // One chunk that is not filled, so that Node neither joins chunks nor makes another.
+  return section instanceof Uint8Array
+    ? Buffer.from(section.buffer, section.byteOffset, section.length)
+    : brotliDecompressSync(section[0], { chunkSize: section[1] + 1 });
+}
+
+export function listOf<Entry extends Stored>(section: Section): Entry[] {
+  return packr.unpack(bytesOf(section)) as Entry[];
+}

@@ -1,0 +1,117 @@
+import { ByteWriter } from '../../batch/byte-writer';
+import type { ResultRows } from '../../results/block/block';
+import { LINE_FEED } from '../../results/block/layout';
+import type { ResultFilter } from '../../results/filter';
+import { jsonOf } from '../../results/storage';
+import { stringifyJson } from '../../values/json';
+
+import { GroupFilter } from './group-filter';
+import { joined } from './joined';
+import type { StoredResults } from './results';
+import { type Choice, wholesOf } from './wholes';
+
+/** A page ends with the piece that takes it past this. */
+const MAX_PAGE_BYTES = 32 * 1024 * 1024;
+const PIECE_BYTES = 512 * 1024;
+
+export interface Selection extends ResultFilter {
+  combine: boolean;
+}
+
+export interface PageRequest {
+  after: number;
+  limit: number;
+}
+
+/** Some results in release order. */
+export interface Lines {
+  /** The JSON of each, and a line feed. */
+  bytes: Buffer;
+  /** The number of the last result that was looked at. */
+  cursor: number;
+}
+
+/** The selected results, in pieces of about a block. Without a page, all of them. */
+export async function* linesOf(stored: StoredResults, selection: Selection, page?: PageRequest): AsyncGenerator<Lines> {
+  const { after = 0, limit = Infinity } = page ?? {};
+  let bytes = 0;
+  for await (const lines of (selection.combine ? wholeLines : partLines)(stored, selection, after, limit)) {
+    yield lines;
+    if (page && (bytes += lines.bytes.length) >= MAX_PAGE_BYTES) {
+      return;
+    }
+  }
+}
+
+async function* partLines(
+  stored: StoredResults,
+  filter: ResultFilter,
+  after: number,
+  limit: number
+): AsyncGenerator<Lines> {
+  const group = new GroupFilter(filter.group);
+  let left = limit;
+  for await (const found of stored.scan(filter, after)) {
+    const { block } = found;
+    const rows = group.passing(found).subarray(0, left);
+    if (rows.length > 0) {
+      yield { bytes: bytesOf({ block, rows }), cursor: block.first + (rows.at(-1) as number) };
+    }
+    if ((left -= rows.length) === 0) {
+      return;
+    }
+  }
+  yield { bytes: Buffer.alloc(0), cursor: Math.max(after, stored.end) };
+}
+
+function bytesOf({ block, rows }: ResultRows): Buffer {
+  const [first, last] = [rows[0] as number, rows.at(-1) as number];
+  if (block.isCurrent && last - first + 1 === rows.length) {
+    return rows.length === block.length
+      ? block.lines
+      : block.lines.subarray(block.startOf(first), block.startOf(last + 1));
+  }
+  const out = new ByteWriter();
+  for (const row of rows) {
+    if (block.isCurrent) {
+      out.copy(block.lines, block.startOf(row), block.startOf(row + 1));
+    } else {
+      out.text(`${block.json(row)}\n`);
+    }
+  }
+  return out.written;
+}
+
+async function* wholeLines(
+  stored: StoredResults,
+  filter: ResultFilter,
+  after: number,
+  limit: number
+): AsyncGenerator<Lines> {
+  const group = new GroupFilter(filter.group);
+  let left = limit;
+  const name = stringifyJson(filter.group ?? {});
+  const choice: Choice = { range: filter, select: (found) => group.candidates(found), name };
+  for await (const { parts, numbers, upTo } of wholesOf(stored, choice, after, limit)) {
+    let out = new ByteWriter();
+    let place = 0;
+    for await (const results of joined(stored, parts)) {
+      for (const result of results) {
+        if (result && group.passes(result)) {
+          out.text(jsonOf(result));
+          out.byte(LINE_FEED);
+          left--;
+        }
+        place++;
+        if (left === 0 || out.length >= PIECE_BYTES) {
+          yield { bytes: out.written, cursor: (numbers[place] ?? upTo + 1) - 1 };
+          out = new ByteWriter();
+        }
+        if (left === 0) {
+          return;
+        }
+      }
+    }
+    yield { bytes: out.written, cursor: upTo };
+  }
+}
