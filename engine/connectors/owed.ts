@@ -1,10 +1,9 @@
 import { ownerFor } from '../plan/owners';
 import type { Hosted } from '../partition/hosted';
 import { readLedger, resultsLedger } from '../partition/ledgers';
-import { ResultBlock } from '../results/block/block';
 import type { OutputState } from '../services/outputs/output-state';
 import type { SavedRefusal } from '../services/outputs/refused-results';
-import { blockContentOf } from '../services/results/stored-block';
+import { readBlocks } from '../services/results/stored-block';
 import type { Store } from '../store/store';
 
 import { type Owed, deliveryOf, redeliveryOf } from './deliveries';
@@ -15,10 +14,9 @@ const PAGE_LENGTH = 2 * 1024 * 1024;
 async function* unsent(store: Store, hosted: Hosted, { stream, cursor }: OutputState): AsyncGenerator<Owed[]> {
   // Blocks of the store's first format have no tag, and their results may have been sent with this one.
   const formerTag = ownerFor(hosted.record.uid, [stream.id]);
-  for await (const { last, count, content } of store.blocks(hosted.ledger(resultsLedger(stream)), { after: cursor })) {
-    const block = new ResultBlock(blockContentOf(content), last - count + 1);
+  for await (const block of readBlocks(store, hosted.ledger(resultsLedger(stream)), { after: cursor })) {
     const owed: Owed[] = [];
-    for (let number = Math.max(block.first, cursor + 1); number <= last; number++) {
+    for (let number = Math.max(block.first, cursor + 1); number <= block.last; number++) {
       const spareId = `${block.tag ?? formerTag}-${number}`;
       const { id, data, json } = deliveryOf(block.shown(number - block.first), spareId, stream.output.renamedValues);
       owed.push({ id, data, json, number, isResend: false });

@@ -87,10 +87,9 @@ export class Outbox implements Outlet {
 
   private writeResults(stream: string, block: BlockWriter): void {
     const { transaction, hosted } = this;
-    const { count, fromMs, toMs } = block;
-    const content = block.finish(randomBytes(TAG_BYTES).toString('hex'));
+    const { content, ...head } = block.finish(randomBytes(TAG_BYTES).toString('hex'));
     this.resultBlocks.delete(stream);
-    transaction.append(hosted, resultsLedger(hosted.solution.stream(stream)), content, { count, fromMs, toMs });
+    transaction.append(hosted, resultsLedger(hosted.solution.stream(stream)), content, head);
   }
 
   private writeRejections(stream: string, { items }: Rejections): void {

@@ -3,7 +3,7 @@ import type { ResultRows } from '../results/block/block';
 import type { TimeRange } from '../results/filter';
 import type { StreamResult } from '../results/result';
 import type { Aggregator } from '../sessions/aggregator';
-import type { Session } from '../sessions/session';
+import type { Session } from '../sessions/table/session';
 import type { Solution } from '../solution/solution';
 import type { Activity } from '../model/api/activity';
 import type { ConnectorStatus } from '../model/api/connectors';

@@ -6,33 +6,34 @@ import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 import { type SavedResult, loadPart, loadRecipe } from '../storage';
 
-import { type BlockContent, LINE_FEED, packr } from './layout';
-import { BlockWriter } from './writer';
+import { LINE_FEED, packr } from './layout';
+import { BlockWriter, type FinishedBlock } from './writer';
 
 const FIX_ARRAY = 0x90;
 const ARRAY_16 = 0xdc;
 
 const readEnd = fieldReader('meta.end');
 
-/** Format 1 packed a block as the list `[lines, [recipes, results], tag]`, where the tag may be absent. */
+/** Format 1 packed a block as the list `[lines, [recipes, results]]`. */
 export function isFormat1(packed: Uint8Array): boolean {
   return ((packed[0] as number) & 0xf0) === FIX_ARRAY;
 }
 
-/** Its states had no bound, so it is unpacked one result at a time. */
-export function fromFormat1(packed: Buffer): BlockContent {
+/** Its states had no bound, so it is unpacked one result at a time, and may become several blocks. */
+export function* fromFormat1(packed: Buffer): Generator<FinishedBlock> {
   const reader = new ListReader(packed);
-  const hasTag = reader.enterList() > 2;
+  reader.enterList();
   const text = reader.next<string | Buffer>();
   const lines = typeof text === 'string' ? Buffer.from(text) : brotliDecompressSync(text);
   reader.enterList();
   const recipes = reader.next<string[]>().map(loadRecipe);
 
-  const writer = new BlockWriter();
+  let writer: BlockWriter | undefined;
   const times = new Times(1);
   for (let left = reader.enterList(), start = 0; left > 0; left--) {
     const [, time, part] = reader.next<SavedResult>();
     const end = left > 1 ? lines.indexOf(LINE_FEED, start) : lines.length;
+    writer ??= new BlockWriter();
     writer.addLine(lines, start, end);
     if (part) {
       writer.addPart(loadPart(part, recipes), readEnd(parseJson(lines.toString('utf8', start, end)) as Fields));
@@ -40,8 +41,11 @@ export function fromFormat1(packed: Buffer): BlockContent {
     times.set(0, time);
     writer.endRow(times, 0);
     start = end + 1;
+    if (writer.isFull || left === 1) {
+      yield writer.finish(null);
+      writer = undefined;
+    }
   }
-  return writer.finish(hasTag ? reader.next<string | null>() : null);
 }
 
 /** Reads MessagePack piece by piece. */

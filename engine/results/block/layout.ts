@@ -11,7 +11,7 @@ export type Section = Uint8Array | readonly [compressed: Uint8Array, length: num
 export interface BlockContent {
   /**
    * A result with no id of its own is delivered with the tag and its number. The tag is random, since a store that is
-   * restored or copied gives out the same numbers again. The first blocks of format 1 have none.
+   * restored or copied gives out the same numbers again. Blocks of format 1 had none.
    */
   tag: string | null;
   /** The JSON of each result, and a line feed. */

@@ -21,19 +21,26 @@ import {
 const BLOCK_ROWS = 2000;
 
 /** A block ends with the result that takes it past this, before compression and with its states. */
-export const BLOCK_BYTES = 1024 * 1024;
+const BLOCK_BYTES = 1024 * 1024;
 
 const NUMBER_BYTES = 8;
 
 /** The lines of the last finished block, for the next to fill: fresh memory costs more than the copy into it. */
 let spareLines: ByteWriter | undefined;
 
+export interface FinishedBlock {
+  content: BlockContent;
+  count: number;
+  /** The earliest and the latest time. */
+  fromMs: number;
+  toMs: number;
+}
+
 /** Gathers results into one block. */
 export class BlockWriter {
-  count = 0;
-  /** The earliest and the latest time. */
-  fromMs = Infinity;
-  toMs = -Infinity;
+  private count = 0;
+  private fromMs = Infinity;
+  private toMs = -Infinity;
   private readonly lines = spareLines ?? new ByteWriter();
   private readonly steps: number[] = [];
   private nanos: number[] | undefined;
@@ -116,7 +123,7 @@ export class BlockWriter {
   }
 
   /** It cannot be used afterwards. */
-  finish(tag: string | null): BlockContent {
+  finish(tag: string | null): FinishedBlock {
     const { lines, steps, nanos, parts } = this;
     const content = {
       tag,
@@ -127,7 +134,7 @@ export class BlockWriter {
     };
     lines.length = 0;
     spareLines = lines.bytes.length <= 2 * BLOCK_BYTES ? lines : undefined;
-    return content;
+    return { content, count: this.count, fromMs: this.fromMs, toMs: this.toMs };
   }
 }
 

@@ -2,13 +2,13 @@ import type { Hosted } from '../../partition/hosted';
 import { resultsLedger } from '../../partition/ledgers';
 import type { Pacer } from '../../query/pacer';
 import type { Allowance } from '../../results/allowance';
-import { ResultBlock, type ResultRows } from '../../results/block/block';
+import type { ResultBlock, ResultRows } from '../../results/block/block';
 import { type TimeRange, rangeMsOf, rowsWithin } from '../../results/filter';
 import type { BlockQuery, LedgerId, Store } from '../../store/store';
 import type { Stream } from '../../streams/stream';
 
 import type { ReadCache } from './read-cache';
-import { blockContentOf } from './stored-block';
+import { readBlocks } from './stored-block';
 
 /** A block is held as it is stored, decoded, and as a piece of an answer. */
 const COPIES = 3;
@@ -55,9 +55,8 @@ export class StoredResults {
   async *blocks(query: BlockQuery): AsyncGenerator<ResultBlock> {
     const { store, memory, pacer } = this.context;
     const before = Math.min(query.before ?? Infinity, this.end + 1);
-    for await (const { last, count, content } of store.blocks(this.ledger, { ...query, before })) {
-      const block = new ResultBlock(blockContentOf(content), last - count + 1, this.stream.output.renamedValues);
-      const bytes = content.length + COPIES * block.jsonBytes;
+    for await (const block of readBlocks(store, this.ledger, { ...query, before }, this.stream.output.renamedValues)) {
+      const bytes = COPIES * block.jsonBytes + (block.parts?.bytes ?? 0);
       memory.take(bytes);
       try {
         yield block;

@@ -1,9 +1,41 @@
+import { ResultBlock } from '../../results/block/block';
 import { fromFormat1, isFormat1 } from '../../results/block/format-1';
 import { type BlockContent, packr } from '../../results/block/layout';
+import type { RenamedValues } from '../../results/renamed-values';
 import { checked } from '../../store/encoding';
+import type { BlockQuery, LedgerId, Store } from '../../store/store';
 
-/** A block that still has the layout of format 1 is converted, so that all else knows only today's. */
-export function blockContentOf(stored: Buffer): BlockContent {
-  const packed = checked(stored);
-  return isFormat1(packed) ? fromFormat1(packed) : (packr.unpack(packed) as BlockContent);
+/** Oldest first. Blocks of format 1 that are not yet rewritten are converted, so that all else knows only today's. */
+export async function* readBlocks(
+  store: Store,
+  ledger: LedgerId,
+  query: Omit<BlockQuery, 'newestFirst'>,
+  renamed?: RenamedValues
+): AsyncGenerator<ResultBlock> {
+  const { after = 0, before = Infinity } = query;
+  for await (const { last, count, content: stored } of store.blocks(ledger, query)) {
+    const packed = checked(stored);
+    let first = last - count + 1;
+    if (isFormat1(packed)) {
+      for (const piece of fromFormat1(packed)) {
+        if (first + piece.count - 1 > after && first < before) {
+          yield new ResultBlock(piece.content, first, renamed);
+        }
+        first += piece.count;
+      }
+      continue;
+    }
+    const block = new ResultBlock(packr.unpack(packed) as BlockContent, first, renamed);
+    if (block.length === count) {
+      yield block;
+    } else {
+      // It was rewritten as several after the store had listed it.
+      yield* readBlocks(
+        store,
+        ledger,
+        { ...query, after: Math.max(after, first - 1), before: Math.min(before, last + 1) },
+        renamed
+      );
+    }
+  }
 }
