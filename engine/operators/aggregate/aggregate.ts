@@ -1,7 +1,6 @@
 import { continues } from '../../accumulators/measure';
-import { type Inputs, readInputs } from './plain-table';
-import { Measures } from '../../accumulators/measures';
-import { AccumulatorTable } from './plain-table';
+import { type Inputs, Measures } from '../../accumulators/measures';
+import type { AccumulatorTable } from '../../accumulators/table';
 import type { Batch, TimedBatch } from '../../batch/batch';
 import { type Faults, eachSoundRun } from '../../batch/faults';
 import type { ReleaseReason } from '../../model/api/results';
@@ -35,6 +34,8 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   private readonly valuesText: string;
   /** The slots of the sessions that close at the end of this batch. */
   private readonly inBatch = new Set<number>();
+  /** One for all the sessions of an edit, since the pairing of values is cached by it. */
+  private readonly continuities = new WeakMap<Aggregate, typeof continues>();
   /** The session of each row of the run in hand. */
   private slots = new Int32Array(1);
 
@@ -49,7 +50,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const layout = Object.keys(values).map((name) => [name, setup.identityOf(name).id] as const);
     const ids = layout.some(([name, id]) => name !== id) ? Object.fromEntries(layout) : undefined;
     const measures = within(['values'], () => new Measures(values, setup.isMissing, { ids, onArrival }));
-    super(setup, { ...settings, createStates: () => new AccumulatorTable(measures) });
+    super(setup, { ...settings, createStates: () => measures.createTable() });
 
     const { when } = close;
     this.measures = measures;
@@ -72,7 +73,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       return this.takeSingly(batch, out, turn);
     }
     const faults = this.readKeys(batch);
-    const inputs = readInputs(this.measures, batch, faults);
+    const inputs = this.measures.read(batch, faults);
     eachSoundRun(batch, faults, out, (run) => {
       this.take(run, inputs, turn);
       this.handOn(turn);
@@ -81,7 +82,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
 
   override check(batch: Batch, faults: Faults): void {
     super.check(batch, faults);
-    readInputs(this.measures, batch, faults);
+    this.measures.read(batch, faults);
   }
 
   override endBatch(turn: Turn): void {
@@ -161,7 +162,9 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   convert(slot: number, from: AccumulatorTable, fromSlot: number, previous: this): void {
-    this.table.rows.states.adopt(slot, from, fromSlot, this.continuityFrom(previous));
+    const goesOn = this.continuities.get(previous) ?? this.continuityFrom(previous);
+    this.continuities.set(previous, goesOn);
+    this.table.rows.states.adopt(slot, from, fromSlot, goesOn);
   }
 
   protected keepsStatesOf(previous: this): boolean {
@@ -204,7 +207,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const { table, when } = this;
     const { events, rows, times, trails, scope } = batch;
     const faults = this.readKeys(batch);
-    const inputs = readInputs(this.measures, batch, faults);
+    const inputs = this.measures.read(batch, faults);
     this.eachRow(batch, faults, out, turn, (row, at) => {
       const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
       if (found !== NO_SLOT) {

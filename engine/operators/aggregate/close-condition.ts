@@ -1,4 +1,4 @@
-import { AccumulatorTable } from './plain-table';
+import type { AccumulatorTable } from '../../accumulators/table';
 import type { Events } from '../../batch/events';
 import type { Session } from '../../sessions/table/session';
 import { asRejection } from '../../values/errors';
@@ -33,7 +33,7 @@ export class CloseCondition {
     this.valueNames = measures.names.filter((name) => fields.includes(name));
     this.readsEvent = fields.some((name) => `${name}.`.startsWith(EVENT_PREFIX));
     this.readsGroup = fields.some((name) => !this.valueNames.includes(name) && !name.startsWith(EVENT_PREFIX));
-    this.empty = { states: new AccumulatorTable(measures), slot: 0 };
+    this.empty = { states: measures.createTable(), slot: 0 };
     this.empty.states.clear(0);
     this.eventFields = fields
       .filter((name) => name.startsWith(EVENT_PREFIX))

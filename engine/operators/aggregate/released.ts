@@ -1,4 +1,4 @@
-import { AccumulatorTable } from './plain-table';
+import type { AccumulatorTable } from '../../accumulators/table';
 import { timedItem } from '../../batch/item';
 import type { ReleaseReason } from '../../model/api/results';
 import type { Interval } from '../../periods/periods';
