@@ -7,10 +7,10 @@ RUN npm run build
 
 # An engine of a cluster, which needs no SQLite.
 FROM node:24-bookworm-slim AS cluster-engine
-COPY --from=build /weir/build/cli.js /weir/build/kafka-thread.js /usr/share/weir/
+COPY --from=build /weir/build/cli /usr/share/weir/
 USER node
 EXPOSE 7464
-ENTRYPOINT ["node", "/usr/share/weir/cli.js", "serve", "--host", "0.0.0.0"]
+ENTRYPOINT ["node", "/usr/share/weir/main.mjs", "serve", "--host", "0.0.0.0"]
 
 # Node and SQLite's binary need glibc, which the default Alpine image lacks.
 FROM grafana/grafana:13.2.3-ubuntu

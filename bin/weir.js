@@ -1,2 +1,2 @@
 #!/usr/bin/env node
-require('../build/cli.js');
+import('../build/cli/main.mjs');

@@ -23,3 +23,22 @@ export async function bundle(entry: string, outfile: string, options: BuildOptio
     ...options,
   });
 }
+
+/** What CommonJS modules take for granted. */
+const COMMON_JS_NAMES = [
+  "import { createRequire as __createRequire } from 'node:module';",
+  "import { dirname as __dirnameOf } from 'node:path';",
+  "import { fileURLToPath as __pathOf } from 'node:url';",
+  'const require = __createRequire(import.meta.url), __filename = __pathOf(import.meta.url), __dirname = __dirnameOf(__filename);',
+].join(' ');
+
+/** Bundles it into a folder instead, in parts: what it imports with `import()` is not even parsed until then. */
+export function bundleInParts(entry: string, outdir: string): Promise<void> {
+  return bundle(entry, '', {
+    outdir,
+    format: 'esm',
+    splitting: true,
+    outExtension: { '.js': '.mjs' },
+    banner: { js: COMMON_JS_NAMES },
+  });
+}

@@ -13,7 +13,6 @@ import { piecesOf } from '../decode/pieces';
 import { readingOf } from '../decode/reading';
 import type { SolutionDefinition } from '../model/definition/solution';
 import { HEAP_MIB, LONGEST_RESULT, MORE_MEMORY, watchHeap } from '../partition/memory/heap';
-import { loadSandbox } from '../sandbox/quickjs';
 
 import { concerning, Failure } from './failure';
 import { bytesOf, displayName, loadDefinition, STANDARD_INPUT } from './files';
@@ -98,8 +97,7 @@ export class FileRun {
     if (filesOfRun(definitionFile, file, options).filter((name) => name === STANDARD_INPUT).length > 1) {
       throw new Failure('Only one file can be standard input');
     }
-    const sandbox = await loadSandbox();
-    const { definition } = await loadDefinition(definitionFile, sandbox);
+    const { definition, sandbox } = await loadDefinition(definitionFile);
     const plan = planRun(definition, file, options);
     const tables = await loadTables(definition, plan.feeds, options.table ?? []);
     return new FileRun(definition, plan, { sandbox, tables }, options.kpis ?? false);

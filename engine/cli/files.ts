@@ -36,13 +36,31 @@ async function readWhole(file: string, maxBytes: number, what: string): Promise<
   return bytes;
 }
 
+class NeedsSandbox extends Error {}
+
+const NO_SANDBOX: Sandbox = {
+  compile() {
+    throw new NeedsSandbox();
+  },
+};
+
+let loadingSandbox: Promise<Sandbox> | undefined;
+
+/** The sandbox is slow to start, so it is loaded only once a definition turns out to need it. */
 export function loadDefinition(
-  file: string,
-  sandbox: Sandbox
-): Promise<{ text: string; definition: SolutionDefinition }> {
+  file: string
+): Promise<{ text: string; definition: SolutionDefinition; sandbox: Sandbox }> {
   return concerning(displayName(file), async () => {
     const text = decodeText(await readWhole(file, MAX_DEFINITION_BYTES, 'a definition'));
-    return { text, definition: readDefinition(text, sandbox).definition };
+    try {
+      return { text, definition: readDefinition(text, NO_SANDBOX).definition, sandbox: NO_SANDBOX };
+    } catch (error) {
+      if (!(error instanceof NeedsSandbox)) {
+        throw error;
+      }
+    }
+    const sandbox = await (loadingSandbox ??= import('../sandbox/quickjs').then(({ loadSandbox }) => loadSandbox()));
+    return { text, definition: readDefinition(text, sandbox).definition, sandbox };
   });
 }
 

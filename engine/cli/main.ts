@@ -2,43 +2,39 @@ import { Command } from 'commander';
 
 import { version } from '../../package.json';
 
-import { applyCommand, tableCommand } from './commands/apply';
-import { backupCommand } from './commands/backup';
-import { checkCommand } from './commands/check';
-import { historyCommand, rollbackCommand } from './commands/history';
-import { pauseCommand, resumeCommand } from './commands/pause';
-import { resultsCommand } from './commands/results';
-import { runCommand } from './commands/run';
-import { sendCommand } from './commands/send';
-import { serveCommand } from './commands/serve';
-import { sessionsCommand } from './commands/sessions';
-import { testCommand } from './commands/test';
 import { EXIT_CODES, explain } from './failure';
 import { tell } from './terminal';
 
-const COMMANDS = [
-  runCommand,
-  checkCommand,
-  testCommand,
-  serveCommand,
-  applyCommand,
-  tableCommand,
-  historyCommand,
-  rollbackCommand,
-  pauseCommand,
-  resumeCommand,
-  sendCommand,
-  sessionsCommand,
-  resultsCommand,
-  backupCommand,
-];
+/** Each is loaded only if it may be needed: loading them all takes longer than most runs. */
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  run: async () => (await import('./commands/run')).runCommand(),
+  check: async () => (await import('./commands/check')).checkCommand(),
+  test: async () => (await import('./commands/test')).testCommand(),
+  serve: async () => (await import('./commands/serve')).serveCommand(),
+  apply: async () => (await import('./commands/apply')).applyCommand(),
+  table: async () => (await import('./commands/apply')).tableCommand(),
+  history: async () => (await import('./commands/history')).historyCommand(),
+  rollback: async () => (await import('./commands/history')).rollbackCommand(),
+  pause: async () => (await import('./commands/pause')).pauseCommand(),
+  resume: async () => (await import('./commands/pause')).resumeCommand(),
+  send: async () => (await import('./commands/send')).sendCommand(),
+  sessions: async () => (await import('./commands/sessions')).sessionsCommand(),
+  results: async () => (await import('./commands/results')).resultsCommand(),
+  backup: async () => (await import('./commands/backup')).backupCommand(),
+};
 
 const program = new Command('weir')
   .description('Holds events in aggregation sessions, and releases them as results')
   .version(version)
   .addHelpText('after', '\nExit codes: 0 done; 2 done, but some events were rejected; 1 failed.');
 
-COMMANDS.forEach((command) => program.addCommand(command()));
+async function main(): Promise<void> {
+  const named = Object.entries(COMMANDS).find(([name]) => name === process.argv[2]);
+  for (const load of named ? [named[1]] : Object.values(COMMANDS)) {
+    program.addCommand(await load());
+  }
+  await program.parseAsync();
+}
 
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   // A reader such as `head` has all that it wants.
@@ -49,7 +45,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exit();
 });
 
-program.parseAsync().catch((error: unknown) => {
+main().catch((error: unknown) => {
   tell(explain(error));
   process.exit(EXIT_CODES.failed);
 });

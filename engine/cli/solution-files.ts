@@ -1,10 +1,8 @@
 import { stat } from 'node:fs/promises';
 import path from 'node:path';
 
-import type { Sandbox } from '../operators/script/sandbox';
 import type { SourceRequest } from '../model/api/edits';
 import { definitionsIn, tablesBeside } from '../services/definitions/solution-folder';
-import { loadSandbox } from '../sandbox/quickjs';
 
 import { gatherFaults } from './edits';
 import { concerning, Failure } from './failure';
@@ -27,8 +25,8 @@ function refuseTwins(files: readonly NamedFile[], what: string): void {
   }
 }
 
-async function loadSolution(file: string, tableFiles: readonly NamedFile[], sandbox: Sandbox): Promise<SolutionFiles> {
-  const { text, definition } = await loadDefinition(file, sandbox);
+async function loadSolution(file: string, tableFiles: readonly NamedFile[]): Promise<SolutionFiles> {
+  const { text, definition } = await loadDefinition(file);
   refuseTwins(tableFiles, 'table');
   const tables: SolutionFiles['source']['tables'] = [];
   for (const table of tableFiles) {
@@ -38,7 +36,7 @@ async function loadSolution(file: string, tableFiles: readonly NamedFile[], sand
   return { name: definition.name, file, source: { yaml: text, tables } };
 }
 
-async function loadFolder(folder: string, sandbox: Sandbox): Promise<SolutionFiles[]> {
+async function loadFolder(folder: string): Promise<SolutionFiles[]> {
   const files = await concerning(folder, () => definitionsIn(folder));
   if (files.length === 0) {
     throw new Failure(`${folder}: the folder has no .yaml, .yml or .json file`);
@@ -46,7 +44,7 @@ async function loadFolder(folder: string, sandbox: Sandbox): Promise<SolutionFil
   const solutions = await gatherFaults(files, async (file) => {
     const tables = await concerning(file, () => tablesBeside(file));
     const named = tables.map((table) => ({ name: path.parse(table).name, file: table }));
-    return loadSolution(file, named, sandbox);
+    return loadSolution(file, named);
   });
   refuseTwins(solutions, 'solution');
   return solutions;
@@ -57,12 +55,11 @@ export async function loadSolutions(place: string, tables: readonly NamedFile[])
   if ([place, ...tables.map(({ file }) => file)].filter((file) => file === STANDARD_INPUT).length > 1) {
     throw new Failure('Only one file can be standard input');
   }
-  const sandbox = await loadSandbox();
   if (place === STANDARD_INPUT || !(await concerning(place, () => stat(place))).isDirectory()) {
-    return [await loadSolution(place, tables, sandbox)];
+    return [await loadSolution(place, tables)];
   }
   if (tables.length > 0) {
     throw new Failure('--table goes with one definition. In a folder, the tables of billing.yaml are in billing/.');
   }
-  return loadFolder(place, sandbox);
+  return loadFolder(place);
 }

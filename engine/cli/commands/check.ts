@@ -1,15 +1,13 @@
 import { Command } from 'commander';
 
-import { loadSandbox } from '../../sandbox/quickjs';
 import { EXIT_CODES, Failure } from '../failure';
 import { displayName, loadDefinition } from '../files';
 import { counted, tell } from '../terminal';
 
 async function check(files: string[]): Promise<void> {
-  const sandbox = await loadSandbox();
   for (const file of files) {
     try {
-      const { definition } = await loadDefinition(file, sandbox);
+      const { definition } = await loadDefinition(file);
       console.log(
         `${displayName(file)}: "${definition.name}" is valid, with ${counted(definition.streams.length, 'stream')}`
       );

@@ -37,7 +37,7 @@ export async function connectMqtt(
 ): Promise<MqttConnection> {
   const address = addressOf(settings.url);
   const credentials = credentialsAt(address, settings, link);
-  const { MqttClient } = await import('mqtt');
+  const { MqttClient } = await import('./library');
   link.signal.throwIfAborted();
 
   const servername = net.isIP(address.host) ? undefined : address.host;
