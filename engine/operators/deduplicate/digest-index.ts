@@ -1,5 +1,6 @@
 import type { Scratch } from '../../state/scratch';
 
+import { DIGEST_WORDS } from './chaskey';
 import { Generation, type Visitor } from './generation';
 import { SIGHTING_BYTES, type Spilling } from './sightings';
 
@@ -54,7 +55,7 @@ export class DigestIndex {
   prefetch(digests: Int32Array, from: number, to: number, areNew: boolean): void {
     const { generations } = this;
     for (let at = areNew ? Math.max(0, generations.length - 1) : 0; at < generations.length; at++) {
-      prefetched[0] = (generations[at] as Generation).prefetch(digests, from, to);
+      (generations[at] as Generation).prefetch(digests, from, to, DIGEST_WORDS);
     }
   }
 
@@ -135,23 +136,26 @@ export class DigestIndex {
     const largest = Math.max(GROWTH * this.spilling.hotLength, Math.ceil(this.size / (2 * GROWTH)));
     this.filling?.seal();
     this.dropEmpty();
-    this.mergeSparse(0.75 * largest);
+    this.mergeSmall(largest);
     const capacity = Math.min(Math.max(GROWTH * this.size, SMALLEST_GENERATION), largest);
     this.filling = new Generation(++this.lastNumber, capacity, this.spilling);
     this.generations.push(this.filling);
     return this.filling;
   }
 
-  private mergeSparse(maxLive: number): void {
+  /** Merges where that drops many dead sightings, or takes next to no time. */
+  private mergeSmall(largest: number): void {
     const { generations } = this;
     for (let from = 0, merges = 0; from < generations.length && merges < MAX_MERGES; from++) {
       const first = generations[from] as Generation;
       let to = from + 1;
-      while (to < generations.length && liveIn(generations.slice(from, to + 1)) <= maxLive) {
+      while (to < generations.length && liveIn(generations.slice(from, to + 1)) <= largest / 2) {
         to++;
       }
-      if (to > from + 1 || 2 * first.liveCount < first.capacity) {
-        generations.splice(from, to - from, this.merged(first.number, generations.slice(from, to)));
+      const parts = generations.slice(from, to);
+      const isSparse = parts.some(({ liveCount, capacity }) => 2 * liveCount < capacity);
+      if (isSparse || (parts.length > 1 && liveIn(parts) <= largest / 16)) {
+        generations.splice(from, parts.length, this.merged(first.number, parts));
         merges++;
       }
     }
@@ -159,17 +163,11 @@ export class DigestIndex {
 
   private merged(number: number, parts: readonly Generation[]): Generation {
     const whole = new Generation(number, liveIn(parts), this.spilling);
-    const add: Visitor = (digests, at, atMs) => whole.add(digests, at, atMs);
     for (const part of parts) {
-      for (let page = 0; page < part.pageCount; page++) {
-        part.visitPage(page, add);
-      }
+      part.copyTo(whole);
       part.close();
     }
     whole.seal();
     return whole;
   }
 }
-
-/** Keeps the compiler from leaving out reads whose result is not used. */
-const prefetched = new Int32Array(1);

@@ -1,9 +1,12 @@
-import { Sightings, type Spilling } from './sightings';
+import { SIGHTING_WORDS, Sightings, type Spilling } from './sightings';
 
 const MAX_LOAD = 0.85;
 
 /** Expiry skips this many pages at a time. */
 const PAGES_PER_BLOCK = 256;
+
+/** Keeps the compiler from leaving out reads whose result is not used. */
+const prefetched = new Int32Array(1);
 
 export type Visitor = (digests: Int32Array, at: number, atMs: number) => void;
 
@@ -62,14 +65,14 @@ export class Generation {
     return this.sightings.bytes + this.slots.byteLength + this.liveBits.byteLength + 17 * this.liveInPage.length;
   }
 
-  /** Reads the slots that these digests need, so that the waits for memory overlap. The result means nothing. */
-  prefetch(digests: Int32Array, from: number, to: number): number {
+  /** Reads the slots that these digests need, so that the waits for memory overlap. */
+  prefetch(digests: Int32Array, from: number, to: number, step: number): void {
     const { slots } = this;
     let bits = 0;
-    for (let at = from; at < to; at += 4) {
+    for (let at = from; at < to; at += step) {
       bits |= slots[this.firstSlot(digests, at)] as number;
     }
-    return bits;
+    prefetched[0] = bits;
   }
 
   /** The position of the digest's live sighting, or -1. */
@@ -156,6 +159,18 @@ export class Generation {
         if (this.isLive(position)) {
           visit(buffer.words, buffer.offsetOf(position), buffer.timeAt(position));
         }
+      }
+    }
+  }
+
+  copyTo(other: Generation): void {
+    const add: Visitor = (digests, at, atMs) => other.add(digests, at, atMs);
+    for (let page = 0; page < this.pageCount; page++) {
+      if (this.liveInPage[page] !== 0) {
+        const first = page << this.pageShift;
+        const buffer = this.sightings.page(first);
+        other.prefetch(buffer.words, buffer.offsetOf(first), buffer.offsetOf(this.endOf(page)), SIGHTING_WORDS);
+        this.visitPage(page, add);
       }
     }
   }
