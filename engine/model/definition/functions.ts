@@ -1,39 +1,34 @@
 import { z } from 'zod';
 
-import { positiveDurationSchema } from '../duration';
+import { AGGREGATE } from '../functions/aggregate';
+import { DEDUPLICATE } from '../functions/deduplicate';
+import { FILTER } from '../functions/filter';
+import { type Kind, NO_TRAITS, type Traits } from '../functions/kind';
+import { LOOKUP } from '../functions/lookup';
+import { MAP } from '../functions/map';
+import { REQUIRE } from '../functions/require';
+import { SCRIPT } from '../functions/script';
+import { WINDOW } from '../functions/window';
 
-import { aggregateSchema } from './aggregate';
-import { collectionSchema, expressionSchema, fieldSchema, fieldsSchema, nameSchema, renamedFromSchema } from './common';
-import { windowSchema } from './window';
+import { nameSchema, renamedFromSchema } from './common';
 
-const someFieldsSchema = fieldsSchema.refine((fields) => fields.length > 0, 'expected at least one field');
+/** In the order of the builder's menu. */
+export const KINDS = {
+  aggregate: AGGREGATE,
+  window: WINDOW,
+  filter: FILTER,
+  require: REQUIRE,
+  map: MAP,
+  lookup: LOOKUP,
+  deduplicate: DEDUPLICATE,
+  script: SCRIPT,
+};
 
-const settingsSchema = z.strictObject({
-  filter: expressionSchema.describe('Events that fail it are counted and dropped.'),
-  require: expressionSchema.describe('Events that fail it are rejected.'),
-  map: z.record(fieldSchema, expressionSchema.nullable()).describe('Sets fields; null removes one.'),
-  lookup: z.strictObject({
-    table: nameSchema.describe('A reference table of the solution.'),
-    by: someFieldsSchema.describe('The fields that must be equal in the event and the row.'),
-    fields: someFieldsSchema.describe("The row's fields to set on the event."),
-    optional: z.boolean().default(false).describe('An event with no row passes on, and is not rejected.'),
-  }),
-  deduplicate: z.strictObject({
-    by: fieldsSchema.default([]).describe('The fields that identify an event; by default all of them.'),
-    within: positiveDurationSchema.default('1d').describe('How long an id is remembered after it is last seen.'),
-  }),
-  aggregate: aggregateSchema,
-  window: windowSchema,
-  script: z.strictObject({
-    groupBy: fieldsSchema.default([]).refine((fields) => !fields.includes('meta'), 'a result keeps "meta" for itself'),
-    code: z
-      .string()
-      .min(1)
-      .max(100_000)
-      .describe('Defines onEvent(event, session), and optionally onTimeout(session).'),
-    collection: collectionSchema,
-  }),
-});
+const settingsSchema = z.strictObject(
+  Object.fromEntries(Object.entries(KINDS).map(([name, { schema }]) => [name, schema])) as {
+    [Name in keyof typeof KINDS]: (typeof KINDS)[Name]['schema'];
+  }
+);
 
 export type FunctionSettings = z.output<typeof settingsSchema>;
 export type FunctionKind = keyof FunctionSettings;
@@ -60,4 +55,23 @@ export function kindOf(definition: Partial<Record<FunctionKind, unknown>>): Func
     throw new Error('The function has no settings of any kind');
   }
   return kind;
+}
+
+/** A function's kind, with the settings that go with it. */
+export function describe(definition: FunctionDefinition): { kind: Kind; settings: unknown } {
+  const name = kindOf(definition);
+  return { kind: KINDS[name], settings: definition[name] };
+}
+
+/** `isLast`: no function follows it in its stream. */
+export function traitsOf(definition: FunctionDefinition, isLast = false): Traits {
+  const { kind, settings } = describe(definition);
+  return { ...NO_TRAITS, ...kind.traits(settings, isLast) };
+}
+
+/** The names of what leaves a function, given those of what reaches it. */
+export function fieldsAfter({ keyFields, results, sets, removes }: Traits, fields: readonly string[]): string[] {
+  return results
+    ? [...keyFields, ...Object.keys(results.values), ...results.otherFields, 'meta.count', 'meta.start', 'meta.end']
+    : [...fields, ...sets].filter((field) => !removes.includes(field));
 }

@@ -1,6 +1,6 @@
+import { fieldsAfter as fieldsAfterFunction, traitsOf } from '../../../../engine/model/definition/functions';
 import type { SolutionDefinition } from '../../../../engine/model/definition/solution';
 import type { StreamDefinition } from '../../../../engine/model/definition/stream';
-import { describe } from '../parts/functions';
 
 /** A stream, after those whose results it takes. The first is the one that events are sent to. */
 export function lineageOf(definition: SolutionDefinition, name: string | undefined): StreamDefinition[] {
@@ -14,11 +14,11 @@ export function fieldsAfter(
   inputs: readonly string[],
   depth = Infinity
 ): string[] {
-  const functions = lineage.flatMap((stream) =>
-    stream.functions.slice(0, stream === lineage.at(-1) ? depth : undefined)
+  const traits = lineage.flatMap(({ functions }, at) =>
+    at === lineage.length - 1 && depth !== Infinity
+      ? functions.slice(0, depth).map((each) => traitsOf(each))
+      : functions.map((each) => traitsOf(each, each === functions.at(-1)))
   );
-  const fields = functions
-    .map(describe)
-    .reduce((known, { kind, settings }) => kind.outputs?.(settings, known) ?? known, inputs);
+  const fields = traits.reduce((known, each) => fieldsAfterFunction(each, known), inputs);
   return [...new Set(fields)];
 }

@@ -1,5 +1,5 @@
 import type { ConnectorKind } from '../../../../engine/model/definition/connectors';
-import { type FunctionKind, kindOf } from '../../../../engine/model/definition/functions';
+import { type FunctionKind, kindOf, KINDS, traitsOf } from '../../../../engine/model/definition/functions';
 import {
   connectorsOf,
   freeName,
@@ -14,7 +14,7 @@ import type { Revision } from '../definition/revision';
 import type { Settings } from '../definition/values';
 import type { Form } from '../forms/form';
 import { connectorFormOf, type Direction } from '../parts/connectors';
-import { KINDS } from '../parts/functions';
+import { formOf } from '../parts/functions';
 import { KPI_FORM } from '../parts/kpi';
 import { STREAM_FORM } from '../parts/stream';
 import { freshTopology, TOPOLOGY_FORM } from '../parts/topology';
@@ -87,19 +87,20 @@ export function functionSubject(
   const functions = revision.definition.streams.find(({ name }) => name === stream)?.functions ?? [];
   const existing = functions.find(({ name }) => name === which);
   const { kind, index } = typeof which === 'string' ? { kind: kindOf(existing ?? {}), index: 0 } : which;
-  const { about, form, fresh, adminOnly } = KINDS[kind];
+  const { about, fresh, adminOnly } = KINDS[kind];
+  const previous = functions[index - 1];
   const place = placed(
     revision,
     functionsOf(stream),
     existing?.name,
-    { name: kind, [kind]: fresh(functions[index - 1]) },
+    { name: kind, [kind]: fresh?.(previous && traitsOf(previous)) },
     index
   );
   return {
     ...place,
     noun: kind,
     about,
-    form,
+    form: formOf(kind),
     input: () => ({ stream, depth: place.index }),
     canTry: true,
     adminOnly,

@@ -3,7 +3,7 @@ import path from 'node:path';
 
 import { kindOf } from '../../../../engine/model/definition/functions';
 import { readSource } from '../definition/document';
-import { KINDS } from '../parts/functions';
+import { formOf } from '../parts/functions';
 import { KPI_FORM } from '../parts/kpi';
 import { STREAM_FORM } from '../parts/stream';
 import { TOPOLOGY_FORM } from '../parts/topology';
@@ -22,7 +22,7 @@ topologies: [{ name: t, levels: [{ name: l, new: 1 }], kpis: [{ name: k, op: cou
 test('a drawer that is saved untouched changes nothing', () => {
   const parts = DEFINITIONS.map(readSource).flatMap(({ streams = [], topologies = [] }) => [
     ...streams.map((stream) => [STREAM_FORM, stream]),
-    ...streams.flatMap(({ functions = [] }) => functions.map((each) => [KINDS[kindOf(each)].form, each])),
+    ...streams.flatMap(({ functions = [] }) => functions.map((each) => [formOf(kindOf(each)), each])),
     ...topologies.map((topology) => [TOPOLOGY_FORM, topology]),
     ...topologies.flatMap(({ kpis }) => kpis.map((kpi) => [KPI_FORM, kpi])),
   ]);
@@ -35,7 +35,7 @@ test('a drawer that is saved untouched changes nothing', () => {
 
 test('two values of one name are refused, so that neither is lost', () => {
   const draft = { name: 'a', aggregate: { values: [{ op: 'count' }, { name: 'count', op: 'sum', field: 'x' }] } };
-  expect(closeForm(KINDS.aggregate.form, draft, 'f').faults).toEqual([
+  expect(closeForm(formOf('aggregate'), draft, 'f').faults).toEqual([
     { path: 'f.aggregate.values.count.name', message: '"count" is used twice' },
   ]);
 });

@@ -1,5 +1,16 @@
+import type { ControlName, SettingSpec } from '../../../../engine/model/functions/form';
 import { listOf, type Settings, valueAt } from '../definition/values';
-import { ScalarControl, TextControl, toggle } from '../forms/controls';
+import {
+  choice,
+  choices,
+  ExpressionControl,
+  FieldControl,
+  FieldsControl,
+  ScalarControl,
+  ScriptControl,
+  TextControl,
+  toggle,
+} from '../forms/controls';
 import type { Setting } from '../forms/form';
 
 type Details = Omit<Setting, 'key' | 'label' | 'Control'>;
@@ -7,14 +18,6 @@ type Details = Omit<Setting, 'key' | 'label' | 'Control'>;
 export const NAME: Setting = { key: 'name', label: 'Name', Control: TextControl, required: true };
 
 export const DESCRIPTION: Setting = { key: 'description', label: 'Description', Control: TextControl };
-
-export const COLLECTION: Setting = {
-  key: 'collection',
-  label: 'Collection',
-  Control: TextControl,
-  placeholder: "The stream's",
-  help: 'The pool of engines that runs it. A single engine serves all.',
-};
 
 export function text(key: string, label: string, details: Details = {}): Setting {
   return { key, label, Control: TextControl, ...details };
@@ -27,16 +30,25 @@ export function number(key: string, label: string, details: Details = {}): Setti
   return { key, label, Control: ScalarControl, close, ...details };
 }
 
-/** How long sessions on event time wait. `prefix` is such as `time.`. */
-export function waiting(prefix = '', when?: Setting['when']): Setting[] {
-  return [
-    text(`${prefix}grace`, 'Grace', { placeholder: '30s', help: 'How long a session waits after its end.', when }),
-    text(`${prefix}maxWait`, 'Longest wait', {
-      placeholder: '1h',
-      help: 'The most that it waits because its events were delayed.',
-      when,
-    }),
-  ];
+const CONTROLS: Partial<Record<ControlName, Setting['Control']>> = {
+  toggle: toggle(),
+  field: FieldControl,
+  fields: FieldsControl,
+  expression: ExpressionControl,
+  script: ScriptControl,
+  table: choice(({ tables }) => tables.map(({ name }) => name), { open: true }),
+  tableColumns: choices(({ tables }, { table }) => tables.find(({ name }) => name === table)?.columns ?? []),
+};
+
+/** A setting that the model describes, with its control. */
+export function settingOf({ key, label, control, wide, ...rest }: SettingSpec): Setting {
+  const details: Details = { ...rest, layout: wide ? 'wide' : undefined };
+  if (control === 'number') {
+    return number(key, label, details);
+  }
+  const Control =
+    typeof control === 'string' ? (CONTROLS[control] ?? TextControl) : choice(() => control.options, control);
+  return { key, label, Control, ...details };
 }
 
 /** An Enable switch that is on if `key` is written, and the settings that it shows. The switch itself is not saved. */

@@ -1,7 +1,8 @@
+import { COLLECTION, waitingSettings } from '../../../../engine/model/functions/form';
 import { choice, choices, FieldControl, FieldsControl, labelled, StreamControl } from '../forms/controls';
 import type { Form } from '../forms/form';
 
-import { COLLECTION, DESCRIPTION, NAME, number, text, waiting } from './common';
+import { DESCRIPTION, NAME, number, settingOf, text } from './common';
 
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC')];
 const ENCODINGS = ['utf-8', 'windows-1252', 'utf-16le', 'shift_jis'];
@@ -29,7 +30,7 @@ export const STREAM_FORM: Form = [
     title: 'Late and early events',
     folded: true,
     settings: [
-      ...waiting('time.'),
+      ...waitingSettings('time.').map(settingOf),
       text('time.maxAhead', 'Furthest ahead', {
         placeholder: '7d',
         help: 'An event further in the future is rejected.',
@@ -77,7 +78,7 @@ export const STREAM_FORM: Form = [
         Control: choices(() => ['-', '?', 'n/a', 'unknown']),
         help: 'Skipped like empty, NA, N/A and NULL.',
       },
-      { ...COLLECTION, placeholder: 'default' },
+      settingOf({ ...COLLECTION, placeholder: 'default' }),
     ],
   },
 ];

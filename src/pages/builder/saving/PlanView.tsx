@@ -13,7 +13,7 @@ import {
 } from '../../../../engine/model/api/edits';
 import { paths } from '../../../navigation/paths';
 import { refOf } from '../../sessions/aggregators';
-import { sentence } from '../parts/kind';
+import { sentence } from '../../../../engine/model/functions/form';
 
 const MERGED_BY_NAME = 'Dashboards, alert rules and the engines of a merge';
 

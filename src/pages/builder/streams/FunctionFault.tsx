@@ -2,7 +2,7 @@ import { Button, Stack, Text } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import { TableDrawer } from '../drawers/TableDrawer';
-import { sentence } from '../parts/kind';
+import { sentence } from '../../../../engine/model/functions/form';
 
 import type { Workbench } from './workbench';
 

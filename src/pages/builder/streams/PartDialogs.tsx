@@ -4,7 +4,7 @@ import { type ReactElement, type ReactNode, useId, useState } from 'react';
 import { rewrite } from '../definition/document';
 import { type Edit, movePart, type Part, partsOf, removePart } from '../definition/edits';
 import type { Revision } from '../definition/revision';
-import { sentence } from '../parts/kind';
+import { sentence } from '../../../../engine/model/functions/form';
 import { PlanDialog } from '../saving/PlanDialog';
 import { type Editing, useEdit } from '../saving/useEdit';
 

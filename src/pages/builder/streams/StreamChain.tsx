@@ -1,15 +1,21 @@
+import type { IconName } from '@grafana/data';
 import { Button, Dropdown, Menu, type MenuItemProps, Text, TextLink } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { StreamStatus } from '../../../../engine/model/api/solutions';
-import type { FunctionDefinition, FunctionKind } from '../../../../engine/model/definition/functions';
+import {
+  describe,
+  type FunctionDefinition,
+  type FunctionKind,
+  KINDS,
+  traitsOf,
+} from '../../../../engine/model/definition/functions';
 import type { StreamDefinition } from '../../../../engine/model/definition/stream';
 import { useHasRole } from '../../../data/status';
 import { counted } from '../../../format/numbers';
 import { paths } from '../../../navigation/paths';
 import { functionsOf } from '../definition/edits';
 import { functionSubject } from '../drawers/subjects';
-import { describe, KINDS } from '../parts/functions';
 
 import { Chain, Gap, Step } from './Chain';
 import { FunctionFault } from './FunctionFault';
@@ -94,7 +100,14 @@ function FunctionStep({
   );
 
   return (
-    <Step icon={kind.icon} title={name} caption={kind.label} summary={kind.summary(settings)} menu={menu} onOpen={open}>
+    <Step
+      icon={kind.icon as IconName}
+      title={name}
+      caption={kind.label}
+      summary={kind.summary(settings)}
+      menu={menu}
+      onOpen={open}
+    >
       <Ledger
         account={counts?.events ?? { in: 0 }}
         fates={kind.fates}
@@ -103,7 +116,7 @@ function FunctionStep({
           open: paths.solution(revision.name, 'inspect', { stream: stream.name, function: name }),
         }}
       />
-      {counts?.fault && <FunctionFault workbench={workbench} fault={counts.fault} table={each.lookup?.table} />}
+      {counts?.fault && <FunctionFault workbench={workbench} fault={counts.fault} table={traitsOf(each).table?.name} />}
     </Step>
   );
 }
@@ -122,7 +135,7 @@ function useKindItems({
     <Menu.Item
       key={kind}
       label={label}
-      icon={icon}
+      icon={icon as IconName}
       description={adminOnly && !isAdmin ? 'Only an Admin can add one.' : about}
       disabled={adminOnly && !isAdmin}
       onClick={() => edit(functionSubject(revision, stream.name, { kind: kind as FunctionKind, index }))}

@@ -9,7 +9,7 @@ import { counted } from '../../../format/numbers';
 import { href, paths } from '../../../navigation/paths';
 import { kpisOf, TOPOLOGIES } from '../definition/edits';
 import { kpiSubject, topologySubject } from '../drawers/subjects';
-import { sentence } from '../parts/kind';
+import { sentence } from '../../../../engine/model/functions/form';
 import { operationText } from '../parts/operations';
 
 import { Chain, Step } from './Chain';

@@ -1,0 +1,76 @@
+import type { z } from 'zod';
+
+import type { ValuesDefinition } from '../definition/values';
+
+import type { SectionSpec } from './form';
+
+/** The results that a function makes in place of the events that reach it. Each also has its key's fields, and `meta`. */
+export interface Results {
+  values: ValuesDefinition;
+  otherFields: readonly string[];
+  /** They may have any field. */
+  isOpen: boolean;
+}
+
+/** All that code outside an operator may know of what it does. */
+export interface Traits {
+  /** Events that differ in these never meet in it. Their order means nothing. */
+  keyFields: readonly string[];
+  /** The fields that it gives a value, in order, and those that it takes away. */
+  sets: readonly string[];
+  removes: readonly string[];
+  /** It may drop or reject an event for what that holds, so only some of a group's results may pass it. */
+  selects: boolean;
+  /** It drops events without a trace. */
+  filters: boolean;
+  holdsSessions: boolean;
+  results: Results | undefined;
+  /** What the times that leave it are aligned to. */
+  period: string | undefined;
+  /** Its sessions close at the end of the request or buffer that brought their events. */
+  closesWithBatch: boolean;
+  /** Each of its sessions leaves as a batch of its own. */
+  releasesBatches: boolean;
+  /** The reference table that it reads: the columns that it matches on, and those that it takes. */
+  table: { name: string; by: readonly string[]; fields: readonly string[] } | undefined;
+  collection: string | undefined;
+}
+
+export const NO_TRAITS: Traits = {
+  keyFields: [],
+  sets: [],
+  removes: [],
+  selects: false,
+  filters: false,
+  holdsSessions: false,
+  results: undefined,
+  period: undefined,
+  closesWithBatch: false,
+  releasesBatches: false,
+  table: undefined,
+  collection: undefined,
+};
+
+/** One kind of function: its settings, its traits and its form. Its operator is in `engine/operators`. */
+export interface Kind<Schema extends z.ZodType = z.ZodType> {
+  schema: Schema;
+  /** `isLast`: no function follows it in its stream. */
+  traits(settings: z.output<Schema>, isLast: boolean): Partial<Traits>;
+  /** It runs the user's code, so only an Admin may add or change it. */
+  adminOnly?: boolean;
+  label: string;
+  /** One of Grafana's. */
+  icon: string;
+  about: string;
+  /** What becomes of its events, as far as that is shown even at zero. */
+  fates: ReadonlyArray<'passed' | 'filtered' | 'duplicate' | 'rejected' | 'open' | 'released'>;
+  form: readonly SectionSpec[];
+  /** The settings of a new one, which may depend on the function before it. */
+  fresh?(previous: Traits | undefined): unknown;
+  summary(settings: z.output<Schema>): string;
+}
+
+/** Infers the type of the settings from the schema. */
+export function kind<Schema extends z.ZodType>(described: Kind<Schema>): Kind<Schema> {
+  return described;
+}

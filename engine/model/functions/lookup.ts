@@ -1,0 +1,42 @@
+import { z } from 'zod';
+
+import { fieldsSchema, nameSchema } from '../definition/common';
+
+import { byFields } from './form';
+import { kind } from './kind';
+
+const someFieldsSchema = fieldsSchema.refine((fields) => fields.length > 0, 'expected at least one field');
+
+const OPTIONAL = 'An event with no row passes on, and is not rejected.';
+
+export const LOOKUP = kind({
+  schema: z.strictObject({
+    table: nameSchema.describe('A reference table of the solution.'),
+    by: someFieldsSchema.describe('The fields that must be equal in the event and the row.'),
+    fields: someFieldsSchema.describe("The row's fields to set on the event."),
+    optional: z.boolean().default(false).describe(OPTIONAL),
+  }),
+  traits: ({ table, by, fields }) => ({ sets: fields, table: { name: table, by, fields } }),
+  label: 'Lookup',
+  icon: 'book',
+  about: 'Adds fields from a reference table, such as prices.',
+  fates: ['passed', 'rejected'],
+  form: [
+    {
+      settings: [
+        { key: 'table', label: 'Table', control: 'table', help: 'Upload one under Reference tables.', required: true },
+        {
+          key: 'by',
+          label: 'Match on',
+          control: 'tableColumns',
+          help: 'Equal in the event and the row.',
+          required: true,
+        },
+        { key: 'fields', label: 'Fields to add', control: 'tableColumns', required: true },
+        { key: 'optional', label: 'Optional', control: 'toggle', help: OPTIONAL },
+      ],
+    },
+  ],
+  fresh: () => ({}),
+  summary: ({ table, by, fields }) => `${fields.join(', ')} from ${table}, ${byFields(by)}`,
+});

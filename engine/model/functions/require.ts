@@ -1,0 +1,15 @@
+import { expressionSchema } from '../definition/common';
+
+import { CONDITION } from './form';
+import { kind } from './kind';
+
+export const REQUIRE = kind({
+  schema: expressionSchema.describe('Events that fail it are rejected.'),
+  traits: () => ({ selects: true }),
+  label: 'Require',
+  icon: 'shield',
+  about: 'Rejects the events that fail a condition, to be mended and re-sent.',
+  fates: ['passed', 'rejected'],
+  form: [{ settings: [CONDITION] }],
+  summary: (condition) => condition,
+});
