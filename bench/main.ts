@@ -44,13 +44,15 @@ async function run(names: string[], given: Partial<Options>): Promise<void> {
   const chosen = names.length === 0 ? BY_DEFAULT : names;
   for (const [name, suite] of Object.entries(SUITES).filter(([each]) => chosen.includes(each))) {
     const folder = mkdtempSync(join(tmpdir(), 'weir-bench-'));
-    try {
-      console.log(`\n## ${name}\n\n${markdownTable(await suite(folder))}`);
-    } finally {
-      rmSync(folder, { recursive: true });
-    }
+    const remove = (): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    process.once('exit', remove);
+    console.log(`\n## ${name}\n\n${markdownTable(await suite(folder))}`);
+    remove();
   }
 }
+
+// Only an orderly exit removes the files and ends the child processes.
+process.once('SIGINT', () => process.exit(1)).once('SIGTERM', () => process.exit(1));
 
 void program
   .addArgument(new Argument('[suites...]', 'by default all but peers and durable').choices(Object.keys(SUITES)))
