@@ -12,6 +12,7 @@ import { weir } from './ingest/weir';
 import { interfacesSuite } from './interfaces/suite';
 import { flinkOnHeap, flinkOnRocksDb } from './jvm/flink';
 import { kafkaStreams } from './jvm/kafka-streams';
+import { idsSuite } from './operations/ids';
 import { latencySuite } from './operations/latency';
 import { millionSuite } from './operations/million';
 import { panelSuite } from './operations/panel';
@@ -28,6 +29,7 @@ const SUITES: Record<string, Suite> = {
   files: filesSuite,
   interfaces: interfacesSuite,
   million: millionSuite,
+  ids: idsSuite,
   latency: latencySuite,
   panel: panelSuite,
   scaling: scalingSuite,

@@ -68,6 +68,13 @@ export class Backoff {
     );
   }
 
+  /** Unlike `pauseOf`, it may be cut short at any point. */
+  isPaused(key: string, nowMs: number): boolean {
+    return (
+      this.hook.pauseMs(nowMs) > 0 || (this.sessions.size > 0 && (this.sessions.peek(key)?.pauseMs(nowMs) ?? 0) > 0)
+    );
+  }
+
   allowsShortCall(key: string, nowMs: number): boolean {
     return this.shortCalls.pauseMs(nowMs) <= 0 && this.sessionPauseMs(key, nowMs) <= 0;
   }

@@ -1,18 +1,16 @@
-import { z } from 'zod';
-
 import { Rejection } from '../values/errors';
-import type { ScriptOutcome, ScriptSession } from '../operators/script/sandbox';
+import type { EventCall, ScriptAnswer, ScriptSession } from '../operators/script/sandbox';
 import { isFields } from '../values/fields';
 import { parseJson, stringifyJson } from '../values/json';
 import { isNumeric } from '../values/numbers';
-import type { Fields, Numeric } from '../values/value';
+import type { Fields, Value } from '../values/value';
 
 import { MAX_DATA_LENGTH, MAX_NESTING, MAX_RECORDS, MAX_RECORDS_LENGTH, MAX_TIME_LENGTH } from './limits';
 
 export type Hook = 'onEvent' | 'onTimeout';
 
 /** Runs the script's top level, and calls no hook. */
-export const LOAD_REQUEST = '{"now":0}';
+export const LOAD_REQUEST = '[0]';
 
 /** Data, records, their times, and the punctuation between them. */
 const LONGEST_REPLY = MAX_DATA_LENGTH + MAX_RECORDS_LENGTH + (MAX_TIME_LENGTH + 5) * MAX_RECORDS;
@@ -22,18 +20,10 @@ const LATEST_DATE_MS = 8.64e15;
 /** From here on, JavaScript writes a number with an exponent. */
 const LARGEST_PLAIN_INTEGER = 1e21;
 
-const fieldsSchema = z.custom<Fields>(isFields);
+/** A number with an exponent, or with so many digits that a double may alter it. It may also match inside text. */
+const UNUSUAL_NUMBER = /[:,[]\s*-?\d(?:[\d.]{15}|[\d.]{0,14}[eE])/;
 
-const replySchema = z.object({
-  data: fieldsSchema,
-  records: z.array(fieldsSchema).max(MAX_RECORDS),
-  times: z
-    .array(z.string().max(MAX_TIME_LENGTH).or(z.custom<Numeric>(isNumeric)).nullable())
-    .max(MAX_RECORDS)
-    .optional(),
-  end: z.enum(['open', 'flush', 'discard']),
-  timeoutAtMs: z.int().min(-LATEST_DATE_MS).max(LATEST_DATE_MS).nullish(),
-});
+const NO_RECORDS: readonly Fields[] = [];
 
 /** A Decimal writes itself as text. So do the few ids beyond 2^53 that a double holds, to be like their neighbours. */
 function idsAsText(_name: string, value: unknown): unknown {
@@ -41,22 +31,54 @@ function idsAsText(_name: string, value: unknown): unknown {
   return size > Number.MAX_SAFE_INTEGER && size < LARGEST_PLAIN_INTEGER ? String(value) : value;
 }
 
-export function writeRequest(hook: Hook, args: Fields[], { key, data, meta }: ScriptSession, nowMs: number): string {
-  const session = `{"key":${JSON.stringify(key)},"meta":${JSON.stringify(meta)},"data":${data}}`;
-  return `{"hook":"${hook}","now":${nowMs},"args":${JSON.stringify(args, idsAsText)},"session":${session}}`;
+/** `[now, key, data, event]`, with no event for `onTimeout`. */
+export function writeRequest(call: ScriptSession | EventCall, nowMs: number): string {
+  if (!('event' in call)) {
+    return `[${nowMs},${call.key},${call.data}]`;
+  }
+  const event = UNUSUAL_NUMBER.test(call.event) ? JSON.stringify(parseJson(call.event), idsAsText) : call.event;
+  return `[${nowMs},${call.key},${call.data},${event}]`;
 }
 
-/** Trusts nothing: a script can change the built-ins with which its reply is written. */
-export function readReply(hook: Hook, json: string): ScriptOutcome {
-  const reply = replySchema.safeParse(json.length <= LONGEST_REPLY ? parseOrNull(json) : null).data;
-  if (!reply) {
-    throw new Rejection(`${hook} failed: its outcome is unreadable; it must leave the built-in objects as they are`);
+/**
+ * A reply is `[data, records, times, end, timeoutAtMs?]`, and nothing in it is trusted: a script can change the built-ins
+ * with which it is written. From a hook that only changed the data it is that object alone, as `stringify` wrote it.
+ */
+export function readReply(hook: Hook, json: string): ScriptAnswer {
+  if (json.startsWith('{')) {
+    const isShallow = json.length <= 2 * MAX_NESTING || nestsWithin(JSON.parse(json), MAX_NESTING);
+    return isShallow ? { data: json, records: NO_RECORDS, end: 'open', timeoutAtMs: undefined } : nestsTooDeep(hook);
   }
-  const { data, records, times, end, timeoutAtMs } = reply;
-  if (![data, ...records].every((fields) => nestsWithin(fields, MAX_NESTING))) {
-    throw new Rejection(`${hook} failed: session.data and records nest at most ${MAX_NESTING} levels deep`);
+  const reply = json.length <= LONGEST_REPLY ? parseOrNull(json) : null;
+  const [data, records, times, end, timeoutAtMs] = Array.isArray(reply) ? (reply as unknown[]) : [];
+  if (
+    !isFields(data) ||
+    !isListOf(records, isFields) ||
+    !(times === null || isListOf(times, isTime)) ||
+    !(end === 'open' || end === 'flush' || end === 'discard') ||
+    !isTimeout(timeoutAtMs)
+  ) {
+    return new Rejection(`${hook} failed: its outcome is unreadable; it must leave the built-in objects as they are`);
   }
-  return { data: stringifyJson(data), records, times, end, timeoutAtMs };
+  return nestsWithin([data, ...records], MAX_NESTING + 1)
+    ? { data: stringifyJson(data), records, times: times ?? undefined, end, timeoutAtMs }
+    : nestsTooDeep(hook);
+}
+
+function isListOf<Item>(list: unknown, isItem: (item: unknown) => item is Item): list is Item[] {
+  return Array.isArray(list) && list.length <= MAX_RECORDS && list.every(isItem);
+}
+
+function isTime(time: unknown): time is Value {
+  return typeof time === 'string' ? time.length <= MAX_TIME_LENGTH : time === null || isNumeric(time);
+}
+
+function isTimeout(atMs: unknown): atMs is number | null | undefined {
+  return atMs === undefined || atMs === null || (Number.isInteger(atMs) && Math.abs(atMs as number) <= LATEST_DATE_MS);
+}
+
+function nestsTooDeep(hook: Hook): Rejection {
+  return new Rejection(`${hook} failed: session.data and records nest at most ${MAX_NESTING} levels deep`);
 }
 
 function parseOrNull(json: string): unknown {

@@ -84,7 +84,8 @@ export class Machine {
     }
   }
 
-  private hasRoom(): boolean {
+  /** Whether a call would find its share of memory free. */
+  hasRoom(): boolean {
     const block = this.emscripten._malloc(CALL_MEMORY_BYTES);
     this.emscripten._free(block);
     return block !== 0;

@@ -5,11 +5,11 @@ import { MAX_DATA_LENGTH, MAX_RECORDS, MAX_RECORDS_LENGTH, MAX_TIME_LENGTH } fro
 const LONGEST_TIMEOUT_MS = 36_600 * DAY_MS;
 
 /**
- * Runs inside QuickJS, before the script. It takes the host's `calculate`, and gives the function that calls a hook.
+ * Runs inside QuickJS, before the script. It takes the host's `calculate` and `readMeta`, and gives the function that calls a hook.
  * Only JSON text crosses in either direction. The checks here are for messages that name a line: a script can get
  * round them, so the host checks what comes out again.
  */
-export const PRELUDE = `(function (calculate, calculations) {
+export const PRELUDE = `(function (calculate, calculations, readMeta) {
   'use strict';
   const { parse, stringify } = JSON;
   let nowMs = 0;
@@ -30,8 +30,9 @@ export const PRELUDE = `(function (calculate, calculations) {
   Object.freeze(globalThis);
 
   function keepable(name, value) {
+    if (typeof value === 'number' ? value - value === 0 : typeof value === 'string') return value;
     if (typeof value === 'bigint') return String(value);
-    if (typeof value === 'number' ? !isFinite(value) : value instanceof Map || value instanceof Set) {
+    if (typeof value === 'number' || value instanceof Map || value instanceof Set) {
       const what = typeof value === 'number' ? value : 'a ' + value.constructor.name;
       throw new TypeError('"' + name + '" is ' + what + ', which JSON cannot hold');
     }
@@ -58,59 +59,81 @@ export const PRELUDE = `(function (calculate, calculations) {
     throw new TypeError("a record's time must be a Date, a number or a short text; got " + time);
   }
 
-  function callHook(hook, args, { key, data, meta }) {
-    const records = [];
-    const times = [];
-    let recordsLength = 0;
-    let end = 'open';
-    let timeoutAtMs;
+  // The state of the call under way. Making the session and its methods anew would cost more than a small hook does.
+  let key, meta, records, times, recordsLength, end, timeoutAtMs;
 
-    function close(how) {
-      if (end !== 'open') throw new Error('the session is already closed by ' + end + '()');
-      end = how;
-    }
-    function emit(record, options, how) {
-      const time = timeOf(options);
-      const json = jsonOf(record === undefined ? session.data : record, 'a record', ${MAX_RECORDS_LENGTH});
-      if (records.length >= ${MAX_RECORDS} || (recordsLength += json.length) > ${MAX_RECORDS_LENGTH}) {
-        throw new RangeError('one call emits at most ${MAX_RECORDS} records and ${MAX_RECORDS_LENGTH} characters of JSON');
-      }
-      close(how);
-      records.push(json);
-      times.push(time);
-    }
-    const session = Object.seal({
-      get key() { return key; },
-      get meta() { return meta; },
-      data,
-      // As the callback of forEach, it is given an index and the list.
-      push: (record, options, list) => emit(record, Array.isArray(list) ? undefined : options, 'open'),
-      flush: (record, options) => emit(record, options, 'flush'),
-      discard: () => close('discard'),
-      setTimeout(when) {
-        const isDate = when instanceof Date || (typeof when === 'string' && /^\\d{4}-\\d\\d-\\d\\d/.test(when));
-        const at = typeof when === 'number' ? nowMs + when : isDate ? new Date(when).getTime() : NaN;
-        if (!(Math.abs(at - nowMs) <= ${LONGEST_TIMEOUT_MS})) {
-          throw new TypeError('setTimeout takes milliseconds from now, or a date, within 100 years; got ' + when);
-        }
-        timeoutAtMs = Math.ceil(at);
-      },
-      clearTimeout() { timeoutAtMs = null; },
-    });
-
-    if (hook(...args, session) instanceof Promise) throw new TypeError('a hook cannot be async');
-    const kept = end === 'open' ? jsonOf(session.data, 'session.data', ${MAX_DATA_LENGTH}) : '{}';
-    const rest = stringify({ end, timeoutAtMs, times: times.some((time) => time !== null) ? times : undefined }).slice(1);
-    return '{"data":' + kept + ',"records":[' + records.join() + '],' + rest;
+  function close(how) {
+    if (end !== 'open') throw new Error('the session is already closed by ' + end + '()');
+    end = how;
   }
 
-  return (evaluate, request) => {
-    const { hook, args, session, now } = parse(request);
-    nowMs = now;
-    const [onEvent, onTimeout = (session) => session.flush()] = evaluate();
+  function emit(record, options, how) {
+    const time = timeOf(options);
+    const json = jsonOf(record === undefined ? session.data : record, 'a record', ${MAX_RECORDS_LENGTH});
+    if (records?.length >= ${MAX_RECORDS} || (recordsLength += json.length) > ${MAX_RECORDS_LENGTH}) {
+      throw new RangeError('one call emits at most ${MAX_RECORDS} records and ${MAX_RECORDS_LENGTH} characters of JSON');
+    }
+    close(how);
+    (records ??= []).push(json);
+    (times ??= []).push(time);
+  }
+
+  const methods = {
+    // As the callback of forEach, it is given an index and the list.
+    push: (record, options, list) => emit(record, Array.isArray(list) ? undefined : options, 'open'),
+    flush: (record, options) => emit(record, options, 'flush'),
+    discard: () => close('discard'),
+    setTimeout(when) {
+      const isDate = when instanceof Date || (typeof when === 'string' && /^\\d{4}-\\d\\d-\\d\\d/.test(when));
+      const at = typeof when === 'number' ? nowMs + when : isDate ? new Date(when).getTime() : NaN;
+      if (!(Math.abs(at - nowMs) <= ${LONGEST_TIMEOUT_MS})) {
+        throw new TypeError('setTimeout takes milliseconds from now, or a date, within 100 years; got ' + when);
+      }
+      timeoutAtMs = Math.ceil(at);
+    },
+    clearTimeout() { timeoutAtMs = null; },
+  };
+  const session = {
+    get key() { return key; },
+    get meta() { return (meta ??= parse(readMeta())); },
+    data: undefined,
+  };
+  for (const [name, method] of Object.entries(methods)) {
+    Object.defineProperty(session, name, { value: Object.freeze(method), enumerable: true });
+  }
+  Object.seal(session);
+
+  const flush = (session) => session.flush();
+
+  function reply() {
+    const data = end === 'open' ? jsonOf(session.data, 'session.data', ${MAX_DATA_LENGTH}) : '{}';
+    if (records === undefined && end === 'open' && timeoutAtMs === undefined) return data;
+    const given = times?.some((time) => time !== null) ? stringify(times) : 'null';
+    const timeout = timeoutAtMs === undefined ? '' : ',' + timeoutAtMs;
+    return '[' + data + ',[' + (records?.join() ?? '') + '],' + given + ',"' + end + '"' + timeout + ']';
+  }
+
+  return (evaluate, json) => {
+    const request = parse(json);
+    nowMs = request[0];
+    const hooks = evaluate();
+    const onEvent = hooks[0], onTimeout = hooks[1] === undefined ? flush : hooks[1];
     if (typeof onEvent !== 'function') throw new TypeError('the script must define function onEvent(event, session)');
     if (typeof onTimeout !== 'function') throw new TypeError('onTimeout must be a function');
-    return hook ? callHook(hook === 'onEvent' ? onEvent : onTimeout, args, session) : '';
+    if (request.length === 1) return '';
+
+    key = request[1];
+    session.data = request[2];
+    meta = records = times = timeoutAtMs = undefined;
+    recordsLength = 0;
+    end = 'open';
+    try {
+      const returned = request.length === 4 ? onEvent(request[3], session) : onTimeout(session);
+      if (returned instanceof Promise) throw new TypeError('a hook cannot be async');
+      return reply();
+    } finally {
+      session.data = records = undefined;
+    }
   };
 })`;
 

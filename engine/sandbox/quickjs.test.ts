@@ -1,5 +1,5 @@
 import { DefinitionFault, Rejection } from '../values/errors';
-import { parseJson } from '../values/json';
+import { parseJson, stringifyJson } from '../values/json';
 
 import { loadSandbox } from './quickjs';
 
@@ -10,9 +10,19 @@ beforeAll(async () => {
   sandbox = await loadSandbox();
 });
 
-const sessionOf = (data = '{}', key = 'A') => ({ key, data, meta: { count: 1 } });
+const sessionOf = (data = '{}', key = 'A') => ({ key: JSON.stringify(key), data, meta: () => ({ count: 1 }) });
+const callOf = (event, session) => ({ ...session, event: stringifyJson(event) });
+
+function onEvent(script, event, session, nowMs = NOW_MS) {
+  const [answer] = script.onEvents(1, () => callOf(event, session), nowMs);
+  if (answer instanceof Rejection) {
+    throw answer;
+  }
+  return answer;
+}
+
 const scriptOf = (body) => sandbox.compile(`function onEvent(event, session) {\n${body}\n}`);
-const run = (body, event = {}, data = '{}') => scriptOf(body).onEvent(event, sessionOf(data), NOW_MS);
+const run = (body, event = {}, data = '{}') => onEvent(scriptOf(body), event, sessionOf(data), NOW_MS);
 const valueOf = (expression, event = {}) => run(`session.push({ value: ${expression} })`, event).records[0].value;
 
 describe('a hook', () => {
@@ -63,6 +73,14 @@ describe('a hook', () => {
     expect(valueOf('BigInt(event.a) + 2n', event)).toBe('9007199254740995');
   });
 
+  it('gets a number as text if a double would alter it, however the event writes it', () => {
+    const event = '{ "a": 1.10, "b":  1E17, "c": [0.12345678901234567891], "d": 2.5e-3, "e": 1e-399 }';
+    const [{ records }] = scriptOf('session.push(event)').onEvents(1, () => ({ ...sessionOf(), event }), NOW_MS);
+    expect(records).toEqual([
+      { a: 1.1, b: '100000000000000000', c: ['0.12345678901234567891'], d: 0.0025, e: expect.any(String) },
+    ]);
+  });
+
   it('has exact arithmetic', () => {
     const sums = '[decimal.add(0.1, "0.2"), decimal.round(1.005, 2), decimal.round(2.5), decimal.add(2 ** 53, 1)]';
     expect(valueOf(sums)).toEqual([0.3, 1.01, 3, '9007199254740993']);
@@ -70,8 +88,64 @@ describe('a hook', () => {
 
   it('carries no variable from one call to the next', () => {
     const script = sandbox.compile('let calls = 0; function onEvent(_, session) { session.data.calls = ++calls; }');
-    script.onEvent({}, sessionOf(), NOW_MS);
-    expect(script.onEvent({}, sessionOf(), NOW_MS).data).toBe('{"calls":1}');
+    onEvent(script, {}, sessionOf(), NOW_MS);
+    expect(onEvent(script, {}, sessionOf()).data).toBe('{"calls":1}');
+  });
+});
+
+describe('calls that share an entry', () => {
+  function answersOf(script, events, keyOf = () => 'A') {
+    const answers = [];
+    while (answers.length < events.length) {
+      const indexOf = (earlier) => answers.length + earlier.length;
+      const callAt = (earlier) => callOf(events[indexOf(earlier)], sessionOf('{}', keyOf(indexOf(earlier))));
+      answers.push(...script.onEvents(events.length - answers.length, callAt, NOW_MS));
+    }
+    return answers.map((answer) => (answer instanceof Rejection ? answer.message : answer));
+  }
+
+  it('leave each other nothing, and fail alone', () => {
+    const script = scriptOf('eval(event.code)');
+    const codes = [
+      'session.meta.count = 9; session.data.a = 1; session.setTimeout(5); session.push(); session.flush(); null.x',
+      'session.data.count = session.meta.count',
+      'session.push = () => {}',
+      'session.push.note = 1',
+      'new ArrayBuffer(1e9)',
+      'session.push({ key: session.key })',
+    ];
+    expect(
+      answersOf(
+        script,
+        codes.map((code) => ({ code })),
+        String
+      )
+    ).toEqual([
+      expect.stringContaining("cannot read property 'x' of null"),
+      { data: '{"count":1}', records: [], end: 'open' },
+      expect.stringContaining('read-only'),
+      expect.stringContaining('not extensible'),
+      expect.stringContaining('memory limit'),
+      { data: '{}', records: [{ key: '5' }], end: 'open' },
+    ]);
+  });
+
+  it('each find their share of memory', () => {
+    const script = scriptOf('(Math.hoard ??= []).push(new ArrayBuffer(event.bytes))');
+    const events = [1, 25e6, 1, 25e6, 1, 25e6, 1, 25e6].map((bytes) => ({ bytes }));
+    expect(answersOf(script, events).map((answer) => answer.end)).toEqual(events.map(() => 'open'));
+  });
+
+  it('keep to the pause of a group', () => {
+    const events = [1e9, 1e9, 1e9, 1, 1, 1].map((bytes) => ({ bytes }));
+    const answers = answersOf(scriptOf('new ArrayBuffer(event.bytes)'), events, (index) =>
+      index === 3 || index === 5 ? 'B' : 'A'
+    );
+    expect(answers.slice(3).map((answer) => answer.end ?? answer)).toEqual([
+      'open',
+      expect.stringContaining('paused for this session'),
+      'open',
+    ]);
   });
 });
 
@@ -100,7 +174,7 @@ describe('a failure', () => {
     ['session.data.a = "x".repeat(300000)', 'session.data is over 262144 characters'],
     ['for (const _ of [1, 2]) session.push({ a: "x".repeat(600000) })', 'one call emits at most'],
     ['for (let i = 0; i < 100; i++) session.data = { inner: session.data }', 'nest at most 100 levels'],
-    ['Array.prototype.join = () => "1"', 'its outcome is unreadable'],
+    ['Array.prototype.join = () => "1"; session.push()', 'its outcome is unreadable'],
     ['while (true) {}', 'onEvent was stopped: it ran past its time limit of 250 ms (line'],
     ['while (true) { try { while (true) {} } catch {} }', 'time limit'],
     ['/(a+)+$/.test("a".repeat(60) + "!")', 'time limit'],
@@ -115,7 +189,7 @@ describe('a failure', () => {
     const fail = jest.fn(() => run(body));
     expect(fail).toThrow(message);
     expect(fail.mock.results[0].value).toBeInstanceOf(Rejection);
-    expect(bystander.onEvent({}, sessionOf(), NOW_MS).data).toBe('{"ok":true}');
+    expect(onEvent(bystander, {}, sessionOf()).data).toBe('{"ok":true}');
     bystander.dispose();
   });
 
@@ -140,7 +214,7 @@ describe('a failure', () => {
   it('to let go of memory costs no other script its share', () => {
     const hoarder = scriptOf('(Math.hoard ??= []).push(new ArrayBuffer(20e6))');
     for (let round = 0; round < 5; round++) {
-      hoarder.onEvent({}, sessionOf(), NOW_MS);
+      onEvent(hoarder, {}, sessionOf(), NOW_MS);
       expect(valueOf('new ArrayBuffer(30e6).byteLength')).toBe(30e6);
     }
   });
@@ -151,7 +225,7 @@ describe('a script that keeps passing its limits', () => {
     const script = scriptOf('if (event.poison) new ArrayBuffer(1e9)');
     const send = (key, poison, afterMs = 0) => {
       try {
-        return script.onEvent({ poison }, sessionOf('{}', key), NOW_MS + afterMs).end;
+        return onEvent(script, { poison }, sessionOf('{}', key), NOW_MS + afterMs).end;
       } catch (error) {
         return error.message;
       }

@@ -1,6 +1,5 @@
 import { DefinitionFault, Rejection } from '../values/errors';
-import type { Sandbox, Script, ScriptOutcome, ScriptSession } from '../operators/script/sandbox';
-import type { Fields } from '../values/value';
+import type { EventCall, Sandbox, Script, ScriptAnswer, ScriptSession } from '../operators/script/sandbox';
 
 import { Backoff } from './backoff';
 import { LOAD_REQUEST, readReply, writeRequest, type Hook } from './exchange';
@@ -9,6 +8,11 @@ import { Machine } from './machine';
 import { Realm, type Reply } from './realm';
 
 const MAX_TRIES = 4;
+
+/** The hard time limit is for one entry into the machine, so calls share an entry only in its first moments. */
+const SHARED_ENTRY_MS = 5;
+
+type CallAt = (earlier: readonly ScriptAnswer[]) => ScriptSession | EventCall;
 
 /** Runs users' scripts in QuickJS, compiled to WebAssembly: no I/O, and hard limits on time and memory. */
 export async function loadSandbox(): Promise<Sandbox> {
@@ -24,19 +28,19 @@ class QuickJsScript implements Script {
     private readonly machine: Machine,
     private readonly code: string
   ) {
-    const reply = this.send(LOAD_REQUEST);
+    const reply = this.runTopLevel();
     if (!('json' in reply)) {
       this.dispose();
       throw new DefinitionFault(`the script does not load: ${'thrown' in reply ? reply.thrown : reply.message}`);
     }
   }
 
-  onEvent(event: Fields, session: ScriptSession, nowMs: number): ScriptOutcome {
-    return this.call('onEvent', [event], session, nowMs);
+  onEvents(count: number, callAt: CallAt, nowMs: number): ScriptAnswer[] {
+    return this.call('onEvent', count, callAt, nowMs, false);
   }
 
-  onTimeout(session: ScriptSession, nowMs: number, ignoresPause = false): ScriptOutcome {
-    return this.call('onTimeout', [], session, nowMs, ignoresPause);
+  onTimeout(session: ScriptSession, nowMs: number, ignoresPause = false): ScriptAnswer {
+    return this.call('onTimeout', 1, () => session, nowMs, ignoresPause)[0] as ScriptAnswer;
   }
 
   dispose(): void {
@@ -44,41 +48,64 @@ class QuickJsScript implements Script {
     this.loaded = undefined;
   }
 
-  private call(hook: Hook, args: Fields[], session: ScriptSession, nowMs: number, ignoresPause = false): ScriptOutcome {
+  /** A call changes nothing, so one that ran out of time without having had the processor is simply made again. */
+  private call(
+    hook: Hook,
+    count: number,
+    callAt: CallAt,
+    nowMs: number,
+    ignoresPause: boolean,
+    tries = 1
+  ): ScriptAnswer[] {
     const backoff = this.backoffs[hook];
-    const key = JSON.stringify(session.key);
-    const pause = ignoresPause ? undefined : backoff.pauseOf(key, nowMs);
+    const answers: ScriptAnswer[] = [];
+    let call = callAt(answers);
+    const pause = ignoresPause ? undefined : backoff.pauseOf(call.key, nowMs);
     // A timeout can wait for the end of a pause, but an event would be rejected.
-    if (pause && (hook === 'onTimeout' || !backoff.allowsShortCall(key, nowMs))) {
-      throw pause;
+    if (pause && (hook === 'onTimeout' || !backoff.allowsShortCall(call.key, nowMs))) {
+      return [pause];
     }
-    const reply = this.send(writeRequest(hook, args, session, nowMs), pause ? SHORT_TIME_LIMIT_MS : TIME_LIMIT_MS);
-    if (reply instanceof LimitPassed && pause) {
-      backoff.failedShortCall(key, reply instanceof OutOfTime, nowMs);
-      throw pause;
+
+    const goodKeys: string[] = [];
+    const before = process.cpuUsage();
+    const limit = this.machine.run(() => {
+      const realm = this.liveRealm() ?? this.load();
+      const lastStartMs = performance.now() + SHARED_ENTRY_MS;
+      for (;;) {
+        const reply = realm.call(writeRequest(call, nowMs), pause ? SHORT_TIME_LIMIT_MS : TIME_LIMIT_MS, call);
+        if ('json' in reply) {
+          goodKeys.push(call.key);
+        }
+        answers.push('json' in reply ? readReply(hook, reply.json) : new Rejection(`${hook} threw ${reply.thrown}`));
+        if (pause || answers.length === count || performance.now() > lastStartMs || !this.machine.hasRoom()) {
+          return;
+        }
+        call = callAt(answers);
+        if (backoff.isPaused(call.key, nowMs)) {
+          return;
+        }
+      }
+    });
+    goodKeys.forEach((key) => backoff.succeeded(key));
+
+    if (!limit || answers.length === count) {
+      return answers;
     }
-    if (reply instanceof LimitPassed) {
-      backoff.passedLimit(key, reply.message, nowMs);
-      throw new Rejection(`${hook} was stopped: ${reply.message}`);
+    if (limit instanceof OutOfTime && process.cpuUsage(before).user / 1000 < TIME_LIMIT_MS / 2 && tries < MAX_TRIES) {
+      return answers.length > 0 ? answers : this.call(hook, count, callAt, nowMs, ignoresPause, tries + 1);
     }
-    if ('thrown' in reply) {
-      throw new Rejection(`${hook} threw ${reply.thrown}`);
+    if (pause) {
+      backoff.failedShortCall(call.key, limit instanceof OutOfTime, nowMs);
+      return [pause];
     }
-    backoff.succeeded(key);
-    return readReply(hook, reply.json);
+    backoff.passedLimit(call.key, limit.message, nowMs);
+    return [...answers, new Rejection(`${hook} was stopped: ${limit.message}`)];
   }
 
-  /**
-   * A call changes nothing, so one that ran out of time without having had the processor is simply made again. So is
-   * any load: other threads' work can hide that it was starved, and a stored solution must not fail to open for that.
-   */
-  private send(request: string, limitMs = TIME_LIMIT_MS, triesLeft = MAX_TRIES - 1): Reply | LimitPassed {
-    const before = process.cpuUsage();
-    const reply = this.machine.run(() => (this.liveRealm() ?? this.load()).call(request, limitMs));
-    const deservesRetry =
-      reply instanceof OutOfTime &&
-      (request === LOAD_REQUEST || process.cpuUsage(before).user / 1000 < TIME_LIMIT_MS / 2);
-    return deservesRetry && triesLeft > 0 ? this.send(request, limitMs, triesLeft - 1) : reply;
+  /** Other threads' work can hide that it was starved, and a stored solution must not fail to open for that. */
+  private runTopLevel(tries = 1): Reply | LimitPassed {
+    const reply = this.machine.run(() => (this.liveRealm() ?? this.load()).call(LOAD_REQUEST, TIME_LIMIT_MS));
+    return reply instanceof OutOfTime && tries < MAX_TRIES ? this.runTopLevel(tries + 1) : reply;
   }
 
   private liveRealm(): Realm | undefined {

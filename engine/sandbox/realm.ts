@@ -1,5 +1,7 @@
 import type { QuickJSContext, QuickJSHandle } from 'quickjs-emscripten-core';
 
+import type { ScriptSession } from '../operators/script/sandbox';
+
 import { calculate, CALCULATIONS } from './calculations';
 import { LimitPassed, outOfMemory, outOfTime } from './limits';
 import { PRELUDE, wrapScript } from './prelude';
@@ -22,6 +24,7 @@ export class Realm {
   private deadline = Infinity;
   private polls = 0;
   private interrupted = false;
+  private session: ScriptSession | undefined;
 
   constructor(
     private readonly context: QuickJSContext,
@@ -34,6 +37,7 @@ export class Realm {
         context.newString(calculate(context.getString(name), context.getString(a), context.getString(b)))
       ),
       context.newString(JSON.stringify([...CALCULATIONS.keys()])),
+      context.newFunction('readMeta', () => context.newString(JSON.stringify(this.session?.meta() ?? null))),
     ] as const;
     const [prelude, ...parameters] = handles;
     this.dispatch = context.unwrapResult(context.callFunction(prelude, context.undefined, parameters));
@@ -42,8 +46,9 @@ export class Realm {
   }
 
   /** Throws a LimitPassed, after which the realm is of no more use. */
-  call(request: string, limitMs: number): Reply {
+  call(request: string, limitMs: number, session?: ScriptSession): Reply {
     const { context } = this;
+    this.session = session;
     this.deadline = performance.now() + limitMs;
     this.polls = 0;
     if (!this.evaluate) {

@@ -11,5 +11,6 @@ it('loads a good script even if the machine stands still for longer than the tim
   });
   const script = sandbox.compile('function onEvent(event, session) { session.flush(event); }');
   expect(newContext.mock.calls.length).toBeGreaterThan(1);
-  expect(script.onEvent({ a: 1 }, { key: null, data: '{}', meta: {} }, 0).records).toEqual([{ a: 1 }]);
+  const call = { event: '{"a":1}', key: 'null', data: '{}', meta: () => ({}) };
+  expect(script.onEvents(1, () => call, 0)[0].records).toEqual([{ a: 1 }]);
 });

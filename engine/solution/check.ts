@@ -27,7 +27,7 @@ export function inputFieldsOf(definition: SolutionDefinition, stream: string): s
   const neverCalled = (): never => {
     throw new Error('The script is not loaded');
   };
-  const script = { onEvent: neverCalled, onTimeout: neverCalled, dispose: () => undefined };
+  const script = { onEvents: neverCalled, onTimeout: neverCalled, dispose: () => undefined };
   const solution = compile(definition, { compile: () => script });
   return inputFields(solution.stream(stream));
 }

@@ -3,17 +3,24 @@ import type { Fields, Value } from '../../values/value';
 
 /** What a script sees of its session. */
 export interface ScriptSession {
-  key: Value;
+  /** `session.key`, as JSON. */
+  key: string;
   /** `session.data`, as JSON. */
   data: string;
-  meta: Fields;
+  /** Few scripts read it, so it is made only for those that do. */
+  meta(): Fields;
+}
+
+export interface EventCall extends ScriptSession {
+  /** The event, as JSON. */
+  event: string;
 }
 
 /** What one call of a hook asks for. The script itself changes nothing. */
 export interface ScriptOutcome {
   /** `session.data` after the call, as JSON. */
   data: string;
-  records: Fields[];
+  records: readonly Fields[];
   /** The time that the script gave each record, unread, or null. Absent if it gave none. */
   times?: Value[] | undefined;
   end: 'open' | 'flush' | 'discard';
@@ -31,10 +38,17 @@ export class HookPaused extends Rejection {
   }
 }
 
-/** Both hooks throw a Rejection, naming the line, if the script throws or passes a limit. */
+/** A Rejection names the line at which the script threw or passed a limit. */
+export type ScriptAnswer = ScriptOutcome | Rejection;
+
 export interface Script {
-  onEvent(event: Fields, session: ScriptSession, nowMs: number): ScriptOutcome;
-  onTimeout(session: ScriptSession, nowMs: number, ignoresPause?: boolean): ScriptOutcome;
+  /**
+   * Calls `onEvent` for the first of `count` events, and for as many more as fit in a few milliseconds, since entering
+   * the sandbox costs far more than a call. A time limit can stop `callAt` at any point, so it must change nothing that
+   * outlasts this. It is given the answers so far.
+   */
+  onEvents(count: number, callAt: (earlier: readonly ScriptAnswer[]) => EventCall, nowMs: number): ScriptAnswer[];
+  onTimeout(session: ScriptSession, nowMs: number, ignoresPause?: boolean): ScriptAnswer;
   dispose(): void;
 }
 

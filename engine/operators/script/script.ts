@@ -1,4 +1,4 @@
-import type { TimedBatch } from '../../batch/batch';
+import { type TimedBatch, withRows } from '../../batch/batch';
 import { OutgoingItems } from '../../sessions/outgoing';
 import { NO_SLOT } from '../../sessions/table/rows';
 import type { Session } from '../../sessions/table/session';
@@ -9,7 +9,7 @@ import type { FunctionSettings } from '../../model/definition/functions';
 import { SECOND_MS } from '../../model/duration';
 import { Rejection, asRejection, within } from '../../values/errors';
 import type { Expiring } from '../../state/expiring';
-import { HookPaused, type Script, type ScriptOutcome, type ScriptSession } from './sandbox';
+import { HookPaused, type Script, type ScriptAnswer, type ScriptOutcome, type ScriptSession } from './sandbox';
 import { Aggregator } from '../../sessions/aggregator';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting } from '../../periods/waiting';
@@ -21,16 +21,14 @@ import { parseJson } from '../../values/json';
 import type { Fields, Value } from '../../values/value';
 
 import type { Output, Setup, Upstream } from '../operator';
-import { FRESH, OWED, type ScriptState, ScriptStates } from './script-state';
+import { EventCalls, type SeenSession, keyJsonOf, seenSessionOf } from './event-calls';
+import { OWED, type ScriptState, ScriptStates } from './script-state';
 import { recordTimeReader } from './script-times';
 
 /** A call into the sandbox takes about as long as this many releases of an aggregate's session. */
 const CALL_COST = 10;
 
 type ScriptedSession = Session<ScriptStates>;
-
-/** What a script is told of its session. */
-type Seen = Pick<Session, 'id' | 'key' | 'count' | 'first' | 'last' | 'createdAtMs'>;
 
 interface TimedOutcome extends Omit<ScriptOutcome, 'times'> {
   times: ReadonlyArray<bigint | null>;
@@ -45,7 +43,7 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
   /** How long timeouts wait before a paused onTimeout is asked again. */
   readonly lifeMs = SECOND_MS;
   private readonly code: string;
-  private readonly script: Script;
+  readonly script: Script;
   private readonly readTime: (time: Value) => bigint;
   /** While onTimeout is paused: for all, or for these sessions, which have no timer meanwhile. It is not stored. */
   private delay: { sinceMs: number; isForAll: boolean; sessions: Set<number> } | undefined;
@@ -69,20 +67,22 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
 
   process(batch: TimedBatch, out: Output, turn: Turn): void {
     const { table } = this;
-    const { events, times } = batch;
-    this.eachRow(batch, this.readKeys(batch), out, turn, (row) => {
+    const { times } = batch;
+    const faults = this.readKeys(batch);
+    const sound = faults.isEmpty
+      ? batch
+      : withRows(
+          batch,
+          batch.rows.filter((row) => faults.reasonFor(row) === undefined)
+        );
+    const calls = new EventCalls(this, sound, turn.nowMs);
+    this.eachRow(batch, faults, out, turn, (row) => {
       turn.betweenEvents?.();
-      const [data, time] = [events.data(row), times.get(row)];
+      const outcome = this.timed(calls.next());
       const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
-      const argument =
-        found === NO_SLOT
-          ? this.argumentOf(this.unopened(data, time, turn), FRESH, time)
-          : this.argumentOf(table.at(found), table.rows.states.at(found), time);
-      const outcome = this.timed(this.script.onEvent(data, argument, turn.nowMs));
-
       const slot = found === NO_SLOT ? this.open(row, times, turn) : found;
       this.admit(slot, row, times, turn);
-      this.apply(table.at(slot), outcome, 'script', turn, time);
+      this.apply(table.at(slot), outcome, 'script', turn, times.get(row));
     });
   }
 
@@ -105,6 +105,17 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
   contentsOf(session: ScriptedSession): Pick<SessionView, 'values' | 'script'> {
     const state = stateOf(session);
     return { values: {}, script: { data: parseJson(state.data), error: state.error } };
+  }
+
+  /** A script's `session.meta`. */
+  metaFor(session: SeenSession): Fields {
+    return {
+      id: this.idOf(session),
+      count: session.count,
+      firstEventAt: formatInstant(session.first),
+      lastEventAt: formatInstant(session.last),
+      createdAt: formatInstant(msToNanos(session.createdAtMs)),
+    };
   }
 
   override endMs(session: ScriptedSession): number {
@@ -175,14 +186,19 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     }
   }
 
-  /** Throws a Rejection if a record's time cannot be read. */
-  private timed(outcome: ScriptOutcome): TimedOutcome {
-    return { ...outcome, times: (outcome.times ?? []).map((time) => (time === null ? null : this.readTime(time))) };
+  /** Throws the answer if it is a Rejection, and one of its own if a record's time cannot be read. */
+  private timed(answer: ScriptAnswer): TimedOutcome {
+    if (answer instanceof Rejection) {
+      throw answer;
+    }
+    const { data, records, end, timeoutAtMs } = answer;
+    const times = answer.times?.map((time) => (time === null ? null : this.readTime(time))) ?? [];
+    return { data, records, times, end, timeoutAtMs };
   }
 
   private callOnTimeout(session: ScriptedSession, { nowMs }: Turn, ignoresPause: boolean): TimedOutcome | Rejection {
     try {
-      return this.timed(this.script.onTimeout(this.argumentOf(session, stateOf(session)), nowMs, ignoresPause));
+      return this.timed(this.script.onTimeout(this.argumentOf(session), nowMs, ignoresPause));
     } catch (error) {
       return asRejection(error);
     }
@@ -222,32 +238,12 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     this.noteOutgoing(CALL_COST * records.length, turn);
   }
 
-  /** The session that an event would open. */
-  private unopened(data: Fields, time: bigint, { nowMs }: Turn): Seen {
-    return {
-      id: this.table.ids.next,
-      key: this.grouping.keyOf(data),
-      count: 0,
-      first: time,
-      last: time,
-      createdAtMs: nowMs,
-    };
-  }
-
-  /** `meta` counts the event that is being handled, if there is one: `time` is its time. */
-  private argumentOf(session: Seen, { data }: ScriptState, time?: bigint): ScriptSession {
-    const { key, count, first, last, createdAtMs } = session;
-    const stored = this.grouping.valuesOf(key);
+  private argumentOf(session: ScriptedSession): ScriptSession {
+    const stored = this.grouping.valuesOf(session.key);
     // The script sees them in the order in which `groupBy` lists them now.
     const values = this.reads.map((field) => stored[this.grouping.fields.indexOf(field)] ?? null);
-    const meta = {
-      id: this.idOf(session),
-      count: count + (time === undefined ? 0 : 1),
-      firstEventAt: formatInstant(time !== undefined && time < first ? time : first),
-      lastEventAt: formatInstant(time !== undefined && time > last ? time : last),
-      createdAt: formatInstant(msToNanos(createdAtMs)),
-    };
-    return { key: values.length > 1 ? values : (values[0] ?? null), data, meta };
+    const seen = seenSessionOf(session);
+    return { key: keyJsonOf(values), data: seen.data, meta: () => this.metaFor(seen) };
   }
 }
 
