@@ -13,6 +13,18 @@ const MAX_BYTE_GROWTH = 8;
 
 type LogSource = Pick<Store, 'log' | 'chunks'>;
 
+/** Rows that are dropped together. */
+interface Segment {
+  lastRow: number;
+  entries: number;
+  bytes: number;
+  newestMs: number;
+}
+
+function emptySegment(): Segment {
+  return { lastRow: 0, entries: 0, bytes: 0, newestMs: Infinity };
+}
+
 interface Compaction {
   snapshot: Iterator<Row>;
   /** The last rows of the old log's segments, oldest first. */
@@ -25,8 +37,8 @@ export class JournalLog {
   private entries = 0;
   private bytes = 0;
   private compactedBytes = 0;
-  private segments: number[] = [];
-  private segmentBytes = 0;
+  private segments: Segment[] = [];
+  private growing = emptySegment();
   private compaction: Compaction | undefined;
   private obsoleteSegments: number[] = [];
   /** The rows of format 1 go in the commit that writes their contents anew, so a kill leaves one form or the other. */
@@ -47,8 +59,7 @@ export class JournalLog {
     if (journal.isOutdated) {
       journal.upgrade?.(await chunksOf(store, journal.owner));
       this.outdatedUpToRow = this.lastRow;
-      this.segments = [];
-      this.entries = this.bytes = 0;
+      this.countAfresh();
     }
     journal.recovered(nowMs);
     this.compactedBytes = this.bytes * Math.min(1, journal.size / Math.max(1, this.entries));
@@ -69,6 +80,7 @@ export class JournalLog {
   /** Adds what has changed, and the next step of compaction, to a commit. */
   flush(writes: Write[]): void {
     const { journal } = this;
+    this.dropExpired(writes);
     // Oldest first, so that no tombstone goes before the entry that it cancels.
     const upToRow = this.obsoleteSegments.splice(0, 2).at(-1);
     if (upToRow !== undefined) {
@@ -85,13 +97,30 @@ export class JournalLog {
       changed += row.entries;
     }
     if (!this.isCompacting && this.isWasteful()) {
-      this.compaction = { snapshot: journal.snapshot(), oldSegments: [...this.segments, this.lastRow] };
-      this.segments = [];
-      this.entries = this.bytes = 0;
+      const oldSegments = [...this.segments.map(({ lastRow }) => lastRow), this.lastRow];
+      this.compaction = { snapshot: journal.snapshot(), oldSegments };
+      this.countAfresh();
     }
     if (this.compaction) {
       this.compact(this.compaction, 2 * changed, writes);
     }
+  }
+
+  private dropExpired(writes: Write[]): void {
+    const { owner, expiry } = this.journal;
+    const [oldest] = this.segments;
+    if (oldest && !this.isCompacting && expiry?.release(oldest.newestMs)) {
+      writes.push({ type: 'trimLog', owner, upToRow: oldest.lastRow });
+      this.segments.shift();
+      this.entries -= oldest.entries;
+      this.bytes -= oldest.bytes;
+    }
+  }
+
+  private countAfresh(): void {
+    this.segments = [];
+    this.growing = emptySegment();
+    this.entries = this.bytes = 0;
   }
 
   private isWasteful(): boolean {
@@ -126,10 +155,12 @@ export class JournalLog {
   private count(entries: number, bytes: number): void {
     this.entries += entries;
     this.bytes += bytes;
-    this.segmentBytes += bytes;
-    if (this.segmentBytes >= SEGMENT_BYTES) {
-      this.segments.push(this.lastRow);
-      this.segmentBytes = 0;
+    this.growing.entries += entries;
+    this.growing.bytes += bytes;
+    if (this.growing.bytes >= SEGMENT_BYTES) {
+      const newestMs = this.journal.expiry?.newestMs ?? Infinity;
+      this.segments.push({ ...this.growing, lastRow: this.lastRow, newestMs });
+      this.growing = emptySegment();
     }
   }
 }

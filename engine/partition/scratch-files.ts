@@ -14,6 +14,7 @@ const abandoned = new FinalizationRegistry(closeSync);
 class UnnamedFile implements ScratchFile {
   private descriptor: number | undefined;
   private length = 0;
+  private isClosed = false;
 
   constructor(
     private readonly folder: string,
@@ -21,6 +22,9 @@ class UnnamedFile implements ScratchFile {
   ) {}
 
   append(bytes: Uint8Array): boolean {
+    if (this.isClosed) {
+      return false;
+    }
     try {
       const descriptor = this.descriptor ?? this.open();
       for (let done = 0; done < bytes.length;) {
@@ -41,6 +45,7 @@ class UnnamedFile implements ScratchFile {
   }
 
   close(): void {
+    this.isClosed = true;
     if (this.descriptor !== undefined) {
       abandoned.unregister(this);
       closeSync(this.descriptor);

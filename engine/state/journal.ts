@@ -7,6 +7,13 @@ export interface Row {
   entries: number;
 }
 
+export interface RowExpiry {
+  /** The latest stamp in any row so far. */
+  readonly newestMs: number;
+  /** Whether rows with no later stamp can go. If so, its next changes repeat what it still needs of them. */
+  release(stampMs: number): boolean;
+}
+
 /** What format 1 kept beside its log: the pieces of each growing entry, oldest first, by the entry's id as JSON. */
 export type Chunks = ReadonlyMap<string, readonly Stored[]>;
 
@@ -29,6 +36,8 @@ export interface Journal {
   skipChanges?(): void;
   /** Memory is short, so it gives back what it can with its next changes. */
   shrink?(): void;
+  /** If its entries expire in order, so that the log can lose its oldest rows with no compaction. */
+  readonly expiry?: RowExpiry;
   /** All that it holds, each row as things stand when it is asked for. Entries come and go between rows. */
   snapshot(): Iterator<Row>;
   /** Takes the rows oldest first. Returns how many entries the row had. */

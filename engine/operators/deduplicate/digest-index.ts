@@ -121,9 +121,6 @@ export class DigestIndex {
 
   close(): void {
     this.generations.forEach((generation) => generation.close());
-    this.generations = [];
-    this.filling = undefined;
-    this.size = 0;
   }
 
   private dropEmpty(): void {

@@ -154,6 +154,12 @@ export class IdHolds {
     return upToMs;
   }
 
+  saveAgain(): void {
+    for (const [key, saved] of this.journal.entries()) {
+      this.journal.set(key, saved);
+    }
+  }
+
   /** Follows an edit: a stream that is gone, or that reads another now, will never release its holds. */
   keepOnlyFor(streams: ReadonlySet<string>): void {
     for (const [key] of this.journal.entries()) {

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import fc from 'fast-check';
 
 import { JournalLog } from '../../partition/journal-log';
-import { decode, encode } from '../../store/encoding';
+import { encode } from '../../store/encoding';
 
 import { DigestIndex } from './digest-index';
 import { SeenIds } from './seen-ids';
@@ -42,6 +42,37 @@ function seenIdsOn(disk) {
   return seen;
 }
 
+/** Keeps the rows of one journal, as a store does. */
+class StoredIds {
+  writtenBytes = 0;
+  private log;
+
+  constructor(
+    private readonly disk,
+    public rows = []
+  ) {}
+
+  async open() {
+    const seen = seenIdsOn(this.disk);
+    this.log = new JournalLog(seen, 0);
+    await this.log.recover({ log: () => this.rows, chunks: () => [] }, 0);
+    return seen;
+  }
+
+  commit() {
+    const writes = [];
+    this.log.flush(writes);
+    for (const write of writes) {
+      if (write.type === 'trimLog') {
+        this.rows = this.rows.filter(({ row }) => row > write.upToRow);
+      } else if (write.type === 'appendLog') {
+        this.rows.push(write);
+        this.writtenBytes += write.content.length;
+      }
+    }
+  }
+}
+
 const see = (seen, id, atMs) => seen.see(seen.digestOf(String(id)), 0, atMs);
 
 const command = fc.oneof(
@@ -57,23 +88,15 @@ test('it agrees with a Map through renewals, expiry, compaction, restarts and a 
   const run = async (spillAboveBytes, commands) => {
     const disk = diskOf(spillAboveBytes);
     const model = new Map();
-    let [nowMs, rows, seen] = [100, [], seenIdsOn(disk)];
-    let log = new JournalLog(seen, 0);
-    const commit = () => {
-      const writes = [];
-      log.flush(writes);
-      for (const write of writes) {
-        rows = write.type === 'trimLog' ? rows.filter(({ row }) => row > write.upToRow) : [...rows, write];
-      }
-    };
+    const stored = new StoredIds(disk);
+    let [nowMs, seen] = [100, await stored.open()];
     for (const each of commands) {
       if (each === 'commit') {
-        commit();
+        stored.commit();
       } else if (each === 'restart') {
-        commit();
+        stored.commit();
         seen.close();
-        log = new JournalLog((seen = seenIdsOn(disk)), 0);
-        await log.recover({ log: () => rows.toReversed() }, nowMs);
+        seen = await stored.open();
       } else if (typeof each === 'string') {
         disk.isFull = !disk.isFull;
       } else if ('olderThanMs' in each) {
@@ -148,7 +171,7 @@ test('ids that keep coming take no more and more memory', () => {
   expect(seen.bytes).toBeLessThan(20_000);
 });
 
-test('the ids of format 1 are known, long ones by their SHA-256', () => {
+test('the ids of format 1 are known, long ones by their SHA-256', async () => {
   const [long, other] = ['é'.repeat(44), 'x'.repeat(44)];
   const sha = createHash('sha256').update(long).digest('base64');
   const oldRows = [
@@ -161,15 +184,37 @@ test('the ids of format 1 are known, long ones by their SHA-256', () => {
       [1, null],
     ],
   ];
-  const open = (rows) => {
-    const seen = seenIdsOn(diskOf(0));
-    rows.forEach((row) => seen.replay(decode(encode(row))));
-    seen.recovered(0);
-    return seen;
-  };
+  const stored = new StoredIds(
+    diskOf(0),
+    oldRows.map((content, at) => ({ row: at + 1, content: encode(content) }))
+  );
+  await stored.open();
+  stored.commit();
+  expect(stored.rows.map(({ row }) => row)).toEqual([3]);
   const ids = ['a', long, 'é'.repeat(43), 'gone', sha, other];
-  const first = open(oldRows);
+  const first = await stored.open();
   expect(ids.map((id) => see(first, id, 30))).toEqual([20, 10, 10, -Infinity, -Infinity, -Infinity]);
-  const second = open([...oldRows, ...first.takeChanges().map(({ content }) => content)]);
+  stored.commit();
+  const second = await stored.open();
   expect([second.idCount, ...ids.map((id) => see(second, id, 40))]).toEqual([6, 30, 30, 30, 30, 30, 30]);
+});
+
+test('the log loses expired ids with no rewriting, and keeps a hold that is older than they are', async () => {
+  const stored = new StoredIds(diskOf(1e9));
+  const before = await stored.open();
+  const hold = { stream: 's', ticket: 't', scope: ['s'], state: 'passed', likeness: '' };
+  before.holds.add('held', hold);
+  const digestOf = (id) => Int32Array.of(Math.imul(id, 0x9e3779b1), Math.imul(id, 0x85ebca6b), id, 0);
+  for (let atMs = 0; atMs < 60; atMs++) {
+    for (let id = atMs * 10_000; id < (atMs + 1) * 10_000; id++) {
+      before.see(digestOf(id), 0, atMs);
+    }
+    before.forgetUpTo(atMs - 25, 1);
+    stored.commit();
+  }
+  expect(stored.writtenBytes).toBeLessThan(600_000 * 16.1);
+  expect(stored.rows[0].row).toBeGreaterThan(25);
+  const after = await stored.open();
+  expect([after.idCount, after.holds.of('held')]).toEqual([250_000, [hold]]);
+  expect([349_999, 350_000].map((id) => after.seenAtMs(digestOf(id)))).toEqual([-Infinity, 35]);
 });

@@ -1,5 +1,4 @@
-import type { Entry } from '../../state/entry-journal';
-import type { Journal, Row } from '../../state/journal';
+import type { Journal, Row, RowExpiry } from '../../state/journal';
 import type { Scratch } from '../../state/scratch';
 import type { Stored } from '../../values/stored';
 
@@ -18,17 +17,19 @@ export const PREFETCH_WORDS = 64 * DIGEST_WORDS;
 /** Format 1 kept the ids that were seen at one moment as one numbered entry. */
 type OldRun = readonly [atMs: number, ids: readonly string[]];
 
-/** Each of its ids counts as so many entries, which has the log compacted, and so rewritten as digests. */
-const OLD_ID_WEIGHT = 4;
+/** Holds do not expire, so they are logged again when old rows go. With more than this, compaction is cheaper. */
+const MAX_HOLDS_TO_REPEAT = 10_000;
 
 /** What one `deduplicate` remembers: when it last saw each id, and the holds of those whose events were rejected. */
-export class SeenIds implements Journal {
+export class SeenIds implements Journal, RowExpiry {
+  readonly expiry: RowExpiry = this;
+  newestMs = -Infinity;
   readonly digests: IdDigests;
   readonly holds: IdHolds;
   /** By Subject. */
   private readonly indexes = [new DigestIndex(), new DigestIndex(), new DigestIndex()] as const;
   private readonly changes: RowWriter;
-  private readonly oldRuns = new Map<number, OldRun>();
+  private oldRuns: Map<number, OldRun> | undefined;
 
   constructor(
     readonly owner: string,
@@ -57,6 +58,10 @@ export class SeenIds implements Journal {
 
   get oldestMs(): number {
     return this.indexes.reduce((earliestMs, { oldestMs }) => Math.min(earliestMs, oldestMs), Infinity);
+  }
+
+  get isOutdated(): boolean {
+    return this.oldRuns !== undefined;
   }
 
   /** If so, only `digestOf` knows which digest an id has. */
@@ -93,6 +98,7 @@ export class SeenIds implements Journal {
     const seenMs = this.indexes[subjectOf(digests, at)].see(digests, at, nowMs);
     if (seenMs < nowMs) {
       this.changes.add(digests, at, nowMs, seenMs === -Infinity);
+      this.newestMs = Math.max(this.newestMs, nowMs);
     }
     return seenMs;
   }
@@ -107,6 +113,14 @@ export class SeenIds implements Journal {
     const upToMs = this.holds.lapseUpTo(limitMs, budget);
     this.indexes.forEach((index) => index.forgetUpTo(upToMs));
     this.changes.forgetUpTo(upToMs);
+  }
+
+  release(stampMs: number): boolean {
+    if (this.oldestMs <= stampMs || this.holds.journal.size > MAX_HOLDS_TO_REPEAT) {
+      return false;
+    }
+    this.holds.saveAgain();
+    return true;
   }
 
   takeChanges(): Row[] {
@@ -133,26 +147,31 @@ export class SeenIds implements Journal {
 
   replay(content: Stored): number {
     if (isSightingsRow(content)) {
-      this.digests.key = wordsOf(content[0]);
-      this.restoreOldRuns();
       this.replaySightings(content);
       return entriesIn(content);
     }
-    const entries = content as readonly Entry[];
-    let count = this.holds.journal.replay(entries.filter(([id]) => typeof id === 'string'));
-    for (const [number, run] of entries as ReadonlyArray<[number | string, OldRun | null]>) {
-      if (typeof number === 'number' && run) {
-        this.oldRuns.set(number, run);
-        count += OLD_ID_WEIGHT * run[1].length;
-      } else if (typeof number === 'number') {
-        this.oldRuns.delete(number);
+    const entries = content as ReadonlyArray<[number, OldRun | null]>;
+    if (typeof entries[0]?.[0] !== 'number') {
+      return this.holds.journal.replay(content);
+    }
+    const oldRuns = (this.oldRuns ??= new Map());
+    entries.forEach(([number, run]) => (run ? oldRuns.set(number, run) : oldRuns.delete(number)));
+    return entries.length;
+  }
+
+  upgrade(): void {
+    const digest = new Int32Array(DIGEST_WORDS);
+    for (const [atMs, ids] of this.oldRuns?.values() ?? []) {
+      for (const id of ids) {
+        // A whole event is still known by its shortened text.
+        const subject = id.length >= SHORTENED_LENGTH && this.by.length > 0 ? Subject.shortenedId : Subject.id;
+        this.see(this.digests.of(subject, id, digest), 0, atMs);
       }
     }
-    return count;
+    this.oldRuns = undefined;
   }
 
   recovered(nowMs: number): void {
-    this.restoreOldRuns();
     this.holds.recovered(nowMs, (id) => this.seenAtMs(this.digestOf(id)));
   }
 
@@ -160,14 +179,16 @@ export class SeenIds implements Journal {
     this.indexes.forEach((index) => index.close());
   }
 
-  private replaySightings([, forgottenUpToMs, runTimesMs, runLengths, bytes]: SightingsRow): void {
+  private replaySightings([key, forgottenUpToMs, runTimesMs, runLengths, bytes]: SightingsRow): void {
     const { indexes } = this;
+    this.digests.key = wordsOf(key);
     if (forgottenUpToMs !== null) {
       indexes.forEach((index) => index.forgetUpTo(forgottenUpToMs));
     }
     const digests = wordsOf(bytes);
     for (let run = 0, at = 0; run < runTimesMs.length; run++) {
       const atMs = runTimesMs[run] as number;
+      this.newestMs = Math.max(this.newestMs, atMs);
       for (const end = at + DIGEST_WORDS * (runLengths[run] as number); at < end; at += DIGEST_WORDS) {
         const lastWord = digests[at + 3] as number;
         const isNew = (lastWord & SEEN_BEFORE) === 0;
@@ -181,19 +202,6 @@ export class SeenIds implements Journal {
           indexes[subjectOf(digests, at)].see(digests, at, atMs);
         }
       }
-    }
-  }
-
-  /** They wait until the key is known, which the first later row has. */
-  private restoreOldRuns(): void {
-    const digest = new Int32Array(DIGEST_WORDS);
-    for (const [number, [atMs, ids]] of this.oldRuns) {
-      for (const id of ids) {
-        // A whole event is still known by its shortened text.
-        const subject = id.length >= SHORTENED_LENGTH && this.by.length > 0 ? Subject.shortenedId : Subject.id;
-        this.indexes[subject].see(this.digests.of(subject, id, digest), 0, atMs);
-      }
-      this.oldRuns.delete(number);
     }
   }
 }
