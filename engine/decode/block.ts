@@ -6,13 +6,15 @@ import { fieldReader, type FieldReader } from '../values/fields';
 import { POWERS, scaleOf } from '../values/scaled';
 import type { Fields, Value } from '../values/value';
 
+import { countLineEnds } from './bytes';
 import { MAX_EVENT_BYTES } from './limits';
 
 /** A record's line, as a double, and its span. */
 export const RECORD_BYTES = 16;
 
-/** Room is made for records of this length. Shorter ones take more blocks. */
-const SHORT_RECORD = 24;
+/** Room is made for as many records as there seem to be lines, or else for records of this length. */
+const SHORT_RECORD = 32;
+const SAMPLED_BYTES = 1024;
 /** Bounds what is on the heap when all the events of a block are made whole. */
 const MAX_BLOCK_TEXT = 1024 * 1024;
 /** Many fields of very short records would take many times the size of their text. */
@@ -165,8 +167,7 @@ export class BlockWriter {
     this.close();
     const { exactRows } = this.options;
     const { length } = this.source.bytes;
-    const likelyRows = Math.max((length - start + 1) / SHORT_RECORD, 2 ** this.blocks.length);
-    const rows = exactRows ?? Math.min(likelyRows, MAX_ROWS);
+    const rows = exactRows ?? Math.min(Math.max(this.likelyRows(start), 2 ** this.blocks.length), MAX_ROWS);
     // A multiple of four keeps each column's doubles aligned.
     const capacity = 4 * Math.ceil(rows / 4);
     this.capacity = capacity;
@@ -176,6 +177,13 @@ export class BlockWriter {
     this.octets = new Uint8Array(buffer);
     this.integers = new Int32Array(buffer);
     this.doubles = new Float64Array(buffer);
+  }
+
+  private likelyRows(start: number): number {
+    const { bytes } = this.source;
+    const left = bytes.length - start;
+    const lines = left > 8 * SAMPLED_BYTES ? countLineEnds(bytes, start, start + SAMPLED_BYTES) : 0;
+    return lines > 0 ? (left * (lines + 2)) / SAMPLED_BYTES : left / SHORT_RECORD;
   }
 
   private close(): void {

@@ -35,6 +35,11 @@ export const enum Word {
   alse = 0x65736c61,
 }
 
+/** Marks the first of a word's bytes that is zero, and perhaps some after it. */
+export function zeroBytes(word: number): number {
+  return (word - 0x01010101) & ~word & 0x80808080;
+}
+
 /** Which of a word's four bytes is the first with its top bit set in `marks`. */
 export function firstMarked(marks: number): number {
   return (31 - Math.clz32(marks & -marks)) >> 3;

@@ -12,3 +12,7 @@ export function isUtf8(bytes: Uint8Array): boolean {
 export function allocate(length: number): Uint8Array {
   return new Uint8Array(length);
 }
+
+export function encode(text: string): Uint8Array {
+  return new TextEncoder().encode(text);
+}

@@ -6,3 +6,7 @@ export { isUtf8 } from 'node:buffer';
 export function allocate(length: number): Uint8Array {
   return Buffer.allocUnsafe(length);
 }
+
+export function encode(text: string): Uint8Array {
+  return Buffer.from(text);
+}

@@ -1,7 +1,7 @@
 import { Problem } from '../model/api/problem';
 
-import { Byte, characterLength, firstMarked, holdsAt, isContinuation } from './bytes';
-import { allocate, isUtf8 } from './platform';
+import { Byte, characterLength, firstMarked, holdsAt, isContinuation, zeroBytes } from './bytes';
+import { allocate, encode, isUtf8 } from './platform';
 
 const SHOWN_LENGTH = 60;
 const MAX_BYTES_PER_CHARACTER = 3;
@@ -62,7 +62,7 @@ export class TextReader {
     const { encoding } = decoder;
     try {
       // Unless it streams, Node 20 reads windows-1252 as Latin-1 and loses the euro sign.
-      return new TextEncoder().encode(decoder.decode(bytes, { stream: !last || encoding === 'windows-1252' }));
+      return encode(decoder.decode(bytes, { stream: !last || encoding === 'windows-1252' }));
     } catch {
       throw this.refusal(encoding);
     }
@@ -92,7 +92,7 @@ function withPlainLineEnds(bytes: Uint8Array): Uint8Array {
   for (let at = 0; at < length; at++) {
     while (at + 4 < length) {
       const word = from.getInt32(at, true);
-      const marks = ((word ^ 0x0d0d0d0d) - 0x01010101) & ~word & 0x80808080;
+      const marks = zeroBytes(word ^ 0x0d0d0d0d);
       const kept = marks === 0 ? 4 : firstMarked(marks);
       to.setInt32(written, word, true);
       at += kept;

@@ -10,6 +10,7 @@ import { RowScanner } from './rows';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const SHOWN_NAMES = 8;
+const FOLDED = /^[a-z\d_.-]*$/;
 
 export interface Header {
   delimiter: string;
@@ -17,6 +18,8 @@ export interface Header {
   text: string;
   /** As they are written, with any empty ones. */
   cells: string[];
+  /** The field that each column fills. */
+  names: string[];
 }
 
 interface Row {
@@ -32,7 +35,7 @@ interface Row {
 
 /** What a column's name and a field's have in common if they differ only in letter case and spaces. */
 function fold(name: string): string {
-  return name.normalize('NFKC').trim().replace(/\s+/g, ' ').toLowerCase();
+  return FOLDED.test(name) ? name : name.normalize('NFKC').trim().replace(/\s+/g, ' ').toLowerCase();
 }
 
 /** Counts the wanted fields that a row names. Most cells are ruled out by their first two letters. */
@@ -151,10 +154,10 @@ export function findHeader(top: Utf8, file: FileDefinition, fields: readonly str
   if (row.named === 0 && fields.length > 0) {
     throw namesNoField(header, fields);
   }
-  return header;
+  return { ...header, names: columnNames(header, [...new Set([...fields, ...(file.text ?? [])])]) };
 }
 
-function namesNoField({ line, cells }: Header, fields: readonly string[]): Problem {
+function namesNoField({ line, cells }: Omit<Header, 'names'>, fields: readonly string[]): Problem {
   const list = (names: readonly string[]): string => names.slice(0, SHOWN_NAMES).map(quoted).join(', ');
   const hint = fields.map((field) => didYouMean(field, cells)).find(Boolean);
   return new Problem(
@@ -165,14 +168,16 @@ function namesNoField({ line, cells }: Header, fields: readonly string[]): Probl
 }
 
 /** The field that each column fills: the wanted field that it resembles, or else its own name. */
-export function columnNames({ line, cells }: Header, fields: readonly string[]): string[] {
+function columnNames({ line, cells }: Omit<Header, 'names'>, fields: readonly string[]): string[] {
   const names = cells.slice(0, cells.findLastIndex(Boolean) + 1).map((cell, at) => cell || `column ${at + 1}`);
   const folded = names.map(fold);
+  const places = names.map((_, at) => at);
   for (const field of fields) {
-    const exact = names.flatMap((name, at) => (name === field ? [at] : []));
     const key = fold(field);
-    const alike = names.flatMap((name, at) => (folded[at] === key && !fields.includes(name) ? [at] : []));
-    const [first, second] = exact.length > 0 ? exact : alike;
+    const isExact = names.includes(field);
+    const [first, second] = places.filter((at) =>
+      isExact ? names[at] === field : folded[at] === key && !fields.includes(names[at] as string)
+    );
     if (first !== undefined && second !== undefined) {
       throw new Problem(400, `Columns ${first + 1} and ${second + 1} on line ${line} are both "${field}": rename one`);
     }

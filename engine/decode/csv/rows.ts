@@ -1,7 +1,8 @@
 import type { Utf8 } from '../../batch/utf8';
 import { Problem } from '../../model/api/problem';
-import { Byte, countLineEnds, endOfLine, firstMarked, holdsAt, spaceLength, trimmedEnd, trimmedStart } from '../bytes';
+import { Byte, countLineEnds, endOfLine, firstMarked, holdsAt, spaceLength, trimmedEnd, trimmedStart, zeroBytes } from '../bytes';
 import { MAX_COLUMNS, MAX_EVENT_BYTES } from '../limits';
+import { encode } from '../platform';
 
 /** The quotes of a row do not pair up. */
 const BROKEN = -1;
@@ -11,7 +12,7 @@ const UNFINISHED = -2;
 /** Text that broken quotes made the scan read twice, beyond the file's own length. */
 const MAX_RESCANNED = 16 * MAX_EVENT_BYTES;
 
-const encoder = new TextEncoder();
+const QUOTES = 0x22222222;
 
 /**
  * Finds the rows and cells of RFC 4180, with spaces around a cell ignored. General CSV parsers run on past a stray
@@ -28,14 +29,15 @@ export class RowScanner {
   /** The cells in which a quote is written twice. */
   private doubled: Set<number> | undefined;
   private readonly delimiter: Uint8Array;
-  private readonly lead: number;
+  /** Its first byte, four times over. */
+  private readonly leads: number;
   private rescanned = 0;
   /** How far the latest scan read, if a quoted cell took it past a line end. */
   private ranOnTo = 0;
 
   constructor(delimiter: string) {
-    this.delimiter = encoder.encode(delimiter);
-    this.lead = this.delimiter[0] as number;
+    this.delimiter = encode(delimiter);
+    this.leads = Math.imul(this.delimiter[0] as number, 0x01010101);
   }
 
   /** Takes the row at `start`, and says where it ends: -1 if it may go on past `limit`, and that is not the `last`. */
@@ -64,34 +66,26 @@ export class RowScanner {
 
   /** Finds the cells of the row at `start`, and says where it ends. */
   split(source: Utf8, start: number, limit: number): number {
-    const { view, bytes } = source;
-    const { starts, ends } = this;
+    const { view } = source;
+    const { starts, ends, leads } = this;
     const step = this.delimiter.length;
     this.doubled = undefined;
     this.ranOnTo = 0;
-    for (let at = start, count = 0; ;) {
-      const first = at < limit ? view.getUint8(at) : 0;
-      let from = at;
-      let end = first === Byte.quote ? at + 1 : this.endOfCell(source, at, limit);
-      let to = end;
-      if (!isPlain(first) || (end > at && !isPlain(view.getUint8(end - 1)))) {
-        from = first === Byte.quote ? at : trimmedStart(bytes, at, end);
-        if (from < end && view.getUint8(from) === Byte.quote) {
-          to = this.closingQuote(view, ++from, limit, count);
-          end = to < 0 ? to : this.endAfterQuote(source, to + 1, limit);
-          if (end < 0) {
-            return end;
-          }
-        } else {
-          to = trimmedEnd(bytes, from, end);
-        }
-      }
-      if (count <= MAX_COLUMNS) {
-        starts[count] = from;
-        ends[count++] = to;
+    for (let at = start, count = 0; ; count++) {
+      const index = Math.min(count, MAX_COLUMNS);
+      // Most cells have no space around them, and no quote or line end within.
+      const first = step === 1 && at < limit ? view.getUint8(at) : 0;
+      const quotes = Number(first === Byte.quote);
+      const to = quotes === 1 || isPlain(first) ? skipTo(view, at + quotes, limit, quotes === 1 ? QUOTES : leads) : limit;
+      let end = to + quotes;
+      if (end < limit && (quotes === 1 ? endsQuoted(view, to, leads) : to === at || isPlain(view.getUint8(to - 1)))) {
+        starts[index] = at + quotes;
+        ends[index] = to;
+      } else if ((end = this.takeCell(source, at, limit, index)) < 0) {
+        return end;
       }
       if (end === limit || view.getUint8(end) === Byte.lineEnd) {
-        this.width = count;
+        this.width = index + 1;
         return end;
       }
       at = end + step;
@@ -116,7 +110,7 @@ export class RowScanner {
   isBlank(bytes: Uint8Array, start: number, end: number): boolean {
     for (let at = start, length = 0; at < end; at += length) {
       const byte = bytes[at];
-      const isDelimiter = byte === this.lead && holdsAt(bytes, at, this.delimiter);
+      const isDelimiter = byte === (this.leads & 0xff) && holdsAt(bytes, at, this.delimiter);
       length = isDelimiter ? this.delimiter.length : byte === Byte.quote ? 1 : spaceLength(bytes, at);
       if (length === 0) {
         return false;
@@ -125,47 +119,43 @@ export class RowScanner {
     return true;
   }
 
-  private endOfCell({ view, bytes }: Utf8, start: number, limit: number): number {
-    const { lead, delimiter } = this;
-    let at = start;
-    if (lead < Byte.firstNonAscii) {
-      const leads = Math.imul(lead, 0x01010101);
-      for (; at + 4 <= limit; at += 4) {
-        const word = view.getInt32(at, true);
-        const marks = (((word ^ leads) - 0x01010101) | ((word ^ 0x0a0a0a0a) - 0x01010101)) & ~word & 0x80808080;
-        if (marks !== 0) {
-          return at + firstMarked(marks);
-        }
-      }
+  /** For a cell that may have quotes or spaces. Says where the delimiter or line end after it is. */
+  private takeCell(source: Utf8, start: number, limit: number, index: number): number {
+    const { view, bytes } = source;
+    const isQuoted = start < limit && view.getUint8(start) === Byte.quote;
+    const end = isQuoted ? start + 1 : this.endOfCell(source, start, limit);
+    const from = isQuoted ? start : trimmedStart(bytes, start, end);
+    if (from === end || view.getUint8(from) !== Byte.quote) {
+      this.starts[index] = from;
+      this.ends[index] = trimmedEnd(bytes, from, end);
+      return end;
     }
-    while (at < limit && bytes[at] !== Byte.lineEnd && !holdsAt(bytes, at, delimiter)) {
-      at++;
+    const closing = this.closingQuote(view, from + 1, limit, index);
+    this.starts[index] = from + 1;
+    this.ends[index] = closing;
+    return closing < 0 ? closing : this.endAfterQuote(source, closing + 1, limit);
+  }
+
+  private endOfCell({ view, bytes }: Utf8, start: number, limit: number): number {
+    const { delimiter, leads } = this;
+    let at = skipTo(view, start, limit, leads);
+    while (delimiter.length > 1 && at < limit && bytes[at] !== Byte.lineEnd && !holdsAt(bytes, at, delimiter)) {
+      at = skipTo(view, at + 1, limit, leads);
     }
     return at;
   }
 
   private closingQuote(view: DataView, start: number, limit: number, index: number): number {
-    let runsOn = false;
-    for (let at = start; at < limit; at++) {
-      for (; at + 4 < limit; at += 4) {
-        const word = view.getInt32(at, true);
-        const marks = (((word ^ 0x22222222) - 0x01010101) | ((word ^ 0x0a0a0a0a) - 0x01010101)) & ~word & 0x80808080;
-        if (marks !== 0) {
-          at += firstMarked(marks);
-          break;
-        }
-      }
-      const byte = view.getUint8(at);
-      runsOn ||= byte === Byte.lineEnd;
-      if (byte === Byte.quote) {
-        if (at + 1 === limit || view.getUint8(at + 1) !== Byte.quote) {
-          this.ranOnTo = runsOn || this.ranOnTo > 0 ? at : 0;
-          return at;
-        }
+    let runsOn = this.ranOnTo > 0;
+    for (let at = start; (at = skipTo(view, at, limit, QUOTES)) < limit; at++) {
+      if (view.getUint8(at) === Byte.lineEnd) {
+        runsOn = true;
+      } else if (at + 1 === limit || view.getUint8(at + 1) !== Byte.quote) {
+        this.ranOnTo = runsOn ? at : 0;
+        return at;
+      } else {
         at++;
-        if (index <= MAX_COLUMNS) {
-          (this.doubled ??= new Set()).add(index);
-        }
+        (this.doubled ??= new Set()).add(index);
       }
     }
     return UNFINISHED;
@@ -176,6 +166,27 @@ export class RowScanner {
     this.ranOnTo &&= end;
     return end === start || trimmedStart(source.bytes, start, end) === end ? end : BROKEN;
   }
+}
+
+/** Where the next line end is, or the next of the byte that `sought` holds four times, or else `limit`. */
+function skipTo(view: DataView, start: number, limit: number, sought: number): number {
+  let at = start;
+  for (; at + 4 <= limit; at += 4) {
+    const word = view.getInt32(at, true);
+    const marks = zeroBytes(word ^ sought) | zeroBytes(word ^ 0x0a0a0a0a);
+    if (marks !== 0) {
+      return at + firstMarked(marks);
+    }
+  }
+  while (at < limit && view.getUint8(at) !== Byte.lineEnd && view.getUint8(at) !== (sought & 0xff)) {
+    at++;
+  }
+  return at;
+}
+
+function endsQuoted(view: DataView, at: number, leads: number): boolean {
+  const next = view.getUint8(at + 1);
+  return view.getUint8(at) === Byte.quote && (next === (leads & 0xff) || next === Byte.lineEnd);
 }
 
 /** Neither a quote nor any kind of space begins or ends with such a byte. */

@@ -3,8 +3,10 @@ import { MAX_HEADER_LINE } from '../../model/definition/file';
 import type { BlockWriter } from '../block';
 import { Byte, endOfLine, holdsAt, trimmedEnd, trimmedStart } from '../bytes';
 import { MAX_EVENT_BYTES } from '../limits';
+import { encode } from '../platform';
 import type { Reading } from '../reading';
 import type { Syntax } from '../syntax';
+import { NO_BYTES } from '../text';
 
 import { findHeader, type Header } from './header';
 import { Table } from './table';
@@ -22,7 +24,7 @@ function topOf(text: Uint8Array, last: boolean): Utf8 | undefined {
 /** Rows of cells under a header, with any delimiter. */
 export class CsvSyntax implements Syntax {
   private table: Table | undefined;
-  private headerBytes: Uint8Array = new Uint8Array(0);
+  private headerBytes: Uint8Array = NO_BYTES;
   private rowsAboveHeader = 0;
 
   constructor(private readonly reading: Reading) {}
@@ -84,7 +86,7 @@ export class CsvSyntax implements Syntax {
       return undefined;
     }
     const header = findHeader(top, this.reading.file ?? {}, this.reading.fields);
-    this.headerBytes = new TextEncoder().encode(header.text.trim());
+    this.headerBytes = encode(header.text.trim());
     return new Table(header, this.reading);
   }
 

@@ -9,7 +9,7 @@ import { Byte } from '../bytes';
 import type { Reading } from '../reading';
 
 import { writePlainCell } from './cells';
-import { columnNames, type Header } from './header';
+import type { Header } from './header';
 import { NumberMarks } from './numbers';
 import { RowScanner } from './rows';
 
@@ -45,7 +45,7 @@ export class Table implements RecordParser {
     { file = {}, fields, timeField, isTable = false }: Reading
   ) {
     const texts = file.text ?? [];
-    const names = columnNames(header, [...new Set([...fields, ...texts])]);
+    const { names } = header;
     this.columns = names.map((name, index) => ({
       name,
       index,

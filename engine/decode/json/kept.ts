@@ -3,16 +3,15 @@ import { Utf8 } from '../../batch/utf8';
 import { BlockWriter } from '../block';
 import { BlockEvents } from '../block-events';
 import { Byte, endOfLine } from '../bytes';
+import { encode } from '../platform';
 
 import { JSON_RECORDS } from './event';
 import { JsonScanner } from './scanner';
 import { INVALID } from './strings';
 
-const encoder = new TextEncoder();
-
 /** Events that were kept as `Events.json` gave them, at most MAX_ROWS. No limit on input applies to them. */
 export function eventsFromJson(texts: readonly string[], fields: readonly string[]): Events {
-  return eventsFromLines(encoder.encode(texts.join('\n')), texts.length, fields);
+  return eventsFromLines(encode(texts.join('\n')), texts.length, fields);
 }
 
 /** The same from the first `count` lines of UTF-8, which must not change while the events are in use. */

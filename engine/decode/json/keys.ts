@@ -1,9 +1,12 @@
 import type { Utf8 } from '../../batch/utf8';
+import { Byte } from '../bytes';
 
 /** A longer key is read anew each time. */
 const MAX_PATTERN_BYTES = 256;
 /** Past this many, as when ids are used for keys, all are forgotten. */
 const MAX_KEYS = 2048;
+
+const GUESSED_BYTES = 6;
 
 export const NO_COLUMN = -1;
 
@@ -66,6 +69,11 @@ export class Key {
     }
   }
 
+  /** Whether it stands here with no more space after it. */
+  leadsToValue(view: DataView, start: number, end: number): boolean {
+    return this.isAt(view, start, end) && view.getUint8(start + this.size) > Byte.space;
+  }
+
   /** Whether it stands here, with at least a byte between it and `end`. */
   isAt(view: DataView, start: number, end: number): boolean {
     const { length, words } = this;
@@ -94,12 +102,25 @@ export class KnownKeys {
   /** Numbers the records, so that a scope can tell when one has it twice. */
   record = 0;
   private readonly byHash = new Map<number, Key>();
+  private readonly byBeginning = new Array<Key | undefined>(256).fill(undefined);
   private count = 0;
 
   constructor(fields: readonly string[]) {
     const top = new Scope();
     fields.forEach((field, column) => top.want(field, column));
     this.root = new Key(undefined, NO_COLUMN, top, 0, 0);
+  }
+
+  /** The key that last began with the same few bytes. It spares most keys that come in a new order a closer look. */
+  guess(view: DataView, scope: Scope | undefined, start: number, end: number): Key | undefined {
+    const key = start + GUESSED_BYTES < end ? this.byBeginning[slotOf(view, scope, start)] : undefined;
+    return key?.scope === scope ? key : undefined;
+  }
+
+  noteAt(view: DataView, start: number, key: Key): void {
+    if (start + GUESSED_BYTES < view.byteLength) {
+      this.byBeginning[slotOf(view, key.scope, start)] = key;
+    }
   }
 
   find(view: DataView, scope: Scope | undefined, start: number, end: number): Key | undefined {
@@ -134,10 +155,16 @@ export class KnownKeys {
   private makeRoom(): void {
     if (++this.count > MAX_KEYS) {
       this.byHash.clear();
+      this.byBeginning.fill(undefined);
       this.root.first = undefined;
       this.count = 0;
     }
   }
+}
+
+function slotOf(view: DataView, scope: Scope | undefined, start: number): number {
+  const bytes = view.getInt32(start, true) ^ Math.imul(view.getUint16(start + 4, true), 0x85ebca6b);
+  return Math.imul(bytes ^ (scope?.id ?? 0), 0x9e3779b1) >>> 24;
 }
 
 function hashOf(view: DataView, scope: Scope | undefined, start: number, end: number): number {

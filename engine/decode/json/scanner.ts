@@ -61,7 +61,7 @@ export class JsonScanner {
     let previous: Key | undefined;
     let key = parent.first;
     for (let at = start; ; previous = key, key = key.next) {
-      if (key === undefined || !key.isAt(view, at, end) || view.getUint8(at + key.size) <= Byte.space) {
+      if (key === undefined || !key.leadsToValue(view, at, end)) {
         key = this.findKey(view, at, parent.inner, previous === undefined);
         if (key === undefined) {
           return this.stoppedAt;
@@ -97,6 +97,11 @@ export class JsonScanner {
   /** Reads from a brace or the end of a value up to the next value. Undefined if the object ends there, or is invalid. */
   private findKey(view: DataView, start: number, scope: Scope | undefined, isFirst: boolean): Key | undefined {
     const { lineEnds, keys } = this;
+    const guess = keys.guess(view, scope, start, this.end);
+    // A brace where a comma should be would pass for the beginning of a first key.
+    if (guess?.leadsToValue(view, start, this.end) && isFirst === (view.getUint8(start) === Byte.openCurly)) {
+      return guess;
+    }
     let opening = this.spaces(view, start + Number(isFirst));
     const byte = view.getUint8(opening);
     this.stoppedAt = byte === Byte.closeCurly ? opening + 1 : INVALID;
@@ -112,9 +117,10 @@ export class JsonScanner {
     const end = this.spaces(view, colon + 1);
     const spanned = this.lineEnds - lineEnds;
     this.lineEnds = lineEnds;
-    return (
-      keys.find(view, scope, start, end) ?? keys.learn(this.source, scope, start, end, [opening, closing + 1], spanned)
-    );
+    const key =
+      keys.find(view, scope, start, end) ?? keys.learn(this.source, scope, start, end, [opening, closing + 1], spanned);
+    keys.noteAt(view, start, key);
+    return key;
   }
 
   private value(view: DataView, start: number, key: Key, depth: number): number {
