@@ -15,7 +15,7 @@ import type { SolutionDefinition } from '../model/definition/solution';
 import { HEAP_MIB, LONGEST_RESULT, MORE_MEMORY, watchHeap } from '../partition/memory/heap';
 
 import { concerning, Failure } from './failure';
-import { bytesOf, displayName, loadDefinition, STANDARD_INPUT } from './files';
+import { displayName, fleetingBytesOf, loadDefinition, STANDARD_INPUT } from './files';
 import { inputFormatOption, namedFilesOption } from './options';
 import { RejectionSummary } from './rejections';
 import { type Feed, loadTables, type PlanOptions, planRun } from './run-plan';
@@ -161,7 +161,7 @@ export class FileRun {
     const reading = readingOf(stream, inputFieldsOf(this.definition, stream.name));
     let count = 0;
     let warnings: string[] = [];
-    for await (const { events, bytes, file: read } of piecesOf(bytesOf(file), { name, format }, reading)) {
+    for await (const { events, bytes, file: read } of piecesOf(fleetingBytesOf(file), { name, format }, reading)) {
       this.sending = { name, stream: stream.name, events, rejected: new Set() };
       offline.send(stream.name, events);
       this.sending = undefined;

@@ -1,4 +1,5 @@
 import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 
 import type { Sandbox } from '../operators/script/sandbox';
@@ -14,8 +15,9 @@ import { concerning } from './failure';
 
 export const STANDARD_INPUT = '-';
 
-/** The text of a larger piece would be one of V8's large objects, which linger until a full collection. */
-const PIECE_BYTES = 64 * 1024;
+/** Few enough to stay in the processor's cache from being read to being scanned. */
+const PIECE_BYTES = 256 * 1024;
+const LINE_END = 0x0a;
 
 export function displayName(file: string): string {
   return file === STANDARD_INPUT ? 'standard input' : file;
@@ -26,6 +28,29 @@ export function bytesOf(file: string, length = Infinity): AsyncIterable<Buffer> 
   return file === STANDARD_INPUT
     ? process.stdin
     : createReadStream(file, { highWaterMark: PIECE_BYTES, end: Math.max(length - 1, 0) });
+}
+
+/**
+ * The same for a reader of events, which is done with each piece before it asks for the next. So one buffer serves for
+ * all, and a piece ends with a line where it can, which spares the reader a copy.
+ */
+export async function* fleetingBytesOf(file: string, length = Infinity): AsyncGenerator<Buffer> {
+  if (file === STANDARD_INPUT) {
+    return yield* bytesOf(file);
+  }
+  const handle = await open(file);
+  try {
+    const piece = Buffer.allocUnsafe(PIECE_BYTES);
+    for (let left = length, kept = 0, bytesRead = 1; bytesRead > 0; left -= bytesRead) {
+      ({ bytesRead } = await handle.read(piece, kept, Math.min(PIECE_BYTES - kept, left)));
+      const filled = kept + bytesRead;
+      const end = piece.subarray(0, filled).lastIndexOf(LINE_END) + 1 || filled;
+      yield piece.subarray(0, end);
+      kept = piece.copy(piece, 0, end, filled);
+    }
+  } finally {
+    await handle.close();
+  }
 }
 
 async function readWhole(file: string, maxBytes: number, what: string): Promise<Buffer> {

@@ -9,7 +9,7 @@ import type { Reading } from '../decode/reading';
 import type { Source } from '../formats/sending/source';
 import { type Survey, surveyFile } from '../formats/sending/survey';
 
-import { bytesOf, STANDARD_INPUT } from './files';
+import { bytesOf, fleetingBytesOf, STANDARD_INPUT } from './files';
 import { clearProgress, counted, startProgress } from './terminal';
 
 /** A pipe can be read only once, so it is copied to a file that goes when the command ends. */
@@ -35,7 +35,7 @@ export async function checkFile(
 ): Promise<Survey & { source: Source }> {
   const file = await rereadable(name);
   const { size } = await stat(file);
-  const source = { name, format, reading, bytes: () => bytesOf(file, size) };
+  const source = { name, format, reading, bytes: () => fleetingBytesOf(file, size) };
   const showProgress = startProgress('Checking', size);
   const survey = await surveyFile(source, {
     wholeLines,

@@ -2,7 +2,7 @@ import { type Decoded, DecodedFile } from './decoded';
 import { formatOf, type EventFormat } from './format';
 import { EventReader, type Scan } from './reader';
 import type { Reading } from './reading';
-import { joined, NO_BYTES } from './text';
+import { copyOf, joined, NO_BYTES } from './text';
 
 const ENOUGH_TO_TELL_FORMAT = 16;
 
@@ -47,6 +47,8 @@ export async function* scansOf(
     waiting = joined([waiting, chunk]);
     if (bytes >= ENOUGH_TO_TELL_FORMAT) {
       yield take(false);
+    } else {
+      waiting = copyOf(waiting);
     }
   }
   yield take(true);

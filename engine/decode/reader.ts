@@ -12,7 +12,7 @@ import { NdjsonSyntax } from './json/lines';
 import { JsonSyntax } from './json/syntax';
 import type { Reading } from './reading';
 import type { Syntax } from './syntax';
-import { joined, NO_BYTES, TextReader } from './text';
+import { copyOf, joined, NO_BYTES, TextReader } from './text';
 
 const SYNTAXES: Record<EventFormat, (reading: Reading) => Syntax> = {
   csv: (reading) => new CsvSyntax(reading),
@@ -53,16 +53,16 @@ export class EventReader {
     this.syntax = SYNTAXES[format](reading);
   }
 
-  /** Throws a Problem if the file as a whole cannot be read. The bytes must not change afterwards. */
+  /** Throws a Problem if the file as a whole cannot be read. The bytes must not change while the scan is in use. */
   read(bytes: Uint8Array, last: boolean): Scan {
     const { syntax } = this;
     const more = this.text.read(bytes, last);
-    this.waiting.push(more);
-    this.waitingLength += more.length;
-    if (!last && this.waitingLength < this.lengthWorthScanning) {
+    if (!last && this.waitingLength + more.length < this.lengthWorthScanning) {
+      this.waiting.push(copyOf(more));
+      this.waitingLength += more.length;
       return this.scanOf(NO_BYTES, [], false);
     }
-    const text = joined(this.waiting);
+    const text = joined([...this.waiting, more]);
     const writer = new BlockWriter(new Utf8(text), this.reading.fields, { checkCount: (count) => this.limit(count) });
     const taken = withoutStacks(() => syntax.scan(writer, last));
     const blocks = writer.finish();
@@ -71,7 +71,7 @@ export class EventReader {
       throw new Problem(400, `What begins on line ${syntax.line} does not end within ${MAX_BODY_BYTES / 2 ** 20} MiB`);
     }
     syntax.check?.();
-    this.waiting = length === 0 ? [] : [text.subarray(taken)];
+    this.waiting = length === 0 ? [] : [copyOf(text.subarray(taken))];
     this.waitingLength = length;
     // A long record is not scanned again for every piece.
     this.lengthWorthScanning = length > LONG_REMAINDER ? Math.min(2 * length, MAX_BODY_BYTES + 1) : 0;

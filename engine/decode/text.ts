@@ -9,6 +9,13 @@ const BYTE_ORDER_MARK = Uint8Array.of(0xef, 0xbb, 0xbf);
 
 export const NO_BYTES: Uint8Array = new Uint8Array(0);
 
+export function copyOf(bytes: Uint8Array): Uint8Array {
+  const copy = allocate(bytes.length);
+  copy.set(bytes);
+  return copy;
+}
+
+/** It is one of the pieces itself if the others are empty. */
 export function joined(pieces: readonly Uint8Array[]): Uint8Array {
   const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
   const only = pieces.find((piece) => piece.length === length);
@@ -53,7 +60,7 @@ export class TextReader {
     if (!isUtf8(whole)) {
       throw this.refusal('utf-8');
     }
-    this.unfinished = end === bytes.length ? NO_BYTES : bytes.subarray(end);
+    this.unfinished = end === bytes.length ? NO_BYTES : copyOf(bytes.subarray(end));
     this.hasBegun ||= end > 0;
     return whole;
   }

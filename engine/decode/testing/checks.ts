@@ -39,8 +39,10 @@ export function readChecked(text, format, reading, random?) {
   try {
     for (let at = 0, size = 0; at <= bytes.length; at += size) {
       size = random ? 1 + random.below(most) : bytes.length + 1;
-      const scan = reader.read(bytes.subarray(at, at + size), at + size > bytes.length);
+      const piece = Buffer.from(bytes.subarray(at, at + size));
+      const scan = reader.read(piece, at + size > bytes.length);
       rows.push(...rowsOf(file.take(scan), [...reading.fields, 'b']));
+      piece.fill(0);
     }
   } catch (error) {
     if (error.status === undefined) {
