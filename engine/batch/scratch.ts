@@ -39,19 +39,31 @@ export function releaseScratch(mark: number, rows: Int32Array): void {
   }
 }
 
-/** Into a scratch column, which takes the source of the first span that it gets. */
-export function copyValue(from: Column, at: number, to: Column, row: number): void {
-  const kind = from.kinds[at] as number;
-  if (kind === Kind.text && to.source === Utf8.EMPTY) {
-    to.source = from.source;
+/** A scratch column takes the source of the first span that it gets, and boxes those of any other. */
+export function setSpan(column: Column, row: number, source: Utf8, start: number, end: number): void {
+  if (column.source === Utf8.EMPTY) {
+    column.source = source;
   }
-  if (kind === Kind.boxed || (kind === Kind.text && to.source !== from.source)) {
-    to.kinds[row] = Kind.boxed;
-    to.boxes[row] = from.value(at) as Value;
-    return;
+  if (column.source === source) {
+    column.kinds[row] = Kind.text;
+    column.spans[2 * row] = start;
+    column.spans[2 * row + 1] = end;
+  } else {
+    column.set(row, source.text(start, end));
+  }
+}
+
+/** Into a scratch column. */
+export function copyValue(from: Column, at: number, to: Column, row: number): void {
+  const kind = from.kinds[at] as Kind;
+  if (kind === Kind.text) {
+    return setSpan(to, row, from.source, from.spans[2 * at] as number, from.spans[2 * at + 1] as number);
   }
   to.kinds[row] = kind;
-  to.scales[row] = from.scales[at] as number;
-  to.spans[2 * row] = from.spans[2 * at] as number;
-  to.spans[2 * row + 1] = from.spans[2 * at + 1] as number;
+  if (kind === Kind.boxed) {
+    to.boxes[row] = from.boxes[at] as Value;
+  } else {
+    to.units[row] = from.units[at] as number;
+    to.scales[row] = from.scales[at] as number;
+  }
 }

@@ -8,8 +8,10 @@ import { Calculation, ROUNDINGS } from '../values/scaled-number';
 import type { Numeric, Value } from '../values/value';
 
 import { equalsLiteral } from './comparisons';
-import { Pattern } from './patterns';
+import { Pattern } from './patterns/pattern';
+import { matchedSpans } from './patterns/vectors';
 import {
+  asText,
   calculated,
   choice,
   computed,
@@ -18,6 +20,7 @@ import {
   numberOf,
   numbersOf,
   textOf,
+  vectorOf,
   withinRange,
   type Calculate,
   type Evaluate,
@@ -105,12 +108,18 @@ function textTest(test: (text: string, part: string) => boolean): ExpressionFunc
   return { parameters: 'text, part', build: (text, part) => lifted([textOf(text), textOf(part)], test, false) };
 }
 
-function withPattern(use: (pattern: Pattern, text: string) => Value, otherwise: Value): ExpressionFunction {
+function withPattern(extracts: boolean): ExpressionFunction {
   return {
     parameters: 'text, pattern',
     build(text, source) {
       const pattern = new Pattern(source);
-      return lifted([textOf(text)], (found: string) => use(pattern, found), otherwise);
+      const general = (value: Value): Value => {
+        const found = asText(value, text.subject);
+        return extracts ? (found && pattern.extractFrom(found)) || null : found !== null && pattern.occursIn(found);
+      };
+      const vector = matchedSpans(vectorOf(text, 'verbatim'), pattern, extracts, general);
+      // Of a text that is worked out row by row, it is better to remember the outcome.
+      return computed((fields) => general(text.verbatim(fields)), text.vectors && vector);
     },
   };
 }
@@ -118,6 +127,23 @@ function withPattern(use: (pattern: Pattern, text: string) => Value, otherwise: 
 /** A character outside the basic plane takes two places in a string. */
 function charactersOf(text: string): string | string[] {
   return /[\ud800-\udbff]/.test(text) ? [...text] : text;
+}
+
+/** `text.split(separator).at(index)`, but counting from the front makes no other piece. */
+function pieceOf(text: string, separator: string, index: number): string | undefined {
+  if (index < 0) {
+    return text.split(separator).at(index);
+  }
+  let start = 0;
+  let end = text.indexOf(separator);
+  for (let count = 0; count < index; count++) {
+    if (end < 0) {
+      return undefined;
+    }
+    start = end + separator.length;
+    end = text.indexOf(separator, start);
+  }
+  return text.slice(start, end < 0 ? undefined : end);
 }
 
 function orEmpty(term: Term): Evaluate<string> {
@@ -192,11 +218,11 @@ const FUNCTIONS = new Map<string, ExpressionFunction>(
       build: (text, separator, index) =>
         lifted(
           [textOf(text), textOf(separator), integerOf(index, MAX_TEXT_LENGTH)],
-          (found: string, by: string, at: number) => found.split(by).at(at) || null
+          (found: string, by: string, at: number) => pieceOf(found, by, at) || null
         ),
     },
-    matches: withPattern((pattern, text) => pattern.occursIn(text), false),
-    extract: withPattern((pattern, text) => pattern.extractFrom(text) || null, null),
+    matches: withPattern(false),
+    extract: withPattern(true),
   } satisfies Record<string, ExpressionFunction>)
 );
 

@@ -62,14 +62,15 @@ function asNumber(found: Value, subject: string): Numeric | null {
 }
 
 /** Null if it is absent, null or empty. `NA` is text like any other, since it may be a country or a region. */
+export function asText(found: Value, subject: string): string | null {
+  if (typeof found === 'object' && (Array.isArray(found) || isFields(found))) {
+    throw new Rejection(`${subject} is ${quote(found)}, which is not text`);
+  }
+  return scalarText(found) || null;
+}
+
 export function textOf({ verbatim, subject }: Term): Evaluate<string | null> {
-  return (fields) => {
-    const found = verbatim(fields);
-    if (typeof found === 'object' && (Array.isArray(found) || isFields(found))) {
-      throw new Rejection(`${subject} is ${quote(found)}, which is not text`);
-    }
-    return scalarText(found) || null;
-  };
+  return (fields) => asText(verbatim(fields), subject);
 }
 
 /** False if it is missing. */

@@ -1,6 +1,7 @@
 import { type Column, Kind } from '../../batch/column';
 import { markScratch, releaseScratch, takeColumn } from '../../batch/scratch';
 import { isComposed } from '../../values/grouping';
+import { POWERS } from '../../values/scaled';
 import { ScaledNumber } from '../../values/scaled-number';
 import type { Value } from '../../values/value';
 
@@ -15,7 +16,7 @@ export const enum Order {
 }
 
 export function orderOf(sign: number): Order {
-  return 1 << (1 + Number(sign > 0) - Number(sign < 0));
+  return sign < 0 ? Order.less : sign > 0 ? Order.greater : Order.equal;
 }
 
 const first = new ScaledNumber();
@@ -34,14 +35,27 @@ export function compared(
     const b = right(events, rows, takeColumn());
     const maskA = maskOf(a);
     const maskB = maskOf(b);
+    const { kinds: kindsA, units: unitsA, scales: scalesA } = a;
+    const { kinds: kindsB, units: unitsB, scales: scalesB } = b;
+    const { kinds } = out;
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at] as number;
-      const hasNumber = a.kinds[row & maskA] === Kind.number || b.kinds[row & maskB] === Kind.number;
-      if (hasNumber && loadNumber(a, row & maskA, first) && loadNumber(b, row & maskB, second)) {
-        out.kinds[row] = Kind.false + Number((orderOf(first.value - second.value) & accepted) !== 0);
+      const atA = row & maskA;
+      const atB = row & maskB;
+      const isNumberA = kindsA[atA] === Kind.number;
+      const isNumberB = kindsB[atB] === Kind.number;
+      let difference: number;
+      if (isNumberA && isNumberB) {
+        difference =
+          (unitsA[atA] as number) / (POWERS[scalesA[atA] as number] as number) -
+          (unitsB[atB] as number) / (POWERS[scalesB[atB] as number] as number);
+      } else if ((isNumberA || isNumberB) && loadNumber(a, atA, first) && loadNumber(b, atB, second)) {
+        difference = first.value - second.value;
       } else {
         applyTo(general, a, b, out, row);
+        continue;
       }
+      kinds[row] = (orderOf(difference) & accepted) === 0 ? Kind.false : Kind.true;
     }
     releaseScratch(mark, rows);
     return out;

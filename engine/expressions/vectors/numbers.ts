@@ -22,12 +22,6 @@ export function loadNumber(column: Column, row: number, number: ScaledNumber): b
   );
 }
 
-function storeNumber(number: ScaledNumber, out: Column, row: number): void {
-  out.kinds[row] = Kind.number;
-  out.units[row] = number.units;
-  out.scales[row] = number.scale;
-}
-
 /** Gives numbers and nulls. */
 export function numbers(values: Vector, general: (value: Value) => Numeric | null): Vector {
   return (events, rows, out) => {
@@ -44,7 +38,9 @@ export function numbers(values: Vector, general: (value: Value) => Numeric | nul
     for (at = 0; at < rows.length; at++) {
       const row = rows[at] as number;
       if (loadNumber(column, row & mask, first)) {
-        storeNumber(first, out, row);
+        out.kinds[row] = Kind.number;
+        out.units[row] = first.units;
+        out.scales[row] = first.scale;
       } else if (kinds[row & mask] === Kind.boxed && typeof column.boxes[row & mask] === 'number') {
         copyValue(column, row & mask, out, row);
       } else {
@@ -68,17 +64,27 @@ export function calculations(
     const b = right(events, rows, takeColumn());
     const maskA = maskOf(a);
     const maskB = maskOf(b);
+    const { kinds: kindsA, units: unitsA, scales: scalesA } = a;
+    const { kinds: kindsB, units: unitsB, scales: scalesB } = b;
+    const { kinds, units, scales } = out;
+    const [result, operand] = [first, second];
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at] as number;
-      if (
-        loadNumber(a, row & maskA, first) &&
-        loadNumber(b, row & maskB, second) &&
-        first.calculate(shortcut, second)
-      ) {
-        storeNumber(first, out, row);
-      } else {
-        applyTo(general, a, b, out, row);
+      const atA = row & maskA;
+      const atB = row & maskB;
+      if (kindsA[atA] === Kind.number && kindsB[atB] === Kind.number) {
+        result.units = unitsA[atA] as number;
+        result.scale = scalesA[atA] as number;
+        operand.units = unitsB[atB] as number;
+        operand.scale = scalesB[atB] as number;
+        if (result.calculate(shortcut, operand)) {
+          kinds[row] = Kind.number;
+          units[row] = result.units;
+          scales[row] = result.scale;
+          continue;
+        }
       }
+      applyTo(general, a, b, out, row);
     }
     releaseScratch(mark, rows);
     return out;
