@@ -9,7 +9,7 @@ import { SECOND_MS } from '../model/duration';
 import type { Settings } from '../model/settings';
 import { systemClock } from '../partition/clock';
 import { MemoryBudget } from '../partition/memory/budget';
-import { scratchIn } from '../partition/scratch-files';
+import { spillSpaceIn } from '../partition/spill-files';
 import { type KeyOptions, clusterKeys } from '../services/secrets/key-sources';
 import type { Keys } from '../services/secrets/keys';
 import { loadSandbox } from '../sandbox/quickjs';
@@ -116,7 +116,7 @@ export async function joinCluster(options: ClusterOptions): Promise<{ url: strin
       sandbox: await loadSandbox(),
       clock: systemClock,
       memory: new MemoryBudget(settings),
-      scratch: scratchIn(tmpdir(), settings, (message) => log.warn(message)),
+      spillSpace: spillSpaceIn(tmpdir(), settings, (message) => log.warn(message)),
       announce: (parcels) => kafka.carry(parcels.filter(({ destination }) => !directory.isMissing(destination))),
     };
     const homes = new Map<string, Home>();

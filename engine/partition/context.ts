@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 
 import type { Sandbox } from '../operators/script/sandbox';
 import type { Settings } from '../model/settings';
-import type { Scratch } from '../state/scratch';
+import type { SpillSpace } from '../state/spill';
 import type { Store } from '../store/store';
 
 import type { Clock } from './clock';
@@ -18,7 +18,7 @@ export interface Context {
   readonly settings: Settings;
   /** One for the whole process. */
   readonly memory: MemoryBudget;
-  readonly scratch: Scratch;
+  readonly spillSpace: SpillSpace;
   readonly log: Logger;
 }
 

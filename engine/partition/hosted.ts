@@ -9,7 +9,7 @@ import { ownerFor } from '../plan/owners';
 import type { Ancestry } from '../plan/renames';
 import { Solution } from '../solution/solution';
 import type { Journal } from '../state/journal';
-import { offerScratch } from '../state/scratch';
+import { offerSpillSpace } from '../state/spill';
 import { statusOf } from '../streams/status';
 import type { Stream } from '../streams/stream';
 import type { Fields } from '../values/value';
@@ -224,7 +224,7 @@ export class Hosted {
     this.journals = this.solution.journals;
     for (const journal of this.journals) {
       const log = this.logs.get(journal.owner) ?? new JournalLog(journal, this.context.settings.compactAboveKb * 1024);
-      offerScratch(journal, this.context.scratch);
+      offerSpillSpace(journal, this.context.spillSpace);
       log.follow(journal);
       this.logs.set(journal.owner, log);
       gone.delete(journal.owner);

@@ -14,7 +14,7 @@ import { ingest } from '../../engine/services/ingest/ingest';
 import { dismiss, resend } from '../../engine/services/rejected/rejected';
 import { MemoryBudget } from '../../engine/partition/memory/budget';
 import { Runtime } from '../../engine/partition/runtime';
-import { scratchIn } from '../../engine/partition/scratch-files';
+import { spillSpaceIn } from '../../engine/partition/spill-files';
 import { Keys } from '../../engine/services/secrets/keys';
 import { State } from '../../engine/partition/state';
 import { putTable } from '../../engine/services/definitions/tables';
@@ -48,7 +48,7 @@ export class Rig {
     const log = Object.create(SILENT);
     log.error = ({ err }) => err instanceof InjectedFault || this.errors.push(err);
     const settings = { ...DEFAULT_SETTINGS, diskReserveMb: 0, ...given };
-    const scratch = scratchIn(tmpdir(), settings, (message) => this.errors.push(new Error(message)));
+    const spillSpace = spillSpaceIn(tmpdir(), settings, (message) => this.errors.push(new Error(message)));
     this.context = {
       store,
       keys: KEYS,
@@ -56,7 +56,7 @@ export class Rig {
       clock: this.clock,
       log,
       settings,
-      scratch,
+      spillSpace,
       memory: new MemoryBudget(settings),
     };
   }

@@ -28,11 +28,7 @@ test('a column gives the digest, or the refusal, that the whole event gives', ()
     objects: fc.array(fc.record({ a: value, b: value })),
   });
   const property = fc.property(cases, ({ by, missing, objects }) => {
-    const [reader, seen, faults] = [
-      new IdReader(by, missingTest(missing), missing.length > 0),
-      new SeenIds('', by),
-      new Faults(),
-    ];
+    const [reader, seen, faults] = [new IdReader(by, missingTest(missing)), new SeenIds('', by), new Faults()];
     const digests = reader.read(batchOf(spanEvents(objects)), faults, seen);
     const ofWhole = (data) => {
       try {
@@ -62,7 +58,7 @@ test('a retry takes the place of an event that was rejected earlier in the same 
 });
 
 test('a retry counts if an event before it makes a window release the first, which is then rejected', async () => {
-  const engine = await TestEngine.running([ONCE, { window: { count: 2 } }, VALID]);
+  const engine = await TestEngine.running([ONCE, { window: { type: 'count', size: 2 } }, VALID]);
   await engine.send({ id: 'a', v: -1 });
   await engine.send({ id: 'b', v: 1 }, { id: 'a', v: 2 }, { id: 'c', v: 3 });
   expect([await valuesIn(engine), await waiting(engine)]).toEqual([[1, 2, 3], []]);
@@ -74,7 +70,7 @@ test('cold ids outlast an edit and a restart, expire on time, and leave no file'
   await engine.pass('40m');
   await engine.ok('PUT', S, solutionOf([ONCE, VALID, summing()]));
   expect(await engine.send(...eventsOf(1000, 3000))).toMatchObject({ duplicates: 1000 });
-  expect(readdirSync(engine.dataDir).filter((name) => name.includes('scratch'))).toEqual([]);
+  expect(readdirSync(engine.dataDir).filter((name) => name.includes('spill'))).toEqual([]);
   await engine.pass('30m');
   await engine.restart();
   expect(await engine.send(...eventsOf(0, 3000))).toMatchObject({ duplicates: 2000 });

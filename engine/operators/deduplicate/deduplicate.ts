@@ -36,7 +36,7 @@ export class Deduplicate implements StatefulFunction, Expiring {
     this.reads = by;
     this.host = setup.host;
     this.lifeMs = durationMs(within);
-    this.ids = new IdReader(by, setup.isMissing, setup.stream.missing.length > 0);
+    this.ids = new IdReader(by, setup.isMissing);
   }
 
   keyOf(data: Fields): string {

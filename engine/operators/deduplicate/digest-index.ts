@@ -1,4 +1,4 @@
-import type { Scratch } from '../../state/scratch';
+import type { SpillSpace } from '../../state/spill';
 
 import { DIGEST_WORDS } from './chaskey';
 import { Generation, type Visitor } from './generation';
@@ -16,10 +16,10 @@ const GROWTH = 8;
 /** Bounds the pause at the end of a generation. One would do to keep their number from growing. */
 const MAX_MERGES = 2;
 
-function spillingTo(scratch: Scratch | undefined): Spilling {
-  const fitting = (scratch?.spillAboveBytes ?? DEFAULT_HOT_BYTES) / SIGHTING_BYTES;
+function spillingTo(spillSpace: SpillSpace | undefined): Spilling {
+  const fitting = (spillSpace?.spillAboveBytes ?? DEFAULT_HOT_BYTES) / SIGHTING_BYTES;
   const hotLength = 2 ** Math.floor(Math.log2(Math.max(2, fitting)));
-  return { scratch, hotLength, pageLength: Math.min(MAX_PAGE_LENGTH, hotLength) };
+  return { spillSpace, hotLength, pageLength: Math.min(MAX_PAGE_LENGTH, hotLength) };
 }
 
 function liveIn(generations: readonly Generation[]): number {
@@ -47,8 +47,8 @@ export class DigestIndex {
     return this.generations.reduce((earliestMs, { oldestMs }) => Math.min(earliestMs, oldestMs), Infinity);
   }
 
-  spillTo(scratch: Scratch): void {
-    this.spilling = spillingTo(scratch);
+  spillTo(spillSpace: SpillSpace): void {
+    this.spilling = spillingTo(spillSpace);
   }
 
   /** Speeds up what is done next with these digests. */

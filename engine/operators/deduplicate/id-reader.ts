@@ -1,6 +1,7 @@
 import type { Batch } from '../../batch/batch';
-import { type Column, Kind } from '../../batch/column';
+import type { Column } from '../../batch/column';
 import type { Faults } from '../../batch/faults';
+import { isPresent } from '../../batch/presence';
 import { withRoom } from '../../state/growth';
 import { Rejection } from '../../values/errors';
 import { type FieldReader, fieldReader } from '../../values/fields';
@@ -12,9 +13,6 @@ import { DIGEST_WORDS } from './chaskey';
 import { shortened } from './id-digests';
 import type { SeenIds } from './seen-ids';
 
-/** "NULL" is the longest text that is missing in every stream. */
-const LONGEST_MISSING = 4;
-
 /** Tells the id of an event: its `by` fields, or with none all of it. */
 export class IdReader {
   private readonly grouping: Grouping;
@@ -23,8 +21,7 @@ export class IdReader {
 
   constructor(
     private readonly by: readonly string[],
-    private readonly isMissing: IsMissing,
-    private readonly hasOwnSpellings: boolean
+    private readonly isMissing: IsMissing
   ) {
     this.grouping = new Grouping(by);
     this.readers = by.map(fieldReader);
@@ -64,13 +61,7 @@ export class IdReader {
 
   private hasAny(columns: readonly Column[], row: number): boolean {
     for (let field = 0; field < columns.length; field++) {
-      const column = columns[field] as Column;
-      const { kinds, spans } = column;
-      const isPlainlyThere =
-        kinds[row] === Kind.text
-          ? (spans[2 * row + 1] as number) - (spans[2 * row] as number) > LONGEST_MISSING
-          : kinds[row] === Kind.number;
-      if ((isPlainlyThere && !this.hasOwnSpellings) || !this.isMissing(column.value(row))) {
+      if (isPresent(columns[field] as Column, row, this.isMissing)) {
         return true;
       }
     }

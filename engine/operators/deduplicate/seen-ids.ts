@@ -1,5 +1,5 @@
 import type { Journal, Row, RowExpiry } from '../../state/journal';
-import type { Scratch } from '../../state/scratch';
+import type { SpillSpace } from '../../state/spill';
 import type { Stored } from '../../values/stored';
 
 import { DIGEST_WORDS } from './chaskey';
@@ -69,8 +69,8 @@ export class SeenIds implements Journal, RowExpiry {
     return this.indexes[Subject.shortenedId].size > 0;
   }
 
-  spillTo(scratch: Scratch): void {
-    this.indexes.forEach((index) => index.spillTo(scratch));
+  spillTo(spillSpace: SpillSpace): void {
+    this.indexes.forEach((index) => index.spillTo(spillSpace));
   }
 
   digestOf(id: string, into = new Int32Array(DIGEST_WORDS), at = 0): Int32Array {

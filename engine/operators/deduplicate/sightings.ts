@@ -1,4 +1,4 @@
-import type { Scratch, ScratchFile } from '../../state/scratch';
+import type { SpillSpace, SpillFile } from '../../state/spill';
 
 /** A sighting is an id's digest, and when it was seen. */
 export const SIGHTING_WORDS = 6;
@@ -39,18 +39,18 @@ export class SightingBuffer {
 
 /** Both are powers of two. */
 export interface Spilling {
-  scratch: Scratch | undefined;
+  spillSpace: SpillSpace | undefined;
   /** How many sightings gather in memory before they are written. */
   hotLength: number;
   /** How many are read at once. */
   pageLength: number;
 }
 
-/** A list that only grows, and is read by the page. Its end is in memory, and the rest in a scratch file. */
+/** A list that only grows, and is read by the page. Its end is in memory, and the rest in a spill file. */
 export class Sightings {
   length = 0;
   private hot: SightingBuffer;
-  private cold: { file: ScratchFile; lastRead: SightingBuffer } | undefined;
+  private cold: { file: SpillFile; lastRead: SightingBuffer } | undefined;
 
   constructor(private readonly spilling: Spilling) {
     this.hot = new SightingBuffer(spilling.pageLength);
@@ -110,9 +110,9 @@ export class Sightings {
   }
 
   private spill(): boolean {
-    const { scratch, pageLength } = this.spilling;
-    if (scratch && !this.cold) {
-      this.cold = { file: scratch.create(), lastRead: new SightingBuffer(pageLength) };
+    const { spillSpace, pageLength } = this.spilling;
+    if (spillSpace && !this.cold) {
+      this.cold = { file: spillSpace.create(), lastRead: new SightingBuffer(pageLength) };
       this.cold.lastRead.first = -1;
     }
     const { bytes, first } = this.hot;

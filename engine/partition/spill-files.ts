@@ -3,7 +3,7 @@ import { closeSync, openSync, readSync, unlinkSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 
 import type { Settings } from '../model/settings';
-import type { Scratch, ScratchFile } from '../state/scratch';
+import type { SpillSpace, SpillFile } from '../state/spill';
 
 type Warn = (message: string) => void;
 
@@ -11,7 +11,7 @@ type Warn = (message: string) => void;
 const abandoned = new FinalizationRegistry(closeSync);
 
 /** It loses its name before it has any content, so the system frees it when the process ends, however it ends. */
-class UnnamedFile implements ScratchFile {
+class UnnamedFile implements SpillFile {
   private descriptor: number | undefined;
   private length = 0;
   private isClosed = false;
@@ -31,7 +31,7 @@ class UnnamedFile implements ScratchFile {
         done += writeSync(descriptor, bytes, done, bytes.length - done, this.length + done);
       }
     } catch (error) {
-      this.warn(`Seen ids stay in memory, since ${this.folder} takes no scratch file: ${(error as Error).message}`);
+      this.warn(`Seen ids stay in memory, since ${this.folder} takes no spill file: ${(error as Error).message}`);
       return false;
     }
     this.length += bytes.length;
@@ -40,7 +40,7 @@ class UnnamedFile implements ScratchFile {
 
   read(offset: number, into: Uint8Array): void {
     if (this.descriptor === undefined || readSync(this.descriptor, into, 0, into.length, offset) < into.length) {
-      throw new Error(`A scratch file in ${this.folder} ends before byte ${offset + into.length}`);
+      throw new Error(`A spill file in ${this.folder} ends before byte ${offset + into.length}`);
     }
   }
 
@@ -54,7 +54,7 @@ class UnnamedFile implements ScratchFile {
   }
 
   private open(): number {
-    const path = join(this.folder, `weir-scratch-${randomUUID()}`);
+    const path = join(this.folder, `weir-spill-${randomUUID()}`);
     this.descriptor = openSync(path, 'wx+', 0o600);
     abandoned.register(this, this.descriptor, this);
     unlinkSync(path);
@@ -62,6 +62,6 @@ class UnnamedFile implements ScratchFile {
   }
 }
 
-export function scratchIn(folder: string, { spillAboveKb }: Pick<Settings, 'spillAboveKb'>, warn: Warn): Scratch {
+export function spillSpaceIn(folder: string, { spillAboveKb }: Pick<Settings, 'spillAboveKb'>, warn: Warn): SpillSpace {
   return { spillAboveBytes: spillAboveKb * 1024, create: () => new UnnamedFile(folder, warn) };
 }

@@ -1,5 +1,5 @@
 /** Bytes that would not fit in memory. They end with the process, so the log must have them too. */
-export interface ScratchFile {
+export interface SpillFile {
   /** Returns false, having added nothing, if the disk does not take them. */
   append(bytes: Uint8Array): boolean;
   /** Fills `into` with what lies at that offset. */
@@ -8,17 +8,17 @@ export interface ScratchFile {
 }
 
 /** Where a journal puts its cold state. Unlike the store it is synchronous, so an operator can read it for any row. */
-export interface Scratch {
+export interface SpillSpace {
   /** How much a journal gathers in memory before it writes. */
   readonly spillAboveBytes: number;
-  create(): ScratchFile;
+  create(): SpillFile;
 }
 
 interface Spillable {
-  spillTo(scratch: Scratch): void;
+  spillTo(spillSpace: SpillSpace): void;
 }
 
-/** Comes before a journal is recovered. One that is offered no scratch keeps everything in memory. */
-export function offerScratch(journal: object, scratch: Scratch): void {
-  (journal as Partial<Spillable>).spillTo?.(scratch);
+/** Comes before a journal is recovered. One that is offered none keeps everything in memory. */
+export function offerSpillSpace(journal: object, spillSpace: SpillSpace): void {
+  (journal as Partial<Spillable>).spillTo?.(spillSpace);
 }

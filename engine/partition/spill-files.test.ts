@@ -2,15 +2,15 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import { scratchIn } from './scratch-files';
+import { spillSpaceIn } from './spill-files';
 
-test('a scratch file says when the disk refuses it, goes on afterwards, and has no name', () => {
+test('a spill file says when the disk refuses it, goes on afterwards, and has no name', () => {
   const folder = mkdtempSync(join(tmpdir(), 'weir-'));
   const warnings = [];
-  const file = scratchIn(folder, { spillAboveKb: 0 }, (message) => warnings.push(message)).create();
+  const file = spillSpaceIn(folder, { spillAboveKb: 0 }, (message) => warnings.push(message)).create();
   rmSync(folder, { recursive: true });
   expect(file.append(Uint8Array.of(9))).toBe(false);
-  expect(warnings).toEqual([expect.stringContaining('takes no scratch file: ENOENT')]);
+  expect(warnings).toEqual([expect.stringContaining('takes no spill file: ENOENT')]);
 
   mkdirSync(folder);
   expect([file.append(Uint8Array.of(1, 2)), file.append(Uint8Array.of(3))]).toEqual([true, true]);
