@@ -1,19 +1,15 @@
-import type { Deduplicate } from '../operators/deduplicate/deduplicate';
-import { Aggregator } from '../sessions/aggregator';
 import type { Census } from '../sessions/table/session-table';
 import type { Transaction } from '../partition/transaction';
 import type { Database } from '../store/postgres/database';
 import { type Statement, runStatements } from '../store/postgres/statements';
 
 import type { Post } from './exchange/post';
-import { type Stage, stagesOf } from './stages';
+import type { Stage } from '../streams/stream';
 import { coalesced } from './waiting';
 
 /** A `deduplicate` counts its ids as sessions. */
-function censusOf({ function: own }: Stage): Census {
-  return own instanceof Aggregator
-    ? own.census
-    : { sessions: (own as Deduplicate).idCount, oldestMs: null, newestMs: null };
+function censusOf({ step: { aggregator, deduplicator } }: Stage): Census {
+  return aggregator?.census ?? { sessions: deduplicator?.idCount ?? 0, oldestMs: null, newestMs: null };
 }
 
 /** Adds to each of a partition's commits how many sessions it has, so that they can be counted while it is away. */
@@ -30,7 +26,7 @@ export class CensusTaker {
     const puts: Statement[] = [];
     const emptied: string[] = [];
     for (const hosted of transaction.state.solutions.values()) {
-      for (const [owner, stage] of stagesOf(hosted.solution)) {
+      for (const [owner, stage] of hosted.solution.stages) {
         const { sessions, oldestMs, newestMs } = censusOf(stage);
         const text = String([sessions, oldestMs, newestMs]);
         if (this.written.get(owner) === text) {

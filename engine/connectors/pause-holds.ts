@@ -1,4 +1,4 @@
-import { streamsFrom } from '../streams/scope';
+import { streamsFrom } from '../plan/scope';
 import type { Hosted } from '../partition/hosted';
 
 /**
@@ -23,7 +23,7 @@ export class PauseHolds {
         let endMs = hosted.isPaused(stream) ? Infinity : (earlier.get(owner) ?? steadyMs);
         if (endMs === Infinity && !hosted.isPaused(stream)) {
           const fed = streamsFrom(stream);
-          const own = aggregators.filter(({ setup }) => fed.includes(setup.host));
+          const own = aggregators.filter(({ setup }) => fed.some(({ id }) => id === setup.host.id));
           endMs = steadyMs + Math.max(0, ...own.map(({ settings }) => settings.waiting.restartHoldMs));
         }
         if (endMs > steadyMs) {

@@ -1,3 +1,4 @@
+import { Aggregator } from '../sessions/aggregator';
 import {
   type FunctionDefinition,
   type FunctionKind,
@@ -27,8 +28,22 @@ const KINDS: { [Kind in FunctionKind]: (settings: FunctionSettings[Kind], setup:
   script: (settings, setup) => new ScriptFunction(settings, setup),
 };
 
-export function buildFunction(definition: FunctionDefinition, setup: Setup): StreamFunction {
+/** An operator, and what else it is. */
+export interface Built {
+  readonly function: StreamFunction;
+  /** It holds sessions. */
+  readonly aggregator: Aggregator | undefined;
+  /** It remembers ids, and holds those of rejected events. */
+  readonly deduplicator: Deduplicate | undefined;
+}
+
+export function buildFunction(definition: FunctionDefinition, setup: Setup): Built {
   const build = <Kind extends FunctionKind>(kind: Kind): StreamFunction =>
     within([kind], () => KINDS[kind](definition[kind] as FunctionSettings[Kind], setup));
-  return build(kindOf(definition));
+  const built = build(kindOf(definition));
+  return {
+    function: built,
+    aggregator: built instanceof Aggregator ? built : undefined,
+    deduplicator: built instanceof Deduplicate ? built : undefined,
+  };
 }

@@ -1,3 +1,4 @@
+import type { Outline } from '../plan/outline';
 import type { Batch, TimedBatch } from '../batch/batch';
 import type { Faults } from '../batch/faults';
 import type { StreamDefinition } from '../model/definition/stream';
@@ -5,9 +6,8 @@ import type { Journal } from '../state/journal';
 import type { Sandbox } from './script/sandbox';
 import type { Identity } from '../plan/lineage';
 import type { RenamedValues } from '../results/renamed-values';
-import type { Turn } from '../streams/item';
-import type { Stream } from '../streams/stream';
-import type { Tally } from '../streams/tally';
+import type { Turn } from '../exchange/context';
+import type { Tally } from './tally';
 import type { Periods } from '../periods/periods';
 import type { IsMissing } from '../values/missing';
 import type { Fields } from '../values/value';
@@ -29,7 +29,7 @@ export interface Upstream {
 export interface Setup {
   stream: StreamDefinition;
   /** The stream itself. It has its functions and branches only once the whole solution is built. */
-  host: Stream;
+  host: Outline;
   name: string;
   upstream: Upstream;
   isLast: boolean;

@@ -3,7 +3,8 @@ import { randomBytes } from 'node:crypto';
 import type { TimedBatch } from '../batch/batch';
 import { durationMs } from '../model/duration';
 import { BlockWriter } from '../results/block/writer';
-import type { Outlet, Rejected } from '../streams/item';
+import type { Exchange, Outlet } from '../exchange/context';
+import type { Rejected } from '../exchange/rejected';
 
 import type { Hosted } from './hosted';
 import { rejectedLedger, resultsLedger } from './ledgers';
@@ -35,6 +36,10 @@ export class Outbox implements Outlet {
     protected readonly transaction: Transaction,
     protected readonly hosted: Hosted
   ) {}
+
+  get exchange(): Exchange {
+    return this.hosted.solution.exchange;
+  }
 
   results(stream: string, batch: TimedBatch): void {
     for (let at = this.keeps(stream) ? 0 : Infinity; at < batch.rows.length;) {

@@ -1,4 +1,4 @@
-import type { Turn } from '../streams/item';
+import type { Turn } from '../exchange/context';
 import { encode } from '../store/encoding';
 import type { BlockHead, Receipt, Write } from '../store/store';
 
@@ -106,7 +106,8 @@ export class Transaction {
     const outlet = this.touch(hosted);
     hosted.solution.aggregators.forEach(({ table }) => table.ids.enter(this.state.run));
     const { nowMs, steadyMs } = this;
-    return { nowMs, steadyMs, backfill, outlet, betweenEvents, isOverdue, maxResultLength: LONGEST_RESULT };
+    const { exchange } = outlet;
+    return { nowMs, steadyMs, backfill, outlet, exchange, betweenEvents, isOverdue, maxResultLength: LONGEST_RESULT };
   }
 
   /** Adds a block to one of the solution's ledgers, and returns the number of its last item. Its `atMs` is a steady time. */

@@ -1,27 +1,18 @@
-/** What a stream's plan says of the fields that it reads. */
-interface Flow {
-  readonly definition: { time: { field?: string | undefined } };
-  readonly steps: ReadonlyArray<{
-    readonly makesResults: boolean;
-    readonly function: { journal?: unknown; reads: readonly string[]; sets?: readonly string[] };
-  }>;
-  readonly branches: readonly Flow[];
-  readonly readers: ReadonlyArray<{ readonly fields: readonly string[] }>;
-}
+import type { Outline } from './outline';
 
 /** The fields that must come with the events at one of a stream's functions: something reads them, and nothing before sets them. */
-export function inputFields(stream: Flow, from = 0): string[] {
+export function inputFields(stream: Outline, from = 0): string[] {
   const read = new Set<string>();
   const set = new Set<string>();
   const note = (fields: ReadonlyArray<string | undefined>): void =>
     fields.forEach((field) => field === undefined || set.has(field) || read.add(field));
-  const isTimed = stream.steps.slice(0, from).some((step) => step.function.journal);
+  const isTimed = stream.steps.slice(0, from).some(({ address }) => address !== undefined);
   const time = isTimed ? [] : [stream.definition.time.field];
 
-  for (const { makesResults, function: each } of stream.steps.slice(from)) {
-    note([...(each.journal ? time : []), ...each.reads]);
+  for (const { traits, address, function: each } of stream.steps.slice(from)) {
+    note([...(address === undefined ? [] : time), ...each.reads]);
     each.sets?.forEach((field) => set.add(field));
-    if (makesResults) {
+    if (traits.results) {
       return [...read];
     }
   }

@@ -1,4 +1,4 @@
-import { Problem } from '../model/api/problem';
+import { RequestFault } from '../values/errors';
 import { type Layout, RenamedValues } from '../results/renamed-values';
 
 function sorted(layout: Layout): Layout {
@@ -7,7 +7,7 @@ function sorted(layout: Layout): Layout {
 
 /**
  * The layouts that an aggregate's results can have after an edit, but for today's, newest first. Some results are stored
- * again with the names of the day, so each layout also gives that one. Throws a Problem if they could be mistaken.
+ * again with the names of the day, so each layout also gives that one. Throws a RequestFault if they could be mistaken.
  */
 export function pastLayouts(aggregate: string, today: Layout, earlier: readonly Layout[]): Layout[] {
   const renamed = new RenamedValues(today, earlier);
@@ -26,8 +26,8 @@ export function pastLayouts(aggregate: string, today: Layout, earlier: readonly 
   );
   if (mistaken.size > 0) {
     const names = [...mistaken].join(' and ');
-    throw new Problem(
-      409,
+    throw new RequestFault(
+      'conflict',
       `Values of ${aggregate} would have swapped their names, so that ${names} could not be found in earlier results. Give one of them a new name.`
     );
   }

@@ -1,5 +1,5 @@
 import type { Rename } from '../model/api/edits';
-import { type FunctionDefinition, kindOf } from '../model/definition/functions';
+import { type FunctionDefinition, kindOf, traitsOf } from '../model/definition/functions';
 import type { SolutionDefinition } from '../model/definition/solution';
 import type { StreamDefinition } from '../model/definition/stream';
 import type { TopologyDefinition } from '../model/definition/topology';
@@ -34,12 +34,8 @@ function newNamesIn(pairs: ReadonlyMap<Named, Named>): NewName {
   return (name) => name && (names.get(name) ?? `${name}#`);
 }
 
-function keyFieldsOf({ aggregate, window, script, deduplicate }: FunctionDefinition): readonly string[] {
-  return (aggregate ?? script)?.groupBy ?? window?.partitionBy ?? deduplicate?.by ?? [];
-}
-
-function valuesOf({ aggregate }: FunctionDefinition): Named[] {
-  return Object.entries(aggregate?.values ?? {}).map(([name, value]) => ({ ...value, name }));
+function valuesOf(definition: FunctionDefinition): Named[] {
+  return Object.entries(traitsOf(definition).results?.values ?? {}).map(([name, value]) => ({ ...value, name }));
 }
 
 function layoutOf(definition: FunctionDefinition, lineage: Lineage, path: PartPath): Layout {
@@ -86,8 +82,8 @@ class Tracer implements Succession {
         [old.name, before.name],
         [stream.name, each.name],
       ];
-      const fields = keyFieldsOf(each);
-      const { keyOrder = keyFieldsOf(before), layouts = [] } = identityIn(this.earlier.lineage, places[0]);
+      const fields = traitsOf(each).keyFields;
+      const { keyOrder = traitsOf(before).keyFields, layouts = [] } = identityIn(this.earlier.lineage, places[0]);
       const hasSameFields = fields.length === keyOrder.length && fields.every((field) => keyOrder.includes(field));
       if (hasSameFields && fields.some((field, index) => field !== keyOrder[index])) {
         this.amend(places[1], { keyOrder });

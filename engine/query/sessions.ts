@@ -1,5 +1,5 @@
 import type { Recipe, StreamResult } from '../results/result';
-import { Aggregator } from '../sessions/aggregator';
+import type { Aggregator } from '../sessions/aggregator';
 import type { Session } from '../sessions/table/session';
 import type { Step, Stream } from '../streams/stream';
 import { setField } from '../values/fields';
@@ -15,7 +15,7 @@ import { sessionShape, type Shape } from './shape';
 import type { Elsewhere } from './view';
 
 export function aggregatorSteps({ steps }: Stream): Step[] {
-  return steps.filter((step) => step.function instanceof Aggregator);
+  return steps.filter(({ aggregator }) => aggregator);
 }
 
 /** The sessions that one aggregator had opened when a query began. They change and close while it reads them. */
@@ -33,15 +33,15 @@ export class OpenSessions {
   /** Without a name, those of the stream's last aggregator. */
   constructor(stream: Stream, filters: readonly Filter[], name?: string, elsewhere?: Elsewhere) {
     const step = name ? findNamed('aggregator', name, aggregatorSteps(stream)) : aggregatorSteps(stream).at(-1);
-    if (!(step?.function instanceof Aggregator)) {
+    if (!step?.aggregator) {
       throw new Problem(422, `The stream "${stream.name}" has no aggregator, and so no sessions`);
     }
     this.step = step;
-    this.aggregator = step.function;
+    this.aggregator = step.aggregator;
     this.shape = sessionShape(stream.definition, step.definition);
     this.filters = new Filters(filters, this.shape);
-    this.lastId = step.function.table.lastId;
-    this.recipe = step.function.recipe;
+    this.lastId = step.aggregator.table.lastId;
+    this.recipe = step.aggregator.recipe;
     this.fetch = elsewhere && (() => elsewhere.sessions(this.aggregator, filters));
   }
 

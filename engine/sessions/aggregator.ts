@@ -11,7 +11,7 @@ import type { SpanRules } from '../periods/span-rules';
 import type { Waiting } from '../periods/waiting';
 import type { Recipe, StreamResult } from '../results/result';
 import type { SlotStates } from '../state/slot-states';
-import type { Turn } from '../streams/item';
+import type { Turn } from '../exchange/context';
 import { asRejection } from '../values/errors';
 import { Grouping } from '../values/grouping';
 import type { Fields, Value } from '../values/value';

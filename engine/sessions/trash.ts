@@ -1,4 +1,4 @@
-import type { Turn } from '../streams/item';
+import type { Turn } from '../exchange/context';
 import type { Stored } from '../values/stored';
 
 import type { Aggregator } from './aggregator';

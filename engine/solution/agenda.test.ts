@@ -19,7 +19,12 @@ test("a session that is brought back behind a backfill's end leaves straight aft
     results: (_, { events, rows }) =>
       rows.forEach((row) => released.push([events.data(row).k, events.data(row).meta.reason])),
   };
-  const turnAt = (hours, backfill = null) => ({ nowMs: DAY_AFTER_MS + hours * 3_600_000, backfill, outlet });
+  const turnAt = (hours, backfill = null) => ({
+    nowMs: DAY_AFTER_MS + hours * 3_600_000,
+    backfill,
+    outlet,
+    exchange: solution.exchange,
+  });
 
   agenda.hearFrom('june', DAY_AFTER_MS);
   send(solution.stream('s'), asDecoded([...'abc'].map((k) => ({ k, t: '2024-06-01T00:00:00Z' }))), turnAt(0, 'june'));

@@ -5,7 +5,7 @@ import type { Journal } from '../state/journal';
 import { JournaledMap } from '../state/journaled-map';
 import type { Aggregator } from '../sessions/aggregator';
 import type { SessionFilter } from '../sessions/selection';
-import type { Turn } from '../streams/item';
+import type { Turn } from '../exchange/context';
 import { parseJson, stringifyJson } from '../values/json';
 
 import { type Bench, type Job, type Progress, stepsOf } from './job';

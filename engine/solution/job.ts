@@ -3,7 +3,7 @@ import type { SessionAction } from '../model/api/sessions';
 import type { Aggregator } from '../sessions/aggregator';
 import { type SessionFilter, candidatesOf, sessionTest } from '../sessions/selection';
 import type { Session } from '../sessions/table/session';
-import type { Turn } from '../streams/item';
+import type { Turn } from '../exchange/context';
 
 /** What it costs to look at a session, as a share of what it costs to release one. */
 const SCAN_COST = 0.05;

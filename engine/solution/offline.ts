@@ -8,7 +8,8 @@ import type { Sandbox } from '../operators/script/sandbox';
 import { ClosingOrder } from '../sessions/closing-order';
 import { ownerFor } from '../plan/owners';
 import { Solution } from './solution';
-import type { Outlet, Rejected, Turn } from '../streams/item';
+import type { Outlet, Turn } from '../exchange/context';
+import type { Rejected } from '../exchange/rejected';
 import type { Stream } from '../streams/stream';
 import type { Fields } from '../values/value';
 
@@ -52,6 +53,7 @@ export class OfflineRun {
       nowMs,
       steadyMs: nowMs,
       backfill: 'offline',
+      exchange: this.solution.exchange,
       outlet: { results, rejected, duplicate: onDuplicate, output: onOutput },
     };
   }

@@ -1,13 +1,15 @@
 import type { Journal } from '../state/journal';
-import { Problem } from '../model/api/problem';
 import type { SolutionDefinition } from '../model/definition/solution';
 import { didYouMean } from '../model/suggest';
-import { within } from '../values/errors';
+import { RequestFault, within } from '../values/errors';
 import type { StatefulFunction, Tables } from '../operators/operator';
 import type { Sandbox } from '../operators/script/sandbox';
-import { Aggregator } from '../sessions/aggregator';
-import type { Turn } from '../streams/item';
-import { Stream } from '../streams/stream';
+import type { Aggregator } from '../sessions/aggregator';
+import type { Exchange, Turn } from '../exchange/context';
+import { buildStream } from '../streams/build-stream';
+import { InProcessExchange } from '../streams/delivery';
+import type { Stage, Stream } from '../streams/stream';
+import { stagesOf } from '../plan/stages';
 import { Topology, type TopologySetup } from '../topology/topology';
 
 import { Agenda } from './agenda';
@@ -33,6 +35,10 @@ export class Solution {
   readonly agenda: Agenda;
   readonly stateful: StatefulFunction[] = [];
   readonly aggregators: Aggregator[] = [];
+  /** By address. Each comes after those that feed it. */
+  readonly stages: ReadonlyMap<string, Stage>;
+  /** Delivers to its stages and streams in this partition. */
+  readonly exchange: Exchange;
 
   constructor(
     readonly definition: SolutionDefinition,
@@ -46,6 +52,8 @@ export class Solution {
       this.dispose();
       throw error;
     }
+    this.stages = stagesOf(this.streams.values());
+    this.exchange = new InProcessExchange(this.streams.values(), this.stages);
   }
 
   get journals(): Journal[] {
@@ -84,7 +92,7 @@ export class Solution {
   }
 
   aggregator(stream: string, name: string): Aggregator {
-    const own = this.stream(stream).steps.flatMap(({ function: each }) => (each instanceof Aggregator ? each : []));
+    const own = this.stream(stream).steps.flatMap(({ aggregator }) => aggregator ?? []);
     return this.found(
       new Map(own.map((each) => [each.setup.name, each])),
       name,
@@ -136,13 +144,13 @@ export class Solution {
     for (const definition of inFeedOrder(streams)) {
       const source = definition.from === undefined ? undefined : this.streams.get(definition.from);
       const { id } = identityIn(lineage, [definition.name]);
-      const setup = { ...shared, source: source?.output, previous: previous?.streamWithId(id) };
-      const stream = within(['streams', streams.indexOf(definition)], () => new Stream(definition, setup));
+      const setup = { ...shared, source, previous: previous?.streamWithId(id) };
+      const stream = within(['streams', streams.indexOf(definition)], () => buildStream(definition, setup));
       source?.branches.push(stream);
       this.streams.set(stream.name, stream);
       this.stateful.push(...stream.steps.flatMap(({ function: each }) => (each.journal ? each : [])));
+      this.aggregators.push(...stream.steps.flatMap(({ aggregator }) => aggregator ?? []));
     }
-    this.aggregators.push(...this.stateful.filter((each) => each instanceof Aggregator));
   }
 
   private buildTopologies({ ownerOf, lineage = {} }: SolutionSetup): void {
@@ -176,7 +184,7 @@ export class Solution {
   private found<Part>(parts: ReadonlyMap<string, Part>, name: string, complaint: string): Part {
     const part = parts.get(name);
     if (!part) {
-      throw new Problem(404, `${complaint} "${name}"${didYouMean(name, parts.keys())}`);
+      throw new RequestFault('notFound', `${complaint} "${name}"${didYouMean(name, parts.keys())}`);
     }
     return part;
   }

@@ -1,17 +1,17 @@
 import { type Batch, type TimedBatch, type Trails, NO_TRAILS, batchOf, itemAt } from '../batch/batch';
 import type { DecodedEvents } from '../batch/events';
 import { Faults, eachSoundRun, splitAt } from '../batch/faults';
-import type { Start, TimedItem } from '../batch/item';
+import type { Item, Start, TimedItem } from '../batch/item';
 import { Times } from '../batch/times';
 import type { Output } from '../operators/operator';
 import { checkHoldable } from '../sessions/holdable';
 import { readTimes } from '../time/column-reader';
-import { Rejection, asRejection } from '../values/errors';
+import { asRejection } from '../values/errors';
 
-import type { Turn } from './item';
+import type { Turn } from '../exchange/context';
 import { reject, rejectUnreadable } from './rejected/rejections';
-import { narrowed, readerSite } from './scope';
-import type { Step, Stream } from './stream';
+import { narrowed, readerSite } from '../plan/scope';
+import type { Stage, Step, Stream } from './stream';
 
 /** Marks the rows of a batch as beginning their way here. */
 export function startingAt(start: Start, { events, rows, times, trails, scope }: Batch): Batch {
@@ -72,64 +72,97 @@ export function pass(stream: Stream, from: number, batch: Batch, turn: Turn, ski
     index += 1;
   }
   const step = stream.steps[index];
-  const out = new StepOutput(stream, index, turn, skipped);
   if (!step) {
-    return withTimes(stream, batch, new Faults(), out, turn, (timed) => finish(stream, timed, turn));
+    return withTimes(stream, batch, refusing(stream, index, turn), turn, (timed) => finish(stream, timed, turn));
   }
-  const { tally, function: operator } = step;
-  tally.in += batch.rows.length;
-  tally.lastEventAtMs = turn.nowMs;
+  const { address, function: operator } = step;
   if (!operator.journal) {
-    return operator.process(batch, out, turn);
+    countIn(step, batch.rows.length, turn);
+    return operator.process(batch, new StepOutput(stream, index, turn, skipped), turn);
   }
 
-  const faults = new Faults();
-  if (step.makesResults && batch.scope) {
-    const late = new Rejection('it came before this function was added, and other branches have already counted it');
-    return batch.rows.forEach((row) => out.reject(batch, row, late.message));
+  const out = refusing(stream, index, turn);
+  if (step.traits.results && batch.scope) {
+    const reason = 'it came before this function was added, and other branches have already counted it';
+    return batch.rows.forEach((row) => out.reject(batch, row, reason));
   }
   // The time is read as late as can be, so that a filter may drop events that have none, and a map may make it.
-  withTimes(stream, batch, faults, out, turn, (timed) => {
-    const unfit = new Faults();
-    checkHoldable(timed, unfit);
-    eachSoundRun(timed, unfit, out, (run) => {
-      if (turn.outlet.detour?.takesBatch(step, run, out, turn)) {
-        return;
-      }
-      operator.process(run, out, turn);
-    });
+  withTimes(stream, batch, out, turn, (timed) => {
+    const faults = new Faults();
+    checkHoldable(timed, faults);
+    eachSoundRun(timed, faults, out, (run) =>
+      turn.exchange.send(address as string, { kind: 'events', batch: run, skipped }, turn)
+    );
   });
+}
+
+/** Gives a stage the rows that the exchange has brought. */
+export function take({ stream, step, index }: Stage, batch: TimedBatch, turn: Turn, skipped?: readonly string[]): void {
+  countIn(step, batch.rows.length, turn);
+  step.function.process(batch, new StepOutput(stream, index, turn, skipped), turn);
+}
+
+/** For an exchange that delivers later: rejects at once what the stage would reject whatever its state. */
+export function screen(
+  { stream, step, index }: Stage,
+  batch: TimedBatch,
+  turn: Turn,
+  sound: (run: TimedBatch) => void
+): void {
+  const faults = new Faults();
+  if (step.function.journal) {
+    step.function.check(batch, faults);
+  }
+  eachSoundRun(batch, faults, refusing(stream, index, turn), sound);
+}
+
+function countIn({ tally }: Step, rows: number, { nowMs }: Turn): void {
+  tally.in += rows;
+  tally.lastEventAtMs = nowMs;
+}
+
+/** Rejects rows on behalf of a stage that they will not reach, or of the stream's end. */
+function refusing(stream: Stream, index: number, turn: Turn): Pick<Output, 'reject'> {
+  return {
+    reject(batch, row, reason) {
+      const step = stream.steps[index];
+      if (step) {
+        countIn(step, 1, turn);
+      }
+      rejectRow(stream, index, itemAt(batch, row), reason, turn);
+    },
+  };
+}
+
+function rejectRow(stream: Stream, at: number, item: Item, reason: string, turn: Turn): void {
+  reject(stream, item, { at, reason }, turn);
+  turn.betweenEvents?.();
 }
 
 function withTimes(
   stream: Stream,
   batch: Batch,
-  faults: Faults,
-  out: Output,
+  out: Pick<Output, 'reject'>,
   { nowMs }: Turn,
-  take: (timed: TimedBatch) => void
+  next: (timed: TimedBatch) => void
 ): void {
   if (batch.times) {
-    return take(batch as TimedBatch);
+    return next(batch as TimedBatch);
   }
   const { events, rows, trails, scope } = batch;
-  const times = stream.timesFor(events.length);
+  const [times, faults] = [stream.timesFor(events.length), new Faults()];
   if (stream.readTime) {
     readTimes(stream.readTime, batch, nowMs, times, faults);
   } else {
     rows.forEach((row) => (times.ms[row] = Math.floor(nowMs)));
   }
-  eachSoundRun(batch, faults, out, (run) =>
-    take({ events, rows: run === batch ? rows : run.rows, times, trails, scope })
-  );
+  eachSoundRun(batch, faults, out, (run) => next({ events, rows: run.rows, times, trails, scope }));
 }
 
 function finish(stream: Stream, results: TimedBatch, turn: Turn): void {
   const { events, rows, times, trails, scope } = results;
   stream.record.results += scope ? 0 : rows.length;
-  if (!turn.outlet.detour?.takesResults(stream, results)) {
-    publish(stream, results, turn);
-  }
+  turn.exchange.send(stream.address, { kind: 'results', batch: results }, turn);
   for (const branch of stream.branches) {
     const inner = scope && narrowed(scope, branch);
     if (inner?.length !== 0) {
@@ -171,7 +204,7 @@ export function show(stream: Stream, step: Pick<Step, 'name'>, { events, rows }:
   }
 }
 
-/** Accounts for what a function does with its rows. Past the last function, only `reject` applies. */
+/** Accounts for what a function does with its rows. */
 class StepOutput implements Output {
   constructor(
     private readonly stream: Stream,
@@ -205,7 +238,6 @@ class StepOutput implements Output {
   }
 
   reject(batch: Batch, row: number, reason: string): void {
-    reject(this.stream, itemAt(batch, row), { at: this.index, reason }, this.turn);
-    this.turn.betweenEvents?.();
+    rejectRow(this.stream, this.index, itemAt(batch, row), reason, this.turn);
   }
 }

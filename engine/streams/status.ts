@@ -1,25 +1,24 @@
 import type { Account, StreamStatus } from '../model/api/solutions';
 import type { Tables } from '../operators/operator';
-import { Aggregator } from '../sessions/aggregator';
 import { timestampOf } from '../sessions/views';
 import type { Fields } from '../values/value';
 
 import type { Step, Stream } from './stream';
 
-export function accountOf({ tally, function: each }: Step): Account {
+export function accountOf({ tally, aggregator }: Step): Account {
   const { passed, filtered, duplicate, rejected, released, deleted } = tally;
   const unaccounted = tally.in - passed - filtered - duplicate - rejected - released - deleted;
   // A table counts its own events, which checks the other counters. Of sessions kept elsewhere, only those tell.
-  const open = each instanceof Aggregator ? (each.standIn ? unaccounted : each.table.events) : 0;
+  const open = aggregator?.standIn ? unaccounted : (aggregator?.table.events ?? 0);
   return { in: tally.in, passed, filtered, duplicate, rejected, open, released, deleted };
 }
 
 /** Why a step rejects every event, if it is a lookup and its table has these rows, or is absent. */
 export function lookupFaultOf(
-  { definition, function: each }: Step,
+  { traits, function: each }: Step,
   rows: readonly Fields[] | undefined
 ): string | undefined {
-  const table = definition.lookup?.table;
+  const table = traits.table?.name;
   if (table === undefined || each.journal) {
     return undefined;
   }
@@ -41,7 +40,7 @@ export function statusOf({ name, record, steps }: Stream, paused: boolean, table
       name: step.name,
       kind: step.kind,
       events: accountOf(step),
-      fault: lookupFaultOf(step, tables.get(step.definition.lookup?.table ?? '')),
+      fault: lookupFaultOf(step, tables.get(step.traits.table?.name ?? '')),
       sessionsOpened: step.tally.sessionsOpened,
       sessionsReleased: step.tally.sessionsReleased,
       lastEventAt: timestampOf(step.tally.lastEventAtMs),

@@ -3,7 +3,7 @@ import { type Entry, type EntryId, EntryJournal } from '../state/entry-journal';
 import type { Stored } from '../values/stored';
 import { fieldNamesOf } from '../values/fields';
 
-import { Tally } from './tally';
+import { Tally } from '../operators/tally';
 import { WaitingList } from './rejected/waiting-list';
 
 const MAX_FIELDS = 500;

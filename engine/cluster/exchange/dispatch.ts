@@ -1,22 +1,18 @@
 import { type TimedBatch, itemAt } from '../../batch/batch';
-import { Faults, eachSoundRun } from '../../batch/faults';
 import type { TimedItem } from '../../batch/item';
-import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
-import type { Output, StatefulFunction } from '../../operators/operator';
-import type { HoldChange } from '../../operators/deduplicate/id-holds';
-import { saveResults } from '../../results/storage';
-import type { Detour, Turn } from '../../streams/item';
-import type { Resending } from '../../streams/rejected/resend';
-import type { Step, Stream } from '../../streams/stream';
-import { stringifyJson } from '../../values/json';
-import type { Fields } from '../../values/value';
+import type { Exchange, Message, Turn } from '../../exchange/context';
 import type { Hosted } from '../../partition/hosted';
 import { Outbox } from '../../partition/outbox';
+import type { Transaction } from '../../partition/transaction';
+import { saveResults } from '../../results/storage';
 import { type SavedRejection, saveRejection } from '../../services/rejected/rejection-format';
 import { type SavedTrail, saveTrail } from '../../services/rejected/trail-format';
-import type { Transaction } from '../../partition/transaction';
+import { screen } from '../../streams/flow';
+import type { Stage, Stream } from '../../streams/stream';
+import { stringifyJson } from '../../values/json';
+import type { Fields } from '../../values/value';
 import { HOME, poolOf } from '../partitions';
-import { type Stage, routerOf, solePartitionOf, stagesOf } from '../stages';
+import { routerOf, solePartitionOf } from '../stages';
 
 import type { Items, Recalls } from './parcels';
 import type { Post } from './post';
@@ -43,13 +39,12 @@ function trailsOf(items: readonly TimedItem[]): SavedTrail[] {
   return items.map((item) => saveTrail(item, item.data));
 }
 
-/** Hands every item that reaches a stage to that stage's partition, even if this is the one. Home's kind of outbox. */
-export class Dispatch extends Outbox implements Detour {
-  readonly detour: Detour = this;
-  /** The function whose items are being delivered, and so are not handed on again. */
-  arriving: StatefulFunction | undefined;
-  private readonly routes = new Map<StatefulFunction, Route>();
-  private readonly recalls = new Map<Deduplicate, Recalls['recalls']>();
+/** Sends every message for a stage to that stage's partition, even if this is the one. Home's kind of outbox. */
+export class Dispatch extends Outbox implements Exchange {
+  /** The address whose parcel is being delivered. What that makes for the same address is not sent again. */
+  arriving: string | undefined;
+  private readonly routes = new Map<Stage, Route>();
+  private readonly recalls = new Map<Stage, Recalls['recalls']>();
   private batchNumber = 0;
 
   constructor(
@@ -60,51 +55,31 @@ export class Dispatch extends Outbox implements Detour {
     super(transaction, hosted);
   }
 
-  takesBatch({ function: operator, tally }: Step, given: TimedBatch, out: Output, { backfill }: Turn): boolean {
-    const next = operator as StatefulFunction;
-    if (next === this.arriving) {
-      return false;
+  override get exchange(): Exchange {
+    return this;
+  }
+
+  send(address: string, message: Message, turn: Turn): void {
+    const { stages, exchange } = this.hosted.solution;
+    const stage = stages.get(address);
+    if (!stage || address === this.arriving) {
+      exchange.send(address, message, turn);
+    } else if (message.kind === 'events') {
+      screen(stage, message.batch, turn, (run) => this.route(stage, run, turn));
+    } else if (message.kind === 'end') {
+      this.endBatch();
+    } else if (message.kind === 'hold') {
+      this.recall(stage, message.change);
+    } else if (message.kind === 'resend') {
+      const { rejected, mended, ...rest } = message.resending;
+      const saved = saveRejection(rejected, this.transaction.nowMs);
+      this.recall(stage, {
+        ...rest,
+        stream: message.stream,
+        rejected: saved,
+        mended: mended ? stringifyJson(mended) : null,
+      });
     }
-    const { pick, bundles } = this.routes.get(next) ?? this.openRoute(next);
-    const faults = new Faults();
-    next.check(given, faults);
-    eachSoundRun(given, faults, out, (run) => {
-      // They are counted where they arrive.
-      tally.in -= run.rows.length;
-      for (const row of run.rows) {
-        const item = itemAt(run, row) as TimedItem;
-        const { items, batches } = bundles[pick(item.data)] as Bundle;
-        const batch = batches.at(-1);
-        items.push(item);
-        if (batch?.number === this.batchNumber) {
-          batch.count += 1;
-        } else {
-          batches.push({ number: this.batchNumber, count: 1, backfill });
-        }
-      }
-    });
-    return true;
-  }
-
-  takesResults(_stream: Stream, _results: TimedBatch): boolean {
-    return false;
-  }
-
-  takesHoldChange(holder: Deduplicate, change: HoldChange): boolean {
-    return this.recall(holder, () => change);
-  }
-
-  takesResending(holder: Deduplicate, { id }: Stream, { rejected, mended, ...rest }: Resending): boolean {
-    return this.recall(holder, () => ({
-      ...rest,
-      stream: id,
-      rejected: saveRejection(rejected, this.transaction.nowMs),
-      mended: mended ? stringifyJson(mended) : null,
-    }));
-  }
-
-  takesSettlement(_stream: Stream, _ticket: string): boolean {
-    return false;
   }
 
   endBatch(): void {
@@ -112,84 +87,94 @@ export class Dispatch extends Outbox implements Detour {
   }
 
   override flush(): void {
+    const { transaction, hosted, post } = this;
     super.flush();
     // First, so that a retry in this same commit finds its id held.
-    for (const [{ journal }, recalls] of this.recalls) {
-      const stage = stagesOf(this.hosted.solution).get(journal.owner) as Stage;
-      const { partitions } = poolOf(stage.collection, this.post.member.partitions);
+    for (const [stage, recalls] of this.recalls) {
+      const partitions = this.partitionsOf(stage);
       const destination = partitions[solePartitionOf(stage, partitions.length)] as string;
       const events = recalls.filter((each) => 'rejected' in each).length;
-      this.post.send(
-        this.transaction,
-        this.hosted,
-        { destination, target: journal.owner, events },
-        { kind: 'recalls', recalls }
-      );
+      post.send(transaction, hosted, { destination, target: stage.address, events }, { kind: 'recalls', recalls });
     }
-    for (const [{ journal }, { bundles }] of this.routes) {
+    for (const [{ address }, { bundles }] of this.routes) {
       for (const { destination, items, batches } of bundles.filter((bundle) => bundle.items.length > 0)) {
-        this.post.send(
-          this.transaction,
-          this.hosted,
-          { destination, target: journal.owner, events: items.length },
-          {
-            kind: 'items',
-            items: saveResults(items),
-            lateFrom: items.map(({ lateFrom }) => lateFrom ?? null),
-            batches: batches.map(({ count, backfill }) => ({ count, backfill })),
-            trails: trailsOf(items),
-          }
-        );
+        const content: Items = {
+          kind: 'items',
+          items: saveResults(items),
+          lateFrom: items.map(({ lateFrom }) => lateFrom ?? null),
+          batches: batches.map(({ count, backfill }) => ({ count, backfill })),
+          trails: trailsOf(items),
+        };
+        post.send(transaction, hosted, { destination, target: address, events: items.length }, content);
       }
     }
   }
 
-  private recall(holder: Deduplicate, saved: () => Recalls['recalls'][number]): boolean {
-    if (holder === this.arriving) {
-      return false;
-    }
-    const recalls = this.recalls.get(holder) ?? [];
-    this.recalls.set(holder, recalls);
-    recalls.push(saved());
-    return true;
+  private partitionsOf({ collection }: Stage): string[] {
+    return poolOf(collection, this.post.member.partitions).partitions;
   }
 
-  private openRoute(next: StatefulFunction): Route {
-    const stage = stagesOf(this.hosted.solution).get(next.journal.owner) as Stage;
-    const { partitions } = poolOf(stage.collection, this.post.member.partitions);
+  private route(stage: Stage, batch: TimedBatch, { backfill }: Turn): void {
+    const { pick, bundles } = this.routes.get(stage) ?? this.openRoute(stage);
+    for (const row of batch.rows) {
+      const item = itemAt(batch, row) as TimedItem;
+      const { items, batches } = bundles[pick(item.data)] as Bundle;
+      const last = batches.at(-1);
+      items.push(item);
+      if (last?.number === this.batchNumber && last.backfill === backfill) {
+        last.count += 1;
+      } else {
+        batches.push({ number: this.batchNumber, count: 1, backfill });
+      }
+    }
+  }
+
+  private recall(stage: Stage, recall: Recalls['recalls'][number]): void {
+    const recalls = this.recalls.get(stage) ?? [];
+    this.recalls.set(stage, recalls);
+    recalls.push(recall);
+  }
+
+  private openRoute(stage: Stage): Route {
+    const partitions = this.partitionsOf(stage);
     const route = {
       pick: routerOf(stage, partitions.length),
       bundles: partitions.map((destination) => ({ destination, items: [], batches: [] })),
     };
-    this.routes.set(next, route);
+    this.routes.set(stage, route);
     return route;
   }
 }
 
-/** Also hands results, rejected events and counts to home, which alone keeps them. */
+/** Also sends results, rejected events and counts to home, which alone keeps them. */
 export class HomewardDispatch extends Dispatch {
+  /** By the address of their stream. */
   private readonly outputs = new Map<string, Leaving>();
 
-  override takesResults(stream: Stream, results: TimedBatch): boolean {
-    if (stream.readers.length > 0 || (!results.scope && this.keeps(stream.name))) {
-      results.rows.forEach((row) => this.outputOf(stream.name).results.push(itemAt(results, row) as TimedItem));
+  override send(address: string, message: Message, turn: Turn): void {
+    if (message.kind === 'settle') {
+      this.outputOf(address).settled.push(message.ticket);
+    } else if (message.kind === 'results') {
+      const { batch } = message;
+      const { name, readers } = [...this.hosted.solution.streams.values()].find(
+        (each) => each.address === address
+      ) as Stream;
+      for (const row of readers.length > 0 || (!batch.scope && this.keeps(name)) ? batch.rows : []) {
+        this.outputOf(address).results.push(itemAt(batch, row) as TimedItem);
+      }
+    } else {
+      super.send(address, message, turn);
     }
-    return true;
-  }
-
-  override takesSettlement(stream: Stream, ticket: string): boolean {
-    this.outputOf(stream.name).settled.push(ticket);
-    return true;
   }
 
   override keepRejection(stream: string, saved: SavedRejection): void {
-    this.outputOf(stream).rejections.push(saved);
+    this.outputOf(this.hosted.solution.stream(stream).address).rejections.push(saved);
   }
 
   override flush(): void {
     super.flush();
-    for (const { name, record, readers } of this.hosted.solution.streams.values()) {
-      const { results, rejections, settled } = this.outputOf(name);
+    for (const { address, record, readers } of this.hosted.solution.streams.values()) {
+      const { results, rejections, settled } = this.outputOf(address);
       const events = results.length + rejections.length;
       const counts = record.takeCounts();
       const trails = readers.length > 0 ? trailsOf(results) : [];
@@ -197,16 +182,16 @@ export class HomewardDispatch extends Dispatch {
         this.post.send(
           this.transaction,
           this.hosted,
-          { destination: HOME, target: record.owner, events },
+          { destination: HOME, target: address, events },
           { kind: 'output', results: saveResults(results), trails, rejections, settled, counts }
         );
       }
     }
   }
 
-  private outputOf(stream: string): Leaving {
-    const output = this.outputs.get(stream) ?? { results: [], rejections: [], settled: [] };
-    this.outputs.set(stream, output);
+  private outputOf(address: string): Leaving {
+    const output = this.outputs.get(address) ?? { results: [], rejections: [], settled: [] };
+    this.outputs.set(address, output);
     return output;
   }
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-import type { HoldChange } from '../../operators/deduplicate/id-holds';
+import type { HoldChange } from '../../exchange/rejected';
 import type { SessionFilter } from '../../sessions/selection';
 import type { JobRequest } from '../../solution/agenda';
 import type { Stored } from '../../values/stored';

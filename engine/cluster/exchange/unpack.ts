@@ -1,11 +1,8 @@
+import { MAX_ROWS } from '../../batch/events';
+import type { Message, Turn } from '../../exchange/context';
 import { type TimedBatch, batchesOf } from '../../batch/batch';
-import { pass, publish } from '../../streams/flow';
-import { timedItem } from '../../batch/item';
-import { Deduplicate } from '../../operators/deduplicate/deduplicate';
+import { type TimedItem, timedItem } from '../../batch/item';
 import { loadResults } from '../../results/storage';
-import { Aggregator } from '../../sessions/aggregator';
-import { continueResending } from '../../streams/rejected/resend';
-import { settle } from '../../streams/rejected/settling';
 import type { Stream } from '../../streams/stream';
 import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';
@@ -15,10 +12,12 @@ import { loadRejection } from '../../services/rejected/rejection-format';
 import { loadTrail } from '../../services/rejected/trail-format';
 import type { Transaction } from '../../partition/transaction';
 import { decode } from '../../store/encoding';
-import { type Stage, stagesOf } from '../stages';
+import type { Stage } from '../../streams/stream';
 
 import type { Dispatch } from './dispatch';
 import type { Content, Items, Order, Output, Parcel, Recalls } from './parcels';
+
+const QUICK_MS = 2;
 
 export function hostedByUid({ state }: Pick<Transaction, 'state'>, uid: string): Hosted | undefined {
   return [...state.solutions.values()].find(({ record }) => record.uid === uid);
@@ -29,17 +28,17 @@ export async function unpack(transaction: Transaction, parcel: Parcel, pacer: Pa
   const { target, events } = parcel;
   const content = decode<Content>(parcel.content);
   const hosted = hostedByUid(transaction, parcel.solution);
-  const stage = hosted && stagesOf(hosted.solution).get(target);
-  const stream = hosted && [...hosted.solution.streams.values()].find(({ record }) => record.owner === target);
+  const stage = hosted && hosted.solution.stages.get(target);
+  const stream = hosted && [...hosted.solution.streams.values()].find(({ address }) => address === target);
 
   if (stage && content.kind === 'items') {
     await takeItems(transaction, hosted, stage, content, pacer);
-  } else if (stage?.function instanceof Deduplicate && hosted && content.kind === 'recalls') {
-    await takeRecalls(transaction, hosted, stage.function, content, pacer);
-  } else if (stage?.function instanceof Aggregator && hosted && content.kind === 'order') {
+  } else if (stage && hosted && content.kind === 'recalls') {
+    await takeRecalls(transaction, hosted, stage, content, pacer);
+  } else if (stage?.step.aggregator && hosted && content.kind === 'order') {
     const { filters, ...job } = parseJson(content.order) as unknown as Order;
     transaction.touch(hosted);
-    hosted.solution.agenda.start(job, new Map([[stage.function, filters]]), transaction.nowMs);
+    hosted.solution.agenda.start(job, new Map([[stage.step.aggregator, filters]]), transaction.nowMs);
   } else if (stream && content.kind === 'output') {
     await takeOutput(transaction, hosted, stream, content, pacer);
   } else if (events > 0) {
@@ -48,55 +47,73 @@ export async function unpack(transaction: Transaction, parcel: Parcel, pacer: Pa
   }
 }
 
+/** Delivers items in ever larger batches for as long as those are quick. */
+async function deliverAll(
+  items: readonly TimedItem[],
+  pacer: Pacer,
+  deliver: (batch: TimedBatch) => void
+): Promise<void> {
+  for (let from = 0, count = 1; from < items.length;) {
+    const startMs = performance.now();
+    for (const batch of batchesOf(items.slice(from, (from += count)))) {
+      deliver(batch as TimedBatch);
+    }
+    count = performance.now() - startMs < QUICK_MS ? Math.min(4 * count, MAX_ROWS) : 1;
+    await pacer.pauseIfDue();
+  }
+}
+
+function deliver({ solution }: Hosted, address: string, message: Message, turn: Turn): void {
+  solution.exchange.send(address, message, turn);
+}
+
 async function takeItems(
   transaction: Transaction,
   hosted: Hosted,
-  stage: Stage,
+  { address }: Stage,
   { items, lateFrom, batches, trails }: Items,
   pacer: Pacer
 ): Promise<void> {
-  const { stream, step, function: arriving } = stage;
   const dispatch = transaction.touch(hosted) as Dispatch;
-  const index = stream.steps.indexOf(step);
   const loaded = loadResults(items).map(({ data, time, part }, at) =>
     Object.assign(timedItem(data, time, lateFrom[at] ?? undefined, part), loadTrail(trails?.[at], data))
   );
   let from = 0;
-  dispatch.arriving = arriving;
+  dispatch.arriving = address;
   for (const { count, backfill } of batches) {
     const turn = transaction.turn(hosted, backfill);
     if (backfill !== null) {
       hosted.solution.agenda.hearFrom(backfill, turn.steadyMs);
     }
-    await pacer.each(loaded.slice(from, (from += count)), (item) =>
-      [...batchesOf([item])].forEach((batch) => pass(stream, index, batch, turn))
+    await deliverAll(loaded.slice(from, (from += count)), pacer, (batch) =>
+      deliver(hosted, address, { kind: 'events', batch }, turn)
     );
-    arriving.endBatch?.(turn);
+    deliver(hosted, address, { kind: 'end' }, turn);
     dispatch.endBatch();
   }
   dispatch.arriving = undefined;
 }
 
+function messageOf(recall: Recalls['recalls'][number]): Message {
+  if ('key' in recall) {
+    return { kind: 'hold', change: recall };
+  }
+  const { stream, rejected, fromStart, called } = recall;
+  const mended = recall.mended === null ? undefined : (parseJson(recall.mended) as Fields);
+  return { kind: 'resend', stream, resending: { rejected: loadRejection(rejected), mended, fromStart, called } };
+}
+
 async function takeRecalls(
   transaction: Transaction,
   hosted: Hosted,
-  holder: Deduplicate,
+  { address }: Stage,
   { recalls }: Recalls,
   pacer: Pacer
 ): Promise<void> {
   const dispatch = transaction.touch(hosted) as Dispatch;
   const turn = transaction.turn(hosted);
-  dispatch.arriving = holder;
-  await pacer.each(recalls, (recall) => {
-    if ('key' in recall) {
-      return holder.changeHold(recall, turn);
-    }
-    // A stream that has been removed since has taken its rejected events with it.
-    const stream = hosted.solution.streamWithId(recall.stream);
-    const { rejected, fromStart, called } = recall;
-    const mended = recall.mended === null ? undefined : (parseJson(recall.mended) as Fields);
-    return stream && continueResending(stream, { rejected: loadRejection(rejected), mended, fromStart, called }, turn);
-  });
+  dispatch.arriving = address;
+  await pacer.each(recalls, (recall) => deliver(hosted, address, messageOf(recall), turn));
   dispatch.endBatch();
   dispatch.arriving = undefined;
 }
@@ -104,22 +121,18 @@ async function takeRecalls(
 async function takeOutput(
   transaction: Transaction,
   hosted: Hosted,
-  stream: Stream,
+  { name, address, record }: Stream,
   output: Output,
   pacer: Pacer
 ): Promise<void> {
   const turn = transaction.turn(hosted);
   if (output.counts) {
-    stream.record.addCounts(output.counts);
+    record.addCounts(output.counts);
   }
-  output.rejections.forEach((saved) => transaction.touch(hosted).keepRejection(stream.name, saved));
-  output.settled?.forEach((ticket) => settle(stream, ticket, turn));
-  // A result stays the JSON that it came as, unless a topology reads it.
-  const results = loadResults(output.results).map((result, at) => {
-    const trail = output.trails?.[at];
-    return Object.assign(result, { lateFrom: undefined, index: undefined }, trail && loadTrail(trail, result.data));
-  });
-  await pacer.each(results, (result) =>
-    [...batchesOf([result])].forEach((batch) => publish(stream, batch as TimedBatch, turn))
+  output.rejections.forEach((saved) => transaction.touch(hosted).keepRejection(name, saved));
+  output.settled?.forEach((ticket) => deliver(hosted, address, { kind: 'settle', ticket }, turn));
+  const results = loadResults(output.results).map(({ data, time, part }, at) =>
+    Object.assign(timedItem(data, time, undefined, part), loadTrail(output.trails?.[at], data))
   );
+  await deliverAll(results, pacer, (batch) => deliver(hosted, address, { kind: 'results', batch }, turn));
 }

@@ -9,11 +9,11 @@ import type { Censuses } from '../censuses';
 import { layFloors } from '../exchange/floors';
 import type { Post } from '../exchange/post';
 import { listOf } from '../partitions';
-import { refuseUnfit, stagesOf, targetsOf } from '../stages';
+import { refuseUnfit, targetsOf } from '../stages';
 
 function moves(owner: string, current: Solution, next: Solution): boolean {
-  const after = stagesOf(next).get(owner);
-  return after !== undefined && after.collection !== stagesOf(current).get(owner)?.collection;
+  const after = next.stages.get(owner);
+  return after !== undefined && after.collection !== current.stages.get(owner)?.collection;
 }
 
 export class EventsOnTheirWay extends Problem {

@@ -3,7 +3,6 @@ import { Gauge, Registry } from 'prom-client';
 import type { Hosted } from '../../partition/hosted';
 import type { Member } from '../member';
 import { listOf, poolOf } from '../partitions';
-import { stagesOf } from '../stages';
 
 interface CollectionHealth {
   collection: string;
@@ -13,9 +12,9 @@ interface CollectionHealth {
 
 /** The collections that the solutions use, and how many of their events wait for each. */
 function collectionsOf({ directory, partitions }: Member, solutions: readonly Hosted[]): CollectionHealth[] {
-  const stages = solutions.flatMap(({ solution }) => [...stagesOf(solution).values()]);
+  const stages = solutions.flatMap(({ solution }) => [...solution.stages.values()]);
   return Array.from(new Set(stages.map(({ collection }) => collection)), (collection) => {
-    const owners = new Set(stages.filter((stage) => stage.collection === collection).map(({ owner }) => owner));
+    const owners = new Set(stages.filter((stage) => stage.collection === collection).map(({ address }) => address));
     return {
       collection,
       missing: poolOf(collection, partitions).partitions.filter(directory.isMissing),

@@ -4,7 +4,6 @@ import type { FastifyRequest } from 'fastify';
 
 import { type Api, operation } from '../../api/route';
 import { buildApi } from '../../api/server';
-import { Aggregator } from '../../sessions/aggregator';
 import { clusterStatusSchema } from '../../model/api/cluster';
 import { Problem } from '../../model/api/problem';
 import { Runtime } from '../../partition/runtime';
@@ -22,7 +21,7 @@ import { Post } from '../exchange/post';
 import type { Member, Running } from '../member';
 import { HOME } from '../partitions';
 import { Peers } from '../peers';
-import { stagesOf, targetsOf } from '../stages';
+import { targetsOf } from '../stages';
 
 import { clusterEditorOf, resumeInput } from './editor';
 import { elsewhereOf } from './elsewhere';
@@ -125,10 +124,8 @@ export async function openHome(
     await operations.resume();
     const awaiting = async (): Promise<string[]> =>
       [...runtime.latestState.solutions.values()]
-        .flatMap(({ solution }) => [...stagesOf(solution).values()])
-        .flatMap(({ function: own, stream }) =>
-          own instanceof Aggregator && own.awaitsInput ? stream.record.owner : []
-        );
+        .flatMap(({ solution }) => [...solution.stages.values()])
+        .flatMap(({ step, stream }) => (step.aggregator?.awaitsInput ? stream.address : []));
     return { api, censuses, awaiting, close, notice: (content) => inbox.notice(content) };
   } catch (error) {
     await close();

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 
 import { type SessionFilter, sessionTest } from '../../sessions/selection';
-import { Aggregator } from '../../sessions/aggregator';
 import { timestampOf } from '../../sessions/views';
 import type { JobRequest } from '../../solution/agenda';
 import { parseJson, stringifyJson } from '../../values/json';
@@ -16,7 +15,9 @@ import type { Censuses } from '../censuses';
 import { type Order, type Reply, type WaitingParcel, drain, parcelsFor, removeParcels } from '../exchange/parcels';
 import type { Post } from '../exchange/post';
 import { hostedByUid } from '../exchange/unpack';
-import { type Stage, pathTo, stagesOf, targetsOf } from '../stages';
+import { targetsOf } from '../stages';
+import { pathTo } from '../../plan/stages';
+import type { Stage } from '../../streams/stream';
 import { until } from '../waiting';
 
 const RECORD_KIND = 'operation';
@@ -48,9 +49,9 @@ function affectedIn({ replies = [] }: Turn): number {
 
 /** The aggregator may have been edited since, while it had no sessions. */
 function fits(stage: Stage | undefined, { filters }: Turn): boolean {
-  const aggregator = stage?.function;
+  const aggregator = stage?.step.aggregator;
   try {
-    return aggregator instanceof Aggregator && filters.every((filter) => sessionTest(aggregator, filter));
+    return aggregator !== undefined && filters.every((filter) => sessionTest(aggregator, filter));
   } catch {
     return false;
   }
@@ -107,8 +108,7 @@ export class Operations {
   }
 
   private async order(operation: Operation, turn: Turn): Promise<void> {
-    const stageIn = (hosted: Hosted | undefined): Stage | undefined =>
-      hosted && stagesOf(hosted.solution).get(turn.owner);
+    const stageIn = (hosted: Hosted | undefined): Stage | undefined => hosted && hosted.solution.stages.get(turn.owner);
     const stage = stageIn(await this.hostedOf(operation));
     await drain(this.post.member.database.sql, stage ? pathTo(stage) : [], this.signal);
     this.signal.throwIfAborted();

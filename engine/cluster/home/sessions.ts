@@ -28,7 +28,8 @@ import type { Censuses } from '../censuses';
 import type { Member } from '../member';
 import { MAX_SPACES, missingProblem, poolOf } from '../partitions';
 import type { Peers } from '../peers';
-import { type Stage, pathTo, stagesOf } from '../stages';
+import { pathTo } from '../../plan/stages';
+import type { Stage } from '../../streams/stream';
 import { until } from '../waiting';
 
 import type { Operations, Turn } from './operations';
@@ -54,7 +55,7 @@ export class SpreadSessions implements Sessions {
     const { directory, partitions } = this.parts.member;
     const { solution } = await this.hosted(org, name);
     return solution.aggregators.map((aggregator) => {
-      const { collection } = stagesOf(solution).get(aggregator.owner) as Stage;
+      const { collection } = solution.stages.get(aggregator.owner) as Stage;
       const missing = poolOf(collection, partitions).partitions.filter(directory.isMissing);
       const waiting = directory.waitingFor(({ target }) => target === aggregator.owner);
       return { ...summaryOf(aggregator), cluster: { collection, partitions, missing, waiting } };
@@ -150,7 +151,7 @@ export class SpreadSessions implements Sessions {
     const { solution, record } = hosted;
     const { directory } = this.parts.member;
     const chosen = solution.aggregators.filter((aggregator) => filters.has(aggregator));
-    const targets = new Set(chosen.flatMap(({ owner }) => pathTo(stagesOf(solution).get(owner) as Stage)));
+    const targets = new Set(chosen.flatMap(({ owner }) => pathTo(solution.stages.get(owner) as Stage)));
     const missing = (): string[] => {
       const awaited = directory.backlogs
         .filter(({ target }) => targets.has(target))

@@ -12,7 +12,7 @@ import { Aggregator } from '../../sessions/aggregator';
 import { NO_SLOT } from '../../sessions/table/rows';
 import { Intake, type Session } from '../../sessions/table/session';
 import { withRoom } from '../../state/growth';
-import type { Turn } from '../../streams/item';
+import type { Turn } from '../../exchange/context';
 import { within } from '../../values/errors';
 import type { Fields, Value } from '../../values/value';
 import type { Output, Setup, Upstream } from '../operator';

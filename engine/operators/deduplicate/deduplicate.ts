@@ -1,18 +1,18 @@
+import type { Outline } from '../../plan/outline';
 import { type Batch, type TimedBatch, type Trails, withRows } from '../../batch/batch';
 import { Faults } from '../../batch/faults';
 import type { Claim, Item, Scope } from '../../batch/item';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { durationMs } from '../../model/duration';
 import type { Expiring } from '../../state/expiring';
-import type { Turn } from '../../streams/item';
-import { settle } from '../../streams/rejected/settling';
-import { narrowed, sitesIn, streamsFrom } from '../../streams/scope';
-import type { Stream } from '../../streams/stream';
+import type { Turn } from '../../exchange/context';
+import { narrowed, sitesIn, streamsFrom } from '../../plan/scope';
 import type { Fields } from '../../values/value';
 import type { Output, Setup, StatefulFunction } from '../operator';
 
 import { DIGEST_WORDS } from './chaskey';
-import { type Hold, type HoldChange, isGap } from './id-holds';
+import { isGap } from './id-holds';
+import type { Hold, HoldChange } from '../../exchange/rejected';
 import { IdReader } from './id-reader';
 import { PendingRows } from './pending-rows';
 import { PREFETCH_WORDS, SeenIds } from './seen-ids';
@@ -25,7 +25,7 @@ export class Deduplicate implements StatefulFunction, Expiring {
   journal: SeenIds;
   readonly reads: readonly string[];
   readonly lifeMs: number;
-  private readonly host: Stream;
+  private readonly host: Outline;
   private readonly ids: IdReader;
   private readonly pending = new PendingRows();
   private isBufferAhead: boolean | undefined;
@@ -106,9 +106,6 @@ export class Deduplicate implements StatefulFunction, Expiring {
 
   /** Hears that an event with this id has entered a list of rejected events, or has left it uncounted. */
   changeHold(change: HoldChange, turn: Turn): void {
-    if (turn.outlet.detour?.takesHoldChange(this, change)) {
-      return;
-    }
     const { key } = change;
     const { holds } = this.journal;
     if ('hold' in change) {
@@ -234,16 +231,16 @@ export class Deduplicate implements StatefulFunction, Expiring {
     for (const { stream: listedIn, ticket } of replaced) {
       const stream = streamsFrom(this.host).find(({ id }) => id === listedIn);
       if (stream && ticket !== null) {
-        settle(stream, ticket, turn);
+        turn.exchange.send(stream.address, { kind: 'settle', ticket }, turn);
       }
     }
   }
 }
 
 /** Whether a later function may keep events with their ids, as a window does, and hand them on with a later one. */
-function buffersAfter({ steps, branches }: Stream, holder?: Deduplicate): boolean {
+function buffersAfter({ steps, branches }: Outline, holder?: Deduplicate): boolean {
   const next = steps
     .slice(steps.findIndex((step) => step.function === holder) + 1)
-    .find((step) => step.function.journal);
-  return next ? !next.makesResults : branches.some((branch) => buffersAfter(branch));
+    .find(({ address }) => address !== undefined);
+  return next ? !next.traits.results : branches.some((branch) => buffersAfter(branch));
 }

@@ -1,27 +1,9 @@
+import type { Hold } from '../../exchange/rejected';
 import type { Scope } from '../../batch/item';
 import { JournaledMap } from '../../state/journaled-map';
 import { detach } from '../../values/grouping';
 
 import { Subject, subjectOf } from './id-digests';
-
-/** Says that an event with some id was rejected, and so has not counted. */
-export interface Hold {
-  /** The id of the stream whose list has the event. */
-  stream: string;
-  /** Null once the event has left the list uncounted. The hold is then a gap, which any copy may fill. */
-  ticket: string | null;
-  /** Where it has not counted. */
-  scope: Scope;
-  /**
-   * `passed`: it was rejected after the `deduplicate`; `early`: before it. `replaced`: a later copy has taken its
-   * place, and its list has yet to confirm that. In a cluster, it may be re-sent in between.
-   */
-  state: 'passed' | 'early' | 'replaced';
-  /** Equal for events that were rejected early and can stand for each other. */
-  likeness?: string | undefined;
-}
-
-export type HoldChange = { key: string; hold: Hold } | { key: string; released: string };
 
 type SavedHold = readonly [stream: string, ticket: string | null, scope: Scope, state: Hold['state'], likeness: string];
 

@@ -14,7 +14,7 @@ import { Aggregator } from '../../sessions/aggregator';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting } from '../../periods/waiting';
 import { RenamedValues } from '../../results/renamed-values';
-import type { Turn } from '../../streams/item';
+import type { Turn } from '../../exchange/context';
 import { formatInstant, msToNanos } from '../../time/instant';
 import { isFields } from '../../values/fields';
 import { parseJson } from '../../values/json';

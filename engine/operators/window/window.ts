@@ -13,7 +13,7 @@ import { Aggregator, type AggregatorSettings } from '../../sessions/aggregator';
 import { OutgoingItems } from '../../sessions/outgoing';
 import { NO_SLOT } from '../../sessions/table/rows';
 import { Intake, type Session } from '../../sessions/table/session';
-import type { Turn } from '../../streams/item';
+import type { Turn } from '../../exchange/context';
 import { groupText } from '../../values/grouping';
 import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';

@@ -1,4 +1,4 @@
-import { Aggregator } from '../../sessions/aggregator';
+import type { Aggregator } from '../../sessions/aggregator';
 import { shownTimeoutMs } from '../../sessions/views';
 import type { Step, Stream } from '../../streams/stream';
 import { type ConnectorStatus, isUp } from '../../model/api/connectors';
@@ -55,14 +55,14 @@ function sinceEvent({ lastEventAtMs }: { lastEventAtMs: number | null }, { nowMs
   return lastEventAtMs === null ? null : secondsSince(lastEventAtMs, nowMs);
 }
 
-async function functionValues({ tally, function: each }: Step, gauge: Gauge): Promise<Reading['values']> {
+async function functionValues({ tally, aggregator: each }: Step, gauge: Gauge): Promise<Reading['values']> {
   const events = {
     eventsIn: tally.in,
     eventsDuplicate: tally.duplicate,
     eventsRejected: tally.rejected,
     sinceLastEvent: sinceEvent(tally, gauge),
   };
-  if (!(each instanceof Aggregator)) {
+  if (!each) {
     return events;
   }
   const { sessions, oldestMs, newestMs } = each.census;

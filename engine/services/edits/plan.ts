@@ -1,5 +1,5 @@
-import { Deduplicate } from '../../operators/deduplicate/deduplicate';
-import { Aggregator } from '../../sessions/aggregator';
+import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
+import type { Aggregator } from '../../sessions/aggregator';
 import { misfitOf, successorOf } from '../../solution/conflicts';
 import type { Solution } from '../../solution/solution';
 import type { Step, Stream } from '../../streams/stream';
@@ -62,10 +62,10 @@ class Planner implements PlannedEdit {
     const after = this.next.streamWithId(before.id);
     let flushed = this.flushedFrom.get(before.definition.from) ?? 0;
     for (const step of before.steps) {
-      if (step.function instanceof Aggregator) {
-        flushed += this.planSessions(step.function, flushed);
-      } else if (step.function instanceof Deduplicate) {
-        this.planSeenIds(before, after, step, step.function);
+      if (step.aggregator) {
+        flushed += this.planSessions(step.aggregator, flushed);
+      } else if (step.deduplicator) {
+        this.planSeenIds(before, after, step, step.deduplicator);
       }
     }
     this.flushedFrom.set(before.name, flushed);
@@ -126,12 +126,10 @@ class Planner implements PlannedEdit {
     const { owner } = before.journal;
     const successor = after?.steps.find(({ id }) => id === step.id);
     const moves = this.survey?.moves(owner) ?? false;
-    const heir =
-      successor?.function.journal?.owner === owner && !moves ? (successor.function as Deduplicate) : undefined;
+    const heir = successor?.address === owner && !moves ? successor.deduplicator : undefined;
     const seen = this.survey?.seenIds(owner) ?? before.idsLostTo(undefined, steadyMs);
 
-    const withinMsOf = ({ definition }: Step): number => durationMs(definition.deduplicate?.within ?? '0');
-    const isShortened = successor !== undefined && withinMsOf(successor) < withinMsOf(step);
+    const isShortened = (successor?.deduplicator?.lifeMs ?? Infinity) < before.lifeMs;
     // A cluster's partitions do not tell how old their ids are, so any of them may be too old.
     const tooOld = this.survey ? (isShortened ? seen : 0) : heir && before.idsLostTo(heir, steadyMs);
     const lost = heir ? (tooOld ?? 0) : seen;

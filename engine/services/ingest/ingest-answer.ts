@@ -1,5 +1,5 @@
 import { REASON_WITHHELD, readsTables } from '../../streams/rejected/guarded-reason';
-import type { Rejected } from '../../streams/item';
+import type { Rejected } from '../../exchange/rejected';
 import { type EventError, type IngestAnswer, MAX_LISTED_ERRORS } from '../../model/api/events';
 
 import type { Hosted } from '../../partition/hosted';

@@ -1,7 +1,7 @@
 import type { Claim } from '../../batch/item';
 import { loadResults, saveResults } from '../../results/storage';
 import type { Stored } from '../../values/stored';
-import type { Rejected } from '../../streams/item';
+import type { Rejected } from '../../exchange/rejected';
 import { parseJson, stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 

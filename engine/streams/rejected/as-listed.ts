@@ -1,6 +1,6 @@
 import type { Fields } from '../../values/value';
 
-import type { Rejected } from '../item';
+import type { Rejected } from '../../exchange/rejected';
 import { indexAfter, streamsSince } from './path';
 import type { Stream } from '../stream';
 

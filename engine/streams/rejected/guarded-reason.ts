@@ -6,11 +6,11 @@ import { readTimes } from '../../time/column-reader';
 import { Rejection } from '../../values/errors';
 import type { Output } from '../../operators/operator';
 import { quoteFields } from '../../values/expect';
-import type { Solution } from '../../solution/solution';
 import type { Fields } from '../../values/value';
 
-import type { Rejected, Turn } from '../item';
-import { streamsTo } from '../scope';
+import type { Turn } from '../../exchange/context';
+import type { Rejected } from '../../exchange/rejected';
+import { streamsTo } from '../../plan/scope';
 import type { Step, Stream } from '../stream';
 
 export const REASON_WITHHELD = 'the reason may quote a reference table, so only the list of rejected events gives it';
@@ -22,8 +22,8 @@ function rootOf(field: string): string {
 /** The top-level fields that these functions may have filled from a table, or from a field so filled. */
 function tableFieldsAfter(steps: readonly Step[]): Set<string> {
   const roots = new Set<string>();
-  for (const { kind, function: each } of steps) {
-    if (kind === 'lookup' || each.reads.some((field) => roots.has(rootOf(field)))) {
+  for (const { traits, function: each } of steps) {
+    if (traits.table || each.reads.some((field) => roots.has(rootOf(field)))) {
       each.sets?.forEach((field) => roots.add(rootOf(field)));
     }
   }
@@ -47,15 +47,19 @@ function faultIn(step: Step | undefined, data: Fields, readTime: Stream['readTim
   return faults.reasonFor(0);
 }
 
-export function readsTables({ streams }: Solution): boolean {
-  return [...streams.values()].some(({ steps }) => steps.some(({ kind }) => kind === 'lookup'));
+interface Streams {
+  streams: ReadonlyMap<string, Stream>;
+}
+
+export function readsTables({ streams }: Streams): boolean {
+  return [...streams.values()].some(({ steps }) => steps.some(({ traits }) => traits.table));
 }
 
 /**
  * Why an event of a request was rejected, for a caller that may not read tables. After a lookup, a reason is given
  * only if it also arises with all that came from tables left out of the event.
  */
-export function guardedReason(solution: Solution, stream: Stream, rejected: Rejected, turn: Turn): string {
+export function guardedReason(solution: Streams, stream: Stream, rejected: Rejected, turn: Turn): string {
   const { event, reason, passed, topologyId } = rejected;
   if (typeof event === 'string') {
     return reason;
@@ -68,7 +72,7 @@ export function guardedReason(solution: Solution, stream: Stream, rejected: Reje
   const step = stream.steps[passed.length];
   const before = streamsTo(stream).flatMap((each) => each.steps.slice(0, each === stream ? passed.length : undefined));
   const fromTables = tableFieldsAfter(before);
-  if (fromTables.size === 0 && step?.kind !== 'lookup') {
+  if (fromTables.size === 0 && !step?.traits.table) {
     return reason;
   }
 
@@ -77,7 +81,7 @@ export function guardedReason(solution: Solution, stream: Stream, rejected: Reje
   const own = step?.function;
   const quoted = own?.reads.filter(isSent) ?? [];
   const readTime = isSent(stream.definition.time.field ?? '') ? stream.readTime : undefined;
-  const isOwnFault = step?.kind !== 'lookup' && faultIn(step, sent, readTime, turn) === reason;
+  const isOwnFault = !step?.traits.table && faultIn(step, sent, readTime, turn) === reason;
   if (own && !own.journal && own.reasonQuoting && !(isOwnFault && quoted.length === own.reads.length)) {
     return own.reasonQuoting(quoted, sent);
   }

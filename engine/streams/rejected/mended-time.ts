@@ -16,7 +16,7 @@ function startOf(result: Fields): bigint | undefined {
 
 /** What gave the items that reach this place their time. Nothing, if it is their time of arrival. */
 function readerAt({ steps, readTime, source }: Stream, index: number): Reader | undefined {
-  if (steps.slice(0, index).some(({ makesResults }) => makesResults)) {
+  if (steps.slice(0, index).some(({ traits }) => traits.results)) {
     return startOf;
   }
   return readTime ?? (source && readerAt(source, source.steps.length));

@@ -1,5 +1,5 @@
 import type { Start } from '../../batch/item';
-import { streamsTo } from '../scope';
+import { streamsTo } from '../../plan/scope';
 import type { Step, Stream } from '../stream';
 
 /** Names a function among those of all streams, through any rename. */

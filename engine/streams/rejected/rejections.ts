@@ -6,10 +6,11 @@ import { unlessRejected } from '../../values/unless-rejected';
 import { canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 
-import type { Rejected, Turn } from '../item';
+import type { Turn } from '../../exchange/context';
+import type { Rejected } from '../../exchange/rejected';
 import { changesInputOf, stepsUpstream } from './path';
-import { readerSite } from '../scope';
-import { allClaimsOf, deduplicateOf, holderOf } from './settling';
+import { readerSite } from '../../plan/scope';
+import { allClaimsOf, changeHold } from './settling';
 import type { Step, Stream } from '../stream';
 
 interface Fault {
@@ -27,7 +28,7 @@ export function scopeOf(stream: Stream, { topologyId, item }: Rejected): Scope {
 /** The id that an event would have at the `deduplicate` ahead, if nothing on the way could change that. */
 function idAhead({ steps }: Stream, at: number, data: Fields): { claim: Claim; likeness: string } | undefined {
   const index = steps.findIndex((step, each) => each >= at && step.function.journal);
-  const holder = index < 0 ? undefined : deduplicateOf(steps[index] as Step);
+  const holder = steps[index]?.deduplicator;
   const between = steps.slice(at, index);
   const key =
     holder && !changesInputOf(steps[index] as Step, between) ? unlessRejected(() => holder.keyOf(data)) : undefined;
@@ -35,7 +36,7 @@ function idAhead({ steps }: Stream, at: number, data: Fields): { claim: Claim; l
     return undefined;
   }
   // Of two events with one id, a filter may drop either, so only an exact copy can stand for the other.
-  const isFiltered = between.some(({ kind }) => kind === 'filter');
+  const isFiltered = between.some(({ traits }) => traits.filters);
   const likeness = isFiltered ? createHash('sha256').update(canonicalJson(data)).digest('base64') : '';
   return { claim: [holder.journal.owner, key], likeness };
 }
@@ -68,7 +69,7 @@ export function reject(stream: Stream, { data, ...item }: Item, { at, reason, to
   };
   for (const claim of allClaimsOf(rejected)) {
     const state = claim === nextClaim ? 'early' : 'passed';
-    holderOf(stream, claim)?.changeHold({ key: claim[1], hold: { ...hold, state } }, turn);
+    changeHold(stream, claim, { key: claim[1], hold: { ...hold, state } }, turn);
   }
 }
 

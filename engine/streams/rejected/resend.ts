@@ -1,3 +1,4 @@
+import type { Resending } from '../../exchange/rejected';
 import { batchesOf } from '../../batch/batch';
 import { pass } from '../flow';
 import type { Claim, Item, Origin } from '../../batch/item';
@@ -8,25 +9,15 @@ import { canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 
 import { dataAt } from './as-listed';
-import type { Rejected, Turn } from '../item';
+import type { Turn } from '../../exchange/context';
+import type { Rejected } from '../../exchange/rejected';
 import { isTimeAhead, mendedTime } from './mended-time';
 import { changesInputOf } from './path';
 import { scopeOf } from './rejections';
 import { type Route, routeOf } from './route';
-import { narrowed, sitesIn } from '../scope';
-import { allClaimsOf, countAsCopy, deduplicateOf, holderOf, releaseHolds, withdrawRejection } from './settling';
+import { narrowed, sitesIn } from '../../plan/scope';
+import { allClaimsOf, countAsCopy, holderOf, releaseHolds, withdrawRejection } from './settling';
 import type { Stream } from '../stream';
-
-/** A rejected event on its way back. It first calls at each `deduplicate` behind it, which holds its id. */
-export interface Resending {
-  rejected: Rejected;
-  /** What was typed in place of the event as it was sent. */
-  mended: Fields | undefined;
-  /** It passes all functions again, even if it could resume. */
-  fromStart: boolean;
-  /** How many of its claims it has called for. */
-  called: number;
-}
 
 /** Sends an event that has just been taken off the stream's list. */
 export function resend(stream: Stream, asked: Omit<Resending, 'called'>, turn: Turn): void {
@@ -82,14 +73,15 @@ function withOrigin(stream: Stream, rejected: Rejected, mended: Fields | undefin
 function claimsIn({ steps }: Stream, passed: readonly string[], data: Fields): Claim[] {
   const behind = steps.filter(({ id }) => passed.includes(id));
   return behind.flatMap((step, index) => {
-    const [holder, later] = [deduplicateOf(step), behind.slice(index)];
-    const isIntact = !changesInputOf(step, later) && !later.some(({ makesResults }) => makesResults);
+    const [holder, later] = [step.deduplicator, behind.slice(index)];
+    const isIntact = !changesInputOf(step, later) && !later.some(({ traits }) => traits.results);
     const key = isIntact ? unlessRejected(() => holder?.keyOf(data)) : undefined;
     return holder && key !== undefined ? [[holder.journal.owner, key] as const] : [];
   });
 }
 
-export function continueResending(stream: Stream, resending: Resending, turn: Turn): void {
+/** `here` is the `deduplicate` at which it has just arrived. */
+export function continueResending(stream: Stream, resending: Resending, turn: Turn, here?: Deduplicate): void {
   const route = routeOf(stream, resending);
   const { functionId, ticket, item, nextClaim } = resending.rejected;
   const claims = allClaimsOf(resending.rejected);
@@ -99,8 +91,8 @@ export function continueResending(stream: Stream, resending: Resending, turn: Tu
     if (!holder || claim === nextClaim || route.repeated.some((step) => step.function === holder)) {
       // It will come there like any other event, and fill its own gap unless a retry has done so.
       releaseHolds(stream, [claim], ticket, turn);
-    } else if (turn.outlet.detour?.takesResending(holder, stream, resending)) {
-      return;
+    } else if (holder !== here) {
+      return turn.exchange.send(claim[0], { kind: 'resend', stream: stream.id, resending }, turn);
     } else if (!callAt(holder, claim, stream, resending, turn)) {
       releaseHolds(stream, claims.slice(resending.called + 1), ticket, turn);
       countAsCopy(stream, functionId);

@@ -3,10 +3,10 @@ import { fieldReader } from '../../values/fields';
 import { canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 
-import type { Rejected } from '../item';
+import type { Rejected } from '../../exchange/rejected';
 import { indexAfter, stepsUpstream, streamsSince } from './path';
-import type { Resending } from './resend';
-import { streamsFrom } from '../scope';
+import type { Resending } from '../../exchange/rejected';
+import { streamsFrom } from '../../plan/scope';
 import type { Step, Stream } from '../stream';
 
 /** The way that a re-sent event takes through today's definition. */
@@ -28,7 +28,7 @@ export interface Route {
 function entryIndex(stream: Stream, behind: readonly string[], functionId: string | null): number {
   const { steps } = stream;
   const rejecter = steps.findIndex(({ id }) => id === functionId);
-  const afterAggregator = steps.findLastIndex(({ id, makesResults }) => makesResults && behind.includes(id)) + 1;
+  const afterAggregator = steps.findLastIndex(({ id, traits }) => traits.results && behind.includes(id)) + 1;
   return Math.min(indexAfter(stream, behind), rejecter < afterAggregator ? Infinity : rejecter);
 }
 
@@ -57,7 +57,7 @@ export function routeOf(stream: Stream, { rejected, mended, fromStart }: Resendi
   ];
   const ownRepeated = own.filter(({ id }) => passed.includes(id));
 
-  const isParted = !top || upstream.some(({ step }) => step.makesResults);
+  const isParted = !top || upstream.some(({ step }) => step.traits.results);
   const upstreamRepeated = upstream.filter(({ key }) => passedUpstream.includes(key)).map(({ step }) => step);
   const isRearranged = ownRepeated.length < own.length || upstreamRepeated.length < upstream.length;
   if (!mended && (isParted || !(fromStart || isRearranged || mightMapTwice(ahead, rejected)))) {

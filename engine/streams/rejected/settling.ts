@@ -1,20 +1,23 @@
 import type { Claim } from '../../batch/item';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
 
-import type { Rejected, Turn } from '../item';
-import { streamsTo } from '../scope';
-import type { Step, Stream } from '../stream';
-
-export function deduplicateOf({ kind, function: each }: Step): Deduplicate | undefined {
-  return kind === 'deduplicate' ? (each as Deduplicate) : undefined;
-}
+import type { Turn } from '../../exchange/context';
+import type { HoldChange, Rejected } from '../../exchange/rejected';
+import { streamsTo } from '../../plan/scope';
+import type { Stream } from '../stream';
 
 /** Undefined if an edit has since taken it, or its ids, off the way to this stream. */
-export function holderOf(stream: Stream, [owner]: Claim): Deduplicate | undefined {
-  const step = streamsTo(stream)
+export function holderOf(stream: Stream, [address]: Claim): Deduplicate | undefined {
+  return streamsTo(stream)
     .flatMap(({ steps }) => steps)
-    .find((each) => each.function.journal?.owner === owner);
-  return step && deduplicateOf(step);
+    .find((step) => step.address === address)?.deduplicator;
+}
+
+/** Tells the `deduplicate` that gave this claim, if it is still on the way. */
+export function changeHold(stream: Stream, claim: Claim, change: HoldChange, turn: Turn): void {
+  if (holderOf(stream, claim)) {
+    turn.exchange.send(claim[0], { kind: 'hold', change }, turn);
+  }
 }
 
 export function allClaimsOf({ item: { claims = [] }, nextClaim }: Rejected): readonly Claim[] {
@@ -24,7 +27,7 @@ export function allClaimsOf({ item: { claims = [] }, nextClaim }: Rejected): rea
 /** Tells each `deduplicate` that the event has left the list without being counted. */
 export function releaseHolds(stream: Stream, claims: readonly Claim[], ticket: string | null, turn: Turn): void {
   if (ticket !== null) {
-    claims.forEach((claim) => holderOf(stream, claim)?.changeHold({ key: claim[1], released: ticket }, turn));
+    claims.forEach((claim) => changeHold(stream, claim, { key: claim[1], released: ticket }, turn));
   }
 }
 
@@ -47,7 +50,7 @@ export function countAsCopy({ steps }: Stream, functionId: string | null): void 
 
 /** Takes a rejected event off its list, since a later copy has taken its place. */
 export function settle(stream: Stream, ticket: string, turn: Turn): void {
-  const stub = turn.outlet.detour?.takesSettlement(stream, ticket) ? undefined : stream.record.waiting.settle(ticket);
+  const stub = stream.record.waiting.settle(ticket);
   if (stub) {
     const [, functionId, claims] = stub;
     withdrawRejection(stream, functionId);

@@ -1,0 +1,53 @@
+import type { TimedBatch } from '../batch/batch';
+import type { Fields } from '../values/value';
+
+import type { HoldChange, Rejected, Resending } from './rejected';
+
+/** All that passes between stages. The last two are for a stream, and the others for a stage. */
+export type Message =
+  /** `skipped`: the ids of later functions that a re-sent event must not pass. */
+  | { kind: 'events'; batch: TimedBatch; skipped?: readonly string[] | undefined }
+  /** The events of a request, or of a buffer, have all been sent. */
+  | { kind: 'end' }
+  | { kind: 'hold'; change: HoldChange }
+  /** `stream` is the id of the stream whose list the event has left. */
+  | { kind: 'resend'; stream: string; resending: Resending }
+  | { kind: 'results'; batch: TimedBatch }
+  /** A later copy has taken the place of the rejected event with this ticket. */
+  | { kind: 'settle'; ticket: string };
+
+/**
+ * Carries messages between stages, at once or after the commit. It picks the partition of each row, delivers each message
+ * exactly once, and keeps the order of those for one address and key. A batch is valid only until `send` returns.
+ */
+export interface Exchange {
+  send(address: string, message: Message, turn: Turn): void;
+}
+
+/** Takes what leaves the streams. */
+export interface Outlet {
+  results(stream: string, results: TimedBatch): void;
+  rejected(stream: string, rejected: Rejected): void;
+  /** Hears of each event of a request that is dropped as a copy. */
+  duplicate?: ((index: number) => void) | undefined;
+  /** Never gives the same twice. An outlet that keeps no rejected events has none. */
+  newTicket?(): string;
+  /** Sees the output of every function, for trying a draft. */
+  output?: ((stream: string, functionName: string, data: Fields) => void) | undefined;
+}
+
+/** The circumstances of one command. */
+export interface Turn {
+  readonly nowMs: number;
+  /** The time by which things are stamped for expiry, and expire. A wall clock that is wrong for a moment does not move it. */
+  readonly steadyMs: number;
+  readonly backfill: string | null;
+  readonly outlet: Outlet;
+  readonly exchange: Exchange;
+  /** Called between the events of a batch. It throws to give the batch up. */
+  readonly betweenEvents?: (() => void) | undefined;
+  /** Ends a slice of timeouts, or of a job, before its budget is spent. */
+  readonly isOverdue?: (() => boolean) | undefined;
+  /** The most JSON that a buffer may hold if it leaves as one result, which is parsed whole. */
+  readonly maxResultLength?: number | undefined;
+}

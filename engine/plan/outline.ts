@@ -1,0 +1,27 @@
+import type { Traits } from '../model/functions/kind';
+
+/** A function, as the plan sees it. */
+export interface StepOutline {
+  /** Outlasts a rename. */
+  readonly id: string;
+  readonly name: string;
+  readonly traits: Traits;
+  readonly function: { readonly reads: readonly string[]; readonly sets?: readonly string[] | undefined };
+  /** Set if it has state, and so begins a stage. Messages for it go to this address, which also names that state. */
+  readonly address: string | undefined;
+}
+
+/** How streams are joined, which is all that an operator may know of them. */
+export interface Outline {
+  /** Outlasts a rename. */
+  readonly id: string;
+  /** Where messages about its results and its rejected events go. */
+  readonly address: string;
+  readonly definition: { readonly time: { readonly field?: string | undefined } };
+  readonly steps: readonly StepOutline[];
+  /** The stream named by `from`. */
+  readonly source: this | undefined;
+  readonly branches: readonly this[];
+  /** The topologies that read it, each with the fields that it reads. */
+  readonly readers: ReadonlyArray<{ readonly id: string; readonly fields: readonly string[] }>;
+}

@@ -1,0 +1,43 @@
+import type { Exchange, Message, Turn } from '../exchange/context';
+import { streamsFrom } from '../plan/scope';
+
+import { publish, take } from './flow';
+import { continueResending } from './rejected/resend';
+import { settle } from './rejected/settling';
+import type { Stage, Stream } from './stream';
+
+/** The exchange of a single partition: a message is delivered before `send` returns. */
+export class InProcessExchange implements Exchange {
+  private readonly streams: ReadonlyMap<string, Stream>;
+
+  constructor(
+    streams: Iterable<Stream>,
+    private readonly stages: ReadonlyMap<string, Stage>
+  ) {
+    this.streams = new Map(Array.from(streams, (stream) => [stream.address, stream]));
+  }
+
+  send(address: string, message: Message, turn: Turn): void {
+    if (message.kind === 'results') {
+      return publish(this.streams.get(address) as Stream, message.batch, turn);
+    }
+    if (message.kind === 'settle') {
+      return settle(this.streams.get(address) as Stream, message.ticket, turn);
+    }
+    const stage = this.stages.get(address) as Stage;
+    const { aggregator, deduplicator } = stage.step;
+    switch (message.kind) {
+      case 'events':
+        return take(stage, message.batch, turn, message.skipped);
+      case 'end':
+        return aggregator?.endBatch(turn);
+      case 'hold':
+        return deduplicator?.changeHold(message.change, turn);
+      case 'resend': {
+        // A stream that has been removed since has taken its rejected events with it.
+        const listedIn = streamsFrom(stage.stream).find(({ id }) => id === message.stream);
+        return listedIn && continueResending(listedIn, message.resending, turn, deduplicator);
+      }
+    }
+  }
+}
