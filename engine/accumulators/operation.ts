@@ -44,7 +44,7 @@ export interface Accumulator<Reading = unknown, Values = unknown> {
   result(slot: number): Value;
   /** Follows a replay of these slots, some of which may be -1. */
   replayed?(slots: Int32Array): void;
-  /** The sets of an operation that reads `Texts`. Events can take none past MAX_DISTINCT_VALUES. */
+  /** The sets of an operation that reads `Keys`. Events can take none past MAX_DISTINCT_VALUES. */
   readonly sets?: KeySets;
   /** Takes a piece of the growing part that format 1 kept beside a session. */
   loadChunk?(slot: number, chunk: readonly Stored[]): void;

@@ -6,7 +6,7 @@ import { missingTest } from '../values/missing';
 import { Exact, numberTexts, SEEDED } from '../values/testing/arbitraries';
 
 import { Measures } from './measures';
-import { EXACT_VALUES } from './operations/percentile';
+import { EXACT_VALUES } from './operations/percentile/percentile';
 
 const measures = new Measures(
   {

@@ -1,4 +1,5 @@
 import type { Times } from '../batch/times';
+import type { Keys } from '../state/keys';
 import type { SlotStates } from '../state/slot-states';
 import { Rejection } from '../values/errors';
 import { setField } from '../values/fields';
@@ -7,7 +8,6 @@ import type { Fields, Value } from '../values/value';
 
 import type { FlaggedInput, Inputs, Readings } from './inputs/readers';
 import { newRows, Scratch } from './inputs/scratch';
-import type { Texts } from './inputs/texts';
 import { type Continuity, continues, type Measure } from './measure';
 import type { Accumulator, Ordering } from './operation';
 import type { BoxCodec, Boxes } from './storage/boxes';
@@ -139,8 +139,8 @@ export class AccumulatorTable implements SlotStates {
     this.members.forEach(({ measure, accumulator: { sets }, incomplete }, index) => {
       const { taken, values } = inputs[index] as FlaggedInput;
       if (sets && sets.sizeOf(slot) >= MAX_DISTINCT_VALUES && taken?.[row] !== 0 && !incomplete.get(slot)) {
-        const { words, starts } = values as Texts;
-        if (sets.find(slot, words, starts[row] as number, false) < 0) {
+        const { words, starts, ends } = values as Keys;
+        if (sets.find(slot, words, starts[row] as number, ends[row] as number, false) < 0) {
           throw new Rejection(`"${measure.name}" is at its limit of ${MAX_DISTINCT_VALUES} different values`);
         }
       }

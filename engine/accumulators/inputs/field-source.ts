@@ -26,7 +26,7 @@ export class FieldSource {
   private readonly kept = new Scratch(newRows);
 
   constructor(
-    private readonly name: string | undefined,
+    readonly name: string | undefined,
     private readonly isMissing: IsMissing
   ) {
     this.subject = `"${name}"`;

@@ -2,37 +2,14 @@ import { type Batch, withRows } from '../../batch/batch';
 import { Column, Kind } from '../../batch/column';
 import type { Faults } from '../../batch/faults';
 import { expectNumber } from '../../values/expect';
+import { ScaledNumber } from '../../values/scaled-number';
 import type { Fields, Numeric, Value } from '../../values/value';
 
 import type { FieldSource } from './field-source';
 import type { Reader, Source } from './reader';
 import { Scratch } from './scratch';
 
-const MAX_DIGITS = 15;
-
-/** Reads text such as `-12.50`, which is how CSV has its numbers. False for any other form. */
-function readPlainNumber({ spans, source: { bytes } }: Column, row: number, into: Column): boolean {
-  const end = spans[2 * row + 1] as number;
-  const isNegative = bytes[spans[2 * row] as number] === 0x2d;
-  const start = (spans[2 * row] as number) + (isNegative ? 1 : 0);
-  let units = 0;
-  let pointAt = -1;
-  for (let at = start; at < end; at++) {
-    const digit = (bytes[at] as number) - 0x30;
-    if (digit >= 0 && digit <= 9) {
-      units = units * 10 + digit;
-    } else if (bytes[at] === 0x2e && pointAt < 0) {
-      pointAt = at;
-    } else {
-      return false;
-    }
-  }
-  const digits = end - start - (pointAt < 0 ? 0 : 1);
-  into.kinds[row] = Kind.number;
-  into.units[row] = isNegative ? 0 - units : units;
-  into.scales[row] = pointAt < 0 ? 0 : end - pointAt - 1;
-  return digits > 0 && digits <= MAX_DIGITS;
-}
+const parsed = new ScaledNumber();
 
 /** A field as numbers. In its columns a row is a scaled number, or a boxed Numeric. */
 class NumberField {
@@ -49,7 +26,7 @@ class NumberField {
   read(batch: Batch, faults: Faults): Column {
     const { rows } = batch;
     const column = this.field.columnIn(batch);
-    const { kinds } = column;
+    const { kinds, spans, source } = column;
     let plain = 0;
     while (plain < rows.length && kinds[rows[plain] as number] === Kind.number) {
       plain++;
@@ -64,7 +41,15 @@ class NumberField {
         into.kinds[row] = Kind.number;
         into.units[row] = column.units[row] as number;
         into.scales[row] = column.scales[row] as number;
-      } else if (kinds[row] !== Kind.text || !readPlainNumber(column, row, into)) {
+      } else if (
+        kinds[row] === Kind.text &&
+        parsed.parse(source.bytes, spans[2 * row] as number, spans[2 * row + 1] as number)
+      ) {
+        // CSV has many of its numbers as text, such as 12.50.
+        into.kinds[row] = Kind.number;
+        into.units[row] = parsed.units;
+        into.scales[row] = parsed.scale;
+      } else {
         try {
           into.set(row, this.convert(column.value(row) as Value));
         } catch (error) {

@@ -4,13 +4,10 @@ import { compileCondition, type Condition } from '../../expressions/compile';
 import type { IsMissing } from '../../values/missing';
 import type { Fields } from '../../values/value';
 
-import { newRows, Scratch } from './scratch';
-
 /** A value's `where`. Without one, every event passes. */
 export class Where {
   readonly fields: readonly string[];
   private readonly condition: Condition | undefined;
-  private readonly kept = new Scratch(newRows);
 
   /** Throws a DefinitionFault. */
   constructor(source: string | undefined, isMissing: IsMissing) {
@@ -23,20 +20,7 @@ export class Where {
   }
 
   select(batch: Batch, faults: Faults): Batch {
-    if (!this.condition) {
-      return batch;
-    }
-    const { events, rows } = batch;
-    const kept = this.kept.atLeast(rows.length);
-    let count = 0;
-    for (const row of rows) {
-      try {
-        kept[count] = row;
-        count += Number(this.passes(events.data(row)));
-      } catch (error) {
-        faults.add(row, error);
-      }
-    }
-    return count === rows.length ? batch : withRows(batch, kept.subarray(0, count));
+    const rows = this.condition?.select(batch, faults) ?? batch.rows;
+    return rows === batch.rows ? batch : withRows(batch, rows);
   }
 }

@@ -1,22 +1,26 @@
+import type { Keys } from '../../state/keys';
 import type { Stored } from '../../values/stored';
-import { textReader, type Texts } from '../inputs/texts';
+import { keyOfText, textReader } from '../inputs/texts';
 import type { Accumulator, Operation } from '../operation';
-import { Header, type KeySets } from '../storage/key-sets';
-import { keyOfText } from '../storage/keys';
+import { Header, type KeySets, PREFETCHED } from '../storage/key-sets';
 import { savedList } from '../storage/saved';
 
 /** Saved as null, or a list of the texts. */
-class Distinct implements Accumulator<string, Texts> {
+class Distinct implements Accumulator<string, Keys> {
   constructor(readonly sets: KeySets) {}
 
-  update({ words, starts }: Texts, rows: Int32Array, slots: Int32Array, from: number, to: number): void {
-    for (let at = from; at < to; at++) {
-      this.sets.find(slots[at] as number, words, starts[rows[at] as number] as number, true);
+  update(keys: Keys, rows: Int32Array, slots: Int32Array, from: number, to: number): void {
+    for (let first = from; first < to; first += PREFETCHED) {
+      const end = Math.min(to, first + PREFETCHED);
+      this.sets.prefetchKeys(keys, rows, slots, first, end);
+      for (let at = first; at < end; at++) {
+        this.insert(slots[at] as number, keys, rows[at] as number);
+      }
     }
   }
 
   add(slot: number, text: string): void {
-    this.sets.find(slot, keyOfText(text), 0, true);
+    this.insert(slot, keyOfText(text), 0);
   }
 
   merge(slot: number, other: this, otherSlot: number): void {
@@ -45,9 +49,13 @@ class Distinct implements Accumulator<string, Texts> {
   result(slot: number): number {
     return this.sets.sizeOf(slot);
   }
+
+  private insert(slot: number, { words, starts, ends }: Keys, row: number): void {
+    this.sets.find(slot, words, starts[row] as number, ends[row] as number, true);
+  }
 }
 
-export const distinct: Operation<string, Texts> = {
+export const distinct: Operation<string, Keys> = {
   savedLength: 1,
   reader: textReader,
   create: (cells) => new Distinct(cells.claimSets(false)),

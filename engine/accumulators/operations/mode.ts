@@ -1,12 +1,12 @@
+import type { Keys } from '../../state/keys';
 import { groupValue } from '../../values/grouping';
 import { compareValues } from '../../values/numbers';
 import type { Stored } from '../../values/stored';
 import type { Value } from '../../values/value';
-import { textReader, type Texts } from '../inputs/texts';
+import { keyOfText, textReader } from '../inputs/texts';
 import type { Accumulator, Operation } from '../operation';
 import type { Cells } from '../storage/cells';
-import { Header, type KeySets } from '../storage/key-sets';
-import { keyOfText } from '../storage/keys';
+import { Header, type KeySets, PREFETCHED } from '../storage/key-sets';
 import { savedList, savedNumber } from '../storage/saved';
 
 const UNKNOWN = -1;
@@ -15,7 +15,7 @@ const UNKNOWN = -1;
  * The most frequent text; of several, the least. Saved as null, or texts and their counts in turn. Its cell has the
  * leading entry once a result has been asked for, and is kept up from then on, since `close.when` asks at every event.
  */
-class Mode implements Accumulator<string, Texts> {
+class Mode implements Accumulator<string, Keys> {
   readonly sets: KeySets;
   private readonly at: number;
 
@@ -24,9 +24,13 @@ class Mode implements Accumulator<string, Texts> {
     this.at = cells.claim(UNKNOWN);
   }
 
-  update({ words, starts }: Texts, rows: Int32Array, slots: Int32Array, from: number, to: number): void {
-    for (let at = from; at < to; at++) {
-      this.increase(slots[at] as number, words, starts[rows[at] as number] as number, 1);
+  update(keys: Keys, rows: Int32Array, slots: Int32Array, from: number, to: number): void {
+    for (let first = from; first < to; first += PREFETCHED) {
+      const end = Math.min(to, first + PREFETCHED);
+      this.sets.prefetchKeys(keys, rows, slots, first, end);
+      for (let at = first; at < end; at++) {
+        this.increase(slots[at] as number, keys, rows[at] as number, 1);
+      }
     }
   }
 
@@ -59,7 +63,7 @@ class Mode implements Accumulator<string, Texts> {
   loadChunk(slot: number, counts: readonly Stored[]): void {
     for (let index = 0; index < counts.length; index += 2) {
       const key = keyOfText(counts[index] as string);
-      const held = this.sets.countAt(slot, this.sets.find(slot, key, 0, true));
+      const held = this.sets.countAt(slot, this.increase(slot, key, 0, 0));
       this.increase(slot, key, 0, savedNumber(counts[index + 1]) - held);
     }
   }
@@ -83,11 +87,12 @@ class Mode implements Accumulator<string, Texts> {
     slots.forEach((slot) => slot >= 0 && this.setLeader(slot, UNKNOWN));
   }
 
-  private increase(slot: number, key: Int32Array, at: number, by: number): void {
-    const entry = this.sets.increase(slot, key, at, by);
+  private increase(slot: number, { words, starts, ends }: Keys, row: number, by: number): number {
+    const entry = this.sets.increase(slot, words, starts[row] as number, ends[row] as number, by);
     if (this.leaderOf(slot) !== UNKNOWN) {
       this.challenge(slot, entry);
     }
+    return entry;
   }
 
   private challenge(slot: number, entry: number): void {
@@ -108,7 +113,7 @@ class Mode implements Accumulator<string, Texts> {
   }
 }
 
-export const mode: Operation<string, Texts> = {
+export const mode: Operation<string, Keys> = {
   savedLength: 1,
   reader: textReader,
   create: (cells) => new Mode(cells),

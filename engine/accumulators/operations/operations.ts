@@ -8,7 +8,7 @@ import { first, last } from './ends';
 import { max, min, range } from './extremes';
 import { mode } from './mode';
 import { pct } from './pct';
-import { percentile } from './percentile';
+import { percentile } from './percentile/percentile';
 import { stddev, stddevPop, variance, variancePop } from './spread';
 import { sum } from './sum';
 

@@ -10,7 +10,7 @@ import type { Cells } from '../storage/cells';
 import { Counter } from '../storage/counter';
 import { ProductTotal } from '../storage/product-total';
 import { savedNumber } from '../storage/saved';
-import { Total } from '../storage/total';
+import { doubleOf, Total } from '../storage/total';
 
 const exactProduct = (a: Numeric, b: Numeric): Decimal => Decimal.of(a).times(Decimal.of(b));
 
@@ -79,10 +79,24 @@ class Spread implements Accumulator<Numeric, Column> {
   /** The sums are exact, so the textbook formula loses nothing to cancellation. */
   result(slot: number): Value {
     const count = this.count.of(slot);
-    const total = this.total.decimalOf(slot);
-    const deviations = this.squares.decimalOf(slot).times(Decimal.of(count)).minus(total.times(total));
-    const variance = divide(deviations, multiply(count, count - this.lostDegrees));
+    const variance = divide(this.deviationsOf(slot, count), multiply(count, count - this.lostDegrees));
     return variance === null ? null : this.finish(variance);
+  }
+
+  /** The count times the squares, less the square of the total. */
+  private deviationsOf(slot: number, count: number): Numeric {
+    const scale = this.squares.scaleOf(slot);
+    const scaledSquares = count * this.squares.unitsOf(slot);
+    if (Number.isSafeInteger(scaledSquares) && scale === 2 * this.total.scaleOf(slot)) {
+      // The square of the total is never the greater, so it is exact too.
+      const units = this.total.unitsOf(slot);
+      const deviations = doubleOf(scaledSquares - units * units, scale);
+      if (deviations !== undefined) {
+        return deviations;
+      }
+    }
+    const total = this.total.decimalOf(slot);
+    return this.squares.decimalOf(slot).times(Decimal.of(count)).minus(total.times(total));
   }
 }
 

@@ -3,6 +3,7 @@ import type { Stored } from '../../values/stored';
 import { type BoxCodec, Boxes } from './boxes';
 import { KeySetLog } from './key-set-log';
 import { KeySets } from './key-sets';
+import { packRows, unpackRows } from './packed-rows';
 
 type Content = readonly [numbers: Uint8Array, boxes: ReadonlyArray<readonly Stored[]>, sets: readonly Uint8Array[]];
 
@@ -108,26 +109,12 @@ export class Cells {
 
   replay(content: Stored, slots: Int32Array): number {
     const [bytes, boxes, sets] = content as Content;
-    const { numbers, width } = this;
-    const rows = new Float64Array(new Uint8Array(bytes).buffer);
-    for (let place = 0; place < slots.length; place++) {
-      const slot = slots[place] as number;
-      for (let at = 0; slot >= 0 && at < width; at++) {
-        numbers[slot * width + at] = rows[place * width + at] as number;
-      }
-    }
+    unpackRows(this, bytes, slots);
     this.boxes.forEach((each, index) => each.replay(boxes[index] ?? [], slots));
     return this.logs.reduce((entries, log, index) => entries + log.replay(sets[index] as Uint8Array, slots), 0);
   }
 
   private withFixed(slots: Int32Array, sets: readonly Uint8Array[]): Content {
-    const { numbers, width } = this;
-    const rows = new Float64Array(slots.length * width);
-    for (let place = 0, to = 0; place < slots.length; place++) {
-      for (let from = (slots[place] as number) * width, end = from + width; from < end; from++) {
-        rows[to++] = numbers[from] as number;
-      }
-    }
-    return [new Uint8Array(rows.buffer), this.boxes.map((boxes) => boxes.copy(slots)), sets];
+    return [packRows(this, slots), this.boxes.map((boxes) => boxes.copy(slots)), sets];
   }
 }

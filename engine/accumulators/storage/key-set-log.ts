@@ -1,10 +1,24 @@
+import { withRoom } from '../../state/growth';
+
 import { END_OF_LIST, Header, type KeySets } from './key-sets';
-import { KeyBuffer, wordsOfKey } from './keys';
 
 /** A run is the place of its slot, the set's generation and how many entries follow. Each is a key and any count. */
 const RUN_HEADER_WORDS = 3;
 
-const out = new KeyBuffer();
+const KEPT_WORDS = 1 << 18;
+
+/** The runs that are being written. All logs share it. */
+const out = { words: new Int32Array(0), length: 0 };
+
+function reserve(count: number): Int32Array {
+  return (out.words = withRoom(out.words, out.length + count));
+}
+
+function takeWritten(): Uint8Array {
+  const bytes = new Uint8Array(out.words.slice(0, out.length).buffer);
+  out.words = out.words.length > KEPT_WORDS ? new Int32Array(0) : out.words;
+  return bytes;
+}
 
 /** Writes sets to a log, as runs of entries, and reads them back. */
 export class KeySetLog {
@@ -17,7 +31,7 @@ export class KeySetLog {
   takeChanges(slots: Int32Array): { content: Uint8Array; entries: number } {
     const { sets } = this;
     let entries = 0;
-    out.reset();
+    out.length = 0;
     for (let place = 0; place < slots.length; place++) {
       const slot = slots[place] as number;
       const unlogged = sets.get(slot, Header.unlogged);
@@ -33,12 +47,12 @@ export class KeySetLog {
         entries += out.words[run + 2] as number;
       }
     }
-    return { content: out.toBytes(), entries };
+    return { content: takeWritten(), entries };
   }
 
   copy(slots: Int32Array, from: number, to: number): Uint8Array {
     const { sets } = this;
-    out.reset();
+    out.length = 0;
     for (let place = 0; place < slots.length; place++) {
       const slot = slots[place] as number;
       const end = Math.min(to, sets.sizeOf(slot));
@@ -47,7 +61,7 @@ export class KeySetLog {
         sets.bookmark = { slot, number: end, entry };
       }
     }
-    return out.toBytes();
+    return takeWritten();
   }
 
   /** Returns how many entries there were. */
@@ -68,8 +82,8 @@ export class KeySetLog {
       const applies = slot >= 0 && generation === sets.get(slot, Header.generation);
       at += RUN_HEADER_WORDS;
       for (let left = count; left > 0; left--) {
-        const keyWords = wordsOfKey(words[at] as number);
-        const entry = applies ? sets.find(slot, words, at, true) : -1;
+        const keyWords = 1 + (words[at] as number);
+        const entry = applies ? sets.find(slot, words, at + 1, at + keyWords, true) : -1;
         if (applies && sets.counted) {
           // Counts only rise, so the greater is the newer.
           const newest = Math.max(sets.countAt(slot, entry), view.getFloat64(4 * (at + keyWords), true));
@@ -86,7 +100,7 @@ export class KeySetLog {
   }
 
   private beginRun(place: number, slot: number): number {
-    const words = out.reserve(RUN_HEADER_WORDS);
+    const words = reserve(RUN_HEADER_WORDS);
     const run = out.length;
     words[run] = place;
     words[run + 1] = this.sets.get(slot, Header.generation);
@@ -119,11 +133,11 @@ export class KeySetLog {
     }
   }
 
-  /** Returns the words of its key. */
+  /** Returns how many words its key takes, with its length. */
   private writeEntry(run: number, words: Int32Array, at: number): number {
-    const keyWords = wordsOfKey(words[at] as number);
+    const keyWords = 1 + (words[at] as number);
     const count = keyWords + this.countWords;
-    const into = out.reserve(count);
+    const into = reserve(count);
     const { length } = out;
     for (let index = 0; index < count; index++) {
       into[length + index] = words[at + index] as number;

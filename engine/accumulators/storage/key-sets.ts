@@ -1,5 +1,6 @@
+import { hashOf, type Keys, textsOf } from '../../state/keys';
+
 import { Blocks, type Page } from './blocks';
-import { hashOfKey, wordsOfKey } from './keys';
 
 /** The words of a slot's header. */
 export const enum Header {
@@ -23,17 +24,20 @@ const COUNT_WORDS = 3;
 /** A link is 0 in an entry that is logged, and else 2 more than the next changed entry, or this. */
 export const END_OF_LIST = 1;
 
+/** So many keys are prefetched at a time. */
+export const PREFETCHED = 64;
+
 const MIN_BLOCK_WORDS = 8;
 
 /** Powers of two and the sizes halfway between them. */
 function blockWordsFor(words: number): number {
-  const power = Math.max(MIN_BLOCK_WORDS, 2 ** (32 - Math.clz32(words - 1)));
-  return power > MIN_BLOCK_WORDS && words <= 0.75 * power ? 0.75 * power : power;
+  const power = Math.max(MIN_BLOCK_WORDS, 1 << (32 - Math.clz32(words - 1)));
+  return power > MIN_BLOCK_WORDS && words <= 3 * (power >> 2) ? 3 * (power >> 2) : power;
 }
 
 /**
- * For each slot a set of keys that only grows, with a count for each key if it is `counted`. An entry is named by its
- * offset in words among those of its slot, which never changes.
+ * For each slot a set of keys that only grows, with a count for each key if it is `counted`. An entry has the
+ * length of its key in words, and the key. It is named by its offset among the words of its slot, which never changes.
  */
 export class KeySets {
   /** The entries of all slots. */
@@ -45,6 +49,8 @@ export class KeySets {
   readonly tailWords: number;
   /** Where the last copy ended, so that copying a large set in slices does not walk it again for each. */
   bookmark: { slot: number; number: number; entry: number } | undefined;
+  /** Of no use, but to keep the compiler from dropping the reads of `prefetch`. */
+  fetched = 0;
   private readonly blocks = new Blocks();
 
   constructor(readonly counted: boolean) {
@@ -103,46 +109,44 @@ export class KeySets {
 
   /** The entry after this one. They end at `Header.used`. */
   next(slot: number, entry: number): number {
-    return entry + wordsOfKey(this.pageOf(slot).words[this.startOf(slot) + entry] as number) + this.tailWords;
+    return entry + 1 + (this.pageOf(slot).words[this.startOf(slot) + entry] as number) + this.tailWords;
   }
 
+  /** For keys that `Keys` made. */
   textAt(slot: number, entry: number): string {
-    const { words, buffer } = this.pageOf(slot);
-    const at = this.startOf(slot) + entry;
-    return buffer.toString('utf8', 4 * at + 4, 4 * at + 4 + (words[at] as number));
+    return textsOf(this.pageOf(slot).buffer, this.startOf(slot) + entry + 1, 1)[0] as string;
   }
 
   countAt(slot: number, entry: number): number {
     return this.pageOf(slot).view.getFloat64(4 * (this.startOf(slot) + this.next(slot, entry) - COUNT_WORDS), true);
   }
 
-  /** The entry of the key that begins at `key[at]`. One that is new is added if `adds` is set, and else is -1. */
-  find(slot: number, key: Int32Array, at: number, adds: boolean): number {
+  /** The entry of the key from `key[from]` up to `key[to]`. One that is new is added if `adds` is set, and else is -1. */
+  find(slot: number, key: Int32Array, from: number, to: number, adds: boolean): number {
     const { headers, blocks } = this;
     const header = slot * Header.width;
-    const keyWords = wordsOfKey(key[at] as number);
     if (headers[header + Header.size] === 0) {
       if (!adds) {
         return -1;
       }
       headers[header + Header.index] = blocks.allocate(MIN_BLOCK_WORDS);
-      headers[header + Header.entries] = blocks.allocate(blockWordsFor(keyWords + this.tailWords));
+      headers[header + Header.entries] = blocks.allocate(blockWordsFor(1 + to - from + this.tailWords));
     }
-    const hash = hashOfKey(key, at);
+    const hash = hashOf(key, from, to);
     const indexPage = blocks.pageOf(headers[header + Header.index] as number);
     const index = indexPage.words;
     const start = indexPage.startOf(headers[header + Header.index] as number);
     const mask = indexPage.blockWords - 2;
     let bucket = hash & mask;
     for (let found; (found = index[start + bucket + 1] as number) !== 0; bucket = (bucket + 2) & mask) {
-      if (index[start + bucket] === hash && this.holds(slot, found - 1, key, at, keyWords)) {
+      if (index[start + bucket] === hash && this.holds(slot, found - 1, key, from, to)) {
         return found - 1;
       }
     }
     if (!adds) {
       return -1;
     }
-    const entry = this.append(slot, key, at, keyWords);
+    const entry = this.append(slot, key, from, to);
     index[start + bucket] = hash;
     index[start + bucket + 1] = entry + 1;
     // Three quarters of its pairs are taken.
@@ -152,11 +156,32 @@ export class KeySets {
     return entry;
   }
 
+  /**
+   * Reads what `find` will, and waits for none of it. After a loop of these, the waits for memory have overlapped, which
+   * those of `find` cannot.
+   */
+  prefetch(slot: number, key: Int32Array, from: number, to: number): void {
+    const index = this.get(slot, Header.index);
+    if (index !== 0) {
+      const page = this.blocks.pageOf(index);
+      const bucket = page.startOf(index) + (hashOf(key, from, to) & (page.blockWords - 2));
+      const last = this.startOf(slot) + this.get(slot, Header.used) - 1;
+      this.fetched ^= ((page.words[bucket] as number) ^ (this.pageOf(slot).words[last] as number)) & 1;
+    }
+  }
+
+  prefetchKeys({ words, starts, ends }: Keys, rows: Int32Array, slots: Int32Array, from: number, to: number): void {
+    for (let at = from; at < to; at++) {
+      const row = rows[at] as number;
+      this.prefetch(slots[at] as number, words, starts[row] as number, ends[row] as number);
+    }
+  }
+
   /** Adds the key if it is new, raises its count, and returns its entry. */
-  increase(slot: number, key: Int32Array, at: number, by: number): number {
-    const entry = this.find(slot, key, at, true);
+  increase(slot: number, key: Int32Array, from: number, to: number, by: number): number {
+    const entry = this.find(slot, key, from, to, true);
     const { words, view } = this.pageOf(slot);
-    const tail = this.startOf(slot) + entry + wordsOfKey(key[at] as number);
+    const tail = this.startOf(slot) + entry + 1 + to - from;
     view.setFloat64(4 * tail, view.getFloat64(4 * tail, true) + by, true);
     if (words[tail + 2] === 0) {
       words[tail + 2] = this.get(slot, Header.unlogged) || END_OF_LIST;
@@ -169,34 +194,37 @@ export class KeySets {
   merge(slot: number, other: KeySets, otherSlot: number): void {
     for (let entry = 0; entry < other.get(otherSlot, Header.used); entry = other.next(otherSlot, entry)) {
       const { words } = other.pageOf(otherSlot);
+      const from = other.startOf(otherSlot) + entry + 1;
+      const to = from + (words[from - 1] as number);
       if (this.counted) {
-        this.increase(slot, words, other.startOf(otherSlot) + entry, other.countAt(otherSlot, entry));
+        this.increase(slot, words, from, to, other.countAt(otherSlot, entry));
       } else {
-        this.find(slot, words, other.startOf(otherSlot) + entry, true);
+        this.find(slot, words, from, to, true);
       }
     }
   }
 
-  private holds(slot: number, entry: number, key: Int32Array, at: number, keyWords: number): boolean {
+  private holds(slot: number, entry: number, key: Int32Array, from: number, to: number): boolean {
     const { words } = this.pageOf(slot);
-    const start = this.startOf(slot) + entry;
-    let same = 0;
-    while (same < keyWords && words[start + same] === key[at + same]) {
-      same++;
+    let held = this.startOf(slot) + entry;
+    let at = words[held++] === to - from ? from : to + 1;
+    while (at < to && words[held++] === key[at]) {
+      at++;
     }
-    return same === keyWords;
+    return at === to;
   }
 
-  private append(slot: number, key: Int32Array, at: number, keyWords: number): number {
+  private append(slot: number, key: Int32Array, from: number, to: number): number {
     const entry = this.get(slot, Header.used);
-    const used = entry + keyWords + this.tailWords;
+    const used = entry + 1 + to - from + this.tailWords;
     if (used > this.pageOf(slot).blockWords) {
       this.growEntries(slot, used);
     }
     const { words } = this.pageOf(slot);
-    const start = this.startOf(slot) + entry;
-    for (let index = 0; index < keyWords; index++) {
-      words[start + index] = key[at + index] as number;
+    let into = this.startOf(slot) + entry;
+    words[into++] = to - from;
+    for (let at = from; at < to; at++) {
+      words[into++] = key[at] as number;
     }
     const size = this.sizeOf(slot) + 1;
     this.set(slot, Header.used, used);
@@ -209,7 +237,11 @@ export class KeySets {
   private growEntries(slot: number, words: number): void {
     const [old, from, start] = [this.get(slot, Header.entries), this.pageOf(slot).words, this.startOf(slot)];
     this.set(slot, Header.entries, this.blocks.allocate(blockWordsFor(words)));
-    this.pageOf(slot).words.set(from.subarray(start, start + this.get(slot, Header.used)), this.startOf(slot));
+    const into = this.pageOf(slot).words;
+    const shift = this.startOf(slot) - start;
+    for (let at = start, end = start + this.get(slot, Header.used); at < end; at++) {
+      into[at + shift] = from[at] as number;
+    }
     this.blocks.free(old);
   }
 

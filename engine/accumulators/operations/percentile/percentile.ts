@@ -1,14 +1,16 @@
-import { type Column, Kind } from '../../batch/column';
-import { add, multiply, subtract } from '../../values/arithmetic';
-import { toDouble } from '../../values/numbers';
-import { POWERS } from '../../values/scaled';
-import type { Stored } from '../../values/stored';
-import type { Numeric, Value } from '../../values/value';
-import { numberReader } from '../inputs/numbers';
-import type { Accumulator, Operation } from '../operation';
-import type { Cells } from '../storage/cells';
-import { Header, type KeySets } from '../storage/key-sets';
-import { savedList, savedNumber } from '../storage/saved';
+import { type Column, Kind } from '../../../batch/column';
+import { add, multiply, subtract } from '../../../values/arithmetic';
+import { toDouble } from '../../../values/numbers';
+import { POWERS } from '../../../values/scaled';
+import type { Stored } from '../../../values/stored';
+import type { Numeric, Value } from '../../../values/value';
+import { numberReader } from '../../inputs/numbers';
+import type { Accumulator, Operation } from '../../operation';
+import type { Cells } from '../../storage/cells';
+import { Header, type KeySets, PREFETCHED } from '../../storage/key-sets';
+import { savedList, savedNumber } from '../../storage/saved';
+
+import { selectRank } from './select-rank';
 
 /** Up to this many different values are kept as they are. */
 export const EXACT_VALUES = 256;
@@ -25,9 +27,13 @@ function bucketOf(value: number): number {
   return Math.sign(value) * Math.min(middle, Number.MAX_VALUE);
 }
 
-/** A key of eight bytes, which begins at word 1 so that its double is aligned. */
-const KEY = Int32Array.of(0, 8, 0, 0);
-const KEY_DOUBLES = new Float64Array(KEY.buffer);
+/** A key is the two words of a double. These are the keys of the rows in hand, and then a single one. */
+const DOUBLES = new Float64Array(PREFETCHED + 1);
+const KEYS = new Int32Array(DOUBLES.buffer);
+const SINGLE = PREFETCHED;
+
+/** For each row in hand, whether its key is a bucket already. */
+const IS_BUCKET = new Uint8Array(PREFETCHED);
 
 /**
  * Counts values, and from some point on their logarithmic buckets, as DDSketch does. Only buckets that hold something
@@ -50,15 +56,28 @@ class Percentile implements Accumulator<Numeric, Column> {
 
   update(values: Column, rows: Int32Array, slots: Int32Array, from: number, to: number): void {
     const { kinds, units, scales } = values;
-    for (let at = from; at < to; at++) {
-      const row = rows[at] as number;
-      const slot = slots[at] as number;
-      if (kinds[row] === Kind.number) {
-        const value = (units[row] as number) / (POWERS[scales[row] as number] as number);
+    for (let first = from; first < to; first += PREFETCHED) {
+      const count = Math.min(to - first, PREFETCHED);
+      for (let at = 0; at < count; at++) {
+        const row = rows[first + at] as number;
+        const slot = slots[first + at] as number;
+        const value =
+          kinds[row] === Kind.number
+            ? (units[row] as number) / (POWERS[scales[row] as number] as number)
+            : toDouble(values.value(row) as Numeric);
         this.widen(slot, value, value);
-        this.count(slot, value, 1);
-      } else {
-        this.add(slot, values.value(row) as Numeric);
+        IS_BUCKET[at] = this.isBucketed(slot) ? 1 : 0;
+        this.setKey(at, slot, value);
+      }
+      for (let at = 0; at < count; at++) {
+        this.counts.prefetch(slots[first + at] as number, KEYS, 2 * at, 2 * at + 2);
+      }
+      for (let at = 0; at < count; at++) {
+        const slot = slots[first + at] as number;
+        if (IS_BUCKET[at] === 0 && this.isBucketed(slot)) {
+          this.setKey(at, slot, DOUBLES[at] as number);
+        }
+        this.countKey(at, slot, 1);
       }
     }
   }
@@ -95,44 +114,42 @@ class Percentile implements Accumulator<Numeric, Column> {
     if (this.counts.sizeOf(slot) === 0) {
       return null;
     }
-    const [values, counts] = this.entriesOf(slot);
-    const sorted = Float64Array.from(values).sort();
+    const { values, counts } = this.entriesOf(slot);
     const lastRank = counts.reduce((total, count) => total + count, -1);
     const position = toDouble(multiply(this.fraction, lastRank));
     const rank = Math.floor(position);
-    const below = this.atRank(slot, sorted, rank, lastRank);
-    const above = this.atRank(slot, sorted, rank + 1, lastRank);
+    const below = this.atRank(slot, values, counts, rank, lastRank);
+    const above = this.atRank(slot, values, counts, rank + 1, lastRank);
     return toDouble(add(below, multiply(subtract(above, below), subtract(position, rank))));
   }
 
-  private atRank(slot: number, sorted: Float64Array, rank: number, lastRank: number): number {
-    const [least, greatest] = [this.bound(slot, 0), this.bound(slot, 1)];
+  private atRank(slot: number, values: number[], counts: number[], rank: number, lastRank: number): number {
+    const least = this.bound(slot, 0);
+    const greatest = this.bound(slot, 1);
     if (rank === 0 || rank >= lastRank) {
       return rank === 0 ? least : greatest;
     }
-    let value = 0;
-    for (let index = 0, seen = 0; seen <= rank; index++) {
-      value = KEY_DOUBLES[1] = sorted[index] as number;
-      seen += this.counts.countAt(slot, this.counts.find(slot, KEY, 1, false));
-    }
+    const value = selectRank(values, counts, rank);
     // Digits beyond these would only show where the bucket's middle happens to lie.
     return this.isBucketed(slot) ? Math.min(Math.max(Number(value.toPrecision(5)), least), greatest) : value;
   }
 
   private distributionOf(slot: number): Stored {
-    return this.counts.sizeOf(slot) === 0
+    const { values, counts } = this.entriesOf(slot);
+    return values.length === 0
       ? null
-      : [this.isBucketed(slot), this.bound(slot, 0), this.bound(slot, 1), ...this.entriesOf(slot)];
+      : [this.isBucketed(slot), this.bound(slot, 0), this.bound(slot, 1), values, counts];
   }
 
-  private entriesOf(slot: number): [values: number[], counts: number[]] {
+  private entriesOf(slot: number): { values: number[]; counts: number[] } {
     const sets = this.counts;
-    const [values, counts]: [number[], number[]] = [[], []];
-    for (let entry = 0; entry < sets.get(slot, Header.used); entry = sets.next(slot, entry)) {
-      values.push(sets.pageOf(slot).view.getFloat64(4 * (sets.startOf(slot) + entry + 1), true));
-      counts.push(sets.countAt(slot, entry));
+    const values = new Array<number>(sets.sizeOf(slot));
+    const counts = new Array<number>(values.length);
+    for (let index = 0, entry = 0; index < values.length; index++, entry = sets.next(slot, entry)) {
+      values[index] = sets.pageOf(slot).view.getFloat64(4 * (sets.startOf(slot) + entry + 1), true);
+      counts[index] = sets.countAt(slot, entry);
     }
-    return [values, counts];
+    return { values, counts };
   }
 
   private isBucketed(slot: number): boolean {
@@ -150,18 +167,25 @@ class Percentile implements Accumulator<Numeric, Column> {
     numbers[at + 1] = Math.max(numbers[at + 1] as number, greatest);
   }
 
-  private count(slot: number, value: number, count: number): void {
-    const isBucketed = this.isBucketed(slot);
+  private setKey(key: number, slot: number, value: number): void {
     // Adding 0 turns -0 into 0.
-    KEY_DOUBLES[1] = (isBucketed ? bucketOf(value) : value) + 0;
-    this.counts.increase(slot, KEY, 1, count);
-    if (!isBucketed && this.counts.sizeOf(slot) > EXACT_VALUES) {
+    DOUBLES[key] = (this.isBucketed(slot) ? bucketOf(value) : value) + 0;
+  }
+
+  private countKey(key: number, slot: number, count: number): void {
+    this.counts.increase(slot, KEYS, 2 * key, 2 * key + 2, count);
+    if (this.counts.sizeOf(slot) > EXACT_VALUES && !this.isBucketed(slot)) {
       this.bucket(slot);
     }
   }
 
+  private count(slot: number, value: number, count: number): void {
+    this.setKey(SINGLE, slot, value);
+    this.countKey(SINGLE, slot, count);
+  }
+
   private bucket(slot: number): void {
-    const [values, counts] = this.entriesOf(slot);
+    const { values, counts } = this.entriesOf(slot);
     this.counts.clear(slot, BUCKETED);
     values.forEach((value, index) => this.count(slot, value, counts[index] as number));
   }
