@@ -11,6 +11,9 @@ export type Rounding = 'half' | 'floor' | 'ceil';
 
 /** An exact, immutable number: `units` / 10^`scale`. The scale is never negative. */
 export class Decimal {
+  /** Counts the calls of `toJSON`, by which `stringifyJson` tells without a search that a value holds no Decimal. */
+  static timesWritten = 0;
+
   constructor(
     readonly units: bigint,
     readonly scale: number
@@ -102,6 +105,7 @@ export class Decimal {
 
   /** `stringifyJson` writes a JSON number. Any other writer gets text, so that it loses no digit. */
   toJSON(): string {
+    Decimal.timesWritten++;
     return this.toString();
   }
 }

@@ -4,12 +4,15 @@ import { Decimal } from './decimal';
 import { parseNumeric } from './numbers';
 import type { Fields, Value } from './value';
 
-/** A number with more digits, or a larger exponent, than a double is sure to hold. It may also match inside text. */
-const LONG_NUMBER = /(?:^|[:,[])\s*(-?\d(?:[\d.]{15}[\d.eE+-]*|[\d.]{0,14}[eE][+-]?\d{3,}))/g;
+/**
+ * Signs of more digits, or a larger exponent, than a double is sure to hold. They may also lie inside text. Written out
+ * in full, a run of digits lets V8 skip ahead.
+ */
+const MANY_DIGITS = new RegExp(String.raw`[\d.]`.repeat(16), 'g');
+const LARGE_EXPONENT = /\d[eE][+-]?\d\d\d/g;
 
-/** These rule most text out far sooner. Written out in full, a run of digits lets V8 skip ahead. */
-const MANY_DIGITS = new RegExp(String.raw`[\d.]`.repeat(16));
-const LARGE_EXPONENT = /\d[eE][\d+-]\d\d/;
+const NUMBER_CHARACTERS = asciiSet('0123456789.eE+-');
+const BEFORE_VALUE = asciiSet(':,[');
 
 /** Below this a double begins to lose digits. */
 const SMALLEST_FULL_DOUBLE = 2.3e-308;
@@ -20,12 +23,11 @@ const WALKED_DEPTH = 4;
  * that it rejects only an event that needs it as a number.
  */
 export function parseJson(text: string): Value {
-  if (MANY_DIGITS.test(text)) {
-    return holdsLongNumber(text) ? parseExactly(text) : JSON.parse(text);
+  if (holdsLongNumber(text, MANY_DIGITS)) {
+    return parseExactly(text);
   }
   const value = JSON.parse(text) as Value;
-  const mayBeAltered = !isInRange(value, WALKED_DEPTH) && LARGE_EXPONENT.test(text);
-  return mayBeAltered && holdsLongNumber(text) ? parseExactly(text) : value;
+  return !isInRange(value, WALKED_DEPTH) && holdsLongNumber(text, LARGE_EXPONENT) ? parseExactly(text) : value;
 }
 
 function parseExactly(text: string): Value {
@@ -44,33 +46,53 @@ function isInRange(value: Value | undefined, depth: number): boolean {
     return false;
   }
   for (const name in value) {
-    if (!isInRange((value as Fields)[name], depth - 1)) {
+    const member = (value as Fields)[name];
+    if (typeof member !== 'string' && !isInRange(member, depth - 1)) {
       return false;
     }
   }
   return true;
 }
 
-function holdsLongNumber(text: string): boolean {
-  LONG_NUMBER.lastIndex = 0;
-  for (let match = LONG_NUMBER.exec(text); match; match = LONG_NUMBER.exec(text)) {
-    if (typeof parseNumeric(match[1] ?? '') !== 'number') {
+/** Whether a number with this sign in it, standing where a value may, is one that no double holds. */
+function holdsLongNumber(text: string, sign: RegExp): boolean {
+  for (sign.lastIndex = 0; sign.test(text);) {
+    let start = sign.lastIndex;
+    let end = start;
+    while (start > 0 && isOneOf(NUMBER_CHARACTERS, text, start - 1)) {
+      start--;
+    }
+    while (end < text.length && isOneOf(NUMBER_CHARACTERS, text, end)) {
+      end++;
+    }
+    let before = start - 1;
+    while (before >= 0 && text.charCodeAt(before) <= 0x20) {
+      before--;
+    }
+    if (
+      (before < 0 || isOneOf(BEFORE_VALUE, text, before)) &&
+      typeof parseNumeric(text.slice(start, end)) !== 'number'
+    ) {
       return true;
     }
+    sign.lastIndex = end;
   }
   return false;
 }
 
-/** Like JSON.stringify, but a Decimal is a JSON number with all its digits. */
-export function stringifyJson(value: unknown): string {
-  return holdsDecimal(value) ? writeExactly(value) : JSON.stringify(value);
+function asciiSet(characters: string): Uint8Array {
+  return Uint8Array.from({ length: 128 }, (_, code) => Number(characters.includes(String.fromCharCode(code))));
 }
 
-function holdsDecimal(value: unknown): boolean {
-  if (typeof value !== 'object' || value === null) {
-    return false;
-  }
-  return value instanceof Decimal || (Array.isArray(value) ? value : Object.values(value)).some(holdsDecimal);
+function isOneOf(set: Uint8Array, text: string, at: number): boolean {
+  return set[text.charCodeAt(at)] === 1;
+}
+
+/** Like JSON.stringify, but a Decimal is a JSON number with all its digits. */
+export function stringifyJson(value: unknown): string {
+  const { timesWritten } = Decimal;
+  const json = JSON.stringify(value);
+  return Decimal.timesWritten === timesWritten ? json : writeExactly(value);
 }
 
 function writeExactly(value: unknown): string {
@@ -83,8 +105,12 @@ function writeExactly(value: unknown): string {
   if (typeof value !== 'object' || value === null || value instanceof Date) {
     return JSON.stringify(value);
   }
-  const members = Object.entries(value)
-    .filter(([, member]) => member !== undefined)
-    .map(([name, member]) => `${JSON.stringify(name)}:${writeExactly(member)}`);
-  return `{${members.join(',')}}`;
+  let members = '';
+  for (const name of Object.keys(value)) {
+    const member = (value as Record<string, unknown>)[name];
+    if (member !== undefined) {
+      members += `${members && ','}${JSON.stringify(name)}:${writeExactly(member)}`;
+    }
+  }
+  return `{${members}}`;
 }
