@@ -10,6 +10,7 @@ import {
 } from 'quickjs-emscripten-core';
 
 import { CALL_MEMORY_BYTES, HARD_TIME_LIMIT_MS, LimitPassed, MEMORY_BYTES, outOfTime, STACK_BYTES } from './limits';
+import { TextCalls } from './text-calls';
 
 interface Memory {
   readonly buffer: ArrayBuffer;
@@ -28,6 +29,7 @@ const INITIAL_PAGES = 256;
 export class Machine {
   /** Rises with each reset. Contexts of an earlier generation are gone, and must not even be disposed of. */
   generation = 0;
+  readonly textCalls: TextCalls;
 
   private pristine: Uint8Array | undefined;
   private readonly watched = vm.createContext({ task: undefined });
@@ -42,6 +44,7 @@ export class Machine {
     // The C stack pointer lies outside the memory. Emscripten restores it after a wrapped call that takes a string.
     Object.assign(emscripten, { _runWatched: () => this.runWatched() });
     this.runKeepingStack = emscripten.cwrap('runWatched', null, ['string']);
+    this.textCalls = new TextCalls(quickJs.getFFI(), emscripten, memory);
   }
 
   static async load(): Promise<Machine> {

@@ -10,7 +10,7 @@ import { Realm, type Reply } from './realm';
 const MAX_TRIES = 4;
 
 /** The hard time limit is for one entry into the machine, so calls share an entry only in its first moments. */
-const SHARED_ENTRY_MS = 5;
+const SHARED_ENTRY_MS = 20;
 
 type CallAt = (earlier: readonly ScriptAnswer[]) => ScriptSession | EventCall;
 
@@ -113,7 +113,7 @@ class QuickJsScript implements Script {
   }
 
   private load(): Realm {
-    const realm = new Realm(this.machine.newContext(), this.code);
+    const realm = new Realm(this.machine.newContext(), this.machine.textCalls, this.code);
     this.loaded = { realm, generation: this.machine.generation };
     return realm;
   }

@@ -5,6 +5,7 @@ import type { ScriptSession } from '../operators/script/sandbox';
 import { calculate, CALCULATIONS } from './calculations';
 import { LimitPassed, outOfMemory, outOfTime } from './limits';
 import { PRELUDE, wrapScript } from './prelude';
+import type { TextCalls } from './text-calls';
 
 const SCRIPT_FILE = 'script';
 const SCRIPT_LINE = /[ (]script:(\d+)/;
@@ -28,6 +29,7 @@ export class Realm {
 
   constructor(
     private readonly context: QuickJSContext,
+    private readonly textCalls: TextCalls,
     private readonly code: string
   ) {
     this.lineCount = code.split('\n').length;
@@ -58,12 +60,8 @@ export class Realm {
       }
       this.evaluate = loaded.value;
     }
-    const argument = context.newString(request);
-    const called = context.callFunction(this.dispatch, context.undefined, this.evaluate, argument);
-    argument.dispose();
-    return called.error
-      ? this.failure(called.error)
-      : { json: called.value.consume((json) => context.getString(json)) };
+    const answer = this.textCalls.call(context, this.dispatch, this.evaluate, request);
+    return typeof answer === 'string' ? { json: answer } : this.failure(answer);
   }
 
   dispose(): void {

@@ -43,7 +43,7 @@ export type ScriptAnswer = ScriptOutcome | Rejection;
 
 export interface Script {
   /**
-   * Calls `onEvent` for the first of `count` events, and for as many more as fit in a few milliseconds, since entering
+   * Calls `onEvent` for the first of `count` events, and for as many more as fit in a moment, since entering
    * the sandbox costs far more than a call. A time limit can stop `callAt` at any point, so it must change nothing that
    * outlasts this. It is given the answers so far.
    */
