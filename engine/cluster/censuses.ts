@@ -25,7 +25,7 @@ export class CensusTaker {
   addTo(transaction: Transaction): void {
     const puts: Statement[] = [];
     const emptied: string[] = [];
-    for (const hosted of transaction.state.solutions.values()) {
+    for (const hosted of transaction.changed.keys()) {
       for (const [owner, stage] of hosted.solution.stages) {
         const { sessions, oldestMs, newestMs } = censusOf(stage);
         const text = String([sessions, oldestMs, newestMs]);

@@ -35,6 +35,6 @@ export async function openIntake(member: Member): Promise<Runtime> {
   };
   const runtime = await Runtime.open({ ...member, store, share }, member.catalogue.home);
   // Their commits also show when the database is back, and the engine ready again.
-  runtime.addChores(...upkeepChores());
+  runtime.addChores(...upkeepChores(runtime));
   return runtime;
 }

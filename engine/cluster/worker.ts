@@ -2,10 +2,8 @@ import type { Stream } from '../streams/stream';
 import { Problem } from '../model/api/problem';
 import { SECOND_MS } from '../model/duration';
 import { admitEvents } from '../partition/memory/admission';
-import { type Chore, every, perSolution } from '../partition/chore';
-import { expire, expiredIn, upkeepChores } from '../services/chores';
-import type { Hosted } from '../partition/hosted';
-import { recordSlice } from '../services/actions/jobs';
+import { type Chore, every } from '../partition/chore';
+import { releasingChore, upkeepChores } from '../services/chores';
 import { Runtime } from '../partition/runtime';
 import type { Share } from '../partition/share';
 import type { Transaction } from '../partition/transaction';
@@ -70,7 +68,7 @@ export class Worker implements Running {
       every(SECOND_MS, (transaction) => worker.awaitInputs(transaction)),
       worker.releasing(),
       every(SECOND_MS, (transaction) => worker.checkRoom(transaction)),
-      ...upkeepChores()
+      ...upkeepChores(runtime)
     );
     worker.inbox.start();
     return worker;
@@ -91,24 +89,15 @@ export class Worker implements Running {
 
   /** Its clock stays behind its inbox, so that no session times out while an event for it is still on the way. */
   private releasing(): Chore {
-    const horizonMs = (): number => this.inbox.readUpToMs - TRANSIT_MS;
-    const isDue = (hosted: Hosted): boolean =>
-      hosted.solution.nextDueMs <= horizonMs() || expiredIn(hosted, this.runtime.steady).length > 0;
-    return perSolution(
-      (hosted) => (isDue(hosted) ? -Infinity : Infinity),
-      (transaction, hosted) => {
-        const turn = transaction.turn(hosted);
-        const { sliceSize } = transaction.context.settings;
-        hosted.solution.tick({ ...turn, nowMs: horizonMs() }, sliceSize);
-        expire(transaction, hosted);
-        const slice = hosted.solution.agenda.work(turn, sliceSize);
-        const answer = slice && recordSlice(this.runtime, transaction, hosted, slice);
-        if (answer && slice.job.ticket !== undefined) {
+    return releasingChore(this.runtime, {
+      horizonMs: () => this.inbox.readUpToMs - TRANSIT_MS,
+      onJobDone: (transaction, hosted, { ticket }, answer) => {
+        if (ticket !== undefined) {
           const reply = { kind: 'reply', partition: this.inbox.partition, answer } as const;
-          this.post.send(transaction, hosted, { destination: slice.job.ticket, target: '', events: 0 }, reply);
+          this.post.send(transaction, hosted, { destination: ticket, target: '', events: 0 }, reply);
         }
-      }
-    );
+      },
+    });
   }
 
   /** Connectors run at home, so they are behind while it is away, and then until it says otherwise. */

@@ -1,12 +1,12 @@
 import { decodeMessages, type Message } from '../decode/messages';
-import { send } from '../streams/flow';
+import { sendInRuns } from '../streams/flow';
 import type { ConnectorStatus } from '../model/api/connectors';
 import { Problem } from '../model/api/problem';
 import { type InputDefinition, type InputKind, connectorKindOf } from '../model/definition/connectors';
 import { SECOND_MS } from '../model/duration';
 import { admitEvents, refuseIfPaused } from '../partition/memory/admission';
 import type { Hosted } from '../partition/hosted';
-import { feedStream } from '../services/ingest/ingest';
+import { feedStream } from '../services/ingest/feeding';
 import type { Transaction } from '../partition/transaction';
 
 import type { Inlet, Input, Link, Move } from './connector';
@@ -46,7 +46,7 @@ export class InputRunner extends Runner<InputDefinition> {
     const inlet: Inlet = {
       ...link,
       positions: async () => {
-        const { stream } = this.locate(await this.runtime.state());
+        const { stream } = this.locate(await this.runtime.state(this.place));
         return new Map(Array.from(stream.positions.entries(), ([key, position]) => [String(key), position]));
       },
       feed: (messages, moves, bytes) => this.feed(messages, moves, bytes, link.signal),
@@ -74,7 +74,9 @@ export class InputRunner extends Runner<InputDefinition> {
     signal: AbortSignal
   ): Promise<boolean> {
     try {
-      if (await this.runtime.run((transaction) => this.take(transaction, messages, moves), { bytes })) {
+      if (
+        await this.runtime.run((transaction) => this.take(transaction, messages, moves), { scope: this.place, bytes })
+      ) {
         return true;
       }
     } catch (error) {
@@ -102,8 +104,9 @@ export class InputRunner extends Runner<InputDefinition> {
         throw error;
       });
       const { events, arrivedMs } = decodeMessages(messages, hosted.inputFieldsOf(stream.name));
-      feedStream(transaction, hosted, stream, { count: events.length }, (turn) =>
-        send(stream, events, turn, arrivedMs)
+      const feeding = { count: events.length, isUntimed: true, remedy: 'Its messages stay at the broker.' };
+      await feedStream(transaction, hosted, stream, feeding, (turn, run) =>
+        sendInRuns(stream, events, turn, run, arrivedMs)
       );
     }
     transaction.touch(hosted);

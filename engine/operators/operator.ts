@@ -84,6 +84,8 @@ export interface StatefulFunction extends Behaviour<TimedBatch> {
   readonly journal: Journal;
   /** What lies before the next function, if this one changes that. */
   readonly downstream?: Upstream;
+  /** One event can take it any time at all, whatever the ones before it took. */
+  readonly runsUserCode?: boolean;
   /** Items with different keys never meet in this function. */
   keyOf(data: Fields): string;
   /** Notes the rows that it would reject whatever its state, and changes nothing. */

@@ -1,6 +1,6 @@
 import { EventEmitter } from 'node:events';
 
-import type { ActionAnswer } from '../model/api/sessions';
+import type { JobAnswer } from '../model/api/sessions';
 
 import { Backoff } from './backoff';
 import { type Lock, Locks } from './locks';
@@ -14,7 +14,7 @@ import { type PartitionContext, Transaction } from './transaction';
 interface Events {
   committed: [];
   /** The job's id within the solution with that uid. */
-  jobDone: [solutionUid: string, jobId: number, answer: ActionAnswer];
+  jobDone: [solutionUid: string, jobId: number, answer: JobAnswer];
   solutionDeleted: [solutionUid: string];
   /** What is in the scope has been read again from the store, which may have taken a commit that seemed to fail. */
   rolledBack: [scope: Scope, state: State];

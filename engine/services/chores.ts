@@ -4,6 +4,10 @@ import { DAY_MS, SECOND_MS, durationMs } from '../model/duration';
 import { diskWarningOf } from '../partition/memory/admission';
 import { type Chore, every, perSolution } from '../partition/chore';
 import { deliveredUpTo } from './outputs/cursors';
+import type { Context } from '../partition/context';
+import { holdWhileShort } from '../partition/memory/pressure';
+import type { JobAnswer } from '../model/api/sessions';
+import type { Job } from '../solution/job';
 import type { Hosted } from '../partition/hosted';
 import { recordSlice } from './actions/jobs';
 import { resultsLedger } from '../partition/ledgers';
@@ -19,39 +23,71 @@ const EXPIRED_RESULTS_PER_SLICE = 100_000;
 const RECEIPT_LIFE_MS = 7 * DAY_MS;
 
 /** The parts that hold something too old: a seen id, or a silent backfill. */
-export function expiredIn({ solution }: Hosted, steady: SteadyClock): Expiring[] {
+function expiredIn({ solution }: Hosted, steady: SteadyClock): Expiring[] {
   const parts: Expiring[] = [...solution.stateful.filter(isExpiring), solution.agenda];
   return parts.filter(({ oldestMs, lifeMs }) => oldestMs < Infinity && oldestMs <= steady.expiredUpTo(lifeMs));
 }
 
-export function expire({ steady, context, nowMs }: Transaction, hosted: Hosted): void {
-  for (const part of expiredIn(hosted, steady)) {
-    part.expireUpTo(steady.expiredUpTo(part.lifeMs), context.settings.sliceSize, nowMs);
-  }
+interface Releasing {
+  /** Sessions time out by this time, if it is behind the clock. */
+  horizonMs?(): number;
+  onJobDone?(transaction: Transaction, hosted: Hosted, job: Job, answer: JobAnswer): void;
+}
+
+/** Timeouts, expiry and jobs. */
+export function releasingChore(runtime: Runtime, { horizonMs, onJobDone }: Releasing = {}): Chore {
+  const { context, steady } = runtime;
+  const { sliceSize } = context.settings;
+  return perSolution(
+    (hosted) => {
+      holdWhileShort(context, hosted);
+      const { nextDueMs } = hosted.solution;
+      if (expiredIn(hosted, steady).length > 0 || (horizonMs && nextDueMs <= horizonMs())) {
+        return -Infinity;
+      }
+      return horizonMs ? Infinity : nextDueMs;
+    },
+    (transaction, hosted) => {
+      const turn = transaction.turn(hosted);
+      hosted.solution.tick(horizonMs ? { ...turn, nowMs: horizonMs() } : turn, sliceSize);
+      for (const part of expiredIn(hosted, steady)) {
+        part.expireUpTo(steady.expiredUpTo(part.lifeMs), sliceSize, turn.nowMs);
+      }
+      const slice = hosted.solution.agenda.work(turn, sliceSize);
+      const answer = slice && recordSlice(runtime, transaction, hosted, slice);
+      if (answer) {
+        onJobDone?.(transaction, hosted, slice.job, answer);
+      }
+    }
+  );
+}
+
+/** Tables keep the room of released sessions for the next ones. While input is refused for memory, they give it back. */
+function shrinkingChore({ memory }: Context): Chore {
+  const sessionsWhenShrunk = new WeakMap<Hosted, number>();
+  return perSolution(
+    (hosted) => {
+      if (memory.roomForInput(hosted.record.org) > 0) {
+        sessionsWhenShrunk.delete(hosted);
+        return Infinity;
+      }
+      return hosted.solution.sessionCount === sessionsWhenShrunk.get(hosted) ? Infinity : -Infinity;
+    },
+    (transaction, hosted) => {
+      transaction.touch(hosted);
+      hosted.shrink();
+      sessionsWhenShrunk.set(hosted, hosted.solution.sessionCount);
+    }
+  );
 }
 
 export function standardChores(runtime: Runtime): Chore[] {
-  return [
-    perSolution(
-      (hosted) => (expiredIn(hosted, runtime.steady).length > 0 ? -Infinity : hosted.solution.nextDueMs),
-      (transaction, hosted) => {
-        const turn = transaction.turn(hosted);
-        const { sliceSize } = transaction.context.settings;
-        hosted.solution.tick(turn, sliceSize);
-        expire(transaction, hosted);
-        const slice = hosted.solution.agenda.work(turn, sliceSize);
-        if (slice) {
-          recordSlice(runtime, transaction, hosted, slice);
-        }
-      }
-    ),
-    rejectedUpkeep(runtime.context.settings),
-    ...upkeepChores(),
-  ];
+  return [releasingChore(runtime), rejectedUpkeep(runtime.context.settings), ...upkeepChores(runtime)];
 }
 
-export function upkeepChores(): Chore[] {
+export function upkeepChores({ context }: Runtime): Chore[] {
   return [
+    shrinkingChore(context),
     perSolution(
       ({ isCompacting }) => (isCompacting ? -Infinity : Infinity),
       (transaction, hosted) => void transaction.touch(hosted)

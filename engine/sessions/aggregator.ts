@@ -56,6 +56,8 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   standIn: (() => Census) | undefined;
   /** A connector has yet to read what was waiting at the last restart. */
   awaitsInput = false;
+  /** It releases nothing by the clock or for a job, since there is no memory for the state that would open downstream. */
+  awaitsMemory = false;
   /** Nothing times out before this, after a restart. */
   heldUntilMs = -Infinity;
   /** The ids of the sessions that fell due while their backfill was ending, and have no timer until it has ended. */
@@ -395,7 +397,9 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   }
 
   private get holdEndMs(): number {
-    return this.awaitsInput && this.settings.waiting.restartHoldMs > 0 ? Infinity : this.heldUntilMs;
+    return this.awaitsMemory || (this.awaitsInput && this.settings.waiting.restartHoldMs > 0)
+      ? Infinity
+      : this.heldUntilMs;
   }
 
   /** The job that ends a backfill misses a session that a merge or an undo puts behind it, so that one keeps a timer. */

@@ -18,8 +18,8 @@ export type JobRequest = Pick<Job, 'action' | 'actor' | 'timeoutAtMs' | 'backfil
 export interface Slice {
   job: Job;
   trashed: Map<Aggregator, SavedWriter>;
-  /** The number of sessions affected in each target, once the job is done. */
-  affected: number[] | undefined;
+  /** How far the job got, once it is done. */
+  outcome: Progress | undefined;
 }
 
 /** A solution's backfills and jobs. Jobs run one at a time, in the order in which they were asked for. */
@@ -95,7 +95,7 @@ export class Agenda implements Expiring {
     if (!job || !bench || !steps) {
       return undefined;
     }
-    const slice: Slice = { job, trashed: new Map(), affected: undefined };
+    const slice: Slice = { job, trashed: new Map(), outcome: undefined };
     // What a backfill's end releases belongs to the backfill, so the next aggregator holds it until its own turn.
     bench.turn = { ...turn, backfill: job.action === 'endBackfill' ? (job.backfill ?? null) : null };
     bench.trash = (aggregator, session) => {
@@ -108,7 +108,7 @@ export class Agenda implements Expiring {
       step = steps.next();
     }
     if (step.done) {
-      slice.affected = bench.progress.affected;
+      slice.outcome = bench.progress;
       this.finish(job);
     } else {
       this.aggregatorOf(job, bench.progress.target)?.endBatch(bench.turn);

@@ -37,6 +37,8 @@ export interface Progress {
   target: number;
   afterId: number;
   affected: number[];
+  /** A flush has left sessions open for lack of memory. */
+  isCutShort?: boolean;
 }
 
 /** What a running job shares with whoever runs it. `turn` changes from slice to slice. */
@@ -66,6 +68,10 @@ function* actionSteps(
 ): Generator<number> {
   let tests: Array<(session: Session) => boolean> | undefined;
   for (const session of candidatesOf(aggregator, filters, bench.progress.afterId, lastId)) {
+    if (job.action === 'flush' && aggregator.awaitsMemory) {
+      bench.progress.isCutShort = true;
+      return;
+    }
     // Compiled only now: if the grouping has been edited since, no session of the job's time is left.
     tests ??= filters.map((filter) => sessionTest(aggregator, filter));
     bench.progress.afterId = session.id;
@@ -101,7 +107,12 @@ function* backfillSteps({ action, backfill }: Job, aggregator: Aggregator, bench
       continue;
     }
     const cost = aggregator.costOf(session);
-    if (action === 'endBackfill' && session.pinnedMs === null && aggregator.endMs(session) <= bench.turn.nowMs) {
+    if (
+      action === 'endBackfill' &&
+      !aggregator.awaitsMemory &&
+      session.pinnedMs === null &&
+      aggregator.endMs(session) <= bench.turn.nowMs
+    ) {
       aggregator.release(session, 'end', bench.turn);
       count(bench);
     } else {

@@ -24,38 +24,62 @@ export function startingAt(start: Start, { events, rows, times, trails, scope }:
   return { events, rows, times, trails: { ...trails, origin }, scope };
 }
 
-/** Takes events from outside. `endBatch(0)` follows the last of a request. `arrivedMs`: when a broker got each. */
-export function send(
+/** Takes events from outside. `endBatch(0)` follows the last of a request. */
+export function send(stream: Stream, pieces: Iterable<DecodedEvents>, turn: Turn): void {
+  for (const _ of sendInRuns(stream, pieces, turn, { length: Infinity })) {
+    continue;
+  }
+}
+
+/**
+ * Like `send`, for a caller that pauses: each step takes at most `run.length` events, as that stands then, and gives
+ * their number. `arrivedMs`: when a broker got each.
+ */
+export function* sendInRuns(
   stream: Stream,
   pieces: Iterable<DecodedEvents>,
   turn: Turn,
+  run: { readonly length: number },
   arrivedMs: ReadonlyArray<number | undefined> = []
-): void {
+): Generator<number> {
   let count = 0;
   for (const events of pieces) {
     const first = count;
-    if (first > 0) {
-      turn.betweenEvents?.();
-    }
     count += events.length;
     const times = stream.readTime ? undefined : arrivalTimes(events.length, turn.nowMs, arrivedMs.slice(first, count));
     const index = (row: number): number => first + row;
     const batch = startingAt(stream.start, batchOf(events, times, { ...NO_TRAILS, index }));
     stream.record.noteArrival(batch, turn.nowMs, first === 0 && events.length > 1, events.unreadable);
-    if (events.unreadable.size === 0) {
-      pass(stream, 0, batch, turn);
-      continue;
-    }
-    splitAt(
-      batch,
-      (row) => events.unreadable.get(row),
-      (run) => pass(stream, 0, run, turn),
-      (row, unreadable) => {
-        const item = { time: times?.get(row), lateFrom: undefined, index: index(row), part: undefined };
-        rejectUnreadable(stream, unreadable, item, turn);
+    for (let from = 0, to = 0; from < events.length; from = to) {
+      if (first + from > 0) {
+        turn.betweenEvents?.();
       }
-    );
+      to = Math.min(from + run.length, events.length);
+      const rows = to - from === events.length ? batch.rows : batch.rows.subarray(from, to);
+      passReadable(stream, { events, rows, times, trails: batch.trails, scope: undefined }, events, turn);
+      yield to - from;
+    }
   }
+}
+
+function passReadable(stream: Stream, batch: Batch, { unreadable }: DecodedEvents, turn: Turn): void {
+  if (unreadable.size === 0) {
+    return pass(stream, 0, batch, turn);
+  }
+  splitAt(
+    batch,
+    (row) => unreadable.get(row),
+    (run) => pass(stream, 0, run, turn),
+    (row, record) => {
+      const item = {
+        time: batch.times?.get(row),
+        lateFrom: undefined,
+        index: batch.trails.index(row),
+        part: undefined,
+      };
+      rejectUnreadable(stream, record, item, turn);
+    }
+  );
 }
 
 function arrivalTimes(length: number, nowMs: number, arrivedMs: ReadonlyArray<number | undefined>): Times {

@@ -4,7 +4,7 @@ import { pino } from 'pino';
 
 import { solutionSchema } from '../../engine/model/definition/solution';
 import { DEFAULT_SETTINGS } from '../../engine/model/settings';
-import { actOnSessions, endBackfill } from '../../engine/services/actions/actions';
+import { sessionsOf } from '../../engine/services/actions/sessions';
 import { activityOf } from '../../engine/services/actions/activity';
 import { standardChores } from '../../engine/services/chores';
 import { editorOf } from '../../engine/services/edits/edit';
@@ -120,7 +120,7 @@ export class Rig {
   /** The actor's name is the label, by which `undo` finds the deletion even if its answer was lost. */
   act({ action, targets, timeoutAtMs, label }) {
     const timeoutAt = timeoutAtMs && new Date(timeoutAtMs).toISOString();
-    return actOnSessions(this.runtime, { ...ACTOR, name: label }, SOLUTION, action, { targets, timeoutAt });
+    return sessionsOf(this.runtime).act({ ...ACTOR, name: label }, SOLUTION, action, { targets, timeoutAt });
   }
 
   undo({ activity }) {
@@ -128,7 +128,7 @@ export class Rig {
   }
 
   endBackfill({ backfill }) {
-    return endBackfill(this.runtime, ACTOR, SOLUTION, backfill);
+    return sessionsOf(this.runtime).endBackfill(ACTOR, SOLUTION, backfill);
   }
 
   async summary() {

@@ -5,7 +5,7 @@ import type { SessionFilter } from '../../sessions/selection';
 import type { JobRequest } from '../../solution/agenda';
 import type { Stored } from '../../values/stored';
 import type { Takings } from '../../streams/stream-record';
-import type { ActionAnswer } from '../../model/api/sessions';
+import type { JobAnswer } from '../../model/api/sessions';
 import type { SavedRejection } from '../../services/rejected/rejection-format';
 import type { SavedTrail } from '../../services/rejected/trail-format';
 import { encode } from '../../store/encoding';
@@ -60,7 +60,7 @@ export interface Order extends JobRequest {
 export interface Reply {
   kind: 'reply';
   partition: string;
-  answer: ActionAnswer;
+  answer: JobAnswer;
 }
 
 /** An order is JSON, since its filters may hold numbers of any length. */

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 
 import { type SessionFilter, sessionTest } from '../../sessions/selection';
-import { timestampOf } from '../../sessions/views';
 import type { JobRequest } from '../../solution/agenda';
 import { parseJson, stringifyJson } from '../../values/json';
-import { type ActionAnswer, SESSION_ACTIONS } from '../../model/api/sessions';
-import { recordActivity } from '../../services/actions/activity';
+import type { JobAnswer } from '../../model/api/sessions';
+import { recordAction } from '../../services/actions/actions';
+import { sessionsIn } from '../../services/actions/activity';
 import type { Hosted } from '../../partition/hosted';
 import { ACTIVITY_LEDGER, trashLedger } from '../../partition/ledgers';
 import type { Runtime } from '../../partition/runtime';
@@ -78,13 +78,13 @@ export class Operations {
   }
 
   /** Resolves once it is stored. `done` gives nothing if home closes first. */
-  async start(plan: Omit<Operation, 'ticket'>): Promise<{ done: Promise<ActionAnswer | undefined> }> {
+  async start(plan: Omit<Operation, 'ticket'>): Promise<{ done: Promise<JobAnswer | undefined> }> {
     const operation = { ...plan, ticket: `operation ${randomUUID()}` };
     await this.runtime.run((transaction) => this.save(transaction, operation));
     return { done: this.carryOut(operation) };
   }
 
-  private async carryOut(operation: Operation): Promise<ActionAnswer | undefined> {
+  private async carryOut(operation: Operation): Promise<JobAnswer | undefined> {
     const { database, directory } = this.post.member;
     try {
       for (const turn of operation.turns.filter(({ replies }) => !replies)) {
@@ -144,27 +144,21 @@ export class Operations {
     });
   }
 
-  private finish(transaction: Transaction, { ticket, solution, job, turns }: Operation): ActionAnswer {
+  private finish(transaction: Transaction, { ticket, solution, job, turns }: Operation): JobAnswer {
     transaction.write({ type: 'dropRecord', kind: RECORD_KIND, id: ticket });
     const hosted = hostedByUid(transaction, solution);
-    const action = SESSION_ACTIONS.find((each) => each === job.action);
-    const affected = turns.reduce((sum, turn) => sum + affectedIn(turn), 0);
-    if (!hosted || !action) {
-      return { affected, activity: 0 };
-    }
+    const aggregators = turns.map((turn) => ({
+      stream: turn.stream,
+      function: turn.function,
+      sessions: affectedIn(turn),
+    }));
     // The partitions keep what was deleted. Home's trash only says where.
-    const trash = hosted.ledgerEnd(ACTIVITY_LEDGER) + 1;
-    if (action === 'delete' && affected > 0) {
+    const trash = (hosted?.ledgerEnd(ACTIVITY_LEDGER) ?? 0) + 1;
+    if (hosted && job.action === 'delete' && sessionsIn(aggregators) > 0) {
       transaction.append(hosted, trashLedger(trash), stringifyJson(turns));
     }
-    const activity = recordActivity(transaction, hosted, {
-      action,
-      actor: job.actor,
-      job: trash,
-      timeoutAt: timestampOf(job.timeoutAtMs) ?? undefined,
-      aggregators: turns.map((turn) => ({ stream: turn.stream, function: turn.function, sessions: affectedIn(turn) })),
-    });
-    return { affected, activity };
+    const isCutShort = turns.some(({ replies = [] }) => replies.some(({ answer }) => answer.isCutShort));
+    return recordAction(transaction, hosted, job, { aggregators, trash, isCutShort });
   }
 
   private save(transaction: Transaction, operation: Operation): void {

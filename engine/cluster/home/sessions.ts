@@ -1,29 +1,27 @@
 import type { Aggregator } from '../../sessions/aggregator';
 import { type ListRequest, type Listing, joinListings } from '../../sessions/listing';
-import { type SessionFilter, numberOf } from '../../sessions/selection';
+import { numberOf } from '../../sessions/selection';
 import { summaryOf } from '../../sessions/views';
-import type { JobRequest } from '../../solution/agenda';
 import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';
-import type { Activity } from '../../model/api/activity';
 import { Problem } from '../../model/api/problem';
 import type {
-  ActionAnswer,
   ActionPreview,
   Affected,
   AggregatorSummary,
-  SessionAction,
+  JobAnswer,
   SessionActionRequest,
   SessionView,
 } from '../../model/api/sessions';
-import { filtersOf, timeoutOf } from '../../services/actions/actions';
-import { recordActivity } from '../../services/actions/activity';
+import { type JobPlan, actionsOver, filtersOf } from '../../services/actions/actions';
+import type { AggregatorCount } from '../../services/actions/activity';
 import type { Actor } from '../../partition/context';
 import type { Hosted } from '../../partition/hosted';
 import { readLedger } from '../../partition/ledgers';
 import type { Runtime } from '../../partition/runtime';
+import { scopeOf } from '../../partition/scope';
 import { type Place, type Sessions, aggregatorAt, sessionsOf } from '../../services/actions/sessions';
-import { trashOf } from '../../services/actions/trash';
+import { recordUndo, trashOf } from '../../services/actions/trash';
 import type { Censuses } from '../censuses';
 import type { Member } from '../member';
 import { MAX_SPACES, missingProblem, poolOf } from '../partitions';
@@ -44,11 +42,17 @@ export interface HomeParts {
 
 /** The open sessions of all partitions. Only those partitions are asked that have any of the aggregator's. */
 export class SpreadSessions implements Sessions {
+  readonly act: Sessions['act'];
+  readonly endBackfill: Sessions['endBackfill'];
   /** Home has none itself, so this only refuses what is wrong with a request, and answers as for no sessions. */
   private readonly own: Sessions;
 
   constructor(private readonly parts: HomeParts) {
     this.own = sessionsOf(parts.runtime);
+    ({ act: this.act, endBackfill: this.endBackfill } = actionsOver(async ({ org, solution }, plan) => {
+      const hosted = await this.hosted(org, solution);
+      return this.operate(hosted, plan(hosted.solution, parts.member.clock.nowMs()));
+    }));
   }
 
   async aggregators(org: number, name: string): Promise<AggregatorSummary[]> {
@@ -85,25 +89,13 @@ export class SpreadSessions implements Sessions {
     return { sessions: sumOf('sessions'), events: sumOf('events'), closingEarly: sumOf('closingEarly') };
   }
 
-  async act(actor: Actor, name: string, action: SessionAction, request: SessionActionRequest): Promise<ActionAnswer> {
-    const hosted = await this.hosted(actor.org, name);
-    const timeoutAtMs = timeoutOf(action, request, this.parts.member.clock.nowMs());
-    return this.operate(hosted, { action, actor: actor.name, timeoutAtMs }, filtersOf(hosted.solution, request));
-  }
-
-  async endBackfill(actor: Actor, name: string, backfill: string): Promise<Affected> {
-    const hosted = await this.hosted(actor.org, name);
-    const all = new Map(hosted.solution.aggregators.map((aggregator) => [aggregator, []]));
-    const { affected } = await this.operate(hosted, { action: 'endBackfill', actor: actor.name, backfill }, all);
-    return { affected };
-  }
-
   /** If it is cut short, asking again brings back the rest. */
   async undo(actor: Actor, name: string, activity: number): Promise<Affected> {
     const { runtime, peers } = this.parts;
     const hosted = await this.hosted(actor.org, name);
-    const trash = await runtime.run((transaction) => trashOf(transaction, hosted, activity), { alone: true });
-    const aggregators: Activity['aggregators'] = [];
+    const scope = scopeOf(hosted);
+    const trash = await runtime.run((transaction) => trashOf(transaction, hosted, activity), { scope, alone: true });
+    const aggregators: AggregatorCount[] = [];
     for await (const { content } of readLedger<string>(runtime.context.store, hosted, trash)) {
       for (const { stream, function: functionName, replies = [] } of parseJson(content) as unknown as Turn[]) {
         const restored = await Promise.all(
@@ -118,16 +110,14 @@ export class SpreadSessions implements Sessions {
         });
       }
     }
-    await runtime.run((transaction) => {
-      const current = transaction.state.hosted(actor.org, name);
-      transaction.write(current.dropLedger(trash));
-      recordActivity(transaction, current, { action: 'undo', actor: actor.name, aggregators });
-    });
-    return { affected: aggregators.reduce((sum, { sessions }) => sum + sessions, 0) };
+    return runtime.run(
+      (transaction) => recordUndo(transaction, transaction.state.hosted(actor.org, name), actor, trash, aggregators),
+      { scope }
+    );
   }
 
-  private async hosted(org: number, name: string): Promise<Hosted> {
-    return (await this.parts.runtime.state()).hosted(org, name);
+  private hosted(org: number, name: string): Promise<Hosted> {
+    return this.parts.runtime.hosted(org, name);
   }
 
   private holdersOf(aggregators: Iterable<Aggregator>): string[] {
@@ -143,11 +133,7 @@ export class SpreadSessions implements Sessions {
     );
   }
 
-  private async operate(
-    hosted: Hosted,
-    job: JobRequest,
-    filters: ReadonlyMap<Aggregator, SessionFilter[]>
-  ): Promise<ActionAnswer> {
+  private async operate(hosted: Hosted, { job, filters }: JobPlan): Promise<JobAnswer> {
     const { solution, record } = hosted;
     const { directory } = this.parts.member;
     const chosen = solution.aggregators.filter((aggregator) => filters.has(aggregator));

@@ -110,3 +110,6 @@ export type SessionActionRequest = z.output<typeof sessionActionSchema>;
 export type Affected = z.output<typeof affectedSchema>;
 export type ActionAnswer = z.output<typeof actionAnswerSchema>;
 export type ActionPreview = z.output<typeof actionPreviewSchema>;
+
+/** Within the engine. `isCutShort`: a flush has left sessions open for lack of memory. */
+export type JobAnswer = ActionAnswer & { isCutShort?: boolean };

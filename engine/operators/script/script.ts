@@ -37,6 +37,7 @@ interface TimedOutcome extends Omit<ScriptOutcome, 'times'> {
 }
 
 export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring {
+  readonly runsUserCode = true;
   readonly reads: readonly string[];
   readonly downstream: Upstream = { onEventTime: true, hasMeta: true, renamedValues: RenamedValues.NONE };
   protected readonly outgoing = new OutgoingItems();

@@ -13,27 +13,33 @@ import type { Transaction } from '../transaction';
 
 import { MIB } from './limits';
 
-/** The rest is for the request in hand, for releasing sessions, and for reading the state again after a restart. */
-const MAX_HEAP_SHARE = 0.4;
 const HEAP_RECHECK_MS = 5 * SECOND_MS;
+const HEAP_GLANCE_MS = 5;
 
-/** V8 has a limit of its own, which may be the lower one. Once its heap is full, it is looked at again only now and then. */
+/** V8 has a limit of its own, which may be the lower one. Once its heap is full, it is looked at only now and then. */
 class HeapGauge {
-  private isFull = false;
+  private wasFull = false;
   private checkedAtMs = -Infinity;
 
-  get refusal(): string | undefined {
-    if (!this.isFull || performance.now() - this.checkedAtMs > HEAP_RECHECK_MS) {
-      this.isFull = (this.isFull ? liveHeapExceeds : heapExceeds)(MAX_HEAP_SHARE);
+  constructor(private readonly share: number) {}
+
+  get isFull(): boolean {
+    if (performance.now() - this.checkedAtMs > (this.wasFull ? HEAP_RECHECK_MS : HEAP_GLANCE_MS)) {
+      this.wasFull = (this.wasFull ? liveHeapExceeds : heapExceeds)(this.share);
       this.checkedAtMs = performance.now();
     }
-    return this.isFull
-      ? `The engine's memory is full (its heap may take ${HEAP_MIB} MiB), so it takes no input. Release sessions, or ${MORE_MEMORY}.`
-      : undefined;
+    return this.wasFull;
   }
 }
 
-const heap = new HeapGauge();
+/** The rest is for the request in hand, for releasing sessions, and for reading the state again after a restart. */
+const heapForInput = new HeapGauge(0.4);
+const heapForGrowth = new HeapGauge(0.6);
+
+/** Past the point at which input stops: not even timeouts, flushes and undos may add to the organisation's state. */
+export function isShortOfMemory({ memory }: Context, org: number): boolean {
+  return memory.roomForGrowth(org) <= 0 || heapForGrowth.isFull;
+}
 
 export function diskWarningOf({ freeBytes }: DiskUse, { diskReserveMb }: Settings): string | undefined {
   return freeBytes !== null && freeBytes < diskReserveMb * MIB
@@ -44,7 +50,9 @@ export function diskWarningOf({ freeBytes }: DiskUse, { diskReserveMb }: Setting
 /** Why the organisation's state may not grow by `bytes`, if it may not. */
 export function memoryWarningOf({ memory }: Context, org: number, bytes = 0): string | undefined {
   if (memory.roomForInput(org) > bytes) {
-    return heap.refusal;
+    return heapForInput.isFull
+      ? `The engine's memory is full (its heap may take ${HEAP_MIB} MiB), so it takes no input. Release sessions, or ${MORE_MEMORY}.`
+      : undefined;
   }
   const [own, limit] = [memory.usedBytes(org), memory.limitBytes].map((each) => Math.round(each / MIB));
   return `The engine's memory is full for this organisation, which holds ${own} of the ${limit} MiB, so it takes no input. Release sessions, or raise MEMORY_MB.`;

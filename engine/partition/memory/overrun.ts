@@ -23,6 +23,13 @@ export function asOverrun(error: unknown): unknown {
   return refusal ? withoutStacks(() => new Overrun(refusal)) : error;
 }
 
+export interface RequestLimits {
+  /** What the user can do about a refusal. */
+  remedy?: string;
+  /** Its size is not the sender's choice, so it takes the time that it needs. */
+  isUntimed?: boolean;
+}
+
 /** Holds a request to its limits while it changes a solution. Only the definition knows what its events cost. */
 export class RequestWatch {
   /** To be called between events. It looks only every few milliseconds. */
@@ -32,8 +39,14 @@ export class RequestWatch {
   constructor(
     private readonly transaction: Transaction,
     private readonly hosted: Hosted,
-    private readonly remedy = 'Nothing of it was taken; send it in smaller parts.'
+    private readonly limits: RequestLimits
   ) {}
+
+  /** Lets others have the loop, once what it has taken so far is counted. */
+  pause(): Promise<void> {
+    this.look(false);
+    return this.transaction.pause();
+  }
 
   /** Throws an Overrun if the request has taken too much memory so far. */
   checkMemory(): void {
@@ -53,12 +66,13 @@ export class RequestWatch {
     }
     this.checkMemory();
     // Time is the processor's, so that a busy or paused machine refuses nothing.
-    if (processorMs - (this.startMs ??= processorMs) > maxRequestTime) {
+    if (!this.limits.isUntimed && processorMs - (this.startMs ??= processorMs) > maxRequestTime) {
       this.overrun(`holds the engine for more than ${maxRequestTime / 1000} s`);
     }
   }
 
   private overrun(excess: string): never {
-    throw asOverrun(withoutStacks(() => new Problem(413, `This request ${excess}. ${this.remedy}`)));
+    const { remedy = 'Nothing of it was taken; send it in smaller parts.' } = this.limits;
+    throw asOverrun(withoutStacks(() => new Problem(413, `This request ${excess}. ${remedy}`)));
   }
 }

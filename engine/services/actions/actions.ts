@@ -1,12 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
 import { Problem } from '../../model/api/problem';
-import type {
-  ActionAnswer,
-  ActionPreview,
-  Affected,
-  SessionAction,
-  SessionActionRequest,
+import {
+  type ActionAnswer,
+  type ActionPreview,
+  type Affected,
+  type JobAnswer,
+  SESSION_ACTIONS,
+  type SessionAction,
+  type SessionActionRequest,
 } from '../../model/api/sessions';
 import type { Aggregator } from '../../sessions/aggregator';
 import { type SessionFilter, candidatesOf, sessionTest } from '../../sessions/selection';
@@ -14,8 +16,12 @@ import type { Solution } from '../../solution/solution';
 import { msToNanos } from '../../time/instant';
 
 import type { Actor } from '../../partition/context';
-import { runJob } from './jobs';
-import type { Runtime } from '../../partition/runtime';
+import type { Hosted } from '../../partition/hosted';
+import type { Transaction } from '../../partition/transaction';
+import { timestampOf } from '../../sessions/views';
+import type { JobRequest } from '../../solution/agenda';
+
+import { type AggregatorCount, recordActivity, sessionsIn } from './activity';
 
 const PREVIEW_SLICE = 100_000;
 
@@ -30,11 +36,7 @@ export function filtersOf(solution: Solution, { targets }: SessionActionRequest)
   return filters;
 }
 
-export function timeoutOf(
-  action: SessionAction,
-  { timeoutAt }: SessionActionRequest,
-  nowMs: number
-): number | undefined {
+function timeoutOf(action: SessionAction, { timeoutAt }: SessionActionRequest, nowMs: number): number | undefined {
   if ((action === 'timeout') !== (timeoutAt !== undefined)) {
     throw new Problem(400, action === 'timeout' ? '"timeoutAt" is missing' : `"timeoutAt" does not apply to ${action}`);
   }
@@ -45,31 +47,65 @@ export function timeoutOf(
   return timeoutAtMs;
 }
 
-export function actOnSessions(
-  runtime: Runtime,
-  actor: Actor,
-  solutionName: string,
-  action: SessionAction,
-  request: SessionActionRequest
-): Promise<ActionAnswer> {
-  return runJob(runtime, { org: actor.org, solution: solutionName }, ({ state, nowMs }) => {
-    const hosted = state.hosted(actor.org, solutionName);
-    const job = { action, actor: actor.name, timeoutAtMs: timeoutOf(action, request, nowMs) };
-    return { hosted, jobId: hosted.solution.agenda.start(job, filtersOf(hosted.solution, request), nowMs) };
-  });
+/** A job, with the sessions of each aggregator that it is for. */
+export interface JobPlan {
+  job: JobRequest;
+  filters: ReadonlyMap<Aggregator, SessionFilter[]>;
 }
 
-export async function endBackfill(
-  runtime: Runtime,
-  actor: Actor,
-  solutionName: string,
-  backfill: string
-): Promise<Affected> {
-  const { affected } = await runJob(runtime, { org: actor.org, solution: solutionName }, ({ state, nowMs }) => {
-    const hosted = state.hosted(actor.org, solutionName);
-    return { hosted, jobId: hosted.solution.agenda.endBackfill(backfill, actor.name, nowMs) };
-  });
-  return { affected };
+/** Carries out a job wherever the sessions are kept. `plan` throws a refusal if the request does not fit. */
+export type JobRunner = (
+  scope: { org: number; solution: string },
+  plan: (solution: Solution, nowMs: number) => JobPlan
+) => Promise<JobAnswer>;
+
+export interface Actions {
+  act(actor: Actor, solution: string, action: SessionAction, request: SessionActionRequest): Promise<ActionAnswer>;
+  endBackfill(actor: Actor, solution: string, backfill: string): Promise<Affected>;
+}
+
+export function actionsOver(runJob: JobRunner): Actions {
+  return {
+    async act({ org, name: actor }, name, action, request) {
+      const { isCutShort, ...answer } = await runJob({ org, solution: name }, (solution, nowMs) => ({
+        job: { action, actor, timeoutAtMs: timeoutOf(action, request, nowMs) },
+        filters: filtersOf(solution, request),
+      }));
+      if (isCutShort) {
+        throw new Problem(
+          503,
+          `${answer.affected} sessions were flushed. Others stay open, since there is no memory for those that they would ` +
+            'open downstream. Flush the aggregators that they feed, and then these again.'
+        );
+      }
+      return answer;
+    },
+    async endBackfill({ org, name: actor }, name, backfill) {
+      const { affected } = await runJob({ org, solution: name }, ({ aggregators }) => ({
+        job: { action: 'endBackfill', actor, backfill },
+        filters: new Map(aggregators.map((aggregator) => [aggregator, []])),
+      }));
+      return { affected };
+    },
+  };
+}
+
+/** Notes a finished job in the activity, if it is an operator's action. `trash` numbers the ledger of what it deleted. */
+export function recordAction(
+  transaction: Transaction,
+  hosted: Hosted | undefined,
+  { action: asked, actor, timeoutAtMs }: JobRequest,
+  {
+    aggregators,
+    trash,
+    isCutShort,
+  }: { aggregators: AggregatorCount[]; trash: number; isCutShort?: boolean | undefined }
+): JobAnswer {
+  const action = SESSION_ACTIONS.find((each) => each === asked);
+  const timeoutAt = timestampOf(timeoutAtMs) ?? undefined;
+  const activity =
+    hosted && action ? recordActivity(transaction, hosted, { action, actor, job: trash, timeoutAt, aggregators }) : 0;
+  return { affected: sessionsIn(aggregators), activity, ...(isCutShort && { isCutShort }) };
 }
 
 /** What an action would affect. */

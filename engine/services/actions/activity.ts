@@ -9,10 +9,16 @@ import type { Transaction } from '../../partition/transaction';
 
 export const UNDO_MS = DAY_MS;
 
+export type AggregatorCount = Activity['aggregators'][number];
+
 export interface ActivityEntry extends Omit<Activity, 'id' | 'at' | 'undoUntil' | 'aggregators'> {
   aggregators?: Activity['aggregators'];
   /** For `delete`: the job whose trash holds the sessions. */
   job?: number;
+}
+
+export function sessionsIn(counts: readonly AggregatorCount[]): number {
+  return counts.reduce((sum, { sessions }) => sum + sessions, 0);
 }
 
 /** Returns the entry's id. */

@@ -1,9 +1,8 @@
 import { Problem } from '../../model/api/problem';
-import { type ActionAnswer, SESSION_ACTIONS } from '../../model/api/sessions';
-import { timestampOf } from '../../sessions/views';
+import type { JobAnswer } from '../../model/api/sessions';
 import type { Slice } from '../../solution/agenda';
 
-import { recordActivity } from './activity';
+import { type JobRunner, recordAction } from './actions';
 import type { Hosted } from '../../partition/hosted';
 import type { Runtime } from '../../partition/runtime';
 import type { Scope } from '../../partition/scope';
@@ -11,7 +10,7 @@ import type { State } from '../../partition/state';
 import type { Transaction } from '../../partition/transaction';
 import { putInTrash } from './trash';
 
-export interface StartedJob {
+interface StartedJob {
   hosted: Hosted;
   jobId: number;
 }
@@ -21,54 +20,45 @@ export function recordSlice(
   runtime: Runtime,
   transaction: Transaction,
   hosted: Hosted,
-  { job, trashed, affected }: Slice
-): ActionAnswer | undefined {
+  { job, trashed, outcome }: Slice
+): JobAnswer | undefined {
   trashed.forEach((sessions, aggregator) => putInTrash(transaction, hosted, job.id, aggregator, sessions));
-  if (!affected) {
+  if (!outcome) {
     return undefined;
   }
-  const action = SESSION_ACTIONS.find((each) => each === job.action);
-  const activity = action
-    ? recordActivity(transaction, hosted, {
-        action,
-        actor: job.actor,
-        job: job.id,
-        timeoutAt: timestampOf(job.timeoutAtMs) ?? undefined,
-        aggregators: job.targets.map(({ stream, function: name }, index) => ({
-          stream,
-          function: name,
-          sessions: affected[index] ?? 0,
-        })),
-      })
-    : 0;
-  const answer = { affected: affected.reduce((sum, count) => sum + count, 0), activity };
+  const aggregators = job.targets.map(({ stream, function: name }, index) => ({
+    stream,
+    function: name,
+    sessions: outcome.affected[index] ?? 0,
+  }));
+  const answer = recordAction(transaction, hosted, job, { aggregators, trash: job.id, isCutShort: outcome.isCutShort });
   transaction.afterCommit(() => runtime.events.emit('jobDone', hosted.record.uid, job.id, answer));
   return answer;
 }
 
-/** Starts a job and waits until it is done. It goes on if the caller, or the engine, stops meanwhile. */
-export async function runJob(
-  runtime: Runtime,
-  scope: Scope,
-  start: (transaction: Transaction) => StartedJob
-): Promise<ActionAnswer> {
-  const { answer } = await runtime.run(
-    (transaction) => {
-      const started = start(transaction);
-      transaction.touch(started.hosted);
+/** Starts jobs on the sessions in the runtime's memory, and waits for each. One goes on if its caller, or the engine, stops. */
+export function jobRunnerOf(runtime: Runtime): JobRunner {
+  return async (scope, plan) => {
+    const start = (transaction: Transaction): { answer: Promise<JobAnswer> } => {
+      const { state, nowMs } = transaction;
+      const hosted = state.hosted(scope.org, scope.solution);
+      const { agenda } = hosted.solution;
+      const { job, filters } = plan(hosted.solution, nowMs);
+      transaction.touch(hosted);
+      const jobId =
+        job.backfill === undefined
+          ? agenda.start(job, filters, nowMs)
+          : agenda.endBackfill(job.backfill, job.actor, nowMs);
       // Listening begins with the commit, before the first slice can run.
       return {
-        answer: new Promise<ActionAnswer>((resolve) =>
-          transaction.afterCommit(() => resolve(answerOf(runtime, started)))
-        ),
+        answer: new Promise((resolve) => transaction.afterCommit(() => resolve(answerOf(runtime, { hosted, jobId })))),
       };
-    },
-    { scope }
-  );
-  return answer;
+    };
+    return (await runtime.run(start, { scope })).answer;
+  };
 }
 
-function answerOf({ events, isClosing }: Runtime, { hosted, jobId }: StartedJob): Promise<ActionAnswer> {
+function answerOf({ events, isClosing }: Runtime, { hosted, jobId }: StartedJob): Promise<JobAnswer> {
   const { uid, org, name } = hosted.record;
   return new Promise((resolve, reject) => {
     const stopListening = (): void =>
@@ -77,7 +67,7 @@ function answerOf({ events, isClosing }: Runtime, { hosted, jobId }: StartedJob)
         .off('solutionDeleted', onDeleted)
         .off('rolledBack', onRolledBack)
         .off('closing', onClosing);
-    const onDone = (solutionUid: string, id: number, answer: ActionAnswer): void => {
+    const onDone = (solutionUid: string, id: number, answer: JobAnswer): void => {
       if (solutionUid === uid && id === jobId) {
         stopListening();
         resolve(answer);

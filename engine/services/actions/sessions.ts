@@ -6,16 +6,15 @@ import { summaryOf, viewOf } from '../../sessions/views';
 import type { Fields } from '../../values/value';
 import { Problem } from '../../model/api/problem';
 import type {
-  ActionAnswer,
   ActionPreview,
   Affected,
   AggregatorSummary,
-  SessionAction,
   SessionActionRequest,
   SessionView,
 } from '../../model/api/sessions';
 
-import { actOnSessions, endBackfill, previewAction } from './actions';
+import { type Actions, actionsOver, previewAction } from './actions';
+import { jobRunnerOf } from './jobs';
 import type { Actor } from '../../partition/context';
 import type { Runtime } from '../../partition/runtime';
 import { undoDeletion } from './trash';
@@ -29,16 +28,14 @@ export interface Place {
 }
 
 /** All that the API does with open sessions, wherever they are kept. */
-export interface Sessions {
+export interface Sessions extends Actions {
   aggregators(org: number, solution: string): Promise<AggregatorSummary[]>;
   list(place: Place, request: ListRequest): Promise<Listing<SessionView>>;
   one(place: Place, id: string): Promise<SessionView>;
   /** Part of a window's buffer. */
   events(place: Place, id: string, from: number, to: number): Promise<Fields[]>;
   preview(org: number, solution: string, request: SessionActionRequest): Promise<ActionPreview>;
-  act(actor: Actor, solution: string, action: SessionAction, request: SessionActionRequest): Promise<ActionAnswer>;
   undo(actor: Actor, solution: string, activity: number): Promise<Affected>;
-  endBackfill(actor: Actor, solution: string, backfill: string): Promise<Affected>;
 }
 
 export async function aggregatorAt(runtime: Runtime, place: Place): Promise<Aggregator> {
@@ -81,8 +78,7 @@ export function sessionsOf(runtime: Runtime): Sessions {
     },
     preview: async (org, solution, request) =>
       previewAction((await runtime.hosted(org, solution)).solution, request, clock.nowMs()),
-    act: (...request) => actOnSessions(runtime, ...request),
+    ...actionsOver(jobRunnerOf(runtime)),
     undo: (...request) => undoDeletion(runtime, ...request),
-    endBackfill: (...request) => endBackfill(runtime, ...request),
   };
 }

@@ -1,5 +1,4 @@
 import type { SavedWriter } from '../../sessions/table/saved-sessions';
-import type { Activity } from '../../model/api/activity';
 import { Problem } from '../../model/api/problem';
 import type { Affected } from '../../model/api/sessions';
 import { HOUR_MS } from '../../model/duration';
@@ -7,8 +6,9 @@ import type { Aggregator } from '../../sessions/aggregator';
 import { type Trash, restoreSessions } from '../../sessions/trash';
 import { misfitOf, successorOf } from '../../solution/conflicts';
 
-import { UNDO_MS, activityOf, recordActivity } from './activity';
-import type { Actor } from '../../partition/context';
+import { type AggregatorCount, UNDO_MS, activityOf, recordActivity, sessionsIn } from './activity';
+import type { Actor, Context } from '../../partition/context';
+import { isShortOfMemory } from '../../partition/memory/admission';
 import { type Hosted, type SolutionRecord, compileRevision } from '../../partition/hosted';
 import { type DecodedBlock, TRASH_PREFIX, readLedger, trashLedger } from '../../partition/ledgers';
 import type { Runtime } from '../../partition/runtime';
@@ -76,7 +76,7 @@ function restoreBlock(
   hosted: Hosted,
   name: string,
   block: DecodedBlock<TrashBlock>
-): Activity['aggregators'][number] {
+): AggregatorCount {
   const [owner, recordJson, sessions] = block.content;
   const record = JSON.parse(recordJson) as SolutionRecord;
   const isCurrent = record.revision === hosted.record.revision;
@@ -106,32 +106,53 @@ function restoreBlock(
   }
 }
 
+/** Ends an undo: its trash goes, and the activity says what came back. */
+export function recordUndo(
+  transaction: Transaction,
+  hosted: Hosted,
+  actor: Actor,
+  trash: string,
+  aggregators: AggregatorCount[]
+): Affected {
+  transaction.write(hosted.dropLedger(trash));
+  recordActivity(transaction, hosted, { action: 'undo', actor: actor.name, aggregators });
+  return { affected: sessionsIn(aggregators) };
+}
+
 /** Each block is a commit of its own. If the undo is cut short, asking again brings back the rest. */
 export async function undoDeletion(
   runtime: Runtime,
   actor: Actor,
-  solutionName: string,
+  solution: string,
   activityId: number
 ): Promise<Affected> {
-  const restored = new Map<string, Activity['aggregators'][number]>();
-  const step = async (transaction: Transaction): Promise<boolean> => {
-    const hosted = transaction.state.hosted(actor.org, solutionName);
+  const restored = new Map<string, AggregatorCount>();
+  const step = async (transaction: Transaction): Promise<Affected | undefined> => {
+    const hosted = transaction.state.hosted(actor.org, solution);
     const name = await trashOf(transaction, hosted, activityId);
     const block = await firstOf(readLedger<TrashBlock>(transaction.context.store, hosted, name));
     if (block) {
+      refuseWithoutRoom(transaction.context, actor.org, restored);
       const part = restoreBlock(transaction, hosted, name, block);
       const [owner] = block.content;
       restored.set(owner, { ...part, sessions: part.sessions + (restored.get(owner)?.sessions ?? 0) });
     }
-    if (block && block.last < hosted.ledgerEnd(name)) {
-      return true;
-    }
-    transaction.write(hosted.dropLedger(name));
-    recordActivity(transaction, hosted, { action: 'undo', actor: actor.name, aggregators: [...restored.values()] });
-    return false;
+    const isLast = !block || block.last >= hosted.ledgerEnd(name);
+    return isLast ? recordUndo(transaction, hosted, actor, name, [...restored.values()]) : undefined;
   };
-  while (await runtime.run(step, { scope: { org: actor.org, solution: solutionName }, alone: true })) {
-    continue;
+  let answer: Affected | undefined;
+  while (!answer) {
+    answer = await runtime.run(step, { scope: { org: actor.org, solution }, alone: true });
   }
-  return { affected: [...restored.values()].reduce((sum, { sessions }) => sum + sessions, 0) };
+  return answer;
+}
+
+function refuseWithoutRoom(context: Context, org: number, restored: ReadonlyMap<string, AggregatorCount>): void {
+  if (isShortOfMemory(context, org)) {
+    const count = sessionsIn([...restored.values()]);
+    throw new Problem(
+      503,
+      `The memory is full, after ${count} sessions were brought back. Release others, and undo again for the rest.`
+    );
+  }
 }

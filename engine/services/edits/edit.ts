@@ -7,7 +7,7 @@ import { type EditPlan, describeHolding } from '../../model/api/edits';
 import { Problem } from '../../model/api/problem';
 import type { SolutionSummary } from '../../model/api/solutions';
 import type { SolutionDefinition } from '../../model/definition/solution';
-import { recordActivity } from '../actions/activity';
+import { type AggregatorCount, recordActivity } from '../actions/activity';
 import { checkMemory, checkRoom } from '../../partition/memory/admission';
 import type { Actor } from '../../partition/context';
 import { install } from '../definitions/definitions';
@@ -81,18 +81,27 @@ function nextRecord(
 }
 
 /** Releases every session of the aggregators, in their order, so that none that follows is left with any. */
-function flushAll(transaction: Transaction, hosted: Hosted, actor: Actor, aggregators: readonly Aggregator[]): void {
+async function flushAll(
+  transaction: Transaction,
+  hosted: Hosted,
+  actor: Actor,
+  aggregators: readonly Aggregator[]
+): Promise<void> {
   const remedy = 'Nothing was flushed or saved. Pause the stream, flush its sessions, save, and resume it.';
-  const turn = transaction.turn(hosted, null, new RequestWatch(transaction, hosted, remedy).betweenEvents);
-  const flushed = aggregators.map((aggregator) => {
+  const watch = new RequestWatch(transaction, hosted, { remedy });
+  const turn = transaction.turn(hosted, null, watch.betweenEvents);
+  const flushed: AggregatorCount[] = [];
+  for (const aggregator of aggregators) {
     const { table, journal, setup } = aggregator;
-    const sessions = table.rows.size;
+    flushed.push({ stream: setup.stream.name, function: setup.name, sessions: table.rows.size });
     for (const session of journal.between(0, table.lastId)) {
       aggregator.release(session, 'operator', turn);
+      if (transaction.isOverdue) {
+        await watch.pause();
+      }
     }
     aggregator.endBatch(turn);
-    return { stream: setup.stream.name, function: setup.name, sessions };
-  });
+  }
   const affected = flushed.filter(({ sessions }) => sessions > 0);
   recordActivity(transaction, hosted, { action: 'flush', actor: actor.name, aggregators: affected });
 }
@@ -145,9 +154,9 @@ async function edit(transaction: Transaction, actor: Actor, given: EditRequest):
     }
     await (isSame || context.share?.approve?.(transaction, current, next));
 
-    // From here on nothing waits or refuses, so no read sees half of the edit.
+    // From here on nothing refuses, so only a rollback can undo the edit.
     if (plan.blockedBy.length > 0) {
-      flushAll(transaction, hosted, actor, planned.misfits);
+      await flushAll(transaction, hosted, actor, planned.misfits);
       // A revision copies the counts of the one before it, and the flush has changed those.
       next.solution.dispose();
       next = compile();

@@ -1,17 +1,16 @@
-import { send } from '../../streams/flow';
+import { sendInRuns } from '../../streams/flow';
 import type { IngestAnswer } from '../../model/api/events';
 import { Problem } from '../../model/api/problem';
 import { guardedReason } from '../../streams/rejected/guarded-reason';
-import type { Rejected, Turn } from '../../streams/item';
 import type { Stream } from '../../streams/stream';
 import { type EventFormat, type ReadEvents, readEvents } from '../../decode/events';
 
 import { admitEvents, refuseIfPaused } from '../../partition/memory/admission';
+import { type Feeding, feedStream } from './feeding';
 import { digestOf } from './digest';
 import { MOST_EVENTS } from '../../partition/memory/heap';
 import type { Hosted, SolutionRecord } from '../../partition/hosted';
 import { type FullAnswer, Outcomes, answerFor } from './ingest-answer';
-import { RequestWatch, asOverrun } from '../../partition/memory/overrun';
 import { scopedId } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
 import type { State } from '../../partition/state';
@@ -36,46 +35,6 @@ export interface Ingested {
   answer: IngestAnswer;
   /** The key had been used, so nothing changed. */
   replayed: boolean;
-}
-
-interface Feeding extends Pick<Turn, 'betweenEvents'> {
-  count: number;
-  backfill?: string | undefined;
-  /** For a request that takes several commits. */
-  outcomes?: Outcomes;
-  /** Words a listed rejection for a caller who may not read tables. */
-  guard?(stream: Stream, rejected: Rejected, turn: Turn): string;
-}
-
-/** Lets `feed` put `count` items into the stream as one batch, and says what became of them. */
-export function feedStream(
-  transaction: Transaction,
-  hosted: Hosted,
-  stream: Stream,
-  { count, backfill, betweenEvents, outcomes = new Outcomes(), guard }: Feeding,
-  feed: (turn: Turn) => void
-): IngestAnswer {
-  const outbox = transaction.touch(hosted);
-  const turn = transaction.turn(hosted, backfill ?? null, betweenEvents);
-  outcomes.count += count;
-  // V8 puts a closure that is assigned straight to a property in its old space, where it would keep the commit's buffers.
-  const duplicate = (index: number): void => outcomes.addDuplicate(index);
-  const onRejected = (rejecter: string, rejected: Rejected): void => {
-    const guarded = guard && (() => guard(hosted.solution.stream(rejecter), rejected, turn));
-    outcomes.addRejection(stream.name, rejecter, rejected.item.index, rejected, guarded);
-  };
-  Object.assign(outbox, { duplicate, onRejected });
-  if (backfill !== undefined) {
-    hosted.solution.agenda.hearFrom(backfill, turn.steadyMs);
-  }
-  try {
-    feed(turn);
-    stream.endBatch(0, turn);
-  } catch (error) {
-    throw asOverrun(error);
-  }
-  outbox.onRejected = outbox.duplicate = undefined;
-  return outcomes.answer;
 }
 
 /** Reads a body once for each revision of the definition that it meets. */
@@ -125,16 +84,15 @@ async function take(
   await admitEvents(transaction, hosted);
   const { events, warnings } = body.eventsFor(hosted);
   const outcomes = new Outcomes();
-  const watch = new RequestWatch(transaction, hosted);
   const feeding: Feeding = {
     count: events.length,
     backfill,
-    betweenEvents: watch.betweenEvents,
     outcomes,
     guard: (...rejection) => guardedReason(hosted.solution, ...rejection),
   };
-  const answer = feedStream(transaction, hosted, stream, feeding, (turn) => send(stream, events, turn));
-  watch.checkMemory();
+  const answer = await feedStream(transaction, hosted, stream, feeding, (turn, run) =>
+    sendInRuns(stream, events, turn, run)
+  );
   answer.errors.forEach((error) => (error.line = events.lineOf(error.index)));
   if (warnings.length > 0) {
     answer.warnings = [...warnings, ...(answer.warnings ?? [])];

@@ -8,7 +8,7 @@ import { didYouMean } from '../../model/suggest';
 import { encode } from '../../store/encoding';
 import type { Store } from '../../store/store';
 
-import { recordActivity } from '../actions/activity';
+import { type Remainder, clearList } from '../clearing';
 import type { Actor } from '../../partition/context';
 import type { Hosted } from '../../partition/hosted';
 import { readLedger } from '../../partition/ledgers';
@@ -70,8 +70,7 @@ async function withdraw(
   transaction: Transaction,
   hosted: Hosted,
   output: OutputState,
-  range: { after: number; before: number },
-  wanted: ReadonlySet<number> | undefined
+  { range, isWanted }: Remainder
 ): Promise<SavedRefusal[]> {
   const { refusedLedger } = output;
   const ledger = hosted.ledger(refusedLedger);
@@ -80,7 +79,7 @@ async function withdraw(
   let [seen, length] = [0, 0];
   range.after = range.before;
   for await (const { first, content, ...head } of blocks) {
-    if (content && (wanted?.has(first) ?? true)) {
+    if (content && isWanted(first)) {
       transaction.write({ type: 'putBlock', ledger, ...head, content: encode(null) });
       taken.push(content);
     }
@@ -110,33 +109,23 @@ export async function settleRefused(
 ): Promise<Affected> {
   const asAsked = await runtime.hosted(actor.org, address.solution);
   const { refusedLedger } = outputOf(asAsked, address);
-  const end = asAsked.ledgerEnd(refusedLedger);
-  const range = { after: ids ? Math.min(...ids) - 1 : 0, before: (ids ? Math.min(end, Math.max(...ids)) : end) + 1 };
-  const wanted = ids && new Set(ids);
-  let affected = 0;
-
-  const step = async (transaction: Transaction): Promise<void> => {
-    const hosted = transaction.state.hosted(actor.org, address.solution);
-    const output = outputOf(hosted, address);
-    if (output.refusedLedger !== refusedLedger) {
-      throw new Problem(409, `The output "${address.output}" has just been replaced by another`);
-    }
-    const taken = await withdraw(transaction, hosted, output, range, wanted);
-    if (action === 'redeliver') {
-      taken.forEach((refusal) => transaction.append(hosted, output.resendLedger, refusal));
-    }
-    affected += taken.length;
-    if (range.after >= range.before && affected > 0) {
-      const subject = `${address.stream}/${address.output}`;
-      recordActivity(transaction, hosted, { action, actor: actor.name, subject, count: affected });
-    }
-  };
-  do {
-    await runtime.run(step, { scope: { org: actor.org, solution: address.solution }, alone: true });
-  } while (range.after < range.before);
-
-  if (ids && affected === 0) {
-    throw new Problem(404, 'None of these results is in the list: they have been sent again or given up');
-  }
+  const affected = await clearList(runtime, actor, {
+    action,
+    solution: address.solution,
+    ids,
+    end: asAsked.ledgerEnd(refusedLedger),
+    noneFound: 'None of these results is in the list: they have been sent again or given up',
+    async takeSlice(transaction, hosted, remainder) {
+      const output = outputOf(hosted, address);
+      if (output.refusedLedger !== refusedLedger) {
+        throw new Problem(409, `The output "${address.output}" has just been replaced by another`);
+      }
+      const taken = await withdraw(transaction, hosted, output, remainder);
+      if (action === 'redeliver') {
+        taken.forEach((refusal) => transaction.append(hosted, output.resendLedger, refusal));
+      }
+      return { count: taken.length, subject: `${address.stream}/${address.output}` };
+    },
+  });
   return { affected };
 }

@@ -5,6 +5,7 @@ import type { BlockQuery, Store } from '../../store/store';
 
 import type { Hosted } from '../../partition/hosted';
 import { type DecodedBlock, readLedger, rejectedLedger } from '../../partition/ledgers';
+import type { Remainder } from '../clearing';
 import { type SavedRejection, savedClaimsOf } from './rejection-format';
 import type { Transaction } from '../../partition/transaction';
 
@@ -14,16 +15,7 @@ const SLICE_BLOCKS = 500;
 /** An event that has left the list leaves a gap, so that the others keep their numbers. */
 type RejectedBlock = Array<SavedRejection | null>;
 
-/** The numbers above `after` and below `before`. */
-interface Range {
-  after: number;
-  before: number;
-}
-
-interface Withdrawal {
-  /** It is moved on past what one slice has looked at. */
-  range: Range;
-  isWanted(number: number): boolean;
+interface Withdrawal extends Pick<Remainder, 'range' | 'isWanted'> {
   fate: 'resent' | 'dismissed' | 'dropped';
   /** The slice ends once it has taken so many. */
   enough?: number;

@@ -8,17 +8,19 @@ import type { IngestAnswer, RejectedEvent, ResendRequest } from '../../model/api
 import { Problem } from '../../model/api/problem';
 import type { Store } from '../../store/store';
 
-import { recordActivity } from '../actions/activity';
+import { clearList } from '../clearing';
 import { admitEvents } from '../../partition/memory/admission';
 import type { Actor } from '../../partition/context';
 import type { Hosted } from '../../partition/hosted';
-import { feedStream } from '../ingest/ingest';
+import { feedStream } from '../ingest/feeding';
 import { Outcomes } from '../ingest/ingest-answer';
 import { rejectedLedger } from '../../partition/ledgers';
 import { readRejectedBlocks, withdraw } from './rejected-ledger';
 import { type SavedRejection, loadRejection } from './rejection-format';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
+
+const RESEND_LIMITS = { isUntimed: true, remedy: 'The events that are still listed were not re-sent; re-send fewer.' };
 
 /** Newest first. */
 export async function* readRejected(
@@ -47,7 +49,13 @@ interface Clearance {
   /** By default all that wait when it is asked for. */
   ids: readonly number[] | undefined;
   /** Gets each slice, in the commit that takes it off the list, and how many came before it. */
-  onSlice?(transaction: Transaction, hosted: Hosted, stream: Stream, taken: SavedRejection[], done: number): void;
+  onSlice?(
+    transaction: Transaction,
+    hosted: Hosted,
+    stream: Stream,
+    taken: SavedRejection[],
+    done: number
+  ): Promise<unknown>;
 }
 
 /** The list may be what has filled the disk, and re-sending frees that. */
@@ -64,41 +72,30 @@ async function clear(
   { action, solution, stream: name, ids, onSlice }: Clearance
 ): Promise<number> {
   const asAsked = await runtime.hosted(actor.org, solution);
-  const { id, record } = asAsked.solution.stream(name);
-  const end = asAsked.ledgerEnd(rejectedLedger(asAsked.solution.stream(name)));
-  const wanted = ids && new Set(ids);
-  const withdrawal = {
-    range: { after: ids ? Math.min(...ids) - 1 : 0, before: Math.min(end, ids ? Math.max(...ids) : end) + 1 },
-    isWanted: (number: number) => number <= end && (wanted?.has(number) ?? true),
-    fate: action === 'resend' ? 'resent' : 'dismissed',
-  } as const;
-  const isDone = (): boolean => withdrawal.range.after >= withdrawal.range.before;
-  let count = 0;
-
-  const slice = async (transaction: Transaction): Promise<void> => {
-    const hosted = transaction.state.hosted(actor.org, solution);
-    const stream = hosted.solution.streamWithId(id);
-    if (stream?.record.owner !== record.owner) {
-      throw new Problem(409, `The stream "${name}" has been removed, after ${count} of its events were taken`);
-    }
-    if (action === 'resend') {
-      await admitEvents(transaction, hosted).catch(unlessShortOfDisk);
-    }
-    const taken = await withdraw(transaction, hosted, stream, withdrawal);
-    onSlice?.(transaction, hosted, stream, taken, count);
-    count += taken.length;
-    if (isDone() && count > 0) {
-      recordActivity(transaction, hosted, { action, actor: actor.name, subject: stream.name, count });
-    }
-  };
-  do {
-    await runtime.run(slice, { scope: { org: actor.org, solution }, alone: true });
-  } while (!isDone());
-
-  if (ids && count === 0) {
-    throw new Problem(404, 'None of these events is in the list: they have been re-sent, dismissed or replaced');
-  }
-  return count;
+  const {
+    id,
+    record: { owner },
+  } = asAsked.solution.stream(name);
+  return clearList(runtime, actor, {
+    action,
+    solution,
+    ids,
+    end: asAsked.ledgerEnd(rejectedLedger({ id })),
+    noneFound: 'None of these events is in the list: they have been re-sent, dismissed or replaced',
+    async takeSlice(transaction, hosted, { done, ...wanted }) {
+      const stream = hosted.solution.streamWithId(id);
+      if (stream?.record.owner !== owner) {
+        throw new Problem(409, `The stream "${name}" has been removed, after ${done} of its events were taken`);
+      }
+      if (action === 'resend') {
+        await admitEvents(transaction, hosted).catch(unlessShortOfDisk);
+      }
+      const fate = action === 'resend' ? 'resent' : 'dismissed';
+      const taken = await withdraw(transaction, hosted, stream, { ...wanted, fate });
+      await onSlice?.(transaction, hosted, stream, taken, done);
+      return { count: taken.length, subject: stream.name };
+    },
+  });
 }
 
 /** Each event leaves the list in the commit that takes it in again, so it is re-sent once. */
@@ -114,11 +111,13 @@ export async function resend(
   }
   const outcomes = new Outcomes();
   const onSlice: Clearance['onSlice'] = (transaction, hosted, stream, taken, done) =>
-    feedStream(transaction, hosted, stream, { count: taken.length, outcomes }, (turn) => {
-      taken.map(loadRejection).forEach((rejected, offset) => {
+    feedStream(transaction, hosted, stream, { ...RESEND_LIMITS, count: taken.length, outcomes }, function* (turn) {
+      for (const [offset, saved] of taken.entries()) {
+        const rejected = loadRejection(saved);
         rejected.item.index = done + offset;
         resendOne(stream, { rejected, mended: event as Fields | undefined, fromStart }, turn);
-      });
+        yield 1;
+      }
       // An event of a branch may have set out again from a stream above it.
       streamsTo(stream)
         .slice(0, -1)

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 
 import { stringifyJson } from '../../values/json';
-import { actOnSessions } from '../../services/actions/actions';
+import { sessionsOf } from '../../services/actions/sessions';
 import { FORMAT_VERSION } from '../../store/encoding';
 import { ManualClock } from '../manual-clock';
 
@@ -43,7 +43,7 @@ async function fill(dataDir: string, clock: ManualClock) {
 
   // The engine stops after the commit that starts this job, and before its first slice.
   const targets = [{ stream: 'scripted', function: 'f', group: { k: 'c' } }];
-  const job = actOnSessions(runtime, { org: 1, name: 'operator' }, 'kept', 'flush', { targets });
+  const job = sessionsOf(runtime).act({ org: 1, name: 'operator' }, 'kept', 'flush', { targets });
   await Promise.allSettled([job, runtime.close()]);
   await close();
   return { token, deletion };
