@@ -175,7 +175,7 @@ export class Solution {
           id,
           name,
           fields: topology.fieldsOf(stream),
-          take: (result, { nowMs, steadyMs }) => topology.take(stream, result, nowMs, steadyMs),
+          take: (results, turn, faults) => topology.take(stream, results, turn, faults),
         });
       }
     });

@@ -1,12 +1,11 @@
 import { type Batch, type TimedBatch, type Trails, NO_TRAILS, batchOf, itemAt } from '../batch/batch';
 import type { DecodedEvents } from '../batch/events';
 import { Faults, eachSoundRun, splitAt } from '../batch/faults';
-import type { Item, Start, TimedItem } from '../batch/item';
+import type { Item, Start } from '../batch/item';
 import { Times } from '../batch/times';
 import type { Output } from '../operators/operator';
 import { checkHoldable } from '../sessions/holdable';
 import { readTimes } from '../time/column-reader';
-import { asRejection } from '../values/errors';
 
 import type { Turn } from '../exchange/context';
 import { reject, rejectUnreadable } from './rejected/rejections';
@@ -198,24 +197,27 @@ function finish(stream: Stream, results: TimedBatch, turn: Turn): void {
 
 /** Gives results to those who read the stream. */
 export function publish(stream: Stream, results: TimedBatch, turn: Turn): void {
-  const { events, rows, times, trails, scope } = results;
+  const { rows, scope } = results;
   if (!scope) {
     turn.outlet.results(stream.name, results);
   }
-  const readers = stream.readers.filter(({ id }) => !scope || scope.includes(readerSite(stream, id)));
-  for (const row of readers.length > 0 ? rows : []) {
-    const result = { data: events.data(row), time: times.get(row), part: trails.part(row) };
-    for (const reader of readers) {
-      try {
-        reader.take(result, turn);
-      } catch (error) {
-        const reason = `topology "${reader.name}": ${asRejection(error).message}`;
-        reject(
-          stream,
-          itemAt(results, row) as TimedItem,
-          { at: stream.steps.length, reason, topologyId: reader.id },
-          turn
-        );
+  const refusals = stream.readers.flatMap((reader) => {
+    const faults = new Faults();
+    if (!scope || scope.includes(readerSite(stream, reader.id))) {
+      reader.take(results, turn, faults);
+    }
+    return faults.isEmpty ? [] : { reader, faults };
+  });
+  for (const row of refusals.length > 0 ? rows : []) {
+    for (const { reader, faults } of refusals) {
+      const reason = faults.reasonFor(row);
+      if (reason !== undefined) {
+        const fault = {
+          at: stream.steps.length,
+          reason: `topology "${reader.name}": ${reason}`,
+          topologyId: reader.id,
+        };
+        reject(stream, itemAt(results, row), fault, turn);
       }
     }
   }

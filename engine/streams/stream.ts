@@ -1,3 +1,5 @@
+import type { TimedBatch } from '../batch/batch';
+import type { Faults } from '../batch/faults';
 import type { Start } from '../batch/item';
 import type { Times } from '../batch/times';
 import type { Turn } from '../exchange/context';
@@ -8,7 +10,6 @@ import type { Upstream } from '../operators/operator';
 import type { Tally } from '../operators/tally';
 import type { Outline, StepOutline } from '../plan/outline';
 import type { Stage as PlannedStage } from '../plan/stages';
-import type { StreamResult } from '../results/result';
 import type { JournaledMap } from '../state/journaled-map';
 import type { TimeReader } from '../time/reader';
 
@@ -29,7 +30,8 @@ export interface Reader {
   readonly name: string;
   /** Those that it reads of the stream's results. */
   readonly fields: readonly string[];
-  take(result: StreamResult, turn: Turn): void;
+  /** A result that it rejects gets a fault. */
+  take(results: TimedBatch, turn: Turn, faults: Faults): void;
 }
 
 /** A stream's functions in order, and what it has counted. `flow.ts` passes events through it. */

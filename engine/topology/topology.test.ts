@@ -2,7 +2,7 @@ import { Rejection } from '../values/errors';
 import { msToNanos } from '../time/instant';
 import type { Fields } from '../values/value';
 
-import { Tally } from './rollup/tally';
+import { Leaves } from './rollup/leaves';
 import { Rig, type Source } from './testing/rig';
 
 const KPIS: Source['kpis'] = [{ name: 'sum', op: 'sum', field: 'v' }];
@@ -15,7 +15,7 @@ const rigOf = (...levels: Source['levels']) => new Rig({ stream: 's', levels, kp
 
 describe('a leaf', () => {
   const sendAt = (rig: Rig, offsetMs: number, data: Fields) =>
-    rig.topology.take('s', { data, time: msToNanos(rig.nowMs + offsetMs) }, rig.nowMs, rig.nowMs);
+    rig.take('s', [{ data, time: msToNanos(rig.nowMs + offsetMs) }]);
 
   test('holds its newest values by event time', () => {
     const rig = rigOf(LEAF, ALL);
@@ -143,7 +143,7 @@ describe('a level with a stream of its own', () => {
     );
     rig.send({ id: 1, sub: 'A', v: 1 }, { id: 2, sub: 'C', v: 2 });
     await rig.remove('sub', 'B');
-    await expect(rig.remove('region', 'R')).rejects.toMatchObject({ status: 409 });
+    await expect(rig.remove('region', 'R')).rejects.toMatchObject({ kind: 'conflict' });
     await rig.remove('region', 'R', true);
     rig.restart();
     expect(rig.nodes.map(({ id }) => id)).toEqual(['Q', 'C', '2']);
@@ -170,7 +170,7 @@ describe('an edit', () => {
     rig.edit({ levels: [{ ...LEAF, key: 'serial' }, SUB] });
     rig.restart();
     expect(rig.values('endpoint')).toEqual({ x: 1, y: 2 });
-    expect([...rig.stored.keys()].sort()).toEqual(['/x', '/y']);
+    expect(rig.topology.size).toBe(2);
   });
 
   test('that makes a level recursive drops the row that would close a cycle', () => {
@@ -192,19 +192,21 @@ describe('a pass', () => {
     const rig = large();
     rig.edit({ kpis });
     rig.settle();
-    const added = jest.spyOn(Tally.prototype, 'addReadings');
+    const added = jest.spyOn(Leaves.prototype, 'read');
     rig.send({ id: 7, sub: 1, v: 0 }).settle();
-    expect(added).toHaveBeenCalledTimes(leaves);
+    // The leaf itself is read in its new version and in its old one.
+    expect(added.mock.calls.flatMap(([run]) => run.slots)).toHaveLength(2 + leaves);
     added.mockRestore();
     expect(rig.values('all')).toEqual({ '': result });
   });
 
   test('stops at its budget, and a reader never sees a moving leaf twice or not at all', async () => {
-    const { topology } = large();
+    const rig = large();
+    const { topology } = rig;
     const totals: Array<Promise<unknown>> = [];
     for (let slice = 0; topology.settle(0, 50) && slice < 5000; slice++) {
       if (slice < 600) {
-        topology.take('s', { data: { id: slice, sub: (slice + 1) % 2, v: 1 }, time: 0n }, 0, 0);
+        rig.send({ id: slice, sub: (slice + 1) % 2, v: 1 });
         totals.push(
           topology.ask(function* ({ rollup }) {
             return rollup.graph.root.tree?.leaves;

@@ -1,66 +1,70 @@
+import type { TimedBatch } from '../batch/batch';
+import type { Faults } from '../batch/faults';
 import type { TopologySummary } from '../model/api/topologies';
 import type { RemoteDefinition, TopologyDefinition } from '../model/definition/topology';
-import { type Entry, type EntryId, EntryJournal } from '../state/entry-journal';
-import type { StreamResult } from '../results/result';
-import type { Stored } from '../values/stored';
+import type { Journal, Row } from '../state/journal';
 import { compareValues } from '../values/numbers';
+import type { Stored } from '../values/stored';
 import type { Fields } from '../values/value';
 
-import { Facts } from './leaves/facts';
 import type { Feed } from './plan/feed';
-import { Plan, type PlanSetup } from './plan/plan';
-import type { RowName } from './read/removal';
-import { Rollup, type Merged } from './rollup/rollup';
+import { TopologyPlan, type PlanSetup } from './plan/plan';
 import { summaryOf } from './read/sample';
 import { Views } from './read/views';
-import type { Work } from './work';
+import type { Moment } from './reports/intake';
+import { type ReportName, Reports } from './reports/reports';
+import { replayRow } from './reports/table-log';
+import { Rollup, type Merged } from './rollup/rollup';
+import type { Sliced } from './sliced';
 
 export interface TopologySetup extends PlanSetup {
   owner: string;
 }
 
-interface Question {
-  read(views: Views): Work<unknown>;
+interface PendingRead {
+  read(views: Views): Sliced<unknown>;
   resolve(outcome: unknown): void;
   reject(error: unknown): void;
 }
 
 /** Takes results into leaves, and rolls them up into KPIs a slice at a time. */
-export class Topology extends EntryJournal {
+export class Topology implements Journal {
   readonly owner: string;
   /** The streams whose results it takes. */
   readonly streams: readonly string[];
-  readonly plan: Plan;
+  readonly plan: TopologyPlan;
   readonly feeds: readonly Feed[];
-  readonly facts: Facts;
+  readonly reports: Reports;
   private readonly rollup: Rollup;
-  private readonly views: Views;
-  private readonly questions = new Set<Question>();
+  private readonly reads = new Set<PendingRead>();
   private failure: Error | undefined;
-  private turn: Work | undefined;
+  /** A pass, and then the reads that waited for it. */
+  private running: Sliced | undefined;
 
   /** Throws a DefinitionFault. */
   constructor(
     readonly definition: TopologyDefinition,
     setup: TopologySetup
   ) {
-    super();
     this.owner = setup.owner;
-    this.plan = new Plan(definition, setup);
-    this.facts = new Facts(this.plan);
-    this.rollup = new Rollup(this.plan, this.facts);
-    this.views = new Views(this.rollup);
-    this.feeds = this.facts.intakes.map(({ rules }) => rules.feed);
+    this.plan = new TopologyPlan(definition, setup);
+    this.reports = new Reports(this.plan);
+    this.rollup = new Rollup(this.plan, this.reports);
+    this.feeds = this.reports.intakes.map(({ rules }) => rules.feed);
     this.streams = [...new Set(this.feeds.map(({ stream }) => stream))];
   }
 
   get size(): number {
-    return this.facts.size;
+    return this.reports.size;
+  }
+
+  get bytes(): number {
+    return this.reports.bytes + this.rollup.bytes;
   }
 
   /** Whether a pass is under way, or a reader is waiting for one. */
   get isBusy(): boolean {
-    return this.turn !== undefined || this.questions.size > 0;
+    return this.running !== undefined || this.reads.size > 0;
   }
 
   /** When `settle` next has work, on the steady clock: -Infinity for now, and Infinity for not until something is taken. */
@@ -73,7 +77,7 @@ export class Topology extends EntryJournal {
 
   /** It is the same array for as long as the list is the same. */
   get remotes(): readonly RemoteDefinition[] {
-    return this.facts.listRemotes();
+    return this.reports.listRemotes();
   }
 
   /** Whether an own leaf has come that does not count until a merge has compared it with a back end's copy. */
@@ -83,93 +87,98 @@ export class Topology extends EntryJournal {
 
   /** A glance, which may fall in the middle of a pass. */
   get summary(): TopologySummary {
-    return summaryOf(this.views);
+    return summaryOf(new Views(this.rollup));
   }
 
   /** The fields that it reads from a stream's results. */
   fieldsOf(stream: string): string[] {
-    return this.facts.fieldsOf(stream);
+    return this.reports.fieldsOf(stream);
   }
 
-  /** Throws a Rejection, having changed nothing. */
-  take(stream: string, result: StreamResult, nowMs: number, steadyMs: number): void {
-    this.facts.take(stream, result, { nowMs, steadyMs });
+  /** A result that it rejects gets a fault, and changes nothing. */
+  take(stream: string, results: TimedBatch, moment: Moment, faults: Faults): void {
+    this.reports.take(stream, results, moment, faults);
   }
 
-  remove(rows: readonly RowName[]): void {
-    rows.forEach((row) => this.facts.remove(row));
+  remove(reports: readonly ReportName[]): void {
+    reports.forEach((report) => this.reports.remove(report));
   }
 
   receive(merged: Merged): void {
     this.rollup.receive(merged);
   }
 
-  /** Takes over the rows of the topology that this edit replaces. Every KPI is computed anew from them. */
+  /** Takes over the reports of the topology that this edit replaces. Every KPI is computed anew from them. */
   adopt(previous: Topology): void {
-    this.facts.adopt(previous.facts);
+    this.reports.adopt(previous.reports);
   }
 
   /** Does about `budget` leaves' worth of what is due, and no more than one pass. True if work remains. */
   settle(nowMs: number, budget: number): boolean {
     if (this.dueAtMs <= nowMs) {
-      this.turn ??= this.nextTurn(nowMs);
+      this.running ??= this.passAndRead(nowMs);
     }
-    for (let left = budget; this.turn && left > 0;) {
-      const step = this.turn.next();
-      this.turn = step.done ? undefined : this.turn;
+    for (let left = budget; this.running && left > 0;) {
+      const step = this.running.next();
+      this.running = step.done ? undefined : this.running;
       left -= step.value ?? 0;
     }
     return this.dueAtMs <= nowMs;
   }
 
   /** Runs a reader as part of `settle`, on a rollup that holds all that was taken before, and that holds still. */
-  ask<Outcome>(read: (views: Views) => Work<Outcome>): Promise<Outcome> {
+  ask<Outcome>(read: (views: Views) => Sliced<Outcome>): Promise<Outcome> {
     return this.failure
       ? Promise.reject(this.failure)
-      : new Promise((resolve, reject) => this.questions.add({ read, resolve, reject }));
+      : new Promise((resolve, reject) => this.reads.add({ read, resolve, reject }));
   }
 
-  /** Gives up computing for good, so that no reader waits in vain, or sees half a pass. Rows are still taken. */
+  /** Gives up computing for good, so that no reader waits in vain, or sees half a pass. Results are still taken. */
   abandon(reason: Error): void {
     this.failure = reason;
-    this.turn = undefined;
-    this.questions.forEach(({ reject }) => reject(reason));
-    this.questions.clear();
+    this.running = undefined;
+    this.reads.forEach(({ reject }) => reject(reason));
+    this.reads.clear();
   }
 
   /** Every node, from the top down. It must be settled. */
   *nodes(): Iterable<Fields> {
-    const { views } = this;
+    const views = new Views(this.rollup);
     for (const level of this.plan.levels.toReversed()) {
-      const members = [...views.membersOf(level)].sort((one, other) => compareValues(one.key, other.key));
-      for (const member of members) {
+      const keyed = Array.from(views.membersOf(level), (member) => [member.key, views.referenceTo(member)] as const);
+      keyed.sort(([one], [other]) => compareValues(one, other));
+      for (const member of views.membersAt(keyed.map(([, reference]) => reference))) {
         yield { topology: this.definition.name, ...views.viewOf(member) } as Fields;
       }
     }
   }
 
-  takeEntries(): Entry[] {
-    return this.facts.takeChanges();
+  takeChanges(): Iterable<Row> {
+    return this.reports.takeChanges();
   }
 
-  entries(): Iterator<Entry> {
-    return this.facts.entries();
+  snapshot(): Iterator<Row> {
+    return this.reports.snapshot();
   }
 
-  restore(id: EntryId, state: Stored): void {
-    this.facts.restore(id, state);
+  replay(content: Stored): number {
+    return replayRow(content, this.reports);
   }
 
-  private *nextTurn(nowMs: number): Work {
-    const questions = [...this.questions];
+  recovered(): void {
+    this.reports.recovered();
+  }
+
+  private *passAndRead(nowMs: number): Sliced {
+    const reads = [...this.reads];
     yield* this.rollup.pass(nowMs);
-    for (const question of questions) {
+    for (const pending of reads) {
       try {
-        question.resolve(yield* question.read(this.views));
+        pending.resolve(yield* pending.read(new Views(this.rollup)));
       } catch (error) {
-        question.reject(error);
+        pending.reject(error);
       }
-      this.questions.delete(question);
+      this.reads.delete(pending);
     }
   }
 }

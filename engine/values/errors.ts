@@ -51,7 +51,7 @@ export function within<Compiled>(path: DefinitionPath, compile: () => Compiled):
 /** What a caller asked for cannot be done, and nothing has changed. */
 export class RequestFault extends Error {
   constructor(
-    readonly kind: 'invalid' | 'notFound' | 'conflict',
+    readonly kind: 'invalid' | 'notFound' | 'conflict' | 'unprocessable',
     message: string
   ) {
     super(message);

@@ -45,9 +45,9 @@ const FAULTS = [
   },
   {
     name: 'The groups of a leaf replace each other',
-    file: 'engine/topology/leaves/intake.ts',
-    right: '!this.rules.checkGroups && groupIdOf(held) !== groupIdOf(row)',
-    wrong: 'groupIdOf(held) !== groupIdOf(row)',
+    file: 'engine/topology/reports/intake.ts',
+    right: '!this.rules.checkGroups && groupIdOf(held) !== groupIdOf(report)',
+    wrong: 'groupIdOf(held) !== groupIdOf(report)',
   },
 ];
 

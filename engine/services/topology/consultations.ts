@@ -1,9 +1,10 @@
 import { readAnswer, UnusableAnswer, wantedLevels, type Answer } from '../../topology/merge/answer';
 import type { Fingerprints } from '../../topology/merge/fingerprints';
-import type { Plan } from '../../topology/plan/plan';
+import type { TopologyPlan } from '../../topology/plan/plan';
 import { LOOP_DETECTED, type LeafQuestions, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
 import type { RemoteDefinition } from '../../model/definition/topology';
+import { refusalOf } from '../../partition/refusals';
 
 import { inSlices } from './slices';
 
@@ -29,7 +30,7 @@ export class Consultations {
   private readonly rostersByRemote = new Map<string, readonly Fingerprints[]>();
 
   constructor(
-    private readonly plan: Plan,
+    private readonly plan: TopologyPlan,
     /** Names this topology among all engines. */
     private readonly identity: string,
     private readonly askRemote: AskRemote
@@ -65,7 +66,7 @@ export class Consultations {
       }
       return { remote, answer, sources: given.sources };
     } catch (error) {
-      return { remote, error };
+      return { remote, error: refusalOf(error) ?? error };
     }
   }
 

@@ -1,4 +1,4 @@
-import { planRows } from '../../topology/leaves/row-losses';
+import { planReports } from '../../topology/edit-losses';
 import type { Topology } from '../../topology/topology';
 import type { Holding, Loss } from '../../model/api/edits';
 import type { Store, Write } from '../../store/store';
@@ -9,7 +9,7 @@ import { inSlices } from './slices';
 
 /**
  * What an edit keeps and loses of a topology, which it removes if there is no `after`. It changes nothing. `adopt`
- * drops the lost rows, and `writes`, committed with the edit, drop the lost history.
+ * drops the lost reports, and `writes`, committed with the edit, drop the lost history.
  */
 export async function planTopologyEdit(
   store: Store,
@@ -17,11 +17,11 @@ export async function planTopologyEdit(
   after: Topology | undefined,
   steady: SteadyClock
 ): Promise<{ keeps: Holding[]; loses: Loss[]; writes: Write[] }> {
-  const rows = await inSlices(planRows(before, after));
+  const reports = await inSlices(planReports(before, after));
   const history = await planHistory(store, before, after, steady);
   return {
-    keeps: [...rows.keeps, ...history.keeps].filter(({ count }) => count > 0),
-    loses: [...rows.loses, ...history.loses].filter(({ count }) => count > 0),
+    keeps: [...reports.keeps, ...history.keeps].filter(({ count }) => count > 0),
+    loses: [...reports.loses, ...history.loses].filter(({ count }) => count > 0),
     writes: history.writes,
   };
 }

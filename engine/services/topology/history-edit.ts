@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 
 import type { Level } from '../../topology/plan/level';
 import type { Sample } from '../../topology/read/sample';
@@ -105,7 +105,7 @@ async function rewriteSamples(store: Store, rewrite: Rewrite, { loses, writes }:
       const sample = inNewOrder(without(stored.sampleOf(level), removed), reordered);
       const content = HistoryBlock.encode(sample, stored.intervalMs);
       if (writes.push({ type: 'putBlock', ledger, ...block, content }) % BLOCKS_PER_SLICE === 0) {
-        await nextTurn();
+        await setImmediate();
       }
     }
   }

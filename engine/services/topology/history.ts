@@ -1,8 +1,9 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 
 import { levelNamed, parseUnder } from '../../topology/read/listing';
-import type { Plan } from '../../topology/plan/plan';
+import type { TopologyPlan } from '../../topology/plan/plan';
 import type { Sample, SampledNode } from '../../topology/read/sample';
+import type { Allowance } from '../../topology/sliced';
 import type { Topology } from '../../topology/topology';
 import { Problem } from '../../model/api/problem';
 import {
@@ -18,8 +19,15 @@ import type { SteadyClock } from '../../partition/steady-clock';
 import { HistoryBlock } from './history-block';
 
 const MAX_VALUES = 5_000_000;
-const BLOCKS_PER_SLICE = 20;
 const HEADS_PER_SLICE = 2000;
+const VALUES_PER_SLICE = 20_000;
+
+/** Fetching a block takes as long as reading this many values. */
+const BLOCK_COST = 1000;
+
+/** In an array, in the answer's JSON, and in the bytes that are sent. */
+const VALUE_BYTES = 50;
+const HEAD_BYTES = 150;
 
 /** Blocks are numbered by the steady time of their sample, and expire by it. */
 export function ledgerOf({ owner }: Topology, level: { id: string }): LedgerId {
@@ -53,22 +61,27 @@ export function historyWrites(
 export async function readHistory(
   store: Store,
   topology: Topology,
-  query: ParsedHistoryQuery
+  query: ParsedHistoryQuery,
+  memory: Allowance
 ): Promise<HistorySeries[]> {
   const { plan } = topology;
   const anyLevel = [query.id, query.key, query.under].some((filter) => filter !== undefined);
   const levels = query.level === undefined ? plan.levels.slice(anyLevel ? 0 : -1) : [levelNamed(plan, query.level)];
-  const collector = new Collector(plan, filterOf(topology, query));
+  const collector = new Collector(plan, filterOf(topology, query), memory);
+  let unpaused = 0;
   for (const level of levels.toReversed()) {
     const ledger = ledgerOf(topology, level);
-    const { heads, stepMs } = await thinnedHeads(store, ledger, query);
+    const { heads, stepMs } = await thinnedHeads(store, ledger, query, memory);
     collector.startLevel();
-    for (const [index, { last }] of heads.toReversed().entries()) {
+    for (const { last } of heads.toReversed()) {
       for await (const { content, fromMs } of store.blocks(ledger, { after: last - 1, before: last + 1 })) {
-        collector.addEarlier(new HistoryBlock(content), fromMs, stepMs);
+        const block = new HistoryBlock(content);
+        collector.addEarlier(block, fromMs, stepMs);
+        unpaused += BLOCK_COST + block.ids.length * block.kpis.length;
       }
-      if (index % BLOCKS_PER_SLICE === 0) {
-        await nextTurn();
+      if (unpaused >= VALUES_PER_SLICE) {
+        unpaused = 0;
+        await setImmediate();
       }
     }
   }
@@ -88,7 +101,7 @@ function filterOf({ plan }: Topology, { id, key, under }: ParsedHistoryQuery): (
 }
 
 /** A stored node under today's names of the levels, and without those above it that have been removed. */
-function withCurrentLevels({ levels }: Plan, node: SampledNode): SampledNode {
+function withCurrentLevels({ levels }: TopologyPlan, node: SampledNode): SampledNode {
   const current = (name: NodeName): NodeName[] =>
     levels
       .filter(({ id }) => id === name.level)
@@ -100,7 +113,8 @@ function withCurrentLevels({ levels }: Plan, node: SampledNode): SampledNode {
 async function thinnedHeads(
   store: Store,
   ledger: LedgerId,
-  { from, to, maxPoints }: ParsedHistoryQuery
+  { from, to, maxPoints }: ParsedHistoryQuery,
+  memory: Allowance
 ): Promise<{ heads: BlockHead[]; stepMs: number }> {
   const range = {
     fromMs: from === undefined ? undefined : Date.parse(from),
@@ -109,7 +123,8 @@ async function thinnedHeads(
   const all: BlockHead[] = [];
   for await (const head of store.heads(ledger, range)) {
     if (all.push(head) % HEADS_PER_SLICE === 0) {
-      await nextTurn();
+      memory.grow(HEADS_PER_SLICE * HEAD_BYTES);
+      await setImmediate();
     }
   }
   all.sort((one, other) => one.fromMs - other.fromMs);
@@ -130,8 +145,9 @@ class Collector {
   private values = 0;
 
   constructor(
-    private readonly plan: Plan,
-    private readonly matches: (node: SampledNode) => boolean
+    private readonly plan: TopologyPlan,
+    private readonly matches: (node: SampledNode) => boolean,
+    private readonly memory: Allowance
   ) {}
 
   startLevel(): void {
@@ -139,6 +155,7 @@ class Collector {
   }
 
   addEarlier(block: HistoryBlock, atMs: number, stepMs: number): void {
+    const before = this.values;
     block.ids.forEach((id, index) => {
       if (!this.byId.has(id)) {
         this.byId.set(id, this.open(withCurrentLevels(this.plan, block.nodes[index] as SampledNode)));
@@ -154,6 +171,7 @@ class Collector {
       }
       this.push(series, atMs, (kpi) => block.value(index, kpi));
     });
+    this.memory.grow(VALUE_BYTES * (this.values - before));
   }
 
   finish(): HistorySeries[] {

@@ -3,8 +3,10 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { msToNanos } from '../../time/instant';
 import { listNodes } from '../../topology/read/listing';
 import { partialsOf } from '../../topology/merge/partials';
-import { rowsToRemove } from '../../topology/read/removal';
+import { reportsToRemove } from '../../topology/read/removal';
 import { takeSamples } from '../../topology/read/sample';
+import type { ReportName } from '../../topology/reports/reports';
+import type { Allowance } from '../../topology/sliced';
 import type { Topology } from '../../topology/topology';
 import { LOOP_DETECTED, MAX_MERGE_DEPTH, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
@@ -30,7 +32,7 @@ import { Merger } from './merger';
 import { SampleClock } from './sample-clock';
 import { Settler } from './settler';
 
-const ROWS_PER_COMMIT = 10_000;
+const REPORTS_PER_COMMIT = 10_000;
 const MAX_MERGES_AT_ONCE = 8;
 
 /** The share of a caller's time that a back end spends waiting for back ends of its own. */
@@ -97,11 +99,12 @@ export class TopologyService {
   }
 
   nodes(query: ParsedNodeQuery): Promise<NodePage> {
-    return this.settler.ask((views) => listNodes(views, query));
+    return this.withMemory('This list', (memory) => this.settler.ask((views) => listNodes(views, query, memory)));
   }
 
   history(query: ParsedHistoryQuery): Promise<HistorySeries[]> {
-    return readHistory(this.setup.runtime.context.store, this.topology, query);
+    const { store } = this.setup.runtime.context;
+    return this.withMemory('This history', (memory) => readHistory(store, this.topology, query, memory));
   }
 
   remotes(): RemoteStatus[] {
@@ -119,7 +122,22 @@ export class TopologyService {
   }
 
   /** Answers a front end. One that is a front end itself first merges afresh, if there is time. */
-  async partials(request: PartialRequest): Promise<PartialAnswer> {
+  partials(request: PartialRequest): Promise<PartialAnswer> {
+    return this.withMemory('This answer to a front end', (memory) => this.answer(request, memory));
+  }
+
+  /** A large removal takes several commits, the leaves first, so that after a crash it can be asked for again. */
+  remove(removal: NodeRemoval): Promise<RemovedNodes> {
+    return this.withMemory('This removal', async (memory) =>
+      this.removeReports(await this.settler.ask((views) => reportsToRemove(views, removal, memory)))
+    );
+  }
+
+  private withMemory<Outcome>(purpose: string, work: (memory: Allowance) => Promise<Outcome>): Promise<Outcome> {
+    return this.setup.runtime.context.memory.within(this.hosted.record.org, purpose, work);
+  }
+
+  private async answer(request: PartialRequest, memory: Allowance): Promise<PartialAnswer> {
     const { merger } = this;
     const { identity } = this.setup;
     const { name } = this.topology.definition;
@@ -140,7 +158,7 @@ export class TopologyService {
       const relayed = merger.relay({ via, leaves, timeoutMs: timeoutMs * WAITING_SHARE });
       const { round, sources } = await relayed.finally(() => this.settler.start());
       const partials = await this.settler.ask(({ rollup }) =>
-        rollup.supposing(round, () => partialsOf(rollup, request, this.now))
+        rollup.supposing(round, () => partialsOf(rollup, request, this.now, memory))
       );
       return { ...partials, sources: [identity, ...sources] };
     }
@@ -148,24 +166,22 @@ export class TopologyService {
       const merged = merger.merge(request.via).finally(() => this.settler.start());
       await (request.timeoutMs === undefined ? merged : withinTime(merged, request.timeoutMs * WAITING_SHARE));
     }
-    const partials = await this.settler.ask((views) => partialsOf(views.rollup, request, this.now));
+    const partials = await this.settler.ask((views) => partialsOf(views.rollup, request, this.now, memory));
     return { ...partials, sources: [identity, ...(merger?.sources ?? [])] };
   }
 
-  /** A large removal takes several commits, the leaves first, so that after a crash it can be asked for again. */
-  async remove(removal: NodeRemoval): Promise<RemovedNodes> {
-    const rows = await this.settler.ask((views) => rowsToRemove(views, removal));
-    for (let start = 0; start < rows.length; start += ROWS_PER_COMMIT) {
+  private async removeReports(reports: readonly ReportName[]): Promise<RemovedNodes> {
+    for (let start = 0; start < reports.length; start += REPORTS_PER_COMMIT) {
       await this.setup.runtime.run((transaction) => {
         if (!this.isCurrent(transaction)) {
           throw new Problem(409, 'The solution was changed during the removal; ask for it again');
         }
         transaction.touch(this.hosted);
-        this.topology.remove(rows.slice(start, start + ROWS_PER_COMMIT));
+        this.topology.remove(reports.slice(start, start + REPORTS_PER_COMMIT));
       });
     }
-    const nodes = rows.filter(({ level }) => level !== undefined).length;
-    return { leaves: rows.length - nodes, nodes };
+    const nodes = reports.filter(({ level }) => level !== undefined).length;
+    return { leaves: reports.length - nodes, nodes };
   }
 
   private get now(): bigint {

@@ -1,8 +1,8 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 
 import type { Topology } from '../../topology/topology';
 import type { Views } from '../../topology/read/views';
-import type { Work } from '../../topology/work';
+import type { Sliced } from '../../topology/sliced';
 import { Problem } from '../../model/api/problem';
 import type { Runtime } from '../../partition/runtime';
 
@@ -49,7 +49,7 @@ export class Settler {
   }
 
   /** The reader sees everything that was taken before this call. */
-  ask<Outcome>(read: (views: Views) => Work<Outcome>): Promise<Outcome> {
+  ask<Outcome>(read: (views: Views) => Sliced<Outcome>): Promise<Outcome> {
     const outcome = this.topology.ask(read);
     this.start();
     return outcome;
@@ -61,7 +61,7 @@ export class Settler {
     try {
       do {
         const pausedAt = performance.now();
-        await nextTurn();
+        await setImmediate();
         this.stopping.throwIfAborted();
         this.slice(Math.min(Math.max(performance.now() - pausedAt, SHORTEST_SLICE_MS), LONGEST_SLICE_MS));
       } while (this.topology.isBusy);

@@ -1,11 +1,11 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate } from 'node:timers/promises';
 
-import type { Work } from '../../topology/work';
+import type { Sliced } from '../../topology/sliced';
 
 const COST_PER_SLICE = 5000;
 
 /** Lets other things run now and then. */
-export async function inSlices<Outcome>(work: Work<Outcome>): Promise<Outcome> {
+export async function inSlices<Outcome>(work: Sliced<Outcome>): Promise<Outcome> {
   for (let cost = 0; ;) {
     const step = work.next();
     if (step.done) {
@@ -14,7 +14,7 @@ export async function inSlices<Outcome>(work: Work<Outcome>): Promise<Outcome> {
     cost += step.value;
     if (cost >= COST_PER_SLICE) {
       cost = 0;
-      await nextTurn();
+      await setImmediate();
     }
   }
 }

@@ -4,35 +4,40 @@ import { parseJson } from '../../values/json';
 
 import { Fingerprints } from './fingerprints';
 import type { Level } from '../plan/level';
-import { decodeTally } from './partial-tally';
-import { pathFrom, type Plan } from '../plan/plan';
-import type { RosterView } from './roster';
-import type { Tally } from '../rollup/tally';
-import type { Work } from '../work';
+import { decodeSubtotal } from './partial-subtotal';
+import { pathFrom, type TopologyPlan } from '../plan/plan';
+import { type RosterView, bytesOfView } from './roster';
+import type { Subtotal } from '../rollup/subtotal';
+import { Subtotals } from '../rollup/subtotals';
+import type { Sliced } from '../sliced';
+
+const CELL_BYTES = 300;
 
 /** A back end answered, but the front end cannot use what it said. */
 export class UnusableAnswer extends Error {}
 
 export interface AnsweredCell {
-  node: { level: Level; key: string; label: string | null; row: string | null } | null;
+  node: { level: Level; key: string; label: string | null; report: string | null } | null;
   parents: readonly number[];
-  tally: Tally | undefined;
+  subtotal: Subtotal | undefined;
 }
 
 /** A back end's answer, checked against the front end's definition. */
 export interface Answer {
   cells: readonly AnsweredCell[];
-  /** The highest level that it has. The front end's own rows say what lies above that. */
+  /** The highest level that it has. The front end's own reports say what lies above that. */
   top: Level | undefined;
   missing: readonly string[];
   /** Whether no back end behind it is missing. */
   isComplete: boolean;
   leaves: number;
   rosters: readonly RosterView[];
+  /** What it takes in memory. */
+  bytes: number;
 }
 
 /** The levels that a front end asks for. By default they are those that a leaf's result would name. */
-export function wantedLevels({ definition, levels }: Plan): Level[] {
+export function wantedLevels({ definition, levels }: TopologyPlan): Level[] {
   const listed = definition.merge?.levels;
   if (listed) {
     return levels.filter((level) => !level.isRoot && listed.includes(level.name));
@@ -45,34 +50,42 @@ export function wantedLevels({ definition, levels }: Plan): Level[] {
  * rosters, `known` are those from earlier answers, which it extends.
  */
 export function* readAnswer(
-  plan: Plan,
+  plan: TopologyPlan,
   name: string,
   answer: PartialAnswer,
   known?: readonly Fingerprints[]
-): Work<Answer> {
+): Sliced<Answer> {
   checkKpis(plan, answer);
   const levels = matchLevels(plan, answer);
   const qualify = (missing: readonly string[]): string[] => missing.map((other) => `${name}/${other}`);
   const cells: AnsweredCell[] = [];
+  const subtotals = new Subtotals(plan.kpis.overLeaves);
   let leaves = 0;
+  let bytes = 0;
   for (const cell of answer.cells) {
     try {
-      const tally =
-        cell.tally && decodeTally({ ...cell.tally, missing: qualify(cell.tally.missing) }, plan.kpis.overLeaves);
-      cells.push({ node: nodeOf(cell, levels), parents: parentsOf(cell, cells), tally: tally ?? undefined });
+      const subtotal = cell.tally
+        ? decodeSubtotal({ ...cell.tally, missing: qualify(cell.tally.missing) }, subtotals)
+        : undefined;
+      cells.push({ node: nodeOf(cell, levels), parents: parentsOf(cell, cells), subtotal });
     } catch (cause) {
       throw new UnusableAnswer('its answer is damaged', { cause });
     }
     leaves += cell.tally?.leaves ?? 0;
-    yield 10;
+    bytes +=
+      CELL_BYTES +
+      (cell.node ? cell.node.id.length + (cell.node.label?.length ?? 0) + (cell.node.row?.length ?? 0) : 0);
+    yield 10 + (cell.tally?.states.length ?? 0) / 100;
   }
+  const rosters = known ? readRosters(answer, known) : [];
   return {
     cells,
     top: levels.at(-1),
     missing: qualify(answer.missing),
     isComplete: answer.missing.length === 0 && !answer.cells.some(({ tally }) => tally?.missing.length),
     leaves,
-    rosters: known ? readRosters(answer, known) : [],
+    rosters,
+    bytes: rosters.reduce((sum, view) => sum + bytesOfView(view), bytes + subtotals.bytes),
   };
 }
 
@@ -90,7 +103,7 @@ function readRosters({ rosters }: PartialAnswer, known: readonly Fingerprints[])
   }
 }
 
-function checkKpis({ kpis }: Plan, answer: PartialAnswer): void {
+function checkKpis({ kpis }: TopologyPlan, answer: PartialAnswer): void {
   kpis.overLeaves.forEach(({ name, signature }, index) => {
     const theirs = answer.kpis[index];
     if (theirs?.name !== name) {
@@ -104,7 +117,7 @@ function checkKpis({ kpis }: Plan, answer: PartialAnswer): void {
   });
 }
 
-function matchLevels(plan: Plan, answer: PartialAnswer): Level[] {
+function matchLevels(plan: TopologyPlan, answer: PartialAnswer): Level[] {
   const wanted = wantedLevels(plan);
   const levels = answer.levels.map(({ keyParts, name }, index) => {
     const level = wanted[index];
@@ -134,9 +147,9 @@ function nodeOf({ node }: PartialCell, levels: readonly Level[]): AnsweredCell['
   const level = levels[node.level] as Level;
   level.key.show(node.id);
   if (node.row !== null && !isFields(parseJson(node.row))) {
-    throw new TypeError('A row is an object');
+    throw new TypeError('A report is an object');
   }
-  return { level, key: node.id, label: node.label, row: node.row };
+  return { level, key: node.id, label: node.label, report: node.row };
 }
 
 /** Parents that come earlier leave no room for a cycle. */

@@ -1,6 +1,6 @@
 import { readAnswer, UnusableAnswer } from './answer';
 import { remotesNamed, Rig, type Source } from '../testing/rig';
-import { finish } from '../work';
+import { finish } from '../sliced';
 
 const SUM = { name: 'sum', op: 'sum', field: 'v', defaultValue: -1 } as const;
 const LEAF = { name: 'endpoint', key: 'id' };

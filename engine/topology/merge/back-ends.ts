@@ -1,9 +1,9 @@
 import type { Answer, AnsweredCell } from './answer';
 import type { Cell } from '../rollup/cell';
 import type { Graph } from '../rollup/graph';
-import type { Plan } from '../plan/plan';
-import { Tally } from '../rollup/tally';
-import type { Work } from '../work';
+import type { TopologyPlan } from '../plan/plan';
+import { Subtotal } from '../rollup/subtotal';
+import type { Sliced } from '../sliced';
 
 const CELL_COST = 5;
 
@@ -24,14 +24,20 @@ export class BackEnds {
   private readonly mergesRows: boolean;
 
   constructor(
-    private readonly plan: Plan,
+    plan: TopologyPlan,
     private readonly graph: Graph
   ) {
     this.mergesRows = plan.definition.merge?.mergeResult ?? true;
   }
 
+  get bytes(): number {
+    let bytes = 0;
+    this.placed.forEach(({ answer }) => (bytes += answer?.bytes ?? 0));
+    return bytes;
+  }
+
   /** `names` are the back ends that are listed now, whether or not they have been asked. */
-  *place(names: readonly string[], round: Round | undefined): Work {
+  *place(names: readonly string[], round: Round | undefined): Sliced {
     for (const name of this.placed.keys()) {
       if (!names.includes(name)) {
         yield* this.withdraw(name);
@@ -50,10 +56,10 @@ export class BackEnds {
     this.missingEverywhere = missing.sort();
   }
 
-  private *withdraw(name: string): Work {
+  private *withdraw(name: string): Sliced {
     for (const cell of this.placed.get(name)?.cells ?? []) {
       if (cell.node) {
-        cell.node.remoteRows?.delete(name);
+        cell.node.remoteReports?.delete(name);
       }
       this.graph.give(cell, undefined);
       yield 1;
@@ -62,11 +68,11 @@ export class BackEnds {
   }
 
   /** Its cells stay, without their values, to say which nodes it feeds. */
-  private *markMissing(name: string): Work {
+  private *markMissing(name: string): Sliced {
     const placed = this.placed.get(name) ?? { cells: [this.addRoot(name)], answer: undefined };
     this.placed.set(name, placed);
     for (const cell of placed.cells) {
-      const absent = new Tally(this.plan.kpis.overLeaves);
+      const absent = new Subtotal();
       absent.naming = placed.answer ? (cell.given?.naming ?? 0) : 1;
       absent.missing = [name];
       this.graph.give(cell, absent);
@@ -80,13 +86,13 @@ export class BackEnds {
     return graph.addCell(level && !this.mergesRows ? graph.node(level, '', name) : undefined, [graph.root]);
   }
 
-  private *addCells(name: string, answer: Answer): Work<Cell[]> {
+  private *addCells(name: string, answer: Answer): Sliced<Cell[]> {
     const root = this.addRoot(name);
     const cells: Cell[] = [];
     for (const answered of answer.cells) {
       const cell = cells.length === 0 ? root : this.addCell(name, answered, answer, cells);
-      // Even with no leaves, a back end has its own row for the root.
-      this.graph.give(cell, answered.tally ?? (cell === root ? new Tally(this.plan.kpis.overLeaves) : undefined));
+      // Even with no leaves, a back end has its own node for the root.
+      this.graph.give(cell, answered.subtotal ?? (cell === root ? new Subtotal() : undefined));
       cells.push(cell);
       yield CELL_COST;
     }
@@ -104,17 +110,17 @@ export class BackEnds {
     if (!named) {
       return graph.addCell(undefined, parents);
     }
-    const { level, key, label, row } = named;
+    const { level, key, label, report } = named;
     const node = graph.node(level, key, this.mergesRows ? undefined : name);
     if (level === top && level.stream !== undefined && this.mergesRows && parents.length > 0) {
       const peers = level.parent
         ? []
         : parents.filter((parent) => parent.node?.level === level && parent.node !== node);
-      parents = [...peers, graph.home(level, key)];
+      parents = [...peers, graph.mainCell(level, key)];
     }
     node.remoteLabel = label ?? node.remoteLabel;
-    if (row !== null) {
-      (node.remoteRows ??= new Map()).set(name, row);
+    if (report !== null) {
+      (node.remoteReports ??= new Map()).set(name, report);
     }
     return graph.addCell(node, parents);
   }

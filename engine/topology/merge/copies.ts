@@ -1,7 +1,7 @@
 import type { LeafCopy, LeafQuestions } from '../../model/api/partials';
 
 import type { RosterView } from './roster';
-import type { Work } from '../work';
+import type { Sliced } from '../sliced';
 
 const COPY_COST = 3;
 
@@ -24,7 +24,7 @@ interface Rivals {
  * Picks the newest copy of each leaf. Among equals it is that of the last roster. The `absent` ones are as missing back
  * ends last gave them: they count nothing, but an older copy does not stand in for theirs.
  */
-export function* chooseCopies(views: readonly RosterView[], absent: readonly RosterView[]): Work<Choice> {
+export function* chooseCopies(views: readonly RosterView[], absent: readonly RosterView[]): Sliced<Choice> {
   const choice: Choice = { without: {}, countsOnce: true, countsNewest: true };
   const leaves = new Map<string, Rivals>();
   for (const view of [...absent, ...views]) {

@@ -1,6 +1,6 @@
 import type { Fingerprints } from './fingerprints';
 import type { RosterView } from './roster';
-import type { Work } from '../work';
+import type { Sliced } from '../sliced';
 
 const POSITIONS = 2 ** 32;
 const LEAST_SLOTS = 1024;
@@ -25,7 +25,7 @@ export class Overlaps {
   }
 
   /** Goes on with the earlier one if that is of the same rosters, and has room. */
-  static *of(views: readonly RosterView[], earlier: Overlaps | undefined): Work<Overlaps> {
+  static *of(views: readonly RosterView[], earlier: Overlaps | undefined): Sliced<Overlaps> {
     const overlaps = earlier?.fits(views) ? earlier : new Overlaps(views);
     for (const [index, roster] of views.length > 1 ? overlaps.rosters.entries() : []) {
       while (roster.length < (views[index] as RosterView).length) {

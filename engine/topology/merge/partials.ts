@@ -1,25 +1,25 @@
-import { MAX_PARTIAL_CELLS, type PartialAnswer, type PartialCell, type PartialRequest } from '../../model/api/partials';
-import { Problem } from '../../model/api/problem';
-
-import type { Bucket, Cell, Leaf } from '../rollup/cell';
-import type { Level } from '../plan/level';
-import { encodeTally } from './partial-tally';
+import type { PartialAnswer, PartialCell, PartialRequest } from '../../model/api/partials';
+import { LeafReader } from '../read/leaf-reader';
+import type { Bucket } from '../rollup/cell';
 import type { Rollup } from '../rollup/rollup';
+import { Subtotals } from '../rollup/subtotals';
+import type { Allowance, Sliced } from '../sliced';
+
+import { PartialGraph, type Shipped } from './partial-graph';
+import { encodeSubtotal } from './partial-subtotal';
 import type { RosterView } from './roster';
-import { Tally } from '../rollup/tally';
-import type { Work } from '../work';
 
 export type Partials = Omit<PartialAnswer, 'sources'>;
 
 const CELL_COST = 10;
+const CELLS_AT_ONCE = 256;
 
-/** A cell of the answer. */
-interface Shipped {
-  position: number;
-  node: PartialCell['node'];
-  parents: readonly Shipped[];
-  parts: Tally[];
-}
+/** A cell as objects and as JSON, its texts apart. */
+const CELL_BYTES = 1200;
+const COPY_BYTES = 300;
+
+/** A text is in memory as a string, in the answer's JSON, and in the bytes that are sent. */
+const TEXT_COPIES = 3;
 
 /**
  * A back end's answer: its graph cut down to the wanted levels, with each leaf added up in exactly one cell. Leaves
@@ -28,136 +28,100 @@ interface Shipped {
 export function* partialsOf(
   rollup: Rollup,
   wanted: Pick<PartialRequest, 'levels' | 'kpis' | 'leaves'>,
-  now: bigint
-): Work<Partials> {
+  now: bigint,
+  memory: Allowance
+): Sliced<Partials> {
   const { plan, graph } = rollup;
   const levels = plan.levels.filter((level) => !level.isRoot && wanted.levels.includes(level.name));
   const { overLeaves } = plan.kpis;
-  const measures = wanted.kpis.flatMap((name) => overLeaves.find((measure) => measure.name === name) ?? []);
-  const cut = new Cut(levels, graph.root);
+  const kpis = wanted.kpis.flatMap((name) => overLeaves.find((kpi) => kpi.name === name) ?? []);
   const own = wanted.leaves && plan.leafLevel ? yield* rollup.own.roster.survey(wanted.leaves, now) : undefined;
-  const counted = ({ leaves }: Bucket): Leaf[] =>
-    own?.leftOut.size ? leaves.filter(({ key }) => !own.leftOut.has(key)) : leaves;
+  const cut = new PartialGraph(levels, graph.root);
+  const shipsLeaves = plan.leafLevel !== undefined && plan.leafLevel === levels[0] && !plan.leavesHaveNodes;
+  yield* distribute(rollup, cut, own?.leftOut ?? new Set(), shipsLeaves);
+
+  const positions = kpis.map((kpi) => overLeaves.indexOf(kpi));
+  const cells: PartialCell[] = [];
+  for (let from = 0; from < cut.cells.length; from += CELLS_AT_ONCE) {
+    cells.push(...(yield* encodeCells(rollup, cut.cells.slice(from, from + CELLS_AT_ONCE), positions, memory)));
+  }
+  const known = wanted.leaves?.known;
+  const views = [...(own ? [own.view] : []), ...rollup.rosters];
+  return {
+    levels: levels.map(({ name, key }) => ({ name, keyParts: key.fields.length })),
+    kpis: kpis.map(({ name, signature }) => ({ name, definition: signature })),
+    cells,
+    missing: [...rollup.backEnds.missingEverywhere],
+    rosters: known && views.map((view) => encodeRoster(view, known, memory)),
+  };
+}
+
+/** Puts each subtotal and leaf of the rollup in its cell of the answer, but for the leaves that are `leftOut`. */
+function* distribute(rollup: Rollup, cut: PartialGraph, leftOut: ReadonlySet<string>, shipsLeaves: boolean): Sliced {
+  const { leaves } = rollup;
+  const reader = new LeafReader(rollup.plan, leaves);
+  const skipped = new Set<number>();
+  for (const key of leftOut) {
+    skipped.add(leaves.table.slots.findText(key));
+    yield 1;
+  }
+  const counted = (bucket: Bucket): number[] =>
+    skipped.size > 0 ? bucket.leaves.filter((slot) => !skipped.has(slot)) : bucket.leaves;
 
   for (const cell of yield* cut.everyCell(rollup)) {
     const parents = cut.nearest(cell);
-    const parts = cell.given ? [cell.given] : [];
-    if (plan.leafLevel && plan.leafLevel === levels[0] && !plan.leavesHaveNodes) {
-      for (const leaf of cell.buckets.flatMap(counted)) {
-        const node = { level: 0, id: leaf.key, label: leaf.label, row: null };
-        cut.add(node, parents).parts.push(Tally.ofLeaves(overLeaves, [leaf]));
+    if (shipsLeaves) {
+      for (const leaf of reader.leavesAt(cell.buckets.flatMap(counted))) {
+        cut.add({ level: 0, id: leaf.key, label: reader.labelOf(leaf), row: null }, parents).leaves.push(leaf.slot);
         yield CELL_COST;
       }
-    } else {
-      for (const bucket of cell.buckets) {
-        const leaves = counted(bucket);
-        const isWhole = leaves.length === bucket.leaves.length;
-        parts.push(isWhole ? (bucket.tally as Tally) : Tally.ofLeaves(overLeaves, leaves));
-        yield own?.leftOut.size ? bucket.leaves.length : 0;
-      }
     }
-    const holder = parts.length > 0 && parents.length > 0 ? cut.joining(parents) : undefined;
-    parts.forEach((part) => holder?.parts.push(part));
+    const buckets = shipsLeaves ? [] : cell.buckets;
+    const holder = (cell.given || buckets.length > 0) && parents.length > 0 ? cut.joining(parents) : undefined;
+    if (cell.given) {
+      holder?.parts.push(cell.given);
+    }
+    for (const bucket of buckets) {
+      const slots = counted(bucket);
+      if (slots.length === bucket.leaves.length) {
+        holder?.parts.push(bucket.subtotal);
+      } else {
+        holder?.leaves.push(...slots);
+      }
+      yield 1;
+    }
     yield 1;
   }
+}
 
+function* encodeCells(
+  { plan, leaves }: Rollup,
+  shipped: readonly Shipped[],
+  kpis: readonly number[],
+  memory: Allowance
+): Sliced<PartialCell[]> {
+  const subtotals = new Subtotals(plan.kpis.overLeaves);
+  const sums = shipped.map((cell) => ({ ...cell, subtotal: subtotals.create() }));
+  yield* leaves.addUp(subtotals, sums);
   const cells: PartialCell[] = [];
-  for (const { node, parents, parts } of cut.cells) {
-    const tally = parts.length > 0 ? encodeTally(yield* Tally.sum(overLeaves, parts), overLeaves, measures) : null;
+  for (const { node, parents, parts, leaves: slots, subtotal } of sums) {
+    yield* subtotals.merge(subtotal, parts);
+    const texts = subtotals.bytesOf(subtotal) + (node ? node.id.length + (node.row?.length ?? 0) : 0);
+    memory.grow(CELL_BYTES + TEXT_COPIES * texts);
+    const tally = parts.length + slots.length > 0 ? encodeSubtotal(subtotal, subtotals, kpis) : null;
     cells.push({ node, parents: parents.map(({ position }) => position), tally });
-    yield CELL_COST;
+    subtotal.release();
+    yield CELL_COST + texts / 100;
   }
-  const known = wanted.leaves?.known;
-  return {
-    levels: levels.map(({ name, key }) => ({ name, keyParts: key.fields.length })),
-    kpis: measures.map(({ name, signature }) => ({ name, definition: signature })),
-    cells,
-    missing: [...rollup.backEnds.missingEverywhere],
-    rosters: known && [...(own ? [own.view] : []), ...rollup.rosters].map((view) => encodeRoster(view, known)),
-  };
+  return cells;
 }
 
 function encodeRoster(
   { fingerprints, length, copies }: RosterView,
-  known: Record<string, number>
+  known: Record<string, number>,
+  memory: Allowance
 ): NonNullable<PartialAnswer['rosters']>[number] {
   const from = Math.min(known[fingerprints.id] ?? 0, length);
+  memory.grow(TEXT_COPIES * 8 * (length - from) + COPY_BYTES * copies.length);
   return { id: fingerprints.id, from, fingerprints: fingerprints.encode(from, length), copies: [...copies] };
-}
-
-class Cut {
-  readonly cells: Shipped[] = [];
-  /** For each cell of the graph: itself if it is shipped, or else the nearest above it that are. */
-  private readonly nearestByCell = new Map<Cell, readonly Shipped[]>();
-  private readonly junctions = new Map<string, Shipped>();
-
-  constructor(
-    private readonly levels: readonly Level[],
-    root: Cell
-  ) {
-    this.nearestByCell.set(root, [this.add(null, [])]);
-  }
-
-  /** Parents come before their children. */
-  *everyCell({ plan, graph }: Rollup): Work<Cell[]> {
-    const ordered = [graph.root];
-    for (const level of plan.levels) {
-      for (const { cells } of graph.nodesOf(level).values()) {
-        ordered.push(...[...cells].filter((cell) => cell.parents.length === 0 && cell !== graph.root));
-        yield 1;
-      }
-    }
-    const parentsSeen = new Map<Cell, number>();
-    for (const cell of ordered) {
-      for (const child of cell.children) {
-        const seen = (parentsSeen.get(child) ?? 0) + 1;
-        if (seen === child.parents.length) {
-          ordered.push(child);
-        } else {
-          parentsSeen.set(child, seen);
-        }
-      }
-      yield 1 + cell.children.size;
-    }
-    return ordered;
-  }
-
-  /** It is asked for each cell's parents first. */
-  nearest(cell: Cell): readonly Shipped[] {
-    const nearest = this.nearestByCell.get(cell) ?? this.ship(cell);
-    this.nearestByCell.set(cell, nearest);
-    return nearest;
-  }
-
-  joining(parents: readonly Shipped[]): Shipped {
-    if (parents.length === 1 && parents[0]) {
-      return parents[0];
-    }
-    const name = parents.map(({ position }) => position).join();
-    const junction = this.junctions.get(name) ?? this.add(null, parents);
-    this.junctions.set(name, junction);
-    return junction;
-  }
-
-  add(node: PartialCell['node'], parents: readonly Shipped[]): Shipped {
-    if (this.cells.length >= MAX_PARTIAL_CELLS) {
-      const limit = MAX_PARTIAL_CELLS.toLocaleString('en');
-      throw new Problem(422, `The levels asked for have more than ${limit} nodes; list higher ones in "merge.levels"`);
-    }
-    const shipped = { position: this.cells.length, node, parents, parts: [] };
-    this.cells.push(shipped);
-    return shipped;
-  }
-
-  private ship({ node, parents }: Cell): readonly Shipped[] {
-    if (node?.excluded) {
-      return [];
-    }
-    const above = [...new Set(parents.flatMap((parent) => this.nearest(parent)))];
-    const level = node ? this.levels.indexOf(node.level) : -1;
-    if (!node || level < 0) {
-      return above;
-    }
-    return [this.add({ level, id: node.key, label: node.label ?? node.remoteLabel, row: node.ownRow ?? null }, above)];
-  }
 }

@@ -1,5 +1,6 @@
 import type { AggregateDefinition } from '../../model/definition/aggregate';
 import type { FunctionDefinition } from '../../model/definition/functions';
+import { traitsOf } from '../../model/definition/operations';
 import type { StreamDefinition } from '../../model/definition/stream';
 import { compileMap } from '../../operators/map/map';
 import type { RenamedValues } from '../../results/renamed-values';
@@ -21,7 +22,7 @@ export interface Derivation {
 
 const CONSTANT: Derivation = { groupFields: [], readsValues: false };
 
-/** A stream, as the table of rows that it feeds sees it. */
+/** A stream, as the table of reports that it feeds sees it. */
 export class Feed {
   readonly renamedValues: RenamedValues;
   /** The id of the stream in which its results are made. */
@@ -67,14 +68,18 @@ export class Feed {
     groupBy.forEach((field) => set(field, { groupFields: [field], readsValues: false }));
     set('meta', { groupFields: [], readsValues: true });
     for (const [name, { op }] of Object.entries(values)) {
-      set(name, { groupFields: [], readsValues: true, isAdditive: op === 'sum' || op === 'count' });
+      set(name, {
+        groupFields: [],
+        readsValues: true,
+        isAdditive: op !== undefined && traitsOf(op).combinesBy === 'sum',
+      });
     }
     for (const { map = {}, lookup } of later) {
       for (const [field, source] of Object.entries(map)) {
         set(field, from(compileMap({ [field]: source }, missingTest([])).reads));
       }
       const by = from(lookup?.by ?? []);
-      // A row that one group's values found need not be the row that the combined values would find.
+      // A report that one group's values found need not be the report that the combined values would find.
       lookup?.fields.forEach((field) => set(field, by.readsValues ? { ...by, groupFields: groupBy } : by));
     }
   }

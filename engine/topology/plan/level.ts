@@ -1,74 +1,15 @@
+import { type Condition, compileCondition } from '../../expressions/compile';
 import type { LevelDefinition } from '../../model/definition/topology';
-import { Rejection, within } from '../../values/errors';
-import { compileCondition } from '../../expressions/compile';
-import { fieldReader, isFields, setField, type FieldReader } from '../../values/fields';
-import { detach, Grouping, scalarText } from '../../values/grouping';
+import { within } from '../../values/errors';
+import { fieldReader, isFields, type FieldReader } from '../../values/fields';
+import { detach, scalarText } from '../../values/grouping';
 import type { IsMissing } from '../../values/missing';
+import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields, Value } from '../../values/value';
 
-import { unlessRejected } from '../../values/unless-rejected';
+import { KeyReader } from './key-reader';
 
-const MAX_PARENTS = 100;
 const MAX_LABEL_LENGTH = 200;
-
-/** Reads the key of a node, or the keys of several, from some fields of a result. */
-export class KeyReader {
-  private readonly grouping: Grouping;
-  private readonly readers: FieldReader[];
-  /** The key of a result that has none of the fields. */
-  readonly blank: string;
-
-  constructor(readonly fields: readonly string[]) {
-    this.grouping = new Grouping(fields);
-    this.readers = fields.map(fieldReader);
-    this.blank = this.grouping.keyOf({});
-  }
-
-  /** The key of what the result is about, which it has to give. */
-  one(data: Fields, subject: string): string {
-    const key = this.grouping.keyOf(data);
-    if (key === this.blank) {
-      throw new Rejection(
-        `the result has no ${this.fields.map((name) => `"${name}"`).join(' or ')} to name its ${subject}`
-      );
-    }
-    return key;
-  }
-
-  /** A field that holds a list names a parent for each item. */
-  all(data: Fields): string[] {
-    if (!this.readers.some((read) => Array.isArray(read(data)))) {
-      return [this.grouping.keyOf(data)];
-    }
-    let keys: Value[][] = [[]];
-    for (const read of this.readers) {
-      const value = read(data) ?? null;
-      const items = Array.isArray(value) ? value : [value];
-      if (keys.length * items.length > MAX_PARENTS) {
-        throw new Rejection(`"${this.fields.join('", "')}" names more than ${MAX_PARENTS} parents`);
-      }
-      keys = keys.flatMap((parts) => items.map((item) => [...parts, item]));
-    }
-    return [...new Set(keys.map((parts) => this.of(parts)))].sort();
-  }
-
-  of(parts: readonly Value[]): string {
-    const group: Fields = {};
-    this.fields.forEach((name, index) => setField(group, name, parts[index] ?? null));
-    return this.grouping.keyOf(group);
-  }
-
-  fieldsOf(key: string): Fields {
-    return this.grouping.groupOf(key);
-  }
-
-  show(key: string): string {
-    if (key === this.blank) {
-      return '';
-    }
-    return this.fields.length > 1 ? this.grouping.valuesOf(key).map(scalarText).join('.') : key;
-  }
-}
 
 export class Level {
   readonly name: string;
@@ -80,6 +21,7 @@ export class Level {
   readonly parent: KeyReader | undefined;
   readonly labelFields: readonly string[];
   readonly removeFields: readonly string[];
+  readonly removal: Condition | undefined;
   readonly removes: (data: Fields) => boolean;
   private readonly readLabel: FieldReader | undefined;
 
@@ -99,6 +41,7 @@ export class Level {
     this.readLabel = label === undefined ? undefined : fieldReader(label);
     const removal =
       removeWhen === undefined ? undefined : within(['removeWhen'], () => compileCondition(removeWhen, { isMissing }));
+    this.removal = removal;
     this.removeFields = removal?.fields ?? [];
     this.removes = (data) => removal?.evaluate(data) ?? false;
   }
@@ -108,12 +51,7 @@ export class Level {
   }
 
   labelOf(data: Fields): string | null {
-    const value = this.readLabel?.(data);
-    if (Array.isArray(value) || isFields(value)) {
-      return null;
-    }
-    const text = scalarText(value);
-    return (text.length > MAX_LABEL_LENGTH ? detach(text.slice(0, MAX_LABEL_LENGTH).toWellFormed()) : text) || null;
+    return labelText(this.readLabel?.(data));
   }
 
   /** The parents on this same level that a result of its stream names. */
@@ -121,7 +59,7 @@ export class Level {
     return this.parent?.all(data).filter((key) => key !== this.parent?.blank) ?? [];
   }
 
-  /** The same, for a row that is held: one that removes its node, or cannot be read, links it to nothing. */
+  /** The same, for a report that is held: one that removes its node, or cannot be read, links it to nothing. */
   linksOf(data: Fields): string[] {
     return unlessRejected(() => (this.removes(data) ? [] : this.peersAbove(data))) ?? [];
   }
@@ -133,4 +71,13 @@ export function placingFields(levels: readonly Level[]): string[] {
     ...key.fields,
     ...(stream === undefined ? labelFields : []),
   ]);
+}
+
+/** It may be a slice of a longer text. */
+export function labelText(value: Value | undefined): string | null {
+  if (Array.isArray(value) || isFields(value)) {
+    return null;
+  }
+  const text = scalarText(value);
+  return (text.length > MAX_LABEL_LENGTH ? detach(text.slice(0, MAX_LABEL_LENGTH).toWellFormed()) : text) || null;
 }

@@ -1,3 +1,4 @@
+import type { Events } from '../../batch/events';
 import type { TopologyDefinition } from '../../model/definition/topology';
 import { durationMs } from '../../model/duration';
 import { DefinitionFault, within } from '../../values/errors';
@@ -6,6 +7,7 @@ import { fieldReader, setField } from '../../values/fields';
 import { missingTest, type IsMissing } from '../../values/missing';
 import type { Fields } from '../../values/value';
 
+import { withFalse } from './overlays';
 import { Feed, type FeedSetup } from './feed';
 import { Kpis } from './kpis';
 import { Level, placingFields } from './level';
@@ -15,13 +17,13 @@ export interface PlanSetup extends FeedSetup {
 }
 
 /** The nodes that a result names on one level. */
-export interface Step {
+export interface LevelKeys {
   level: Level;
   keys: string[];
 }
 
 /** A topology's definition, compiled. */
-export class Plan {
+export class TopologyPlan {
   readonly levels: readonly Level[];
   readonly kpis: Kpis;
   /** In the order of their names. They outlast a rename. */
@@ -35,6 +37,8 @@ export class Plan {
   readonly leavesHaveNodes: boolean;
   /** The levels that a leaf's result names, from the bottom. */
   readonly leafPath: readonly Level[];
+  /** All that is read of a leaf's result. */
+  readonly leafFields: readonly string[];
   readonly staleAfterMs: number;
   private readonly paths: ReadonlyArray<readonly Level[]>;
   /** For each level, the fields of its stream that name parents, but for those that the leaves have too. */
@@ -73,6 +77,9 @@ export class Plan {
       return new Feed(stream, key, placing, setup);
     };
     const { leafLevel } = this;
+    const measured = this.kpis.overLeaves.flatMap(({ fields }) => fields);
+    const naming = leafLevel ? [...placingFields([leafLevel, ...this.leafPath]), ...leafLevel.labelFields] : [];
+    this.leafFields = [...new Set([...naming, ...(leafLevel?.removeFields ?? []), ...measured])];
     this.leafFeed = leafLevel && feedOf(definition.stream as string, leafLevel.key.fields, leafLevel, this.leafPath);
     for (const level of this.levels) {
       if (level.stream !== undefined) {
@@ -88,13 +95,18 @@ export class Plan {
   }
 
   /** Throws a Rejection if a field cannot be a key. */
-  stepsOf(path: readonly Level[], data: Fields): Step[] {
+  keysAlong(path: readonly Level[], data: Fields): LevelKeys[] {
     return path.map((level) => ({ level, keys: level.key.all(data) }));
   }
 
   /** A live leaf's data, as expressions see it. */
   asFresh(data: Fields): Fields {
     return this.readsStale && (this.staleAfterMs < Infinity || !('stale' in data)) ? { ...data, stale: false } : data;
+  }
+
+  /** The same for many. */
+  allAsFresh(events: Events): Events {
+    return this.readsStale ? withFalse(events, 'stale', this.staleAfterMs < Infinity) : events;
   }
 
   /** What is left of a stale leaf's data: the fields that say where it belongs. */
@@ -112,8 +124,7 @@ export class Plan {
     const fields = this.parentFields[level.index] ?? [];
     const { overLeaves } = this.kpis;
     return (
-      overLeaves.length > 0 &&
-      overLeaves.every(({ selection }) => selection.drops(data, (name) => fields.includes(name)))
+      overLeaves.length > 0 && overLeaves.every(({ filter }) => filter.drops(data, (name) => fields.includes(name)))
     );
   }
 
@@ -122,7 +133,7 @@ export class Plan {
     const { overLeaves } = this.kpis;
     for (const level of this.leafLevel ? this.levels : []) {
       for (const field of this.parentFields[level.index] ?? []) {
-        const rules = overLeaves.map(({ selection }) => selection.rulesFor(field));
+        const rules = overLeaves.map(({ filter }) => filter.rulesFor(field));
         const odd = overLeaves.find((_, index) => rules[index] !== rules[0]);
         if (odd) {
           const message = `"${field}" comes from the stream of the level "${level.name}", so every KPI has to ignore and allow the same values of it, but "${odd.name}" and "${overLeaves[0]?.name}" differ`;

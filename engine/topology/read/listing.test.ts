@@ -51,12 +51,12 @@ test('pages follow each other with no gap or repeat, through ties and leaves wit
 });
 
 test.each<[NodeQuery, number, string]>([
-  [{ level: 'regio' }, 404, 'did you mean "region"'],
-  [{ sort: 'sun' }, 400, 'did you mean "sum"'],
-  [{ level: 'sub', parent: 'X' }, 404, 'no region with the id "X"'],
-  [{ parent: 'R' }, 400, 'needs "parentLevel"'],
-  [{ under: 'region' }, 400, 'is a JSON object'],
-  [{ cursor: 'nonsense' }, 400, 'cursor'],
-])('%j is refused', async (query, status, text) => {
-  await expect(rig.list(query)).rejects.toMatchObject({ status, message: expect.stringContaining(text) });
+  [{ level: 'regio' }, 'notFound', 'did you mean "region"'],
+  [{ sort: 'sun' }, 'invalid', 'did you mean "sum"'],
+  [{ level: 'sub', parent: 'X' }, 'notFound', 'no region with the id "X"'],
+  [{ parent: 'R' }, 'invalid', 'needs "parentLevel"'],
+  [{ under: 'region' }, 'invalid', 'is a JSON object'],
+  [{ cursor: 'nonsense' }, 'invalid', 'cursor'],
+])('%j is refused', async (query, kind, text) => {
+  await expect(rig.list(query)).rejects.toMatchObject({ kind, message: expect.stringContaining(text) });
 });

@@ -1,31 +1,32 @@
 import { z } from 'zod';
 
-import { Problem } from '../../model/api/problem';
-import type { NodePage, ParsedNodeQuery } from '../../model/api/topologies';
+import type { NodePage, ParsedNodeQuery, TopologyNode } from '../../model/api/topologies';
 import { didYouMean } from '../../model/suggest';
+import { RequestFault } from '../../values/errors';
 import { parseJson, stringifyJson } from '../../values/json';
 import { asNumeric, compareTexts, compareValues } from '../../values/numbers';
+import { Top } from '../../values/top';
 import type { Value } from '../../values/value';
 
 import type { Level } from '../plan/level';
-import type { Plan } from '../plan/plan';
-import type { Member, Views } from './views';
-import type { Work } from '../work';
+import type { TopologyPlan } from '../plan/plan';
+import type { Member, Reference, Views } from './views';
+import type { Allowance, Sliced } from '../sliced';
 
 const VIEW_COST = 20;
 
 const underSchema = z.record(z.string(), z.array(z.union([z.string(), z.number()]).transform(String)));
-const placeSchema = z.tuple([z.custom<Value>(), z.int(), z.string()]);
+const sortKeySchema = z.tuple([z.custom<Value>(), z.int(), z.string()]);
 
 /** Where a node comes in a list, and so where the next page starts. */
-type Place = z.output<typeof placeSchema>;
+type SortKey = z.output<typeof sortKeySchema>;
 
-export function levelNamed({ levels }: Plan, name: string): Level {
+export function levelNamed({ levels }: TopologyPlan, name: string): Level {
   const level = levels.find((candidate) => candidate.name === name);
   if (!level) {
     const names = levels.map((candidate) => candidate.name);
-    throw new Problem(
-      404,
+    throw new RequestFault(
+      'notFound',
       `There is no level "${name}"${didYouMean(name, names) || `; there are ${names.join(', ')}`}`
     );
   }
@@ -35,61 +36,62 @@ export function levelNamed({ levels }: Plan, name: string): Level {
 export function memberNamed(views: Views, level: Level, id: string): Member {
   const member = views.find(level, id);
   if (!member) {
-    throw new Problem(404, `There is no ${level.name} with the id "${id}"`);
+    throw new RequestFault('notFound', `There is no ${level.name} with the id "${id}"`);
   }
   return member;
 }
 
 /** Reads the `under` of a query: for each level, the keys of which one must lie at or above a node. */
-export function parseUnder(plan: Plan, under: string | undefined): Array<[Level, Set<string>]> {
+export function parseUnder(plan: TopologyPlan, under: string | undefined): Array<[Level, Set<string>]> {
   const levels = parseOrRefuse(underSchema, under ?? '{}', '"under" is a JSON object such as {"region":["1","2"]}');
   return Object.entries(levels).map(([name, keys]) => [levelNamed(plan, name), new Set(keys)]);
 }
 
 /** Keeps only the best page so far, so a million leaves are scanned and never sorted. */
-export function* listNodes(views: Views, query: ParsedNodeQuery): Work<NodePage> {
+export function* listNodes(views: Views, query: ParsedNodeQuery, memory: Allowance): Sliced<NodePage> {
   const { sort, limit, cursor } = query;
   const { names } = views.rollup.plan.kpis;
   if (sort !== undefined && !names.includes(sort)) {
-    throw new Problem(400, `There is no KPI "${sort}" to sort by${didYouMean(sort, names)}`);
+    throw new RequestFault('invalid', `There is no KPI "${sort}" to sort by${didYouMean(sort, names)}`);
   }
   const compare = comparison(query);
   const after =
     cursor &&
-    parseOrRefuse(placeSchema, Buffer.from(cursor, 'base64url').toString(), 'The cursor is not one of this list');
+    parseOrRefuse(sortKeySchema, Buffer.from(cursor, 'base64url').toString(), 'The cursor is not one of this list');
   const matches = filterOf(views, query);
 
-  let best: Array<{ member: Member; place: Place }> = [];
-  let worst: Place | undefined;
+  const best = new Top<{ reference: Reference; sortKey: SortKey }>(limit + 1, (one, other) =>
+    compare(one.sortKey, other.sortKey)
+  );
   let total = 0;
-  const trim = (): void => {
-    best = best.sort((one, other) => compare(one.place, other.place)).slice(0, limit + 1);
-    worst = best[limit]?.place;
-  };
   for (const member of candidatesOf(views, query)) {
     if (matches(member)) {
       total += 1;
       const level = views.levelOf(member);
       const value = sort === undefined ? level.key.show(member.key) : views.resultOf(member, sort);
-      const place: Place = [asNumeric(value) ?? value, level.index, views.idOf(member)];
-      if ((!after || compare(place, after) > 0) && (!worst || compare(place, worst) < 0)) {
-        best.push({ member, place });
-      }
-      if (best.length > 2 * limit + 100) {
-        trim();
+      const sortKey: SortKey = [asNumeric(value) ?? value, level.index, views.idOf(member)];
+      if (!after || compare(sortKey, after) > 0) {
+        best.offer({ reference: views.referenceTo(member), sortKey });
       }
     }
     yield 3;
   }
-  trim();
 
-  const page = best.slice(0, limit);
+  const page = best.items().slice(0, limit);
   const items: NodePage['items'] = [];
-  for (const { member } of page) {
-    items.push(views.viewOf(member));
-    yield VIEW_COST;
+  for (const member of views.membersAt(page.map(({ reference }) => reference))) {
+    const view = views.viewOf(member);
+    memory.grow(bytesOfView(view));
+    items.push(view);
+    yield VIEW_COST + view.children / 10;
   }
-  return { items, next: worst ? Buffer.from(stringifyJson(page.at(-1)?.place)).toString('base64url') : null, total };
+  const next = best.total > limit ? Buffer.from(stringifyJson(page.at(-1)?.sortKey)).toString('base64url') : null;
+  return { items, next, total };
+}
+
+/** As objects, as JSON, and as the bytes that are sent. */
+function bytesOfView(view: TopologyNode): number {
+  return 5 * stringifyJson(view).length;
 }
 
 function* candidatesOf(views: Views, query: ParsedNodeQuery): Generator<Member> {
@@ -101,7 +103,7 @@ function* candidatesOf(views: Views, query: ParsedNodeQuery): Generator<Member> 
         ? level && levels[level.index + 1]
         : levelNamed(views.rollup.plan, query.parentLevel);
     if (!above) {
-      throw new Problem(400, '"parent" needs "parentLevel", or a "level" that has one above it');
+      throw new RequestFault('invalid', '"parent" needs "parentLevel", or a "level" that has one above it');
     }
     for (const child of views.childrenOf(memberNamed(views, above, query.parent))) {
       if (!level || views.levelOf(child) === level) {
@@ -145,7 +147,7 @@ function filterOf(views: Views, { id, key, search, under }: ParsedNodeQuery): (m
     (wanted.length === 0 || liesUnder(member));
 }
 
-function comparison({ order, sort }: ParsedNodeQuery): (one: Place, other: Place) => number {
+function comparison({ order, sort }: ParsedNodeQuery): (one: SortKey, other: SortKey) => number {
   const direction = order === 'asc' ? 1 : -1;
   return ([value, level, id], [otherValue, otherLevel, otherId]) =>
     (sort === undefined ? otherLevel - level : 0) ||
@@ -159,6 +161,6 @@ function parseOrRefuse<Schema extends z.ZodType>(schema: Schema, json: string, r
   try {
     return schema.parse(parseJson(json));
   } catch {
-    throw new Problem(400, refusal);
+    throw new RequestFault('invalid', refusal);
   }
 }

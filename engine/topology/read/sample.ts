@@ -3,7 +3,7 @@ import { asNumeric, toDouble } from '../../values/numbers';
 
 import type { Level } from '../plan/level';
 import type { Views } from './views';
-import type { Work } from '../work';
+import type { Sliced } from '../sliced';
 
 const SAMPLE_COST = 20;
 
@@ -37,7 +37,7 @@ export function summaryOf(views: Views): TopologySummary {
   };
 }
 
-export function* takeSamples(views: Views): Work<Sample[]> {
+export function* takeSamples(views: Views): Sliced<Sample[]> {
   const { plan } = views.rollup;
   const ids = new Map(plan.levels.map(({ name, id }) => [name, id]));
   const byId = (name: NodeName): NodeName => ({ ...name, level: ids.get(name.level) as string });

@@ -3,47 +3,75 @@ import { formatInstant } from '../../time/instant';
 import { fieldReader } from '../../values/fields';
 import type { Fields, Value } from '../../values/value';
 
-import { Node, type Cell, type Leaf } from '../rollup/cell';
 import type { Level } from '../plan/level';
-import type { Measure } from '../plan/measure';
+import { NO_SLOT } from '../reports/key-slots';
+import { Node, type Bucket, type Cell } from '../rollup/cell';
 import type { Rollup } from '../rollup/rollup';
-import { Tally } from '../rollup/tally';
+import { Subtotal } from '../rollup/subtotal';
+import type { Subtotals } from '../rollup/subtotals';
 
-/** Whatever is listed as a node: a leaf has no Node of its own, to save memory. */
+import { type Leaf, LeafReader } from './leaf-reader';
+
+/** Whatever is listed as a node. */
 export type Member = Node | Leaf;
 
-const NO_KEY = '(none)';
+/** A node, or the slot of a leaf. */
+export type Reference = Node | number;
+
+const UNNAMED = '(none)';
 
 /** Reads a rollup between two passes. */
 export class Views {
-  constructor(readonly rollup: Rollup) {}
+  private readonly reader: LeafReader;
+
+  constructor(readonly rollup: Rollup) {
+    this.reader = new LeafReader(rollup.plan, rollup.leaves);
+  }
 
   *membersOf(level: Level): Generator<Member> {
-    const { plan, graph } = this.rollup;
-    if (level === plan.leafLevel && !plan.leavesHaveNodes) {
-      yield* graph.leaves.values();
+    if (this.holdsLeaves(level)) {
+      yield* this.reader.leavesAt(this.rollup.leaves.buckets.slots());
     }
-    for (const node of graph.nodesOf(level).values()) {
+    for (const node of this.rollup.graph.nodesOf(level).values()) {
       if (node.visible) {
         yield node;
       }
     }
   }
 
+  /** A member that keeps nothing else in memory. `membersAt` makes it whole again. */
+  referenceTo(member: Member): Reference {
+    return member instanceof Node ? member : member.slot;
+  }
+
+  /** In the same order. Leaves that follow each other are read together. */
+  *membersAt(references: readonly Reference[]): Generator<Member> {
+    let slots: number[] = [];
+    for (const reference of references) {
+      if (reference instanceof Node) {
+        yield* slots.length > 0 ? this.reader.leavesAt(slots) : [];
+        yield reference;
+        slots = [];
+      } else {
+        slots.push(reference);
+      }
+    }
+    yield* slots.length > 0 ? this.reader.leavesAt(slots) : [];
+  }
+
   countOf(level: Level): number {
-    const { plan, graph } = this.rollup;
-    let count = level === plan.leafLevel && !plan.leavesHaveNodes ? graph.leaves.size : 0;
-    graph.nodesOf(level).forEach(({ visible }) => (count += Number(visible)));
-    return count;
+    const { graph, leaves } = this.rollup;
+    return graph.visibleCountOf(level) + (this.holdsLeaves(level) ? leaves.buckets.leafCount : 0);
   }
 
   find(level: Level, id: string): Member | undefined {
-    const { plan, graph } = this.rollup;
+    const { graph, leaves } = this.rollup;
     const node = graph.nodesOf(level).get(id);
     if (node?.visible) {
       return node;
     }
-    return level === plan.leafLevel && !plan.leavesHaveNodes ? graph.leaves.get(id) : undefined;
+    const slot = this.holdsLeaves(level) ? leaves.table.slots.findText(id) : NO_SLOT;
+    return leaves.buckets.of(slot) && this.reader.leafAt(slot);
   }
 
   levelOf(member: Member): Level {
@@ -56,18 +84,16 @@ export class Views {
 
   /** The nodes and leaves directly below, each once. */
   *childrenOf(member: Member): Generator<Member> {
-    const nodes = new Set<Node>();
-    for (const cell of this.cellsAround(member, nodes)) {
-      for (const { leaves } of this.rollup.plan.leavesHaveNodes ? [] : cell.buckets) {
-        yield* leaves;
-      }
+    const cells = new Set(member instanceof Node ? member.cells : []);
+    yield* this.nodesBelow(member, cells);
+    if (this.rollup.plan.leafLevel && !this.rollup.plan.leavesHaveNodes) {
+      yield* this.reader.leavesAt(slotsIn(cells));
     }
-    yield* nodes;
   }
 
   /** Every node above, along any path. */
   ancestorsOf(member: Member): Set<Node> {
-    const cells = new Set(cellsOf(member));
+    const cells = new Set(this.cellsOf(member));
     const nodes = new Set<Node>();
     for (const { node, parents } of cells) {
       if (node && node !== member && node.visible) {
@@ -82,14 +108,15 @@ export class Views {
     const level = this.levelOf(member);
     const key = level.key.show(member.key);
     const isNode = member instanceof Node;
-    const label = member.label ?? (isNode ? member.remoteLabel : null) ?? (level.isRoot ? level.name : key || NO_KEY);
+    const given = isNode ? (member.label ?? member.remoteLabel) : this.reader.labelOf(member);
+    const label = given ?? (level.isRoot ? level.name : key || UNNAMED);
     const name = { level: level.name, id: this.idOf(member), key, label };
     return isNode && member.remote !== undefined ? { ...name, remote: member.remote } : name;
   }
 
   pathOf(member: Member): NodeName[] {
     const path: Node[] = [];
-    for (let cell = firstOf(cellsOf(member)); cell; cell = firstOf(cell.parents)) {
+    for (let cell = firstOf(this.cellsOf(member)); cell; cell = firstOf(cell.parents)) {
       if (cell.node?.visible && cell.node !== member && cell.node !== path[0]) {
         path.unshift(cell.node);
       }
@@ -114,9 +141,9 @@ export class Views {
   }
 
   viewOf(member: Member): TopologyNode {
-    const { kpis } = this.rollup.plan;
+    const { graph } = this.rollup;
     const total = this.totalOf(member);
-    const overTallies = member instanceof Node ? member.overTallies : [];
+    const overLevels = member instanceof Node ? member.overLevels : undefined;
     const { level, key, label, ...name } = this.nameOf(member);
     return {
       level,
@@ -126,8 +153,8 @@ export class Views {
       ...name,
       path: this.pathOf(member),
       coverage: Object.fromEntries([
-        ...coverageOf(kpis.overLeaves, total),
-        ...kpis.overLevel.flatMap((measures, index) => coverageOf(measures, overTallies[index])),
+        ...coverageOf(graph.subtotals, total),
+        ...graph.overLevel.flatMap((subtotals, index) => coverageOf(subtotals, overLevels?.[index])),
       ]),
       leaves: total.leaves,
       stale: total.stale,
@@ -137,60 +164,85 @@ export class Views {
     };
   }
 
-  private totalOf(member: Member): Tally {
-    return member instanceof Node
-      ? (member.total as Tally)
-      : Tally.ofLeaves(this.rollup.plan.kpis.overLeaves, [member]);
+  private totalOf(member: Member): Subtotal {
+    return member instanceof Node ? (member.total as Subtotal) : this.reader.subtotalOf(member);
   }
 
-  private resultsOf(member: Member, total: Tally): { result(kpi: string): Value; withheld: boolean } {
+  private resultsOf(member: Member, total: Subtotal): { result(kpi: string): Value; withheld: boolean } {
     const { kpis, definition } = this.rollup.plan;
-    const withheld = !definition.merge?.allowPartial && this.missingAt(member).length > 0;
+    const withheld = definition.merge?.allowPartial === false && this.missingAt(member).length > 0;
     const node = member instanceof Node ? member : undefined;
-    const values = node?.values ?? kpis.ofLeaves(total, node?.ownRow);
+    const { subtotals } = this.rollup.graph;
+    let values = node?.values;
+    const valueOf = (name: string): Value => {
+      const kpi = values ? -1 : kpis.overLeaves.findIndex((each) => each.name === name);
+      if (kpi >= 0) {
+        return subtotals.resultOf(total, kpi);
+      }
+      return fieldReader(name)((values ??= kpis.ofLeaves(subtotals.resultsOf(total), node?.anyReport))) ?? null;
+    };
     const applies = (kpi: string): boolean => !withheld && kpis.appliesTo(kpi, this.levelOf(member));
-    return { result: (kpi) => (applies(kpi) ? (fieldReader(kpi)(values) ?? null) : null), withheld };
+    return { result: (kpi) => (applies(kpi) ? valueOf(kpi) : null), withheld };
   }
 
   private missingAt(member: Member): string[] {
     if (!(member instanceof Node)) {
       return [];
     }
-    const { remote, total, overTallies } = member;
+    const { remote, total, overLevels = [] } = member;
     const unknown = this.rollup.backEnds.missingEverywhere.filter(
       (name) => remote === undefined || name.startsWith(`${remote}/`)
     );
-    return [...new Set([...unknown, ...[total, ...overTallies].flatMap((tally) => tally?.missing ?? [])])].sort();
+    return [...new Set([...unknown, ...[total, ...overLevels].flatMap((each) => each?.missing ?? [])])].sort();
   }
 
   private countChildren(member: Member): number {
-    const nodes = new Set<Node>();
-    const cells = this.cellsAround(member, nodes);
-    let count = nodes.size;
+    const cells = new Set(member instanceof Node ? member.cells : []);
+    let count = 0;
+    for (const nodes = this.nodesBelow(member, cells); !nodes.next().done;) {
+      count += 1;
+    }
     for (const { buckets } of this.rollup.plan.leavesHaveNodes ? [] : cells) {
       count += buckets.reduce((sum, { leaves }) => sum + leaves.length, 0);
     }
     return count;
   }
 
-  /** A node's cells, and those below that belong to no other node. The nodes that come next go into `children`. */
-  private cellsAround(member: Member, children: Set<Node>): Set<Cell> {
-    const cells = new Set(member instanceof Node ? member.cells : []);
+  /** The nodes that come next below a node's `cells`. Those gain the cells between, which belong to no node. */
+  private *nodesBelow(member: Member, cells: Set<Cell>): Generator<Node> {
+    const seen = new Set<Node>();
     for (const cell of cells) {
       for (const child of cell.children) {
-        if (!child.node) {
+        const { node } = child;
+        if (!node) {
           cells.add(child);
-        } else if (child.node.visible && child.node !== member) {
-          children.add(child.node);
+        } else if (node.visible && node !== member && !seen.has(node)) {
+          // Most can be met only once, and a set of a million takes long to make.
+          if (node.cells.size > 1 || child.parents.length > 1) {
+            seen.add(node);
+          }
+          yield node;
         }
       }
     }
-    return cells;
+  }
+
+  private holdsLeaves(level: Level): boolean {
+    const { plan } = this.rollup;
+    return level === plan.leafLevel && !plan.leavesHaveNodes;
+  }
+
+  private cellsOf(member: Member): Iterable<Cell> {
+    return member instanceof Node ? member.cells : [(this.rollup.leaves.buckets.of(member.slot) as Bucket).cell];
   }
 }
 
-function cellsOf(member: Member): Iterable<Cell> {
-  return member instanceof Node ? member.cells : member.bucket ? [member.bucket.cell] : [];
+function* slotsIn(cells: Iterable<Cell>): Generator<number> {
+  for (const { buckets } of cells) {
+    for (const { leaves } of buckets) {
+      yield* leaves;
+    }
+  }
 }
 
 /** The choice depends on names alone, so that a path is the same after a restart. */
@@ -209,9 +261,6 @@ function orderOf(cell: Cell): string {
   return `${step(cell.node)}\0${above}`;
 }
 
-function coverageOf(measures: readonly Measure[], tally: Tally | undefined): Array<[string, Coverage]> {
-  return measures.map(({ name }, index) => [
-    name,
-    { gave: tally?.gave[index] ?? 0, ignored: tally?.ignored[index] ?? 0 },
-  ]);
+function coverageOf(subtotals: Subtotals, subtotal = new Subtotal()): Array<[string, Coverage]> {
+  return subtotals.kpis.map(({ name }, kpi) => [name, subtotals.countsOf(subtotal, kpi)]);
 }

@@ -1,65 +1,117 @@
-import { Cell, Node, nodeId, type Bucket, type Leaf } from './cell';
 import type { Level } from '../plan/level';
-import type { Tally } from './tally';
+import type { TopologyPlan } from '../plan/plan';
 
-/** At worst a changed leaf has this many neighbours added up again, however many its parent holds. */
-const BUCKET_SIZE = 32;
+import { Cell, Node, nodeId } from './cell';
+import { PathIndex } from './path-index';
+import type { Subtotal } from './subtotal';
+import { Subtotals } from './subtotals';
 
-/** The cells, nodes and leaves of a topology, and which cells have changed. */
+/** On the heap, with their places in sets and maps, and without their texts. */
+export const NODE_BYTES = 420;
+export const CELL_BYTES = 400;
+const LINK_BYTES = 40;
+const VALUE_BYTES = 40;
+
+/** The cells and nodes of a topology, and which cells have changed. */
 export class Graph {
-  readonly leaves = new Map<string, Leaf>();
-  readonly buckets = new Set<Bucket>();
   /** Above everything, whether or not a level shows it. */
   readonly root: Cell;
+  readonly paths = new PathIndex();
+  readonly subtotals: Subtotals;
+  /** For each level, those of the KPIs that run over it. */
+  readonly overLevel: readonly Subtotals[];
   private readonly nodesByLevel: Array<Map<string, Node>>;
+  private readonly visibleCounts: number[];
   private readonly cellsByPath = new Map<string, Cell>();
   private readonly remotes = new Set<string>();
+  private readonly keepsValues: boolean;
+  private readonly nodeBytes: number;
   private touched = new Set<Cell>();
   private serials = 0;
+  private heapBytes = 0;
 
-  constructor(levels: readonly Level[]) {
+  constructor({ levels, kpis }: TopologyPlan) {
+    this.subtotals = new Subtotals(kpis.overLeaves);
+    this.overLevel = kpis.overLevel.map((each) => new Subtotals(each));
+    this.keepsValues = kpis.runOverLevels;
+    this.nodeBytes = NODE_BYTES + (this.keepsValues ? VALUE_BYTES * (5 + kpis.names.length) : 0);
     this.nodesByLevel = levels.map(() => new Map());
+    this.visibleCounts = levels.map(() => 0);
     const rootLevel = levels.find((level) => level.isRoot);
     this.root = this.addCell(rootLevel && this.node(rootLevel, ''), []);
+  }
+
+  get bytes(): number {
+    const subtotals = this.overLevel.reduce((sum, { bytes }) => sum + bytes, this.subtotals.bytes);
+    return this.heapBytes + this.paths.bytes + subtotals;
   }
 
   nodesOf(level: Level): Map<string, Node> {
     return this.nodesByLevel[level.index] ?? new Map();
   }
 
-  /** The node of a key, and the unmerged rows that back ends have for it. */
+  visibleCountOf(level: Level): number {
+    return this.visibleCounts[level.index] ?? 0;
+  }
+
+  /** The node of a key, and the unmerged ones that back ends have for it. */
   nodesWithKey(level: Level, key: string): Node[] {
     return [undefined, ...this.remotes].flatMap((remote) => this.nodesOf(level).get(nodeId(key, remote)) ?? []);
   }
 
   node(level: Level, key: string, remote?: string): Node {
     const nodes = this.nodesOf(level);
-    const node = nodes.get(nodeId(key, remote)) ?? new Node(level, key, remote);
-    nodes.set(node.id, node);
+    let node = nodes.get(nodeId(key, remote));
+    if (!node) {
+      node = new Node(level, key, remote);
+      nodes.set(node.id, node);
+      this.heapBytes += this.nodeBytes + key.length;
+    }
     if (remote !== undefined) {
       this.remotes.add(remote);
     }
     return node;
   }
 
+  setVisible(node: Node, visible: boolean): void {
+    this.visibleCounts[node.level.index] = this.visibleCountOf(node.level) + Number(visible) - Number(node.visible);
+    node.visible = visible;
+  }
+
+  setLabel(node: Node, label: string | null): void {
+    this.heapBytes += textBytes(label) - textBytes(node.label);
+    node.label = label;
+  }
+
+  setReport(node: Node, json: string | undefined): void {
+    // Parsed into the node's values, it takes about twice as much again.
+    this.heapBytes += (this.keepsValues ? 3 : 1) * (textBytes(json) - textBytes(node.report));
+    node.report = json;
+  }
+
+  setShared(cell: Cell, shared: ReadonlySet<Cell> | undefined): void {
+    this.heapBytes += LINK_BYTES * ((shared?.size ?? -4) - (cell.shared?.size ?? -4));
+    cell.shared = shared;
+  }
+
   addCell(node: Node | undefined, parents: readonly Cell[], path?: string): Cell {
     const cell = new Cell(this.serials++, node, path);
+    this.heapBytes += CELL_BYTES + textBytes(path);
     node?.cells.add(cell);
     this.setParents(cell, parents);
     return cell;
   }
 
-  /** The one cell of a node on a level with a stream. Until a row names its parents, it hangs from the root. */
-  home(level: Level, key: string): Cell {
+  /** The one cell of a node on a level with a stream. Until a report names its parents, it hangs from the root. */
+  mainCell(level: Level, key: string): Cell {
     const node = this.node(level, key);
-    node.home ??= this.addCell(node, [this.root]);
-    return node.home;
+    node.mainCell ??= this.addCell(node, [this.root]);
+    return node.mainCell;
   }
 
   /** The cell of a node below exactly these parents; with no level, the one that joins them. */
   cellBelow(parents: readonly Cell[], level?: Level, key = ''): Cell {
-    const above = parents.length === 1 ? parents[0]?.serial : parents.map(({ serial }) => serial).join();
-    const path = `${above}:${level?.index}:${key}`;
+    const path = [parents.map(({ serial }) => serial).join(), level?.index, key].join(':');
     let cell = this.cellsByPath.get(path);
     if (!cell) {
       cell = this.addCell(level && this.node(level, key), parents, path);
@@ -71,57 +123,22 @@ export class Graph {
   setParents(cell: Cell, parents: readonly Cell[]): void {
     const isPeer = (parent: Cell): boolean => parent.node !== undefined && parent.node.level === cell.node?.level;
     for (const parent of cell.parents) {
-      parent.children.delete(cell);
+      parent.deleteChild(cell);
       parent.peers -= Number(isPeer(parent));
       this.touch(parent);
     }
+    this.heapBytes += LINK_BYTES * (parents.length - cell.parents.length);
     cell.parents = parents;
     for (const parent of parents) {
-      parent.children.add(cell);
+      parent.addChild(cell);
       parent.peers += Number(isPeer(parent));
     }
     this.touch(cell);
   }
 
-  give(cell: Cell, tally: Tally | undefined): void {
-    cell.given = tally;
+  give(cell: Cell, subtotal: Subtotal | undefined): void {
+    cell.given = subtotal;
     this.touch(cell);
-  }
-
-  /** Gives the leaf that it replaces, if that was in the same cell. The tallies above are then the caller's to revise. */
-  putLeaf(leaf: Leaf, cell: Cell): Leaf | undefined {
-    const former = this.leaves.get(leaf.key);
-    if (former?.bucket?.cell === cell) {
-      const { leaves } = (leaf.bucket = former.bucket);
-      leaves[leaves.indexOf(former)] = leaf;
-      this.leaves.set(leaf.key, leaf);
-      return former;
-    }
-    this.dropLeaf(leaf.key);
-    leaf.bucket = this.bucketWithRoom(cell);
-    leaf.bucket.leaves.push(leaf);
-    leaf.bucket.tally = undefined;
-    this.leaves.set(leaf.key, leaf);
-    this.touch(cell);
-    return undefined;
-  }
-
-  dropLeaf(key: string): void {
-    const bucket = this.leaves.get(key)?.bucket;
-    if (!bucket) {
-      return;
-    }
-    this.leaves.delete(key);
-    bucket.leaves.splice(
-      bucket.leaves.findIndex((leaf) => leaf.key === key),
-      1
-    );
-    bucket.tally = undefined;
-    if (bucket.leaves.length === 0) {
-      bucket.cell.buckets.splice(bucket.cell.buckets.indexOf(bucket), 1);
-      this.buckets.delete(bucket);
-    }
-    this.touch(bucket.cell);
   }
 
   /** The cell has to be added up anew. */
@@ -151,31 +168,37 @@ export class Graph {
       return;
     }
     this.setParents(cell, []);
+    this.setShared(cell, undefined);
     cell.removed = true;
+    cell.sum?.release();
+    this.heapBytes -= CELL_BYTES + textBytes(cell.path);
+    this.paths.delete(cell);
     if (cell.path !== undefined) {
       this.cellsByPath.delete(cell.path);
     }
     const { node } = cell;
     if (node) {
       node.cells.delete(cell);
-      node.home = node.home === cell ? undefined : node.home;
+      node.mainCell = node.mainCell === cell ? undefined : node.mainCell;
       const [other] = node.cells;
       if (other) {
         this.touch(other);
       } else {
-        this.nodesOf(node.level).delete(node.id);
+        this.removeNode(node);
       }
     }
   }
 
-  private bucketWithRoom(cell: Cell): Bucket {
-    const last = cell.buckets.at(-1);
-    if (last && last.leaves.length < BUCKET_SIZE) {
-      return last;
-    }
-    const bucket = { cell, leaves: [], tally: undefined };
-    cell.buckets.push(bucket);
-    this.buckets.add(bucket);
-    return bucket;
+  private removeNode(node: Node): void {
+    this.nodesOf(node.level).delete(node.id);
+    this.setVisible(node, false);
+    this.setLabel(node, null);
+    this.setReport(node, undefined);
+    [node.sum, node.share, ...(node.overLevels ?? [])].forEach((subtotal) => subtotal?.release());
+    this.heapBytes -= this.nodeBytes + node.key.length;
   }
+}
+
+function textBytes(text: string | null | undefined): number {
+  return typeof text === 'string' ? 20 + text.length : 0;
 }

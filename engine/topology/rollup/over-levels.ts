@@ -1,56 +1,86 @@
+import { batchOf } from '../../batch/batch';
+import { ObjectEvents } from '../../batch/events';
+import { Times } from '../../batch/times';
 import { setField } from '../../values/fields';
 import type { Fields } from '../../values/value';
-
-import type { Node } from './cell';
+import { plainBatch } from '../plan/aggregate-kpi';
 import type { Kpis } from '../plan/kpis';
 import type { Level } from '../plan/level';
-import type { Plan } from '../plan/plan';
-import { Tally } from './tally';
-import type { Work } from '../work';
+import type { TopologyPlan } from '../plan/plan';
+import type { Sliced } from '../sliced';
+
+import type { Node } from './cell';
+import type { Graph } from './graph';
+import { type Subtotal, Targets } from './subtotal';
+import type { Subtotals } from './subtotals';
 
 /** The work of evaluating one node's KPIs, compared with that of adding up one leaf. */
 const NODE_COST = 10;
+const NODES_PER_BATCH = 256;
 
 /** Sets the KPIs of some nodes of a level, where KPIs run over levels. The lower levels are up to date. */
-export function* evaluateLevel({ kpis, levels }: Plan, level: Level, nodes: ReadonlySet<Node>): Work {
-  const measures = kpis.overLevel[level.index] ?? [];
+export function* evaluateLevel(
+  { kpis, levels }: TopologyPlan,
+  graph: Graph,
+  level: Level,
+  outdated: ReadonlySet<Node>
+): Sliced {
+  const nodes = [...outdated];
   for (const node of nodes) {
-    const total = node.total as Tally;
-    node.values = kpis.ofLeaves(total, node.ownRow);
+    node.values = kpis.ofLeaves(graph.subtotals.resultsOf(node.total as Subtotal), node.anyReport);
     for (const lower of levels.slice(0, level.index)) {
-      yield* evaluateOver(kpis, node, lower);
-    }
-    if (measures.length > 0) {
-      const data = { ...level.key.fieldsOf(node.key), ...node.values };
-      if (!kpis.names.includes('stale')) {
-        setField(data, 'stale', total.stale > 0 && total.stale === total.leaves);
-      }
-      node.readings = measures.map((measure) => measure.readOrIgnore(data));
+      yield* evaluateOver(kpis, graph, node, lower);
     }
     yield NODE_COST;
   }
-  // Only now does every node of the level have its readings, which a node of a recursive level needs.
-  for (const node of nodes) {
-    yield* evaluateOver(kpis, node, level);
-  }
-}
-
-function* evaluateOver(kpis: Kpis, node: Node, level: Level): Work {
-  const measures = kpis.overLevel[level.index] ?? [];
-  if (measures.length === 0) {
+  const subtotals = graph.overLevel[level.index] as Subtotals;
+  if (subtotals.kpis.length === 0) {
     return;
   }
-  const tally = new Tally(measures);
-  for (const member of yield* nodesAtOrBelow(node, level)) {
-    tally.addReadings(member.readings, member.total?.newest ?? 0n);
-    tally.addMissing(member.total?.missing ?? []);
-    yield 1;
+  for (let from = 0; from < nodes.length; from += NODES_PER_BATCH) {
+    setShares(kpis, subtotals, nodes.slice(from, from + NODES_PER_BATCH));
+    yield NODES_PER_BATCH;
   }
-  node.overTallies[level.index] = tally;
-  kpis.evaluate(level.index, tally, node.values as Fields);
+  // Only now does every node of the level have its share, which a node of a recursive level needs.
+  for (const node of nodes) {
+    yield* evaluateOver(kpis, graph, node, level);
+  }
 }
 
-function* nodesAtOrBelow(top: Node, level: Level): Work<Set<Node>> {
+function setShares(kpis: Kpis, subtotals: Subtotals, nodes: readonly Node[]): void {
+  const times = new Times(nodes.length);
+  const targets = new Targets();
+  const objects = nodes.map((node, row) => {
+    const { newest = 0n, stale, leaves, missing } = node.total as Subtotal;
+    const data = { ...node.level.key.fieldsOf(node.key), ...node.values };
+    if (!kpis.names.includes('stale')) {
+      setField(data, 'stale', stale > 0 && stale === leaves);
+    }
+    times.set(row, newest);
+    subtotals.clear((node.share ??= subtotals.create()));
+    node.share.missing = missing;
+    targets.push(row, node.share);
+    return data;
+  });
+  subtotals.add(plainBatch(batchOf(new ObjectEvents(objects)), times), [targets]);
+}
+
+function* evaluateOver(kpis: Kpis, graph: Graph, node: Node, level: Level): Sliced {
+  const subtotals = graph.overLevel[level.index] as Subtotals;
+  if (subtotals.kpis.length === 0) {
+    return;
+  }
+  const members = yield* nodesAtOrBelow(node, level);
+  const subtotal = ((node.overLevels ??= [])[level.index] ??= subtotals.create());
+  subtotals.clear(subtotal);
+  yield* subtotals.merge(
+    subtotal,
+    Array.from(members, ({ share }) => share as Subtotal)
+  );
+  kpis.evaluate(level.index, subtotals.resultsOf(subtotal), node.values as Fields);
+}
+
+function* nodesAtOrBelow(top: Node, level: Level): Sliced<Set<Node>> {
   const nodes = new Set<Node>();
   const cells = new Set(top.cells);
   for (const { node, children, peers } of cells) {

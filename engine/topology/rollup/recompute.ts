@@ -1,19 +1,28 @@
-import type { Cell, Node } from './cell';
+import type { Bucket, Cell, Node } from './cell';
 import type { Graph } from './graph';
 import { evaluateLevel } from './over-levels';
-import type { Plan } from '../plan/plan';
-import { Tally } from './tally';
-import type { Work } from '../work';
+import type { TopologyPlan } from '../plan/plan';
+import type { Leaves } from './leaves';
+import type { Subtotal } from './subtotal';
+import type { Sliced } from '../sliced';
 
 /** Brings up to date the touched cells and what lies above them, and nothing else. */
-export function* recompute(plan: Plan, graph: Graph, excludes: (node: Node) => boolean): Work {
+export function* recompute(
+  plan: TopologyPlan,
+  graph: Graph,
+  leaves: Leaves,
+  excludes: (node: Node) => boolean
+): Sliced {
+  const { outdated: buckets } = leaves.buckets;
+  yield* leaves.addUp(graph.subtotals, emptied(graph, buckets));
+  buckets.clear();
   const cells = yield* outdatedCells(plan, graph);
   const nodes = plan.levels.map(() => new Set<Node>());
 
   const ready = cells.filter(({ waitingFor }) => waitingFor === 0);
   for (let cell = ready.pop(); cell; cell = ready.pop()) {
     if (cell.needsSum) {
-      yield* addUpCell(plan, cell);
+      yield* addUpCell(graph, cell);
       cell.needsSum = false;
       cell.parents.forEach((parent) => (parent.needsSum = true));
     }
@@ -28,24 +37,25 @@ export function* recompute(plan: Plan, graph: Graph, excludes: (node: Node) => b
         ready.push(parent);
       }
     }
+    yield 1;
   }
 
   for (const level of plan.levels) {
     const outdated = nodes[level.index] ?? new Set();
     for (const node of outdated) {
-      node.total = soleTreeOf(node) ?? (yield* addUpNode(plan, node));
+      node.total = yield* addUp(graph, node, soleTreeOf(node) ?? (yield* treesOf(node)));
       const isUnmergedOwn = plan.definition.merge?.mergeResult === false && node.remote === undefined;
-      node.visible = (level.isRoot || node.total.naming > 0) && !node.excluded && !isUnmergedOwn;
+      graph.setVisible(node, (level.isRoot || node.total.naming > 0) && !node.excluded && !isUnmergedOwn);
       yield 1;
     }
     if (plan.kpis.runOverLevels) {
-      yield* evaluateLevel(plan, level, outdated);
+      yield* evaluateLevel(plan, graph, level, outdated);
     }
   }
 }
 
 /** Also removes the cells that have become empty, and counts what each of the others waits for. */
-function* outdatedCells(plan: Plan, graph: Graph): Work<Cell[]> {
+function* outdatedCells(plan: TopologyPlan, graph: Graph): Sliced<Cell[]> {
   const outdated = new Set<Cell>();
   while (!graph.isSettled) {
     for (const cell of graph.takeTouched()) {
@@ -76,14 +86,17 @@ function* outdatedCells(plan: Plan, graph: Graph): Work<Cell[]> {
   return cells;
 }
 
-function* addUpCell({ kpis }: Plan, cell: Cell): Work {
-  const parts = cell.given ? [cell.given] : [];
-  for (const bucket of cell.buckets) {
-    if (!bucket.tally) {
-      bucket.tally = Tally.ofLeaves(kpis.overLeaves, bucket.leaves);
-      yield bucket.leaves.length;
-    }
-    parts.push(bucket.tally);
+function* emptied({ subtotals }: Graph, buckets: Iterable<Bucket>): Generator<Bucket> {
+  for (const bucket of buckets) {
+    subtotals.clear(bucket.subtotal);
+    yield bucket;
+  }
+}
+
+function* addUpCell(graph: Graph, cell: Cell): Sliced {
+  const parts = cell.buckets.map(({ subtotal }) => subtotal);
+  if (cell.given) {
+    parts.unshift(cell.given);
   }
   let shared: Set<Cell> | undefined;
   for (const child of cell.children) {
@@ -93,23 +106,23 @@ function* addUpCell({ kpis }: Plan, cell: Cell): Work {
     if (child.parents.length > 1) {
       (shared ??= new Set()).add(child);
     } else {
-      parts.push(child.tree as Tally);
+      parts.push(child.tree as Subtotal);
     }
     for (const below of child.shared ?? []) {
       (shared ??= new Set()).add(below);
       yield 1;
     }
   }
-  cell.shared = shared;
-  cell.tree = yield* Tally.sum(kpis.overLeaves, parts);
+  graph.setShared(cell, shared);
+  cell.tree = yield* addUp(graph, cell, parts);
 }
 
-function soleTreeOf({ cells }: Node): Tally | undefined {
+function soleTreeOf({ cells }: Node): Subtotal[] | undefined {
   const [cell] = cells;
-  return cells.size === 1 && !cell?.shared ? cell?.tree : undefined;
+  return cells.size === 1 && !cell?.shared ? [cell?.tree as Subtotal] : undefined;
 }
 
-function* addUpNode({ kpis }: Plan, node: Node): Work<Tally> {
+function* treesOf(node: Node): Sliced<Subtotal[]> {
   const trees = new Set<Cell>();
   for (const cell of node.cells) {
     // A back end's cell can hang from the front end's own cell of the same node, whose tree then holds it already.
@@ -121,8 +134,18 @@ function* addUpNode({ kpis }: Plan, node: Node): Work<Tally> {
       yield 1;
     }
   }
-  return yield* Tally.sum(
-    kpis.overLeaves,
-    [...trees].map(({ tree }) => tree as Tally)
-  );
+  return Array.from(trees, ({ tree }) => tree as Subtotal);
+}
+
+/** A single part serves as it is. Several go into the holder's own sum. */
+function* addUp({ subtotals }: Graph, holder: Cell | Node, parts: readonly Subtotal[]): Sliced<Subtotal> {
+  if (parts.length === 1 && parts[0]) {
+    holder.sum?.release();
+    holder.sum = undefined;
+    return parts[0];
+  }
+  holder.sum ??= subtotals.create();
+  subtotals.clear(holder.sum);
+  yield* subtotals.merge(holder.sum, parts);
+  return holder.sum;
 }

@@ -1,4 +1,4 @@
-import { OPERATION_NAMES } from '../../model/definition/values';
+import { OPERATION_NAMES } from '../../model/definition/operations';
 import { Measures } from '../../accumulators/measures';
 import { msToNanos } from '../../time/instant';
 import { isAlwaysMissing } from '../../values/missing';
@@ -89,9 +89,10 @@ export class Naive {
   private addUp(leaves: ReadonlyArray<{ data: Fields; atMs: number }>, nowMs: number) {
     const fresh = leaves.filter(({ atMs }) => nowMs - atMs < STALE_AFTER_MS);
     const kept = fresh.filter(({ data }) => data.v !== -1);
-    const states = this.measures.create();
-    kept.forEach(({ data, atMs }) => this.measures.add(states, this.measures.read(data), msToNanos(atMs)));
-    const kpis = this.measures.results(states);
+    const table = this.measures.createTable();
+    table.clear(0);
+    kept.forEach(({ data, atMs }) => table.add(0, this.measures.readEvent(data), msToNanos(atMs)));
+    const kpis = table.results(0);
     const stale = leaves.length - fresh.length;
     Object.assign(kpis, { silent: stale, twice: kpis.sum === null ? null : (kpis.sum as number) * 2 });
     const coverage = { gave: kept.filter(({ data }) => data.v !== null).length, ignored: fresh.length - kept.length };

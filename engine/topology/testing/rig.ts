@@ -2,20 +2,25 @@ import { partialAnswerSchema } from '../../model/api/partials';
 import { nodeQuerySchema, type NodeQuery, type TopologyNode } from '../../model/api/topologies';
 import { solutionSchema } from '../../model/definition/solution';
 import type { TopologySource } from '../../model/definition/topology';
-import type { EntryId } from '../../state/journaled';
+import { batchesOf, type TimedBatch } from '../../batch/batch';
+import { Faults } from '../../batch/faults';
+import type { Item } from '../../batch/item';
+import { Rejection } from '../../values/errors';
 import type { Stored } from '../../values/stored';
 import { msToNanos } from '../../time/instant';
 import type { Fields } from '../../values/value';
 import { readAnswer, wantedLevels } from '../merge/answer';
 import { listNodes } from '../read/listing';
 import { partialsOf } from '../merge/partials';
-import { rowsToRemove } from '../read/removal';
+import { reportsToRemove } from '../read/removal';
 import { RenamedValues } from '../../results/renamed-values';
 import { Topology } from '../topology';
 import type { Views } from '../read/views';
-import { finish, type Work } from '../work';
+import { finish, type Sliced } from '../sliced';
 
 export type Source = Omit<TopologySource, 'name'>;
+
+const UNLIMITED = { grow: () => undefined };
 
 /** Every stream that the topology names is defined for it. */
 function build(source: Source) {
@@ -38,7 +43,7 @@ function build(source: Source) {
 export class Rig {
   topology: Topology;
   nowMs = 1_700_000_000_000;
-  readonly stored = new Map<EntryId, Stored>();
+  readonly log = [] as Stored[];
 
   constructor(private source: Source) {
     this.topology = build(source);
@@ -50,10 +55,20 @@ export class Rig {
   }
 
   sendTo(stream: string, ...results: Fields[]) {
-    results.forEach((data) =>
-      this.topology.take(stream, { data, time: msToNanos(++this.nowMs) }, this.nowMs, this.nowMs)
-    );
+    results.forEach((data) => this.take(stream, [{ data, time: msToNanos(++this.nowMs) }]));
     return this;
+  }
+
+  /** As one batch. Throws the first rejection. */
+  take(stream: string, results: Array<Pick<Item, 'data' | 'time'>>) {
+    for (const batch of batchesOf(results as Item[])) {
+      const faults = new Faults();
+      this.topology.take(stream, batch as TimedBatch, { nowMs: this.nowMs, steadyMs: this.nowMs }, faults);
+      const reason = Array.from(batch.rows, (row) => faults.reasonFor(row)).find((each) => each !== undefined);
+      if (reason !== undefined) {
+        throw new Rejection(reason);
+      }
+    }
   }
 
   settle() {
@@ -70,15 +85,16 @@ export class Rig {
   }
 
   commit() {
-    for (const [id, state] of this.topology.takeEntries()) {
-      void (state === null ? this.stored.delete(id) : this.stored.set(id, state));
+    for (const { content } of this.topology.takeChanges()) {
+      this.log.push(content);
     }
   }
 
   restart() {
     this.commit();
     this.topology = build(this.source);
-    [...this.stored].reverse().forEach(([id, state]) => this.topology.restore(id, state));
+    this.log.forEach((content) => this.topology.replay(content));
+    this.topology.recovered();
   }
 
   get nodes() {
@@ -95,18 +111,18 @@ export class Rig {
     return Object.fromEntries(this.nodes.filter((node) => node.level === level).map(({ id, kpis }) => [id, kpis[kpi]]));
   }
 
-  ask<Outcome>(read: (views: Views) => Work<Outcome>) {
+  ask<Outcome>(read: (views: Views) => Sliced<Outcome>) {
     const outcome = this.topology.ask(read);
     this.settle();
     return outcome;
   }
 
   list(query: NodeQuery) {
-    return this.ask((views) => listNodes(views, nodeQuerySchema.parse(query)));
+    return this.ask((views) => listNodes(views, nodeQuerySchema.parse(query), UNLIMITED));
   }
 
   async remove(level: string, id: string, below = false) {
-    this.topology.remove(await this.ask((views) => rowsToRemove(views, { level, id, below })));
+    this.topology.remove(await this.ask((views) => reportsToRemove(views, { level, id, below }, UNLIMITED)));
   }
 
   /** What this would answer a front end, after a trip through JSON. */
@@ -115,7 +131,7 @@ export class Rig {
       levels: wantedLevels(plan).map(({ name }) => name),
       kpis: plan.kpis.overLeaves.map(({ name }) => name),
     };
-    const partials = await this.ask((views) => partialsOf(views.rollup, wanted, 0n));
+    const partials = await this.ask((views) => partialsOf(views.rollup, wanted, 0n, UNLIMITED));
     return partialAnswerSchema.parse(JSON.parse(JSON.stringify({ ...partials, sources: [] })));
   }
 

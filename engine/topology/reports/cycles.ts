@@ -1,13 +1,13 @@
 import { Rejection } from '../../values/errors';
 
 import type { Level } from '../plan/level';
-import { dataOf } from './row';
-import type { RowTable } from './rows';
+import { dataOf } from './report';
+import type { ReportTable } from './table';
 
 const MAX_ANCESTORS = 1000;
 
-/** Walks up from the parents that a row of a recursive level names, through the rows that are there. */
-export function refuseCycle(level: Level, table: RowTable, key: string, parents: readonly string[]): void {
+/** Walks up from the parents that a report of a recursive level names, through the reports that are there. */
+export function refuseCycle(level: Level, table: ReportTable, key: string, parents: readonly string[]): void {
   const childByAncestor = new Map(parents.map((parent) => [parent, key]));
   for (const [ancestor, child] of childByAncestor) {
     if (ancestor === key) {
@@ -21,8 +21,8 @@ export function refuseCycle(level: Level, table: RowTable, key: string, parents:
     if (childByAncestor.size > MAX_ANCESTORS) {
       throw new Rejection(`a ${level.name} has at most ${MAX_ANCESTORS} others above it`);
     }
-    const row = table.get(ancestor);
-    for (const parent of row ? level.linksOf(dataOf(row)) : []) {
+    const report = table.get(ancestor);
+    for (const parent of report ? level.linksOf(dataOf(report)) : []) {
       if (!childByAncestor.has(parent)) {
         childByAncestor.set(parent, ancestor);
       }

@@ -5,7 +5,7 @@ import { canonicalJson, Grouping } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 
 import type { Feed } from '../plan/feed';
-import { metaTime } from './row';
+import { metaTime } from './report';
 
 export interface GroupResult {
   data: Fields;

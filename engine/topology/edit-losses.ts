@@ -1,19 +1,22 @@
-import type { Holding, Loss } from '../../model/api/edits';
+import type { Holding, Loss } from '../model/api/edits';
 
-import { Intake } from './intake';
-import { refile } from './refile';
-import { dataOf, type Row } from './row';
-import type { Topology } from '../topology';
-import { unlessRejected } from '../../values/unless-rejected';
-import type { Work } from '../work';
+import { Intake } from './reports/intake';
+import { refile } from './reports/refile';
+import { dataOf, type Report } from './reports/report';
+import type { Topology } from './topology';
+import { unlessRejected } from '../values/unless-rejected';
+import type { Sliced } from './sliced';
 
-/** What an edit would do to a topology's rows. It changes nothing. */
-export function* planRows(before: Topology, after: Topology | undefined): Work<{ keeps: Holding[]; loses: Loss[] }> {
+/** What an edit would do to a topology's reports. It changes nothing. */
+export function* planReports(
+  before: Topology,
+  after: Topology | undefined
+): Sliced<{ keeps: Holding[]; loses: Loss[] }> {
   const keeps: Holding[] = [];
   const loses: Loss[] = [];
-  for (const from of before.facts.intakes) {
+  for (const from of before.reports.intakes) {
     const { name } = from.table;
-    const next = after?.facts.intakeOf(name);
+    const next = after?.reports.intakeOf(name);
     const held = {
       what: from.rules.holds,
       of: `${before.definition.name}/${from.rules.part}`,
@@ -29,7 +32,7 @@ export function* planRows(before: Topology, after: Topology | undefined): Work<{
       kept = new Intake(name, next.rules);
       const counts = new Map<string, number>();
       for (const [key, cause] of yield* refile(from, kept)) {
-        counts.set(cause, (counts.get(cause) ?? 0) + Number(isLive(from, from.table.get(key) as Row)));
+        counts.set(cause, (counts.get(cause) ?? 0) + Number(isLive(from, from.table.get(key) as Report)));
       }
       counts.forEach((count, cause) => loses.push({ ...held, count, cause }));
     }
@@ -38,15 +41,15 @@ export function* planRows(before: Topology, after: Topology | undefined): Work<{
   return { keeps, loses };
 }
 
-function* countLive(intake: Intake): Work<number> {
+function* countLive(intake: Intake): Sliced<number> {
   let count = intake.table.keyCount;
-  for (const [, row] of intake.rules.removes ? intake.table.all() : []) {
-    count -= Number(!isLive(intake, row));
+  for (const [, report] of intake.rules.removes ? intake.table.all() : []) {
+    count -= Number(!isLive(intake, report));
     yield 10;
   }
   return count;
 }
 
-function isLive({ rules: { removes } }: Intake, row: Row): boolean {
-  return !removes || !unlessRejected(() => removes(dataOf(row)));
+function isLive({ rules: { removes } }: Intake, report: Report): boolean {
+  return !removes || !unlessRejected(() => removes(dataOf(report)));
 }

@@ -1,3 +1,4 @@
+import type { Events } from '../../batch/events';
 import type { KpiDefinition } from '../../model/definition/topology';
 import { fieldReader, isFields, type FieldReader } from '../../values/fields';
 import { scalarText } from '../../values/grouping';
@@ -29,7 +30,10 @@ class ValueSet {
   }
 
   matches(data: Fields): boolean {
-    const value = this.read(data);
+    return this.matchesValue(this.read(data));
+  }
+
+  matchesValue(value: Value | undefined): boolean {
     return Array.isArray(value) ? value.some((item) => this.holds(item)) : this.holds(value);
   }
 
@@ -46,21 +50,29 @@ class ValueSet {
   }
 }
 
+interface Test {
+  set: ValueSet;
+  mustMatch: boolean;
+}
+
 /** A KPI's `ignoreValues` and `allowValues`. */
-export class Selection {
+export class ValueFilter {
   private readonly ignored: ValueSet[];
   private readonly allowed: ValueSet[];
-  private readonly field: string | undefined;
+  /** Those of the KPI's own field, and those of the others. */
+  private readonly ownTests: Test[];
+  private readonly otherTests: Test[];
 
-  /** The fields `elsewhere` are tested on the rows of a level's stream, and not on the leaves. */
-  constructor(
-    { field, ignoreValues, allowValues }: KpiDefinition,
-    isMissing: IsMissing,
-    private readonly elsewhere: readonly string[]
-  ) {
-    this.field = field;
+  /** The fields `elsewhere` are tested on the reports of a level's stream, and not on the leaves. */
+  constructor({ field, ignoreValues, allowValues }: KpiDefinition, isMissing: IsMissing, elsewhere: readonly string[]) {
     this.ignored = setsByField(ignoreValues, field, isMissing);
     this.allowed = setsByField(allowValues, field, isMissing);
+    const tests = [
+      ...this.ignored.map((set) => ({ set, mustMatch: false })),
+      ...this.allowed.map((set) => ({ set, mustMatch: true })),
+    ];
+    this.ownTests = tests.filter(({ set }) => set.field === field);
+    this.otherTests = tests.filter(({ set }) => set.field !== field && !elsewhere.includes(set.field));
   }
 
   /** Equal for two KPIs that treat this field alike. */
@@ -72,14 +84,19 @@ export class Selection {
     return [...this.ignored, ...this.allowed].map(({ field }) => field);
   }
 
-  /** Whether the KPI's own field holds a value that stands for no reading. */
-  dropsValue(data: Fields): boolean {
-    return this.drops(data, (field) => field === this.field);
+  /** Leaves out the rows in which another field says that they are none of this KPI's business. */
+  withoutUnrelated(events: Events, rows: Int32Array): Int32Array {
+    return passing(this.otherTests, events, rows);
   }
 
-  /** Whether another field says that the leaf is none of this KPI's business. */
-  dropsLeaf(data: Fields): boolean {
-    return this.drops(data, (field) => field !== this.field && !this.elsewhere.includes(field));
+  /** Leaves out the rows in which the KPI's own field holds a value that stands for none. */
+  withoutIgnored(events: Events, rows: Int32Array, exempt?: ReadonlySet<number>): Int32Array {
+    return passing(this.ownTests, events, rows, exempt);
+  }
+
+  /** Whether one whole result passes both. */
+  keeps(data: Fields): boolean {
+    return [...this.otherTests, ...this.ownTests].every(({ set, mustMatch }) => set.matches(data) === mustMatch);
   }
 
   /** Tests some of the fields alone. */
@@ -89,6 +106,20 @@ export class Selection {
       this.allowed.some((set) => concerns(set.field) && !set.matches(data))
     );
   }
+}
+
+/** Gives `rows` itself if there is nothing to test. */
+function passing(tests: readonly Test[], events: Events, rows: Int32Array, exempt?: ReadonlySet<number>): Int32Array {
+  return tests.reduce((left, { set, mustMatch }) => {
+    const column = events.column(set.field);
+    const passed = new Int32Array(left.length);
+    let count = 0;
+    for (let at = 0; at < left.length; at++) {
+      const row = (passed[count] = left[at] as number);
+      count += Number(set.matchesValue(column.value(row)) === mustMatch || exempt?.has(row) === true);
+    }
+    return passed.subarray(0, count);
+  }, rows);
 }
 
 function setsByField(matches: Matches, ownField: string | undefined, isMissing: IsMissing): ValueSet[] {

@@ -1,18 +1,22 @@
+import { withRows } from '../../batch/batch';
 import { MAX_REMOTES, type RemoteDefinition } from '../../model/definition/topology';
 import { Rejection } from '../../values/errors';
 import { groupText } from '../../values/grouping';
+import type { Fields } from '../../values/value';
 
 import { refuseCycle } from './cycles';
 import type { Feed } from '../plan/feed';
 import type { Groups } from './groups';
-import type { Rules } from './intake';
+import type { TableRules } from './intake';
 import { placingFields, type Level } from '../plan/level';
 import { remoteOf } from './listed-remote';
-import type { Plan } from '../plan/plan';
+import { PathKeys } from '../plan/path-keys';
+import type { TopologyPlan } from '../plan/plan';
 
-export function leafRules(plan: Plan, feed: Feed, level: Level): Rules {
+export function leafRules(plan: TopologyPlan, feed: Feed, level: Level): TableRules {
   const { overLeaves } = plan.kpis;
   const measured = overLeaves.flatMap(({ fields }) => fields).filter((name) => name !== 'stale');
+  const pathKeys = new PathKeys(plan);
   const removeFields = level.stream === undefined ? level.removeFields : [];
   return {
     holds: 'leaves',
@@ -23,30 +27,46 @@ export function leafRules(plan: Plan, feed: Feed, level: Level): Rules {
     staleAfterMs: plan.staleAfterMs,
     keyOf: (data) => level.key.one(data, level.name),
     removes: level.removeFields.length > 0 ? level.removes : undefined,
-    check: (_, data) => {
-      if (!level.removes(data)) {
-        plan.stepsOf(plan.leafPath, data);
-        const fresh = plan.asFresh(data);
-        overLeaves.forEach((measure) => measure.read(fresh));
-      }
+    check: (batch, faults) => {
+      const removed = new Set(level.removal?.select(batch, faults));
+      const kept =
+        removed.size > 0
+          ? withRows(
+              batch,
+              batch.rows.filter((row) => !removed.has(row))
+            )
+          : batch;
+      pathKeys.read(kept, faults);
+      const fresh = plan.allAsFresh(batch.events);
+      overLeaves.forEach((kpi) => kpi.check({ ...kept, events: fresh }, faults));
     },
+    checkBeside: undefined,
     checkGroups: (groups) => {
       refuseAmbiguous(level, groups, '"removeWhen"', removeFields);
-      for (const measure of overLeaves.filter((each) => !each.addsUpGroups(groups))) {
-        refuseAmbiguous(level, groups, `the KPI "${measure.name}"`, measure.fields);
+      for (const kpi of overLeaves.filter((each) => !each.addsUpGroups(groups))) {
+        refuseAmbiguous(level, groups, `the KPI "${kpi.name}"`, kpi.fields);
       }
     },
   };
 }
 
-export function levelRules(plan: Plan, feed: Feed, level: Level): Rules {
+export function levelRules(plan: TopologyPlan, feed: Feed, level: Level): TableRules {
   const path = plan.pathAbove(level);
-  const measures = plan.kpis.overLevel[level.index] ?? [];
+  const kpis = plan.kpis.overLevel[level.index] ?? [];
   const keys = (level.parent ? [level.ownKey, level.parent] : [level.ownKey]).map(({ fields }) => fields);
   const { removeWhen } = plan.definition.levels[level.index] ?? {};
+  /** False if the result removes its node. */
+  const checkPlace = (data: Fields): boolean => {
+    if (level.removes(data)) {
+      return false;
+    }
+    level.peersAbove(data);
+    plan.keysAlong(path, data);
+    return true;
+  };
   const checkGroups = (groups: Groups): void => {
     refuseAmbiguous(level, groups, '"removeWhen"', level.removeFields);
-    measures.forEach(({ name, fields }) => refuseAmbiguous(level, groups, `the KPI "${name}"`, fields));
+    kpis.forEach(({ name, fields }) => refuseAmbiguous(level, groups, `the KPI "${name}"`, fields));
   };
   return {
     holds: 'nodes',
@@ -56,20 +76,26 @@ export function levelRules(plan: Plan, feed: Feed, level: Level): Rules {
     signature: JSON.stringify([keys, level.parent && removeWhen]),
     keyOf: (data) => level.ownKey.one(data, level.name),
     removes: level.removeFields.length > 0 ? level.removes : undefined,
-    checkLinks: (table, key, data) => refuseCycle(level, table, key, level.linksOf(data)),
-    check: (_, data) => {
-      if (!level.removes(data)) {
-        level.peersAbove(data);
-        plan.stepsOf(path, data);
-        measures.filter((measure) => plan.kpis.readsOwnValuesOnly(measure)).forEach((measure) => measure.read(data));
-      }
+    check: (batch, faults) => {
+      const rows = batch.rows.filter((row) => {
+        try {
+          return checkPlace(batch.events.data(row));
+        } catch (error) {
+          faults.add(row, error);
+          return false;
+        }
+      });
+      kpis
+        .filter((kpi) => plan.kpis.readsOwnValuesOnly(kpi))
+        .forEach((kpi) => kpi.check(withRows(batch, rows), faults));
     },
-    // Cycles are refused row by row, and several rows together could name a parent that none was checked for.
+    checkBeside: level.parent && ((table, key, data) => refuseCycle(level, table, key, level.linksOf(data))),
+    // Cycles are refused report by report, and several reports together could name a parent that none was checked for.
     checkGroups: level.parent ? undefined : checkGroups,
   };
 }
 
-export function remoteRules(feed: Feed, listRemotes: () => readonly RemoteDefinition[]): Rules {
+export function remoteRules(feed: Feed, listRemotes: () => readonly RemoteDefinition[]): TableRules {
   return {
     holds: 'remotes',
     part: 'merge',
@@ -78,7 +104,8 @@ export function remoteRules(feed: Feed, listRemotes: () => readonly RemoteDefini
     signature: '',
     keyOf: (data) => groupText(data.name, '"name"'),
     removes: (data) => !remoteOf(data),
-    check: (key, data) => {
+    check: () => undefined,
+    checkBeside: (_, key, data) => {
       const listed = listRemotes();
       if (remoteOf(data) && listed.length >= MAX_REMOTES && !listed.some(({ name }) => name === key)) {
         throw new Rejection(`a front end has at most ${MAX_REMOTES} back ends`);

@@ -1,0 +1,259 @@
+import { type Batch, type TimedBatch, batchOf } from '../../batch/batch';
+import { type Events, ObjectEvents } from '../../batch/events';
+import { Faults } from '../../batch/faults';
+import { Times, joinTime } from '../../batch/times';
+import { combineResults, Maker } from '../../results/combine';
+import type { Part } from '../../results/result';
+import { Keys } from '../../state/keys';
+import { msToNanos } from '../../time/instant';
+import { Rejection } from '../../values/errors';
+import { Grouping } from '../../values/grouping';
+import { stringifyJson } from '../../values/json';
+import type { Fields } from '../../values/value';
+import type { Feed } from '../plan/feed';
+import { isBlank } from '../plan/key-reader';
+
+import { Groups, withoutMoved } from './groups';
+import { NO_SLOT } from './key-slots';
+import { dataOf, groupIdOf, isOfSession, metaTime, resultOf, type Report } from './report';
+import { NO_REPORT } from './store';
+import { ReportTable } from './table';
+
+/** Some of a table's parts are Maps, which take 2^24 entries. */
+const MAX_REPORTS = 10_000_000;
+
+export interface Moment {
+  nowMs: number;
+  steadyMs: number;
+}
+
+/** What sets one table apart from the others. */
+export interface TableRules {
+  holds: 'leaves' | 'nodes' | 'remotes';
+  /** The level's name, or "merge". */
+  part: string;
+  feed: Feed;
+  fields: readonly string[];
+  /** Changes if an edit changes the keys of the reports, or the links between them. */
+  signature: string;
+  staleAfterMs?: number;
+  keyOf(data: Fields): string;
+  /** Whether the report only marks its subject as removed. Absent if none can. */
+  removes: ((data: Fields) => boolean) | undefined;
+  /** Finds the results that cannot be used, whatever the table holds. */
+  check(batch: Batch, faults: Faults): void;
+  /** Throws a Rejection if the report does not go with those that are held, as when it would close a cycle. */
+  checkBeside: ((table: ReportTable, key: string, data: Fields) => void) | undefined;
+  /** Throws a Rejection if the groups cannot be combined. Without it, they take each other's place. */
+  checkGroups: ((groups: Groups) => void) | undefined;
+}
+
+/** Takes a result in. Nothing stands for a result that is older than the one that is held. */
+export type Write = (() => void) | undefined;
+
+/** A batch, and what has been read of it by the column. */
+interface Arrival {
+  batch: TimedBatch;
+  /** With today's names for renamed values. */
+  events: Events;
+  keyFaults: Faults;
+  faults: Faults;
+  now: bigint;
+  /** The same, in row 0. */
+  nowParts: Times;
+  steadyMs: number;
+}
+
+/** A table, and how the results of a stream get into it. */
+export class Intake {
+  table: ReportTable;
+  private readonly keys: Keys;
+
+  constructor(
+    name: string,
+    readonly rules: TableRules
+  ) {
+    this.table = new ReportTable(name, rules.feed.keyFields);
+    this.keys = new Keys(new Grouping(rules.feed.keyFields));
+  }
+
+  clear(): void {
+    this.table = new ReportTable(this.table.name, this.rules.feed.keyFields);
+  }
+
+  /** Gives what prepares each row in turn, once the row before has been written. That throws a Rejection. */
+  read(batch: TimedBatch, { nowMs, steadyMs }: Moment): (row: number) => Write {
+    const events = this.renamed(batch);
+    const [keyFaults, faults, nowParts] = [new Faults(), new Faults(), new Times(1)];
+    const now = msToNanos(nowMs);
+    nowParts.set(0, now);
+    this.keys.read({ ...batch, events }, keyFaults);
+    this.rules.check({ ...batch, events }, faults);
+    const arrival = { batch, events, keyFaults, faults, now, nowParts, steadyMs };
+    return (row) => this.prepare(arrival, row);
+  }
+
+  /** Whether two reports are results of one period, or sessions of one aggregate, and can share a key. */
+  belongTogether(held: Report, report: Report): boolean {
+    if (!held.source || !report.source || held.source.isSealed !== report.source.isSealed) {
+      return false;
+    }
+    if (
+      isOfSession(held) !== isOfSession(report) ||
+      (!this.rules.checkGroups && groupIdOf(held) !== groupIdOf(report))
+    ) {
+      return false;
+    }
+    return isOfSession(report)
+      ? String(held.source.part.recipe.groupBy) === String(report.source.part.recipe.groupBy)
+      : held.source.time === report.source.time;
+  }
+
+  reportOfGroup(key: string, group: string): Report | undefined {
+    const leading = this.table.get(key);
+    return leading && groupIdOf(leading) === group ? leading : this.table.further.of(key)?.get(group);
+  }
+
+  /** Puts a group's report beside those that the key has. The group with the newest event leads. */
+  join(key: string, report: Report, data: Fields): void {
+    const { table } = this;
+    const leading = table.get(key) as Report;
+    const group = groupIdOf(report);
+    if (group === groupIdOf(leading)) {
+      table.setLeading(key, report);
+    } else if (metaTime(data, 'lastEventAt') < metaTime(dataOf(leading), 'lastEventAt')) {
+      table.setFurther(key, group, report);
+    } else {
+      if (table.further.of(key)?.has(group)) {
+        table.setFurther(key, group, undefined);
+      }
+      table.setFurther(key, groupIdOf(leading), leading);
+      table.setLeading(key, report);
+    }
+  }
+
+  private renamed({ events, rows }: Batch): Events {
+    const { renamedValues } = this.rules.feed;
+    if (renamedValues.isEmpty) {
+      return events;
+    }
+    const objects = new Array<Fields>(events.length).fill({});
+    rows.forEach((row) => (objects[row] = renamedValues.apply(events.data(row))));
+    return new ObjectEvents(objects);
+  }
+
+  private prepare(arrival: Arrival, row: number): Write {
+    const { table, rules, keys } = this;
+    const { store, slots } = table;
+    const { batch, events, nowParts } = arrival;
+    if (arrival.keyFaults.reasonFor(row) !== undefined || isBlank(keys, row)) {
+      // The rules know whether such a key is refused, and in which words.
+      rules.keyOf(events.data(row));
+    }
+    let ms = batch.times.ms[row] as number;
+    let nanos = batch.times.nanos[row] as number;
+    if ((ms - (nowParts.ms[0] as number) || nanos - (nowParts.nanos[0] as number)) > 0) {
+      ms = nowParts.ms[0] as number;
+      nanos = nowParts.nanos[0] as number;
+    }
+    const slot = slots.find(keys, row);
+    const held = table.idAt(slot);
+    const part = batch.trails.part(row);
+    if (part || store.sourceOf(held)) {
+      return this.prepareAmongGroups(arrival, row, joinTime(ms, nanos), part);
+    }
+    const isOlder = held !== NO_REPORT && (ms - store.timeMsOf(held) || nanos - store.nanosOf(held)) < 0;
+    if (isOlder && keepsOlderOut(store.timeOf(held), arrival)) {
+      return undefined;
+    }
+    this.admit(held === NO_REPORT, events, row, arrival.faults);
+    return () => {
+      const id = store.open(ms, nanos, arrival.steadyMs);
+      store.json.putText(id, events.json(row));
+      table.put(slot === NO_SLOT ? slots.add(keys, row) : slot, id);
+    };
+  }
+
+  /** For a result that brings an aggregate's states, or meets a report that has them. */
+  private prepareAmongGroups(arrival: Arrival, row: number, time: bigint, part: Part | undefined): Write {
+    const { table, rules } = this;
+    const { events, steadyMs } = arrival;
+    let data = events.data(row);
+    const key = rules.keyOf(data);
+    // A branch may have given the result another time than the start of its period.
+    const source = part && { time: metaTime(data, 'start'), part, isSealed: false };
+    let report: Report = { json: stringifyJson(data), time, seenAtMs: steadyMs, source };
+
+    const leading = table.get(key);
+    if (!source && leading && this.wouldOustGroups(key, leading, arrival.batch.times.get(row), data)) {
+      throw new Rejection(
+        `a mended result cannot be combined with the other groups of its ${rules.part}; send its events again instead`
+      );
+    }
+    const joins = leading !== undefined && this.belongTogether(leading, report);
+    const held = joins ? this.reportOfGroup(key, groupIdOf(report)) : leading;
+    if (held && joins && source && !isOfSession(report)) {
+      const whole = combineResults([resultOf(held), { data, time: source.time, part: source.part }]);
+      data = rules.feed.renamedValues.apply(whole.data);
+      report = { ...report, json: stringifyJson(data), source: { ...source, part: whole.part ?? source.part } };
+      const [combined, faults] = [new ObjectEvents([data]), new Faults()];
+      rules.check(batchOf(combined), faults);
+      this.admit(false, combined, 0, faults);
+    } else if (held && time < held.time && keepsOlderOut(held.time, arrival)) {
+      return undefined;
+    } else {
+      this.admit(!held, events, row, arrival.faults);
+    }
+    if (!joins) {
+      return () => table.set(key, report);
+    }
+    if (!held && source) {
+      const results = [resultOf(leading), { data, time: source.time, part: source.part }];
+      rules.checkGroups?.(new Groups(rules.feed, withoutMoved(rules.feed, results)));
+    }
+    return () => {
+      this.join(key, report, data);
+      this.dropStaleSessions(key, steadyMs);
+    };
+  }
+
+  /** Throws a Rejection if the row cannot be kept. */
+  private admit(isNew: boolean, events: Events, row: number, faults: Faults): void {
+    const { table, rules } = this;
+    if (isNew && table.size >= MAX_REPORTS) {
+      throw new Rejection(`a level holds at most ${MAX_REPORTS.toLocaleString('en')} leaves, nodes or groups`);
+    }
+    const reason = faults.reasonFor(row);
+    if (reason !== undefined) {
+      throw new Rejection(reason);
+    }
+    rules.checkBeside?.(table, rules.keyOf(events.data(row)), events.data(row));
+  }
+
+  /** Whether a result with no states, as after a mend, would take the place of groups that it should be added to. */
+  private wouldOustGroups(key: string, leading: Report, time: bigint, data: Fields): boolean {
+    const { source } = leading;
+    if (!source || source.isSealed || !this.rules.feed.finerAggregate || !this.rules.checkGroups) {
+      return false;
+    }
+    const { recipe, key: group } = source.part;
+    const hasOthers = this.table.further.of(key) !== undefined || Maker.of(recipe).grouping.keyOf(data) !== group;
+    return hasOthers && (isOfSession(leading) || source.time === time);
+  }
+
+  /** They count no more, and groups that never come back would else pile up. */
+  private dropStaleSessions(key: string, steadyMs: number): void {
+    const { staleAfterMs = Infinity } = this.rules;
+    for (const [group, report] of this.table.further.of(key) ?? []) {
+      if (!isOfSession(report) || report.seenAtMs + staleAfterMs > steadyMs) {
+        return;
+      }
+      this.table.setFurther(key, group, undefined);
+    }
+  }
+}
+
+/** A held time that lies ahead was taken from a clock that was wrong, and keeps nothing out. */
+function keepsOlderOut(heldTime: bigint, { now }: Arrival): boolean {
+  return heldTime <= now;
+}

@@ -1,0 +1,164 @@
+import type { TimedBatch } from '../../batch/batch';
+import type { Faults } from '../../batch/faults';
+import type { RemoteDefinition } from '../../model/definition/topology';
+import type { Row } from '../../state/journal';
+import type { TopologyPlan } from '../plan/plan';
+import { finish } from '../sliced';
+
+import { Intake, type Moment, type Write } from './intake';
+import { remoteOf } from './listed-remote';
+import { refile, renamed } from './refile';
+import { dataOf } from './report';
+import type { ReportTable } from './table';
+import { changedRows, clearedRow, snapshotRows } from './table-log';
+import { leafRules, levelRules, remoteRules } from './table-rules';
+
+/** The table of a level is named by the level's id. */
+export const LEAVES = '';
+const REMOTES = '*';
+
+/** A report to remove: that of a leaf, or with a level's id, one from that level's stream. */
+export interface ReportName {
+  level?: string;
+  key: string;
+}
+
+/** What a topology stores, as against what it derives: the newest report of each leaf, named node and listed back end. */
+export class Reports {
+  readonly intakes: Intake[] = [];
+  /** The tables that an edit removed or filed anew, until a commit has taken note. */
+  private cleared: string[] = [];
+  private listed: readonly RemoteDefinition[] | undefined;
+
+  constructor(private readonly plan: TopologyPlan) {
+    const { leafFeed, leafLevel, levelFeeds, remoteFeed } = plan;
+    if (leafFeed && leafLevel) {
+      this.intakes.push(new Intake(LEAVES, leafRules(plan, leafFeed, leafLevel)));
+    }
+    levelFeeds.forEach((feed, level) => this.intakes.push(new Intake(level.id, levelRules(plan, feed, level))));
+    if (remoteFeed) {
+      const rules = remoteRules(remoteFeed, () => this.listRemotes());
+      this.intakes.push(new Intake(REMOTES, rules));
+    }
+  }
+
+  get size(): number {
+    return this.intakes.reduce((sum, { table }) => sum + table.size, 0);
+  }
+
+  get bytes(): number {
+    return this.intakes.reduce((sum, { table }) => sum + table.bytes, 0);
+  }
+
+  get isSettled(): boolean {
+    return this.intakes.every(({ table }) => table.unsettledCount === 0);
+  }
+
+  intakeOf(table: string): Intake | undefined {
+    return this.intakes.find((intake) => intake.table.name === table);
+  }
+
+  tableNamed(name: string): ReportTable | undefined {
+    return this.intakeOf(name)?.table;
+  }
+
+  clear(table: string): void {
+    this.intakeOf(table)?.clear();
+  }
+
+  fieldsOf(stream: string): string[] {
+    return [...new Set(this.intakes.flatMap(({ rules }) => (rules.feed.stream === stream ? rules.fields : [])))];
+  }
+
+  /** One result can feed several tables. If one of them rejects it, none takes it. */
+  take(stream: string, results: TimedBatch, moment: Moment, faults: Faults): void {
+    const { rows } = results;
+    const fed = this.intakes.filter(({ rules }) => rules.feed.stream === stream);
+    const preparers = fed.map((intake) => intake.read(results, moment));
+    const listsRemotes = stream === this.plan.remoteFeed?.stream;
+    const writes: Write[] = [];
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at] as number;
+      try {
+        for (let table = 0; table < preparers.length; table++) {
+          writes[table] = preparers[table]?.(row);
+        }
+      } catch (error) {
+        faults.add(row, error);
+        continue;
+      }
+      for (let table = 0; table < writes.length; table++) {
+        writes[table]?.();
+      }
+      if (listsRemotes && writes.at(-1)) {
+        this.listed = undefined;
+      }
+    }
+  }
+
+  remove({ level, key }: ReportName): void {
+    this.tableNamed(level ?? LEAVES)?.set(key, undefined);
+  }
+
+  /** Those of the definition, then those that a stream listed. */
+  listRemotes(): readonly RemoteDefinition[] {
+    if (!this.listed) {
+      const defined = this.plan.definition.merge?.remotes ?? [];
+      const reports = [...(this.tableNamed(REMOTES)?.all() ?? [])];
+      const fromStream = reports.flatMap(([, report]) => remoteOf(dataOf(report)) ?? []);
+      this.listed = [...defined, ...fromStream.filter(({ name }) => !defined.some((remote) => remote.name === name))];
+    }
+    return this.listed;
+  }
+
+  *takeChanges(): Generator<Row> {
+    yield* this.cleared.splice(0).map(clearedRow);
+    for (const { table } of this.intakes) {
+      yield* changedRows(table);
+    }
+  }
+
+  *snapshot(): Generator<Row> {
+    for (const { table } of this.intakes) {
+      yield* snapshotRows(table);
+    }
+  }
+
+  /** What was replayed is stored already. */
+  recovered(): void {
+    this.intakes.forEach(({ table }) => table.takeUnsaved());
+    this.listed = undefined;
+  }
+
+  adopt(previous: Reports): void {
+    this.cleared = [...previous.cleared];
+    this.listed = undefined;
+    for (const before of previous.intakes) {
+      const intake = this.intakeOf(before.table.name);
+      if (intake?.rules.signature !== before.rules.signature) {
+        this.cleared.push(before.table.name);
+      }
+      if (intake) {
+        carryOver(before, intake);
+      }
+    }
+  }
+}
+
+function carryOver(from: Intake, into: Intake): void {
+  const { table, rules } = into;
+  const { renamedValues, origin } = rules.feed;
+  if (rules.signature !== from.rules.signature) {
+    finish(refile(from, into));
+  } else {
+    table.adopt(from.table);
+    if (renamedValues.since(from.rules.feed.renamedValues).size > 0) {
+      table.rewrite((report) => renamed(report, renamedValues));
+    }
+  }
+  if (origin !== from.rules.feed.origin) {
+    table.rewrite((report) =>
+      report.source?.isSealed === false ? { ...report, source: { ...report.source, isSealed: true } } : report
+    );
+  }
+}

@@ -1,0 +1,211 @@
+import { batchOf } from '../../batch/batch';
+import { Faults } from '../../batch/faults';
+import { Keys } from '../../state/keys';
+import { Grouping } from '../../values/grouping';
+import type { OwnLeaves } from '../merge/own-leaves';
+import type { Feed } from '../plan/feed';
+import { labelText } from '../plan/level';
+import { PathKeys } from '../plan/path-keys';
+import type { TopologyPlan } from '../plan/plan';
+import { combineGroups, oldestSeenAtMs } from '../reports/combined';
+import type { Report } from '../reports/report';
+import { NO_REPORT } from '../reports/store';
+import type { ReportChanges } from '../reports/table';
+import type { Sliced } from '../sliced';
+
+import type { Cell, Node } from './cell';
+import type { Graph } from './graph';
+import { type GroupedLeaf, type LeafBatch, LeafRun, type Leaves } from './leaves';
+import { REPORT_COST, cellsAlong, relabel } from './node-placement';
+import { replaceAbove } from './replacement';
+
+const SLOTS_PER_STEP = 4096;
+
+/** Puts leaves in the cells that their reports name, a run at a time. */
+export class LeafPlacement {
+  /** No leaf turns stale before this. */
+  nextStaleAtMs = Infinity;
+  private readonly keys: Keys;
+  private readonly paths: PathKeys;
+  private readonly hasLabels: boolean;
+
+  constructor(
+    private readonly plan: TopologyPlan,
+    private readonly graph: Graph,
+    private readonly leaves: Leaves,
+    private readonly own: OwnLeaves
+  ) {
+    this.keys = new Keys(new Grouping(plan.leafLevel?.key.fields ?? []));
+    this.paths = new PathKeys(plan);
+    this.hasLabels = plan.leafPath.some(({ stream, labelFields }) => stream === undefined && labelFields.length > 0);
+  }
+
+  *place({ slots, ids, groups }: ReportChanges, nowMs: number): Sliced {
+    if (slots.length === 0) {
+      return;
+    }
+    const { leaves, plan } = this;
+    const { table } = leaves;
+    let run = new LeafRun(table);
+    for (let at = 0; at < slots.length; at++) {
+      const slot = slots[at] as number;
+      const id = ids[at] as number;
+      if (id === NO_REPORT) {
+        leaves.forget(slot);
+        yield 1;
+        continue;
+      }
+      const several = groups.size > 0 ? groups.get(slot) : undefined;
+      const grouped = several && this.combine(several, nowMs);
+      const seenAtMs = grouped?.report.seenAtMs ?? table.store.seenAtMsOf(id);
+      run.push(slot, id, seenAtMs + plan.staleAfterMs <= nowMs, grouped);
+      if (several) {
+        yield REPORT_COST * several.length;
+      }
+      if (run.isFull) {
+        yield this.placeRun(run);
+        run = new LeafRun(table);
+      }
+    }
+    if (run.slots.length > 0) {
+      yield this.placeRun(run);
+    }
+  }
+
+  /** Places leaves again as they are held, since they have turned stale, or a merge has changed whether they count. */
+  *placeAgain(slots: readonly number[], nowMs: number): Sliced {
+    const { leaves } = this;
+    for (let from = 0; from < slots.length; from += SLOTS_PER_STEP) {
+      const some = Int32Array.from(slots.slice(from, from + SLOTS_PER_STEP));
+      const groups = new Map<number, readonly Report[]>();
+      some.forEach((slot) => {
+        const grouped = leaves.groupedAt(slot);
+        return grouped && groups.set(slot, grouped.reports);
+      });
+      yield* this.place({ slots: some, ids: some.map((slot) => leaves.idAt(slot)), groups }, nowMs);
+    }
+  }
+
+  *expire(nowMs: number): Sliced {
+    if (nowMs < this.nextStaleAtMs) {
+      return;
+    }
+    const { buckets } = this.leaves;
+    const expired: number[] = [];
+    this.nextStaleAtMs = Infinity;
+    for (let slot = 0; slot < buckets.end; slot++) {
+      const staleAtMs = buckets.of(slot) ? this.staleAtMs(slot) : Infinity;
+      if (staleAtMs <= nowMs) {
+        expired.push(slot);
+      } else {
+        this.nextStaleAtMs = Math.min(this.nextStaleAtMs, staleAtMs);
+      }
+      if (slot % SLOTS_PER_STEP === 0) {
+        yield SLOTS_PER_STEP / 32;
+      }
+    }
+    yield* this.placeAgain(expired, nowMs);
+  }
+
+  private staleAtMs(slot: number): number {
+    const { leaves, plan } = this;
+    if (plan.staleAfterMs === Infinity || leaves.isStale(slot)) {
+      return Infinity;
+    }
+    const grouped = leaves.groupedAt(slot);
+    return (grouped ? oldestSeenAtMs(grouped) : leaves.table.store.seenAtMsOf(leaves.idAt(slot))) + plan.staleAfterMs;
+  }
+
+  private combine(several: readonly Report[], nowMs: number): GroupedLeaf {
+    const { plan } = this;
+    const { report, reports, groups } = combineGroups(plan.leafFeed as Feed, several, nowMs - plan.staleAfterMs);
+    const overrides = plan.kpis.overLeaves.map((kpi) => kpi.overrideFor(groups, (data) => plan.asFresh(data)));
+    return { report, reports, overrides };
+  }
+
+  /** Gives its cost. */
+  private placeRun(run: LeafRun): number {
+    const { leaves, keys, own } = this;
+    const { buckets, table } = leaves;
+    const batch = leaves.read(run);
+    const reported = batchOf(batch.reported);
+    const faults = new Faults();
+    const removed = new Set(this.plan.leafLevel?.removal?.select(reported, faults));
+    keys.read(reported, faults);
+    this.paths.read(reported, faults);
+
+    const former = new LeafRun(table);
+    const stayers: number[] = [];
+    for (let row = 0; row < run.slots.length; row++) {
+      const slot = run.slots[row] as number;
+      const isRemoved = removed.size > 0 && removed.has(row);
+      if (!isRemoved && (faults.reasonFor(row) !== undefined || !table.slots.holds(slot, keys, row))) {
+        // An edit of the definition has left the report without a place.
+        leaves.forget(slot);
+        continue;
+      }
+      const cell = own.admit(slot) && !isRemoved ? this.cellOf(batch, row) : undefined;
+      const bucket = buckets.of(slot);
+      if (bucket && bucket.cell === cell) {
+        leaves.pushTo(former, slot);
+        stayers.push(row);
+        if (this.isNewerThan(slot, batch, row)) {
+          // The subtotals above cannot tell which time is the newest now.
+          buckets.outdate(bucket);
+        }
+      } else {
+        buckets.drop(slot);
+        if (cell) {
+          buckets.put(slot, cell);
+        }
+      }
+      const grouped = run.grouped.size > 0 ? run.grouped.get(row) : undefined;
+      leaves.set(slot, run.ids[row] as number, run.stale.size > 0 && run.stale.has(row), grouped);
+      if (cell) {
+        this.nextStaleAtMs = Math.min(this.nextStaleAtMs, this.staleAtMs(slot));
+      }
+    }
+    replaceAbove(this.graph, leaves, { run, batch, former, stayers });
+    return run.slots.length + former.slots.length;
+  }
+
+  private isNewerThan(slot: number, { times }: LeafBatch, row: number): boolean {
+    const { leaves } = this;
+    const { store } = leaves.table;
+    const grouped = leaves.groupedAt(slot);
+    if (grouped) {
+      return grouped.report.time > times.get(row);
+    }
+    const id = leaves.idAt(slot);
+    return (store.timeMsOf(id) - (times.ms[row] as number) || store.nanosOf(id) - (times.nanos[row] as number)) > 0;
+  }
+
+  private cellOf(batch: LeafBatch, row: number): Cell {
+    const { graph, paths, plan } = this;
+    const known = paths.hasKey(row) ? graph.paths.find(paths.keys, row) : undefined;
+    if (known) {
+      if (this.hasLabels) {
+        this.relabelAbove(known, batch, row);
+      }
+      return known;
+    }
+    const data = batch.reported.data(row);
+    const cells = cellsAlong(graph, plan.keysAlong(plan.leafPath, data), data, batch.times.get(row));
+    const cell = cells.length === 1 && cells[0] ? cells[0] : graph.cellBelow(cells);
+    if (paths.hasKey(row)) {
+      graph.paths.add(paths.keys, row, cell);
+    }
+    return cell;
+  }
+
+  /** Each cell on the path has one parent, up to the first level with a stream. */
+  private relabelAbove(lowest: Cell, { reported, times }: LeafBatch, row: number): void {
+    let cell = lowest;
+    for (const { stream, labelFields } of this.plan.leafPath) {
+      if (stream === undefined && labelFields[0] !== undefined) {
+        relabel(this.graph, cell.node as Node, labelText(reported.column(labelFields[0]).value(row)), times.get(row));
+      }
+      cell = cell.parents[0] as Cell;
+    }
+  }
+}
