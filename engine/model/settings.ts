@@ -11,7 +11,7 @@ const settingsSchema = z.object({
   maxRequestTime: positiveDurationSchema.default('30s').transform(durationMs),
   diskReserveMb: count(256),
   compactAboveKb: count(8192),
-  spillAboveKb: count(12_288),
+  spillAboveKb: count(6144),
   sliceSize: z.coerce.number().int().min(1).max(100_000).default(4000),
   keepRejected: z.coerce.number().int().min(0).optional(),
   keepActivity: count(10_000),

@@ -1,18 +1,18 @@
-import type { Outline } from '../../plan/outline';
 import { type Batch, type TimedBatch, type Trails, withRows } from '../../batch/batch';
 import { Faults } from '../../batch/faults';
 import type { Claim, Item, Scope } from '../../batch/item';
+import type { Turn } from '../../exchange/context';
+import type { Hold, HoldChange } from '../../exchange/rejected';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { durationMs } from '../../model/duration';
-import type { Expiring } from '../../state/expiring';
-import type { Turn } from '../../exchange/context';
+import type { Outline } from '../../plan/outline';
 import { narrowed, sitesIn, streamsFrom } from '../../plan/scope';
+import type { Expiring } from '../../state/expiring';
 import type { Fields } from '../../values/value';
 import type { Output, Setup, StatefulFunction } from '../operator';
 
 import { DIGEST_WORDS } from './chaskey';
 import { isGap } from './id-holds';
-import type { Hold, HoldChange } from '../../exchange/rejected';
 import { IdReader } from './id-reader';
 import { PendingRows } from './pending-rows';
 import { PREFETCH_WORDS, SeenIds } from './seen-ids';

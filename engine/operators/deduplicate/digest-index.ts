@@ -8,10 +8,13 @@ const MAX_PAGE_LENGTH = 64;
 const SMALLEST_GENERATION = 256;
 
 /** With nowhere to spill, it only decides how large generations get. */
-const DEFAULT_HOT_BYTES = 16 * 1024 * 1024;
+const DEFAULT_HOT_BYTES = 6 * 1024 * 1024;
 
 /** A generation has room for this many times the ids that are live at its start, so that there are few to search. */
 const GROWTH = 8;
+
+/** The largest generation is this many times what stays in memory, or else this share of all ids. */
+const LARGEST = 16;
 
 /** Bounds the pause at the end of a generation. One would do to keep their number from growing. */
 const MAX_MERGES = 2;
@@ -130,7 +133,7 @@ export class DigestIndex {
   }
 
   private nextGeneration(): Generation {
-    const largest = Math.max(GROWTH * this.spilling.hotLength, Math.ceil(this.size / (2 * GROWTH)));
+    const largest = Math.max(LARGEST * this.spilling.hotLength, Math.ceil(this.size / LARGEST));
     this.filling?.seal();
     this.dropEmpty();
     this.mergeSmall(largest);

@@ -11,7 +11,7 @@ type SavedHold = readonly [stream: string, ticket: string | null, scope: Scope, 
 const MAX_EARLY_HOLDS = 16;
 
 /** Measured, with the id and the text of its holds aside. */
-const BYTES_PER_HELD_ID = 300;
+const BYTES_PER_HELD_ID = 240;
 
 /** Small enough for a Map to keep it unboxed. */
 function tagOf(digests: Int32Array, at: number): number {

@@ -6,6 +6,7 @@ import { JournalLog } from '../../partition/journal-log';
 import { encode } from '../../store/encoding';
 
 import { DigestIndex } from './digest-index';
+import { Subject } from './id-digests';
 import { SeenIds } from './seen-ids';
 
 /** A disk in memory, which can be full. */
@@ -120,6 +121,14 @@ test('it agrees with a Map through renewals, expiry, compaction, restarts and a 
   };
   const commands = fc.array(command, { minLength: 30, maxLength: 80 });
   await fc.assert(fc.asyncProperty(fc.constantFrom(0, 200, 4000), commands, run), { seed: 1, numRuns: 60 });
+});
+
+test('a digest stays what it is, since logs keep nothing else of an id', () => {
+  const { digests } = new SeenIds('owner', ['customer', 'id']);
+  digests.key = Int32Array.of(1, 2, 3, 4);
+  expect(Buffer.from(digests.of(Subject.id, '["Müller","7"]').buffer).toString('hex')).toBe(
+    'b338a20120f3a1f8f90dbbd220b6f41a'
+  );
 });
 
 test('digests that share a slot and a fingerprint are told apart', () => {
