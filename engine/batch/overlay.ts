@@ -1,4 +1,4 @@
-import { removeField, setField } from '../values/fields';
+import { fieldReader, removeField, setField } from '../values/fields';
 import { stringifyJson } from '../values/json';
 import type { Fields } from '../values/value';
 
@@ -60,8 +60,8 @@ export class Overlay implements Events {
   json(row: number): string {
     const json = this.base.json(row);
     // Fields that are plainly new can be added to the text, which spares parsing it.
-    const isNew = ({ field, column }: FieldChange): boolean => column !== undefined && !json.includes(`"${field}"`);
-    if (!json.endsWith('}') || !json.includes('"') || json.includes('\\') || !this.changes.every(isNew)) {
+    const isNew = ({ field, column }: FieldChange): boolean => column !== undefined && !mayName(json, field);
+    if (!json.endsWith('}') || !json.includes('"') || !this.changes.every(isNew)) {
       return stringifyJson(this.data(row));
     }
     const added = stringifyJson(this.applyTo({}, row));
@@ -82,15 +82,23 @@ export class Overlay implements Events {
 
   private filledIn(column: Column, index: number): Column {
     const { field, skips } = this.changes[index] as FieldChange;
-    const before = new Overlay(this.base, this.rows, this.changes, index).column(field);
+    const before = new Overlay(this.base, this.rows, this.changes, index);
+    const isChanged = this.changes.slice(0, index).some((change) => overlap(change.field, field));
+    const read = fieldReader(field);
     for (let at = 0; at < this.rows.length; at++) {
       const row = this.rows[at] as number;
       if (skips?.(row)) {
-        column.set(row, before.value(row));
+        // No decoder has extracted this field, and it is seldom there, so the text is searched before it is parsed.
+        column.set(row, isChanged || mayName(this.base.json(row), field) ? read(before.data(row)) : undefined);
       }
     }
     return column;
   }
+}
+
+/** False if the JSON plainly has no such field, by its whole name or as a path. Both end alike. */
+function mayName(json: string, field: string): boolean {
+  return json.includes(`${field.slice(field.lastIndexOf('.') + 1)}"`) || json.includes('\\');
 }
 
 /** Whether the two are the same, or one is a path into the other. */

@@ -13,8 +13,8 @@ const time = new SplitTime();
 export function readTimes({ field }: TimeReader, batch: Batch, nowMs: number, times: Times, faults: Faults): void {
   const { rows } = batch;
   const column = batch.events.column(field.name ?? '');
-  const { kinds, units, scales, spans } = column;
-  const { bytes } = column.source;
+  const { kinds, units, scales, spans, source } = column;
+  const { bytes } = source;
   const { epoch, parseDate } = field.notation;
   const { ms, nanos } = times;
   const latestMs = Math.floor(nowMs + field.aheadMs);
@@ -29,7 +29,7 @@ export function readTimes({ field }: TimeReader, batch: Batch, nowMs: number, ti
       const start = spans[2 * row] as number;
       const end = spans[2 * row + 1] as number;
       isRead =
-        (parseDate !== undefined && isTrimmed(bytes, start, end) && parseDate(bytes, start, end, time)) ||
+        (parseDate !== undefined && isTrimmed(bytes, start, end) && parseDate(source, start, end, time)) ||
         (epoch !== undefined && epoch.readDigits(bytes, start, end, time));
     }
     const isUsable = isRead && time.ms >= EARLIEST_MS && time.ms < latestMs;

@@ -92,7 +92,7 @@ export function formatParser(format: string, offsets: LocalOffsets): TimeParser 
   const tokens = compileFormat(format);
   // In the order of PARTS. A match writes every part that the format has, so the others keep these values.
   const found = Int32Array.of(0, 1, 1, 0, 0, 0, 0, NO_OFFSET, 1, 0, 0);
-  return (bytes, start, end, time) => {
+  return ({ bytes }, start, end, time) => {
     if (!matchFrom(tokens, 0, bytes, start, end, found)) {
       return false;
     }

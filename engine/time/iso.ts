@@ -1,7 +1,8 @@
+import type { Utf8 } from '../batch/utf8';
 import { HOUR_MS, MINUTE_MS } from '../model/duration';
 
 import { CivilTime, type LocalOffsets, NO_OFFSET, resolveCivil } from './civil';
-import type { TimeParser } from './split-time';
+import { digitsAt, type TimeParser } from './split-time';
 
 const enum Char {
   space = 0x20,
@@ -20,65 +21,76 @@ const LOWER_CASE = 0x20;
 /** By the count of decimals. */
 export const NANOS_PER_LAST_DECIMAL = Int32Array.of(1e9, 1e8, 1e7, 1e6, 1e5, 1e4, 1e3, 100, 10, 1);
 
-/** Anything but a digit makes the pair that it is in negative. */
-const DIGITS = Int16Array.from({ length: 256 }, (_, byte) => (byte >= 0x30 && byte <= 0x39 ? byte - 0x30 : -1000));
-
 const civil = new CivilTime();
 
 export function isoParser(offsets: LocalOffsets): TimeParser {
-  return (bytes, start, end, time) => spellsIso(bytes, start, end) && resolveCivil(civil, offsets, time);
+  return (source, start, end, time) => spellsIso(source, start, end) && resolveCivil(civil, offsets, time);
 }
 
-/** Whether it has the form of ISO 8601, be it on the calendar or not. */
-export function spellsIso(bytes: Uint8Array, start: number, end: number): boolean {
-  if (end - start < 10 || bytes[start + 4] !== Char.minus || bytes[start + 7] !== Char.minus) {
+/**
+ * Whether it has the form of ISO 8601, be it on the calendar or not. It reads four bytes at a time, and XORs each word
+ * with how it would read if its digits were zeros, which leaves the value of each digit, and 0 for each separator.
+ */
+export function spellsIso({ bytes, view }: Utf8, start: number, end: number): boolean {
+  const hasClock = end - start >= 16;
+  if (!hasClock && end - start !== 10) {
     return false;
   }
-  const century = pairAt(bytes, start);
-  const year = pairAt(bytes, start + 2);
-  const month = pairAt(bytes, start + 5);
-  const day = pairAt(bytes, start + 8);
-  let hour = 0;
-  let minute = 0;
+  const year = view.getInt32(start) ^ 0x30303030; // YYYY
+  const month = view.getInt32(start + 4) ^ 0x2d30302d; // -MM-
+  const day = view.getUint16(start + 8) ^ 0x3030; // DD
+  let clock = 0;
   let second = 0;
   let nanosecond = 0;
   let at = start + 10;
-  if (at < end) {
-    const separator = bytes[at] as number;
-    if (end - at < 6 || bytes[at + 3] !== Char.colon) {
+  if (hasClock) {
+    const lead = view.getUint16(at) ^ 0x30; // TH
+    const rest = view.getInt32(at + 2) ^ 0x303a3030; // H:mm
+    if ((((lead >> 8) | LOWER_CASE) !== Char.t && lead >> 8 !== Char.space) || (rest & 0xff0000) !== 0) {
       return false;
     }
-    if ((separator | LOWER_CASE) !== Char.t && separator !== Char.space) {
-      return false;
-    }
-    hour = pairAt(bytes, at + 1);
-    minute = pairAt(bytes, at + 4);
+    clock = (lead << 24) | ((rest >>> 24) << 16) | (rest & 0xffff);
     at += 6;
     if (end - at >= 3 && bytes[at] === Char.colon) {
-      second = pairAt(bytes, at + 1);
+      second = view.getUint16(at + 1) ^ 0x3030;
       at += 3;
       if (at < end && (bytes[at] === Char.point || bytes[at] === Char.comma)) {
         const first = ++at;
-        for (const last = Math.min(end, at + 9); at < last && (DIGITS[bytes[at] as number] as number) >= 0; at++) {
-          nanosecond = nanosecond * 10 + (bytes[at] as number) - Char.zero;
+        for (const last = Math.min(end, at + 9); at < last; at++) {
+          const digit = (bytes[at] as number) ^ Char.zero;
+          if (digit > 9) {
+            break;
+          }
+          nanosecond = nanosecond * 10 + digit;
         }
         nanosecond = at === first ? -1 : nanosecond * (NANOS_PER_LAST_DECIMAL[at - first] as number);
       }
     }
   }
-  const offsetMs = at === end ? NO_OFFSET : offsetMsAt(bytes, bytes[at] === Char.space ? at + 1 : at, end);
-  if ((century | year | month | day | hour | minute | second | nanosecond) < 0 || offsetMs === undefined) {
+  const isUtc = end - at === 1 && ((bytes[at] as number) | LOWER_CASE) === Char.z;
+  const offsetMs = isUtc ? 0 : at === end ? NO_OFFSET : offsetMsAt(bytes, bytes[at] === Char.space ? at + 1 : at, end);
+  const strays = nonDigits(year) | nonDigits(month) | nonDigits((day << 16) | second) | nonDigits(clock);
+  if ((strays | (month & 0xff0000ff)) !== 0 || nanosecond < 0 || offsetMs === undefined) {
     return false;
   }
-  civil.year = century * 100 + year;
-  civil.month = month;
-  civil.day = day;
-  civil.hour = hour;
-  civil.minute = minute;
-  civil.second = second;
+  civil.year = lastPair(year >> 16) * 100 + lastPair(year);
+  civil.month = lastPair(month >> 8);
+  civil.day = lastPair(day);
+  civil.hour = lastPair(clock >> 16);
+  civil.minute = lastPair(clock);
+  civil.second = lastPair(second);
   civil.nanosecond = nanosecond;
   civil.offsetMs = offsetMs;
   return true;
+}
+
+/** Not 0 if any of the four bytes is above 9. */
+function nonDigits(word: number): number {
+  return (word | ((word + 0x06060606) | 0)) & 0xf0f0f0f0;
+}
+
+function lastPair(word: number): number {
+  return ((word >> 8) & 15) * 10 + (word & 15);
 }
 
 /** Reads `Z`, `+02`, `+0200` or `+02:00`, which must run up to `end`. */
@@ -91,15 +103,11 @@ export function offsetMsAt(bytes: Uint8Array, start: number, end: number): numbe
     return undefined;
   }
   const sign = bytes[start];
-  const hours = pairAt(bytes, start + 1);
-  const minutes = length > 3 ? pairAt(bytes, end - 2) : 0;
+  const hours = digitsAt(bytes, start + 1, start + 3);
+  const minutes = length > 3 ? digitsAt(bytes, end - 2, end) : 0;
   if ((sign !== Char.plus && sign !== Char.minus) || (hours | minutes) < 0 || hours > 23 || minutes > 59) {
     return undefined;
   }
   const size = hours * HOUR_MS + minutes * MINUTE_MS;
   return sign === Char.minus ? 0 - size : size;
-}
-
-function pairAt(bytes: Uint8Array, at: number): number {
-  return (DIGITS[bytes[at] as number] as number) * 10 + (DIGITS[bytes[at + 1] as number] as number);
 }

@@ -1,3 +1,5 @@
+import { Utf8 } from '../batch/utf8';
+
 const NANOS_PER_MS = 1_000_000n;
 
 /** Where a parser leaves a time: whole milliseconds since 1970 and the nanoseconds past them. It is used again and again. */
@@ -17,14 +19,14 @@ export class SplitTime {
 }
 
 /** Reads the UTF-8 from `start` up to `end`. False if it names no time. */
-export type TimeParser = (bytes: Uint8Array, start: number, end: number, time: SplitTime) => boolean;
+export type TimeParser = (source: Utf8, start: number, end: number, time: SplitTime) => boolean;
 
 const encoder = new TextEncoder();
-const scratch = new Uint8Array(256);
+const scratch = new Utf8(new Uint8Array(256));
 
 export function parseText(parse: TimeParser, text: string, time: SplitTime): boolean {
-  const bytes = text.length * 3 <= scratch.length ? scratch : new Uint8Array(text.length * 3);
-  return parse(bytes, 0, encoder.encodeInto(text, bytes).written, time);
+  const source = text.length * 3 <= scratch.bytes.length ? scratch : new Utf8(new Uint8Array(text.length * 3));
+  return parse(source, 0, encoder.encodeInto(text, source.bytes).written, time);
 }
 
 /** What the digits from `start` up to `end` spell, at most nine of them. Negative if one is no digit. */
