@@ -4,6 +4,7 @@ import { standardChores } from './services/chores';
 import { editorOf } from './services/edits/edit';
 import { historyChore } from './services/history/recorder';
 import { Provisioning } from './services/definitions/provisioning';
+import { upgradeResults } from './services/results/upgrade';
 import { reseal } from './services/secrets/key-upkeep';
 import { sessionsOf } from './services/actions/sessions';
 import { Topologies } from './services/topology/topologies';
@@ -23,7 +24,7 @@ export async function startServices(
   const provisioningChores = await provisioning.start();
   // First, so that sessions are held for their inputs before the clock looks at them.
   const connectors = new Connectors(runtime);
-  runtime.addChores(...standardChores(runtime), historyChore(runtime), ...provisioningChores);
+  runtime.addChores(...standardChores(runtime), historyChore(runtime), upgradeResults(), ...provisioningChores);
 
   return {
     ...gate,

@@ -1,7 +1,7 @@
 const FIRST_CAPACITY = 1024;
 
 /** Below this, a loop is quicker than a call into Node. */
-const SHORT_RUN = 40;
+const SHORT_RUN = 20;
 
 /** A buffer that grows as it is written. */
 export class ByteWriter {

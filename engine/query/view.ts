@@ -54,7 +54,7 @@ export interface SolutionView {
 export interface ResultsView {
   /** The number of the last. */
   readonly end: number;
-  scan(range: TimeRange, after?: number): AsyncIterable<ResultRows>;
+  scan(range: TimeRange, after?: number, upTo?: number): AsyncIterable<ResultRows>;
   /** For each whole, the numbers of its parts. */
   wholes(range: TimeRange, select: (found: ResultRows) => Int32Array): AsyncIterable<number[][]>;
   /** Joins the parts with these numbers. A whole that retention has dropped meanwhile is undefined. */

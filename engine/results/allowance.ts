@@ -11,6 +11,12 @@ export interface Allowance {
   give(bytes: number): void;
 }
 
+/** For work that is over before anything else runs. */
+export function checkRoom(memory: Allowance, bytes: number): void {
+  memory.take(bytes);
+  memory.give(bytes);
+}
+
 /** Gives back whatever the work has taken. */
 export function briefly(memory: Allowance, work: (memory: Allowance) => void): void {
   let held = 0;

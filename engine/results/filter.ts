@@ -22,15 +22,15 @@ export function rangeMsOf({ from, to }: TimeRange): { fromMs: number | undefined
   return { fromMs: from === undefined ? from : nanosToMs(from), toMs: to === undefined ? to : nanosToMs(to) };
 }
 
-/** The rows from `fromRow` on whose times lie in the range. */
-export function rowsWithin(times: Times, range: TimeRange, fromRow: number): Int32Array {
+/** The rows from `fromRow` up to `toRow` whose times lie in the range. */
+export function rowsWithin(times: Times, range: TimeRange, fromRow: number, toRow: number): Int32Array {
   const { from, to } = range;
   const { fromMs = -Infinity, toMs = Infinity } = rangeMsOf(range);
   const fromNanos = from === undefined ? 0 : Number(from - BigInt(fromMs) * 1_000_000n);
   const toNanos = to === undefined ? 0 : Number(to - BigInt(toMs) * 1_000_000n);
   const rows = new Int32Array(times.length);
   let count = 0;
-  for (let row = fromRow; row < times.length; row++) {
+  for (let row = fromRow; row < toRow; row++) {
     const ms = times.ms[row] as number;
     const nanos = times.nanos[row] as number;
     if ((ms > fromMs || (ms === fromMs && nanos >= fromNanos)) && (ms < toMs || (ms === toMs && nanos < toNanos))) {

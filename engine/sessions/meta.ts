@@ -23,18 +23,26 @@ export interface Release {
   serial?: number;
 }
 
-export function idOf({ owner }: Source, ids: SessionIds, id: number, tag = ids.tagOf(id)): string {
-  return tag === '' ? `${owner}-${id}` : `${owner}-${tag}-${id}`;
+/** What an id has before the session's number. */
+export function idStartOf({ owner }: Source, tag: string): string {
+  return tag === '' ? `${owner}-` : `${owner}-${tag}-`;
+}
+
+/** What the ids of a session's results end in, if a copy of the store has that session too. */
+export function idEndOf(source: Source, { count }: Session, bounds: Interval, content: Value): string {
+  // Times of arrival are left out, since they differ when the same events are sent again.
+  const times = source.onEventTime ? [String(bounds.start), String(bounds.end)] : null;
+  return `.${digestOf([content, count, times])}`;
+}
+
+export function idOf(source: Source, ids: SessionIds, id: number, tag = ids.tagOf(id)): string {
+  return idStartOf(source, tag) + id;
 }
 
 export function metaOf(source: Source, ids: SessionIds, session: Session, release: Release): Fields {
   const { reason, bounds, serial = 0 } = release;
-  let id = idOf(source, ids, session.id, session.tag) + (serial === 0 ? '' : `-${serial}`);
-  if (ids.isCopied(session.id)) {
-    // Times of arrival are left out, since they differ when the same events are sent again.
-    const times = source.onEventTime ? [String(bounds.start), String(bounds.end)] : null;
-    id += `.${digestOf([release.content(), session.count, times])}`;
-  }
+  const end = ids.isCopied(session.id) ? idEndOf(source, session, bounds, release.content()) : '';
+  const id = idOf(source, ids, session.id, session.tag) + (serial === 0 ? '' : `-${serial}`) + end;
   const meta: Fields = {
     id,
     stream: source.stream,

@@ -62,7 +62,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     this.downstream = { onEventTime: true, hasMeta: true, renamedValues };
     this.reads = [...groupBy, ...measures.fields, ...(this.when?.eventFields ?? [])];
     this.recipe = { groupBy, values, ids, missing: setup.stream.missing, steps: [] };
-    this.outgoing = new ReleasedSessions(this.source, this.grouping);
+    this.outgoing = new ReleasedSessions(this.source, this.grouping, measures);
     this.outgoing.partRecipe = settings.rules.periods && this.recipe;
     this.fullCount = close.count ?? Infinity;
     this.valuesText = JSON.stringify([values, ids, onArrival]);
@@ -101,7 +101,8 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
 
   release(session: AggregateSession, reason: ReleaseReason, turn: Turn): void {
     const cost = this.costOf(session);
-    this.outgoing.addSession(session, this.table.ids, reason, this.boundsOf(session));
+    const period = this.settings.rules.periodFinder?.find(session.firstMs, session.firstNanos);
+    this.outgoing.addSession(session, this.table.ids, reason, period);
     this.close(session, 'released');
     this.noteOutgoing(cost, turn);
   }

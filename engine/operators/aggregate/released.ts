@@ -1,34 +1,86 @@
+import type { Measures } from '../../accumulators/measures';
 import type { AccumulatorTable } from '../../accumulators/table';
-import { timedItem } from '../../batch/item';
+import { type Batch, NO_TRAILS, batchOf } from '../../batch/batch';
+import { Times, joinTime } from '../../batch/times';
 import type { ReleaseReason } from '../../model/api/results';
+import type { Period } from '../../periods/period-finder';
 import type { Interval } from '../../periods/periods';
-import type { Recipe, StreamResult } from '../../results/result';
-import { type Source, metaOf } from '../../sessions/meta';
-import { OutgoingItems } from '../../sessions/outgoing';
+import type { Part, Recipe, StreamResult } from '../../results/result';
+import { type Source, idEndOf, idStartOf, metaOf } from '../../sessions/meta';
+import type { Outgoing } from '../../sessions/outgoing';
 import type { Session } from '../../sessions/table/session';
 import type { SessionIds } from '../../sessions/table/session-ids';
-import type { Grouping } from '../../values/grouping';
+import { type Grouping, groupValue } from '../../values/grouping';
+import type { Fields } from '../../values/value';
+
+import { ReleasedEvents } from './released-events';
+import { Fact, ReleasedRows } from './released-rows';
+import { ResultLayout } from './result-layout';
 
 type AggregateSession = Session<AccumulatorTable>;
 
+const NOTHING_LOOKED_UP: readonly Fields[] = [];
+
 /** The results of the sessions that an aggregate has just released. */
-export class ReleasedSessions extends OutgoingItems {
+export class ReleasedSessions implements Outgoing {
   /** The recipe by which results carry their states; undefined if they carry none. */
   partRecipe: Recipe | undefined;
+  private layout: ResultLayout | undefined;
+  private rows: ReleasedRows | undefined;
+  private tag: string | undefined;
+  private idStart = '';
 
   constructor(
     private readonly source: Source,
-    private readonly grouping: Grouping
-  ) {
-    super();
-  }
+    private readonly grouping: Grouping,
+    private readonly measures: Measures
+  ) {}
 
   /** It takes all that it needs at once, since the session is about to close. */
-  addSession(session: AggregateSession, ids: SessionIds, reason: ReleaseReason, bounds: Interval): void {
-    const { data, time, part } = this.resultOf(session, ids, reason, bounds);
-    this.add(timedItem(data, time, bounds.end, part));
+  addSession(session: AggregateSession, ids: SessionIds, reason: ReleaseReason, period: Period | undefined): void {
+    const rows = (this.rows ??= new ReleasedRows());
+    const { id, states, slot, keyTexts, count, firstMs, firstNanos, lastMs, lastNanos, late } = session;
+    const { names, formulas } = this.measures;
+    rows.length++;
+    rows.facts.push(id, count, firstMs, firstNanos, lastMs, lastNanos, Number(late));
+    rows.reasons.push(reason);
+    rows.idStarts.push(this.idStartFor(session.tag ?? ids.tagOf(id)));
+    rows.idEnds.push(ids.isCopied(id) ? this.digestOf(session, period) : '');
+    for (let index = 0; index < keyTexts.length; index++) {
+      rows.cells.push(groupValue(keyTexts[index] as string));
+    }
+    const all = formulas.length > 0 ? states.results(slot) : undefined;
+    for (let index = 0; index < names.length; index++) {
+      const name = names[index] as string;
+      rows.cells.push(all ? (all[name] ?? null) : states.result(slot, name));
+    }
+    if (period) {
+      rows.periods.push(period);
+    }
+    if (this.partRecipe) {
+      rows.keys.push(keyTexts.length > 1 ? JSON.stringify(keyTexts) : (keyTexts[0] ?? ''));
+      rows.states.push(states.save(slot));
+    }
   }
 
+  take(): Batch[] {
+    const { rows, partRecipe: recipe } = this;
+    if (!rows) {
+      return [];
+    }
+    this.rows = undefined;
+    this.layout ??= new ResultLayout(this.source, [...this.grouping.fields, ...this.measures.names]);
+    const part = (row: number): Part | undefined =>
+      recipe && {
+        key: rows.keys[row] as string,
+        states: rows.states[row] ?? null,
+        recipe,
+        lookedUp: NOTHING_LOOKED_UP,
+      };
+    return [batchOf(new ReleasedEvents(this.layout, rows), timesOf(rows), { ...NO_TRAILS, part })];
+  }
+
+  /** What an open session would give if it were released now. */
   resultOf(session: AggregateSession, ids: SessionIds, reason: ReleaseReason, bounds: Interval): StreamResult {
     const { key, states, slot } = session;
     const { partRecipe: recipe } = this;
@@ -36,4 +88,29 @@ export class ReleasedSessions extends OutgoingItems {
     data.meta = metaOf(this.source, ids, session, { reason, bounds, content: () => states.results(slot) });
     return { data, time: bounds.start, part: recipe && { key, states: states.save(slot), recipe, lookedUp: [] } };
   }
+
+  private idStartFor(tag: string): string {
+    if (tag !== this.tag) {
+      this.tag = tag;
+      this.idStart = idStartOf(this.source, tag);
+    }
+    return this.idStart;
+  }
+
+  private digestOf(session: AggregateSession, period: Period | undefined): string {
+    const bounds = period?.interval ?? { start: session.first, end: session.last };
+    return idEndOf(this.source, session, bounds, session.states.results(session.slot));
+  }
+}
+
+/** A result has the time of its start, and its lateness counts from its end. */
+function timesOf(rows: ReleasedRows): Times {
+  const times = new Times(rows.length);
+  for (let row = 0; row < rows.length; row++) {
+    const period = rows.periods.length > 0 ? rows.periods[row] : undefined;
+    times.ms[row] = period ? period.startMs : rows.fact(row, Fact.firstMs);
+    times.nanos[row] = period ? period.startNanos : rows.fact(row, Fact.firstNanos);
+    times.lateFrom.push(period?.interval.end ?? joinTime(rows.fact(row, Fact.lastMs), rows.fact(row, Fact.lastNanos)));
+  }
+  return times;
 }

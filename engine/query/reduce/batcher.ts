@@ -30,7 +30,13 @@ export class Batcher {
       const times = new Times(results.length);
       results.forEach(({ time }, row) => times.set(row, time));
       const events = new ObjectEvents(results.map(({ data }) => data));
-      this.take({ events, rows: firstRows(results.length), times, partOf: (row) => results[row]?.part });
+      this.take({
+        events,
+        rows: firstRows(results.length),
+        times,
+        recipeOf: (row) => results[row]?.part?.recipe,
+        statesOf: (row) => results[row]?.part?.states ?? null,
+      });
     }
   }
 }

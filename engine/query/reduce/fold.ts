@@ -1,8 +1,9 @@
 import type { Events } from '../../batch/events';
 import type { Times } from '../../batch/times';
 import type { Allowance } from '../../results/allowance';
-import type { Part } from '../../results/result';
+import type { Recipe } from '../../results/result';
 import type { IsMissing } from '../../values/missing';
+import type { Stored } from '../../values/stored';
 import type { Value } from '../../values/value';
 
 /** Results by the column: rows of a stored block, or results that were made just now. */
@@ -10,8 +11,10 @@ export interface Results {
   readonly events: Events;
   readonly rows: Int32Array;
   readonly times: Times;
-  /** With at least the states of the value that has this name today. */
-  partOf(row: number, name: string): Part | undefined;
+  /** Undefined for a result that keeps no states. */
+  recipeOf(row: number): Recipe | undefined;
+  /** Those at other positions may be absent. */
+  statesOf(row: number, positions: readonly number[]): Stored;
 }
 
 /** Reduces one field of the results that meet in a point. Points are numbered from 0. */
@@ -19,7 +22,7 @@ export interface Fold {
   /** Whether it reads the field itself, and not the states behind it. */
   readonly readsField: boolean;
   /** Set if it saves memory by hearing first of all the rows that it will get. */
-  readonly expect?: ((rows: Int32Array, points: Int32Array) => void) | undefined;
+  readonly expect?: ((rows: Int32Array, points: Int32Array, pointCount: number) => void) | undefined;
   /** `points` is by row, and all are below `pointCount`. */
   add(results: Results, points: Int32Array, pointCount: number): void;
   value(point: number): Value | undefined;

@@ -1,14 +1,11 @@
-import { Measures, type States } from '../../accumulators/measures';
-import { asRejection } from '../../values/errors';
-import type { Value } from '../../values/value';
+import { Measures } from '../../accumulators/measures';
+import { NO_TRAILS } from '../../batch/batch';
+import { Faults } from '../../batch/faults';
 import { plotted } from '../frames/series';
 
 import type { Fold, FoldSetup } from './fold';
 import { MergingFold } from './merging-fold';
 import { cannotReduce, type Method } from './methods';
-
-/** Results with equal times count as later in the order of their release. */
-const TIE_BREAKS = 2n ** 40n;
 
 export function foldOf(method: Method, setup: FoldSetup): Fold {
   if (method === 'single') {
@@ -17,34 +14,41 @@ export function foldOf(method: Method, setup: FoldSetup): Fold {
   return method === 'merge' ? new MergingFold(setup) : operation(method, setup);
 }
 
-function operation(op: Exclude<Method, 'single' | 'merge'>, { field, isMissing, onSkip }: FoldSetup): Fold {
-  const measures = new Measures({ value: { op, field: 'v' } }, isMissing);
-  const states: States[] = [];
-  let added = 0n;
+function operation(op: Exclude<Method, 'single' | 'merge'>, { field, isMissing, memory, onSkip }: FoldSetup): Fold {
+  // Results with equal times count as later in the order of their release.
+  const measures = new Measures({ value: { op, field } }, isMissing, { tiesInOrder: true });
+  const table = measures.createTable();
+  let [cleared, bytes] = [0, 0];
   return {
     readsField: true,
-    add({ events, rows, times }, points) {
-      const column = events.column(field);
-      for (const row of rows) {
-        const state = (states[points[row] as number] ??= measures.create());
-        try {
-          measures.add(
-            state,
-            measures.read({ v: column.value(row) ?? null }),
-            op === 'last' ? times.get(row) * TIE_BREAKS + added++ : 0n
-          );
-        } catch (error) {
-          onSkip(asRejection(error).message.replace('"v"', `"${field}"`));
-        }
+    add({ events, rows, times }, points, pointCount) {
+      for (; cleared < pointCount; cleared++) {
+        table.clear(cleared);
       }
+      const faults = new Faults();
+      const inputs = measures.read({ events, rows, times, trails: NO_TRAILS, scope: undefined }, faults);
+      const isSound = (row: number): boolean => {
+        const reason = faults.reasonFor(row);
+        if (reason !== undefined) {
+          onSkip(reason);
+        }
+        return reason === undefined;
+      };
+      const sound = faults.isEmpty ? rows : rows.filter(isSound);
+      const slots = new Int32Array(sound.length);
+      for (let at = 0; at < sound.length; at++) {
+        slots[at] = points[sound[at] as number] as number;
+      }
+      table.update(inputs, sound, slots, 0, sound.length, times);
+      memory.give(bytes);
+      memory.take((bytes = table.bytes));
     },
-    value: (point) => measures.result(states[point] as States, 'value'),
+    value: (point) => (point < cleared ? table.result(point, 'value') : null),
   };
 }
 
 function single({ field, isMissing }: FoldSetup): Fold {
-  // A frame shows only numbers, so that nothing large is kept.
-  const values: Array<Value | undefined> = [];
+  const values = new Map<number, number | null>();
   return {
     readsField: true,
     add({ events, rows }, points) {
@@ -52,14 +56,14 @@ function single({ field, isMissing }: FoldSetup): Fold {
       for (const row of rows) {
         const [point, value] = [points[row] as number, column.value(row) ?? null];
         if (isMissing(value)) {
-          values[point] ??= undefined;
-        } else if (values[point] === undefined) {
-          values[point] = plotted(value) ?? '';
-        } else {
+          continue;
+        }
+        if (values.has(point)) {
           throw cannotReduce(field, 'a formula, map, lookup or script made them, so no one way to join them is right');
         }
+        values.set(point, plotted(value));
       }
     },
-    value: (point) => values[point],
+    value: (point) => values.get(point),
   };
 }

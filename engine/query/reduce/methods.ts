@@ -1,4 +1,5 @@
 import { Problem } from '../../model/api/problem';
+import { traitsOf } from '../../model/definition/operations';
 import type { Reducer } from '../../model/query/parts';
 import { originOf, type Origin, type Shape } from '../shape';
 
@@ -8,25 +9,18 @@ import { originOf, type Origin, type Shape } from '../shape';
  */
 export type Method = Exclude<Reducer, 'auto'> | 'single';
 
-/**
- * A formula has no right way of its own: a ratio must be worked out anew, and a price must be added up.
- * Every operation that is not listed merges states.
- */
-const EXACT_METHODS: Partial<Record<Origin, Method>> = {
-  count: 'sum',
-  sum: 'sum',
-  min: 'min',
-  max: 'max',
-  event: 'avg',
-  formula: 'single',
-  computed: 'single',
-};
+/** A formula has no right way of its own: a ratio must be worked out anew, and a price must be added up. */
+function exactMethodOf(origin: Origin): Method {
+  if (origin === 'event') {
+    return 'avg';
+  }
+  return origin === 'formula' || origin === 'computed' ? 'single' : (traitsOf(origin).combinesBy ?? 'merge');
+}
 
-/** A formula may rest on any of the others. */
-const LARGE_STATES: readonly Origin[] = ['distinct', 'mode', 'percentile', 'formula'];
-
+/** A formula may rest on any other value. */
 export function hasLargeStates(shape: Shape, field: string): boolean {
-  return LARGE_STATES.includes(originOf(shape, field));
+  const origin = originOf(shape, field);
+  return origin === 'formula' || (origin !== 'event' && origin !== 'computed' && Boolean(traitsOf(origin).grows));
 }
 
 export function methodOf(shape: Shape, field: string, reducer: Reducer): Method {
@@ -37,7 +31,7 @@ export function methodOf(shape: Shape, field: string, reducer: Reducer): Method 
   if (reducer === 'merge' && origin === 'formula') {
     return 'merge';
   }
-  return reducer === 'auto' || reducer === 'merge' ? (EXACT_METHODS[origin] ?? 'merge') : reducer;
+  return reducer === 'auto' || reducer === 'merge' ? exactMethodOf(origin) : reducer;
 }
 
 export function cannotReduce(field: string, why: string): Problem {

@@ -48,12 +48,17 @@ export class Newest {
     this.top = new Top(limit, newestFirst);
   }
 
+  /** Nothing older can be among them. */
+  get oldestMs(): number {
+    return this.top.cutoff?.ms ?? -Infinity;
+  }
+
   addRows({ first, times, parts }: ResultBlock, rows: Int32Array, combine: boolean): void {
     // Later rows are mostly newer, and the sooner those come, the fewer others are looked at.
     for (let at = rows.length - 1; at >= 0; at--) {
       const row = rows[at] as number;
       const [ms, nanos] = [times.ms[row] as number, times.nanos[row] as number];
-      if (ms < (this.top.cutoff?.ms ?? -Infinity)) {
+      if (ms < this.oldestMs) {
         continue;
       }
       const number = first + row;

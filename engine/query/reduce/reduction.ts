@@ -1,6 +1,6 @@
 import type { Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
-import { type Allowance, briefly } from '../../results/allowance';
+import { type Allowance, briefly, checkRoom } from '../../results/allowance';
 import type { ResultRows } from '../../results/block/block';
 import type { TimeRange } from '../../results/filter';
 import type { StreamResult } from '../../results/result';
@@ -78,7 +78,7 @@ export class Reduction {
       for await (const found of stored.scan(range)) {
         const results = this.chosenIn(found, grouping);
         const points = results && this.points.of(results);
-        folds.forEach(({ expect }) => results && points && expect?.(results.rows, points));
+        folds.forEach(({ expect }) => results && points && expect?.(results.rows, points, this.points.count));
       }
     }
     let hasLeftParts = false;
@@ -165,8 +165,17 @@ export class Reduction {
       return undefined;
     }
     block.decode(fields);
-    const partOf: Results['partOf'] = (row) => (block.parts?.has(row) ? block.parts.part(row) : undefined);
-    return { events: block, rows, times: block.times, partOf };
+    const { parts, times } = block;
+    return {
+      events: block,
+      rows,
+      times,
+      recipeOf: (row) => (parts?.has(row) ? parts.recipe(row) : undefined),
+      statesOf: (row, positions) => {
+        checkRoom(this.context.memory, parts?.decodingBytes(positions) ?? 0);
+        return parts?.part(row, positions).states ?? null;
+      },
+    };
   }
 
   private fold(given: Results): void {

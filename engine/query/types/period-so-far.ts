@@ -1,4 +1,4 @@
-import { Maker } from '../../results/combine';
+import { Maker } from '../../results/maker';
 import { rangeOf } from '../../results/filter';
 import type { Recipe, StreamResult } from '../../results/result';
 import { numberOf } from '../../sessions/selection';
@@ -104,11 +104,10 @@ function asReleased({ data, time, part }: StreamResult, recipe: Recipe, period: 
   if (changed !== undefined) {
     throw new Problem(422, `The operation of "${changed}" was changed within this period, so its parts do not add up`);
   }
-  const { grouping, measures } = maker;
-  const states = maker.statesOf(part);
+  const { values, states } = maker.merged([part]);
   return {
-    data: { ...grouping.groupOf(part.key), ...measures.results(states), meta: data.meta ?? null },
+    data: { ...maker.grouping.groupOf(part.key), ...values, meta: data.meta ?? null },
     time,
-    part: { key: part.key, states: measures.save(states), recipe, lookedUp: [] },
+    part: { key: part.key, states, recipe, lookedUp: [] },
   };
 }

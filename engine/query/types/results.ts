@@ -18,6 +18,7 @@ import { checkFields, resultShape, type Shape } from '../shape';
 import type { Context, ResultsView } from '../view';
 
 const CELL_BYTES = 16;
+const FIRST_STRETCH = 250;
 
 const META_COLUMNS = ['meta.end', 'meta.count', 'meta.reason', 'meta.late', 'meta.parts'];
 const META_TIMES = ['meta.start', 'meta.end', 'meta.firstEventAt', 'meta.lastEventAt'];
@@ -54,9 +55,13 @@ async function newestResults(
   const filters = new Filters(query.filters, shape);
   const newest = new Newest(query.limit + 1, memory);
   if (!(query.combine && filters.testValues)) {
-    for await (const { block, rows } of stored.scan(rangeOf(from, to))) {
-      block.decode(rows.length > 0 ? filters.fields : []);
-      newest.addRows(block, filters.passing(block, rows), query.combine);
+    // The last to be released are mostly the newest, and once those are known, older blocks are not even read.
+    for (let upTo = stored.end, stretch = FIRST_STRETCH; upTo > 0; upTo -= stretch, stretch *= 2) {
+      const range = rangeOf(Math.max(from, newest.oldestMs), to);
+      for await (const { block, rows } of stored.scan(range, Math.max(0, upTo - stretch), upTo)) {
+        block.decode(rows.length > 0 ? filters.fields : []);
+        newest.addRows(block, filters.passing(block, rows), query.combine);
+      }
     }
     return newest.wholes();
   }

@@ -1,3 +1,4 @@
+import { checkRoom } from '../../results/allowance';
 import type { ResultBlock } from '../../results/block/block';
 import { Joining } from '../../results/joining';
 import type { StreamResult } from '../../results/result';
@@ -6,9 +7,6 @@ import type { StoredResults } from './results';
 
 /** What the wholes that are put together at once may take, unless one alone takes more. */
 const ROUND_BYTES = 6 * 1024 * 1024;
-
-/** How much larger states are once they are unpacked. */
-const UNPACKED = 4;
 
 /** Results that lie this close are fetched by one query. */
 const NEAR = 16;
@@ -108,11 +106,10 @@ class Round {
   private add(place: number, block: ResultBlock, row: number): void {
     const joining = (this.joinings[place] ??= new Joining());
     const needsStates = this.withStates || this.wholes[place]?.length !== 1;
-    const unpacking = needsStates && block.parts?.has(row) ? UNPACKED * block.parts.stateBytes(row) : 0;
     const before = joining.bytes;
-    this.count(unpacking);
+    checkRoom(this.stored.context.memory, (needsStates && block.parts?.decodingBytes()) || 0);
     joining.add(needsStates ? block.result(row) : block.shown(row));
-    this.count(joining.bytes - before - unpacking);
+    this.count(joining.bytes - before);
     while (this.bytes > ROUND_BYTES && this.joinings.length > 1) {
       this.count(-(this.joinings.pop()?.bytes ?? 0));
     }

@@ -13,9 +13,11 @@ import { withNames } from '../history/names';
 import { DISK_HISTORY, HISTORY_LEDGER, StoredSamples } from '../history/samples';
 import type { Hosted } from '../../partition/hosted';
 import { joined } from './joined';
+import type { Read } from './reads';
 import { type ReadContext, StoredResults } from './results';
 import { wholesOf } from './wholes';
 import type { Runtime } from '../../partition/runtime';
+import { type Scope, scopeOf } from '../../partition/scope';
 import type { State } from '../../partition/state';
 import type { Topologies } from '../topology/topologies';
 
@@ -24,11 +26,12 @@ const ATTEMPTS = 3;
 /** Answers one organisation's query. One that an edit or a reload overtook between its slices starts again. */
 export async function runQuery(
   { runtime, topologies }: { runtime: Runtime; topologies: Topologies },
-  reading: ReadContext,
+  reading: Read,
   { query, ...range }: ParsedQueryRequest
 ): Promise<Frame[]> {
+  const scope: Scope = 'solution' in query ? { org: reading.org, solution: query.solution } : { org: reading.org };
   for (let attempt = 1; attempt <= ATTEMPTS; attempt++) {
-    const engine = new OrganisationView(runtime, topologies, await runtime.state(), reading);
+    const engine = new OrganisationView(runtime, topologies, await runtime.state(scope), reading);
     const answered = answer(query, {
       ...range,
       engine,
@@ -37,9 +40,10 @@ export async function runQuery(
       memory: reading.memory,
     });
     await Promise.allSettled([answered]);
-    if (await engine.isCurrent()) {
+    if (await engine.isCurrent(scope)) {
       return answered;
     }
+    reading.holdOnly(0);
   }
   throw new Problem(503, 'The solution kept changing while the query ran. Try again');
 }
@@ -61,8 +65,8 @@ class OrganisationView implements EngineView {
   }
 
   /** Whether every definition that was read is still the one in force. */
-  async isCurrent(): Promise<boolean> {
-    const state = await this.runtime.state();
+  async isCurrent(scope: Scope): Promise<boolean> {
+    const state = await this.runtime.state(scope);
     return [...this.read].every(([core, { record }]) => state.find(this.org, record.name)?.solution === core);
   }
 
@@ -93,11 +97,11 @@ class OrganisationView implements EngineView {
 
   private async results(hosted: Hosted, stream: string): Promise<ResultsView> {
     // What memory has released is in the store once the state can be read.
-    await this.runtime.state();
+    await this.runtime.state(scopeOf(hosted));
     const stored = await StoredResults.open(this.reading, hosted, stream);
     return {
       end: stored.end,
-      scan: (range, after) => stored.scan(range, after),
+      scan: (range, after, upTo) => stored.scan(range, after, upTo),
       joined: (wholes, withStates) => joined(stored, wholes, withStates),
       async *wholes(range, select) {
         for await (const { parts } of wholesOf(stored, { range, select })) {

@@ -6,7 +6,7 @@ import type { Context } from '../../partition/context';
 import type { MemoryBudget, Reservation } from '../../partition/memory/budget';
 import { HEAP_BYTES, MIB } from '../../partition/memory/limits';
 import { Pacer } from '../../query/pacer';
-import type { Allowance } from '../../results/allowance';
+import { type Allowance, checkRoom } from '../../results/allowance';
 
 import { ReadCache } from './read-cache';
 import type { ReadContext } from './results';
@@ -93,8 +93,7 @@ export class Reads {
       throw new Problem(429, `Too many ${lane.endsWith('queries') ? 'queries' : 'reads'} are waiting for the engine`);
     }
     return limit(() => {
-      read.memory.take(FIRST_SHARE_BYTES);
-      read.memory.give(FIRST_SHARE_BYTES);
+      checkRoom(read.memory, FIRST_SHARE_BYTES);
       return work();
     });
   }

@@ -56,7 +56,7 @@ export class StoredResults {
     const { store, memory, pacer } = this.context;
     const before = Math.min(query.before ?? Infinity, this.end + 1);
     for await (const block of readBlocks(store, this.ledger, { ...query, before }, this.stream.output.renamedValues)) {
-      const bytes = COPIES * block.jsonBytes + (block.parts?.bytes ?? 0);
+      const bytes = COPIES * block.jsonBytes + (block.parts?.storedBytes ?? 0);
       memory.take(bytes);
       try {
         yield block;
@@ -67,10 +67,14 @@ export class StoredResults {
     }
   }
 
-  /** Those in the range that come after a number, in release order. A block may have none. */
-  async *scan(range: TimeRange, after = 0): AsyncGenerator<ResultRows> {
-    for await (const block of this.blocks({ after, ...rangeMsOf(range) })) {
-      yield { block, rows: rowsWithin(block.times, range, Math.max(0, after + 1 - block.first)) };
+  /** Those in the range with numbers above `after` and up to `upTo`, in release order. A block may have none. */
+  async *scan(range: TimeRange, after = 0, upTo = this.end): AsyncGenerator<ResultRows> {
+    for await (const block of this.blocks({ after, before: upTo + 1, ...rangeMsOf(range) })) {
+      const { times, first, length } = block;
+      yield {
+        block,
+        rows: rowsWithin(times, range, Math.max(0, after + 1 - first), Math.min(length, upTo + 1 - first)),
+      };
     }
   }
 }

@@ -1,11 +1,18 @@
 import type { ResultBlock, ResultRows } from '../../results/block/block';
 import type { TimeRange } from '../../results/filter';
-
-import type { StoredResults } from './results';
+import type { BlockQuery } from '../../store/store';
 
 const WHOLE_BYTES = 90;
 const PART_BYTES = 30;
 const PERIOD_BYTES = 400;
+
+/** What it reads of a stream's stored results. */
+interface Source {
+  readonly end: number;
+  has(number: number): Promise<boolean>;
+  blocks(query: BlockQuery): AsyncIterable<ResultBlock>;
+  scan(range: TimeRange, after: number): AsyncIterable<ResultRows>;
+}
 
 /** Leaves out rows whose wholes are of no interest. */
 type Preselect = (found: ResultRows) => Int32Array;
@@ -38,7 +45,7 @@ export class WholeIndex {
 
   /** The stretch ends with the block that takes it to so many wholes or bytes. */
   static async of(
-    stored: StoredResults,
+    stored: Source,
     range: TimeRange,
     select: Preselect,
     { after, wholes, bytes }: { after: number; wholes: number; bytes: number },
@@ -57,12 +64,12 @@ export class WholeIndex {
   }
 
   /** Retention drops the oldest results, and a whole then stands where its next part does. */
-  async isOutdated(stored: StoredResults): Promise<boolean> {
+  async isOutdated(stored: Source): Promise<boolean> {
     return this.oldest < Infinity && !(await stored.has(this.oldest));
   }
 
   /** Looks for parts among the results that it has not yet seen. Several reads may do so at once. */
-  async catchUp(stored: StoredResults, take: Take): Promise<void> {
+  async catchUp(stored: Source, take: Take): Promise<void> {
     const { fromMs, toMs } = this;
     if (this.byPeriod.size > 0 && this.searchedUpTo < stored.end) {
       for await (const block of stored.blocks({ after: this.searchedUpTo, fromMs, toMs })) {

@@ -1,0 +1,37 @@
+import type { ReleaseReason } from '../../model/api/results';
+import type { Period } from '../../periods/period-finder';
+import type { Stored } from '../../values/stored';
+import type { Value } from '../../values/value';
+
+/** The places of a row's numbers. */
+export const enum Fact {
+  id,
+  count,
+  firstMs,
+  firstNanos,
+  lastMs,
+  lastNanos,
+  late,
+  width,
+}
+
+/** What is kept of released sessions, by row. */
+export class ReleasedRows {
+  length = 0;
+  readonly facts: number[] = [];
+  /** The group's fields and then the values, row after row. */
+  readonly cells: Value[] = [];
+  readonly reasons: ReleaseReason[] = [];
+  /** What each id has before its number, and after it. */
+  readonly idStarts: string[] = [];
+  readonly idEnds: string[] = [];
+  /** Empty if the aggregate has no period. */
+  readonly periods: Period[] = [];
+  /** Empty if its results carry no states. */
+  readonly keys: string[] = [];
+  readonly states: Stored[] = [];
+
+  fact(row: number, fact: Fact): number {
+    return this.facts[row * Fact.width + fact] as number;
+  }
+}
