@@ -1,6 +1,6 @@
-import { Transform } from 'node:stream';
+import type { Readable } from 'node:stream';
 import { MIMEType } from 'node:util';
-import { gunzipSync } from 'node:zlib';
+import { createGunzip } from 'node:zlib';
 
 import type { FastifyRequest } from 'fastify';
 
@@ -10,12 +10,15 @@ import type { Fields, Value } from '../values/value';
 import { CONTENT_TYPES, type EventFormat } from '../decode/format';
 import { decodeText } from '../decode/text';
 import { Problem } from '../model/api/problem';
+import type { MemoryBudget, Reservation } from '../partition/memory/budget';
 
 import { tooLarge } from './problems';
 import type { Api } from './route';
 
-const SMALL_BODY_BYTES = 64 * 1024;
-const MAX_HELD_BYTES = 256 * 1024 * 1024;
+/** A body is there twice while its pieces are joined, and later beside the columns that are read from it. */
+const BYTES_PER_BODY_BYTE = 2;
+
+const GUNZIP_CHUNK_BYTES = 128 * 1024;
 
 const FORMATS = new Map<string, EventFormat>([
   [CONTENT_TYPES.json, 'json'],
@@ -26,22 +29,60 @@ const FORMATS = new Map<string, EventFormat>([
   ['text/tab-separated-values', 'csv'],
 ]);
 
-function unpacked(request: FastifyRequest, body: Buffer): Buffer {
-  const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
-  if (encoding === 'identity') {
-    return body;
+/** Gathers a stream's bytes, and takes memory for them as they come. After a refusal it drops the rest. */
+function gather(source: Readable, limitBytes: number, reservation: Reservation): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let length = 0;
+    const refuse = (problem: Problem): void => {
+      source.off('data', onData);
+      chunks.length = 0;
+      reject(problem);
+    };
+    const onData = (chunk: Buffer): void => {
+      if ((length += chunk.length) > limitBytes) {
+        return refuse(tooLarge(limitBytes));
+      }
+      try {
+        reservation.grow(chunk.length * BYTES_PER_BODY_BYTE);
+        chunks.push(chunk);
+      } catch (error) {
+        refuse((error as Problem).status === 413 ? (error as Problem) : tooManyBodies());
+      }
+    };
+    source.on('data', onData);
+    source.on('error', ({ message }) => refuse(new Problem(400, message)));
+    source.on('end', () => resolve(chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks.splice(0))));
+  });
+}
+
+async function gunzip(packed: Buffer, limitBytes: number, reservation: Reservation): Promise<Buffer> {
+  const unpacking = createGunzip({ chunkSize: GUNZIP_CHUNK_BYTES }).end(packed);
+  try {
+    return await gather(unpacking, limitBytes, reservation);
+  } catch (error) {
+    const { status, message } = error as Problem;
+    throw status === 400 ? new Problem(400, `The body is not valid gzip: ${message}`) : error;
+  } finally {
+    unpacking.destroy();
   }
-  if (encoding !== 'gzip') {
+}
+
+async function readBody(
+  { headers, routeOptions }: FastifyRequest,
+  payload: Readable,
+  reservation: Reservation
+): Promise<Buffer> {
+  const { bodyLimit } = routeOptions;
+  if (Number(headers['content-length']) > bodyLimit) {
+    throw tooLarge(bodyLimit);
+  }
+  const body = await gather(payload, bodyLimit, reservation);
+  const encoding = headers['content-encoding']?.toLowerCase() ?? 'identity';
+  if (encoding !== 'identity' && encoding !== 'gzip') {
     throw new Problem(415, 'The only Content-Encoding that is understood is gzip');
   }
-  const { bodyLimit } = request.routeOptions;
-  try {
-    return gunzipSync(body, { maxOutputLength: bodyLimit });
-  } catch (error) {
-    throw (error as { code?: string }).code === 'ERR_BUFFER_TOO_LARGE'
-      ? tooLarge(bodyLimit)
-      : new Problem(400, `The body is not valid gzip: ${(error as Error).message}`);
-  }
+  return encoding === 'gzip' ? gunzip(body, bodyLimit, reservation) : body;
 }
 
 function jsonOf(text: string, subject: string): Value {
@@ -52,42 +93,27 @@ function jsonOf(text: string, subject: string): Value {
   }
 }
 
-/** Counts the bytes of large bodies from their arrival to their answer, and turns away the one that is too many. */
-function boundBodies(api: Api): void {
-  let heldBytes = 0;
-  api.addHook('preParsing', ({ headers }, reply, payload, done) => {
-    if (headers['transfer-encoding'] === undefined && Number(headers['content-length'] ?? 0) <= SMALL_BODY_BYTES) {
-      return done(null, payload);
-    }
-    let ownBytes = 0;
-    const counted = new Transform({
-      transform(chunk: Buffer, _, next) {
-        ownBytes += chunk.length;
-        heldBytes += chunk.length;
-        next(heldBytes > MAX_HELD_BYTES ? tooManyBodies() : null, chunk);
-      },
-    });
-    reply.raw.once('close', () => {
-      counted.destroy();
-      heldBytes -= ownBytes;
-    });
-    done(
-      null,
-      payload.on('error', (error) => counted.destroy(error)).pipe(counted.on('error', () => payload.resume()))
-    );
-  });
-}
-
 function tooManyBodies(): Problem {
   const detail = 'Too many large requests are under way. Nothing of this one was taken; send it again.';
   return new Problem(429, detail);
 }
 
-export function readBodies(api: Api): void {
-  boundBodies(api);
+/** A body counts against its organisation's memory from its arrival to its answer. */
+export function readBodies(api: Api, memory: MemoryBudget): void {
+  api.decorateRequest('bodyMemory');
+  api.addHook('preParsing', (request, reply, payload, done) => {
+    const reservation = (request.bodyMemory = memory.reserve(request.caller?.org ?? 0, 'This body'));
+    reply.raw.once('close', () => reservation.close());
+    done(null, payload);
+  });
+  // A response that waits behind another on a connection that breaks is never closed.
+  api.addHook('onSend', ({ bodyMemory }, _reply, payload, done) => {
+    (bodyMemory as Reservation | undefined)?.close();
+    done(null, payload);
+  });
   api.removeAllContentTypeParsers();
-  api.addContentTypeParser('*', { parseAs: 'buffer' }, async (request: FastifyRequest, body: Buffer) => {
-    const bytes = unpacked(request, body);
+  api.addContentTypeParser('*', async (request: FastifyRequest, payload: Readable) => {
+    const bytes = await readBody(request, payload, request.bodyMemory);
     if (request.routeOptions.config.rawBody) {
       return bytes;
     }

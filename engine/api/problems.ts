@@ -24,9 +24,6 @@ function problemOf(error: Error & Partial<FastifyError>, request: FastifyRequest
     });
     return new Problem(400, causes.join('; '));
   }
-  if (error.code === 'FST_ERR_CTP_BODY_TOO_LARGE') {
-    return tooLarge(request.routeOptions.bodyLimit);
-  }
   if (error.statusCode !== undefined && error.statusCode < 500) {
     return new Problem(error.statusCode, error.message);
   }

@@ -14,6 +14,7 @@ import type { Role } from '../model/api/access';
 import type { Actor } from '../partition/context';
 import type { Editor } from '../services/edits/edit';
 import type { Hosted } from '../partition/hosted';
+import type { Reservation } from '../partition/memory/budget';
 import type { Provisioning } from '../services/definitions/provisioning';
 import type { Runtime } from '../partition/runtime';
 import type { Sessions } from '../services/actions/sessions';
@@ -37,6 +38,7 @@ declare module 'fastify' {
   }
   interface FastifyRequest {
     caller: Caller;
+    bodyMemory: Reservation;
   }
 }
 

@@ -78,7 +78,7 @@ export function bareApi(gate: Gate, isSocket: boolean, first?: onRequestAsyncHoo
     api.addHook('onRequest', first);
   }
   guard(api, gate, isSocket);
-  readBodies(api);
+  readBodies(api, gate.runtime.context.memory);
   return api;
 }
 

@@ -17,11 +17,18 @@ interface HealthCheck {
 export async function checkEngine({ context, client, signal, whenWarned }: HealthCheck): Promise<HealthReply> {
   try {
     const options = { headers: identityHeaders(context, 'Viewer'), signal, timeoutMs: STATUS_TIMEOUT_MS };
-    const { version, solutions, sessions, warnings } = await (
-      await client
-    ).call<EngineStatus>('GET', '/v1/status', options);
+    const {
+      version,
+      solutions,
+      sessions,
+      refusals = [],
+      warnings,
+    } = await (await client).call<EngineStatus>('GET', '/v1/status', options);
     const summary = `Weir ${version} is running. Solutions: ${solutions}. Open sessions: ${sessions}.`;
-    return { status: warnings.length > 0 ? whenWarned : 'OK', message: [summary, ...warnings].join('\n') };
+    return {
+      status: warnings.length > 0 ? whenWarned : 'OK',
+      message: [summary, ...new Set([...refusals, ...warnings])].join('\n'),
+    };
   } catch (error) {
     return { status: 'ERROR', message: asProblem(error).message };
   }

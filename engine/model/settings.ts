@@ -10,7 +10,7 @@ const settingsSchema = z.object({
   maxQueuedRequests: count(1000),
   maxRequestTime: positiveDurationSchema.default('30s').transform(durationMs),
   diskReserveMb: count(256),
-  compactAboveKb: count(8192),
+  compactAboveKb: count(32_768),
   spillAboveKb: count(6144),
   sliceSize: z.coerce.number().int().min(1).max(100_000).default(4000),
   keepRejected: z.coerce.number().int().min(0).optional(),

@@ -17,6 +17,17 @@ export function trashLedger(jobId: number): string {
   return `${TRASH_PREFIX}${jobId}`;
 }
 
+/** What it takes to add to the ledgers of a `Holder`. */
+export interface LedgerWriter<Holder> {
+  readonly nowMs: number;
+  append(
+    holder: Holder,
+    name: string,
+    content: unknown,
+    head?: Partial<Pick<BlockHead, 'count' | 'fromMs' | 'toMs'>>
+  ): number;
+}
+
 export interface DecodedBlock<Content> extends BlockHead {
   /** The number of its first item. */
   first: number;

@@ -31,10 +31,10 @@ it('answers 429 with Retry-After when the queue is full, and lets an operator qu
 });
 
 it('bounds the bodies that are being received, and takes more once their senders have gone', async () => {
-  const engine = await TestEngine.running([summing()]);
+  const engine = await TestEngine.running([summing()], {}, { settings: { memoryMb: 128 } });
   const part = Buffer.alloc(15 * MIB, ' ');
   const headers = { authorization: `Bearer ${ADMIN_TOKEN}`, 'content-type': 'application/json' };
-  const uploads = Array.from({ length: 18 }, () => request(engine.url + EVENTS, { method: 'POST', headers }));
+  const uploads = Array.from({ length: 4 }, () => request(engine.url + EVENTS, { method: 'POST', headers }));
   uploads.forEach((upload) => upload.write(part));
   const [{ statusCode }] = await Promise.any(uploads.map((upload) => once(upload, 'response')));
   expect(statusCode).toBe(429);

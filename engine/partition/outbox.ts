@@ -7,9 +7,8 @@ import type { Exchange, Outlet } from '../exchange/context';
 import type { Rejected } from '../exchange/rejected';
 
 import type { Hosted } from './hosted';
-import { rejectedLedger, resultsLedger } from './ledgers';
+import { type LedgerWriter, rejectedLedger, resultsLedger } from './ledgers';
 import { type SavedRejection, lengthOf, saveRejection, savedClaimsOf } from '../services/rejected/rejection-format';
-import type { Transaction } from './transaction';
 
 const BLOCK_REJECTIONS = 2000;
 const BLOCK_LENGTH = 2 * 1024 * 1024;
@@ -21,7 +20,7 @@ interface Rejections {
 }
 
 /** Puts the results and rejected events of one solution into its ledgers. */
-export class Outbox implements Outlet {
+export class Outbox<Transaction extends LedgerWriter<Hosted> = LedgerWriter<Hosted>> implements Outlet {
   /** Told of each rejection while it is set. */
   onRejected: ((stream: string, rejected: Rejected) => void) | undefined;
   duplicate: Outlet['duplicate'];

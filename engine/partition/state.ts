@@ -103,10 +103,13 @@ export class State {
     );
   }
 
-  /** How much more the solution holds than when it was last counted. */
-  growthOf(hosted: Hosted): Omit<Count, 'org'> {
-    const { bytes = 0, sessions = 0 } = this.counts.get(keyOf(scopeOf(hosted))) ?? {};
-    return { bytes: hosted.bytes - bytes, sessions: hosted.solution.sessionCount - sessions };
+  /** Since it was last counted. */
+  bytesAddedTo(hosted: Hosted): number {
+    return hosted.bytes - (this.counts.get(keyOf(scopeOf(hosted)))?.bytes ?? 0);
+  }
+
+  sessionsAddedTo(hosted: Hosted): number {
+    return hosted.solution.sessionCount - (this.counts.get(keyOf(scopeOf(hosted)))?.sessions ?? 0);
   }
 
   dispose(): void {

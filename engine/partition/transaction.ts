@@ -7,6 +7,7 @@ import { LONGEST_RESULT } from './memory/heap';
 import type { Hosted, SolutionRecord } from './hosted';
 import type { Reservation } from './memory/budget';
 import { Outbox } from './outbox';
+import { scopedId } from './records';
 import { type Scope, scopeOf } from './scope';
 import type { Share } from './share';
 import type { SlicedTask } from './sliced-task';
@@ -31,10 +32,6 @@ export class Transaction {
   nowMs = 0;
   /** What all that expires is stamped with. It is no date: ask `steady` how old a stamp is. */
   steadyMs = 0;
-  /** Written in this commit, and so not yet found in the store. By owner and key. */
-  readonly receipts = new Map<string, Receipt>();
-  /** Its commands share one look at the disk and the memory. */
-  roomCheck: { org: number; passed: Promise<void> } | undefined;
   /** The size of the blocks that wait for the commit. */
   appendedBytes = 0;
   /** What it runs in, if it may pause. */
@@ -44,6 +41,8 @@ export class Transaction {
   readonly changed = new Map<Hosted, SolutionRecord | undefined>();
   readonly followUps: Array<() => void> = [];
   private readonly outboxes = new Map<Hosted, Outbox>();
+  /** Those that it has written, and that the store does not have yet. By owner and key. */
+  private readonly receipts = new Map<string, Receipt>();
   private growth: { reservation: Reservation; bytes: number } | undefined;
   private pausedMs = 0;
 
@@ -133,6 +132,15 @@ export class Transaction {
     return last;
   }
 
+  async receipt(owner: string, key: string): Promise<Receipt | undefined> {
+    return this.receipts.get(scopedId(owner, key)) ?? this.context.store.receipt(owner, key);
+  }
+
+  putReceipt(owner: string, key: string, receipt: Receipt): void {
+    this.receipts.set(scopedId(owner, key), receipt);
+    this.writes.push({ type: 'putReceipt', owner, key, ...receipt });
+  }
+
   /** Drops the blocks that hold none of the ledger's last `count` items. */
   keepLast(hosted: Hosted, name: string, count: number): void {
     const upTo = hosted.ledgerEnd(name) - count;
@@ -156,7 +164,7 @@ export class Transaction {
   reserveGrowth(hosted: Hosted): boolean {
     const { memory } = this.context;
     const { org } = hosted.record;
-    const stateBytes = this.state.growthOf(hosted).bytes;
+    const stateBytes = this.state.bytesAddedTo(hosted);
     const more = stateBytes + this.appendedBytes - (this.growth?.bytes ?? 0);
     if (more <= 0) {
       return true;

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 
 import { Packr } from 'msgpackr';
 
+import { fingerprintOf } from './fingerprint';
 import { StoreRefusal } from './store';
 
 /** Covers the tables and everything that is encoded in them. Any change to either needs a migration. */
@@ -14,19 +15,19 @@ const packr = new Packr({ useRecords: false, useBigIntExtension: true });
 /** Left alone, the packer fills one large buffer after another, and only a full collection frees them. */
 const scratch = Buffer.allocUnsafeSlow(1024 * 1024);
 
-function checksumOf(bytes: Buffer): Buffer {
-  return createHash('sha1').update(bytes).digest().subarray(0, CHECKSUM_BYTES);
-}
-
 /** MessagePack behind a checksum, since a database does not notice a changed byte within a value. */
 export function encode(content: unknown): Buffer {
   packr.useBuffer(scratch);
   const packed = packr.pack(content);
-  return Buffer.concat([checksumOf(packed), packed]);
+  return Buffer.concat([fingerprintOf(packed).subarray(0, CHECKSUM_BYTES), packed]);
 }
 
 export function isIntact(bytes: Buffer): boolean {
-  return checksumOf(bytes.subarray(CHECKSUM_BYTES)).equals(bytes.subarray(0, CHECKSUM_BYTES));
+  const content = bytes.subarray(CHECKSUM_BYTES);
+  const begins = (digest: Buffer): boolean =>
+    digest.subarray(0, CHECKSUM_BYTES).equals(bytes.subarray(0, CHECKSUM_BYTES));
+  // Format 1 took it from a SHA-1.
+  return begins(fingerprintOf(content)) || begins(createHash('sha1').update(content).digest());
 }
 
 /** The MessagePack of what `encode` gave. */

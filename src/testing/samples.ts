@@ -16,6 +16,8 @@ export const status = (change: Partial<EngineStatus> = {}): EngineStatus => ({
   solutions: 1,
   sessions: 3,
   disk: { usedBytes: 2 ** 20, freeBytes: 2 ** 30 },
+  memory: { usedBytes: 0, limitBytes: 2 ** 30 },
+  refusals: [],
   warnings: [],
   ...change,
 });

@@ -6,6 +6,10 @@ import { timestampOf } from '../../sessions/views';
 import { Problem } from '../../model/api/problem';
 import { engineStatusSchema } from '../../model/api/status';
 import { diskWarningOf } from '../../partition/memory/admission';
+import type { Hosted } from '../../partition/hosted';
+import { pressureWarnings } from '../../partition/memory/pressure';
+import { scopeOf } from '../../partition/scope';
+import { inputRefusals, pauseNotices } from '../../services/input-refusals';
 import { backUp } from '../../services/backup/backup';
 import type { Runtime } from '../../partition/runtime';
 import { keyWarnings } from '../../services/secrets/key-upkeep';
@@ -13,6 +17,16 @@ import { tableWarnings } from '../../services/definitions/tables';
 import { StoreRefusal } from '../../store/store';
 import { METRICS_TYPE, metricsOf } from '../metrics';
 import { type Api, type Routes, operation } from '../route';
+
+function troublesOf(runtime: Runtime, solutions: readonly Hosted[]): string[] {
+  return [
+    ...(runtime.trouble ? [`The last commit failed: ${runtime.trouble}`] : []),
+    ...solutions.flatMap((hosted) => {
+      const cause = runtime.troubleOf(scopeOf(hosted));
+      return cause ? `The timeouts and actions of "${hosted.record.name}" are failing: ${cause}` : [];
+    }),
+  ];
+}
 
 export function healthRoutes(api: Api, runtime: Runtime): void {
   api.get('/healthz', { schema: { ...operation('Public', 'Whether the process answers'), security: [] } }, () => ({
@@ -33,7 +47,7 @@ export function healthRoutes(api: Api, runtime: Runtime): void {
 
 export const engineRoutes: Routes = (api, services) => {
   const { runtime, provisioning } = services;
-  const { store, settings, clock } = runtime.context;
+  const { store, settings, clock, memory } = runtime.context;
   healthRoutes(api, runtime);
 
   api.get('/openapi.json', { schema: operation('Viewer', 'This document') }, () => api.swagger());
@@ -56,7 +70,7 @@ export const engineRoutes: Routes = (api, services) => {
       const state = await runtime.state({ org });
       const solutions = state.solutionsOf(org);
       const disk = await store.diskUse();
-      const troubles = [runtime.trouble && `The last commit failed: ${runtime.trouble}`, diskWarningOf(disk, settings)];
+      const refusals = inputRefusals(runtime, org, solutions, disk);
       return {
         version,
         startedAt: timestampOf(services.startedAtMs),
@@ -66,8 +80,12 @@ export const engineRoutes: Routes = (api, services) => {
         solutions: solutions.length,
         sessions: solutions.reduce((sum, { solution }) => sum + solution.sessionCount, 0),
         disk,
+        memory: { usedBytes: memory.usedBytes(org), limitBytes: memory.limitBytes },
+        refusals: [...refusals, ...pauseNotices(solutions)],
         warnings: [
-          ...troubles.flatMap((trouble) => trouble || []),
+          ...troublesOf(runtime, solutions),
+          ...refusals,
+          ...pressureWarnings(solutions),
           ...provisioning.warningsFor(state, org),
           ...keyWarnings(runtime.context.keys, state, org),
           ...tableWarnings(solutions),

@@ -17,7 +17,7 @@ export function fileLookupRoute(api: Api, runtime: Runtime): void {
     },
     async ({ caller, params, body }) => {
       const { solution } = await runtime.hosted(caller.org, params.solution);
-      return lookUpFile(runtime.context, solution.stream(params.stream), body);
+      return lookUpFile(runtime, solution.stream(params.stream), body);
     }
   );
 }

@@ -40,7 +40,7 @@ function trailsOf(items: readonly TimedItem[]): SavedTrail[] {
 }
 
 /** Sends every message for a stage to that stage's partition, even if this is the one. Home's kind of outbox. */
-export class Dispatch extends Outbox implements Exchange {
+export class Dispatch extends Outbox<Transaction> implements Exchange {
   /** The address whose parcel is being delivered. What that makes for the same address is not sent again. */
   arriving: string | undefined;
   private readonly routes = new Map<Stage, Route>();

@@ -12,6 +12,11 @@ export const engineStatusSchema = z.object({
   solutions: z.int(),
   sessions: z.int(),
   disk: z.object({ usedBytes: z.number(), freeBytes: z.number().nullable().describe('Null in a cluster.') }),
+  memory: z.object({
+    usedBytes: z.number().describe("What the caller's organisation holds on this engine, by the engine's own count."),
+    limitBytes: z.number().describe('MEMORY_MB, for all organisations.'),
+  }),
+  refusals: z.array(z.string()).describe('Why input is being refused. All but pauses are among the warnings too.'),
   warnings: z.array(z.string()).describe('What needs attention, such as a provisioned file that was not applied.'),
 });
 

@@ -1,20 +1,22 @@
 import { Problem } from '../../model/api/problem';
 import { SECOND_MS } from '../../model/duration';
-import { MAX_HELD_IDS, SeenIds } from '../../operators/deduplicate/seen-ids';
+import { MAX_HELD_IDS } from '../../operators/deduplicate/seen-ids';
 import type { Stream } from '../../streams/stream';
 import type { Settings } from '../../model/settings';
-import type { DiskUse } from '../../store/store';
+import type { DiskUse, Store } from '../../store/store';
 
 import { HEAP_MIB, MORE_MEMORY, heapExceeds, liveHeapExceeds } from './heap';
 import type { Hosted } from '../hosted';
 import type { Context } from '../context';
 import type { State } from '../state';
-import type { Transaction } from '../transaction';
+import type { PartitionContext, Transaction } from '../transaction';
 
 import { MIB } from './limits';
 
 const HEAP_RECHECK_MS = 5 * SECOND_MS;
 const HEAP_GLANCE_MS = 5;
+const DISK_RECHECK_MS = 100;
+const ROOMY_BYTES = 1024 * MIB;
 
 /** V8 has a limit of its own, which may be the lower one. Once its heap is full, it is looked at only now and then. */
 class HeapGauge {
@@ -58,16 +60,39 @@ export function memoryWarningOf({ memory }: Context, org: number, bytes = 0): st
   return `The engine's memory is full for this organisation, which holds ${own} of the ${limit} MiB, so it takes no input. Release sessions, or raise MEMORY_MB.`;
 }
 
-export function sessionsWarningOf({ sessionCount }: State, { maxSessions }: Settings, more = 0): string | undefined {
-  return sessionCount + more >= maxSessions
-    ? `The engine holds its limit of ${maxSessions} open sessions, and takes no input until some are released.`
-    : undefined;
+/** Throws a Problem if the solution has met a limit other than those of memory and disk. */
+export function refuseAtLimits({ share, settings }: PartitionContext, state: State, hosted: Hosted): void {
+  if (share?.admit) {
+    return share.admit(hosted);
+  }
+  if (state.sessionCount + state.sessionsAddedTo(hosted) >= settings.maxSessions) {
+    throw new Problem(
+      503,
+      `The engine holds its limit of ${settings.maxSessions} open sessions, and takes no input until some are released.`
+    );
+  }
+  for (const { steps } of hosted.solution.streams.values()) {
+    if (steps.some(({ deduplicator }) => deduplicator?.journal.isFull)) {
+      throw new Problem(
+        503,
+        `A deduplicate function holds its limit of ${MAX_HELD_IDS} ids of rejected events, so the solution "${hosted.record.name}" takes no input. Re-send or dismiss them.`
+      );
+    }
+  }
 }
 
-export function seenIdsWarningOf({ solution }: Hosted): string | undefined {
-  return solution.stateful.some(({ journal }) => journal instanceof SeenIds && journal.isFull)
-    ? `A deduplicate function holds its limit of ${MAX_HELD_IDS} ids of rejected events, so the solution takes no input. Re-send or dismiss them.`
-    : undefined;
+const lastLooks = new WeakMap<Store, { disk: DiskUse; atMs: number }>();
+
+/** A disk with far more room than it can fill before the next look is not looked at for each request. */
+async function diskUseOf({ store, settings }: Context): Promise<DiskUse> {
+  const last = lastLooks.get(store);
+  const isRoomy = (last?.disk.freeBytes ?? Infinity) > settings.diskReserveMb * MIB + ROOMY_BYTES;
+  if (last && isRoomy && performance.now() - last.atMs < DISK_RECHECK_MS) {
+    return last.disk;
+  }
+  const disk = await store.diskUse();
+  lastLooks.set(store, { disk, atMs: performance.now() });
+  return disk;
 }
 
 function refuse(status: number, warning: string | undefined): void {
@@ -83,10 +108,10 @@ export function checkMemory({ context }: Transaction, org: number, bytes = 0): v
 
 /** Throws a Problem if the memory or the disk has no room for more. */
 export async function checkRoom(transaction: Transaction, org: number, bytes = 0): Promise<void> {
-  const { store, settings } = transaction.context;
+  const { context } = transaction;
   // First, for a caller that may go on with a full disk.
   checkMemory(transaction, org, bytes);
-  refuse(507, diskWarningOf(await store.diskUse(), settings));
+  refuse(507, diskWarningOf(await diskUseOf(context), context.settings));
 }
 
 /** Throws a Problem if the stream takes no input from producers just now. */
@@ -98,18 +123,6 @@ export function refuseIfPaused(hosted: Hosted, stream: Stream): void {
 
 /** Throws a Problem if the solution cannot take more events. Releasing sessions is never refused. */
 export async function admitEvents(transaction: Transaction, hosted: Hosted): Promise<void> {
-  const { state, context } = transaction;
-  if (context.share?.admit) {
-    context.share.admit(hosted);
-  } else {
-    refuse(
-      503,
-      sessionsWarningOf(state, context.settings, state.growthOf(hosted).sessions) ?? seenIdsWarningOf(hosted)
-    );
-  }
-  const { org } = hosted.record;
-  if (transaction.roomCheck?.org !== org) {
-    transaction.roomCheck = { org, passed: checkRoom(transaction, org) };
-  }
-  await transaction.roomCheck.passed;
+  refuseAtLimits(transaction.context, transaction.state, hosted);
+  await checkRoom(transaction, hosted.record.org);
 }

@@ -27,6 +27,8 @@ export interface Reservation {
   grow(bytes: number): void;
   /** Gives back that much, or all of it. */
   release(bytes?: number): void;
+  /** Gives back all of it, and refuses to grow again: for work that may outlive whoever cleans up after it. */
+  close(): void;
 }
 
 class Accounts {
@@ -86,9 +88,10 @@ export class MemoryBudget {
   /** `purpose` begins a sentence, as "This export" does. The caller must release what it gets. */
   reserve(org: number, purpose: string, bytes = 0): Reservation {
     let held = 0;
+    let isClosed = false;
     const reservation: Reservation = {
       grow: (more) => {
-        if (more > 0 && more > this.roomForWork(org)) {
+        if (isClosed || (more > 0 && more > this.roomForWork(org))) {
           throw this.refusal(purpose, held + more);
         }
         held += more;
@@ -98,6 +101,10 @@ export class MemoryBudget {
         const freed = Math.min(less, held);
         held -= freed;
         this.work.add(org, -freed);
+      },
+      close: () => {
+        isClosed = true;
+        reservation.release();
       },
     };
     reservation.grow(bytes);

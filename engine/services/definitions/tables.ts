@@ -30,7 +30,7 @@ export interface TableFile {
 
 function lookupsOf(solution: Solution, table: string): Step[] {
   return [...solution.streams.values()].flatMap(({ steps }) =>
-    steps.filter(({ definition }) => definition.lookup?.table === table)
+    steps.filter(({ traits }) => traits.table?.name === table)
   );
 }
 

@@ -1,11 +1,17 @@
-import { createHash, subtle } from 'node:crypto';
+import { createHash } from 'node:crypto';
 
-/** Below this, handing the work to another thread costs more than doing it. */
-const LARGE_BYTES = 32 * 1024;
+import { fingerprintOf } from '../../store/fingerprint';
 
-/** The SHA-256 of a body, in base64. A large one is worked out on another thread. */
-export async function digestOf(body: Buffer): Promise<string> {
-  return body.length < LARGE_BYTES
-    ? createHash('sha256').update(body).digest('base64')
-    : Buffer.from(await subtle.digest('SHA-256', body as Uint8Array<ArrayBuffer>)).toString('base64');
+/** Format 1 kept a body's SHA-256, in base64. */
+const SHA_256_LENGTH = 44;
+
+/** Shows a sender that it has used a key again for another body. */
+export function digestOf(body: Buffer): string {
+  return fingerprintOf(body).toString('base64');
+}
+
+export function isDigestOf(body: Buffer, digest: string): boolean {
+  return (
+    digest === (digest.length === SHA_256_LENGTH ? createHash('sha256').update(body).digest('base64') : digestOf(body))
+  );
 }

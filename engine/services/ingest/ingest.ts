@@ -7,11 +7,10 @@ import { type EventFormat, type ReadEvents, readEvents } from '../../decode/even
 
 import { admitEvents, refuseIfPaused } from '../../partition/memory/admission';
 import { type Feeding, feedStream } from './feeding';
-import { digestOf } from './digest';
+import { digestOf, isDigestOf } from './digest';
 import { MOST_EVENTS } from '../../partition/memory/heap';
 import type { Hosted, SolutionRecord } from '../../partition/hosted';
 import { type FullAnswer, Outcomes, answerFor } from './ingest-answer';
-import { scopedId } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
 import type { State } from '../../partition/state';
 import type { Transaction } from '../../partition/transaction';
@@ -105,7 +104,6 @@ async function take(
 export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingested> {
   const { org, solution, body, idempotencyKey, backfill, mayReadTables = false } = request;
   const events = new Body(request);
-  const digesting = idempotencyKey === undefined ? undefined : digestOf(body);
   const command = async (transaction: Transaction): Promise<Ingested> => {
     const hosted = transaction.state.hosted(org, solution);
     const stream = hosted.solution.stream(request.stream);
@@ -116,20 +114,16 @@ export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingest
 
     // The stream's own owner, so that a stream that is made anew has seen no key.
     const { owner } = stream.record;
-    const digest = (await digesting) as string;
-    const earlier =
-      transaction.receipts.get(scopedId(owner, idempotencyKey)) ??
-      (await transaction.context.store.receipt(owner, idempotencyKey));
-    if (earlier && earlier.digest !== digest) {
+    const earlier = await transaction.receipt(owner, idempotencyKey);
+    if (earlier && !isDigestOf(body, earlier.digest)) {
       throw new Problem(422, 'This Idempotency-Key has been used on this stream with another body');
     }
     if (earlier) {
       return { answer: shown(JSON.parse(earlier.answer) as FullAnswer), replayed: true };
     }
     const answer = await take(transaction, hosted, stream, events, backfill);
-    const receipt = { digest, answer: JSON.stringify(answer), atMs: transaction.steadyMs };
-    transaction.receipts.set(scopedId(owner, idempotencyKey), receipt);
-    transaction.write({ type: 'putReceipt', owner, key: idempotencyKey, ...receipt });
+    const receipt = { digest: digestOf(body), answer: JSON.stringify(answer), atMs: transaction.steadyMs };
+    transaction.putReceipt(owner, idempotencyKey, receipt);
     return { answer: shown(answer), replayed: false };
   };
   const { around } = request;
@@ -142,7 +136,6 @@ export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingest
   return runtime.run(wrapped, {
     scope: { org, solution },
     bytes: body.length,
-    ready: digesting,
     prepare: (state) => events.readAhead(state),
   });
 }

@@ -1,6 +1,6 @@
 import type { Stream } from '../../streams/stream';
 import type { FileLookup, FileMatches, KnownFile } from '../../model/api/sent-files';
-import type { Context } from '../../partition/context';
+import type { Runtime } from '../../partition/runtime';
 
 import { compare, markersSoughtBy, rowMarker, shortDigest } from './likeness';
 import { countWhile } from './receipt-list';
@@ -54,13 +54,17 @@ async function describe(
 }
 
 /** Finds the files that a stream has had and that resemble this one. The sender, who has its rows, decides by them. */
-export async function lookUpFile({ store, clock }: Context, stream: Stream, lookup: FileLookup): Promise<FileMatches> {
+export async function lookUpFile(
+  { context, steady }: Runtime,
+  stream: Stream,
+  lookup: FileLookup
+): Promise<FileMatches> {
   const { sketch, bytesDigest, round } = lookup;
-  const register = new FileRegister(store, stream.record.owner);
+  const register = new FileRegister(context.store, stream.record.owner);
 
   // Version 0.1 left only these keys. They hold the stream's name of that time, which is its id.
   const keyedId = shortDigest(bytesDigest, stream.id, round);
-  const keyedSlices = await countWhile(async (slice) => (await register.receipt(`${keyedId}-${slice}`)) !== undefined);
+  const keyedSlices = await countWhile((slice) => register.hasKey(`${keyedId}-${slice}`));
 
   // Two senders of a new file get the same id, so that only one of them can store its first part.
   const [firstRow] = sketch.first;
@@ -69,8 +73,8 @@ export async function lookUpFile({ store, clock }: Context, stream: Stream, look
 
   const candidates = new Set([newId, ...(round === '' ? await candidatesFor(register, lookup) : [])]);
   const ids = deduplicationOf(stream);
-  const isRemembered = ({ seenIn, atMs }: StoredPart): boolean =>
-    ids !== undefined && seenIn === ids.owner && atMs + ids.withinMs > clock.nowMs();
+  const isRemembered = ({ seenIn, steadyMs }: StoredPart): boolean =>
+    ids !== undefined && seenIn === ids.owner && steadyMs > steady.expiredUpTo(ids.withinMs);
   const known: KnownFile[] = [];
   for (const id of candidates) {
     const file = await describe(register, id, lookup, isRemembered);

@@ -44,12 +44,12 @@ export function asPartOfFile(part: FilePart): Pick<IngestRequest, 'idempotencyKe
   return {
     idempotencyKey,
     async around(transaction, stream, take) {
-      const register = new FileRegister(transaction.context.store, stream.record.owner, transaction);
+      const register = new FileRegister(transaction, stream.record.owner);
       const parts = register.parts(file);
       const stored = await parts.at(number);
       if (stored) {
         // A retry, which gets the first answer for as long as that is kept.
-        if (stored.digest === extent.digest && (await register.receipt(idempotencyKey))) {
+        if (stored.digest === extent.digest && (await register.hasKey(idempotencyKey))) {
           return take();
         }
         throw overtaken();
@@ -62,6 +62,7 @@ export function asPartOfFile(part: FilePart): Pick<IngestRequest, 'idempotencyKe
       parts.put(transaction, number, {
         ...extent,
         atMs: transaction.nowMs,
+        steadyMs: transaction.steadyMs,
         endsSend: extent.events === sketch.events,
         rejected: taken.answer.rejected + (previous && !previous.endsSend ? previous.rejected : 0),
         seenIn: deduplicationOf(stream)?.owner,

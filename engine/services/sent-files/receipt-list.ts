@@ -1,16 +1,11 @@
-import type { Receipt, Store } from '../../store/store';
-import { scopedId } from '../../partition/records';
+import type { Store } from '../../store/store';
 import type { Transaction } from '../../partition/transaction';
 
 /** Receipts are trimmed by their time, so these last until their owner is dropped. */
 const NEVER_MS = Number.MAX_SAFE_INTEGER;
 
-export type ReceiptReader = (key: string) => Promise<Receipt | undefined>;
-
-/** Within a transaction, it also sees what is not yet committed. */
-export function receiptsOf(store: Store, owner: string, transaction?: Transaction): ReceiptReader {
-  return async (key) => transaction?.receipts.get(scopedId(owner, key)) ?? store.receipt(owner, key);
-}
+/** The store, or a transaction, which also sees what it has yet to commit. */
+export type Receipts = Pick<Store, 'receipt'>;
 
 /** The first index from 0 at which `holds` is false, given that it is false from there on. It asks O(log n) times. */
 export async function countWhile(holds: (index: number) => Promise<boolean>): Promise<number> {
@@ -31,18 +26,18 @@ export async function countWhile(holds: (index: number) => Promise<boolean>): Pr
  */
 export class ReceiptList<Item> {
   constructor(
-    private readonly read: ReceiptReader,
+    private readonly receipts: Receipts,
     private readonly owner: string,
     private readonly name: string
   ) {}
 
   async at(index: number): Promise<Item | undefined> {
-    const receipt = index < 0 ? undefined : await this.read(this.keyOf(index));
+    const receipt = index < 0 ? undefined : await this.receipts.receipt(this.owner, this.keyOf(index));
     return receipt && (JSON.parse(receipt.answer) as Item);
   }
 
   length(): Promise<number> {
-    return countWhile(async (index) => (await this.read(this.keyOf(index))) !== undefined);
+    return countWhile(async (index) => (await this.receipts.receipt(this.owner, this.keyOf(index))) !== undefined);
   }
 
   /** Newest first. */
@@ -53,9 +48,7 @@ export class ReceiptList<Item> {
   }
 
   put(transaction: Transaction, index: number, item: Item): void {
-    const [key, receipt] = [this.keyOf(index), { digest: '', answer: JSON.stringify(item), atMs: NEVER_MS }];
-    transaction.receipts.set(scopedId(this.owner, key), receipt);
-    transaction.write({ type: 'putReceipt', owner: this.owner, key, ...receipt });
+    transaction.putReceipt(this.owner, this.keyOf(index), { digest: '', answer: JSON.stringify(item), atMs: NEVER_MS });
   }
 
   /** No header can hold a line end, so no Idempotency-Key meets one of these. */

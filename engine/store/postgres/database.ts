@@ -5,13 +5,13 @@ import type { Rewriter } from '../migration';
 import { StoreRefusal } from '../store';
 
 import { rewriterOn } from './migrate';
+import type { Sql } from './sql';
+
+export type { Sql };
 
 const CONNECTIONS = 10;
 const CONNECT_MS = 30_000;
 const STATEMENT_MS = 120_000;
-
-/** Runs one statement, and gives its rows. */
-export type Sql = <Row = unknown>(text: string, ...parameters: unknown[]) => Promise<Row[]>;
 
 export interface DatabaseOptions {
   url: string;

@@ -1,6 +1,6 @@
 import type { Change, Rewriter } from '../migration';
 
-import type { Sql } from './database';
+import type { Sql } from './sql';
 
 /** One row at a time, since a block may be large. */
 export function rewriterOn(sql: Sql): Rewriter {

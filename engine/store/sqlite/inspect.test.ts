@@ -74,7 +74,7 @@ async function rowsOf(folder) {
 
 describe.each(['stopped', 'killed'])('the store of an engine that was %s', (original) => {
   it('opens whole', async () => {
-    const rows = Array.from({ length: ROWS }, (_, index) => ROWS - index);
+    const rows = Array.from({ length: ROWS }, (_, index) => index + 1);
     expect(await rowsOf(copyOf(original))).toEqual({ rows, end: ROWS });
   });
 
