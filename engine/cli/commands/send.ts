@@ -72,6 +72,21 @@ function persistently<Answer>(retries: number, call: () => Promise<Answer>): Pro
   });
 }
 
+/** Works on the next item while the caller waits with this one. */
+async function* oneAhead<Item>(items: AsyncGenerator<Item>): AsyncGenerator<Item> {
+  try {
+    for (let next = await items.next(); !next.done; ) {
+      const following = items.next();
+      // A failure is thrown in its turn.
+      following.catch(() => undefined);
+      yield next.value;
+      next = await following;
+    }
+  } finally {
+    await items.return(undefined);
+  }
+}
+
 function waysOn({ message, nextLine, wasHalfWritten }: ChangedFile): string {
   const rest = nextLine === undefined ? '--from-line N' : `--from-line ${nextLine}`;
   return [
@@ -111,7 +126,7 @@ class Sending {
       if (plan.warning !== undefined) {
         this.warnings.add(plan.warning);
       }
-      for await (const { slice, part } of partsOf(source, lookup.sketch, plan)) {
+      for await (const { slice, part } of oneAhead(partsOf(source, lookup.sketch, plan))) {
         await this.sendSlice(name, slice, { part, backfill });
         showProgress(part.events, counted(part.events, 'event'));
       }

@@ -1,13 +1,15 @@
-import { sha256 } from '@noble/hashes/sha2';
-import { bytesToHex } from '@noble/hashes/utils';
-
 import type { FileExtent } from '../../model/api/sent-files';
 import type { CutPiece } from '../slices';
+
+import { Sha256 } from './sha256';
 
 // Engines store what this file works out. After a change to it, they would know none of the files that they have had.
 
 const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
-const PUNCTUATION = /[\s",;|.]+/g;
+const PUNCTUATION = /[\s",;|.]/;
+const IS_PUNCTUATION = Uint8Array.from({ length: 128 }, (_, code) => Number(PUNCTUATION.test(String.fromCharCode(code))));
+const PUNCTUATION_RUNS = new RegExp(`${PUNCTUATION.source}+`, 'g');
+const SPACE = 0x20;
 const HASHED_AT_ONCE = 64 * 1024;
 
 type Origin = Pick<CutPiece, 'file'>;
@@ -24,7 +26,7 @@ export function rowOf({ file }: Origin, record: string): string {
 
 /** A row without the quotes, delimiters and decimal marks that a spreadsheet changes when it saves the file. */
 export function looseRow(row: string): string {
-  return row.replace(PUNCTUATION, ' ').trim();
+  return row.replace(PUNCTUATION_RUNS, ' ').trim();
 }
 
 function mix(hash: number): number {
@@ -32,15 +34,38 @@ function mix(hash: number): number {
   return Math.imul(stirred ^ (stirred >>> 13), 0xc2b2ae35);
 }
 
-/** A quick hash of 48 bits. It only finds files that may be alike: no event is skipped by it. */
-export function fingerprintOf(text: string, seed = 0): number {
-  let [high, low] = [Math.floor(seed / 2 ** 24), ~(seed % 2 ** 24)];
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
+/**
+ * A quick hash of 48 bits. It only finds files that may be alike: no event is skipped by it.
+ * With `loosely` it is that of `looseRow(text)`, which it would take several times as long to make.
+ */
+export function fingerprintOf(text: string, seed = 0, loosely = false): number {
+  let high = Math.floor(seed / 2 ** 24) | 0;
+  let low = ~(seed % 2 ** 24);
+  let at = loosely ? endOfPunctuation(text, 0) : 0;
+  while (at < text.length) {
+    let code = text.charCodeAt(at++);
+    if (loosely && isPunctuation(code)) {
+      code = SPACE;
+      if ((at = endOfPunctuation(text, at)) === text.length) {
+        break;
+      }
+    }
     high = Math.imul(high ^ code, 0x9e3779b1) ^ (low >>> 15);
     low = Math.imul(low ^ code, 0x01000193) ^ (high >>> 13);
   }
   return (mix(high) >>> 8) * 2 ** 24 + (mix(low) >>> 8);
+}
+
+function isPunctuation(code: number): boolean {
+  return code < IS_PUNCTUATION.length ? IS_PUNCTUATION[code] === 1 : PUNCTUATION.test(String.fromCharCode(code));
+}
+
+function endOfPunctuation(text: string, start: number): number {
+  let at = start;
+  while (at < text.length && isPunctuation(text.charCodeAt(at))) {
+    at++;
+  }
+  return at;
 }
 
 /** Of a row's last line, so it is the same with or without the header before it. */
@@ -52,7 +77,7 @@ export function checkOfRow(row: string): number {
 export class RunningDigest {
   events = 0;
   length = 0;
-  private readonly hash = sha256.create();
+  private readonly hash = new Sha256();
   private waiting = '';
   private lastText = '';
 
@@ -74,8 +99,7 @@ export class RunningDigest {
 
   /** `more` is digested too, but not added. */
   digest(more = ''): string {
-    const hash = this.hash.clone();
-    return bytesToHex(hash.update(this.waiting + more).digest());
+    return this.hash.hex(this.waiting + more);
   }
 
   extent(): FileExtent {

@@ -1,11 +1,9 @@
-import { sha256 } from '@noble/hashes/sha2';
-import { bytesToHex } from '@noble/hashes/utils';
-
 import { Unreadable } from '../../batch/unreadable';
 import { type FileLookup, MAX_SAMPLE_ROWS, SKETCH_ROWS } from '../../model/api/sent-files';
 import { piecesOf } from '../../decode/pieces';
 
 import { fingerprintOf, headerOf, looseRow, rowOf } from './identity';
+import { Sha256 } from './sha256';
 import type { Source } from './source';
 
 /** If more of its rows repeat than this many and this share, other files of its kind have the same rows by chance. */
@@ -43,7 +41,7 @@ class RowSample {
       [this.seed, this.length] = [fingerprintOf(looseRow(header()).toLowerCase()), header().length];
     }
     this.length += 1 + row.length;
-    const fingerprint = fingerprintOf(looseRow(row), this.seed);
+    const fingerprint = fingerprintOf(row, this.seed, true);
     if (this.first.length < SKETCH_ROWS) {
       this.first.push(fingerprint);
     }
@@ -70,7 +68,7 @@ class RowSample {
 
 /** Reads a file through, so that nothing is sent of one that cannot be read to its end, and sums up its rows. */
 export async function surveyFile(source: Source, { wholeLines, baseName, onProgress }: SurveyOptions): Promise<Survey> {
-  const hash = sha256.create();
+  const hash = new Sha256();
   async function* hashedBytes(): AsyncGenerator<Uint8Array> {
     for await (const bytes of source.bytes()) {
       hash.update(bytes);
@@ -101,6 +99,6 @@ export async function surveyFile(source: Source, { wholeLines, baseName, onProgr
   const { sample, hasRepeats } = rows.summary();
   const name = baseName === undefined ? undefined : fingerprintOf(baseName);
   const sketch = { events, name, unterminated: unterminated && !unfinished, first, sample };
-  const lookup = events === 0 ? undefined : { sketch, hasRepeats, length, bytesDigest: bytesToHex(hash.digest()) };
+  const lookup = events === 0 ? undefined : { sketch, hasRepeats, length, bytesDigest: hash.hex() };
   return { lookup, unfinished, warnings };
 }
