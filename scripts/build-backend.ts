@@ -20,6 +20,7 @@ async function buildBackend(pluginDir: string): Promise<void> {
   // Or a package.json further up could declare the bundles to be ES modules.
   await writeFile(path.join(bundleDir, 'package.json'), '{ "type": "commonjs" }\n');
 
+  await bundle('engine/decode/threads/thread.ts', path.join(bundleDir, 'decode-thread.js'));
   for (const plugin of [APP, DATA_SOURCE]) {
     const bundlePath = path.join(bundleDir, `${plugin.entry}.js`);
     await bundle(path.join(SOURCE, `${plugin.entry}.ts`), bundlePath, { external: ['@libsql/*'] });

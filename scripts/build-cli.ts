@@ -9,6 +9,7 @@ async function buildCli(): Promise<void> {
   await Promise.all([
     bundleInParts('engine/cli/main.ts', 'build/cli'),
     bundle('engine/cluster/kafka/thread.ts', 'build/cli/kafka-thread.js'),
+    bundle('engine/decode/threads/thread.ts', 'build/cli/decode-thread.js'),
   ]);
 }
 

@@ -1,4 +1,4 @@
-const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+import { asciiText, decode } from './platform';
 
 /** Decoding this many bytes of a whole text costs about as much as decoding one short span by itself. */
 const BYTES_PER_SPAN = 512;
@@ -19,9 +19,8 @@ export class Utf8 {
   /** It may be a slice of the whole text, so `detach` what is kept. */
   text(start: number, end: number): string {
     if (this.ascii === undefined && this.spansRead++ * BYTES_PER_SPAN > this.bytes.length) {
-      const whole = decoder.decode(this.bytes);
-      this.ascii = whole.length === this.bytes.length ? whole : null;
+      this.ascii = asciiText(this.bytes);
     }
-    return this.ascii?.slice(start, end) ?? decoder.decode(this.bytes.subarray(start, end));
+    return this.ascii?.slice(start, end) ?? decode(this.bytes, start, end);
   }
 }

@@ -31,22 +31,26 @@ export function bytesOf(file: string, length = Infinity): AsyncIterable<Buffer> 
 }
 
 /**
- * The same for a reader of events, which is done with each piece before it asks for the next. So one buffer serves for
- * all, and a piece ends with a line where it can, which spares the reader a copy.
+ * The same for a reader of events, which is done with a piece before it asks for more than `ahead` others. So the same
+ * few buffers serve for all, and a piece ends with a line where it can, which spares the reader a copy.
  */
-export async function* fleetingBytesOf(file: string, length = Infinity): AsyncGenerator<Buffer> {
+export async function* fleetingBytesOf(file: string, { length = Infinity, ahead = 0 } = {}): AsyncGenerator<Buffer> {
   if (file === STANDARD_INPUT) {
     return yield* bytesOf(file);
   }
   const handle = await open(file);
   try {
-    const piece = Buffer.allocUnsafe(PIECE_BYTES);
+    const spare = Array.from({ length: ahead }, () => Buffer.allocUnsafe(PIECE_BYTES));
+    let piece = Buffer.allocUnsafe(PIECE_BYTES);
     for (let left = length, kept = 0, bytesRead = 1; bytesRead > 0; left -= bytesRead) {
       ({ bytesRead } = await handle.read(piece, kept, Math.min(PIECE_BYTES - kept, left)));
       const filled = kept + bytesRead;
       const end = piece.subarray(0, filled).lastIndexOf(LINE_END) + 1 || filled;
       yield piece.subarray(0, end);
-      kept = piece.copy(piece, 0, end, filled);
+      spare.push(piece);
+      const next = spare.shift() as typeof piece;
+      kept = piece.copy(next, 0, end, filled);
+      piece = next;
     }
   } finally {
     await handle.close();

@@ -35,7 +35,7 @@ export async function checkFile(
 ): Promise<Survey & { source: Source }> {
   const file = await rereadable(name);
   const { size } = await stat(file);
-  const source = { name, format, reading, bytes: () => fleetingBytesOf(file, size) };
+  const source = { name, format, reading, bytes: () => fleetingBytesOf(file, { length: size }) };
   const showProgress = startProgress('Checking', size);
   const survey = await surveyFile(source, {
     wholeLines,

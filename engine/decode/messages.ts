@@ -12,7 +12,7 @@ import { readBody } from './events';
 import { JSON_RECORDS, parseEvent } from './json/event';
 import { JsonScanner } from './json/scanner';
 import { MAX_EVENT_BYTES } from './limits';
-import { isUtf8 } from './platform';
+import { isUtf8 } from '../batch/platform';
 import { joined, NO_BYTES } from './text';
 
 const KEPT_OF_OVERSIZED = 1000;

@@ -11,7 +11,7 @@ export interface FileLabel {
   format?: EventFormat | undefined;
 }
 
-export interface ScannedPiece {
+interface ScannedPiece {
   format: EventFormat;
   scan: Scan;
   /** How much of the file has been read. */
@@ -24,45 +24,65 @@ export interface Piece {
   bytes: number;
 }
 
-/** Reads a file a piece at a time. There is always a last piece, though it may hold nothing. */
-export async function* scansOf(
+/** As `EventReader.read`, but elsewhere: it is given the next pieces before it has answered. */
+export type ScanAhead = (bytes: Uint8Array, last: boolean) => Promise<Scan>;
+
+/** How many pieces those are. Their bytes must not change meanwhile. */
+export const PIECES_AHEAD = 3;
+
+type OpenAhead = (setup: { format: EventFormat; reading: Reading }) => ScanAhead;
+
+function openHere(format: EventFormat, reading: Reading): ScanAhead {
+  const reader = new EventReader(format, reading);
+  return async (bytes, last) => reader.read(bytes, last);
+}
+
+async function* scansOf(
   source: AsyncIterable<Uint8Array>,
   { name, format: given }: FileLabel,
-  reading: Reading
+  reading: Reading,
+  openAhead: OpenAhead | undefined
 ): AsyncGenerator<ScannedPiece> {
-  let format = given;
-  let reader: EventReader | undefined;
+  const scanning: Array<Promise<ScannedPiece>> = [];
+  let opened: { format: EventFormat; read: ScanAhead } | undefined;
   let waiting = NO_BYTES;
   let bytes = 0;
 
-  const take = (last: boolean): ScannedPiece => {
-    format ??= formatOf(name, waiting);
-    const scan = (reader ??= new EventReader(format, reading)).read(waiting, last);
+  const take = (last: boolean): void => {
+    const format = opened?.format ?? given ?? formatOf(name, waiting);
+    opened ??= { format, read: openAhead?.({ format, reading }) ?? openHere(format, reading) };
+    const soFar = bytes;
+    const piece = opened.read(waiting, last).then((scan) => ({ format, scan, bytes: soFar }));
+    // A failure is thrown in its turn.
+    piece.catch(() => undefined);
+    scanning.push(piece);
     waiting = NO_BYTES;
-    return { format, scan, bytes };
   };
 
   for await (const chunk of source) {
     bytes += chunk.length;
     waiting = joined([waiting, chunk]);
     if (bytes >= ENOUGH_TO_TELL_FORMAT) {
-      yield take(false);
+      take(false);
     } else {
       waiting = copyOf(waiting);
     }
+    yield* scanning.splice(0, scanning.length - (openAhead ? PIECES_AHEAD : 0));
   }
-  yield take(true);
+  take(true);
+  yield* scanning;
 }
 
-export async function* piecesFrom(scans: AsyncIterable<ScannedPiece>, reading: Reading): AsyncGenerator<Piece> {
+/** Reads a file a piece at a time. There is always a last piece, though it may hold nothing. */
+export async function* piecesOf(
+  source: AsyncIterable<Uint8Array>,
+  label: FileLabel,
+  reading: Reading,
+  openAhead?: OpenAhead
+): AsyncGenerator<Piece> {
   let file: DecodedFile | undefined;
-  for await (const { format, scan, bytes } of scans) {
+  for await (const { format, scan, bytes } of scansOf(source, label, reading, openAhead)) {
     file ??= new DecodedFile(format, reading);
     yield { file, events: file.take(scan), bytes };
   }
-}
-
-/** The pieces of a file, each with its events. */
-export function piecesOf(source: AsyncIterable<Uint8Array>, label: FileLabel, reading: Reading): AsyncGenerator<Piece> {
-  return piecesFrom(scansOf(source, label, reading), reading);
 }

@@ -1,7 +1,7 @@
 import { Problem } from '../model/api/problem';
 
 import { Byte, characterLength, firstMarked, holdsAt, isContinuation, zeroBytes } from './bytes';
-import { allocate, encode, isUtf8 } from './platform';
+import { allocate, decode, encode, isUtf8 } from '../batch/platform';
 
 const SHOWN_LENGTH = 60;
 const MAX_BYTES_PER_CHARACTER = 3;
@@ -119,7 +119,8 @@ function withPlainLineEnds(bytes: Uint8Array): Uint8Array {
 
 /** A whole UTF-8 file as text. */
 export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder('utf-8', { ignoreBOM: true }).decode(new TextReader().read(bytes, true));
+  const text = new TextReader().read(bytes, true);
+  return decode(text, 0, text.length);
 }
 
 /** Text for a message. It shows what the eye would miss, such as a no-break space. */

@@ -2,7 +2,7 @@ import type { Utf8 } from '../../batch/utf8';
 import { Problem } from '../../model/api/problem';
 import { Byte, countLineEnds, endOfLine, firstMarked, holdsAt, spaceLength, trimmedEnd, trimmedStart, zeroBytes } from '../bytes';
 import { MAX_COLUMNS, MAX_EVENT_BYTES } from '../limits';
-import { encode } from '../platform';
+import { encode } from '../../batch/platform';
 
 /** The quotes of a row do not pair up. */
 const BROKEN = -1;

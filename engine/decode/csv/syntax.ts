@@ -3,7 +3,7 @@ import { MAX_HEADER_LINE } from '../../model/definition/file';
 import type { BlockWriter } from '../block';
 import { Byte, endOfLine, holdsAt, trimmedEnd, trimmedStart } from '../bytes';
 import { MAX_EVENT_BYTES } from '../limits';
-import { encode } from '../platform';
+import { encode } from '../../batch/platform';
 import type { Reading } from '../reading';
 import type { Syntax } from '../syntax';
 import { NO_BYTES } from '../text';

@@ -1,0 +1,57 @@
+import { availableParallelism } from 'node:os';
+
+import type { Scan } from '../reader';
+
+import type { ReaderSetup } from './messages';
+import { ScanThread } from './scan-thread';
+
+/** One thread that applies events keeps no more than these busy. */
+const MOST_THREADS = 3;
+
+/** Below this, handing a body over costs about as much as reading it. */
+const LARGE_BODY_BYTES = 64 * 1024;
+/** A lone spare core is shared with digests, commits and garbage collection, so it gets only what would hold others up. */
+const VERY_LARGE_BODY_BYTES = 512 * 1024;
+
+/** Bounds the memory of bodies that have been read and wait for their turn. */
+const BODIES_PER_THREAD = 4;
+
+/** `setting` is DECODE_THREADS. */
+export function decodeThreadCount(setting: number | undefined): number {
+  return setting ?? Math.min(availableParallelism() - 1, MOST_THREADS);
+}
+
+/** Threads that read large bodies ahead of their turn. Each starts when those before it are busy. */
+export class DecodePool {
+  private threads: ScanThread[] = [];
+  private bodies = 0;
+
+  constructor(private readonly size: number) {}
+
+  takes(body: Uint8Array): boolean {
+    const isLarge = body.length >= (this.size > 1 ? LARGE_BODY_BYTES : VERY_LARGE_BODY_BYTES);
+    return isLarge && this.bodies < this.size * BODIES_PER_THREAD;
+  }
+
+  /** The body keeps its place until `use` has settled. */
+  async scanning<Outcome>(
+    body: Uint8Array,
+    setup: ReaderSetup,
+    use: (scan: Promise<Scan>) => Promise<Outcome>
+  ): Promise<Outcome> {
+    this.bodies++;
+    try {
+      return await use(this.leastBusy().open(setup)(body, true));
+    } finally {
+      this.bodies--;
+    }
+  }
+
+  private leastBusy(): ScanThread {
+    this.threads = this.threads.filter(({ failure }) => failure === undefined);
+    if (this.threads.length < this.size && this.threads.every(({ load }) => load > 0)) {
+      this.threads.push(new ScanThread());
+    }
+    return this.threads.reduce((least, thread) => (thread.load < least.load ? thread : least));
+  }
+}
