@@ -1,4 +1,5 @@
 import { stat } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
 
 import { type Command, Option } from 'commander';
 
@@ -9,8 +10,14 @@ import type { Solution } from '../solution/solution';
 import { isFields } from '../values/fields';
 import type { Fields } from '../values/value';
 import type { Decoded } from '../decode/decoded';
-import { piecesOf } from '../decode/pieces';
+import { PIECES_AHEAD, piecesOf } from '../decode/pieces';
 import { readingOf } from '../decode/reading';
+import { decodeThreadCount } from '../decode/threads/pool';
+import { ScanThread } from '../decode/threads/scan-thread';
+import { settingsFromEnv } from '../model/settings';
+import { MIB, memoryBytesOf } from '../partition/memory/limits';
+import { spillSpaceIn } from '../partition/spill-files';
+import { offerSpillSpace } from '../state/spill';
 import type { SolutionDefinition } from '../model/definition/solution';
 import { HEAP_MIB, LONGEST_RESULT, MORE_MEMORY, watchHeap } from '../partition/memory/heap';
 
@@ -22,6 +29,9 @@ import { type Feed, loadTables, type PlanOptions, planRun } from './run-plan';
 import { clearProgress, counted, startProgress, tell } from './terminal';
 
 const SHOWN_SCRIPT_ERRORS = 5;
+
+/** A smaller file is read sooner than a thread starts and warms up. */
+const LARGE_FILE_BYTES = 32 * MIB;
 
 /** Hears what goes through a run. */
 export interface RunListener {
@@ -54,12 +64,16 @@ export function filesOfRun(definitionFile: string, file: string, { table = [], i
   return [definitionFile, file, ...[...table, ...input].map((named) => named.file)];
 }
 
+function outOfMemory(limit: string, remedy: string): Failure {
+  return new Failure(
+    `The open sessions do not fit in memory (${limit}), so the output is incomplete. ` +
+      `Split the file by group or period, or ${remedy}.`
+  );
+}
+
 function stopIfFull(isFull: boolean): void {
   if (isFull) {
-    throw new Failure(
-      `The open sessions do not fit in memory (the heap may take ${HEAP_MIB} MiB), so the output is incomplete. ` +
-        `Split the file by group or period, or ${MORE_MEMORY}.`
-    );
+    throw outOfMemory(`the heap may take ${HEAP_MIB} MiB`, MORE_MEMORY);
   }
 }
 
@@ -83,6 +97,7 @@ export class FileRun {
   events = 0;
   /** Why scripts' `onTimeout` failed, for results that are the raw data of their sessions. */
   readonly scriptErrors = new Set<string>();
+  private readonly settings = settingsFromEnv(process.env, 'WEIR_');
   private sending: { name: string; stream: string; events: Decoded; rejected: Set<number> } | undefined;
 
   private constructor(
@@ -118,6 +133,8 @@ export class FileRun {
       },
       onRejected: (stream, rejection) => this.reject(stream, rejection, listener),
     });
+    const spillSpace = spillSpaceIn(tmpdir(), this.settings, tell);
+    offline.solution.journals.forEach((journal) => offerSpillSpace(journal, spillSpace));
     listener.onStart?.(offline.solution);
     for (const feed of this.plan.feeds) {
       await concerning(displayName(feed.file), () => this.feed(offline, feed, listener));
@@ -161,15 +178,25 @@ export class FileRun {
     const reading = readingOf(stream, inputFieldsOf(this.definition, stream.name));
     let count = 0;
     let warnings: string[] = [];
-    for await (const { events, bytes, file: read } of piecesOf(fleetingBytesOf(file), { name, format }, reading)) {
+    const limitBytes = memoryBytesOf(this.settings);
+    // A lone spare core is busy with compiling and collecting garbage.
+    const hasCores = decodeThreadCount(this.settings.decodeThreads) > 1;
+    const thread = hasCores && (size ?? 0) >= LARGE_FILE_BYTES ? new ScanThread() : undefined;
+    const source = fleetingBytesOf(file, { ahead: thread ? PIECES_AHEAD : 0 });
+    const pieces = piecesOf(source, { name, format }, reading, thread?.open.bind(thread));
+    for await (const { events, bytes, file: read } of pieces) {
       this.sending = { name, stream: stream.name, events, rejected: new Set() };
       offline.send(stream.name, events);
       this.sending = undefined;
+      if (offline.bytes > limitBytes) {
+        throw outOfMemory(`they may take ${Math.round(limitBytes / MIB)} MiB`, 'raise WEIR_MEMORY_MB');
+      }
       count += events.length;
       warnings = read.warnings();
       await listener.onBatch?.(stream.name, events);
       showProgress(bytes, counted(count, 'event'));
     }
+    await thread?.close();
     clearProgress();
     this.events += count;
     (count === 0 ? ['The file holds no events'] : warnings).forEach((each) => listener.onWarning(`${name}: ${each}`));

@@ -1,6 +1,7 @@
 import type { Fields } from '../values/value';
 import type { EventFormat } from '../decode/format';
 import { readTable } from '../decode/table';
+import { traitsOf } from '../model/definition/functions';
 import type { SolutionDefinition } from '../model/definition/solution';
 import type { StreamDefinition } from '../model/definition/stream';
 import { didYouMean } from '../model/suggest';
@@ -64,7 +65,10 @@ export async function loadTables(
 ): Promise<Map<string, Fields[]>> {
   const lookups = streams.flatMap((stream) => {
     const isFed = feeds.some((feed) => feed.stream === sourceOf(streams, stream));
-    return stream.functions.flatMap(({ name, lookup }) => (lookup ? [{ ...lookup, name, isFed }] : []));
+    return stream.functions.flatMap((each) => {
+      const { table } = traitsOf(each);
+      return table ? [{ ...table, table: table.name, name: each.name, isFed }] : [];
+    });
   });
   const tables = new Map<string, Fields[]>();
   for (const { name, file } of given) {

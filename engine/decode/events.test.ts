@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { stringifyJson } from '../values/json';
 import { streamSchema } from '../model/definition/stream';
 
-import { readEvents } from './events';
+import { readBody, readingOfRequest } from './events';
 import { formatOf } from './format';
 import { readTable } from './table';
 import { read, readInPieces, unreadable } from './testing/read';
@@ -99,7 +99,8 @@ describe.each([
   });
 });
 
-describe('readEvents', () => {
+describe("a request's body", () => {
+  const readEvents = (body, format, ...request) => readBody(body, format, readingOfRequest(...request));
   const stream = streamSchema.parse({ name: 'usage', time: { field: 'at' }, file: { encoding: 'windows-1252' } });
 
   test('reports a field that no event has, and not one that some lack', () => {

@@ -5,7 +5,7 @@ import type { StreamDefinition } from '../model/definition/stream';
 import { type Decoded, DecodedFile } from './decoded';
 import type { EventFormat } from './format';
 import { MAX_EVENTS_PER_BODY } from './limits';
-import { EventReader } from './reader';
+import { EventReader, type Scan } from './reader';
 import { readingOf, type Reading } from './reading';
 
 export type { EventFormat };
@@ -15,31 +15,26 @@ export interface ReadEvents {
   warnings: string[];
 }
 
+/** Throws a Problem if the body as a whole cannot be read. */
 export function readBody(
   body: Buffer,
   format: EventFormat,
   reading: Reading,
   maxEvents = MAX_EVENTS_PER_BODY
 ): ReadEvents {
-  const file = new DecodedFile(format, reading);
-  const events = file.take(new EventReader(format, reading, maxEvents).read(body, true));
-  return { events, warnings: file.warnings() };
+  return eventsOf(new EventReader(format, reading, maxEvents).read(body, true), format, reading);
 }
 
-/**
- * Reads a request's body. `fields` are the input fields that the stream's functions read, and `charset` is the
- * parameter of its Content-Type. Throws a Problem if the body as a whole cannot be read.
- */
-export function readEvents(
-  body: Buffer,
-  format: EventFormat,
-  stream: StreamDefinition,
-  fields: readonly string[],
-  charset?: string,
-  maxEvents?: number
-): ReadEvents {
+/** The events of a whole body, on whichever thread it was scanned. */
+export function eventsOf(scan: Scan, format: EventFormat, reading: Reading): ReadEvents {
+  const file = new DecodedFile(format, reading);
+  return { events: file.take(scan), warnings: file.warnings() };
+}
+
+/** `fields` are the input fields that the stream's functions read, and `charset` is the parameter of a Content-Type. */
+export function readingOfRequest(stream: StreamDefinition, fields: readonly string[], charset?: string): Reading {
   if (charset !== undefined && !fileSchema.safeParse({ encoding: charset }).success) {
     throw new Problem(415, `The charset "${charset}" is unknown`);
   }
-  return readBody(body, format, readingOf(stream, fields, charset), maxEvents);
+  return readingOf(stream, fields, charset);
 }

@@ -6,6 +6,7 @@ const count = (fallback: number): z.ZodDefault<z.ZodCoercedNumber> => z.coerce.n
 
 const settingsSchema = z.object({
   memoryMb: z.coerce.number().int().min(16).optional(),
+  decodeThreads: z.coerce.number().int().min(0).max(64).optional(),
   maxSessions: count(5_000_000),
   maxQueuedRequests: count(1000),
   maxRequestTime: positiveDurationSchema.default('30s').transform(durationMs),

@@ -1,5 +1,5 @@
 import type { DecodedEvents } from '../batch/events';
-import { send } from '../streams/flow';
+import { sendInRuns } from '../streams/flow';
 import type { SolutionDefinition } from '../model/definition/solution';
 
 import type { Tables } from '../operators/operator';
@@ -33,6 +33,12 @@ export interface OfflineOptions {
   limits?: Pick<Turn, 'betweenEvents' | 'maxResultLength'>;
 }
 
+function finish(steps: Iterator<unknown>): void {
+  while (!steps.next().done) {
+    continue;
+  }
+}
+
 /** Runs a solution with no store and no clock. All its input counts as one request of a backfill. */
 export class OfflineRun {
   readonly solution: Solution;
@@ -58,16 +64,31 @@ export class OfflineRun {
     };
   }
 
+  /** What its state takes just now. */
+  get bytes(): number {
+    return this.solution.journals.reduce((sum, { bytes }) => sum + bytes, 0);
+  }
+
   send(streamName: string, events: Iterable<DecodedEvents>): void {
+    finish(this.sendInSteps(streamName, events, Infinity));
+  }
+
+  /** For a caller that pauses: each step takes at most `length` events. */
+  *sendInSteps(streamName: string, events: Iterable<DecodedEvents>, length: number): Generator<unknown> {
     const stream = this.solution.stream(streamName);
     this.turn.betweenEvents?.();
-    send(stream, events, this.turn);
+    yield* sendInRuns(stream, events, this.turn, { length });
     this.fed.add(stream);
     this.forgetChanges();
   }
 
   /** Closes every session, in stream order. */
   end(): void {
+    finish(this.endInSteps());
+  }
+
+  /** Each step closes one. */
+  *endInSteps(): Generator<unknown> {
     this.fed.forEach((stream) => stream.endBatch(0, this.turn));
     for (const aggregator of this.solution.aggregators) {
       const { table } = aggregator;
@@ -79,6 +100,7 @@ export class OfflineRun {
         if (++count % FORGET_EVERY === 0) {
           this.forgetChanges();
         }
+        yield;
       }
       aggregator.endBatch(this.turn);
     }

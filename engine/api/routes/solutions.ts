@@ -120,7 +120,7 @@ export const solutionRoutes: Routes = (api, services) => {
       const { definition } = hideUrls(keys, caller.org, saved?.record, draft);
       // For its refusal: a draft's script runs here too.
       successionOf(saved, definition, { isAdmin: caller.role === 'Admin' });
-      return tryDraft(runtime.context, definition, saved, body);
+      return tryDraft(runtime.context, caller.org, definition, saved, body);
     }
   );
 };

@@ -16,35 +16,45 @@ const VERY_LARGE_BODY_BYTES = 512 * 1024;
 /** Bounds the memory of bodies that have been read and wait for their turn. */
 const BODIES_PER_THREAD = 4;
 
+const SPARE_CORES = availableParallelism() - 1;
+
 /** `setting` is DECODE_THREADS. */
 export function decodeThreadCount(setting: number | undefined): number {
-  return setting ?? Math.min(availableParallelism() - 1, MOST_THREADS);
+  return setting ?? Math.min(SPARE_CORES, MOST_THREADS);
 }
 
 /** Threads that read large bodies ahead of their turn. Each starts when those before it are busy. */
 export class DecodePool {
+  private static readonly bySize = new Map<number, DecodePool>();
   private threads: ScanThread[] = [];
   private bodies = 0;
 
-  constructor(private readonly size: number) {}
+  private constructor(private readonly size: number) {}
+
+  /** All the partitions of a process share one. */
+  static shared(setting: number | undefined): DecodePool {
+    const size = decodeThreadCount(setting);
+    const pool = DecodePool.bySize.get(size) ?? new DecodePool(size);
+    DecodePool.bySize.set(size, pool);
+    return pool;
+  }
 
   takes(body: Uint8Array): boolean {
     const isLarge = body.length >= (this.size > 1 ? LARGE_BODY_BYTES : VERY_LARGE_BODY_BYTES);
     return isLarge && this.bodies < this.size * BODIES_PER_THREAD;
   }
 
-  /** The body keeps its place until `use` has settled. */
-  async scanning<Outcome>(
+  /** The body keeps its place until both its scan and its `use` have ended. */
+  scanning<Outcome>(
     body: Uint8Array,
     setup: ReaderSetup,
     use: (scan: Promise<Scan>) => Promise<Outcome>
   ): Promise<Outcome> {
+    const scan = this.leastBusy().open(setup)(body, true);
+    const outcome = use(scan);
     this.bodies++;
-    try {
-      return await use(this.leastBusy().open(setup)(body, true));
-    } finally {
-      this.bodies--;
-    }
+    void Promise.allSettled([scan, outcome]).then(() => this.bodies--);
+    return outcome;
   }
 
   private leastBusy(): ScanThread {

@@ -3,16 +3,15 @@ import type { IngestAnswer } from '../../model/api/events';
 import { Problem } from '../../model/api/problem';
 import { guardedReason } from '../../streams/rejected/guarded-reason';
 import type { Stream } from '../../streams/stream';
-import { type EventFormat, type ReadEvents, readEvents } from '../../decode/events';
+import type { EventFormat } from '../../decode/events';
 
 import { admitEvents, refuseIfPaused } from '../../partition/memory/admission';
+import { Body } from './body';
 import { type Feeding, feedStream } from './feeding';
 import { digestOf, isDigestOf } from './digest';
-import { MOST_EVENTS } from '../../partition/memory/heap';
-import type { Hosted, SolutionRecord } from '../../partition/hosted';
+import type { Hosted } from '../../partition/hosted';
 import { type FullAnswer, Outcomes, answerFor } from './ingest-answer';
 import type { Runtime } from '../../partition/runtime';
-import type { State } from '../../partition/state';
 import type { Transaction } from '../../partition/transaction';
 
 export interface IngestRequest {
@@ -34,38 +33,6 @@ export interface Ingested {
   answer: IngestAnswer;
   /** The key had been used, so nothing changed. */
   replayed: boolean;
-}
-
-/** Reads a body once for each revision of the definition that it meets. */
-class Body {
-  private read: { record: SolutionRecord; events: ReadEvents } | undefined;
-
-  constructor(private readonly request: IngestRequest) {}
-
-  eventsFor(hosted: Hosted): ReadEvents {
-    const { record, solution } = hosted;
-    const { stream, body, format, charset } = this.request;
-    if (this.read?.record !== record) {
-      const events = readEvents(
-        body,
-        format,
-        solution.stream(stream).definition,
-        hosted.inputFieldsOf(stream),
-        charset,
-        MOST_EVENTS
-      );
-      this.read = { record, events };
-    }
-    return this.read.events;
-  }
-
-  readAhead(state: State): void {
-    try {
-      this.eventsFor(state.hosted(this.request.org, this.request.solution));
-    } catch {
-      // The command meets the same error in its turn, unless it has a better answer.
-    }
-  }
 }
 
 async function take(
@@ -133,9 +100,12 @@ export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingest
           command(transaction)
         )
     : command;
-  return runtime.run(wrapped, {
-    scope: { org, solution },
-    bytes: body.length,
-    prepare: (state) => events.readAhead(state),
-  });
+  return events.readingAhead(runtime, (scanning) =>
+    runtime.run(wrapped, {
+      scope: { org, solution },
+      bytes: body.length,
+      ready: scanning,
+      prepare: scanning ? undefined : (state) => events.readAhead(state),
+    })
+  );
 }

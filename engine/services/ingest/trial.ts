@@ -1,3 +1,5 @@
+import { setImmediate } from 'node:timers/promises';
+
 import { Problem } from '../../model/api/problem';
 import { MAX_SHOWN_OUTPUTS, type Trial, type TrialRequest } from '../../model/api/trial';
 import type { SolutionDefinition } from '../../model/definition/solution';
@@ -7,9 +9,10 @@ import { inputFields } from '../../plan/input-fields';
 import { accountOf } from '../../streams/status';
 import { fieldNamesOf } from '../../values/fields';
 import type { Fields } from '../../values/value';
-import { readEvents } from '../../decode/events';
+import { readBody, readingOfRequest } from '../../decode/events';
 
 import type { Context } from '../../partition/context';
+import type { Reservation } from '../../partition/memory/budget';
 import { LONGEST_RESULT, MOST_EVENTS, watchHeap } from '../../partition/memory/heap';
 import type { Hosted } from '../../partition/hosted';
 import { Outcomes } from './ingest-answer';
@@ -17,14 +20,34 @@ import { scopedId } from '../../partition/records';
 
 const EVENTS_FOR_FIELDS = 100;
 const MAX_TRIAL_MS = 10_000;
+const SLICE_MS = 10;
+const EVENTS_PER_STEP = 256;
+
+/** Lets others have the thread now and then, and counts the run's state as it grows. */
+async function takeSteps(works: Array<Iterator<unknown>>, run: OfflineRun, reservation: Reservation): Promise<void> {
+  let reserved = 0;
+  let pausedAtMs = performance.now();
+  for (const steps of works) {
+    while (!steps.next().done) {
+      const more = Math.max(run.bytes - reserved, 0);
+      reservation.grow(more);
+      reserved += more;
+      if (performance.now() - pausedAtMs > SLICE_MS) {
+        await setImmediate();
+        pausedAtMs = performance.now();
+      }
+    }
+  }
+}
 
 /** Runs a sample through a draft, as `weir run` would. Nothing is stored. */
-export function tryDraft(
-  { sandbox, clock }: Context,
+export async function tryDraft(
+  { sandbox, clock, memory }: Context,
+  org: number,
   definition: SolutionDefinition,
   saved: Hosted | undefined,
   { stream: streamName, sample, format }: TrialRequest
-): Trial {
+): Promise<Trial> {
   const outputs = new Map<string, { outputs: number; shown: Fields[] }>();
   const outcomes = new Outcomes();
   const startMs = performance.now();
@@ -53,16 +76,12 @@ export function tryDraft(
 
   try {
     const stream = run.solution.stream(streamName);
-    const { events, warnings } = readEvents(
-      Buffer.from(sample),
-      format,
-      stream.definition,
-      inputFields(stream),
-      'utf-8',
-      MOST_EVENTS
+    const reading = readingOfRequest(stream.definition, inputFields(stream), 'utf-8');
+    const { events, warnings } = readBody(Buffer.from(sample), format, reading, MOST_EVENTS);
+    const length = run.solution.stateful.some(({ runsUserCode }) => runsUserCode) ? 1 : EVENTS_PER_STEP;
+    await memory.within(org, 'Trying this sample', (reservation) =>
+      takeSteps([run.sendInSteps(streamName, events, length), run.endInSteps()], run, reservation)
     );
-    run.send(streamName, events);
-    run.end();
     outcomes.count = events.length;
     const { answer } = outcomes;
     return {
