@@ -39,6 +39,16 @@ export function releaseScratch(mark: number, rows: Int32Array): void {
   }
 }
 
+/** Releases whatever `work` takes for these rows, even if it throws. */
+export function withScratch<Outcome>(rows: Int32Array, work: () => Outcome): Outcome {
+  const mark = markScratch();
+  try {
+    return work();
+  } finally {
+    releaseScratch(mark, rows);
+  }
+}
+
 /** A scratch column takes the source of the first span that it gets, and boxes those of any other. */
 export function setSpan(column: Column, row: number, source: Utf8, start: number, end: number): void {
   if (column.source === Utf8.EMPTY) {

@@ -1,7 +1,7 @@
 import type { Batch } from '../batch/batch';
 import { type Column, Kind } from '../batch/column';
 import type { Faults } from '../batch/faults';
-import { markScratch, releaseScratch, takeColumn } from '../batch/scratch';
+import { takeColumn, withScratch } from '../batch/scratch';
 import { withRoom } from '../state/growth';
 
 import { truthOf, truthsOf, vectorOf, type Evaluate, type Term } from './term';
@@ -42,18 +42,15 @@ export function columnFiller(term: Term): Fill {
   return filler(vectorOf(term, 'verbatim'), term.verbatim, term.fields);
 }
 
-export function rowSelector(term: Term): (batch: Selection, faults: Faults) => Int32Array {
+export function rowSelector(term: Term): (batch: Selection, faults: Faults, room?: Int32Array) => Int32Array {
   const fill = filler(truthsOf(term), truthOf(term), term.fields);
-  let room = new Int32Array(0);
-  return (batch, faults) => {
+  let own = new Int32Array(0);
+  return (batch, faults, room) => {
     const { rows } = batch;
-    const mark = markScratch();
-    try {
+    return withScratch(rows, () => {
       const truths = takeColumn();
       fill(batch, truths, faults);
-      return rowsOfKind(truths, rows, Kind.true, Kind.true, (room = withRoom(room, rows.length)));
-    } finally {
-      releaseScratch(mark, rows);
-    }
+      return rowsOfKind(truths, rows, Kind.true, Kind.true, room ?? (own = withRoom(own, rows.length)));
+    });
   };
 }

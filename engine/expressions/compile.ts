@@ -47,8 +47,8 @@ export interface Expression extends Compiled<Value> {
 }
 
 export interface Condition extends Compiled<boolean> {
-  /** The rows that pass, valid until the next call. One that gets a fault does not. */
-  select(batch: Selection, faults: Faults): Int32Array;
+  /** The rows that pass; one that gets a fault does not. Unless `room` is given for them, the next call overwrites them. */
+  select(batch: Selection, faults: Faults, room?: Int32Array): Int32Array;
 }
 
 /** Throws a DefinitionFault. */

@@ -8,9 +8,11 @@ import { stringifyJson } from '../values/json';
 import { isAlwaysMissing } from '../values/missing';
 import { SEEDED } from '../values/testing/arbitraries';
 
+import { filterFunction } from './filter/filter';
 import { Lookup } from './lookup/lookup';
 import { MapFunction } from './map/map-function';
 import { compileMap } from './map/map';
+import { requireFunction } from './require/require';
 
 const FIELDS = ['a', 'b', 's', 'u', 'u.n', 'u.m', 'u.n.n', 'fresh', '__proto__'];
 
@@ -81,4 +83,26 @@ it('leaves an event that an optional lookup does not find as it was', () => {
     '"s" is [], but must be text, a number, true or false',
     { s: 'y' },
   ]);
+});
+
+it.each([
+  ['filter', () => filterFunction('1 / a > 0', setup())],
+  ['require', () => requireFunction('a > 0', setup())],
+  ['map', () => new MapFunction({ b: '1 / a' }, setup())],
+  ['lookup', () => new Lookup({ table: 't', by: ['a'], fields: ['b'] }, setup({ t: [{ a: 2, b: 0.5 }] }))],
+])('%s can be asked why it rejects an event while it is rejecting it', (_, make) => {
+  const [operator, passed] = [make(), []];
+  const ignore = () => undefined;
+  const askAgain = () =>
+    operator.process(batchOf(spanEvents([{ a: 0 }, { a: 0 }])), {
+      pass: ignore,
+      countFiltered: ignore,
+      reject: ignore,
+    });
+  operator.process(batchOf(spanEvents([{ a: 0 }, { a: 2 }])), {
+    pass: ({ events, rows }) => rows.forEach((row) => passed.push([row, events.data(row).b ?? 0.5])),
+    countFiltered: ignore,
+    reject: askAgain,
+  });
+  expect(passed).toEqual([[1, 0.5]]);
 });

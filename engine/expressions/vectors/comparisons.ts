@@ -1,12 +1,11 @@
 import { type Column, Kind } from '../../batch/column';
-import { markScratch, releaseScratch, takeColumn } from '../../batch/scratch';
 import { isComposed } from '../../values/grouping';
 import { POWERS } from '../../values/scaled';
 import { ScaledNumber } from '../../values/scaled-number';
 import type { Value } from '../../values/value';
 
 import { loadNumber } from './numbers';
-import { applyTo, maskOf, type Vector } from './vector';
+import { applyTo, binary, maskOf, type Vector } from './vector';
 
 /** Bits, so that a comparison can accept several. */
 export const enum Order {
@@ -29,10 +28,7 @@ export function compared(
   general: (a: Value, b: Value) => boolean,
   accepted: Order
 ): Vector {
-  return (events, rows, out) => {
-    const a = left(events, rows, out);
-    const mark = markScratch();
-    const b = right(events, rows, takeColumn());
+  return binary(left, right, (a, b, rows, out) => {
     const maskA = maskOf(a);
     const maskB = maskOf(b);
     const { kinds: kindsA, units: unitsA, scales: scalesA } = a;
@@ -57,9 +53,7 @@ export function compared(
       }
       kinds[row] = (orderOf(difference) & accepted) === 0 ? Kind.false : Kind.true;
     }
-    releaseScratch(mark, rows);
-    return out;
-  };
+  });
 }
 
 const encoder = new TextEncoder();

@@ -1,9 +1,9 @@
 import { type Column, Kind } from '../../batch/column';
-import { copyValue, markScratch, releaseScratch, takeColumn } from '../../batch/scratch';
+import { copyValue } from '../../batch/scratch';
 import { type Calculation, ScaledNumber } from '../../values/scaled-number';
 import type { Numeric, Value } from '../../values/value';
 
-import { applyTo, maskOf, type Vector } from './vector';
+import { applyTo, binary, maskOf, type Vector } from './vector';
 
 const first = new ScaledNumber();
 const second = new ScaledNumber();
@@ -58,10 +58,7 @@ export function calculations(
   general: (a: Numeric | null, b: Numeric | null) => Numeric | null,
   shortcut: Calculation
 ): Vector {
-  return (events, rows, out) => {
-    const a = left(events, rows, out);
-    const mark = markScratch();
-    const b = right(events, rows, takeColumn());
+  return binary(left, right, (a, b, rows, out) => {
     const maskA = maskOf(a);
     const maskB = maskOf(b);
     const { kinds: kindsA, units: unitsA, scales: scalesA } = a;
@@ -86,7 +83,5 @@ export function calculations(
       }
       applyTo(general, a, b, out, row);
     }
-    releaseScratch(mark, rows);
-    return out;
-  };
+  });
 }

@@ -1,6 +1,6 @@
 import { Column, Kind } from '../../batch/column';
 import type { Events } from '../../batch/events';
-import { copyValue } from '../../batch/scratch';
+import { copyValue, markScratch, releaseScratch, takeColumn } from '../../batch/scratch';
 import { asRejection } from '../../values/errors';
 import type { Value } from '../../values/value';
 
@@ -49,6 +49,21 @@ export function evaluateInto(vector: Vector, events: Events, rows: Int32Array, o
     copyValue(column, (rows[at] as number) & mask, out, rows[at] as number);
   }
   return out;
+}
+
+/** Evaluates both operands, and then `combine`, which may find `a` to be `out` itself. */
+export function binary(
+  left: Vector,
+  right: Vector,
+  combine: (a: Column, b: Column, rows: Int32Array, out: Column) => void
+): Vector {
+  return (events, rows, out) => {
+    const a = left(events, rows, out);
+    const mark = markScratch();
+    combine(a, right(events, rows, takeColumn()), rows, out);
+    releaseScratch(mark, rows);
+    return out;
+  };
 }
 
 /** For a row that has no shortcut: applies the general function to the values of its operands. */

@@ -1,5 +1,6 @@
 import { withRows } from '../../batch/batch';
 import { eachSoundRun, Faults } from '../../batch/faults';
+import { takeRows, withScratch } from '../../batch/scratch';
 import { compileCondition } from '../../expressions/compile';
 import type { PlainFunction, Setup } from '../operator';
 
@@ -7,19 +8,20 @@ export function filterFunction(source: string, { isMissing }: Setup): PlainFunct
   const condition = compileCondition(source, { isMissing });
   return {
     reads: condition.fields,
-    process(batch, out) {
-      const faults = new Faults();
-      const passing = condition.select(batch, faults);
-      let to = 0;
-      eachSoundRun(batch, faults, out, ({ rows }) => {
-        const from = to;
-        const last = rows[rows.length - 1] ?? -1;
-        while (to < passing.length && (passing[to] as number) <= last) {
-          to++;
-        }
-        out.countFiltered(rows.length - (to - from));
-        out.pass(withRows(batch, passing.subarray(from, to)));
-      });
-    },
+    process: (batch, out) =>
+      withScratch(batch.rows, () => {
+        const faults = new Faults();
+        const passing = condition.select(batch, faults, takeRows());
+        let to = 0;
+        eachSoundRun(batch, faults, out, ({ rows }) => {
+          const from = to;
+          const last = rows[rows.length - 1] ?? -1;
+          while (to < passing.length && (passing[to] as number) <= last) {
+            to++;
+          }
+          out.countFiltered(rows.length - (to - from));
+          out.pass(withRows(batch, passing.subarray(from, to)));
+        });
+      }),
   };
 }

@@ -1,7 +1,7 @@
 import type { Batch } from '../../batch/batch';
 import type { Column } from '../../batch/column';
 import { Faults, splitAt } from '../../batch/faults';
-import { copyValue, markScratch, releaseScratch, takeColumn, takeRows } from '../../batch/scratch';
+import { copyValue, takeColumn, takeRows, withScratch } from '../../batch/scratch';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { stepAppender } from '../../results/recipe';
 import type { Part } from '../../results/result';
@@ -39,12 +39,7 @@ export class Lookup implements PlainFunction {
       const reason = index?.fault ?? `the table "${table}" has not been uploaded`;
       return batch.rows.forEach((row) => out.reject(batch, row, reason));
     }
-    const mark = markScratch();
-    try {
-      this.join(batch, index, out);
-    } finally {
-      releaseScratch(mark, batch.rows);
-    }
+    withScratch(batch.rows, () => this.join(batch, index, out));
   }
 
   reasonQuoting(quoted: readonly string[], data: Fields): string {

@@ -2,7 +2,7 @@ import { type Batch, withRows } from '../../batch/batch';
 import { type Column, Kind } from '../../batch/column';
 import { Faults, splitAt } from '../../batch/faults';
 import { type FieldChange, Overlay } from '../../batch/overlay';
-import { markScratch, releaseScratch, takeColumn } from '../../batch/scratch';
+import { takeColumn, withScratch } from '../../batch/scratch';
 import { stepAppender } from '../../results/recipe';
 import type { Part } from '../../results/result';
 import { asRejection } from '../../values/errors';
@@ -34,8 +34,7 @@ export class MapFunction implements PlainFunction {
   }
 
   process(batch: Batch, out: Output): void {
-    const mark = markScratch();
-    try {
+    withScratch(batch.rows, () => {
       const faults = new Faults();
       const changes: FieldChange[] = [];
       const mapped = this.fillColumns(batch, changes, faults);
@@ -53,9 +52,7 @@ export class MapFunction implements PlainFunction {
         pass(withRows(batch, Int32Array.of(row)));
         changes.forEach(({ column }) => column?.boxes.fill(null, row, row + 1));
       });
-    } finally {
-      releaseScratch(mark, batch.rows);
-    }
+    });
   }
 
   /** Returns the rows for which they are complete. */
