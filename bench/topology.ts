@@ -77,8 +77,11 @@ function reportOf(leaf: number, batch: number): Report {
 const randomReports = (count: number, batch: number): Report[] =>
   Array.from({ length: count }, () => reportOf(random(LEAVES), batch));
 
+const bodyOf = (reports: readonly Report[]): Buffer =>
+  Buffer.from(reports.map((report) => JSON.stringify(report)).join('\n'));
+
 function send(served: Served, reports: readonly Report[]): Promise<void> {
-  return served.send([Buffer.from(reports.map((report) => JSON.stringify(report)).join('\n'))].values(), { lanes: 1 });
+  return served.send([bodyOf(reports)].values(), { lanes: 1 });
 }
 
 async function rootOf({ client }: Served): Promise<Root> {
@@ -105,6 +108,23 @@ class Baseline {
     );
     return this.database.prepare(`SELECT * FROM level${levels.length - 1}`).all()[0] as Root;
   }
+}
+
+/** From the first request until the root holds every leaf. */
+async function load(served: Served, baseline: Baseline): Promise<number> {
+  const bodies: Buffer[] = [];
+  for (let first = 0; first < LEAVES; first += LOAD_BATCH) {
+    const reports = Array.from({ length: LOAD_BATCH }, (_, index) => reportOf(first + index, 0));
+    baseline.put(reports);
+    bodies.push(bodyOf(reports));
+  }
+  const { traffic } = await baseline.recompute([`SELECT ${OF_LEAVES} FROM leaves`]);
+  return timedMs(async () => {
+    await served.send(bodies.values(), { lanes: 1 });
+    if ((await rootOf(served)).traffic !== traffic) {
+      throw new Error('The root is wrong after the load');
+    }
+  });
 }
 
 /** Both are timed from when the changes are stored until the root is read; Weir over HTTP. */
@@ -162,16 +182,16 @@ async function worstLagMs(served: Served): Promise<number> {
   return worstMs;
 }
 
+const wallAndCpu = (wallMs: number, cpuSeconds: number): string =>
+  `${figure(wallMs / 1000, 's')}, with ${figure(cpuSeconds, 's')} of processor time`;
+
 /** 1M leaves, 5 levels and 5 KPIs. */
 export const topologySuite: Suite = (folder) =>
   Served.with(folder, JSON.stringify(DEFINITION), async (served) => {
     const baseline = new Baseline();
-    for (let first = 0; first < LEAVES; first += LOAD_BATCH) {
-      const reports = Array.from({ length: LOAD_BATCH }, (_, index) => reportOf(first + index, 0));
-      baseline.put(reports);
-      await send(served, reports);
-    }
-    await rootOf(served);
+    const idleCpuSeconds = served.child.usage.cpuSeconds;
+    const loadMs = await load(served, baseline);
+    const loadCpuSeconds = served.child.usage.cpuSeconds - idleCpuSeconds;
 
     const refreshes = await compareRefreshes(served, baseline);
     const cpuSecondsBefore = served.child.usage.cpuSeconds;
@@ -187,10 +207,14 @@ export const topologySuite: Suite = (folder) =>
       }
     });
     return [
+      { measure: 'from the first leaf sent to the root', figure: wallAndCpu(loadMs, loadCpuSeconds) },
       ...refreshes,
       { measure: 'the root behind at 10,000 updates a second, at worst', figure: figure(lagMs, 'ms') },
       { measure: 'processor time for each second of those updates', figure: figure(cpuShare, 's') },
-      { measure: 'from a start after kill -9 to the root', figure: figure(restartMs / 1000, 's') },
+      {
+        measure: 'from a start after kill -9 to the root',
+        figure: wallAndCpu(restartMs, served.child.usage.cpuSeconds),
+      },
       { measure: 'peak memory', figure: figure(Math.max(peakBytes, served.child.usage.peakBytes) / 1e6, 'MB') },
     ];
   });

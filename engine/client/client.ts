@@ -34,6 +34,8 @@ export interface CallOptions extends Omit<RawRequest, 'method' | 'path'> {
   query?: Query;
   /** A body to send as JSON. */
   json?: unknown;
+  /** Is told the size of each piece of the answer, and may end the call by throwing a Problem. */
+  onBytes?(count: number): void;
 }
 
 export interface Upload {
@@ -68,7 +70,7 @@ function queryString(query: Query): string {
 export class EngineClient extends Connection {
   /** Calls any route that answers in JSON, or with nothing. */
   async call<Answer>(method: string, path: string, options: CallOptions = {}): Promise<Answer> {
-    return (await this.readJson(await this.succeed(method, path, options))) as Answer;
+    return (await this.readJson(await this.succeed(method, path, options), options.onBytes)) as Answer;
   }
 
   status(): Promise<EngineStatus> {
@@ -177,7 +179,7 @@ export class EngineClient extends Connection {
   }
 
   private async succeed(method: string, path: string, options: CallOptions): Promise<RawAnswer> {
-    const { query = {}, json, ...request } = options;
+    const { query = {}, json, onBytes, ...request } = options;
     if (json !== undefined) {
       request.headers = { ...request.headers, 'content-type': 'application/json' };
       request.body = stringifyJson(json as Value);
@@ -186,7 +188,7 @@ export class EngineClient extends Connection {
     if (answer.status < 300) {
       return answer;
     }
-    const problem = problemSchema.safeParse(await this.readJson(answer));
+    const problem = problemSchema.safeParse(await this.readJson(answer, onBytes));
     if (!problem.success) {
       throw new Problem(502, `The engine at ${this.place} answered with status ${answer.status} and no reason`);
     }
@@ -194,7 +196,7 @@ export class EngineClient extends Connection {
     throw new Problem(answer.status, detail, extensions);
   }
 
-  private async readJson({ body }: RawAnswer): Promise<unknown> {
+  private async readJson({ body }: RawAnswer, onBytes?: CallOptions['onBytes']): Promise<unknown> {
     const chunks: Buffer[] = [];
     let bytes = 0;
     try {
@@ -203,6 +205,7 @@ export class EngineClient extends Connection {
         if (bytes > MAX_ANSWER_BYTES) {
           throw new Problem(502, `The answer from ${this.place} is larger than ${MAX_ANSWER_BYTES / 2 ** 20} MiB`);
         }
+        onBytes?.(chunk.length);
         chunks.push(chunk);
       }
     } catch (error) {

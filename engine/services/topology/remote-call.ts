@@ -1,8 +1,25 @@
+import { z } from 'zod';
+
 import { EngineClient, apiPath } from '../../client/client';
 import { EngineUnreachable } from '../../client/connection';
 import { UnusableAnswer } from '../../topology/merge/answer';
-import { partialAnswerSchema, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
+import {
+  MAX_PARTIAL_CELLS,
+  partialAnswerSchema,
+  type PartialAnswer,
+  type PartialRequest,
+} from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
+import type { Allowance, Sliced } from '../../topology/sliced';
+
+import { inSlices } from './slices';
+
+/** An answer is held as bytes, as text, parsed, and as its schema gives it back. */
+const ANSWER_EXPANSION = 8;
+const CELLS_PER_STEP = 500;
+
+const { cells: cellsSchema } = partialAnswerSchema.shape;
+const outlineSchema = partialAnswerSchema.extend({ cells: z.array(z.unknown()).min(1).max(MAX_PARTIAL_CELLS) });
 
 export interface RemoteTopology {
   url: string;
@@ -16,7 +33,8 @@ export interface RemoteTopology {
 export async function callRemote(
   remote: RemoteTopology,
   request: PartialRequest & { timeoutMs: number },
-  stopping: AbortSignal
+  stopping: AbortSignal,
+  memory: Allowance
 ): Promise<PartialAnswer> {
   const { hostname, port, protocol } = new URL(remote.url);
   const token = remote.tokenFor(`${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`);
@@ -27,13 +45,8 @@ export async function callRemote(
   stopping.addEventListener('abort', end);
   try {
     const path = apiPath`/v1/solutions/${remote.solution}/topologies/${remote.topology}/partials`;
-    const { data } = partialAnswerSchema.safeParse(
-      await client.call('POST', path, { json: request, signal: ending.signal })
-    );
-    if (!data) {
-      throw new UnusableAnswer('its answer is not of the kind that this version of Weir reads');
-    }
-    return data;
+    const onBytes = (count: number): void => memory.grow(ANSWER_EXPANSION * count);
+    return await inSlices(checked(await client.call('POST', path, { json: request, signal: ending.signal, onBytes })));
   } catch (error) {
     if (error instanceof Problem && error.status === 400 && error.message.includes('"leaves"')) {
       throw new UnusableAnswer('its version of Weir cannot list its leaves, so they might count twice; upgrade it');
@@ -44,4 +57,22 @@ export async function callRemote(
     stopping.removeEventListener('abort', end);
     await client.close();
   }
+}
+
+/** The cells take long to check, so that is done a few at a time. */
+function* checked(given: unknown): Sliced<PartialAnswer> {
+  const outline = usable(outlineSchema.safeParse(given).data);
+  const cells: PartialAnswer['cells'] = [];
+  for (let from = 0; from < outline.cells.length; from += CELLS_PER_STEP) {
+    cells.push(...usable(cellsSchema.safeParse(outline.cells.slice(from, from + CELLS_PER_STEP)).data));
+    yield 5 * CELLS_PER_STEP;
+  }
+  return { ...outline, cells };
+}
+
+function usable<Data>(data: Data | undefined): Data {
+  if (data === undefined) {
+    throw new UnusableAnswer('its answer is not of the kind that this version of Weir reads');
+  }
+  return data;
 }

@@ -28,7 +28,7 @@ export class Topologies {
     );
   }
 
-  /** Throws a Problem if the solution has no such topology. */
+  /** Throws if the solution has no such topology. */
   of(hosted: Hosted, name: string): TopologyService {
     const topology = hosted.solution.topology(name);
     const service =
@@ -55,7 +55,9 @@ export class Topologies {
         return this.of(state.hosted(org, solution), topology).partials(request);
       }
       const tokenFor = (host: string): string => secretFor(this.runtime.context.keys, state, org, secret, host);
-      return callRemote({ url, solution, topology, tokenFor }, request, this.stopping.signal);
+      return this.runtime.context.memory.within(org, 'Its answer', (memory) =>
+        callRemote({ url, solution, topology, tokenFor }, request, this.stopping.signal, memory)
+      );
     };
   }
 }

@@ -6,7 +6,6 @@ import type { Times } from '../../batch/times';
 import { compileCondition } from '../../expressions/compile';
 import { traitsOf } from '../../model/definition/operations';
 import type { KpiDefinition } from '../../model/definition/topology';
-import type { OperationName } from '../../model/definition/values';
 import { within } from '../../values/errors';
 import type { IsMissing } from '../../values/missing';
 import { unlessRejected } from '../../values/unless-rejected';
@@ -128,7 +127,7 @@ export class AggregateKpi {
 
   /** Gives the test of whether two versions of a leaf are sure to give the same. */
   sameIn(one: KpiBatch, other: KpiBatch): (row: number, otherRow: number) => boolean {
-    const { followsTime } = traitsOf(this.definition.op as OperationName);
+    const { followsTime } = traitsOf(this.definition.op);
     const columns = this.fields.map((field) => [one.events.column(field), other.events.column(field)] as const);
     return (row, otherRow) =>
       !followsTime &&
@@ -142,7 +141,7 @@ export class AggregateKpi {
   addsUpGroups(groups: LeafGroups): boolean {
     const { op, field = '' } = this.definition;
     const differs = groups.isPerGroup(field) || this.fields.some((read) => groups.isAmbiguous(read));
-    return traitsOf(op as OperationName).addsUpField === true && differs && groups.addsUp(field);
+    return traitsOf(op).addsUpField === true && differs && groups.addsUp(field);
   }
 
   /** `asFresh` is how expressions see a live leaf. */

@@ -1,7 +1,7 @@
-import type { AggregateDefinition } from '../../model/definition/aggregate';
-import type { FunctionDefinition } from '../../model/definition/functions';
+import { type FunctionDefinition, traitsOf as functionTraitsOf } from '../../model/definition/functions';
 import { traitsOf } from '../../model/definition/operations';
 import type { StreamDefinition } from '../../model/definition/stream';
+import type { ValuesDefinition } from '../../model/definition/values';
 import { compileMap } from '../../operators/map/map';
 import type { RenamedValues } from '../../results/renamed-values';
 import { missingTest } from '../../values/missing';
@@ -39,15 +39,17 @@ export class Feed {
     setup: FeedSetup
   ) {
     const steps = stepsUpTo(stream, setup.streams);
-    const makerAt = steps.findLastIndex(([, { aggregate, window, script }]) => aggregate ?? window ?? script);
+    const makerAt = steps.findLastIndex(([, step]) => functionTraitsOf(step).holdsSessions);
     const [madeIn = stream, maker] = steps[makerAt] ?? [];
     this.renamedValues = setup.renamedValuesOf(stream);
     this.origin = setup.streamIdOf(madeIn);
-    if (maker?.aggregate) {
-      const isFiner = maker.aggregate.groupBy.some((field) => !keyFields.includes(field));
+    const { keyFields: groupBy = [], results } = maker ? functionTraitsOf(maker) : {};
+    if (maker && results && !results.isOpen) {
+      const isFiner = groupBy.some((field) => !keyFields.includes(field));
       this.finerAggregate = isFiner ? { stream: madeIn, name: maker.name } : undefined;
       this.derive(
-        maker.aggregate,
+        groupBy,
+        results.values,
         steps.slice(makerAt + 1).map(([, step]) => step)
       );
     }
@@ -57,7 +59,7 @@ export class Feed {
     return this.derivations.get(field) ?? this.derivations.get(field.split('.')[0] as string) ?? CONSTANT;
   }
 
-  private derive({ groupBy, values }: AggregateDefinition, later: readonly FunctionDefinition[]): void {
+  private derive(groupBy: readonly string[], values: ValuesDefinition, later: readonly FunctionDefinition[]): void {
     const set = (field: string, derivation: Derivation): unknown =>
       this.derivations.set(field, this.keyFields.includes(field) ? CONSTANT : derivation);
     const from = (reads: readonly string[]): Derivation => {
@@ -71,16 +73,17 @@ export class Feed {
       set(name, {
         groupFields: [],
         readsValues: true,
-        isAdditive: op !== undefined && traitsOf(op).combinesBy === 'sum',
+        isAdditive: traitsOf(op).combinesBy === 'sum',
       });
     }
-    for (const { map = {}, lookup } of later) {
-      for (const [field, source] of Object.entries(map)) {
+    for (const step of later) {
+      const { table } = functionTraitsOf(step);
+      for (const [field, source] of Object.entries(step.map ?? {})) {
         set(field, from(compileMap({ [field]: source }, missingTest([])).reads));
       }
-      const by = from(lookup?.by ?? []);
-      // A report that one group's values found need not be the report that the combined values would find.
-      lookup?.fields.forEach((field) => set(field, by.readsValues ? { ...by, groupFields: groupBy } : by));
+      const by = from(table?.by ?? []);
+      // A row that one group's values found need not be the row that the combined values would find.
+      table?.fields.forEach((field) => set(field, by.readsValues ? { ...by, groupFields: groupBy } : by));
     }
   }
 }

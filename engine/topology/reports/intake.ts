@@ -56,6 +56,7 @@ interface Arrival {
   batch: TimedBatch;
   /** With today's names for renamed values. */
   events: Events;
+  hashes: Int32Array;
   keyFaults: Faults;
   faults: Faults;
   now: bigint;
@@ -89,7 +90,8 @@ export class Intake {
     nowParts.set(0, now);
     this.keys.read({ ...batch, events }, keyFaults);
     this.rules.check({ ...batch, events }, faults);
-    const arrival = { batch, events, keyFaults, faults, now, nowParts, steadyMs };
+    const hashes = this.table.slots.prefetch(this.keys, batch.rows);
+    const arrival = { batch, events, hashes, keyFaults, faults, now, nowParts, steadyMs };
     return (row) => this.prepare(arrival, row);
   }
 
@@ -156,7 +158,7 @@ export class Intake {
       ms = nowParts.ms[0] as number;
       nanos = nowParts.nanos[0] as number;
     }
-    const slot = slots.find(keys, row);
+    const slot = slots.find(keys, row, arrival.hashes[row]);
     const held = table.idAt(slot);
     const part = batch.trails.part(row);
     if (part || store.sourceOf(held)) {
@@ -169,8 +171,8 @@ export class Intake {
     this.admit(held === NO_REPORT, events, row, arrival.faults);
     return () => {
       const id = store.open(ms, nanos, arrival.steadyMs);
-      store.json.putText(id, events.json(row));
-      table.put(slot === NO_SLOT ? slots.add(keys, row) : slot, id);
+      store.json.putRow(id, events, row);
+      table.put(slot === NO_SLOT ? slots.add(keys, row, arrival.hashes[row]) : slot, id);
     };
   }
 

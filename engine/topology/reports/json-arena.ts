@@ -1,3 +1,4 @@
+import type { Events } from '../../batch/events';
 import { withRoom } from '../../state/growth';
 
 const NEWLINE = 0x0a;
@@ -42,6 +43,20 @@ export class JsonArena {
   text(id: number): string {
     const start = this.spans[id * At.stride + At.start] as number;
     return this.chunkOf(id).bytes.toString('utf8', start, start + this.lengthOf(id) - 1);
+  }
+
+  /** One row of some events. */
+  putRow(id: number, events: Events, row: number): void {
+    const source = events.jsonSpans?.();
+    const start = source?.spans[2 * row] ?? -1;
+    if (!source || start < 0) {
+      return this.putText(id, events.json(row));
+    }
+    const length = (source.spans[2 * row + 1] as number) - start;
+    const chunk = this.chunkWithRoom(length + 1);
+    chunk.bytes.set(new Uint8Array(source.bytes.buffer, source.bytes.byteOffset + start, length), chunk.used);
+    chunk.bytes[chunk.used + length] = NEWLINE;
+    this.claim(id, chunk, length + 1);
   }
 
   putText(id: number, json: string): void {

@@ -1,5 +1,5 @@
 import { withRoom } from '../../state/growth';
-import { KeyIndex, NO_KEY } from '../../state/key-index';
+import { KeyIndex, NO_KEY, hashOfRow } from '../../state/key-index';
 import { Keys } from '../../state/keys';
 import { Grouping } from '../../values/grouping';
 
@@ -13,6 +13,8 @@ export class KeySlots {
   /** Holds one key at a time, in row 0. */
   readonly scratch: Keys;
   private handles = new Int32Array(0);
+  private hashes = new Int32Array(0);
+  private guesses = new Int32Array(0);
   private readonly free: number[] = [];
 
   constructor(readonly fields: readonly string[]) {
@@ -23,8 +25,18 @@ export class KeySlots {
     return this.index.bytes + 4 * this.end + 8 * this.free.length;
   }
 
-  find(keys: Keys, row: number): number {
-    const handle = this.index.find(keys, row);
+  /** Hashes these rows' keys, and has memory fetch what finding them will need, all at once. Gives the hashes by row. */
+  prefetch(keys: Keys, rows: Int32Array): Int32Array {
+    const hashes = (this.hashes = withRoom(this.hashes, keys.starts.length));
+    for (let at = 0; at < rows.length; at++) {
+      hashes[rows[at] as number] = hashOfRow(keys, rows[at] as number);
+    }
+    this.index.guessValues(hashes, rows, (this.guesses = withRoom(this.guesses, rows.length)));
+    return hashes;
+  }
+
+  find(keys: Keys, row: number, hash?: number): number {
+    const handle = this.index.find(keys, row, hash);
     return handle === NO_KEY ? NO_SLOT : this.index.valueAt(handle);
   }
 
@@ -33,16 +45,11 @@ export class KeySlots {
     return this.setScratch(key) ? this.find(this.scratch, 0) : NO_SLOT;
   }
 
-  findOrAdd(keys: Keys, row: number): number {
-    const slot = this.find(keys, row);
-    return slot === NO_SLOT ? this.add(keys, row) : slot;
-  }
-
   /** The key must be new. */
-  add(keys: Keys, row: number): number {
+  add(keys: Keys, row: number, hash?: number): number {
     const slot = this.free.pop() ?? this.end++;
     this.handles = withRoom(this.handles, slot + 1);
-    this.handles[slot] = this.index.add(keys, row, slot);
+    this.handles[slot] = this.index.add(keys, row, slot, hash);
     return slot;
   }
 

@@ -1,6 +1,11 @@
+import { firstRows } from '../../batch/batch';
+import { MAX_ROWS } from '../../batch/events';
 import type { Row } from '../../state/journal';
+import { Keys } from '../../state/keys';
+import { Grouping } from '../../values/grouping';
 import type { Stored } from '../../values/stored';
 
+import { NO_SLOT } from './key-slots';
 import { type Report, bytesOfReport, loadReport, saveReport } from './report';
 import { NO_REPORT, Time } from './store';
 import type { ReportTable } from './table';
@@ -8,7 +13,7 @@ import type { ReportTable } from './table';
 /** Ends a table's name in the id of a further group's entry. No name has it. */
 const GROUPS = '+';
 
-const MAX_ROW_ENTRIES = 2000;
+const MAX_ROW_ENTRIES = MAX_ROWS;
 const MAX_ROW_BYTES = 512 * 1024;
 
 /** A small table's snapshot is sliced too, so that a compaction spreads over commits. */
@@ -168,9 +173,16 @@ function unpack([, packedLengths, packedWords, packedTimes, lineLengths, lines]:
     ids[at] = store.open(ms, times[time + Time.nanos] as number, times[time + Time.seenAtMs] as number);
   }
   store.json.putLines(ids, lines, new Int32Array(aligned(lineLengths)));
+  const keys = new Keys(new Grouping(slots.fields));
+  Object.assign(keys, { words, starts: new Int32Array(ids.length), ends: new Int32Array(ids.length) });
   for (let at = 0, start = 0; at < ids.length; at++) {
-    slots.scratch.setWords(words, start, (start += keyLengths[at] as number));
-    table.put(slots.findOrAdd(slots.scratch, 0), ids[at] as number);
+    keys.starts[at] = start;
+    keys.ends[at] = start += keyLengths[at] as number;
+  }
+  const hashes = slots.prefetch(keys, firstRows(ids.length));
+  for (let at = 0; at < ids.length; at++) {
+    const slot = slots.find(keys, at, hashes[at]);
+    table.put(slot === NO_SLOT ? slots.add(keys, at, hashes[at]) : slot, ids[at] as number);
   }
   return ids.length;
 }

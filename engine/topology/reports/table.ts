@@ -160,7 +160,7 @@ export class ReportTable {
   /** `release` follows once the rollup holds these in place of what it had. */
   takeUnsettled(): ReportChanges & { release(): Sliced } {
     const { marks, leading, further } = this;
-    const slots = Int32Array.from(this.unsettled);
+    const slots = new Int32Array(this.unsettled);
     const ids = new Int32Array(slots.length);
     const groups = new Map<number, Report[]>();
     this.unsettled = [];

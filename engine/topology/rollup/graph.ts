@@ -7,8 +7,8 @@ import type { Subtotal } from './subtotal';
 import { Subtotals } from './subtotals';
 
 /** On the heap, with their places in sets and maps, and without their texts. */
-export const NODE_BYTES = 420;
-export const CELL_BYTES = 400;
+export const NODE_BYTES = 350;
+export const CELL_BYTES = 300;
 const LINK_BYTES = 40;
 const VALUE_BYTES = 40;
 

@@ -14,17 +14,23 @@ import type { ReportChanges } from '../reports/table';
 import type { Sliced } from '../sliced';
 
 import type { Cell, Node } from './cell';
-import type { Graph } from './graph';
-import { type GroupedLeaf, type LeafBatch, LeafRun, type Leaves } from './leaves';
+import { CELL_BYTES, type Graph, NODE_BYTES } from './graph';
+import { type GroupedLeaf, LEAF_BYTES, type LeafBatch, LeafRun, type Leaves } from './leaves';
 import { REPORT_COST, cellsAlong, relabel } from './node-placement';
 import { replaceAbove } from './replacement';
 
 const SLOTS_PER_STEP = 4096;
 
+/** What this many new leaves take says what further ones will. */
+const FAIR_SAMPLE = 2000;
+
 /** Puts leaves in the cells that their reports name, a run at a time. */
 export class LeafPlacement {
   /** No leaf turns stale before this. */
   nextStaleAtMs = Infinity;
+  /** What the latest new leaves took, with the nodes that they named. */
+  bytesPerLeaf: number;
+  private sample = { leaves: 0, bytes: 0 };
   private readonly keys: Keys;
   private readonly paths: PathKeys;
   private readonly hasLabels: boolean;
@@ -36,6 +42,7 @@ export class LeafPlacement {
     private readonly own: OwnLeaves
   ) {
     this.keys = new Keys(new Grouping(plan.leafLevel?.key.fields ?? []));
+    this.bytesPerLeaf = LEAF_BYTES + (plan.leavesHaveNodes ? NODE_BYTES + CELL_BYTES : 0);
     this.paths = new PathKeys(plan);
     this.hasLabels = plan.leafPath.some(({ stream, labelFields }) => stream === undefined && labelFields.length > 0);
   }
@@ -63,12 +70,12 @@ export class LeafPlacement {
         yield REPORT_COST * several.length;
       }
       if (run.isFull) {
-        yield this.placeRun(run);
+        yield this.placeAndMeasure(run);
         run = new LeafRun(table);
       }
     }
     if (run.slots.length > 0) {
-      yield this.placeRun(run);
+      yield this.placeAndMeasure(run);
     }
   }
 
@@ -121,6 +128,21 @@ export class LeafPlacement {
     const { report, reports, groups } = combineGroups(plan.leafFeed as Feed, several, nowMs - plan.staleAfterMs);
     const overrides = plan.kpis.overLeaves.map((kpi) => kpi.overrideFor(groups, (data) => plan.asFresh(data)));
     return { report, reports, overrides };
+  }
+
+  private placeAndMeasure(run: LeafRun): number {
+    const { graph, leaves, sample } = this;
+    const before = { count: leaves.count, bytes: graph.bytes + leaves.buckets.bytes };
+    const cost = this.placeRun(run);
+    if (2 * (leaves.count - before.count) > run.slots.length) {
+      sample.leaves += leaves.count - before.count;
+      sample.bytes += graph.bytes + leaves.buckets.bytes - before.bytes;
+    }
+    if (sample.leaves >= FAIR_SAMPLE) {
+      this.bytesPerLeaf = Math.max(LEAF_BYTES, sample.bytes / sample.leaves);
+      this.sample = { leaves: 0, bytes: 0 };
+    }
+    return cost;
   }
 
   /** Gives its cost. */

@@ -146,7 +146,7 @@ export class Leaves {
     }
     grouped.forEach(({ report }, row) => times.set(row, report.time));
     const combined = new Map(Array.from(grouped, ([row, { report }]) => [row, dataOf(report)]));
-    const reported = withRowsReplaced(store.eventsOf(Int32Array.from(ids), plan.leafFields), combined);
+    const reported = withRowsReplaced(store.eventsOf(new Int32Array(ids), plan.leafFields), combined);
     const events = plan.allAsFresh(reported);
     const remains = new Map(Array.from(stale, (row): [number, Fields] => [row, plan.remainsOf(events.data(row))]));
     const overrides = new Map([...grouped].flatMap(([row, leaf]) => (stale.has(row) ? [] : [[row, leaf.overrides]])));

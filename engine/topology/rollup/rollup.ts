@@ -9,13 +9,10 @@ import type { Sliced } from '../sliced';
 import type { Node } from './cell';
 import { CELL_BYTES, Graph, NODE_BYTES } from './graph';
 import { LeafPlacement } from './leaf-placement';
-import { LEAF_BYTES, Leaves } from './leaves';
+import { Leaves } from './leaves';
 import { applyLimit } from './limit';
 import { placeNodes } from './node-placement';
 import { recompute } from './recompute';
-
-/** From this many leaves on, what they take says what further ones will. */
-const FAIR_SAMPLE = 1000;
 
 /** What one merge brought. */
 export interface Merged {
@@ -68,9 +65,7 @@ export class Rollup {
       const { keyCount = 0, unsettledCount = 0 } = reports.tableNamed(table) ?? {};
       return Math.max(0, Math.min(keyCount - placed, this.isInPass ? Infinity : unsettledCount));
     };
-    const leastPerLeaf = LEAF_BYTES + (plan.leavesHaveNodes ? NODE_BYTES + CELL_BYTES : 0);
-    const perLeaf = Math.max(leastPerLeaf, leaves.count >= FAIR_SAMPLE ? held / leaves.count : 0);
-    let bytes = held + this.backEnds.bytes + perLeaf * unplaced(LEAVES, leaves.count);
+    let bytes = held + this.backEnds.bytes + this.placement.bytesPerLeaf * unplaced(LEAVES, leaves.count);
     for (const level of plan.levelFeeds.keys()) {
       bytes += (NODE_BYTES + CELL_BYTES) * unplaced(level.id, graph.nodesOf(level).size);
     }
