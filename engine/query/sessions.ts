@@ -11,8 +11,9 @@ import { Filters } from './filters';
 import type { Pacer } from './pacer';
 import type { Reduction } from './reduce/reduction';
 import { findNamed } from './refusals';
+import { SharedGroups } from './shared-groups';
 import { sessionShape, type Shape } from './shape';
-import type { Elsewhere } from './view';
+import type { Context, Elsewhere } from './view';
 
 export function aggregatorSteps({ steps }: Stream): Step[] {
   return steps.filter(({ aggregator }) => aggregator);
@@ -61,15 +62,11 @@ export class OpenSessions {
     });
   }
 
-  /** The keys of the groups that have more than one of the sessions that `takes` accepts. */
-  async sharedKeys(pacer: Pacer, takes?: (session: Session) => boolean): Promise<Set<string>> {
-    const seen = new Set<string>();
-    const shared = new Set<string>();
-    await this.each(pacer, (session) => {
-      if (takes?.(session) ?? true) {
-        (seen.has(session.key) ? shared : seen).add(session.key);
-      }
-    });
+  /** The groups that have more than one of the sessions that `takes` accepts. */
+  async sharedGroups({ pacer, memory }: Context, takes?: (session: Session) => boolean): Promise<SharedGroups> {
+    const shared = new SharedGroups(memory);
+    await this.each(pacer, (session) => (takes?.(session) ?? true) && shared.see(session.key));
+    shared.findRepeated();
     return shared;
   }
 
@@ -88,15 +85,21 @@ export class OpenSessions {
   }
 
   /** Gives a reduction the session as it stands now, as if it had been released. */
-  feed(reduction: Reduction, session: Session, sharedKeys: ReadonlySet<string>): void {
-    const isAlone = !sharedKeys.has(session.key);
+  feed(reduction: Reduction, session: Session, shared: SharedGroups): void {
+    const isAlone = !shared.has(session.key);
     if (isAlone && reduction.keepsGroupsApart) {
       reduction.addGroup({ data: this.dataOf(session), time: session.first });
+    } else if (!(isAlone ? reduction.mergesStates : reduction.needsParts)) {
+      reduction.addWhole({ data: this.dataOf(session), time: this.timeOf(session) });
     } else if (isAlone) {
       reduction.addWhole(this.resultOf(session, false));
     } else {
       reduction.add(this.resultOf(session, true));
     }
+  }
+
+  private timeOf(session: Session): bigint {
+    return this.recipe ? this.aggregator.boundsOf(session).start : session.first;
   }
 
   /** Unlike a stored result, it has its states even if there is no period. Only a part of a whole needs all of `meta`. */
@@ -108,7 +111,7 @@ export class OpenSessions {
     const states = session.states.save(session.slot);
     const { data, time } = withMeta
       ? aggregator.resultOf(session, 'operator')
-      : { data: this.dataOf(session), time: aggregator.boundsOf(session).start };
+      : { data: this.dataOf(session), time: this.timeOf(session) };
     return { data, time, part: { key: session.key, states, recipe, lookedUp: [] } };
   }
 }

@@ -4,7 +4,8 @@ import { Problem } from '../model/api/problem';
 import type { FunctionDefinition } from '../model/definition/functions';
 import type { StreamDefinition } from '../model/definition/stream';
 import type { OperationName } from '../model/definition/values';
-import { UNIT_NANOS } from '../model/definition/window';
+import type { Results } from '../model/functions/kind';
+import { traitsOf } from '../model/definition/functions';
 import { takesAll } from '../model/query/parts';
 
 import { unknownName } from './refusals';
@@ -61,48 +62,29 @@ function eventShape({ time, missing }: StreamDefinition): Shape {
 }
 
 function after(shape: Shape, definition: FunctionDefinition, { time }: StreamDefinition, isLast: boolean): Shape {
-  const { aggregate, window, script, map, lookup } = definition;
-  if (aggregate) {
-    const values = Object.entries(aggregate.values).map(([name, { op }]) => [name, op ?? 'formula'] as const);
-    const period = aggregate.period ?? (aggregate.close.batchEnd ? shape.period : undefined);
-    return { ...released(shape, aggregate.groupBy, values), period, zone: time.zone };
-  }
-  if (window) {
-    const lengthMs = window.type === 'time' && window.unit ? (window.size * Number(UNIT_NANOS[window.unit])) / 1e6 : 0;
-    const period = lengthMs >= 1 && Number.isInteger(lengthMs) ? `${lengthMs}ms` : undefined;
-    return { ...(isLast ? released(shape, window.partitionBy, [], ['events']) : shape), period };
-  }
-  if (script) {
-    const origins = new Map(script.groupBy.map((name) => [name, 'computed'] as const));
-    return { ...released(shape, script.groupBy, []), origins, others: 'computed', period: undefined };
+  const traits = traitsOf(definition, isLast);
+  const { results, sets, removes } = traits;
+  if (traits.holdsSessions) {
+    const period = traits.period ?? (traits.closesWithBatch ? shape.period : undefined);
+    return { ...(results ? released(shape, traits.keyFields, results) : shape), period, zone: time.zone };
   }
   const origin = shape.others === 'event' ? 'event' : 'computed';
   const origins = new Map(shape.origins);
-  for (const name of [...Object.keys(map ?? {}), ...(lookup?.fields ?? [])]) {
-    origins.set(name, origin);
-  }
-  const isKept = (name: string): boolean => map?.[name] !== null;
-  return {
-    ...shape,
-    groupBy: shape.groupBy.filter(isKept),
-    values: shape.values.filter(isKept),
-    origins: new Map([...origins].filter(([name]) => isKept(name))),
-  };
+  sets.forEach((name) => origins.set(name, origin));
+  removes.forEach((name) => origins.delete(name));
+  const isKept = (name: string): boolean => !removes.includes(name);
+  return { ...shape, groupBy: shape.groupBy.filter(isKept), values: shape.values.filter(isKept), origins };
 }
 
-function released(
-  shape: Shape,
-  groupBy: readonly string[],
-  values: Array<readonly [string, Origin]>,
-  extra: string[] = []
-): Shape {
-  const groupFields = [...groupBy, ...extra].map((name) => [name, 'computed'] as const);
+function released(shape: Shape, groupBy: readonly string[], { values: defined, otherFields, isOpen }: Results): Shape {
+  const groupFields = [...groupBy, ...otherFields].map((name) => [name, 'computed'] as const);
+  const values = Object.entries(defined).map(([name, { op }]) => [name, op ?? 'formula'] as const);
   return {
     ...shape,
     groupBy,
     values: values.length > 0 ? values.map(([name]) => name) : [EVENT_COUNT],
-    origins: new Map([...groupFields, ...values, [EVENT_COUNT, 'count']]),
-    others: undefined,
+    origins: new Map(isOpen ? groupFields : [...groupFields, ...values, [EVENT_COUNT, 'count']]),
+    others: isOpen ? 'computed' : undefined,
   };
 }
 

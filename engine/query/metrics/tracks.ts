@@ -1,11 +1,14 @@
 import { METRICS, type MetricName } from '../../model/query/metrics';
 import { takesAll } from '../../model/query/parts';
 import type { Query } from '../../model/query/query';
+import type { Allowance } from '../../results/allowance';
 import { chooser } from '../filters';
 import type { Labels, Series } from '../frames/series';
 
 import type { Reading, Sample, SampleHistory } from './sample';
 import { Track } from './track';
+
+const POINT_BYTES = 80;
 
 /** One solution, or the engine itself. */
 export interface Measured {
@@ -24,7 +27,8 @@ export class Tracks {
 
   constructor(
     private readonly measured: Measured,
-    private readonly query: Query<'metrics'>
+    private readonly query: Query<'metrics'>,
+    private readonly memory: Allowance
   ) {
     this.takesStream = chooser(query.streams);
     this.takesFunction = chooser(query.functions);
@@ -63,6 +67,7 @@ export class Tracks {
       for (const metric of this.measured.metrics) {
         const value = values[metric];
         if (value !== undefined) {
+          this.memory.take(POINT_BYTES);
           take(this.trackOf(metric, subject), value);
         }
       }

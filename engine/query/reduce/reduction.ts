@@ -27,6 +27,9 @@ export type ValuesQuery = Query<'sessionValues' | 'periodSoFar' | 'resultValues'
 export class Reduction {
   /** No two of the aggregator's groups meet in one series. */
   readonly keepsGroupsApart: boolean;
+  readonly mergesStates: boolean;
+  /** If not, a part may come as if it were a whole, and without its states. */
+  readonly needsParts: boolean;
   private readonly selector: Selector;
   private readonly labelling: Labelling;
   private readonly methods: ReadonlyArray<{ field: string; method: Method }>;
@@ -66,6 +69,8 @@ export class Reduction {
       groupFields.every((field) => shape.groupBy.includes(field)) &&
       !this.filters.testValues;
     this.wholes = takesParts ? undefined : new Wholes(memory);
+    this.mergesStates = this.folds.some(({ readsField }) => !readsField);
+    this.needsParts = this.mergesStates || !takesParts;
   }
 
   /** Takes the stored results of a range, which are all that it gets. */
@@ -138,14 +143,13 @@ export class Reduction {
   }
 
   private async addStoredWholes(stored: ResultsView, range: TimeRange): Promise<void> {
-    const withStates = this.folds.some(({ readsField }) => !readsField);
     const select = ({ block, rows }: ResultRows): Int32Array =>
       this.filters.passingGroup(
         block,
         rows.filter((row) => block.parts?.has(row))
       );
     for await (const parts of stored.wholes(range, select)) {
-      for await (const wholes of stored.joined(parts, withStates)) {
+      for await (const wholes of stored.joined(parts, this.mergesStates)) {
         await this.context.pacer.each(wholes, (whole) => whole && this.waiting.add(whole));
       }
     }

@@ -54,7 +54,7 @@ async function seriesOf(measured: Measured, query: MetricsQuery, context: Contex
   const overTime = query.mode === 'history';
   const countsRises = query.counters !== 'total' && measured.metrics.some((metric) => METRICS[metric].counter);
   const stepMs = Math.max(stepMsOf(context), history.intervalMs);
-  const tracks = new Tracks(measured, query);
+  const tracks = new Tracks(measured, query, context.memory);
   const { from, to, nowMs, pacer } = context;
 
   const before = countsRises ? await history.before(from, nowMs) : undefined;

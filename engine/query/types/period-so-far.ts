@@ -1,23 +1,26 @@
+import { type Allowance, checkRoom } from '../../results/allowance';
+import type { ResultBlock } from '../../results/block/block';
 import { Maker } from '../../results/maker';
 import { rangeOf } from '../../results/filter';
 import type { Recipe, StreamResult } from '../../results/result';
 import { numberOf } from '../../sessions/selection';
 import type { Session } from '../../sessions/table/session';
 import type { Stream } from '../../streams/stream';
-import { msToNanos, nanosToMs } from '../../time/instant';
+import { formatInstant, msToNanos, nanosToMs } from '../../time/instant';
 import type { Interval } from '../../periods/periods';
 import { Problem } from '../../model/api/problem';
-import type { ResultMeta } from '../../model/api/results';
 import { durationMs } from '../../model/duration';
 import type { Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
+import { textOf } from '../filters';
 import { inspectLink } from '../links';
 import { Reduction } from '../reduce/reduction';
 import { OpenSessions } from '../sessions';
+import { NumberList } from '../shared-groups';
 import type { Context } from '../view';
 
 export async function periodSoFar(query: Query<'periodSoFar'>, context: Context): Promise<Frame[]> {
-  const { engine, nowMs, pacer } = context;
+  const { engine, nowMs, pacer, memory } = context;
   const solution = engine.solution(query.solution);
   const stream = solution.core.stream(query.stream);
   const sessions = new OpenSessions(stream, query.filters, undefined, solution.elsewhere);
@@ -25,43 +28,38 @@ export async function periodSoFar(query: Query<'periodSoFar'>, context: Context)
   const range = rangeOf(nanosToMs(period.start), nanosToMs(period.start) + 1);
   const reduction = new Reduction(query, sessions.shape, context);
   const isCurrent = ({ first }: Session): boolean => period.start <= first && first < period.end;
-  const sharedKeys = await sessions.sharedKeys(pacer, isCurrent);
+  const shared = await sessions.sharedGroups(context, isCurrent);
 
   const copied = sessions.copiedIds();
-  const idOf = ({ data }: StreamResult): number | undefined =>
-    numberOf(sessions.aggregator, (data.meta as ResultMeta | undefined)?.id ?? '');
-
-  const addReleased = (result: StreamResult): void => {
-    const part = asReleased(result, recipe, period);
-    if (part?.part && !copied.has(idOf(result) ?? 0)) {
-      sharedKeys.add(part.part.key);
-      reduction.add(part);
-    }
-  };
-  const eachStored = async (after: number, visit: (result: StreamResult) => void): Promise<number> => {
+  const asToday = todayReader(recipe, period, reduction.needsParts, memory);
+  const addStored = async (after: number, takes?: (id: number | undefined) => boolean): Promise<number> => {
     const stored = await solution.results(stream.name);
     for await (const { block, rows } of stored.scan(range, after)) {
-      await pacer.each(rows, (row) => visit(block.result(row)));
+      const idAt = (row: number): number | undefined =>
+        numberOf(sessions.aggregator, textOf(block.column('meta.id').value(row)));
+      await pacer.each(rows, (row) => {
+        const isWanted = (takes?.(idAt(row)) ?? true) && (copied.size === 0 || !copied.has(idAt(row) ?? 0));
+        const result = isWanted && asToday(block, row);
+        if (result) {
+          shared.add(block.parts?.key(row) as string);
+          reduction.add(result);
+        }
+      });
     }
     return stored.end;
   };
-  const after = await eachStored(0, addReleased);
+  const after = await addStored(0);
 
-  const counted = new Set<number>();
+  const counted = new NumberList(memory);
   await sessions.each(pacer, (session) => {
     if (isCurrent(session)) {
       counted.add(session.id);
-      sessions.feed(reduction, session, sharedKeys);
+      sessions.feed(reduction, session, shared);
     }
   });
 
   // Sessions go on closing between the slices. One that closed before its turn came is found here.
-  await eachStored(after, (result) => {
-    const id = idOf(result);
-    if (id !== undefined && id <= sessions.lastId && !counted.has(id)) {
-      addReleased(result);
-    }
-  });
+  await addStored(after, (id) => id !== undefined && id <= sessions.lastId && !counted.has(id));
 
   const aggregator = { solution: query.solution, stream: stream.name, function: sessions.step.name };
   return reduction.frames((labels) => inspectLink(aggregator, labels, recipe.groupBy));
@@ -78,7 +76,7 @@ function currentPeriod(stream: Stream, sessions: OpenSessions, nowMs: number): {
     throw refusal(`its last aggregator, "${step.name}", is no aggregate with a period`);
   }
   const later = stream.steps.slice(stream.steps.indexOf(step) + 1);
-  const dropping = later.find(({ kind }) => kind !== 'map' && kind !== 'lookup');
+  const dropping = later.find(({ traits }) => traits.selects);
   if (dropping) {
     throw refusal(`"${dropping.name}" may drop the parts that "${step.name}" releases`);
   }
@@ -89,25 +87,45 @@ function currentPeriod(stream: Stream, sessions: OpenSessions, nowMs: number): {
   return { period, recipe };
 }
 
-/** A stored part as the aggregate would release it today, before any map or lookup, like the open sessions. */
-function asReleased({ data, time, part }: StreamResult, recipe: Recipe, period: Interval): StreamResult | undefined {
-  const meta = data.meta as ResultMeta;
-  if (
-    !part ||
-    Date.parse(meta.end) !== nanosToMs(period.end) ||
-    String(part.recipe.groupBy) !== String(recipe.groupBy)
-  ) {
-    return undefined;
-  }
+/**
+ * Reads a stored part as the aggregate would release it today, before any map or lookup, like the open sessions. Gives
+ * nothing for a result that is no part of this period.
+ */
+function todayReader(
+  recipe: Recipe,
+  period: Interval,
+  withStates: boolean,
+  memory: Allowance
+): (block: ResultBlock, row: number) => StreamResult | undefined {
   const maker = Maker.of(recipe);
-  const [changed] = maker.unmergeable(part.recipe);
-  if (changed !== undefined) {
-    throw new Problem(422, `The operation of "${changed}" was changed within this period, so its parts do not add up`);
-  }
-  const { values, states } = maker.merged([part]);
-  return {
-    data: { ...maker.grouping.groupOf(part.key), ...values, meta: data.meta ?? null },
-    time,
-    part: { key: part.key, states, recipe, lookedUp: [] },
+  const end = formatInstant(period.end);
+  const isSame = new Map<Recipe, boolean>();
+  return (block, row) => {
+    const { parts } = block;
+    const then = parts?.has(row) && parts.end(row) === end ? parts.recipe(row) : undefined;
+    if (!parts || !then || Maker.of(then).groupingText !== maker.groupingText) {
+      return undefined;
+    }
+    if (!isSame.has(then)) {
+      const [changed] = maker.unmergeable(then);
+      if (changed !== undefined) {
+        throw new Problem(
+          422,
+          `The operation of "${changed}" was changed within this period, so its parts do not add up`
+        );
+      }
+      isSame.set(then, !then.renamed && JSON.stringify(then) === JSON.stringify(recipe));
+    }
+    if (isSame.get(then) && !withStates) {
+      return block.shown(row);
+    }
+    checkRoom(memory, parts.decodingBytes());
+    const { values, states } = maker.merged([parts.part(row)]);
+    const key = parts.key(row);
+    return {
+      data: { ...maker.grouping.groupOf(key), ...values, meta: block.data(row).meta ?? null },
+      time: block.times.get(row),
+      part: { key, states, recipe, lookedUp: [] },
+    };
   };
 }

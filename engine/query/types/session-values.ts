@@ -12,8 +12,8 @@ export async function sessionValues(query: Query<'sessionValues'>, context: Cont
   const sessions = new OpenSessions(core.stream(stream), filters, query.function, elsewhere);
   const reduction = new Reduction(query, sessions.shape, context);
 
-  const sharedKeys = await sessions.sharedKeys(pacer);
-  await sessions.each(pacer, (session) => sessions.feed(reduction, session, sharedKeys));
+  const shared = await sessions.sharedGroups(context);
+  await sessions.each(pacer, (session) => sessions.feed(reduction, session, shared));
 
   const aggregator = { solution, stream, function: sessions.step.name };
   return reduction.frames((labels) => inspectLink(aggregator, labels, sessions.shape.groupBy));

@@ -1,6 +1,7 @@
 import type { ResultBlock, ResultRows } from '../../results/block/block';
 import type { TimeRange } from '../../results/filter';
 import type { BlockQuery } from '../../store/store';
+import { firstAbove } from '../../values/search';
 
 const WHOLE_BYTES = 90;
 const PART_BYTES = 30;
@@ -93,12 +94,7 @@ export class WholeIndex {
 
   /** The place of the first whole that stands after a number. */
   placeAfter(number: number): number {
-    let [low, high] = [0, this.numbers.length];
-    while (low < high) {
-      const middle = (low + high) >>> 1;
-      [low, high] = (this.numbers[middle] as number) > number ? [low, middle] : [middle + 1, high];
-    }
-    return low;
+    return firstAbove(this.numbers, number);
   }
 
   private grow(take: Take, add: () => void): void {

@@ -1,0 +1,84 @@
+import type { Allowance } from '../results/allowance';
+import { withRoom } from '../state/growth';
+import { firstAbove } from '../values/search';
+
+const SET_ENTRY_BYTES = 40;
+
+/** Numbers in a typed array, which can be searched once all are in. */
+export class NumberList {
+  private numbers = new Float64Array(0);
+  private length = 0;
+  private isSorted = false;
+
+  constructor(private readonly memory: Allowance) {}
+
+  add(number: number): void {
+    if (this.length === this.numbers.length) {
+      this.memory.take(Math.max(8, this.numbers.byteLength));
+      this.numbers = withRoom(this.numbers, this.length + 1);
+    }
+    this.numbers[this.length++] = number;
+    this.isSorted = false;
+  }
+
+  sorted(): Float64Array {
+    const numbers = this.numbers.subarray(0, this.length);
+    if (!this.isSorted) {
+      numbers.sort();
+      this.isSorted = true;
+    }
+    return numbers;
+  }
+
+  has(number: number): boolean {
+    const numbers = this.sorted();
+    return numbers[firstAbove(numbers, number) - 1] === number;
+  }
+}
+
+/**
+ * The groups that may have several sessions or parts. It knows them by hashes, so now and then it takes a lone one for
+ * shared, which only costs that one a shortcut.
+ */
+export class SharedGroups {
+  private readonly seen: NumberList;
+  private readonly shared = new Set<number>();
+
+  constructor(private readonly memory: Allowance) {
+    this.seen = new NumberList(memory);
+  }
+
+  see(key: string): void {
+    this.seen.add(hashOf(key));
+  }
+
+  /** Follows the last `see`. */
+  findRepeated(): void {
+    const hashes = this.seen.sorted();
+    hashes.forEach((hash, at) => at > 0 && hash === hashes[at - 1] && this.share(hash));
+  }
+
+  add(key: string): void {
+    this.share(hashOf(key));
+  }
+
+  has(key: string): boolean {
+    return this.shared.size > 0 && this.shared.has(hashOf(key));
+  }
+
+  private share(hash: number): void {
+    if (!this.shared.has(hash)) {
+      this.memory.take(SET_ENTRY_BYTES);
+      this.shared.add(hash);
+    }
+  }
+}
+
+/** FNV-1a. */
+function hashOf(key: string): number {
+  let hash = 0x811c9dc5 | 0;
+  for (let at = 0; at < key.length; at++) {
+    hash = Math.imul(hash ^ key.charCodeAt(at), 0x01000193);
+  }
+  return hash;
+}
