@@ -1,21 +1,18 @@
 import { type Batch, withRows } from '../../batch/batch';
 import { type Column, Kind } from '../../batch/column';
+import { isPresent } from '../../batch/presence';
 import { type FieldReader, fieldReader } from '../../values/fields';
 import { isAlwaysMissing, type IsMissing } from '../../values/missing';
 import type { Fields, Value } from '../../values/value';
 
 import { newRows, Scratch } from './scratch';
 
-const LETTER_N = 0x4e;
-
-/** True for most values that `isAlwaysMissing` lets through, with no string made. */
-function isPlainlyPresent({ kinds, spans, source }: Column, row: number): boolean {
-  if (kinds[row] !== Kind.text) {
-    return kinds[row] === Kind.number;
+export function areNumbers({ kinds }: Column, rows: Int32Array): boolean {
+  let at = 0;
+  while (at < rows.length && kinds[rows[at] as number] === Kind.number) {
+    at++;
   }
-  const start = spans[2 * row] as number;
-  const length = (spans[2 * row + 1] as number) - start;
-  return length > 'NULL'.length || (length > 0 && source.bytes[start] !== LETTER_N);
+  return at === rows.length;
 }
 
 /** A field that a value reads. With no name, every event has it. */
@@ -50,12 +47,14 @@ export class FieldSource {
     }
     const { rows } = batch;
     const column = this.columnIn(batch);
-    const hasNoSpellings = this.isMissing === isAlwaysMissing;
+    if (this.isMissing === isAlwaysMissing && areNumbers(column, rows)) {
+      return batch;
+    }
     const kept = this.kept.atLeast(rows.length);
     let count = 0;
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at] as number;
-      if ((hasNoSpellings && isPlainlyPresent(column, row)) || !this.isMissing(column.value(row))) {
+      if (isPresent(column, row, this.isMissing)) {
         kept[count++] = row;
       }
     }

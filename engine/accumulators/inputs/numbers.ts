@@ -5,7 +5,7 @@ import { expectNumber } from '../../values/expect';
 import { ScaledNumber } from '../../values/scaled-number';
 import type { Fields, Numeric, Value } from '../../values/value';
 
-import type { FieldSource } from './field-source';
+import { areNumbers, type FieldSource } from './field-source';
 import type { Reader, Source } from './reader';
 import { Scratch } from './scratch';
 
@@ -27,11 +27,7 @@ class NumberField {
     const { rows } = batch;
     const column = this.field.columnIn(batch);
     const { kinds, spans, source } = column;
-    let plain = 0;
-    while (plain < rows.length && kinds[rows[plain] as number] === Kind.number) {
-      plain++;
-    }
-    if (plain === rows.length) {
+    if (areNumbers(column, rows)) {
       return column;
     }
     const into = this.converted.atLeast(batch.events.length);

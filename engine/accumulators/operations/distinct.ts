@@ -2,8 +2,10 @@ import type { Keys } from '../../state/keys';
 import type { Stored } from '../../values/stored';
 import { keyOfText, textReader } from '../inputs/texts';
 import type { Accumulator, Operation } from '../operation';
-import { Header, type KeySets, PREFETCHED } from '../storage/key-sets';
+import type { KeySets } from '../storage/key-sets';
+import { PREFETCHED, prefetchKeys } from '../storage/prefetch';
 import { savedList } from '../storage/saved';
+import { Header } from '../storage/set-header';
 
 /** Saved as null, or a list of the texts. */
 class Distinct implements Accumulator<string, Keys> {
@@ -12,9 +14,9 @@ class Distinct implements Accumulator<string, Keys> {
   update(keys: Keys, rows: Int32Array, slots: Int32Array, from: number, to: number): void {
     for (let first = from; first < to; first += PREFETCHED) {
       const end = Math.min(to, first + PREFETCHED);
-      this.sets.prefetchKeys(keys, rows, slots, first, end);
+      const hashes = prefetchKeys(this.sets, keys, rows, slots, first, end);
       for (let at = first; at < end; at++) {
-        this.insert(slots[at] as number, keys, rows[at] as number);
+        this.insert(slots[at] as number, keys, rows[at] as number, hashes[at - first]);
       }
     }
   }
@@ -50,8 +52,8 @@ class Distinct implements Accumulator<string, Keys> {
     return this.sets.sizeOf(slot);
   }
 
-  private insert(slot: number, { words, starts, ends }: Keys, row: number): void {
-    this.sets.find(slot, words, starts[row] as number, ends[row] as number, true);
+  private insert(slot: number, { words, starts, ends }: Keys, row: number, hash?: number): void {
+    this.sets.find(slot, words, starts[row] as number, ends[row] as number, true, hash);
   }
 }
 

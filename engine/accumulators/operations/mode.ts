@@ -6,8 +6,10 @@ import type { Value } from '../../values/value';
 import { keyOfText, textReader } from '../inputs/texts';
 import type { Accumulator, Operation } from '../operation';
 import type { Cells } from '../storage/cells';
-import { Header, type KeySets, PREFETCHED } from '../storage/key-sets';
+import type { KeySets } from '../storage/key-sets';
+import { PREFETCHED, prefetchKeys } from '../storage/prefetch';
 import { savedList, savedNumber } from '../storage/saved';
+import { Header } from '../storage/set-header';
 
 const UNKNOWN = -1;
 
@@ -27,9 +29,9 @@ class Mode implements Accumulator<string, Keys> {
   update(keys: Keys, rows: Int32Array, slots: Int32Array, from: number, to: number): void {
     for (let first = from; first < to; first += PREFETCHED) {
       const end = Math.min(to, first + PREFETCHED);
-      this.sets.prefetchKeys(keys, rows, slots, first, end);
+      const hashes = prefetchKeys(this.sets, keys, rows, slots, first, end);
       for (let at = first; at < end; at++) {
-        this.increase(slots[at] as number, keys, rows[at] as number, 1);
+        this.increase(slots[at] as number, keys, rows[at] as number, 1, hashes[at - first]);
       }
     }
   }
@@ -87,8 +89,8 @@ class Mode implements Accumulator<string, Keys> {
     slots.forEach((slot) => slot >= 0 && this.setLeader(slot, UNKNOWN));
   }
 
-  private increase(slot: number, { words, starts, ends }: Keys, row: number, by: number): number {
-    const entry = this.sets.increase(slot, words, starts[row] as number, ends[row] as number, by);
+  private increase(slot: number, { words, starts, ends }: Keys, row: number, by: number, hash?: number): number {
+    const entry = this.sets.increase(slot, words, starts[row] as number, ends[row] as number, by, hash);
     if (this.leaderOf(slot) !== UNKNOWN) {
       this.challenge(slot, entry);
     }

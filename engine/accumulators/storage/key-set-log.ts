@@ -1,6 +1,8 @@
 import { withRoom } from '../../state/growth';
 
-import { END_OF_LIST, Header, type KeySets } from './key-sets';
+import { END_OF_LIST, type KeySets } from './key-sets';
+import { prefetchChanges, PREFETCHED } from './prefetch';
+import { Header } from './set-header';
 
 /** A run is the place of its slot, the set's generation and how many entries follow. Each is a key and any count. */
 const RUN_HEADER_WORDS = 3;
@@ -33,6 +35,9 @@ export class KeySetLog {
     let entries = 0;
     out.length = 0;
     for (let place = 0; place < slots.length; place++) {
+      if (place % PREFETCHED === 0) {
+        prefetchChanges(sets, slots, place, Math.min(slots.length, place + PREFETCHED));
+      }
       const slot = slots[place] as number;
       const unlogged = sets.get(slot, Header.unlogged);
       const logged = sets.counted ? 0 : sets.get(slot, Header.used);

@@ -1,22 +1,7 @@
-import { hashOf, type Keys, textsOf } from '../../state/keys';
+import { hashOf, textsOf } from '../../state/keys';
 
 import { Blocks, type Page } from './blocks';
-
-/** The words of a slot's header. */
-export const enum Header {
-  size,
-  /** The address of its hash index: pairs of a key's hash and 1 more than its entry, with linear probing. */
-  index,
-  /** The address of its entries, which lie in the order of their arrival. */
-  entries,
-  /** How many words those take. */
-  used,
-  /** What is not logged yet: the first such entry of a plain set, or the head of a list of changed counts. */
-  unlogged,
-  /** How often it has begun again with other keys. */
-  generation,
-  width,
-}
+import { Header } from './set-header';
 
 /** After a counted key come its count, as a double, and its link in the list of changed counts. */
 const COUNT_WORDS = 3;
@@ -24,10 +9,10 @@ const COUNT_WORDS = 3;
 /** A link is 0 in an entry that is logged, and else 2 more than the next changed entry, or this. */
 export const END_OF_LIST = 1;
 
-/** So many keys are prefetched at a time. */
-export const PREFETCHED = 64;
-
 const MIN_BLOCK_WORDS = 8;
+
+/** Up to this size entries move to a block twice as large, since moving costs more than the room does. */
+const DOUBLED_WORDS = 256;
 
 /** Powers of two and the sizes halfway between them. */
 function blockWordsFor(words: number): number {
@@ -49,9 +34,7 @@ export class KeySets {
   readonly tailWords: number;
   /** Where the last copy ended, so that copying a large set in slices does not walk it again for each. */
   bookmark: { slot: number; number: number; entry: number } | undefined;
-  /** Of no use, but to keep the compiler from dropping the reads of `prefetch`. */
-  fetched = 0;
-  private readonly blocks = new Blocks();
+  readonly blocks = new Blocks();
 
   constructor(readonly counted: boolean) {
     this.tailWords = counted ? COUNT_WORDS : 0;
@@ -122,7 +105,7 @@ export class KeySets {
   }
 
   /** The entry of the key from `key[from]` up to `key[to]`. One that is new is added if `adds` is set, and else is -1. */
-  find(slot: number, key: Int32Array, from: number, to: number, adds: boolean): number {
+  find(slot: number, key: Int32Array, from: number, to: number, adds: boolean, hash = hashOf(key, from, to)): number {
     const { headers, blocks } = this;
     const header = slot * Header.width;
     if (headers[header + Header.size] === 0) {
@@ -132,7 +115,6 @@ export class KeySets {
       headers[header + Header.index] = blocks.allocate(MIN_BLOCK_WORDS);
       headers[header + Header.entries] = blocks.allocate(blockWordsFor(1 + to - from + this.tailWords));
     }
-    const hash = hashOf(key, from, to);
     const indexPage = blocks.pageOf(headers[header + Header.index] as number);
     const index = indexPage.words;
     const start = indexPage.startOf(headers[header + Header.index] as number);
@@ -156,30 +138,9 @@ export class KeySets {
     return entry;
   }
 
-  /**
-   * Reads what `find` will, and waits for none of it. After a loop of these, the waits for memory have overlapped, which
-   * those of `find` cannot.
-   */
-  prefetch(slot: number, key: Int32Array, from: number, to: number): void {
-    const index = this.get(slot, Header.index);
-    if (index !== 0) {
-      const page = this.blocks.pageOf(index);
-      const bucket = page.startOf(index) + (hashOf(key, from, to) & (page.blockWords - 2));
-      const last = this.startOf(slot) + this.get(slot, Header.used) - 1;
-      this.fetched ^= ((page.words[bucket] as number) ^ (this.pageOf(slot).words[last] as number)) & 1;
-    }
-  }
-
-  prefetchKeys({ words, starts, ends }: Keys, rows: Int32Array, slots: Int32Array, from: number, to: number): void {
-    for (let at = from; at < to; at++) {
-      const row = rows[at] as number;
-      this.prefetch(slots[at] as number, words, starts[row] as number, ends[row] as number);
-    }
-  }
-
   /** Adds the key if it is new, raises its count, and returns its entry. */
-  increase(slot: number, key: Int32Array, from: number, to: number, by: number): number {
-    const entry = this.find(slot, key, from, to, true);
+  increase(slot: number, key: Int32Array, from: number, to: number, by: number, hash = hashOf(key, from, to)): number {
+    const entry = this.find(slot, key, from, to, true, hash);
     const { words, view } = this.pageOf(slot);
     const tail = this.startOf(slot) + entry + 1 + to - from;
     view.setFloat64(4 * tail, view.getFloat64(4 * tail, true) + by, true);
@@ -236,7 +197,11 @@ export class KeySets {
 
   private growEntries(slot: number, words: number): void {
     const [old, from, start] = [this.get(slot, Header.entries), this.pageOf(slot).words, this.startOf(slot)];
-    this.set(slot, Header.entries, this.blocks.allocate(blockWordsFor(words)));
+    this.set(
+      slot,
+      Header.entries,
+      this.blocks.allocate(blockWordsFor(Math.max(words, Math.min(2 * this.pageOf(slot).blockWords, DOUBLED_WORDS))))
+    );
     const into = this.pageOf(slot).words;
     const shift = this.startOf(slot) - start;
     for (let at = start, end = start + this.get(slot, Header.used); at < end; at++) {

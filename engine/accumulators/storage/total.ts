@@ -30,6 +30,19 @@ export function savedDecimal(saved: readonly Stored[], at: number): Decimal {
   return new Decimal(BigInt(saved[at] as number | bigint), savedNumber(saved[at + 1]));
 }
 
+/** False, with nothing changed, if the total at these two cells has too few places or would grow too large. */
+function addInPlace(numbers: Float64Array, at: number, units: number, scale: number): boolean {
+  const finer = ((numbers[at + 1] as number) | 0) - scale;
+  if (finer >= 0) {
+    const sum = (numbers[at] as number) + units * (POWERS[finer] as number);
+    if (Math.abs(sum) < UNITS_LIMIT) {
+      numbers[at] = sum;
+      return true;
+    }
+  }
+  return false;
+}
+
 /**
  * An exact total for each slot, in two cells: units and a scale. What they cannot hold is carried over into a Decimal
  * beside them, and they begin again, so a large total needs a bigint only now and then.
@@ -59,26 +72,22 @@ export class Total {
   /** Adds `units / 10^scale`. The units are below UNITS_LIMIT in size, and the scale is at most 22. */
   addScaled(slot: number, units: number, scale: number): void {
     const { numbers, width } = this.cells;
-    const at = slot * width + this.at;
-    const finer = ((numbers[at + 1] as number) | 0) - scale;
-    if (finer >= 0) {
-      const sum = (numbers[at] as number) + units * (POWERS[finer] as number);
-      if (Math.abs(sum) < UNITS_LIMIT) {
-        numbers[at] = sum;
-        return;
-      }
+    if (!addInPlace(numbers, slot * width + this.at, units, scale)) {
+      this.rescaleOrCarry(slot, units, scale);
     }
-    this.rescaleOrCarry(slot, units, scale);
   }
 
   update(values: Column, rows: Int32Array, slots: Int32Array, from: number, to: number): void {
     const { kinds, units, scales } = values;
+    const { numbers, width } = this.cells;
+    const offset = this.at;
     for (let at = from; at < to; at++) {
       const row = rows[at] as number;
-      if (kinds[row] === Kind.number) {
-        this.addScaled(slots[at] as number, units[row] as number, scales[row] as number);
-      } else {
-        this.add(slots[at] as number, values.value(row) as Numeric);
+      const slot = slots[at] as number;
+      if (kinds[row] !== Kind.number) {
+        this.add(slot, values.value(row) as Numeric);
+      } else if (!addInPlace(numbers, slot * width + offset, units[row] as number, scales[row] as number)) {
+        this.rescaleOrCarry(slot, units[row] as number, scales[row] as number);
       }
     }
   }

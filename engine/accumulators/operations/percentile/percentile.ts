@@ -1,3 +1,4 @@
+import { firstRows } from '../../../batch/batch';
 import { type Column, Kind } from '../../../batch/column';
 import { add, multiply, subtract } from '../../../values/arithmetic';
 import { toDouble } from '../../../values/numbers';
@@ -7,8 +8,10 @@ import type { Numeric, Value } from '../../../values/value';
 import { numberReader } from '../../inputs/numbers';
 import type { Accumulator, Operation } from '../../operation';
 import type { Cells } from '../../storage/cells';
-import { Header, type KeySets, PREFETCHED } from '../../storage/key-sets';
+import type { KeySets } from '../../storage/key-sets';
+import { PREFETCHED, prefetchKeys, type RowKeys } from '../../storage/prefetch';
 import { savedList, savedNumber } from '../../storage/saved';
+import { Header } from '../../storage/set-header';
 
 import { selectRank } from './select-rank';
 
@@ -29,7 +32,13 @@ function bucketOf(value: number): number {
 
 /** A key is the two words of a double. These are the keys of the rows in hand, and then a single one. */
 const DOUBLES = new Float64Array(PREFETCHED + 1);
-const KEYS = new Int32Array(DOUBLES.buffer);
+const KEYS: RowKeys = {
+  words: new Int32Array(DOUBLES.buffer),
+  starts: Int32Array.from(DOUBLES, (_, key) => 2 * key),
+  ends: Int32Array.from(DOUBLES, (_, key) => 2 * key + 2),
+};
+const IN_HAND = firstRows(PREFETCHED);
+const SLOTS = new Int32Array(PREFETCHED);
 const SINGLE = PREFETCHED;
 
 /** For each row in hand, whether its key is a bucket already. */
@@ -60,7 +69,7 @@ class Percentile implements Accumulator<Numeric, Column> {
       const count = Math.min(to - first, PREFETCHED);
       for (let at = 0; at < count; at++) {
         const row = rows[first + at] as number;
-        const slot = slots[first + at] as number;
+        const slot = (SLOTS[at] = slots[first + at] as number);
         const value =
           kinds[row] === Kind.number
             ? (units[row] as number) / (POWERS[scales[row] as number] as number)
@@ -69,15 +78,14 @@ class Percentile implements Accumulator<Numeric, Column> {
         IS_BUCKET[at] = this.isBucketed(slot) ? 1 : 0;
         this.setKey(at, slot, value);
       }
-      for (let at = 0; at < count; at++) {
-        this.counts.prefetch(slots[first + at] as number, KEYS, 2 * at, 2 * at + 2);
-      }
+      const hashes = prefetchKeys(this.counts, KEYS, IN_HAND, SLOTS, 0, count);
       for (let at = 0; at < count; at++) {
         const slot = slots[first + at] as number;
         if (IS_BUCKET[at] === 0 && this.isBucketed(slot)) {
-          this.setKey(at, slot, DOUBLES[at] as number);
+          this.count(slot, DOUBLES[at] as number, 1);
+        } else {
+          this.countKey(at, slot, 1, hashes[at]);
         }
-        this.countKey(at, slot, 1);
       }
     }
   }
@@ -172,8 +180,8 @@ class Percentile implements Accumulator<Numeric, Column> {
     DOUBLES[key] = (this.isBucketed(slot) ? bucketOf(value) : value) + 0;
   }
 
-  private countKey(key: number, slot: number, count: number): void {
-    this.counts.increase(slot, KEYS, 2 * key, 2 * key + 2, count);
+  private countKey(key: number, slot: number, count: number, hash?: number): void {
+    this.counts.increase(slot, KEYS.words, 2 * key, 2 * key + 2, count, hash);
     if (this.counts.sizeOf(slot) > EXACT_VALUES && !this.isBucketed(slot)) {
       this.bucket(slot);
     }

@@ -1,0 +1,90 @@
+import { hashOf } from '../../state/keys';
+
+import type { Blocks } from './blocks';
+import { Header } from './set-header';
+
+/** So many keys or slots are prefetched at a time. */
+export const PREFETCHED = 64;
+
+/** The key of a row lies from `starts[row]` up to `ends[row]`. */
+export interface RowKeys {
+  readonly words: Int32Array;
+  readonly starts: Int32Array;
+  readonly ends: Int32Array;
+}
+
+interface Sets {
+  readonly headers: Int32Array;
+  readonly blocks: Blocks;
+  readonly counted: boolean;
+}
+
+const hashes = new Int32Array(PREFETCHED);
+
+/** The words to read: pairs of a block's address and an offset in it. */
+const wanted = new Int32Array(4 * PREFETCHED);
+
+/** The words that were read. */
+const fetched = new Int32Array(2 * PREFETCHED);
+
+/** The loop is short and no read depends on another, so their waits for memory overlap. Those of a search cannot. */
+function fetch(blocks: Blocks, count: number): void {
+  for (let at = 0; at < count; at++) {
+    const address = wanted[2 * at] as number;
+    if (address !== 0) {
+      const page = blocks.pageOf(address);
+      fetched[at] = page.words[page.startOf(address) + (wanted[2 * at + 1] as number)] as number;
+    }
+  }
+}
+
+function fetchHeaders({ headers }: Sets, slots: Int32Array, from: number, to: number): void {
+  for (let at = from; at < to; at++) {
+    fetched[at - from] = headers[(slots[at] as number) * Header.width + Header.entries] as number;
+  }
+}
+
+/** Brings what adding these rows will touch into the processor's cache. Returns their hashes, from 0. */
+export function prefetchKeys(
+  sets: Sets,
+  keys: RowKeys,
+  rows: Int32Array,
+  slots: Int32Array,
+  from: number,
+  to: number
+): Int32Array {
+  const { headers, blocks } = sets;
+  const { words, starts, ends } = keys;
+  const count = to - from;
+  fetchHeaders(sets, slots, from, to);
+  for (let at = 0; at < count; at++) {
+    const row = rows[from + at] as number;
+    const hash = (hashes[at] = hashOf(words, starts[row] as number, ends[row] as number));
+    const index = (wanted[2 * at] = headers[(slots[from + at] as number) * Header.width + Header.index] as number);
+    wanted[2 * at + 1] = index === 0 ? 0 : (hash & (blocks.pageOf(index).blockWords - 2)) + 1;
+  }
+  fetch(blocks, count);
+  // A key is most likely the one in its first bucket, or else new.
+  for (let at = 0; at < count; at++) {
+    const header = (slots[from + at] as number) * Header.width;
+    wanted[2 * at] = wanted[2 * (count + at)] = headers[header + Header.entries] as number;
+    wanted[2 * at + 1] = Math.max(0, (fetched[at] as number) - 1);
+    wanted[2 * (count + at) + 1] = (headers[header + Header.used] as number) - 1;
+  }
+  fetch(blocks, 2 * count);
+  return hashes;
+}
+
+/** The same for the first entry of each slot that is not logged yet. */
+export function prefetchChanges(sets: Sets, slots: Int32Array, from: number, to: number): void {
+  const { headers } = sets;
+  fetchHeaders(sets, slots, from, to);
+  for (let at = from; at < to; at++) {
+    const header = (slots[at] as number) * Header.width;
+    const unlogged = (headers[header + Header.unlogged] as number) - (sets.counted ? 2 : 0);
+    const isChanged = unlogged >= 0 && unlogged < (headers[header + Header.used] as number);
+    wanted[2 * (at - from)] = isChanged ? (headers[header + Header.entries] as number) : 0;
+    wanted[2 * (at - from) + 1] = unlogged;
+  }
+  fetch(sets.blocks, to - from);
+}
