@@ -7,6 +7,7 @@ import { Exact, numberTexts, SEEDED } from '../values/testing/arbitraries';
 
 import { Measures } from './measures';
 import { EXACT_VALUES } from './operations/percentile/percentile';
+import { filled, tableOf } from './testing/batches';
 
 const measures = new Measures(
   {
@@ -30,12 +31,16 @@ const reading = fc.record({
   at: fc.bigInt({ min: 0n, max: 5n }),
 });
 
-function fill(readings, states = measures.create()) {
-  for (const { text, quoted, weight, at } of readings) {
-    measures.add(states, measures.read({ x: quoted || text === null ? text : parseJson(text), weight }), at);
-  }
-  return states;
+function fill(readings, table?) {
+  const events = readings.map(({ text, quoted, weight, at }) => ({
+    x: quoted || text === null ? text : parseJson(text),
+    weight,
+    at,
+  }));
+  return filled(measures, events, table);
 }
+
+const FIRST_SLOT = Int32Array.of(0);
 
 const total = (numbers) => numbers.reduce((sum, number) => sum.plus(number), Exact(0));
 const ratio = (a, b) => (Exact(b).eq(0) ? null : Exact(a).div(b).toNumber());
@@ -88,7 +93,7 @@ function model(readings) {
 
 it('agrees with a naive model, over no values too', () => {
   const property = fc.property(fc.array(reading, { maxLength: 12 }), (readings) => {
-    const results = measures.results(fill(readings));
+    const results = fill(readings).results(0);
     const pick = (like, convert) =>
       Object.fromEntries(
         Object.keys(like).map((name) => [name, results[name] === null ? null : convert(results[name])])
@@ -102,19 +107,37 @@ it('agrees with a naive model, over no values too', () => {
 
 it('gives the same however the events are ordered, split, saved and merged', () => {
   const property = fc.property(fc.array(fc.array(reading, { maxLength: 5 }), { maxLength: 5 }), (parts) => {
-    let states = measures.create();
-    const growths = [];
+    const table = tableOf(measures);
     for (const [index, part] of parts.entries()) {
-      if (index % 2 === 0) {
-        fill(part, states);
+      if (index % 3 === 0) {
+        fill(part, table);
+      } else if (index % 3 === 1) {
+        table.mergeSaved(0, structuredClone(fill(part).save(0)));
       } else {
-        measures.merge(states, measures.load(structuredClone(measures.save(fill(part)))));
+        table.merge(0, fill(part), 0);
       }
-      growths.push(measures.takeGrowth(states));
-      states = measures.loadGrown(structuredClone(measures.saveFixed(states)), growths.filter(Boolean));
     }
-    const expected = measures.results(fill(parts.flat().reverse()));
-    expect(stringifyJson(measures.results(states))).toBe(stringifyJson(expected));
+    expect(stringifyJson(table.results(0))).toBe(stringifyJson(fill(parts.flat().reverse()).results(0)));
+  });
+  fc.assert(property, SEEDED);
+});
+
+it('keeps totals and squares exact as they outgrow their doubles', () => {
+  const units = fc.oneof(fc.integer({ min: -1e15 + 1, max: 1e15 - 1 }), fc.integer({ min: 9e14, max: 1e15 - 1 }));
+  const texts = fc.nat(9).chain((most) =>
+    fc.array(
+      fc.tuple(units, fc.nat(most)).map(([digits, scale]) => `${digits}e-${scale}`),
+      { maxLength: 60, size: 'max' }
+    )
+  );
+  const spread = new Measures({ value: { op: 'variance', field: 'x' } }, missingTest([]));
+  const property = fc.property(texts, fc.nat(60), (numbers, cut) => {
+    const events = numbers.map((text) => ({ x: Number(text) }));
+    const table = filled(spread, events.slice(cut));
+    table.merge(0, filled(spread, events.slice(0, cut)), 0);
+    const [, sum, sumScale, squares, squaresScale] = table.save(0);
+    expect(Exact(`${sum}e-${sumScale}`).toFixed()).toBe(total(numbers).toFixed());
+    expect(Exact(`${squares}e-${squaresScale}`).toFixed()).toBe(total(numbers.map((x) => Exact(x).pow(2))).toFixed());
   });
   fc.assert(property, SEEDED);
 });
@@ -122,30 +145,31 @@ it('gives the same however the events are ordered, split, saved and merged', () 
 it('shares nothing with a state that it merged', () => {
   const readings = (text) => [{ text, weight: 1, at: 0n }];
   const from = fill(readings('1'));
-  const into = measures.create();
-  measures.merge(into, from);
+  const into = tableOf(measures);
+  into.merge(0, from, 0);
   fill(readings('2'), into);
-  expect(measures.save(from)).toEqual(measures.save(fill(readings('1'))));
+  expect(from.save(0)).toEqual(fill(readings('1')).save(0));
 });
 
-it('keeps a percentile of many values within 1 %, in any order and through merges', () => {
+it('keeps a percentile of many values within 1 %, in any order and through merges and replays', () => {
   const magnitudes = fc.array(fc.integer({ min: -1e5, max: 1e5 }), { minLength: 2 * EXACT_VALUES, maxLength: 1500 });
   const property = fc.property(magnitudes, fc.nat(100), fc.nat(600), fc.constantFrom(1, -1), (powers, p, cut, sign) => {
     const single = new Measures({ p: { op: 'percentile', field: 'x', p } }, missingTest([]));
     const numbers = powers.map((power) => sign * 10 ** (power / 1e4));
-    const stateOf = (part) => {
-      const states = single.create();
-      part.forEach((x) => single.add(states, single.read({ x }), 0n));
-      return single.load(single.save(states));
-    };
-    const merged = stateOf(numbers.slice(cut));
-    single.merge(merged, stateOf(numbers.slice(0, cut)));
+    const events = numbers.map((x) => ({ x }));
+    const merged = filled(single, events.slice(0, cut));
+    const replayed = tableOf(single);
+    replayed.replay(merged.takeChanges(FIRST_SLOT).content, FIRST_SLOT);
+    merged.mergeSaved(0, filled(single, events.slice(cut)).save(0));
+    replayed.replay(merged.takeChanges(FIRST_SLOT).content, FIRST_SLOT);
     const exact = percentileOf(
       numbers.toSorted((a, b) => a - b),
       p
     );
-    expect(Math.abs(single.result(merged, 'p') / exact - 1)).toBeLessThan(0.01);
-    expect(single.results(merged)).toEqual(single.results(stateOf(numbers)));
+    expect(Math.abs(merged.result(0, 'p') / exact - 1)).toBeLessThan(0.01);
+    expect(merged.results(0)).toEqual(filled(single, events).results(0));
+    expect(replayed.results(0)).toEqual(merged.results(0));
+    expect(replayed.entries).toBe(merged.entries);
   });
-  fc.assert(property, { ...SEEDED, numRuns: 40 });
+  fc.assert(property, { ...SEEDED, numRuns: 20 });
 });

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 
-import { Faults } from '../batch/faults';
 import { OPERATION_NAMES } from '../model/definition/operations';
 import { decode, encode } from '../store/encoding';
 import { parseJson, stringifyJson } from '../values/json';
@@ -8,7 +7,7 @@ import { missingTest } from '../values/missing';
 import { Exact, numberTexts, SEEDED } from '../values/testing/arbitraries';
 
 import { Measures } from './measures';
-import { batchOfEvents, tableOf } from './testing/batches';
+import { filled, tableOf, update } from './testing/batches';
 
 const VALUES = {
   ...Object.fromEntries(OPERATION_NAMES.map((op) => [op, { op, field: 'x' }])),
@@ -42,18 +41,6 @@ const event = fc.record({ x: numeric, y: anything, weight: numeric, at: fc.nat(4
 const commits = fc.array(fc.array(event, { maxLength: 12, size: 'max' }), { maxLength: 6 });
 
 const shown = (table) => stringifyJson([...SLOTS].map((slot) => table.results(slot)));
-
-/** Returns why each event was rejected. */
-function update(measures, table, events) {
-  const batch = batchOfEvents(events);
-  const faults = new Faults();
-  const inputs = measures.read(batch, faults);
-  const rows = batch.rows.filter((row) => faults.reasonFor(row) === undefined);
-  const slots = rows.map((row) => events[row].slot ?? 0);
-  table.update(inputs, rows, slots, 0, rows.length >> 1, batch.times);
-  table.update(inputs, rows, slots, rows.length >> 1, rows.length, batch.times);
-  return events.map((_, row) => faults.reasonFor(row));
-}
 
 function addEach(measures, table, events) {
   return events.map((each) => {
@@ -103,4 +90,38 @@ it('is the same after a replay of its changes, with slices of a snapshot among t
     expect(replayed.takeChanges(SLOTS).entries).toBe(0);
   });
   fc.assert(property, SEEDED);
+});
+
+it('takes back an event, or says that it cannot', () => {
+  const { distinct, distinctY, mode, modeY, percentile, ...retractable } = VALUES;
+  const measures = new Measures(retractable, missingTest([]));
+  const events = [1, 7.25, 9].map((x, at) => ({ x, y: 'a', weight: 0.5, at }));
+  const retract = (table, at) => table.retract(0, measures.readEvent(events[at]), BigInt(at));
+  const table = filled(measures, events);
+  expect(retract(table, 1)).toBe(true);
+  expect(table.results(0)).toEqual(filled(measures, events.toSpliced(1, 1)).results(0));
+  expect(retract(table, 2)).toBe(false);
+  for (const value of [distinct, distinctY, mode, modeY, percentile]) {
+    const single = new Measures({ value }, missingTest([]));
+    expect(filled(single, events).retract(0, single.readEvent(events[1]), 1n)).toBe(false);
+  }
+});
+
+it('counts the memory of sets, texts and long totals, and gives it back', () => {
+  const measures = new Measures(VALUES, missingTest([]));
+  const table = tableOf(measures, 100);
+  const empty = table.bytes;
+  const events = Array.from({ length: 2000 }, (_, n) => ({ x: n / 7, y: String(n).padEnd(200, '.'), slot: n % 100 }));
+  filled(measures, events, table);
+  // Both the distinct count and the mode hold every text.
+  expect(table.bytes - empty).toBeGreaterThan(2 * 2000 * 200);
+  const full = table.bytes;
+  let bySlot = 0;
+  for (let slot = 0; slot < 100; slot++) {
+    bySlot += table.bytesOf(slot);
+    table.clear(slot);
+  }
+  expect(bySlot / full).toBeGreaterThan(0.6);
+  expect(table.entries).toBe(0);
+  expect(table.bytes - empty).toBeLessThan(full / 20);
 });

@@ -27,7 +27,7 @@ function blockWordsFor(words: number): number {
 export class KeySets {
   /** The entries of all slots. */
   size = 0;
-  /** No set has been larger, since all were last empty. */
+  /** No set is larger. */
   largest = 0;
   headers = new Int32Array(0);
   /** The words of an entry that follow its key. */
@@ -70,13 +70,17 @@ export class KeySets {
   }
 
   clear(slot: number, generation = 0): void {
-    if (this.sizeOf(slot) > 0) {
+    const size = this.sizeOf(slot);
+    if (size > 0) {
       this.blocks.free(this.get(slot, Header.index));
       this.blocks.free(this.get(slot, Header.entries));
-      this.size -= this.sizeOf(slot);
-      this.largest = Math.min(this.largest, this.size);
+      this.size -= size;
       this.bookmark = this.bookmark?.slot === slot ? undefined : this.bookmark;
       this.headers.fill(0, slot * Header.width, (slot + 1) * Header.width);
+      // The search costs no more than filling that set did.
+      if (size === this.largest && size * Header.width * 8 > this.headers.length) {
+        this.findLargest();
+      }
     }
     this.set(slot, Header.generation, generation);
   }
@@ -162,6 +166,13 @@ export class KeySets {
       } else {
         this.find(slot, words, from, to, true);
       }
+    }
+  }
+
+  private findLargest(): void {
+    this.largest = 0;
+    for (let slot = 0; slot * Header.width < this.headers.length; slot++) {
+      this.largest = Math.max(this.largest, this.sizeOf(slot));
     }
   }
 

@@ -22,10 +22,10 @@ interface Sets {
 const hashes = new Int32Array(PREFETCHED);
 
 /** The words to read: pairs of a block's address and an offset in it. */
-const wanted = new Int32Array(4 * PREFETCHED);
+const wanted = new Int32Array(2 * PREFETCHED);
 
-/** The words that were read. */
-const fetched = new Int32Array(2 * PREFETCHED);
+/** Of no use, but to keep the compiler from dropping the reads. */
+const fetched = new Int32Array(PREFETCHED);
 
 /** The loop is short and no read depends on another, so their waits for memory overlap. Those of a search cannot. */
 function fetch(blocks: Blocks, count: number): void {
@@ -42,6 +42,19 @@ function fetchHeaders({ headers }: Sets, slots: Int32Array, from: number, to: nu
   for (let at = from; at < to; at++) {
     fetched[at - from] = headers[(slots[at] as number) * Header.width + Header.entries] as number;
   }
+}
+
+/** The first entry with this hash, or -1. */
+function likelyEntry(blocks: Blocks, index: number, hash: number): number {
+  const page = blocks.pageOf(index);
+  const { words } = page;
+  const start = page.startOf(index);
+  const mask = page.blockWords - 2;
+  let bucket = hash & mask;
+  while (words[start + bucket + 1] !== 0 && words[start + bucket] !== hash) {
+    bucket = (bucket + 2) & mask;
+  }
+  return (words[start + bucket + 1] as number) - 1;
 }
 
 /** Brings what adding these rows will touch into the processor's cache. Returns their hashes, from 0. */
@@ -61,17 +74,18 @@ export function prefetchKeys(
     const row = rows[from + at] as number;
     const hash = (hashes[at] = hashOf(words, starts[row] as number, ends[row] as number));
     const index = (wanted[2 * at] = headers[(slots[from + at] as number) * Header.width + Header.index] as number);
-    wanted[2 * at + 1] = index === 0 ? 0 : (hash & (blocks.pageOf(index).blockWords - 2)) + 1;
+    wanted[2 * at + 1] = index === 0 ? 0 : hash & (blocks.pageOf(index).blockWords - 2);
   }
   fetch(blocks, count);
-  // A key is most likely the one in its first bucket, or else new.
   for (let at = 0; at < count; at++) {
     const header = (slots[from + at] as number) * Header.width;
-    wanted[2 * at] = wanted[2 * (count + at)] = headers[header + Header.entries] as number;
-    wanted[2 * at + 1] = Math.max(0, (fetched[at] as number) - 1);
-    wanted[2 * (count + at) + 1] = (headers[header + Header.used] as number) - 1;
+    const index = wanted[2 * at] as number;
+    const entry = index === 0 ? -1 : likelyEntry(blocks, index, hashes[at] as number);
+    wanted[2 * at] = headers[header + Header.entries] as number;
+    // A new key goes after the last.
+    wanted[2 * at + 1] = entry < 0 ? (headers[header + Header.used] as number) - 1 : entry;
   }
-  fetch(blocks, 2 * count);
+  fetch(blocks, count);
   return hashes;
 }
 

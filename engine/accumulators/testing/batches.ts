@@ -1,6 +1,7 @@
 import { batchOf } from '../../batch/batch';
 import { Kind } from '../../batch/column';
 import { ObjectEvents } from '../../batch/events';
+import { Faults } from '../../batch/faults';
 import { Times } from '../../batch/times';
 import { Utf8 } from '../../batch/utf8';
 
@@ -34,5 +35,22 @@ export function tableOf(measures, slotCount = 1) {
   for (let slot = 0; slot < slotCount; slot++) {
     table.clear(slot);
   }
+  return table;
+}
+
+/** Adds the events as one batch, each to its `slot` or else to 0, and returns why each was rejected. */
+export function update(measures, table, events) {
+  const batch = batchOfEvents(events);
+  const faults = new Faults();
+  const inputs = measures.read(batch, faults);
+  const rows = batch.rows.filter((row) => faults.reasonFor(row) === undefined);
+  const slots = rows.map((row) => events[row].slot ?? 0);
+  table.update(inputs, rows, slots, 0, rows.length >> 1, batch.times);
+  table.update(inputs, rows, slots, rows.length >> 1, rows.length, batch.times);
+  return events.map((_, row) => faults.reasonFor(row));
+}
+
+export function filled(measures, events, table = tableOf(measures)) {
+  expect(update(measures, table, events).filter(Boolean)).toEqual([]);
   return table;
 }
