@@ -4,7 +4,7 @@ import type { Stored } from '../values/stored';
 import type { Value } from '../values/value';
 
 import type { ArrivalClock } from './arrival-clock';
-import type { Reader, Source } from './inputs/reader';
+import type { InputReader, InputSource } from './inputs/reader';
 import type { Cells } from './storage/cells';
 import type { KeySets } from './storage/key-sets';
 
@@ -16,25 +16,25 @@ export interface Ordering {
   readonly tiesInOrder: boolean;
 }
 
-/** One way to aggregate. A `Reading` is what one event adds, and `Values` hold those of a batch by row. */
-export interface Operation<Reading = unknown, Values = unknown> {
+/** One way to aggregate. An `Operand` is what one event adds, and `Values` hold those of a batch by row. */
+export interface Operation<Operand = unknown, Values = unknown> {
   /** How many values a saved state has. The first is never a boolean. */
   readonly savedLength: number;
   /** Values that have the same reader and source share its work. */
-  readonly reader: (source: Source) => Reader<Reading, Values>;
+  readonly reader: (source: InputSource) => InputReader<Operand, Values>;
   /** Claims its storage from `cells`, and keeps no state elsewhere. */
-  create(cells: Cells, definition: ValueDefinition, ordering: Ordering): Accumulator<Reading, Values>;
+  create(cells: Cells, definition: ValueDefinition, ordering: Ordering): Accumulator<Operand, Values>;
   /** Takes its place in a value that has a `weight`. */
   readonly weighted?: Operation;
 }
 
 /** One value's states, for all the slots of a table. No method rejects anything: that is for the reader. */
-export interface Accumulator<Reading = unknown, Values = unknown> {
+export interface Accumulator<Operand = unknown, Values = unknown> {
   /** Adds row `rows[i]` to `slots[i]`, in order. It is a shortcut for `add`, and falls back on it for unusual values. */
   update(values: Values, rows: Int32Array, slots: Int32Array, from: number, to: number, times: Times): void;
-  add(slot: number, reading: Reading, time: bigint): void;
-  /** Takes back one of several readings. False, or absent, if the state is then of no use, and has to be made anew. */
-  retract?(slot: number, reading: Reading, time: bigint): boolean;
+  add(slot: number, operand: Operand, time: bigint): void;
+  /** Takes back one of several operands. False, or absent, if the state is then of no use, and has to be made anew. */
+  retract?(slot: number, operand: Operand, time: bigint): boolean;
   /** Leaves the other state as it is. `other` may be this accumulator, with another slot. */
   merge(slot: number, other: this, otherSlot: number): void;
   /** Appends `savedLength` values. Stored results hold them, so their form never changes. */

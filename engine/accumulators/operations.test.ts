@@ -119,7 +119,7 @@ it('gives the same however the events are ordered, split, saved and merged', () 
     }
     expect(stringifyJson(table.results(0))).toBe(stringifyJson(fill(parts.flat().reverse()).results(0)));
   });
-  fc.assert(property, SEEDED);
+  fc.assert(property, { ...SEEDED, numRuns: 150 });
 });
 
 it('keeps totals and squares exact as they outgrow their doubles', () => {
@@ -139,7 +139,7 @@ it('keeps totals and squares exact as they outgrow their doubles', () => {
     expect(Exact(`${sum}e-${sumScale}`).toFixed()).toBe(total(numbers).toFixed());
     expect(Exact(`${squares}e-${squaresScale}`).toFixed()).toBe(total(numbers.map((x) => Exact(x).pow(2))).toFixed());
   });
-  fc.assert(property, SEEDED);
+  fc.assert(property, { ...SEEDED, numRuns: 150 });
 });
 
 it('shares nothing with a state that it merged', () => {

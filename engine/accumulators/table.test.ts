@@ -61,7 +61,7 @@ it('takes a batch as it takes its events one at a time', () => {
     }
     expect(shown(byBatch)).toBe(shown(byEvent));
   });
-  fc.assert(property, SEEDED);
+  fc.assert(property, { ...SEEDED, numRuns: 100 });
 });
 
 it('is the same after a replay of its changes, with slices of a snapshot among them', () => {
@@ -89,7 +89,7 @@ it('is the same after a replay of its changes, with slices of a snapshot among t
     expect(replayed.entries).toBe(table.entries);
     expect(replayed.takeChanges(SLOTS).entries).toBe(0);
   });
-  fc.assert(property, SEEDED);
+  fc.assert(property, { ...SEEDED, numRuns: 100 });
 });
 
 it('takes back an event, or says that it cannot', () => {

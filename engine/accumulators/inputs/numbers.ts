@@ -6,7 +6,7 @@ import { ScaledNumber } from '../../values/scaled-number';
 import type { Fields, Numeric, Value } from '../../values/value';
 
 import { areNumbers, type FieldSource } from './field-source';
-import type { Reader, Source } from './reader';
+import type { InputReader, InputSource } from './reader';
 import { Scratch } from './scratch';
 
 const parsed = new ScaledNumber();
@@ -61,7 +61,7 @@ class NumberField {
   }
 }
 
-export function numberReader({ field, where }: Source): Reader<Numeric, Column> {
+export function numberReader({ field, where }: InputSource): InputReader<Numeric, Column> {
   const numbers = new NumberField(field);
   return {
     readEvent: (event) => (where.passes(event) ? numbers.readEvent(event) : undefined),
@@ -75,7 +75,7 @@ export function numberReader({ field, where }: Source): Reader<Numeric, Column> 
 export type Weighted<Part> = readonly [value: Part, weight: Part];
 
 /** A value with no weight is skipped, but must be a number all the same. */
-export function weightedReader(source: Source): Reader<Weighted<Numeric>, Weighted<Column>> {
+export function weightedReader(source: InputSource): InputReader<Weighted<Numeric>, Weighted<Column>> {
   const numbers = numberReader(source);
   const weight = source.weight as FieldSource;
   const weights = new NumberField(weight);

@@ -1,11 +1,11 @@
 import type { Column } from '../../batch/column';
 import type { Value } from '../../values/value';
 
-import type { Reader, Source } from './reader';
+import type { InputReader, InputSource } from './reader';
 import { newFlags, Scratch } from './scratch';
 
 /** Takes the events that pass `where` and have the field. */
-export function presenceReader({ field, where }: Source): Reader<true, undefined> {
+export function presenceReader({ field, where }: InputSource): InputReader<true, undefined> {
   return {
     readEvent: (event) => (where.passes(event) && field.valueIn(event) !== undefined ? true : undefined),
     read: (batch, faults) => ({ rows: field.select(where.select(batch, faults)).rows, values: undefined }),
@@ -13,7 +13,7 @@ export function presenceReader({ field, where }: Source): Reader<true, undefined
 }
 
 /** The same, with the field's value as it is. */
-export function valueReader({ field, where }: Source): Reader<Value, Column> {
+export function valueReader({ field, where }: InputSource): InputReader<Value, Column> {
   return {
     readEvent: (event) => (where.passes(event) ? field.valueIn(event) : undefined),
     read: (batch, faults) => ({ rows: field.select(where.select(batch, faults)).rows, values: field.columnIn(batch) }),
@@ -21,7 +21,7 @@ export function valueReader({ field, where }: Source): Reader<Value, Column> {
 }
 
 /** Takes every event that has the field, and tells whether it passes `where`. */
-export function conditionReader({ field, where }: Source): Reader<boolean, Uint8Array> {
+export function conditionReader({ field, where }: InputSource): InputReader<boolean, Uint8Array> {
   const flags = new Scratch(newFlags);
   return {
     readEvent: (event) => (field.valueIn(event) === undefined ? undefined : where.passes(event)),

@@ -6,23 +6,23 @@ import type { FieldSource } from './field-source';
 import type { Where } from './where';
 
 /** What a value reads of an event. */
-export interface Source {
+export interface InputSource {
   readonly field: FieldSource;
   readonly weight: FieldSource | undefined;
   readonly where: Where;
 }
 
 /** What the rows of a batch add to one value. */
-export interface Input<Values> {
+export interface SelectedInput<Values> {
   /** The rows that add something. */
   readonly rows: Int32Array;
   readonly values: Values;
 }
 
 /** Turns events into what an operation takes. It changes no state. */
-export interface Reader<Reading, Values> {
+export interface InputReader<Operand, Values> {
   /** Undefined if the event adds nothing. Throws a Rejection. */
-  readEvent(event: Fields): Reading | undefined;
+  readEvent(event: Fields): Operand | undefined;
   /** The same for a batch. The next call overwrites the result. */
-  read(batch: Batch, faults: Faults): Input<Values>;
+  read(batch: Batch, faults: Faults): SelectedInput<Values>;
 }

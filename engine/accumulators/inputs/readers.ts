@@ -7,7 +7,7 @@ import type { Measure } from '../measure';
 
 import { FieldSource } from './field-source';
 import { flagRows } from './presence';
-import type { Reader } from './reader';
+import type { InputReader } from './reader';
 import { newFlags, Scratch } from './scratch';
 import { Where } from './where';
 
@@ -22,20 +22,20 @@ export interface FlaggedInput {
 export type Inputs = readonly FlaggedInput[];
 
 /** What one event adds to each value that has an operation; undefined where it adds nothing. */
-export type Readings = readonly unknown[];
+export type Operands = readonly unknown[];
 
 interface Entry {
-  readonly reader: Reader<unknown, unknown>;
+  readonly reader: InputReader<unknown, unknown>;
   readonly taken: Scratch<Uint8Array>;
   /** The first value that reads the same. */
   readonly first: number;
 }
 
 /** Reads events for a list of values, and each field once for all the values that read it alike. */
-export class Readers {
+export class InputReaders {
   readonly fields: readonly string[];
   private readonly entries: Entry[] = [];
-  private readonly readings: unknown[];
+  private readonly operands: unknown[];
 
   /** Throws a DefinitionFault whose path starts with the value's name. */
   constructor(measures: readonly Measure[], isMissing: IsMissing) {
@@ -55,7 +55,7 @@ export class Readers {
       fields.push(field, weight, ...source.where.fields);
     }
     this.fields = [...new Set(fields)].filter((field) => field !== undefined);
-    this.readings = measures.map(() => undefined);
+    this.operands = measures.map(() => undefined);
   }
 
   read(batch: Batch, faults: Faults): Inputs {
@@ -75,12 +75,12 @@ export class Readers {
     return inputs;
   }
 
-  readEvent(event: Fields): Readings {
-    const { entries, readings } = this;
+  readEvent(event: Fields): Operands {
+    const { entries, operands } = this;
     for (let index = 0; index < entries.length; index++) {
       const { reader, first } = entries[index] as Entry;
-      readings[index] = first < index ? readings[first] : reader.readEvent(event);
+      operands[index] = first < index ? operands[first] : reader.readEvent(event);
     }
-    return readings;
+    return operands;
   }
 }

@@ -1,10 +1,10 @@
 import { Keys } from '../../state/keys';
 import { Grouping, groupText } from '../../values/grouping';
 
-import type { Reader, Source } from './reader';
+import type { InputReader, InputSource } from './reader';
 
 /** Takes a field as the text that would name a group. */
-export function textReader({ field, where }: Source): Reader<string, Keys> {
+export function textReader({ field, where }: InputSource): InputReader<string, Keys> {
   const keys = new Keys(new Grouping([field.name as string]));
   return {
     readEvent(event) {

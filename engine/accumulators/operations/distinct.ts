@@ -5,7 +5,7 @@ import type { Accumulator, Operation } from '../operation';
 import type { KeySets } from '../storage/key-sets';
 import { PREFETCHED, prefetchKeys } from '../storage/prefetch';
 import { savedList } from '../storage/saved';
-import { Header } from '../storage/set-header';
+import { SetHeader } from '../storage/set-header';
 
 /** Saved as null, or a list of the texts. */
 class Distinct implements Accumulator<string, Keys> {
@@ -32,7 +32,7 @@ class Distinct implements Accumulator<string, Keys> {
   save(slot: number, into: Stored[]): void {
     const { sets } = this;
     const texts: string[] = [];
-    for (let entry = 0; entry < sets.get(slot, Header.used); entry = sets.next(slot, entry)) {
+    for (let entry = 0; entry < sets.get(slot, SetHeader.used); entry = sets.next(slot, entry)) {
       texts.push(sets.textAt(slot, entry));
     }
     into.push(texts.length === 0 ? null : texts);

@@ -9,7 +9,7 @@ import type { Cells } from '../storage/cells';
 import type { KeySets } from '../storage/key-sets';
 import { PREFETCHED, prefetchKeys } from '../storage/prefetch';
 import { savedList, savedNumber } from '../storage/saved';
-import { Header } from '../storage/set-header';
+import { SetHeader } from '../storage/set-header';
 
 const UNKNOWN = -1;
 
@@ -48,7 +48,7 @@ class Mode implements Accumulator<string, Keys> {
   save(slot: number, into: Stored[]): void {
     const { sets } = this;
     const counts: Stored[] = [];
-    for (let entry = 0; entry < sets.get(slot, Header.used); entry = sets.next(slot, entry)) {
+    for (let entry = 0; entry < sets.get(slot, SetHeader.used); entry = sets.next(slot, entry)) {
       counts.push(sets.textAt(slot, entry), sets.countAt(slot, entry));
     }
     into.push(counts.length === 0 ? null : counts);
@@ -77,7 +77,7 @@ class Mode implements Accumulator<string, Keys> {
     }
     if (this.leaderOf(slot) === UNKNOWN) {
       this.setLeader(slot, 0);
-      for (let entry = 0; entry < sets.get(slot, Header.used); entry = sets.next(slot, entry)) {
+      for (let entry = 0; entry < sets.get(slot, SetHeader.used); entry = sets.next(slot, entry)) {
         this.challenge(slot, entry);
       }
     }

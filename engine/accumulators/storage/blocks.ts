@@ -6,7 +6,7 @@ const MAX_PAGE_WORDS = 16_384;
 const PAGE_OVERHEAD_BYTES = 500;
 
 /** Blocks of one size. The free ones form a list through their first words. */
-export class Page {
+export class BlockPage {
   readonly words: Int32Array;
   readonly view: DataView;
   readonly buffer: Buffer;
@@ -40,13 +40,13 @@ export class Page {
  */
 export class Blocks {
   bytes = 0;
-  private pages: Array<Page | undefined> = [undefined];
+  private pages: Array<BlockPage | undefined> = [undefined];
   private freeIds: number[] = [];
   /** By block size, the pages that have a free block. */
-  private readonly open = new Map<number, Page[]>();
+  private readonly open = new Map<number, BlockPage[]>();
 
-  pageOf(address: number): Page {
-    return this.pages[address >>> BLOCK_BITS] as Page;
+  pageOf(address: number): BlockPage {
+    return this.pages[address >>> BLOCK_BITS] as BlockPage;
   }
 
   /** The block is filled with zeros. */
@@ -79,11 +79,11 @@ export class Blocks {
   }
 
   /** One small page of each size stays, or a slot that is filled and cleared in turn would make a page each time. */
-  private isSpare(page: Page): boolean {
+  private isSpare(page: BlockPage): boolean {
     return page.blockCount > 1 && page.words.length <= 512 && this.openPages(page.blockWords).length === 1;
   }
 
-  private openPages(words: number): Page[] {
+  private openPages(words: number): BlockPage[] {
     let open = this.open.get(words);
     if (!open) {
       this.open.set(words, (open = []));
@@ -92,19 +92,19 @@ export class Blocks {
   }
 
   /** Pages grow with the whole, so that a table of a few values stays small. */
-  private addPage(words: number): Page {
+  private addPage(words: number): BlockPage {
     const pageWords = Math.min(MAX_PAGE_WORDS, Math.max(this.bytes / 32, Math.min(2 * words, 512), 64));
     const blockCount = Math.max(1, Math.min(MAX_BLOCKS_PER_PAGE, Math.floor(pageWords / words)));
-    const page = new Page(this.freeIds.pop() ?? this.pages.length, words, blockCount);
+    const page = new BlockPage(this.freeIds.pop() ?? this.pages.length, words, blockCount);
     this.pages[page.id] = page;
     page.openAt = this.openPages(words).push(page) - 1;
     this.bytes += page.words.byteLength + PAGE_OVERHEAD_BYTES;
     return page;
   }
 
-  private close(page: Page): void {
+  private close(page: BlockPage): void {
     const open = this.openPages(page.blockWords);
-    const moved = open.pop() as Page;
+    const moved = open.pop() as BlockPage;
     if (moved !== page) {
       open[(moved.openAt = page.openAt)] = moved;
     }

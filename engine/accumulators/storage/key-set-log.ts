@@ -2,7 +2,7 @@ import { withRoom } from '../../state/growth';
 
 import { END_OF_LIST, type KeySets } from './key-sets';
 import { prefetchChanges, PREFETCHED } from './prefetch';
-import { Header } from './set-header';
+import { SetHeader } from './set-header';
 
 /** A run is the place of its slot, the set's generation and how many entries follow. Each is a key and any count. */
 const RUN_HEADER_WORDS = 3;
@@ -39,8 +39,8 @@ export class KeySetLog {
         prefetchChanges(sets, slots, place, Math.min(slots.length, place + PREFETCHED));
       }
       const slot = slots[place] as number;
-      const unlogged = sets.get(slot, Header.unlogged);
-      const logged = sets.counted ? 0 : sets.get(slot, Header.used);
+      const unlogged = sets.get(slot, SetHeader.unlogged);
+      const logged = sets.counted ? 0 : sets.get(slot, SetHeader.used);
       if (unlogged !== logged) {
         const run = this.beginRun(place, slot);
         if (sets.counted) {
@@ -48,7 +48,7 @@ export class KeySetLog {
         } else {
           this.write(run, slot, unlogged, Infinity);
         }
-        sets.set(slot, Header.unlogged, logged);
+        sets.set(slot, SetHeader.unlogged, logged);
         entries += out.words[run + 2] as number;
       }
     }
@@ -81,10 +81,10 @@ export class KeySetLog {
       const slot = slots[words[at] as number] as number;
       const generation = words[at + 1] as number;
       const count = words[at + 2] as number;
-      if (slot >= 0 && generation > sets.get(slot, Header.generation)) {
+      if (slot >= 0 && generation > sets.get(slot, SetHeader.generation)) {
         sets.clear(slot, generation);
       }
-      const applies = slot >= 0 && generation === sets.get(slot, Header.generation);
+      const applies = slot >= 0 && generation === sets.get(slot, SetHeader.generation);
       at += RUN_HEADER_WORDS;
       for (let left = count; left > 0; left--) {
         const keyWords = 1 + (words[at] as number);
@@ -97,7 +97,7 @@ export class KeySetLog {
         at += keyWords + this.countWords;
       }
       if (applies && !sets.counted) {
-        sets.set(slot, Header.unlogged, sets.get(slot, Header.used));
+        sets.set(slot, SetHeader.unlogged, sets.get(slot, SetHeader.used));
       }
       entries += count;
     }
@@ -108,7 +108,7 @@ export class KeySetLog {
     const words = reserve(RUN_HEADER_WORDS);
     const run = out.length;
     words[run] = place;
-    words[run + 1] = this.sets.get(slot, Header.generation);
+    words[run + 1] = this.sets.get(slot, SetHeader.generation);
     words[run + 2] = 0;
     out.length += RUN_HEADER_WORDS;
     return run;
@@ -119,7 +119,7 @@ export class KeySetLog {
     const { sets } = this;
     const { words } = sets.pageOf(slot);
     const start = sets.startOf(slot);
-    const used = sets.get(slot, Header.used);
+    const used = sets.get(slot, SetHeader.used);
     let entry = first;
     for (let written = 0; written < count && entry < used; written++) {
       entry += this.writeEntry(run, words, start + entry) + sets.tailWords;

@@ -1,7 +1,7 @@
 import { hashOf, textsOf } from '../../state/keys';
 
-import { Blocks, type Page } from './blocks';
-import { Header } from './set-header';
+import { Blocks, type BlockPage } from './blocks';
+import { SetHeader } from './set-header';
 
 /** After a counted key come its count, as a double, and its link in the list of changed counts. */
 const COUNT_WORDS = 3;
@@ -45,56 +45,56 @@ export class KeySets {
   }
 
   bytesOf(slot: number): number {
-    const index = this.get(slot, Header.index);
+    const index = this.get(slot, SetHeader.index);
     const blockWords = index === 0 ? 0 : this.blocks.pageOf(index).blockWords + this.pageOf(slot).blockWords;
-    return 4 * (Header.width + blockWords);
+    return 4 * (SetHeader.width + blockWords);
   }
 
   /** The slots that go are empty. */
   resize(capacity: number): void {
-    const headers = new Int32Array(capacity * Header.width);
+    const headers = new Int32Array(capacity * SetHeader.width);
     headers.set(this.headers.subarray(0, headers.length));
     this.headers = headers;
   }
 
-  get(slot: number, word: Header): number {
-    return this.headers[slot * Header.width + word] as number;
+  get(slot: number, word: SetHeader): number {
+    return this.headers[slot * SetHeader.width + word] as number;
   }
 
-  set(slot: number, word: Header, value: number): void {
-    this.headers[slot * Header.width + word] = value;
+  set(slot: number, word: SetHeader, value: number): void {
+    this.headers[slot * SetHeader.width + word] = value;
   }
 
   sizeOf(slot: number): number {
-    return this.get(slot, Header.size);
+    return this.get(slot, SetHeader.size);
   }
 
   clear(slot: number, generation = 0): void {
     const size = this.sizeOf(slot);
     if (size > 0) {
-      this.blocks.free(this.get(slot, Header.index));
-      this.blocks.free(this.get(slot, Header.entries));
+      this.blocks.free(this.get(slot, SetHeader.index));
+      this.blocks.free(this.get(slot, SetHeader.entries));
       this.size -= size;
       this.bookmark = this.bookmark?.slot === slot ? undefined : this.bookmark;
-      this.headers.fill(0, slot * Header.width, (slot + 1) * Header.width);
+      this.headers.fill(0, slot * SetHeader.width, (slot + 1) * SetHeader.width);
       // The search costs no more than filling that set did.
-      if (size === this.largest && size * Header.width * 8 > this.headers.length) {
+      if (size === this.largest && size * SetHeader.width * 8 > this.headers.length) {
         this.findLargest();
       }
     }
-    this.set(slot, Header.generation, generation);
+    this.set(slot, SetHeader.generation, generation);
   }
 
   /** Where the entries of a slot that has some lie, until it gains one. */
-  pageOf(slot: number): Page {
-    return this.blocks.pageOf(this.get(slot, Header.entries));
+  pageOf(slot: number): BlockPage {
+    return this.blocks.pageOf(this.get(slot, SetHeader.entries));
   }
 
   startOf(slot: number): number {
-    return this.pageOf(slot).startOf(this.get(slot, Header.entries));
+    return this.pageOf(slot).startOf(this.get(slot, SetHeader.entries));
   }
 
-  /** The entry after this one. They end at `Header.used`. */
+  /** The entry after this one. They end at `SetHeader.used`. */
   next(slot: number, entry: number): number {
     return entry + 1 + (this.pageOf(slot).words[this.startOf(slot) + entry] as number) + this.tailWords;
   }
@@ -111,17 +111,17 @@ export class KeySets {
   /** The entry of the key from `key[from]` up to `key[to]`. One that is new is added if `adds` is set, and else is -1. */
   find(slot: number, key: Int32Array, from: number, to: number, adds: boolean, hash = hashOf(key, from, to)): number {
     const { headers, blocks } = this;
-    const header = slot * Header.width;
-    if (headers[header + Header.size] === 0) {
+    const header = slot * SetHeader.width;
+    if (headers[header + SetHeader.size] === 0) {
       if (!adds) {
         return -1;
       }
-      headers[header + Header.index] = blocks.allocate(MIN_BLOCK_WORDS);
-      headers[header + Header.entries] = blocks.allocate(blockWordsFor(1 + to - from + this.tailWords));
+      headers[header + SetHeader.index] = blocks.allocate(MIN_BLOCK_WORDS);
+      headers[header + SetHeader.entries] = blocks.allocate(blockWordsFor(1 + to - from + this.tailWords));
     }
-    const indexPage = blocks.pageOf(headers[header + Header.index] as number);
+    const indexPage = blocks.pageOf(headers[header + SetHeader.index] as number);
     const index = indexPage.words;
-    const start = indexPage.startOf(headers[header + Header.index] as number);
+    const start = indexPage.startOf(headers[header + SetHeader.index] as number);
     const mask = indexPage.blockWords - 2;
     let bucket = hash & mask;
     for (let found; (found = index[start + bucket + 1] as number) !== 0; bucket = (bucket + 2) & mask) {
@@ -136,7 +136,7 @@ export class KeySets {
     index[start + bucket] = hash;
     index[start + bucket + 1] = entry + 1;
     // Three quarters of its pairs are taken.
-    if (8 * (headers[header + Header.size] as number) > 3 * indexPage.blockWords) {
+    if (8 * (headers[header + SetHeader.size] as number) > 3 * indexPage.blockWords) {
       this.growIndex(slot);
     }
     return entry;
@@ -149,15 +149,15 @@ export class KeySets {
     const tail = this.startOf(slot) + entry + 1 + to - from;
     view.setFloat64(4 * tail, view.getFloat64(4 * tail, true) + by, true);
     if (words[tail + 2] === 0) {
-      words[tail + 2] = this.get(slot, Header.unlogged) || END_OF_LIST;
-      this.set(slot, Header.unlogged, entry + 2);
+      words[tail + 2] = this.get(slot, SetHeader.unlogged) || END_OF_LIST;
+      this.set(slot, SetHeader.unlogged, entry + 2);
     }
     return entry;
   }
 
   /** Takes in the entries of another slot, adding up the counts. */
   merge(slot: number, other: KeySets, otherSlot: number): void {
-    for (let entry = 0; entry < other.get(otherSlot, Header.used); entry = other.next(otherSlot, entry)) {
+    for (let entry = 0; entry < other.get(otherSlot, SetHeader.used); entry = other.next(otherSlot, entry)) {
       const { words } = other.pageOf(otherSlot);
       const from = other.startOf(otherSlot) + entry + 1;
       const to = from + (words[from - 1] as number);
@@ -171,7 +171,7 @@ export class KeySets {
 
   private findLargest(): void {
     this.largest = 0;
-    for (let slot = 0; slot * Header.width < this.headers.length; slot++) {
+    for (let slot = 0; slot * SetHeader.width < this.headers.length; slot++) {
       this.largest = Math.max(this.largest, this.sizeOf(slot));
     }
   }
@@ -187,7 +187,7 @@ export class KeySets {
   }
 
   private append(slot: number, key: Int32Array, from: number, to: number): number {
-    const entry = this.get(slot, Header.used);
+    const entry = this.get(slot, SetHeader.used);
     const used = entry + 1 + to - from + this.tailWords;
     if (used > this.pageOf(slot).blockWords) {
       this.growEntries(slot, used);
@@ -199,23 +199,23 @@ export class KeySets {
       words[into++] = key[at] as number;
     }
     const size = this.sizeOf(slot) + 1;
-    this.set(slot, Header.used, used);
-    this.set(slot, Header.size, size);
+    this.set(slot, SetHeader.used, used);
+    this.set(slot, SetHeader.size, size);
     this.size++;
     this.largest = Math.max(this.largest, size);
     return entry;
   }
 
   private growEntries(slot: number, words: number): void {
-    const [old, from, start] = [this.get(slot, Header.entries), this.pageOf(slot).words, this.startOf(slot)];
+    const [old, from, start] = [this.get(slot, SetHeader.entries), this.pageOf(slot).words, this.startOf(slot)];
     this.set(
       slot,
-      Header.entries,
+      SetHeader.entries,
       this.blocks.allocate(blockWordsFor(Math.max(words, Math.min(2 * this.pageOf(slot).blockWords, DOUBLED_WORDS))))
     );
     const into = this.pageOf(slot).words;
     const shift = this.startOf(slot) - start;
-    for (let at = start, end = start + this.get(slot, Header.used); at < end; at++) {
+    for (let at = start, end = start + this.get(slot, SetHeader.used); at < end; at++) {
       into[at + shift] = from[at] as number;
     }
     this.blocks.free(old);
@@ -223,7 +223,7 @@ export class KeySets {
 
   private growIndex(slot: number): void {
     const { blocks } = this;
-    const old = this.get(slot, Header.index);
+    const old = this.get(slot, SetHeader.index);
     const oldPage = blocks.pageOf(old);
     const address = blocks.allocate(2 * oldPage.blockWords);
     const page = blocks.pageOf(address);
@@ -241,7 +241,7 @@ export class KeySets {
         words[start + bucket + 1] = from[at + 1] as number;
       }
     }
-    this.set(slot, Header.index, address);
+    this.set(slot, SetHeader.index, address);
     blocks.free(old);
   }
 }

@@ -1,7 +1,7 @@
 import { hashOf } from '../../state/keys';
 
 import type { Blocks } from './blocks';
-import { Header } from './set-header';
+import { SetHeader } from './set-header';
 
 /** So many keys or slots are prefetched at a time. */
 export const PREFETCHED = 64;
@@ -40,7 +40,7 @@ function fetch(blocks: Blocks, count: number): void {
 
 function fetchHeaders({ headers }: Sets, slots: Int32Array, from: number, to: number): void {
   for (let at = from; at < to; at++) {
-    fetched[at - from] = headers[(slots[at] as number) * Header.width + Header.entries] as number;
+    fetched[at - from] = headers[(slots[at] as number) * SetHeader.width + SetHeader.entries] as number;
   }
 }
 
@@ -73,17 +73,19 @@ export function prefetchKeys(
   for (let at = 0; at < count; at++) {
     const row = rows[from + at] as number;
     const hash = (hashes[at] = hashOf(words, starts[row] as number, ends[row] as number));
-    const index = (wanted[2 * at] = headers[(slots[from + at] as number) * Header.width + Header.index] as number);
+    const index = (wanted[2 * at] = headers[
+      (slots[from + at] as number) * SetHeader.width + SetHeader.index
+    ] as number);
     wanted[2 * at + 1] = index === 0 ? 0 : hash & (blocks.pageOf(index).blockWords - 2);
   }
   fetch(blocks, count);
   for (let at = 0; at < count; at++) {
-    const header = (slots[from + at] as number) * Header.width;
+    const header = (slots[from + at] as number) * SetHeader.width;
     const index = wanted[2 * at] as number;
     const entry = index === 0 ? -1 : likelyEntry(blocks, index, hashes[at] as number);
-    wanted[2 * at] = headers[header + Header.entries] as number;
+    wanted[2 * at] = headers[header + SetHeader.entries] as number;
     // A new key goes after the last.
-    wanted[2 * at + 1] = entry < 0 ? (headers[header + Header.used] as number) - 1 : entry;
+    wanted[2 * at + 1] = entry < 0 ? (headers[header + SetHeader.used] as number) - 1 : entry;
   }
   fetch(blocks, count);
   return hashes;
@@ -94,10 +96,10 @@ export function prefetchChanges(sets: Sets, slots: Int32Array, from: number, to:
   const { headers } = sets;
   fetchHeaders(sets, slots, from, to);
   for (let at = from; at < to; at++) {
-    const header = (slots[at] as number) * Header.width;
-    const unlogged = (headers[header + Header.unlogged] as number) - (sets.counted ? 2 : 0);
-    const isChanged = unlogged >= 0 && unlogged < (headers[header + Header.used] as number);
-    wanted[2 * (at - from)] = isChanged ? (headers[header + Header.entries] as number) : 0;
+    const header = (slots[at] as number) * SetHeader.width;
+    const unlogged = (headers[header + SetHeader.unlogged] as number) - (sets.counted ? 2 : 0);
+    const isChanged = unlogged >= 0 && unlogged < (headers[header + SetHeader.used] as number);
+    wanted[2 * (at - from)] = isChanged ? (headers[header + SetHeader.entries] as number) : 0;
     wanted[2 * (at - from) + 1] = unlogged;
   }
   fetch(sets.blocks, to - from);

@@ -1,5 +1,5 @@
 /** The words of the header of a slot's set. */
-export const enum Header {
+export const enum SetHeader {
   size,
   /** The address of its hash index: pairs of a key's hash and 1 more than its entry, with linear probing. */
   index,

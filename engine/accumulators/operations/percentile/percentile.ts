@@ -11,7 +11,7 @@ import type { Cells } from '../../storage/cells';
 import type { KeySets } from '../../storage/key-sets';
 import { PREFETCHED, prefetchKeys, type RowKeys } from '../../storage/prefetch';
 import { savedList, savedNumber } from '../../storage/saved';
-import { Header } from '../../storage/set-header';
+import { SetHeader } from '../../storage/set-header';
 
 import { selectRank } from './select-rank';
 
@@ -161,7 +161,7 @@ class Percentile implements Accumulator<Numeric, Column> {
   }
 
   private isBucketed(slot: number): boolean {
-    return this.counts.get(slot, Header.generation) === BUCKETED;
+    return this.counts.get(slot, SetHeader.generation) === BUCKETED;
   }
 
   private bound(slot: number, offset: number): number {

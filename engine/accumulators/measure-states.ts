@@ -1,0 +1,95 @@
+import type { Times } from '../batch/times';
+import type { Keys } from '../state/keys';
+import type { Stored } from '../values/stored';
+
+import type { FlaggedInput } from './inputs/readers';
+import { newRows, Scratch } from './inputs/scratch';
+import type { Measure } from './measure';
+import type { Accumulator, Ordering } from './operation';
+import type { BoxCodec, Boxes } from './storage/boxes';
+import type { Cells } from './storage/cells';
+
+/** First in a value's saved state, where no operation keeps a boolean. */
+const INCOMPLETE = false;
+
+const FLAG_BOX: BoxCodec<true> = { save: () => true, load: () => true, bytesOf: () => 0 };
+
+const takenRows = new Scratch(newRows);
+const takenSlots = new Scratch(newRows);
+
+/** One value's part of a table. It keeps from its accumulator the rows that add nothing, and the incomplete slots. */
+export class MeasureStates {
+  readonly accumulator: Accumulator;
+  /**
+   * The slots where it has missed some of the events that the values beside it have seen. It is null there from then
+   * on, and so is all that it is merged into.
+   */
+  readonly incomplete: Boxes<true>;
+
+  constructor(
+    readonly measure: Measure,
+    cells: Cells,
+    ordering: Ordering
+  ) {
+    this.accumulator = measure.operation.create(cells, measure.definition, ordering);
+    this.incomplete = cells.claimBoxes(FLAG_BOX);
+  }
+
+  update(input: FlaggedInput, rows: Int32Array, slots: Int32Array, from: number, to: number, times: Times): void {
+    const { accumulator, incomplete } = this;
+    const { taken, values } = input;
+    if (taken === undefined && incomplete.count === 0) {
+      return accumulator.update(values, rows, slots, from, to, times);
+    }
+    const someRows = takenRows.atLeast(to - from);
+    const someSlots = takenSlots.atLeast(to - from);
+    let count = 0;
+    for (let at = from; at < to; at++) {
+      const row = (someRows[count] = rows[at] as number);
+      const slot = (someSlots[count] = slots[at] as number);
+      count += incomplete.get(slot) ? 0 : taken ? (taken[row] as number) : 1;
+    }
+    accumulator.update(values, someRows, someSlots, 0, count, times);
+  }
+
+  add(slot: number, operand: unknown, time: bigint): void {
+    if (operand !== undefined && !this.incomplete.get(slot)) {
+      this.accumulator.add(slot, operand, time);
+    }
+  }
+
+  /** Whether the row would take the slot past so many different values. */
+  wouldExceed(limit: number, slot: number, { taken, values }: FlaggedInput, row: number): boolean {
+    const { sets } = this.accumulator;
+    if (!sets || sets.sizeOf(slot) < limit || taken?.[row] === 0 || this.incomplete.get(slot)) {
+      return false;
+    }
+    const { words, starts, ends } = values as Keys;
+    return sets.find(slot, words, starts[row] as number, ends[row] as number, false) < 0;
+  }
+
+  /** Without `from`, the other state lacks this value. */
+  merge(slot: number, from: MeasureStates | undefined, fromSlot: number): void {
+    if (!from || from.incomplete.get(fromSlot)) {
+      this.incomplete.set(slot, true);
+    } else if (!this.incomplete.get(slot)) {
+      this.accumulator.merge(slot, from.accumulator, fromSlot);
+    }
+  }
+
+  mergeSaved(slot: number, saved: readonly Stored[], from: Measure | undefined): void {
+    if (!from || saved[from.savedAt] === INCOMPLETE) {
+      this.incomplete.set(slot, true);
+    } else if (!this.incomplete.get(slot)) {
+      this.accumulator.mergeSaved(slot, saved, from.savedAt);
+    }
+  }
+
+  /** `into` holds the values before this one. */
+  save(slot: number, into: Stored[]): void {
+    this.accumulator.save(slot, into);
+    if (this.incomplete.get(slot)) {
+      into[this.measure.savedAt] = INCOMPLETE;
+    }
+  }
+}
