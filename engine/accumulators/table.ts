@@ -60,13 +60,6 @@ export class AccumulatorTable implements SlotStates {
     this.cells.clear(slot);
   }
 
-  /** Gives back the room of all slots from this one on, which have been cleared. */
-  truncate(slotCount: number): void {
-    if (slotCount < this.cells.capacity) {
-      this.cells.resize(slotCount);
-    }
-  }
-
   /** Adds row `rows[i]` to `slots[i]`, for i from `from` up to `to`. None of the rows has a fault. */
   update(inputs: Inputs, rows: Int32Array, slots: Int32Array, from: number, to: number, times: Times): void {
     for (let index = 0; index < inputs.length; index++) {

@@ -16,8 +16,8 @@ export class Cells {
   /** Cell `at` of a slot is `numbers[slot * width + at]`. It is replaced when the table grows. */
   numbers = new Float64Array(0);
   width = 0;
-  capacity = 0;
   readonly sets: KeySets[] = [];
+  private capacity = 0;
   private readonly logs: KeySetLog[] = [];
   private readonly boxes: Array<Boxes<unknown>> = [];
   private readonly empty: number[] = [];
@@ -65,7 +65,7 @@ export class Cells {
 
   clear(slot: number): void {
     if (slot >= this.capacity) {
-      this.resize(Math.max(slot + 1, Math.ceil(1.5 * this.capacity)));
+      this.grow(Math.max(slot + 1, Math.ceil(1.5 * this.capacity)));
     }
     const { numbers, width, empty, boxes, sets } = this;
     for (let at = 0; at < width; at++) {
@@ -77,15 +77,6 @@ export class Cells {
     for (let index = 0; index < sets.length; index++) {
       (sets[index] as KeySets).clear(slot);
     }
-  }
-
-  /** The slots that go have been cleared. */
-  resize(capacity: number): void {
-    const numbers = new Float64Array(capacity * this.width);
-    numbers.set(this.numbers.subarray(0, numbers.length));
-    this.numbers = numbers;
-    this.capacity = capacity;
-    this.sets.forEach((sets) => sets.resize(capacity));
   }
 
   takeChanges(slots: Int32Array): { content: Stored; entries: number } {
@@ -112,6 +103,14 @@ export class Cells {
     unpackRows(this, bytes, slots);
     this.boxes.forEach((each, index) => each.replay(boxes[index] ?? [], slots));
     return this.logs.reduce((entries, log, index) => entries + log.replay(sets[index] as Uint8Array, slots), 0);
+  }
+
+  private grow(capacity: number): void {
+    const numbers = new Float64Array(capacity * this.width);
+    numbers.set(this.numbers);
+    this.numbers = numbers;
+    this.capacity = capacity;
+    this.sets.forEach((sets) => sets.grow(capacity));
   }
 
   private withFixed(slots: Int32Array, sets: readonly Uint8Array[]): Content {

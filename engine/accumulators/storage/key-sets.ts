@@ -50,10 +50,9 @@ export class KeySets {
     return 4 * (SetHeader.width + blockWords);
   }
 
-  /** The slots that go are empty. */
-  resize(capacity: number): void {
+  grow(capacity: number): void {
     const headers = new Int32Array(capacity * SetHeader.width);
-    headers.set(this.headers.subarray(0, headers.length));
+    headers.set(this.headers);
     this.headers = headers;
   }
 
