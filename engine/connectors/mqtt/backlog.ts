@@ -1,5 +1,3 @@
-import { pause } from '../waits';
-
 import type { MqttConnection } from './connection';
 import type { Inbox } from './inbox';
 import type { Pings } from './pings';
@@ -33,16 +31,38 @@ export class Backlog {
 
   /** Once `isRead` is set, the inbox holds the last of the queue. */
   async look(): Promise<void> {
-    const { inbox, connection } = this;
-    if (this.isRead || (inbox.messages.length > 0 && performance.now() < this.nextLookMs)) {
+    const { inbox } = this;
+    if (this.isRead) {
       return;
     }
-    await pause(SETTLE_MS, connection.signal);
+    // Acknowledging empties the inbox for a moment, which is no reason to stop and look.
+    const isDue = performance.now() >= this.nextLookMs;
+    const goesOn = (): boolean => !isDue && inbox.messages.length > 0;
+    await this.settleUnless(() => goesOn() || inbox.isFull);
+    if (goesOn()) {
+      return;
+    }
     await this.roundTrip();
     const { length } = inbox.messages;
     this.isRead = !inbox.isFull && (length === 0 || length < this.most);
     this.most = Math.max(this.most, length);
     this.nextLookMs = performance.now() + LOOK_EVERY_MS;
+  }
+
+  private async settleUnless(isNeedless: () => boolean): Promise<void> {
+    const { bell } = this.inbox;
+    let isSettled = false;
+    const timer = setTimeout(() => {
+      isSettled = true;
+      bell.ring();
+    }, SETTLE_MS);
+    try {
+      while (!isSettled && !isNeedless()) {
+        await bell.wait(this.connection.signal);
+      }
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
   /** A full inbox ends it too, since the answer is then stuck behind messages. */

@@ -5,11 +5,13 @@ import { until } from '../../../tests/processes/testing/command';
 import { TestEngine } from '../../testing/test-engine';
 import { settled } from '../testing/states';
 
+import { InFlight } from './in-flight';
+
 const [CONNECT, PUBACK, SUBSCRIBE, PINGREQ] = [1, 4, 8, 12];
 
 let server: net.Server;
 
-afterEach(() => void server.close());
+afterEach(() => void server?.close());
 
 /** A broker of MQTT 3.1.1 that sends what it is told to. Mosquitto would take 65,535 messages to reuse a packet id. */
 async function start() {
@@ -105,4 +107,43 @@ test("nothing of a new session is taken for a copy of the old one's", async () =
   await restart();
   await deliver([7, 'DUP']);
   expect(await values()).toEqual([7, 7]);
+});
+
+describe('with many messages in flight', () => {
+  const packetOf = (messageId, dup = false) => ({ qos: 1, dup, messageId, topic: 't', payload: Buffer.from('7') });
+
+  /** Commits the packets into `positions`, and gives the length of what that wrote. */
+  async function take(inFlight, positions, packetIds) {
+    let written = 0;
+    const flights = packetIds.map((packetId) => inFlight.see(packetOf(packetId)).flight);
+    await inFlight.save(flights, async (moves) => {
+      for (const { key, from, to } of moves) {
+        expect(from).toBe(positions.get(key));
+        positions.set(key, to);
+        written += to.length;
+      }
+      return true;
+    });
+    return written;
+  }
+
+  test('a commit writes what changed, and every copy is still known after a restart', async () => {
+    const [positions, inFlight] = [new Map(), new InFlight('key', new Map())];
+    const ids = Array.from({ length: 65_534 }, (_, index) => index + 1);
+    const all = await take(inFlight, positions, ids);
+    expect(await take(inFlight, positions, [65_535])).toBeLessThan(all / 100);
+    const restarted = new InFlight('key', new Map(positions));
+    expect([...ids, 65_535].filter((packetId) => !restarted.see(packetOf(packetId, true)).isCopy)).toEqual([]);
+  });
+
+  test('those that were stored under one key are known, and then forgotten', async () => {
+    const { digest } = new InFlight('key', new Map()).see(packetOf(9000)).flight;
+    const positions = new Map([['key', JSON.stringify([[9000, digest]])]]);
+    const inFlight = new InFlight('key', new Map(positions));
+    await take(inFlight, positions, []);
+    expect(new InFlight('key', positions).see(packetOf(9000, true)).isCopy).toBe(true);
+    inFlight.expectNoMore();
+    await take(inFlight, positions, []);
+    expect(new InFlight('key', positions).see(packetOf(9000, true)).isCopy).toBe(false);
+  });
 });

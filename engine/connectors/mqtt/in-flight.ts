@@ -19,6 +19,11 @@ export interface Sighting {
 
 type Saved = Array<[packetId: number, digest: string]>;
 
+/** A broker may run through all packet ids before it answers a ping, so a commit stores only the pages that changed. */
+const IDS_A_PAGE = 512;
+const PAGES = 2 ** 16 / IDS_A_PAGE;
+const EMPTY_PAGE = '[]';
+
 function digestOf({ topic, payload }: IPublishPacket): string {
   return createHash('sha1').update(`${topic}\0`).update(payload).digest('base64').slice(0, 8);
 }
@@ -32,16 +37,22 @@ export class InFlight {
   private readonly flights = new Map<number, Flight>();
   /** Those of earlier connections that have not come again. */
   private readonly awaited = new Set<Flight>();
+  private changedPages = new Set<number>();
 
-  /** `stored` is the stream's position under `key`. */
+  /** `stored` are the stream's positions, and are kept up to date here. */
   constructor(
     private readonly key: string,
-    private stored: string | undefined
+    private readonly stored: Map<string, string>
   ) {
-    for (const [packetId, digest] of JSON.parse(stored ?? '[]') as Saved) {
-      const flight = { packetId, digest, isCommitted: true };
-      this.flights.set(packetId, flight);
-      this.awaited.add(flight);
+    for (let page = 0; page < PAGES; page++) {
+      for (const [packetId, digest] of JSON.parse(stored.get(this.keyOf(page)) ?? EMPTY_PAGE) as Saved) {
+        const flight = { packetId, digest, isCommitted: true };
+        this.flights.set(packetId, flight);
+        this.awaited.add(flight);
+        // Format 1 kept all of them in the first page.
+        this.changedPages.add(page);
+        this.noteChange(flight);
+      }
     }
   }
 
@@ -63,6 +74,7 @@ export class InFlight {
     }
     const flight = { packetId, digest, isCommitted: false };
     this.flights.set(packetId, flight);
+    this.noteChange(flight);
     return { flight, isCopy: false };
   }
 
@@ -76,24 +88,50 @@ export class InFlight {
     for (const flight of flights) {
       if (this.flights.get(flight.packetId) === flight) {
         this.flights.delete(flight.packetId);
+        this.noteChange(flight);
       }
     }
   }
 
   /** Has `commit` store what is known, with these flights as committed. It is given no move if nothing has changed. */
   async save(taken: readonly Flight[], commit: (moves: Move[]) => Promise<boolean>): Promise<boolean> {
-    const isTaken = new Set(taken);
-    const saved: Saved = [...this.flights.values()]
-      .filter((flight) => flight.isCommitted || isTaken.has(flight))
-      .map(({ packetId, digest }) => [packetId, digest]);
-    const { key, stored: from } = this;
-    const to = JSON.stringify(saved);
-    const moves = to === (from ?? '[]') ? [] : [{ key, from, to }];
-    if (!(await commit(moves))) {
-      return false;
+    taken.forEach((flight) => this.noteChange(flight));
+    const [pages, isTaken] = [this.changedPages, new Set(taken)];
+    this.changedPages = new Set();
+    const moves = Array.from(pages, (page) => this.moveOf(page, isTaken)).filter(
+      ({ from = EMPTY_PAGE, to }) => from !== to
+    );
+    let isCommitted = false;
+    try {
+      isCommitted = await commit(moves);
+    } finally {
+      if (isCommitted) {
+        moves.forEach(({ key, to }) => this.stored.set(key, to));
+        taken.forEach((flight) => (flight.isCommitted = true));
+      } else {
+        pages.forEach((page) => this.changedPages.add(page));
+      }
     }
-    this.stored = moves[0]?.to ?? from;
-    taken.forEach((flight) => (flight.isCommitted = true));
-    return true;
+    return isCommitted;
+  }
+
+  private moveOf(page: number, isTaken: ReadonlySet<Flight>): Move {
+    const saved: Saved = [];
+    for (let packetId = page * IDS_A_PAGE; packetId < (page + 1) * IDS_A_PAGE; packetId++) {
+      const flight = this.flights.get(packetId);
+      if (flight && (flight.isCommitted || isTaken.has(flight))) {
+        saved.push([packetId, flight.digest]);
+      }
+    }
+    const key = this.keyOf(page);
+    return { key, from: this.stored.get(key), to: JSON.stringify(saved) };
+  }
+
+  private keyOf(page: number): string {
+    return page === 0 ? this.key : `${this.key}/${page}`;
+  }
+
+  private noteChange({ packetId }: Flight): void {
+    this.changedPages.add(Math.floor(packetId / IDS_A_PAGE));
   }
 }

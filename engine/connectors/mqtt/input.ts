@@ -50,7 +50,7 @@ async function subscribe(settings: Settings, { client, signal }: MqttConnection,
 
 async function read(settings: Settings, inlet: Inlet): Promise<void> {
   const key = `mqtt-in-flight/${inlet.id}`;
-  const inFlight = new InFlight(key, (await inlet.positions()).get(key));
+  const inFlight = new InFlight(key, await inlet.positions());
   const inbox = new Inbox(inFlight);
   const properties = { sessionExpiryInterval: NEVER_EXPIRES, receiveMaximum: MAX_MESSAGES };
   const connection = await connectMqtt(settings, inlet, { clean: false, properties }, inbox.receive);

@@ -6,9 +6,7 @@ import { type MqttConnection, connectMqtt } from './connection';
 import { type Publishing, publishAll } from './publish';
 import { topicWriter } from './topics';
 
-/** What brokers commonly allow, for those that do not say. */
-const USUAL_IN_FLIGHT = 20;
-const MAX_IN_FLIGHT = 200;
+const RESULTS_A_COMMIT = 200;
 
 /** Implementation specific error, and payload format invalid. */
 const ABOUT_THE_MESSAGE = [0x83, 0x99];
@@ -30,7 +28,7 @@ export const mqttOutput: Output<OutputSettings['mqtt']> = async (settings, link)
   const connect = (): Promise<MqttConnection> => connectMqtt(settings, link, { clean: true });
   let connection = await connect();
   return {
-    batchSize: Math.min(connection.welcome.properties?.receiveMaximum ?? USUAL_IN_FLIGHT, MAX_IN_FLIGHT),
+    batchSize: RESULTS_A_COMMIT,
     get lost() {
       return connection.signal;
     },

@@ -4,6 +4,9 @@ import { abortable } from '../waits';
 
 import type { MqttConnection } from './connection';
 
+/** What brokers commonly allow, for those that do not say. */
+const USUAL_IN_FLIGHT = 20;
+
 /** The topic's length, the packet id, and the length of no properties. */
 const VARIABLE_HEADER_BYTES = 5;
 
@@ -31,7 +34,7 @@ export async function publishAll(
   results: readonly Delivery[],
   { topicOf, refusingCodes }: Publishing
 ): Promise<Refusals> {
-  const { maximumPacketSize = Infinity } = welcome.properties ?? {};
+  const { maximumPacketSize = Infinity, receiveMaximum = USUAL_IN_FLIGHT } = welcome.properties ?? {};
   const refusals = new Map<Delivery, string>();
   const unanswered = new Set(results);
   const publish = async (result: Delivery): Promise<void> => {
@@ -50,8 +53,10 @@ export async function publishAll(
   };
 
   try {
-    signal.throwIfAborted();
-    await abortable(Promise.all(results.map(publish)), signal);
+    for (let from = 0; from < results.length; from += receiveMaximum) {
+      signal.throwIfAborted();
+      await abortable(Promise.all(results.slice(from, from + receiveMaximum).map(publish)), signal);
+    }
   } catch (error) {
     const fault = describeFault(signal.reason);
     const isRefusal = fault.includes(UNREADABLE_REFUSAL);
