@@ -23,8 +23,9 @@ export interface Inlet extends Link {
   /** Where the stream's inputs stand, as stored. Each kind has keys of its own. */
   positions(): Promise<Map<string, string>>;
   /**
-   * Commits the events and the moves together. If the engine takes no input just now, or a position is not where its
-   * move begins, it takes nothing, and gives false after a pause.
+   * Commits the events and the moves together. If the engine takes no input just now, it gives false after a pause.
+   * A commit that seemed to fail may have been stored. If a position is then not where its move begins, this takes
+   * nothing and throws, so that the next attempt starts from what is stored.
    */
   feed(messages: readonly Message[], moves: readonly Move[], bytes: number): Promise<boolean>;
   /** Says that all is well. `isCaughtUp`: what was waiting when this attempt began, or when `feed` last gave false, has been committed. */

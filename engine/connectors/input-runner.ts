@@ -73,20 +73,24 @@ export class InputRunner extends Runner<InputDefinition> {
     bytes: number,
     signal: AbortSignal
   ): Promise<boolean> {
+    let isTaken: boolean;
     try {
-      if (
-        await this.runtime.run((transaction) => this.take(transaction, messages, moves), { scope: this.place, bytes })
-      ) {
-        return true;
-      }
+      isTaken = await this.runtime.run((transaction) => this.take(transaction, messages, moves), {
+        scope: this.place,
+        bytes,
+      });
     } catch (error) {
       if (!signal.aborted && !(error instanceof Outdated)) {
         this.note(describeFault(error));
         this.state = 'paused';
       }
+      await pause(REFUSED_PAUSE_MS, signal);
+      return false;
     }
-    await pause(REFUSED_PAUSE_MS, signal);
-    return false;
+    if (!isTaken) {
+      throw new Outdated();
+    }
+    return true;
   }
 
   private async take(transaction: Transaction, messages: readonly Message[], moves: readonly Move[]): Promise<boolean> {

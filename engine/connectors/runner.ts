@@ -45,7 +45,7 @@ interface Found {
   definition: ConnectorDefinition;
 }
 
-/** An edit has changed or removed the connector. That is no fault: its runner is about to be stopped. */
+/** The connector's settings or positions are no longer those of this attempt. That is no fault. */
 export class Outdated extends Problem {
   constructor() {
     super(409, 'The connector has been edited');

@@ -5,6 +5,7 @@ import {
   type QuickJSContext,
   type QuickJSEmscriptenModule,
   type QuickJSHandle,
+  type QuickJSRuntime,
 } from 'quickjs-emscripten-core';
 
 import { outOfMemory } from './limits';
@@ -49,7 +50,8 @@ export class TextCalls {
     const characters = error ? 0 : ffi.QTS_GetString(ctx, result);
     ffi.QTS_FreeValuePointer(ctx, result);
     if (error) {
-      return new Lifetime(error, undefined, (pointer) => ffi.QTS_FreeValuePointer(ctx, pointer), context.runtime);
+      const free = (): void => ffi.QTS_FreeValuePointer(ctx, error);
+      return new Lifetime<JSValuePointer, JSValuePointer, QuickJSRuntime>(error, undefined, free, context.runtime);
     }
     if (characters === 0) {
       throw outOfMemory();

@@ -56,7 +56,7 @@ async function start() {
     await settled(engine, 'in');
   };
   const values = async () => (await engine.results()).map(({ value }) => value);
-  return { broker, deliver, restart, values };
+  return { engine, broker, deliver, restart, values };
 }
 
 test('equal messages with one packet id each count, also across a restart', async () => {
@@ -109,14 +109,33 @@ test("nothing of a new session is taken for a copy of the old one's", async () =
   expect(await values()).toEqual([7, 7]);
 });
 
+test.each([0, 1])(
+  'a message of QoS %i counts once if its commit only seemed to fail, and the input goes on',
+  async (qos) => {
+    const { engine, broker, deliver, values } = await start();
+    const { store } = engine.runtime.context;
+    const commit = store.commit.bind(store);
+    jest.spyOn(store, 'commit').mockImplementationOnce(async (writes) => {
+      await commit(writes);
+      throw new Error('no answer');
+    });
+    const { socket } = broker;
+    socket.write(Buffer.from(qos === 0 ? [0x30, 4, 0, 1, 0x74, 0x37] : [0x32, 6, 0, 1, 0x74, 0, 1, 0x37]));
+    await until(() => broker.socket !== socket);
+    await settled(engine, 'in');
+    await (qos === 0 ? deliver([8]) : deliver([7, 'DUP'], [8]));
+    expect(await values()).toEqual([7, 8]);
+  }
+);
+
 describe('with many messages in flight', () => {
   const packetOf = (messageId, dup = false) => ({ qos: 1, dup, messageId, topic: 't', payload: Buffer.from('7') });
 
   /** Commits the packets into `positions`, and gives the length of what that wrote. */
   async function take(inFlight, positions, packetIds) {
     let written = 0;
-    const flights = packetIds.map((packetId) => inFlight.see(packetOf(packetId)).flight);
-    await inFlight.save(flights, async (moves) => {
+    const seen = packetIds.map((packetId) => inFlight.see(packetOf(packetId)));
+    await inFlight.save(seen, async (moves) => {
       for (const { key, from, to } of moves) {
         expect(from).toBe(positions.get(key));
         positions.set(key, to);

@@ -24,6 +24,10 @@ const IDS_A_PAGE = 512;
 const PAGES = 2 ** 16 / IDS_A_PAGE;
 const EMPTY_PAGE = '[]';
 
+export function flightsOf(messages: readonly Sighting[]): Flight[] {
+  return messages.map(({ flight }) => flight).filter((flight) => flight !== undefined);
+}
+
 function digestOf({ topic, payload }: IPublishPacket): string {
   return createHash('sha1').update(`${topic}\0`).update(payload).digest('base64').slice(0, 8);
 }
@@ -93,14 +97,18 @@ export class InFlight {
     }
   }
 
-  /** Has `commit` store what is known, with these flights as committed. It is given no move if nothing has changed. */
-  async save(taken: readonly Flight[], commit: (moves: Move[]) => Promise<boolean>): Promise<boolean> {
+  /** Has `commit` store what is known, with these messages as committed. It is given no move if nothing has changed. */
+  async save(messages: readonly Sighting[], commit: (moves: Move[]) => Promise<boolean>): Promise<boolean> {
+    const taken = flightsOf(messages);
     taken.forEach((flight) => this.noteChange(flight));
     const [pages, isTaken] = [this.changedPages, new Set(taken)];
     this.changedPages = new Set();
     const moves = Array.from(pages, (page) => this.moveOf(page, isTaken)).filter(
       ({ from = EMPTY_PAGE, to }) => from !== to
     );
+    if (taken.length < messages.length) {
+      moves.push(this.countingMove());
+    }
     let isCommitted = false;
     try {
       isCommitted = await commit(moves);
@@ -125,6 +133,13 @@ export class InFlight {
     }
     const key = this.keyOf(page);
     return { key, from: this.stored.get(key), to: JSON.stringify(saved) };
+  }
+
+  /** Messages of QoS 0 change no page. Without a move, a commit that only seemed to fail would be made twice. */
+  private countingMove(): Move {
+    const key = `${this.key}/commits`;
+    const from = this.stored.get(key);
+    return { key, from, to: String(Number(from ?? 0) + 1) };
   }
 
   private keyOf(page: number): string {

@@ -3,13 +3,9 @@ import type { IPublishPacket, MqttClient } from 'mqtt';
 import type { Message } from '../../decode/messages';
 import type { Inlet } from '../connector';
 
-import type { Flight, InFlight } from './in-flight';
+import { type Flight, type InFlight, flightsOf } from './in-flight';
 import { type Inbox, type Received, bytesOf } from './inbox';
 import type { Pings } from './pings';
-
-function flightsOf(messages: readonly Received[]): Flight[] {
-  return messages.flatMap(({ flight }) => flight ?? []);
-}
 
 /** Commits a connection's messages, each once, and then acknowledges them. */
 export class Intake {
@@ -50,7 +46,7 @@ export class Intake {
   private commit(messages: readonly Received[]): Promise<boolean> {
     const arrivals = messages.flatMap(({ packet, isCopy }) => (isCopy ? [] : this.arrivalsOf(packet)));
     return this.inFlight.save(
-      flightsOf(messages),
+      messages,
       async (moves) => arrivals.length + moves.length === 0 || this.inlet.feed(arrivals, moves, bytesOf(messages))
     );
   }
