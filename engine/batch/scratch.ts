@@ -11,6 +11,14 @@ import { Utf8 } from './utf8';
 const columns: Column[] = [];
 let taken = 0;
 
+/** No more are kept between calls. */
+const KEPT_COLUMNS = 512;
+
+/** For a caller that can do without. */
+export function hasScratchFor(columnCount: number): boolean {
+  return taken + columnCount <= KEPT_COLUMNS;
+}
+
 /** Every row may hold anything. It is valid until a mark from before it is released. */
 export function takeColumn(): Column {
   if (taken === columns.length) {
@@ -36,6 +44,9 @@ export function releaseScratch(mark: number, rows: Int32Array): void {
     const column = columns[--taken] as Column;
     column.source = Utf8.EMPTY;
     column.boxes.fill(null, rows[0] ?? 0, (rows[rows.length - 1] ?? -1) + 1);
+  }
+  if (taken === 0 && columns.length > KEPT_COLUMNS) {
+    columns.length = KEPT_COLUMNS;
   }
 }
 

@@ -74,6 +74,16 @@ it('maps long events among short ones, and rejects one that would be too long', 
   ]);
 });
 
+it('maps more text, and more fields, than it holds for a whole batch', () => {
+  const objects = Array.from({ length: 400 }, (_, a) => ({ a, s: 'x'.repeat(3000) }));
+  expectMappedAsOneByOne({ fresh: 'concat(s, a)', b: 'length(fresh)' }, objects);
+  const wide = Object.fromEntries(Array.from({ length: 600 }, (_, at) => [`f${at}`, `${at} / a`]));
+  expect(expectMappedAsOneByOne(wide, [{ a: 0 }, { a: 2 }])).toMatchObject([
+    'division by zero: "a" is 0',
+    { f599: 299.5 },
+  ]);
+});
+
 it('leaves an event that an optional lookup does not find as it was', () => {
   const prices = [{ s: 7, a: 'seven', u: { n: 0.5 } }];
   const lookup = new Lookup({ table: 'prices', by: ['s'], fields: ['a', 'u.n'], optional: true }, setup({ prices }));

@@ -7,6 +7,9 @@ import type { Fields, Value } from '../../values/value';
 import { Memo } from './memo';
 import { isTooLongToHold, UNDECIDED, type Vector } from './vector';
 
+/** Every level of an expression may hold a column of texts, so past this length the other rows are left undecided. */
+const MAX_HELD_LENGTH = 2 ** 18;
+
 /** Some fields of one row after another, as an object, for which no event need be made whole. */
 export class RowFields {
   readonly columns: Column[];
@@ -37,8 +40,12 @@ export function rowWise(names: readonly string[], evaluate: (fields: Fields) => 
   return (events, rows, out) => {
     const fields = new RowFields(names, events);
     const isWorthIt = (memo ??= new Memo()).isWorthTrying(rows.length);
-    for (let at = 0; at < rows.length; at++) {
+    for (let at = 0, held = 0; at < rows.length; at++) {
       const row = rows[at] as number;
+      if (held > MAX_HELD_LENGTH) {
+        out.kinds[row] = UNDECIDED;
+        continue;
+      }
       let value = isWorthIt ? memo.recall(fields.columns, row) : undefined;
       if (value === undefined) {
         try {
@@ -56,6 +63,7 @@ export function rowWise(names: readonly string[], evaluate: (fields: Fields) => 
         out.kinds[row] = UNDECIDED;
       } else {
         out.set(row, value);
+        held += typeof value === 'string' ? value.length : 0;
       }
     }
     return out;

@@ -1,8 +1,9 @@
-import { type Batch, withRows } from '../../batch/batch';
+import { type Batch, batchesOf, itemAt } from '../../batch/batch';
 import { type Column, Kind } from '../../batch/column';
+import type { Events } from '../../batch/events';
 import { Faults, splitAt } from '../../batch/faults';
 import { type FieldChange, Overlay } from '../../batch/overlay';
-import { takeColumn, withScratch } from '../../batch/scratch';
+import { hasScratchFor, takeColumn, withScratch } from '../../batch/scratch';
 import { stepAppender } from '../../results/recipe';
 import type { Part } from '../../results/result';
 import { asRejection } from '../../values/errors';
@@ -11,8 +12,8 @@ import type { Output, PlainFunction, Setup } from '../operator';
 
 import { compileMap, lengthOf, type MapDefinition, type Mapping, MAX_MAPPED_LENGTH, SMALL_VALUE_LENGTH } from './map';
 
-/** A row whose new values are longer than this together is mapped alone, so that a batch cannot fill the memory. */
-const MAX_HELD_LENGTH = 16_384;
+/** Once a batch's new texts are this long together, its other rows are mapped alone, so that it cannot fill the memory. */
+const MAX_HELD_LENGTH = 2 ** 20;
 
 /** `lengthOf` an event is at most this many times the length of its JSON. */
 const LENGTH_PER_CHARACTER = 4;
@@ -34,6 +35,9 @@ export class MapFunction implements PlainFunction {
   }
 
   process(batch: Batch, out: Output): void {
+    if (!hasScratchFor(this.sets.length)) {
+      return batch.rows.forEach((row) => this.mapAlone(batch, row, out));
+    }
     withScratch(batch.rows, () => {
       const faults = new Faults();
       const changes: FieldChange[] = [];
@@ -45,12 +49,8 @@ export class MapFunction implements PlainFunction {
       let next = 0;
       const isLeftOut = (row: number): true | undefined => (mapped[next] === row ? void next++ : true);
       splitAt(batch, isLeftOut, pass, (row) => {
-        const reason = faults.reasonFor(row) ?? this.fillAlone(batch, row, changes);
-        if (reason !== undefined) {
-          return out.reject(batch, row, reason);
-        }
-        pass(withRows(batch, Int32Array.of(row)));
-        changes.forEach(({ column }) => column?.boxes.fill(null, row, row + 1));
+        const reason = faults.reasonFor(row);
+        return reason === undefined ? this.mapAlone(batch, row, out) : out.reject(batch, row, reason);
       });
     });
   }
@@ -59,13 +59,13 @@ export class MapFunction implements PlainFunction {
   private fillColumns(batch: Batch, changes: FieldChange[], faults: Faults): Int32Array {
     const { events } = batch;
     let { rows } = batch;
-    const lengths = new Map<number, number>();
+    const lengths = new Lengths(events);
     for (const { field, expression } of this.mapping.assignments) {
       const column = expression && takeColumn();
       if (expression && column) {
         const before = changes.length === 0 ? events : new Overlay(events, rows, changes, changes.length);
         const isComplete = expression.fill({ events: before, rows }, column, faults);
-        if (leaveOutLong(batch, rows, column, lengths) || !isComplete) {
+        if (lengths.leaveOutLong(rows, column) || !isComplete) {
           rows = rows.filter((row) => column.kinds[row] !== Kind.absent);
         }
       }
@@ -74,38 +74,51 @@ export class MapFunction implements PlainFunction {
     return rows;
   }
 
-  /** Returns why it is rejected, if it is. */
-  private fillAlone({ events }: Batch, row: number, changes: readonly FieldChange[]): string | undefined {
+  private mapAlone(batch: Batch, row: number, out: Output): void {
+    const item = itemAt(batch, row);
     try {
-      this.mapping.apply(events.data(row), (value, index) => changes[index]?.column?.set(row, value));
-      return undefined;
+      item.data = this.mapping.apply(item.data);
     } catch (error) {
-      changes.forEach(({ column }) => column?.boxes.fill(null, row, row + 1));
-      return asRejection(error).message;
+      return out.reject(batch, row, asRejection(error).message);
+    }
+    item.part &&= this.changePart(item.part);
+    for (const alone of batchesOf([item])) {
+      out.pass(alone);
     }
   }
 }
 
-/** Adds large values to the rows' `lengths`, and makes a row absent if it may pass a limit. Returns whether any was. */
-function leaveOutLong({ events }: Batch, rows: Int32Array, column: Column, lengths: Map<number, number>): boolean {
-  const { kinds, spans, boxes } = column;
-  let isAny = false;
-  for (let at = 0; at < rows.length; at++) {
-    const row = rows[at] as number;
-    const kind = kinds[row] as Kind;
-    if (kind < Kind.text) {
-      continue;
-    }
-    const added =
-      kind === Kind.text ? (spans[2 * row + 1] as number) - (spans[2 * row] as number) : lengthOf(boxes[row] ?? null);
-    if (added > SMALL_VALUE_LENGTH) {
-      const length = (lengths.get(row) ?? 0) + added;
-      lengths.set(row, length);
-      if (length > MAX_HELD_LENGTH || LENGTH_PER_CHARACTER * events.json(row).length + length > MAX_MAPPED_LENGTH) {
+/** Counts the length of what a map adds to one batch. */
+class Lengths {
+  private held = 0;
+  private largeByRow: Map<number, number> | undefined;
+
+  constructor(private readonly events: Events) {}
+
+  /** Makes a row absent if it may pass a limit. Returns whether any was. */
+  leaveOutLong(rows: Int32Array, { kinds, spans, boxes }: Column): boolean {
+    let isAny = false;
+    for (let at = 0; at < rows.length; at++) {
+      const row = rows[at] as number;
+      const kind = kinds[row] as Kind;
+      if (kind < Kind.text) {
+        continue;
+      }
+      const isSpan = kind === Kind.text;
+      const added = isSpan ? (spans[2 * row + 1] as number) - (spans[2 * row] as number) : lengthOf(boxes[row] ?? null);
+      this.held += isSpan ? 0 : added;
+      if (this.held > MAX_HELD_LENGTH || (added > SMALL_VALUE_LENGTH && this.mayBeTooLong(row, added))) {
         kinds[row] = Kind.absent;
+        boxes[row] = null;
         isAny = true;
       }
     }
+    return isAny;
   }
-  return isAny;
+
+  private mayBeTooLong(row: number, added: number): boolean {
+    const length = ((this.largeByRow ??= new Map()).get(row) ?? 0) + added;
+    this.largeByRow.set(row, length);
+    return LENGTH_PER_CHARACTER * this.events.json(row).length + length > MAX_MAPPED_LENGTH;
+  }
 }

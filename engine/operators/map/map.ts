@@ -6,7 +6,7 @@ import type { Fields, Value } from '../../values/value';
 
 export type MapDefinition = Record<string, string | null>;
 
-export interface Assignment {
+interface Assignment {
   readonly field: string;
   /** With none, the field is removed. */
   readonly expression: Expression | undefined;
@@ -16,8 +16,8 @@ export interface Mapping {
   readonly assignments: readonly Assignment[];
   readonly reads: string[];
   readonly sets: string[];
-  /** Throws a Rejection. `onValue` is told what each assignment gives, by its index. */
-  apply(data: Fields, onValue?: (value: Value, index: number) => void): Fields;
+  /** Throws a Rejection. */
+  apply(data: Fields): Fields;
 }
 
 /** Copies of a large value cost nothing until they are written out, so they are counted as they are made. */
@@ -47,11 +47,10 @@ export function compileMap(definition: MapDefinition, isMissing: IsMissing): Map
       (expression?.fields ?? []).filter((read) => !assignments.slice(0, index).some(({ field }) => field === read))
     ),
     sets: Object.keys(definition),
-    apply(data, onValue) {
+    apply(data) {
       const mapped = { ...data };
       let length: number | undefined;
-      for (let index = 0; index < assignments.length; index++) {
-        const { field, expression } = assignments[index] as Assignment;
+      for (const { field, expression } of assignments) {
         if (!expression) {
           removeField(mapped, field);
           continue;
@@ -62,7 +61,6 @@ export function compileMap(definition: MapDefinition, isMissing: IsMissing): Map
           throw new Rejection(`with "${field}" it would be longer than ${MAX_MAPPED_LENGTH / 2 ** 20} MiB`);
         }
         setField(mapped, field, value);
-        onValue?.(value, index);
       }
       return mapped;
     },
