@@ -5,7 +5,6 @@ import type { BlockHead, Receipt, Write } from '../store/store';
 import type { Context } from './context';
 import { LONGEST_RESULT } from './memory/heap';
 import type { Hosted, SolutionRecord } from './hosted';
-import type { Reservation } from './memory/budget';
 import { Outbox } from './outbox';
 import { scopedId } from './records';
 import { type Scope, scopeOf } from './scope';
@@ -43,7 +42,7 @@ export class Transaction {
   private readonly outboxes = new Map<Hosted, Outbox>();
   /** Those that it has written, and that the store does not have yet. By owner and key. */
   private readonly receipts = new Map<string, Receipt>();
-  private growth: { reservation: Reservation; bytes: number } | undefined;
+  private growth = { org: 0, bytes: 0 };
   private pausedMs = 0;
 
   /** `isFree`: no other transaction, and no rollback, has that solution. */
@@ -160,26 +159,18 @@ export class Transaction {
     this.followUps.push(followUp);
   }
 
-  /** Takes memory for what the solution has grown by, until the commit counts it. Returns whether there is room. */
-  reserveGrowth(hosted: Hosted): boolean {
-    const { memory } = this.context;
+  /** Counts what the solution has grown by, and the blocks that wait, until it ends. Returns the room that is left. */
+  countGrowth(hosted: Hosted): number {
     const { org } = hosted.record;
-    const stateBytes = this.state.bytesAddedTo(hosted);
-    const more = stateBytes + this.appendedBytes - (this.growth?.bytes ?? 0);
-    if (more <= 0) {
-      return true;
-    }
-    if (more > memory.roomForWork(org) || stateBytes > memory.roomForGrowth(org)) {
-      return false;
-    }
-    this.growth ??= { reservation: memory.reserve(org, 'This request'), bytes: 0 };
-    this.growth.reservation.grow(more);
-    this.growth.bytes += more;
-    return true;
+    this.releaseMemory();
+    this.growth = { org, bytes: Math.max(0, this.state.bytesAddedTo(hosted)) + this.appendedBytes };
+    this.context.memory.countState(org, this.growth.bytes);
+    return this.context.memory.roomForGrowth(org);
   }
 
   releaseMemory(): void {
-    this.growth?.reservation.release();
+    this.context.memory.countState(this.growth.org, -this.growth.bytes);
+    this.growth.bytes = 0;
   }
 
   /** Nothing more is changed, and `writes` is complete. */

@@ -4,7 +4,7 @@ import { tempFolder, until, weir } from '../processes/testing/command';
 import { serveEngine } from '../processes/testing/engine';
 
 const MIB = 1024 * 1024;
-const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=128' };
+const SMALL_HEAP = { NODE_OPTIONS: '--max-old-space-size=128', WEIR_MEMORY_MB: '64' };
 const LARGEST_BODY = 2 * MIB;
 const BY_KEY = { aggregate: { groupBy: 'k', values: { kinds: { op: 'distinct', field: 'k' } } } };
 const TARGETS = [{ stream: 's', function: 'f' }];
@@ -30,7 +30,7 @@ async function smallEngine(definition: string) {
   return { ...engine, send };
 }
 
-describe('with a heap of 128 MiB', () => {
+describe('with a heap of 128 MiB, and 64 MiB of MEMORY_MB', () => {
   it('refuses input when memory is full, and still restarts, obeys operators and releases its sessions', async () => {
     const { client, send, restart } = await smallEngine(solutionOf(BY_KEY));
     let sessions = 0;
@@ -39,7 +39,7 @@ describe('with a heap of 128 MiB', () => {
       sessions += answer.accepted;
     }
     expect(answer.status).toBe(503);
-    expect(answer.message).toMatch(/memory is full \(its heap may take 128 MiB\)/);
+    expect(answer.message).toMatch(/memory is full for this organisation/);
 
     await restart();
     expect((await client.status()).sessions).toBe(sessions);
@@ -78,7 +78,7 @@ describe('with a heap of 128 MiB', () => {
     const columns = ['v', ...Array.from({ length: 9000 }, (_, index) => `c${index}`)];
 
     expect(await send(filling(`{"a":[${Array(100_000).fill('{}')}]}\n`))).toMatchObject({ rejected: 0 });
-    expect(await send(`${columns}\n${filling(`1${','.repeat(9000)}\n`)}`, 'text/csv')).toMatchObject({ status: 413 });
+    expect(await send(`${columns}\n${filling(`1${','.repeat(9000)}\n`)}`, 'text/csv')).toMatchObject({ rejected: 0 });
     expect(await send('x\n'.repeat(60_000))).toMatchObject({ rejected: 60_000 });
     expect(await send('x\n'.repeat(499_000))).toMatchObject({ status: 413 });
     expect(await send(`{"v":${'9'.repeat(900_000)}}\n{"v":1e999999999}`)).toMatchObject({ rejected: 2 });

@@ -9,6 +9,8 @@ const STATE_SHARE = 0.92;
 /** Each organisation may have this share of the limit whatever the others have. */
 const LEAST_STATE_SHARE = 0.01;
 
+const SLACK_SHARE = 0.01;
+
 /** Work has this share of the limit even if state takes more, so that an operator can always look and flush. */
 const LEAST_WORK_SHARE = 0.1;
 
@@ -59,6 +61,11 @@ export class MemoryBudget {
 
   constructor(settings: Pick<Settings, 'memoryMb'>) {
     this.limitBytes = memoryBytesOf(settings);
+  }
+
+  /** Growth by less than this is no reason to stop work that has begun. */
+  get slackBytes(): number {
+    return Math.min(this.limitBytes, HEAP_BYTES) * SLACK_SHARE;
   }
 
   /** Of the whole process, if no organisation is given. */

@@ -9,11 +9,11 @@ export const MIB = 1024 * 1024;
 const NURSERY_BYTES = 48 * MIB;
 export const HEAP_BYTES = getHeapStatistics().heap_size_limit - NURSERY_BYTES;
 
-/** Node itself, the engine's code, the nursery and SQLite's cache. */
-const PROCESS_BYTES = 192 * MIB;
+/** Node itself, the engine's code, its threads, and the garbage that V8 allows before it collects. */
+const PROCESS_BYTES = 288 * MIB;
 
 /** The rest is for garbage, and for the moment in which an array that grows exists twice. */
-const COUNTED_SHARE = 0.5;
+const COUNTED_SHARE = 0.4;
 const LEAST_DEFAULT_BYTES = 32 * MIB;
 
 /** What MEMORY_MB is, if it is not set, where the process may take this much. */

@@ -34,6 +34,7 @@ export interface RequestLimits {
 export class RequestWatch {
   /** To be called between events. It looks only every few milliseconds. */
   readonly betweenEvents = watchHeap((isHeapFull) => this.look(isHeapFull));
+  private firstLack: number | undefined;
   private startMs: number | undefined;
 
   constructor(
@@ -48,23 +49,28 @@ export class RequestWatch {
     return this.transaction.pause();
   }
 
-  /** Throws an Overrun if the request has taken too much memory so far. */
-  checkMemory(): void {
-    if (!this.transaction.reserveGrowth(this.hosted)) {
-      this.overrun('needs more memory than the engine has left');
+  /**
+   * A table grows in steps, so any request can be the one that takes it past the room. That one is let through, and
+   * the next is refused before it starts. Only one that goes on growing is dropped.
+   */
+  private get needsTooMuch(): boolean {
+    const room = this.transaction.countGrowth(this.hosted);
+    if (room >= 0) {
+      return false;
     }
+    this.firstLack ??= room;
+    return this.firstLack - room > this.transaction.context.memory.slackBytes;
   }
 
   private look(isHeapFull: boolean): void {
     const { appendedBytes, processorMs, context } = this.transaction;
     const { maxRequestTime } = context.settings;
-    if (isHeapFull) {
+    if (isHeapFull || this.needsTooMuch) {
       this.overrun('needs more memory than the engine has left');
     }
     if (appendedBytes > MAX_OUTPUT_BYTES) {
       this.overrun(`gives more than ${MAX_OUTPUT_BYTES / MIB} MiB of results`);
     }
-    this.checkMemory();
     // Time is the processor's, so that a busy or paused machine refuses nothing.
     if (!this.limits.isUntimed && processorMs - (this.startMs ??= processorMs) > maxRequestTime) {
       this.overrun(`holds the engine for more than ${maxRequestTime / 1000} s`);

@@ -4,10 +4,6 @@ import type { Context } from '../context';
 import type { Hosted } from '../hosted';
 
 import { isShortOfMemory } from './admission';
-import { HEAP_BYTES } from './limits';
-
-/** Releases that free about as much as they open go on however short memory is. This share of it tells them apart. */
-const SLACK_SHARE = 0.01;
 
 /** The least that each solution has held since memory became short. */
 const leastBytes = new WeakMap<Hosted, number>();
@@ -31,7 +27,8 @@ export function holdWhileShort(context: Context, hosted: Hosted): void {
     const { bytes } = hosted;
     const least = Math.min(bytes, leastBytes.get(hosted) ?? Infinity);
     leastBytes.set(hosted, least);
-    isHeld = bytes - least > Math.min(context.memory.limitBytes, HEAP_BYTES) * SLACK_SHARE;
+    // Releases that free about as much as they open go on however short memory is.
+    isHeld = bytes - least > context.memory.slackBytes;
   } else {
     leastBytes.delete(hosted);
   }

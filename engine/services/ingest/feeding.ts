@@ -89,7 +89,7 @@ export async function feedStream(
       startMs = clock.monotonicMs();
     }
     stream.endBatch(0, turn);
-    watch.checkMemory();
+    transaction.countGrowth(hosted);
   } catch (error) {
     throw asOverrun(error);
   }

@@ -39,6 +39,9 @@ export async function serveEngine({
     /** The environment in which `weir` is a client of this engine. */
     access,
     weir: (clientArgs, options = {}) => weir(clientArgs, { ...options, env: { ...access, ...options.env } }),
+    get pid() {
+      return command.child.pid;
+    },
     /** By default `kill -9`. Gives `{ code, stdout, stderr }`. */
     kill: (signal) => command.kill(signal),
     async restart() {
