@@ -1,25 +1,34 @@
 import { type Batch, NO_TRAILS, batchOf } from '../../batch/batch';
 import { type Events, MAX_ROWS } from '../../batch/events';
+import type { Claim, Scope } from '../../batch/item';
 import { Times } from '../../batch/times';
 
-import type { Buffered } from './buffer';
+import { Entry, type EventBuffer } from './buffer';
+
+/** Bounds what is on the heap if all the events of a batch are made whole. */
+const MAX_BATCH_BYTES = 1024 * 1024;
 
 /** A buffer's events in order, in as few batches as their scopes allow. */
-export function* batchesOfBuffer(buffered: readonly Buffered[], decode: (texts: string[]) => Events): Generator<Batch> {
-  for (let from = 0, to = 1; from < buffered.length; from = to++) {
-    const scope = buffered[from]?.[5] ?? undefined;
-    while (to < buffered.length && to - from < MAX_ROWS && (buffered[to]?.[5] ?? undefined) === scope) {
-      to++;
-    }
-    const events = buffered.slice(from, to);
-    const times = new Times(events.length);
-    events.forEach(([, time, lateFrom], row) => {
-      times.set(row, time);
+export function* batchesOfBuffer(buffer: EventBuffer, decode: (from: number, to: number) => Events): Generator<Batch> {
+  const { count, extras, slab } = buffer;
+  const scopeAt = (index: number): Scope | undefined => extras?.get(index)?.[3] ?? undefined;
+  for (let next = 0; next < count;) {
+    const from = next;
+    const [scope, limit] = [scopeAt(from), buffer.lineAt(from) + MAX_BATCH_BYTES];
+    do {
+      next++;
+    } while (next < count && next - from < MAX_ROWS && scopeAt(next) === scope && buffer.lineAt(next) < limit);
+
+    const times = new Times(next - from);
+    for (let row = 0; row < times.length; row++) {
+      const [entry, lateFrom] = [buffer.entryAt(from + row), extras?.get(from + row)?.[0] ?? null];
+      times.ms[row] = slab.view.getFloat64(entry + Entry.ms, true);
+      times.nanos[row] = slab.view.getInt32(entry + Entry.nanos, true);
       if (lateFrom !== null) {
         times.lateFrom[row] = lateFrom;
       }
-    });
-    const claims = (row: number): Buffered[4] => events[row]?.[4];
-    yield batchOf(decode(events.map(([json]) => json)), times, { ...NO_TRAILS, claims }, scope);
+    }
+    const claims = (row: number): readonly Claim[] | undefined => extras?.get(from + row)?.[2];
+    yield batchOf(decode(from, next), times, { ...NO_TRAILS, claims }, scope);
   }
 }

@@ -1,7 +1,7 @@
-import { eventsFromJson } from '../../decode/json/kept';
+import { eventsFromLines } from '../../decode/json/kept';
 import type { TimedBatch } from '../../batch/batch';
 import { type Events, ObjectEvents } from '../../batch/events';
-import { timedItem } from '../../batch/item';
+import { type Claim, timedItem } from '../../batch/item';
 import type { ReleaseReason } from '../../model/api/results';
 import type { SessionView } from '../../model/api/sessions';
 import { UNIT_NANOS, type WindowDefinition } from '../../model/definition/window';
@@ -14,12 +14,13 @@ import { OutgoingItems } from '../../sessions/outgoing';
 import { NO_SLOT } from '../../sessions/table/rows';
 import { Intake, type Session } from '../../sessions/table/session';
 import type { Turn } from '../../exchange/context';
-import { groupText } from '../../values/grouping';
+import { detach, groupText } from '../../values/grouping';
 import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 import type { Output, Setup, Upstream } from '../operator';
 
-import { Buffers } from './buffer';
+import type { EventBuffer, Extra } from './buffer';
+import { Buffers } from './buffers';
 import { batchesOfBuffer } from './buffered-batches';
 
 type BufferSession = Session<Buffers>;
@@ -49,6 +50,15 @@ function settingsOf(
   };
 }
 
+function extraOf({ times, trails, scope }: TimedBatch, row: number, distinctValue: string | null): Extra | undefined {
+  const lateFrom = times.lateFrom.length > 0 ? (times.lateFrom[row] ?? null) : null;
+  const claims = trails.claims(row)?.map(([owner, key]): Claim => [owner, detach(key)]);
+  if (claims || scope) {
+    return [lateFrom, distinctValue && detach(distinctValue), claims ?? [], scope ?? null];
+  }
+  return lateFrom === null && distinctValue === null ? undefined : [lateFrom, distinctValue && detach(distinctValue)];
+}
+
 /** Buffers whole events, and releases each buffer as one batch. */
 abstract class Window extends Aggregator<Buffers> {
   readonly reads: readonly string[];
@@ -74,6 +84,7 @@ abstract class Window extends Aggregator<Buffers> {
     const { table } = this;
     const { events, times } = batch;
     const { states } = table.rows;
+    const own = events.jsonSpans?.();
     this.eachRow(batch, this.readKeys(batch), out, turn, (row) => {
       const distinctValue = this.distinctValueOf(events, row);
       const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
@@ -81,21 +92,24 @@ abstract class Window extends Aggregator<Buffers> {
       if (distinctValue !== null && buffer?.distinctValues?.has(distinctValue)) {
         return out.dropCopy(batch, row);
       }
-      const json = events.json(row);
-      buffer?.checkRoom(json, this.setup.isLast ? turn.maxResultLength : undefined);
+      const start = own?.spans[2 * row] ?? -1;
+      const json =
+        own && start >= 0 ? own.bytes.subarray(start, own.spans[2 * row + 1]) : Buffer.from(events.json(row));
+      buffer?.checkRoom(json.length, this.setup.isLast ? turn.maxResultLength : undefined);
 
       const slot = buffer ? found : this.open(row, times, turn);
+      const extra = extraOf(batch, row, distinctValue);
       this.admit(slot, row, times, turn);
-      states.add(slot, batch, row, json, distinctValue);
+      states.add(buffer ?? states.at(slot), json, times.ms[row] as number, times.nanos[row] as number, extra);
       this.filled(table.at(slot), turn);
     });
   }
 
   release(session: BufferSession, reason: ReleaseReason, turn: Turn): void {
-    const { events: buffered } = session.states.at(session.slot);
+    const buffer = session.states.at(session.slot);
     if (this.setup.isLast) {
       const bounds = this.boundsOf(session);
-      const events = buffered.map(([json]) => this.currentOf(json));
+      const events = buffer.texts().map((json) => this.currentOf(json));
       const meta = this.metaOf(session, { reason, bounds, content: () => events });
       const cost = session.states.bytesOf(session.slot) / RESULT_BYTES;
       this.outgoing.add(timedItem({ ...this.grouping.groupOf(session.key), events, meta }, bounds.start, bounds.end));
@@ -103,7 +117,7 @@ abstract class Window extends Aggregator<Buffers> {
       return this.noteOutgoing(cost, turn);
     }
     this.close(session, 'released');
-    for (const batch of batchesOfBuffer(buffered, (texts) => this.decode(texts))) {
+    for (const batch of batchesOfBuffer(buffer, (from, to) => this.decode(buffer, from, to))) {
       this.setup.emit(batch, turn);
     }
     this.setup.endBatch(turn);
@@ -116,8 +130,8 @@ abstract class Window extends Aggregator<Buffers> {
   override eventsOf({ states, slot }: BufferSession, from: number, to: number): Fields[] {
     return states
       .at(slot)
-      .events.slice(from, to)
-      .map(([json]) => parseJson(json) as Fields);
+      .texts(from, to)
+      .map((json) => parseJson(json) as Fields);
   }
 
   contentsOf({ states, slot }: BufferSession): Pick<SessionView, 'values' | 'buffer'> {
@@ -139,10 +153,10 @@ abstract class Window extends Aggregator<Buffers> {
     return this.setup.upstream.renamedValues.apply(parseJson(json) as Fields);
   }
 
-  private decode(texts: readonly string[]): Events {
+  private decode(buffer: EventBuffer, from: number, to: number): Events {
     return this.setup.upstream.renamedValues.isEmpty
-      ? eventsFromJson(texts, this.setup.fieldsAhead())
-      : new ObjectEvents(texts.map((json) => this.currentOf(json)));
+      ? eventsFromLines(buffer.lines(from, to), to - from, this.setup.fieldsAhead())
+      : new ObjectEvents(buffer.texts(from, to).map((json) => this.currentOf(json)));
   }
 
   private distinctValueOf(events: Events, row: number): string | null {
