@@ -14,7 +14,7 @@ import { checkZone, localOffsets } from './zone';
 export const EARLIEST_MS = Date.UTC(1700, 0, 1);
 
 /** Where a stream's events have their time, and which times it takes. */
-export class TimeField {
+class TimeField {
   readonly name: string | undefined;
   readonly notation: Notation;
   readonly aheadMs: number;

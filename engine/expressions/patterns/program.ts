@@ -54,7 +54,7 @@ export interface Step {
   readonly match: number | undefined;
 }
 
-export function sideOf(rune: number): Side {
+function sideOf(rune: number): Side {
   if (rune === END_OF_TEXT || rune === 0x0a) {
     return rune === END_OF_TEXT ? Side.edge : Side.newline;
   }
