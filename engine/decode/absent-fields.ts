@@ -20,12 +20,18 @@ export class AbsentFields {
     this.unseen = [...fields];
   }
 
-  watch(events: DecodedEvents): void {
-    this.unseen = this.unseen.filter((name) => events.column(name).kinds.every((kind) => kind === Kind.absent));
-    for (let row = 0; row < events.length && this.unseen.length > 0 && this.sampled < SAMPLED_EVENTS; row++) {
-      if (!events.unreadable.has(row)) {
-        this.sampled++;
-        this.learnNames(events.data(row), '');
+  /** `lacking` are the fields that none of these events has, if that is known. */
+  watch(batches: readonly DecodedEvents[], lacking?: readonly string[]): void {
+    const known = lacking && new Set(lacking);
+    const lacks = (name: string): boolean =>
+      known?.has(name) ?? batches.every((events) => events.column(name).kinds.every((kind) => kind === Kind.absent));
+    this.unseen = this.unseen.filter(lacks);
+    for (const events of this.unseen.length > 0 && this.sampled < SAMPLED_EVENTS ? batches : []) {
+      for (let row = 0; row < events.length && this.sampled < SAMPLED_EVENTS; row++) {
+        if (!events.unreadable.has(row)) {
+          this.sampled++;
+          this.learnNames(events.data(row), '');
+        }
       }
     }
   }

@@ -92,7 +92,7 @@ export class BlockEvents implements DecodedEvents {
     const first = kinds.indexOf(Kind.boxed);
     if (first >= 0) {
       const read = fieldReader(field);
-      column.boxes = boxes[index]?.slice() ?? [];
+      column.boxes = (boxes[index]?.slice() ?? []) as Value[];
       for (let row = first; row < this.length; row++) {
         if (kinds[row] === Kind.boxed) {
           column.boxes[row] ??= read(this.data(row)) as Value;

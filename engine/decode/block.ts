@@ -14,6 +14,8 @@ export const RECORD_BYTES = 16;
 
 /** Room is made for as many records as there seem to be lines, or else for records of this length. */
 const SHORT_RECORD = 32;
+/** With a power of two, all columns would compete for the same few places in the processor's cache. */
+const MOST_ROWS = MAX_ROWS - 64;
 const SAMPLED_BYTES = 1024;
 /** Bounds what is on the heap when all the events of a block are made whole. */
 const MAX_BLOCK_TEXT = 1024 * 1024;
@@ -33,7 +35,7 @@ export interface Block {
   /** The records' lines, their spans, and then a Column for each field, unless those were too large to keep. */
   buffer: ArrayBuffer;
   /** By field and row. A boxed value that is not here has to be read from the whole event. */
-  boxes: Array<Array<string | number> | undefined>;
+  boxes: Array<Array<string | number | undefined> | undefined>;
   unreadable: Map<number, Unreadable>;
   /** The JSON records that span several lines. */
   indented: number[];
@@ -48,12 +50,13 @@ interface WriterOptions {
 
 /** Collects the records of one text. Each is begun, given its values, and then added. */
 export class BlockWriter {
-  /** Of all blocks. */
-  count = 0;
+  /** The fields that no record in a finished block has. */
+  absent: readonly string[];
   /** Where the latest record ends. */
   end = -1;
   private readonly blocks: Block[] = [];
   private block: Block | undefined;
+  private count = 0;
   private row = 0;
   private capacity = 0;
   private textLimit = 0;
@@ -67,7 +70,9 @@ export class BlockWriter {
     readonly source: Utf8,
     readonly fields: readonly string[],
     private readonly options: WriterOptions = {}
-  ) {}
+  ) {
+    this.absent = fields;
+  }
 
   /** Makes room for a record that begins here. */
   begin(start: number): void {
@@ -110,9 +115,7 @@ export class BlockWriter {
       this.setKind(column, value ? Kind.true : Kind.false);
     } else {
       this.setKind(column, Kind.boxed);
-      if (typeof value !== 'object') {
-        ((this.block as Block).boxes[column] ??= [])[this.row] = value;
-      }
+      ((this.block as Block).boxes[column] ??= [])[this.row] = typeof value === 'object' ? undefined : value;
     }
   }
 
@@ -120,7 +123,6 @@ export class BlockWriter {
   clear(): void {
     for (let column = 0; column < this.fields.length; column++) {
       this.setKind(column, Kind.absent);
-      delete this.block?.boxes[column]?.[this.row];
     }
   }
 
@@ -140,8 +142,8 @@ export class BlockWriter {
 
   /** Adds a record that was read whole, in place of any values that it was given. */
   addWhole(start: number, end: number, line: number, event: Fields | Unreadable): void {
-    this.clear();
     if (event instanceof Unreadable) {
+      this.clear();
       this.block?.unreadable.set(this.row, event);
     } else {
       (this.readers ??= this.fields.map(fieldReader)).forEach((read, column) => this.setValue(column, read(event)));
@@ -167,7 +169,7 @@ export class BlockWriter {
     this.close();
     const { exactRows } = this.options;
     const { length } = this.source.bytes;
-    const rows = exactRows ?? Math.min(Math.max(this.likelyRows(start), 2 ** this.blocks.length), MAX_ROWS);
+    const rows = exactRows ?? Math.min(Math.max(this.likelyRows(start), 2 ** this.blocks.length), MOST_ROWS);
     // A multiple of four keeps each column's doubles aligned.
     const capacity = 4 * Math.ceil(rows / 4);
     this.capacity = capacity;
@@ -186,11 +188,28 @@ export class BlockWriter {
     return lines > 0 ? (left * (lines + 2)) / SAMPLED_BYTES : left / SHORT_RECORD;
   }
 
+  private noteAbsent(): void {
+    const { octets, row } = this;
+    const absent = new Set(this.absent);
+    this.fields.forEach((field, column) => {
+      const start = this.offsetOf(column) + 8 * this.capacity;
+      const end = absent.has(field) ? start + row : start;
+      for (let at = start; at < end; at++) {
+        if (octets[at] !== Kind.absent) {
+          absent.delete(field);
+          break;
+        }
+      }
+    });
+    this.absent = [...absent];
+  }
+
   private close(): void {
     const { block, row } = this;
     if (block && row > 0) {
       this.count += row;
       this.options.checkCount?.(this.count);
+      this.noteAbsent();
       this.columnBytes += block.buffer.byteLength;
       if (this.columnBytes > MAX_COLUMN_BYTES) {
         block.buffer = block.buffer.slice(0, this.offsetOf(0));

@@ -95,9 +95,7 @@ export class DecodedFile {
     this.table ??= scan.header && new Table(scan.header, this.reading);
     this.scanWarnings = scan.warnings;
     const decoded = new Decoded(scan, this.reading.fields, this.table ?? JSON_RECORDS);
-    for (const events of decoded) {
-      this.absent.watch(events);
-    }
+    this.absent.watch([...decoded], scan.absent);
     return decoded;
   }
 

@@ -110,6 +110,16 @@ describe("a request's body", () => {
     ]);
   });
 
+  test('has the same columns where they are too many to keep', () => {
+    const fields = Array.from({ length: 500 }, (_, at) => `f${at}`);
+    const lines = Array.from({ length: 9000 }, (_, at) => `{"f499":${at}}`);
+    const { events, warnings } = readBody(Buffer.from(`${lines.join('\n')}\n{"f0":[1]}`), 'ndjson', { fields });
+    const values = (field) => [...events].flatMap((batch) => Array.from(batch.lines, (_, row) => batch.column(field).value(row)));
+    expect(values('f499')).toEqual([...lines.keys(), undefined]);
+    expect(values('f0').at(-1)).toEqual([1]);
+    expect(warnings).toHaveLength(498);
+  });
+
   test("believes the sender's charset over the stream's encoding", () => {
     const events = [{ at: 1, city: 'Zürich' }];
     expect(readEvents(Buffer.from('AT,city\n1,Zürich', 'latin1'), 'csv', stream, []).events.whole()).toEqual(events);

@@ -28,6 +28,8 @@ export interface Scan {
   /** What the blocks' spans refer to. */
   text: Uint8Array;
   blocks: Block[];
+  /** The wanted fields that none of these records has. */
+  absent: readonly string[];
   /** Of a CSV file, once it is found. */
   header: Header | undefined;
   /** Of all that was read so far. */
@@ -60,7 +62,7 @@ export class EventReader {
     if (!last && this.waitingLength + more.length < this.lengthWorthScanning) {
       this.waiting.push(copyOf(more));
       this.waitingLength += more.length;
-      return this.scanOf(NO_BYTES, [], false);
+      return this.scanOf(NO_BYTES, [], this.reading.fields, false);
     }
     const text = joined([...this.waiting, more]);
     const writer = new BlockWriter(new Utf8(text), this.reading.fields, { checkCount: (count) => this.limit(count) });
@@ -75,7 +77,7 @@ export class EventReader {
     this.waitingLength = length;
     // A long record is not scanned again for every piece.
     this.lengthWorthScanning = length > LONG_REMAINDER ? Math.min(2 * length, MAX_BODY_BYTES + 1) : 0;
-    return this.scanOf(text, blocks, last && endsAt(text, writer.end));
+    return this.scanOf(text, blocks, writer.absent, last && endsAt(text, writer.end));
   }
 
   private limit(count: number): void {
@@ -84,8 +86,8 @@ export class EventReader {
     }
   }
 
-  private scanOf(text: Uint8Array, blocks: Block[], endsInRecord: boolean): Scan {
-    return { text, blocks, header: this.syntax.header, warnings: this.syntax.warnings?.() ?? [], endsInRecord };
+  private scanOf(text: Uint8Array, blocks: Block[], absent: readonly string[], endsInRecord: boolean): Scan {
+    return { text, blocks, absent, header: this.syntax.header, warnings: this.syntax.warnings?.() ?? [], endsInRecord };
   }
 }
 

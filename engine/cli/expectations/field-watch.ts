@@ -39,9 +39,8 @@ export class FieldWatch {
 
   see(stream: string, point: Point, batches: Iterable<DecodedEvents>): void {
     const watchers = this.watchers.get(keyOf(stream, point)) ?? [];
-    for (const events of watchers.length > 0 ? batches : []) {
-      watchers.forEach(({ absent }) => absent.watch(events));
-    }
+    const all = watchers.length > 0 ? [...batches] : [];
+    watchers.forEach(({ absent }) => absent.watch(all));
   }
 
   /** One for each field, naming the last that was seen to read it. */
