@@ -23,8 +23,11 @@ export const enum Byte {
   openCurly = 0x7b,
   closeCurly = 0x7d,
   firstNonAscii = 0x80,
-  /** Set in a letter's lower case, and in a curly bracket but not a square one. */
-  caseBit = 0x20,
+}
+
+/** Set in a letter's lower case, and in a curly bracket but not a square one. */
+export const enum Bit {
+  case = 0x20,
 }
 
 /** Four bytes as `getInt32(at, true)` reads them. */

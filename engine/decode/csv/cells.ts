@@ -1,7 +1,7 @@
 import { Kind } from '../../batch/column';
 import { MAX_UNITS, POWERS } from '../../values/scaled';
 import type { BlockWriter } from '../block';
-import { Byte, Word } from '../bytes';
+import { Bit, Byte, Word } from '../bytes';
 
 import type { NumberMarks } from './numbers';
 
@@ -44,7 +44,7 @@ export function writePlainCell(
       scale++;
     }
     // An exponent may follow, or these may be thousands. Anything else makes it text, such as an address.
-    if (scale === 0 || (at < end && (scale === 3 || (byte | Byte.caseBit) === Byte.e))) {
+    if (scale === 0 || (at < end && (scale === 3 || (byte | Bit.case) === Byte.e))) {
       return false;
     }
   } else if (whole === 0 ? byte >= Byte.plus && byte <= Byte.point : at < end && mayBeMark(byte)) {

@@ -2,7 +2,7 @@ import type { Utf8 } from '../../batch/utf8';
 import { Problem } from '../../model/api/problem';
 import { MAX_HEADER_LINE, type FileDefinition } from '../../model/definition/file';
 import { didYouMean } from '../../model/suggest';
-import { Byte } from '../bytes';
+import { Bit, Byte } from '../bytes';
 import { MAX_COLUMNS } from '../limits';
 import { quoted } from '../text';
 
@@ -72,7 +72,7 @@ class WantedNames {
 }
 
 function beginningOf(first: number, second: number): number {
-  return ((first | Byte.caseBit) << 8) | second | Byte.caseBit;
+  return ((first | Bit.case) << 8) | second | Bit.case;
 }
 
 /** It stops one row after a header that none below could better. */

@@ -5,7 +5,7 @@ import { asRejection, Rejection } from '../../values/errors';
 import type { Fields, Scalar } from '../../values/value';
 import type { BlockWriter } from '../block';
 import type { RecordParser } from '../block-events';
-import { Byte } from '../bytes';
+import { Bit, Byte } from '../bytes';
 import type { Reading } from '../reading';
 
 import { writePlainCell } from './cells';
@@ -138,10 +138,7 @@ export class Table implements RecordParser {
     const { bytes } = source;
     const end = scanner.ends[0] as number;
     for (let at = Math.max(end - 3, (scanner.starts[0] as number) + 4); at < end; at++) {
-      if (
-        ((bytes[at] as number) | Byte.caseBit) === LETTER_L &&
-        ((bytes[at - 1] as number) | Byte.caseBit) === LETTER_A
-      ) {
+      if (((bytes[at] as number) | Bit.case) === LETTER_L && ((bytes[at - 1] as number) | Bit.case) === LETTER_A) {
         const isLabel = TOTAL_LABEL.test(scanner.cell(source, 0));
         return isLabel && scanner.cells(source).every((cell, index) => index === 0 || FIGURE_OR_NOTHING.test(cell));
       }

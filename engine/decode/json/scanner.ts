@@ -5,7 +5,7 @@ import type { Utf8 } from '../../batch/utf8';
 import { parseNumeric } from '../../values/numbers';
 import { MAX_UNITS, POWERS } from '../../values/scaled';
 import type { BlockWriter } from '../block';
-import { Byte, Word } from '../bytes';
+import { Bit, Byte, Word } from '../bytes';
 import { MAX_EVENT_DEPTH } from '../limits';
 
 import { type Key, KnownKeys, NO_COLUMN, type Scope } from './keys';
@@ -213,7 +213,7 @@ export class JsonScanner {
         return INVALID;
       }
     }
-    if ((byte | Byte.caseBit) === Byte.e || (column !== NO_COLUMN && (units >= MAX_UNITS || scale >= POWERS.length))) {
+    if ((byte | Bit.case) === Byte.e || (column !== NO_COLUMN && (units >= MAX_UNITS || scale >= POWERS.length))) {
       return this.longNumber(view, start, at, column);
     }
     if (column !== NO_COLUMN) {
@@ -224,7 +224,7 @@ export class JsonScanner {
 
   private longNumber(view: DataView, start: number, endOfDigits: number, column: number): number {
     let at = endOfDigits;
-    if ((view.getUint8(at) | Byte.caseBit) === Byte.e) {
+    if ((view.getUint8(at) | Bit.case) === Byte.e) {
       const sign = view.getUint8(at + 1);
       const first = (at += sign === Byte.plus || sign === Byte.minus ? 2 : 1);
       while (view.getUint8(at) >= Byte.zero && view.getUint8(at) <= Byte.nine) {

@@ -1,4 +1,4 @@
-import { Byte, firstMarked } from '../bytes';
+import { Bit, Byte, firstMarked } from '../bytes';
 
 export const INVALID = -1;
 
@@ -43,7 +43,7 @@ export function closingQuote(view: DataView, start: number, end: number): number
 function areHexDigits(view: DataView, start: number, end: number): boolean {
   for (let at = start; at < start + 4; at++) {
     const byte = at < end ? view.getUint8(at) : 0;
-    const letter = byte | Byte.caseBit;
+    const letter = byte | Bit.case;
     if ((byte < Byte.zero || byte > Byte.nine) && (letter < 0x61 || letter > Byte.f)) {
       return false;
     }

@@ -1,7 +1,7 @@
 import type { Utf8 } from '../../batch/utf8';
 import { Problem } from '../../model/api/problem';
 import type { BlockWriter } from '../block';
-import { Byte, characterLength, countLineEnds, spaceLength } from '../bytes';
+import { Bit, Byte, characterLength, countLineEnds, spaceLength } from '../bytes';
 import { MAX_EVENT_BYTES } from '../limits';
 import type { Syntax } from '../syntax';
 
@@ -20,7 +20,7 @@ const EXPECTED = {
 /** Where the value that begins at `start` ends, or -1 if it goes on past the text. The parser judges what is inside. */
 function endOfValue(bytes: Uint8Array, start: number): number {
   const first = bytes[start] as number;
-  const isBare = first !== Byte.quote && (first | Byte.caseBit) !== Byte.openCurly;
+  const isBare = first !== Byte.quote && (first | Bit.case) !== Byte.openCurly;
   let depth = 0;
   for (let at = start + Number(isBare); at < bytes.length; at++) {
     const byte = bytes[at] as number;
@@ -35,7 +35,7 @@ function endOfValue(bytes: Uint8Array, start: number): number {
         at += Number(bytes[at] === Byte.backslash);
       }
     } else {
-      depth += Number((byte | Byte.caseBit) === Byte.openCurly) - Number((byte | Byte.caseBit) === Byte.closeCurly);
+      depth += Number((byte | Bit.case) === Byte.openCurly) - Number((byte | Bit.case) === Byte.closeCurly);
     }
     if (depth === 0 && at < bytes.length) {
       return at + 1;

@@ -7,7 +7,9 @@ import { EventReader } from '../reader';
 
 /** Compares by JSON text, which shows every digit and the order of keys. */
 export function assertSame(actual, expected, input) {
-  assert.equal(stringifyJson(actual), stringifyJson(expected), `${stringifyJson({ actual, expected, input })}`);
+  if (stringifyJson(actual) !== stringifyJson(expected)) {
+    assert.fail(stringifyJson({ actual, expected, input }));
+  }
 }
 
 /** The rows of some batches, each checked to be the same by the column, whole and as text. */

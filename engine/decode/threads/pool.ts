@@ -44,14 +44,14 @@ export class DecodePool {
     return isLarge && this.bodies < this.size * BODIES_PER_THREAD;
   }
 
-  /** The body keeps its place until both its scan and its `use` have ended. */
+  /** The body keeps its place until both its scan and the work that takes that have ended. */
   scanning<Outcome>(
     body: Uint8Array,
     setup: ReaderSetup,
-    use: (scan: Promise<Scan>) => Promise<Outcome>
+    take: (scan: Promise<Scan>) => Promise<Outcome>
   ): Promise<Outcome> {
     const scan = this.leastBusy().open(setup)(body, true);
-    const outcome = use(scan);
+    const outcome = take(scan);
     this.bodies++;
     void Promise.allSettled([scan, outcome]).then(() => this.bodies--);
     return outcome;
