@@ -5,7 +5,7 @@ import type { Accumulator, Operation } from '../operation';
 import type { KeySets } from '../storage/key-sets';
 import { PREFETCHED, prefetchKeys } from '../storage/prefetch';
 import { savedList } from '../storage/saved';
-import { SetHeader } from '../storage/set-header';
+import { textsIn } from '../storage/set-texts';
 
 /** Saved as null, or a list of the texts. */
 class Distinct implements Accumulator<string, Keys> {
@@ -30,12 +30,7 @@ class Distinct implements Accumulator<string, Keys> {
   }
 
   save(slot: number, into: Stored[]): void {
-    const { sets } = this;
-    const texts: string[] = [];
-    for (let entry = 0; entry < sets.get(slot, SetHeader.used); entry = sets.next(slot, entry)) {
-      texts.push(sets.textAt(slot, entry));
-    }
-    into.push(texts.length === 0 ? null : texts);
+    into.push(this.sets.sizeOf(slot) === 0 ? null : textsIn(this.sets, slot));
   }
 
   mergeSaved(slot: number, saved: readonly Stored[], at: number): void {

@@ -10,6 +10,7 @@ import type { KeySets } from '../storage/key-sets';
 import { PREFETCHED, prefetchKeys } from '../storage/prefetch';
 import { savedList, savedNumber } from '../storage/saved';
 import { SetHeader } from '../storage/set-header';
+import { textAt, textsIn } from '../storage/set-texts';
 
 const UNKNOWN = -1;
 
@@ -48,8 +49,10 @@ class Mode implements Accumulator<string, Keys> {
   save(slot: number, into: Stored[]): void {
     const { sets } = this;
     const counts: Stored[] = [];
-    for (let entry = 0; entry < sets.get(slot, SetHeader.used); entry = sets.next(slot, entry)) {
-      counts.push(sets.textAt(slot, entry), sets.countAt(slot, entry));
+    let entry = 0;
+    for (const text of textsIn(sets, slot)) {
+      counts.push(text, sets.countAt(slot, entry));
+      entry = sets.next(slot, entry);
     }
     into.push(counts.length === 0 ? null : counts);
   }
@@ -81,7 +84,7 @@ class Mode implements Accumulator<string, Keys> {
         this.challenge(slot, entry);
       }
     }
-    return groupValue(sets.textAt(slot, this.leaderOf(slot)));
+    return groupValue(textAt(sets, slot, this.leaderOf(slot)));
   }
 
   /** A replay may put the entries in another order. */
@@ -101,7 +104,7 @@ class Mode implements Accumulator<string, Keys> {
     const { sets } = this;
     const leader = this.leaderOf(slot);
     const lead = entry === leader ? -1 : sets.countAt(slot, entry) - sets.countAt(slot, leader);
-    if ((lead || compareValues(sets.textAt(slot, leader), sets.textAt(slot, entry))) > 0) {
+    if ((lead || compareValues(textAt(sets, slot, leader), textAt(sets, slot, entry))) > 0) {
       this.setLeader(slot, entry);
     }
   }

@@ -1,4 +1,4 @@
-import { hashOf, textsOf } from '../../state/keys';
+import { hashOf } from '../../state/keys';
 
 import { Blocks, type BlockPage } from './blocks';
 import { SetHeader } from './set-header';
@@ -96,11 +96,6 @@ export class KeySets {
   /** The entry after this one. They end at `SetHeader.used`. */
   next(slot: number, entry: number): number {
     return entry + 1 + (this.pageOf(slot).words[this.startOf(slot) + entry] as number) + this.tailWords;
-  }
-
-  /** For keys that `Keys` made. */
-  textAt(slot: number, entry: number): string {
-    return textsOf(this.pageOf(slot).buffer, this.startOf(slot) + entry + 1, 1)[0] as string;
   }
 
   countAt(slot: number, entry: number): number {

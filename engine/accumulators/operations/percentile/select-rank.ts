@@ -1,10 +1,16 @@
+import { hashOf } from '../../../state/keys';
+
+const range = new Int32Array(2);
+
 /**
  * The value of this rank, from 0, among different values that occur `counts` times each. It is a quickselect, and
- * reorders both lists alike. No result depends on the pivots, which are random so that no order is slow.
+ * reorders both lists alike. A seeded hash picks the pivots, so that no sender can choose an order that is slow.
  */
 export function selectRank(values: number[], counts: number[], rank: number): number {
   for (let from = 0, to = values.length, left = rank; ;) {
-    const chosen = from + Math.floor(Math.random() * (to - from));
+    range[0] = from;
+    range[1] = to;
+    const chosen = from + ((hashOf(range, 0, 2) >>> 1) % (to - from));
     const pivot = values[chosen] as number;
     const pivotCount = counts[chosen] as number;
     let lesser = from;
