@@ -6,7 +6,7 @@ import { type Grouping, MAX_KEY_LENGTH, groupText, isComposed } from '../values/
 import { withRoom } from './growth';
 
 /** No UTF-8 has this byte, so it ends a field and fills its last word. */
-const PADDING = 0xff;
+export const PADDING = 0xff;
 const HIGH_BITS = 0x80808080 | 0;
 
 /** A key this short is within the limit even if JSON escapes all of it. */

@@ -1,10 +1,7 @@
-import { textsOf } from '../../state/keys';
+import { PADDING, textsOf } from '../../state/keys';
 
 import type { KeySets } from './key-sets';
 import { SetHeader } from './set-header';
-
-/** `Keys` pads a text with this byte, which no UTF-8 has. */
-const PADDING = 0xff;
 
 /** More than the longest key. A text that is kept holds on to no more than this. */
 const MAX_DECODED_BYTES = 1 << 16;
