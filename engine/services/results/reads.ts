@@ -1,15 +1,17 @@
+import { EventEmitter, once } from 'node:events';
+
 import pLimit, { type Limit } from 'p-limit';
 
 import { Problem } from '../../model/api/problem';
 import { SECOND_MS } from '../../model/duration';
 import type { Context } from '../../partition/context';
-import type { MemoryBudget, Reservation } from '../../partition/memory/budget';
 import { HEAP_BYTES, MIB } from '../../partition/memory/limits';
 import { Pacer } from '../../query/pacer';
-import { type Allowance, checkRoom } from '../../results/allowance';
+import { checkRoom } from '../../results/allowance';
 
 import { ReadCache } from './read-cache';
 import type { ReadContext } from './results';
+import { type Pool, ReadShare } from './share';
 
 /** For each organisation and lane. */
 const RUNNING = 2;
@@ -20,6 +22,11 @@ const FIRST_SHARE_BYTES = 4 * MIB;
 
 /** A caller that has taken nothing of its answer for this long loses it, once another needs the memory. */
 const STALLED_MS = 5 * SECOND_MS;
+
+/** How long a read starts again when others have the memory that it needs. */
+const PATIENCE_MS = 20 * SECOND_MS;
+
+const ABANDONED = new Problem(408, 'The caller no longer waits for the answer');
 
 /** Quick reads have lanes of their own, so that the engine's alerts do not wait behind a slow panel. */
 export type Lane = 'light queries' | 'queries' | 'pages' | 'exports';
@@ -46,6 +53,8 @@ export interface Read extends ReadContext {
 export class Reads {
   private static readonly byContext = new WeakMap<Context, Reads>();
   private readonly lanes = new Map<string, Limit>();
+  private readonly pools = new Map<number, Pool>();
+  private readonly events = new EventEmitter<{ end: [] }>().setMaxListeners(0);
   private readonly open = new Set<Read>();
   private readonly cache: ReadCache;
 
@@ -63,7 +72,9 @@ export class Reads {
   begin({ org, purpose }: ReadRequest): Read {
     const aborter = new AbortController();
     const { signal } = aborter;
-    const memory = new Share(this.context.memory, org, purpose, signal, () => this.reclaim());
+    const pool = this.pools.get(org) ?? { budget: this.context.memory, org, bytes: 0, reclaim: () => this.reclaim() };
+    this.pools.set(org, pool);
+    const memory = new ReadShare(pool, purpose, signal);
     const read: Read = {
       store: this.context.store,
       org,
@@ -77,6 +88,7 @@ export class Reads {
         if (this.open.delete(read)) {
           aborter.abort(ABANDONED);
           memory.reset(0);
+          this.events.emit('end');
         }
       },
     };
@@ -92,61 +104,31 @@ export class Reads {
     if (limit.pendingCount >= WAITING) {
       throw new Problem(429, `Too many ${lane.endsWith('queries') ? 'queries' : 'reads'} are waiting for the engine`);
     }
-    return limit(() => {
-      checkRoom(read.memory, FIRST_SHARE_BYTES);
-      return work();
+    return limit(async () => {
+      for (const untilMs = performance.now() + PATIENCE_MS; ;) {
+        try {
+          checkRoom(read.memory, FIRST_SHARE_BYTES);
+          return await work();
+        } catch (error) {
+          read.holdOnly(0);
+          const isCrowded = error instanceof Problem && error.status === 503 && Boolean(this.pools.get(org)?.bytes);
+          if (!isCrowded || performance.now() > untilMs) {
+            throw error;
+          }
+          await this.nextEnd();
+        }
+      }
     });
+  }
+
+  /** It also returns after a while, since a caller may have stalled by then. */
+  private async nextEnd(): Promise<void> {
+    await once(this.events, 'end', { signal: AbortSignal.timeout(SECOND_MS) }).catch(() => undefined);
   }
 
   private reclaim(): void {
     this.cache.clear();
     const stalledBeforeMs = performance.now() - STALLED_MS;
     this.open.forEach((read) => read.waitingSinceMs < stalledBeforeMs && read.end());
-  }
-}
-
-const ABANDONED = new Problem(408, 'The caller no longer waits for the answer');
-
-/** It keeps the most that it has needed, since a read goes on as it began. */
-class Share implements Allowance {
-  private readonly reservation: Reservation;
-  private reserved = 0;
-  private used = 0;
-
-  constructor(
-    private readonly budget: MemoryBudget,
-    private readonly org: number,
-    purpose: string,
-    private readonly signal: AbortSignal,
-    private readonly reclaim: () => void
-  ) {
-    this.reservation = budget.reserve(org, purpose);
-  }
-
-  get room(): number {
-    return this.budget.roomForWork(this.org) + this.reserved - this.used;
-  }
-
-  take(bytes: number): void {
-    const more = this.used + bytes - this.reserved;
-    if (more > 0) {
-      if (more > this.budget.roomForWork(this.org)) {
-        this.reclaim();
-      }
-      this.signal.throwIfAborted();
-      this.reservation.grow(more);
-      this.reserved += more;
-    }
-    this.used += bytes;
-  }
-
-  give(bytes: number): void {
-    this.used -= bytes;
-  }
-
-  reset(bytes: number): void {
-    this.reservation.release();
-    this.reserved = this.used = 0;
-    this.take(bytes);
   }
 }
