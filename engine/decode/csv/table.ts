@@ -5,7 +5,7 @@ import { asRejection, Rejection } from '../../values/errors';
 import type { Fields, Scalar } from '../../values/value';
 import type { BlockWriter } from '../block';
 import type { RecordParser } from '../block-events';
-import { Bit, Byte } from '../bytes';
+import { Bit } from '../bytes';
 import type { Reading } from '../reading';
 
 import { writePlainCell } from './cells';
