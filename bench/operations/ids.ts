@@ -83,10 +83,10 @@ async function* measures(served: Served, ids: number, timed: number): AsyncGener
     };
   };
 
-  const warmUp = Math.ceil(timed / 4 / BATCH_SIZE) * BATCH_SIZE;
-  await served.send(batches(warmUp, (index) => index));
-  yield await sendTimed(`New ids, up to ${figure(warmUp + timed)}`, (index) => warmUp + index);
-  await served.send(batches(ids - warmUp - 2 * timed, (index) => warmUp + timed + index));
+  // A shorter warm-up would make the rate with few ids look lower than it is.
+  await served.send(batches(timed, (index) => index));
+  yield await sendTimed(`New ids, up to ${figure(2 * timed)}`, (index) => timed + index);
+  await served.send(batches(ids - 3 * timed, (index) => 2 * timed + index));
   yield await sendTimed(`New ids, up to ${figure(ids)}`, (index) => ids - timed + index);
   yield await sendTimed('The oldest ids again, in order', (index) => index);
 
