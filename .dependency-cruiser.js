@@ -1,15 +1,23 @@
+/** The core's lowest folders, which know nothing of definitions in force, sessions or streams. */
+const BASE = ['values', 'time', 'batch', 'state', 'expressions', 'accumulators', 'periods', 'exchange'];
+const CORE = [...BASE, 'decode', 'plan', 'results', 'sessions', 'operators', 'topology', 'streams', 'solution'];
+const PURE = ['model', ...CORE];
+
 /** What each folder of the engine may import, besides itself. */
 const ENGINE_LAYERS = {
   model: [],
-  core: ['model'],
+  ...Object.fromEntries(CORE.map((folder) => [folder, PURE])),
+  ...Object.fromEntries(BASE.map((folder) => [folder, ['model', ...BASE]])),
+  batch: ['model', ...BASE, 'results'],
   store: [],
-  sandbox: ['model', 'core'],
-  formats: ['model', 'core'],
-  client: ['model', 'core', 'formats'],
-  query: ['model', 'core'],
-  runtime: ['model', 'core', 'store', 'formats', 'client', 'query'],
-  connectors: ['model', 'core', 'store', 'formats', 'client', 'runtime'],
-  api: ['model', 'core', 'store', 'formats', 'runtime', 'query', 'connectors'],
+  sandbox: PURE,
+  formats: PURE,
+  client: [...PURE, 'formats'],
+  query: PURE,
+  partition: [...PURE, 'store', 'query'],
+  services: [...PURE, 'store', 'formats', 'client', 'query', 'partition'],
+  connectors: [...PURE, 'store', 'formats', 'client', 'partition', 'services'],
+  api: [...PURE, 'store', 'formats', 'query', 'partition', 'services', 'connectors'],
 };
 
 const NODE_MODULE = { dependencyTypes: ['core'] };
@@ -31,8 +39,8 @@ module.exports = {
     {
       name: 'core-does-no-io',
       severity: 'error',
-      from: { path: '^engine/(core|model)/' },
-      to: { ...NODE_MODULE, pathNot: '^(node:)?crypto$' },
+      from: { path: `^engine/(${PURE.join('|')})/`, pathNot: '^engine/decode/threads/' },
+      to: { ...NODE_MODULE, pathNot: '^(node:)?(buffer|crypto|zlib)$' },
     },
     {
       name: 'engine-knows-no-pages',
@@ -45,13 +53,13 @@ module.exports = {
       comment: 'Uploads are cut, and numbers parsed, by the same code as in the engine.',
       severity: 'error',
       from: { path: '^src/' },
-      to: { path: '^(engine|preview)/', pathNot: '^engine/(model/|formats/|core/values/|core/(batch|errors)\\.ts)' },
+      to: { path: '^(engine|preview)/', pathNot: '^engine/(model|formats|decode|batch|values)/' },
     },
     {
       name: 'no-cycles',
       severity: 'error',
       from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+      to: { circular: true },
     },
   ],
   options: {

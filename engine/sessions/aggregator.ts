@@ -17,14 +17,12 @@ import { Grouping } from '../values/grouping';
 import type { Fields, Value } from '../values/value';
 
 import { type Release, type Source, idOf, metaOf } from './meta';
-import type { Outgoing } from './outgoing';
+import { Emitter, type Outgoing } from './outgoing';
+import { takeEventsUnlessRivalled } from './rivals';
 import { Flag } from './table/rows';
 import { Intake, type Session } from './table/session';
 import { SessionJournal } from './table/session-journal';
 import { type Census, SessionTable, type TableSetup } from './table/session-table';
-
-/** What is released is handed on singly at first, and then in ever larger batches, so a slow stream ends its slice in time. */
-const MAX_OUTGOING_COST = 512;
 
 /** What it costs to pass over a timer that has been moved or cancelled, as a share of a release. */
 const OUTDATED_TIMER_COST = 0.2;
@@ -60,10 +58,12 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   awaitsMemory = false;
   /** Nothing times out before this, after a restart. */
   heldUntilMs = -Infinity;
+  protected readonly emitter = new Emitter(
+    () => this.outgoing,
+    (batch, turn) => this.setup.emit(batch, turn)
+  );
   /** The ids of the sessions that fell due while their backfill was ending, and have no timer until it has ended. */
   private stragglers: number[] = [];
-  private outgoingCost = 0;
-  private outgoingLimit = 1;
 
   constructor(
     readonly setup: Setup,
@@ -180,8 +180,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   }
 
   endBatch(turn: Turn): void {
-    this.handOn(turn);
-    this.outgoingLimit = 1;
+    this.emitter.endBatch(turn);
     this.setup.endBatch(turn);
   }
 
@@ -220,7 +219,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   /** Follows the return of a deleted session. If its group has opened another in its place, it takes no more events. */
   reopen(session: Session<States>, _turn: Turn): void {
     if (session.intake === Intake.byTime) {
-      this.takeEventsUnlessRivalled(session);
+      takeEventsUnlessRivalled(this.table, this.settings.rules, session);
     }
     this.setup.tally.deleted -= session.count;
     this.schedule(session);
@@ -311,11 +310,11 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
         reason = asRejection(error).message;
       }
       if (reason !== undefined) {
-        this.handOn(turn);
+        this.emitter.flush(turn);
         out.reject(batch, row, reason);
       }
     }
-    this.handOn(turn);
+    this.emitter.flush(turn);
   }
 
   protected open(row: number, times: Times, { nowMs, backfill }: Turn): number {
@@ -341,49 +340,6 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
       table.setBackfill(slot, backfill);
     }
     return table.addEvent(slot, ms, nanos, Math.round(nowMs - times.lateFromMs(row)), nowMs);
-  }
-
-  /** Follows each addition to `outgoing`. */
-  protected noteOutgoing(cost: number, turn: Turn): void {
-    if ((this.outgoingCost += cost) >= this.outgoingLimit) {
-      this.outgoingLimit = Math.min(2 * this.outgoingLimit, MAX_OUTGOING_COST);
-      this.handOn(turn);
-    }
-  }
-
-  protected handOn(turn: Turn): void {
-    if (this.outgoingCost > 0) {
-      this.outgoingCost = 0;
-      for (const batch of this.outgoing.take()) {
-        this.setup.emit(batch, turn);
-      }
-      turn.betweenEvents?.();
-    }
-  }
-
-  /** It leaves the index while its rivals are sought, or it would hide the one before it. */
-  protected takeEventsUnlessRivalled(session: Session<States>): void {
-    this.table.reindex(session.slot, Intake.none, session.pinnedMs);
-    if (this.rivalsOf(session).length === 0) {
-      this.table.reindex(session.slot, Intake.byTime, session.pinnedMs);
-    }
-  }
-
-  /** The open sessions that would have taken this one's events, or that it overlaps. */
-  protected rivalsOf(session: Session): Array<Session<States>> {
-    const { table } = this;
-    const { slot, firstMs, firstNanos, lastMs, lastNanos, first, last } = session;
-    const key = table.rows.keyAt(slot);
-    return [
-      ...new Set([...table.groups.around(key, firstMs, firstNanos), ...table.groups.around(key, lastMs, lastNanos)]),
-    ]
-      .filter((other) => other !== slot)
-      .map((other) => table.at(other))
-      .filter(
-        (other) =>
-          (other.first <= last && first <= other.last) ||
-          this.settings.rules.fits(other, firstMs, firstNanos, lastMs, lastNanos)
-      );
   }
 
   protected metaOf(session: Session<States>, release: Release): Fields {

@@ -1,5 +1,8 @@
 import { type Batch, batchesOf } from '../batch/batch';
 import type { TimedItem } from '../batch/item';
+import type { Turn } from '../exchange/context';
+
+const MAX_BATCH_COST = 512;
 
 /** What an aggregator has released, and has yet to hand on. */
 export interface Outgoing {
@@ -18,5 +21,39 @@ export class OutgoingItems implements Outgoing {
     const { items } = this;
     this.items = [];
     return batchesOf(items);
+  }
+}
+
+/** Hands on what is released: singly at first, and then in ever larger batches, so that a slow stream ends its slice in time. */
+export class Emitter {
+  private cost = 0;
+  private limit = 1;
+
+  constructor(
+    private readonly outgoing: () => Outgoing,
+    private readonly emit: (batch: Batch, turn: Turn) => void
+  ) {}
+
+  /** Follows each addition to what is outgoing. */
+  added(cost: number, turn: Turn): void {
+    if ((this.cost += cost) >= this.limit) {
+      this.limit = Math.min(2 * this.limit, MAX_BATCH_COST);
+      this.flush(turn);
+    }
+  }
+
+  flush(turn: Turn): void {
+    if (this.cost > 0) {
+      this.cost = 0;
+      for (const batch of this.outgoing().take()) {
+        this.emit(batch, turn);
+      }
+      turn.betweenEvents?.();
+    }
+  }
+
+  endBatch(turn: Turn): void {
+    this.flush(turn);
+    this.limit = 1;
   }
 }

@@ -2,13 +2,12 @@ import { CustomVariableSupport, type DataQueryRequest, type DataQueryResponse } 
 import type { Observable } from 'rxjs';
 
 import { VariableEditor } from './editor/QueryEditor';
-import type { WeirOptions, WeirQuery } from './types';
-import type { WeirDataSource } from './WeirDataSource';
+import type { DataSource, WeirOptions, WeirQuery } from './types';
 
-export class Variables extends CustomVariableSupport<WeirDataSource, WeirQuery, WeirQuery, WeirOptions> {
+export class Variables extends CustomVariableSupport<DataSource, WeirQuery, WeirQuery, WeirOptions> {
   editor = VariableEditor;
 
-  constructor(private readonly dataSource: WeirDataSource) {
+  constructor(private readonly dataSource: DataSource) {
     super();
   }
 

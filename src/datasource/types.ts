@@ -1,4 +1,5 @@
-import type { DataSourceJsonData } from '@grafana/data';
+import type { CoreApp, DataSourceJsonData } from '@grafana/data';
+import type { DataSourceWithBackend } from '@grafana/runtime';
 import type { DataQuery } from '@grafana/schema';
 
 import type { QuerySource } from '../../engine/model/query/query';
@@ -15,3 +16,8 @@ export interface WeirSecrets {
   /** The URL for which the token was typed. The backend sends the token nowhere else. */
   tokenUrl?: string;
 }
+
+/** What the editors need of the data source, which itself holds them. */
+export type DataSource = DataSourceWithBackend<WeirQuery, WeirOptions> & {
+  getDefaultQuery(app?: CoreApp): Partial<WeirQuery>;
+};

@@ -1,3 +1,4 @@
+import { rivalsOf, takeEventsUnlessRivalled } from '../../sessions/rivals';
 import { continues } from '../../accumulators/measure';
 import { type Inputs, Measures } from '../../accumulators/measures';
 import type { AccumulatorTable } from '../../accumulators/table';
@@ -76,7 +77,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const inputs = this.measures.read(batch, faults);
     eachSoundRun(batch, faults, out, (run) => {
       this.take(run, inputs, turn);
-      this.handOn(turn);
+      this.emitter.flush(turn);
     });
   }
 
@@ -104,7 +105,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const period = this.settings.rules.periodFinder?.find(session.firstMs, session.firstNanos);
     this.outgoing.addSession(session, this.table.ids, reason, period);
     this.close(session, 'released');
-    this.noteOutgoing(cost, turn);
+    this.emitter.added(cost, turn);
   }
 
   /** Its result carries all that it holds. */
@@ -136,12 +137,14 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     while (wasByTime) {
       const { firstMs, firstNanos, lastMs, lastNanos } = whole;
       const { rules } = this.settings;
-      const rival = this.rivalsOf(whole).find((other) => rules.fits(other, firstMs, firstNanos, lastMs, lastNanos));
+      const rival = rivalsOf(this.table, rules, whole).find((other) =>
+        rules.fits(other, firstMs, firstNanos, lastMs, lastNanos)
+      );
       if (!rival) {
         break;
       }
       whole = this.merge(whole, rival);
-      this.takeEventsUnlessRivalled(whole);
+      takeEventsUnlessRivalled(this.table, rules, whole);
       this.schedule(whole);
     }
     if (whole.count >= this.fullCount) {

@@ -236,7 +236,7 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     } else {
       this.close(session, end === 'flush' ? 'released' : 'deleted');
     }
-    this.noteOutgoing(CALL_COST * records.length, turn);
+    this.emitter.added(CALL_COST * records.length, turn);
   }
 
   private argumentOf(session: ScriptedSession): ScriptSession {

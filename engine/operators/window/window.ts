@@ -114,7 +114,7 @@ abstract class Window extends Aggregator<Buffers> {
       const cost = session.states.bytesOf(session.slot) / RESULT_BYTES;
       this.outgoing.add(timedItem({ ...this.grouping.groupOf(session.key), events, meta }, bounds.start, bounds.end));
       this.close(session, 'released');
-      return this.noteOutgoing(cost, turn);
+      return this.emitter.added(cost, turn);
     }
     this.close(session, 'released');
     for (const batch of batchesOfBuffer(buffer, (from, to) => this.decode(buffer, from, to))) {

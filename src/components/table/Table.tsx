@@ -3,14 +3,11 @@ import type { GrafanaTheme2 } from '@grafana/data';
 import { Icon, useStyles2 } from '@grafana/ui';
 import type { ReactElement, ReactNode } from 'react';
 
-import { parseSort } from './sorting';
+import { type Sortable, parseSort } from './sorting';
 
-export interface Column<Row> {
-  id: string;
+export interface Column<Row> extends Sortable<Row> {
   header: ReactNode;
   cell: (row: Row) => ReactNode;
-  /** Makes it sortable: by this value with `sortRows`, or by the engine. */
-  sortBy?: ((row: Row) => string | number | null) | 'engine';
   align?: 'right';
   /** No wider than its content. */
   narrow?: boolean;

@@ -1,4 +1,8 @@
-import type { Column } from './Table';
+export interface Sortable<Row> {
+  id: string;
+  /** Makes it sortable: by this value with `sortRows`, or by the engine. */
+  sortBy?: ((row: Row) => string | number | null) | 'engine';
+}
 
 /** A sort is a column's id, with a leading "-" if it descends: as the engine takes it, and as the URL holds it. */
 export function parseSort(sort: string): { id: string; descending: boolean } {
@@ -9,7 +13,7 @@ export function parseSort(sort: string): { id: string; descending: boolean } {
 const collator = new Intl.Collator('en', { numeric: true });
 
 /** Sorts a list that is held whole. Rows with no value come last in either direction. */
-export function sortRows<Row>(rows: readonly Row[], columns: ReadonlyArray<Column<Row>>, sort: string): Row[] {
+export function sortRows<Row>(rows: readonly Row[], columns: ReadonlyArray<Sortable<Row>>, sort: string): Row[] {
   const { id, descending } = parseSort(sort);
   const sortBy = columns.find((column) => column.id === id)?.sortBy;
   if (typeof sortBy !== 'function') {

@@ -3,8 +3,7 @@ import { InlineFieldRow } from '@grafana/ui';
 import { type ComponentType, type ReactElement, useEffect } from 'react';
 
 import { QUERY_TYPES, type QueryType } from '../../../engine/model/query/query';
-import type { WeirOptions, WeirQuery } from '../types';
-import type { WeirDataSource } from '../WeirDataSource';
+import type { DataSource, WeirOptions, WeirQuery } from '../types';
 
 import { Choice } from './controls';
 import type { FormProps } from './forms/FormProps';
@@ -12,7 +11,7 @@ import { FORMS } from './forms/table';
 import { offerOf } from './offers';
 import { isQueryType, retyped, settingsOf } from './settings';
 
-type Props = QueryEditorProps<WeirDataSource, WeirQuery, WeirOptions>;
+type Props = QueryEditorProps<DataSource, WeirQuery, WeirOptions>;
 
 const TYPE_OPTIONS = QUERY_TYPES.map((value) => ({
   value,

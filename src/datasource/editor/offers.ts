@@ -4,7 +4,7 @@ import type { ComboboxOption } from '@grafana/ui';
 import { lastValueFrom } from 'rxjs';
 
 import type { QuerySource, VariableList } from '../../../engine/model/query/query';
-import type { WeirDataSource } from '../WeirDataSource';
+import type { DataSource } from '../types';
 
 import { entriesOf } from './entries';
 
@@ -16,7 +16,7 @@ export type LoadOptions = (search: string) => Promise<ComboboxOption[]>;
 /** What a setting can be: the dashboard's variables, and what the engine has in those lists. */
 export type Offer = (lists: VariableList | VariableList[], scope?: Scope) => LoadOptions;
 
-export function offerOf(dataSource: WeirDataSource, range: TimeRange = getDefaultTimeRange()): Offer {
+export function offerOf(dataSource: DataSource, range: TimeRange = getDefaultTimeRange()): Offer {
   return (lists, scope) => async (search) => {
     const { data, errors, error } = await lastValueFrom(
       dataSource.query({
