@@ -1,4 +1,5 @@
-import { combineResults, Maker } from '../../results/combine';
+import { combineResults } from '../../results/combine';
+import { Maker } from '../../results/maker';
 import type { Part } from '../../results/result';
 import { fieldReader, setField } from '../../values/fields';
 import { canonicalJson, Grouping } from '../../values/grouping';
