@@ -4,10 +4,10 @@ import Database from 'libsql';
 
 import type { NodePage } from '../engine/model/api/topologies';
 
+import { options } from './harness/options';
 import { figure, percentile, timedMs, type Row, type Suite } from './harness/report';
 import { Served, SOLUTION } from './harness/served';
 
-const LEAVES = 1_000_000;
 const LOAD_BATCH = 10_000;
 const CHANGED = 1000;
 const REFRESHES = 11;
@@ -57,6 +57,8 @@ const RECOMPUTATIONS = {
 type Report = Record<string, string | number>;
 type Root = Record<'traffic' | 'batch', number>;
 
+const leafCount = (): number => options.events ?? 1_000_000;
+
 let seed = 1;
 const random = (below: number): number => (seed = (seed * 48_271) % 2_147_483_647) % below;
 
@@ -75,7 +77,7 @@ function reportOf(leaf: number, batch: number): Report {
 }
 
 const randomReports = (count: number, batch: number): Report[] =>
-  Array.from({ length: count }, () => reportOf(random(LEAVES), batch));
+  Array.from({ length: count }, () => reportOf(random(leafCount()), batch));
 
 const bodyOf = (reports: readonly Report[]): Buffer =>
   Buffer.from(reports.map((report) => JSON.stringify(report)).join('\n'));
@@ -113,7 +115,7 @@ class Baseline {
 /** From the first request until the root holds every leaf. */
 async function load(served: Served, baseline: Baseline): Promise<number> {
   const bodies: Buffer[] = [];
-  for (let first = 0; first < LEAVES; first += LOAD_BATCH) {
+  for (let first = 0; first < leafCount(); first += LOAD_BATCH) {
     const reports = Array.from({ length: LOAD_BATCH }, (_, index) => reportOf(first + index, 0));
     baseline.put(reports);
     bodies.push(bodyOf(reports));

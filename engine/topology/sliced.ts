@@ -1,4 +1,4 @@
-/** A long computation that can pause. Each step yields its cost, in leaves or nodes handled. */
+/** A long computation that can pause. Each step yields its cost, where adding up one leaf is 1. */
 export type Sliced<Outcome = void> = Generator<number, Outcome, void>;
 
 /** Does all of it at once. */

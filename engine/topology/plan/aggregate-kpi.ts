@@ -1,4 +1,4 @@
-import { type Inputs, Measures, type Readings } from '../../accumulators/measures';
+import { type Inputs, Measures, type Operands } from '../../accumulators/measures';
 import { type Batch, type TimedBatch, withRows } from '../../batch/batch';
 import type { Events } from '../../batch/events';
 import { Faults } from '../../batch/faults';
@@ -27,7 +27,7 @@ export const enum Outcome {
 }
 
 /** For a leaf with several groups: nothing if their combined data is read, or else what each of them gives. */
-export type Override = readonly Readings[] | 'ignored' | undefined;
+export type Override = readonly Operands[] | 'ignored' | undefined;
 
 /** Leaves or nodes, as KPIs read them. Every row is selected. */
 export interface KpiBatch extends TimedBatch {
@@ -153,6 +153,6 @@ export class AggregateKpi {
       const data = asFresh(result.data);
       return (this.filter.keeps(data) && unlessRejected(() => [[...this.measures.readEvent(data)]])) || [];
     });
-    return usable.length === 0 ? 'ignored' : usable.filter(([reading]) => reading !== undefined);
+    return usable.length === 0 ? 'ignored' : usable.filter(([operand]) => operand !== undefined);
   }
 }

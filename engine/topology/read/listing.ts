@@ -114,7 +114,7 @@ function* candidatesOf(views: Views, query: ParsedNodeQuery): Generator<Member> 
   }
   const anyLevel = [query.search, query.under, query.id, query.key].some((filter) => filter !== undefined);
   for (const each of level ? [level] : anyLevel ? levels : levels.slice(-1)) {
-    // A simple key is the id, unless back ends keep their own rows.
+    // A simple key is the id, unless back ends keep their own nodes.
     const keysAreIds = each.key.fields.length === 1 && views.rollup.plan.definition.merge?.mergeResult !== false;
     const ids = query.id ?? (keysAreIds ? query.key : undefined);
     yield* ids ? [...new Set(ids)].flatMap((id) => views.find(each, id) ?? []) : views.membersOf(each);

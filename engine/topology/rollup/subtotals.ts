@@ -1,4 +1,4 @@
-import type { Inputs, Readings } from '../../accumulators/measures';
+import type { Inputs, Operands } from '../../accumulators/measures';
 import type { AccumulatorTable } from '../../accumulators/table';
 import { withRoom } from '../../state/growth';
 import type { Stored } from '../../values/stored';
@@ -88,7 +88,7 @@ export class Subtotals implements StateTable {
           if (outcomes[row] === Outcome.gives) {
             count++;
           } else if (outcomes[row] === Outcome.givesByGroup) {
-            groupReadings(batch, row, kpi).forEach((readings) => table.add(slot, readings, batch.times.get(row)));
+            groupOperands(batch, row, kpi).forEach((operands) => table.add(slot, operands, batch.times.get(row)));
           }
         }
         table.update(inputs, givers, slots, 0, count, batch.times);
@@ -103,20 +103,20 @@ export class Subtotals implements StateTable {
     this.apply(batch, steps, skipped, -1, (kpi, _, outcomes) => {
       const { measures } = this.kpis[kpi] as AggregateKpi;
       const table = this.tableOf(kpi);
-      const readingsByRow = Array.from(outcomes, (outcome, row): readonly Readings[] => {
+      const operandsByRow = Array.from(outcomes, (outcome, row): readonly Operands[] => {
         if (outcome === Outcome.gives) {
           return [measures.readEvent(batch.values.data(row)).slice()];
         }
-        return outcome === Outcome.givesByGroup ? groupReadings(batch, row, kpi) : [];
+        return outcome === Outcome.givesByGroup ? groupOperands(batch, row, kpi) : [];
       });
       for (const { rows, subtotals } of steps) {
         for (let at = 0; at < rows.length; at++) {
           const row = rows[at] as number;
           const subtotal = subtotals[at] as Subtotal;
-          for (const readings of readingsByRow[row] as readonly Readings[]) {
+          for (const operands of operandsByRow[row] as readonly Operands[]) {
             if (this.counts[this.countsAt(subtotal.slot, kpi)] === 0) {
               table.clear(subtotal.slot);
-            } else if (!table.retract(subtotal.slot, readings, times[row] as bigint)) {
+            } else if (!table.retract(subtotal.slot, operands, times[row] as bigint)) {
               spoilt.add(subtotal);
             }
           }
@@ -237,6 +237,6 @@ export class Subtotals implements StateTable {
   }
 }
 
-function groupReadings({ overrides }: KpiBatch, row: number, kpi: number): readonly Readings[] {
-  return overrides.get(row)?.[kpi] as readonly Readings[];
+function groupOperands({ overrides }: KpiBatch, row: number, kpi: number): readonly Operands[] {
+  return overrides.get(row)?.[kpi] as readonly Operands[];
 }
