@@ -11,7 +11,7 @@ import type { Ordering } from './operation';
 import { AccumulatorTable } from './table';
 import { ValueList } from './value-list';
 
-export type { Inputs, Operands, Operands as Readings };
+export type { Inputs, Operands };
 
 export interface MeasuresOptions {
   /** The values' ids by their names, unless the two are the same. */
