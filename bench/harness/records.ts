@@ -60,7 +60,7 @@ export function monthStartMs({ timeMs }: UsageRecord): number {
   return MONTH_STARTS_MS.findLast((startMs) => startMs <= timeMs) ?? NaN;
 }
 
-export function idOf({ number }: UsageRecord): string {
+function idOf({ number }: UsageRecord): string {
   return `evt_${scrambled(number).toString(36).padStart(7, '0')}${scrambled(~number).toString(36).padStart(7, '0')}`;
 }
 

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
+import { connectAsync } from 'mqtt';
+
 import { loadKafka } from '../../engine/connectors/kafka/library';
 import { BATCH_SIZE } from '../harness/events';
 import { untilListening } from '../harness/ports';
@@ -8,7 +10,7 @@ import { until } from '../harness/until';
 import { withBroker } from '../jvm/broker';
 
 import { withMosquitto } from './mosquitto';
-import { connectorOf, timeOutput } from './outputs';
+import { timeOutput } from './outputs';
 import { Total, checkSessions, definitionWith, jsonAt, readingAt } from './readings';
 import type { Interface, Trial } from './trial';
 
@@ -102,21 +104,24 @@ export const kafkaOutput: Interface = {
     }),
 };
 
-/** The messages wait in the session of a paused stream, so the publisher's speed does not count. */
+/** The messages wait in a session that the input then takes over, so the publisher's speed does not count. */
 export const mqttInput: Interface = {
   name: 'mqtt-in',
   async run(trial) {
     for (const count of trial.sizes(1000, 100_000)) {
-      await withMosquitto(trial.folder, (url, publisher) => {
-        const inputs = [{ name: 'in', mqtt: { url, topic: 'meters/{meter}/readings' } }];
-        return trial.withEngine(definitionWith({ inputs }), async (served) => {
-          await until(async () => (await connectorOf(served))?.state === 'running');
-          await served.client.pauseOrResume('bench', 'events', 'pause');
-          const publish = (index: number): Promise<unknown> =>
-            publisher.publishAsync(`meters/${readingAt(index).meter}/readings`, jsonAt(index), { qos: 1 });
-          await inBatches(count, (indexes) => Promise.all(indexes.map(publish)));
+      await withMosquitto(trial.folder, async (url, publisher) => {
+        const clientId = 'input';
+        const session = await connectAsync(url, { clientId, clean: false });
+        await session.subscribeAsync('meters/+/readings', { qos: 1 });
+        await session.endAsync();
+        const publish = (index: number): Promise<unknown> =>
+          publisher.publishAsync(`meters/${readingAt(index).meter}/readings`, jsonAt(index), { qos: 1 });
+        await inBatches(count, (indexes) => Promise.all(indexes.map(publish)));
+
+        const inputs = [{ name: 'in', mqtt: { url, clientId, topic: 'meters/{meter}/readings' } }];
+        await trial.withEngine(definitionWith(), async (served) => {
           await trial.time('MQTT input', served, count, async () => {
-            await served.client.pauseOrResume('bench', 'events', 'resume');
+            await served.client.putSolution('bench', definitionWith({ inputs }));
             await untilTaken(served, count);
           });
           await checkSessions(served, count);

@@ -11,7 +11,7 @@ import { until } from '../harness/until';
 import { Total, definitionWith, readingBatches } from './readings';
 import type { Interface, Trial } from './trial';
 
-export async function connectorOf({ client }: Served): Promise<ConnectorStatus | undefined> {
+async function connectorOf({ client }: Served): Promise<ConnectorStatus | undefined> {
   return (await client.call<Page<ConnectorStatus>>('GET', `${SOLUTION}/connectors`)).items[0];
 }
 
