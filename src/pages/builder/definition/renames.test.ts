@@ -4,7 +4,7 @@ import { kindOf } from '../../../../engine/model/definition/functions';
 import { solutionSchema } from '../../../../engine/model/definition/solution';
 import { fieldReference, withFieldsRenamed } from '../../../../engine/model/field-references';
 import { closeForm, openForm } from '../forms/form';
-import { KINDS } from '../parts/functions';
+import { formOf } from '../parts/functions';
 import { KPI_FORM } from '../parts/kpi';
 import { STREAM_FORM } from '../parts/stream';
 import { TOPOLOGY_FORM } from '../parts/topology';
@@ -68,7 +68,7 @@ const CHAIN = { list: TOPOLOGIES, name: 'chain' };
 function edited(part, type: (draft) => void, yaml = YAML) {
   const base = findPart(parse(yaml), part);
   const form =
-    { streams: STREAM_FORM, topologies: TOPOLOGY_FORM, kpis: KPI_FORM }[part.list.key] ?? KINDS[kindOf(base)].form;
+    { streams: STREAM_FORM, topologies: TOPOLOGY_FORM, kpis: KPI_FORM }[part.list.key] ?? formOf(kindOf(base));
   const draft = JSON.parse(JSON.stringify(openForm(form, base)));
   type(draft);
   const { part: mine, faults } = closeForm(form, draft, '');
