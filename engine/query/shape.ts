@@ -1,11 +1,10 @@
 import type { Solution } from '../solution/solution';
 import { missingTest, type IsMissing } from '../values/missing';
 import { Problem } from '../model/api/problem';
-import type { FunctionDefinition } from '../model/definition/functions';
+import { type FunctionDefinition, traitsOf } from '../model/definition/functions';
 import type { StreamDefinition } from '../model/definition/stream';
 import type { OperationName } from '../model/definition/values';
 import type { Results } from '../model/functions/kind';
-import { traitsOf } from '../model/definition/functions';
 import { takesAll } from '../model/query/parts';
 
 import { unknownName } from './refusals';

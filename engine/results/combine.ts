@@ -5,8 +5,6 @@ import type { Fields } from '../values/value';
 import { Maker } from './maker';
 import type { StreamResult } from './result';
 
-export { Maker };
-
 function metaOf({ data }: StreamResult): ResultMeta {
   return data.meta as ResultMeta;
 }

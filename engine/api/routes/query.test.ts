@@ -31,6 +31,8 @@ test('a Viewer may ask, and an ingest token may not', async () => {
 
 test("once 500 queries wait behind slow ones the next is turned away, but not the engine's own alerts", async () => {
   const engine = await TestEngine.running([summing()]);
+  await engine.send({ k: 'A', v: 1 });
+  await engine.act('flush');
   const { store } = engine.runtime.context;
   let goOn;
   const stall = new Promise((resolve) => (goOn = resolve));

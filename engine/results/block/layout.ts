@@ -44,7 +44,7 @@ export const NO_ORIGIN = -1;
 export const LINE_FEED = 0x0a;
 
 const MIN_COMPRESSED_BYTES = 2000;
-const FAST = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 18 };
+const FAST = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 16 };
 
 export const packr = new Packr({ useRecords: false, useBigIntExtension: true });
 

@@ -23,6 +23,8 @@ export interface PageRequest {
   limit: number;
 }
 
+const ALL: PageRequest = { after: 0, limit: Infinity };
+
 /** Some results in release order. */
 export interface Lines {
   /** The JSON of each, and a line feed. */
@@ -33,9 +35,8 @@ export interface Lines {
 
 /** The selected results, in pieces of about a block. Without a page, all of them. */
 export async function* linesOf(stored: StoredResults, selection: Selection, page?: PageRequest): AsyncGenerator<Lines> {
-  const { after = 0, limit = Infinity } = page ?? {};
   let bytes = 0;
-  for await (const lines of (selection.combine ? wholeLines : partLines)(stored, selection, after, limit)) {
+  for await (const lines of (selection.combine ? wholeLines : partLines)(stored, selection, page ?? ALL)) {
     yield lines;
     if (page && (bytes += lines.bytes.length) >= MAX_PAGE_BYTES) {
       return;
@@ -46,8 +47,7 @@ export async function* linesOf(stored: StoredResults, selection: Selection, page
 async function* partLines(
   stored: StoredResults,
   filter: ResultFilter,
-  after: number,
-  limit: number
+  { after, limit }: PageRequest
 ): AsyncGenerator<Lines> {
   const group = new GroupFilter(filter.group);
   let left = limit;
@@ -85,8 +85,7 @@ function bytesOf({ block, rows }: ResultRows): Buffer {
 async function* wholeLines(
   stored: StoredResults,
   filter: ResultFilter,
-  after: number,
-  limit: number
+  { after, limit }: PageRequest
 ): AsyncGenerator<Lines> {
   const group = new GroupFilter(filter.group);
   let left = limit;
