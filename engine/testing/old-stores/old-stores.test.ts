@@ -1,4 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -6,6 +6,7 @@ import { gunzipSync } from 'node:zlib';
 import { parseJson } from '../../values/json';
 import { hashOfToken } from '../../services/access/tokens';
 import { secretFor } from '../../services/secrets/secrets';
+import { SqliteStore } from '../../store/sqlite/sqlite-store';
 import { ManualClock } from '../manual-clock';
 
 import { FIRST_EVENTS, KEPT, openEngine, readingsOf } from './kept';
@@ -15,14 +16,23 @@ const RELEASED_FORMATS = [1];
 
 describe.each(RELEASED_FORMATS)('a store of format %i', (format) => {
   const expected = parseJson(readFileSync(join(__dirname, `format-${format}.json`), 'utf8'));
+  // The result of the job that is under way is made after the store is opened, and so has the time of its last event.
+  const [{ meta }] = expected.readings[`${KEPT}/streams/scripted/results`].items;
+  meta.start = meta.lastEventAt;
   let dataDir;
   let engine;
 
+  const open = async (folder) => {
+    engine = await openEngine(folder, new ManualClock(expected.nowMs));
+    await engine.runtime.settle();
+  };
+  const unpackInto = (folder) =>
+    writeFileSync(join(folder, 'weir.db'), gunzipSync(readFileSync(join(__dirname, `format-${format}.db.gz`))));
+
   beforeEach(async () => {
     dataDir = mkdtempSync(join(tmpdir(), 'weir-'));
-    writeFileSync(join(dataDir, 'weir.db'), gunzipSync(readFileSync(join(__dirname, `format-${format}.db.gz`))));
-    engine = await openEngine(dataDir, new ManualClock(expected.nowMs));
-    await engine.runtime.settle();
+    unpackInto(dataDir);
+    await open(dataDir);
   });
 
   afterEach(async () => {
@@ -33,11 +43,32 @@ describe.each(RELEASED_FORMATS)('a store of format %i', (format) => {
   const resultsOf = async (stream) => (await engine.client.results('kept', stream)).items;
 
   it('shows what it showed, and finishes the job that was under way', async () => {
-    // That job's result is made after the store is opened, and so has today's time: that of its session's last event.
-    const [{ meta }] = expected.readings[`${KEPT}/streams/scripted/results`].items;
-    meta.start = meta.lastEventAt;
     expect(await readingsOf(engine.client)).toMatchObject(expected.readings);
     expect(await resultsOf('scripted')).toMatchObject([{ k: 'c', sum: 99, meta: { reason: 'operator' } }]);
+  });
+
+  it('shows the same after a kill between any two steps of its migration', async () => {
+    const first = mkdtempSync(join(dataDir, 'first-'));
+    const leftByKills = [];
+    const spies = ['eraseLeftovers', 'commit'].map((step) => {
+      const original = SqliteStore.prototype[step];
+      return jest.spyOn(SqliteStore.prototype, step).mockImplementation(function (...args) {
+        leftByKills.push(mkdtempSync(join(dataDir, 'killed-')));
+        cpSync(first, leftByKills.at(-1), { recursive: true });
+        return original.apply(this, args);
+      });
+    });
+    await engine.close();
+    unpackInto(first);
+    await open(first);
+    spies.forEach((spy) => spy.mockRestore());
+
+    expect(leftByKills.length).toBeGreaterThan(2);
+    for (const folder of leftByKills) {
+      await engine.close();
+      await open(folder);
+      expect(await readingsOf(engine.client)).toMatchObject(expected.readings);
+    }
   });
 
   it('remembers keys, ids, tokens, secrets and cursors', async () => {
