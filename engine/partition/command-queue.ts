@@ -22,7 +22,7 @@ export interface CommandOptions {
    * command may be run again, if one that followed it in its transaction has failed.
    */
   alone?: boolean | undefined;
-  /** What it waits for before it begins. It must not reject. */
+  /** What it waits for before it begins. Other scopes go on meanwhile. */
   ready?: Promise<unknown> | undefined;
   /** Work that needs no turn of its own, such as parsing. It is called at most once, if a commit leaves time for it. */
   prepare?: ((state: State) => void) | undefined;

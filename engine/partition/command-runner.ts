@@ -111,8 +111,10 @@ export class CommandRunner {
         }
         await run.task.runIn(slice);
         this.queue.sendToBack(lane);
-        void (run.task.isDone ? this.paused.delete(lane) : this.paused.set(lane, run));
-        if (run.task.isDone && !run.hasFailed) {
+        this.paused.delete(lane);
+        if (!run.task.isDone) {
+          this.paused.set(lane, run);
+        } else if (!run.hasFailed) {
           finished.push(run);
         }
         if (slice.isOver || quota.bytes <= 0 || quota.commands <= 0) {

@@ -75,7 +75,11 @@ export class Locks {
     if (scope) {
       const key = keyOf(scope);
       const count = (this.counts.get(key) ?? 0) + change;
-      void (count > 0 ? this.counts.set(key, count) : this.counts.delete(key));
+      if (count > 0) {
+        this.counts.set(key, count);
+      } else {
+        this.counts.delete(key);
+      }
     }
   }
 

@@ -76,7 +76,9 @@ export class Schedule {
     const byOrg = new Map<number, Scope[]>();
     for (const { scope, dueMs } of this.soon.values()) {
       if (dueMs <= nowMs && !this.locks.has(scope)) {
-        (byOrg.get(scope.org) ?? byOrg.set(scope.org, []).get(scope.org))?.push(scope);
+        const scopes = byOrg.get(scope.org) ?? [];
+        byOrg.set(scope.org, scopes);
+        scopes.push(scope);
       }
     }
     return [...byOrg.values()];

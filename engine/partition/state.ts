@@ -90,7 +90,11 @@ export class State {
   /** Disposes of the solution that was there. */
   replace(scope: Scope, hosted: Hosted | undefined): void {
     this.at(scope)?.solution.dispose();
-    void (hosted ? this.solutions.set(keyOf(scope), hosted) : this.solutions.delete(keyOf(scope)));
+    if (hosted) {
+      this.solutions.set(keyOf(scope), hosted);
+    } else {
+      this.solutions.delete(keyOf(scope));
+    }
     this.edition += 1;
   }
 
@@ -123,7 +127,11 @@ export class State {
     if (org !== undefined) {
       this.memory.countState(org, (count?.bytes ?? 0) - (earlier?.bytes ?? 0));
       this.sessionCount += (count?.sessions ?? 0) - (earlier?.sessions ?? 0);
-      void (count ? this.counts.set(key, count) : this.counts.delete(key));
+    }
+    if (count) {
+      this.counts.set(key, count);
+    } else {
+      this.counts.delete(key);
     }
   }
 }

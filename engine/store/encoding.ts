@@ -26,7 +26,7 @@ export function isIntact(bytes: Buffer): boolean {
   const content = bytes.subarray(CHECKSUM_BYTES);
   const begins = (digest: Buffer): boolean =>
     digest.subarray(0, CHECKSUM_BYTES).equals(bytes.subarray(0, CHECKSUM_BYTES));
-  // Format 1 took it from a SHA-1.
+  // Format 1 took it from a SHA-1, whatever the size.
   return begins(fingerprintOf(content)) || begins(createHash('sha1').update(content).digest());
 }
 

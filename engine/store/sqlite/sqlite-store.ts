@@ -88,11 +88,10 @@ export class SqliteStore implements Store {
   }
 
   async receipt(owner: string, key: string): Promise<Receipt | undefined> {
-    return this.rows<Receipt>(
-      'SELECT digest, answer, at_ms AS atMs FROM receipts WHERE owner = ? AND key = ?',
-      owner,
-      key
-    )[0];
+    const sql = 'SELECT digest, answer, at_ms AS atMs FROM receipts WHERE owner = ? AND key = ?';
+    // Every request with a key asks, and `get` costs far less than `all`. It adds a field of its own.
+    const row = this.reading(() => this.statement(sql).get([owner, key]) as Receipt | undefined);
+    return row && { digest: row.digest, answer: row.answer, atMs: row.atMs };
   }
 
   async ledgers(owner: string): Promise<Map<string, number>> {
@@ -171,8 +170,12 @@ export class SqliteStore implements Store {
   }
 
   private rows<Row>(sql: string, ...parameters: Parameter[]): Row[] {
+    return this.reading(() => this.statement(sql).all(parameters) as Row[]);
+  }
+
+  private reading<Found>(read: () => Found): Found {
     try {
-      return this.statement(sql).all(parameters) as Row[];
+      return read();
     } catch (error) {
       throw /malformed|corrupt/i.test(String(error)) ? damaged(this.path, (error as Error).message) : error;
     }
