@@ -5,7 +5,8 @@ import { Pacer } from '../../query/pacer';
 import { encode } from '../../store/encoding';
 import type { LedgerId } from '../../store/store';
 import { every, type Chore } from '../../partition/chore';
-import { ENGINE_SCOPE, type Scope, scopeOf } from '../../partition/scope';
+import type { Hosted } from '../../partition/hosted';
+import { ENGINE_SCOPE, type Scope, keyOf, scopeOf } from '../../partition/scope';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
 
@@ -18,21 +19,27 @@ const EXPIRED_SAMPLES_PER_RUN = 2000;
 export function historyChore(runtime: Runtime): Chore {
   const { settings } = runtime.context;
   let recording: Promise<void> | undefined;
-  return every(settings.historyInterval, ({ nowMs }) => {
+  return every(settings.historyInterval, ({ nowMs, solutions }) => {
     if (runtime.trouble === undefined) {
-      recording ??= record(runtime, nowMs)
+      recording ??= record(runtime, nowMs, solutions.map(scopeOf))
         .catch((error) => complain(runtime, error))
         .finally(() => (recording = undefined));
     }
   });
 }
 
-async function record(runtime: Runtime, nowMs: number): Promise<void> {
+/** `free` are the solutions that are not in the midst of a request or a rollback. It waits for the others. */
+async function record(runtime: Runtime, nowMs: number, free: readonly Scope[]): Promise<void> {
   const gauge = { nowMs, pacer: new Pacer(), metrics: METRIC_NAMES };
   const head = { count: 1, fromMs: nowMs, toMs: nowMs };
   const stored: Array<Promise<unknown>> = [];
-  for (const scope of Array.from(runtime.latestState.solutions.values(), scopeOf)) {
-    const measured = await measure(runtime, scope, gauge);
+  const freeKeys = new Set(free.map(keyOf));
+  const busy = Array.from(runtime.latestState.solutions.values(), scopeOf).filter(
+    (scope) => !freeKeys.has(keyOf(scope))
+  );
+  for (const scope of [...free, ...busy]) {
+    const state = freeKeys.has(keyOf(scope)) ? runtime.latestState : await runtime.state(scope).catch(() => undefined);
+    const measured = await measure(runtime, state?.at(scope), gauge);
     const append = async (transaction: Transaction): Promise<void> => {
       const hosted = transaction.state.at(scope);
       // A solution that was deleted meanwhile must get no ledger again.
@@ -57,10 +64,9 @@ async function record(runtime: Runtime, nowMs: number): Promise<void> {
 /** Nothing for one that is gone, or whose store cannot be read. */
 async function measure(
   runtime: Runtime,
-  scope: Scope,
+  hosted: Hosted | undefined,
   gauge: Parameters<typeof streamReadings>[1]
 ): Promise<{ uid: string; readings: Reading[] } | undefined> {
-  const hosted = (await runtime.state(scope).catch(() => undefined))?.at(scope);
   if (!hosted) {
     return undefined;
   }

@@ -23,6 +23,7 @@ import type {
 import { durationMs } from '../../model/duration';
 import type { Hosted } from '../../partition/hosted';
 import type { Runtime } from '../../partition/runtime';
+import { scopeOf } from '../../partition/scope';
 import type { Transaction } from '../../partition/transaction';
 
 import type { SurveyOwn } from './comparison';
@@ -172,13 +173,16 @@ export class TopologyService {
 
   private async removeReports(reports: readonly ReportName[]): Promise<RemovedNodes> {
     for (let start = 0; start < reports.length; start += REPORTS_PER_COMMIT) {
-      await this.setup.runtime.run((transaction) => {
-        if (!this.isCurrent(transaction)) {
-          throw new Problem(409, 'The solution was changed during the removal; ask for it again');
-        }
-        transaction.touch(this.hosted);
-        this.topology.remove(reports.slice(start, start + REPORTS_PER_COMMIT));
-      });
+      await this.setup.runtime.run(
+        (transaction) => {
+          if (!this.isCurrent(transaction)) {
+            throw new Problem(409, 'The solution was changed during the removal; ask for it again');
+          }
+          transaction.touch(this.hosted);
+          this.topology.remove(reports.slice(start, start + REPORTS_PER_COMMIT));
+        },
+        { scope: scopeOf(this.hosted) }
+      );
     }
     const nodes = reports.filter(({ level }) => level !== undefined).length;
     return { leaves: reports.length - nodes, nodes };
@@ -202,11 +206,14 @@ export class TopologyService {
     this.nextSampleMs = undefined;
     try {
       const samples = await this.settler.ask(takeSamples);
-      await runtime.run((transaction) => {
-        if (this.isCurrent(transaction)) {
-          transaction.write(...historyWrites(this.topology, samples, atMs, transaction.steady));
-        }
-      });
+      await runtime.run(
+        (transaction) => {
+          if (this.isCurrent(transaction)) {
+            transaction.write(...historyWrites(this.topology, samples, atMs, transaction.steady));
+          }
+        },
+        { scope: scopeOf(this.hosted) }
+      );
     } finally {
       this.nextSampleMs = this.nextBoundaryMs();
     }
