@@ -1,4 +1,5 @@
 import type { Census } from '../sessions/table/session-table';
+import { scopeOf } from '../partition/scope';
 import type { Transaction } from '../partition/transaction';
 import type { Database } from '../store/postgres/database';
 import { type Statement, runStatements } from '../store/postgres/statements';
@@ -25,7 +26,9 @@ export class CensusTaker {
   addTo(transaction: Transaction): void {
     const puts: Statement[] = [];
     const emptied: string[] = [];
-    for (const hosted of transaction.changed.keys()) {
+    const { changed, state } = transaction;
+    // One that it has deleted has no stages any more.
+    for (const hosted of [...changed.keys()].filter((each) => state.at(scopeOf(each)) === each)) {
       for (const [owner, stage] of hosted.solution.stages) {
         const { sessions, oldestMs, newestMs } = censusOf(stage);
         const text = String([sessions, oldestMs, newestMs]);
