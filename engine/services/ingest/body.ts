@@ -18,7 +18,7 @@ interface BodyRequest {
 
 /** Reads a body once for each revision of the definition that it meets. */
 export class Body {
-  private read: { record: SolutionRecord; outcome: ReadEvents | Problem } | undefined;
+  private read: { record: SolutionRecord; events(): ReadEvents } | undefined;
 
   constructor(private readonly request: BodyRequest) {}
 
@@ -26,12 +26,10 @@ export class Body {
     const { record } = hosted;
     const { body, format } = this.request;
     if (this.read?.record !== record) {
-      this.read = { record, outcome: readBody(body, format, this.readingFor(hosted), MOST_EVENTS) };
+      const events = readBody(body, format, this.readingFor(hosted), MOST_EVENTS);
+      this.read = { record, events: () => events };
     }
-    if (this.read.outcome instanceof Problem) {
-      throw this.read.outcome;
-    }
-    return this.read.outcome;
+    return this.read.events();
   }
 
   readAhead(state: State): void {
@@ -55,10 +53,14 @@ export class Body {
     return pool.scanning(body, { format, reading, maxRecords: MOST_EVENTS }, (scanning) =>
       run(
         scanning
-          .then((scan) => void (this.read = { record, outcome: eventsOf(scan, format, reading) }))
+          // Events are made only in its turn: a few are parsed whole, which can take twenty times their size.
+          .then((scan) => void (this.read = { record, events: () => eventsOf(scan, format, reading) }))
           .catch((error: unknown) => {
             if (error instanceof Problem) {
-              this.read = { record, outcome: error };
+              const events = (): never => {
+                throw error;
+              };
+              this.read = { record, events };
             } else {
               context.log.warn({ err: error }, 'A thread failed to read a body, so it is read without one');
             }
