@@ -1,6 +1,7 @@
 import type { Allowance } from '../results/allowance';
 import { withRoom } from '../state/growth';
 import { firstAbove } from '../values/search';
+import { textHash } from '../values/text-hash';
 
 const SET_ENTRY_BYTES = 40;
 
@@ -49,7 +50,7 @@ export class SharedGroups {
   }
 
   see(key: string): void {
-    this.seen.add(hashOf(key));
+    this.seen.add(textHash(key));
   }
 
   /** Follows the last `see`. */
@@ -59,11 +60,11 @@ export class SharedGroups {
   }
 
   add(key: string): void {
-    this.share(hashOf(key));
+    this.share(textHash(key));
   }
 
   has(key: string): boolean {
-    return this.shared.size > 0 && this.shared.has(hashOf(key));
+    return this.shared.size > 0 && this.shared.has(textHash(key));
   }
 
   private share(hash: number): void {
@@ -72,13 +73,4 @@ export class SharedGroups {
       this.shared.add(hash);
     }
   }
-}
-
-/** FNV-1a. */
-function hashOf(key: string): number {
-  let hash = 0x811c9dc5 | 0;
-  for (let at = 0; at < key.length; at++) {
-    hash = Math.imul(hash ^ key.charCodeAt(at), 0x01000193);
-  }
-  return hash;
 }

@@ -34,6 +34,8 @@ export interface PartSections {
   /** The index of each row's origin, or NO_ORIGIN. */
   origin: Section;
   keys: Section;
+  /** The `textHash` of each key in four bytes, so that a search for some groups decodes few keys. */
+  keyHashes: Uint8Array;
   /** As JSON; null if no recipe has a lookup. */
   lookedUp: Section | null;
   /** By position in `Part.states`. A state that is no plain value is packed by itself, and so decoded by itself. */

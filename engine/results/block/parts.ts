@@ -22,6 +22,7 @@ type RowReader = (row: number) => Value;
 /** The groups, periods and states of a block's results. Only the rows that `has` accepts may be asked about. */
 export class BlockParts {
   private readonly recipes: readonly Recipe[];
+  private readonly keyHashes: DataView;
   private readonly origin: readonly number[];
   private readonly states: Array<Stored[] | undefined> = [];
   private keyList: string[] | undefined;
@@ -37,6 +38,8 @@ export class BlockParts {
     const recipes = sections.recipes.map(loadRecipe);
     this.recipes = renamed.isEmpty ? recipes : recipes.map((recipe) => recipeWith(recipe, renamed));
     this.origin = listOf(sections.origin);
+    const { buffer, byteOffset, length } = sections.keyHashes;
+    this.keyHashes = new DataView(buffer, byteOffset, length);
   }
 
   /** The length of its keys and states, without decoding them. */
@@ -66,6 +69,10 @@ export class BlockParts {
 
   key(row: number): string {
     return (this.keyList ??= listOf<string>(this.sections.keys))[row] as string;
+  }
+
+  keyHash(row: number): number {
+    return this.keyHashes.getInt32(4 * row, true);
   }
 
   recipe(row: number): Recipe {

@@ -4,6 +4,7 @@ import type { Column } from '../../batch/column';
 import type { Times } from '../../batch/times';
 import { stringifyJson } from '../../values/json';
 import type { Stored } from '../../values/stored';
+import { textHash } from '../../values/text-hash';
 import type { Value } from '../../values/value';
 import type { Part, Recipe } from '../result';
 
@@ -146,6 +147,14 @@ function setAt<Entry>(list: Entry[], row: number, entry: Entry, filler: Entry): 
   list.push(entry);
 }
 
+function hashesOf(keys: readonly string[]): Uint8Array {
+  const view = new DataView(new ArrayBuffer(4 * keys.length));
+  for (let row = 0; row < keys.length; row++) {
+    view.setInt32(4 * row, textHash(keys[row] as string), true);
+  }
+  return new Uint8Array(view.buffer);
+}
+
 class PartsWriter {
   bytes = 0;
   private readonly recipes: Recipe[] = [];
@@ -187,6 +196,7 @@ class PartsWriter {
       origins: this.origins,
       origin: pack(this.origin),
       keys: pack(this.keys),
+      keyHashes: hashesOf(this.keys),
       lookedUp: this.lookedUp.length > 0 ? compressed(pack(this.lookedUp)) : null,
       states: this.states.map(sectionOf),
     };

@@ -3,7 +3,7 @@ import type { TimeRange } from '../../results/filter';
 import type { BlockQuery } from '../../store/store';
 import { firstAbove } from '../../values/search';
 
-const WHOLE_BYTES = 90;
+const WHOLE_BYTES = 110;
 const PART_BYTES = 30;
 const PERIOD_BYTES = 400;
 
@@ -36,6 +36,9 @@ export class WholeIndex {
   private readonly byPeriod = new Map<string, Map<string, number>>();
   /** All parts of the wholes that have several, by their places in `numbers`. */
   private readonly parts = new Map<number, number[]>();
+  /** Of its keys. The bits rule most others out without a wait for memory, and the set nearly all the rest. */
+  private readonly hashes = new Set<number>();
+  private hashBits = new Int32Array(0);
   private searchedUpTo = 0;
   private fromMs = Infinity;
   private toMs = -Infinity;
@@ -53,14 +56,15 @@ export class WholeIndex {
     take: Take
   ): Promise<WholeIndex> {
     const index = new WholeIndex(after);
+    index.upTo = stored.end;
     for await (const found of stored.scan(range, after)) {
       index.grow(take, () => index.addWholes(found.block, select(found)));
       if (index.numbers.length >= wholes || index.bytes >= bytes) {
         index.upTo = found.block.last;
-        return index;
+        break;
       }
     }
-    index.upTo = stored.end;
+    index.setHashBits();
     return index;
   }
 
@@ -111,6 +115,7 @@ export class WholeIndex {
           continue;
         }
         keys.set(key, this.numbers.length);
+        this.hashes.add(parts.keyHash(row));
         this.bytes += WHOLE_BYTES + key.length;
         this.fromMs = Math.min(this.fromMs, times.ms[row] as number);
         this.toMs = Math.max(this.toMs, times.ms[row] as number);
@@ -131,11 +136,24 @@ export class WholeIndex {
 
   private addParts({ first, length, parts }: ResultBlock): void {
     for (let row = 0; parts && row < length; row++) {
-      const place = parts.has(row) ? this.byPeriod.get(parts.period(row))?.get(parts.key(row)) : undefined;
+      const place =
+        parts.has(row) && this.mayHave(parts.keyHash(row))
+          ? this.byPeriod.get(parts.period(row))?.get(parts.key(row))
+          : undefined;
       if (place !== undefined) {
         this.addPart(place, first + row);
       }
     }
+  }
+
+  private mayHave(hash: number): boolean {
+    const { hashBits } = this;
+    return ((hashBits[(hash >>> 5) & (hashBits.length - 1)] as number) & (1 << hash)) !== 0 && this.hashes.has(hash);
+  }
+
+  private setHashBits(): void {
+    const bits = (this.hashBits = new Int32Array(2 ** Math.ceil(Math.log2(1 + this.hashes.size / 2))));
+    this.hashes.forEach((hash) => ((bits[(hash >>> 5) & (bits.length - 1)] as number) |= 1 << hash));
   }
 
   private addPart(place: number, number: number): void {

@@ -89,7 +89,7 @@ async function indexAfter(
       const before = cache.index(stream, filterText, after - 1)?.numbers.length ?? 0;
       const wholes = Math.max(FIRST_INDEX, limit, GROWTH * before);
       // Each whole may turn out to have more parts, which take as much again.
-      const bytes = Math.min(memory.room / 4, isPage ? cache.bytes / 4 : MAX_INDEX_BYTES);
+      const bytes = Math.min(memory.room / 3, isPage ? cache.bytes / 4 : MAX_INDEX_BYTES);
       index = await WholeIndex.of(stored, range, select, { after, wholes, bytes }, take);
     }
     await index.catchUp(stored, take);
