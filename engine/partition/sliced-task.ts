@@ -20,17 +20,11 @@ export class TimeSlice {
 export class SlicedTask {
   isDone = false;
   private slice: TimeSlice | undefined;
-  private resume: () => void;
-  private stopped = (): void => undefined;
+  private resume: (() => void) | undefined;
+  private stopped: (() => void) | undefined;
 
-  /** `work` must not throw. */
-  constructor(work: (task: SlicedTask) => Promise<void>) {
-    this.resume = () =>
-      void work(this).then(() => {
-        this.isDone = true;
-        this.stopped();
-      });
-  }
+  /** `work` must not throw. No closure over it is assigned to a property: V8 would put that in its old space, and keep the request's buffers with it. */
+  constructor(private readonly work: (task: SlicedTask) => Promise<void>) {}
 
   get isOverdue(): boolean {
     return this.slice?.isOver ?? false;
@@ -41,7 +35,7 @@ export class SlicedTask {
     this.slice = slice;
     return new Promise((resolve) => {
       this.stopped = resolve;
-      this.resume();
+      void (this.resume ? this.resume() : this.start());
     });
   }
 
@@ -49,7 +43,13 @@ export class SlicedTask {
   pause(): Promise<void> {
     return new Promise((resolve) => {
       this.resume = resolve;
-      this.stopped();
+      this.stopped?.();
     });
+  }
+
+  private async start(): Promise<void> {
+    await this.work(this);
+    this.isDone = true;
+    this.stopped?.();
   }
 }
