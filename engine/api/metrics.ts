@@ -1,7 +1,6 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 
 import { summaryOf } from '../sessions/views';
-import { accountOf } from '../streams/status';
 import { isUp } from '../model/api/connectors';
 import type { Hosted } from '../partition/hosted';
 import type { DiskUse } from '../store/store';
@@ -53,11 +52,12 @@ export function metricsOf(solutions: readonly Hosted[], disk: DiskUse, nowMs: nu
   }
   gauge('process_resident_memory_bytes', "The engine's resident memory.").set(process.memoryUsage.rss());
 
-  for (const {
-    record: { org, name },
-    solution,
-    connectors,
-  } of solutions) {
+  for (const hosted of solutions) {
+    const {
+      record: { org, name },
+      solution,
+      connectors,
+    } = hosted;
     for (const status of connectors()) {
       const { stream, name: connector, direction, state, lag, refused, lastError } = status;
       const labels = { org, solution: name, stream, connector };
@@ -79,14 +79,19 @@ export function metricsOf(solutions: readonly Hosted[], disk: DiskUse, nowMs: nu
       results.inc(labels, record.results);
       events.set({ ...labels, function: '', outcome: 'rejected' }, record.rejected);
       for (const step of steps) {
-        const { in: _total, ...outcomes } = accountOf(step);
+        const { in: _total, ...outcomes } = hosted.accountOf(step);
         Object.entries(outcomes).forEach(([outcome, count]) =>
           events.set({ ...labels, function: step.name, outcome }, count)
         );
       }
     }
     for (const aggregator of solution.aggregators) {
-      const { stream, function: functionName, sessions, oldestCreatedAt } = summaryOf(aggregator);
+      const {
+        stream,
+        function: functionName,
+        sessions,
+        oldestCreatedAt,
+      } = summaryOf(aggregator, hosted.censusOf(aggregator));
       const labels = { org, solution: name, stream, function: functionName };
       opened.inc(labels, aggregator.setup.tally.sessionsOpened);
       released.inc(labels, aggregator.setup.tally.sessionsReleased);

@@ -10,7 +10,7 @@ import { coalesced } from './waiting';
 
 /** A `deduplicate` counts its ids as sessions. */
 function censusOf({ step: { aggregator, deduplicator } }: Stage): Census {
-  return aggregator?.census ?? { sessions: deduplicator?.idCount ?? 0, oldestMs: null, newestMs: null };
+  return aggregator?.table.census ?? { sessions: deduplicator?.idCount ?? 0, oldestMs: null, newestMs: null };
 }
 
 /** Adds to each of a partition's commits how many sessions it has, so that they can be counted while it is away. */

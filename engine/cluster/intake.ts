@@ -24,7 +24,6 @@ export async function openIntake(member: Member): Promise<Runtime> {
   ]);
   const post = new Post(member, store);
   const share: Share<Transaction> = {
-    prepare: () => undefined,
     outboxOf: (transaction, hosted) => new HomewardDispatch(transaction, hosted, post),
     commit: (transactions, writes) =>
       post.commit(

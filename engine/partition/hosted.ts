@@ -1,5 +1,9 @@
+import type { Elsewhere } from '../query/view';
+import type { Aggregator } from '../sessions/aggregator';
+import type { Hold } from '../sessions/hold';
+import type { Census } from '../sessions/table/session-table';
 import type { ConnectorStatus } from '../model/api/connectors';
-import type { SolutionSummary, StreamStatus } from '../model/api/solutions';
+import type { Account, SolutionSummary, StreamStatus } from '../model/api/solutions';
 import type { TableSummary } from '../model/api/tables';
 import { solutionSchema } from '../model/definition/solution';
 import type { Sandbox } from '../operators/script/sandbox';
@@ -10,8 +14,8 @@ import type { Ancestry } from '../plan/renames';
 import { Solution } from '../solution/solution';
 import type { Journal } from '../state/journal';
 import { offerSpillSpace } from '../state/spill';
-import { statusOf } from '../streams/status';
-import type { Stream } from '../streams/stream';
+import { accountOf, statusOf, unaccountedEvents } from '../streams/status';
+import type { Step, Stream } from '../streams/stream';
 import type { Fields } from '../values/value';
 import type { LedgerId, Store, Write } from '../store/store';
 
@@ -28,11 +32,11 @@ const BYTES_PER_SOLUTION = 20 * 1024;
 const BYTES_PER_CHARACTER = 20;
 
 export interface HostContext extends Context {
-  readonly share?: { prepare(hosted: Hosted): void } | undefined;
+  readonly share?: { prepare?(hosted: Hosted): void; elsewhere?(hosted: Hosted): Elsewhere } | undefined;
 }
 
 /** Why the sessions of each aggregator wait, by its owner. The store does not know. */
-export type Holds = ReadonlyMap<string, { heldUntilMs: number; awaitsInput: boolean }>;
+export type Holds = ReadonlyMap<string, Hold>;
 
 export interface Revision {
   record: SolutionRecord;
@@ -73,6 +77,7 @@ export class Hosted {
   /** Set by those who run them. */
   connectors = (): ConnectorStatus[] => [];
   private readonly logs = new Map<string, JournalLog>();
+  private formerHolds: Holds = new Map();
   private journals: readonly Journal[] = [];
   private readonly fields = new Map<string, string[]>();
 
@@ -117,25 +122,32 @@ export class Hosted {
     return bytes;
   }
 
+  /** With those of aggregators that an edit has dropped, since a rollback may bring them back. */
   get holds(): Holds {
-    return new Map(
-      this.solution.aggregators.map((each) => [
-        each.owner,
-        { heldUntilMs: each.heldUntilMs, awaitsInput: each.awaitsInput },
-      ])
-    );
+    return new Map([
+      ...this.formerHolds,
+      ...this.solution.aggregators.map(({ owner, hold }) => [owner, hold] as const),
+    ]);
+  }
+
+  /** Set if other partitions hold its sessions. */
+  get elsewhere(): Elsewhere | undefined {
+    return this.context.share?.elsewhere?.(this);
+  }
+
+  get sessionCount(): number {
+    return this.solution.aggregators.reduce((sum, each) => sum + this.censusOf(each).sessions, 0);
   }
 
   get summary(): SolutionSummary {
     const { name, revision, updatedAtMs, updatedBy, file } = this.record;
-    const { definition, sessionCount: sessions } = this.solution;
-    const { description, streams } = definition;
+    const { description, streams } = this.solution.definition;
     const updatedAt = timestampOf(updatedAtMs);
     return {
       name,
       description,
       streams: streams.length,
-      sessions,
+      sessions: this.sessionCount,
       revision,
       updatedAt,
       updatedBy,
@@ -163,8 +175,16 @@ export class Hosted {
     return isFlushing ?? paused.includes(id);
   }
 
+  censusOf(aggregator: Aggregator): Census {
+    return this.elsewhere?.census(aggregator) ?? aggregator.table.census;
+  }
+
+  accountOf(step: Step): Account {
+    return accountOf(step, this.elsewhere && step.aggregator ? unaccountedEvents(step) : undefined);
+  }
+
   statusOf(stream: Stream): StreamStatus {
-    return statusOf(stream, this.isPaused(stream), this.tables);
+    return statusOf(stream, this.isPaused(stream), this.tables, (step) => this.accountOf(step));
   }
 
   ledger(name: string): LedgerId {
@@ -189,12 +209,13 @@ export class Hosted {
 
   /** After a rollback, its sessions wait just as they did, and not as after a restart. */
   keepHolds(holds: Holds): void {
-    this.solution.aggregators.forEach((each) => Object.assign(each, holds.get(each.owner)));
+    this.solution.aggregators.forEach(({ owner, hold }) => hold.continue(holds.get(owner) ?? hold));
     this.isResuming = false;
   }
 
   /** Moves all state into the next revision. Returns the owners whose state has no place in it. */
   advance({ record, solution }: Revision): string[] {
+    this.formerHolds = this.holds;
     solution.adopt(this.solution);
     this.solution.dispose();
     this.record = record;
@@ -219,7 +240,7 @@ export class Hosted {
   }
 
   private followJournals(): string[] {
-    this.context.share?.prepare(this);
+    this.context.share?.prepare?.(this);
     const gone = new Set(this.logs.keys());
     this.journals = this.solution.journals;
     for (const journal of this.journals) {

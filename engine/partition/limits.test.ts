@@ -71,7 +71,7 @@ it.each([
     emit(batch, turn);
   };
   const leftAtCommits = new Set();
-  engine.runtime.events.on('committed', () => leftAtCommits.add(aggregator.census.sessions));
+  engine.runtime.events.on('committed', () => leftAtCommits.add(aggregator.table.census.sessions));
   await release(engine);
   expect([...leftAtCommits]).toEqual(expect.arrayContaining([7, 4, 1, 0]));
 });

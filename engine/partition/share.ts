@@ -15,7 +15,7 @@ export interface Survey {
 /** Where a runtime that does only a share of the work differs from one that does it all. */
 export interface Share<Transaction> {
   /** Sees each solution when it is loaded, made or edited. */
-  prepare(hosted: Hosted): void;
+  prepare?(hosted: Hosted): void;
   outboxOf(transaction: Transaction, hosted: Hosted): Outbox;
   /** In place of the store's commit. Returns whether there was anything to write. */
   commit(transactions: readonly Transaction[], writes: readonly Write[]): Promise<boolean>;

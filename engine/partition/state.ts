@@ -101,10 +101,7 @@ export class State {
   /** Brings the totals of memory and sessions up to date for one solution, which may be gone. */
   recount(scope: Scope): void {
     const hosted = this.at(scope);
-    this.setCount(
-      keyOf(scope),
-      hosted && { org: scope.org, bytes: hosted.bytes, sessions: hosted.solution.sessionCount }
-    );
+    this.setCount(keyOf(scope), hosted && { org: scope.org, bytes: hosted.bytes, sessions: hosted.sessionCount });
   }
 
   /** Since it was last counted. */
@@ -113,7 +110,7 @@ export class State {
   }
 
   sessionsAddedTo(hosted: Hosted): number {
-    return hosted.solution.sessionCount - (this.counts.get(keyOf(scopeOf(hosted)))?.sessions ?? 0);
+    return hosted.sessionCount - (this.counts.get(keyOf(scopeOf(hosted)))?.sessions ?? 0);
   }
 
   dispose(): void {

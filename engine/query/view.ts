@@ -1,3 +1,4 @@
+import type { Census } from '../sessions/table/session-table';
 import type { Allowance } from '../results/allowance';
 import type { ResultRows } from '../results/block/block';
 import type { TimeRange } from '../results/filter';
@@ -33,6 +34,7 @@ export interface EngineView {
 
 /** Reaches the sessions of aggregators that do not hold them themselves. */
 export interface Elsewhere {
+  census(aggregator: Aggregator): Census;
   /** Copies of those whose group passes the filters. The result of any other that has been open is stored by then. */
   sessions(aggregator: Aggregator, filters: readonly Filter[]): Promise<Session[]>;
   timeoutCounts(aggregator: Aggregator, metrics: readonly MetricName[]): Promise<Reading['values']>;

@@ -71,12 +71,12 @@ function shrinkingChore({ memory }: Context): Chore {
         sessionsWhenShrunk.delete(hosted);
         return Infinity;
       }
-      return hosted.solution.sessionCount === sessionsWhenShrunk.get(hosted) ? Infinity : -Infinity;
+      return hosted.sessionCount === sessionsWhenShrunk.get(hosted) ? Infinity : -Infinity;
     },
     (transaction, hosted) => {
       transaction.touch(hosted);
       hosted.shrink();
-      sessionsWhenShrunk.set(hosted, hosted.solution.sessionCount);
+      sessionsWhenShrunk.set(hosted, hosted.sessionCount);
     }
   );
 }
@@ -100,7 +100,7 @@ async function keepHouse(transaction: Transaction): Promise<boolean> {
   transaction.write(...(await transaction.steady.update()));
   let isBehind = false;
   for (const hosted of transaction.solutions) {
-    hosted.solution.aggregators.forEach((aggregator) => aggregator.correctHold(transaction.nowMs));
+    hosted.solution.aggregators.forEach(({ hold }) => hold.correct(transaction.nowMs));
     await emptyOldTrash(transaction, hosted);
     for (const { name, retention } of hosted.solution.definition.streams) {
       if (retention !== undefined && (await expireResults(transaction, hosted, name, durationMs(retention)))) {

@@ -4,7 +4,6 @@ import { type Times, nanosBetween } from '../batch/times';
 import type { ReleaseReason } from '../model/api/results';
 import type { SessionView } from '../model/api/sessions';
 import type { FunctionKind } from '../model/definition/functions';
-import { DAY_MS } from '../model/duration';
 import type { Output, Setup, StatefulFunction, Upstream } from '../operators/operator';
 import type { Interval } from '../periods/periods';
 import type { SpanRules } from '../periods/span-rules';
@@ -16,13 +15,14 @@ import { asRejection } from '../values/errors';
 import { Grouping } from '../values/grouping';
 import type { Fields, Value } from '../values/value';
 
+import { Hold } from './hold';
 import { type Release, type Source, idOf, metaOf } from './meta';
 import { Emitter, type Outgoing } from './outgoing';
 import { takeEventsUnlessRivalled } from './rivals';
 import { Flag } from './table/rows';
 import { Intake, type Session } from './table/session';
 import { SessionJournal } from './table/session-journal';
-import { type Census, SessionTable, type TableSetup } from './table/session-table';
+import { SessionTable, type TableSetup } from './table/session-table';
 
 /** What it costs to pass over a timer that has been moved or cancelled, as a share of a release. */
 const OUTDATED_TIMER_COST = 0.2;
@@ -50,14 +50,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   readonly journal: SessionJournal<States>;
   /** How it makes results from states that merge. A buffer and a script's data do not. */
   readonly recipe: Recipe | undefined = undefined;
-  /** Speaks for its sessions, if they are kept somewhere else. */
-  standIn: (() => Census) | undefined;
-  /** A connector has yet to read what was waiting at the last restart. */
-  awaitsInput = false;
-  /** It releases nothing by the clock or for a job, since there is no memory for the state that would open downstream. */
-  awaitsMemory = false;
-  /** Nothing times out before this, after a restart. */
-  heldUntilMs = -Infinity;
+  readonly hold: Hold;
   protected readonly emitter = new Emitter(
     () => this.outgoing,
     (batch, turn) => this.setup.emit(batch, turn)
@@ -72,6 +65,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
     const { stream, name, upstream } = setup;
     this.owner = setup.ownerOf();
     this.source = { owner: this.owner, stream: stream.name, function: name, onEventTime: upstream.onEventTime };
+    this.hold = new Hold(settings.waiting.restartHoldMs);
     this.grouping = new Grouping(settings.groupBy);
     this.journal = new SessionJournal(this.owner, new SessionTable(this.tableSetup), (nowMs) => this.recovered(nowMs));
   }
@@ -96,10 +90,6 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   get tableSetup(): TableSetup<States> {
     const { rules, createStates } = this.settings;
     return { grouping: this.grouping, rules, createStates };
-  }
-
-  get census(): Census {
-    return this.standIn?.() ?? this.table.census;
   }
 
   /** Null if it has no such value. */
@@ -144,11 +134,11 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
 
   /** When the clock releases the session, unless a backfill holds it. */
   timeoutMs(session: Session<States>): number {
-    return Math.max(session.pinnedMs ?? this.ownTimeoutMs(session), this.holdEndMs);
+    return Math.max(session.pinnedMs ?? this.ownTimeoutMs(session), this.hold.endMs);
   }
 
   get nextDueMs(): number {
-    return Math.max(this.table.timers.nextMs, this.holdEndMs);
+    return Math.max(this.table.timers.nextMs, this.hold.endMs);
   }
 
   tick(turn: Turn, budget: number): void {
@@ -241,8 +231,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   adopt(previous: this): void {
     const { table } = previous;
     const { rows } = table;
-    this.heldUntilMs = previous.heldUntilMs;
-    this.awaitsInput = previous.awaitsInput;
+    this.hold.continue(previous.hold);
     if (rows.size === 0) {
       this.journal.table = Object.assign(new SessionTable(this.tableSetup, table.ids), {
         removedIds: table.removedIds,
@@ -261,12 +250,6 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
       }
     }
     this.prepareSessions();
-  }
-
-  /** A clock that was far ahead at the start, and is right now, must not hold every session until it is there again. */
-  correctHold(nowMs: number): void {
-    const endMs = nowMs + this.settings.waiting.restartHoldMs;
-    this.heldUntilMs = this.heldUntilMs - endMs > DAY_MS ? endMs : this.heldUntilMs;
   }
 
   /** Follows a restart or an edit. */
@@ -347,15 +330,8 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   }
 
   private recovered(nowMs: number): void {
-    const { restartHoldMs } = this.settings.waiting;
-    this.heldUntilMs = restartHoldMs > 0 && !this.standIn ? nowMs + restartHoldMs : -Infinity;
+    this.hold.restart(nowMs);
     this.prepareSessions();
-  }
-
-  private get holdEndMs(): number {
-    return this.awaitsMemory || (this.awaitsInput && this.settings.waiting.restartHoldMs > 0)
-      ? Infinity
-      : this.heldUntilMs;
   }
 
   /** The job that ends a backfill misses a session that a merge or an undo puts behind it, so that one keeps a timer. */

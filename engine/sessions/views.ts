@@ -1,3 +1,4 @@
+import type { Census } from './table/session-table';
 import type { AggregatorSummary, SessionView } from '../model/api/sessions';
 import { formatInstant } from '../time/instant';
 
@@ -44,7 +45,7 @@ export function viewOf(aggregator: Aggregator, session: Session, nowMs: number):
   };
 }
 
-export function summaryOf({ setup, settings, census }: Aggregator): AggregatorSummary {
+export function summaryOf({ setup, settings }: Aggregator, census: Census): AggregatorSummary {
   return {
     stream: setup.stream.name,
     function: setup.name,

@@ -68,7 +68,7 @@ function* actionSteps(
 ): Generator<number> {
   let tests: Array<(session: Session) => boolean> | undefined;
   for (const session of candidatesOf(aggregator, filters, bench.progress.afterId, lastId)) {
-    if (job.action === 'flush' && aggregator.awaitsMemory) {
+    if (job.action === 'flush' && aggregator.hold.awaitsMemory) {
       bench.progress.isCutShort = true;
       return;
     }
@@ -109,7 +109,7 @@ function* backfillSteps({ action, backfill }: Job, aggregator: Aggregator, bench
     const cost = aggregator.costOf(session);
     if (
       action === 'endBackfill' &&
-      !aggregator.awaitsMemory &&
+      !aggregator.hold.awaitsMemory &&
       session.pinnedMs === null &&
       aggregator.endMs(session) <= bench.turn.nowMs
     ) {

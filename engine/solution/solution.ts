@@ -65,10 +65,6 @@ export class Solution {
     ];
   }
 
-  get sessionCount(): number {
-    return this.aggregators.reduce((sum, { census }) => sum + census.sessions, 0);
-  }
-
   /** When the clock next gives its aggregators or its agenda something to do, or earlier. */
   get nextDueMs(): number {
     return this.aggregators.reduce((dueMs, { nextDueMs }) => Math.min(dueMs, nextDueMs), this.agenda.nextDueMs);
@@ -108,7 +104,7 @@ export class Solution {
         waiting.add(name);
       }
     }
-    this.aggregators.forEach((aggregator) => (aggregator.awaitsInput = waiting.has(aggregator.setup.stream.name)));
+    this.aggregators.forEach((aggregator) => (aggregator.hold.awaitsInput = waiting.has(aggregator.setup.stream.name)));
   }
 
   /** Releases what is due. Aggregators share the budget, so that a mass timeout in one holds up no other. */

@@ -5,11 +5,15 @@ import type { Fields } from '../values/value';
 
 import type { Step, Stream } from './stream';
 
-export function accountOf({ tally, aggregator }: Step): Account {
+/** The events that a step has taken in and that have no outcome yet, going by its counters alone. */
+export function unaccountedEvents({ tally }: Step): number {
   const { passed, filtered, duplicate, rejected, released, deleted } = tally;
-  const unaccounted = tally.in - passed - filtered - duplicate - rejected - released - deleted;
-  // A table counts its own events, which checks the other counters. Of sessions kept elsewhere, only those tell.
-  const open = aggregator?.standIn ? unaccounted : (aggregator?.table.events ?? 0);
+  return tally.in - passed - filtered - duplicate - rejected - released - deleted;
+}
+
+/** By default the sessions count the open events themselves, which checks the other counters. */
+export function accountOf({ tally, aggregator }: Step, open = aggregator?.table.events ?? 0): Account {
+  const { passed, filtered, duplicate, rejected, released, deleted } = tally;
   return { in: tally.in, passed, filtered, duplicate, rejected, open, released, deleted };
 }
 
@@ -25,7 +29,12 @@ export function lookupFaultOf(
   return rows ? each.faultIn?.(table, rows) : `the table "${table}" has not been uploaded`;
 }
 
-export function statusOf({ name, record, steps }: Stream, paused: boolean, tables: Tables): StreamStatus {
+export function statusOf(
+  { name, record, steps }: Stream,
+  paused: boolean,
+  tables: Tables,
+  eventsOf: (step: Step) => Account
+): StreamStatus {
   const { waiting, dropped } = record.waiting.totals;
   return {
     name,
@@ -39,7 +48,7 @@ export function statusOf({ name, record, steps }: Stream, paused: boolean, table
     functions: steps.map((step) => ({
       name: step.name,
       kind: step.kind,
-      events: accountOf(step),
+      events: eventsOf(step),
       fault: lookupFaultOf(step, tables.get(step.traits.table?.name ?? '')),
       sessionsOpened: step.tally.sessionsOpened,
       sessionsReleased: step.tally.sessionsReleased,

@@ -78,7 +78,7 @@ export const engineRoutes: Routes = (api, services) => {
         role: role ?? 'Viewer',
         url: services.url,
         solutions: solutions.length,
-        sessions: solutions.reduce((sum, { solution }) => sum + solution.sessionCount, 0),
+        sessions: solutions.reduce((sum, { sessionCount }) => sum + sessionCount, 0),
         disk,
         memory: { usedBytes: memory.usedBytes(org), limitBytes: memory.limitBytes },
         refusals: [...refusals, ...pauseNotices(solutions)],

@@ -30,6 +30,8 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
   });
 
   return {
+    census: ({ owner }) => censuses.of(owner),
+
     async sessions(aggregator, filters) {
       const place = placeOf(aggregator);
       const { holders, sessions: total } = censuses.of(aggregator.owner);

@@ -42,7 +42,6 @@ function shareOf(post: Post, censuses: Censuses, peers: Peers): Share<Transactio
   const { member } = post;
   const guard = new Guard(post, censuses);
   return {
-    prepare: ({ solution }) => solution.aggregators.forEach((each) => (each.standIn = () => censuses.of(each.owner))),
     outboxOf: (transaction, hosted) => new Dispatch(transaction, hosted, post),
     commit: (transactions, writes) => post.commit(transactions, writes),
     admit: ({ record }) => member.directory.admit(record.uid),
@@ -125,7 +124,7 @@ export async function openHome(
     const awaiting = async (): Promise<string[]> =>
       [...runtime.latestState.solutions.values()]
         .flatMap(({ solution }) => [...solution.stages.values()])
-        .flatMap(({ step, stream }) => (step.aggregator?.awaitsInput ? stream.address : []));
+        .flatMap(({ step, stream }) => (step.aggregator?.hold.awaitsInput ? stream.address : []));
     return { api, censuses, awaiting, close, notice: (content) => inbox.notice(content) };
   } catch (error) {
     await close();

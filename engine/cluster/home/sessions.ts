@@ -62,7 +62,10 @@ export class SpreadSessions implements Sessions {
       const { collection } = solution.stages.get(aggregator.owner) as Stage;
       const missing = poolOf(collection, partitions).partitions.filter(directory.isMissing);
       const waiting = directory.waitingFor(({ target }) => target === aggregator.owner);
-      return { ...summaryOf(aggregator), cluster: { collection, partitions, missing, waiting } };
+      return {
+        ...summaryOf(aggregator, this.parts.censuses.of(aggregator.owner)),
+        cluster: { collection, partitions, missing, waiting },
+      };
     });
   }
 

@@ -33,7 +33,7 @@ export function holdWhileShort(context: Context, hosted: Hosted): void {
     leastBytes.delete(hosted);
   }
   hosted.solution.aggregators.forEach(
-    (aggregator) => (aggregator.awaitsMemory = isHeld && feedsState(hosted, aggregator))
+    (aggregator) => (aggregator.hold.awaitsMemory = isHeld && feedsState(hosted, aggregator))
   );
 }
 
@@ -41,7 +41,7 @@ export function holdWhileShort(context: Context, hosted: Hosted): void {
 export function pressureWarnings(solutions: readonly Hosted[]): string[] {
   return solutions.flatMap(({ record, solution }) =>
     solution.aggregators
-      .filter(({ awaitsMemory }) => awaitsMemory)
+      .filter(({ hold }) => hold.awaitsMemory)
       .map(
         ({ setup }) =>
           `The sessions of ${record.name}/${setup.stream.name}/${setup.name} stay open, since there is no memory for those ` +

@@ -65,7 +65,7 @@ async function functionValues({ tally, aggregator: each }: Step, gauge: Gauge): 
   if (!each) {
     return events;
   }
-  const { sessions, oldestMs, newestMs } = each.census;
+  const { sessions, oldestMs, newestMs } = gauge.elsewhere?.census(each) ?? each.table.census;
   // With no session the age is 0 and not null, so that an alert on it resolves.
   const ageOf = (atMs: number | null): number => secondsSince(atMs ?? gauge.nowMs, gauge.nowMs);
   return {

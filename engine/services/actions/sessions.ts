@@ -54,7 +54,10 @@ function sessionOf(aggregator: Aggregator, id: string): Session {
 export function sessionsOf(runtime: Runtime): Sessions {
   const { clock } = runtime.context;
   return {
-    aggregators: async (org, solution) => (await runtime.hosted(org, solution)).solution.aggregators.map(summaryOf),
+    async aggregators(org, solution) {
+      const hosted = await runtime.hosted(org, solution);
+      return hosted.solution.aggregators.map((each) => summaryOf(each, hosted.censusOf(each)));
+    },
     async list(place, request) {
       const aggregator = await aggregatorAt(runtime, place);
       const nowMs = clock.nowMs();

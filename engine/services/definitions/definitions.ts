@@ -33,9 +33,13 @@ export function uninstall(transaction: Transaction, hosted: Hosted): void {
   hosted.tables.forEach((_, table) => transaction.write(dropRecord('table', scopedId(uid, table))));
 }
 
-function refuseOpenSessions({ solution }: Hosted): void {
-  const aggregators = solution.aggregators
-    .map(({ setup, census }) => ({ stream: setup.stream.name, function: setup.name, sessions: census.sessions }))
+function refuseOpenSessions(hosted: Hosted): void {
+  const aggregators = hosted.solution.aggregators
+    .map((each) => ({
+      stream: each.setup.stream.name,
+      function: each.setup.name,
+      sessions: hosted.censusOf(each).sessions,
+    }))
     .filter(({ sessions }) => sessions > 0);
   const causes = aggregators.map(
     ({ stream, function: name, sessions }) =>

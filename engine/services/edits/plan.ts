@@ -104,7 +104,7 @@ class Planner implements PlannedEdit {
   /** Returns how many of its sessions block the edit. `flushed`: how many may reach it from those before it. */
   private planSessions(before: Aggregator, flushed: number): number {
     const { stream, name } = before.setup;
-    const { sessions } = before.census;
+    const { sessions } = this.hosted.censusOf(before);
     const after = successorOf(before, this.next);
     const cause =
       misfitOf(before, this.next) ?? (this.survey?.moves(before.owner) ? 'its collection changed' : undefined);

@@ -39,7 +39,7 @@ async function record(runtime: Runtime, nowMs: number, free: readonly Scope[]): 
   );
   for (const scope of [...free, ...busy]) {
     const state = freeKeys.has(keyOf(scope)) ? runtime.latestState : await runtime.state(scope).catch(() => undefined);
-    const measured = await measure(runtime, state?.at(scope), gauge);
+    const measured = await measure(state?.at(scope), gauge);
     const append = async (transaction: Transaction): Promise<void> => {
       const hosted = transaction.state.at(scope);
       // A solution that was deleted meanwhile must get no ledger again.
@@ -63,14 +63,13 @@ async function record(runtime: Runtime, nowMs: number, free: readonly Scope[]): 
 
 /** Nothing for one that is gone, or whose store cannot be read. */
 async function measure(
-  runtime: Runtime,
   hosted: Hosted | undefined,
   gauge: Parameters<typeof streamReadings>[1]
 ): Promise<{ uid: string; readings: Reading[] } | undefined> {
   if (!hosted) {
     return undefined;
   }
-  const elsewhere = runtime.context.share?.elsewhere?.(hosted);
+  const { elsewhere } = hosted;
   // Both are taken before the first pause, in which an edit may rename something.
   const [{ solution, record }, connectors] = [hosted, hosted.connectors().map(connectorReading)];
   const readings = await streamReadings(solution.streams.values(), { ...gauge, elsewhere });

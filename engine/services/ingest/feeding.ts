@@ -2,7 +2,8 @@ import type { IngestAnswer } from '../../model/api/events';
 import type { Hosted } from '../../partition/hosted';
 import { type RequestLimits, RequestWatch, asOverrun } from '../../partition/memory/overrun';
 import type { Transaction } from '../../partition/transaction';
-import type { Rejected, Turn } from '../../streams/item';
+import type { Rejected } from '../../exchange/rejected';
+import type { Turn } from '../../exchange/context';
 import type { Stream } from '../../streams/stream';
 
 import { Outcomes } from './ingest-answer';

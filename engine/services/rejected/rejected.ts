@@ -1,7 +1,7 @@
 import { timestampOf } from '../../sessions/views';
 import { asListed } from '../../streams/rejected/as-listed';
 import { resend as resendOne } from '../../streams/rejected/resend';
-import { streamsTo } from '../../streams/scope';
+import { streamsTo } from '../../plan/scope';
 import type { Stream } from '../../streams/stream';
 import type { Fields } from '../../values/value';
 import type { IngestAnswer, RejectedEvent, ResendRequest } from '../../model/api/events';

@@ -79,13 +79,13 @@ class OrganisationView implements EngineView {
   }
 
   solution(name: string): SolutionView {
-    const { store, settings, share } = this.runtime.context;
+    const { store, settings } = this.runtime.context;
     const hosted = this.state.hosted(this.org, name);
     this.read.set(hosted.solution, hosted);
     return {
       core: hosted.solution,
       connectors: hosted.connectors(),
-      elsewhere: share?.elsewhere?.(hosted),
+      elsewhere: hosted.elsewhere,
       history: new StoredSamples(store, hosted.ledger(HISTORY_LEDGER), settings.historyInterval, (readings) =>
         withNames(readings, hosted.solution)
       ),

@@ -1,1 +1,0 @@
-export type { Run } from './table/session-ids';

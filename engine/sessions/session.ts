@@ -1,1 +1,0 @@
-export type { Session } from './table/session';

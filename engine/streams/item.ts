@@ -1,2 +1,0 @@
-export type { Turn } from '../exchange/context';
-export type { Rejected } from '../exchange/rejected';

@@ -1,1 +1,0 @@
-export { streamsFrom, streamsTo } from '../plan/scope';
