@@ -9,10 +9,10 @@ import { type Clock, systemClock } from './partition/clock';
 import { MemoryBudget } from './partition/memory/budget';
 import { Runtime } from './partition/runtime';
 import { spillSpaceIn } from './partition/spill-files';
+import { loadSandbox } from './sandbox/quickjs';
+import { hashOfToken } from './services/access/tokens';
 import { type KeyOptions, folderKeys } from './services/secrets/key-sources';
 import { sealFormat1 } from './services/secrets/seal-format-1';
-import { hashOfToken } from './services/access/tokens';
-import { loadSandbox } from './sandbox/quickjs';
 import { startServices } from './start-services';
 import { SqliteStore } from './store/sqlite/sqlite-store';
 

@@ -1,12 +1,12 @@
 import type { Gate, Services } from './api/route';
 import { Connectors } from './connectors/connectors';
-import { standardChores } from './services/chores';
-import { editorOf } from './services/edits/edit';
-import { historyChore } from './services/history/recorder';
+import { sessionsOf } from './services/actions/sessions';
+import { standardTasks } from './services/background-tasks';
 import { Provisioning } from './services/definitions/provisioning';
+import { editorOf } from './services/edits/edit';
+import { historyTask } from './services/history/recorder';
 import { upgradeResults } from './services/results/upgrade';
 import { reseal } from './services/secrets/key-upkeep';
-import { sessionsOf } from './services/actions/sessions';
 import { Topologies } from './services/topology/topologies';
 
 /** Starts what runs beside the runtime of a single engine, or of a cluster's home. It all stops when that closes. */
@@ -21,10 +21,10 @@ export async function startServices(
   const { runtime } = gate;
   await reseal(runtime);
   const provisioning = new Provisioning(runtime, edit, solutionsDir);
-  const provisioningChores = await provisioning.start();
+  const provisioningTasks = await provisioning.start();
   // First, so that sessions are held for their inputs before the clock looks at them.
   const connectors = new Connectors(runtime);
-  runtime.addChores(...standardChores(runtime), historyChore(runtime), upgradeResults(), ...provisioningChores);
+  runtime.addTasks(...standardTasks(runtime), historyTask(runtime), upgradeResults(), ...provisioningTasks);
 
   return {
     ...gate,

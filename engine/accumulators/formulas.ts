@@ -1,6 +1,6 @@
+import { compileExpression } from '../expressions/compile';
 import type { ValuesDefinition } from '../model/definition/values';
 import { DefinitionFault, Rejection, within } from '../values/errors';
-import { compileExpression } from '../expressions/compile';
 import type { Fields, Value } from '../values/value';
 
 import { inFormulaOrder } from './formula-order';

@@ -4,13 +4,13 @@ import { createGunzip } from 'node:zlib';
 
 import type { FastifyRequest } from 'fastify';
 
-import { isFields } from '../values/fields';
-import { parseJson } from '../values/json';
-import type { Fields, Value } from '../values/value';
 import { CONTENT_TYPES, type EventFormat } from '../decode/format';
 import { decodeText } from '../decode/text';
 import { Problem } from '../model/api/problem';
 import type { MemoryBudget, Reservation } from '../partition/memory/budget';
+import { isFields } from '../values/fields';
+import { parseJson } from '../values/json';
+import type { Fields, Value } from '../values/value';
 
 import { tooLarge } from './problems';
 import type { Api } from './route';

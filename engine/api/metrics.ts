@@ -1,8 +1,8 @@
 import { Counter, Gauge, Registry } from 'prom-client';
 
-import { summaryOf } from '../sessions/views';
 import { isUp } from '../model/api/connectors';
 import type { Hosted } from '../partition/hosted';
+import { summaryOf } from '../sessions/views';
 import type { DiskUse } from '../store/store';
 
 export const METRICS_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;

@@ -1,6 +1,6 @@
-import { stringifyJson } from '../values/json';
 import type { Page } from '../model/api/common';
 import { Problem } from '../model/api/problem';
+import { stringifyJson } from '../values/json';
 
 const MAX_PAGE_LENGTH = 32 * 1024 * 1024;
 

@@ -3,7 +3,7 @@ import { STATUS_CODES } from 'node:http';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 
 import { Problem, type ProblemDocument } from '../model/api/problem';
-import { refusalOf } from '../partition/refusals';
+import { refusalOf } from '../partition/commits/refusals';
 import { StoreRefusal } from '../store/store';
 
 const RETRY_AFTER_SECONDS: Record<number, number> = { 429: 1, 503: 5, 507: 30 };

@@ -12,12 +12,12 @@ import { z } from 'zod';
 import type { Connectors } from '../connectors/connectors';
 import type { Role } from '../model/api/access';
 import type { Actor } from '../partition/context';
-import type { Editor } from '../services/edits/edit';
 import type { Hosted } from '../partition/hosted';
 import type { Reservation } from '../partition/memory/budget';
-import type { Provisioning } from '../services/definitions/provisioning';
 import type { Runtime } from '../partition/runtime';
 import type { Sessions } from '../services/actions/sessions';
+import type { Provisioning } from '../services/definitions/provisioning';
+import type { Editor } from '../services/edits/edit';
 import type { Topologies } from '../services/topology/topologies';
 
 export interface Caller extends Actor {

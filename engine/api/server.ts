@@ -3,10 +3,10 @@ import fastify, { LogController, type onRequestAsyncHookHandler } from 'fastify'
 import { type ZodTypeProvider, jsonSchemaTransform, validatorCompiler } from 'fastify-type-provider-zod';
 
 import { version } from '../../package.json';
-import { stringifyJson } from '../values/json';
 import { ENGINE_HEADER } from '../model/api/access';
 import { Problem } from '../model/api/problem';
 import { MINUTE_MS } from '../model/duration';
+import { stringifyJson } from '../values/json';
 
 import { guard } from './access';
 import { readBodies } from './bodies';

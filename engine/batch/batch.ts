@@ -1,5 +1,5 @@
 import { type Events, MAX_ROWS, ObjectEvents } from './events';
-import type { Item, Scope } from './item';
+import type { Item, Sites } from './item';
 import { Times } from './times';
 
 /** What rows carry besides their fields. Few are ever asked, so it is worked out only then. */
@@ -28,7 +28,7 @@ export interface Batch {
   readonly times: Times | undefined;
   readonly trails: Trails;
   /** The same for all its rows; see Item. */
-  readonly scope: Scope | undefined;
+  readonly scope: Sites | undefined;
 }
 
 export interface TimedBatch extends Batch {
@@ -40,7 +40,7 @@ export function withRows<Same extends Batch>({ events, times, trails, scope }: S
   return { events, rows, times, trails, scope } as Same;
 }
 
-export function batchOf(events: Events, times?: Times, trails = NO_TRAILS, scope?: Scope): Batch {
+export function batchOf(events: Events, times?: Times, trails = NO_TRAILS, scope?: Sites): Batch {
   return { events, rows: firstRows(events.length), times, trails, scope };
 }
 

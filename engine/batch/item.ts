@@ -17,11 +17,11 @@ export interface Origin {
   readonly lateFrom: bigint | undefined;
 }
 
-/** An id by which an item is known to the `deduplicate` whose state has that owner. */
-export type Claim = readonly [owner: string, key: string];
+/** An id by which an item is known to the `deduplicate` whose state has that state id. */
+export type Claim = readonly [stateId: string, key: string];
 
 /** Places where an item counts. Each is a stream's id, for that stream and all that reads it, or a `readerSite`. */
-export type Scope = readonly string[];
+export type Sites = readonly string[];
 
 /** One row of a batch, made whole so that it can be stored or sent. Its `data` may be shared, so a change replaces it. */
 export interface Item {
@@ -37,7 +37,7 @@ export interface Item {
   /** The ids with which it has passed a `deduplicate`, in order. */
   claims?: readonly Claim[] | undefined;
   /** Set if the stream that it is in has counted it before: it is only passing through, to these. */
-  scope?: Scope | undefined;
+  scope?: Sites | undefined;
 }
 
 export interface TimedItem extends Item {

@@ -3,23 +3,23 @@ import { tmpdir } from 'node:os';
 
 import { type Command, Option } from 'commander';
 
-import { inputFieldsOf } from '../solution/check';
-import { type OfflineOptions, type OfflineRejection, OfflineRun } from '../solution/offline';
-import type { Sandbox } from '../operators/script/sandbox';
-import type { Solution } from '../solution/solution';
-import { isFields } from '../values/fields';
-import type { Fields } from '../values/value';
 import type { Decoded } from '../decode/decoded';
 import { PIECES_AHEAD, piecesOf } from '../decode/pieces';
 import { readingOf } from '../decode/reading';
 import { decodeThreadCount } from '../decode/threads/pool';
 import { ScanThread } from '../decode/threads/scan-thread';
+import type { SolutionDefinition } from '../model/definition/solution';
 import { settingsFromEnv } from '../model/settings';
+import type { Sandbox } from '../operators/script/sandbox';
+import { HEAP_MIB, LONGEST_RESULT, MORE_MEMORY, watchHeap } from '../partition/memory/heap';
 import { MIB, memoryBytesOf } from '../partition/memory/limits';
 import { spillSpaceIn } from '../partition/spill-files';
+import { inputFieldsOf } from '../solution/check';
+import { type OfflineOptions, type OfflineRejection, OfflineRun } from '../solution/offline';
+import type { Solution } from '../solution/solution';
 import { offerSpillSpace } from '../state/spill';
-import type { SolutionDefinition } from '../model/definition/solution';
-import { HEAP_MIB, LONGEST_RESULT, MORE_MEMORY, watchHeap } from '../partition/memory/heap';
+import { isFields } from '../values/fields';
+import type { Fields } from '../values/value';
 
 import { concerning, Failure } from './failure';
 import { displayName, fleetingBytesOf, loadDefinition, STANDARD_INPUT } from './files';

@@ -2,14 +2,14 @@ import { createReadStream } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 
-import type { Sandbox } from '../operators/script/sandbox';
-import { readDefinition } from '../formats/definition';
 import { formatOf, type EventFormat } from '../decode/format';
 import { MAX_DEFINITION_BYTES } from '../decode/limits';
 import { decodeText } from '../decode/text';
+import { readDefinition } from '../formats/definition';
 import { MAX_BODY_BYTES } from '../model/api/events';
 import { Problem } from '../model/api/problem';
 import type { SolutionDefinition } from '../model/definition/solution';
+import type { Sandbox } from '../operators/script/sandbox';
 
 import { concerning } from './failure';
 

@@ -1,10 +1,10 @@
-import type { Fields } from '../values/value';
 import type { EventFormat } from '../decode/format';
 import { readTable } from '../decode/table';
 import { traitsOf } from '../model/definition/functions';
 import type { SolutionDefinition } from '../model/definition/solution';
 import type { StreamDefinition } from '../model/definition/stream';
 import { didYouMean } from '../model/suggest';
+import type { Fields } from '../values/value';
 
 import { concerning, Failure } from './failure';
 import { displayName, loadRowsFile } from './files';

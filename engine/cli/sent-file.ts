@@ -5,8 +5,8 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 
 import type { EventFormat } from '../decode/format';
-import type { Reading } from '../decode/reading';
-import type { Source } from '../formats/sending/source';
+import type { ReadOptions } from '../decode/reading';
+import type { FileSource } from '../formats/sending/source';
 import { type Survey, surveyFile } from '../formats/sending/survey';
 
 import { bytesOf, fleetingBytesOf, STANDARD_INPUT } from './files';
@@ -31,8 +31,8 @@ async function rereadable(file: string): Promise<string> {
 export async function checkFile(
   name: string,
   { format, wholeLines }: { format?: EventFormat; wholeLines?: boolean },
-  reading: Reading
-): Promise<Survey & { source: Source }> {
+  reading: ReadOptions
+): Promise<Survey & { source: FileSource }> {
   const file = await rereadable(name);
   const { size } = await stat(file);
   const source = { name, format, reading, bytes: () => fleetingBytesOf(file, { length: size }) };

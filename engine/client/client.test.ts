@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { text } from 'node:stream/consumers';
 
-import { stringifyJson } from '../values/json';
 import { ENGINE_HEADER } from '../model/api/access';
+import { stringifyJson } from '../values/json';
 
 import { EngineClient } from './client';
 import { EngineUnreachable } from './connection';

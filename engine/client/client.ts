@@ -1,7 +1,5 @@
 import type { Readable } from 'node:stream';
 
-import { parseJson, stringifyJson } from '../values/json';
-import type { Value } from '../values/value';
 import type { Page } from '../model/api/common';
 import type { EditOptions, EditPlan, PastDefinition, PastDefinitionText, SourceRequest } from '../model/api/edits';
 import { IDEMPOTENCY_HEADERS, type IngestAnswer } from '../model/api/events';
@@ -20,6 +18,8 @@ import type { SolutionSummary, StreamStatus } from '../model/api/solutions';
 import type { EngineStatus } from '../model/api/status';
 import type { TableSummary } from '../model/api/tables';
 import type { SolutionSource } from '../model/definition/solution';
+import { parseJson, stringifyJson } from '../values/json';
+import type { Value } from '../values/value';
 
 import { Connection, type RawAnswer, type RawRequest } from './connection';
 

@@ -5,13 +5,13 @@ import { MAX_BODY_BYTES } from '../model/api/events';
 import { Problem } from '../model/api/problem';
 import type { MetricName } from '../model/query/metrics';
 import type { Filter } from '../model/query/parts';
+import type { Actor } from '../partition/context';
+import type { Runtime } from '../partition/runtime';
 import { timeoutCounts } from '../query/metrics/readings';
 import type { Reading } from '../query/metrics/sample';
 import { Pacer } from '../query/pacer';
 import { OpenSessions } from '../query/sessions';
-import type { Actor } from '../partition/context';
-import type { Runtime } from '../partition/runtime';
-import { type Place, type Sessions, aggregatorAt, sessionsOf } from '../services/actions/sessions';
+import { type AggregatorAddress, type Sessions, aggregatorAt, sessionsOf } from '../services/actions/sessions';
 import { NothingToUndo } from '../services/actions/trash';
 import { encode } from '../store/encoding';
 
@@ -25,9 +25,9 @@ export const CALLS_PATH = '/v1/cluster/calls';
 export interface Calls extends Pick<Sessions, 'list' | 'one' | 'events' | 'preview'> {
   /** Gives the number of sessions that it brought back. */
   undo(actor: Actor, solution: string, activity: number): Promise<number>;
-  timeoutCounts(place: Place, metrics: readonly MetricName[]): Promise<Reading['values']>;
+  timeoutCounts(place: AggregatorAddress, metrics: readonly MetricName[]): Promise<Reading['values']>;
   /** Encoded copies, in base64. Null if more than `limit` pass the filters. */
-  copies(place: Place, revision: number, filters: readonly Filter[], limit: number): Promise<string | null>;
+  copies(place: AggregatorAddress, revision: number, filters: readonly Filter[], limit: number): Promise<string | null>;
 }
 
 function callsOf(runtime: Runtime): Calls {
@@ -56,7 +56,7 @@ function callsOf(runtime: Runtime): Calls {
       }
       const copies: SessionCopies[] = [];
       await pacer.each(copiesOf(open.aggregator, wanted, clock.nowMs()), (some) => copies.push(some));
-      // A session that closed before its turn is in a parcel only once that has been committed.
+      // A session that closed before its turn is in a message only once that has been committed.
       const isSame = await runtime.run(({ state }) => state.find(place.org, place.solution)?.solution === solution);
       if (!isSame || record.revision !== revision) {
         throw new Problem(503, 'The solution was changed meanwhile');

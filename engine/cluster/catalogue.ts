@@ -1,14 +1,14 @@
-import { parseJson, stringifyJson } from '../values/json';
-import { install, uninstall } from '../services/definitions/definitions';
 import { Hosted, type SolutionRecord, compileRevision } from '../partition/hosted';
 import { readLedger } from '../partition/ledgers';
 import { type TableRecord, type TokenRecord, readRecords } from '../partition/records';
 import type { Runtime } from '../partition/runtime';
 import type { State } from '../partition/state';
 import type { Transaction } from '../partition/transaction';
+import { install, uninstall } from '../services/definitions/definitions';
 import { PostgresStore } from '../store/postgres/postgres-store';
 import type { Space } from '../store/postgres/space';
 import type { DiskUse } from '../store/store';
+import { parseJson, stringifyJson } from '../values/json';
 
 import { coalesced } from './waiting';
 
@@ -34,7 +34,7 @@ export class Catalogue {
   private versions = new Map<string, string>();
   private readonly applied = new WeakMap<State, Edition>();
 
-  constructor(readonly home: PostgresStore) {}
+  constructor(readonly coordinator: PostgresStore) {}
 
   /** Brings a runtime up to what was last read. */
   async applyTo(runtime: Runtime): Promise<void> {
@@ -47,13 +47,13 @@ export class Catalogue {
     let { edition, versions } = this;
     // A definition and its tables change in one commit, so the kinds are read until all are of one moment.
     for (;;) {
-      const [known, latest] = [versions, await this.home.recordVersions()];
+      const [known, latest] = [versions, await this.coordinator.recordVersions()];
       const changed = (Object.keys(edition) as Kind[]).filter((kind) => latest.get(kind) !== known.get(kind));
       if (changed.length === 0) {
         break;
       }
       for (const kind of changed) {
-        edition = { ...edition, [kind]: await readRecords(this.home, kind) };
+        edition = { ...edition, [kind]: await readRecords(this.coordinator, kind) };
       }
       versions = latest;
     }
@@ -90,7 +90,7 @@ export class Catalogue {
 
   private async revise(transaction: Transaction, hosted: Hosted): Promise<void> {
     const later = { after: hosted.record.revision - 1 };
-    for await (const { content } of readLedger<string>(this.home, hosted, REVISIONS_LEDGER, later)) {
+    for await (const { content } of readLedger<string>(this.coordinator, hosted, REVISIONS_LEDGER, later)) {
       const record = parseJson(content) as unknown as SolutionRecord;
       install(
         transaction,
@@ -115,13 +115,13 @@ export class FollowerStore extends PostgresStore {
     if (!this.borrowed.includes(kind as Kind)) {
       return super.records(kind, idPrefix);
     }
-    const records = await this.catalogue.home.records(kind, idPrefix);
+    const records = await this.catalogue.coordinator.records(kind, idPrefix);
     // Or else an older edition could be applied over them.
     await this.catalogue.refresh();
     return records;
   }
 
   override diskUse(): Promise<DiskUse> {
-    return this.catalogue.home.diskUse();
+    return this.catalogue.coordinator.diskUse();
   }
 }

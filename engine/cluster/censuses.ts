@@ -1,11 +1,11 @@
-import type { Census } from '../sessions/table/session-table';
 import { scopeOf } from '../partition/scope';
 import type { Transaction } from '../partition/transaction';
+import type { Census } from '../sessions/table/session-table';
 import type { Database } from '../store/postgres/database';
 import { type Statement, runStatements } from '../store/postgres/statements';
+import type { Stage } from '../streams/stream';
 
 import type { Post } from './exchange/post';
-import type { Stage } from '../streams/stream';
 import { coalesced } from './waiting';
 
 /** A `deduplicate` counts its ids as sessions. */
@@ -29,18 +29,18 @@ export class CensusTaker {
     const { changed, state } = transaction;
     // One that it has deleted has no stages any more.
     for (const hosted of [...changed.keys()].filter((each) => state.at(scopeOf(each)) === each)) {
-      for (const [owner, stage] of hosted.solution.stages) {
+      for (const [stateId, stage] of hosted.solution.stages) {
         const { sessions, oldestMs, newestMs } = censusOf(stage);
         const text = String([sessions, oldestMs, newestMs]);
-        if (this.written.get(owner) === text) {
+        if (this.written.get(stateId) === text) {
           continue;
         }
-        this.written.set(owner, text);
+        this.written.set(stateId, text);
         if (sessions === 0) {
-          emptied.push(owner);
+          emptied.push(stateId);
         } else {
-          puts.push([PUT, owner, this.partition, sessions, oldestMs, newestMs]);
-          this.post.use(transaction, hosted, owner);
+          puts.push([PUT, stateId, this.partition, sessions, oldestMs, newestMs]);
+          this.post.use(transaction, hosted, stateId);
         }
       }
     }
@@ -69,8 +69,8 @@ export class Censuses {
 
   constructor(private readonly database: Database) {}
 
-  of(owner: string): Total {
-    return this.totals.get(owner) ?? NONE;
+  of(stateId: string): Total {
+    return this.totals.get(stateId) ?? NONE;
   }
 
   private async read(): Promise<void> {
@@ -78,6 +78,6 @@ export class Censuses {
       SELECT owner, sum(sessions) AS sessions, min(oldest_ms) AS "oldestMs", max(newest_ms) AS "newestMs",
         array_agg(partition) AS holders
       FROM weir.censuses GROUP BY owner`);
-    this.totals = new Map(rows.map(({ owner, ...total }) => [owner, total]));
+    this.totals = new Map(rows.map(({ owner: stateId, ...total }) => [stateId, total]));
   }
 }

@@ -9,25 +9,25 @@ import { SECOND_MS } from '../model/duration';
 import type { Settings } from '../model/settings';
 import { systemClock } from '../partition/clock';
 import { MemoryBudget } from '../partition/memory/budget';
+import type { Keys } from '../partition/secret-keys';
 import { spillSpaceIn } from '../partition/spill-files';
-import { type KeyOptions, clusterKeys } from '../services/secrets/key-sources';
-import type { Keys } from '../services/secrets/keys';
 import { loadSandbox } from '../sandbox/quickjs';
+import { type KeyOptions, clusterKeys } from '../services/secrets/key-sources';
 import { Database } from '../store/postgres/database';
 import { PostgresStore } from '../store/postgres/postgres-store';
-import { type Claim, sharedSpace, spaceNamed } from '../store/postgres/space';
+import { type SpaceClaim, sharedSpace, spaceNamed } from '../store/postgres/space';
 
 import { Catalogue } from './catalogue';
 import { causeOf } from './cause';
+import { type Coordinator, openCoordinator } from './coordinator/coordinator';
 import { Directory } from './directory';
 import { gatewayOf } from './gateway';
-import { type Home, openHome } from './home/home';
 import { openIntake } from './intake';
 import { KafkaLink } from './kafka/link';
 import { type KafkaAccess, kafkaOptionsOf } from './kafka/options';
 import { Keeper } from './keeper';
 import type { Member, Running } from './member';
-import { HOME, HOME_POOL, type Pool, poolOf } from './partitions';
+import { COORDINATOR, COORDINATOR_POOL, type Pool, poolOf } from './partitions';
 import { prepareDatabase } from './prepare-database';
 import { coalesced, pause } from './waiting';
 import { Worker } from './worker';
@@ -103,23 +103,23 @@ export async function joinCluster(options: ClusterOptions): Promise<{ url: strin
     const kafka = new KafkaLink({
       options: kafkaOptionsOf(options.kafka, engineId),
       clusterId: id,
-      pools: [HOME_POOL, ownPool],
+      pools: [COORDINATOR_POOL, ownPool],
       failoverAfter: settings.failoverAfter,
     });
     closers.push(() => kafka.close());
     await kafka.reached().catch(failing('Kafka'));
 
     const directory = new Directory(database, settings);
-    const catalogue = new Catalogue(new PostgresStore(sharedSpace(database, await spaceNamed(database, HOME))));
+    const catalogue = new Catalogue(new PostgresStore(sharedSpace(database, await spaceNamed(database, COORDINATOR))));
     const member: Member = {
       ...{ database, directory, catalogue, partitions, adminToken, keys, settings, log },
       sandbox: await loadSandbox(),
       clock: systemClock,
       memory: new MemoryBudget(settings),
       spillSpace: spillSpaceIn(tmpdir(), settings, (message) => log.warn(message)),
-      announce: (parcels) => kafka.carry(parcels.filter(({ destination }) => !directory.isMissing(destination))),
+      announce: (messages) => kafka.carry(messages.filter(({ destination }) => !directory.isMissing(destination))),
     };
-    const homes = new Map<string, Home>();
+    const homes = new Map<string, Coordinator>();
     const workers = new Map<string, Worker>();
     const intake = await openIntake(member);
     const gateway = gatewayOf(member, intake, homes, workers);
@@ -129,7 +129,7 @@ export async function joinCluster(options: ClusterOptions): Promise<{ url: strin
 
     const beat = coalesced(async () => {
       const refusals = Object.assign({}, ...Array.from(workers.values(), (worker) => worker.refusals));
-      const awaiting = (await homes.get(HOME)?.awaiting()) ?? [];
+      const awaiting = (await homes.get(COORDINATOR)?.awaiting()) ?? [];
       await directory.announce({
         awaiting,
         id: engineId,
@@ -138,7 +138,7 @@ export async function joinCluster(options: ClusterOptions): Promise<{ url: strin
         serving: [...homes.keys(), ...workers.keys()],
         refusals,
       });
-      await Promise.all([directory.refresh(), catalogue.refresh(), homes.get(HOME)?.censuses.refresh()]);
+      await Promise.all([directory.refresh(), catalogue.refresh(), homes.get(COORDINATOR)?.censuses.refresh()]);
       // A partition that is busy, or is closing, must not make the engine seem dead.
       workers.forEach(({ runtime }) => catalogue.applyTo(runtime).catch(() => undefined));
     });
@@ -157,14 +157,14 @@ export async function joinCluster(options: ClusterOptions): Promise<{ url: strin
     const serve = <Part extends Running>(
       pool: Pool,
       running: Map<string, Part>,
-      open: (name: string, claim: Claim) => Promise<Part>
+      open: (name: string, claim: SpaceClaim) => Promise<Part>
     ): void => {
       const assignment = kafka.assignmentOf(pool);
       const keeper = new Keeper({ member, engineId, assignment, running, open, onChange: beatQuietly });
       keepRunning((stopping) => Promise.all(pool.partitions.map((partition) => keeper.keep(partition, stopping))));
     };
     serve(ownPool, workers, (partition, claim) => Worker.open(member, partition, claim));
-    serve(HOME_POOL, homes, (_, claim) => openHome(member, claim, url, options.solutionsDir));
+    serve(COORDINATOR_POOL, homes, (_, claim) => openCoordinator(member, claim, url, options.solutionsDir));
     return { url: listeningAt, close };
   } catch (error) {
     await close();

@@ -5,12 +5,12 @@ import { Problem } from '../model/api/problem';
 import type { Settings } from '../model/settings';
 import type { Database } from '../store/postgres/database';
 
-import { type Backlog, backlogs } from './exchange/parcels';
-import { HOME } from './partitions';
+import { type Backlog, backlogs } from './exchange/messages';
+import { COORDINATOR } from './partitions';
 import { coalesced } from './waiting';
 
-/** However few events they hold, so many parcels make every look at the table slow. */
-const MAX_WAITING_PARCELS = 100_000;
+/** However few events they hold, so many messages make every look at the table slow. */
+const MAX_WAITING_MESSAGES = 100_000;
 
 /** What an engine tells the others. */
 export interface Presence {
@@ -21,7 +21,7 @@ export interface Presence {
   serving: string[];
   /** Why one of them has no room for a solution's events, by the solution's uid. */
   refusals: Record<string, string>;
-  /** If it runs home: the owners of the streams whose connectors have yet to read what was waiting. */
+  /** If it runs home: the state ids of the streams whose connectors have yet to read what was waiting. */
   awaiting: string[];
 }
 
@@ -61,7 +61,7 @@ export class Directory {
 
   /** As home sees it, which runs even before its engine has said so. */
   get served(): string[] {
-    return [HOME, ...this.owners.keys()];
+    return [COORDINATOR, ...this.owners.keys()];
   }
 
   spaceOf(partition: string): SpaceRow | undefined {
@@ -72,7 +72,7 @@ export class Directory {
     return this.engines.some(({ awaiting }) => awaiting.includes(stream));
   }
 
-  waitingFor(isWanted: (backlog: Backlog) => boolean, unit: 'events' | 'parcels' = 'events'): number {
+  waitingFor(isWanted: (backlog: Backlog) => boolean, unit: 'events' | 'messages' = 'events'): number {
     return this.backlogs.filter(isWanted).reduce((sum, backlog) => sum + backlog[unit], 0);
   }
 
@@ -97,7 +97,7 @@ export class Directory {
     }
     const isOwn = ({ solution }: Backlog): boolean => solution === uid;
     const events = this.waitingFor(isOwn);
-    if (events >= this.settings.maxWaitingEvents || this.waitingFor(isOwn, 'parcels') >= MAX_WAITING_PARCELS) {
+    if (events >= this.settings.maxWaitingEvents || this.waitingFor(isOwn, 'messages') >= MAX_WAITING_MESSAGES) {
       throw new Problem(
         429,
         `${events} events of this solution are waiting for their partitions. Nothing of this request was taken; send it again.`

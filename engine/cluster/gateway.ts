@@ -14,10 +14,10 @@ import type { Runtime } from '../partition/runtime';
 import { hashOfToken } from '../services/access/tokens';
 
 import { callRoute } from './calls';
+import type { Coordinator } from './coordinator/coordinator';
 import type { Owner } from './directory';
-import type { Home } from './home/home';
 import type { Member } from './member';
-import { HOME, missingProblem } from './partitions';
+import { COORDINATOR, missingProblem } from './partitions';
 import { until } from './waiting';
 import type { Worker } from './worker';
 
@@ -51,7 +51,7 @@ async function forward(agent: Dispatcher, owner: Owner, { raw }: FastifyRequest,
     })
     .catch(() => {
       raw.resume();
-      throw missingProblem([HOME], 'The request may or may not have been carried out.');
+      throw missingProblem([COORDINATOR], 'The request may or may not have been carried out.');
     });
   await reply.code(answer.statusCode).headers(endToEnd(answer.headers)).send(answer.body);
 }
@@ -60,7 +60,7 @@ async function forward(agent: Dispatcher, owner: Owner, { raw }: FastifyRequest,
 export function gatewayOf(
   member: Member,
   intake: Runtime,
-  homes: ReadonlyMap<string, Home>,
+  homes: ReadonlyMap<string, Coordinator>,
   workers: ReadonlyMap<string, Worker>
 ): Api {
   const { directory, catalogue, settings } = member;
@@ -69,15 +69,18 @@ export function gatewayOf(
   const toHome = async (request: FastifyRequest, reply: FastifyReply): Promise<void> => {
     const mayForward = request.headers[FORWARDED] === undefined;
     if (mayForward) {
-      await until(() => homes.has(HOME) || !directory.isMissing(HOME), AbortSignal.timeout(settings.failoverAfter));
+      await until(
+        () => homes.has(COORDINATOR) || !directory.isMissing(COORDINATOR),
+        AbortSignal.timeout(settings.failoverAfter)
+      );
     }
-    const [home, owner] = [homes.get(HOME), directory.ownerOf(HOME)];
-    if (home) {
+    const [coordinator, owner] = [homes.get(COORDINATOR), directory.ownerOf(COORDINATOR)];
+    if (coordinator) {
       reply.hijack();
-      return home.api.routing(request.raw, reply.raw);
+      return coordinator.api.routing(request.raw, reply.raw);
     }
     if (!mayForward || !owner) {
-      throw missingProblem([HOME], 'Events are still taken; for all else, try again.');
+      throw missingProblem([COORDINATOR], 'Events are still taken; for all else, try again.');
     }
     await forward(agent, owner, request, reply);
   };

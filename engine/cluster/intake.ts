@@ -1,11 +1,11 @@
-import { upkeepChores } from '../services/chores';
 import { Runtime } from '../partition/runtime';
 import type { Share } from '../partition/share';
 import type { Transaction } from '../partition/transaction';
+import { upkeepTasks } from '../services/background-tasks';
 import { sharedSpace } from '../store/postgres/space';
 
 import { FollowerStore } from './catalogue';
-import { HomewardDispatch } from './exchange/dispatch';
+import { WorkerDispatch } from './exchange/dispatch';
 import { Post } from './exchange/post';
 import type { Member } from './member';
 
@@ -24,7 +24,7 @@ export async function openIntake(member: Member): Promise<Runtime> {
   ]);
   const post = new Post(member, store);
   const share: Share<Transaction> = {
-    outboxOf: (transaction, hosted) => new HomewardDispatch(transaction, hosted, post),
+    outboxOf: (transaction, hosted) => new WorkerDispatch(transaction, hosted, post),
     commit: (transactions, writes) =>
       post.commit(
         transactions,
@@ -32,8 +32,8 @@ export async function openIntake(member: Member): Promise<Runtime> {
       ),
     admit: ({ record }) => member.directory.admit(record.uid),
   };
-  const runtime = await Runtime.open({ ...member, store, share }, member.catalogue.home);
+  const runtime = await Runtime.open({ ...member, store, share }, member.catalogue.coordinator);
   // Their commits also show when the database is back, and the engine ready again.
-  runtime.addChores(...upkeepChores(runtime));
+  runtime.addTasks(...upkeepTasks(runtime));
   return runtime;
 }

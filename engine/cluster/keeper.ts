@@ -1,5 +1,5 @@
 import { SECOND_MS } from '../model/duration';
-import { Claim, spaceNamed } from '../store/postgres/space';
+import { SpaceClaim, spaceNamed } from '../store/postgres/space';
 
 import type { Member, Running } from './member';
 import { MAX_SPACES } from './partitions';
@@ -20,7 +20,7 @@ export interface KeeperSetup<Part> {
   assignment: Assignment;
   /** The keeper fills it. */
   running: Map<string, Part>;
-  open(partition: string, claim: Claim): Promise<Part>;
+  open(partition: string, claim: SpaceClaim): Promise<Part>;
   onChange(): void;
 }
 
@@ -54,7 +54,7 @@ export class Keeper<Part extends Running> {
       return pause(RETRY_MS, stopping);
     }
 
-    const claim = await Claim.take(database, space, engineId);
+    const claim = await SpaceClaim.take(database, space, engineId);
     const part = await open(partition, claim);
     log.info(`Running the partition ${partition}, in epoch ${claim.epoch}`);
     running.set(partition, part);

@@ -3,7 +3,7 @@ import type { Database } from '../store/postgres/database';
 
 import type { Catalogue } from './catalogue';
 import type { Directory } from './directory';
-import type { Parcel } from './exchange/parcels';
+import type { StoredMessage } from './exchange/messages';
 
 /** What the parts of one engine of a cluster have in common. */
 export interface Member extends Omit<Context, 'store'> {
@@ -13,13 +13,13 @@ export interface Member extends Omit<Context, 'store'> {
   /** How many each collection has. */
   readonly partitions: number;
   readonly adminToken: string;
-  /** Takes parcels once they are committed. Nothing is lost if they never arrive this way. */
-  announce(parcels: readonly Parcel[]): void;
+  /** Takes messages once they are committed. Nothing is lost if they never arrive this way. */
+  announce(messages: readonly StoredMessage[]): void;
 }
 
 /** A partition that this engine runs. */
 export interface Running {
-  /** A copy of a parcel has come. It has no content if it was too large. */
+  /** A copy of a message has come. It has no content if it was too large. */
   notice(content: Buffer | undefined): void;
   close(): Promise<void>;
 }

@@ -1,7 +1,7 @@
 import { Problem } from '../model/api/problem';
 
 /** The partition that holds everything but open sessions and seen ids. Any engine can run it. */
-export const HOME = 'home';
+export const COORDINATOR = 'home';
 
 /** The number of a partition's space is the last three digits of its sessions' numbers. */
 export const MAX_SPACES = 1000;
@@ -13,7 +13,7 @@ export interface Pool {
   partitions: string[];
 }
 
-export const HOME_POOL: Pool = { collection: null, partitions: [HOME] };
+export const COORDINATOR_POOL: Pool = { collection: null, partitions: [COORDINATOR] };
 
 export function poolOf(collection: string, count: number): Pool {
   return { collection, partitions: Array.from({ length: count }, (_, index) => `${collection}/${index}`) };

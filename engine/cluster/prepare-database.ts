@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import type { Keys } from '../services/secrets/keys';
+import type { Keys } from '../partition/secret-keys';
 import { sealFormat1 } from '../services/secrets/seal-format-1';
 import type { Database, Sql } from '../store/postgres/database';
 import { StoreRefusal } from '../store/store';

@@ -7,7 +7,7 @@ function nameOf({ stream, step }: Stage): string {
   return `${stream.name}/${step.name}`;
 }
 
-/** Everything in a solution that parcels are addressed to, in the order in which events pass it. */
+/** Everything in a solution that messages are addressed to, in the order in which events pass it. */
 export function targetsOf(solution: Solution): string[] {
   return [...solution.stages.keys(), ...Array.from(solution.streams.values(), ({ address }) => address)];
 }

@@ -1,23 +1,23 @@
-import type { Stream } from '../streams/stream';
 import { Problem } from '../model/api/problem';
 import { SECOND_MS } from '../model/duration';
 import { admitEvents } from '../partition/memory/admission';
-import { type Chore, every } from '../partition/chore';
-import { releasingChore, upkeepChores } from '../services/chores';
 import { Runtime } from '../partition/runtime';
 import type { Share } from '../partition/share';
+import { type BackgroundTask, every } from '../partition/tasks/background-task';
 import type { Transaction } from '../partition/transaction';
-import type { Claim } from '../store/postgres/space';
+import { releasingTask, upkeepTasks } from '../services/background-tasks';
+import type { SpaceClaim } from '../store/postgres/space';
+import type { Stream } from '../streams/stream';
 
 import { FollowerStore } from './catalogue';
 import { CensusTaker } from './censuses';
-import { HomewardDispatch } from './exchange/dispatch';
+import { WorkerDispatch } from './exchange/dispatch';
 import { Inbox } from './exchange/inbox';
 import { Post } from './exchange/post';
 import type { Member, Running } from './member';
-import { HOME, MAX_SPACES } from './partitions';
+import { COORDINATOR, MAX_SPACES } from './partitions';
 
-/** The time that an event may take from its arrival to its parcel's commit, and by which the engines' clocks may differ. */
+/** The time that an event may take from its arrival to its message's commit, and by which the engines' clocks may differ. */
 const TRANSIT_MS = SECOND_MS;
 
 function shareOf(partition: string, space: number, post: Post): Share<Transaction> {
@@ -29,7 +29,7 @@ function shareOf(partition: string, space: number, post: Post): Share<Transactio
         table.ids.last ||= space;
       }
     },
-    outboxOf: (transaction, hosted) => new HomewardDispatch(transaction, hosted, post),
+    outboxOf: (transaction, hosted) => new WorkerDispatch(transaction, hosted, post),
     commit(transactions, writes) {
       transactions.forEach((transaction) => censusTaker.addTo(transaction));
       return post.commit(transactions, writes);
@@ -42,33 +42,33 @@ export class Worker implements Running {
   /** Why it has no room for a solution's events, by the solution's uid. */
   refusals: Record<string, string> = {};
   private readonly inbox: Inbox;
-  /** When the inputs of each stream were last known to be behind, by the stream's owner. */
+  /** When the inputs of each stream were last known to be behind, by the stream's state id. */
   private readonly behindAtMs = new Map<string, number>();
 
   private constructor(
     partition: string,
     readonly runtime: Runtime,
-    readonly claim: Claim,
+    readonly claim: SpaceClaim,
     private readonly post: Post
   ) {
     this.inbox = new Inbox(partition, runtime, post, () => this.catchUp());
   }
 
-  static async open(member: Member, partition: string, claim: Claim): Promise<Worker> {
+  static async open(member: Member, partition: string, claim: SpaceClaim): Promise<Worker> {
     const store = new FollowerStore(claim, member.catalogue, ['table']);
     const post = new Post(member, store);
     const share = shareOf(partition, claim.id, post);
-    const runtime = await Runtime.open({ ...member, store, share }, member.catalogue.home);
+    const runtime = await Runtime.open({ ...member, store, share }, member.catalogue.coordinator);
     const worker = new Worker(partition, runtime, claim, post);
     await worker.catchUp().catch(async (error: unknown) => {
       await worker.close();
       throw error;
     });
-    runtime.addChores(
+    runtime.addTasks(
       every(SECOND_MS, (transaction) => worker.awaitInputs(transaction)),
       worker.releasing(),
       every(SECOND_MS, (transaction) => worker.checkRoom(transaction)),
-      ...upkeepChores(runtime)
+      ...upkeepTasks(runtime)
     );
     worker.inbox.start();
     return worker;
@@ -88,8 +88,8 @@ export class Worker implements Running {
   }
 
   /** Its clock stays behind its inbox, so that no session times out while an event for it is still on the way. */
-  private releasing(): Chore {
-    return releasingChore(this.runtime, {
+  private releasing(): BackgroundTask {
+    return releasingTask(this.runtime, {
       horizonMs: () => this.inbox.readUpToMs - TRANSIT_MS,
       onJobDone: (transaction, hosted, { ticket }, answer) => {
         if (ticket !== undefined) {
@@ -103,18 +103,18 @@ export class Worker implements Running {
   /** Connectors run at home, so they are behind while it is away, and then until it says otherwise. */
   private awaitInputs({ state, nowMs }: Transaction): void {
     const { directory } = this.post.member;
-    const isBehind = ({ definition, record: { owner } }: Stream): boolean => {
-      if ((definition.inputs.length > 0 && directory.isMissing(HOME)) || directory.awaitsInput(owner)) {
-        this.behindAtMs.set(owner, nowMs);
+    const isBehind = ({ definition, record: { stateId } }: Stream): boolean => {
+      if ((definition.inputs.length > 0 && directory.isMissing(COORDINATOR)) || directory.awaitsInput(stateId)) {
+        this.behindAtMs.set(stateId, nowMs);
       }
-      return (this.behindAtMs.get(owner) ?? -Infinity) > this.inbox.readUpToMs - TRANSIT_MS;
+      return (this.behindAtMs.get(stateId) ?? -Infinity) > this.inbox.readUpToMs - TRANSIT_MS;
     };
     for (const { solution } of state.solutions.values()) {
       solution.awaitInputs([...solution.streams.values()].filter(isBehind).map(({ name }) => name));
     }
   }
 
-  /** Parcels are never refused, since flushing has to get through. New input is, where it enters. */
+  /** Messages are never refused, since flushing has to get through. New input is, where it enters. */
   private async checkRoom(transaction: Transaction): Promise<void> {
     const refusals: Record<string, string> = {};
     for (const hosted of transaction.solutions) {

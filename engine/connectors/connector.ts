@@ -1,4 +1,4 @@
-import type { Message } from '../decode/messages';
+import type { BrokerMessage } from '../decode/messages';
 import type { Fields } from '../values/value';
 
 /** What a connector is given for one attempt. If the attempt throws, another follows after a pause. */
@@ -27,7 +27,7 @@ export interface Inlet extends Link {
    * A commit that seemed to fail may have been stored. If a position is then not where its move begins, this takes
    * nothing and throws, so that the next attempt starts from what is stored.
    */
-  feed(messages: readonly Message[], moves: readonly Move[], bytes: number): Promise<boolean>;
+  feed(messages: readonly BrokerMessage[], moves: readonly Move[], bytes: number): Promise<boolean>;
   /** Says that all is well. `isCaughtUp`: what was waiting when this attempt began, or when `feed` last gave false, has been committed. */
   progress(isCaughtUp: boolean): void;
   noteLag(records: number | null): void;
@@ -35,7 +35,7 @@ export interface Inlet extends Link {
   warn(message: string): void;
 }
 
-export interface Input<Settings> {
+export interface InputConnector<Settings> {
   /** Reads until the signal aborts. */
   read(settings: Settings, inlet: Inlet): Promise<void>;
   /** Clears up at the broker when the input is removed. */
@@ -62,7 +62,7 @@ export interface Receiver {
   close(): Promise<void>;
 }
 
-export type Output<Settings> = (settings: Settings, link: Link) => Promise<Receiver>;
+export type OutputConnector<Settings> = (settings: Settings, link: Link) => Promise<Receiver>;
 
 /** The other side has said how long to stay away. */
 export class RetryLater extends Error {

@@ -1,10 +1,10 @@
 import { secretNamesOf } from '../model/definition/connectors';
-import { settingsOf } from '../services/outputs/connector-ids';
 import type { Hosted } from '../partition/hosted';
 import { scopedId } from '../partition/records';
 import type { Runtime } from '../partition/runtime';
 import type { State } from '../partition/state';
 import type { Transaction } from '../partition/transaction';
+import { settingsOf } from '../services/outputs/connector-ids';
 
 import { InputRunner } from './input-runner';
 import { OutputRunner } from './output-runner';
@@ -27,8 +27,8 @@ export class Connectors {
 
   constructor(private readonly runtime: Runtime) {
     runtime.events.once('closing', () => void this.close());
-    // Chores run between commits, so nothing is started for a definition that is not stored.
-    runtime.addChores({
+    // Background tasks run between commits, so nothing is started for a definition that is not stored.
+    runtime.addTasks({
       dueMs: (state, nowMs) => {
         const untilHoldEndsMs = this.pauses.nextEndMs - runtime.steady.nowMs();
         return this.isClosed ? Infinity : this.hasSeen(state) ? nowMs + untilHoldEndsMs : -Infinity;

@@ -1,9 +1,9 @@
 import { Unreadable } from '../batch/unreadable';
 import { decodeMessages } from '../decode/messages';
-import { LoadedResult } from '../results/storage';
-import { RenamedValues } from '../results/renamed-values';
-import { stringifyJson } from '../values/json';
 import { solutionSchema } from '../model/definition/solution';
+import { RenamedValues } from '../results/renamed-values';
+import { LoadedResult } from '../results/storage';
+import { stringifyJson } from '../values/json';
 
 import { batchesOf, deliveryOf } from './deliveries';
 import { committedRecords } from './kafka/records';

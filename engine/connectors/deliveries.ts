@@ -1,5 +1,5 @@
-import type { LoadedResult } from '../results/storage';
 import type { RenamedValues } from '../results/renamed-values';
+import type { LoadedResult } from '../results/storage';
 import { isFields } from '../values/fields';
 import { parseJson, stringifyJson } from '../values/json';
 import type { Fields, Value } from '../values/value';

@@ -1,15 +1,15 @@
-import { decodeMessages, type Message } from '../decode/messages';
-import { sendInRuns } from '../streams/flow';
+import { decodeMessages, type BrokerMessage } from '../decode/messages';
 import type { ConnectorStatus } from '../model/api/connectors';
 import { Problem } from '../model/api/problem';
 import { type InputDefinition, type InputKind, connectorKindOf } from '../model/definition/connectors';
 import { SECOND_MS } from '../model/duration';
-import { admitEvents, refuseIfPaused } from '../partition/memory/admission';
 import type { Hosted } from '../partition/hosted';
-import { feedStream } from '../services/ingest/feeding';
+import { admitEvents, refuseIfPaused } from '../partition/memory/admission';
 import type { Transaction } from '../partition/transaction';
+import { feedStream } from '../services/ingest/feeding';
+import { sendInRuns } from '../streams/flow';
 
-import type { Inlet, Input, Link, Move } from './connector';
+import type { Inlet, InputConnector, Link, Move } from './connector';
 import { describeFault } from './faults';
 import { INPUTS } from './kinds';
 import { Outdated, Runner } from './runner';
@@ -61,14 +61,14 @@ export class InputRunner extends Runner<InputDefinition> {
     return input.read(settings, inlet);
   }
 
-  private get chosen(): { input: Input<unknown>; settings: unknown } {
+  private get chosen(): { input: InputConnector<unknown>; settings: unknown } {
     const { definition } = this.place;
     const kind = connectorKindOf<InputKind>(definition);
     return { input: INPUTS[kind], settings: definition[kind] };
   }
 
   private async feed(
-    messages: readonly Message[],
+    messages: readonly BrokerMessage[],
     moves: readonly Move[],
     bytes: number,
     signal: AbortSignal
@@ -93,7 +93,11 @@ export class InputRunner extends Runner<InputDefinition> {
     return true;
   }
 
-  private async take(transaction: Transaction, messages: readonly Message[], moves: readonly Move[]): Promise<boolean> {
+  private async take(
+    transaction: Transaction,
+    messages: readonly BrokerMessage[],
+    moves: readonly Move[]
+  ): Promise<boolean> {
     const { hosted, stream } = this.locate(transaction.state);
     if (moves.some(({ key, from }) => stream.positions.get(key) !== from)) {
       return false;
@@ -109,8 +113,8 @@ export class InputRunner extends Runner<InputDefinition> {
       });
       const { events, arrivedMs } = decodeMessages(messages, hosted.inputFieldsOf(stream.name));
       const feeding = { count: events.length, isUntimed: true, remedy: 'Its messages stay at the broker.' };
-      await feedStream(transaction, hosted, stream, feeding, (turn, run) =>
-        sendInRuns(stream, events, turn, run, arrivedMs)
+      await feedStream(transaction, hosted, stream, feeding, (context, run) =>
+        sendInRuns(stream, events, context, run, arrivedMs)
       );
     }
     transaction.touch(hosted);

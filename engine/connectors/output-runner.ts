@@ -1,12 +1,12 @@
 import type { ConnectorStatus } from '../model/api/connectors';
 import { type OutputDefinition, type OutputKind, connectorKindOf } from '../model/definition/connectors';
 import type { Hosted } from '../partition/hosted';
-import { OutputState, expiredUpTo } from '../services/outputs/output-state';
-import { setAside } from '../services/outputs/refused-results';
 import type { State } from '../partition/state';
 import type { Transaction } from '../partition/transaction';
+import { OutputState, expiredUpTo } from '../services/outputs/output-state';
+import { setAside } from '../services/outputs/refused-results';
 
-import type { Link, Output, Receiver, Refusals } from './connector';
+import type { Link, OutputConnector, Receiver, Refusals } from './connector';
 import { type Owed, batchesOf } from './deliveries';
 import { OUTPUTS } from './kinds';
 import { nextOwed } from './owed';
@@ -25,7 +25,7 @@ export class OutputRunner extends Runner<OutputDefinition> {
     const { definition } = this.place;
     const kind = connectorKindOf<OutputKind>(definition);
     await this.runtime.run((transaction) => this.skipExpired(transaction), { scope: this.place, alone: true });
-    const receiver = await (OUTPUTS[kind] as Output<unknown>)(definition[kind], link);
+    const receiver = await (OUTPUTS[kind] as OutputConnector<unknown>)(definition[kind], link);
     const commits = new Bell();
     const stopListening = this.runtime.onChange(this.place, commits.ring);
     try {

@@ -1,6 +1,6 @@
-import { ownerFor } from '../plan/owners';
 import type { Hosted } from '../partition/hosted';
 import { readLedger, resultsLedger } from '../partition/ledgers';
+import { stateIdFor } from '../plan/state-ids';
 import type { OutputState } from '../services/outputs/output-state';
 import type { SavedRefusal } from '../services/outputs/refused-results';
 import { readBlocks } from '../services/results/stored-block';
@@ -13,7 +13,7 @@ const PAGE_LENGTH = 2 * 1024 * 1024;
 
 async function* unsent(store: Store, hosted: Hosted, { stream, cursor }: OutputState): AsyncGenerator<Owed[]> {
   // Blocks of the store's first format have no tag, and their results may have been sent with this one.
-  const formerTag = ownerFor(hosted.record.uid, [stream.id]);
+  const formerTag = stateIdFor(hosted.record.uid, [stream.id]);
   for await (const block of readBlocks(store, hosted.ledger(resultsLedger(stream)), { after: cursor })) {
     const owed: Owed[] = [];
     for (let number = Math.max(block.first, cursor + 1); number <= block.last; number++) {

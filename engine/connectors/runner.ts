@@ -1,24 +1,24 @@
 import { isDeepStrictEqual } from 'node:util';
 
-import { ownerFor } from '../plan/owners';
-import { timestampOf } from '../sessions/views';
-import type { Stream } from '../streams/stream';
 import type { ConnectorState, ConnectorStatus } from '../model/api/connectors';
 import { Problem } from '../model/api/problem';
 import { type ConnectorDefinition, connectorKindOf } from '../model/definition/connectors';
-import { connectorIdOf, settingsOf } from '../services/outputs/connector-ids';
 import type { Hosted } from '../partition/hosted';
 import type { Runtime } from '../partition/runtime';
+import type { State } from '../partition/state';
+import { stateIdFor } from '../plan/state-ids';
+import { connectorIdOf, settingsOf } from '../services/outputs/connector-ids';
 import { secretFor } from '../services/secrets/secrets';
 import { wholeUrl } from '../services/secrets/urls';
-import type { State } from '../partition/state';
+import { timestampOf } from '../sessions/views';
+import type { Stream } from '../streams/stream';
 
 import { type Link, RetryLater } from './connector';
 import { describeFault } from './faults';
 import { backoffMs, pause } from './waits';
 
 /** One connector of one stream, with its names of the moment. */
-export interface Place<Definition extends ConnectorDefinition = ConnectorDefinition> {
+export interface ConnectorSite<Definition extends ConnectorDefinition = ConnectorDefinition> {
   /** Outlasts a rename of the connector or its stream. */
   id: string;
   org: number;
@@ -32,11 +32,11 @@ export interface Place<Definition extends ConnectorDefinition = ConnectorDefinit
 export function placeOf<Definition extends ConnectorDefinition>(
   { record: { org, name: solution } }: Hosted,
   stream: Stream,
-  direction: Place['direction'],
+  direction: ConnectorSite['direction'],
   definition: Definition
-): Place<Definition> {
+): ConnectorSite<Definition> {
   const path = [direction, connectorKindOf(definition), connectorIdOf(stream, definition.name)];
-  const id = ownerFor(stream.positions.owner, path);
+  const id = stateIdFor(stream.positions.stateId, path);
   return { id, org, solution, streamId: stream.id, stream: stream.name, direction, definition };
 }
 
@@ -65,7 +65,7 @@ export abstract class Runner<Definition extends ConnectorDefinition = ConnectorD
   constructor(
     protected readonly runtime: Runtime,
     /** A rename replaces it, and the runner goes on. */
-    public place: Place<Definition>
+    public place: ConnectorSite<Definition>
   ) {}
 
   /** Goes on until the link's signal aborts, or throws. */
@@ -151,9 +151,9 @@ export abstract class Runner<Definition extends ConnectorDefinition = ConnectorD
     this.runtime.context.log[level]({ org, solution, stream, connector: definition.name }, message);
   }
 
-  private async run(turn: Promise<void> | undefined): Promise<void> {
+  private async run(context: Promise<void> | undefined): Promise<void> {
     const { signal } = this.stopping;
-    await turn;
+    await context;
     while (!signal.aborted) {
       try {
         await this.attempt(await this.linkFor(signal));

@@ -4,7 +4,7 @@ import { outwardAgent } from '../client/outward';
 import type { OutputSettings } from '../model/definition/connectors';
 import { SECOND_MS, durationMs } from '../model/duration';
 
-import { type Delivery, type Output, RetryLater } from './connector';
+import { type Delivery, type OutputConnector, RetryLater } from './connector';
 import { addressOf, credentialsAt, secretAt } from './credentials';
 import { refusalsOf } from './deliveries';
 
@@ -20,7 +20,7 @@ export function retryAfterMs(header: string | string[] | undefined, nowMs: numbe
   return Math.max(0, /^\d+$/.test(text) ? Number(text) * SECOND_MS : Date.parse(text) - nowMs) || 0;
 }
 
-export const webhookOutput: Output<OutputSettings['webhook']> = async (settings, link) => {
+export const webhookOutput: OutputConnector<OutputSettings['webhook']> = async (settings, link) => {
   const { origin, pathname, search } = new URL(link.url(settings.url));
   const address = addressOf(settings.url);
   const headers: Record<string, string> = { 'content-type': 'application/json', 'user-agent': 'Weir' };

@@ -1,8 +1,8 @@
 import { Kind } from '../batch/column';
 import type { DecodedEvents } from '../batch/events';
+import { didYouMean } from '../model/suggest';
 import { isFields } from '../values/fields';
 import type { Fields } from '../values/value';
-import { didYouMean } from '../model/suggest';
 
 export const NO_EVENT_HAS = 'No event has the field';
 

@@ -8,7 +8,7 @@ import { Table } from './csv/table';
 import type { EventFormat } from './format';
 import { JSON_RECORDS } from './json/event';
 import type { Scan } from './reader';
-import type { Reading } from './reading';
+import type { ReadOptions } from './reading';
 
 /** Rows, lines or array items as they were written. Two arrays cost less than an object for each. */
 export interface Records {
@@ -86,7 +86,7 @@ export class DecodedFile {
 
   constructor(
     readonly format: EventFormat,
-    private readonly reading: Reading
+    private readonly reading: ReadOptions
   ) {
     this.absent = new AbsentFields(reading.fields);
   }

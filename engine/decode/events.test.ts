@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 
-import { stringifyJson } from '../values/json';
 import { streamSchema } from '../model/definition/stream';
+import { stringifyJson } from '../values/json';
 
 import { readBody, readingOfRequest } from './events';
 import { formatOf } from './format';
@@ -114,7 +114,8 @@ describe("a request's body", () => {
     const fields = Array.from({ length: 500 }, (_, at) => `f${at}`);
     const lines = Array.from({ length: 9000 }, (_, at) => `{"f499":${at}}`);
     const { events, warnings } = readBody(Buffer.from(`${lines.join('\n')}\n{"f0":[1]}`), 'ndjson', { fields });
-    const values = (field) => [...events].flatMap((batch) => Array.from(batch.lines, (_, row) => batch.column(field).value(row)));
+    const values = (field) =>
+      [...events].flatMap((batch) => Array.from(batch.lines, (_, row) => batch.column(field).value(row)));
     expect(values('f499')).toEqual([...lines.keys(), undefined]);
     expect(values('f0').at(-1)).toEqual([1]);
     expect(warnings).toHaveLength(498);

@@ -1,3 +1,4 @@
+import { isUtf8 } from '../batch/platform';
 import { Unreadable } from '../batch/unreadable';
 import { Utf8 } from '../batch/utf8';
 import { withoutStacks } from '../values/errors';
@@ -12,14 +13,13 @@ import { readBody } from './events';
 import { JSON_RECORDS, parseEvent } from './json/event';
 import { JsonScanner } from './json/scanner';
 import { MAX_EVENT_BYTES } from './limits';
-import { isUtf8 } from '../batch/platform';
 import { joined, NO_BYTES } from './text';
 
 const KEPT_OF_OVERSIZED = 1000;
 const EXPECTED = 'expected a JSON object, an array of them, or a number';
 
 /** What a broker delivers: a JSON object, an array of them, or a number. */
-export interface Message {
+export interface BrokerMessage {
   payload: Buffer;
   /** When the broker got it. */
   atMs?: number | undefined;
@@ -52,7 +52,7 @@ function itemsOf(payload: Buffer): Found[] {
   );
 }
 
-function eventsIn({ payload, refusal }: Message): Found[] {
+function eventsIn({ payload, refusal }: BrokerMessage): Found[] {
   if (refusal !== undefined) {
     return [new Unreadable(payload.toString(), refusal)];
   }
@@ -95,11 +95,11 @@ function withFields(object: Buffer, fields: Fields | undefined): Uint8Array {
 
 /** The events of many messages, and when the broker got each. What cannot be read is rejected alone. */
 export function decodeMessages(
-  messages: readonly Message[],
+  messages: readonly BrokerMessage[],
   fields: readonly string[]
 ): { events: Decoded; arrivedMs: Array<number | undefined> } {
   return withoutStacks(() => {
-    const rows: Array<{ message: Message; found: Found; length: number }> = [];
+    const rows: Array<{ message: BrokerMessage; found: Found; length: number }> = [];
     const records: Uint8Array[] = [];
     for (const message of messages) {
       for (const found of eventsIn(message)) {

@@ -1,7 +1,7 @@
 import { type Decoded, DecodedFile } from './decoded';
 import { formatOf, type EventFormat } from './format';
 import { EventReader, type Scan } from './reader';
-import type { Reading } from './reading';
+import type { ReadOptions } from './reading';
 import { copyOf, joined, NO_BYTES } from './text';
 
 const ENOUGH_TO_TELL_FORMAT = 16;
@@ -30,9 +30,9 @@ export type ScanAhead = (bytes: Uint8Array, last: boolean) => Promise<Scan>;
 /** How many pieces those are. Their bytes must not change meanwhile. */
 export const PIECES_AHEAD = 3;
 
-type OpenAhead = (setup: { format: EventFormat; reading: Reading }) => ScanAhead;
+type OpenAhead = (setup: { format: EventFormat; reading: ReadOptions }) => ScanAhead;
 
-function openHere(format: EventFormat, reading: Reading): ScanAhead {
+function openHere(format: EventFormat, reading: ReadOptions): ScanAhead {
   const reader = new EventReader(format, reading);
   return async (bytes, last) => reader.read(bytes, last);
 }
@@ -40,7 +40,7 @@ function openHere(format: EventFormat, reading: Reading): ScanAhead {
 async function* scansOf(
   source: AsyncIterable<Uint8Array>,
   { name, format: given }: FileLabel,
-  reading: Reading,
+  reading: ReadOptions,
   openAhead: OpenAhead | undefined
 ): AsyncGenerator<ScannedPiece> {
   const scanning: Array<Promise<ScannedPiece>> = [];
@@ -77,7 +77,7 @@ async function* scansOf(
 export async function* piecesOf(
   source: AsyncIterable<Uint8Array>,
   label: FileLabel,
-  reading: Reading,
+  reading: ReadOptions,
   openAhead?: OpenAhead
 ): AsyncGenerator<Piece> {
   let file: DecodedFile | undefined;

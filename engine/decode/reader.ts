@@ -1,7 +1,7 @@
 import { Utf8 } from '../batch/utf8';
-import { withoutStacks } from '../values/errors';
 import { MAX_BODY_BYTES } from '../model/api/events';
 import { Problem } from '../model/api/problem';
+import { withoutStacks } from '../values/errors';
 
 import { type Block, BlockWriter } from './block';
 import { Byte, trimmedEnd } from './bytes';
@@ -10,11 +10,11 @@ import { CsvSyntax } from './csv/syntax';
 import type { EventFormat } from './format';
 import { NdjsonSyntax } from './json/lines';
 import { JsonSyntax } from './json/syntax';
-import type { Reading } from './reading';
+import type { ReadOptions } from './reading';
 import type { Syntax } from './syntax';
 import { copyOf, joined, NO_BYTES, TextReader } from './text';
 
-const SYNTAXES: Record<EventFormat, (reading: Reading) => Syntax> = {
+const SYNTAXES: Record<EventFormat, (reading: ReadOptions) => Syntax> = {
   csv: (reading) => new CsvSyntax(reading),
   json: () => new JsonSyntax(),
   ndjson: () => new NdjsonSyntax(),
@@ -48,7 +48,7 @@ export class EventReader {
 
   constructor(
     format: EventFormat,
-    private readonly reading: Reading,
+    private readonly reading: ReadOptions,
     private readonly maxRecords = Infinity
   ) {
     this.text = format === 'csv' ? new TextReader(reading.file?.encoding, CSV_ENCODING_REMEDY) : new TextReader();

@@ -2,7 +2,7 @@ import type { FileDefinition } from '../model/definition/file';
 import type { StreamDefinition } from '../model/definition/stream';
 
 /** What a reader knows of those who will use the events. */
-export interface Reading {
+export interface ReadOptions {
   file?: FileDefinition | undefined;
   /** The fields that they read. A header is matched to these, and one that no event has is reported. */
   fields: readonly string[];
@@ -12,7 +12,7 @@ export interface Reading {
 }
 
 /** `charset` is what the sender says of its bytes, which counts for more than the stream's `file.encoding`. */
-export function readingOf(stream: StreamDefinition, fields: readonly string[], charset?: string): Reading {
+export function readingOf(stream: StreamDefinition, fields: readonly string[], charset?: string): ReadOptions {
   const timeField = stream.time.field;
   return {
     file: { ...stream.file, encoding: charset ?? stream.file?.encoding },

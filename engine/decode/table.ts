@@ -1,6 +1,6 @@
 import { Unreadable } from '../batch/unreadable';
-import type { Fields } from '../values/value';
 import { Problem } from '../model/api/problem';
+import type { Fields } from '../values/value';
 
 import { readBody } from './events';
 import type { EventFormat } from './format';

@@ -1,7 +1,7 @@
+import { allocate, decode, encode, isUtf8 } from '../batch/platform';
 import { Problem } from '../model/api/problem';
 
 import { Byte, characterLength, firstMarked, holdsAt, isContinuation, zeroBytes } from './bytes';
-import { allocate, decode, encode, isUtf8 } from '../batch/platform';
 
 const SHOWN_LENGTH = 60;
 const MAX_BYTES_PER_CHARACTER = 3;

@@ -21,7 +21,7 @@ export type Message =
  * exactly once, and keeps the order of those for one address and key. A batch is valid only until `send` returns.
  */
 export interface Exchange {
-  send(address: string, message: Message, turn: Turn): void;
+  send(address: string, message: Message, context: StreamContext): void;
 }
 
 /** Takes what leaves the streams. */
@@ -37,7 +37,7 @@ export interface Outlet {
 }
 
 /** The circumstances of one command. */
-export interface Turn {
+export interface StreamContext {
   readonly nowMs: number;
   /** The time by which things are stamped for expiry, and expire. A wall clock that is wrong for a moment does not move it. */
   readonly steadyMs: number;

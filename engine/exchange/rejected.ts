@@ -1,4 +1,4 @@
-import type { Claim, Item, Scope } from '../batch/item';
+import type { Claim, Item, Sites } from '../batch/item';
 import type { Fields } from '../values/value';
 
 export interface Rejected {
@@ -21,13 +21,13 @@ export interface Rejected {
 }
 
 /** Says that an event with some id was rejected, and so has not counted. */
-export interface Hold {
+export interface IdHold {
   /** The id of the stream whose list has the event. */
   stream: string;
   /** Null once the event has left the list uncounted. The hold is then a gap, which any copy may fill. */
   ticket: string | null;
   /** Where it has not counted. */
-  scope: Scope;
+  scope: Sites;
   /**
    * `passed`: it was rejected after the `deduplicate`; `early`: before it. `replaced`: a later copy has taken its
    * place, and its list has yet to confirm that. In a cluster, it may be re-sent in between.
@@ -37,7 +37,7 @@ export interface Hold {
   likeness?: string | undefined;
 }
 
-export type HoldChange = { key: string; hold: Hold } | { key: string; released: string };
+export type HoldChange = { key: string; hold: IdHold } | { key: string; released: string };
 
 /** A rejected event on its way back. It first calls at each `deduplicate` behind it, which holds its id. */
 export interface Resending {

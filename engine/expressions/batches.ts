@@ -9,9 +9,9 @@ import { rowsOfKind } from './vectors/logic';
 import { RowFields } from './vectors/row-wise';
 import { evaluateInto, isTooLongToHold, UNDECIDED, type Vector } from './vectors/vector';
 
-export type Selection = Pick<Batch, 'events' | 'rows'>;
+export type SelectedRows = Pick<Batch, 'events' | 'rows'>;
 
-type Fill = (batch: Selection, out: Column, faults: Faults) => boolean;
+type Fill = (batch: SelectedRows, out: Column, faults: Faults) => boolean;
 
 /** Runs the vector, and then `evaluate` for each row that it has left undecided. */
 function filler(vector: Vector, evaluate: Evaluate, names: readonly string[]): Fill {
@@ -42,7 +42,7 @@ export function columnFiller(term: Term): Fill {
   return filler(vectorOf(term, 'verbatim'), term.verbatim, term.fields);
 }
 
-export function rowSelector(term: Term): (batch: Selection, faults: Faults, room?: Int32Array) => Int32Array {
+export function rowSelector(term: Term): (batch: SelectedRows, faults: Faults, room?: Int32Array) => Int32Array {
   const fill = filler(truthsOf(term), truthOf(term), term.fields);
   let own = new Int32Array(0);
   return (batch, faults, room) => {

@@ -8,9 +8,8 @@ import type { IsMissing } from '../values/missing';
 import { NUMBER_LIMITS, parseNumeric } from '../values/numbers';
 import type { Value } from '../values/value';
 
+import { columnFiller, rowSelector, type SelectedRows } from './batches';
 import { among, inList } from './comparisons';
-import { columnFiller, rowSelector, type Selection } from './batches';
-import { fieldValues, fieldVerbatims } from './vectors/fields';
 import { call } from './functions';
 import { binaryOperator, not, signed } from './operators';
 import {
@@ -24,6 +23,7 @@ import {
   type NodeOf,
 } from './syntax';
 import { choice, literal, truthIn, truthOf, type Evaluate, type Term } from './term';
+import { fieldValues, fieldVerbatims } from './vectors/fields';
 
 export interface ExpressionOptions {
   isMissing: IsMissing;
@@ -43,12 +43,12 @@ export interface Expression extends Compiled<Value> {
    * Writes each row's value into a scratch column. It leaves a row absent, and then returns false, if the row gets a
    * fault, or if its value is too long to be held for a whole batch: `evaluate` gives that one.
    */
-  fill(batch: Selection, column: Column, faults: Faults): boolean;
+  fill(batch: SelectedRows, column: Column, faults: Faults): boolean;
 }
 
 export interface Condition extends Compiled<boolean> {
   /** The rows that pass; one that gets a fault does not. Unless `room` is given for them, the next call overwrites them. */
-  select(batch: Selection, faults: Faults, room?: Int32Array): Int32Array;
+  select(batch: SelectedRows, faults: Faults, room?: Int32Array): Int32Array;
 }
 
 /** Throws a DefinitionFault. */

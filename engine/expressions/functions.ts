@@ -1,7 +1,7 @@
 import { didYouMean } from '../model/suggest';
-import { DefinitionFault, Rejection } from '../values/errors';
 import { negate, round } from '../values/arithmetic';
 import type { Rounding } from '../values/decimal';
+import { DefinitionFault, Rejection } from '../values/errors';
 import { quote } from '../values/expect';
 import { asNumeric, compareNumbers, MAX_DECIMAL_PLACES } from '../values/numbers';
 import { Calculation, ROUNDINGS } from '../values/scaled-number';

@@ -1,5 +1,5 @@
-import { DefinitionFault, Rejection } from '../values/errors';
 import { add, divide, multiply, negate, remainder, subtract } from '../values/arithmetic';
+import { DefinitionFault, Rejection } from '../values/errors';
 import { quote } from '../values/expect';
 import { asNumeric } from '../values/numbers';
 import { Calculation } from '../values/scaled-number';

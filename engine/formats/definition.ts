@@ -1,11 +1,11 @@
 import { stringify } from 'yaml';
 
-import { checkSolution } from '../solution/check';
-import type { Sandbox } from '../operators/script/sandbox';
+import { MAX_FAULTS } from '../decode/limits';
 import { Problem, type DefinitionError } from '../model/api/problem';
 import { solutionSchema, type SolutionDefinition, type SolutionSource } from '../model/definition/solution';
+import type { Sandbox } from '../operators/script/sandbox';
+import { checkSolution } from '../solution/check';
 
-import { MAX_FAULTS } from '../decode/limits';
 import { checkSchema } from './schema-faults';
 import { YamlSource } from './yaml-source';
 

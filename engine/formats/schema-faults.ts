@@ -1,10 +1,9 @@
 import { z } from 'zod';
 
-import type { DefinitionPath } from '../values/errors';
-import { didYouMean } from '../model/suggest';
-
 import { MAX_FAULTS } from '../decode/limits';
 import { quoted } from '../decode/text';
+import { didYouMean } from '../model/suggest';
+import type { DefinitionPath } from '../values/errors';
 
 export interface SchemaFault {
   path: DefinitionPath;

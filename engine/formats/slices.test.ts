@@ -1,6 +1,7 @@
+import { read } from '../decode/testing/read';
+
 import { piecesBetween } from './sending/source';
 import { slicesOf } from './slices';
-import { read } from '../decode/testing/read';
 
 const EVENTS = Array.from({ length: 10_001 }, (_, id) => ({ id, note: `two\nlines, ${id}` }));
 const reading = { fields: ['id'] };

@@ -14,11 +14,10 @@ import {
   type YAMLError,
 } from 'yaml';
 
-import { type DefinitionPath, withoutStacks } from '../values/errors';
-import type { DefinitionError } from '../model/api/problem';
-
 import { MAX_ALIASES, MAX_DEFINITION_BYTES, MAX_DEFINITION_DEPTH, MAX_DEFINITION_TOKENS } from '../decode/limits';
 import { exceedsBytes, quoted } from '../decode/text';
+import type { DefinitionError } from '../model/api/problem';
+import { type DefinitionPath, withoutStacks } from '../values/errors';
 
 const QUOTE_IT = 'if this is an expression or other text, put it in quotes';
 

@@ -4,10 +4,10 @@ import type { EngineStatus } from '../model/api/status';
 import { STATUS_TIMEOUT_MS } from './engines';
 import { identityHeaders } from './identity';
 import { asProblem } from './problems';
-import type { Context, HealthReply } from './protocol/messages';
+import type { PluginContext, HealthReply } from './protocol/messages';
 
 interface HealthCheck {
-  context: Context;
+  context: PluginContext;
   client: Promise<EngineClient>;
   signal: AbortSignal;
   /** The status to give when the engine runs but has warnings. */

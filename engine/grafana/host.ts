@@ -7,7 +7,7 @@ import { Client, credentials, type MethodDefinition } from '@grpc/grpc-js';
 
 import { decodeFrame, type FrameJson } from './frames/decode';
 import { fromWireHeaders, toWireHeaders } from './protocol/headers';
-import type { Context, HealthReply, ResourceReply } from './protocol/messages';
+import type { PluginContext, HealthReply, ResourceReply } from './protocol/messages';
 import { CHANNEL_OPTIONS, COOKIE, METHODS, socketOfHandshake } from './protocol/services';
 
 const KILL_AFTER_MS = 10_000;
@@ -164,7 +164,7 @@ export class PluginProcess {
 }
 
 /** Each backend reads only the settings of its own kind. */
-function contextOf({ orgId, user, jsonData = {}, secureJsonData = {} }: Caller): Context {
+function contextOf({ orgId, user, jsonData = {}, secureJsonData = {} }: Caller): PluginContext {
   const settings = { json: Buffer.from(JSON.stringify(jsonData)), secrets: secureJsonData };
   return { orgId, user: user ?? null, app: settings, dataSource: settings };
 }

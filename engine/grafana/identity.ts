@@ -1,12 +1,12 @@
 import { FORWARDED_HEADERS, type Role, roleSchema } from '../model/api/access';
 import { Problem } from '../model/api/problem';
 
-import type { Context } from './protocol/messages';
+import type { PluginContext } from './protocol/messages';
 
 const grafanaRoleSchema = roleSchema.exclude(['Ingest']);
 
 /** Grafana passes on any member's request, whatever its method, so the role has to travel to the engine. */
-export function roleOf({ user }: Context): Role {
+export function roleOf({ user }: PluginContext): Role {
   const role = grafanaRoleSchema.safeParse(user?.role);
   if (!role.success) {
     throw new Problem(403, 'Weir needs the role Viewer, Editor or Admin in this organisation');
@@ -15,7 +15,7 @@ export function roleOf({ user }: Context): Role {
 }
 
 /** Tells the engine who is asking. They are built from the context alone, never from a request's own headers. */
-export function identityHeaders({ orgId, user }: Context, role: Role): Record<string, string> {
+export function identityHeaders({ orgId, user }: PluginContext, role: Role): Record<string, string> {
   return {
     [FORWARDED_HEADERS.org]: String(orgId),
     [FORWARDED_HEADERS.role]: role,

@@ -1,7 +1,7 @@
-import { parseJson } from '../values/json';
 import { Problem } from '../model/api/problem';
 import type { Frame } from '../model/query/frames';
 import type { QueryAnswer } from '../model/query/request';
+import { parseJson } from '../values/json';
 
 import { encodeFrame } from './frames/encode';
 import { asProblem } from './problems';

@@ -10,8 +10,8 @@ import { SEEDED } from '../values/testing/arbitraries';
 
 import { filterFunction } from './filter/filter';
 import { Lookup } from './lookup/lookup';
-import { MapFunction } from './map/map-function';
 import { compileMap } from './map/map';
+import { MapFunction } from './map/map-function';
 import { requireFunction } from './require/require';
 
 const FIELDS = ['a', 'b', 's', 'u', 'u.n', 'u.m', 'u.n.n', 'fresh', '__proto__'];

@@ -1,18 +1,18 @@
-import { Aggregator } from '../sessions/aggregator';
 import {
   type FunctionDefinition,
   type FunctionKind,
   type FunctionSettings,
   kindOf,
 } from '../model/definition/functions';
+import { Aggregator } from '../sessions/aggregator';
 import { within } from '../values/errors';
 
 import { Aggregate } from './aggregate/aggregate';
-import { filterFunction } from './filter/filter';
 import { Deduplicate } from './deduplicate/deduplicate';
-import type { Setup, StreamFunction } from './operator';
+import { filterFunction } from './filter/filter';
 import { Lookup } from './lookup/lookup';
 import { MapFunction } from './map/map-function';
+import type { Setup, StreamFunction } from './operator';
 import { requireFunction } from './require/require';
 import { ScriptFunction } from './script/script';
 import { windowFunction } from './window/window';

@@ -1,16 +1,17 @@
-import type { Outline } from '../plan/outline';
 import type { Batch, TimedBatch } from '../batch/batch';
 import type { Faults } from '../batch/faults';
+import type { StreamContext } from '../exchange/context';
 import type { StreamDefinition } from '../model/definition/stream';
-import type { Journal } from '../state/journal';
-import type { Sandbox } from './script/sandbox';
-import type { Identity } from '../plan/lineage';
-import type { RenamedValues } from '../results/renamed-values';
-import type { Turn } from '../exchange/context';
-import type { Tally } from './tally';
 import type { Periods } from '../periods/periods';
+import type { Identity } from '../plan/lineage';
+import type { Outline } from '../plan/outline';
+import type { RenamedValues } from '../results/renamed-values';
+import type { Journal } from '../state/journal';
 import type { IsMissing } from '../values/missing';
 import type { Fields } from '../values/value';
+
+import type { Sandbox } from './script/sandbox';
+import type { Tally } from './tally';
 
 export type Tables = ReadonlyMap<string, readonly Fields[]>;
 
@@ -40,12 +41,12 @@ export interface Setup {
   /** When each backfill that is under way last brought events; Infinity once it is ending. */
   backfills: { has(id: string): boolean; get(id: string): number | undefined };
   /** Names the function's stored state. It starts afresh when `identity` changes. */
-  ownerOf(identity?: readonly string[]): string;
+  stateIdOf(identity?: readonly string[]): string;
   /** The function's own identity, or that of one of its values. Keys list their fields in its `keyOrder`. */
   identityOf(value?: string): Identity;
   /** Hands what it releases, or the end of a request's events, to the rest of the stream. */
-  emit(batch: Batch, turn: Turn): void;
-  endBatch(turn: Turn): void;
+  emit(batch: Batch, context: StreamContext): void;
+  endBatch(context: StreamContext): void;
   /** The fields that are read of what it hands on. It can be asked once the solution is built. */
   fieldsAhead(): readonly string[];
 }
@@ -69,7 +70,7 @@ interface Behaviour<Input extends Batch> {
   readonly reads: readonly string[];
   readonly sets?: readonly string[];
   /** It is never called again before it returns. */
-  process(batch: Input, out: Output, turn: Turn): void;
+  process(batch: Input, out: Output, context: StreamContext): void;
 }
 
 export interface PlainFunction extends Behaviour<Batch> {
@@ -90,9 +91,9 @@ export interface StatefulFunction extends Behaviour<TimedBatch> {
   keyOf(data: Fields): string;
   /** Notes the rows that it would reject whatever its state, and changes nothing. */
   check(batch: Batch, faults: Faults): void;
-  /** Takes over the state of the function that had the same owner before an edit. */
+  /** Takes over the state of the function that had the same state id before an edit. */
   adopt(previous: this): void;
-  endBatch?(turn: Turn): void;
+  endBatch?(context: StreamContext): void;
   dispose?(): void;
 }
 

@@ -1,13 +1,13 @@
 import type { Logger } from 'pino';
 
-import type { Sandbox } from '../operators/script/sandbox';
 import type { Settings } from '../model/settings';
+import type { Sandbox } from '../operators/script/sandbox';
 import type { SpillSpace } from '../state/spill';
 import type { Store } from '../store/store';
 
 import type { Clock } from './clock';
 import type { MemoryBudget } from './memory/budget';
-import type { Keys } from '../services/secrets/keys';
+import type { Keys } from './secret-keys';
 
 /** The parts that a runtime is built on. */
 export interface Context {

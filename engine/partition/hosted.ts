@@ -1,23 +1,23 @@
-import type { Elsewhere } from '../query/view';
-import type { Aggregator } from '../sessions/aggregator';
-import type { Hold } from '../sessions/hold';
-import type { Census } from '../sessions/table/session-table';
 import type { ConnectorStatus } from '../model/api/connectors';
 import type { Account, SolutionSummary, StreamStatus } from '../model/api/solutions';
 import type { TableSummary } from '../model/api/tables';
 import { solutionSchema } from '../model/definition/solution';
 import type { Sandbox } from '../operators/script/sandbox';
-import { timestampOf } from '../sessions/views';
 import { inputFields } from '../plan/input-fields';
-import { ownerFor } from '../plan/owners';
 import type { Ancestry } from '../plan/renames';
+import { stateIdFor } from '../plan/state-ids';
+import type { Elsewhere } from '../query/view';
+import type { Aggregator } from '../sessions/aggregator';
+import type { Hold } from '../sessions/hold';
+import type { Census } from '../sessions/table/session-table';
+import { timestampOf } from '../sessions/views';
 import { Solution } from '../solution/solution';
 import type { Journal } from '../state/journal';
 import { offerSpillSpace } from '../state/spill';
+import type { LedgerId, Store, Write } from '../store/store';
 import { accountOf, statusOf, unaccountedEvents } from '../streams/status';
 import type { Step, Stream } from '../streams/stream';
 import type { Fields } from '../values/value';
-import type { LedgerId, Store, Write } from '../store/store';
 
 import type { Context } from './context';
 import { JournalLog } from './journal-log';
@@ -35,7 +35,7 @@ export interface HostContext extends Context {
   readonly share?: { prepare?(hosted: Hosted): void; elsewhere?(hosted: Hosted): Elsewhere } | undefined;
 }
 
-/** Why the sessions of each aggregator wait, by its owner. The store does not know. */
+/** Why the sessions of each aggregator wait, by its state id. The store does not know. */
 export type Holds = ReadonlyMap<string, Hold>;
 
 export interface Revision {
@@ -43,7 +43,7 @@ export interface Revision {
   solution: Solution;
 }
 
-/** Compiles a record. Parts that `record.owners` lacks get a new owner, and the owners of parts that are gone are dropped. */
+/** Compiles a record. Parts that `record.owners` lacks get a new state id, and the state ids of parts that are gone are dropped. */
 export function compileRevision(
   record: SolutionRecord,
   sandbox: Sandbox,
@@ -51,12 +51,12 @@ export function compileRevision(
   previous?: Solution
 ): Revision {
   const owners: Record<string, string> = {};
-  const ownerOf = (path: readonly string[]): string => {
+  const stateIdOf = (path: readonly string[]): string => {
     const key = JSON.stringify(path);
-    return (owners[key] = record.owners[key] ?? ownerFor(`${record.uid} ${record.revision}`, path));
+    return (owners[key] = record.owners[key] ?? stateIdFor(`${record.uid} ${record.revision}`, path));
   };
   const { source, lineage } = record;
-  const solution = new Solution(solutionSchema.parse(source), { sandbox, tables, ownerOf, lineage, previous });
+  const solution = new Solution(solutionSchema.parse(source), { sandbox, tables, stateIdOf, lineage, previous });
   const paused = record.paused?.filter((id) => {
     const stream = solution.streamWithId(id);
     return stream && stream.definition.from === undefined;
@@ -126,7 +126,7 @@ export class Hosted {
   get holds(): Holds {
     return new Map([
       ...this.formerHolds,
-      ...this.solution.aggregators.map(({ owner, hold }) => [owner, hold] as const),
+      ...this.solution.aggregators.map(({ stateId, hold }) => [stateId, hold] as const),
     ]);
   }
 
@@ -209,11 +209,11 @@ export class Hosted {
 
   /** After a rollback, its sessions wait just as they did, and not as after a restart. */
   keepHolds(holds: Holds): void {
-    this.solution.aggregators.forEach(({ owner, hold }) => hold.continue(holds.get(owner) ?? hold));
+    this.solution.aggregators.forEach(({ stateId, hold }) => hold.continue(holds.get(stateId) ?? hold));
     this.isResuming = false;
   }
 
-  /** Moves all state into the next revision. Returns the owners whose state has no place in it. */
+  /** Moves all state into the next revision. Returns the state ids whose state has no place in it. */
   advance({ record, solution }: Revision): string[] {
     this.formerHolds = this.holds;
     solution.adopt(this.solution);
@@ -230,11 +230,11 @@ export class Hosted {
   }
 
   flush(writes: Write[]): void {
-    this.logs.forEach((log, owner) => {
+    this.logs.forEach((log, stateId) => {
       const wasCompacting = log.isCompacting;
       log.flush(writes);
       if (log.isCompacting !== wasCompacting) {
-        this.context.log.debug({ owner }, wasCompacting ? 'Compaction ends' : 'Compaction begins');
+        this.context.log.debug({ owner: stateId }, wasCompacting ? 'Compaction ends' : 'Compaction begins');
       }
     });
   }
@@ -244,13 +244,14 @@ export class Hosted {
     const gone = new Set(this.logs.keys());
     this.journals = this.solution.journals;
     for (const journal of this.journals) {
-      const log = this.logs.get(journal.owner) ?? new JournalLog(journal, this.context.settings.compactAboveKb * 1024);
+      const log =
+        this.logs.get(journal.stateId) ?? new JournalLog(journal, this.context.settings.compactAboveKb * 1024);
       offerSpillSpace(journal, this.context.spillSpace);
       log.follow(journal);
-      this.logs.set(journal.owner, log);
-      gone.delete(journal.owner);
+      this.logs.set(journal.stateId, log);
+      gone.delete(journal.stateId);
     }
-    gone.forEach((owner) => this.logs.delete(owner));
+    gone.forEach((stateId) => this.logs.delete(stateId));
     return [...gone];
   }
 }

@@ -1,6 +1,6 @@
 import { ON_EVENT_TIME, S, TestEngine, at, solutionOf, summing } from '../testing/test-engine';
 
-import { perSolution } from './chore';
+import { perSolution } from './tasks/background-task';
 
 const OTHER = '/v1/solutions/other';
 const SCOPE = { org: 1, solution: 'test' };
@@ -148,17 +148,17 @@ it('asks no idle solution what is due because of a request for another', async (
   const engine = await twoSolutions([summing()]);
   const asked = new Set();
   const dueMsOf = ({ record }) => (asked.add(record.name), Infinity);
-  engine.runtime.addChores(perSolution(dueMsOf, () => undefined));
+  engine.runtime.addTasks(perSolution(dueMsOf, () => undefined));
   await engine.runtime.settle();
   asked.clear();
   await engine.send({ k: 'a', v: 1 });
   expect([...asked]).toEqual(['test']);
 });
 
-it('lets a solution whose chores keep failing rest, says so, and goes on with the others', async () => {
+it('lets a solution whose background tasks keep failing rest, says so, and goes on with the others', async () => {
   const engine = await twoSolutions([summing()]);
   await sendToOther(engine, { k: 'a', v: 1 });
-  engine.runtime.addChores(perSolution(({ record }) => (record.name === 'test' ? -Infinity : Infinity), failHalfway));
+  engine.runtime.addTasks(perSolution(({ record }) => (record.name === 'test' ? -Infinity : Infinity), failHalfway));
   await engine.pass('1m');
   const { sessions, warnings } = await engine.ok('GET', '/v1/status');
   expect([sessions, warnings]).toEqual([0, ['The timeouts and actions of "test" are failing: a fault']]);

@@ -1,9 +1,9 @@
 import { TestEngine, summing } from '../testing/test-engine';
 
 async function logBytesOf(engine) {
-  const [{ owner }] = (await engine.runtime.state()).hosted(1, 'test').solution.aggregators;
+  const [{ stateId }] = (await engine.runtime.state()).hosted(1, 'test').solution.aggregators;
   let bytes = 0;
-  for await (const { content } of engine.runtime.context.store.log(owner)) {
+  for await (const { content } of engine.runtime.context.store.log(stateId)) {
     bytes += content.length;
   }
   return bytes;

@@ -52,12 +52,12 @@ export class JournalLog {
   /** Fills the journal from the store. */
   async recover(store: LogSource, nowMs: number): Promise<void> {
     const { journal } = this;
-    for await (const { row, content } of store.log(journal.owner)) {
+    for await (const { row, content } of store.log(journal.stateId)) {
       this.lastRow = row;
       this.count(journal.replay(decode(content)), content.length);
     }
     if (journal.isOutdated) {
-      journal.upgrade?.(await chunksOf(store, journal.owner));
+      journal.upgrade?.(await chunksOf(store, journal.stateId));
       this.outdatedUpToRow = this.lastRow;
       this.countAfresh();
     }
@@ -84,11 +84,14 @@ export class JournalLog {
     // Oldest first, so that no tombstone goes before the entry that it cancels.
     const upToRow = this.obsoleteSegments.splice(0, 2).at(-1);
     if (upToRow !== undefined) {
-      writes.push({ type: 'trimLog', owner: journal.owner, upToRow });
+      writes.push({ type: 'trimLog', owner: journal.stateId, upToRow });
     }
     if (this.outdatedUpToRow !== undefined) {
-      const { owner } = journal;
-      writes.push({ type: 'trimLog', owner, upToRow: this.outdatedUpToRow }, { type: 'dropChunks', owner });
+      const { stateId } = journal;
+      writes.push(
+        { type: 'trimLog', owner: stateId, upToRow: this.outdatedUpToRow },
+        { type: 'dropChunks', owner: stateId }
+      );
       this.outdatedUpToRow = undefined;
     }
     let changed = 0;
@@ -107,10 +110,10 @@ export class JournalLog {
   }
 
   private dropExpired(writes: Write[]): void {
-    const { owner, expiry } = this.journal;
+    const { stateId, expiry } = this.journal;
     const [oldest] = this.segments;
     if (oldest && !this.isCompacting && expiry?.release(oldest.newestMs)) {
-      writes.push({ type: 'trimLog', owner, upToRow: oldest.lastRow });
+      writes.push({ type: 'trimLog', owner: stateId, upToRow: oldest.lastRow });
       this.segments.shift();
       this.entries -= oldest.entries;
       this.bytes -= oldest.bytes;
@@ -148,7 +151,7 @@ export class JournalLog {
 
   private append(row: Row, writes: Write[]): void {
     const content = encode(row.content);
-    writes.push({ type: 'appendLog', owner: this.journal.owner, row: ++this.lastRow, content });
+    writes.push({ type: 'appendLog', owner: this.journal.stateId, row: ++this.lastRow, content });
     this.count(row.entries, content.length);
   }
 
@@ -165,9 +168,9 @@ export class JournalLog {
   }
 }
 
-async function chunksOf(store: LogSource, owner: string): Promise<Chunks> {
+async function chunksOf(store: LogSource, stateId: string): Promise<Chunks> {
   const chunks = new Map<string, Stored[]>();
-  for await (const { entry, content } of store.chunks(owner)) {
+  for await (const { entry, content } of store.chunks(stateId)) {
     const earlier = chunks.get(entry) ?? [];
     chunks.set(entry, earlier);
     earlier.push(decode(content));

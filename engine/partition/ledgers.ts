@@ -1,9 +1,13 @@
-import type { Stream } from '../streams/stream';
 import { decode } from '../store/encoding';
 import type { BlockHead, BlockQuery, LedgerId, Store } from '../store/store';
+import type { Stream } from '../streams/stream';
 
 export const ACTIVITY_LEDGER = 'activity';
 export const TRASH_PREFIX = 'trash/';
+export const HISTORY_LEDGER = 'history/metrics';
+
+/** Solutions have random owners, so this one is no solution's. */
+export const DISK_HISTORY: LedgerId = { owner: 'engine', name: HISTORY_LEDGER };
 
 export function resultsLedger({ id }: Pick<Stream, 'id'>): string {
   return `results/${id}`;

@@ -66,9 +66,9 @@ it.each([
   await engine.send(...Array.from({ length: 10 }, (_, k) => ({ k, v: 1 })));
   const [aggregator] = (await engine.runtime.state()).hosted(1, 'test').solution.aggregators;
   const { emit } = aggregator.setup;
-  aggregator.setup.emit = (batch, turn) => {
+  aggregator.setup.emit = (batch, context) => {
     engine.clock.timeMs += 60 * batch.rows.length;
-    emit(batch, turn);
+    emit(batch, context);
   };
   const leftAtCommits = new Set();
   engine.runtime.events.on('committed', () => leftAtCommits.add(aggregator.table.census.sessions));

@@ -1,14 +1,14 @@
 import { randomBytes } from 'node:crypto';
 
 import type { TimedBatch } from '../batch/batch';
-import { durationMs } from '../model/duration';
-import { BlockWriter } from '../results/block/writer';
 import type { Exchange, Outlet } from '../exchange/context';
 import type { Rejected } from '../exchange/rejected';
+import { durationMs } from '../model/duration';
+import { BlockWriter } from '../results/block/writer';
+import { type SavedRejection, lengthOf, saveRejection, savedClaimsOf } from '../streams/rejected/saved-rejection';
 
 import type { Hosted } from './hosted';
 import { type LedgerWriter, rejectedLedger, resultsLedger } from './ledgers';
-import { type SavedRejection, lengthOf, saveRejection, savedClaimsOf } from '../services/rejected/rejection-format';
 
 const BLOCK_REJECTIONS = 2000;
 const BLOCK_LENGTH = 2 * 1024 * 1024;

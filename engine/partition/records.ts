@@ -2,10 +2,10 @@ import type { Role } from '../model/api/access';
 import type { TableSummary } from '../model/api/tables';
 import type { SolutionSource } from '../model/definition/solution';
 import type { Lineage } from '../plan/lineage';
-import { parseJson, stringifyJson } from '../values/json';
-import type { Fields } from '../values/value';
 import { decode, encode } from '../store/encoding';
 import type { Store, Write } from '../store/store';
+import { parseJson, stringifyJson } from '../values/json';
+import type { Fields } from '../values/value';
 
 /** One revision of a solution, as it is stored. */
 export interface SolutionRecord {
@@ -21,7 +21,7 @@ export interface SolutionRecord {
   updatedBy: string;
   /** The provisioned file that it comes from. */
   file: string | null;
-  /** The owner of each part's state, by the part's path. */
+  /** The state id of each part's state, by the part's path. */
   owners: Record<string, string>;
   lineage?: Lineage | undefined;
   /** The ids of the streams that take no input. It changes without a new revision. */

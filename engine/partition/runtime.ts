@@ -3,21 +3,21 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Problem } from '../model/api/problem';
 import type { Store } from '../store/store';
 
-import type { Chore } from './chore';
-import { runChores } from './chore-runner';
-import type { CommandOptions } from './command-queue';
-import { type Command, CommandRunner, type Queued } from './command-runner';
-import { Committer } from './committer';
+import type { CommandOptions } from './commits/command-queue';
+import { type Command, CommandRunner, type Queued } from './commits/command-runner';
+import { Committer } from './commits/committer';
 import type { Hosted } from './hosted';
-import { SURVEY_MS } from './schedule';
 import { type Scope, keyOf } from './scope';
 import { State } from './state';
 import { SteadyClock } from './steady-clock';
+import type { BackgroundTask } from './tasks/background-task';
+import { SURVEY_MS } from './tasks/schedule';
+import { runTasks } from './tasks/task-runner';
 import type { PartitionContext } from './transaction';
 
 const MAX_GATHERING_TURNS = 3;
 
-/** The loop: take commands, apply them to core, commit, answer. Chores and rollbacks take turns with commands. */
+/** The loop: take commands, apply them to core, commit, answer. Background tasks and rollbacks take turns with commands. */
 export class Runtime {
   readonly events: Committer['events'];
   private readonly committer: Committer;
@@ -54,7 +54,7 @@ export class Runtime {
     return this.closing;
   }
 
-  /** Why a solution's chores failed, until they succeed. */
+  /** Why a solution's background tasks failed, until they succeed. */
   troubleOf(scope: Scope): string | undefined {
     return this.committer.schedule.troubleOf(scope);
   }
@@ -80,8 +80,8 @@ export class Runtime {
     return () => this.committer.changes.off(key, listener);
   }
 
-  addChores(...chores: Chore[]): void {
-    this.committer.schedule.add(chores);
+  addTasks(...tasks: BackgroundTask[]): void {
+    this.committer.schedule.add(tasks);
     this.wake();
   }
 
@@ -157,12 +157,12 @@ export class Runtime {
       await commands.run();
       await this.rollBack();
       if (!this.closing && committer.backoff.restMs === 0) {
-        await runChores(this.latestState, context, committer);
+        await runTasks(this.latestState, context, committer);
         await this.rollBack();
       }
       const { restMs } = committer.backoff;
-      const choresDueMs = this.closing ? Infinity : restMs > 0 ? clock.nowMs() + restMs : committer.schedule.dueMs;
-      dueMs = Math.min(choresDueMs, committer.rollbacks.dueMs);
+      const tasksDueMs = this.closing ? Infinity : restMs > 0 ? clock.nowMs() + restMs : committer.schedule.dueMs;
+      dueMs = Math.min(tasksDueMs, committer.rollbacks.dueMs);
     } while (commands.hasWork || dueMs <= clock.nowMs());
 
     this.loop = undefined;

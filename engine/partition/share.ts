@@ -1,15 +1,15 @@
-import type { Solution } from '../solution/solution';
 import type { Elsewhere } from '../query/view';
+import type { Solution } from '../solution/solution';
 import type { Write } from '../store/store';
 
 import type { Hosted, Revision } from './hosted';
 import type { Outbox } from './outbox';
 
-/** What an edit's plan needs to know of the state that is kept elsewhere, by its owner. */
+/** What an edit's plan needs to know of the state that is kept elsewhere, by its state id. */
 export interface Survey {
-  seenIds(owner: string): number;
+  seenIds(stateId: string): number;
   /** The edit puts it in another collection, where it starts empty. */
-  moves(owner: string): boolean;
+  moves(stateId: string): boolean;
 }
 
 /** Where a runtime that does only a share of the work differs from one that does it all. */

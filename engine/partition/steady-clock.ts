@@ -3,7 +3,7 @@ import { decode, encode } from '../store/encoding';
 import type { Store, Write } from '../store/store';
 
 import type { Clock } from './clock';
-import { DISK_HISTORY } from '../services/history/samples';
+import { DISK_HISTORY } from './ledgers';
 
 const RECORD_KIND = 'clock';
 

@@ -1,17 +1,17 @@
-import type { Turn } from '../exchange/context';
+import type { StreamContext } from '../exchange/context';
 import { encode } from '../store/encoding';
 import type { BlockHead, Receipt, Write } from '../store/store';
 
 import type { Context } from './context';
-import { LONGEST_RESULT } from './memory/heap';
 import type { Hosted, SolutionRecord } from './hosted';
+import { LONGEST_RESULT } from './memory/heap';
 import { Outbox } from './outbox';
 import { scopedId } from './records';
 import { type Scope, scopeOf } from './scope';
 import type { Share } from './share';
-import type { SlicedTask } from './sliced-task';
 import type { State } from './state';
 import type { SteadyClock } from './steady-clock';
+import type { SlicedTask } from './tasks/sliced-task';
 
 /** A slice's budget knows nothing of how slow a script is, or of what lies downstream. */
 const MAX_SLICE_MS = 100;
@@ -25,7 +25,7 @@ function processMs(): number {
   return (user + system) / 1000;
 }
 
-/** Gathers what commands or chores of one scope change. It is committed or rolled back as a whole. */
+/** Gathers what commands or background tasks of one scope change. It is committed or rolled back as a whole. */
 export class Transaction {
   /** The wall clock. Like `steadyMs`, it moves on with each command. */
   nowMs = 0;
@@ -97,7 +97,7 @@ export class Transaction {
     return outbox;
   }
 
-  turn(hosted: Hosted, backfill: string | null = null, betweenEvents?: () => void): Turn {
+  streamContext(hosted: Hosted, backfill: string | null = null, betweenEvents?: () => void): StreamContext {
     const { clock } = this.context;
     const startMs = clock.monotonicMs();
     const isOverdue = (): boolean => clock.monotonicMs() - startMs > MAX_SLICE_MS;
@@ -131,13 +131,13 @@ export class Transaction {
     return last;
   }
 
-  async receipt(owner: string, key: string): Promise<Receipt | undefined> {
-    return this.receipts.get(scopedId(owner, key)) ?? this.context.store.receipt(owner, key);
+  async receipt(stateId: string, key: string): Promise<Receipt | undefined> {
+    return this.receipts.get(scopedId(stateId, key)) ?? this.context.store.receipt(stateId, key);
   }
 
-  putReceipt(owner: string, key: string, receipt: Receipt): void {
-    this.receipts.set(scopedId(owner, key), receipt);
-    this.writes.push({ type: 'putReceipt', owner, key, ...receipt });
+  putReceipt(stateId: string, key: string, receipt: Receipt): void {
+    this.receipts.set(scopedId(stateId, key), receipt);
+    this.writes.push({ type: 'putReceipt', owner: stateId, key, ...receipt });
   }
 
   /** Drops the blocks that hold none of the ledger's last `count` items. */

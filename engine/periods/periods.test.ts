@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 
 import { CALENDAR_PERIODS } from '../model/definition/aggregate';
+import { formatInstant, parseInstant } from '../time/instant';
 import { SEEDED } from '../values/testing/arbitraries';
 
-import { formatInstant, parseInstant } from '../time/instant';
 import { fixedPeriods, periodsOf } from './periods';
 
 it.each([

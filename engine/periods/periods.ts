@@ -3,7 +3,6 @@ import { Temporal } from 'temporal-polyfill';
 import { isCalendarPeriod, type CalendarPeriod } from '../model/definition/aggregate';
 import { UNIT_NANOS } from '../model/definition/window';
 import { durationMs } from '../model/duration';
-
 import { floorDivide, msToNanos } from '../time/instant';
 import { remembered } from '../time/remembered';
 

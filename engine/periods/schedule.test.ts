@@ -1,4 +1,5 @@
 import { formatInstant, parseInstant } from '../time/instant';
+
 import { scheduleOf } from './schedule';
 
 it.each([

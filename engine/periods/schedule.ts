@@ -1,10 +1,9 @@
 import { Cron } from 'croner';
 
 import { MINUTE_MS, SECOND_MS } from '../model/duration';
-import { DefinitionFault } from '../values/errors';
-
 import { msToNanos, nanosToMs } from '../time/instant';
 import { remembered } from '../time/remembered';
+import { DefinitionFault } from '../values/errors';
 
 /** Gives the first scheduled time strictly after another, if there is one. */
 export type Schedule = (after: bigint) => bigint | undefined;

@@ -1,5 +1,5 @@
-import { RequestFault } from '../values/errors';
 import { type Layout, RenamedValues } from '../results/renamed-values';
+import { RequestFault } from '../values/errors';
 
 function sorted(layout: Layout): Layout {
   return layout.toSorted(([one], [other]) => (one < other ? -1 : 1));

@@ -1,5 +1,6 @@
+import type { Sites } from '../batch/item';
+
 import type { Outline } from './outline';
-import type { Scope } from '../batch/item';
 
 /** One topology, as a reader of one stream. */
 export function readerSite({ id }: Outline, readerId: string): string {
@@ -17,7 +18,7 @@ export function streamsTo<Stream extends Outline>(stream: Stream): Stream[] {
 }
 
 /** Every place from `top` on that lies in the scope. */
-export function sitesIn(scope: Scope, top: Outline): Set<string> {
+export function sitesIn(scope: Sites, top: Outline): Set<string> {
   const sites = new Set<string>();
   for (const stream of streamsFrom(top)) {
     const isWhole = scope.includes(stream.id) || (stream.source !== undefined && sites.has(stream.source.id));
@@ -29,7 +30,7 @@ export function sitesIn(scope: Scope, top: Outline): Set<string> {
 }
 
 /** The scope of an item that enters this stream: none if it counts there, and empty if it has no business there. */
-export function narrowed(scope: Scope, stream: Outline): Scope | undefined {
+export function narrowed(scope: Sites, stream: Outline): Sites | undefined {
   if (scope.includes(stream.id)) {
     return undefined;
   }

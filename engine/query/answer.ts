@@ -12,9 +12,9 @@ import { sessionValues } from './types/session-values';
 import { sessions } from './types/sessions';
 import { sinceLastResult } from './types/since-last-result';
 import { variable } from './types/variable';
-import type { Context } from './view';
+import type { QueryContext } from './view';
 
-type Answerers = { [Type in QueryType]: (query: Query<Type>, context: Context) => Promise<Frame[]> };
+type Answerers = { [Type in QueryType]: (query: Query<Type>, context: QueryContext) => Promise<Frame[]> };
 
 const ANSWERERS: Answerers = {
   metrics,
@@ -30,7 +30,7 @@ const ANSWERERS: Answerers = {
   annotations,
 };
 
-export function answer(query: Query, context: Context): Promise<Frame[]> {
-  const answerer = ANSWERERS[query.queryType] as (query: Query, context: Context) => Promise<Frame[]>;
+export function answer(query: Query, context: QueryContext): Promise<Frame[]> {
+  const answerer = ANSWERERS[query.queryType] as (query: Query, context: QueryContext) => Promise<Frame[]>;
   return answerer(query, context);
 }

@@ -1,9 +1,9 @@
 import type { Events } from '../batch/events';
+import { takesAll, type Filter } from '../model/query/parts';
 import { fieldReader, isFields, type FieldReader } from '../values/fields';
 import { scalarText } from '../values/grouping';
 import { stringifyJson } from '../values/json';
 import type { Fields, Value } from '../values/value';
-import { takesAll, type Filter } from '../model/query/parts';
 
 import { checkFields, type Shape } from './shape';
 

@@ -1,6 +1,6 @@
-import { groupValue } from '../values/grouping';
 import { APP_ID } from '../model/plugins';
 import type { FieldConfig } from '../model/query/frames';
+import { groupValue } from '../values/grouping';
 
 import type { Labels } from './frames/series';
 

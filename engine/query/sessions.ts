@@ -1,19 +1,19 @@
+import { Problem } from '../model/api/problem';
+import type { Filter } from '../model/query/parts';
 import type { Recipe, StreamResult } from '../results/result';
 import type { Aggregator } from '../sessions/aggregator';
 import type { Session } from '../sessions/table/session';
 import type { Step, Stream } from '../streams/stream';
 import { setField } from '../values/fields';
 import type { Fields, Value } from '../values/value';
-import { Problem } from '../model/api/problem';
-import type { Filter } from '../model/query/parts';
 
 import { Filters } from './filters';
 import type { Pacer } from './pacer';
 import type { Reduction } from './reduce/reduction';
 import { findNamed } from './refusals';
-import { SharedGroups } from './shared-groups';
 import { sessionShape, type Shape } from './shape';
-import type { Context, Elsewhere } from './view';
+import { SharedGroups } from './shared-groups';
+import type { QueryContext, Elsewhere } from './view';
 
 export function aggregatorSteps({ steps }: Stream): Step[] {
   return steps.filter(({ aggregator }) => aggregator);
@@ -63,7 +63,7 @@ export class OpenSessions {
   }
 
   /** The groups that have more than one of the sessions that `takes` accepts. */
-  async sharedGroups({ pacer, memory }: Context, takes?: (session: Session) => boolean): Promise<SharedGroups> {
+  async sharedGroups({ pacer, memory }: QueryContext, takes?: (session: Session) => boolean): Promise<SharedGroups> {
     const shared = new SharedGroups(memory);
     await this.each(pacer, (session) => (takes?.(session) ?? true) && shared.see(session.key));
     shared.findRepeated();

@@ -1,27 +1,27 @@
-import type { Solution } from '../solution/solution';
-import { missingTest, type IsMissing } from '../values/missing';
 import { Problem } from '../model/api/problem';
 import { type FunctionDefinition, traitsOf } from '../model/definition/functions';
 import type { StreamDefinition } from '../model/definition/stream';
 import type { OperationName } from '../model/definition/values';
 import type { Results } from '../model/functions/kind';
 import { takesAll } from '../model/query/parts';
+import type { Solution } from '../solution/solution';
+import { missingTest, type IsMissing } from '../values/missing';
 
 import { unknownName } from './refusals';
 
 export const EVENT_COUNT = 'meta.count';
 
 /** How a field got its value, which decides how several of them may be reduced. */
-export type Origin = OperationName | 'formula' | 'event' | 'computed';
+export type FieldOrigin = OperationName | 'formula' | 'event' | 'computed';
 
 /** What a definition tells about the results of a stream, or the sessions of an aggregator. */
 export interface Shape {
   groupBy: readonly string[];
   /** What a query shows unless it names values. */
   values: readonly string[];
-  origins: ReadonlyMap<string, Origin>;
+  origins: ReadonlyMap<string, FieldOrigin>;
   /** The origin of fields that are not listed; undefined if there are none. */
-  others: Origin | undefined;
+  others: FieldOrigin | undefined;
   /** What the times are aligned to: a period, or the length of a time window. */
   period: string | undefined;
   zone: string;
@@ -93,7 +93,7 @@ export function canHave({ origins, others }: Shape, field: string): boolean {
 }
 
 /** Throws if no result of this shape can have the field. */
-export function originOf(shape: Shape, field: string): Origin {
+export function originOf(shape: Shape, field: string): FieldOrigin {
   if (!canHave(shape, field)) {
     throw unknownName('field', field, shape.origins.keys());
   }

@@ -1,8 +1,8 @@
-import { msToNanos, nanosToMs } from '../time/instant';
-import { periodsOf } from '../periods/periods';
 import { CALENDAR_PERIODS, isCalendarPeriod, type CalendarPeriod } from '../model/definition/aggregate';
 import { DAY_MS, durationMs, HOUR_MS, MINUTE_MS } from '../model/duration';
 import type { ParsedQueryRequest } from '../model/query/request';
+import { periodsOf } from '../periods/periods';
+import { msToNanos, nanosToMs } from '../time/instant';
 
 const DEFAULT_POINTS = 1000;
 

@@ -1,11 +1,3 @@
-import type { Census } from '../sessions/table/session-table';
-import type { Allowance } from '../results/allowance';
-import type { ResultRows } from '../results/block/block';
-import type { TimeRange } from '../results/filter';
-import type { StreamResult } from '../results/result';
-import type { Aggregator } from '../sessions/aggregator';
-import type { Session } from '../sessions/table/session';
-import type { Solution } from '../solution/solution';
 import type { Activity } from '../model/api/activity';
 import type { ConnectorStatus } from '../model/api/connectors';
 import type { EngineStatus } from '../model/api/status';
@@ -19,6 +11,14 @@ import type {
 import type { MetricName } from '../model/query/metrics';
 import type { Filter } from '../model/query/parts';
 import type { ParsedQueryRequest } from '../model/query/request';
+import type { Allowance } from '../results/allowance';
+import type { ResultRows } from '../results/block/block';
+import type { TimeRange } from '../results/filter';
+import type { StreamResult } from '../results/result';
+import type { Aggregator } from '../sessions/aggregator';
+import type { Session } from '../sessions/table/session';
+import type { Census } from '../sessions/table/session-table';
+import type { Solution } from '../solution/solution';
 
 import type { Reading, SampleHistory } from './metrics/sample';
 import type { Pacer } from './pacer';
@@ -73,7 +73,7 @@ export interface TopologyView {
 }
 
 /** What one query is answered from. */
-export interface Context extends Omit<ParsedQueryRequest, 'query'> {
+export interface QueryContext extends Omit<ParsedQueryRequest, 'query'> {
   engine: EngineView;
   nowMs: number;
   pacer: Pacer;

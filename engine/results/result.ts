@@ -1,7 +1,8 @@
 import type { ValuesDefinition } from '../model/definition/values';
 import type { Stored } from '../values/stored';
-import type { RenamedValues } from './renamed-values';
 import type { Fields } from '../values/value';
+
+import type { RenamedValues } from './renamed-values';
 
 export type RecipeStep = { map: Record<string, string | null>; missing: readonly string[] } | 'lookup';
 

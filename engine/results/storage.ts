@@ -1,5 +1,5 @@
-import type { Stored } from '../values/stored';
 import { parseJson, stringifyJson } from '../values/json';
+import type { Stored } from '../values/stored';
 import type { Fields } from '../values/value';
 
 import type { Part, Recipe, StreamResult } from './result';

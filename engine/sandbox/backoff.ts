@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 
-import { HookPaused } from '../operators/script/sandbox';
 import { SECOND_MS } from '../model/duration';
+import { HookPaused } from '../operators/script/sandbox';
 
 /** How many calls may pass a limit in a row, and how long it takes to earn one more. */
 interface Terms {

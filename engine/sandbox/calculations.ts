@@ -1,6 +1,6 @@
-import { Rejection } from '../values/errors';
 import { withinRange } from '../expressions/term';
 import { add, divide, multiply, round, subtract } from '../values/arithmetic';
+import { Rejection } from '../values/errors';
 import { expectNumber } from '../values/expect';
 import { groupValue } from '../values/grouping';
 import { compareNumbers, MAX_DECIMAL_PLACES, numberText, toDouble } from '../values/numbers';

@@ -1,5 +1,5 @@
-import { Rejection } from '../values/errors';
 import type { EventCall, ScriptAnswer, ScriptSession } from '../operators/script/sandbox';
+import { Rejection } from '../values/errors';
 import { isFields } from '../values/fields';
 import { parseJson, stringifyJson } from '../values/json';
 import { isNumeric } from '../values/numbers';

@@ -1,5 +1,5 @@
-import { DefinitionFault, Rejection } from '../values/errors';
 import type { EventCall, Sandbox, Script, ScriptAnswer, ScriptSession } from '../operators/script/sandbox';
+import { DefinitionFault, Rejection } from '../values/errors';
 
 import { Backoff } from './backoff';
 import { LOAD_REQUEST, readReply, writeRequest, type Hook } from './exchange';

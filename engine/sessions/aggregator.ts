@@ -1,6 +1,7 @@
 import type { Batch, TimedBatch } from '../batch/batch';
 import { Faults } from '../batch/faults';
 import { type Times, nanosBetween } from '../batch/times';
+import type { StreamContext } from '../exchange/context';
 import type { ReleaseReason } from '../model/api/results';
 import type { SessionView } from '../model/api/sessions';
 import type { FunctionKind } from '../model/definition/functions';
@@ -10,13 +11,12 @@ import type { SpanRules } from '../periods/span-rules';
 import type { Waiting } from '../periods/waiting';
 import type { Recipe, StreamResult } from '../results/result';
 import type { SlotStates } from '../state/slot-states';
-import type { Turn } from '../exchange/context';
 import { asRejection } from '../values/errors';
 import { Grouping } from '../values/grouping';
 import type { Fields, Value } from '../values/value';
 
 import { Hold } from './hold';
-import { type Release, type Source, idOf, metaOf } from './meta';
+import { type Release, type SessionSource, idOf, metaOf } from './meta';
 import { Emitter, type Outgoing } from './outgoing';
 import { takeEventsUnlessRivalled } from './rivals';
 import { Flag } from './table/rows';
@@ -44,8 +44,8 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   abstract readonly reads: readonly string[];
   abstract readonly downstream: Upstream;
   protected abstract readonly outgoing: Outgoing;
-  readonly owner: string;
-  readonly source: Source;
+  readonly stateId: string;
+  readonly source: SessionSource;
   readonly grouping: Grouping;
   readonly journal: SessionJournal<States>;
   /** How it makes results from states that merge. A buffer and a script's data do not. */
@@ -53,7 +53,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   readonly hold: Hold;
   protected readonly emitter = new Emitter(
     () => this.outgoing,
-    (batch, turn) => this.setup.emit(batch, turn)
+    (batch, context) => this.setup.emit(batch, context)
   );
   /** The ids of the sessions that fell due while their backfill was ending, and have no timer until it has ended. */
   private stragglers: number[] = [];
@@ -63,17 +63,19 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
     readonly settings: AggregatorSettings<States>
   ) {
     const { stream, name, upstream } = setup;
-    this.owner = setup.ownerOf();
-    this.source = { owner: this.owner, stream: stream.name, function: name, onEventTime: upstream.onEventTime };
+    this.stateId = setup.stateIdOf();
+    this.source = { stateId: this.stateId, stream: stream.name, function: name, onEventTime: upstream.onEventTime };
     this.hold = new Hold(settings.waiting.restartHoldMs);
     this.grouping = new Grouping(settings.groupBy);
-    this.journal = new SessionJournal(this.owner, new SessionTable(this.tableSetup), (nowMs) => this.recovered(nowMs));
+    this.journal = new SessionJournal(this.stateId, new SessionTable(this.tableSetup), (nowMs) =>
+      this.recovered(nowMs)
+    );
   }
 
-  abstract process(batch: TimedBatch, out: Output, turn: Turn): void;
+  abstract process(batch: TimedBatch, out: Output, context: StreamContext): void;
 
   /** Closes the session. What it gives is handed on by `endBatch` at the latest. */
-  abstract release(session: Session<States>, reason: ReleaseReason, turn: Turn): void;
+  abstract release(session: Session<States>, reason: ReleaseReason, context: StreamContext): void;
 
   abstract contentsOf(session: Session<States>): Pick<SessionView, 'values' | 'buffer' | 'script'>;
 
@@ -141,9 +143,9 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
     return Math.max(this.table.timers.nextMs, this.hold.endMs);
   }
 
-  tick(turn: Turn, budget: number): void {
+  tick(context: StreamContext, budget: number): void {
     const { table } = this;
-    for (let left = budget; left > 0 && this.nextDueMs <= turn.nowMs;) {
+    for (let left = budget; left > 0 && this.nextDueMs <= context.nowMs;) {
       const firedMs = table.timers.nextMs;
       const session = table.takeTimer();
       left -= session ? 1 : OUTDATED_TIMER_COST;
@@ -157,11 +159,11 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
         this.stragglers.push(session.id);
       } else {
         left -= this.costOf(session) - 1;
-        this.expire(session, turn);
-        left = turn.isOverdue?.() ? 0 : left;
+        this.expire(session, context);
+        left = context.isOverdue?.() ? 0 : left;
       }
     }
-    this.endBatch(turn);
+    this.endBatch(context);
   }
 
   /** How much of a slice's budget it takes to release or delete the session. */
@@ -169,9 +171,9 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
     return 1;
   }
 
-  endBatch(turn: Turn): void {
-    this.emitter.endBatch(turn);
-    this.setup.endBatch(turn);
+  endBatch(context: StreamContext): void {
+    this.emitter.endBatch(context);
+    this.setup.endBatch(context);
   }
 
   schedule(session: Session<States>): void {
@@ -207,7 +209,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   }
 
   /** Follows the return of a deleted session. If its group has opened another in its place, it takes no more events. */
-  reopen(session: Session<States>, _turn: Turn): void {
+  reopen(session: Session<States>, _context: StreamContext): void {
     if (session.intake === Intake.byTime) {
       takeEventsUnlessRivalled(this.table, this.settings.rules, session);
     }
@@ -261,8 +263,8 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
     return this.settings.waiting.timeoutMs(this.endMs(session), session);
   }
 
-  protected expire(session: Session<States>, turn: Turn): void {
-    this.release(session, 'timeout', turn);
+  protected expire(session: Session<States>, context: StreamContext): void {
+    this.release(session, 'timeout', context);
   }
 
   /** Precedes `table.place` and `open` for the rows of a batch. */
@@ -279,7 +281,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
     batch: TimedBatch,
     faults: Faults,
     out: Output,
-    turn: Turn,
+    context: StreamContext,
     take: (row: number, at: number) => void
   ): void {
     for (let at = 0; at < batch.rows.length; at++) {
@@ -293,14 +295,14 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
         reason = asRejection(error).message;
       }
       if (reason !== undefined) {
-        this.emitter.flush(turn);
+        this.emitter.flush(context);
         out.reject(batch, row, reason);
       }
     }
-    this.emitter.flush(turn);
+    this.emitter.flush(context);
   }
 
-  protected open(row: number, times: Times, { nowMs, backfill }: Turn): number {
+  protected open(row: number, times: Times, { nowMs, backfill }: StreamContext): number {
     const { rules, waiting, period } = this.settings;
     const ms = times.ms[row] as number;
     const nanos = times.nanos[row] as number;
@@ -312,7 +314,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   }
 
   /** Notes the event that was placed last in its session. Returns whether its timer must be set anew, since it may now be late. */
-  protected admit(slot: number, row: number, times: Times, { nowMs, backfill }: Turn): boolean {
+  protected admit(slot: number, row: number, times: Times, { nowMs, backfill }: StreamContext): boolean {
     const { table } = this;
     const ms = times.ms[row] as number;
     const nanos = times.nanos[row] as number;

@@ -1,8 +1,8 @@
-import { RequestFault } from '../values/errors';
-import { Top } from '../values/top';
 import { SESSION_SORT_KEYS } from '../model/api/sessions';
+import { RequestFault } from '../values/errors';
 import { groupValue } from '../values/grouping';
 import { compareValues } from '../values/numbers';
+import { Top } from '../values/top';
 import type { Value } from '../values/value';
 
 import type { Aggregator } from './aggregator';

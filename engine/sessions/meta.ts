@@ -7,8 +7,8 @@ import type { Session } from './table/session';
 import { type SessionIds, digestOf } from './table/session-ids';
 
 /** The aggregator whose results these are. */
-export interface Source {
-  readonly owner: string;
+export interface SessionSource {
+  readonly stateId: string;
   readonly stream: string;
   readonly function: string;
   readonly onEventTime: boolean;
@@ -24,22 +24,22 @@ export interface Release {
 }
 
 /** What an id has before the session's number. */
-export function idStartOf({ owner }: Source, tag: string): string {
-  return tag === '' ? `${owner}-` : `${owner}-${tag}-`;
+export function idStartOf({ stateId }: SessionSource, tag: string): string {
+  return tag === '' ? `${stateId}-` : `${stateId}-${tag}-`;
 }
 
 /** What the ids of a session's results end in, if a copy of the store has that session too. */
-export function idEndOf(source: Source, { count }: Session, bounds: Interval, content: Value): string {
+export function idEndOf(source: SessionSource, { count }: Session, bounds: Interval, content: Value): string {
   // Times of arrival are left out, since they differ when the same events are sent again.
   const times = source.onEventTime ? [String(bounds.start), String(bounds.end)] : null;
   return `.${digestOf([content, count, times])}`;
 }
 
-export function idOf(source: Source, ids: SessionIds, id: number, tag = ids.tagOf(id)): string {
+export function idOf(source: SessionSource, ids: SessionIds, id: number, tag = ids.tagOf(id)): string {
   return idStartOf(source, tag) + id;
 }
 
-export function metaOf(source: Source, ids: SessionIds, session: Session, release: Release): Fields {
+export function metaOf(source: SessionSource, ids: SessionIds, session: Session, release: Release): Fields {
   const { reason, bounds, serial = 0 } = release;
   const end = ids.isCopied(session.id) ? idEndOf(source, session, bounds, release.content()) : '';
   const id = idOf(source, ids, session.id, session.tag) + (serial === 0 ? '' : `-${serial}`) + end;

@@ -1,6 +1,6 @@
 import { type Batch, batchesOf } from '../batch/batch';
 import type { TimedItem } from '../batch/item';
-import type { Turn } from '../exchange/context';
+import type { StreamContext } from '../exchange/context';
 
 const MAX_BATCH_COST = 512;
 
@@ -31,29 +31,29 @@ export class Emitter {
 
   constructor(
     private readonly outgoing: () => Outgoing,
-    private readonly emit: (batch: Batch, turn: Turn) => void
+    private readonly emit: (batch: Batch, context: StreamContext) => void
   ) {}
 
   /** Follows each addition to what is outgoing. */
-  added(cost: number, turn: Turn): void {
+  added(cost: number, context: StreamContext): void {
     if ((this.cost += cost) >= this.limit) {
       this.limit = Math.min(2 * this.limit, MAX_BATCH_COST);
-      this.flush(turn);
+      this.flush(context);
     }
   }
 
-  flush(turn: Turn): void {
+  flush(context: StreamContext): void {
     if (this.cost > 0) {
       this.cost = 0;
       for (const batch of this.outgoing().take()) {
-        this.emit(batch, turn);
+        this.emit(batch, context);
       }
-      turn.betweenEvents?.();
+      context.betweenEvents?.();
     }
   }
 
-  endBatch(turn: Turn): void {
-    this.flush(turn);
+  endBatch(context: StreamContext): void {
+    this.flush(context);
     this.limit = 1;
   }
 }

@@ -1,7 +1,7 @@
 import type { SessionTarget } from '../model/api/sessions';
 import { didYouMean } from '../model/suggest';
-import { RequestFault, asRejection } from '../values/errors';
 import { parseInstant } from '../time/instant';
+import { RequestFault, asRejection } from '../values/errors';
 import { groupText } from '../values/grouping';
 import type { Value } from '../values/value';
 
@@ -15,13 +15,13 @@ export type SessionFilter = Omit<SessionTarget, 'stream' | 'function'>;
 export type SessionTest = (session: Session) => boolean;
 
 /** The number within the id of a session or its result, if the id is one of this aggregator's. */
-export function numberOf({ owner }: Aggregator, id: string): number | undefined {
-  return parseId(owner, id)?.number;
+export function numberOf({ stateId }: Aggregator, id: string): number | undefined {
+  return parseId(stateId, id)?.number;
 }
 
 /** Undefined also for an id from before a restore, whose number has been given out again. */
-export function localNumberOf({ owner, table }: Aggregator, id: string): number | undefined {
-  const parsed = parseId(owner, id);
+export function localNumberOf({ stateId, table }: Aggregator, id: string): number | undefined {
+  const parsed = parseId(stateId, id);
   return parsed && parsed.tag === table.ids.tagOf(parsed.number) ? parsed.number : undefined;
 }
 

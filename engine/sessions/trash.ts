@@ -1,4 +1,4 @@
-import type { Turn } from '../exchange/context';
+import type { StreamContext } from '../exchange/context';
 import type { Stored } from '../values/stored';
 
 import type { Aggregator } from './aggregator';
@@ -8,7 +8,12 @@ import { SavedReader, type SavedSessions, countOf } from './table/saved-sessions
 export type Trash = readonly [sessions: SavedSessions, growth?: readonly Stored[]];
 
 /** `origin` is the aggregator as it was defined when the sessions were deleted. */
-export function restoreSessions(aggregator: Aggregator, origin: Aggregator, [saved, growth]: Trash, turn: Turn): void {
+export function restoreSessions(
+  aggregator: Aggregator,
+  origin: Aggregator,
+  [saved, growth]: Trash,
+  context: StreamContext
+): void {
   const reader = new SavedReader(saved);
   const states = origin.settings.createStates();
   for (let index = 0; index < countOf(saved); index++) {
@@ -17,6 +22,6 @@ export function restoreSessions(aggregator: Aggregator, origin: Aggregator, [sav
     states.load(0, reader.stateOf(index), chunk === null ? [] : [chunk]);
     const session = reader.addTo(aggregator.table, index);
     aggregator.convert(session.slot, states, 0, origin);
-    aggregator.reopen(session, turn);
+    aggregator.reopen(session, context);
   }
 }

@@ -1,9 +1,9 @@
-import type { Census } from './table/session-table';
 import type { AggregatorSummary, SessionView } from '../model/api/sessions';
 import { formatInstant } from '../time/instant';
 
 import type { Aggregator } from './aggregator';
 import type { Session } from './table/session';
+import type { Census } from './table/session-table';
 
 const LATEST_MS = Date.UTC(9999, 11, 31);
 

@@ -1,8 +1,8 @@
-import { SavedWriter } from '../sessions/table/saved-sessions';
 import { asDecoded } from '../batch/events';
-import { send } from '../streams/flow';
 import { solutionSchema } from '../model/definition/solution';
+import { SavedWriter } from '../sessions/table/saved-sessions';
 import { restoreSessions } from '../sessions/trash';
+import { send } from '../streams/flow';
 
 import { Solution } from './solution';
 
@@ -11,7 +11,7 @@ const DAY_AFTER_MS = Date.UTC(2024, 5, 2);
 test("a session that is brought back behind a backfill's end leaves straight after it, though the clock goes back", () => {
   const functions = [{ name: 'f', aggregate: { groupBy: 'k', period: 'minute' } }];
   const definition = solutionSchema.parse({ name: 'test', streams: [{ name: 's', time: { field: 't' }, functions }] });
-  const solution = new Solution(definition, { tables: new Map(), ownerOf: (path) => path.join() });
+  const solution = new Solution(definition, { tables: new Map(), stateIdOf: (path) => path.join() });
   const { agenda, aggregators } = solution;
   const [aggregator] = aggregators;
   const released = [];

@@ -1,11 +1,11 @@
-import { SavedWriter } from '../sessions/table/saved-sessions';
+import type { StreamContext } from '../exchange/context';
 import { DAY_MS } from '../model/duration';
+import type { Aggregator } from '../sessions/aggregator';
+import type { SessionFilter } from '../sessions/selection';
+import { SavedWriter } from '../sessions/table/saved-sessions';
 import type { Expiring } from '../state/expiring';
 import type { Journal } from '../state/journal';
 import { JournaledMap } from '../state/journaled-map';
-import type { Aggregator } from '../sessions/aggregator';
-import type { SessionFilter } from '../sessions/selection';
-import type { Turn } from '../exchange/context';
 import { parseJson, stringifyJson } from '../values/json';
 
 import { type Bench, type Job, type Progress, stepsOf } from './job';
@@ -34,7 +34,7 @@ export class Agenda implements Expiring {
 
   /** `aggregators` gives them in stream order. */
   constructor(
-    ownerOf: (path: readonly string[]) => string,
+    stateIdOf: (path: readonly string[]) => string,
     private readonly aggregators: () => readonly Aggregator[],
     previous?: Agenda
   ) {
@@ -42,8 +42,8 @@ export class Agenda implements Expiring {
       name: string,
       kept?: JournaledMap<Content>
     ): JournaledMap<Content> => {
-      const owner = ownerOf(['', name]);
-      return kept ?? new JournaledMap(owner);
+      const stateId = stateIdOf(['', name]);
+      return kept ?? new JournaledMap(stateId);
     };
     this.backfills = journal('backfills', previous?.backfills);
     this.jobs = journal('jobs', previous?.jobs);
@@ -74,9 +74,11 @@ export class Agenda implements Expiring {
   start(request: JobRequest, filters: ReadonlyMap<Aggregator, SessionFilter[]>, nowMs: number): number {
     const id = Number(this.progress.get(LAST_ID) ?? 0) + 1;
     const targets = this.aggregators().flatMap((aggregator) => {
-      const { owner, setup, table } = aggregator;
+      const { stateId, setup, table } = aggregator;
       const own = filters.get(aggregator);
-      return own ? { owner, stream: setup.stream.name, function: setup.name, filters: own, lastId: table.lastId } : [];
+      return own
+        ? { owner: stateId, stream: setup.stream.name, function: setup.name, filters: own, lastId: table.lastId }
+        : [];
     });
     const job: Job = { ...request, id, startedAtMs: nowMs, targets };
     this.progress.set(LAST_ID, String(id));
@@ -90,28 +92,28 @@ export class Agenda implements Expiring {
   }
 
   /** Does one slice of the first job. */
-  work(turn: Turn, budget: number): Slice | undefined {
-    const { job, bench, steps } = (this.running ??= this.resume(turn)) ?? {};
+  work(context: StreamContext, budget: number): Slice | undefined {
+    const { job, bench, steps } = (this.running ??= this.resume(context)) ?? {};
     if (!job || !bench || !steps) {
       return undefined;
     }
     const slice: Slice = { job, trashed: new Map(), outcome: undefined };
     // What a backfill's end releases belongs to the backfill, so the next aggregator holds it until its own turn.
-    bench.turn = { ...turn, backfill: job.action === 'endBackfill' ? (job.backfill ?? null) : null };
+    bench.context = { ...context, backfill: job.action === 'endBackfill' ? (job.backfill ?? null) : null };
     bench.trash = (aggregator, session) => {
       const sessions = slice.trashed.get(aggregator) ?? new SavedWriter();
       slice.trashed.set(aggregator, sessions);
       sessions.add(session);
     };
     let step = steps.next();
-    for (let left = budget; !step.done && (left -= step.value) > 0 && !turn.isOverdue?.();) {
+    for (let left = budget; !step.done && (left -= step.value) > 0 && !context.isOverdue?.();) {
       step = steps.next();
     }
     if (step.done) {
       slice.outcome = bench.progress;
       this.finish(job);
     } else {
-      this.aggregatorOf(job, bench.progress.target)?.endBatch(bench.turn);
+      this.aggregatorOf(job, bench.progress.target)?.endBatch(bench.context);
       this.progress.set(job.id, JSON.stringify(bench.progress));
     }
     return slice;
@@ -126,7 +128,7 @@ export class Agenda implements Expiring {
     }
   }
 
-  private resume(turn: Turn): Agenda['running'] {
+  private resume(context: StreamContext): Agenda['running'] {
     const id = Array.from(this.jobs.entries(), ([each]) => Number(each)).reduce(
       (one, other) => Math.min(one, other),
       Infinity
@@ -140,7 +142,7 @@ export class Agenda implements Expiring {
     const progress: Progress = saved
       ? JSON.parse(saved)
       : { target: 0, afterId: 0, affected: job.targets.map(() => 0) };
-    const bench: Bench = { turn, progress, trash: () => undefined };
+    const bench: Bench = { context, progress, trash: () => undefined };
     return { job, bench, steps: this.stepsOf(job, bench) };
   }
 
@@ -150,7 +152,7 @@ export class Agenda implements Expiring {
       const aggregator = this.aggregatorOf(job, progress.target);
       if (aggregator) {
         yield* stepsOf(job, target, aggregator, bench);
-        aggregator.endBatch(bench.turn);
+        aggregator.endBatch(bench.context);
       }
       progress.target += 1;
       progress.afterId = 0;
@@ -158,7 +160,7 @@ export class Agenda implements Expiring {
   }
 
   private aggregatorOf({ targets }: Job, index: number): Aggregator | undefined {
-    return this.aggregators().find(({ owner }) => owner === targets[index]?.owner);
+    return this.aggregators().find(({ stateId }) => stateId === targets[index]?.owner);
   }
 
   private finish({ id, backfill }: Job): void {

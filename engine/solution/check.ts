@@ -1,12 +1,12 @@
 import type { SolutionDefinition } from '../model/definition/solution';
-
-import { DefinitionFault } from '../values/errors';
 import type { Sandbox } from '../operators/script/sandbox';
 import { inputFields } from '../plan/input-fields';
+import { DefinitionFault } from '../values/errors';
+
 import { Solution } from './solution';
 
 function compile(definition: SolutionDefinition, sandbox: Sandbox): Solution {
-  return new Solution(definition, { sandbox, tables: new Map(), ownerOf: (path) => path.join('/') });
+  return new Solution(definition, { sandbox, tables: new Map(), stateIdOf: (path) => path.join('/') });
 }
 
 /** What the schema cannot see, such as a broken expression or a loop of streams. It stops at the first fault. */

@@ -4,7 +4,7 @@ import type { Solution } from './solution';
 
 /** The aggregator of `next` that takes over the sessions of `before`. */
 export function successorOf(before: Aggregator, next: Solution | undefined): Aggregator | undefined {
-  return next?.aggregators.find(({ owner }) => owner === before.owner);
+  return next?.aggregators.find(({ stateId }) => stateId === before.stateId);
 }
 
 /** Whether each of its stream's functions, by id, comes before it. */

@@ -1,9 +1,9 @@
-import { ClosingOrder } from '../sessions/closing-order';
+import type { StreamContext } from '../exchange/context';
 import type { SessionAction } from '../model/api/sessions';
 import type { Aggregator } from '../sessions/aggregator';
+import { ClosingOrder } from '../sessions/closing-order';
 import { type SessionFilter, candidatesOf, sessionTest } from '../sessions/selection';
 import type { Session } from '../sessions/table/session';
-import type { Turn } from '../exchange/context';
 
 /** What it costs to look at a session, as a share of what it costs to release one. */
 const SCAN_COST = 0.05;
@@ -43,7 +43,7 @@ export interface Progress {
 
 /** What a running job shares with whoever runs it. `turn` changes from slice to slice. */
 export interface Bench {
-  turn: Turn;
+  context: StreamContext;
   progress: Progress;
   /** Takes a session that is about to be deleted. */
   trash(aggregator: Aggregator, deleted: Session): void;
@@ -83,7 +83,7 @@ function* actionSteps(
     if (job.timeoutAtMs !== undefined) {
       aggregator.pin(session, job.timeoutAtMs);
     } else if (job.action === 'flush') {
-      aggregator.release(session, 'operator', bench.turn);
+      aggregator.release(session, 'operator', bench.context);
     } else {
       bench.trash(aggregator, session);
       aggregator.close(session, 'deleted');
@@ -111,9 +111,9 @@ function* backfillSteps({ action, backfill }: Job, aggregator: Aggregator, bench
       action === 'endBackfill' &&
       !aggregator.hold.awaitsMemory &&
       session.pinnedMs === null &&
-      aggregator.endMs(session) <= bench.turn.nowMs
+      aggregator.endMs(session) <= bench.context.nowMs
     ) {
-      aggregator.release(session, 'end', bench.turn);
+      aggregator.release(session, 'end', bench.context);
       count(bench);
     } else {
       aggregator.table.setBackfill(session.slot, null);

@@ -1,17 +1,17 @@
 import type { DecodedEvents } from '../batch/events';
-import { sendInRuns } from '../streams/flow';
-import type { SolutionDefinition } from '../model/definition/solution';
-
-import type { Tables } from '../operators/operator';
-import type { StreamResult } from '../results/result';
-import type { Sandbox } from '../operators/script/sandbox';
-import { ClosingOrder } from '../sessions/closing-order';
-import { ownerFor } from '../plan/owners';
-import { Solution } from './solution';
-import type { Outlet, Turn } from '../exchange/context';
+import type { Outlet, StreamContext } from '../exchange/context';
 import type { Rejected } from '../exchange/rejected';
+import type { SolutionDefinition } from '../model/definition/solution';
+import type { Tables } from '../operators/operator';
+import type { Sandbox } from '../operators/script/sandbox';
+import { stateIdFor } from '../plan/state-ids';
+import type { StreamResult } from '../results/result';
+import { ClosingOrder } from '../sessions/closing-order';
+import { sendInRuns } from '../streams/flow';
 import type { Stream } from '../streams/stream';
 import type { Fields } from '../values/value';
+
+import { Solution } from './solution';
 
 const FORGET_EVERY = 10_000;
 
@@ -30,7 +30,7 @@ export interface OfflineOptions {
   onRejected(stream: string, rejection: OfflineRejection): void;
   onDuplicate?: Outlet['duplicate'];
   onOutput?: Outlet['output'];
-  limits?: Pick<Turn, 'betweenEvents' | 'maxResultLength'>;
+  limits?: Pick<StreamContext, 'betweenEvents' | 'maxResultLength'>;
 }
 
 function finish(steps: Iterator<unknown>): void {
@@ -42,19 +42,23 @@ function finish(steps: Iterator<unknown>): void {
 /** Runs a solution with no store and no clock. All its input counts as one request of a backfill. */
 export class OfflineRun {
   readonly solution: Solution;
-  private readonly turn: Turn;
+  private readonly context: StreamContext;
   private readonly fed = new Set<Stream>();
 
   constructor(
     definition: SolutionDefinition,
     { sandbox, tables, nowMs, onResult, onRejected, onDuplicate, onOutput, limits }: OfflineOptions
   ) {
-    this.solution = new Solution(definition, { sandbox, tables, ownerOf: (path) => ownerFor(definition.name, path) });
+    this.solution = new Solution(definition, {
+      sandbox,
+      tables,
+      stateIdOf: (path) => stateIdFor(definition.name, path),
+    });
     const rejected: Outlet['rejected'] = (stream, { function: by, reason, event, item }) =>
       onRejected(stream, { function: by, reason, event: item.origin?.data ?? event, index: item.index });
     const results: Outlet['results'] = (stream, { events, rows, times }) =>
       rows.forEach((row) => onResult(stream, { data: events.data(row), time: times.get(row) }));
-    this.turn = {
+    this.context = {
       ...limits,
       nowMs,
       steadyMs: nowMs,
@@ -76,8 +80,8 @@ export class OfflineRun {
   /** For a caller that pauses: each step takes at most `length` events. */
   *sendInSteps(streamName: string, events: Iterable<DecodedEvents>, length: number): Generator<unknown> {
     const stream = this.solution.stream(streamName);
-    this.turn.betweenEvents?.();
-    yield* sendInRuns(stream, events, this.turn, { length });
+    this.context.betweenEvents?.();
+    yield* sendInRuns(stream, events, this.context, { length });
     this.fed.add(stream);
     this.forgetChanges();
   }
@@ -89,27 +93,27 @@ export class OfflineRun {
 
   /** Each step closes one. */
   *endInSteps(): Generator<unknown> {
-    this.fed.forEach((stream) => stream.endBatch(0, this.turn));
+    this.fed.forEach((stream) => stream.endBatch(0, this.context));
     for (const aggregator of this.solution.aggregators) {
       const { table } = aggregator;
       const order = new ClosingOrder();
       table.allSlots().forEach((slot) => order.add(aggregator.endMs(table.at(slot)), slot));
       let count = 0;
       for (const slot of order.sessions()) {
-        aggregator.release(table.at(slot), 'end', this.turn);
+        aggregator.release(table.at(slot), 'end', this.context);
         if (++count % FORGET_EVERY === 0) {
           this.forgetChanges();
         }
         yield;
       }
-      aggregator.endBatch(this.turn);
+      aggregator.endBatch(this.context);
     }
     this.solution.dispose();
   }
 
   *nodes(): Iterable<Fields> {
     for (const topology of this.solution.topologies.values()) {
-      while (topology.settle(this.turn.nowMs, FORGET_EVERY)) {
+      while (topology.settle(this.context.nowMs, FORGET_EVERY)) {
         continue;
       }
       yield* topology.nodes();

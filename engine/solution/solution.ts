@@ -1,26 +1,26 @@
-import type { Journal } from '../state/journal';
+import type { Exchange, StreamContext } from '../exchange/context';
 import type { SolutionDefinition } from '../model/definition/solution';
 import { didYouMean } from '../model/suggest';
-import { RequestFault, within } from '../values/errors';
 import type { StatefulFunction, Tables } from '../operators/operator';
 import type { Sandbox } from '../operators/script/sandbox';
+import { inFeedOrder } from '../plan/feed-order';
+import { type Lineage, identityIn, topologyPath } from '../plan/lineage';
+import { stagesOf } from '../plan/stages';
 import type { Aggregator } from '../sessions/aggregator';
-import type { Exchange, Turn } from '../exchange/context';
+import type { Journal } from '../state/journal';
 import { buildStream } from '../streams/build-stream';
 import { InProcessExchange } from '../streams/delivery';
 import type { Stage, Stream } from '../streams/stream';
-import { stagesOf } from '../plan/stages';
 import { Topology, type TopologySetup } from '../topology/topology';
+import { RequestFault, within } from '../values/errors';
 
 import { Agenda } from './agenda';
-import { inFeedOrder } from '../plan/feed-order';
-import { type Lineage, identityIn, topologyPath } from '../plan/lineage';
 
 export interface SolutionSetup {
   sandbox: Sandbox;
   tables: Tables;
   /** Names the stored state of the part at `path`. */
-  ownerOf(path: readonly string[]): string;
+  stateIdOf(path: readonly string[]): string;
   /** By default no part has been renamed. */
   lineage?: Lineage | undefined;
   /** The solution as it was before an edit. It stays unchanged until `adopt`. */
@@ -44,7 +44,7 @@ export class Solution {
     readonly definition: SolutionDefinition,
     setup: SolutionSetup
   ) {
-    this.agenda = new Agenda(setup.ownerOf, () => this.aggregators, setup.previous?.agenda);
+    this.agenda = new Agenda(setup.stateIdOf, () => this.aggregators, setup.previous?.agenda);
     try {
       this.buildStreams(setup);
       this.buildTopologies(setup);
@@ -83,8 +83,8 @@ export class Solution {
     return [...this.streams.values()].find((stream) => stream.id === id);
   }
 
-  topologyOwnedBy(owner: string): Topology | undefined {
-    return [...this.topologies.values()].find((topology) => topology.owner === owner);
+  topologyWithStateId(stateId: string): Topology | undefined {
+    return [...this.topologies.values()].find((topology) => topology.stateId === stateId);
   }
 
   aggregator(stream: string, name: string): Aggregator {
@@ -108,22 +108,22 @@ export class Solution {
   }
 
   /** Releases what is due. Aggregators share the budget, so that a mass timeout in one holds up no other. */
-  tick(turn: Turn, budget: number): void {
-    const due = this.aggregators.filter(({ nextDueMs }) => nextDueMs <= turn.nowMs);
-    due.forEach((each) => each.tick(turn, Math.ceil(budget / due.length)));
+  tick(context: StreamContext, budget: number): void {
+    const due = this.aggregators.filter(({ nextDueMs }) => nextDueMs <= context.nowMs);
+    due.forEach((each) => each.tick(context, Math.ceil(budget / due.length)));
   }
 
-  /** Takes over all state that still has its owner. No aggregator may have sessions that do not fit. */
+  /** Takes over all state that still has its state id. No aggregator may have sessions that do not fit. */
   adopt(previous: Solution): void {
-    const earlier = new Map(previous.stateful.map((each) => [each.journal.owner, each]));
+    const earlier = new Map(previous.stateful.map((each) => [each.journal.stateId, each]));
     for (const each of this.stateful) {
-      const before = earlier.get(each.journal.owner);
+      const before = earlier.get(each.journal.stateId);
       if (before) {
         each.adopt(before);
       }
     }
     for (const topology of this.topologies.values()) {
-      const before = previous.topologyOwnedBy(topology.owner);
+      const before = previous.topologyWithStateId(topology.stateId);
       if (before) {
         topology.adopt(before);
       }
@@ -134,9 +134,9 @@ export class Solution {
     this.stateful.forEach((each) => each.dispose?.());
   }
 
-  private buildStreams({ sandbox, tables, ownerOf, lineage = {}, previous }: SolutionSetup): void {
+  private buildStreams({ sandbox, tables, stateIdOf, lineage = {}, previous }: SolutionSetup): void {
     const { streams } = this.definition;
-    const shared = { sandbox, tables, ownerOf, lineage, backfills: this.agenda.backfills };
+    const shared = { sandbox, tables, stateIdOf, lineage, backfills: this.agenda.backfills };
     for (const definition of inFeedOrder(streams)) {
       const source = definition.from === undefined ? undefined : this.streams.get(definition.from);
       const { id } = identityIn(lineage, [definition.name]);
@@ -149,13 +149,13 @@ export class Solution {
     }
   }
 
-  private buildTopologies({ ownerOf, lineage = {} }: SolutionSetup): void {
+  private buildTopologies({ stateIdOf, lineage = {} }: SolutionSetup): void {
     const { streams, topologies } = this.definition;
     topologies.forEach((definition, index) => {
       const { name } = definition;
       const { id } = identityIn(lineage, topologyPath(name));
       const setup: TopologySetup = {
-        owner: ownerOf(topologyPath(id)),
+        stateId: stateIdOf(topologyPath(id)),
         streams,
         identityOf: (...part) => identityIn(lineage, topologyPath(name, ...part)),
         streamIdOf: (stream) => this.stream(stream).id,
@@ -171,7 +171,7 @@ export class Solution {
           id,
           name,
           fields: topology.fieldsOf(stream),
-          take: (results, turn, faults) => topology.take(stream, results, turn, faults),
+          take: (results, context, faults) => topology.take(stream, results, context, faults),
         });
       }
     });

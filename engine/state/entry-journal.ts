@@ -18,7 +18,7 @@ const BYTES_PER_ENTRY = 400;
 
 /** A journal of entries that are each saved whole. */
 export abstract class EntryJournal implements Journal {
-  abstract readonly owner: string;
+  abstract readonly stateId: string;
   abstract readonly size: number;
   private replayed: Map<EntryId, Stored> | undefined;
 

@@ -25,7 +25,7 @@ export type Chunks = ReadonlyMap<string, readonly Stored[]>;
  */
 export interface Journal {
   /** Names its rows in the store. It outlasts edits of the definition, and is never used again. */
-  readonly owner: string;
+  readonly stateId: string;
   /** How many entries a snapshot would have. */
   readonly size: number;
   /** What it takes in memory, on the heap and off it. It is asked often, so it is kept count of or estimated. */

@@ -1,12 +1,13 @@
-import { type Entry, type EntryId, EntryJournal } from './entry-journal';
 import type { Stored } from '../values/stored';
+
+import { type Entry, type EntryId, EntryJournal } from './entry-journal';
 
 /** A small map that is recovered from the log. Its values are replaced, never changed in place. */
 export class JournaledMap<Content extends Exclude<Stored, null>> extends EntryJournal {
   private readonly contents = new Map<EntryId, Content>();
   private readonly changed = new Set<EntryId>();
 
-  constructor(readonly owner: string) {
+  constructor(readonly stateId: string) {
     super();
   }
 

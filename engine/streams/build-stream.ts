@@ -1,6 +1,6 @@
 import type { Start } from '../batch/item';
 import { Times } from '../batch/times';
-import type { Turn } from '../exchange/context';
+import type { StreamContext } from '../exchange/context';
 import { kindOf, traitsOf } from '../model/definition/functions';
 import type { StreamDefinition } from '../model/definition/stream';
 import { buildFunction } from '../operators/kinds';
@@ -23,7 +23,7 @@ export interface StreamSetup extends Pick<Setup, 'tables' | 'sandbox' | 'backfil
   source: Stream | undefined;
   previous: Stream | undefined;
   lineage: Lineage;
-  ownerOf(path: readonly string[]): string;
+  stateIdOf(path: readonly string[]): string;
 }
 
 /** Throws a DefinitionFault. */
@@ -48,7 +48,7 @@ class BuiltStream implements Stream {
 
   constructor(
     readonly definition: StreamDefinition,
-    { source, previous, lineage, ownerOf, ...shared }: StreamSetup
+    { source, previous, lineage, stateIdOf, ...shared }: StreamSetup
   ) {
     const { name, time, functions } = definition;
     const isMissing = missingTest(definition.missing);
@@ -56,10 +56,10 @@ class BuiltStream implements Stream {
     this.name = name;
     this.source = source as this | undefined;
     this.start = { stream: this.id, after: [] };
-    this.record = new StreamRecord(ownerOf([this.id]), previous?.record);
-    this.address = this.record.owner;
-    const positionsOwner = ownerOf([this.id, '', 'positions']);
-    this.positions = previous?.positions ?? new JournaledMap(positionsOwner);
+    this.record = new StreamRecord(stateIdOf([this.id]), previous?.record);
+    this.address = this.record.stateId;
+    const positionsId = stateIdOf([this.id, '', 'positions']);
+    this.positions = previous?.positions ?? new JournaledMap(positionsId);
     within(['time', 'zone'], () => checkZone(time.zone));
     this.readTime = time.field === undefined ? undefined : within(['time'], () => timeReader(time, isMissing));
 
@@ -88,19 +88,19 @@ class BuiltStream implements Stream {
         isLast,
         isMissing,
         tally,
-        ownerOf: (identity = []) => ownerOf([this.id, id, kind, ...identity]),
+        stateIdOf: (identity = []) => stateIdOf([this.id, id, kind, ...identity]),
         identityOf: (value) => identityIn(lineage, value === undefined ? [name, each.name] : [name, each.name, value]),
-        emit: (batch, turn) => {
-          show(this, each, batch, turn);
-          pass(this, index + 1, startingAt(start, batch), turn);
+        emit: (batch, context) => {
+          show(this, each, batch, context);
+          pass(this, index + 1, startingAt(start, batch), context);
         },
-        endBatch: (turn) => this.endBatch(index + 1, turn),
+        endBatch: (context) => this.endBatch(index + 1, context),
         fieldsAhead: () => (fieldsAhead ??= inputFields(this, index + 1)),
       };
       const built = within(['functions', index], () => buildFunction(each, setup));
       const { function: operator } = built;
       const traits = traitsOf(each, isLast);
-      const address = operator.journal?.owner;
+      const address = operator.journal?.stateId;
       this.steps.push({ ...built, id, name: each.name, kind, definition: each, traits, address, tally, upstream });
       upstream = (operator.journal && operator.downstream) ?? {
         ...upstream,
@@ -114,12 +114,12 @@ class BuiltStream implements Stream {
     return this.times.length < rows ? (this.times = new Times(rows)) : this.times;
   }
 
-  endBatch(from: number, turn: Turn): void {
+  endBatch(from: number, context: StreamContext): void {
     const next = this.steps.find(({ aggregator }, index) => index >= from && aggregator)?.address;
     if (next === undefined) {
-      this.branches.forEach((branch) => branch.endBatch(0, turn));
+      this.branches.forEach((branch) => branch.endBatch(0, context));
     } else {
-      turn.exchange.send(next, { kind: 'end' }, turn);
+      context.exchange.send(next, { kind: 'end' }, context);
     }
   }
 }

@@ -1,4 +1,4 @@
-import type { Exchange, Message, Turn } from '../exchange/context';
+import type { Exchange, Message, StreamContext } from '../exchange/context';
 import { streamsFrom } from '../plan/scope';
 
 import { publish, take } from './flow';
@@ -17,26 +17,26 @@ export class InProcessExchange implements Exchange {
     this.streams = new Map(Array.from(streams, (stream) => [stream.address, stream]));
   }
 
-  send(address: string, message: Message, turn: Turn): void {
+  send(address: string, message: Message, context: StreamContext): void {
     if (message.kind === 'results') {
-      return publish(this.streams.get(address) as Stream, message.batch, turn);
+      return publish(this.streams.get(address) as Stream, message.batch, context);
     }
     if (message.kind === 'settle') {
-      return settle(this.streams.get(address) as Stream, message.ticket, turn);
+      return settle(this.streams.get(address) as Stream, message.ticket, context);
     }
     const stage = this.stages.get(address) as Stage;
     const { aggregator, deduplicator } = stage.step;
     switch (message.kind) {
       case 'events':
-        return take(stage, message.batch, turn, message.skipped);
+        return take(stage, message.batch, context, message.skipped);
       case 'end':
-        return aggregator?.endBatch(turn);
+        return aggregator?.endBatch(context);
       case 'hold':
-        return deduplicator?.changeHold(message.change, turn);
+        return deduplicator?.changeHold(message.change, context);
       case 'resend': {
         // A stream that has been removed since has taken its rejected events with it.
         const listedIn = streamsFrom(stage.stream).find(({ id }) => id === message.stream);
-        return listedIn && continueResending(listedIn, message.resending, turn, deduplicator);
+        return listedIn && continueResending(listedIn, message.resending, context, deduplicator);
       }
     }
   }

@@ -3,13 +3,13 @@ import type { DecodedEvents } from '../batch/events';
 import { Faults, eachSoundRun, splitAt } from '../batch/faults';
 import type { Item, Start } from '../batch/item';
 import { Times } from '../batch/times';
+import type { StreamContext } from '../exchange/context';
 import type { Output } from '../operators/operator';
+import { narrowed, readerSite } from '../plan/scope';
 import { checkHoldable } from '../sessions/holdable';
 import { readTimes } from '../time/column-reader';
 
-import type { Turn } from '../exchange/context';
 import { reject, rejectUnreadable } from './rejected/rejections';
-import { narrowed, readerSite } from '../plan/scope';
 import type { Stage, Step, Stream } from './stream';
 
 /** Marks the rows of a batch as beginning their way here. */
@@ -24,8 +24,8 @@ export function startingAt(start: Start, { events, rows, times, trails, scope }:
 }
 
 /** Takes events from outside. `endBatch(0)` follows the last of a request. */
-export function send(stream: Stream, pieces: Iterable<DecodedEvents>, turn: Turn): void {
-  for (const _ of sendInRuns(stream, pieces, turn, { length: Infinity })) {
+export function send(stream: Stream, pieces: Iterable<DecodedEvents>, context: StreamContext): void {
+  for (const _ of sendInRuns(stream, pieces, context, { length: Infinity })) {
     continue;
   }
 }
@@ -37,7 +37,7 @@ export function send(stream: Stream, pieces: Iterable<DecodedEvents>, turn: Turn
 export function* sendInRuns(
   stream: Stream,
   pieces: Iterable<DecodedEvents>,
-  turn: Turn,
+  context: StreamContext,
   run: { readonly length: number },
   arrivedMs: ReadonlyArray<number | undefined> = []
 ): Generator<number> {
@@ -45,30 +45,32 @@ export function* sendInRuns(
   for (const events of pieces) {
     const first = count;
     count += events.length;
-    const times = stream.readTime ? undefined : arrivalTimes(events.length, turn.nowMs, arrivedMs.slice(first, count));
+    const times = stream.readTime
+      ? undefined
+      : arrivalTimes(events.length, context.nowMs, arrivedMs.slice(first, count));
     const index = (row: number): number => first + row;
     const batch = startingAt(stream.start, batchOf(events, times, { ...NO_TRAILS, index }));
-    stream.record.noteArrival(batch, turn.nowMs, first === 0 && events.length > 1, events.unreadable);
+    stream.record.noteArrival(batch, context.nowMs, first === 0 && events.length > 1, events.unreadable);
     for (let from = 0, to = 0; from < events.length; from = to) {
       if (first + from > 0) {
-        turn.betweenEvents?.();
+        context.betweenEvents?.();
       }
       to = Math.min(from + run.length, events.length);
       const rows = to - from === events.length ? batch.rows : batch.rows.subarray(from, to);
-      passReadable(stream, { events, rows, times, trails: batch.trails, scope: undefined }, events, turn);
+      passReadable(stream, { events, rows, times, trails: batch.trails, scope: undefined }, events, context);
       yield to - from;
     }
   }
 }
 
-function passReadable(stream: Stream, batch: Batch, { unreadable }: DecodedEvents, turn: Turn): void {
+function passReadable(stream: Stream, batch: Batch, { unreadable }: DecodedEvents, context: StreamContext): void {
   if (unreadable.size === 0) {
-    return pass(stream, 0, batch, turn);
+    return pass(stream, 0, batch, context);
   }
   splitAt(
     batch,
     (row) => unreadable.get(row),
-    (run) => pass(stream, 0, run, turn),
+    (run) => pass(stream, 0, run, context),
     (row, record) => {
       const item = {
         time: batch.times?.get(row),
@@ -76,7 +78,7 @@ function passReadable(stream: Stream, batch: Batch, { unreadable }: DecodedEvent
         index: batch.trails.index(row),
         part: undefined,
       };
-      rejectUnreadable(stream, record, item, turn);
+      rejectUnreadable(stream, record, item, context);
     }
   );
 }
@@ -89,84 +91,97 @@ function arrivalTimes(length: number, nowMs: number, arrivedMs: ReadonlyArray<nu
 }
 
 /** Runs a batch through the functions from one of them on, but for those whose ids are `skipped`. */
-export function pass(stream: Stream, from: number, batch: Batch, turn: Turn, skipped?: readonly string[]): void {
+export function pass(
+  stream: Stream,
+  from: number,
+  batch: Batch,
+  context: StreamContext,
+  skipped?: readonly string[]
+): void {
   let index = from;
   while (skipped?.includes(stream.steps[index]?.id as string)) {
     index += 1;
   }
   const step = stream.steps[index];
   if (!step) {
-    return withTimes(stream, batch, refusing(stream, index, turn), turn, (timed) => finish(stream, timed, turn));
+    return withTimes(stream, batch, refusing(stream, index, context), context, (timed) =>
+      finish(stream, timed, context)
+    );
   }
   const { address, function: operator } = step;
   if (!operator.journal) {
-    countIn(step, batch.rows.length, turn);
-    return operator.process(batch, new StepOutput(stream, index, turn, skipped), turn);
+    countIn(step, batch.rows.length, context);
+    return operator.process(batch, new StepOutput(stream, index, context, skipped), context);
   }
 
-  const out = refusing(stream, index, turn);
+  const out = refusing(stream, index, context);
   if (step.traits.results && batch.scope) {
     const reason = 'it came before this function was added, and other branches have already counted it';
     return batch.rows.forEach((row) => out.reject(batch, row, reason));
   }
   // The time is read as late as can be, so that a filter may drop events that have none, and a map may make it.
-  withTimes(stream, batch, out, turn, (timed) => {
+  withTimes(stream, batch, out, context, (timed) => {
     const faults = new Faults();
     checkHoldable(timed, faults);
     eachSoundRun(timed, faults, out, (run) =>
-      turn.exchange.send(address as string, { kind: 'events', batch: run, skipped }, turn)
+      context.exchange.send(address as string, { kind: 'events', batch: run, skipped }, context)
     );
   });
 }
 
 /** Gives a stage the rows that the exchange has brought. */
-export function take({ stream, step, index }: Stage, batch: TimedBatch, turn: Turn, skipped?: readonly string[]): void {
-  countIn(step, batch.rows.length, turn);
-  step.function.process(batch, new StepOutput(stream, index, turn, skipped), turn);
+export function take(
+  { stream, step, index }: Stage,
+  batch: TimedBatch,
+  context: StreamContext,
+  skipped?: readonly string[]
+): void {
+  countIn(step, batch.rows.length, context);
+  step.function.process(batch, new StepOutput(stream, index, context, skipped), context);
 }
 
 /** For an exchange that delivers later: rejects at once what the stage would reject whatever its state. */
 export function screen(
   { stream, step, index }: Stage,
   batch: TimedBatch,
-  turn: Turn,
+  context: StreamContext,
   sound: (run: TimedBatch) => void
 ): void {
   const faults = new Faults();
   if (step.function.journal) {
     step.function.check(batch, faults);
   }
-  eachSoundRun(batch, faults, refusing(stream, index, turn), sound);
+  eachSoundRun(batch, faults, refusing(stream, index, context), sound);
 }
 
-function countIn({ tally }: Step, rows: number, { nowMs }: Turn): void {
+function countIn({ tally }: Step, rows: number, { nowMs }: StreamContext): void {
   tally.in += rows;
   tally.lastEventAtMs = nowMs;
 }
 
 /** Rejects rows on behalf of a stage that they will not reach, or of the stream's end. */
-function refusing(stream: Stream, index: number, turn: Turn): Pick<Output, 'reject'> {
+function refusing(stream: Stream, index: number, context: StreamContext): Pick<Output, 'reject'> {
   return {
     reject(batch, row, reason) {
       const step = stream.steps[index];
       if (step) {
-        countIn(step, 1, turn);
+        countIn(step, 1, context);
       }
-      rejectRow(stream, index, itemAt(batch, row), reason, turn);
+      rejectRow(stream, index, itemAt(batch, row), reason, context);
     },
   };
 }
 
-function rejectRow(stream: Stream, at: number, item: Item, reason: string, turn: Turn): void {
-  reject(stream, item, { at, reason }, turn);
-  turn.betweenEvents?.();
+function rejectRow(stream: Stream, at: number, item: Item, reason: string, context: StreamContext): void {
+  reject(stream, item, { at, reason }, context);
+  context.betweenEvents?.();
 }
 
 function withTimes(
   stream: Stream,
   batch: Batch,
   out: Pick<Output, 'reject'>,
-  { nowMs }: Turn,
+  { nowMs }: StreamContext,
   next: (timed: TimedBatch) => void
 ): void {
   if (batch.times) {
@@ -182,29 +197,29 @@ function withTimes(
   eachSoundRun(batch, faults, out, (run) => next({ events, rows: run.rows, times, trails, scope }));
 }
 
-function finish(stream: Stream, results: TimedBatch, turn: Turn): void {
+function finish(stream: Stream, results: TimedBatch, context: StreamContext): void {
   const { events, rows, times, trails, scope } = results;
   stream.record.results += scope ? 0 : rows.length;
-  turn.exchange.send(stream.address, { kind: 'results', batch: results }, turn);
+  context.exchange.send(stream.address, { kind: 'results', batch: results }, context);
   for (const branch of stream.branches) {
     const inner = scope && narrowed(scope, branch);
     if (inner?.length !== 0) {
-      branch.record.noteArrival(results, turn.nowMs);
-      pass(branch, 0, { events, rows, times: branch.readTime ? undefined : times, trails, scope: inner }, turn);
+      branch.record.noteArrival(results, context.nowMs);
+      pass(branch, 0, { events, rows, times: branch.readTime ? undefined : times, trails, scope: inner }, context);
     }
   }
 }
 
 /** Gives results to those who read the stream. */
-export function publish(stream: Stream, results: TimedBatch, turn: Turn): void {
+export function publish(stream: Stream, results: TimedBatch, context: StreamContext): void {
   const { rows, scope } = results;
   if (!scope) {
-    turn.outlet.results(stream.name, results);
+    context.outlet.results(stream.name, results);
   }
   const refusals = stream.readers.flatMap((reader) => {
     const faults = new Faults();
     if (!scope || scope.includes(readerSite(stream, reader.id))) {
-      reader.take(results, turn, faults);
+      reader.take(results, context, faults);
     }
     return faults.isEmpty ? [] : { reader, faults };
   });
@@ -217,14 +232,19 @@ export function publish(stream: Stream, results: TimedBatch, turn: Turn): void {
           reason: `topology "${reader.name}": ${reason}`,
           topologyId: reader.id,
         };
-        reject(stream, itemAt(results, row), fault, turn);
+        reject(stream, itemAt(results, row), fault, context);
       }
     }
   }
 }
 
 /** Shows what leaves a function to whoever tries a draft. */
-export function show(stream: Stream, step: Pick<Step, 'name'>, { events, rows }: Batch, { outlet }: Turn): void {
+export function show(
+  stream: Stream,
+  step: Pick<Step, 'name'>,
+  { events, rows }: Batch,
+  { outlet }: StreamContext
+): void {
   if (outlet.output) {
     rows.forEach((row) => outlet.output?.(stream.name, step.name, events.data(row)));
   }
@@ -235,7 +255,7 @@ class StepOutput implements Output {
   constructor(
     private readonly stream: Stream,
     private readonly index: number,
-    private readonly turn: Turn,
+    private readonly context: StreamContext,
     private readonly skipped: readonly string[] | undefined
   ) {}
 
@@ -246,8 +266,8 @@ class StepOutput implements Output {
   pass(batch: Batch): void {
     if (batch.rows.length > 0) {
       this.step.tally.passed += batch.rows.length;
-      show(this.stream, this.step, batch, this.turn);
-      pass(this.stream, this.index + 1, batch, this.turn, this.skipped);
+      show(this.stream, this.step, batch, this.context);
+      pass(this.stream, this.index + 1, batch, this.context, this.skipped);
     }
   }
 
@@ -259,11 +279,11 @@ class StepOutput implements Output {
     const index = trails.index(row);
     this.step.tally.duplicate += 1;
     if (index !== undefined) {
-      this.turn.outlet.duplicate?.(index);
+      this.context.outlet.duplicate?.(index);
     }
   }
 
   reject(batch: Batch, row: number, reason: string): void {
-    rejectRow(this.stream, this.index, itemAt(batch, row), reason, this.turn);
+    rejectRow(this.stream, this.index, itemAt(batch, row), reason, this.context);
   }
 }

@@ -1,9 +1,9 @@
 import type { Batch } from '../batch/batch';
-import { type Entry, type EntryId, EntryJournal } from '../state/entry-journal';
-import type { Stored } from '../values/stored';
-import { fieldNamesOf } from '../values/fields';
-
 import { Tally } from '../operators/tally';
+import { type Entry, type EntryId, EntryJournal } from '../state/entry-journal';
+import { fieldNamesOf } from '../values/fields';
+import type { Stored } from '../values/stored';
+
 import { WaitingList } from './rejected/waiting-list';
 
 const MAX_FIELDS = 500;
@@ -30,11 +30,11 @@ export class StreamRecord extends EntryJournal {
 
   /** It goes on from `previous`, but leaves that unchanged. */
   constructor(
-    readonly owner: string,
+    readonly stateId: string,
     private previous?: StreamRecord
   ) {
     super();
-    this.waiting = previous?.waiting ?? new WaitingList(owner);
+    this.waiting = previous?.waiting ?? new WaitingList(stateId);
     if (previous) {
       Object.assign(this, Object.fromEntries(previous.ownCounts()));
       this.fields = new Set(previous.fields);

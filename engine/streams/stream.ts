@@ -2,7 +2,7 @@ import type { TimedBatch } from '../batch/batch';
 import type { Faults } from '../batch/faults';
 import type { Start } from '../batch/item';
 import type { Times } from '../batch/times';
-import type { Turn } from '../exchange/context';
+import type { StreamContext } from '../exchange/context';
 import type { FunctionDefinition, FunctionKind } from '../model/definition/functions';
 import type { StreamDefinition } from '../model/definition/stream';
 import type { Built } from '../operators/kinds';
@@ -31,7 +31,7 @@ export interface Reader {
   /** Those that it reads of the stream's results. */
   readonly fields: readonly string[];
   /** A result that it rejects gets a fault. */
-  take(results: TimedBatch, turn: Turn, faults: Faults): void;
+  take(results: TimedBatch, context: StreamContext, faults: Faults): void;
 }
 
 /** A stream's functions in order, and what it has counted. `flow.ts` passes events through it. */
@@ -52,7 +52,7 @@ export interface Stream extends Outline {
   /** Where it reads the times of a batch into. Only one place in a stream does that. */
   timesFor(rows: number): Times;
   /** Tells the first aggregators from this function on that the events of a request, or of a buffer, have all come. */
-  endBatch(from: number, turn: Turn): void;
+  endBatch(from: number, context: StreamContext): void;
 }
 
 export type Stage = PlannedStage<Stream>;

@@ -1,11 +1,11 @@
 import type { Holding, Loss } from '../model/api/edits';
+import { unlessRejected } from '../values/unless-rejected';
 
 import { Intake } from './reports/intake';
 import { refile } from './reports/refile';
 import { dataOf, type Report } from './reports/report';
-import type { Topology } from './topology';
-import { unlessRejected } from '../values/unless-rejected';
 import type { Sliced } from './sliced';
+import type { Topology } from './topology';
 
 /** What an edit would do to a topology's reports. It changes nothing. */
 export function* planReports(

@@ -1,5 +1,5 @@
-import { Rejection } from '../values/errors';
 import { msToNanos } from '../time/instant';
+import { Rejection } from '../values/errors';
 import type { Fields } from '../values/value';
 
 import { Leaves } from './rollup/leaves';

@@ -18,7 +18,7 @@ import { Rollup, type Merged } from './rollup/rollup';
 import type { Sliced } from './sliced';
 
 export interface TopologySetup extends PlanSetup {
-  owner: string;
+  stateId: string;
 }
 
 interface PendingRead {
@@ -29,7 +29,7 @@ interface PendingRead {
 
 /** Takes results into leaves, and rolls them up into KPIs a slice at a time. */
 export class Topology implements Journal {
-  readonly owner: string;
+  readonly stateId: string;
   /** The streams whose results it takes. */
   readonly streams: readonly string[];
   readonly plan: TopologyPlan;
@@ -46,7 +46,7 @@ export class Topology implements Journal {
     readonly definition: TopologyDefinition,
     setup: TopologySetup
   ) {
-    this.owner = setup.owner;
+    this.stateId = setup.stateId;
     this.plan = new TopologyPlan(definition, setup);
     this.reports = new Reports(this.plan);
     this.rollup = new Rollup(this.plan, this.reports);

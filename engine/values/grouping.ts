@@ -1,5 +1,4 @@
 import { Rejection } from './errors';
-
 import { quote } from './expect';
 import { fieldReader, isFields, setField, type FieldReader } from './fields';
 import { isNumeric, numberText } from './numbers';

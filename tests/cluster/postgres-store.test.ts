@@ -1,7 +1,7 @@
 import { Database } from '../../engine/store/postgres/database';
 import { PostgresStore } from '../../engine/store/postgres/postgres-store';
 import { STORE_SCHEMA } from '../../engine/store/postgres/schema';
-import { Claim, spaceNamed } from '../../engine/store/postgres/space';
+import { SpaceClaim, spaceNamed } from '../../engine/store/postgres/space';
 import { describeStore } from '../../engine/store/testing/store-suite';
 
 import { startPostgres } from './servers/postgres';
@@ -19,7 +19,7 @@ async function emptyDatabase() {
 }
 
 async function claim(name = 'one') {
-  return new PostgresStore(await Claim.take(database, await spaceNamed(database, name), 'test'));
+  return new PostgresStore(await SpaceClaim.take(database, await spaceNamed(database, name), 'test'));
 }
 
 const put = (text) => [{ type: 'putRecord', kind: 'kind', id: text, content: Buffer.from(text) }];

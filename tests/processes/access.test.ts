@@ -149,8 +149,11 @@ test('every route admits exactly those whose role and organisation allow it, and
     expect({ operation, state: await snapshot() }).toEqual({ operation, state: before });
 
     // The first may use up what the request names, so the later ones need only get past the guard.
-    for (const [turn, visitor] of admitted.filter(({ foreign }) => !foreign).entries()) {
-      await check(visitor, (answer) => isAdmitted(answer) || (turn > 0 && method !== 'GET' && answer.status === 404));
+    for (const [context, visitor] of admitted.filter(({ foreign }) => !foreign).entries()) {
+      await check(
+        visitor,
+        (answer) => isAdmitted(answer) || (context > 0 && method !== 'GET' && answer.status === 404)
+      );
     }
     if (makesItsOwn) {
       await administer(weir.app, { method: 'DELETE', url: request.url.replace(/\/source$/, '') }, 2);

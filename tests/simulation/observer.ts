@@ -1,13 +1,13 @@
 import assert from 'node:assert/strict';
 
-import { viewOf } from '../../engine/sessions/views';
-import { stringifyJson } from '../../engine/values/json';
 import { nodeQuerySchema } from '../../engine/model/api/topologies';
 import { resultsLedger } from '../../engine/partition/ledgers';
 import { readRejected } from '../../engine/services/rejected/rejected';
 import { Reads } from '../../engine/services/results/reads';
 import { StoredResults } from '../../engine/services/results/results';
 import { TopologyService } from '../../engine/services/topology/service';
+import { viewOf } from '../../engine/sessions/views';
+import { stringifyJson } from '../../engine/values/json';
 
 /** Ids lose their random prefix, and a script's error its line. */
 export function plain(value) {
@@ -47,7 +47,7 @@ export async function waitingIn(store, hosted, stream: string) {
   return plain(rejected.reverse().map(({ id, function: by, event, reached = event }) => ({ id, by, event, reached })));
 }
 
-/** The service is not among the runtime's chores, whose samples of history would commit at times of their own. */
+/** The service is not among the runtime's background tasks, whose samples of history would commit at times of their own. */
 async function nodesOf(runtime, hosted, topology) {
   const service = new TopologyService(hosted, topology, { runtime, stopping: new AbortController().signal });
   const nodes = {};

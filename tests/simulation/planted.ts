@@ -10,7 +10,7 @@ const FAULTS = [
   {
     name: 'A retry is counted again, since its key is not stored',
     file: 'engine/services/ingest/ingest.ts',
-    right: "transaction.write({ type: 'putReceipt', owner, key: idempotencyKey, ...receipt });",
+    right: 'transaction.putReceipt(stateId, idempotencyKey, receipt);',
     wrong: '',
   },
   {

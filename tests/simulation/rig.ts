@@ -4,21 +4,21 @@ import { pino } from 'pino';
 
 import { solutionSchema } from '../../engine/model/definition/solution';
 import { DEFAULT_SETTINGS } from '../../engine/model/settings';
-import { sessionsOf } from '../../engine/services/actions/sessions';
+import { MemoryBudget } from '../../engine/partition/memory/budget';
+import { Runtime } from '../../engine/partition/runtime';
+import { Keys } from '../../engine/partition/secret-keys';
+import { spillSpaceIn } from '../../engine/partition/spill-files';
+import { State } from '../../engine/partition/state';
 import { activityOf } from '../../engine/services/actions/activity';
-import { standardChores } from '../../engine/services/chores';
+import { sessionsOf } from '../../engine/services/actions/sessions';
+import { undoDeletion } from '../../engine/services/actions/trash';
+import { standardTasks } from '../../engine/services/background-tasks';
+import { putTable } from '../../engine/services/definitions/tables';
 import { editorOf } from '../../engine/services/edits/edit';
 import { definitionAt, readDefinitions } from '../../engine/services/edits/history';
 import { pauseOrResume } from '../../engine/services/edits/pause';
 import { ingest } from '../../engine/services/ingest/ingest';
 import { dismiss, resend } from '../../engine/services/rejected/rejected';
-import { MemoryBudget } from '../../engine/partition/memory/budget';
-import { Runtime } from '../../engine/partition/runtime';
-import { spillSpaceIn } from '../../engine/partition/spill-files';
-import { Keys } from '../../engine/services/secrets/keys';
-import { State } from '../../engine/partition/state';
-import { putTable } from '../../engine/services/definitions/tables';
-import { undoDeletion } from '../../engine/services/actions/trash';
 import { ManualClock } from '../../engine/testing/manual-clock';
 
 import { SOLUTION, definitionOf } from './definitions';
@@ -65,7 +65,7 @@ export class Rig {
   async restart() {
     await this.runtime?.close();
     this.runtime = await Runtime.open(this.context);
-    this.runtime.addChores(...standardChores(this.runtime));
+    this.runtime.addTasks(...standardTasks(this.runtime));
   }
 
   private async hosted() {

@@ -5,11 +5,11 @@ import { pageQuerySchema, pageSchema } from '../../model/api/common';
 import { Problem } from '../../model/api/problem';
 import { secretRequestSchema, secretSchema } from '../../model/api/secrets';
 import { nameSchema } from '../../model/definition/common';
-import { deleteSecret, putSecret, secretsOf } from '../../services/secrets/secrets';
+import { ENGINE_SCOPE } from '../../partition/scope';
 import { createToken, revokeToken, tokensOf } from '../../services/access/tokens';
+import { deleteSecret, putSecret, secretsOf } from '../../services/secrets/secrets';
 import { pageOf } from '../paging';
 import { type Caller, type Routes, operation } from '../route';
-import { ENGINE_SCOPE } from '../../partition/scope';
 
 function visibleTo(caller: Caller): (org: number) => boolean {
   return (org) => caller.isRoot || org === caller.org;

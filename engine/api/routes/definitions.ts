@@ -3,9 +3,9 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
-import { readDefinition, writeDefinition } from '../../formats/definition';
 import { MAX_DEFINITION_BYTES } from '../../decode/limits';
 import { decodeText } from '../../decode/text';
+import { readDefinition, writeDefinition } from '../../formats/definition';
 import { pageQuerySchema, pageSchema } from '../../model/api/common';
 import {
   type EditOptions,
@@ -19,10 +19,10 @@ import {
 } from '../../model/api/edits';
 import { Problem } from '../../model/api/problem';
 import { solutionSummarySchema, solutionTextSchema } from '../../model/api/solutions';
+import type { SolutionRecord } from '../../partition/hosted';
+import { LARGEST_BODY_BYTES } from '../../partition/memory/heap';
 import type { EditRequest } from '../../services/edits/edit';
 import { definitionAt, pastDefinitionOf, readDefinitions } from '../../services/edits/history';
-import { LARGEST_BODY_BYTES } from '../../partition/memory/heap';
-import type { SolutionRecord } from '../../partition/hosted';
 import { revealUrls } from '../../services/secrets/urls';
 import { bytesOf } from '../bodies';
 import { numberOf, takePage } from '../paging';

@@ -14,10 +14,10 @@ import {
 } from '../../model/api/events';
 import { affectedSchema } from '../../model/api/sessions';
 import { LARGEST_BODY_BYTES } from '../../partition/memory/heap';
+import type { Runtime } from '../../partition/runtime';
 import { ingest } from '../../services/ingest/ingest';
 import { dismiss, readRejected, resend } from '../../services/rejected/rejected';
 import { countWaiting } from '../../services/rejected/rejected-ledger';
-import type { Runtime } from '../../partition/runtime';
 import { asPartOfFile } from '../../services/sent-files/parts';
 import { bytesOf, fileTypeOf } from '../bodies';
 import { numberOf, takePage } from '../paging';

@@ -5,7 +5,7 @@ import { CsvExport } from '../../formats/export-lines';
 import { pageSchema } from '../../model/api/common';
 import { exportQuerySchema, resultQuerySchema, resultSchema } from '../../model/api/results';
 import { LINE_FEED } from '../../results/block/layout';
-import { type PageRequest, type Selection, linesOf } from '../../services/results/lines';
+import { type PageRequest, type ResultSelection, linesOf } from '../../services/results/lines';
 import { StoredResults } from '../../services/results/results';
 import { parseInstant } from '../../time/instant';
 import { type Pieces, sendRead } from '../answers';
@@ -18,7 +18,12 @@ const COMMA = 0x2c;
 /** What a column of a CSV file takes while the header is gathered. */
 const COLUMN_BYTES = 1000;
 
-function selectionOf({ from, to, group, combine }: Omit<z.output<typeof exportQuerySchema>, 'format'>): Selection {
+function selectionOf({
+  from,
+  to,
+  group,
+  combine,
+}: Omit<z.output<typeof exportQuerySchema>, 'format'>): ResultSelection {
   return {
     from: from === undefined ? undefined : parseInstant(from),
     to: to === undefined ? undefined : parseInstant(to),
@@ -28,7 +33,7 @@ function selectionOf({ from, to, group, combine }: Omit<z.output<typeof exportQu
 }
 
 /** Results are stored as JSON, so the page is put together without parsing them. */
-async function* pageOf(stored: StoredResults, selection: Selection, page: PageRequest): Pieces {
+async function* pageOf(stored: StoredResults, selection: ResultSelection, page: PageRequest): Pieces {
   let [cursor, separator] = [page.after, ''];
   yield '{"items":[';
   for await (const lines of linesOf(stored, selection, page)) {
@@ -46,14 +51,14 @@ async function* pageOf(stored: StoredResults, selection: Selection, page: PageRe
   yield `],"next":${selection.combine && cursor >= stored.end ? null : `"${cursor}"`}}`;
 }
 
-async function* ndjsonOf(stored: StoredResults, selection: Selection): Pieces {
+async function* ndjsonOf(stored: StoredResults, selection: ResultSelection): Pieces {
   for await (const { bytes } of linesOf(stored, selection)) {
     yield bytes;
   }
 }
 
 /** Reads the results twice, since the header must name the fields of them all. */
-async function* csvOf(stored: StoredResults, selection: Selection): Pieces {
+async function* csvOf(stored: StoredResults, selection: ResultSelection): Pieces {
   const csv = new CsvExport();
   for await (const { bytes } of linesOf(stored, selection)) {
     const known = csv.columns.count;

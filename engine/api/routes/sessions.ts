@@ -1,10 +1,10 @@
 import { z } from 'zod';
 
-import type { ListPosition } from '../../sessions/listing';
-import { parseJson, stringifyJson } from '../../values/json';
 import { fieldValuesSchema, pageQuerySchema, pageSchema } from '../../model/api/common';
 import { aggregatorSchema, sessionPageSchema, sessionQuerySchema, sessionSchema } from '../../model/api/sessions';
-import type { Place } from '../../services/actions/sessions';
+import type { AggregatorAddress } from '../../services/actions/sessions';
+import type { ListPosition } from '../../sessions/listing';
+import { parseJson, stringifyJson } from '../../values/json';
 import { groupOf } from '../bodies';
 import { badCursor, numberOf, pageOf, takePage } from '../paging';
 import { type Caller, type Routes, SOLUTION, STREAM, operation, solutionParams, streamParams } from '../route';
@@ -23,7 +23,7 @@ function positionOf(cursor: string): ListPosition {
   }
 }
 
-function placeOf({ caller, params }: { caller: Caller; params: z.output<typeof functionParams> }): Place {
+function placeOf({ caller, params }: { caller: Caller; params: z.output<typeof functionParams> }): AggregatorAddress {
   return { org: caller.org, solution: params.solution, stream: params.stream, function: params.function };
 }
 

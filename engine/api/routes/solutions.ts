@@ -5,13 +5,13 @@ import { activitySchema } from '../../model/api/activity';
 import { pageQuerySchema, pageSchema } from '../../model/api/common';
 import { solutionSummarySchema, streamStatusSchema } from '../../model/api/solutions';
 import { trialRequestSchema, trialSchema } from '../../model/api/trial';
+import { LARGEST_BODY_BYTES } from '../../partition/memory/heap';
 import { activityOf } from '../../services/actions/activity';
 import { deleteSolution } from '../../services/definitions/definitions';
 import { successionOf } from '../../services/edits/edit';
 import { pauseOrResume } from '../../services/edits/pause';
-import { LARGEST_BODY_BYTES } from '../../partition/memory/heap';
-import { hideUrls } from '../../services/secrets/urls';
 import { tryDraft } from '../../services/ingest/trial';
+import { hideUrls } from '../../services/secrets/urls';
 import { numberOf, pageOf, takePage } from '../paging';
 import { type Routes, SOLUTION, STREAM, hostedOf, operation, solutionParams, streamParams } from '../route';
 

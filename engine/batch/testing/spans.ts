@@ -1,5 +1,5 @@
-import { stringifyJson } from '../../values/json';
 import { fieldReader } from '../../values/fields';
+import { stringifyJson } from '../../values/json';
 import { Column, Kind } from '../column';
 import { Utf8 } from '../utf8';
 

@@ -4,17 +4,17 @@ import { Option, type Command } from 'commander';
 import pRetry, { AbortError } from 'p-retry';
 
 import type { EngineClient, SendOptions as RequestOptions } from '../../client/client';
-import { inputFieldsOf } from '../../solution/check';
 import type { EventFormat } from '../../decode/format';
-import { readingOf, type Reading } from '../../decode/reading';
+import { readingOf, type ReadOptions } from '../../decode/reading';
 import { partsOf } from '../../formats/sending/parts';
 import { ChangedFile, planSend } from '../../formats/sending/plan';
-import type { Source } from '../../formats/sending/source';
+import type { FileSource } from '../../formats/sending/source';
 import { UNFINISHED_LINE } from '../../formats/sending/survey';
 import type { Slice } from '../../formats/slices';
 import { Problem } from '../../model/api/problem';
 import type { FileLookup } from '../../model/api/sent-files';
 import { solutionSchema } from '../../model/definition/solution';
+import { inputFieldsOf } from '../../solution/check';
 import { clientCommand, withEngine, type EngineOptions } from '../engine-access';
 import { concerning, explain, Failure } from '../failure';
 import { displayName } from '../files';
@@ -40,7 +40,7 @@ interface SendOptions extends EngineOptions {
 interface Target {
   stream: string;
   /** Unknown to an ingest token, which may not read the definition. */
-  reading?: Reading;
+  reading?: ReadOptions;
 }
 
 async function findTarget(client: EngineClient, solution: string, name: string | undefined): Promise<Target> {
@@ -75,7 +75,7 @@ function persistently<Answer>(retries: number, call: () => Promise<Answer>): Pro
 /** Works on the next item while the caller waits with this one. */
 async function* oneAhead<Item>(items: AsyncGenerator<Item>): AsyncGenerator<Item> {
   try {
-    for (let next = await items.next(); !next.done; ) {
+    for (let next = await items.next(); !next.done;) {
       const following = items.next();
       // A failure is thrown in its turn.
       following.catch(() => undefined);
@@ -111,7 +111,7 @@ class Sending {
     private readonly options: SendOptions
   ) {}
 
-  async send(source: Source, lookup: FileLookup): Promise<void> {
+  async send(source: FileSource, lookup: FileLookup): Promise<void> {
     const { client, solution, options, totals } = this;
     const { stream } = this.target;
     const { events } = lookup.sketch;

@@ -2,9 +2,9 @@ import path from 'node:path';
 
 import { Command } from 'commander';
 
-import type { Fields } from '../../values/value';
 import { asDecoded } from '../../batch/events';
 import { NO_EVENT_HAS } from '../../decode/absent-fields';
+import type { Fields } from '../../values/value';
 import { compareResults, headingsOf } from '../expectations/comparison';
 import { describeDifferences } from '../expectations/differences';
 import { readExpected, withoutFields, writeExpected } from '../expectations/expected-file';

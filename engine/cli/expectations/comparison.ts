@@ -1,11 +1,11 @@
+import { cellText, CsvColumns, leavesOf, withoutFormula } from '../../formats/export';
+import { didYouMean } from '../../model/suggest';
 import { formatInstant, parseInstant } from '../../time/instant';
 import { isFields } from '../../values/fields';
 import { canonicalJson } from '../../values/grouping';
 import { parseJson } from '../../values/json';
 import { isNumeric, numberText, parseNumeric } from '../../values/numbers';
 import type { Fields, Value } from '../../values/value';
-import { cellText, CsvColumns, leavesOf, withoutFormula } from '../../formats/export';
-import { didYouMean } from '../../model/suggest';
 
 import type { Expected } from './expected-file';
 import { isTime } from './volatile';

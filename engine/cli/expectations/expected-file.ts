@@ -1,12 +1,12 @@
 import { writeFile } from 'node:fs/promises';
 
 import { Unreadable } from '../../batch/unreadable';
+import { readBody } from '../../decode/events';
+import { type EventFormat, formatOf } from '../../decode/format';
+import { csvOf } from '../../formats/export';
 import { isFields } from '../../values/fields';
 import { stringifyJson } from '../../values/json';
 import type { Fields, Value } from '../../values/value';
-import { readBody } from '../../decode/events';
-import { csvOf } from '../../formats/export';
-import { type EventFormat, formatOf } from '../../decode/format';
 import { concerning, Failure } from '../failure';
 import { loadRowsFile } from '../files';
 

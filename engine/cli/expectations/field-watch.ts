@@ -1,8 +1,8 @@
 import type { DecodedEvents } from '../../batch/events';
+import { AbsentFields, NO_EVENT_HAS } from '../../decode/absent-fields';
 import { inputFields } from '../../plan/input-fields';
 import type { Solution } from '../../solution/solution';
 import type { Stream } from '../../streams/stream';
-import { AbsentFields, NO_EVENT_HAS } from '../../decode/absent-fields';
 
 /** Where items pass in a stream: as they come from outside, after one of its functions, or as its results. */
 type Point = 'input' | 'results' | { after: string };

@@ -1,6 +1,6 @@
+import type { StreamDefinition } from '../../model/definition/stream';
 import { isFields } from '../../values/fields';
 import type { Fields } from '../../values/value';
-import type { StreamDefinition } from '../../model/definition/stream';
 
 /** These say how a result was released, which differs between a run and an engine. */
 const OF_RELEASE = ['meta.id', 'meta.reason', 'meta.late', 'meta.parts'];

@@ -1,20 +1,20 @@
 import { type TimedBatch, itemAt } from '../../batch/batch';
 import type { TimedItem } from '../../batch/item';
-import type { Exchange, Message, Turn } from '../../exchange/context';
+import type { Exchange, Message, StreamContext } from '../../exchange/context';
 import type { Hosted } from '../../partition/hosted';
 import { Outbox } from '../../partition/outbox';
 import type { Transaction } from '../../partition/transaction';
 import { saveResults } from '../../results/storage';
-import { type SavedRejection, saveRejection } from '../../services/rejected/rejection-format';
-import { type SavedTrail, saveTrail } from '../../services/rejected/trail-format';
 import { screen } from '../../streams/flow';
+import { type SavedRejection, saveRejection } from '../../streams/rejected/saved-rejection';
+import { type SavedTrail, saveTrail } from '../../streams/rejected/saved-trail';
 import type { Stage, Stream } from '../../streams/stream';
 import { stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
-import { HOME, poolOf } from '../partitions';
+import { COORDINATOR, poolOf } from '../partitions';
 import { routerOf, solePartitionOf } from '../stages';
 
-import type { Items, Recalls } from './parcels';
+import type { Items, Recalls } from './messages';
 import type { Post } from './post';
 
 interface Bundle {
@@ -41,7 +41,7 @@ function trailsOf(items: readonly TimedItem[]): SavedTrail[] {
 
 /** Sends every message for a stage to that stage's partition, even if this is the one. Home's kind of outbox. */
 export class Dispatch extends Outbox<Transaction> implements Exchange {
-  /** The address whose parcel is being delivered. What that makes for the same address is not sent again. */
+  /** The address whose message is being delivered. What that makes for the same address is not sent again. */
   arriving: string | undefined;
   private readonly routes = new Map<Stage, Route>();
   private readonly recalls = new Map<Stage, Recalls['recalls']>();
@@ -59,13 +59,13 @@ export class Dispatch extends Outbox<Transaction> implements Exchange {
     return this;
   }
 
-  send(address: string, message: Message, turn: Turn): void {
+  send(address: string, message: Message, context: StreamContext): void {
     const { stages, exchange } = this.hosted.solution;
     const stage = stages.get(address);
     if (!stage || address === this.arriving) {
-      exchange.send(address, message, turn);
+      exchange.send(address, message, context);
     } else if (message.kind === 'events') {
-      screen(stage, message.batch, turn, (run) => this.route(stage, run, turn));
+      screen(stage, message.batch, context, (run) => this.route(stage, run, context));
     } else if (message.kind === 'end') {
       this.endBatch();
     } else if (message.kind === 'hold') {
@@ -114,7 +114,7 @@ export class Dispatch extends Outbox<Transaction> implements Exchange {
     return poolOf(collection, this.post.member.partitions).partitions;
   }
 
-  private route(stage: Stage, batch: TimedBatch, { backfill }: Turn): void {
+  private route(stage: Stage, batch: TimedBatch, { backfill }: StreamContext): void {
     const { pick, bundles } = this.routes.get(stage) ?? this.openRoute(stage);
     for (const row of batch.rows) {
       const item = itemAt(batch, row) as TimedItem;
@@ -147,11 +147,11 @@ export class Dispatch extends Outbox<Transaction> implements Exchange {
 }
 
 /** Also sends results, rejected events and counts to home, which alone keeps them. */
-export class HomewardDispatch extends Dispatch {
+export class WorkerDispatch extends Dispatch {
   /** By the address of their stream. */
   private readonly outputs = new Map<string, Leaving>();
 
-  override send(address: string, message: Message, turn: Turn): void {
+  override send(address: string, message: Message, context: StreamContext): void {
     if (message.kind === 'settle') {
       this.outputOf(address).settled.push(message.ticket);
     } else if (message.kind === 'results') {
@@ -163,7 +163,7 @@ export class HomewardDispatch extends Dispatch {
         this.outputOf(address).results.push(itemAt(batch, row) as TimedItem);
       }
     } else {
-      super.send(address, message, turn);
+      super.send(address, message, context);
     }
   }
 
@@ -182,7 +182,7 @@ export class HomewardDispatch extends Dispatch {
         this.post.send(
           this.transaction,
           this.hosted,
-          { destination: HOME, target: address, events },
+          { destination: COORDINATOR, target: address, events },
           { kind: 'output', results: saveResults(results), trails, rejections, settled, counts }
         );
       }

@@ -1,8 +1,8 @@
-import { Pacer } from '../../query/pacer';
 import type { Runtime } from '../../partition/runtime';
+import { Pacer } from '../../query/pacer';
 import { pause } from '../waiting';
 
-import { digestOf, parcelsFor, removeParcels } from './parcels';
+import { digestOf, messagesFor, removeMessages } from './messages';
 import type { Post } from './post';
 import { unpack } from './unpack';
 
@@ -10,9 +10,9 @@ import { unpack } from './unpack';
 const LOOK_MS = 250;
 const MAX_COPIED_BYTES = 8 * 1024 * 1024;
 
-/** Delivers a partition's parcels, in order. */
+/** Delivers a partition's messages, in order. */
 export class Inbox {
-  /** Every parcel that had been committed by then has been delivered. */
+  /** Every message that had been committed by then has been delivered. */
   readUpToMs = -Infinity;
   private copies = new Map<string, Buffer>();
   private copiedBytes = 0;
@@ -50,7 +50,7 @@ export class Inbox {
     while (!this.isClosed) {
       const { signal } = (this.noticed = new AbortController());
       const isAll = await this.deliver().catch((error: unknown) => {
-        this.post.member.log.debug({ err: error }, `Parcels for ${this.partition} were not delivered`);
+        this.post.member.log.debug({ err: error }, `Messages for ${this.partition} were not delivered`);
         return true;
       });
       if (isAll) {
@@ -65,18 +65,18 @@ export class Inbox {
     const { database, clock } = post.member;
     const askedAtMs = clock.nowMs();
     [this.copies, this.copiedBytes] = [new Map(), 0];
-    const { parcels, isAll } = await parcelsFor(database.sql, partition, copies);
-    if (parcels.length > 0) {
+    const { messages, isAll } = await messagesFor(database.sql, partition, copies);
+    if (messages.length > 0) {
       await this.catchUp?.();
       await this.runtime.run(async (transaction) => {
         const pacer = new Pacer();
-        for (const parcel of parcels) {
-          await unpack(transaction, parcel, pacer);
+        for (const stored of messages) {
+          await unpack(transaction, stored, pacer);
         }
-        post.also(transaction, (sql) => removeParcels(sql, partition, parcels));
+        post.also(transaction, (sql) => removeMessages(sql, partition, messages));
       });
     }
-    this.readUpToMs = isAll ? askedAtMs : Math.min(askedAtMs, parcels.at(-1)?.sentMs ?? askedAtMs);
+    this.readUpToMs = isAll ? askedAtMs : Math.min(askedAtMs, messages.at(-1)?.sentMs ?? askedAtMs);
     return isAll;
   }
 }

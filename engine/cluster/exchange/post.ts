@@ -4,16 +4,16 @@ import type { CommitStep, PostgresStore } from '../../store/postgres/postgres-st
 import type { Write } from '../../store/store';
 import type { Member } from '../member';
 
-import { type Uses, checkFloors } from './floors';
-import { type Address, type Content, type Parcel, addParcels, pack } from './parcels';
+import { type Uses, checkFences } from './fences';
+import { type Address, type Content, type StoredMessage, addMessages, pack } from './messages';
 
 interface Extras {
-  parcels: Parcel[];
+  messages: StoredMessage[];
   uses: Uses;
   steps: CommitStep[];
 }
 
-/** Commits a runtime's writes together with the parcels that it sends and takes. */
+/** Commits a runtime's writes together with the messages that it sends and takes. */
 export class Post {
   private readonly extras = new WeakMap<Transaction, Extras>();
 
@@ -23,15 +23,15 @@ export class Post {
   ) {}
 
   send(transaction: Transaction, hosted: Hosted, address: Omit<Address, 'solution'>, content: Content): void {
-    this.extrasOf(transaction).parcels.push(pack({ ...address, solution: hosted.record.uid }, content));
+    this.extrasOf(transaction).messages.push(pack({ ...address, solution: hosted.record.uid }, content));
     if (address.events > 0) {
       this.use(transaction, hosted, address.target);
     }
   }
 
   /** The commit fails if an edit has retired the stage since the revision that is in force here. */
-  use(transaction: Transaction, { record }: Hosted, owner: string): void {
-    this.extrasOf(transaction).uses.set(owner, record.revision);
+  use(transaction: Transaction, { record }: Hosted, stateId: string): void {
+    this.extrasOf(transaction).uses.set(stateId, record.revision);
   }
 
   also(transaction: Transaction, step: CommitStep): void {
@@ -40,22 +40,22 @@ export class Post {
 
   async commit(transactions: readonly Transaction[], writes: readonly Write[]): Promise<boolean> {
     const extras = transactions.flatMap((transaction) => this.extras.get(transaction) ?? []);
-    const [parcels, steps] = [extras.flatMap((each) => each.parcels), extras.flatMap((each) => each.steps)];
+    const [messages, steps] = [extras.flatMap((each) => each.messages), extras.flatMap((each) => each.steps)];
     const uses: Uses = new Map(extras.flatMap((each) => [...each.uses]));
-    if (writes.length + parcels.length + steps.length === 0) {
+    if (writes.length + messages.length + steps.length === 0) {
       return false;
     }
     await this.store.commit(writes, [
-      (sql) => addParcels(sql, parcels, this.member.clock.nowMs()),
-      async (sql) => uses.size > 0 && checkFloors(sql, uses),
+      (sql) => addMessages(sql, messages, this.member.clock.nowMs()),
+      async (sql) => uses.size > 0 && checkFences(sql, uses),
       ...steps,
     ]);
-    this.member.announce(parcels);
+    this.member.announce(messages);
     return true;
   }
 
   private extrasOf(transaction: Transaction): Extras {
-    const extras = this.extras.get(transaction) ?? { parcels: [], uses: new Map(), steps: [] };
+    const extras = this.extras.get(transaction) ?? { messages: [], uses: new Map(), steps: [] };
     this.extras.set(transaction, extras);
     return extras;
   }

@@ -1,21 +1,20 @@
-import { MAX_ROWS } from '../../batch/events';
-import type { Message, Turn } from '../../exchange/context';
 import { type TimedBatch, batchesOf } from '../../batch/batch';
+import { MAX_ROWS } from '../../batch/events';
 import { type TimedItem, timedItem } from '../../batch/item';
+import type { Message, StreamContext } from '../../exchange/context';
+import type { Hosted } from '../../partition/hosted';
+import type { Transaction } from '../../partition/transaction';
+import type { Pacer } from '../../query/pacer';
 import { loadResults } from '../../results/storage';
-import type { Stream } from '../../streams/stream';
+import { decode } from '../../store/encoding';
+import { loadRejection } from '../../streams/rejected/saved-rejection';
+import { loadTrail } from '../../streams/rejected/saved-trail';
+import type { Stage, Stream } from '../../streams/stream';
 import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';
-import type { Pacer } from '../../query/pacer';
-import type { Hosted } from '../../partition/hosted';
-import { loadRejection } from '../../services/rejected/rejection-format';
-import { loadTrail } from '../../services/rejected/trail-format';
-import type { Transaction } from '../../partition/transaction';
-import { decode } from '../../store/encoding';
-import type { Stage } from '../../streams/stream';
 
 import type { Dispatch } from './dispatch';
-import type { Content, Items, Order, Output, Parcel, Recalls } from './parcels';
+import type { Content, Items, Order, Published, StoredMessage, Recalls } from './messages';
 
 const QUICK_MS = 2;
 
@@ -23,11 +22,11 @@ export function hostedByUid({ state }: Pick<Transaction, 'state'>, uid: string):
   return [...state.solutions.values()].find(({ record }) => record.uid === uid);
 }
 
-/** Applies a parcel to the stage or the stream that it is for. A slow script must not make the engine seem dead, hence `pacer`. */
-export async function unpack(transaction: Transaction, parcel: Parcel, pacer: Pacer): Promise<void> {
-  const { target, events } = parcel;
-  const content = decode<Content>(parcel.content);
-  const hosted = hostedByUid(transaction, parcel.solution);
+/** Applies a message to the stage or the stream that it is for. A slow script must not make the engine seem dead, hence `pacer`. */
+export async function unpack(transaction: Transaction, stored: StoredMessage, pacer: Pacer): Promise<void> {
+  const { target, events } = stored;
+  const content = decode<Content>(stored.content);
+  const hosted = hostedByUid(transaction, stored.solution);
   const stage = hosted && hosted.solution.stages.get(target);
   const stream = hosted && [...hosted.solution.streams.values()].find(({ address }) => address === target);
 
@@ -43,7 +42,7 @@ export async function unpack(transaction: Transaction, parcel: Parcel, pacer: Pa
     await takeOutput(transaction, hosted, stream, content, pacer);
   } else if (events > 0) {
     // The guard on edits rules this out. Only the counts of a stream that is gone may be dropped.
-    throw new Error(`A parcel of ${events} events is for ${target}, which is not there`);
+    throw new Error(`A message of ${events} events is for ${target}, which is not there`);
   }
 }
 
@@ -63,8 +62,8 @@ async function deliverAll(
   }
 }
 
-function deliver({ solution }: Hosted, address: string, message: Message, turn: Turn): void {
-  solution.exchange.send(address, message, turn);
+function deliver({ solution }: Hosted, address: string, message: Message, context: StreamContext): void {
+  solution.exchange.send(address, message, context);
 }
 
 async function takeItems(
@@ -81,14 +80,14 @@ async function takeItems(
   let from = 0;
   dispatch.arriving = address;
   for (const { count, backfill } of batches) {
-    const turn = transaction.turn(hosted, backfill);
+    const context = transaction.streamContext(hosted, backfill);
     if (backfill !== null) {
-      hosted.solution.agenda.hearFrom(backfill, turn.steadyMs);
+      hosted.solution.agenda.hearFrom(backfill, context.steadyMs);
     }
     await deliverAll(loaded.slice(from, (from += count)), pacer, (batch) =>
-      deliver(hosted, address, { kind: 'events', batch }, turn)
+      deliver(hosted, address, { kind: 'events', batch }, context)
     );
-    deliver(hosted, address, { kind: 'end' }, turn);
+    deliver(hosted, address, { kind: 'end' }, context);
     dispatch.endBatch();
   }
   dispatch.arriving = undefined;
@@ -111,9 +110,9 @@ async function takeRecalls(
   pacer: Pacer
 ): Promise<void> {
   const dispatch = transaction.touch(hosted) as Dispatch;
-  const turn = transaction.turn(hosted);
+  const context = transaction.streamContext(hosted);
   dispatch.arriving = address;
-  await pacer.each(recalls, (recall) => deliver(hosted, address, messageOf(recall), turn));
+  await pacer.each(recalls, (recall) => deliver(hosted, address, messageOf(recall), context));
   dispatch.endBatch();
   dispatch.arriving = undefined;
 }
@@ -122,17 +121,17 @@ async function takeOutput(
   transaction: Transaction,
   hosted: Hosted,
   { name, address, record }: Stream,
-  output: Output,
+  output: Published,
   pacer: Pacer
 ): Promise<void> {
-  const turn = transaction.turn(hosted);
+  const context = transaction.streamContext(hosted);
   if (output.counts) {
     record.addCounts(output.counts);
   }
   output.rejections.forEach((saved) => transaction.touch(hosted).keepRejection(name, saved));
-  output.settled?.forEach((ticket) => deliver(hosted, address, { kind: 'settle', ticket }, turn));
+  output.settled?.forEach((ticket) => deliver(hosted, address, { kind: 'settle', ticket }, context));
   const results = loadResults(output.results).map(({ data, time, part }, at) =>
     Object.assign(timedItem(data, time, undefined, part), loadTrail(output.trails?.[at], data))
   );
-  await deliverAll(results, pacer, (batch) => deliver(hosted, address, { kind: 'results', batch }, turn));
+  await deliverAll(results, pacer, (batch) => deliver(hosted, address, { kind: 'results', batch }, context));
 }

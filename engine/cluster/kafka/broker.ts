@@ -43,7 +43,7 @@ export class Broker {
     }
   }
 
-  /** Tries once. The parcels are in the database, where their partitions look if Kafka says nothing. */
+  /** Tries once. The messages are in the database, where their partitions look if Kafka says nothing. */
   carry(copies: readonly Copy[]): void {
     if (this.sendsUnderWay >= MAX_SENDS_UNDER_WAY) {
       return;

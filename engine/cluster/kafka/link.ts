@@ -2,7 +2,7 @@ import path from 'node:path';
 import { Worker as Thread } from 'node:worker_threads';
 
 import { MINUTE_MS } from '../../model/duration';
-import type { Parcel } from '../exchange/parcels';
+import type { StoredMessage } from '../exchange/messages';
 import type { Assignment } from '../keeper';
 import type { Member } from '../member';
 import type { Pool } from '../partitions';
@@ -23,7 +23,7 @@ import {
 /** The bundle of thread.ts, beside the command's. */
 const THREAD_FILE = path.join(__dirname, 'kafka-thread.js');
 
-/** Kafka takes a megabyte at a time by default. A larger parcel is only announced, and read from the database. */
+/** Kafka takes a megabyte at a time by default. A larger message is only announced, and read from the database. */
 const MAX_CARRIED_BYTES = 768 * 1024;
 
 const SILENT = 'it is silent';
@@ -74,9 +74,9 @@ export class KafkaLink {
     };
   }
 
-  carry(parcels: readonly Parcel[]): void {
+  carry(messages: readonly StoredMessage[]): void {
     const bytesTo = new Map<string, number>();
-    const copies = parcels.map(({ destination, content }) => {
+    const copies = messages.map(({ destination, content }) => {
       const bytes = (bytesTo.get(destination) ?? 0) + content.length;
       bytesTo.set(destination, bytes);
       return copyOf(destination, bytes <= MAX_CARRIED_BYTES ? content : undefined);

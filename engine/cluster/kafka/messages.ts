@@ -14,7 +14,7 @@ export interface ThreadSetup {
   failoverAfter: number;
 }
 
-/** The copy of a parcel. Its content is empty if the parcel is too large. */
+/** The copy of a message. Its content is empty if the message is too large. */
 export interface Copy {
   partition: string;
   content: Uint8Array;

@@ -1,6 +1,6 @@
-import type { Message } from '../../decode/messages';
+import type { BrokerMessage } from '../../decode/messages';
 import type { InputSettings } from '../../model/definition/connectors';
-import type { Inlet, Input, Move } from '../connector';
+import type { Inlet, InputConnector, Move } from '../connector';
 
 import { type Fetched, committedRecords } from './records';
 import { type Layout, Topic } from './topic';
@@ -61,7 +61,7 @@ class KafkaReader {
   }
 
   private async take(layout: Layout, offsets: readonly bigint[], fetched: readonly Fetched[]): Promise<void> {
-    const messages: Message[] = [];
+    const messages: BrokerMessage[] = [];
     const moves: Move[] = [];
     let [bytes, lagBefore, lagAfter] = [0, 0, 0];
     let reachesGoals = fetched.length === offsets.length;
@@ -123,7 +123,7 @@ class KafkaReader {
   }
 }
 
-export const kafkaInput: Input<Settings> = {
+export const kafkaInput: InputConnector<Settings> = {
   async read(settings, inlet) {
     const topic = await Topic.open(settings, inlet);
     try {

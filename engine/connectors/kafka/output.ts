@@ -1,8 +1,8 @@
 import type { ClusterTopicMetadata } from '@platformatic/kafka';
 
-import { fieldReader } from '../../values/fields';
 import type { OutputSettings } from '../../model/definition/connectors';
-import type { Output } from '../connector';
+import { fieldReader } from '../../values/fields';
+import type { OutputConnector } from '../connector';
 import { refusalsOf, textOf } from '../deliveries';
 import { abortable } from '../waits';
 
@@ -11,7 +11,7 @@ import { refusalsIn } from './refusals';
 
 const ALL_REPLICAS = -1;
 
-export const kafkaOutput: Output<OutputSettings['kafka']> = async (settings, link) => {
+export const kafkaOutput: OutputConnector<OutputSettings['kafka']> = async (settings, link) => {
   const { topic } = settings;
   const readKey = settings.key === undefined ? undefined : fieldReader(settings.key);
   const { library, client, signal, close } = await openKafka(

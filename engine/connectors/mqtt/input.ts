@@ -1,8 +1,8 @@
 import type { IPublishPacket } from 'mqtt';
 
-import type { Message } from '../../decode/messages';
+import type { BrokerMessage } from '../../decode/messages';
 import type { InputSettings } from '../../model/definition/connectors';
-import type { Inlet, Input } from '../connector';
+import type { Inlet, InputConnector } from '../connector';
 import { abortable } from '../waits';
 
 import { Backlog } from './backlog';
@@ -17,7 +17,7 @@ type Settings = InputSettings['mqtt'];
 
 const NEVER_EXPIRES = 0xffffffff;
 
-function messageReader(pattern: string): (packet: IPublishPacket) => Message[] {
+function messageReader(pattern: string): (packet: IPublishPacket) => BrokerMessage[] {
   const fieldsOf = topicReader(pattern);
   return ({ topic, payload, retain }) => {
     const fields = fieldsOf(topic);
@@ -100,7 +100,7 @@ async function read(settings: Settings, inlet: Inlet): Promise<void> {
   }
 }
 
-export const mqttInput: Input<Settings> = {
+export const mqttInput: InputConnector<Settings> = {
   read,
   /** Or the broker would queue messages for ever. A session that the user named is theirs to end. */
   async leave(settings, link) {

@@ -1,6 +1,6 @@
 import type { IPublishPacket, MqttClient } from 'mqtt';
 
-import type { Message } from '../../decode/messages';
+import type { BrokerMessage } from '../../decode/messages';
 import type { Inlet } from '../connector';
 
 import { type Flight, type InFlight, flightsOf } from './in-flight';
@@ -19,7 +19,7 @@ export class Intake {
     private readonly inFlight: InFlight,
     private readonly client: MqttClient,
     private readonly pings: Pings,
-    private readonly arrivalsOf: (packet: IPublishPacket) => Message[]
+    private readonly arrivalsOf: (packet: IPublishPacket) => BrokerMessage[]
   ) {}
 
   /** Takes all that is in the inbox. False if the engine does not take it just now. */

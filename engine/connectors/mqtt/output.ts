@@ -1,6 +1,6 @@
 import type { OutputSettings } from '../../model/definition/connectors';
 import { fieldOfLevel } from '../../model/definition/mqtt-topics';
-import type { Output } from '../connector';
+import type { OutputConnector } from '../connector';
 
 import { type MqttConnection, connectMqtt } from './connection';
 import { type Publishing, publishAll } from './publish';
@@ -23,7 +23,7 @@ function publishingTo(template: string): Publishing {
   };
 }
 
-export const mqttOutput: Output<OutputSettings['mqtt']> = async (settings, link) => {
+export const mqttOutput: OutputConnector<OutputSettings['mqtt']> = async (settings, link) => {
   const publishing = publishingTo(settings.topic);
   const connect = (): Promise<MqttConnection> => connectMqtt(settings, link, { clean: true });
   let connection = await connect();

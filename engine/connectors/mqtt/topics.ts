@@ -1,6 +1,6 @@
+import { fieldOfLevel } from '../../model/definition/mqtt-topics';
 import { fieldReader } from '../../values/fields';
 import type { Fields } from '../../values/value';
-import { fieldOfLevel } from '../../model/definition/mqtt-topics';
 import { textOf } from '../deliveries';
 
 const MAX_LEVEL_LENGTH = 200;

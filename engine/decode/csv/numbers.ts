@@ -1,8 +1,8 @@
+import { Problem } from '../../model/api/problem';
+import type { FileDefinition } from '../../model/definition/file';
 import { Rejection } from '../../values/errors';
 import { numberText, parseNumeric } from '../../values/numbers';
 import type { Scalar } from '../../values/value';
-import { Problem } from '../../model/api/problem';
-import type { FileDefinition } from '../../model/definition/file';
 import { quoted } from '../text';
 
 const BEGINS_AS_NUMBER = /^[+-]?[.,]?\d/;

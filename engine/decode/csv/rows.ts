@@ -1,8 +1,18 @@
+import { encode } from '../../batch/platform';
 import type { Utf8 } from '../../batch/utf8';
 import { Problem } from '../../model/api/problem';
-import { Byte, countLineEnds, endOfLine, firstMarked, holdsAt, spaceLength, trimmedEnd, trimmedStart, zeroBytes } from '../bytes';
+import {
+  Byte,
+  countLineEnds,
+  endOfLine,
+  firstMarked,
+  holdsAt,
+  spaceLength,
+  trimmedEnd,
+  trimmedStart,
+  zeroBytes,
+} from '../bytes';
 import { MAX_COLUMNS, MAX_EVENT_BYTES } from '../limits';
-import { encode } from '../../batch/platform';
 
 /** The quotes of a row do not pair up. */
 const BROKEN = -1;
@@ -76,7 +86,8 @@ export class RowScanner {
       // Most cells have no space around them, and no quote or line end within.
       const first = step === 1 && at < limit ? view.getUint8(at) : 0;
       const quotes = Number(first === Byte.quote);
-      const to = quotes === 1 || isPlain(first) ? skipTo(view, at + quotes, limit, quotes === 1 ? QUOTES : leads) : limit;
+      const to =
+        quotes === 1 || isPlain(first) ? skipTo(view, at + quotes, limit, quotes === 1 ? QUOTES : leads) : limit;
       let end = to + quotes;
       if (end < limit && (quotes === 1 ? endsQuoted(view, to, leads) : to === at || isPlain(view.getUint8(to - 1)))) {
         starts[index] = at + quotes;

@@ -1,10 +1,10 @@
+import { encode } from '../../batch/platform';
 import { Utf8 } from '../../batch/utf8';
 import { MAX_HEADER_LINE } from '../../model/definition/file';
 import type { BlockWriter } from '../block';
 import { Byte, endOfLine, holdsAt, trimmedEnd, trimmedStart } from '../bytes';
 import { MAX_EVENT_BYTES } from '../limits';
-import { encode } from '../../batch/platform';
-import type { Reading } from '../reading';
+import type { ReadOptions } from '../reading';
 import type { Syntax } from '../syntax';
 import { NO_BYTES } from '../text';
 
@@ -27,7 +27,7 @@ export class CsvSyntax implements Syntax {
   private headerBytes: Uint8Array = NO_BYTES;
   private rowsAboveHeader = 0;
 
-  constructor(private readonly reading: Reading) {}
+  constructor(private readonly reading: ReadOptions) {}
 
   get line(): number {
     return this.table?.scanner.line ?? 1;

@@ -6,7 +6,7 @@ import type { Fields, Scalar } from '../../values/value';
 import type { BlockWriter } from '../block';
 import type { RecordParser } from '../block-events';
 import { Bit } from '../bytes';
-import type { Reading } from '../reading';
+import type { ReadOptions } from '../reading';
 
 import { writePlainCell } from './cells';
 import type { Header } from './header';
@@ -42,7 +42,7 @@ export class Table implements RecordParser {
 
   constructor(
     readonly header: Header,
-    { file = {}, fields, timeField, isTable = false }: Reading
+    { file = {}, fields, timeField, isTable = false }: ReadOptions
   ) {
     const texts = file.text ?? [];
     const { names } = header;

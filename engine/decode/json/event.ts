@@ -2,7 +2,6 @@ import { Unreadable } from '../../batch/unreadable';
 import { isFields } from '../../values/fields';
 import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';
-
 import type { RecordParser } from '../block-events';
 import { MAX_EVENT_DEPTH } from '../limits';
 

@@ -1,9 +1,9 @@
 import { type Events, ObjectEvents } from '../../batch/events';
+import { encode } from '../../batch/platform';
 import { Utf8 } from '../../batch/utf8';
 import { BlockWriter } from '../block';
 import { BlockEvents } from '../block-events';
 import { Byte, endOfLine } from '../bytes';
-import { encode } from '../../batch/platform';
 
 import { JSON_RECORDS } from './event';
 import { JsonScanner } from './scanner';

@@ -11,10 +11,10 @@ const GUESSED_BYTES = 6;
 export const NO_COLUMN = -1;
 
 /** What is wanted of the objects at one path. */
-export class Scope {
+export class KeyScope {
   private static count = 0;
-  readonly id = Math.imul(++Scope.count, 0x9e3779b1);
-  readonly members = new Map<string, { column: number; inner?: Scope }>();
+  readonly id = Math.imul(++KeyScope.count, 0x9e3779b1);
+  readonly members = new Map<string, { column: number; inner?: KeyScope }>();
   /** The number of the latest record that had it. */
   seenIn = 0;
 
@@ -24,11 +24,11 @@ export class Scope {
     whole.column = whole.column === NO_COLUMN ? column : whole.column;
     const dotAt = name.indexOf('.');
     if (dotAt >= 0) {
-      (this.member(name.slice(0, dotAt)).inner ??= new Scope()).want(name.slice(dotAt + 1), column);
+      (this.member(name.slice(0, dotAt)).inner ??= new KeyScope()).want(name.slice(dotAt + 1), column);
     }
   }
 
-  private member(name: string): { column: number; inner?: Scope } {
+  private member(name: string): { column: number; inner?: KeyScope } {
     const member = this.members.get(name) ?? { column: NO_COLUMN };
     this.members.set(name, member);
     return member;
@@ -52,9 +52,9 @@ export class Key {
   private readonly words: number[] = [];
 
   constructor(
-    readonly scope: Scope | undefined,
+    readonly scope: KeyScope | undefined,
     readonly column: number,
-    readonly inner: Scope | undefined,
+    readonly inner: KeyScope | undefined,
     /** How many bytes and line ends it spans. */
     readonly size: number,
     readonly lineEnds: number
@@ -106,13 +106,13 @@ export class KnownKeys {
   private count = 0;
 
   constructor(fields: readonly string[]) {
-    const top = new Scope();
+    const top = new KeyScope();
     fields.forEach((field, column) => top.want(field, column));
     this.root = new Key(undefined, NO_COLUMN, top, 0, 0);
   }
 
   /** The key that last began with the same few bytes. It spares most keys that come in a new order a closer look. */
-  guess(view: DataView, scope: Scope | undefined, start: number, end: number): Key | undefined {
+  guess(view: DataView, scope: KeyScope | undefined, start: number, end: number): Key | undefined {
     const key = start + GUESSED_BYTES < end ? this.byBeginning[slotOf(view, scope, start)] : undefined;
     return key?.scope === scope ? key : undefined;
   }
@@ -123,7 +123,7 @@ export class KnownKeys {
     }
   }
 
-  find(view: DataView, scope: Scope | undefined, start: number, end: number): Key | undefined {
+  find(view: DataView, scope: KeyScope | undefined, start: number, end: number): Key | undefined {
     const key = this.byHash.get(hashOf(view, scope, start, end));
     return key?.size === end - start && key.scope === scope && key.isAt(view, start, end + 1) ? key : undefined;
   }
@@ -131,7 +131,7 @@ export class KnownKeys {
   /** `name` is the span of the key with its quotes. */
   learn(
     source: Utf8,
-    scope: Scope | undefined,
+    scope: KeyScope | undefined,
     start: number,
     end: number,
     name: [number, number],
@@ -162,12 +162,12 @@ export class KnownKeys {
   }
 }
 
-function slotOf(view: DataView, scope: Scope | undefined, start: number): number {
+function slotOf(view: DataView, scope: KeyScope | undefined, start: number): number {
   const bytes = view.getInt32(start, true) ^ Math.imul(view.getUint16(start + 4, true), 0x85ebca6b);
   return Math.imul(bytes ^ (scope?.id ?? 0), 0x9e3779b1) >>> 24;
 }
 
-function hashOf(view: DataView, scope: Scope | undefined, start: number, end: number): number {
+function hashOf(view: DataView, scope: KeyScope | undefined, start: number, end: number): number {
   let hash = view.getInt32(end - 4, true) ^ (scope?.id ?? 0);
   for (let at = start; at < end - 4; at += 4) {
     hash = Math.imul(hash ^ (hash >>> 15), 0x9e3779b1) ^ view.getInt32(at, true);

@@ -8,7 +8,7 @@ import type { BlockWriter } from '../block';
 import { Bit, Byte, Word } from '../bytes';
 import { MAX_EVENT_DEPTH } from '../limits';
 
-import { type Key, KnownKeys, NO_COLUMN, type Scope } from './keys';
+import { type Key, KnownKeys, NO_COLUMN, type KeyScope } from './keys';
 import { closingQuote, endOfPlainText, INVALID } from './strings';
 
 const keysByFields = new LRUCache<string, KnownKeys>({ max: 64 });
@@ -95,7 +95,7 @@ export class JsonScanner {
   }
 
   /** Reads from a brace or the end of a value up to the next value. Undefined if the object ends there, or is invalid. */
-  private findKey(view: DataView, start: number, scope: Scope | undefined, isFirst: boolean): Key | undefined {
+  private findKey(view: DataView, start: number, scope: KeyScope | undefined, isFirst: boolean): Key | undefined {
     const { lineEnds, keys } = this;
     const guess = keys.guess(view, scope, start, this.end);
     // A brace where a comma should be would pass for the beginning of a first key.

@@ -1,10 +1,10 @@
 import type { EventFormat } from '../format';
 import type { Scan } from '../reader';
-import type { Reading } from '../reading';
+import type { ReadOptions } from '../reading';
 
 export interface ReaderSetup {
   format: EventFormat;
-  reading: Reading;
+  reading: ReadOptions;
   maxRecords?: number | undefined;
 }
 

@@ -1,6 +1,6 @@
 import { withRoom } from '../../state/growth';
 
-import { END_OF_TEXT, Passed, type Program, Side, type Step, type Threads } from './program';
+import { END_OF_TEXT, Passed, type Program, Side, type Transition, type Threads } from './program';
 
 export const enum Found {
   no,
@@ -42,7 +42,7 @@ export class Automaton {
   groupEnd = 0;
 
   private transitions = new Int32Array(0);
-  private readonly steps = new Map<number, Step>();
+  private readonly steps = new Map<number, Transition>();
   private readonly states: Threads[] = [];
   private readonly stateIndexes = new Map<string, number>();
   private readonly asciiClasses = new Uint8Array(128);
@@ -67,7 +67,7 @@ export class Automaton {
     }
     this.groupEnd = -1;
     for (let index = last, thread = 0; thread >= 0; index--) {
-      const step = this.steps.get(taken[index] as number) as Step;
+      const step = this.steps.get(taken[index] as number) as Transition;
       const origin = (index === last ? step.match : step.origins[thread]) as number;
       if ((origin & Passed.closing) !== 0 && this.groupEnd < 0) {
         this.groupEnd = places[index] as number;

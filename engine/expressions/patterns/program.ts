@@ -46,7 +46,7 @@ export interface Threads {
   readonly isSearching: boolean;
 }
 
-export interface Step {
+export interface Transition {
   readonly next: Threads;
   /** Of each of the next threads. */
   readonly origins: readonly number[];
@@ -90,7 +90,7 @@ export class Program {
     return `${sideOf(rune)}${this.instructions.map((instruction) => Number(takes(instruction, rune))).join('')}`;
   }
 
-  step({ waiting, before, isSearching }: Threads, rune: number): Step {
+  step({ waiting, before, isSearching }: Threads, rune: number): Transition {
     const after = sideOf(rune);
     const holding = assertionsBetween(before, after);
     const pending = waiting.map((at, index): [number, number] => [at, 4 * index]);

@@ -3,11 +3,11 @@ import { type CutPiece, type Slice, sliceOf, slicesOf } from '../slices';
 
 import { RunningDigest } from './identity';
 import type { SendPlan } from './plan';
-import { piecesBetween, type Source } from './source';
+import { piecesBetween, type FileSource } from './source';
 
 /** The requests that carry out a plan, in order. */
 export async function* partsOf(
-  source: Source,
+  source: FileSource,
   whole: FileSketch,
   { file, parts, recorded, skipped }: SendPlan
 ): AsyncGenerator<{ slice: Slice; part: FilePart }> {

@@ -2,7 +2,7 @@ import type { FileMatches, KnownFile } from '../../model/api/sent-files';
 import { slicesOf } from '../slices';
 
 import { checkOfRow, rowOf, RunningDigest } from './identity';
-import { piecesBetween, type Source } from './source';
+import { piecesBetween, type FileSource } from './source';
 
 export interface SendPlan {
   file: string;
@@ -36,7 +36,7 @@ interface Compared extends KnownFile {
   cutLine?: number | undefined;
 }
 
-async function compareBeginnings(source: Source, events: number, known: readonly KnownFile[]): Promise<Compared[]> {
+async function compareBeginnings(source: FileSource, events: number, known: readonly KnownFile[]): Promise<Compared[]> {
   const compared = known.map((file): Compared => ({ ...file, sameEvents: 0 }));
   const waiting = compared.flatMap((file) => (file.longestFit ? [{ file, ...file.longestFit }] : []));
   waiting.sort((a, b) => b.length - a.length);
@@ -61,7 +61,7 @@ async function compareBeginnings(source: Source, events: number, known: readonly
   return compared;
 }
 
-async function eventsInSlices(source: Source, events: number, slices: number): Promise<number> {
+async function eventsInSlices(source: FileSource, events: number, slices: number): Promise<number> {
   let [counted, left] = [0, slices];
   for await (const { lines } of slicesOf(piecesBetween(source, 0, events))) {
     counted += lines.length;
@@ -72,7 +72,7 @@ async function eventsInSlices(source: Source, events: number, slices: number): P
   return counted;
 }
 
-async function eventsAboveLine(source: Source, events: number, line: number): Promise<number> {
+async function eventsAboveLine(source: FileSource, events: number, line: number): Promise<number> {
   let above = 0;
   for await (const { records } of piecesBetween(source, 0, events)) {
     above += records.lines.filter((each) => each < line).length;
@@ -81,7 +81,7 @@ async function eventsAboveLine(source: Source, events: number, line: number): Pr
 }
 
 /** The line on which the file goes on after the earlier one, if that still ends at the same event. */
-async function lineAfter(source: Source, { events, lastRowCheck, cutLine }: Compared): Promise<number | undefined> {
+async function lineAfter(source: FileSource, { events, lastRowCheck, cutLine }: Compared): Promise<number | undefined> {
   const rows: Array<{ line: number | undefined; check: number }> = [];
   for await (const piece of piecesBetween(source, events - 1, events + 1)) {
     const { texts, lines } = piece.records;
@@ -97,7 +97,7 @@ function describe({ events, sentAt }: KnownFile): string {
   return `a file that was sent before (${events.toLocaleString('en-US')} event${events === 1 ? '' : 's'}, last at ${time})`;
 }
 
-async function refusal(source: Source, earlier: Compared): Promise<ChangedFile> {
+async function refusal(source: FileSource, earlier: Compared): Promise<ChangedFile> {
   const { cutLine } = earlier;
   const message =
     cutLine === undefined
@@ -117,7 +117,7 @@ function eventsInCommon({ sharedEvents, sameEvents, cutLine }: Compared): number
  * has them, or if they stand above `fromLine`. Throws a ChangedFile if others would be counted twice.
  */
 export async function planSend(
-  source: Source,
+  source: FileSource,
   events: number,
   { newId, keyedSlices, known }: FileMatches,
   fromLine?: number

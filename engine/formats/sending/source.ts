@@ -1,15 +1,15 @@
 import { type FileLabel, piecesOf } from '../../decode/pieces';
-import type { Reading } from '../../decode/reading';
+import type { ReadOptions } from '../../decode/reading';
 import type { CutPiece } from '../slices';
 
 /** A file that can be read several times, with the same bytes each time. */
-export interface Source extends FileLabel {
+export interface FileSource extends FileLabel {
   bytes(): AsyncIterable<Uint8Array>;
-  reading: Reading;
+  reading: ReadOptions;
 }
 
 /** The pieces of a file, with only the records whose index is from `from` to before `to`. */
-export async function* piecesBetween(source: Source, from: number, to: number): AsyncGenerator<CutPiece> {
+export async function* piecesBetween(source: FileSource, from: number, to: number): AsyncGenerator<CutPiece> {
   let seen = 0;
   for await (const { file, events } of piecesOf(source.bytes(), source, source.reading)) {
     const { texts, lines } = events.records();

@@ -1,10 +1,10 @@
 import { Unreadable } from '../../batch/unreadable';
-import { type FileLookup, MAX_SAMPLE_ROWS, SKETCH_ROWS } from '../../model/api/sent-files';
 import { piecesOf } from '../../decode/pieces';
+import { type FileLookup, MAX_SAMPLE_ROWS, SKETCH_ROWS } from '../../model/api/sent-files';
 
 import { fingerprintOf, headerOf, looseRow, rowOf } from './identity';
 import { Sha256 } from './sha256';
-import type { Source } from './source';
+import type { FileSource } from './source';
 
 /** If more of its rows repeat than this many and this share, other files of its kind have the same rows by chance. */
 const FEW_REPEATS = { rows: 2, share: 0.1 };
@@ -67,7 +67,10 @@ class RowSample {
 }
 
 /** Reads a file through, so that nothing is sent of one that cannot be read to its end, and sums up its rows. */
-export async function surveyFile(source: Source, { wholeLines, baseName, onProgress }: SurveyOptions): Promise<Survey> {
+export async function surveyFile(
+  source: FileSource,
+  { wholeLines, baseName, onProgress }: SurveyOptions
+): Promise<Survey> {
   const hash = new Sha256();
   async function* hashedBytes(): AsyncGenerator<Uint8Array> {
     for await (const bytes of source.bytes()) {

@@ -6,7 +6,7 @@ export interface InstanceSettings {
 }
 
 /** Who is asking, as Grafana vouches for it. Unlike a request's headers, a user cannot forge it. */
-export interface Context {
+export interface PluginContext {
   orgId: number;
   user: { login: string; role: string } | null;
   app: InstanceSettings | null;
@@ -16,7 +16,7 @@ export interface Context {
 export type WireHeaders = Record<string, { values: string[] }>;
 
 export interface ResourceRequest {
-  context: Context;
+  context: PluginContext;
   /** With no leading slash and no query. */
   path: string;
   method: string;
@@ -42,7 +42,7 @@ export interface DataQuery {
 }
 
 export interface DataRequest {
-  context: Context;
+  context: PluginContext;
   queries: DataQuery[];
 }
 
@@ -59,7 +59,7 @@ export interface DataReply {
 }
 
 export interface HealthRequest {
-  context: Context;
+  context: PluginContext;
 }
 
 export interface HealthReply {

@@ -1,19 +1,19 @@
-import { rivalsOf, takeEventsUnlessRivalled } from '../../sessions/rivals';
 import { continues } from '../../accumulators/measure';
 import { type Inputs, Measures } from '../../accumulators/measures';
 import type { AccumulatorTable } from '../../accumulators/table';
 import type { Batch, TimedBatch } from '../../batch/batch';
 import { type Faults, eachSoundRun } from '../../batch/faults';
+import type { StreamContext } from '../../exchange/context';
 import type { ReleaseReason } from '../../model/api/results';
 import type { AggregateDefinition } from '../../model/definition/aggregate';
 import { withFieldsRenamed } from '../../model/field-references';
 import { RenamedValues } from '../../results/renamed-values';
 import type { Recipe, StreamResult } from '../../results/result';
 import { Aggregator } from '../../sessions/aggregator';
+import { rivalsOf, takeEventsUnlessRivalled } from '../../sessions/rivals';
 import { NO_SLOT } from '../../sessions/table/rows';
 import { Intake, type Session } from '../../sessions/table/session';
 import { withRoom } from '../../state/growth';
-import type { Turn } from '../../exchange/context';
 import { within } from '../../values/errors';
 import type { Fields, Value } from '../../values/value';
 import type { Output, Setup, Upstream } from '../operator';
@@ -69,15 +69,15 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     this.valuesText = JSON.stringify([values, ids, onArrival]);
   }
 
-  process(batch: TimedBatch, out: Output, turn: Turn): void {
+  process(batch: TimedBatch, out: Output, context: StreamContext): void {
     if (this.when || this.table.rows.states.isNearLimit(batch.rows.length)) {
-      return this.takeSingly(batch, out, turn);
+      return this.takeSingly(batch, out, context);
     }
     const faults = this.readKeys(batch);
     const inputs = this.measures.read(batch, faults);
     eachSoundRun(batch, faults, out, (run) => {
-      this.take(run, inputs, turn);
-      this.emitter.flush(turn);
+      this.take(run, inputs, context);
+      this.emitter.flush(context);
     });
   }
 
@@ -86,11 +86,11 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     this.measures.read(batch, faults);
   }
 
-  override endBatch(turn: Turn): void {
+  override endBatch(context: StreamContext): void {
     for (const slot of this.inBatch) {
-      this.release(this.table.at(slot), 'batchEnd', turn);
+      this.release(this.table.at(slot), 'batchEnd', context);
     }
-    super.endBatch(turn);
+    super.endBatch(context);
   }
 
   override close(session: AggregateSession, fate: 'released' | 'deleted'): void {
@@ -100,12 +100,12 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     super.close(session, fate);
   }
 
-  release(session: AggregateSession, reason: ReleaseReason, turn: Turn): void {
+  release(session: AggregateSession, reason: ReleaseReason, context: StreamContext): void {
     const cost = this.costOf(session);
     const period = this.settings.rules.periodFinder?.find(session.firstMs, session.firstNanos);
     this.outgoing.addSession(session, this.table.ids, reason, period);
     this.close(session, 'released');
-    this.emitter.added(cost, turn);
+    this.emitter.added(cost, context);
   }
 
   /** Its result carries all that it holds. */
@@ -130,9 +130,9 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   /** A deleted session that comes back joins those that opened in its place. */
-  override reopen(session: AggregateSession, turn: Turn): void {
+  override reopen(session: AggregateSession, context: StreamContext): void {
     const wasByTime = session.intake === Intake.byTime;
-    super.reopen(session, turn);
+    super.reopen(session, context);
     let whole = session;
     while (wasByTime) {
       const { firstMs, firstNanos, lastMs, lastNanos } = whole;
@@ -148,7 +148,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       this.schedule(whole);
     }
     if (whole.count >= this.fullCount) {
-      this.release(whole, 'count', turn);
+      this.release(whole, 'count', context);
     }
   }
 
@@ -176,7 +176,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   /** Places the rows one by one, and updates their states by the column. Those must be up to date before any is read. */
-  private take({ rows, times }: TimedBatch, inputs: Inputs, turn: Turn): void {
+  private take({ rows, times }: TimedBatch, inputs: Inputs, context: StreamContext): void {
     const { table, fullCount } = this;
     const { states } = table.rows;
     const { batchEnd } = this.definition.close;
@@ -187,16 +187,16 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       let slot = table.place(row, times.ms[row] as number, times.nanos[row] as number);
       const { bridged } = table.groups;
       if (slot === NO_SLOT) {
-        slot = this.open(row, times, turn);
+        slot = this.open(row, times, context);
       } else if (bridged !== NO_SLOT) {
         states.update(inputs, rows, slots, updated, (updated = at), times);
         ({ slot } = this.merge(table.at(slot), table.at(bridged)));
       }
       slots[at] = slot;
-      const mustSchedule = this.admit(slot, row, times, turn) || bridged !== NO_SLOT;
+      const mustSchedule = this.admit(slot, row, times, context) || bridged !== NO_SLOT;
       if (table.rows.countAt(slot) >= fullCount) {
         states.update(inputs, rows, slots, updated, (updated = at + 1), times);
-        this.release(table.at(slot), 'count', turn);
+        this.release(table.at(slot), 'count', context);
       } else if (batchEnd) {
         this.inBatch.add(slot);
       } else if (mustSchedule) {
@@ -207,21 +207,21 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   /** For when a session's state may reject a row, or close the session. */
-  private takeSingly(batch: TimedBatch, out: Output, turn: Turn): void {
+  private takeSingly(batch: TimedBatch, out: Output, context: StreamContext): void {
     const { table, when } = this;
     const { events, rows, times, trails, scope } = batch;
     const faults = this.readKeys(batch);
     const inputs = this.measures.read(batch, faults);
-    this.eachRow(batch, faults, out, turn, (row, at) => {
+    this.eachRow(batch, faults, out, context, (row, at) => {
       const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
       if (found !== NO_SLOT) {
         table.rows.states.checkRoom(found, inputs, row);
       }
       when?.check(found === NO_SLOT ? undefined : table.at(found), events, row);
-      this.take({ events, rows: rows.subarray(at, at + 1), times, trails, scope }, inputs, turn);
+      this.take({ events, rows: rows.subarray(at, at + 1), times, trails, scope }, inputs, context);
       const session = table.at(this.slots[0] as number);
       if (session.id !== 0 && when?.holds(session, events, row)) {
-        this.release(session, 'condition', turn);
+        this.release(session, 'condition', context);
       }
     });
   }

@@ -1,9 +1,9 @@
+import type { Measures } from '../../accumulators/measures';
 import type { AccumulatorTable } from '../../accumulators/table';
 import type { Events } from '../../batch/events';
+import { compileCondition } from '../../expressions/compile';
 import type { Session } from '../../sessions/table/session';
 import { asRejection } from '../../values/errors';
-import { compileCondition } from '../../expressions/compile';
-import type { Measures } from '../../accumulators/measures';
 import { setField } from '../../values/fields';
 import type { Grouping } from '../../values/grouping';
 import type { IsMissing } from '../../values/missing';

@@ -1,6 +1,6 @@
+import { firstRows } from '../../batch/batch';
 import { Column } from '../../batch/column';
 import { type Events, columnOf } from '../../batch/events';
-import { firstRows } from '../../batch/batch';
 import { eventsFromLines } from '../../decode/json/kept';
 import { setField } from '../../values/fields';
 import type { Fields, Value } from '../../values/value';

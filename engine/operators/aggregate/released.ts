@@ -6,7 +6,7 @@ import type { ReleaseReason } from '../../model/api/results';
 import type { Period } from '../../periods/period-finder';
 import type { Interval } from '../../periods/periods';
 import type { Part, Recipe, StreamResult } from '../../results/result';
-import { type Source, idEndOf, idStartOf, metaOf } from '../../sessions/meta';
+import { type SessionSource, idEndOf, idStartOf, metaOf } from '../../sessions/meta';
 import type { Outgoing } from '../../sessions/outgoing';
 import type { Session } from '../../sessions/table/session';
 import type { SessionIds } from '../../sessions/table/session-ids';
@@ -31,7 +31,7 @@ export class ReleasedSessions implements Outgoing {
   private idStart = '';
 
   constructor(
-    private readonly source: Source,
+    private readonly source: SessionSource,
     private readonly grouping: Grouping,
     private readonly measures: Measures
   ) {}

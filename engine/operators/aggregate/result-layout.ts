@@ -1,7 +1,7 @@
 import { JsonWriter } from '../../batch/json-writer';
 import type { ReleaseReason } from '../../model/api/results';
 import type { Period } from '../../periods/period-finder';
-import type { Source } from '../../sessions/meta';
+import type { SessionSource } from '../../sessions/meta';
 import { formatInstant } from '../../time/instant';
 import { setField } from '../../values/fields';
 import type { Fields, Value } from '../../values/value';
@@ -52,7 +52,7 @@ export class ResultLayout {
   private readonly afterIds = new Map<ReleaseReason, Buffer>();
 
   constructor(
-    private readonly source: Source,
+    private readonly source: SessionSource,
     names: readonly string[]
   ) {
     const cells: Fields = {};

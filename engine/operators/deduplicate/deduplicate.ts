@@ -1,8 +1,8 @@
 import { type Batch, type TimedBatch, type Trails, withRows } from '../../batch/batch';
 import { Faults } from '../../batch/faults';
-import type { Claim, Item, Scope } from '../../batch/item';
-import type { Turn } from '../../exchange/context';
-import type { Hold, HoldChange } from '../../exchange/rejected';
+import type { Claim, Item, Sites } from '../../batch/item';
+import type { StreamContext } from '../../exchange/context';
+import type { IdHold, HoldChange } from '../../exchange/rejected';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { durationMs } from '../../model/duration';
 import type { Outline } from '../../plan/outline';
@@ -32,7 +32,7 @@ export class Deduplicate implements StatefulFunction, Expiring {
 
   constructor({ by: listed, within }: FunctionSettings['deduplicate'], setup: Setup) {
     const by = setup.identityOf().keyOrder ?? listed;
-    this.journal = new SeenIds(setup.ownerOf(by), by);
+    this.journal = new SeenIds(setup.stateIdOf(by), by);
     this.reads = by;
     this.host = setup.host;
     this.lifeMs = durationMs(within);
@@ -43,10 +43,10 @@ export class Deduplicate implements StatefulFunction, Expiring {
     return this.ids.idOf(data);
   }
 
-  process(batch: TimedBatch, out: Output, turn: Turn): void {
+  process(batch: TimedBatch, out: Output, context: StreamContext): void {
     const { journal, pending, lifeMs } = this;
     const { holds } = journal;
-    const { steadyMs } = turn;
+    const { steadyMs } = context;
     const { rows, scope } = batch;
     const faults = new Faults();
     const digests = this.ids.read(batch, faults, journal);
@@ -77,7 +77,7 @@ export class Deduplicate implements StatefulFunction, Expiring {
       }
       pending.handOn(pass);
       if (reason === undefined) {
-        this.takeAlone(withRows(claimed, rows.subarray(index, index + 1)), out, turn);
+        this.takeAlone(withRows(claimed, rows.subarray(index, index + 1)), out, context);
       } else {
         out.reject(batch, row, reason);
       }
@@ -90,10 +90,10 @@ export class Deduplicate implements StatefulFunction, Expiring {
   }
 
   /** Returns whether the item, under this id, has yet to count anywhere. If so, it gets its scope. */
-  admit(key: string, item: Pick<Item, 'scope'>, turn: Turn): boolean {
-    const wasSeen = this.see(key, turn);
+  admit(key: string, item: Pick<Item, 'scope'>, context: StreamContext): boolean {
+    const wasSeen = this.see(key, context);
     if (item.scope || this.journal.holds.has(key)) {
-      const owed = this.owedScope(key, item.scope ?? [this.host.id], wasSeen, turn);
+      const owed = this.owedScope(key, item.scope ?? [this.host.id], wasSeen, context);
       if (owed.length === 0) {
         return false;
       }
@@ -105,24 +105,24 @@ export class Deduplicate implements StatefulFunction, Expiring {
   }
 
   /** Hears that an event with this id has entered a list of rejected events, or has left it uncounted. */
-  changeHold(change: HoldChange, turn: Turn): void {
+  changeHold(change: HoldChange, context: StreamContext): void {
     const { key } = change;
     const { holds } = this.journal;
     if ('hold' in change) {
-      this.settleAll(holds.add(key, change.hold), turn);
+      this.settleAll(holds.add(key, change.hold), context);
     } else {
       holds.release(key, change.released);
     }
     if (holds.of(key).some(isGap)) {
       // A gap lapses with its id, so the id must be remembered.
-      this.see(key, turn);
+      this.see(key, context);
     }
   }
 
   /** For a re-sent event that goes on from after this function. Returns false if a later copy has taken its place. */
-  reclaim(key: string, ticket: string | null, turn: Turn): boolean {
+  reclaim(key: string, ticket: string | null, context: StreamContext): boolean {
     const hold = ticket === null ? undefined : this.journal.holds.remove(key, ticket);
-    this.see(key, turn);
+    this.see(key, context);
     return hold?.state !== 'replaced';
   }
 
@@ -156,19 +156,19 @@ export class Deduplicate implements StatefulFunction, Expiring {
 
   private withClaims({ events, rows, times, trails, scope }: TimedBatch): TimedBatch {
     const claims: Trails['claims'] = (row) => {
-      const claim: Claim = [this.journal.owner, this.keyOf(events.data(row))];
+      const claim: Claim = [this.journal.stateId, this.keyOf(events.data(row))];
       return [...(trails.claims(row) ?? []), claim];
     };
     return { events, rows, times, trails: { ...trails, claims }, scope };
   }
 
   /** For a row that has a scope or may get one, which a whole batch shares. */
-  private takeAlone(batch: TimedBatch, out: Output, turn: Turn): void {
+  private takeAlone(batch: TimedBatch, out: Output, context: StreamContext): void {
     const { events, rows, times, trails } = batch;
     const row = rows[0] as number;
     const item = { scope: batch.scope };
-    turn.betweenEvents?.();
-    if (this.admit(this.keyOf(events.data(row)), item, turn)) {
+    context.betweenEvents?.();
+    if (this.admit(this.keyOf(events.data(row)), item, context)) {
       out.pass({ events, rows, times, trails, scope: item.scope });
     } else {
       out.dropCopy(batch, row);
@@ -176,62 +176,62 @@ export class Deduplicate implements StatefulFunction, Expiring {
   }
 
   /** Whether the id had been seen within the time. Either way, its time begins again. */
-  private see(key: string, turn: Turn): boolean {
-    this.journal.holds.noteSeen(key, turn.steadyMs);
-    return this.seeDigest(this.journal.digestOf(key), turn);
+  private see(key: string, context: StreamContext): boolean {
+    this.journal.holds.noteSeen(key, context.steadyMs);
+    return this.seeDigest(this.journal.digestOf(key), context);
   }
 
-  private seeDigest(digest: Int32Array, { steadyMs }: Turn): boolean {
+  private seeDigest(digest: Int32Array, { steadyMs }: StreamContext): boolean {
     return steadyMs - this.journal.see(digest, 0, steadyMs) < this.lifeMs;
   }
 
   /** Where the item has yet to count, given that its id is held or that it is only passing through. */
-  private owedScope(key: string, scope: Scope, wasSeen: boolean, turn: Turn): Scope {
+  private owedScope(key: string, scope: Sites, wasSeen: boolean, context: StreamContext): Sites {
     const { holds } = this.journal;
     if (!wasSeen) {
       holds.lapse(key);
     }
     const reach = [...sitesIn(scope, this.host)];
-    const isReached = (hold: Hold): boolean => {
+    const isReached = (hold: IdHold): boolean => {
       const sites = [...sitesIn(hold.scope, this.host)];
       return sites.length > 0 && sites.every((site) => reach.includes(site));
     };
-    const covers = (hold: Hold): boolean => reach.every((site) => sitesIn(hold.scope, this.host).has(site));
+    const covers = (hold: IdHold): boolean => reach.every((site) => sitesIn(hold.scope, this.host).has(site));
     const taken = holds.replace(key, (hold) => isReached(hold) || (isGap(hold) && covers(hold)));
     const owed = taken.filter(({ state }) => state === 'passed');
     // A copy that waits for more places than this one reaches will count here too.
     const awaitsOther = holds
       .of(key)
       .some((hold) => hold.state === 'passed' && (covers(hold) || scope.includes(this.host.id)));
-    this.settleAll(taken, turn);
+    this.settleAll(taken, context);
 
     if (owed.length > 0) {
       return owed.flatMap((hold) => (isReached(hold) ? hold.scope : scope));
     }
-    return awaitsOther ? [] : this.unseenPart(key, scope, wasSeen, turn);
+    return awaitsOther ? [] : this.unseenPart(key, scope, wasSeen, context);
   }
 
   /**
    * An id that was mended in one branch is new to the others that rejected the event, where it may be mended next.
    * So such an id is also remembered for each place that it has gone to.
    */
-  private unseenPart(key: string, scope: Scope, wasSeen: boolean, turn: Turn): Scope {
+  private unseenPart(key: string, scope: Sites, wasSeen: boolean, context: StreamContext): Sites {
     if (scope.includes(this.host.id)) {
       return wasSeen ? [] : scope;
     }
     const anyVisit = this.journal.digestOfVisit(key, '');
-    if (wasSeen && turn.steadyMs - this.journal.seenAtMs(anyVisit) >= this.lifeMs) {
+    if (wasSeen && context.steadyMs - this.journal.seenAtMs(anyVisit) >= this.lifeMs) {
       return [];
     }
-    this.seeDigest(anyVisit, turn);
-    return scope.filter((site) => !this.seeDigest(this.journal.digestOfVisit(key, site), turn));
+    this.seeDigest(anyVisit, context);
+    return scope.filter((site) => !this.seeDigest(this.journal.digestOfVisit(key, site), context));
   }
 
-  private settleAll(replaced: readonly Hold[], turn: Turn): void {
+  private settleAll(replaced: readonly IdHold[], context: StreamContext): void {
     for (const { stream: listedIn, ticket } of replaced) {
       const stream = streamsFrom(this.host).find(({ id }) => id === listedIn);
       if (stream && ticket !== null) {
-        turn.exchange.send(stream.address, { kind: 'settle', ticket }, turn);
+        context.exchange.send(stream.address, { kind: 'settle', ticket }, context);
       }
     }
   }

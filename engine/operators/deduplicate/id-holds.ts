@@ -1,11 +1,17 @@
-import type { Hold } from '../../exchange/rejected';
-import type { Scope } from '../../batch/item';
+import type { Sites } from '../../batch/item';
+import type { IdHold } from '../../exchange/rejected';
 import { JournaledMap } from '../../state/journaled-map';
 import { detach } from '../../values/grouping';
 
 import { Subject, subjectOf } from './id-digests';
 
-type SavedHold = readonly [stream: string, ticket: string | null, scope: Scope, state: Hold['state'], likeness: string];
+type SavedHold = readonly [
+  stream: string,
+  ticket: string | null,
+  scope: Sites,
+  state: IdHold['state'],
+  likeness: string,
+];
 
 /** Further events that are rejected early wait unheld, so that one id cannot gather holds without end. */
 const MAX_EARLY_HOLDS = 16;
@@ -18,7 +24,7 @@ function tagOf(digests: Int32Array, at: number): number {
   return (digests[at + 2] as number) >>> 2;
 }
 
-export function isGap({ ticket }: Hold): boolean {
+export function isGap({ ticket }: IdHold): boolean {
   return ticket === null;
 }
 
@@ -33,10 +39,10 @@ export class IdHolds {
   private readonly gapsSeenAtMs = new Map<string, number>();
 
   constructor(
-    owner: string,
+    stateId: string,
     private readonly digestOf: (key: string) => Int32Array
   ) {
-    this.journal = new JournaledMap(owner);
+    this.journal = new JournaledMap(stateId);
   }
 
   recovered(nowMs: number, seenAtMs: (key: string) => number): void {
@@ -59,14 +65,14 @@ export class IdHolds {
     return this.journal.size > 0 && this.journal.has(key);
   }
 
-  of(key: string): readonly Hold[] {
+  of(key: string): readonly IdHold[] {
     const saved = JSON.parse(this.journal.get(key) ?? '[]') as SavedHold[];
     return saved.map(([stream, ticket, scope, state, likeness]) => ({ stream, ticket, scope, state, likeness }));
   }
 
   /** Returns the holds that it replaces: of two copies that are rejected early, only the later one waits. */
-  add(key: string, hold: Hold): Hold[] {
-    const isAlike = ({ state, scope, likeness }: Hold): boolean =>
+  add(key: string, hold: IdHold): IdHold[] {
+    const isAlike = ({ state, scope, likeness }: IdHold): boolean =>
       state === 'early' && likeness === hold.likeness && scope.join() === hold.scope.join();
     const replaced = hold.state === 'early' ? this.replace(key, isAlike) : [];
     const others = this.of(key);
@@ -77,17 +83,17 @@ export class IdHolds {
   }
 
   /** Ends the chosen holds in favour of a later copy, and returns them as they were. */
-  replace(key: string, isChosen: (hold: Hold) => boolean): Hold[] {
+  replace(key: string, isChosen: (hold: IdHold) => boolean): IdHold[] {
     const holds = this.of(key);
     const chosen = holds.filter((hold) => hold.state !== 'replaced' && isChosen(hold));
     if (chosen.length > 0) {
-      const ended = chosen.filter((hold) => !isGap(hold)).map((hold): Hold => ({ ...hold, state: 'replaced' }));
+      const ended = chosen.filter((hold) => !isGap(hold)).map((hold): IdHold => ({ ...hold, state: 'replaced' }));
       this.put(key, [...holds.filter((hold) => !chosen.includes(hold)), ...ended]);
     }
     return chosen;
   }
 
-  remove(key: string, ticket: string): Hold | undefined {
+  remove(key: string, ticket: string): IdHold | undefined {
     const holds = this.of(key);
     const hold = holds.find((each) => each.ticket === ticket);
     if (hold) {
@@ -153,7 +159,7 @@ export class IdHolds {
     }
   }
 
-  private put(key: string, holds: readonly Hold[]): void {
+  private put(key: string, holds: readonly IdHold[]): void {
     this.count(key, this.journal.get(key), -1);
     if (holds.length === 0) {
       this.gapsSeenAtMs.delete(key);

@@ -32,11 +32,11 @@ export class SeenIds implements Journal, RowExpiry {
   private oldRuns: Map<number, OldRun> | undefined;
 
   constructor(
-    readonly owner: string,
+    readonly stateId: string,
     private readonly by: readonly string[]
   ) {
     this.digests = new IdDigests(by);
-    this.holds = new IdHolds(owner, (id) => this.digests.of(Subject.id, id));
+    this.holds = new IdHolds(stateId, (id) => this.digests.of(Subject.id, id));
     this.changes = new RowWriter(this.digests);
   }
 

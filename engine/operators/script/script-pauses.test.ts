@@ -1,8 +1,8 @@
 import { asDecoded } from '../../batch/events';
-import { S, TestEngine, solutionOf } from '../../testing/test-engine';
-import { OfflineRun } from '../../solution/offline';
 import { solutionSchema } from '../../model/definition/solution';
 import { loadSandbox } from '../../sandbox/quickjs';
+import { OfflineRun } from '../../solution/offline';
+import { S, TestEngine, solutionOf } from '../../testing/test-engine';
 
 import { ScriptStates } from './script-state';
 

@@ -1,7 +1,7 @@
 import type { TimeDefinition } from '../../model/definition/stream';
-import { Rejection, asRejection } from '../../values/errors';
 import { nanosToMs } from '../../time/instant';
 import { timeReader } from '../../time/reader';
+import { Rejection, asRejection } from '../../values/errors';
 import { quote } from '../../values/expect';
 import type { Value } from '../../values/value';
 

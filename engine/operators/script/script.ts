@@ -1,27 +1,27 @@
 import { type TimedBatch, withRows } from '../../batch/batch';
-import { OutgoingItems } from '../../sessions/outgoing';
-import { NO_SLOT } from '../../sessions/table/rows';
-import type { Session } from '../../sessions/table/session';
 import { timedItem } from '../../batch/item';
+import type { StreamContext } from '../../exchange/context';
 import type { ReleaseReason } from '../../model/api/results';
 import type { SessionView } from '../../model/api/sessions';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { SECOND_MS } from '../../model/duration';
-import { Rejection, asRejection, within } from '../../values/errors';
-import type { Expiring } from '../../state/expiring';
-import { HookPaused, type Script, type ScriptAnswer, type ScriptOutcome, type ScriptSession } from './sandbox';
-import { Aggregator } from '../../sessions/aggregator';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting } from '../../periods/waiting';
 import { RenamedValues } from '../../results/renamed-values';
-import type { Turn } from '../../exchange/context';
+import { Aggregator } from '../../sessions/aggregator';
+import { OutgoingItems } from '../../sessions/outgoing';
+import { NO_SLOT } from '../../sessions/table/rows';
+import type { Session } from '../../sessions/table/session';
+import type { Expiring } from '../../state/expiring';
 import { formatInstant, msToNanos } from '../../time/instant';
+import { Rejection, asRejection, within } from '../../values/errors';
 import { isFields } from '../../values/fields';
 import { parseJson } from '../../values/json';
 import type { Fields, Value } from '../../values/value';
-
 import type { Output, Setup, Upstream } from '../operator';
+
 import { EventCalls, type SeenSession, keyJsonOf, seenSessionOf } from './event-calls';
+import { HookPaused, type Script, type ScriptAnswer, type ScriptOutcome, type ScriptSession } from './sandbox';
 import { OWED, type ScriptState, ScriptStates } from './script-state';
 import { recordTimeReader } from './script-times';
 
@@ -66,7 +66,7 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     this.script = within(['code'], () => setup.sandbox.compile(code));
   }
 
-  process(batch: TimedBatch, out: Output, turn: Turn): void {
+  process(batch: TimedBatch, out: Output, context: StreamContext): void {
     const { table } = this;
     const { times } = batch;
     const faults = this.readKeys(batch);
@@ -76,14 +76,14 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
           batch,
           batch.rows.filter((row) => faults.reasonFor(row) === undefined)
         );
-    const calls = new EventCalls(this, sound, turn.nowMs);
-    this.eachRow(batch, faults, out, turn, (row) => {
-      turn.betweenEvents?.();
+    const calls = new EventCalls(this, sound, context.nowMs);
+    this.eachRow(batch, faults, out, context, (row) => {
+      context.betweenEvents?.();
       const outcome = this.timed(calls.next());
       const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
-      const slot = found === NO_SLOT ? this.open(row, times, turn) : found;
-      this.admit(slot, row, times, turn);
-      this.apply(table.at(slot), outcome, 'script', turn, times.get(row));
+      const slot = found === NO_SLOT ? this.open(row, times, context) : found;
+      this.admit(slot, row, times, context);
+      this.apply(table.at(slot), outcome, 'script', context, times.get(row));
     });
   }
 
@@ -91,16 +91,16 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
    * The script shapes the result through onTimeout. If that gives none, or fails, the data leaves as it is.
    * The session must be closed on return, so this does not wait for a pause.
    */
-  release(session: ScriptedSession, reason: ReleaseReason, turn: Turn): void {
+  release(session: ScriptedSession, reason: ReleaseReason, context: StreamContext): void {
     const { data } = stateOf(session);
-    const outcome = this.callOnTimeout(session, turn, true);
+    const outcome = this.callOnTimeout(session, context, true);
     const isSettled =
       !(outcome instanceof Rejection) &&
       (outcome.records.length > 0 || (outcome.end !== 'open' && reason !== 'operator'));
     const { records, times } = isSettled ? outcome : { records: [recordOf(data)], times: [] };
     const error = outcome instanceof Rejection ? outcome.message : undefined;
     const end = isSettled && outcome.end === 'discard' && reason !== 'operator' ? 'discard' : 'flush';
-    this.apply(session, { data, records, times, error, end, timeoutAtMs: null }, reason, turn);
+    this.apply(session, { data, records, times, error, end, timeoutAtMs: null }, reason, context);
   }
 
   contentsOf(session: ScriptedSession): Pick<SessionView, 'values' | 'script'> {
@@ -161,10 +161,10 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     return this.endMs(session);
   }
 
-  protected override expire(session: ScriptedSession, turn: Turn): void {
-    const outcome = this.callOnTimeout(session, turn, false);
+  protected override expire(session: ScriptedSession, context: StreamContext): void {
+    const outcome = this.callOnTimeout(session, context, false);
     if (outcome instanceof HookPaused) {
-      return this.putOff(session, outcome, turn);
+      return this.putOff(session, outcome, context);
     }
     const error = outcome instanceof Rejection ? outcome.message : null;
     session.states.set(session.slot, { ...stateOf(session), timeoutMs: null, error });
@@ -173,11 +173,16 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
       return this.schedule(session);
     }
     const { timeoutAtMs } = outcome;
-    const wouldSpin = typeof timeoutAtMs === 'number' && timeoutAtMs <= turn.nowMs;
-    this.apply(session, { ...outcome, timeoutAtMs: wouldSpin ? turn.nowMs + SECOND_MS : timeoutAtMs }, 'timeout', turn);
+    const wouldSpin = typeof timeoutAtMs === 'number' && timeoutAtMs <= context.nowMs;
+    this.apply(
+      session,
+      { ...outcome, timeoutAtMs: wouldSpin ? context.nowMs + SECOND_MS : timeoutAtMs },
+      'timeout',
+      context
+    );
   }
 
-  private putOff(session: ScriptedSession, { isForAll }: HookPaused, { steadyMs }: Turn): void {
+  private putOff(session: ScriptedSession, { isForAll }: HookPaused, { steadyMs }: StreamContext): void {
     this.delay ??= { sinceMs: steadyMs, isForAll, sessions: new Set() };
     this.delay.isForAll = isForAll;
     if (isForAll) {
@@ -197,7 +202,11 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     return { data, records, times, end, timeoutAtMs };
   }
 
-  private callOnTimeout(session: ScriptedSession, { nowMs }: Turn, ignoresPause: boolean): TimedOutcome | Rejection {
+  private callOnTimeout(
+    session: ScriptedSession,
+    { nowMs }: StreamContext,
+    ignoresPause: boolean
+  ): TimedOutcome | Rejection {
     try {
       return this.timed(this.script.onTimeout(this.argumentOf(session), nowMs, ignoresPause));
     } catch (error) {
@@ -210,7 +219,7 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     session: ScriptedSession,
     outcome: TimedOutcome,
     reason: ReleaseReason,
-    turn: Turn,
+    context: StreamContext,
     cause = session.last
   ): void {
     const before = stateOf(session);
@@ -236,7 +245,7 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     } else {
       this.close(session, end === 'flush' ? 'released' : 'deleted');
     }
-    this.emitter.added(CALL_COST * records.length, turn);
+    this.emitter.added(CALL_COST * records.length, context);
   }
 
   private argumentOf(session: ScriptedSession): ScriptSession {

@@ -1,6 +1,6 @@
 import { type Batch, NO_TRAILS, batchOf } from '../../batch/batch';
 import { type Events, MAX_ROWS } from '../../batch/events';
-import type { Claim, Scope } from '../../batch/item';
+import type { Claim, Sites } from '../../batch/item';
 import { Times } from '../../batch/times';
 
 import { Entry, type EventBuffer } from './buffer';
@@ -11,7 +11,7 @@ const MAX_BATCH_BYTES = 1024 * 1024;
 /** A buffer's events in order, in as few batches as their scopes allow. */
 export function* batchesOfBuffer(buffer: EventBuffer, decode: (from: number, to: number) => Events): Generator<Batch> {
   const { count, extras, slab } = buffer;
-  const scopeAt = (index: number): Scope | undefined => extras?.get(index)?.[3] ?? undefined;
+  const scopeAt = (index: number): Sites | undefined => extras?.get(index)?.[3] ?? undefined;
   for (let next = 0; next < count;) {
     const from = next;
     const [scope, limit] = [scopeAt(from), buffer.lineAt(from) + MAX_BATCH_BYTES];

@@ -1,7 +1,8 @@
-import { eventsFromLines } from '../../decode/json/kept';
 import type { TimedBatch } from '../../batch/batch';
 import { type Events, ObjectEvents } from '../../batch/events';
 import { type Claim, timedItem } from '../../batch/item';
+import { eventsFromLines } from '../../decode/json/kept';
+import type { StreamContext } from '../../exchange/context';
 import type { ReleaseReason } from '../../model/api/results';
 import type { SessionView } from '../../model/api/sessions';
 import { UNIT_NANOS, type WindowDefinition } from '../../model/definition/window';
@@ -13,15 +14,14 @@ import { Aggregator, type AggregatorSettings } from '../../sessions/aggregator';
 import { OutgoingItems } from '../../sessions/outgoing';
 import { NO_SLOT } from '../../sessions/table/rows';
 import { Intake, type Session } from '../../sessions/table/session';
-import type { Turn } from '../../exchange/context';
 import { detach, groupText } from '../../values/grouping';
 import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 import type { Output, Setup, Upstream } from '../operator';
 
 import type { EventBuffer, Extra } from './buffer';
-import { Buffers } from './buffers';
 import { batchesOfBuffer } from './buffered-batches';
+import { Buffers } from './buffers';
 
 type BufferSession = Session<Buffers>;
 
@@ -52,7 +52,7 @@ function settingsOf(
 
 function extraOf({ times, trails, scope }: TimedBatch, row: number, distinctValue: string | null): Extra | undefined {
   const lateFrom = times.lateFrom.length > 0 ? (times.lateFrom[row] ?? null) : null;
-  const claims = trails.claims(row)?.map(([owner, key]): Claim => [owner, detach(key)]);
+  const claims = trails.claims(row)?.map(([stateId, key]): Claim => [stateId, detach(key)]);
   if (claims || scope) {
     return [lateFrom, distinctValue && detach(distinctValue), claims ?? [], scope ?? null];
   }
@@ -78,14 +78,14 @@ abstract class Window extends Aggregator<Buffers> {
   }
 
   /** Follows each event that a buffer takes. */
-  protected abstract filled(session: BufferSession, turn: Turn): void;
+  protected abstract filled(session: BufferSession, context: StreamContext): void;
 
-  process(batch: TimedBatch, out: Output, turn: Turn): void {
+  process(batch: TimedBatch, out: Output, context: StreamContext): void {
     const { table } = this;
     const { events, times } = batch;
     const { states } = table.rows;
     const own = events.jsonSpans?.();
-    this.eachRow(batch, this.readKeys(batch), out, turn, (row) => {
+    this.eachRow(batch, this.readKeys(batch), out, context, (row) => {
       const distinctValue = this.distinctValueOf(events, row);
       const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
       const buffer = found === NO_SLOT ? undefined : states.at(found);
@@ -95,17 +95,17 @@ abstract class Window extends Aggregator<Buffers> {
       const start = own?.spans[2 * row] ?? -1;
       const json =
         own && start >= 0 ? own.bytes.subarray(start, own.spans[2 * row + 1]) : Buffer.from(events.json(row));
-      buffer?.checkRoom(json.length, this.setup.isLast ? turn.maxResultLength : undefined);
+      buffer?.checkRoom(json.length, this.setup.isLast ? context.maxResultLength : undefined);
 
-      const slot = buffer ? found : this.open(row, times, turn);
+      const slot = buffer ? found : this.open(row, times, context);
       const extra = extraOf(batch, row, distinctValue);
-      this.admit(slot, row, times, turn);
+      this.admit(slot, row, times, context);
       states.add(buffer ?? states.at(slot), json, times.ms[row] as number, times.nanos[row] as number, extra);
-      this.filled(table.at(slot), turn);
+      this.filled(table.at(slot), context);
     });
   }
 
-  release(session: BufferSession, reason: ReleaseReason, turn: Turn): void {
+  release(session: BufferSession, reason: ReleaseReason, context: StreamContext): void {
     const buffer = session.states.at(session.slot);
     if (this.setup.isLast) {
       const bounds = this.boundsOf(session);
@@ -114,13 +114,13 @@ abstract class Window extends Aggregator<Buffers> {
       const cost = session.states.bytesOf(session.slot) / RESULT_BYTES;
       this.outgoing.add(timedItem({ ...this.grouping.groupOf(session.key), events, meta }, bounds.start, bounds.end));
       this.close(session, 'released');
-      return this.emitter.added(cost, turn);
+      return this.emitter.added(cost, context);
     }
     this.close(session, 'released');
     for (const batch of batchesOfBuffer(buffer, (from, to) => this.decode(buffer, from, to))) {
-      this.setup.emit(batch, turn);
+      this.setup.emit(batch, context);
     }
-    this.setup.endBatch(turn);
+    this.setup.endBatch(context);
   }
 
   override costOf({ count }: BufferSession): number {
@@ -167,15 +167,15 @@ abstract class Window extends Aggregator<Buffers> {
 }
 
 class CountWindow extends Window {
-  protected filled(session: BufferSession, turn: Turn): void {
+  protected filled(session: BufferSession, context: StreamContext): void {
     const { size, delaySize } = this.definition;
     if (session.count < size) {
       return;
     }
     if (delaySize === undefined) {
-      return this.release(session, 'count', turn);
+      return this.release(session, 'count', context);
     }
-    session.states.at(session.slot).releaseAtMs = turn.nowMs + ceilMs(nanosOf(delaySize, this.definition));
+    session.states.at(session.slot).releaseAtMs = context.nowMs + ceilMs(nanosOf(delaySize, this.definition));
     this.table.reindex(session.slot, Intake.none, session.pinnedMs);
     this.schedule(session);
   }
@@ -184,8 +184,8 @@ class CountWindow extends Window {
     return states.at(slot).releaseAtMs ?? Infinity;
   }
 
-  protected override expire(session: BufferSession, turn: Turn): void {
-    this.release(session, this.endMs(session) === Infinity ? 'timeout' : 'count', turn);
+  protected override expire(session: BufferSession, context: StreamContext): void {
+    this.release(session, this.endMs(session) === Infinity ? 'timeout' : 'count', context);
   }
 }
 
@@ -210,8 +210,8 @@ class TimeWindow extends Window {
     super.close(session, fate);
   }
 
-  override reopen(session: BufferSession, turn: Turn): void {
-    super.reopen(session, turn);
+  override reopen(session: BufferSession, context: StreamContext): void {
+    super.reopen(session, context);
     this.share(session, true);
   }
 

@@ -1,16 +1,15 @@
 import { Problem } from '../../model/api/problem';
 import { SECOND_MS } from '../../model/duration';
-import { MAX_HELD_IDS } from '../../operators/deduplicate/seen-ids';
-import type { Stream } from '../../streams/stream';
 import type { Settings } from '../../model/settings';
+import { MAX_HELD_IDS } from '../../operators/deduplicate/seen-ids';
 import type { DiskUse, Store } from '../../store/store';
-
-import { HEAP_MIB, MORE_MEMORY, heapExceeds, liveHeapExceeds } from './heap';
-import type { Hosted } from '../hosted';
+import type { Stream } from '../../streams/stream';
 import type { Context } from '../context';
+import type { Hosted } from '../hosted';
 import type { State } from '../state';
 import type { PartitionContext, Transaction } from '../transaction';
 
+import { HEAP_MIB, MORE_MEMORY, heapExceeds, liveHeapExceeds } from './heap';
 import { MIB } from './limits';
 
 const HEAP_RECHECK_MS = 5 * SECOND_MS;

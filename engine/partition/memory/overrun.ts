@@ -1,7 +1,7 @@
 import { Problem } from '../../model/api/problem';
 import { withoutStacks } from '../../values/errors';
+import { refusalOf } from '../commits/refusals';
 import type { Hosted } from '../hosted';
-import { refusalOf } from '../refusals';
 import type { Transaction } from '../transaction';
 
 import { watchHeap } from './heap';

@@ -1,8 +1,8 @@
-import { compareValues } from '../../values/numbers';
 import { Problem } from '../../model/api/problem';
 import type { Notice } from '../../model/query/frames';
 import { MAX_SERIES } from '../../model/query/limits';
 import type { Selection } from '../../model/query/parts';
+import { compareValues } from '../../values/numbers';
 import { Top } from '../../values/top';
 import { counted } from '../refusals';
 

@@ -1,8 +1,8 @@
-import { asNumeric, toDouble } from '../../values/numbers';
 import { Problem } from '../../model/api/problem';
 import type { Field, FieldConfig, Frame, Notice } from '../../model/query/frames';
 import { MAX_POINTS } from '../../model/query/limits';
 import { takesAll, type Display } from '../../model/query/parts';
+import { asNumeric, toDouble } from '../../values/numbers';
 import { counted } from '../refusals';
 
 export type Labels = Record<string, string>;
@@ -88,13 +88,13 @@ function fillLegend(legend: string, labels: Labels): string {
 }
 
 function defaultLegend({ name, title = name, labels, caption }: Series, isOnlyName: boolean): string {
-  const owner =
+  const stateId =
     caption ??
     Object.values(labels)
       .map((text) => text || '(none)')
       .join(' / ');
-  if (owner === '') {
+  if (stateId === '') {
     return title;
   }
-  return isOnlyName ? owner : `${owner}: ${title}`;
+  return isOnlyName ? stateId : `${stateId}: ${title}`;
 }

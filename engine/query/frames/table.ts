@@ -1,7 +1,7 @@
+import type { Field, FieldConfig, Frame, Notice } from '../../model/query/frames';
 import { isAlwaysMissing, type IsMissing } from '../../values/missing';
 import { asNumeric, toDouble } from '../../values/numbers';
 import type { Value } from '../../values/value';
-import type { Field, FieldConfig, Frame, Notice } from '../../model/query/frames';
 import { textOf } from '../filters';
 import { counted } from '../refusals';
 

@@ -1,10 +1,10 @@
-import type { Aggregator } from '../../sessions/aggregator';
-import { shownTimeoutMs } from '../../sessions/views';
-import type { Step, Stream } from '../../streams/stream';
 import { type ConnectorStatus, isUp } from '../../model/api/connectors';
 import type { EngineStatus } from '../../model/api/status';
 import { SECOND_MS } from '../../model/duration';
 import type { MetricName } from '../../model/query/metrics';
+import type { Aggregator } from '../../sessions/aggregator';
+import { shownTimeoutMs } from '../../sessions/views';
+import type { Step, Stream } from '../../streams/stream';
 import type { Pacer } from '../pacer';
 import type { Elsewhere } from '../view';
 

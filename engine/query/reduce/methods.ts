@@ -1,7 +1,7 @@
 import { Problem } from '../../model/api/problem';
 import { traitsOf } from '../../model/definition/operations';
 import type { Reducer } from '../../model/query/parts';
-import { originOf, type Origin, type Shape } from '../shape';
+import { originOf, type FieldOrigin, type Shape } from '../shape';
 
 /**
  * How the results that meet in one point become its value: by an operation over their values, by merging their
@@ -10,7 +10,7 @@ import { originOf, type Origin, type Shape } from '../shape';
 export type Method = Exclude<Reducer, 'auto'> | 'single';
 
 /** A formula has no right way of its own: a ratio must be worked out anew, and a price must be added up. */
-function exactMethodOf(origin: Origin): Method {
+function exactMethodOf(origin: FieldOrigin): Method {
   if (origin === 'event') {
     return 'avg';
   }

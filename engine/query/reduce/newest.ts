@@ -1,7 +1,7 @@
+import { Times } from '../../batch/times';
 import type { Allowance } from '../../results/allowance';
 import type { ResultBlock } from '../../results/block/block';
 import type { StreamResult } from '../../results/result';
-import { Times } from '../../batch/times';
 import { compareTexts } from '../../values/numbers';
 import { Top } from '../../values/top';
 

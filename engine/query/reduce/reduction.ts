@@ -12,7 +12,7 @@ import type { Link } from '../links';
 import { counted } from '../refusals';
 import { groupFieldsOf, valueFieldsOf, type Shape } from '../shape';
 import type { PointOf } from '../steps';
-import type { Context, ResultsView } from '../view';
+import type { QueryContext, ResultsView } from '../view';
 
 import { Batcher } from './batcher';
 import type { Fold, Results } from './fold';
@@ -46,7 +46,7 @@ export class Reduction {
   constructor(
     private readonly query: ValuesQuery,
     private readonly shape: Shape,
-    private readonly context: Pick<Context, 'pacer' | 'memory'>,
+    private readonly context: Pick<QueryContext, 'pacer' | 'memory'>,
     private readonly pointOf?: PointOf
   ) {
     const { memory } = context;

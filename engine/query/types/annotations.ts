@@ -6,7 +6,7 @@ import { Top } from '../../values/top';
 import { chooser } from '../filters';
 import { cutNotices, tableFrames, textColumn, timeColumn } from '../frames/table';
 import { counted } from '../refusals';
-import type { Context } from '../view';
+import type { QueryContext } from '../view';
 
 const MAX_ANNOTATIONS = 1000;
 
@@ -31,7 +31,10 @@ interface Entry {
   activity: Activity;
 }
 
-export async function annotations(query: Query<'annotations'>, { engine, pacer, from, to }: Context): Promise<Frame[]> {
+export async function annotations(
+  query: Query<'annotations'>,
+  { engine, pacer, from, to }: QueryContext
+): Promise<Frame[]> {
   const concerns = concernTest(query);
   const newest = new Top<Entry>(MAX_ANNOTATIONS, (one, other) => other.atMs - one.atMs);
   for (const solution of engine.solutionNames().filter(chooser(query.solutions))) {

@@ -2,9 +2,9 @@ import type { Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
 import { chooser } from '../filters';
 import { tableFrames, textColumn, timeColumn } from '../frames/table';
-import type { Context } from '../view';
+import type { QueryContext } from '../view';
 
-export async function connectors(query: Query<'connectors'>, { engine }: Context): Promise<Frame[]> {
+export async function connectors(query: Query<'connectors'>, { engine }: QueryContext): Promise<Frame[]> {
   const takesStream = chooser(query.streams);
   const rows = engine
     .solutionNames()

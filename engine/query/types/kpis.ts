@@ -1,10 +1,10 @@
-import { fieldReader } from '../../values/fields';
-import type { Fields } from '../../values/value';
 import { Problem } from '../../model/api/problem';
 import { historyQuerySchema, type PlacedNode, type TopologyNode } from '../../model/api/topologies';
 import type { Frame, Notice } from '../../model/query/frames';
 import { takesAll } from '../../model/query/parts';
 import type { Query } from '../../model/query/query';
+import { fieldReader } from '../../values/fields';
+import type { Fields } from '../../values/value';
 import { Selector } from '../frames/selection';
 import { plotted, seriesFrames, type Series } from '../frames/series';
 import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
@@ -12,14 +12,14 @@ import { kpisLink } from '../links';
 import { ChosenNodes } from '../nodes';
 import { unknownName } from '../refusals';
 import { maxPointsOf, stepMsOf } from '../steps';
-import type { Context } from '../view';
+import type { QueryContext } from '../view';
 
 const MAX_HISTORY_POINTS = 10_000;
 const LATEST_MS = Date.UTC(9999, 0);
 
 type Offer = (node: PlacedNode, series: Pick<Series, 'name' | 'times' | 'values'>) => void;
 
-export async function kpis(query: Query<'kpis'>, context: Context): Promise<Frame[]> {
+export async function kpis(query: Query<'kpis'>, context: QueryContext): Promise<Frame[]> {
   const nodes = new ChosenNodes(context.engine.solution(query.solution), query.topology, query);
   const names = kpiNames(query.kpis, nodes.summary.kpis);
   if (query.mode === 'table') {
@@ -58,7 +58,7 @@ function kpiNames(chosen: readonly string[], known: readonly string[]): readonly
 async function current(
   nodes: ChosenNodes,
   names: readonly string[],
-  { pacer }: Context,
+  { pacer }: QueryContext,
   offer: Offer
 ): Promise<Notice[]> {
   const readers = names.map((name) => ({ name, read: fieldReader(name) }));
@@ -73,7 +73,7 @@ async function current(
 async function history(
   nodes: ChosenNodes,
   names: readonly string[],
-  context: Context,
+  context: QueryContext,
   offer: Offer
 ): Promise<Notice[]> {
   const { from, to, pacer } = context;

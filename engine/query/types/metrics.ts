@@ -9,11 +9,11 @@ import { connectorReading, diskReading, streamReadings } from '../metrics/readin
 import type { Reading } from '../metrics/sample';
 import { Tracks, type Measured } from '../metrics/tracks';
 import { stepMsOf } from '../steps';
-import type { Context } from '../view';
+import type { QueryContext } from '../view';
 
 type MetricsQuery = Query<'metrics'>;
 
-export async function metrics(query: MetricsQuery, context: Context): Promise<Frame[]> {
+export async function metrics(query: MetricsQuery, context: QueryContext): Promise<Frame[]> {
   const series: Series[] = [];
   for (const measured of measuredBy(query, context).filter((each) => each.metrics.length > 0)) {
     series.push(...(await seriesOf(measured, query, context)));
@@ -24,7 +24,7 @@ export async function metrics(query: MetricsQuery, context: Context): Promise<Fr
   return seriesFrames(series, { ...query, overTime, nameLabel: 'metric', names: query.metrics, linksOf });
 }
 
-function measuredBy(query: MetricsQuery, { engine, nowMs, pacer }: Context): Measured[] {
+function measuredBy(query: MetricsQuery, { engine, nowMs, pacer }: QueryContext): Measured[] {
   const names = [...new Set(query.metrics)];
   const isOfEngine = (metric: MetricName): boolean => METRICS[metric].subjects.includes('engine');
   const gauge = { nowMs, pacer, metrics: names, takesFunction: chooser(query.functions) };
@@ -49,7 +49,7 @@ function measuredBy(query: MetricsQuery, { engine, nowMs, pacer }: Context): Mea
   return [...solutions, { labels: {}, metrics: names.filter(isOfEngine), history: engine.diskHistory, read }];
 }
 
-async function seriesOf(measured: Measured, query: MetricsQuery, context: Context): Promise<Series[]> {
+async function seriesOf(measured: Measured, query: MetricsQuery, context: QueryContext): Promise<Series[]> {
   const { history } = measured;
   const overTime = query.mode === 'history';
   const countsRises = query.counters !== 'total' && measured.metrics.some((metric) => METRICS[metric].counter);

@@ -1,25 +1,25 @@
+import { Problem } from '../../model/api/problem';
+import { durationMs } from '../../model/duration';
+import type { Frame } from '../../model/query/frames';
+import type { Query } from '../../model/query/query';
+import type { Interval } from '../../periods/periods';
 import { type Allowance, checkRoom } from '../../results/allowance';
 import type { ResultBlock } from '../../results/block/block';
-import { Maker } from '../../results/maker';
 import { rangeOf } from '../../results/filter';
+import { Maker } from '../../results/maker';
 import type { Recipe, StreamResult } from '../../results/result';
 import { numberOf } from '../../sessions/selection';
 import type { Session } from '../../sessions/table/session';
 import type { Stream } from '../../streams/stream';
 import { formatInstant, msToNanos, nanosToMs } from '../../time/instant';
-import type { Interval } from '../../periods/periods';
-import { Problem } from '../../model/api/problem';
-import { durationMs } from '../../model/duration';
-import type { Frame } from '../../model/query/frames';
-import type { Query } from '../../model/query/query';
 import { textOf } from '../filters';
 import { inspectLink } from '../links';
 import { Reduction } from '../reduce/reduction';
 import { OpenSessions } from '../sessions';
 import { NumberList } from '../shared-groups';
-import type { Context } from '../view';
+import type { QueryContext } from '../view';
 
-export async function periodSoFar(query: Query<'periodSoFar'>, context: Context): Promise<Frame[]> {
+export async function periodSoFar(query: Query<'periodSoFar'>, context: QueryContext): Promise<Frame[]> {
   const { engine, nowMs, pacer, memory } = context;
   const solution = engine.solution(query.solution);
   const stream = solution.core.stream(query.stream);

@@ -5,9 +5,9 @@ import { resultsLink } from '../links';
 import { Reduction } from '../reduce/reduction';
 import { resultShape } from '../shape';
 import { pointsOf } from '../steps';
-import type { Context } from '../view';
+import type { QueryContext } from '../view';
 
-export async function resultValues(query: Query<'resultValues'>, context: Context): Promise<Frame[]> {
+export async function resultValues(query: Query<'resultValues'>, context: QueryContext): Promise<Frame[]> {
   const { engine, from, to } = context;
   const solution = engine.solution(query.solution);
   const shape = resultShape(solution.core, query.stream);

@@ -1,4 +1,8 @@
 import { Problem } from '../../model/api/problem';
+import type { Field, Frame, Notice } from '../../model/query/frames';
+import { MAX_COLUMNS, MAX_TABLE_LENGTH } from '../../model/query/limits';
+import { takesAll } from '../../model/query/parts';
+import type { Query } from '../../model/query/query';
 import { parsedBytes } from '../../results/allowance';
 import { rangeOf } from '../../results/filter';
 import type { StreamResult } from '../../results/result';
@@ -6,16 +10,12 @@ import { jsonOf } from '../../results/storage';
 import { nanosToMs } from '../../time/instant';
 import { fieldReader } from '../../values/fields';
 import type { Fields } from '../../values/value';
-import type { Field, Frame, Notice } from '../../model/query/frames';
-import { MAX_COLUMNS, MAX_TABLE_LENGTH } from '../../model/query/limits';
-import { takesAll } from '../../model/query/parts';
-import type { Query } from '../../model/query/query';
 import { Filters, textOf } from '../filters';
 import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
 import { Newest } from '../reduce/newest';
 import { counted } from '../refusals';
 import { checkFields, resultShape, type Shape } from '../shape';
-import type { Context, ResultsView } from '../view';
+import type { QueryContext, ResultsView } from '../view';
 
 const CELL_BYTES = 16;
 const FIRST_STRETCH = 250;
@@ -23,7 +23,7 @@ const FIRST_STRETCH = 250;
 const META_COLUMNS = ['meta.end', 'meta.count', 'meta.reason', 'meta.late', 'meta.parts'];
 const META_TIMES = ['meta.start', 'meta.end', 'meta.firstEventAt', 'meta.lastEventAt'];
 
-export async function results(query: Query<'results'>, context: Context): Promise<Frame[]> {
+export async function results(query: Query<'results'>, context: QueryContext): Promise<Frame[]> {
   const { limit, columns } = query;
   const shape = resultShape(context.engine.solution(query.solution).core, query.stream);
   const chosen = takesAll(columns) ? undefined : [...new Set(columns)];
@@ -50,7 +50,7 @@ async function newestResults(
   stored: ResultsView,
   query: Query<'results'>,
   shape: Shape,
-  { from, to, memory }: Context
+  { from, to, memory }: QueryContext
 ): Promise<number[][]> {
   const filters = new Filters(query.filters, shape);
   const newest = new Newest(query.limit + 1, memory);
@@ -80,7 +80,7 @@ async function newestResults(
   return newest.wholes();
 }
 
-async function load(stored: ResultsView, wholes: number[][], { memory, pacer }: Context): Promise<StreamResult[]> {
+async function load(stored: ResultsView, wholes: number[][], { memory, pacer }: QueryContext): Promise<StreamResult[]> {
   const shown: StreamResult[] = [];
   let length = 0;
   for await (const some of stored.joined(wholes)) {

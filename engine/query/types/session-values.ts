@@ -3,9 +3,9 @@ import type { Query } from '../../model/query/query';
 import { inspectLink } from '../links';
 import { Reduction } from '../reduce/reduction';
 import { OpenSessions } from '../sessions';
-import type { Context } from '../view';
+import type { QueryContext } from '../view';
 
-export async function sessionValues(query: Query<'sessionValues'>, context: Context): Promise<Frame[]> {
+export async function sessionValues(query: Query<'sessionValues'>, context: QueryContext): Promise<Frame[]> {
   const { engine, pacer } = context;
   const { solution, stream, filters } = query;
   const { core, elsewhere } = engine.solution(solution);

@@ -1,18 +1,18 @@
+import type { Field, Frame } from '../../model/query/frames';
+import type { Query } from '../../model/query/query';
 import type { Session } from '../../sessions/table/session';
 import { shownTimeoutMs } from '../../sessions/views';
 import { nanosToMs } from '../../time/instant';
 import { compareValues } from '../../values/numbers';
-import type { Value } from '../../values/value';
-import type { Field, Frame } from '../../model/query/frames';
-import type { Query } from '../../model/query/query';
 import { Top } from '../../values/top';
+import type { Value } from '../../values/value';
 import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
 import { sessionLink, type Link } from '../links';
 import { secondsSince } from '../metrics/readings';
 import { findNamed } from '../refusals';
 import { OpenSessions } from '../sessions';
 import { EVENT_COUNT } from '../shape';
-import type { Context } from '../view';
+import type { QueryContext } from '../view';
 
 interface Column {
   name: string;
@@ -20,7 +20,7 @@ interface Column {
   field(name: string, cells: Value[]): Field;
 }
 
-export async function sessions(query: Query<'sessions'>, { engine, nowMs, pacer }: Context): Promise<Frame[]> {
+export async function sessions(query: Query<'sessions'>, { engine, nowMs, pacer }: QueryContext): Promise<Frame[]> {
   const { solution, stream, limit } = query;
   const { core, elsewhere } = engine.solution(solution);
   const open = new OpenSessions(core.stream(stream), query.filters, query.function, elsewhere);

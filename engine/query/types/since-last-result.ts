@@ -2,12 +2,12 @@ import { getHeapStatistics } from 'node:v8';
 
 import { LRUCache } from 'lru-cache';
 
-import type { ResultRows } from '../../results/block/block';
-import type { Stream } from '../../streams/stream';
-import { detach } from '../../values/grouping';
 import { durationMs } from '../../model/duration';
 import type { Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
+import type { ResultRows } from '../../results/block/block';
+import type { Stream } from '../../streams/stream';
+import { detach } from '../../values/grouping';
 import { Filters, textOf } from '../filters';
 import { Selector } from '../frames/selection';
 import { seriesFrames } from '../frames/series';
@@ -16,7 +16,7 @@ import { resultsLink } from '../links';
 import { secondsSince } from '../metrics/readings';
 import { checkWorkingEntries } from '../refusals';
 import { groupFieldsOf, resultShape } from '../shape';
-import type { Context } from '../view';
+import type { QueryContext } from '../view';
 
 const NAME = 'Time since the last result';
 const LAST_EVENT = 'meta.lastEventAt';
@@ -52,7 +52,7 @@ function numberOf(stream: Stream): number {
   return number;
 }
 
-export async function sinceLastResult(query: Query<'sinceLastResult'>, context: Context): Promise<Frame[]> {
+export async function sinceLastResult(query: Query<'sinceLastResult'>, context: QueryContext): Promise<Frame[]> {
   const { engine, nowMs, pacer, memory } = context;
   const solution = engine.solution(query.solution);
   const shape = resultShape(solution.core, query.stream);

@@ -1,23 +1,23 @@
+import { Problem } from '../../model/api/problem';
+import type { Frame, Notice } from '../../model/query/frames';
+import { MAX_ROWS } from '../../model/query/limits';
+import type { Query, VariableList } from '../../model/query/query';
 import { rangeOf } from '../../results/filter';
 import type { Stream } from '../../streams/stream';
 import { fieldReader } from '../../values/fields';
 import { detach } from '../../values/grouping';
 import { compareValues } from '../../values/numbers';
-import { Problem } from '../../model/api/problem';
-import type { Frame, Notice } from '../../model/query/frames';
-import { MAX_ROWS } from '../../model/query/limits';
-import type { Query, VariableList } from '../../model/query/query';
 import { chooser, Filters, textOf } from '../filters';
 import { tableFrames, textColumn } from '../frames/table';
 import { ChosenNodes } from '../nodes';
 import { counted } from '../refusals';
 import { aggregatorSteps, OpenSessions } from '../sessions';
 import { canHave, resultShape, type Shape } from '../shape';
-import type { Context, SolutionView } from '../view';
+import type { QueryContext, SolutionView } from '../view';
 
 type VariableQuery = Query<'variable'>;
 type Add = (value: string, text?: string) => void;
-type Lister = (solution: SolutionView, add: Add, query: VariableQuery, context: Context) => void | Promise<void>;
+type Lister = (solution: SolutionView, add: Add, query: VariableQuery, context: QueryContext) => void | Promise<void>;
 
 const NO_VALUE = '(none)';
 const ENTRY_BYTES = 200;
@@ -37,7 +37,7 @@ const LISTS: Record<VariableList, Lister> = {
   parents: ofTopology((nodes, add, query) => listNodes(nodes.parents(), add, query)),
 };
 
-export async function variable(query: VariableQuery, context: Context): Promise<Frame[]> {
+export async function variable(query: VariableQuery, context: QueryContext): Promise<Frame[]> {
   const { engine } = context;
   const search = query.search?.toLowerCase() ?? '';
   const texts = new Map<string, string>();
@@ -107,7 +107,12 @@ function ofFields(fieldsOf: (shape: Shape) => readonly string[]): Lister {
 }
 
 /** From the open sessions, and the results of the time range. */
-async function groupValues(solution: SolutionView, add: Add, query: VariableQuery, context: Context): Promise<void> {
+async function groupValues(
+  solution: SolutionView,
+  add: Add,
+  query: VariableQuery,
+  context: QueryContext
+): Promise<void> {
   const { field, filters } = query;
   const { pacer, from, to } = context;
   if (!field) {

@@ -25,12 +25,12 @@ export interface BlockContent {
 }
 
 /** What the parts of one period and recipe share: the recipe's index, `meta.end`, and how many states each has. */
-export type Origin = readonly [recipe: number, end: string, width: number];
+export type PartLayout = readonly [recipe: number, end: string, width: number];
 
 export interface PartSections {
   /** As JSON. */
   recipes: readonly string[];
-  origins: readonly Origin[];
+  origins: readonly PartLayout[];
   /** The index of each row's origin, or NO_ORIGIN. */
   origin: Section;
   keys: Section;

@@ -1,7 +1,7 @@
 import { Column } from '../../batch/column';
 import type { Times } from '../../batch/times';
-import type { Stored } from '../../values/stored';
 import { groupValue } from '../../values/grouping';
+import type { Stored } from '../../values/stored';
 import type { Value } from '../../values/value';
 import { Maker, sameState } from '../maker';
 import type { RenamedValues } from '../renamed-values';
@@ -9,7 +9,7 @@ import { recipeWith } from '../renaming';
 import type { Part, Recipe } from '../result';
 import { loadLookedUp, loadRecipe } from '../storage';
 
-import { NO_ORIGIN, type Origin, type PartSections, type Section, lengthOf, listOf, packr } from './layout';
+import { NO_ORIGIN, type PartLayout, type PartSections, type Section, lengthOf, listOf, packr } from './layout';
 
 /** How much larger states are once they are unpacked. */
 const UNPACKED = 4;
@@ -170,8 +170,8 @@ export class BlockParts {
       : state;
   }
 
-  private originAt(row: number): Origin {
-    return this.sections.origins[this.origin[row] as number] as Origin;
+  private originAt(row: number): PartLayout {
+    return this.sections.origins[this.origin[row] as number] as PartLayout;
   }
 
   private statesAt(position: number): Stored[] {

@@ -12,7 +12,7 @@ import {
   type BlockContent,
   LINE_FEED,
   NO_ORIGIN,
-  type Origin,
+  type PartLayout,
   type PartSections,
   type Section,
   compressed,
@@ -158,7 +158,7 @@ function hashesOf(keys: readonly string[]): Uint8Array {
 class PartsWriter {
   bytes = 0;
   private readonly recipes: Recipe[] = [];
-  private readonly origins: Origin[] = [];
+  private readonly origins: PartLayout[] = [];
   private readonly originsByEnd: Array<Map<string, number>> = [];
   private readonly origin: number[] = [];
   private readonly keys: string[] = [];

@@ -2,13 +2,12 @@ import { createHash, randomBytes, randomUUID } from 'node:crypto';
 
 import type { NewToken, Token, TokenRequest } from '../../model/api/access';
 import { Problem } from '../../model/api/problem';
-import { timestampOf } from '../../sessions/views';
-
 import type { Actor } from '../../partition/context';
 import { type TokenRecord, dropRecord, putRecord } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
 import { ENGINE_SCOPE } from '../../partition/scope';
 import type { State } from '../../partition/state';
+import { timestampOf } from '../../sessions/views';
 
 export function randomToken(): string {
   return `weir_${randomBytes(32).toString('base64url')}`;

@@ -10,16 +10,15 @@ import {
   type SessionAction,
   type SessionActionRequest,
 } from '../../model/api/sessions';
-import type { Aggregator } from '../../sessions/aggregator';
-import { type SessionFilter, candidatesOf, sessionTest } from '../../sessions/selection';
-import type { Solution } from '../../solution/solution';
-import { msToNanos } from '../../time/instant';
-
 import type { Actor } from '../../partition/context';
 import type { Hosted } from '../../partition/hosted';
 import type { Transaction } from '../../partition/transaction';
+import type { Aggregator } from '../../sessions/aggregator';
+import { type SessionFilter, candidatesOf, sessionTest } from '../../sessions/selection';
 import { timestampOf } from '../../sessions/views';
 import type { JobRequest } from '../../solution/agenda';
+import type { Solution } from '../../solution/solution';
+import { msToNanos } from '../../time/instant';
 
 import { type AggregatorCount, recordActivity, sessionsIn } from './activity';
 

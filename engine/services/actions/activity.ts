@@ -1,11 +1,10 @@
 import type { Activity } from '../../model/api/activity';
 import { DAY_MS } from '../../model/duration';
-import { timestampOf } from '../../sessions/views';
-import type { BlockQuery } from '../../store/store';
-
 import type { Hosted } from '../../partition/hosted';
 import { ACTIVITY_LEDGER, readLedger, trashLedger } from '../../partition/ledgers';
 import type { Transaction } from '../../partition/transaction';
+import { timestampOf } from '../../sessions/views';
+import type { BlockQuery } from '../../store/store';
 
 export const UNDO_MS = DAY_MS;
 

@@ -1,13 +1,13 @@
 import { Problem } from '../../model/api/problem';
 import type { JobAnswer } from '../../model/api/sessions';
-import type { Slice } from '../../solution/agenda';
-
-import { type JobRunner, recordAction } from './actions';
 import type { Hosted } from '../../partition/hosted';
 import type { Runtime } from '../../partition/runtime';
 import type { Scope } from '../../partition/scope';
 import type { State } from '../../partition/state';
 import type { Transaction } from '../../partition/transaction';
+import type { Slice } from '../../solution/agenda';
+
+import { type JobRunner, recordAction } from './actions';
 import { putInTrash } from './trash';
 
 interface StartedJob {

@@ -1,9 +1,3 @@
-import type { Aggregator } from '../../sessions/aggregator';
-import { type ListRequest, type Listing, listSessions } from '../../sessions/listing';
-import { localNumberOf } from '../../sessions/selection';
-import type { Session } from '../../sessions/table/session';
-import { summaryOf, viewOf } from '../../sessions/views';
-import type { Fields } from '../../values/value';
 import { Problem } from '../../model/api/problem';
 import type {
   ActionPreview,
@@ -12,15 +6,21 @@ import type {
   SessionActionRequest,
   SessionView,
 } from '../../model/api/sessions';
+import type { Actor } from '../../partition/context';
+import type { Runtime } from '../../partition/runtime';
+import type { Aggregator } from '../../sessions/aggregator';
+import { type ListRequest, type Listing, listSessions } from '../../sessions/listing';
+import { localNumberOf } from '../../sessions/selection';
+import type { Session } from '../../sessions/table/session';
+import { summaryOf, viewOf } from '../../sessions/views';
+import type { Fields } from '../../values/value';
 
 import { type Actions, actionsOver, previewAction } from './actions';
 import { jobRunnerOf } from './jobs';
-import type { Actor } from '../../partition/context';
-import type { Runtime } from '../../partition/runtime';
 import { undoDeletion } from './trash';
 
 /** Names an aggregator. */
-export interface Place {
+export interface AggregatorAddress {
   org: number;
   solution: string;
   stream: string;
@@ -30,15 +30,15 @@ export interface Place {
 /** All that the API does with open sessions, wherever they are kept. */
 export interface Sessions extends Actions {
   aggregators(org: number, solution: string): Promise<AggregatorSummary[]>;
-  list(place: Place, request: ListRequest): Promise<Listing<SessionView>>;
-  one(place: Place, id: string): Promise<SessionView>;
+  list(place: AggregatorAddress, request: ListRequest): Promise<Listing<SessionView>>;
+  one(place: AggregatorAddress, id: string): Promise<SessionView>;
   /** Part of a window's buffer. */
-  events(place: Place, id: string, from: number, to: number): Promise<Fields[]>;
+  events(place: AggregatorAddress, id: string, from: number, to: number): Promise<Fields[]>;
   preview(org: number, solution: string, request: SessionActionRequest): Promise<ActionPreview>;
   undo(actor: Actor, solution: string, activity: number): Promise<Affected>;
 }
 
-export async function aggregatorAt(runtime: Runtime, place: Place): Promise<Aggregator> {
+export async function aggregatorAt(runtime: Runtime, place: AggregatorAddress): Promise<Aggregator> {
   return (await runtime.hosted(place.org, place.solution)).solution.aggregator(place.stream, place.function);
 }
 

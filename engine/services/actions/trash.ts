@@ -1,24 +1,24 @@
-import type { SavedWriter } from '../../sessions/table/saved-sessions';
 import { Problem } from '../../model/api/problem';
 import type { Affected } from '../../model/api/sessions';
 import { HOUR_MS } from '../../model/duration';
+import type { Actor, Context } from '../../partition/context';
+import { type Hosted, type SolutionRecord, compileRevision } from '../../partition/hosted';
+import { type DecodedBlock, TRASH_PREFIX, readLedger, trashLedger } from '../../partition/ledgers';
+import { isShortOfMemory } from '../../partition/memory/admission';
+import type { Runtime } from '../../partition/runtime';
+import type { Transaction } from '../../partition/transaction';
 import type { Aggregator } from '../../sessions/aggregator';
+import type { SavedWriter } from '../../sessions/table/saved-sessions';
 import { type Trash, restoreSessions } from '../../sessions/trash';
 import { misfitOf, successorOf } from '../../solution/conflicts';
 
 import { type AggregatorCount, UNDO_MS, activityOf, recordActivity, sessionsIn } from './activity';
-import type { Actor, Context } from '../../partition/context';
-import { isShortOfMemory } from '../../partition/memory/admission';
-import { type Hosted, type SolutionRecord, compileRevision } from '../../partition/hosted';
-import { type DecodedBlock, TRASH_PREFIX, readLedger, trashLedger } from '../../partition/ledgers';
-import type { Runtime } from '../../partition/runtime';
-import type { Transaction } from '../../partition/transaction';
 
 /** A deletion's activity entry, from which its day counts, is written when its last slice is done. */
 const TRASH_LIFE_MS = UNDO_MS + HOUR_MS;
 
 /** The solution's record comes along, since the sessions can only be read by the definition of their time. */
-type TrashBlock = [owner: string, record: string, sessions: Trash];
+type TrashBlock = [stateId: string, record: string, sessions: Trash];
 
 export class NothingToUndo extends Problem {
   constructor() {
@@ -33,7 +33,7 @@ export function putInTrash(
   aggregator: Aggregator,
   sessions: SavedWriter
 ): void {
-  const block: TrashBlock = [aggregator.owner, JSON.stringify({ ...hosted.record, text: '' }), [sessions.saved]];
+  const block: TrashBlock = [aggregator.stateId, JSON.stringify({ ...hosted.record, text: '' }), [sessions.saved]];
   transaction.append(hosted, trashLedger(jobId), block, { count: sessions.count });
 }
 
@@ -77,14 +77,14 @@ function restoreBlock(
   name: string,
   block: DecodedBlock<TrashBlock>
 ): AggregatorCount {
-  const [owner, recordJson, sessions] = block.content;
+  const [stateId, recordJson, sessions] = block.content;
   const record = JSON.parse(recordJson) as SolutionRecord;
   const isCurrent = record.revision === hosted.record.revision;
   const then = isCurrent
     ? hosted.solution
     : compileRevision(record, transaction.context.sandbox, hosted.tables).solution;
   try {
-    const origin = then.aggregators.find((each) => each.owner === owner) as Aggregator;
+    const origin = then.aggregators.find((each) => each.stateId === stateId) as Aggregator;
     const aggregator = successorOf(origin, hosted.solution) ?? origin;
     const place = { stream: aggregator.setup.stream.name, function: aggregator.setup.name };
     const misfit = misfitOf(origin, hosted.solution);
@@ -94,9 +94,9 @@ function restoreBlock(
         `The sessions of ${place.stream}/${place.function} cannot be brought back: ${misfit} since then`
       );
     }
-    const turn = transaction.turn(hosted);
-    restoreSessions(aggregator, origin, sessions, turn);
-    aggregator.endBatch(turn);
+    const context = transaction.streamContext(hosted);
+    restoreSessions(aggregator, origin, sessions, context);
+    aggregator.endBatch(context);
     transaction.write({ type: 'trimLedger', ledger: hosted.ledger(name), upTo: block.last });
     return { ...place, sessions: block.count };
   } finally {
@@ -134,8 +134,8 @@ export async function undoDeletion(
     if (block) {
       refuseWithoutRoom(transaction.context, actor.org, restored);
       const part = restoreBlock(transaction, hosted, name, block);
-      const [owner] = block.content;
-      restored.set(owner, { ...part, sessions: part.sessions + (restored.get(owner)?.sessions ?? 0) });
+      const [stateId] = block.content;
+      restored.set(stateId, { ...part, sessions: part.sessions + (restored.get(stateId)?.sessions ?? 0) });
     }
     const isLast = !block || block.last >= hosted.ledgerEnd(name);
     return isLast ? recordUndo(transaction, hosted, actor, name, [...restored.values()]) : undefined;

@@ -1,13 +1,12 @@
 import { Problem } from '../../model/api/problem';
-
-import { placeCursors } from '../outputs/cursors';
-import { refusePrivilegedChange } from '../edits/privileges';
-import { refuseIfProvisioned } from '../edits/refusals';
 import type { Hosted, Revision } from '../../partition/hosted';
 import { dropRecord, putRecord, scopedId } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
 import { keyOf, scopeOf } from '../../partition/scope';
 import type { Transaction } from '../../partition/transaction';
+import { refusePrivilegedChange } from '../edits/privileges';
+import { refuseIfProvisioned } from '../edits/refusals';
+import { placeCursors } from '../outputs/cursors';
 
 /** Puts a solution's first or next revision in force, and stores it. */
 export function install(transaction: Transaction, hosted: Hosted, next: Revision): void {
@@ -16,7 +15,7 @@ export function install(transaction: Transaction, hosted: Hosted, next: Revision
   transaction.touch(hosted);
   if (previous) {
     transaction.flush(hosted);
-    hosted.advance(next).forEach((owner) => transaction.write({ type: 'dropOwner', owner }));
+    hosted.advance(next).forEach((stateId) => transaction.write({ type: 'dropOwner', owner: stateId }));
   }
   transaction.state.solutions.set(keyOf(scopeOf(hosted)), hosted);
   transaction.touch(hosted);
@@ -29,7 +28,7 @@ export function uninstall(transaction: Transaction, hosted: Hosted): void {
   transaction.flush(hosted);
   transaction.state.replace(scopeOf(hosted), undefined);
   transaction.write(dropRecord('solution', uid));
-  hosted.owners.forEach((owner) => transaction.write({ type: 'dropOwner', owner }));
+  hosted.owners.forEach((stateId) => transaction.write({ type: 'dropOwner', owner: stateId }));
   hosted.tables.forEach((_, table) => transaction.write(dropRecord('table', scopedId(uid, table))));
 }
 

@@ -1,19 +1,19 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 
-import { readDefinition } from '../../formats/definition';
 import { decodeText } from '../../decode/text';
+import { readDefinition } from '../../formats/definition';
 import { Problem } from '../../model/api/problem';
 import { SECOND_MS } from '../../model/duration';
-
-import { type Chore, every } from '../../partition/chore';
-import type { Editor } from '../edits/edit';
+import { refusalOf } from '../../partition/commits/refusals';
 import { scopedId } from '../../partition/records';
-import { refusalOf } from '../../partition/refusals';
 import type { Runtime } from '../../partition/runtime';
-import { withoutUrls } from '../secrets/urls';
-import { definitionsIn, readTableFile, tablesBeside } from './solution-folder';
 import type { State } from '../../partition/state';
+import { type BackgroundTask, every } from '../../partition/tasks/background-task';
+import type { Editor } from '../edits/edit';
+import { withoutUrls } from '../secrets/urls';
+
+import { definitionsIn, readTableFile, tablesBeside } from './solution-folder';
 
 /** Files are looked at, not watched: a mounted volume gives no notice, and may change by the swap of a link. */
 const LOOK_EVERY_MS = SECOND_MS;
@@ -57,8 +57,8 @@ export class Provisioning {
     private readonly folder: string | undefined
   ) {}
 
-  /** Applies every file, and gives the chores that apply later changes. */
-  async start(): Promise<Chore[]> {
+  /** Applies every file, and gives the background tasks that apply later changes. */
+  async start(): Promise<BackgroundTask[]> {
     const { folder } = this;
     if (folder === undefined) {
       return [];

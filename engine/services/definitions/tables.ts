@@ -1,26 +1,25 @@
+import type { EventFormat } from '../../decode/events';
+import { readTable } from '../../decode/table';
+import { columnsOf } from '../../formats/export';
 import { Problem } from '../../model/api/problem';
 import type { TableSummary } from '../../model/api/tables';
 import { didYouMean } from '../../model/suggest';
+import { refusalOf } from '../../partition/commits/refusals';
+import type { Actor } from '../../partition/context';
+import type { Hosted } from '../../partition/hosted';
+import { checkRoom } from '../../partition/memory/admission';
+import { LARGEST_BODY_BYTES, MOST_EVENTS } from '../../partition/memory/heap';
+import { bytesOfTable } from '../../partition/memory/tables';
+import { dropRecord, putRecord, scopedId } from '../../partition/records';
+import type { Runtime } from '../../partition/runtime';
+import type { Transaction } from '../../partition/transaction';
 import { timestampOf } from '../../sessions/views';
 import type { Solution } from '../../solution/solution';
 import { lookupFaultOf } from '../../streams/status';
 import type { Step } from '../../streams/stream';
 import { stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
-import type { EventFormat } from '../../decode/events';
-import { columnsOf } from '../../formats/export';
-import { readTable } from '../../decode/table';
-
 import { recordActivity } from '../actions/activity';
-import { checkRoom } from '../../partition/memory/admission';
-import type { Actor } from '../../partition/context';
-import { LARGEST_BODY_BYTES, MOST_EVENTS } from '../../partition/memory/heap';
-import { bytesOfTable } from '../../partition/memory/tables';
-import type { Hosted } from '../../partition/hosted';
-import { dropRecord, putRecord, scopedId } from '../../partition/records';
-import { refusalOf } from '../../partition/refusals';
-import type { Runtime } from '../../partition/runtime';
-import type { Transaction } from '../../partition/transaction';
 
 export interface TableFile {
   table: string;

@@ -1,23 +1,23 @@
 import { randomUUID } from 'node:crypto';
 
-import type { Aggregator } from '../../sessions/aggregator';
-import { type Succession, traceRenames } from '../../plan/renames';
 import type { ReadDefinition } from '../../formats/definition';
 import { type EditPlan, describeHolding } from '../../model/api/edits';
 import { Problem } from '../../model/api/problem';
 import type { SolutionSummary } from '../../model/api/solutions';
 import type { SolutionDefinition } from '../../model/definition/solution';
-import { type AggregatorCount, recordActivity } from '../actions/activity';
-import { checkMemory, checkRoom } from '../../partition/memory/admission';
 import type { Actor } from '../../partition/context';
-import { install } from '../definitions/definitions';
 import { Hosted, type Revision, type SolutionRecord, compileRevision } from '../../partition/hosted';
+import { checkMemory, checkRoom } from '../../partition/memory/admission';
 import { RequestWatch } from '../../partition/memory/overrun';
 import { bytesOfTable } from '../../partition/memory/tables';
 import type { Runtime } from '../../partition/runtime';
-import { hideUrls } from '../secrets/urls';
-import { type TableFile, readChangedTables, storeTable } from '../definitions/tables';
 import type { Transaction } from '../../partition/transaction';
+import { type Succession, traceRenames } from '../../plan/renames';
+import type { Aggregator } from '../../sessions/aggregator';
+import { type AggregatorCount, recordActivity } from '../actions/activity';
+import { install } from '../definitions/definitions';
+import { type TableFile, readChangedTables, storeTable } from '../definitions/tables';
+import { hideUrls } from '../secrets/urls';
 
 import { keepDefinition } from './history';
 import { type PlannedEdit, planEdit } from './plan';
@@ -89,18 +89,18 @@ async function flushAll(
 ): Promise<void> {
   const remedy = 'Nothing was flushed or saved. Pause the stream, flush its sessions, save, and resume it.';
   const watch = new RequestWatch(transaction, hosted, { remedy });
-  const turn = transaction.turn(hosted, null, watch.betweenEvents);
+  const context = transaction.streamContext(hosted, null, watch.betweenEvents);
   const flushed: AggregatorCount[] = [];
   for (const aggregator of aggregators) {
     const { table, journal, setup } = aggregator;
     flushed.push({ stream: setup.stream.name, function: setup.name, sessions: table.rows.size });
     for (const session of journal.between(0, table.lastId)) {
-      aggregator.release(session, 'operator', turn);
+      aggregator.release(session, 'operator', context);
       if (transaction.isOverdue) {
         await watch.pause();
       }
     }
-    aggregator.endBatch(turn);
+    aggregator.endBatch(context);
   }
   const affected = flushed.filter(({ sessions }) => sessions > 0);
   recordActivity(transaction, hosted, { action: 'flush', actor: actor.name, aggregators: affected });

@@ -1,11 +1,11 @@
-import { timestampOf } from '../../sessions/views';
-import { parseJson, stringifyJson } from '../../values/json';
 import type { PastDefinition } from '../../model/api/edits';
 import { Problem } from '../../model/api/problem';
-import type { Store } from '../../store/store';
 import type { Hosted, SolutionRecord } from '../../partition/hosted';
 import { readLedger } from '../../partition/ledgers';
 import type { Transaction } from '../../partition/transaction';
+import { timestampOf } from '../../sessions/views';
+import type { Store } from '../../store/store';
+import { parseJson, stringifyJson } from '../../values/json';
 
 /** The definitions that have been replaced, numbered by their revisions. */
 const DEFINITIONS_LEDGER = 'definitions';

@@ -1,11 +1,11 @@
 import { Problem } from '../../model/api/problem';
 import type { StreamStatus } from '../../model/api/solutions';
-import { recordActivity } from '../actions/activity';
 import type { Actor } from '../../partition/context';
 import type { Hosted, SolutionRecord } from '../../partition/hosted';
 import { putRecord } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
+import { recordActivity } from '../actions/activity';
 
 /** Changes which streams take input. That is no new revision, so it overtakes nobody's edit. */
 export function amendRecord(

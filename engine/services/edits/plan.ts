@@ -1,20 +1,20 @@
+import type { EditPlan, Holding, Rename } from '../../model/api/edits';
+import { durationMs } from '../../model/duration';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
+import type { Hosted } from '../../partition/hosted';
+import { rejectedLedger, resultsLedger } from '../../partition/ledgers';
+import type { Survey } from '../../partition/share';
+import type { Transaction } from '../../partition/transaction';
 import type { Aggregator } from '../../sessions/aggregator';
 import { misfitOf, successorOf } from '../../solution/conflicts';
 import type { Solution } from '../../solution/solution';
+import type { Write } from '../../store/store';
 import type { Step, Stream } from '../../streams/stream';
 import type { Topology } from '../../topology/topology';
-import type { EditPlan, Holding, Rename } from '../../model/api/edits';
-import { durationMs } from '../../model/duration';
-import type { Write } from '../../store/store';
 import { messagesLostTo, planOutputsEdit } from '../outputs/cursors';
-import type { Hosted } from '../../partition/hosted';
-import { rejectedLedger, resultsLedger } from '../../partition/ledgers';
 import { expiredUpTo } from '../outputs/output-state';
 import { countWaiting } from '../rejected/rejected-ledger';
-import type { Survey } from '../../partition/share';
 import { planTopologyEdit } from '../topology/edit';
-import type { Transaction } from '../../partition/transaction';
 
 /** An edit's plan, and what it takes to carry it out. */
 export interface PlannedEdit {
@@ -89,7 +89,7 @@ class Planner implements PlannedEdit {
   async planTopologies(): Promise<void> {
     const { context, steady } = this.transaction;
     for (const before of this.hosted.solution.topologies.values()) {
-      const after = this.next.topologyOwnedBy(before.owner);
+      const after = this.next.topologyWithStateId(before.stateId);
       const { name, stream } = before.definition;
       const { writes, ...planned } = await planTopologyEdit(context.store, before, after, steady);
       this.include(planned);
@@ -107,7 +107,7 @@ class Planner implements PlannedEdit {
     const { sessions } = this.hosted.censusOf(before);
     const after = successorOf(before, this.next);
     const cause =
-      misfitOf(before, this.next) ?? (this.survey?.moves(before.owner) ? 'its collection changed' : undefined);
+      misfitOf(before, this.next) ?? (this.survey?.moves(before.stateId) ? 'its collection changed' : undefined);
     if (cause !== undefined) {
       this.misfits.push(before);
       this.plan.blockedBy.push(...(sessions > 0 ? [{ stream: stream.name, function: name, sessions, cause }] : []));
@@ -123,11 +123,11 @@ class Planner implements PlannedEdit {
 
   private planSeenIds(stream: Stream, after: Stream | undefined, step: Step, before: Deduplicate): void {
     const { steadyMs } = this.transaction;
-    const { owner } = before.journal;
+    const { stateId } = before.journal;
     const successor = after?.steps.find(({ id }) => id === step.id);
-    const moves = this.survey?.moves(owner) ?? false;
-    const heir = successor?.address === owner && !moves ? successor.deduplicator : undefined;
-    const seen = this.survey?.seenIds(owner) ?? before.idsLostTo(undefined, steadyMs);
+    const moves = this.survey?.moves(stateId) ?? false;
+    const heir = successor?.address === stateId && !moves ? successor.deduplicator : undefined;
+    const seen = this.survey?.seenIds(stateId) ?? before.idsLostTo(undefined, steadyMs);
 
     const isShortened = (successor?.deduplicator?.lifeMs ?? Infinity) < before.lifeMs;
     // A cluster's partitions do not tell how old their ids are, so any of them may be too old.

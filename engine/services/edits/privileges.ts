@@ -1,6 +1,6 @@
-import { type Lineage, identityIn } from '../../plan/lineage';
 import { Problem } from '../../model/api/problem';
 import type { SolutionDefinition } from '../../model/definition/solution';
+import { type Lineage, identityIn } from '../../plan/lineage';
 
 export interface TracedDefinition {
   definition: SolutionDefinition;

@@ -1,5 +1,5 @@
-import type { Solution } from '../../solution/solution';
 import type { Reading } from '../../query/metrics/sample';
+import type { Solution } from '../../solution/solution';
 
 type Label = 'id' | 'name';
 

@@ -1,22 +1,23 @@
 import { METRIC_NAMES } from '../../model/query/metrics';
+import type { Hosted } from '../../partition/hosted';
+import { DISK_HISTORY, HISTORY_LEDGER } from '../../partition/ledgers';
+import type { Runtime } from '../../partition/runtime';
+import { ENGINE_SCOPE, type Scope, keyOf, scopeOf } from '../../partition/scope';
+import { every, type BackgroundTask } from '../../partition/tasks/background-task';
+import type { Transaction } from '../../partition/transaction';
 import { connectorReading, diskReading, streamReadings } from '../../query/metrics/readings';
 import type { Reading } from '../../query/metrics/sample';
 import { Pacer } from '../../query/pacer';
 import { encode } from '../../store/encoding';
 import type { LedgerId } from '../../store/store';
-import { every, type Chore } from '../../partition/chore';
-import type { Hosted } from '../../partition/hosted';
-import { ENGINE_SCOPE, type Scope, keyOf, scopeOf } from '../../partition/scope';
-import type { Runtime } from '../../partition/runtime';
-import type { Transaction } from '../../partition/transaction';
 
 import { withIds } from './names';
-import { DISK_HISTORY, HISTORY_LEDGER, saveReadings } from './samples';
+import { saveReadings } from './samples';
 
 const EXPIRED_SAMPLES_PER_RUN = 2000;
 
 /** Samples the metrics of every solution. It measures beside the loop, since that can mean visiting every session. */
-export function historyChore(runtime: Runtime): Chore {
+export function historyTask(runtime: Runtime): BackgroundTask {
   const { settings } = runtime.context;
   let recording: Promise<void> | undefined;
   return every(settings.historyInterval, ({ nowMs, solutions }) => {

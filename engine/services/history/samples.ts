@@ -3,11 +3,6 @@ import type { Reading, Sample, SampleHistory } from '../../query/metrics/sample'
 import { decode } from '../../store/encoding';
 import type { BlockHead, LedgerId, Store } from '../../store/store';
 
-export const HISTORY_LEDGER = 'history/metrics';
-
-/** Solutions have random owners, so this one is no solution's. */
-export const DISK_HISTORY: LedgerId = { owner: 'engine', name: HISTORY_LEDGER };
-
 /** `false` stands for a metric that the subject does not have. */
 type SavedReading = [
   stream: string | null,

@@ -1,5 +1,5 @@
 import { type EventFormat, eventsOf, readBody, type ReadEvents, readingOfRequest } from '../../decode/events';
-import type { Reading } from '../../decode/reading';
+import type { ReadOptions } from '../../decode/reading';
 import { DecodePool } from '../../decode/threads/pool';
 import { Problem } from '../../model/api/problem';
 import type { Hosted, SolutionRecord } from '../../partition/hosted';
@@ -78,7 +78,7 @@ export class Body {
     }
   }
 
-  private readingFor(hosted: Hosted): Reading {
+  private readingFor(hosted: Hosted): ReadOptions {
     const { stream, charset } = this.request;
     return readingOfRequest(hosted.solution.stream(stream).definition, hosted.inputFieldsOf(stream), charset);
   }

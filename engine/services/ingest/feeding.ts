@@ -1,9 +1,9 @@
+import type { StreamContext } from '../../exchange/context';
+import type { Rejected } from '../../exchange/rejected';
 import type { IngestAnswer } from '../../model/api/events';
 import type { Hosted } from '../../partition/hosted';
 import { type RequestLimits, RequestWatch, asOverrun } from '../../partition/memory/overrun';
 import type { Transaction } from '../../partition/transaction';
-import type { Rejected } from '../../exchange/rejected';
-import type { Turn } from '../../exchange/context';
 import type { Stream } from '../../streams/stream';
 
 import { Outcomes } from './ingest-answer';
@@ -49,7 +49,7 @@ export interface Feeding extends RequestLimits {
   /** For a request that takes several commits. */
   outcomes?: Outcomes;
   /** Words a listed rejection for a caller who may not read tables. */
-  guard?(stream: Stream, rejected: Rejected, turn: Turn): string;
+  guard?(stream: Stream, rejected: Rejected, context: StreamContext): string;
 }
 
 /**
@@ -61,35 +61,35 @@ export async function feedStream(
   hosted: Hosted,
   stream: Stream,
   feeding: Feeding,
-  feed: (turn: Turn, run: { readonly length: number }) => Iterable<number>
+  feed: (context: StreamContext, run: { readonly length: number }) => Iterable<number>
 ): Promise<IngestAnswer> {
   const { count, backfill, outcomes = new Outcomes(), guard } = feeding;
   const { clock } = transaction.context;
   const watch = new RequestWatch(transaction, hosted, feeding);
   const outbox = transaction.touch(hosted);
-  const turn = transaction.turn(hosted, backfill ?? null, watch.betweenEvents);
+  const context = transaction.streamContext(hosted, backfill ?? null, watch.betweenEvents);
   outcomes.count += count;
   // V8 puts a closure that is assigned straight to a property in its old space, where it would keep the commit's buffers.
   const duplicate = (index: number): void => outcomes.addDuplicate(index);
   const onRejected = (rejecter: string, rejected: Rejected): void => {
-    const guarded = guard && (() => guard(hosted.solution.stream(rejecter), rejected, turn));
+    const guarded = guard && (() => guard(hosted.solution.stream(rejecter), rejected, context));
     outcomes.addRejection(stream.name, rejecter, rejected.item.index, rejected, guarded);
   };
   Object.assign(outbox, { duplicate, onRejected });
   if (backfill !== undefined) {
-    hosted.solution.agenda.hearFrom(backfill, turn.steadyMs);
+    hosted.solution.agenda.hearFrom(backfill, context.steadyMs);
   }
   try {
     const run = runLengthOf(hosted, stream);
     let startMs = clock.monotonicMs();
-    for (const events of feed(turn, run)) {
+    for (const events of feed(context, run)) {
       run.note(events, clock.monotonicMs() - startMs);
       if (transaction.isOverdue) {
         await watch.pause();
       }
       startMs = clock.monotonicMs();
     }
-    stream.endBatch(0, turn);
+    stream.endBatch(0, context);
     transaction.countGrowth(hosted);
   } catch (error) {
     throw asOverrun(error);

@@ -1,8 +1,7 @@
-import { REASON_WITHHELD, readsTables } from '../../streams/rejected/guarded-reason';
 import type { Rejected } from '../../exchange/rejected';
 import { type EventError, type IngestAnswer, MAX_LISTED_ERRORS } from '../../model/api/events';
-
 import type { Hosted } from '../../partition/hosted';
+import { REASON_WITHHELD, readsTables } from '../../streams/rejected/guarded-reason';
 
 /** An answer as a receipt keeps it. Those of format 1 have no guarded reasons. */
 export interface FullAnswer extends IngestAnswer {

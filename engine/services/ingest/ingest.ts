@@ -1,18 +1,18 @@
-import { sendInRuns } from '../../streams/flow';
+import type { EventFormat } from '../../decode/events';
 import type { IngestAnswer } from '../../model/api/events';
 import { Problem } from '../../model/api/problem';
-import { guardedReason } from '../../streams/rejected/guarded-reason';
-import type { Stream } from '../../streams/stream';
-import type { EventFormat } from '../../decode/events';
-
-import { admitEvents, refuseIfPaused } from '../../partition/memory/admission';
-import { Body } from './body';
-import { type Feeding, feedStream } from './feeding';
-import { digestOf, isDigestOf } from './digest';
 import type { Hosted } from '../../partition/hosted';
-import { type FullAnswer, Outcomes, answerFor } from './ingest-answer';
+import { admitEvents, refuseIfPaused } from '../../partition/memory/admission';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
+import { sendInRuns } from '../../streams/flow';
+import { guardedReason } from '../../streams/rejected/guarded-reason';
+import type { Stream } from '../../streams/stream';
+
+import { Body } from './body';
+import { digestOf, isDigestOf } from './digest';
+import { type Feeding, feedStream } from './feeding';
+import { type FullAnswer, Outcomes, answerFor } from './ingest-answer';
 
 export interface IngestRequest {
   org: number;
@@ -56,8 +56,8 @@ async function take(
     outcomes,
     guard: (...rejection) => guardedReason(hosted.solution, ...rejection),
   };
-  const answer = await feedStream(transaction, hosted, stream, feeding, (turn, run) =>
-    sendInRuns(stream, events, turn, run)
+  const answer = await feedStream(transaction, hosted, stream, feeding, (context, run) =>
+    sendInRuns(stream, events, context, run)
   );
   answer.errors.forEach((error) => (error.line = events.lineOf(error.index)));
   if (warnings.length > 0) {
@@ -79,9 +79,9 @@ export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingest
       return { answer: shown(await take(transaction, hosted, stream, events, backfill)), replayed: false };
     }
 
-    // The stream's own owner, so that a stream that is made anew has seen no key.
-    const { owner } = stream.record;
-    const earlier = await transaction.receipt(owner, idempotencyKey);
+    // The stream's own state id, so that a stream that is made anew has seen no key.
+    const { stateId } = stream.record;
+    const earlier = await transaction.receipt(stateId, idempotencyKey);
     if (earlier && !isDigestOf(body, earlier.digest)) {
       throw new Problem(422, 'This Idempotency-Key has been used on this stream with another body');
     }
@@ -90,7 +90,7 @@ export function ingest(runtime: Runtime, request: IngestRequest): Promise<Ingest
     }
     const answer = await take(transaction, hosted, stream, events, backfill);
     const receipt = { digest: digestOf(body), answer: JSON.stringify(answer), atMs: transaction.steadyMs };
-    transaction.putReceipt(owner, idempotencyKey, receipt);
+    transaction.putReceipt(stateId, idempotencyKey, receipt);
     return { answer: shown(answer), replayed: false };
   };
   const { around } = request;

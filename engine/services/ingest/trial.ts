@@ -1,22 +1,22 @@
 import { setImmediate } from 'node:timers/promises';
 
+import { Unreadable } from '../../batch/unreadable';
+import { readBody, readingOfRequest } from '../../decode/events';
 import { Problem } from '../../model/api/problem';
 import { MAX_SHOWN_OUTPUTS, type Trial, type TrialRequest } from '../../model/api/trial';
 import type { SolutionDefinition } from '../../model/definition/solution';
-import { Unreadable } from '../../batch/unreadable';
-import { OfflineRun } from '../../solution/offline';
+import type { Context } from '../../partition/context';
+import type { Hosted } from '../../partition/hosted';
+import type { Reservation } from '../../partition/memory/budget';
+import { LONGEST_RESULT, MOST_EVENTS, watchHeap } from '../../partition/memory/heap';
+import { scopedId } from '../../partition/records';
 import { inputFields } from '../../plan/input-fields';
+import { OfflineRun } from '../../solution/offline';
 import { accountOf } from '../../streams/status';
 import { fieldNamesOf } from '../../values/fields';
 import type { Fields } from '../../values/value';
-import { readBody, readingOfRequest } from '../../decode/events';
 
-import type { Context } from '../../partition/context';
-import type { Reservation } from '../../partition/memory/budget';
-import { LONGEST_RESULT, MOST_EVENTS, watchHeap } from '../../partition/memory/heap';
-import type { Hosted } from '../../partition/hosted';
 import { Outcomes } from './ingest-answer';
-import { scopedId } from '../../partition/records';
 
 const EVENTS_FOR_FIELDS = 100;
 const MAX_TRIAL_MS = 10_000;

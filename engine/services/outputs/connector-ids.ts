@@ -1,5 +1,5 @@
-import type { Stream } from '../../streams/stream';
 import { type ConnectorDefinition, connectorKindOf } from '../../model/definition/connectors';
+import type { Stream } from '../../streams/stream';
 
 type Settings = Partial<Record<'url' | 'brokers' | 'topic' | 'clientId', unknown>>;
 

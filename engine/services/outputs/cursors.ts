@@ -1,5 +1,3 @@
-import type { Solution } from '../../solution/solution';
-import type { Stream } from '../../streams/stream';
 import type { Holding, Loss } from '../../model/api/edits';
 import {
   type ConnectorDefinition,
@@ -7,11 +5,13 @@ import {
   type OutputDefinition,
   connectorKindOf,
 } from '../../model/definition/connectors';
-import type { Store, Write } from '../../store/store';
-
-import { LIKENESSES, type Likeness, pairConnectors, passOnIds, settingsOf } from './connector-ids';
 import type { Hosted } from '../../partition/hosted';
 import { resultsLedger } from '../../partition/ledgers';
+import type { Solution } from '../../solution/solution';
+import type { Store, Write } from '../../store/store';
+import type { Stream } from '../../streams/stream';
+
+import { LIKENESSES, type Likeness, pairConnectors, passOnIds, settingsOf } from './connector-ids';
 import { OutputState, expiredUpTo } from './output-state';
 
 /** Results after this number are still owed to an output. */

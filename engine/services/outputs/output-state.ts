@@ -1,9 +1,9 @@
-import type { Stream } from '../../streams/stream';
-import type { Store } from '../../store/store';
-
-import { connectorIdOf } from './connector-ids';
 import type { Hosted } from '../../partition/hosted';
 import { resultsLedger } from '../../partition/ledgers';
+import type { Store } from '../../store/store';
+import type { Stream } from '../../streams/stream';
+
+import { connectorIdOf } from './connector-ids';
 
 /** What one output has still to deliver. It is stored by the output's id, and so follows a rename. */
 export class OutputState {

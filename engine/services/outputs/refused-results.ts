@@ -1,20 +1,20 @@
-import { timestampOf } from '../../sessions/views';
-import { parseJson } from '../../values/json';
-import type { Fields } from '../../values/value';
 import type { RefusedResult } from '../../model/api/connectors';
 import { Problem } from '../../model/api/problem';
 import type { Affected } from '../../model/api/sessions';
 import { didYouMean } from '../../model/suggest';
-import { encode } from '../../store/encoding';
-import type { Store } from '../../store/store';
-
-import { type Remainder, clearList } from '../clearing';
 import type { Actor } from '../../partition/context';
 import type { Hosted } from '../../partition/hosted';
 import { readLedger } from '../../partition/ledgers';
-import { OutputState } from './output-state';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
+import { timestampOf } from '../../sessions/views';
+import { encode } from '../../store/encoding';
+import type { Store } from '../../store/store';
+import { parseJson } from '../../values/json';
+import type { Fields } from '../../values/value';
+import { type Remainder, clearList } from '../clearing';
+
+import { OutputState } from './output-state';
 
 const SLICE_RESULTS = 1000;
 const SLICE_LENGTH = 4 * 1024 * 1024;

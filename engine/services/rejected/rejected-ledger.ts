@@ -1,13 +1,12 @@
-import { releaseHolds } from '../../streams/rejected/settling';
-import type { Stream } from '../../streams/stream';
-import { encode } from '../../store/encoding';
-import type { BlockQuery, Store } from '../../store/store';
-
 import type { Hosted } from '../../partition/hosted';
 import { type DecodedBlock, readLedger, rejectedLedger } from '../../partition/ledgers';
-import type { Remainder } from '../clearing';
-import { type SavedRejection, savedClaimsOf } from './rejection-format';
 import type { Transaction } from '../../partition/transaction';
+import { encode } from '../../store/encoding';
+import type { BlockQuery, Store } from '../../store/store';
+import { type SavedRejection, savedClaimsOf } from '../../streams/rejected/saved-rejection';
+import { releaseHolds } from '../../streams/rejected/settling';
+import type { Stream } from '../../streams/stream';
+import type { Remainder } from '../clearing';
 
 const SLICE_ITEMS = 5000;
 const SLICE_BLOCKS = 500;
@@ -66,7 +65,7 @@ export async function withdraw(
   stream: Stream,
   { range, isWanted, fate, enough = Infinity }: Withdrawal
 ): Promise<SavedRejection[]> {
-  const turn = transaction.turn(hosted);
+  const context = transaction.streamContext(hosted);
   const taken: SavedRejection[] = [];
   let [items, blocks, reached] = [0, 0, range.before];
   for await (const block of readRejectedBlocks(transaction.context.store, hosted, stream, { ...range })) {
@@ -80,7 +79,7 @@ export async function withdraw(
   for (const saved of taken) {
     stream.record.waiting.remove(saved.ticket ?? null, fate);
     if (fate !== 'resent') {
-      releaseHolds(stream, savedClaimsOf(saved), saved.ticket ?? null, turn);
+      releaseHolds(stream, savedClaimsOf(saved), saved.ticket ?? null, context);
     }
   }
   return taken;

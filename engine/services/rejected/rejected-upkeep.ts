@@ -1,12 +1,12 @@
-import type { Stream } from '../../streams/stream';
 import { SECOND_MS } from '../../model/duration';
 import type { Settings } from '../../model/settings';
-
-import { type Chore, perSolution } from '../../partition/chore';
 import type { Hosted } from '../../partition/hosted';
 import { rejectedLedger } from '../../partition/ledgers';
-import { countWaiting, readRejectedBlocks, takeFromBlock, withdraw } from './rejected-ledger';
+import { type BackgroundTask, perSolution } from '../../partition/tasks/background-task';
 import type { Transaction } from '../../partition/transaction';
+import type { Stream } from '../../streams/stream';
+
+import { countWaiting, readRejectedBlocks, takeFromBlock, withdraw } from './rejected-ledger';
 
 /** Settled events are cleared out together, so that a run of retries does not rewrite a block for each. */
 const CLEARING_MS = 10 * SECOND_MS;
@@ -46,7 +46,7 @@ async function clearSettled(transaction: Transaction, hosted: Hosted, stream: St
 }
 
 /** Counts the lists that format 1 began, keeps each to the bound that the user has set, and frees what is settled. */
-export function rejectedUpkeep(settings: Settings): Chore {
+export function rejectedUpkeep(settings: Settings): BackgroundTask {
   const clearedAtMs = new WeakMap<Hosted, number>();
   const urgentTaskOf = (hosted: Hosted, stream: Stream): Task | undefined => {
     const { waiting } = stream.record.waiting.totals;

@@ -1,24 +1,24 @@
-import { timestampOf } from '../../sessions/views';
-import { asListed } from '../../streams/rejected/as-listed';
-import { resend as resendOne } from '../../streams/rejected/resend';
-import { streamsTo } from '../../plan/scope';
-import type { Stream } from '../../streams/stream';
-import type { Fields } from '../../values/value';
 import type { IngestAnswer, RejectedEvent, ResendRequest } from '../../model/api/events';
 import { Problem } from '../../model/api/problem';
-import type { Store } from '../../store/store';
-
-import { clearList } from '../clearing';
-import { admitEvents } from '../../partition/memory/admission';
 import type { Actor } from '../../partition/context';
 import type { Hosted } from '../../partition/hosted';
-import { feedStream } from '../ingest/feeding';
-import { Outcomes } from '../ingest/ingest-answer';
 import { rejectedLedger } from '../../partition/ledgers';
-import { readRejectedBlocks, withdraw } from './rejected-ledger';
-import { type SavedRejection, loadRejection } from './rejection-format';
+import { admitEvents } from '../../partition/memory/admission';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
+import { streamsTo } from '../../plan/scope';
+import { timestampOf } from '../../sessions/views';
+import type { Store } from '../../store/store';
+import { asListed } from '../../streams/rejected/as-listed';
+import { resend as resendOne } from '../../streams/rejected/resend';
+import { type SavedRejection, loadRejection } from '../../streams/rejected/saved-rejection';
+import type { Stream } from '../../streams/stream';
+import type { Fields } from '../../values/value';
+import { clearList } from '../clearing';
+import { feedStream } from '../ingest/feeding';
+import { Outcomes } from '../ingest/ingest-answer';
+
+import { readRejectedBlocks, withdraw } from './rejected-ledger';
 
 const RESEND_LIMITS = { isUntimed: true, remedy: 'The events that are still listed were not re-sent; re-send fewer.' };
 
@@ -74,7 +74,7 @@ async function clear(
   const asAsked = await runtime.hosted(actor.org, solution);
   const {
     id,
-    record: { owner },
+    record: { stateId },
   } = asAsked.solution.stream(name);
   return clearList(runtime, actor, {
     action,
@@ -84,7 +84,7 @@ async function clear(
     noneFound: 'None of these events is in the list: they have been re-sent, dismissed or replaced',
     async takeSlice(transaction, hosted, { done, ...wanted }) {
       const stream = hosted.solution.streamWithId(id);
-      if (stream?.record.owner !== owner) {
+      if (stream?.record.stateId !== stateId) {
         throw new Problem(409, `The stream "${name}" has been removed, after ${done} of its events were taken`);
       }
       if (action === 'resend') {
@@ -111,17 +111,17 @@ export async function resend(
   }
   const outcomes = new Outcomes();
   const onSlice: Clearance['onSlice'] = (transaction, hosted, stream, taken, done) =>
-    feedStream(transaction, hosted, stream, { ...RESEND_LIMITS, count: taken.length, outcomes }, function* (turn) {
+    feedStream(transaction, hosted, stream, { ...RESEND_LIMITS, count: taken.length, outcomes }, function* (context) {
       for (const [offset, saved] of taken.entries()) {
         const rejected = loadRejection(saved);
         rejected.item.index = done + offset;
-        resendOne(stream, { rejected, mended: event as Fields | undefined, fromStart }, turn);
+        resendOne(stream, { rejected, mended: event as Fields | undefined, fromStart }, context);
         yield 1;
       }
       // An event of a branch may have set out again from a stream above it.
       streamsTo(stream)
         .slice(0, -1)
-        .forEach((above) => above.endBatch(0, turn));
+        .forEach((above) => above.endBatch(0, context));
     });
   await clear(runtime, actor, { action: 'resend', solution, stream: streamName, ids, onSlice });
   return outcomes.answer;

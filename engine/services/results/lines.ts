@@ -14,7 +14,7 @@ import { type Choice, wholesOf } from './wholes';
 const MAX_PAGE_BYTES = 32 * 1024 * 1024;
 const PIECE_BYTES = 512 * 1024;
 
-export interface Selection extends ResultFilter {
+export interface ResultSelection extends ResultFilter {
   combine: boolean;
 }
 
@@ -34,7 +34,11 @@ export interface Lines {
 }
 
 /** The selected results, in pieces of about a block. Without a page, all of them. */
-export async function* linesOf(stored: StoredResults, selection: Selection, page?: PageRequest): AsyncGenerator<Lines> {
+export async function* linesOf(
+  stored: StoredResults,
+  selection: ResultSelection,
+  page?: PageRequest
+): AsyncGenerator<Lines> {
   let bytes = 0;
   for await (const lines of (selection.combine ? wholeLines : partLines)(stored, selection, page ?? ALL)) {
     yield lines;

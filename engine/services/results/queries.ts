@@ -1,25 +1,26 @@
-import type { Solution } from '../../solution/solution';
 import type { Activity } from '../../model/api/activity';
 import { Problem } from '../../model/api/problem';
 import type { Frame } from '../../model/query/frames';
 import type { ParsedQueryRequest } from '../../model/query/request';
+import type { Hosted } from '../../partition/hosted';
+import { DISK_HISTORY, HISTORY_LEDGER } from '../../partition/ledgers';
+import type { Runtime } from '../../partition/runtime';
+import { type Scope, scopeOf } from '../../partition/scope';
+import type { State } from '../../partition/state';
 import { answer } from '../../query/answer';
 import type { SampleHistory } from '../../query/metrics/sample';
 import type { EngineView, ResultsView, SolutionView } from '../../query/view';
+import type { Solution } from '../../solution/solution';
 import type { DiskUse } from '../../store/store';
-
 import { activityOf } from '../actions/activity';
 import { withNames } from '../history/names';
-import { DISK_HISTORY, HISTORY_LEDGER, StoredSamples } from '../history/samples';
-import type { Hosted } from '../../partition/hosted';
+import { StoredSamples } from '../history/samples';
+import type { Topologies } from '../topology/topologies';
+
 import { joined } from './joined';
 import type { Read } from './reads';
 import { type ReadContext, StoredResults } from './results';
 import { wholesOf } from './wholes';
-import type { Runtime } from '../../partition/runtime';
-import { type Scope, scopeOf } from '../../partition/scope';
-import type { State } from '../../partition/state';
-import type { Topologies } from '../topology/topologies';
 
 const ATTEMPTS = 3;
 

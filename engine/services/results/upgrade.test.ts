@@ -67,7 +67,7 @@ test('a read that is under way misses nothing of a block that is split meanwhile
   const { engine, ledger } = await withOldBlocks();
   const reading = readBlocks(engine.runtime.context.store, ledger, {});
   const { value: first } = await reading.next();
-  engine.runtime.addChores(upgradeResults());
+  engine.runtime.addTasks(upgradeResults());
   await engine.runtime.settle();
   const rest = await all(reading);
   expect(

@@ -1,6 +1,6 @@
-import { type Chore, perSolution } from '../../partition/chore';
 import type { Hosted } from '../../partition/hosted';
 import { resultsLedger } from '../../partition/ledgers';
+import { type BackgroundTask, perSolution } from '../../partition/tasks/background-task';
 import type { Transaction } from '../../partition/transaction';
 import { fromFormat1, isFormat1 } from '../../results/block/format-1';
 import { checked, encode, isIntact } from '../../store/encoding';
@@ -20,7 +20,7 @@ interface Progress {
  * Rewrites the blocks of format 1, so that reads need not convert them. It goes from the newest to the oldest, so a
  * ledger is done exactly if its oldest block is, and nothing else has to be stored.
  */
-export function upgradeResults(): Chore {
+export function upgradeResults(): BackgroundTask {
   const pending = new WeakMap<Hosted, Progress[]>();
   const pendingIn = (hosted: Hosted): Progress[] => {
     const ledgers =

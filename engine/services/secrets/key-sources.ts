@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { closeSync, fsyncSync, openSync, readFileSync, readdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { Keys } from './keys';
+import { Keys } from '../../partition/secret-keys';
 
 const MIN_KEY_LENGTH = 16;
 

@@ -1,9 +1,9 @@
 import { putRecord } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
+import type { Keys } from '../../partition/secret-keys';
 import type { State } from '../../partition/state';
 import type { Transaction } from '../../partition/transaction';
 
-import type { Keys } from './keys';
 import { missingSecretMessage, secretBinding, storeSecret } from './secrets';
 import { urlBinding, urlWarnings } from './urls';
 

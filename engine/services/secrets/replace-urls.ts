@@ -1,8 +1,8 @@
 import { isMap, isScalar, isSeq, parseDocument } from 'yaml';
 
-import type { SolutionSource } from '../../model/definition/solution';
 import { writeDefinition } from '../../formats/definition';
 import { YamlSource } from '../../formats/yaml-source';
+import type { SolutionSource } from '../../model/definition/solution';
 
 const MAX_DESCRIPTION_LENGTH = 2000;
 

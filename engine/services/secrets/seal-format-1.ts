@@ -1,9 +1,9 @@
-import { parseJson, stringifyJson } from '../../values/json';
+import type { SecretRecord } from '../../partition/records';
+import type { Keys } from '../../partition/secret-keys';
 import { decode, encode, isIntact } from '../../store/encoding';
 import type { Change, Migration } from '../../store/migration';
-import type { SecretRecord } from '../../partition/records';
+import { parseJson, stringifyJson } from '../../values/json';
 
-import type { Keys } from './keys';
 import type { Written } from './replace-urls';
 import { secretBinding } from './secrets';
 import { type UrlOwner, sealUrls } from './urls';

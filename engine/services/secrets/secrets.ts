@@ -1,15 +1,13 @@
 import { Problem } from '../../model/api/problem';
 import type { SecretRequest, SecretSummary } from '../../model/api/secrets';
-import { timestampOf } from '../../sessions/views';
-
 import type { Actor } from '../../partition/context';
 import { type SecretRecord, dropRecord, putRecord, scopedId } from '../../partition/records';
 import type { Runtime } from '../../partition/runtime';
 import { ENGINE_SCOPE } from '../../partition/scope';
+import { type Binding, type Keys, missingKeyMessage } from '../../partition/secret-keys';
 import type { State } from '../../partition/state';
 import type { Transaction } from '../../partition/transaction';
-
-import { type Binding, type Keys, missingKeyMessage } from './keys';
+import { timestampOf } from '../../sessions/views';
 
 /** With its hosts, so that not even a changed store can send it elsewhere. */
 export function secretBinding({ org, name, hosts }: Pick<SecretRecord, 'org' | 'name' | 'hosts'>): Binding {

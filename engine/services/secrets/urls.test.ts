@@ -1,7 +1,7 @@
 import { readDefinition } from '../../formats/definition';
+import { Keys } from '../../partition/secret-keys';
 import { loadSandbox } from '../../sandbox/quickjs';
 
-import { Keys } from './keys';
 import { hideUrls, revealUrls, wholeUrl, withoutUrls } from './urls';
 
 const URL = 'https://hooks.example.com/T0/sesame?key=sesame&a=1';

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 
+import { YamlSource } from '../../formats/yaml-source';
 import { Problem } from '../../model/api/problem';
 import { type SolutionDefinition, type SolutionSource, solutionSchema } from '../../model/definition/solution';
-import { YamlSource } from '../../formats/yaml-source';
+import { type Binding, type Keys, missingKeyMessage } from '../../partition/secret-keys';
 
-import { type Binding, type Keys, missingKeyMessage } from './keys';
 import { type Written, replaceUrls, webhooksOf } from './replace-urls';
 
 const PLACEHOLDER = /\/hidden-[0-9a-f]{16}/;

@@ -1,6 +1,6 @@
-import type { Stream } from '../../streams/stream';
 import type { FileLookup, FileMatches, KnownFile } from '../../model/api/sent-files';
 import type { Runtime } from '../../partition/runtime';
+import type { Stream } from '../../streams/stream';
 
 import { compare, markersSoughtBy, rowMarker, shortDigest } from './likeness';
 import { countWhile } from './receipt-list';
@@ -60,7 +60,7 @@ export async function lookUpFile(
   lookup: FileLookup
 ): Promise<FileMatches> {
   const { sketch, bytesDigest, round } = lookup;
-  const register = new FileRegister(context.store, stream.record.owner);
+  const register = new FileRegister(context.store, stream.record.stateId);
 
   // Version 0.1 left only these keys. They hold the stream's name of that time, which is its id.
   const keyedId = shortDigest(bytesDigest, stream.id, round);
@@ -69,12 +69,12 @@ export async function lookUpFile(
   // Two senders of a new file get the same id, so that only one of them can store its first part.
   const [firstRow] = sketch.first;
   const version = round === '' ? await register.filesWith(rowMarker(firstRow)).length() : `round ${round}`;
-  const newId = keyedSlices > 0 ? keyedId : shortDigest(register.owner, rowMarker(firstRow), version);
+  const newId = keyedSlices > 0 ? keyedId : shortDigest(register.stateId, rowMarker(firstRow), version);
 
   const candidates = new Set([newId, ...(round === '' ? await candidatesFor(register, lookup) : [])]);
   const ids = deduplicationOf(stream);
   const isRemembered = ({ seenIn, steadyMs }: StoredPart): boolean =>
-    ids !== undefined && seenIn === ids.owner && steadyMs > steady.expiredUpTo(ids.withinMs);
+    ids !== undefined && seenIn === ids.stateId && steadyMs > steady.expiredUpTo(ids.withinMs);
   const known: KnownFile[] = [];
   for (const id of candidates) {
     const file = await describe(register, id, lookup, isRemembered);

@@ -1,7 +1,7 @@
 import { Problem } from '../../model/api/problem';
 import type { FilePart, FileSketch } from '../../model/api/sent-files';
-import type { IngestRequest } from '../ingest/ingest';
 import type { Transaction } from '../../partition/transaction';
+import type { IngestRequest } from '../ingest/ingest';
 
 import { markersOf } from './likeness';
 import { deduplicationOf, FileRegister } from './register';
@@ -44,7 +44,7 @@ export function asPartOfFile(part: FilePart): Pick<IngestRequest, 'idempotencyKe
   return {
     idempotencyKey,
     async around(transaction, stream, take) {
-      const register = new FileRegister(transaction, stream.record.owner);
+      const register = new FileRegister(transaction, stream.record.stateId);
       const parts = register.parts(file);
       const stored = await parts.at(number);
       if (stored) {
@@ -65,7 +65,7 @@ export function asPartOfFile(part: FilePart): Pick<IngestRequest, 'idempotencyKe
         steadyMs: transaction.steadyMs,
         endsSend: extent.events === sketch.events,
         rejected: taken.answer.rejected + (previous && !previous.endsSend ? previous.rejected : 0),
-        seenIn: deduplicationOf(stream)?.owner,
+        seenIn: deduplicationOf(stream)?.stateId,
       });
       await indexFile(transaction, register, file, sketch);
       return taken;

@@ -1,5 +1,5 @@
-import type { Store } from '../../store/store';
 import type { Transaction } from '../../partition/transaction';
+import type { Store } from '../../store/store';
 
 /** Receipts are trimmed by their time, so these last until their owner is dropped. */
 const NEVER_MS = Number.MAX_SAFE_INTEGER;
@@ -27,17 +27,17 @@ export async function countWhile(holds: (index: number) => Promise<boolean>): Pr
 export class ReceiptList<Item> {
   constructor(
     private readonly receipts: Receipts,
-    private readonly owner: string,
+    private readonly stateId: string,
     private readonly name: string
   ) {}
 
   async at(index: number): Promise<Item | undefined> {
-    const receipt = index < 0 ? undefined : await this.receipts.receipt(this.owner, this.keyOf(index));
+    const receipt = index < 0 ? undefined : await this.receipts.receipt(this.stateId, this.keyOf(index));
     return receipt && (JSON.parse(receipt.answer) as Item);
   }
 
   length(): Promise<number> {
-    return countWhile(async (index) => (await this.receipts.receipt(this.owner, this.keyOf(index))) !== undefined);
+    return countWhile(async (index) => (await this.receipts.receipt(this.stateId, this.keyOf(index))) !== undefined);
   }
 
   /** Newest first. */
@@ -48,7 +48,11 @@ export class ReceiptList<Item> {
   }
 
   put(transaction: Transaction, index: number, item: Item): void {
-    transaction.putReceipt(this.owner, this.keyOf(index), { digest: '', answer: JSON.stringify(item), atMs: NEVER_MS });
+    transaction.putReceipt(this.stateId, this.keyOf(index), {
+      digest: '',
+      answer: JSON.stringify(item),
+      atMs: NEVER_MS,
+    });
   }
 
   /** No header can hold a line end, so no Idempotency-Key meets one of these. */

@@ -1,5 +1,5 @@
-import type { Stream } from '../../streams/stream';
 import type { FileExtent, FileSketch } from '../../model/api/sent-files';
+import type { Stream } from '../../streams/stream';
 
 import { ReceiptList, type Receipts } from './receipt-list';
 
@@ -11,38 +11,38 @@ export interface StoredPart extends FileExtent {
   endsSend: boolean;
   /** Since the last part that ended a send, so that whoever resumes can report them. */
   rejected: number;
-  /** The owner of the seen ids that its events went into. */
+  /** The state id of the seen ids that its events went into. */
   seenIn?: string | undefined;
 }
 
 /** The stream's deduplicate function, if it drops a copy before anything has counted it. */
-export function deduplicationOf({ steps }: Stream): { owner: string; withinMs: number } | undefined {
+export function deduplicationOf({ steps }: Stream): { stateId: string; withinMs: number } | undefined {
   const deduplicator = steps.find(({ address }) => address !== undefined)?.deduplicator;
-  return deduplicator && { owner: deduplicator.journal.owner, withinMs: deduplicator.lifeMs };
+  return deduplicator && { stateId: deduplicator.journal.stateId, withinMs: deduplicator.lifeMs };
 }
 
-/** What a stream knows of the files that were sent to it. `owner` is that of its record, which outlasts a rename. */
+/** What a stream knows of the files that were sent to it. `stateId` is that of its record, which outlasts a rename. */
 export class FileRegister {
   constructor(
     private readonly receipts: Receipts,
-    readonly owner: string
+    readonly stateId: string
   ) {}
 
   async hasKey(idempotencyKey: string): Promise<boolean> {
-    return (await this.receipts.receipt(this.owner, idempotencyKey)) !== undefined;
+    return (await this.receipts.receipt(this.stateId, idempotencyKey)) !== undefined;
   }
 
   parts(file: string): ReceiptList<StoredPart> {
-    return new ReceiptList(this.receipts, this.owner, `parts/${file}`);
+    return new ReceiptList(this.receipts, this.stateId, `parts/${file}`);
   }
 
   /** One is added whenever the file's growth changes its rows, which is seldom. */
   sketches(file: string): ReceiptList<FileSketch> {
-    return new ReceiptList(this.receipts, this.owner, `sketches/${file}`);
+    return new ReceiptList(this.receipts, this.stateId, `sketches/${file}`);
   }
 
   /** The ids of the files that are found under a marker. */
   filesWith(marker: string): ReceiptList<string> {
-    return new ReceiptList(this.receipts, this.owner, `files/${marker}`);
+    return new ReceiptList(this.receipts, this.stateId, `files/${marker}`);
   }
 }

@@ -1,11 +1,11 @@
+import type { LeafQuestions } from '../../model/api/partials';
+import type { RemoteDefinition } from '../../model/definition/topology';
 import { UnusableAnswer } from '../../topology/merge/answer';
 import { chooseCopies } from '../../topology/merge/copies';
 import type { Fingerprints } from '../../topology/merge/fingerprints';
 import { Overlaps } from '../../topology/merge/overlaps';
 import type { OwnCopies } from '../../topology/merge/own-leaves';
 import type { RosterView } from '../../topology/merge/roster';
-import type { LeafQuestions } from '../../model/api/partials';
-import type { RemoteDefinition } from '../../model/definition/topology';
 
 import type { Consultations, Inquiry, Outcome } from './consultations';
 import { inSlices } from './slices';

@@ -1,10 +1,10 @@
-import { readAnswer, UnusableAnswer, wantedLevels, type Answer } from '../../topology/merge/answer';
-import type { Fingerprints } from '../../topology/merge/fingerprints';
-import type { TopologyPlan } from '../../topology/plan/plan';
 import { LOOP_DETECTED, type LeafQuestions, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
 import type { RemoteDefinition } from '../../model/definition/topology';
-import { refusalOf } from '../../partition/refusals';
+import { refusalOf } from '../../partition/commits/refusals';
+import { readAnswer, UnusableAnswer, wantedLevels, type Answer } from '../../topology/merge/answer';
+import type { Fingerprints } from '../../topology/merge/fingerprints';
+import type { TopologyPlan } from '../../topology/plan/plan';
 
 import { inSlices } from './slices';
 

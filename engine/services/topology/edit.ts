@@ -1,8 +1,8 @@
+import type { Holding, Loss } from '../../model/api/edits';
+import type { SteadyClock } from '../../partition/steady-clock';
+import type { Store, Write } from '../../store/store';
 import { planReports } from '../../topology/edit-losses';
 import type { Topology } from '../../topology/topology';
-import type { Holding, Loss } from '../../model/api/edits';
-import type { Store, Write } from '../../store/store';
-import type { SteadyClock } from '../../partition/steady-clock';
 
 import { planHistory } from './history-edit';
 import { inSlices } from './slices';

@@ -1,8 +1,8 @@
 import { deflateRawSync, inflateRawSync } from 'node:zlib';
 
+import { decode, encode } from '../../store/encoding';
 import type { Level } from '../../topology/plan/level';
 import type { Sample, SampledNode } from '../../topology/read/sample';
-import { decode, encode } from '../../store/encoding';
 
 type Packed = [intervalMs: number, kpis: readonly string[], ids: string[], values: number[], nodes: Buffer];
 

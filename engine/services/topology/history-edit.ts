@@ -1,13 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 
-import type { Level } from '../../topology/plan/level';
-import type { Sample } from '../../topology/read/sample';
-import type { Topology } from '../../topology/topology';
 import type { Holding, Loss } from '../../model/api/edits';
 import type { NodeName } from '../../model/api/topologies';
 import { durationMs } from '../../model/duration';
-import type { Store, Write } from '../../store/store';
 import type { SteadyClock } from '../../partition/steady-clock';
+import type { Store, Write } from '../../store/store';
+import type { Level } from '../../topology/plan/level';
+import type { Sample } from '../../topology/read/sample';
+import type { Topology } from '../../topology/topology';
 
 import { ledgerOf } from './history';
 import { HistoryBlock } from './history-block';
@@ -64,9 +64,9 @@ export async function planHistory(
   }
   if (after) {
     const keptNames = kept.map((level) => ledgerOf(before, level).name);
-    for (const name of (await store.ledgers(before.owner)).keys()) {
+    for (const name of (await store.ledgers(before.stateId)).keys()) {
       if (!keptNames.includes(name)) {
-        plan.writes.push({ type: 'dropLedger', ledger: { owner: before.owner, name } });
+        plan.writes.push({ type: 'dropLedger', ledger: { owner: before.stateId, name } });
       }
     }
     await rewriteSamples(store, { before, after, kept, reordered, expiredMs }, plan);

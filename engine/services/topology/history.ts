@@ -1,10 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
 
-import { levelNamed, parseUnder } from '../../topology/read/listing';
-import type { TopologyPlan } from '../../topology/plan/plan';
-import type { Sample, SampledNode } from '../../topology/read/sample';
-import type { Allowance } from '../../topology/sliced';
-import type { Topology } from '../../topology/topology';
 import { Problem } from '../../model/api/problem';
 import {
   MAX_HISTORY_SERIES,
@@ -13,8 +8,13 @@ import {
   type ParsedHistoryQuery,
 } from '../../model/api/topologies';
 import { durationMs } from '../../model/duration';
-import type { BlockHead, LedgerId, Store, Write } from '../../store/store';
 import type { SteadyClock } from '../../partition/steady-clock';
+import type { BlockHead, LedgerId, Store, Write } from '../../store/store';
+import type { TopologyPlan } from '../../topology/plan/plan';
+import { levelNamed, parseUnder } from '../../topology/read/listing';
+import type { Sample, SampledNode } from '../../topology/read/sample';
+import type { Allowance } from '../../topology/sliced';
+import type { Topology } from '../../topology/topology';
 
 import { HistoryBlock } from './history-block';
 
@@ -30,8 +30,8 @@ const VALUE_BYTES = 50;
 const HEAD_BYTES = 150;
 
 /** Blocks are numbered by the steady time of their sample, and expire by it. */
-export function ledgerOf({ owner }: Topology, level: { id: string }): LedgerId {
-  return { owner, name: `history/${level.id}` };
+export function ledgerOf({ stateId }: Topology, level: { id: string }): LedgerId {
+  return { owner: stateId, name: `history/${level.id}` };
 }
 
 /** Stores samples, and drops those that have expired, also of levels that are no longer sampled. */

@@ -1,12 +1,12 @@
 import { EngineUnreachable } from '../../client/connection';
-import { UnusableAnswer } from '../../topology/merge/answer';
-import type { Round } from '../../topology/merge/back-ends';
-import type { Topology } from '../../topology/topology';
 import { Problem } from '../../model/api/problem';
 import type { RemoteStatus } from '../../model/api/topologies';
 import type { MergeDefinition, RemoteDefinition } from '../../model/definition/topology';
 import { durationMs, SECOND_MS } from '../../model/duration';
 import type { Context } from '../../partition/context';
+import { UnusableAnswer } from '../../topology/merge/answer';
+import type { Round } from '../../topology/merge/back-ends';
+import type { Topology } from '../../topology/topology';
 
 import { Comparison, type Gathered, type SurveyOwn } from './comparison';
 import { Consultations, type AskRemote, type Inquiry, type Outcome } from './consultations';

@@ -2,7 +2,6 @@ import { z } from 'zod';
 
 import { EngineClient, apiPath } from '../../client/client';
 import { EngineUnreachable } from '../../client/connection';
-import { UnusableAnswer } from '../../topology/merge/answer';
 import {
   MAX_PARTIAL_CELLS,
   partialAnswerSchema,
@@ -10,6 +9,7 @@ import {
   type PartialRequest,
 } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
+import { UnusableAnswer } from '../../topology/merge/answer';
 import type { Allowance, Sliced } from '../../topology/sliced';
 
 import { inSlices } from './slices';

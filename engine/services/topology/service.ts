@@ -1,13 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
-import { msToNanos } from '../../time/instant';
-import { listNodes } from '../../topology/read/listing';
-import { partialsOf } from '../../topology/merge/partials';
-import { reportsToRemove } from '../../topology/read/removal';
-import { takeSamples } from '../../topology/read/sample';
-import type { ReportName } from '../../topology/reports/reports';
-import type { Allowance } from '../../topology/sliced';
-import type { Topology } from '../../topology/topology';
 import { LOOP_DETECTED, MAX_MERGE_DEPTH, type PartialAnswer, type PartialRequest } from '../../model/api/partials';
 import { Problem } from '../../model/api/problem';
 import type {
@@ -25,6 +17,14 @@ import type { Hosted } from '../../partition/hosted';
 import type { Runtime } from '../../partition/runtime';
 import { scopeOf } from '../../partition/scope';
 import type { Transaction } from '../../partition/transaction';
+import { msToNanos } from '../../time/instant';
+import { partialsOf } from '../../topology/merge/partials';
+import { listNodes } from '../../topology/read/listing';
+import { reportsToRemove } from '../../topology/read/removal';
+import { takeSamples } from '../../topology/read/sample';
+import type { ReportName } from '../../topology/reports/reports';
+import type { Allowance } from '../../topology/sliced';
+import type { Topology } from '../../topology/topology';
 
 import type { SurveyOwn } from './comparison';
 import type { AskRemote } from './consultations';

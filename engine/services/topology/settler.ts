@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 
-import type { Topology } from '../../topology/topology';
-import type { Views } from '../../topology/read/views';
-import type { Sliced } from '../../topology/sliced';
 import { Problem } from '../../model/api/problem';
 import type { Runtime } from '../../partition/runtime';
+import type { Views } from '../../topology/read/views';
+import type { Sliced } from '../../topology/sliced';
+import type { Topology } from '../../topology/topology';
 
 import { dueWithin } from './due';
 

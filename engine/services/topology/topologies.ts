@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 
-import type { Topology } from '../../topology/topology';
-import { perSolution } from '../../partition/chore';
 import type { Hosted } from '../../partition/hosted';
 import type { Runtime } from '../../partition/runtime';
+import { perSolution } from '../../partition/tasks/background-task';
+import type { Topology } from '../../topology/topology';
 import { secretFor } from '../secrets/secrets';
 
 import type { AskRemote } from './consultations';
@@ -20,7 +20,7 @@ export class Topologies {
   constructor(private readonly runtime: Runtime) {
     setMaxListeners(0, this.stopping.signal);
     runtime.events.once('closing', () => this.stopping.abort());
-    runtime.addChores(
+    runtime.addTasks(
       perSolution(
         (hosted) => this.allOf(hosted).reduce((earliest, { dueMs }) => Math.min(earliest, dueMs), Infinity),
         ({ nowMs }, hosted) => this.allOf(hosted).forEach((service) => service.startDueWork(nowMs))
@@ -35,7 +35,7 @@ export class Topologies {
       this.services.get(topology) ??
       new TopologyService(hosted, topology, {
         runtime: this.runtime,
-        identity: `${this.engineId}/${topology.owner}`,
+        identity: `${this.engineId}/${topology.stateId}`,
         askRemote: this.askerFor(hosted, name),
         stopping: this.stopping.signal,
       });

@@ -8,7 +8,7 @@ import { Session } from './session';
 import type { SessionTable } from './session-table';
 
 /** Few sessions have one. */
-export type Hold = readonly [index: number, pinnedMs: number | null, backfill: string | null];
+export type SavedPin = readonly [index: number, pinnedMs: number | null, backfill: string | null];
 
 /**
  * One row of an aggregator's log, in the order in which it is replayed. Numbers are copied from the table as they lie
@@ -21,7 +21,7 @@ export type LogRow = readonly [
   wholes: Uint8Array,
   /** For each whole: a length, and so many words. */
   keys: Uint8Array,
-  holds: readonly Hold[],
+  holds: readonly SavedPin[],
   updates: Uint8Array,
   /** Of the wholes, and then of the updates. */
   states: Stored,
@@ -66,7 +66,7 @@ export function rowOfSessions(
   cellScratch = withRoom(cellScratch, end);
   copyCells(rows.cells, slots.subarray(0, wholeCount), Cell.stored, 0);
   copyCells(rows.cells, slots.subarray(wholeCount), Cell.updated, updatesAt);
-  const holds: Hold[] = [];
+  const holds: SavedPin[] = [];
   let keysEnd = 0;
   for (let index = 0; index < wholeCount; index++) {
     const slot = slots[index] as number;

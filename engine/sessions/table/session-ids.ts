@@ -117,8 +117,8 @@ export class SessionIds {
 }
 
 /** Reads the id of a session, or of its last result. */
-export function parseId(owner: string, id: string): { tag: string; number: number } | undefined {
-  const [, tag = '', digits] = (id.startsWith(owner) && AFTER_OWNER.exec(id.slice(owner.length))) || [];
+export function parseId(stateId: string, id: string): { tag: string; number: number } | undefined {
+  const [, tag = '', digits] = (id.startsWith(stateId) && AFTER_OWNER.exec(id.slice(stateId.length))) || [];
   return digits === undefined ? undefined : { tag, number: Number(digits) };
 }
 

@@ -21,7 +21,7 @@ export class SessionJournal<States extends SlotStates = SlotStates> implements J
   private isShort = false;
 
   constructor(
-    readonly owner: string,
+    readonly stateId: string,
     public table: SessionTable<States>,
     private readonly onRecovered: (nowMs: number) => void
   ) {}

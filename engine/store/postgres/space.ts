@@ -38,7 +38,7 @@ export function sharedSpace(database: Database, id: number): Space {
  * The sole right to write to a space. Each takeover raises the epoch, and each commit checks it. A commit also checks
  * the number of commits before it, which catches a database that has come back without the latest ones.
  */
-export class Claim implements Space {
+export class SpaceClaim implements Space {
   private readonly ending = new AbortController();
   /** Aborted with a ClaimLost. The claim is useless from then on. */
   readonly lost = this.ending.signal;
@@ -51,7 +51,7 @@ export class Claim implements Space {
   ) {}
 
   /** Whatever an earlier holder was committing has either been done or been undone by the time this resolves. */
-  static async take(database: Database, id: number, holder: string): Promise<Claim> {
+  static async take(database: Database, id: number, holder: string): Promise<SpaceClaim> {
     await database.endTransactions(labelOf(id));
     const [row] = await database.transaction(labelOf(id), (sql) =>
       sql<{ epoch: number; commits: number }>(
@@ -63,7 +63,7 @@ export class Claim implements Space {
     if (!row) {
       throw new Error(`The database has no space ${id}`);
     }
-    return new Claim(database, id, row.epoch, row.commits);
+    return new SpaceClaim(database, id, row.epoch, row.commits);
   }
 
   readonly sql: Sql = async (text, ...parameters) => {

@@ -1,8 +1,8 @@
-import type { Fields } from '../../values/value';
-
 import type { Rejected } from '../../exchange/rejected';
-import { indexAfter, streamsSince } from './path';
+import type { Fields } from '../../values/value';
 import type { Stream } from '../stream';
+
+import { indexAfter, streamsSince } from './path';
 
 interface Listed {
   function: string | null;

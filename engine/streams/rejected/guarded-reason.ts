@@ -2,15 +2,14 @@ import { batchOf } from '../../batch/batch';
 import { ObjectEvents } from '../../batch/events';
 import { Faults } from '../../batch/faults';
 import { Times } from '../../batch/times';
+import type { StreamContext } from '../../exchange/context';
+import type { Rejected } from '../../exchange/rejected';
+import type { Output } from '../../operators/operator';
+import { streamsTo } from '../../plan/scope';
 import { readTimes } from '../../time/column-reader';
 import { Rejection } from '../../values/errors';
-import type { Output } from '../../operators/operator';
 import { quoteFields } from '../../values/expect';
 import type { Fields } from '../../values/value';
-
-import type { Turn } from '../../exchange/context';
-import type { Rejected } from '../../exchange/rejected';
-import { streamsTo } from '../../plan/scope';
 import type { Step, Stream } from '../stream';
 
 export const REASON_WITHHELD = 'the reason may quote a reference table, so only the list of rejected events gives it';
@@ -31,17 +30,22 @@ function tableFieldsAfter(steps: readonly Step[]): Set<string> {
 }
 
 /** What the function, or the stream's end, has against an event by itself. It changes nothing. */
-function faultIn(step: Step | undefined, data: Fields, readTime: Stream['readTime'], turn: Turn): string | undefined {
+function faultIn(
+  step: Step | undefined,
+  data: Fields,
+  readTime: Stream['readTime'],
+  context: StreamContext
+): string | undefined {
   const own = step?.function;
   const [batch, faults] = [batchOf(new ObjectEvents([data])), new Faults()];
   if (own && !own.journal) {
     const ignore = (): void => undefined;
     const reject: Output['reject'] = (_, row, reason) => faults.add(row, new Rejection(reason));
-    own.process(batch, { pass: ignore, countFiltered: ignore, dropCopy: ignore, reject }, turn);
+    own.process(batch, { pass: ignore, countFiltered: ignore, dropCopy: ignore, reject }, context);
     return faults.reasonFor(0);
   }
   if (readTime) {
-    readTimes(readTime, batch, turn.nowMs, new Times(1), faults);
+    readTimes(readTime, batch, context.nowMs, new Times(1), faults);
   }
   own?.check(batch, faults);
   return faults.reasonFor(0);
@@ -59,7 +63,7 @@ export function readsTables({ streams }: Streams): boolean {
  * Why an event of a request was rejected, for a caller that may not read tables. After a lookup, a reason is given
  * only if it also arises with all that came from tables left out of the event.
  */
-export function guardedReason(solution: Streams, stream: Stream, rejected: Rejected, turn: Turn): string {
+export function guardedReason(solution: Streams, stream: Stream, rejected: Rejected, context: StreamContext): string {
   const { event, reason, passed, topologyId } = rejected;
   if (typeof event === 'string') {
     return reason;
@@ -81,7 +85,7 @@ export function guardedReason(solution: Streams, stream: Stream, rejected: Rejec
   const own = step?.function;
   const quoted = own?.reads.filter(isSent) ?? [];
   const readTime = isSent(stream.definition.time.field ?? '') ? stream.readTime : undefined;
-  const isOwnFault = !step?.traits.table && faultIn(step, sent, readTime, turn) === reason;
+  const isOwnFault = !step?.traits.table && faultIn(step, sent, readTime, context) === reason;
   if (own && !own.journal && own.reasonQuoting && !(isOwnFault && quoted.length === own.reads.length)) {
     return own.reasonQuoting(quoted, sent);
   }

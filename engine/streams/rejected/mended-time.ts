@@ -1,8 +1,7 @@
 import { parseInstant } from '../../time/instant';
-import { unlessRejected } from '../../values/unless-rejected';
 import { fieldReader } from '../../values/fields';
+import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
-
 import type { Stream } from '../stream';
 
 type Reader = (data: Fields, nowMs: number) => bigint | undefined;

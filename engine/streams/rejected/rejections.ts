@@ -1,17 +1,17 @@
 import { createHash } from 'node:crypto';
 
-import type { Claim, Item, Scope } from '../../batch/item';
+import type { Claim, Item, Sites } from '../../batch/item';
 import type { Unreadable } from '../../batch/unreadable';
-import { unlessRejected } from '../../values/unless-rejected';
-import { canonicalJson } from '../../values/grouping';
-import type { Fields } from '../../values/value';
-
-import type { Turn } from '../../exchange/context';
+import type { StreamContext } from '../../exchange/context';
 import type { Rejected } from '../../exchange/rejected';
-import { changesInputOf, stepsUpstream } from './path';
 import { readerSite } from '../../plan/scope';
-import { allClaimsOf, changeHold } from './settling';
+import { canonicalJson } from '../../values/grouping';
+import { unlessRejected } from '../../values/unless-rejected';
+import type { Fields } from '../../values/value';
 import type { Step, Stream } from '../stream';
+
+import { changesInputOf, stepsUpstream } from './path';
+import { allClaimsOf, changeHold } from './settling';
 
 interface Fault {
   /** The index of the function, or the number of functions if it was the stream itself or a topology. */
@@ -21,7 +21,7 @@ interface Fault {
 }
 
 /** Where a rejected event has not counted. */
-export function scopeOf(stream: Stream, { topologyId, item }: Rejected): Scope {
+export function scopeOf(stream: Stream, { topologyId, item }: Rejected): Sites {
   return topologyId === null ? (item.scope ?? [stream.id]) : [readerSite(stream, topologyId)];
 }
 
@@ -38,13 +38,18 @@ function idAhead({ steps }: Stream, at: number, data: Fields): { claim: Claim; l
   // Of two events with one id, a filter may drop either, so only an exact copy can stand for the other.
   const isFiltered = between.some(({ traits }) => traits.filters);
   const likeness = isFiltered ? createHash('sha256').update(canonicalJson(data)).digest('base64') : '';
-  return { claim: [holder.journal.owner, key], likeness };
+  return { claim: [holder.journal.stateId, key], likeness };
 }
 
 /** Counts and lists the item, and has its ids held, so that a later copy can take its place. */
-export function reject(stream: Stream, { data, ...item }: Item, { at, reason, topologyId }: Fault, turn: Turn): void {
+export function reject(
+  stream: Stream,
+  { data, ...item }: Item,
+  { at, reason, topologyId }: Fault,
+  context: StreamContext
+): void {
   const step = stream.steps[at];
-  const ahead = turn.outlet.newTicket && idAhead(stream, at, data);
+  const ahead = context.outlet.newTicket && idAhead(stream, at, data);
   const nextClaim = ahead?.claim ?? null;
   const rejected: Rejected = {
     function: step?.name ?? null,
@@ -56,10 +61,10 @@ export function reject(stream: Stream, { data, ...item }: Item, { at, reason, to
     passed: stream.steps.slice(0, at).map(({ id }) => id),
     passedUpstream: item.origin ? stepsUpstream(item.origin.start, stream).map(({ key }) => key) : [],
     nextClaim,
-    ticket: (item.claims?.length || nextClaim ? turn.outlet.newTicket?.() : undefined) ?? null,
+    ticket: (item.claims?.length || nextClaim ? context.outlet.newTicket?.() : undefined) ?? null,
   };
   (step?.tally ?? stream.record).rejected += 1;
-  turn.outlet.rejected(stream.name, rejected);
+  context.outlet.rejected(stream.name, rejected);
 
   const hold = {
     stream: stream.id,
@@ -69,7 +74,7 @@ export function reject(stream: Stream, { data, ...item }: Item, { at, reason, to
   };
   for (const claim of allClaimsOf(rejected)) {
     const state = claim === nextClaim ? 'early' : 'passed';
-    changeHold(stream, claim, { key: claim[1], hold: { ...hold, state } }, turn);
+    changeHold(stream, claim, { key: claim[1], hold: { ...hold, state } }, context);
   }
 }
 
@@ -77,10 +82,10 @@ export function rejectUnreadable(
   stream: Stream,
   { text, reason }: Unreadable,
   item: Rejected['item'],
-  turn: Turn
+  context: StreamContext
 ): void {
   stream.record.rejected += 1;
-  turn.outlet.rejected(stream.name, {
+  context.outlet.rejected(stream.name, {
     function: null,
     functionId: null,
     topologyId: null,

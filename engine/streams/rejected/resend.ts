@@ -1,42 +1,41 @@
-import type { Resending } from '../../exchange/rejected';
 import { batchesOf } from '../../batch/batch';
-import { pass } from '../flow';
 import type { Claim, Item, Origin } from '../../batch/item';
-import { Rejection, asRejection } from '../../values/errors';
+import type { StreamContext } from '../../exchange/context';
+import type { Rejected, Resending } from '../../exchange/rejected';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
-import { unlessRejected } from '../../values/unless-rejected';
+import { narrowed, sitesIn } from '../../plan/scope';
+import { Rejection, asRejection } from '../../values/errors';
 import { canonicalJson } from '../../values/grouping';
+import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
+import { pass } from '../flow';
+import type { Stream } from '../stream';
 
 import { dataAt } from './as-listed';
-import type { Turn } from '../../exchange/context';
-import type { Rejected } from '../../exchange/rejected';
 import { isTimeAhead, mendedTime } from './mended-time';
 import { changesInputOf } from './path';
 import { scopeOf } from './rejections';
 import { type Route, routeOf } from './route';
-import { narrowed, sitesIn } from '../../plan/scope';
 import { allClaimsOf, countAsCopy, holderOf, releaseHolds, withdrawRejection } from './settling';
-import type { Stream } from '../stream';
 
 /** Sends an event that has just been taken off the stream's list. */
-export function resend(stream: Stream, asked: Omit<Resending, 'called'>, turn: Turn): void {
+export function resend(stream: Stream, asked: Omit<Resending, 'called'>, context: StreamContext): void {
   let resending: Resending;
   try {
-    resending = prepare(stream, asked, turn);
+    resending = prepare(stream, asked, context);
   } catch (error) {
     // Nothing has happened to it, so its counts and its holds stand.
-    return turn.outlet.rejected(stream.name, { ...asked.rejected, reason: asRejection(error).message });
+    return context.outlet.rejected(stream.name, { ...asked.rejected, reason: asRejection(error).message });
   }
   const { repeated, reentered } = routeOf(stream, resending);
   withdrawRejection(stream, resending.rejected.functionId);
   repeated.forEach(({ tally }) => tally.withdraw('passed'));
   reentered.forEach(({ record }) => (record.received = Math.max(0, record.received - 1)));
-  continueResending(stream, resending, turn);
+  continueResending(stream, resending, context);
 }
 
 /** Throws a Rejection if the event cannot set out at all. */
-function prepare(stream: Stream, asked: Omit<Resending, 'called'>, { nowMs }: Turn): Resending {
+function prepare(stream: Stream, asked: Omit<Resending, 'called'>, { nowMs }: StreamContext): Resending {
   const { event, reason, topologyId } = asked.rejected;
   const { mended } = asked;
   if (typeof event === 'string' && !mended) {
@@ -76,12 +75,17 @@ function claimsIn({ steps }: Stream, passed: readonly string[], data: Fields): C
     const [holder, later] = [step.deduplicator, behind.slice(index)];
     const isIntact = !changesInputOf(step, later) && !later.some(({ traits }) => traits.results);
     const key = isIntact ? unlessRejected(() => holder?.keyOf(data)) : undefined;
-    return holder && key !== undefined ? [[holder.journal.owner, key] as const] : [];
+    return holder && key !== undefined ? [[holder.journal.stateId, key] as const] : [];
   });
 }
 
 /** `here` is the `deduplicate` at which it has just arrived. */
-export function continueResending(stream: Stream, resending: Resending, turn: Turn, here?: Deduplicate): void {
+export function continueResending(
+  stream: Stream,
+  resending: Resending,
+  context: StreamContext,
+  here?: Deduplicate
+): void {
   const route = routeOf(stream, resending);
   const { functionId, ticket, item, nextClaim } = resending.rejected;
   const claims = allClaimsOf(resending.rejected);
@@ -90,23 +94,29 @@ export function continueResending(stream: Stream, resending: Resending, turn: Tu
     const holder = holderOf(stream, claim);
     if (!holder || claim === nextClaim || route.repeated.some((step) => step.function === holder)) {
       // It will come there like any other event, and fill its own gap unless a retry has done so.
-      releaseHolds(stream, [claim], ticket, turn);
+      releaseHolds(stream, [claim], ticket, context);
     } else if (holder !== here) {
-      return turn.exchange.send(claim[0], { kind: 'resend', stream: stream.id, resending }, turn);
-    } else if (!callAt(holder, claim, stream, resending, turn)) {
-      releaseHolds(stream, claims.slice(resending.called + 1), ticket, turn);
+      return context.exchange.send(claim[0], { kind: 'resend', stream: stream.id, resending }, context);
+    } else if (!callAt(holder, claim, stream, resending, context)) {
+      releaseHolds(stream, claims.slice(resending.called + 1), ticket, context);
       countAsCopy(stream, functionId);
-      return item.index === undefined ? undefined : turn.outlet.duplicate?.(item.index);
+      return item.index === undefined ? undefined : context.outlet.duplicate?.(item.index);
     }
   }
-  setOut(stream, resending, route, turn);
+  setOut(stream, resending, route, context);
 }
 
 /** For a `deduplicate` that the event will not pass again. Returns false if it is a copy of one that has counted. */
-function callAt(holder: Deduplicate, [owner, key]: Claim, stream: Stream, resending: Resending, turn: Turn): boolean {
+function callAt(
+  holder: Deduplicate,
+  [stateId, key]: Claim,
+  stream: Stream,
+  resending: Resending,
+  context: StreamContext
+): boolean {
   const { rejected, mended, called } = resending;
   const { item, ticket } = rejected;
-  if (!holder.reclaim(key, ticket, turn)) {
+  if (!holder.reclaim(key, ticket, context)) {
     return false;
   }
   const newKey = mended && changedKey(holder, key, (item.origin as Origin).data, mended);
@@ -114,9 +124,9 @@ function callAt(holder: Deduplicate, [owner, key]: Claim, stream: Stream, resend
     return true;
   }
   const scope = scopeOf(stream, rejected);
-  holder.changeHold({ key, hold: { stream: stream.id, ticket: null, scope, state: 'passed' } }, turn);
-  item.claims = item.claims?.with(called, [owner, newKey]);
-  return holder.admit(newKey, { scope }, turn);
+  holder.changeHold({ key, hold: { stream: stream.id, ticket: null, scope, state: 'passed' } }, context);
+  item.claims = item.claims?.with(called, [stateId, newKey]);
+  return holder.admit(newKey, { scope }, context);
 }
 
 /** The id that was typed, if it is another and the list showed the one that the event had. */
@@ -125,7 +135,7 @@ function changedKey(holder: Deduplicate, key: string, listed: Fields, mended: Fi
   return before === key && after !== key ? after : undefined;
 }
 
-function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route, turn: Turn): void {
+function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route, context: StreamContext): void {
   const { stream, from, restarts, repeated, start } = route;
   const origin = rejected.item.origin as Origin;
   const item: Item = {
@@ -138,7 +148,7 @@ function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route,
     const isChanged = mended !== undefined && canonicalJson(mended) !== canonicalJson(item.data);
     // A part would be worked out from its states again, and not from what was typed.
     item.part = part && !isChanged ? { ...part, recipe: { ...part.recipe, steps: [] }, lookedUp: [] } : undefined;
-    item.claims = claims?.filter(([owner]) => !repeated.some((step) => step.function.journal?.owner === owner));
+    item.claims = claims?.filter(([stateId]) => !repeated.some((step) => step.function.journal?.stateId === stateId));
     item.origin = { start, data: mended ?? item.data, time: origin.time, lateFrom: origin.lateFrom };
     Object.assign(item, { data: item.origin.data, time: origin.time ?? item.time, lateFrom: origin.lateFrom });
   }
@@ -146,6 +156,6 @@ function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route,
     item.time = undefined;
   }
   for (const batch of batchesOf([item])) {
-    pass(stream, from, batch, turn, route.skipped);
+    pass(stream, from, batch, context, route.skipped);
   }
 }

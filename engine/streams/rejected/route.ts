@@ -1,13 +1,12 @@
 import type { Origin, Start } from '../../batch/item';
+import type { Rejected, Resending } from '../../exchange/rejected';
+import { streamsFrom } from '../../plan/scope';
 import { fieldReader } from '../../values/fields';
 import { canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';
-
-import type { Rejected } from '../../exchange/rejected';
-import { indexAfter, stepsUpstream, streamsSince } from './path';
-import type { Resending } from '../../exchange/rejected';
-import { streamsFrom } from '../../plan/scope';
 import type { Step, Stream } from '../stream';
+
+import { indexAfter, stepsUpstream, streamsSince } from './path';
 
 /** The way that a re-sent event takes through today's definition. */
 export interface Route {

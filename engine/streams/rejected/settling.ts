@@ -1,8 +1,7 @@
 import type { Claim } from '../../batch/item';
-import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
-
-import type { Turn } from '../../exchange/context';
+import type { StreamContext } from '../../exchange/context';
 import type { HoldChange, Rejected } from '../../exchange/rejected';
+import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
 import { streamsTo } from '../../plan/scope';
 import type { Stream } from '../stream';
 
@@ -14,9 +13,9 @@ export function holderOf(stream: Stream, [address]: Claim): Deduplicate | undefi
 }
 
 /** Tells the `deduplicate` that gave this claim, if it is still on the way. */
-export function changeHold(stream: Stream, claim: Claim, change: HoldChange, turn: Turn): void {
+export function changeHold(stream: Stream, claim: Claim, change: HoldChange, context: StreamContext): void {
   if (holderOf(stream, claim)) {
-    turn.exchange.send(claim[0], { kind: 'hold', change }, turn);
+    context.exchange.send(claim[0], { kind: 'hold', change }, context);
   }
 }
 
@@ -25,9 +24,14 @@ export function allClaimsOf({ item: { claims = [] }, nextClaim }: Rejected): rea
 }
 
 /** Tells each `deduplicate` that the event has left the list without being counted. */
-export function releaseHolds(stream: Stream, claims: readonly Claim[], ticket: string | null, turn: Turn): void {
+export function releaseHolds(
+  stream: Stream,
+  claims: readonly Claim[],
+  ticket: string | null,
+  context: StreamContext
+): void {
   if (ticket !== null) {
-    claims.forEach((claim) => changeHold(stream, claim, { key: claim[1], released: ticket }, turn));
+    claims.forEach((claim) => changeHold(stream, claim, { key: claim[1], released: ticket }, context));
   }
 }
 
@@ -49,12 +53,12 @@ export function countAsCopy({ steps }: Stream, functionId: string | null): void 
 }
 
 /** Takes a rejected event off its list, since a later copy has taken its place. */
-export function settle(stream: Stream, ticket: string, turn: Turn): void {
+export function settle(stream: Stream, ticket: string, context: StreamContext): void {
   const stub = stream.record.waiting.settle(ticket);
   if (stub) {
     const [, functionId, claims] = stub;
     withdrawRejection(stream, functionId);
     countAsCopy(stream, functionId);
-    releaseHolds(stream, claims, ticket, turn);
+    releaseHolds(stream, claims, ticket, context);
   }
 }

@@ -18,8 +18,8 @@ export class WaitingList {
   /** Events that have left the list, but are still in the ledger. */
   readonly settled = new Set<number>();
 
-  constructor(owner: string) {
-    this.journal = new JournaledMap(owner);
+  constructor(stateId: string) {
+    this.journal = new JournaledMap(stateId);
   }
 
   get totals(): { waiting: number | null; dismissed: number; dropped: number } {

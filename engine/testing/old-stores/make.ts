@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 
-import { stringifyJson } from '../../values/json';
 import { sessionsOf } from '../../services/actions/sessions';
 import { FORMAT_VERSION } from '../../store/encoding';
+import { stringifyJson } from '../../values/json';
 import { ManualClock } from '../manual-clock';
 
 import { FIRST_EVENTS, MADE_AT_MS, openEngine, readingsOf } from './kept';

@@ -3,10 +3,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 
-import { parseJson } from '../../values/json';
 import { hashOfToken } from '../../services/access/tokens';
 import { secretFor } from '../../services/secrets/secrets';
 import { SqliteStore } from '../../store/sqlite/sqlite-store';
+import { parseJson } from '../../values/json';
 import { ManualClock } from '../manual-clock';
 
 import { FIRST_EVENTS, KEPT, openEngine, readingsOf } from './kept';

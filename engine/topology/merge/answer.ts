@@ -1,15 +1,15 @@
 import type { PartialAnswer, PartialCell } from '../../model/api/partials';
 import { isFields } from '../../values/fields';
 import { parseJson } from '../../values/json';
-
-import { Fingerprints } from './fingerprints';
 import type { Level } from '../plan/level';
-import { decodeSubtotal } from './partial-subtotal';
 import { pathFrom, type TopologyPlan } from '../plan/plan';
-import { type RosterView, bytesOfView } from './roster';
 import type { Subtotal } from '../rollup/subtotal';
 import { Subtotals } from '../rollup/subtotals';
 import type { Sliced } from '../sliced';
+
+import { Fingerprints } from './fingerprints';
+import { decodeSubtotal } from './partial-subtotal';
+import { type RosterView, bytesOfView } from './roster';
 
 const CELL_BYTES = 300;
 

@@ -1,6 +1,7 @@
-import { readAnswer, UnusableAnswer } from './answer';
-import { remotesNamed, Rig, type Source } from '../testing/rig';
 import { finish } from '../sliced';
+import { remotesNamed, Rig, type Source } from '../testing/rig';
+
+import { readAnswer, UnusableAnswer } from './answer';
 
 const SUM = { name: 'sum', op: 'sum', field: 'v', defaultValue: -1 } as const;
 const LEAF = { name: 'endpoint', key: 'id' };

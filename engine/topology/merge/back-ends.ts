@@ -1,9 +1,10 @@
-import type { Answer, AnsweredCell } from './answer';
+import type { TopologyPlan } from '../plan/plan';
 import type { Cell } from '../rollup/cell';
 import type { Graph } from '../rollup/graph';
-import type { TopologyPlan } from '../plan/plan';
 import { Subtotal } from '../rollup/subtotal';
 import type { Sliced } from '../sliced';
+
+import type { Answer, AnsweredCell } from './answer';
 
 const CELL_COST = 5;
 

@@ -1,7 +1,7 @@
 import type { LeafCopy, LeafQuestions } from '../../model/api/partials';
+import type { Sliced } from '../sliced';
 
 import type { RosterView } from './roster';
-import type { Sliced } from '../sliced';
 
 const COPY_COST = 3;
 

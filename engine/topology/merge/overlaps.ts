@@ -1,6 +1,7 @@
+import type { Sliced } from '../sliced';
+
 import type { Fingerprints } from './fingerprints';
 import type { RosterView } from './roster';
-import type { Sliced } from '../sliced';
 
 const POSITIONS = 2 ** 32;
 const LEAST_SLOTS = 1024;

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 
 import type { LeafCopy, LeafQuestions } from '../../model/api/partials';
-
-import { fingerprintOf, Fingerprints } from './fingerprints';
 import { dataOf, metaTime, type Report } from '../reports/report';
 import type { Sliced } from '../sliced';
+
+import { fingerprintOf, Fingerprints } from './fingerprints';
 
 const FINGERPRINT_COST = 3;
 const COPY_COST = 5;

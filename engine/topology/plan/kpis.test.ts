@@ -1,6 +1,5 @@
 import { DefinitionFault, Rejection } from '../../values/errors';
 import { stringifyJson } from '../../values/json';
-
 import { Rig, type Source } from '../testing/rig';
 
 const LEVELS = [

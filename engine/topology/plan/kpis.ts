@@ -1,17 +1,17 @@
 import { inFormulaOrder } from '../../accumulators/formula-order';
 import type { Formula } from '../../accumulators/formulas';
+import { compileExpression } from '../../expressions/compile';
 import type { KpiDefinition, TopologyDefinition } from '../../model/definition/topology';
 import { didYouMean } from '../../model/suggest';
 import { DefinitionFault, within } from '../../values/errors';
-import { compileExpression } from '../../expressions/compile';
 import { setField } from '../../values/fields';
 import { parseJson } from '../../values/json';
 import type { IsMissing } from '../../values/missing';
+import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields, Value } from '../../values/value';
 
-import type { Level } from './level';
 import { AggregateKpi } from './aggregate-kpi';
-import { unlessRejected } from '../../values/unless-rejected';
+import type { Level } from './level';
 
 /** The rank of what is computed from leaves alone. A KPI over a level has the level's index. */
 const OF_LEAVES = -1;

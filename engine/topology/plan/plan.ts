@@ -1,16 +1,16 @@
 import type { Events } from '../../batch/events';
 import type { TopologyDefinition } from '../../model/definition/topology';
 import { durationMs } from '../../model/duration';
-import { DefinitionFault, within } from '../../values/errors';
 import type { Identity } from '../../plan/lineage';
+import { DefinitionFault, within } from '../../values/errors';
 import { fieldReader, setField } from '../../values/fields';
 import { missingTest, type IsMissing } from '../../values/missing';
 import type { Fields } from '../../values/value';
 
-import { withFalse } from './overlays';
 import { Feed, type FeedSetup } from './feed';
 import { Kpis } from './kpis';
 import { Level, placingFields } from './level';
+import { withFalse } from './overlays';
 
 export interface PlanSetup extends FeedSetup {
   identityOf(kind: 'level' | 'kpi', name: string): Identity;

@@ -1,5 +1,4 @@
 import type { NodeQuery } from '../../model/api/topologies';
-
 import { Rig } from '../testing/rig';
 
 const rig = new Rig({

@@ -7,11 +7,11 @@ import { parseJson, stringifyJson } from '../../values/json';
 import { asNumeric, compareTexts, compareValues } from '../../values/numbers';
 import { Top } from '../../values/top';
 import type { Value } from '../../values/value';
-
 import type { Level } from '../plan/level';
 import type { TopologyPlan } from '../plan/plan';
-import type { Member, Reference, Views } from './views';
 import type { Allowance, Sliced } from '../sliced';
+
+import type { Member, Reference, Views } from './views';
 
 const VIEW_COST = 20;
 

@@ -1,11 +1,11 @@
 import type { NodeRemoval } from '../../model/api/topologies';
-
 import { RequestFault } from '../../values/errors';
 import type { ReportName } from '../reports/reports';
 import { Node } from '../rollup/cell';
+import type { Allowance, Sliced } from '../sliced';
+
 import { levelNamed, memberNamed } from './listing';
 import type { Views } from './views';
-import type { Allowance, Sliced } from '../sliced';
 
 const NAME_BYTES = 80;
 

@@ -1,9 +1,9 @@
 import type { NodeName, PlacedNode, TopologySummary } from '../../model/api/topologies';
 import { asNumeric, toDouble } from '../../values/numbers';
-
 import type { Level } from '../plan/level';
-import type { Views } from './views';
 import type { Sliced } from '../sliced';
+
+import type { Views } from './views';
 
 const SAMPLE_COST = 20;
 

@@ -2,7 +2,6 @@ import type { Coverage, NodeName, TopologyNode } from '../../model/api/topologie
 import { formatInstant } from '../../time/instant';
 import { fieldReader } from '../../values/fields';
 import type { Fields, Value } from '../../values/value';
-
 import type { Level } from '../plan/level';
 import { NO_SLOT } from '../reports/key-slots';
 import { Node, type Bucket, type Cell } from '../rollup/cell';

@@ -1,6 +1,6 @@
 import { Rejection } from '../../values/errors';
-
 import type { Level } from '../plan/level';
+
 import { dataOf } from './report';
 import type { ReportTable } from './table';
 

@@ -4,8 +4,8 @@ import type { Part } from '../../results/result';
 import { fieldReader, setField } from '../../values/fields';
 import { canonicalJson, Grouping } from '../../values/grouping';
 import type { Fields } from '../../values/value';
-
 import type { Feed } from '../plan/feed';
+
 import { metaTime } from './report';
 
 export interface GroupResult {

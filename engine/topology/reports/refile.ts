@@ -1,11 +1,11 @@
 import type { RenamedValues } from '../../results/renamed-values';
 import { stringifyJson } from '../../values/json';
+import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
+import type { Sliced } from '../sliced';
 
 import type { Intake } from './intake';
 import { dataOf, groupIdOf, type Report } from './report';
-import { unlessRejected } from '../../values/unless-rejected';
-import type { Sliced } from '../sliced';
 
 const NO_KEY = 'the new key has no value there';
 const SAME_KEY = 'the new key no longer tells them from others';

@@ -8,7 +8,7 @@ import type { Stored } from '../../values/stored';
 import type { Fields } from '../../values/value';
 
 /** What it takes to combine an aggregate's result with others. */
-export interface Source {
+export interface ReportSource {
   /** The start of its period or session. */
   readonly time: bigint;
   readonly part: Part;
@@ -23,7 +23,7 @@ export interface Report {
   readonly time: bigint;
   /** On the steady clock. */
   readonly seenAtMs: number;
-  readonly source: Source | undefined;
+  readonly source: ReportSource | undefined;
 }
 
 type StoredReport = readonly [json: string, time: bigint, seenAtMs: number, source: Stored, isSealed?: boolean];
@@ -34,7 +34,7 @@ export function dataOf(report: Report): Fields {
 
 /** For a report that has a source. */
 export function resultOf(report: Report): StreamResult & { part: Part } {
-  const { time, part } = report.source as Source;
+  const { time, part } = report.source as ReportSource;
   return { data: dataOf(report), time, part };
 }
 
@@ -65,7 +65,7 @@ export function loadReport(state: Stored): Report {
 }
 
 /** What a source takes on the heap. Its recipe is shared, and not counted. */
-export function bytesOfSource({ part }: Source): number {
+export function bytesOfSource({ part }: ReportSource): number {
   return 150 + heapBytesOf([part.key, part.states, part.lookedUp]);
 }
 

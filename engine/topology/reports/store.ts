@@ -4,7 +4,7 @@ import { eventsFromLines } from '../../decode/json/kept';
 import { withRoom } from '../../state/growth';
 
 import { JsonArena } from './json-arena';
-import { type Report, type Source, bytesOfSource } from './report';
+import { type Report, type ReportSource, bytesOfSource } from './report';
 
 /** No report has this id. */
 export const NO_REPORT = 0;
@@ -24,7 +24,7 @@ const scratchTime = new Times(1);
 export class ReportStore {
   json = new JsonArena();
   times = new Float64Array(0);
-  private sources = new Map<number, Source>();
+  private sources = new Map<number, ReportSource>();
   private sourceBytes = 0;
   private nextId = NO_REPORT + 1;
   private freeIds: number[] = [];
@@ -49,7 +49,7 @@ export class ReportStore {
     return this.times[id * Time.stride + Time.seenAtMs] as number;
   }
 
-  sourceOf(id: number): Source | undefined {
+  sourceOf(id: number): ReportSource | undefined {
     return this.sources.size > 0 ? this.sources.get(id) : undefined;
   }
 

@@ -3,15 +3,15 @@ import { MAX_REMOTES, type RemoteDefinition } from '../../model/definition/topol
 import { Rejection } from '../../values/errors';
 import { groupText } from '../../values/grouping';
 import type { Fields } from '../../values/value';
-
-import { refuseCycle } from './cycles';
 import type { Feed } from '../plan/feed';
-import type { Groups } from './groups';
-import type { TableRules } from './intake';
 import { placingFields, type Level } from '../plan/level';
-import { remoteOf } from './listed-remote';
 import { PathKeys } from '../plan/path-keys';
 import type { TopologyPlan } from '../plan/plan';
+
+import { refuseCycle } from './cycles';
+import type { Groups } from './groups';
+import type { TableRules } from './intake';
+import { remoteOf } from './listed-remote';
 
 export function leafRules(plan: TopologyPlan, feed: Feed, level: Level): TableRules {
   const { overLeaves } = plan.kpis;

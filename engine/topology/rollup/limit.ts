@@ -1,7 +1,8 @@
-import type { Node } from './cell';
-import type { Graph } from './graph';
 import type { Level } from '../plan/level';
 import type { TopologyPlan } from '../plan/plan';
+
+import type { Node } from './cell';
+import type { Graph } from './graph';
 import { Subtotal } from './subtotal';
 
 /** Applies `limitResult`. Gives the test for the nodes that it leaves out. */

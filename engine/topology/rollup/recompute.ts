@@ -1,10 +1,11 @@
+import type { TopologyPlan } from '../plan/plan';
+import type { Sliced } from '../sliced';
+
 import type { Bucket, Cell, Node } from './cell';
 import type { Graph } from './graph';
-import { evaluateLevel } from './over-levels';
-import type { TopologyPlan } from '../plan/plan';
 import type { Leaves } from './leaves';
+import { evaluateLevel } from './over-levels';
 import type { Subtotal } from './subtotal';
-import type { Sliced } from '../sliced';
 
 /** Brings up to date the touched cells and what lies above them, and nothing else. */
 export function* recompute(

@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 
 import { Rejection } from '../../values/errors';
-
 import { KPIS, levelsOf, Naive, STALE_AFTER_MS, type Kind } from '../testing/naive';
 import { remotesNamed, Rig } from '../testing/rig';
 

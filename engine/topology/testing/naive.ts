@@ -1,5 +1,5 @@
-import { OPERATION_NAMES } from '../../model/definition/operations';
 import { Measures } from '../../accumulators/measures';
+import { OPERATION_NAMES } from '../../model/definition/operations';
 import { msToNanos } from '../../time/instant';
 import { isAlwaysMissing } from '../../values/missing';
 import type { Fields } from '../../values/value';

@@ -1,22 +1,22 @@
+import { batchesOf, type TimedBatch } from '../../batch/batch';
+import { Faults } from '../../batch/faults';
+import type { Item } from '../../batch/item';
 import { partialAnswerSchema } from '../../model/api/partials';
 import { nodeQuerySchema, type NodeQuery, type TopologyNode } from '../../model/api/topologies';
 import { solutionSchema } from '../../model/definition/solution';
 import type { TopologySource } from '../../model/definition/topology';
-import { batchesOf, type TimedBatch } from '../../batch/batch';
-import { Faults } from '../../batch/faults';
-import type { Item } from '../../batch/item';
+import { RenamedValues } from '../../results/renamed-values';
+import { msToNanos } from '../../time/instant';
 import { Rejection } from '../../values/errors';
 import type { Stored } from '../../values/stored';
-import { msToNanos } from '../../time/instant';
 import type { Fields } from '../../values/value';
 import { readAnswer, wantedLevels } from '../merge/answer';
-import { listNodes } from '../read/listing';
 import { partialsOf } from '../merge/partials';
+import { listNodes } from '../read/listing';
 import { reportsToRemove } from '../read/removal';
-import { RenamedValues } from '../../results/renamed-values';
-import { Topology } from '../topology';
 import type { Views } from '../read/views';
 import { finish, type Sliced } from '../sliced';
+import { Topology } from '../topology';
 
 export type Source = Omit<TopologySource, 'name'>;
 
@@ -31,7 +31,7 @@ function build(source: Source) {
     topologies: [{ name: 'test', ...source }],
   });
   return new Topology(topologies[0]!, {
-    owner: 'test',
+    stateId: 'test',
     streams,
     identityOf: (_, id) => ({ id }),
     streamIdOf: (id) => id,

@@ -39,7 +39,7 @@ export class Load {
   /** Every event that has been acknowledged. */
   readonly events: object[] = [];
   private isStopping = false;
-  private turn = 0;
+  private context = 0;
   private readonly running = this.run();
 
   constructor(private readonly cluster: Cluster) {}
@@ -55,7 +55,7 @@ export class Load {
       const headers = { 'idempotency-key': randomUUID() };
       const answer = await persistently(() => {
         const { engines } = this.cluster;
-        const { client } = engines[this.turn++ % engines.length];
+        const { client } = engines[this.context++ % engines.length];
         return client.call('POST', '/v1/solutions/live/streams/readings/events', {
           json,
           headers,

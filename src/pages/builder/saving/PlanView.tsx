@@ -11,9 +11,9 @@ import {
   type EditPlan,
   type Rename,
 } from '../../../../engine/model/api/edits';
+import { sentence } from '../../../../engine/model/functions/form';
 import { paths } from '../../../navigation/paths';
 import { refOf } from '../../sessions/aggregators';
-import { sentence } from '../../../../engine/model/functions/form';
 
 const MERGED_BY_NAME = 'Dashboards, alert rules and the engines of a merge';
 

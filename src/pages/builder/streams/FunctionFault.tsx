@@ -1,8 +1,8 @@
 import { Button, Stack, Text } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
-import { TableDrawer } from '../drawers/TableDrawer';
 import { sentence } from '../../../../engine/model/functions/form';
+import { TableDrawer } from '../drawers/TableDrawer';
 
 import type { Workbench } from './workbench';
 

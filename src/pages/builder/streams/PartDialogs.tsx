@@ -1,10 +1,10 @@
 import { Combobox, Field } from '@grafana/ui';
 import { type ReactElement, type ReactNode, useId, useState } from 'react';
 
+import { sentence } from '../../../../engine/model/functions/form';
 import { rewrite } from '../definition/document';
 import { type Edit, movePart, type Part, partsOf, removePart } from '../definition/edits';
 import type { Revision } from '../definition/revision';
-import { sentence } from '../../../../engine/model/functions/form';
 import { PlanDialog } from '../saving/PlanDialog';
 import { type Editing, useEdit } from '../saving/useEdit';
 

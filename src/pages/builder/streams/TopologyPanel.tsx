@@ -2,6 +2,7 @@ import { Button, LinkButton, Menu } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { KpiDefinition, TopologyDefinition } from '../../../../engine/model/definition/topology';
+import { sentence } from '../../../../engine/model/functions/form';
 import { MoreMenu } from '../../../components/table/MoreMenu';
 import { type Column, Table } from '../../../components/table/Table';
 import { Value } from '../../../components/Value';
@@ -9,7 +10,6 @@ import { counted } from '../../../format/numbers';
 import { href, paths } from '../../../navigation/paths';
 import { kpisOf, TOPOLOGIES } from '../definition/edits';
 import { kpiSubject, topologySubject } from '../drawers/subjects';
-import { sentence } from '../../../../engine/model/functions/form';
 import { operationText } from '../parts/operations';
 
 import { Chain, Step } from './Chain';

@@ -1,10 +1,10 @@
 import { skipToken, useQuery, type UseQueryResult } from '@tanstack/react-query';
 
 import { Unreadable } from '../../../../engine/batch/unreadable';
-import { fieldNamesOf } from '../../../../engine/values/fields';
 import { type Piece, piecesOf } from '../../../../engine/decode/pieces';
 import type { TrialRequest } from '../../../../engine/model/api/trial';
 import { type FileDefinition, fileSchema } from '../../../../engine/model/definition/file';
+import { fieldNamesOf } from '../../../../engine/values/fields';
 import { bytesOf } from '../../../data/files';
 import { keep, useKept } from '../kept';
 

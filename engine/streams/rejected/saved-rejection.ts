@@ -1,11 +1,11 @@
 import type { Claim } from '../../batch/item';
-import { loadResults, saveResults } from '../../results/storage';
-import type { Stored } from '../../values/stored';
 import type { Rejected } from '../../exchange/rejected';
+import { loadResults, saveResults } from '../../results/storage';
 import { parseJson, stringifyJson } from '../../values/json';
+import type { Stored } from '../../values/stored';
 import type { Fields } from '../../values/value';
 
-import { type SavedTrail, loadTrail, saveTrail } from './trail-format';
+import { type SavedTrail, loadTrail, saveTrail } from './saved-trail';
 
 /** What format 1 stored lacks the optional members, and has names where ids are now. The two were then the same. */
 export interface SavedRejection extends Pick<Rejected, 'function' | 'reason' | 'passed'> {

@@ -1,19 +1,19 @@
-import { misfitOf } from '../../solution/conflicts';
-import type { Solution } from '../../solution/solution';
 import { Problem } from '../../model/api/problem';
 import type { Hosted, Revision } from '../../partition/hosted';
 import type { Survey } from '../../partition/share';
 import type { Transaction } from '../../partition/transaction';
+import { misfitOf } from '../../solution/conflicts';
+import type { Solution } from '../../solution/solution';
 import { recordRevision } from '../catalogue';
 import type { Censuses } from '../censuses';
-import { layFloors } from '../exchange/floors';
+import { raiseFences } from '../exchange/fences';
 import type { Post } from '../exchange/post';
 import { listOf } from '../partitions';
 import { refuseUnfit, targetsOf } from '../stages';
 
-function moves(owner: string, current: Solution, next: Solution): boolean {
-  const after = next.stages.get(owner);
-  return after !== undefined && after.collection !== current.stages.get(owner)?.collection;
+function moves(stateId: string, current: Solution, next: Solution): boolean {
+  const after = next.stages.get(stateId);
+  return after !== undefined && after.collection !== current.stages.get(stateId)?.collection;
 }
 
 export class EventsOnTheirWay extends Problem {
@@ -36,7 +36,10 @@ export class Guard {
   async survey(current: Solution, next: Solution): Promise<Survey> {
     refuseUnfit(next);
     await this.censuses.refresh();
-    return { seenIds: (owner) => this.censuses.of(owner).sessions, moves: (owner) => moves(owner, current, next) };
+    return {
+      seenIds: (stateId) => this.censuses.of(stateId).sessions,
+      moves: (stateId) => moves(stateId, current, next),
+    };
   }
 
   async approve(transaction: Transaction, current: Hosted | undefined, next: Revision | undefined): Promise<void> {
@@ -59,9 +62,9 @@ export class Guard {
     const kept = new Set(next && targetsOf(next));
     const mustBeEmpty = solution.aggregators
       .filter(
-        (aggregator) => !next || misfitOf(aggregator, next) !== undefined || moves(aggregator.owner, solution, next)
+        (aggregator) => !next || misfitOf(aggregator, next) !== undefined || moves(aggregator.stateId, solution, next)
       )
-      .map(({ owner }) => owner);
+      .map(({ stateId }) => stateId);
     const retired = targetsOf(solution).filter((target) => !kept.has(target) || mustBeEmpty.includes(target));
     if (retired.length === 0) {
       return;
@@ -71,7 +74,7 @@ export class Guard {
 
     // That was for the message. What counts is the same check in the commit itself.
     this.post.also(transaction, async (sql) => {
-      await layFloors(sql, retired, record.revision + 1);
+      await raiseFences(sql, retired, record.revision + 1);
       const found = await sql(
         `SELECT FROM weir.censuses WHERE owner = ANY ($1)
          UNION ALL SELECT FROM weir.parcels WHERE target = ANY ($2) AND events > 0 LIMIT 1`,

@@ -1,15 +1,15 @@
 import { EventEmitter } from 'node:events';
 
-import type { JobAnswer } from '../model/api/sessions';
+import type { JobAnswer } from '../../model/api/sessions';
+import { Backoff } from '../backoff';
+import { type Scope, keyOf, scopeOf } from '../scope';
+import type { State } from '../state';
+import type { SteadyClock } from '../steady-clock';
+import { Schedule } from '../tasks/schedule';
+import { type PartitionContext, Transaction } from '../transaction';
 
-import { Backoff } from './backoff';
 import { type Lock, Locks } from './locks';
 import { Rollbacks } from './rollbacks';
-import { Schedule } from './schedule';
-import { type Scope, keyOf, scopeOf } from './scope';
-import type { State } from './state';
-import type { SteadyClock } from './steady-clock';
-import { type PartitionContext, Transaction } from './transaction';
 
 interface Events {
   committed: [];

@@ -1,6 +1,5 @@
-import type { Problem } from '../model/api/problem';
-
-import { type Scope, keyOf } from './scope';
+import type { Problem } from '../../model/api/problem';
+import { type Scope, keyOf } from '../scope';
 
 export interface Lock {
   /** Without one, it covers everything. */

@@ -1,17 +1,17 @@
-import { SessionTable } from '../../sessions/table/session-table';
-import type { Aggregator } from '../../sessions/aggregator';
-import type { Session } from '../../sessions/table/session';
 import { Problem } from '../../model/api/problem';
 import { MINUTE_MS } from '../../model/duration';
+import type { Hosted } from '../../partition/hosted';
 import { Pacer } from '../../query/pacer';
 import { counted } from '../../query/refusals';
 import type { Elsewhere } from '../../query/view';
-import type { Hosted } from '../../partition/hosted';
-import type { Place } from '../../services/actions/sessions';
+import type { AggregatorAddress } from '../../services/actions/sessions';
+import type { Aggregator } from '../../sessions/aggregator';
+import type { Session } from '../../sessions/table/session';
+import { SessionTable } from '../../sessions/table/session-table';
 import { decode } from '../../store/encoding';
 import type { Censuses } from '../censuses';
 import { type SessionCopies, loadCopies } from '../copies';
-import { drain } from '../exchange/parcels';
+import { drain } from '../exchange/messages';
 import type { Member } from '../member';
 import type { Peers } from '../peers';
 
@@ -22,7 +22,7 @@ const TIMEOUT_METRICS = ['overdueSessions', 'sessionsWithoutTimeout'] as const;
 
 /** Lets home's queries read one solution's open sessions. */
 export function elsewhereOf({ record, solution }: Hosted, member: Member, censuses: Censuses, peers: Peers): Elsewhere {
-  const placeOf = ({ setup }: Aggregator): Place => ({
+  const placeOf = ({ setup }: Aggregator): AggregatorAddress => ({
     org: record.org,
     solution: record.name,
     stream: setup.stream.name,
@@ -30,11 +30,11 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
   });
 
   return {
-    census: ({ owner }) => censuses.of(owner),
+    census: ({ stateId }) => censuses.of(stateId),
 
     async sessions(aggregator, filters) {
       const place = placeOf(aggregator);
-      const { holders, sessions: total } = censuses.of(aggregator.owner);
+      const { holders, sessions: total } = censuses.of(aggregator.stateId);
       // Groups are spread evenly, so a partition with twice its share of the limit says that the whole is too much.
       const limit =
         total <= MAX_COPIED_SESSIONS ? MAX_COPIED_SESSIONS : Math.ceil((2 * MAX_COPIED_SESSIONS) / holders.length);
@@ -51,7 +51,7 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
           );
         }
       }
-      const results = [solution.stream(place.stream).record.owner];
+      const results = [solution.stream(place.stream).record.stateId];
       if (!(await drain(member.database.sql, results, AbortSignal.timeout(MINUTE_MS)))) {
         throw new Problem(503, 'The results that have been released are not all stored yet. Try again');
       }
@@ -61,7 +61,7 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
     /** Null while a partition is missing, since a part of the count would look like all is well. */
     async timeoutCounts(aggregator, metrics) {
       const wanted = TIMEOUT_METRICS.filter((metric) => metrics.includes(metric));
-      const holders = wanted.length > 0 ? censuses.of(aggregator.owner).holders : [];
+      const holders = wanted.length > 0 ? censuses.of(aggregator.stateId).holders : [];
       const counts = await peers.askAll(holders, 'timeoutCounts', placeOf(aggregator), wanted).catch(() => undefined);
       return Object.fromEntries(
         wanted.map((metric) => [metric, counts?.reduce((sum, values) => sum + (values[metric] ?? 0), 0) ?? null])

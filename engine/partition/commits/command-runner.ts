@@ -1,15 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-import { Problem } from '../model/api/problem';
+import { Problem } from '../../model/api/problem';
+import type { Context } from '../context';
+import { Overrun } from '../memory/overrun';
+import type { State } from '../state';
+import { SlicedTask, TimeSlice } from '../tasks/sliced-task';
+import type { Transaction } from '../transaction';
 
 import { type CommandOptions, CommandQueue, type Lane } from './command-queue';
 import type { Committer } from './committer';
-import type { Context } from './context';
-import { Overrun } from './memory/overrun';
 import { refusalOf } from './refusals';
-import { SlicedTask, TimeSlice } from './sliced-task';
-import type { State } from './state';
-import type { Transaction } from './transaction';
 
 /** For each organisation. Small enough that a few senders fill two commits, so that one's are read while the other syncs. */
 const MAX_SHARED_BYTES = 512 * 1024;

@@ -1,4 +1,4 @@
-import type { Clock } from './clock';
+import type { Clock } from '../clock';
 
 /** How long one organisation has the loop before the next. */
 const SLICE_MS = 25;

@@ -1,14 +1,14 @@
-import { Problem } from '../model/api/problem';
-import type { Store } from '../store/store';
+import { Problem } from '../../model/api/problem';
+import type { Store } from '../../store/store';
+import { Backoff } from '../backoff';
+import { type Holds, type HostContext, Hosted, type SolutionRecord } from '../hosted';
+import { readRecords } from '../records';
+import { ENGINE_SCOPE, type Scope, keyOf, scopeOf } from '../scope';
+import type { State } from '../state';
+import { SlicedTask, TimeSlice } from '../tasks/sliced-task';
+import type { Transaction } from '../transaction';
 
-import { Backoff } from './backoff';
-import { type Holds, type HostContext, Hosted, type SolutionRecord } from './hosted';
 import type { Lock, Locks } from './locks';
-import { readRecords } from './records';
-import { ENGINE_SCOPE, type Scope, keyOf, scopeOf } from './scope';
-import { SlicedTask, TimeSlice } from './sliced-task';
-import type { State } from './state';
-import type { Transaction } from './transaction';
 
 /** What has to be read again for one scope. */
 interface Rollback {
@@ -34,7 +34,7 @@ function paced(store: Store, task: SlicedTask): Pick<Store, 'log' | 'chunks'> {
       await (task.isOverdue && task.pause());
     }
   }
-  return { log: (...query) => pausing(store.log(...query)), chunks: (owner) => pausing(store.chunks(owner)) };
+  return { log: (...query) => pausing(store.log(...query)), chunks: (stateId) => pausing(store.chunks(stateId)) };
 }
 
 /**

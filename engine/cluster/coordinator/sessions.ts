@@ -1,9 +1,3 @@
-import type { Aggregator } from '../../sessions/aggregator';
-import { type ListRequest, type Listing, joinListings } from '../../sessions/listing';
-import { numberOf } from '../../sessions/selection';
-import { summaryOf } from '../../sessions/views';
-import { parseJson } from '../../values/json';
-import type { Fields } from '../../values/value';
 import { Problem } from '../../model/api/problem';
 import type {
   ActionPreview,
@@ -13,26 +7,32 @@ import type {
   SessionActionRequest,
   SessionView,
 } from '../../model/api/sessions';
-import { type JobPlan, actionsOver, filtersOf } from '../../services/actions/actions';
-import type { AggregatorCount } from '../../services/actions/activity';
 import type { Actor } from '../../partition/context';
 import type { Hosted } from '../../partition/hosted';
 import { readLedger } from '../../partition/ledgers';
 import type { Runtime } from '../../partition/runtime';
 import { scopeOf } from '../../partition/scope';
-import { type Place, type Sessions, aggregatorAt, sessionsOf } from '../../services/actions/sessions';
+import { pathTo } from '../../plan/stages';
+import { type JobPlan, actionsOver, filtersOf } from '../../services/actions/actions';
+import type { AggregatorCount } from '../../services/actions/activity';
+import { type AggregatorAddress, type Sessions, aggregatorAt, sessionsOf } from '../../services/actions/sessions';
 import { recordUndo, trashOf } from '../../services/actions/trash';
+import type { Aggregator } from '../../sessions/aggregator';
+import { type ListRequest, type Listing, joinListings } from '../../sessions/listing';
+import { numberOf } from '../../sessions/selection';
+import { summaryOf } from '../../sessions/views';
+import type { Stage } from '../../streams/stream';
+import { parseJson } from '../../values/json';
+import type { Fields } from '../../values/value';
 import type { Censuses } from '../censuses';
 import type { Member } from '../member';
 import { MAX_SPACES, missingProblem, poolOf } from '../partitions';
 import type { Peers } from '../peers';
-import { pathTo } from '../../plan/stages';
-import type { Stage } from '../../streams/stream';
 import { until } from '../waiting';
 
-import type { Operations, Turn } from './operations';
+import type { Operations, OperationStep } from './operations';
 
-export interface HomeParts {
+export interface CoordinatorParts {
   member: Member;
   runtime: Runtime;
   censuses: Censuses;
@@ -47,7 +47,7 @@ export class SpreadSessions implements Sessions {
   /** Home has none itself, so this only refuses what is wrong with a request, and answers as for no sessions. */
   private readonly own: Sessions;
 
-  constructor(private readonly parts: HomeParts) {
+  constructor(private readonly parts: CoordinatorParts) {
     this.own = sessionsOf(parts.runtime);
     ({ act: this.act, endBackfill: this.endBackfill } = actionsOver(async ({ org, solution }, plan) => {
       const hosted = await this.hosted(org, solution);
@@ -59,28 +59,28 @@ export class SpreadSessions implements Sessions {
     const { directory, partitions } = this.parts.member;
     const { solution } = await this.hosted(org, name);
     return solution.aggregators.map((aggregator) => {
-      const { collection } = solution.stages.get(aggregator.owner) as Stage;
+      const { collection } = solution.stages.get(aggregator.stateId) as Stage;
       const missing = poolOf(collection, partitions).partitions.filter(directory.isMissing);
-      const waiting = directory.waitingFor(({ target }) => target === aggregator.owner);
+      const waiting = directory.waitingFor(({ target }) => target === aggregator.stateId);
       return {
-        ...summaryOf(aggregator, this.parts.censuses.of(aggregator.owner)),
+        ...summaryOf(aggregator, this.parts.censuses.of(aggregator.stateId)),
         cluster: { collection, partitions, missing, waiting },
       };
     });
   }
 
-  async list(place: Place, request: ListRequest): Promise<Listing<SessionView>> {
+  async list(place: AggregatorAddress, request: ListRequest): Promise<Listing<SessionView>> {
     await this.own.list(place, request);
     const holders = this.holdersOf([await aggregatorAt(this.parts.runtime, place)]);
     return joinListings(await this.parts.peers.askAll(holders, 'list', place, request), request);
   }
 
-  async one(place: Place, id: string): Promise<SessionView> {
+  async one(place: AggregatorAddress, id: string): Promise<SessionView> {
     const [view] = await this.parts.peers.askAll(await this.holderOf(place, id), 'one', place, id);
     return view ?? this.own.one(place, id);
   }
 
-  async events(place: Place, id: string, from: number, to: number): Promise<Fields[]> {
+  async events(place: AggregatorAddress, id: string, from: number, to: number): Promise<Fields[]> {
     const [events] = await this.parts.peers.askAll(await this.holderOf(place, id), 'events', place, id, from, to);
     return events ?? this.own.events(place, id, from, to);
   }
@@ -100,7 +100,7 @@ export class SpreadSessions implements Sessions {
     const trash = await runtime.run((transaction) => trashOf(transaction, hosted, activity), { scope, alone: true });
     const aggregators: AggregatorCount[] = [];
     for await (const { content } of readLedger<string>(runtime.context.store, hosted, trash)) {
-      for (const { stream, function: functionName, replies = [] } of parseJson(content) as unknown as Turn[]) {
+      for (const { stream, function: functionName, replies = [] } of parseJson(content) as unknown as OperationStep[]) {
         const restored = await Promise.all(
           replies
             .filter(({ answer }) => answer.affected > 0)
@@ -124,11 +124,11 @@ export class SpreadSessions implements Sessions {
   }
 
   private holdersOf(aggregators: Iterable<Aggregator>): string[] {
-    return [...new Set([...aggregators].flatMap(({ owner }) => this.parts.censuses.of(owner).holders))];
+    return [...new Set([...aggregators].flatMap(({ stateId }) => this.parts.censuses.of(stateId).holders))];
   }
 
   /** A session's number ends in that of its partition's space. */
-  private async holderOf(place: Place, id: string): Promise<string[]> {
+  private async holderOf(place: AggregatorAddress, id: string): Promise<string[]> {
     const aggregator = await aggregatorAt(this.parts.runtime, place);
     const space = (numberOf(aggregator, id) ?? 0) % MAX_SPACES;
     return this.holdersOf([aggregator]).filter(
@@ -140,7 +140,7 @@ export class SpreadSessions implements Sessions {
     const { solution, record } = hosted;
     const { directory } = this.parts.member;
     const chosen = solution.aggregators.filter((aggregator) => filters.has(aggregator));
-    const targets = new Set(chosen.flatMap(({ owner }) => pathTo(solution.stages.get(owner) as Stage)));
+    const targets = new Set(chosen.flatMap(({ stateId }) => pathTo(solution.stages.get(stateId) as Stage)));
     const missing = (): string[] => {
       const awaited = directory.backlogs
         .filter(({ target }) => targets.has(target))
@@ -152,8 +152,13 @@ export class SpreadSessions implements Sessions {
     }
 
     const turns = chosen.map((aggregator) => {
-      const { owner, setup } = aggregator;
-      return { owner, stream: setup.stream.name, function: setup.name, filters: filters.get(aggregator) ?? [] };
+      const { stateId, setup } = aggregator;
+      return {
+        owner: stateId,
+        stream: setup.stream.name,
+        function: setup.name,
+        filters: filters.get(aggregator) ?? [],
+      };
     });
     const { done } = await this.parts.operations.start({ solution: record.uid, job, turns });
     const ended = new AbortController();

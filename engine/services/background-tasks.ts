@@ -1,21 +1,21 @@
-import { type Expiring, isExpiring } from '../state/expiring';
-import { DAY_MS, SECOND_MS, durationMs } from '../model/duration';
-
-import { diskWarningOf } from '../partition/memory/admission';
-import { type Chore, every, perSolution } from '../partition/chore';
-import { deliveredUpTo } from './outputs/cursors';
-import type { Context } from '../partition/context';
-import { holdWhileShort } from '../partition/memory/pressure';
 import type { JobAnswer } from '../model/api/sessions';
-import type { Job } from '../solution/job';
+import { DAY_MS, SECOND_MS, durationMs } from '../model/duration';
+import type { Context } from '../partition/context';
 import type { Hosted } from '../partition/hosted';
-import { recordSlice } from './actions/jobs';
 import { resultsLedger } from '../partition/ledgers';
-import { rejectedUpkeep } from './rejected/rejected-upkeep';
+import { diskWarningOf } from '../partition/memory/admission';
+import { holdWhileShort } from '../partition/memory/pressure';
 import type { Runtime } from '../partition/runtime';
 import type { SteadyClock } from '../partition/steady-clock';
+import { type BackgroundTask, every, perSolution } from '../partition/tasks/background-task';
 import type { Transaction } from '../partition/transaction';
+import type { Job } from '../solution/job';
+import { type Expiring, isExpiring } from '../state/expiring';
+
+import { recordSlice } from './actions/jobs';
 import { emptyOldTrash } from './actions/trash';
+import { deliveredUpTo } from './outputs/cursors';
+import { rejectedUpkeep } from './rejected/rejected-upkeep';
 
 const HOUSEKEEPING_MS = 10 * SECOND_MS;
 const EXPIRED_BLOCKS_PER_SLICE = 5000;
@@ -35,7 +35,7 @@ interface Releasing {
 }
 
 /** Timeouts, expiry and jobs. */
-export function releasingChore(runtime: Runtime, { horizonMs, onJobDone }: Releasing = {}): Chore {
+export function releasingTask(runtime: Runtime, { horizonMs, onJobDone }: Releasing = {}): BackgroundTask {
   const { context, steady } = runtime;
   const { sliceSize } = context.settings;
   return perSolution(
@@ -48,12 +48,12 @@ export function releasingChore(runtime: Runtime, { horizonMs, onJobDone }: Relea
       return horizonMs ? Infinity : nextDueMs;
     },
     (transaction, hosted) => {
-      const turn = transaction.turn(hosted);
-      hosted.solution.tick(horizonMs ? { ...turn, nowMs: horizonMs() } : turn, sliceSize);
+      const context = transaction.streamContext(hosted);
+      hosted.solution.tick(horizonMs ? { ...context, nowMs: horizonMs() } : context, sliceSize);
       for (const part of expiredIn(hosted, steady)) {
-        part.expireUpTo(steady.expiredUpTo(part.lifeMs), sliceSize, turn.nowMs);
+        part.expireUpTo(steady.expiredUpTo(part.lifeMs), sliceSize, context.nowMs);
       }
-      const slice = hosted.solution.agenda.work(turn, sliceSize);
+      const slice = hosted.solution.agenda.work(context, sliceSize);
       const answer = slice && recordSlice(runtime, transaction, hosted, slice);
       if (answer) {
         onJobDone?.(transaction, hosted, slice.job, answer);
@@ -63,7 +63,7 @@ export function releasingChore(runtime: Runtime, { horizonMs, onJobDone }: Relea
 }
 
 /** Tables keep the room of released sessions for the next ones. While input is refused for memory, they give it back. */
-function shrinkingChore({ memory }: Context): Chore {
+function shrinkingTask({ memory }: Context): BackgroundTask {
   const sessionsWhenShrunk = new WeakMap<Hosted, number>();
   return perSolution(
     (hosted) => {
@@ -81,13 +81,13 @@ function shrinkingChore({ memory }: Context): Chore {
   );
 }
 
-export function standardChores(runtime: Runtime): Chore[] {
-  return [releasingChore(runtime), rejectedUpkeep(runtime.context.settings), ...upkeepChores(runtime)];
+export function standardTasks(runtime: Runtime): BackgroundTask[] {
+  return [releasingTask(runtime), rejectedUpkeep(runtime.context.settings), ...upkeepTasks(runtime)];
 }
 
-export function upkeepChores({ context }: Runtime): Chore[] {
+export function upkeepTasks({ context }: Runtime): BackgroundTask[] {
   return [
-    shrinkingChore(context),
+    shrinkingTask(context),
     perSolution(
       ({ isCompacting }) => (isCompacting ? -Infinity : Infinity),
       (transaction, hosted) => void transaction.touch(hosted)

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Problem } from '../../model/api/problem';
+import type { Runtime } from '../../partition/runtime';
+import type { Sessions } from '../../services/actions/sessions';
 import { type Editor, editorOf } from '../../services/edits/edit';
 import { amendRecord } from '../../services/edits/pause';
 import { refuseWithoutConsent } from '../../services/edits/refusals';
-import type { Runtime } from '../../partition/runtime';
-import type { Sessions } from '../../services/actions/sessions';
 
 import { EventsOnTheirWay } from './guard';
 

@@ -1,5 +1,5 @@
-import { Problem } from '../model/api/problem';
-import { RequestFault } from '../values/errors';
+import { Problem } from '../../model/api/problem';
+import { RequestFault } from '../../values/errors';
 
 const STATUSES: Record<RequestFault['kind'], number> = {
   invalid: 400,

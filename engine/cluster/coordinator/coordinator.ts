@@ -12,14 +12,14 @@ import type { Transaction } from '../../partition/transaction';
 import { hashOfToken } from '../../services/access/tokens';
 import { startServices } from '../../start-services';
 import { PostgresStore } from '../../store/postgres/postgres-store';
-import type { Claim } from '../../store/postgres/space';
+import type { SpaceClaim } from '../../store/postgres/space';
 import { Censuses } from '../censuses';
 import { Dispatch } from '../exchange/dispatch';
 import { Inbox } from '../exchange/inbox';
-import { drain } from '../exchange/parcels';
+import { drain } from '../exchange/messages';
 import { Post } from '../exchange/post';
 import type { Member, Running } from '../member';
-import { HOME } from '../partitions';
+import { COORDINATOR } from '../partitions';
 import { Peers } from '../peers';
 import { targetsOf } from '../stages';
 
@@ -30,11 +30,11 @@ import { metricsFor, warningsFor } from './health';
 import { Operations } from './operations';
 import { SpreadSessions } from './sessions';
 
-export interface Home extends Running {
+export interface Coordinator extends Running {
   /** The whole API. It listens nowhere: the engine's gateway hands it requests. */
   api: Api;
   censuses: Censuses;
-  /** The owners of the streams whose sessions must wait for a connector. */
+  /** The state ids of the streams whose sessions must wait for a connector. */
   awaiting(): Promise<string[]>;
 }
 
@@ -52,12 +52,12 @@ function shareOf(post: Post, censuses: Censuses, peers: Peers): Share<Transactio
 }
 
 /** An ordinary engine with every service, but for its sessions, which the other partitions hold. */
-export async function openHome(
+export async function openCoordinator(
   member: Member,
-  claim: Claim,
+  claim: SpaceClaim,
   url: string,
   solutionsDir: string | undefined
-): Promise<Home> {
+): Promise<Coordinator> {
   const { database, directory } = member;
   const store = new PostgresStore(claim);
   const post = new Post(member, store);
@@ -65,7 +65,7 @@ export async function openHome(
   const peers = new Peers(member);
   await censuses.refresh();
   const runtime = await Runtime.open({ ...member, store, share: shareOf(post, censuses, peers) });
-  const inbox = new Inbox(HOME, runtime, post);
+  const inbox = new Inbox(COORDINATOR, runtime, post);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const close = async (): Promise<void> => {

@@ -1,29 +1,29 @@
 import { randomUUID } from 'node:crypto';
 
-import { type SessionFilter, sessionTest } from '../../sessions/selection';
-import type { JobRequest } from '../../solution/agenda';
-import { parseJson, stringifyJson } from '../../values/json';
 import type { JobAnswer } from '../../model/api/sessions';
-import { recordAction } from '../../services/actions/actions';
-import { sessionsIn } from '../../services/actions/activity';
 import type { Hosted } from '../../partition/hosted';
 import { ACTIVITY_LEDGER, trashLedger } from '../../partition/ledgers';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
+import { pathTo } from '../../plan/stages';
+import { recordAction } from '../../services/actions/actions';
+import { sessionsIn } from '../../services/actions/activity';
+import { type SessionFilter, sessionTest } from '../../sessions/selection';
+import type { JobRequest } from '../../solution/agenda';
 import { decode, encode } from '../../store/encoding';
+import type { Stage } from '../../streams/stream';
+import { parseJson, stringifyJson } from '../../values/json';
 import type { Censuses } from '../censuses';
-import { type Order, type Reply, type WaitingParcel, drain, parcelsFor, removeParcels } from '../exchange/parcels';
+import { type Order, type Reply, type WaitingMessage, drain, messagesFor, removeMessages } from '../exchange/messages';
 import type { Post } from '../exchange/post';
 import { hostedByUid } from '../exchange/unpack';
 import { targetsOf } from '../stages';
-import { pathTo } from '../../plan/stages';
-import type { Stage } from '../../streams/stream';
 import { until } from '../waiting';
 
 const RECORD_KIND = 'operation';
 
 /** One aggregator's part in an operation. */
-export interface Turn {
+export interface OperationStep {
   owner: string;
   stream: string;
   function: string;
@@ -40,15 +40,15 @@ export interface Operation {
   solution: string;
   job: JobRequest;
   /** In stream order. */
-  turns: Turn[];
+  turns: OperationStep[];
 }
 
-function affectedIn({ replies = [] }: Turn): number {
+function affectedIn({ replies = [] }: OperationStep): number {
   return replies.reduce((sum, { answer }) => sum + answer.affected, 0);
 }
 
 /** The aggregator may have been edited since, while it had no sessions. */
-function fits(stage: Stage | undefined, { filters }: Turn): boolean {
+function fits(stage: Stage | undefined, { filters }: OperationStep): boolean {
   const aggregator = stage?.step.aggregator;
   try {
     return aggregator !== undefined && filters.every((filter) => sessionTest(aggregator, filter));
@@ -59,7 +59,7 @@ function fits(stage: Stage | undefined, { filters }: Turn): boolean {
 
 /**
  * Carries operations out, one aggregator after the other. An aggregator has its turn only once everything before it
- * has reached it. Orders and replies are parcels, and each step is committed, so the next home goes on from there.
+ * has reached it. Orders and replies are messages, and each step is committed, so the next home goes on from there.
  */
 export class Operations {
   /** `signal` is aborted when home closes. `fail` closes it. */
@@ -107,7 +107,7 @@ export class Operations {
     return hostedByUid({ state: await this.runtime.state() }, solution);
   }
 
-  private async order(operation: Operation, turn: Turn): Promise<void> {
+  private async order(operation: Operation, turn: OperationStep): Promise<void> {
     const stageIn = (hosted: Hosted | undefined): Stage | undefined => hosted && hosted.solution.stages.get(turn.owner);
     const stage = stageIn(await this.hostedOf(operation));
     await drain(this.post.member.database.sql, stage ? pathTo(stage) : [], this.signal);
@@ -128,18 +128,18 @@ export class Operations {
     });
   }
 
-  private async collect(operation: Operation, turn: Turn): Promise<void> {
+  private async collect(operation: Operation, turn: OperationStep): Promise<void> {
     const { ticket } = operation;
-    let parcels: WaitingParcel[] = [];
+    let messages: WaitingMessage[] = [];
     await until(async () => {
-      ({ parcels } = await parcelsFor(this.post.member.database.sql, ticket));
-      return parcels.length === turn.ordered || !(await this.hostedOf(operation));
+      ({ messages } = await messagesFor(this.post.member.database.sql, ticket));
+      return messages.length === turn.ordered || !(await this.hostedOf(operation));
     }, this.signal);
     this.signal.throwIfAborted();
 
     await this.runtime.run((transaction) => {
-      turn.replies = parcels.map(({ content }) => decode<Reply>(content));
-      this.post.also(transaction, (sql) => removeParcels(sql, ticket, parcels));
+      turn.replies = messages.map(({ content }) => decode<Reply>(content));
+      this.post.also(transaction, (sql) => removeMessages(sql, ticket, messages));
       this.save(transaction, operation);
     });
   }

@@ -1,19 +1,19 @@
 import { createHash } from 'node:crypto';
 
 import type { HoldChange } from '../../exchange/rejected';
+import type { JobAnswer } from '../../model/api/sessions';
 import type { SessionFilter } from '../../sessions/selection';
 import type { JobRequest } from '../../solution/agenda';
-import type { Stored } from '../../values/stored';
-import type { Takings } from '../../streams/stream-record';
-import type { JobAnswer } from '../../model/api/sessions';
-import type { SavedRejection } from '../../services/rejected/rejection-format';
-import type { SavedTrail } from '../../services/rejected/trail-format';
 import { encode } from '../../store/encoding';
 import type { Sql } from '../../store/postgres/database';
 import { runStatements } from '../../store/postgres/statements';
+import type { SavedRejection } from '../../streams/rejected/saved-rejection';
+import type { SavedTrail } from '../../streams/rejected/saved-trail';
+import type { Takings } from '../../streams/stream-record';
+import type { Stored } from '../../values/stored';
 import { until } from '../waiting';
 
-const PARCELS_PER_DELIVERY = 1000;
+const MESSAGES_PER_DELIVERY = 1000;
 const BYTES_PER_DELIVERY = 2 * 1024 * 1024;
 
 /** For a stage. Each batch is the next `count` items. */
@@ -42,7 +42,7 @@ interface SavedResending {
 }
 
 /** For home: what has left a stream, and what it has counted. */
-export interface Output {
+export interface Published {
   kind: 'output';
   results: Stored;
   /** One for each result, if a topology may reject it. */
@@ -64,13 +64,13 @@ export interface Reply {
 }
 
 /** An order is JSON, since its filters may hold numbers of any length. */
-export type Content = Items | Recalls | Output | { kind: 'order'; order: string } | Reply;
+export type Content = Items | Recalls | Published | { kind: 'order'; order: string } | Reply;
 
 export interface Address {
   /** A partition, or the ticket of an order. */
   destination: string;
   solution: string;
-  /** The owner of the stage or the stream. */
+  /** The state id of the stage or the stream. */
   target: string;
   /** What would be lost with it. */
   events: number;
@@ -80,16 +80,16 @@ export interface Address {
  * What one runtime hands to another. It is a row that the sender's commit adds and the receiver's commit removes, so
  * it counts exactly once whatever becomes of either, or of the copy that Kafka carries.
  */
-export interface Parcel extends Address {
+export interface StoredMessage extends Address {
   content: Buffer;
 }
 
-export interface WaitingParcel extends Parcel {
+export interface WaitingMessage extends StoredMessage {
   id: number;
   sentMs: number;
 }
 
-interface ParcelRow extends Omit<WaitingParcel, 'content'> {
+interface MessageRow extends Omit<WaitingMessage, 'content'> {
   digest: string;
   bytes: number;
   content: Buffer | null;
@@ -97,7 +97,7 @@ interface ParcelRow extends Omit<WaitingParcel, 'content'> {
   seen: number;
 }
 
-export function pack(address: Address, content: Content): Parcel {
+export function pack(address: Address, content: Content): StoredMessage {
   return { ...address, content: encode(content) };
 }
 
@@ -105,10 +105,10 @@ export function digestOf(content: Buffer): string {
   return createHash('sha256').update(content).digest('base64');
 }
 
-export function addParcels(sql: Sql, parcels: readonly Parcel[], nowMs: number): Promise<void> {
+export function addMessages(sql: Sql, messages: readonly StoredMessage[], nowMs: number): Promise<void> {
   return runStatements(
     sql,
-    parcels.map(({ destination, solution, target, events, content }) => [
+    messages.map(({ destination, solution, target, events, content }) => [
       'INSERT INTO weir.parcels VALUES (...)',
       ...[destination, solution, target, events, nowMs, digestOf(content), content],
     ])
@@ -119,30 +119,30 @@ export function addParcels(sql: Sql, parcels: readonly Parcel[], nowMs: number):
  * The oldest, as many as one commit should take. Their numbers are no cursor, so it does no harm that they commit out
  * of order. Contents that are among the `copies`, by digest, are not read again.
  */
-export async function parcelsFor(
+export async function messagesFor(
   sql: Sql,
   destination: string,
   copies: ReadonlyMap<string, Buffer> = new Map()
-): Promise<{ parcels: WaitingParcel[]; isAll: boolean }> {
-  const rows = await sql<ParcelRow>(
+): Promise<{ messages: WaitingMessage[]; isAll: boolean }> {
+  const rows = await sql<MessageRow>(
     `SELECT id, destination, solution, target, events, sent_ms AS "sentMs", digest, seen, length(content) AS bytes,
        CASE WHEN digest <> ALL ($2) AND length(content) <= ${BYTES_PER_DELIVERY} THEN content END AS content
      FROM (
        SELECT *, sum(length(content)) OVER (ORDER BY id) - length(content) AS before, count(*) OVER () AS seen
-       FROM (SELECT * FROM weir.parcels WHERE destination = $1 ORDER BY id LIMIT ${PARCELS_PER_DELIVERY}) AS page
+       FROM (SELECT * FROM weir.parcels WHERE destination = $1 ORDER BY id LIMIT ${MESSAGES_PER_DELIVERY}) AS page
      ) AS sized WHERE before < ${BYTES_PER_DELIVERY} ORDER BY id`,
     destination,
     [...copies.keys()]
   );
-  const parcels: WaitingParcel[] = [];
+  const messages: WaitingMessage[] = [];
   for (const row of rows) {
-    parcels.push({ ...row, content: row.content ?? copies.get(row.digest) ?? (await readInPieces(sql, row)) });
+    messages.push({ ...row, content: row.content ?? copies.get(row.digest) ?? (await readInPieces(sql, row)) });
   }
-  return { parcels, isAll: rows.length < PARCELS_PER_DELIVERY && rows.length === (rows[0]?.seen ?? 0) };
+  return { messages, isAll: rows.length < MESSAGES_PER_DELIVERY && rows.length === (rows[0]?.seen ?? 0) };
 }
 
 /** Bytes come as hexadecimal text, and a whole buffer of events could be too long for a string. */
-async function readInPieces(sql: Sql, { destination, id, bytes }: ParcelRow): Promise<Buffer> {
+async function readInPieces(sql: Sql, { destination, id, bytes }: MessageRow): Promise<Buffer> {
   const text = `SELECT substr(content, $3, ${BYTES_PER_DELIVERY}) AS piece FROM weir.parcels WHERE destination = $1 AND id = $2`;
   const pieces: Buffer[] = [];
   for (let from = 1; from <= bytes; from += BYTES_PER_DELIVERY) {
@@ -151,25 +151,29 @@ async function readInPieces(sql: Sql, { destination, id, bytes }: ParcelRow): Pr
   return Buffer.concat(pieces);
 }
 
-export async function removeParcels(sql: Sql, destination: string, parcels: readonly WaitingParcel[]): Promise<void> {
-  const ids = parcels.map(({ id }) => id);
+export async function removeMessages(
+  sql: Sql,
+  destination: string,
+  messages: readonly WaitingMessage[]
+): Promise<void> {
+  const ids = messages.map(({ id }) => id);
   const removed = await sql(
     'DELETE FROM weir.parcels WHERE destination = $1 AND id = ANY ($2) RETURNING 1',
     destination,
     ids
   );
   if (removed.length !== ids.length) {
-    throw new Error(`A parcel for ${destination} has been taken already`);
+    throw new Error(`A message for ${destination} has been taken already`);
   }
 }
 
 export interface Backlog extends Address {
-  parcels: number;
+  messages: number;
 }
 
 /** Replies are left out: they wait for no partition. */
 export function backlogs(sql: Sql): Promise<Backlog[]> {
-  return sql(`SELECT destination, solution, target, sum(events) AS events, count(*) AS parcels
+  return sql(`SELECT destination, solution, target, sum(events) AS events, count(*) AS messages
     FROM weir.parcels WHERE target <> '' GROUP BY 1, 2, 3`);
 }
 

@@ -1,7 +1,6 @@
-import type { Settings } from '../model/settings';
-
-import { type Scope, keyOf } from './scope';
-import type { State } from './state';
+import type { Settings } from '../../model/settings';
+import { type Scope, keyOf } from '../scope';
+import type { State } from '../state';
 
 /** What a command prepares takes more memory than what it holds. */
 const MAX_PREPARED_BYTES = 1024 * 1024;

@@ -1,4 +1,4 @@
-import type { Claim, Item, Origin, Start, Scope } from '../../batch/item';
+import type { Claim, Item, Origin, Start, Sites } from '../../batch/item';
 import { parseJson, stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 
@@ -14,7 +14,7 @@ type SavedOrigin = readonly [
   lateFrom: bigint | null,
 ];
 
-export type SavedTrail = readonly [origin: SavedOrigin | null, claims: readonly Claim[] | null, scope: Scope | null];
+export type SavedTrail = readonly [origin: SavedOrigin | null, claims: readonly Claim[] | null, scope: Sites | null];
 
 /** Few items are rejected, so its JSON is parsed only if someone reads `data`. */
 class LoadedOrigin implements Origin {

@@ -1,9 +1,9 @@
-import type { Hosted } from './hosted';
-import type { State } from './state';
-import type { Transaction } from './transaction';
+import type { Hosted } from '../hosted';
+import type { State } from '../state';
+import type { Transaction } from '../transaction';
 
 /** Work for the whole engine. It is asked when it is due after every commit, so that must not visit every solution. */
-export interface EngineChore {
+export interface EngineTask {
   /** When it next has something to do, or earlier. */
   dueMs(state: State, nowMs: number): number;
   /** It may change only `transaction.solutions`. */
@@ -11,15 +11,15 @@ export interface EngineChore {
 }
 
 /** Work that each solution has for itself. It is asked when it is due after the solution's commits, and each second. */
-export interface SolutionChore {
+export interface SolutionTask {
   dueMsOf(hosted: Hosted, nowMs: number): number;
   run(transaction: Transaction, hosted: Hosted): void | Promise<void>;
 }
 
 /** Work that nobody asks for. Each run is one bounded slice, and commands get their turn between slices. */
-export type Chore = EngineChore | SolutionChore;
+export type BackgroundTask = EngineTask | SolutionTask;
 
-export function perSolution(dueMsOf: SolutionChore['dueMsOf'], run: SolutionChore['run']): Chore {
+export function perSolution(dueMsOf: SolutionTask['dueMsOf'], run: SolutionTask['run']): BackgroundTask {
   return { dueMsOf, run };
 }
 
@@ -27,7 +27,7 @@ export function perSolution(dueMsOf: SolutionChore['dueMsOf'], run: SolutionChor
 export function every(
   intervalMs: number,
   run: (transaction: Transaction) => boolean | void | Promise<boolean | void>
-): Chore {
+): BackgroundTask {
   let nextMs = -Infinity;
   return {
     // The clock may have been set back.

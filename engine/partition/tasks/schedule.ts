@@ -1,20 +1,20 @@
-import { SECOND_MS } from '../model/duration';
+import { SECOND_MS } from '../../model/duration';
+import { Backoff } from '../backoff';
+import type { Clock } from '../clock';
+import type { Locks } from '../commits/locks';
+import type { Hosted } from '../hosted';
+import { type Scope, keyOf, scopeOf } from '../scope';
+import type { State } from '../state';
 
-import { Backoff } from './backoff';
-import type { Chore, EngineChore, SolutionChore } from './chore';
-import type { Clock } from './clock';
-import type { Hosted } from './hosted';
-import type { Locks } from './locks';
-import { type Scope, keyOf, scopeOf } from './scope';
-import type { State } from './state';
+import type { BackgroundTask, EngineTask, SolutionTask } from './background-task';
 
 /** What is due can also change with no commit, as when the wall clock jumps. So every solution is asked this often. */
 export const SURVEY_MS = SECOND_MS;
 
-/** Knows which chores are due, at a cost for each commit that does not grow with the number of solutions. */
+/** Knows which background tasks are due, at a cost for each commit that does not grow with the number of solutions. */
 export class Schedule {
-  private readonly engineChores: EngineChore[] = [];
-  private readonly solutionChores: SolutionChore[] = [];
+  private readonly engineTasks: EngineTask[] = [];
+  private readonly solutionTasks: SolutionTask[] = [];
   /** Only the solutions that have something due before the next survey. The last to have had a turn comes last. */
   private readonly soon = new Map<string, { scope: Scope; dueMs: number }>();
   private readonly backoffs = new Map<string, Backoff>();
@@ -29,13 +29,13 @@ export class Schedule {
   get dueMs(): number {
     const nowMs = this.clock.nowMs();
     let earliestMs = this.surveyedAtMs + SURVEY_MS;
-    this.engineChores.forEach((chore) => (earliestMs = Math.min(earliestMs, chore.dueMs(this.state, nowMs))));
+    this.engineTasks.forEach((task) => (earliestMs = Math.min(earliestMs, task.dueMs(this.state, nowMs))));
     this.soon.forEach(({ scope, dueMs }) => this.locks.has(scope) || (earliestMs = Math.min(earliestMs, dueMs)));
     return earliestMs;
   }
 
-  add(chores: readonly Chore[]): void {
-    chores.forEach((chore) => ('dueMsOf' in chore ? this.solutionChores.push(chore) : this.engineChores.push(chore)));
+  add(tasks: readonly BackgroundTask[]): void {
+    tasks.forEach((task) => ('dueMsOf' in task ? this.solutionTasks.push(task) : this.engineTasks.push(task)));
     this.forget();
   }
 
@@ -51,7 +51,7 @@ export class Schedule {
     const nowMs = this.clock.nowMs();
     let dueMs = Infinity;
     if (hosted && !this.locks.has(scope)) {
-      this.solutionChores.forEach((chore) => (dueMs = Math.min(dueMs, chore.dueMsOf(hosted, nowMs))));
+      this.solutionTasks.forEach((task) => (dueMs = Math.min(dueMs, task.dueMsOf(hosted, nowMs))));
     }
     const restMs = this.backoffs.get(key)?.restMs ?? 0;
     dueMs = restMs > 0 ? Math.max(dueMs, nowMs + restMs) : dueMs;
@@ -62,9 +62,9 @@ export class Schedule {
     }
   }
 
-  dueForEngine(): EngineChore[] {
+  dueForEngine(): EngineTask[] {
     const nowMs = this.clock.nowMs();
-    return this.engineChores.filter((chore) => chore.dueMs(this.state, nowMs) <= nowMs);
+    return this.engineTasks.filter((task) => task.dueMs(this.state, nowMs) <= nowMs);
   }
 
   /** The solutions that may have something due, for each organisation. */
@@ -84,14 +84,14 @@ export class Schedule {
     return [...byOrg.values()];
   }
 
-  /** The chores of a solution whose turn has come. It must be reviewed afterwards. */
-  takeTurn(hosted: Hosted): SolutionChore[] {
+  /** The background tasks of a solution whose turn has come. It must be reviewed afterwards. */
+  takeTurn(hosted: Hosted): SolutionTask[] {
     const nowMs = this.clock.nowMs();
     this.soon.delete(keyOf(scopeOf(hosted)));
-    return this.solutionChores.filter((chore) => chore.dueMsOf(hosted, nowMs) <= nowMs);
+    return this.solutionTasks.filter((task) => task.dueMsOf(hosted, nowMs) <= nowMs);
   }
 
-  /** A solution whose chores keep failing rests, and holds up no other. */
+  /** A solution whose background tasks keep failing rests, and holds up no other. */
   noteOutcome(scope: Scope, failure: { error: unknown } | undefined): void {
     const key = keyOf(scope);
     if (failure) {
@@ -103,7 +103,7 @@ export class Schedule {
     }
   }
 
-  /** Why the solution's chores failed, until they succeed. */
+  /** Why the solution's background tasks failed, until they succeed. */
   troubleOf(scope: Scope): string | undefined {
     return this.backoffs.get(keyOf(scope))?.cause;
   }

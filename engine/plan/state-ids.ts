@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 
 /** Names the stored state of the part at `path`. `seed` tells apart parts that had the same path at different times. */
-export function ownerFor(seed: string, path: readonly string[]): string {
+export function stateIdFor(seed: string, path: readonly string[]): string {
   return createHash('sha256')
     .update(JSON.stringify([seed, path]))
     .digest('hex')

@@ -1,14 +1,15 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-import type { Committer } from './committer';
-import type { Context } from './context';
-import type { Scope } from './scope';
-import { TimeSlice } from './sliced-task';
-import type { State } from './state';
-import type { Transaction } from './transaction';
+import type { Committer } from '../commits/committer';
+import type { Context } from '../context';
+import type { Scope } from '../scope';
+import type { State } from '../state';
+import type { Transaction } from '../transaction';
 
-/** Gives the chores that are due one slice for each organisation, and commits them together. */
-export async function runChores(state: State, { clock, log }: Context, committer: Committer): Promise<void> {
+import { TimeSlice } from './sliced-task';
+
+/** Gives the background tasks that are due one slice for each organisation, and commits them together. */
+export async function runTasks(state: State, { clock, log }: Context, committer: Committer): Promise<void> {
   const { schedule, locks } = committer;
   if (schedule.dueSolutions().length === 0 && schedule.dueForEngine().length === 0) {
     return;
@@ -37,8 +38,8 @@ export async function runChores(state: State, { clock, log }: Context, committer
   const forEngine = schedule.dueForEngine();
   if (forEngine.length > 0) {
     const failure = await attempt(undefined, async (transaction) => {
-      for (const chore of forEngine) {
-        await chore.run(transaction);
+      for (const task of forEngine) {
+        await task.run(transaction);
       }
     });
     if (failure) {
@@ -56,10 +57,10 @@ export async function runChores(state: State, { clock, log }: Context, committer
         schedule.review(scope);
         continue;
       }
-      const chores = schedule.takeTurn(hosted);
+      const tasks = schedule.takeTurn(hosted);
       const failure = await attempt(scope, async (transaction) => {
-        for (const chore of chores) {
-          await chore.run(transaction, hosted);
+        for (const task of tasks) {
+          await task.run(transaction, hosted);
         }
       });
       schedule.noteOutcome(scope, failure);
