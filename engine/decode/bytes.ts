@@ -17,7 +17,6 @@ export const enum Byte {
   closeSquare = 0x5d,
   e = 0x65,
   f = 0x66,
-  n = 0x6e,
   t = 0x74,
   u = 0x75,
   openCurly = 0x7b,

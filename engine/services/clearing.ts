@@ -8,7 +8,7 @@ import type { Transaction } from '../partition/transaction';
 import { recordActivity } from './actions/activity';
 
 /** The numbers above `after` and below `before`. */
-export interface NumberRange {
+interface NumberRange {
   after: number;
   before: number;
 }

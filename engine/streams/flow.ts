@@ -25,9 +25,7 @@ export function startingAt(start: Start, { events, rows, times, trails, scope }:
 
 /** Takes events from outside. `endBatch(0)` follows the last of a request. */
 export function send(stream: Stream, pieces: Iterable<DecodedEvents>, context: StreamContext): void {
-  for (const _ of sendInRuns(stream, pieces, context, { length: Infinity })) {
-    continue;
-  }
+  Array.from(sendInRuns(stream, pieces, context, { length: Infinity }));
 }
 
 /**

@@ -32,7 +32,7 @@ function sessionsOf(aggregator, nowMs: number) {
 
 export function openAggregatorsOf({ solution }, nowMs: number) {
   return solution.aggregators
-    .filter(({ census }) => census.sessions > 0)
+    .filter(({ table }) => table.census.sessions > 0)
     .map((aggregator) => ({
       stream: aggregator.setup.stream.name,
       function: aggregator.setup.name,

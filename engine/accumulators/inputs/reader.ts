@@ -13,7 +13,7 @@ export interface InputSource {
 }
 
 /** What the rows of a batch add to one value. */
-export interface SelectedInput<Values> {
+interface SelectedInput<Values> {
   /** The rows that add something. */
   readonly rows: Int32Array;
   readonly values: Values;

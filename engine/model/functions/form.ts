@@ -17,7 +17,7 @@ export type ControlName =
   /** Names, each with its operation or formula. */
   | 'values';
 
-export interface Choice {
+interface Choice {
   options: ReadonlyArray<string | { value: string; label: string; description: string }>;
   /** Something else may be typed. */
   open?: boolean;

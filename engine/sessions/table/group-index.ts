@@ -4,7 +4,7 @@ import { nanosBetween } from '../../batch/times';
 import type { SpanRules } from '../../periods/span-rules';
 import { NO_KEY } from '../../state/key-index';
 
-import { Cell, Flag, NO_SLOT, type SessionRows, Word } from './rows';
+import { Cell, RowLength, Flag, NO_SLOT, type SessionRows, Word } from './rows';
 import { Intake, Session } from './session';
 
 /** Stands in a tree's order for the time that is sought. */
@@ -184,12 +184,12 @@ export class GroupIndex {
       return -this.compare(other, one);
     }
     const { cells, words } = this.rows;
-    const ms = cells[one * Cell.width + Cell.firstMs] as number;
+    const ms = cells[one * RowLength.whole + Cell.firstMs] as number;
     const nanos = words[one * Word.width + Word.firstNanos] as number;
     if (other === PROBE) {
       return nanosBetween(this.probe.ms, this.probe.nanos, ms, nanos) || -1;
     }
-    const otherMs = cells[other * Cell.width + Cell.firstMs] as number;
+    const otherMs = cells[other * RowLength.whole + Cell.firstMs] as number;
     const otherNanos = words[other * Word.width + Word.firstNanos] as number;
     return nanosBetween(otherMs, otherNanos, ms, nanos) || this.rows.idAt(one) - this.rows.idAt(other);
   };

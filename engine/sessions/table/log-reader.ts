@@ -3,7 +3,7 @@ import type { Chunks } from '../../state/journal';
 import type { Stored } from '../../values/stored';
 
 import { type LogRow, bufferOf, layoutOf } from './log-rows';
-import { Cell, Flag, NO_SLOT, type SessionRows, Word } from './rows';
+import { Cell, RowLength, Flag, NO_SLOT, type SessionRows, Word } from './rows';
 import { SavedReader, type SavedSessions, countOf } from './saved-sessions';
 import type { SessionTable } from './session-table';
 
@@ -80,8 +80,8 @@ export class LogReader {
     const { table } = this;
     const [layout, idEntries, removedBytes, wholeBytes, , , updateBytes, states] = row;
     const removedIds = new Float64Array(bufferOf(removedBytes));
-    const wholeCount = wholeBytes.length / (8 * Cell.stored);
-    const slots = new Int32Array(wholeCount + updateBytes.length / (8 * Cell.updated));
+    const wholeCount = wholeBytes.length / (8 * RowLength.stored);
+    const slots = new Int32Array(wholeCount + updateBytes.length / (8 * RowLength.updated));
     let entries = idEntries.length + removedIds.length + slots.length;
     idEntries.forEach(([id, state]) => table.ids.restore(id, state as number | string));
     removedIds.forEach((id) => this.remove(id));
@@ -117,13 +117,13 @@ export class LogReader {
     const wholes = new Float64Array(bufferOf(wholeBytes));
     const [flags, keyWords] = [new Int32Array(wholes.buffer), new Int32Array(bufferOf(keyBytes))];
     for (let index = 0, keyAt = 0, holdAt = 0; index < slots.length; index++) {
-      const from = index * Cell.stored;
+      const from = index * RowLength.stored;
       const id = wholes[from + Cell.id] as number;
       const hold = holds[holdAt]?.[0] === index ? holds[holdAt++] : undefined;
       const keyEnd = keyAt + 1 + (keyWords[keyAt] as number);
       const known = this.slots.get(id);
       const slot = (slots[index] = known === NO_SLOT ? rows.allocate() : known);
-      const to = slot * Cell.width;
+      const to = slot * RowLength.whole;
       if (known !== NO_SLOT) {
         groups.unlink(slot);
         table.events += (wholes[from + Cell.count] as number) - (rows.cells[to + Cell.count] as number);
@@ -131,7 +131,7 @@ export class LogReader {
           rows.states.clear(slot);
         }
       }
-      for (let cell = 0; cell < Cell.stored; cell++) {
+      for (let cell = 0; cell < RowLength.stored; cell++) {
         rows.cells[to + cell] = wholes[from + cell] as number;
       }
       rows.setFlags(slot, rows.flagsAt(slot) & Flag.stored);
@@ -155,15 +155,15 @@ export class LogReader {
     const { cells } = table.rows;
     const updates = new Float64Array(bufferOf(bytes));
     for (let index = 0; index < slots.length; index++) {
-      slots[index] = this.slots.get(updates[index * Cell.updated + Cell.id] as number);
+      slots[index] = this.slots.get(updates[index * RowLength.updated + Cell.id] as number);
     }
     for (let index = 0; index < slots.length; index++) {
       const slot = slots[index] as number;
-      const [from, to] = [index * Cell.updated, slot * Cell.width];
+      const [from, to] = [index * RowLength.updated, slot * RowLength.whole];
       if (slot !== NO_SLOT) {
         const flags = table.rows.flagsAt(slot);
         table.events += (updates[from + Cell.count] as number) - (cells[to + Cell.count] as number);
-        for (let cell = 0; cell < Cell.updated; cell++) {
+        for (let cell = 0; cell < RowLength.updated; cell++) {
           cells[to + cell] = updates[from + cell] as number;
         }
         table.rows.setFlags(slot, flags);

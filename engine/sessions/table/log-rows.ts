@@ -3,12 +3,12 @@ import { withRoom } from '../../state/growth';
 import type { Row } from '../../state/journal';
 import type { Stored } from '../../values/stored';
 
-import { Cell, Flag, type SessionRows, Word } from './rows';
+import { Cell, RowLength, Flag, type SessionRows, Word } from './rows';
 import { Session } from './session';
 import type { SessionTable } from './session-table';
 
 /** Few sessions have one. */
-export type SavedPin = readonly [index: number, pinnedMs: number | null, backfill: string | null];
+type SavedPin = readonly [index: number, pinnedMs: number | null, backfill: string | null];
 
 /**
  * One row of an aggregator's log, in the order in which it is replayed. Numbers are copied from the table as they lie
@@ -61,11 +61,11 @@ export function rowOfSessions(
   states: { content: Stored; entries: number },
   idEntries: readonly Entry[] = []
 ): Row {
-  const updatesAt = wholeCount * Cell.stored;
-  const end = updatesAt + (slots.length - wholeCount) * Cell.updated;
+  const updatesAt = wholeCount * RowLength.stored;
+  const end = updatesAt + (slots.length - wholeCount) * RowLength.updated;
   cellScratch = withRoom(cellScratch, end);
-  copyCells(rows.cells, slots.subarray(0, wholeCount), Cell.stored, 0);
-  copyCells(rows.cells, slots.subarray(wholeCount), Cell.updated, updatesAt);
+  copyCells(rows.cells, slots.subarray(0, wholeCount), RowLength.stored, 0);
+  copyCells(rows.cells, slots.subarray(wholeCount), RowLength.updated, updatesAt);
   const holds: SavedPin[] = [];
   let keysEnd = 0;
   for (let index = 0; index < wholeCount; index++) {
@@ -92,7 +92,7 @@ export function rowOfSessions(
 function copyCells(cells: Float64Array, slots: Int32Array, count: number, start: number): void {
   const scratch = cellScratch;
   for (let index = 0, to = start; index < slots.length; index++) {
-    const from = (slots[index] as number) * Cell.width;
+    const from = (slots[index] as number) * RowLength.whole;
     for (let cell = 0; cell < count; cell++) {
       scratch[to++] = cells[from + cell] as number;
     }

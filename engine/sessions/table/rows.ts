@@ -14,10 +14,13 @@ export const enum Cell {
   createdAtMs = 7,
   limitMs = 9,
   timerMs = 10,
-  /** How many are logged for an update, and for a whole session. The rest are worked out again. */
+}
+
+/** How many doubles are logged for an update, and for a whole session. The rest are worked out again. */
+export const enum RowLength {
   updated = 6,
   stored = 9,
-  width = 12,
+  whole = 12,
 }
 
 /** The 32-bit words of the same row. Each upper word stays small, so that no double is a NaN, which a copy may alter. */
@@ -70,7 +73,7 @@ export class SessionRows<States extends SlotStates = SlotStates> {
   ) {}
 
   get bytes(): number {
-    return 8 * (Cell.width * this.extent + this.pinsMs.length) + this.keys.bytes + this.states.bytes;
+    return 8 * (RowLength.whole * this.extent + this.pinsMs.length) + this.keys.bytes + this.states.bytes;
   }
 
   /** The caller fills in the row. */
@@ -78,12 +81,12 @@ export class SessionRows<States extends SlotStates = SlotStates> {
     let slot = this.nextFree;
     if (slot !== NO_SLOT) {
       this.nextFree = this.words[slot * Word.width + Word.key] as number;
-    } else if (Cell.width * (slot = this.extent++) >= this.cells.length) {
-      this.cells = withRoom(this.cells, Cell.width * this.extent);
+    } else if (RowLength.whole * (slot = this.extent++) >= this.cells.length) {
+      this.cells = withRoom(this.cells, RowLength.whole * this.extent);
       this.words = new Int32Array(this.cells.buffer);
     }
     this.size += 1;
-    this.cells[slot * Cell.width + Cell.timerMs] = Infinity;
+    this.cells[slot * RowLength.whole + Cell.timerMs] = Infinity;
     this.states.clear(slot);
     return slot;
   }
@@ -92,7 +95,7 @@ export class SessionRows<States extends SlotStates = SlotStates> {
     const at = slot * Word.width;
     this.setBackfill(slot, null);
     this.states.clear(slot);
-    this.cells[slot * Cell.width + Cell.id] = 0;
+    this.cells[slot * RowLength.whole + Cell.id] = 0;
     this.words[at + Word.flags] = (this.words[at + Word.flags] as number) & Flag.listed;
     this.words[at + Word.key] = this.nextFree;
     this.nextFree = slot;
@@ -100,11 +103,11 @@ export class SessionRows<States extends SlotStates = SlotStates> {
   }
 
   idAt(slot: number): number {
-    return this.cells[slot * Cell.width + Cell.id] as number;
+    return this.cells[slot * RowLength.whole + Cell.id] as number;
   }
 
   countAt(slot: number): number {
-    return this.cells[slot * Cell.width + Cell.count] as number;
+    return this.cells[slot * RowLength.whole + Cell.count] as number;
   }
 
   flagsAt(slot: number): number {
@@ -121,7 +124,7 @@ export class SessionRows<States extends SlotStates = SlotStates> {
 
   /** For the timers. */
   isSet(slot: number, id: number, atMs: number): boolean {
-    return this.idAt(slot) === id && this.cells[slot * Cell.width + Cell.timerMs] === atMs;
+    return this.idAt(slot) === id && this.cells[slot * RowLength.whole + Cell.timerMs] === atMs;
   }
 
   setPin(slot: number, atMs: number | null): void {

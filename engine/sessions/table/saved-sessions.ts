@@ -3,7 +3,7 @@ import type { SlotStates } from '../../state/slot-states';
 import { nanosToMs } from '../../time/instant';
 import type { Stored } from '../../values/stored';
 
-import { Cell, Flag, Word } from './rows';
+import { Cell, RowLength, Flag, Word } from './rows';
 import type { Session } from './session';
 import type { SessionTable } from './session-table';
 
@@ -82,7 +82,7 @@ export class SavedReader {
     const { view } = this;
     const { rows, keys } = table;
     const slot = rows.allocate();
-    const [from, to] = [index * RECORD_BYTES, slot * Cell.width];
+    const [from, to] = [index * RECORD_BYTES, slot * RowLength.whole];
     const [first, last] = [view.getBigInt64(from + AT.first, true), view.getBigInt64(from + AT.last, true)];
     const [pinnedMs = null, backfill = null] = (this.values[index * this.width + 1] as Hold) ?? [];
     rows.cells[to + Cell.id] = this.idOf(index);

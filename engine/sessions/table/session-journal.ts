@@ -107,7 +107,7 @@ export class SessionJournal<States extends SlotStates = SlotStates> implements J
       throw new Error(`Packing a table of ${size} sessions gave ${packed.rows.size}`);
     }
     packed.allSlots().forEach((slot, index) => {
-      packed.setTimer(slot, old.rows.cells[(oldSlots[index] as number) * Cell.width + Cell.timerMs] as number);
+      packed.setTimer(slot, old.rows.cells[(oldSlots[index] as number) * RowLength.whole + Cell.timerMs] as number);
     });
     this.table = packed;
   }

@@ -6,7 +6,7 @@ import { hashOfRow } from '../../state/key-index';
 import { Keys } from '../../state/keys';
 import type { Grouping } from '../../values/grouping';
 
-import { Cell, type SessionRows } from './rows';
+import { Cell, RowLength, type SessionRows } from './rows';
 
 /** Fewer stay in the processor's cache anyway. */
 const MANY_SESSIONS = 4000;
@@ -54,7 +54,7 @@ export class SessionKeys extends Keys {
     keys.guessValues(this.hashes, rows, guesses);
     let sum = 0;
     for (let at = 0; at < rows.length; at++) {
-      const start = Math.max(0, guesses[at] as number) * Cell.width;
+      const start = Math.max(0, guesses[at] as number) * RowLength.whole;
       sum += (cells[start + Cell.id] as number) + (cells[start + Cell.limitMs] as number);
     }
     sink[0] = sum;

@@ -8,7 +8,7 @@ import type { Grouping } from '../../values/grouping';
 
 import { EMPTY, GroupIndex } from './group-index';
 import { IdOrder } from './id-order';
-import { Cell, Flag, NO_SLOT, SessionRows, Word } from './rows';
+import { Cell, RowLength, Flag, NO_SLOT, SessionRows, Word } from './rows';
 import { Intake, Session } from './session';
 import { SessionIds } from './session-ids';
 import { SessionKeys } from './session-keys';
@@ -99,7 +99,7 @@ export class SessionTable<States extends SlotStates = SlotStates> {
   open(row: number, ms: number, nanos: number, nowMs: number, isLate: boolean): number {
     const slot = this.rows.allocate();
     const { cells, words } = this.rows;
-    const at = slot * Cell.width;
+    const at = slot * RowLength.whole;
     cells[at + Cell.id] = this.ids.take();
     cells[at + Cell.count] = cells[at + Cell.lagMs] = 0;
     cells[at + Cell.firstMs] = cells[at + Cell.lastMs] = ms;
@@ -119,13 +119,13 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     this.setLimit(slot);
     this.groups.add(slot);
     this.order.add(rows.idAt(slot), slot);
-    this.events += rows.cells[slot * Cell.width + Cell.count] as number;
+    this.events += rows.cells[slot * RowLength.whole + Cell.count] as number;
   }
 
   /** Notes an event in a session. Returns whether it is the earliest so far, which may bring the session's end forward. */
   addEvent(slot: number, ms: number, nanos: number, lagMs: number, nowMs: number): boolean {
     const { cells } = this.rows;
-    const at = slot * Cell.width;
+    const at = slot * RowLength.whole;
     const isEarliest = this.widen(slot, ms, nanos);
     const count = (cells[at + Cell.count] = (cells[at + Cell.count] as number) + 1);
     if (lagMs > (cells[at + Cell.lagMs] as number)) {
@@ -142,7 +142,7 @@ export class SessionTable<States extends SlotStates = SlotStates> {
   /** One session takes in the events of another, which goes. The caller has merged their states. */
   absorb({ slot }: Session, gone: Session): void {
     const { cells } = this.rows;
-    const at = slot * Cell.width;
+    const at = slot * RowLength.whole;
     this.widen(slot, gone.firstMs, gone.firstNanos);
     this.widen(slot, gone.lastMs, gone.lastNanos);
     cells[at + Cell.count] = (cells[at + Cell.count] as number) + gone.count;
@@ -158,7 +158,7 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     if ((rows.flagsAt(slot) & Flag.unlogged) === 0) {
       this.removedIds.push(rows.idAt(slot));
     }
-    this.events -= rows.cells[slot * Cell.width + Cell.count] as number;
+    this.events -= rows.cells[slot * RowLength.whole + Cell.count] as number;
     this.groups.remove(slot);
     rows.free(slot);
     this.timers.prune(rows.size);
@@ -192,8 +192,8 @@ export class SessionTable<States extends SlotStates = SlotStates> {
   /** Infinity cancels the session's timer. */
   setTimer(slot: number, atMs: number): void {
     const { rows, timers } = this;
-    if (rows.cells[slot * Cell.width + Cell.timerMs] !== atMs) {
-      rows.cells[slot * Cell.width + Cell.timerMs] = atMs;
+    if (rows.cells[slot * RowLength.whole + Cell.timerMs] !== atMs) {
+      rows.cells[slot * RowLength.whole + Cell.timerMs] = atMs;
       if (atMs !== Infinity) {
         timers.prune(rows.size);
         timers.add(slot, rows.idAt(slot), atMs);
@@ -225,7 +225,7 @@ export class SessionTable<States extends SlotStates = SlotStates> {
 
   setLimit(slot: number): void {
     const { cells, words } = this.rows;
-    const at = slot * Cell.width;
+    const at = slot * RowLength.whole;
     const limit = this.setup.rules.limitOf(
       cells[at + Cell.firstMs] as number,
       words[2 * at + Word.firstNanos] as number
@@ -244,7 +244,7 @@ export class SessionTable<States extends SlotStates = SlotStates> {
   /** Returns whether the time is earlier than the session's first. */
   private widen(slot: number, ms: number, nanos: number): boolean {
     const { cells, words } = this.rows;
-    const at = slot * Cell.width;
+    const at = slot * RowLength.whole;
     if (nanosBetween(cells[at + Cell.lastMs] as number, words[2 * at + Word.lastNanos] as number, ms, nanos) >= 0) {
       cells[at + Cell.lastMs] = ms;
       words[2 * at + Word.lastNanos] = nanos;

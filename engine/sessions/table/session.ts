@@ -2,7 +2,7 @@ import { joinTime } from '../../batch/times';
 import type { Span } from '../../periods/span-rules';
 import type { SlotStates } from '../../state/slot-states';
 
-import { Cell, Flag, type SessionRows, Word } from './rows';
+import { Cell, RowLength, Flag, type SessionRows, Word } from './rows';
 
 /** Which events a session takes. */
 export const enum Intake {
@@ -108,7 +108,7 @@ export class Session<States extends SlotStates = SlotStates> implements Span {
   }
 
   private cell(cell: Cell): number {
-    return this.rows.cells[this.slot * Cell.width + cell] as number;
+    return this.rows.cells[this.slot * RowLength.whole + cell] as number;
   }
 
   private word(word: Word): number {
