@@ -3,7 +3,7 @@ import { withRoom } from '../../state/growth';
 import type { Row } from '../../state/journal';
 import type { Stored } from '../../values/stored';
 
-import { Cell, RowLength, Flag, type SessionRows, Word } from './rows';
+import { RowLength, Flag, type SessionRows, Word } from './rows';
 import { Session } from './session';
 import type { SessionTable } from './session-table';
 

@@ -4,7 +4,7 @@ import type { Stored } from '../../values/stored';
 
 import { LogReader } from './log-reader';
 import { changesOf, snapshotOf } from './log-writer';
-import { Cell } from './rows';
+import { Cell, RowLength } from './rows';
 import type { Session } from './session';
 import { SessionTable } from './session-table';
 
