@@ -26,7 +26,7 @@ export class AccumulatorTable implements SlotStates {
 
   constructor(
     private readonly values: ValueList,
-    ordering: Ordering
+    private readonly ordering: Ordering
   ) {
     this.savedLength = values.savedLength;
     this.members = values.measures.map((measure) => new MeasureStates(measure, this.cells, ordering));
@@ -62,14 +62,16 @@ export class AccumulatorTable implements SlotStates {
 
   /** Adds row `rows[i]` to `slots[i]`, for i from `from` up to `to`. None of the rows has a fault. */
   update(inputs: Inputs, rows: Int32Array, slots: Int32Array, from: number, to: number, times: Times): void {
+    const order = this.ordering.arrivals?.stampRows(rows, from, to, times) ?? times;
     for (let index = 0; index < inputs.length; index++) {
-      this.at(index).update(inputs[index] as FlaggedInput, rows, slots, from, to, times);
+      this.at(index).update(inputs[index] as FlaggedInput, rows, slots, from, to, order);
     }
   }
 
   add(slot: number, operands: Operands, time: bigint): void {
+    const order = this.ordering.arrivals?.stamp(time) ?? time;
     for (let index = 0; index < this.members.length; index++) {
-      this.at(index).add(slot, operands[index], time);
+      this.at(index).add(slot, operands[index], order);
     }
   }
 

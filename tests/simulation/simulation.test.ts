@@ -7,6 +7,7 @@ const TELLING_SEEDS = {
   75: 'a value that takes the name of a removed one',
   79: 'an undo after a rename',
   107: 'a rejected event, and a new function with the name of a removed one',
+  110: 'the restart hold of an aggregator that a failed edit dropped',
   131: "a mended result that began before its leaf's other groups",
 };
 

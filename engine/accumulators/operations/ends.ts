@@ -55,13 +55,11 @@ class End implements Accumulator<Value, Column> {
   }
 
   update(values: Column, rows: Int32Array, slots: Int32Array, from: number, to: number, times: Times): void {
-    const { arrivals } = this.ordering;
     for (let at = from; at < to; at++) {
       const row = rows[at] as number;
       const slot = slots[at] as number;
-      arrivals?.tick(times.ms[row] as number, times.nanos[row] as number);
-      const ms = arrivals ? arrivals.ms : (times.ms[row] as number);
-      const nanos = arrivals ? arrivals.nanos : (times.nanos[row] as number);
+      const ms = times.ms[row] as number;
+      const nanos = times.nanos[row] as number;
       const lead = this.leadOf(slot, ms, nanos);
       if (lead > 0 && values.kinds[row] === Kind.number) {
         this.boxes.delete(slot);
@@ -73,15 +71,8 @@ class End implements Accumulator<Value, Column> {
   }
 
   add(slot: number, value: Value, time: bigint): void {
-    const { arrivals } = this.ordering;
     split.set(0, time);
-    arrivals?.tick(split.ms[0] as number, split.nanos[0] as number);
-    this.offer(
-      slot,
-      arrivals?.ms ?? (split.ms[0] as number),
-      arrivals?.nanos ?? (split.nanos[0] as number),
-      hold(value)
-    );
+    this.offer(slot, split.ms[0] as number, split.nanos[0] as number, hold(value));
   }
 
   retract(slot: number, _value: Value, time: bigint): boolean {
