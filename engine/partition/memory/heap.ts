@@ -19,7 +19,23 @@ export const LONGEST_RESULT = Math.ceil(HEAP_MIB / 64) * MIB;
 
 export const MORE_MEMORY = 'give Node more, as with NODE_OPTIONS=--max-old-space-size=8192';
 
+/** A heap of up to this size may grow fourfold between full collections, which is the most that V8 itself allows. */
+const SMALL_HEAP_BYTES = Math.min(64 * MIB, HEAP_BYTES / 8);
+
 let collect: (() => void) | undefined;
+let isHeapSmall = false;
+
+/**
+ * V8 counts new buffers against the room that it leaves the heap to grow in. Sessions lie outside the heap, so that
+ * room would be a few megabytes, and every few dozen requests would bring on a full collection.
+ */
+export function leaveRoomForBuffers(): void {
+  const isSmall = getHeapStatistics().used_heap_size < SMALL_HEAP_BYTES;
+  if (isSmall !== isHeapSmall) {
+    isHeapSmall = isSmall;
+    setFlagsFromString(`--heap-growing-percent=${isSmall ? 300 : 0}`);
+  }
+}
 
 function usedShare(): number {
   return getHeapStatistics().used_heap_size / HEAP_BYTES;
