@@ -47,6 +47,7 @@ export async function runInLockstep(rig: Rig, random: Random, commands: Commands
   const step = async (together, fault) => {
     note({ nowMs: rig.clock.timeMs, commands: together, fault });
     let commits = 0;
+    const before = rig.runtime.latestState.solutionsOf(1)[0];
     rig.store.faultOf = () => (commits++ === fault?.commit ? fault.when : undefined);
     const answers = await Promise.all(together.map((command) => answerOf(rig, command)));
     await rig.runtime.settle();
@@ -57,6 +58,9 @@ export async function runInLockstep(rig: Rig, random: Random, commands: Commands
       const effective = fault.commit + (fault.when === 'after' ? 1 : 0);
       for (let commit = 0; commit < effective; commit += 1) {
         (commit === 0 && together.length > 0 ? apply : () => model.round())();
+      }
+      if (rig.runtime.latestState.solutionsOf(1)[0] !== before) {
+        model.readAgain();
       }
     } else {
       checkSame(answers.map(comparable), apply().map(comparable), 'answers');

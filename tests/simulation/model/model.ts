@@ -203,6 +203,11 @@ export class Model {
     this.aggregators.forEach(({ holder }) => holder.restarted());
   }
 
+  /** A rollback keeps the restart hold, but works out anew what follows from the open sessions, as an edit does. */
+  readAgain() {
+    this.aggregators.forEach(({ holder }) => holder.edited());
+  }
+
   /** One commit of the engine's own work: all that is due, and then one job. Returns whether there was any. */
   round() {
     const due = this.aggregators.filter(({ holder }) => holder.due.length > 0);

@@ -265,7 +265,7 @@ export class RejectedEvent {
   }
 
   private go(stream, index: number, item) {
-    const time = this.isTimeAhead(stream, index) ? undefined : item.time;
-    stream.pass(index, { ...item, time, only: this.places, request: undefined });
+    const timing = this.isTimeAhead(stream, index) && { time: undefined, lateFrom: undefined };
+    stream.pass(index, { ...item, ...timing, only: this.places, request: undefined });
   }
 }
