@@ -122,17 +122,27 @@ export class Intake {
     const { table } = this;
     const leading = table.get(key) as Report;
     const group = groupIdOf(report);
-    if (group === groupIdOf(leading)) {
-      table.setLeading(key, report);
-    } else if (metaTime(data, 'lastEventAt') < metaTime(dataOf(leading), 'lastEventAt')) {
-      table.setFurther(key, group, report);
-    } else {
-      if (table.further.of(key)?.has(group)) {
-        table.setFurther(key, group, undefined);
-      }
-      table.setFurther(key, groupIdOf(leading), leading);
-      table.setLeading(key, report);
+    const lastEventAt = metaTime(data, 'lastEventAt');
+    const isOlder = lastEventAt < lastEventOf(leading);
+    if (group !== groupIdOf(leading)) {
+      return isOlder ? table.setFurther(key, group, report) : this.promote(key, report, leading);
     }
+    // The leading group has gone back in time, so another may have the newest event now.
+    let [best, bestAt] = [report, lastEventAt + 1n];
+    for (const other of (isOlder && table.further.of(key)?.values()) || []) {
+      const otherAt = lastEventOf(other);
+      [best, bestAt] = otherAt >= bestAt ? [other, otherAt] : [best, bestAt];
+    }
+    return best === report ? table.setLeading(key, report) : this.promote(key, best, report);
+  }
+
+  private promote(key: string, leader: Report, follower: Report): void {
+    const { table } = this;
+    if (table.further.of(key)?.has(groupIdOf(leader))) {
+      table.setFurther(key, groupIdOf(leader), undefined);
+    }
+    table.setFurther(key, groupIdOf(follower), follower);
+    table.setLeading(key, leader);
   }
 
   private renamed({ events, rows }: Batch): Events {
@@ -259,4 +269,8 @@ export class Intake {
 /** A held time that lies ahead was taken from a clock that was wrong, and keeps nothing out. */
 function keepsOlderOut(heldTime: bigint, { now }: Arrival): boolean {
   return heldTime <= now;
+}
+
+function lastEventOf(report: Report): bigint {
+  return metaTime(dataOf(report), 'lastEventAt');
 }
