@@ -12,7 +12,7 @@ import type { Committer } from './committer';
 import { refusalOf } from './refusals';
 
 /** For each organisation. Small enough that a few senders fill two commits, so that one's are read while the other syncs. */
-const MAX_SHARED_BYTES = 512 * 1024;
+const MAX_SHARED_BYTES = 1024 * 1024;
 const MAX_SHARED_COMMANDS = 500;
 
 /** It must throw any refusal before it changes anything. */
