@@ -1,9 +1,9 @@
+import { packRows, unpackRows } from '../../state/packed-rows';
 import type { Stored } from '../../values/stored';
 
 import { type BoxCodec, Boxes } from './boxes';
 import { KeySetLog } from './key-set-log';
 import { KeySets } from './key-sets';
-import { packRows, unpackRows } from './packed-rows';
 
 type Content = readonly [numbers: Uint8Array, boxes: ReadonlyArray<readonly Stored[]>, sets: readonly Uint8Array[]];
 

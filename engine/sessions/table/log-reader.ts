@@ -2,7 +2,7 @@ import type { Entry } from '../../state/entry-journal';
 import type { Chunks } from '../../state/journal';
 import type { Stored } from '../../values/stored';
 
-import { type LogRow, bufferOf, layoutOf } from './log-rows';
+import { type LogRow, bufferOf, layoutOf, unpackCells } from './log-rows';
 import { Cell, RowLength, Flag, NO_SLOT, type SessionRows, Word } from './rows';
 import { SavedReader, type SavedSessions, countOf } from './saved-sessions';
 import type { SessionTable } from './session-table';
@@ -78,16 +78,15 @@ export class LogReader {
       return this.replayFormat1(row);
     }
     const { table } = this;
-    const [layout, idEntries, removedBytes, wholeBytes, , , updateBytes, states] = row;
+    const [layout, idEntries, removedBytes, [wholeCount], , , updates, states] = row;
     const removedIds = new Float64Array(bufferOf(removedBytes));
-    const wholeCount = wholeBytes.length / (8 * RowLength.stored);
-    const slots = new Int32Array(wholeCount + updateBytes.length / (8 * RowLength.updated));
+    const slots = new Int32Array(wholeCount + updates[0]);
     let entries = idEntries.length + removedIds.length + slots.length;
     idEntries.forEach(([id, state]) => table.ids.restore(id, state as number | string));
     removedIds.forEach((id) => this.remove(id));
     if (slots.length > 0 && layout === layoutOf(table.rows)) {
       this.replayWholes(row, slots.subarray(0, wholeCount));
-      this.replayUpdates(updateBytes, slots.subarray(wholeCount));
+      this.replayUpdates(unpackCells(updates, RowLength.updated), slots.subarray(wholeCount));
       entries += table.rows.states.replay(states, slots);
     }
     return entries;
@@ -111,10 +110,10 @@ export class LogReader {
     }
   }
 
-  private replayWholes([, , , wholeBytes, keyBytes, holds]: LogRow, slots: Int32Array): void {
+  private replayWholes([, , , packed, keyBytes, holds]: LogRow, slots: Int32Array): void {
     const { table } = this;
     const { rows, keys, groups } = table;
-    const wholes = new Float64Array(bufferOf(wholeBytes));
+    const wholes = unpackCells(packed, RowLength.stored);
     const [flags, keyWords] = [new Int32Array(wholes.buffer), new Int32Array(bufferOf(keyBytes))];
     for (let index = 0, keyAt = 0, holdAt = 0; index < slots.length; index++) {
       const from = index * RowLength.stored;
@@ -150,10 +149,9 @@ export class LogReader {
     }
   }
 
-  private replayUpdates(bytes: Uint8Array, slots: Int32Array): void {
+  private replayUpdates(updates: Float64Array, slots: Int32Array): void {
     const { table } = this;
     const { cells } = table.rows;
-    const updates = new Float64Array(bufferOf(bytes));
     for (let index = 0; index < slots.length; index++) {
       slots[index] = this.slots.get(updates[index * RowLength.updated + Cell.id] as number);
     }

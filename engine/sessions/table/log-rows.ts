@@ -1,34 +1,39 @@
 import type { Entry } from '../../state/entry-journal';
 import { withRoom } from '../../state/growth';
 import type { Row } from '../../state/journal';
+import { packRows, unpackRows } from '../../state/packed-rows';
 import type { Stored } from '../../values/stored';
 
 import { RowLength, Flag, type SessionRows, Word } from './rows';
 import { Session } from './session';
 import type { SessionTable } from './session-table';
 
+export const MAX_ROW_SESSIONS = 8192;
+
+const IN_ORDER = Int32Array.from({ length: MAX_ROW_SESSIONS }, (_, index) => index);
+
 /** Few sessions have one. */
 type SavedPin = readonly [index: number, pinnedMs: number | null, backfill: string | null];
 
+type PackedCells = readonly [count: number, bytes: Uint8Array];
+
 /**
- * One row of an aggregator's log, in the order in which it is replayed. Numbers are copied from the table as they lie
- * there. A session is whole when it is new, and afterwards mostly an update, with no key.
+ * One row of an aggregator's log, in the order in which it is replayed. A session is whole when it is new, and afterwards mostly an update, with no key.
  */
 export type LogRow = readonly [
   layout: string,
   idEntries: readonly Entry[],
   removedIds: Uint8Array,
-  wholes: Uint8Array,
+  wholes: PackedCells,
   /** For each whole: a length, and so many words. */
   keys: Uint8Array,
   holds: readonly SavedPin[],
-  updates: Uint8Array,
+  updates: PackedCells,
   /** Of the wholes, and then of the updates. */
   states: Stored,
 ];
 
-/** A row is encoded before the next is made, so all share these. */
-let cellScratch = new Float64Array(0);
+/** A row is encoded before the next is made, so all share this. */
 let keyScratch = new Int32Array(0);
 
 function bytesOf({ buffer, BYTES_PER_ELEMENT: size }: Float64Array | Int32Array, from: number, to: number): Uint8Array {
@@ -49,7 +54,7 @@ export function layoutOf({ keyFields, states }: SessionRows): string {
 export function rowOfIds(idEntries: readonly Entry[], removedIds: readonly number[]): Row {
   const none = new Uint8Array(0);
   const removed = bytesOf(Float64Array.from(removedIds), 0, removedIds.length);
-  const content: LogRow = ['', idEntries, removed, none, none, [], none, null];
+  const content: LogRow = ['', idEntries, removed, [0, none], none, [], [0, none], null];
   return { content, entries: idEntries.length + removedIds.length };
 }
 
@@ -61,11 +66,6 @@ export function rowOfSessions(
   states: { content: Stored; entries: number },
   idEntries: readonly Entry[] = []
 ): Row {
-  const updatesAt = wholeCount * RowLength.stored;
-  const end = updatesAt + (slots.length - wholeCount) * RowLength.updated;
-  cellScratch = withRoom(cellScratch, end);
-  copyCells(rows.cells, slots.subarray(0, wholeCount), RowLength.stored, 0);
-  copyCells(rows.cells, slots.subarray(wholeCount), RowLength.updated, updatesAt);
   const holds: SavedPin[] = [];
   let keysEnd = 0;
   for (let index = 0; index < wholeCount; index++) {
@@ -80,23 +80,24 @@ export function rowOfSessions(
     layoutOf(rows),
     idEntries,
     new Uint8Array(0),
-    bytesOf(cellScratch, 0, updatesAt),
+    packCells(rows, slots.subarray(0, wholeCount), RowLength.stored),
     bytesOf(keyScratch, 0, keysEnd),
     holds,
-    bytesOf(cellScratch, updatesAt, end),
+    packCells(rows, slots.subarray(wholeCount), RowLength.updated),
     states.content,
   ];
   return { content, entries: idEntries.length + slots.length + states.entries };
 }
 
-function copyCells(cells: Float64Array, slots: Int32Array, count: number, start: number): void {
-  const scratch = cellScratch;
-  for (let index = 0, to = start; index < slots.length; index++) {
-    const from = (slots[index] as number) * RowLength.whole;
-    for (let cell = 0; cell < count; cell++) {
-      scratch[to++] = cells[from + cell] as number;
-    }
-  }
+function packCells({ cells }: SessionRows, slots: Int32Array, length: RowLength): PackedCells {
+  return [slots.length, packRows({ numbers: cells, width: RowLength.whole }, slots, length)];
+}
+
+/** Rows of `length` cells, side by side. */
+export function unpackCells([count, bytes]: PackedCells, length: RowLength): Float64Array {
+  const numbers = new Float64Array(count * length);
+  unpackRows({ numbers, width: length }, bytes, IN_ORDER.subarray(0, count));
+  return numbers;
 }
 
 /** Without the period's mark, which is worked out again. */

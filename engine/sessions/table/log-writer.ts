@@ -1,10 +1,9 @@
 import type { Row } from '../../state/journal';
 
-import { rowOfIds, rowOfSessions } from './log-rows';
+import { MAX_ROW_SESSIONS, rowOfIds, rowOfSessions } from './log-rows';
 import { Flag, NO_SLOT } from './rows';
 import type { SessionTable } from './session-table';
 
-const MAX_ROW_SESSIONS = 8192;
 const MAX_ROW_BYTES = 2 * 1024 * 1024;
 
 const MAX_SNAPSHOT_SESSIONS = 2000;
