@@ -9,7 +9,7 @@ import { type Values, checkResults, expectedValues } from './check';
 import { PIPELINES, type Pipeline, definitionOfPipeline } from './pipelines';
 
 /** A row times this many events times its target, so all last about as long. */
-const EVENTS_AT_FULL_SPEED = 2_500_000;
+const EVENTS_AT_FULL_SPEED = 6_000_000;
 
 /** The machine's speed drifts, so the engine and `JSON.parse` take turns. One more round warms both up. */
 const ROUNDS = 4;

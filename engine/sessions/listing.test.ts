@@ -32,6 +32,8 @@ test('a search is plain text, and the total counts all that match', async () => 
     total: 2,
     items: [{ group: { k: 'a.c' } }],
   });
+  await engine.send({ k: 'ÜBER', v: 1 });
+  expect(await engine.ok('GET', `${SESSIONS}?search=${encodeURIComponent('üb')}`)).toMatchObject({ total: 1 });
 });
 
 test.each(['sort=values.nope', 'cursor=zzz', 'group=[1]', 'limit=0', 'serach=a'])('%s is refused', async (query) => {

@@ -95,6 +95,11 @@ function containing(text: string): RegExp {
 
 function searchTest(aggregator: Aggregator, search: string): SessionTest {
   const number = localNumberOf(aggregator, search);
+  if (Buffer.byteLength(search) === search.length) {
+    // Making each key's texts would take most of the time.
+    const wanted = Buffer.from(search.toLowerCase());
+    return (session) => session.id === number || session.keyHolds(wanted);
+  }
   const pattern = containing(search);
-  return ({ id, keyTexts }) => id === number || search === '' || keyTexts.some((text) => pattern.test(text));
+  return ({ keyTexts }) => keyTexts.some((text) => pattern.test(text));
 }

@@ -31,6 +31,10 @@ export class KeyIndex {
   /** The last deleted record of each length. Its value is the one before it. */
   private readonly freed = new Map<number, number>();
 
+  get wordBytes(): Buffer {
+    return (this.bytesView ??= Buffer.from(this.words.buffer));
+  }
+
   get bytes(): number {
     return 4 * (this.end + this.buckets.length);
   }
@@ -53,7 +57,7 @@ export class KeyIndex {
   }
 
   textsOf(handle: number, fieldCount: number): string[] {
-    return textsOf((this.bytesView ??= Buffer.from(this.words.buffer)), handle + At.words, fieldCount);
+    return textsOf(this.wordBytes, handle + At.words, fieldCount);
   }
 
   /** The handle of a row's key, or NO_KEY. */

@@ -8,6 +8,7 @@ import { withRoom } from './growth';
 /** No UTF-8 has this byte, so it ends a field and fills its last word. */
 export const PADDING = 0xff;
 const HIGH_BITS = 0x80808080 | 0;
+const LOWER_CASE = Uint8Array.from({ length: 256 }, (_, byte) => (byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte));
 
 /** A key this short is within the limit even if JSON escapes all of it. */
 const SHORT_KEY_BYTES = Math.floor(MAX_KEY_LENGTH / 8);
@@ -44,6 +45,20 @@ export function textsOf(bytes: Buffer, startWord: number, fieldCount: number): s
     start = (end | 3) + 1;
   }
   return texts;
+}
+
+/** Whether these words of a key hold some lower-case ASCII text, in either case. */
+export function holdsAscii(bytes: Buffer, startWord: number, endWord: number, wanted: Uint8Array): boolean {
+  for (let start = 4 * startWord; start + wanted.length <= 4 * endWord; start++) {
+    let at = 0;
+    while (at < wanted.length && LOWER_CASE[bytes[start + at] as number] === wanted[at]) {
+      at++;
+    }
+    if (at === wanted.length) {
+      return true;
+    }
+  }
+  return false;
 }
 
 /**

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { batchOf, type TimedBatch } from '../batch/batch';
 import { Faults } from '../batch/faults';
 import { Times } from '../batch/times';
-import { eventsFromJson } from '../decode/json/kept';
+import { eventsFromLines } from '../decode/json/kept';
 import { msToNanos } from '../time/instant';
 import type { Fields } from '../values/value';
 
@@ -58,7 +58,10 @@ test('a batch of columns, taken and rolled up at once, gives what its results gi
           }
         });
         const texts = round.results.map((result) => JSON.stringify(result.data));
-        const batch = batchOf(eventsFromJson(texts, batched.topology.fieldsOf('s')), times) as TimedBatch;
+        const batch = batchOf(
+          eventsFromLines(Buffer.from(texts.join('\n')), texts.length, batched.topology.fieldsOf('s')),
+          times
+        ) as TimedBatch;
         const faults = new Faults();
         batched.topology.take('s', batch, { nowMs, steadyMs: nowMs }, faults);
         expect(reasons.map((_, row) => faults.reasonFor(row))).toEqual(reasons);

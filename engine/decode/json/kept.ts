@@ -1,5 +1,4 @@
 import { type Events, ObjectEvents } from '../../batch/events';
-import { encode } from '../../batch/platform';
 import { Utf8 } from '../../batch/utf8';
 import { BlockWriter } from '../block';
 import { BlockEvents } from '../block-events';
@@ -9,12 +8,10 @@ import { JSON_RECORDS } from './event';
 import { JsonScanner } from './scanner';
 import { INVALID } from './strings';
 
-/** Events that were kept as `Events.json` gave them, at most MAX_ROWS. No limit on input applies to them. */
-export function eventsFromJson(texts: readonly string[], fields: readonly string[]): Events {
-  return eventsFromLines(encode(texts.join('\n')), texts.length, fields);
-}
-
-/** The same from the first `count` lines of UTF-8, which must not change while the events are in use. */
+/**
+ * Events that were kept as `Events.json` gave them: the first `count` lines, at most MAX_ROWS. No limit on input
+ * applies to them. The bytes must not change while the events are in use.
+ */
 export function eventsFromLines(bytes: Uint8Array, count: number, fields: readonly string[]): Events {
   const source = new Utf8(bytes);
   const writer = new BlockWriter(source, fields, { exactRows: count });

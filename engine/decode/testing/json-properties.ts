@@ -2,7 +2,7 @@ import assert from 'node:assert';
 
 import { isFields } from '../../values/fields';
 import { isNumeric, looksNumeric, toDouble } from '../../values/numbers';
-import { eventsFromJson } from '../json/kept';
+import { eventsFromLines } from '../json/kept';
 import { MAX_EVENT_DEPTH } from '../limits';
 import { decodeMessages } from '../messages';
 
@@ -59,7 +59,10 @@ export function jsonLines(random) {
   assertSame(readChecked(text, 'ndjson', { fields }, random), whole, text);
 
   const kept = records.filter((record) => !/[\r\n]/.test(record) && isFields(parsed(record)));
-  assert.equal(rowsOf(kept.length > 0 ? [eventsFromJson(kept, fields)] : [], fields).length, kept.length);
+  assert.equal(
+    rowsOf(kept.length > 0 ? [eventsFromLines(Buffer.from(kept.join('\n')), kept.length, fields)] : [], fields).length,
+    kept.length
+  );
 }
 
 /** The items of the objects and arrays that stand one after another; undefined if the text is anything else. */

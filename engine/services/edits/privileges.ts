@@ -1,4 +1,5 @@
 import { Problem } from '../../model/api/problem';
+import { KINDS, kindOf } from '../../model/definition/functions';
 import type { SolutionDefinition } from '../../model/definition/solution';
 import { type Lineage, identityIn } from '../../plan/lineage';
 
@@ -16,7 +17,9 @@ function privilegedPartsOf({ definition: { streams, topologies }, lineage }: Tra
   const parts = [
     ...streams.flatMap(({ name, functions, inputs, outputs }) => [
       ...functions.flatMap((each) =>
-        each.script ? [[flowTo(name), identityIn(lineage, [name, each.name]).id, each.script]] : []
+        KINDS[kindOf(each)].adminOnly
+          ? [[flowTo(name), identityIn(lineage, [name, each.name]).id, each[kindOf(each)]]]
+          : []
       ),
       ...inputs.map((input) => [flowTo(name), 'input', input]),
       ...outputs.map((output) => [flowTo(name), 'output', output]),

@@ -1,5 +1,6 @@
 import { joinTime } from '../../batch/times';
 import type { Span } from '../../periods/span-rules';
+import { holdsAscii } from '../../state/keys';
 import type { SlotStates } from '../../state/slot-states';
 
 import { Cell, RowLength, Flag, type SessionRows, Word } from './rows';
@@ -35,6 +36,14 @@ export class Session<States extends SlotStates = SlotStates> implements Span {
   /** The canonical text of each of its group's fields. */
   get keyTexts(): string[] {
     return this.rows.keys.textsOf(this.rows.keyAt(this.slot), this.rows.keyFields);
+  }
+
+  /** Whether its key holds this lower-case ASCII text, in either case. */
+  keyHolds(wanted: Uint8Array): boolean {
+    const { keys } = this.rows;
+    const key = this.rows.keyAt(this.slot);
+    // The last word is the mark of its period.
+    return holdsAscii(keys.wordBytes, keys.startOf(key), keys.endOf(key) - 1, wanted);
   }
 
   /** As `Grouping.keyOf` gives it. */
