@@ -37,6 +37,7 @@ describe('an aggregator in a collection of its own', () => {
       cluster: { collection: 'edge', missing: EDGE, waiting: 120 },
     });
     expect((await front.client.status()).warnings).toEqual([
+      expect.stringMatching(/^120 events of this solution are waiting for their partitions/),
       'No engine runs the collection "edge". The input waits: 120 events so far.',
     ]);
     const metrics = await text((await front.client.request({ method: 'GET', path: '/metrics' })).body);
