@@ -27,7 +27,11 @@ export class ArrivalClock {
     return joinTime(this.ms, this.nanos);
   }
 
-  /** Makes later arrivals follow one from before a restart or an edit, even if the wall clock has gone back. */
+  reset(): void {
+    this.ms = this.nanos = 0;
+  }
+
+  /** Makes later arrivals follow this one. */
   follow(ms: number, nanos: number): void {
     if (ms > this.ms || (ms === this.ms && nanos > this.nanos)) {
       this.ms = ms;

@@ -73,6 +73,7 @@ it.each([
   const [before, after] = [0, 1].map(() => measuresOf(ofX('first', 'last'), { onArrival: true }));
   const table = tableOf(after);
   takeOver(table, filled(before, [{ x: 1, at: 5e9 }]));
+  table.followArrivals(Int32Array.of(0));
   expect(filled(after, [{ x: 2, at: 1e9 }], table).results(0)).toEqual({ first: 1, last: 2 });
 });
 

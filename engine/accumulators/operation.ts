@@ -44,6 +44,8 @@ export interface Accumulator<Operand = unknown, Values = unknown> {
   result(slot: number): Value;
   /** Follows a replay of these slots, some of which may be -1. */
   replayed?(slots: Int32Array): void;
+  /** Has the clock follow the times in these slots. */
+  followArrivals?(slots: Int32Array, arrivals: ArrivalClock): void;
   /** The sets of an operation that reads `Keys`. Events can take none past MAX_DISTINCT_VALUES. */
   readonly sets?: KeySets;
   /** Takes a piece of the growing part that format 1 kept beside a session. */

@@ -170,6 +170,15 @@ export class AccumulatorTable implements SlotStates {
     return entries;
   }
 
+  /** After a restart or an edit, arrivals follow those in these slots, even if the wall clock has gone back. */
+  followArrivals(slots: Int32Array): void {
+    const { arrivals } = this.ordering;
+    if (arrivals) {
+      arrivals.reset();
+      this.members.forEach(({ accumulator }) => accumulator.followArrivals?.(slots, arrivals));
+    }
+  }
+
   /** Every value, in the order of the definition. */
   results(slot: number): Fields {
     const results = { ...this.values.blankResults };

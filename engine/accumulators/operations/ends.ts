@@ -7,6 +7,7 @@ import { compareValues } from '../../values/numbers';
 import { POWERS } from '../../values/scaled';
 import type { Stored } from '../../values/stored';
 import type { Value } from '../../values/value';
+import type { ArrivalClock } from '../arrival-clock';
 import { valueReader } from '../inputs/presence';
 import type { Accumulator, Operation, Ordering } from '../operation';
 import type { BoxCodec, Boxes } from '../storage/boxes';
@@ -105,14 +106,8 @@ class End implements Accumulator<Value, Column> {
     return this.isEmpty(slot) ? null : shown(this.heldIn(slot));
   }
 
-  replayed(slots: Int32Array): void {
-    const { arrivals } = this.ordering;
-    for (let place = 0; arrivals && place < slots.length; place++) {
-      const slot = slots[place] as number;
-      if (slot >= 0) {
-        arrivals.follow(this.cell(slot, 0), this.cell(slot, 1));
-      }
-    }
+  followArrivals(slots: Int32Array, arrivals: ArrivalClock): void {
+    slots.forEach((slot) => arrivals.follow(this.cell(slot, 0), this.cell(slot, 1)));
   }
 
   private cell(slot: number, offset: number): number {

@@ -171,6 +171,11 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     this.table.rows.states.adopt(slot, from, fromSlot, goesOn);
   }
 
+  protected override prepareSessions(): void {
+    super.prepareSessions();
+    this.table.rows.states.followArrivals(this.table.allSlots());
+  }
+
   protected keepsStatesOf(previous: this): boolean {
     return this.valuesText === previous.valuesText;
   }
