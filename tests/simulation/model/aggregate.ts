@@ -13,6 +13,8 @@ function neighboursOf(sessions, time: number) {
 export class Aggregate extends Holder {
   private inBatch = new Set();
   private latest = 0;
+  /** The order in which it first had its key's fields. Another aggregate's groups match its own only in that order. */
+  private keyOrder: string[] = [];
 
   get groupBy() {
     return this.settings.groupBy;
@@ -142,7 +144,7 @@ export class Aggregate extends Holder {
     const canCombine = isPeriod || this.world.topologies.some((topology) => topology.isCoarserThan(this.step));
     const part = canCombine && {
       group: session.key,
-      of: isPeriod ? this.boundsOf(session)[0] : this.groupBy.toSorted().join(),
+      of: isPeriod ? this.boundsOf(session)[0] : this.keyOrder.join(),
       isPeriod,
       doublings: 0,
     };
@@ -168,6 +170,7 @@ export class Aggregate extends Holder {
   }
 
   edited() {
+    this.keyOrder = String(this.keyOrder.toSorted()) === String(this.groupBy.toSorted()) ? this.keyOrder : this.groupBy;
     this.followOpenSessions();
   }
 
