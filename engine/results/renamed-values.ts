@@ -46,6 +46,11 @@ export class RenamedValues {
     return this.renamesOf(earlier.today);
   }
 
+  /** Whether it renames anything that `earlier` left alone, which may have been of another aggregate. */
+  renamesMoreThan(earlier: RenamedValues): boolean {
+    return this.since(earlier).size > 0 || [...this.latest].some(([then, now]) => earlier.latest.get(then) !== now);
+  }
+
   /** What is left once a later function has set these fields, and so made them its own. */
   without(fields: readonly string[] = []): RenamedValues {
     const isAffected = fields.some((field) => this.names.includes(field));

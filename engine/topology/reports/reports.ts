@@ -152,7 +152,7 @@ function carryOver(from: Intake, into: Intake): void {
     finish(refile(from, into));
   } else {
     table.adopt(from.table);
-    if (renamedValues.since(from.rules.feed.renamedValues).size > 0) {
+    if (renamedValues.renamesMoreThan(from.rules.feed.renamedValues)) {
       table.rewrite((report) => renamed(report, renamedValues));
     }
   }
