@@ -14,7 +14,9 @@ test('a loose fingerprint is that of the loose row', () => {
 });
 
 test('fingerprints are those that engines have stored', () => {
-  expect([fingerprintOf('Zoë,1.5'), fingerprintOf('"Zoë"; 1,5 ', 2 ** 47 + 5, true)]).toEqual([251369897519426,41417984855317]);
+  expect([fingerprintOf('Zoë,1.5'), fingerprintOf('"Zoë"; 1,5 ', 2 ** 47 + 5, true)]).toEqual([
+    251369897519426, 41417984855317,
+  ]);
 });
 
 test('a browser works out the same digests', () => {

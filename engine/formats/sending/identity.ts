@@ -7,7 +7,9 @@ import { Sha256 } from './sha256';
 
 const STRING_OR_SPACE = /("[^"\\]*(?:\\.[^"\\]*)*")|\s+/g;
 const PUNCTUATION = /[\s",;|.]/;
-const IS_PUNCTUATION = Uint8Array.from({ length: 128 }, (_, code) => Number(PUNCTUATION.test(String.fromCharCode(code))));
+const IS_PUNCTUATION = Uint8Array.from({ length: 128 }, (_, code) =>
+  Number(PUNCTUATION.test(String.fromCharCode(code)))
+);
 const PUNCTUATION_RUNS = new RegExp(`${PUNCTUATION.source}+`, 'g');
 const SPACE = 0x20;
 const HASHED_AT_ONCE = 64 * 1024;
