@@ -78,7 +78,10 @@ export class SeenIds {
     }
     const { stream } = this.step;
     const heading = placesOf(item, stream);
-    const isOnTheWay = ({ places }) => places.every((place) => !place.isRemoved && liesIn(place, heading));
+    const isOnTheWay = ({ places }) => {
+      const left = places.filter(({ isRemoved }) => !isRemoved);
+      return left.length > 0 && left.every((place) => liesIn(place, heading));
+    };
     const surrounds = ({ places }) => heading.every((place) => liesIn(place, places));
     const hasPassed = ({ claims }) => claims.some(({ memory, isAhead }) => memory === this && !isAhead);
 
