@@ -6,11 +6,21 @@ import { formatDuration, formatTime } from '../format/times';
 const TICK_MS = 1000;
 const listeners = new Set<() => void>();
 let timer: ReturnType<typeof setInterval> | undefined;
+let ticks = 0;
+
+function tick(): void {
+  ticks += 1;
+  listeners.forEach((listener) => listener());
+}
+
+function currentSecond(): number {
+  return Math.floor(Date.now() / TICK_MS) * TICK_MS;
+}
 
 /** One timer for the page, so that all ages move together. */
 function subscribe(listener: () => void): () => void {
   listeners.add(listener);
-  timer ??= setInterval(() => listeners.forEach((tick) => tick()), TICK_MS);
+  timer ??= setInterval(tick, TICK_MS);
   return () => {
     listeners.delete(listener);
     if (listeners.size === 0) {
@@ -22,7 +32,9 @@ function subscribe(listener: () => void): () => void {
 
 /** The time in ms, to the second. */
 export function useNow(): number {
-  return useSyncExternalStore(subscribe, () => Math.floor(Date.now() / TICK_MS) * TICK_MS);
+  // The clock is no snapshot: React reads that twice, and a second may end between the two.
+  useSyncExternalStore(subscribe, () => ticks);
+  return currentSecond();
 }
 
 const unbroken = css({ whiteSpace: 'nowrap' });
