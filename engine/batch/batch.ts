@@ -3,11 +3,13 @@ import type { Item, Sites } from './item';
 import { Times } from './times';
 
 /** What rows carry besides their fields. Few are ever asked, so it is worked out only then. */
-export type Trails = { readonly [Key in 'index' | 'origin' | 'claims' | 'part']: (row: number) => Item[Key] };
+export type Trails = {
+  readonly [Key in 'index' | 'origin' | 'claims' | 'part' | 'replaces']: (row: number) => Item[Key];
+};
 
 const none = (): undefined => undefined;
 
-export const NO_TRAILS: Trails = { index: none, origin: none, claims: none, part: none };
+export const NO_TRAILS: Trails = { index: none, origin: none, claims: none, part: none, replaces: none };
 
 const EVERY_ROW = Int32Array.from({ length: MAX_ROWS }, (_, row) => row);
 
@@ -51,6 +53,7 @@ export function itemAt({ events, times, trails, scope }: Batch, row: number): It
     lateFrom: times?.lateFrom[row],
     index: trails.index(row),
     part: trails.part(row),
+    replaces: trails.replaces(row),
     origin: trails.origin(row),
     claims: trails.claims(row),
     scope,
@@ -81,6 +84,7 @@ function batchOfAlike(items: readonly Item[]): Batch {
     origin: (row) => at(row).origin,
     claims: (row) => at(row).claims,
     part: (row) => at(row).part,
+    replaces: (row) => at(row).replaces,
   };
   return batchOf(new ObjectEvents(items.map(({ data }) => data)), times, trails, at(0).scope);
 }

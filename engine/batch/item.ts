@@ -23,6 +23,16 @@ export type Claim = readonly [stateId: string, key: string];
 /** Places where an item counts. Each is a stream's id, for that stream and all that reads it, or a `readerSite`. */
 export type Sites = readonly string[];
 
+/** The revision that a result takes the place of, where it is going. */
+export interface Replaced {
+  /** Their `meta.key`. */
+  readonly key: string;
+  /** The earlier one's, which seldom differs. */
+  readonly time: bigint;
+  /** Nothing takes its place. */
+  readonly isWithdrawn: boolean;
+}
+
 /** One row of a batch, made whole so that it can be stored or sent. Its `data` may be shared, so a change replaces it. */
 export interface Item {
   data: Fields;
@@ -33,6 +43,7 @@ export interface Item {
   /** Its place in the request that brought it. */
   index: number | undefined;
   part: Part | undefined;
+  replaces?: Replaced | undefined;
   origin?: Origin | undefined;
   /** The ids with which it has passed a `deduplicate`, in order. */
   claims?: readonly Claim[] | undefined;
@@ -45,5 +56,5 @@ export interface TimedItem extends Item {
 }
 
 export function timedItem(data: Fields, time: bigint, lateFrom?: bigint, part?: Part): TimedItem {
-  return { data, time, lateFrom, index: undefined, part, origin: undefined, claims: undefined, scope: undefined };
+  return { data, time, lateFrom, index: undefined, part };
 }

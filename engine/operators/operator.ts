@@ -15,6 +15,15 @@ import type { Tally } from './tally';
 
 export type Tables = ReadonlyMap<string, readonly Fields[]>;
 
+/** Results that a later revision may replace. */
+export interface Revisable {
+  /** The state id of the aggregate that makes them. */
+  readonly stateId: string;
+  readonly groupBy: readonly string[];
+  /** Three periods: the least time after a release for which what a revision needs is kept. */
+  readonly leastLifeMs: number;
+}
+
 /** What lies before a function, in its own stream and in those that feed it. */
 export interface Upstream {
   onEventTime: boolean;
@@ -24,6 +33,7 @@ export interface Upstream {
   windows?: Periods | undefined;
   /** The items are an aggregate's results, and those from before an edit may still have these former names. */
   renamedValues: RenamedValues;
+  revisable?: Revisable | undefined;
 }
 
 /** What a function is given when its stream is built. */
@@ -69,7 +79,6 @@ interface Behaviour<Input extends Batch> {
   /** The fields that it reads, and those that it sets. */
   readonly reads: readonly string[];
   readonly sets?: readonly string[];
-  /** It is never called again before it returns. */
   process(batch: Input, out: Output, context: StreamContext): void;
 }
 

@@ -4,6 +4,9 @@ import type { Fields } from '../values/value';
 
 import type { RenamedValues } from './renamed-values';
 
+/** A value of an earlier aggregate: its id, and what it means. */
+export type Source = readonly [id: string, meaning: string];
+
 export type RecipeStep = { map: Record<string, string | null>; missing: readonly string[] } | 'lookup';
 
 /** How an aggregate's results are made, so that they can be made again from combined states. */
@@ -12,6 +15,12 @@ export interface Recipe {
   values: ValuesDefinition;
   /** The values' ids by their names, unless the two are the same. */
   ids?: Readonly<Record<string, string>> | undefined;
+  /** The ids of the earlier aggregate's values that it reads, by their names, unless the two are the same. */
+  inputIds?: Readonly<Record<string, string>> | undefined;
+  /** By value, those of earlier aggregates that it rests on. */
+  sources?: Readonly<Record<string, readonly Source[]>> | undefined;
+  /** The stream's, or '' on arrival time. Format 1 does not say. */
+  timeField?: string | undefined;
   missing: readonly string[];
   /** The maps and lookups that follow the aggregate, in order. */
   steps: readonly RecipeStep[];
