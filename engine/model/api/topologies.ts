@@ -118,6 +118,19 @@ export const topologySummarySchema = z.object({
   merges: z.boolean().describe('Whether it is a front end.'),
 });
 
+export const fillSchema = z.object({
+  state: z.enum(['none', 'running', 'done']).describe('Of the latest fill.'),
+  refusal: z.string().nullable().describe('Why the topology cannot be filled, if it cannot.'),
+  actor: z.string().nullable(),
+  startedAt: timestampSchema.nullable(),
+  progress: z.number().describe('From 0 to 1.'),
+  read: z.int().describe('The results that it has looked at.'),
+  taken: z.int().describe('Those that changed a leaf or node. The others were older, or held already.'),
+  rejected: z.int().describe('Those that the topology cannot use. They do not join the rejected events.'),
+  firstRejection: z.string().nullable().describe('The reason for the first of those.'),
+});
+
+export type Fill = z.output<typeof fillSchema>;
 export type NodeName = z.output<typeof nodeNameSchema>;
 export type PlacedNode = z.output<typeof placedNodeSchema>;
 export type Coverage = z.output<typeof coverageSchema>;
