@@ -5,7 +5,7 @@ import type { Hosted } from '../partition/hosted';
 import type { Runtime } from '../partition/runtime';
 import type { Transaction } from '../partition/transaction';
 
-import { recordActivity } from './actions/activity';
+import { type ActivityEntry, recordActivity } from './actions/activity';
 
 /** The numbers above `after` and below `before`. */
 interface NumberRange {
@@ -37,6 +37,8 @@ interface Clearing {
     hosted: Hosted,
     remainder: Remainder
   ): Promise<{ count: number; subject: string }>;
+  /** What else the activity says, once all is taken. */
+  details?(): Pick<ActivityEntry, 'mended'>;
 }
 
 /** Takes items off a numbered list, with a commit for each slice, and notes that in the activity. Returns how many. */
@@ -52,7 +54,13 @@ export async function clearList(runtime: Runtime, actor: Actor, clearing: Cleari
     const { count, subject } = await takeSlice(transaction, hosted, remainder);
     remainder.done += count;
     if (range.after >= range.before && remainder.done > 0) {
-      recordActivity(transaction, hosted, { action, actor: actor.name, subject, count: remainder.done });
+      recordActivity(transaction, hosted, {
+        action,
+        actor: actor.name,
+        subject,
+        count: remainder.done,
+        ...clearing.details?.(),
+      });
     }
   };
   do {

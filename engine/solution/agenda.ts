@@ -114,7 +114,7 @@ export class Agenda implements Expiring {
       this.finish(job);
     } else {
       this.aggregatorOf(job, bench.progress.target)?.endBatch(bench.context);
-      this.progress.set(job.id, JSON.stringify(bench.progress));
+      this.progress.set(job.id, stringifyJson(bench.progress));
     }
     return slice;
   }
@@ -140,7 +140,7 @@ export class Agenda implements Expiring {
     const job = parseJson(stored) as unknown as Job;
     const saved = this.progress.get(id);
     const progress: Progress = saved
-      ? JSON.parse(saved)
+      ? (parseJson(saved) as unknown as Progress)
       : { target: 0, afterId: 0, affected: job.targets.map(() => 0) };
     const bench: Bench = { context, progress, trash: () => undefined };
     return { job, bench, steps: this.stepsOf(job, bench) };

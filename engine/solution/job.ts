@@ -1,8 +1,9 @@
 import type { StreamContext } from '../exchange/context';
-import type { SessionAction } from '../model/api/sessions';
+import type { SessionAction, SessionName } from '../model/api/sessions';
 import type { Aggregator } from '../sessions/aggregator';
 import { ClosingOrder } from '../sessions/closing-order';
 import { type SessionFilter, candidatesOf, sessionTest } from '../sessions/selection';
+import { nameSession } from '../sessions/session-names';
 import type { Session } from '../sessions/table/session';
 
 /** What it costs to look at a session, as a share of what it costs to release one. */
@@ -37,6 +38,8 @@ export interface Progress {
   target: number;
   afterId: number;
   affected: number[];
+  /** The first sessions of each target. */
+  named?: SessionName[][];
   /** A flush has left sessions open for lack of memory. */
   isCutShort?: boolean;
 }
@@ -66,6 +69,7 @@ function* actionSteps(
   aggregator: Aggregator,
   bench: Bench
 ): Generator<number> {
+  const named = (bench.progress.named ??= job.targets.map(() => []))[bench.progress.target] as SessionName[];
   let tests: Array<(session: Session) => boolean> | undefined;
   for (const session of candidatesOf(aggregator, filters, bench.progress.afterId, lastId)) {
     if (job.action === 'flush' && aggregator.hold.awaitsMemory) {
@@ -79,6 +83,7 @@ function* actionSteps(
       yield SCAN_COST * tests.length;
       continue;
     }
+    nameSession(named, aggregator, session);
     const cost = job.action === 'timeout' ? 1 : aggregator.costOf(session);
     if (job.timeoutAtMs !== undefined) {
       aggregator.pin(session, job.timeoutAtMs);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 
-import type { JobAnswer } from '../../model/api/sessions';
+import type { JobAnswer, SessionName } from '../../model/api/sessions';
 import type { Hosted } from '../../partition/hosted';
 import { ACTIVITY_LEDGER, trashLedger } from '../../partition/ledgers';
 import type { Runtime } from '../../partition/runtime';
@@ -8,6 +8,7 @@ import type { Transaction } from '../../partition/transaction';
 import { pathTo } from '../../plan/stages';
 import { recordAction } from '../../services/actions/actions';
 import { sessionsIn } from '../../services/actions/activity';
+import { touchedSessions } from '../../services/actions/touched';
 import { type SessionFilter, sessionTest } from '../../sessions/selection';
 import type { JobRequest } from '../../solution/agenda';
 import { decode, encode } from '../../store/encoding';
@@ -45,6 +46,10 @@ export interface Operation {
 
 function affectedIn({ replies = [] }: OperationStep): number {
   return replies.reduce((sum, { answer }) => sum + answer.affected, 0);
+}
+
+function namedIn({ replies = [] }: OperationStep): SessionName[] {
+  return replies.flatMap(({ answer }) => parseJson(answer.named ?? '[]') as unknown as SessionName[]);
 }
 
 /** The aggregator may have been edited since, while it had no sessions. */
@@ -147,11 +152,7 @@ export class Operations {
   private finish(transaction: Transaction, { ticket, solution, job, turns }: Operation): JobAnswer {
     transaction.write({ type: 'dropRecord', kind: RECORD_KIND, id: ticket });
     const hosted = hostedByUid(transaction, solution);
-    const aggregators = turns.map((turn) => ({
-      stream: turn.stream,
-      function: turn.function,
-      sessions: affectedIn(turn),
-    }));
+    const aggregators = turns.map((turn) => touchedSessions(hosted?.solution, turn, affectedIn(turn), namedIn(turn)));
     // The partitions keep what was deleted. Home's trash only says where.
     const trash = (hosted?.ledgerEnd(ACTIVITY_LEDGER) ?? 0) + 1;
     if (hosted && job.action === 'delete' && sessionsIn(aggregators) > 0) {

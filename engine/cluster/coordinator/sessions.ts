@@ -1,3 +1,4 @@
+import type { TouchedSessions } from '../../model/api/activity';
 import { Problem } from '../../model/api/problem';
 import type {
   ActionPreview,
@@ -14,9 +15,8 @@ import type { Runtime } from '../../partition/runtime';
 import { scopeOf } from '../../partition/scope';
 import { pathTo } from '../../plan/stages';
 import { type JobPlan, actionsOver, filtersOf } from '../../services/actions/actions';
-import type { AggregatorCount } from '../../services/actions/activity';
 import { type AggregatorAddress, type Sessions, aggregatorAt, sessionsOf } from '../../services/actions/sessions';
-import { recordUndo, trashOf } from '../../services/actions/trash';
+import { deletionOf, namedBy, recordUndo } from '../../services/actions/trash';
 import type { Aggregator } from '../../sessions/aggregator';
 import { type ListRequest, type Listing, joinListings } from '../../sessions/listing';
 import { numberOf } from '../../sessions/selection';
@@ -97,8 +97,12 @@ export class SpreadSessions implements Sessions {
     const { runtime, peers } = this.parts;
     const hosted = await this.hosted(actor.org, name);
     const scope = scopeOf(hosted);
-    const trash = await runtime.run((transaction) => trashOf(transaction, hosted, activity), { scope, alone: true });
-    const aggregators: AggregatorCount[] = [];
+    const deletion = await runtime.run((transaction) => deletionOf(transaction, hosted, activity), {
+      scope,
+      alone: true,
+    });
+    const { trash } = deletion;
+    const aggregators: TouchedSessions[] = [];
     for await (const { content } of readLedger<string>(runtime.context.store, hosted, trash)) {
       for (const { stream, function: functionName, replies = [] } of parseJson(content) as unknown as OperationStep[]) {
         const restored = await Promise.all(
@@ -110,6 +114,7 @@ export class SpreadSessions implements Sessions {
           stream,
           function: functionName,
           sessions: restored.flat().reduce((sum, count) => sum + count, 0),
+          ...namedBy(deletion, stream, functionName),
         });
       }
     }

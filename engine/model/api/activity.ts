@@ -1,7 +1,32 @@
 import { z } from 'zod';
 
-import { timestampSchema } from './common';
-import { SESSION_ACTIONS } from './sessions';
+import { fieldValuesSchema, timestampSchema } from './common';
+import { SESSION_ACTIONS, sessionNameSchema } from './sessions';
+
+const filterSchema = z.object({
+  ids: z.int().optional().describe('How many were listed.'),
+  group: fieldValuesSchema.optional(),
+  start: timestampSchema.optional(),
+  search: z.string().optional(),
+});
+
+const touchedSessionsSchema = z.object({
+  stream: z.string(),
+  function: z.string(),
+  sessions: z.int(),
+  named: z.array(sessionNameSchema).optional().describe('The first of them.'),
+  filters: z.array(filterSchema).optional().describe('What chose them, unless all were meant.'),
+  moreFilters: z.int().optional().describe('How many filters are left out.'),
+  zone: z.string().optional().describe("The stream's."),
+});
+
+const mendingSchema = z.object({
+  unreadable: z.string().optional().describe('The text that was sent, if it could not be read as an event.'),
+  changes: z
+    .array(z.object({ field: z.string(), from: z.unknown().optional(), to: z.unknown().optional() }))
+    .describe('A field that was added has no `from`, and one that was removed no `to`.'),
+  moreChanges: z.int().optional().describe('How many changes are left out.'),
+});
 
 export const activitySchema = z.object({
   id: z.int(),
@@ -17,6 +42,7 @@ export const activitySchema = z.object({
     'redeliver',
     'discard',
     'undo',
+    'fill',
     ...SESSION_ACTIONS,
   ]),
   revision: z.int().optional().describe('For `define`: the revision that it made.'),
@@ -26,13 +52,18 @@ export const activitySchema = z.object({
   subject: z
     .string()
     .optional()
-    .describe('The table, the stream, or for `redeliver` and `discard` the stream and its output.'),
+    .describe('The table, the stream, the topology, or for `redeliver` and `discard` the stream and its output.'),
   count: z
     .int()
     .optional()
-    .describe('For `table`: its rows, 0 if it was removed. Otherwise the rejected events or refused results.'),
+    .describe(
+      'For `table`: its rows, 0 if it was removed. For `fill`: the results taken. Otherwise the rejected events or refused results.'
+    ),
   undoUntil: timestampSchema.optional().describe('For `delete`, while it can be undone.'),
-  aggregators: z.array(z.object({ stream: z.string(), function: z.string(), sessions: z.int() })),
+  mended: mendingSchema.optional().describe('For `resend`: how the event was changed by hand.'),
+  aggregators: z.array(touchedSessionsSchema),
 });
 
+export type TouchedSessions = z.output<typeof touchedSessionsSchema>;
+export type Mending = z.output<typeof mendingSchema>;
 export type Activity = z.output<typeof activitySchema>;

@@ -88,6 +88,11 @@ export const sessionActionSchema = z.strictObject({
   timeoutAt: timestampSchema.optional().describe('For `timeout`: when the sessions are released.'),
 });
 
+/** How many of an aggregator's sessions the activity names. */
+export const NAMED_SESSIONS = 5;
+
+export const sessionNameSchema = sessionSchema.pick({ group: true, start: true, end: true });
+
 export const affectedSchema = z.object({ affected: z.int() });
 
 export const actionAnswerSchema = affectedSchema.extend({ activity: z.int().describe('Its id in the activity.') });
@@ -107,9 +112,15 @@ export type SessionPage = z.output<typeof sessionPageSchema>;
 export type SessionTarget = z.output<typeof targetSchema>;
 export type SessionAction = (typeof SESSION_ACTIONS)[number];
 export type SessionActionRequest = z.output<typeof sessionActionSchema>;
+export type SessionName = z.output<typeof sessionNameSchema>;
 export type Affected = z.output<typeof affectedSchema>;
 export type ActionAnswer = z.output<typeof actionAnswerSchema>;
 export type ActionPreview = z.output<typeof actionPreviewSchema>;
 
-/** Within the engine. `isCutShort`: a flush has left sessions open for lack of memory. */
-export type JobAnswer = ActionAnswer & { isCutShort?: boolean };
+/** Within the engine. */
+export interface JobAnswer extends ActionAnswer {
+  /** A flush has left sessions open for lack of memory. */
+  isCutShort?: boolean;
+  /** The first sessions that it touched, as JSON, which keeps their digits on the way to a coordinator. */
+  named?: string;
+}

@@ -19,6 +19,7 @@ const TITLES: Record<Activity['action'], string> = {
   dismiss: 'Dismissed rejected events',
   redeliver: 'Sent refused results again',
   discard: 'Gave up refused results',
+  fill: 'Filled a topology',
   undo: 'Brought back deleted sessions',
   timeout: 'Edited the timeout of sessions',
   flush: 'Flushed sessions',

@@ -1,5 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
+import type { TouchedSessions } from '../../model/api/activity';
 import { Problem } from '../../model/api/problem';
 import {
   type ActionAnswer,
@@ -20,7 +21,7 @@ import type { JobRequest } from '../../solution/agenda';
 import type { Solution } from '../../solution/solution';
 import { msToNanos } from '../../time/instant';
 
-import { type AggregatorCount, recordActivity, sessionsIn } from './activity';
+import { recordActivity, sessionsIn } from './activity';
 
 const PREVIEW_SLICE = 100_000;
 
@@ -66,18 +67,18 @@ export interface Actions {
 export function actionsOver(runJob: JobRunner): Actions {
   return {
     async act({ org, name: actor }, name, action, request) {
-      const { isCutShort, ...answer } = await runJob({ org, solution: name }, (solution, nowMs) => ({
+      const { isCutShort, affected, activity } = await runJob({ org, solution: name }, (solution, nowMs) => ({
         job: { action, actor, timeoutAtMs: timeoutOf(action, request, nowMs) },
         filters: filtersOf(solution, request),
       }));
       if (isCutShort) {
         throw new Problem(
           503,
-          `${answer.affected} sessions were flushed. Others stay open, since there is no memory for those that they would ` +
+          `${affected} sessions were flushed. Others stay open, since there is no memory for those that they would ` +
             'open downstream. Flush the aggregators that they feed, and then these again.'
         );
       }
-      return answer;
+      return { affected, activity };
     },
     async endBackfill({ org, name: actor }, name, backfill) {
       const { affected } = await runJob({ org, solution: name }, ({ aggregators }) => ({
@@ -98,7 +99,7 @@ export function recordAction(
     aggregators,
     trash,
     isCutShort,
-  }: { aggregators: AggregatorCount[]; trash: number; isCutShort?: boolean | undefined }
+  }: { aggregators: TouchedSessions[]; trash: number; isCutShort?: boolean | undefined }
 ): JobAnswer {
   const action = SESSION_ACTIONS.find((each) => each === asked);
   const timeoutAt = timestampOf(timeoutAtMs) ?? undefined;

@@ -6,8 +6,10 @@ import type { Scope } from '../../partition/scope';
 import type { State } from '../../partition/state';
 import type { Transaction } from '../../partition/transaction';
 import type { Slice } from '../../solution/agenda';
+import { stringifyJson } from '../../values/json';
 
 import { type JobRunner, recordAction } from './actions';
+import { touchedSessions } from './touched';
 import { putInTrash } from './trash';
 
 interface StartedJob {
@@ -26,12 +28,11 @@ export function recordSlice(
   if (!outcome) {
     return undefined;
   }
-  const aggregators = job.targets.map(({ stream, function: name }, index) => ({
-    stream,
-    function: name,
-    sessions: outcome.affected[index] ?? 0,
-  }));
+  const aggregators = job.targets.map((target, index) =>
+    touchedSessions(hosted.solution, target, outcome.affected[index] ?? 0, outcome.named?.[index])
+  );
   const answer = recordAction(transaction, hosted, job, { aggregators, trash: job.id, isCutShort: outcome.isCutShort });
+  answer.named = stringifyJson(outcome.named?.flat() ?? []);
   transaction.afterCommit(() => runtime.events.emit('jobDone', hosted.record.uid, job.id, answer));
   return answer;
 }

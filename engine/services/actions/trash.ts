@@ -1,3 +1,4 @@
+import type { TouchedSessions } from '../../model/api/activity';
 import { Problem } from '../../model/api/problem';
 import type { Affected } from '../../model/api/sessions';
 import { HOUR_MS } from '../../model/duration';
@@ -12,7 +13,7 @@ import type { SavedWriter } from '../../sessions/table/saved-sessions';
 import { type Trash, restoreSessions } from '../../sessions/trash';
 import { misfitOf, successorOf } from '../../solution/conflicts';
 
-import { type AggregatorCount, UNDO_MS, activityOf, recordActivity, sessionsIn } from './activity';
+import { UNDO_MS, activityOf, recordActivity, sessionsIn } from './activity';
 
 /** A deletion's activity entry, from which its day counts, is written when its last slice is done. */
 const TRASH_LIFE_MS = UNDO_MS + HOUR_MS;
@@ -58,8 +59,13 @@ async function firstOf<Item>(items: AsyncIterable<Item>): Promise<Item | undefin
   return undefined;
 }
 
-/** The name of the ledger that holds what a deletion took. */
-export async function trashOf(transaction: Transaction, hosted: Hosted, activityId: number): Promise<string> {
+interface Deletion {
+  /** The name of the ledger that holds what it took. */
+  trash: string;
+  aggregators: TouchedSessions[];
+}
+
+export async function deletionOf(transaction: Transaction, hosted: Hosted, activityId: number): Promise<Deletion> {
   const found = await firstOf(activityOf(transaction, hosted, { after: activityId - 1, before: activityId + 1 }));
   if (found?.activity.action !== 'delete' || found.job === undefined) {
     throw new Problem(404, `Activity ${activityId} is not a deletion of sessions`);
@@ -67,16 +73,26 @@ export async function trashOf(transaction: Transaction, hosted: Hosted, activity
   if (!found.activity.undoUntil) {
     throw new NothingToUndo();
   }
-  return trashLedger(found.job);
+  return { trash: trashLedger(found.job), aggregators: found.activity.aggregators };
+}
+
+/** What a deletion named of an aggregator, by the names of its time. An undo brings back the same sessions. */
+export function namedBy(
+  { aggregators }: Deletion,
+  stream: string,
+  name: string
+): Pick<TouchedSessions, 'named' | 'zone'> {
+  const { named, zone } = aggregators.find((each) => each.stream === stream && each.function === name) ?? {};
+  return { named, zone };
 }
 
 /** Brings back one block's sessions, and takes the block out of the trash in the same commit. */
 function restoreBlock(
   transaction: Transaction,
   hosted: Hosted,
-  name: string,
+  deletion: Deletion,
   block: DecodedBlock<TrashBlock>
-): AggregatorCount {
+): TouchedSessions {
   const [stateId, recordJson, sessions] = block.content;
   const record = JSON.parse(recordJson) as SolutionRecord;
   const isCurrent = record.revision === hosted.record.revision;
@@ -97,8 +113,8 @@ function restoreBlock(
     const context = transaction.streamContext(hosted);
     restoreSessions(aggregator, origin, sessions, context);
     aggregator.endBatch(context);
-    transaction.write({ type: 'trimLedger', ledger: hosted.ledger(name), upTo: block.last });
-    return { ...place, sessions: block.count };
+    transaction.write({ type: 'trimLedger', ledger: hosted.ledger(deletion.trash), upTo: block.last });
+    return { ...place, sessions: block.count, ...namedBy(deletion, origin.setup.stream.name, origin.setup.name) };
   } finally {
     if (!isCurrent) {
       then.dispose();
@@ -112,7 +128,7 @@ export function recordUndo(
   hosted: Hosted,
   actor: Actor,
   trash: string,
-  aggregators: AggregatorCount[]
+  aggregators: TouchedSessions[]
 ): Affected {
   transaction.write(hosted.dropLedger(trash));
   recordActivity(transaction, hosted, { action: 'undo', actor: actor.name, aggregators });
@@ -126,14 +142,15 @@ export async function undoDeletion(
   solution: string,
   activityId: number
 ): Promise<Affected> {
-  const restored = new Map<string, AggregatorCount>();
+  const restored = new Map<string, TouchedSessions>();
   const step = async (transaction: Transaction): Promise<Affected | undefined> => {
     const hosted = transaction.state.hosted(actor.org, solution);
-    const name = await trashOf(transaction, hosted, activityId);
+    const deletion = await deletionOf(transaction, hosted, activityId);
+    const name = deletion.trash;
     const block = await firstOf(readLedger<TrashBlock>(transaction.context.store, hosted, name));
     if (block) {
       refuseWithoutRoom(transaction.context, actor.org, restored);
-      const part = restoreBlock(transaction, hosted, name, block);
+      const part = restoreBlock(transaction, hosted, deletion, block);
       const [stateId] = block.content;
       restored.set(stateId, { ...part, sessions: part.sessions + (restored.get(stateId)?.sessions ?? 0) });
     }
@@ -147,7 +164,7 @@ export async function undoDeletion(
   return answer;
 }
 
-function refuseWithoutRoom(context: Context, org: number, restored: ReadonlyMap<string, AggregatorCount>): void {
+function refuseWithoutRoom(context: Context, org: number, restored: ReadonlyMap<string, TouchedSessions>): void {
   if (isShortOfMemory(context, org)) {
     const count = sessionsIn([...restored.values()]);
     throw new Problem(

@@ -1,8 +1,10 @@
 import { randomUUID } from 'node:crypto';
 
+import type { TouchedSessions } from '../../model/api/activity';
 import type { ReadDefinition } from '../../formats/definition';
 import { type EditPlan, describeHolding } from '../../model/api/edits';
 import { Problem } from '../../model/api/problem';
+import type { SessionName } from '../../model/api/sessions';
 import type { SolutionSummary } from '../../model/api/solutions';
 import type { SolutionDefinition } from '../../model/definition/solution';
 import type { Actor } from '../../partition/context';
@@ -14,7 +16,9 @@ import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
 import { type Succession, traceRenames } from '../../plan/renames';
 import type { Aggregator } from '../../sessions/aggregator';
-import { type AggregatorCount, recordActivity } from '../actions/activity';
+import { nameSession } from '../../sessions/session-names';
+import { recordActivity } from '../actions/activity';
+import { touchedSessions } from '../actions/touched';
 import { install } from '../definitions/definitions';
 import { type TableFile, readChangedTables, storeTable } from '../definitions/tables';
 import { hideUrls } from '../secrets/urls';
@@ -90,17 +94,20 @@ async function flushAll(
   const remedy = 'Nothing was flushed or saved. Pause the stream, flush its sessions, save, and resume it.';
   const watch = new RequestWatch(transaction, hosted, { remedy });
   const context = transaction.streamContext(hosted, null, watch.betweenEvents);
-  const flushed: AggregatorCount[] = [];
+  const flushed: TouchedSessions[] = [];
   for (const aggregator of aggregators) {
-    const { table, journal, setup } = aggregator;
-    flushed.push({ stream: setup.stream.name, function: setup.name, sessions: table.rows.size });
+    const { table, journal, setup, stateId } = aggregator;
+    const [sessions, named] = [table.rows.size, [] as SessionName[]];
     for (const session of journal.between(0, table.lastId)) {
+      nameSession(named, aggregator, session);
       aggregator.release(session, 'operator', context);
       if (transaction.isOverdue) {
         await watch.pause();
       }
     }
     aggregator.endBatch(context);
+    const target = { owner: stateId, stream: setup.stream.name, function: setup.name, filters: [] };
+    flushed.push(touchedSessions(hosted.solution, target, sessions, named));
   }
   const affected = flushed.filter(({ sessions }) => sessions > 0);
   recordActivity(transaction, hosted, { action: 'flush', actor: actor.name, aggregators: affected });

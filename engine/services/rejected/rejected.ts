@@ -1,3 +1,4 @@
+import type { Mending } from '../../model/api/activity';
 import type { IngestAnswer, RejectedEvent, ResendRequest } from '../../model/api/events';
 import { Problem } from '../../model/api/problem';
 import type { Actor } from '../../partition/context';
@@ -14,6 +15,7 @@ import { resend as resendOne } from '../../streams/rejected/resend';
 import { type SavedRejection, loadRejection } from '../../streams/rejected/saved-rejection';
 import type { Stream } from '../../streams/stream';
 import type { Fields } from '../../values/value';
+import { mendingOf } from '../actions/mending';
 import { clearList } from '../clearing';
 import { feedStream } from '../ingest/feeding';
 import { Outcomes } from '../ingest/ingest-answer';
@@ -48,6 +50,8 @@ interface Clearance {
   stream: string;
   /** By default all that wait when it is asked for. */
   ids: readonly number[] | undefined;
+  /** What the one event is changed to. */
+  event?: Fields | undefined;
   /** Gets each slice, in the commit that takes it off the list, and how many came before it. */
   onSlice?(
     transaction: Transaction,
@@ -69,19 +73,21 @@ function unlessShortOfDisk(error: unknown): void {
 async function clear(
   runtime: Runtime,
   actor: Actor,
-  { action, solution, stream: name, ids, onSlice }: Clearance
+  { action, solution, stream: name, ids, event, onSlice }: Clearance
 ): Promise<number> {
   const asAsked = await runtime.hosted(actor.org, solution);
   const {
     id,
     record: { stateId },
   } = asAsked.solution.stream(name);
+  let mended: Mending | undefined;
   return clearList(runtime, actor, {
     action,
     solution,
     ids,
     end: asAsked.ledgerEnd(rejectedLedger({ id })),
     noneFound: 'None of these events is in the list: they have been re-sent, dismissed or replaced',
+    details: () => ({ mended }),
     async takeSlice(transaction, hosted, { done, ...wanted }) {
       const stream = hosted.solution.streamWithId(id);
       if (stream?.record.stateId !== stateId) {
@@ -92,6 +98,9 @@ async function clear(
       }
       const fate = action === 'resend' ? 'resent' : 'dismissed';
       const taken = await withdraw(transaction, hosted, stream, { ...wanted, fate });
+      if (event && taken[0]) {
+        mended = mendingOf(asListed(stream, loadRejection(taken[0])).event, event);
+      }
       await onSlice?.(transaction, hosted, stream, taken, done);
       return { count: taken.length, subject: stream.name };
     },
@@ -123,7 +132,14 @@ export async function resend(
         .slice(0, -1)
         .forEach((above) => above.endBatch(0, context));
     });
-  await clear(runtime, actor, { action: 'resend', solution, stream: streamName, ids, onSlice });
+  await clear(runtime, actor, {
+    action: 'resend',
+    solution,
+    stream: streamName,
+    ids,
+    event: event as Fields | undefined,
+    onSlice,
+  });
   return outcomes.answer;
 }
 

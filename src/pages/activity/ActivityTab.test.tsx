@@ -17,6 +17,34 @@ const entry = (id: number, rest: Partial<Activity>): Activity => ({
   ...rest,
 });
 
+test("names the sessions and the filter of an action, in the stream's zone, and what a mend changed", async () => {
+  const named = [{ group: { carrier: '<b>UA' }, start: '2013-01-01T05:00:00Z', end: '2013-01-02T05:00:00Z' }];
+  const touched = { ...aggregators[0], named, filters: [{ search: 'ua' }], zone: 'America/New_York' };
+  const changes = [
+    { field: 'units', from: '12 pcs', to: 12 },
+    { field: 'plan', to: 'pro' },
+  ];
+  answer(
+    'activity',
+    page(
+      entry(2, { action: 'resend', subject: 'usage', count: 1, mended: { changes } }),
+      entry(1, { action: 'flush', aggregators: [touched] })
+    )
+  );
+  renderApp(paths.solution('airline', 'activity'));
+
+  for (const line of [
+    'Mended and re-sent 1 rejected event of usage',
+    'units: "12 pcs" → 12',
+    'plan: (absent) → "pro"',
+    'Filter: containing "ua"',
+    'carrier = <b>UA · 2013-01-01 00:00:00 to 2013-01-02 00:00:00 (America/New_York)',
+    'and 452 more',
+  ]) {
+    expect(await screen.findByText(line)).toBeVisible();
+  }
+});
+
 test('tells who did what, and undoes a deletion while that is possible', async () => {
   answer(
     'activity',

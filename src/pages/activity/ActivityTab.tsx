@@ -1,4 +1,4 @@
-import { Button, Stack, Text, TextLink } from '@grafana/ui';
+import { Button, Text } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { Activity } from '../../../engine/model/api/activity';
@@ -14,12 +14,10 @@ import { Value } from '../../components/Value';
 import { useActivity } from '../../data/activity';
 import { useUndoDeletion } from '../../data/sessions';
 import { useHasRole } from '../../data/status';
-import { formatCount } from '../../format/numbers';
 import { formatTime } from '../../format/times';
-import { paths } from '../../navigation/paths';
-import { aggregatorName, refOf } from '../sessions/aggregators';
 import type { TabProps } from '../solution/TabProps';
 
+import { Touched } from './Touched';
 import { describeActivity } from './describe';
 
 export function ActivityTab({ solution: { name: solution } }: TabProps): ReactElement {
@@ -31,11 +29,7 @@ export function ActivityTab({ solution: { name: solution } }: TabProps): ReactEl
     { id: 'at', header: 'When', narrow: true, cell: ({ at }) => <Timestamp time={at} /> },
     { id: 'actor', header: 'Who', cell: ({ actor }) => <Value value={actor} /> },
     { id: 'action', header: 'What', cell: describeActivity },
-    {
-      id: 'aggregators',
-      header: 'Where',
-      cell: ({ aggregators }) => <Places solution={solution} aggregators={aggregators} />,
-    },
+    { id: 'touched', header: 'Details', cell: (activity) => <Touched solution={solution} activity={activity} /> },
   ];
   const actions: Column<Activity> = {
     id: 'actions',
@@ -81,17 +75,5 @@ export function ActivityTab({ solution: { name: solution } }: TabProps): ReactEl
         )}
       </Loaded>
     </>
-  );
-}
-
-function Places({ solution, aggregators }: { solution: string; aggregators: Activity['aggregators'] }): ReactElement {
-  return (
-    <Stack direction="column" alignItems="flex-start" gap={0}>
-      {aggregators.map((one) => (
-        <TextLink key={aggregatorName(one)} inline={false} href={paths.solution(solution, 'inspect', refOf(one))}>
-          {aggregators.length > 1 ? `${aggregatorName(one)} (${formatCount(one.sessions)})` : aggregatorName(one)}
-        </TextLink>
-      ))}
-    </Stack>
   );
 }
