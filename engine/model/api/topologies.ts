@@ -121,6 +121,7 @@ export const topologySummarySchema = z.object({
 export const fillSchema = z.object({
   state: z.enum(['none', 'running', 'done']).describe('Of the latest fill.'),
   refusal: z.string().nullable().describe('Why the topology cannot be filled, if it cannot.'),
+  isAdvised: z.boolean().describe('Since the last fill, an edit has left it without results that its streams gave.'),
   actor: z.string().nullable(),
   startedAt: timestampSchema.nullable(),
   progress: z.number().describe('From 0 to 1.'),
