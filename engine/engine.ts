@@ -12,7 +12,7 @@ import { spillSpaceIn } from './partition/spill-files';
 import { loadSandbox } from './sandbox/quickjs';
 import { hashOfToken } from './services/access/tokens';
 import { type KeyOptions, folderKeys } from './services/secrets/key-sources';
-import { sealFormat1 } from './services/secrets/seal-format-1';
+import { migrateRecords } from './services/upgrade/records';
 import { startServices } from './start-services';
 import { SqliteStore } from './store/sqlite/sqlite-store';
 
@@ -50,7 +50,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     const store = new SqliteStore(dataDir);
     closers.push(() => store.close());
     const keys = folderKeys(dataDir, options);
-    await store.migrate(sealFormat1(keys));
+    await store.migrate(migrateRecords(keys));
     await store.eraseLeftovers().catch(({ message }: Error) => {
       log.warn(
         `The store's file could not be written afresh (${message}), and may still hold secrets from before they were ` +

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import type { Keys } from '../partition/secret-keys';
-import { sealFormat1 } from '../services/secrets/seal-format-1';
+import { migrateRecords } from '../services/upgrade/records';
 import type { Database, Sql } from '../store/postgres/database';
 import { StoreRefusal } from '../store/store';
 
@@ -30,6 +30,6 @@ async function awaitEarlierEngines(sql: Sql, silenceMs: number): Promise<void> {
 export function prepareDatabase(database: Database, keys: Keys, failoverAfterMs: number): Promise<void> {
   return database.prepare(CLUSTER_SCHEMA, async (rewriter, sql) => {
     await awaitEarlierEngines(sql, failoverAfterMs);
-    await sealFormat1(keys)(rewriter);
+    await migrateRecords(keys)(rewriter);
   });
 }

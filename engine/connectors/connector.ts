@@ -45,6 +45,7 @@ export interface InputConnector<Settings> {
 /** A result on its way out. */
 export interface Delivery {
   id: string;
+  /** What a key or a topic is read from. All revisions of a result go one way, be they differences or a withdrawal. */
   data: Fields;
   json: string;
 }

@@ -100,7 +100,7 @@ export class Connectors {
   private keepGoing(fresh: Runner, earlier: Running | undefined, state: State, isResuming: boolean): Runner {
     const { id, org, definition } = fresh.place;
     const secrets = secretNamesOf(definition).map((name) => state.secrets.get(scopedId(org, name)));
-    const signature = JSON.stringify([settingsOf(definition), secrets]);
+    const signature = JSON.stringify([settingsOf(definition), 'send' in definition && definition.send, secrets]);
     const mustCatchUp = fresh instanceof InputRunner && isResuming;
     const runner = earlier?.signature === signature && !mustCatchUp ? earlier.runner : fresh;
     if (runner === fresh) {

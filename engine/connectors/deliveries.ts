@@ -1,7 +1,7 @@
-import type { RenamedValues } from '../results/renamed-values';
-import type { LoadedResult } from '../results/storage';
+import type { OutputState } from '../services/outputs/output-state';
+import { asSentBy, underTodaysNames } from '../services/outputs/sending';
 import { isFields } from '../values/fields';
-import { parseJson, stringifyJson } from '../values/json';
+import { stringifyJson } from '../values/json';
 import type { Fields, Value } from '../values/value';
 
 import type { Delivery, Refusals } from './connector';
@@ -10,6 +10,8 @@ import type { Delivery, Refusals } from './connector';
 const MAX_BATCH_BYTES = 500_000;
 
 export interface Owed extends Delivery {
+  /** The JSON that is kept if it is refused, since `send` may change before it is sent again. */
+  whole: string;
   /** It had been set aside, and someone has asked to send it again. */
   isResend: boolean;
   /** Its place in release order, or among the resends. */
@@ -17,21 +19,27 @@ export interface Owed extends Delivery {
 }
 
 /** A result that no aggregator made gets `spareId`. An id of the event's own need not be unique, so it moves aside. */
-export function deliveryOf(result: LoadedResult, spareId: string, renamed: RenamedValues): Delivery {
-  const data = renamed.apply(result.data);
+export function withId(data: Fields, spareId: string): Fields {
   const own = isFields(data.meta) ? data.meta : undefined;
   if (typeof own?.id === 'string' && typeof own.function === 'string' && typeof own.firstEventAt === 'string') {
-    return { id: own.id, data, json: data === result.data ? result.json : stringifyJson(data) };
+    return data;
   }
   const original = own ? own.id : data.meta;
-  const stamped = { ...data, meta: { ...own, id: spareId, ...(original === undefined ? {} : { original }) } };
-  return { id: spareId, data: stamped, json: stringifyJson(stamped) };
+  return { ...data, meta: { ...own, id: spareId, ...(original === undefined ? {} : { original }) } };
 }
 
-/** `json` is that of an earlier delivery, and so has its id. */
-export function redeliveryOf(json: string, renamed: RenamedValues): Delivery {
-  const data = renamed.apply(parseJson(json) as Fields);
-  return { id: (data.meta as Fields).id as string, data, json: stringifyJson(data) };
+/** `result` has its id. `json` is its text, if that is known. */
+export function deliveryOf(output: OutputState, result: Fields, json?: string): Omit<Owed, 'isResend' | 'number'> {
+  const data = underTodaysNames(result, output.stream.output.renamedValues);
+  const whole = (data === result ? json : undefined) ?? stringifyJson(data);
+  const sent = asSentBy(output, data);
+  const { id, withdrawn, previous } = data.meta as Fields;
+  return {
+    id: id as string,
+    data: withdrawn && isFields(previous) ? { ...data, ...previous } : data,
+    json: sent === data ? whole : stringifyJson(sent),
+    whole,
+  };
 }
 
 export function refusalsOf(results: readonly Delivery[], reasonAt: (index: number) => string | undefined): Refusals {

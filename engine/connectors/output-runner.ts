@@ -82,7 +82,7 @@ export class OutputRunner extends Runner<OutputDefinition> {
     const { hosted, output } = this.outputIn(transaction.state);
     const { number, isResend } = batch.at(-1) as Owed;
     transaction.touch(hosted);
-    refusals.forEach((reason, { json }) => setAside(transaction, hosted, output, [json, reason]));
+    refusals.forEach((reason, result) => setAside(transaction, hosted, output, [(result as Owed).whole, reason]));
     if (isResend) {
       output.resendCursor = number;
       transaction.write({ type: 'trimLedger', ledger: hosted.ledger(output.resendLedger), upTo: number });

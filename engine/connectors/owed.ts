@@ -5,21 +5,25 @@ import type { OutputState } from '../services/outputs/output-state';
 import type { SavedRefusal } from '../services/outputs/refused-results';
 import { readBlocks } from '../services/results/stored-block';
 import type { Store } from '../store/store';
+import { parseJson } from '../values/json';
+import type { Fields } from '../values/value';
 
-import { type Owed, deliveryOf, redeliveryOf } from './deliveries';
+import { type Owed, deliveryOf, withId } from './deliveries';
 
 const PAGE_RESULTS = 1000;
 const PAGE_LENGTH = 2 * 1024 * 1024;
 
-async function* unsent(store: Store, hosted: Hosted, { stream, cursor }: OutputState): AsyncGenerator<Owed[]> {
+async function* unsent(store: Store, hosted: Hosted, output: OutputState): AsyncGenerator<Owed[]> {
+  const { stream, cursor } = output;
   // Blocks of the store's first format have no tag, and their results may have been sent with this one.
   const formerTag = stateIdFor(hosted.record.uid, [stream.id]);
   for await (const block of readBlocks(store, hosted.ledger(resultsLedger(stream)), { after: cursor })) {
     const owed: Owed[] = [];
     for (let number = Math.max(block.first, cursor + 1); number <= block.last; number++) {
-      const spareId = `${block.tag ?? formerTag}-${number}`;
-      const { id, data, json } = deliveryOf(block.shown(number - block.first), spareId, stream.output.renamedValues);
-      owed.push({ id, data, json, number, isResend: false });
+      const stored = block.shown(number - block.first);
+      const result = withId(stored.data, `${block.tag ?? formerTag}-${number}`);
+      const { id, data, json, whole } = deliveryOf(output, result, result === stored.data ? stored.json : undefined);
+      owed.push({ id, data, json, whole, number, isResend: false });
     }
     yield owed;
   }
@@ -28,7 +32,7 @@ async function* unsent(store: Store, hosted: Hosted, { stream, cursor }: OutputS
 async function* resends(store: Store, hosted: Hosted, output: OutputState): AsyncGenerator<Owed[]> {
   const blocks = readLedger<SavedRefusal>(store, hosted, output.resendLedger, { after: output.resendCursor });
   for await (const { last, content } of blocks) {
-    yield [{ ...redeliveryOf(content[0], output.stream.output.renamedValues), number: last, isResend: true }];
+    yield [{ ...deliveryOf(output, parseJson(content[0]) as Fields), number: last, isResend: true }];
   }
 }
 

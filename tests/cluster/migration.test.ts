@@ -5,7 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { prepareDatabase } from '../../engine/cluster/prepare-database';
 import { readRecords } from '../../engine/partition/records';
 import { clusterKeys } from '../../engine/services/secrets/key-sources';
-import { sealFormat1 } from '../../engine/services/secrets/seal-format-1';
+import { migrateRecords } from '../../engine/services/upgrade/records';
 import { secretFor } from '../../engine/services/secrets/secrets';
 import { revealUrls } from '../../engine/services/secrets/urls';
 import { Database } from '../../engine/store/postgres/database';
@@ -20,6 +20,7 @@ const oldStores = (name) => readFileSync(path.join(__dirname, '../../engine/test
 const DUMP = gunzipSync(oldStores('format-1-secrets.sql.gz'))
   .toString()
   .replace(/^(\\|SET |SELECT pg_catalog.set_config).*/gm, '');
+const HOOKS_YAML = String(oldStores('hooks.yaml')).replace('webhook:', 'send: difference\n        $&');
 const FAILOVER_MS = 200;
 const TOKEN_KEYS = clusterKeys('the-admin-token', {});
 
@@ -50,7 +51,7 @@ async function expectWholeAndSealed(keys = TOKEN_KEYS) {
   const secrets = new Map((await recordsOf('home', 'secret')).map((secret) => [`1/${secret.name}`, secret]));
   expect(secretFor(keys, { secrets }, 1, 'kept', 'example.com:443')).toBe('plain-kept');
   const [solution] = await recordsOf('home', 'solution');
-  expect(revealUrls(keys, solution).text).toBe(String(oldStores('hooks.yaml')));
+  expect(revealUrls(keys, solution).text).toBe(HOOKS_YAML);
   expect(await recordsOf('default/1', 'solution')).toMatchObject([{ revision: 3, source: solution.source }]);
 }
 
@@ -63,7 +64,7 @@ describe('a database of format 1', () => {
 
   it('stays as it was if the connection is lost halfway, and is migrated by the next engine', async () => {
     const dying = database.prepare('', async (rewriter, sql) => {
-      await sealFormat1(TOKEN_KEYS)(rewriter);
+      await migrateRecords(TOKEN_KEYS)(rewriter);
       await sql('SELECT pg_terminate_backend(pg_backend_pid())');
     });
     await expect(dying).rejects.toThrow('terminating connection');
@@ -94,7 +95,7 @@ describe('a database of format 1', () => {
       const stopAll = () => Promise.all([...cluster.engines].map((engine) => engine.stop('SIGTERM')));
       await Promise.all([cluster.join(), cluster.join()]);
       await cluster.settled();
-      expect((await call('GET', `${HOOKS}/source`)).yaml).toBe(String(oldStores('hooks.yaml')));
+      expect((await call('GET', `${HOOKS}/source`)).yaml).toBe(HOOKS_YAML);
       await call('POST', `${HOOKS}/streams/s/events`, [{ id: 1, k: 'a', v: 1 }]);
       await call('POST', `${HOOKS}/streams/s/rejected/resend`, { ids: [1], event: { id: 3, k: 'a', v: 4 } });
       await call('POST', `${HOOKS}/sessions/flush`, { targets: [{ stream: 's', function: 'f' }] });

@@ -154,6 +154,11 @@ const outputSchema = z
   .strictObject({
     name: nameSchema,
     start: startSchema.default('latest').describe('Whether a new output also sends the results that are kept already.'),
+    // It has no default here, since an edit must tell "whole" from nothing said.
+    send: z
+      .enum(['whole', 'difference'])
+      .optional()
+      .describe('With "difference" each number of a revision is new minus previous. By default it is whole.'),
     ...outputSettingsSchema.partial().shape,
   })
   .superRefine(ofOneKind(OUTPUT_KINDS));
@@ -187,6 +192,10 @@ export function checkConnectors({ streams }: { streams: Connected[] }, context: 
       }
     });
   });
+}
+
+export function saysSend({ streams }: { streams: Connected[] }): boolean {
+  return streams.some(({ outputs }) => outputs.some(({ send }) => send !== undefined));
 }
 
 export function connectorKindOf<Kind extends ConnectorKind>(definition: Partial<Record<Kind, unknown>>): Kind {

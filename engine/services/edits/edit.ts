@@ -21,7 +21,9 @@ import { recordActivity } from '../actions/activity';
 import { touchedSessions } from '../actions/touched';
 import { install } from '../definitions/definitions';
 import { type TableFile, readChangedTables, storeTable } from '../definitions/tables';
+import { refuseUnsaidSend } from '../outputs/unsaid-send';
 import { hideUrls } from '../secrets/urls';
+import { asMigrated } from '../upgrade/definitions';
 
 import { keepDefinition } from './history';
 import { type PlannedEdit, planEdit } from './plan';
@@ -122,7 +124,7 @@ function replace(transaction: Transaction, hosted: Hosted, next: Revision, plann
 async function edit(transaction: Transaction, actor: Actor, given: EditRequest): Promise<EditOutcome> {
   const { state, context } = transaction;
   const current = state.find(actor.org, given.definition.name);
-  const request = { ...given, ...hideUrls(context.keys, actor.org, current?.record, given) };
+  const request = asMigrated(current, { ...given, ...hideUrls(context.keys, actor.org, current?.record, given) });
   const { text, definition, file = null, dryRun } = request;
   refuseIfOutdated(current, definition.name, request.expected);
   if (current && file === null) {
@@ -136,6 +138,7 @@ async function edit(transaction: Transaction, actor: Actor, given: EditRequest):
   let next = current && !isSame ? compile() : hosted;
 
   try {
+    refuseUnsaidSend(hosted.solution, next.solution);
     const tables = readChangedTables(hosted, next.solution, request.tables);
     // Provisioning saves the same text at every start, and a plan counts all that is held.
     const planned =

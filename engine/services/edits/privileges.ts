@@ -1,4 +1,5 @@
 import { Problem } from '../../model/api/problem';
+import { saysSend } from '../../model/definition/connectors';
 import { KINDS, kindOf } from '../../model/definition/functions';
 import type { SolutionDefinition } from '../../model/definition/solution';
 import { type Lineage, identityIn } from '../../plan/lineage';
@@ -9,7 +10,10 @@ export interface TracedDefinition {
 }
 
 /** The parts that run code or reach other hosts, each with the streams that feed it. Ids, since names can be swapped. */
-function privilegedPartsOf({ definition: { streams, topologies }, lineage }: TracedDefinition): string {
+function privilegedPartsOf(
+  { definition: { streams, topologies }, lineage }: TracedDefinition,
+  withSend: boolean
+): string {
   const sources = new Map(streams.map(({ name, from }) => [name, from]));
   const flowTo = (stream: string | undefined): string[] =>
     stream === undefined ? [] : [...flowTo(sources.get(stream)), identityIn(lineage, [stream]).id];
@@ -22,7 +26,7 @@ function privilegedPartsOf({ definition: { streams, topologies }, lineage }: Tra
           : []
       ),
       ...inputs.map((input) => [flowTo(name), 'input', input]),
-      ...outputs.map((output) => [flowTo(name), 'output', output]),
+      ...outputs.map(({ send, ...output }) => [flowTo(name), 'output', output, withSend && send]),
     ]),
     // By name, since that is the topology which a front end asks its back ends for.
     ...topologies.flatMap(({ name, merge }) => (merge ? [[name, { ...merge, stream: flowTo(merge.stream) }]] : [])),
@@ -38,7 +42,9 @@ export function refusePrivilegedChange(
   before: TracedDefinition | undefined,
   after: TracedDefinition | undefined
 ): void {
-  if ((before ? privilegedPartsOf(before) : '') !== (after ? privilegedPartsOf(after) : '')) {
+  // A file from before there was a `send` changes no connector. Where leaving it out matters, `refuseUnsaidSend` says so.
+  const withSend = after !== undefined && saysSend(after.definition);
+  if ((before ? privilegedPartsOf(before, withSend) : '') !== (after ? privilegedPartsOf(after, withSend) : '')) {
     throw new Problem(
       403,
       'Only an Admin may add, change or remove scripts, connectors or remotes, or change which streams feed them'

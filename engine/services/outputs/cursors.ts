@@ -30,7 +30,10 @@ function pairInputs(before: Stream | undefined, after: Stream | undefined): Map<
 }
 
 /** An output that comes as another of its kind goes takes its place. */
-function pairOutputs(before: Stream | undefined, after: Stream | undefined): Map<OutputDefinition, OutputDefinition> {
+export function pairOutputs(
+  before: Stream | undefined,
+  after: Stream | undefined
+): Map<OutputDefinition, OutputDefinition> {
   const likenesses = [...LIKENESSES, connectorKindOf];
   return pairConnectors(before?.definition.outputs ?? [], after?.definition.outputs ?? [], likenesses);
 }

@@ -1,3 +1,4 @@
+import type { OutputDefinition } from '../../model/definition/connectors';
 import type { Hosted } from '../../partition/hosted';
 import { resultsLedger } from '../../partition/ledgers';
 import type { Store } from '../../store/store';
@@ -8,6 +9,7 @@ import { connectorIdOf } from './connector-ids';
 /** What one output has still to deliver. It is stored by the output's id, and so follows a rename. */
 export class OutputState {
   readonly id: string;
+  readonly definition: OutputDefinition | undefined;
   /** The results that its receiver has refused for good. */
   readonly refusedLedger: string;
   /** Those of them that someone has asked to send again. */
@@ -18,6 +20,7 @@ export class OutputState {
     name: string
   ) {
     this.id = connectorIdOf(stream, name);
+    this.definition = stream.definition.outputs.find((output) => output.name === name);
     this.refusedLedger = `refused/${stream.id}/${this.id}`;
     this.resendLedger = `resend/${stream.id}/${this.id}`;
   }

@@ -15,11 +15,12 @@ import type { Fields } from '../../values/value';
 import { type Remainder, clearList } from '../clearing';
 
 import { OutputState } from './output-state';
+import { asSentBy, underTodaysNames } from './sending';
 
 const SLICE_RESULTS = 1000;
 const SLICE_LENGTH = 4 * 1024 * 1024;
 
-/** A result as it was sent, with its `meta.id`. The ledgers of refused results and of resends have one in each block. */
+/** A whole result, with its `meta.id`. The ledgers of refused results and of resends have one in each block. */
 export type SavedRefusal = readonly [json: string, reason: string];
 
 /** One that is no longer listed leaves a gap, so that the others keep their numbers. */
@@ -47,20 +48,20 @@ export function setAside(transaction: Transaction, hosted: Hosted, output: Outpu
   output.refusedCount += 1;
 }
 
-/** Newest first. */
+/** Newest first, as they would be sent now. */
 export async function* readRefused(
   store: Store,
   hosted: Hosted,
   address: OutputAddress,
   before: number | undefined
 ): AsyncGenerator<RefusedResult> {
-  const { refusedLedger, stream } = outputOf(hosted, address);
-  const blocks = readLedger<RefusedBlock>(store, hosted, refusedLedger, { newestFirst: true, before });
+  const output = outputOf(hosted, address);
+  const blocks = readLedger<RefusedBlock>(store, hosted, output.refusedLedger, { newestFirst: true, before });
   for await (const { last, fromMs, content } of blocks) {
     if (content) {
       const [json, reason] = content;
-      const result = stream.output.renamedValues.apply(parseJson(json) as Fields);
-      yield { id: last, refusedAt: timestampOf(fromMs), reason, result };
+      const whole = underTodaysNames(parseJson(json) as Fields, output.stream.output.renamedValues);
+      yield { id: last, refusedAt: timestampOf(fromMs), reason, result: asSentBy(output, whole) };
     }
   }
 }

@@ -14,7 +14,7 @@ type PlainSecret = Omit<SecretRecord, 'sealed'> & { value: string };
 type TrashBlock = [owner: string, record: string, sessions: unknown] | string;
 
 /** A damaged block does not keep a store from opening: it is reported when it is read. */
-function changing<Content>(change: (content: Content) => Content): Change {
+export function changing<Content>(change: (content: Content) => Content): Change {
   return (content) => (isIntact(content) ? encode(change(decode<Content>(content))) : undefined);
 }
 

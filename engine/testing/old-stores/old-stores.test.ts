@@ -19,6 +19,8 @@ describe.each(RELEASED_FORMATS)('a store of format %i', (format) => {
   // The result of the job that is under way is made after the store is opened, and so has the time of its last event.
   const [{ meta }] = expected.readings[`${KEPT}/streams/scripted/results`].items;
   meta.start = meta.lastEventAt;
+  const source = expected.readings[`${KEPT}/source`];
+  source.yaml = source.yaml.replace('webhook:', 'send: difference, $&');
   let dataDir;
   let engine;
 

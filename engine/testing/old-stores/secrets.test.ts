@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 
 import { folderKeys } from '../../services/secrets/key-sources';
-import { sealFormat1 } from '../../services/secrets/seal-format-1';
+import { migrateRecords } from '../../services/upgrade/records';
 import { secretFor } from '../../services/secrets/secrets';
 import { SqliteStore } from '../../store/sqlite/sqlite-store';
 import { ManualClock } from '../manual-clock';
@@ -39,7 +39,7 @@ async function expectWholeAndSealed() {
   expect(secretFor(runtime.context.keys, await runtime.state(), 1, 'kept', 'example.com:443')).toBe('plain-kept');
   expect(await engine.ok('GET', `${HOOKS}/source`)).toMatchObject({
     revision: 3,
-    yaml: readFileSync(join(__dirname, 'hooks.yaml'), 'utf8'),
+    yaml: readFileSync(join(__dirname, 'hooks.yaml'), 'utf8').replace('webhook:', 'send: difference\n        $&'),
   });
 
   await engine.ok('POST', `${HOOKS}/sessions/undo`, { activity: DELETION });
@@ -62,7 +62,7 @@ describe('a store of format 1 with secrets and webhooks', () => {
   it('is migrated afresh after a migration that did not end', async () => {
     const store = new SqliteStore(dataDir);
     const cutShort = async (rewriter) => {
-      await sealFormat1(folderKeys(dataDir, {}))(rewriter);
+      await migrateRecords(folderKeys(dataDir, {}))(rewriter);
       throw new Error('cut short');
     };
     await expect(store.migrate(cutShort)).rejects.toThrow('cut short');
@@ -72,7 +72,7 @@ describe('a store of format 1 with secrets and webhooks', () => {
 
   it('erases the plain copies at the next start, if it was stopped right after the migration', async () => {
     const store = new SqliteStore(dataDir);
-    await store.migrate(sealFormat1(folderKeys(dataDir, {})));
+    await store.migrate(migrateRecords(folderKeys(dataDir, {})));
     await store.close();
     expect(filesInTheClear()).toContain('weir.db');
     await expectWholeAndSealed();

@@ -46,7 +46,15 @@ function startAt(earliest: string, latest: string, placeholder: string): Setting
 
 const USER = [text('username', 'User'), secret('passwordSecret', 'Password')];
 
-const OUTPUT_HEAD: FormSection = { settings: [NAME, startAt('All kept results', 'New results', 'New results')] };
+const SEND: Setting = {
+  key: 'send',
+  label: 'Send revisions as',
+  Control: choice(labelled({ whole: ['Wholes'], difference: ['Differences'] })),
+  placeholder: 'Wholes',
+  help: 'Differences are for a receiver that adds up: each number is new minus previous.',
+};
+
+const OUTPUT_HEAD: FormSection = { settings: [NAME, startAt('All kept results', 'New results', 'New results'), SEND] };
 
 const BROKERS: Setting = {
   key: 'brokers',
