@@ -2,6 +2,7 @@ import type { TimedBatch } from '../batch/batch';
 import type { Fields } from '../values/value';
 
 import type { HoldChange, Rejected, Resending } from './rejected';
+import type { Witness } from './witness';
 
 /** All that passes between stages. The last two are for a stream, and the others for a stage. */
 export type Message =
@@ -30,6 +31,8 @@ export interface Outlet {
   rejected(stream: string, rejected: Rejected): void;
   /** Hears of each event of a request that is dropped as a copy. */
   duplicate?: ((index: number) => void) | undefined;
+  /** Set while events come that their stream keeps. */
+  witness?: Witness | undefined;
   /** Never gives the same twice. An outlet that keeps no rejected events has none. */
   newTicket?(): string;
   /** Sees the output of every function, for trying a draft. */

@@ -1,7 +1,7 @@
 import { type Batch, type TimedBatch, type Trails, NO_TRAILS, batchOf, itemAt } from '../batch/batch';
 import type { DecodedEvents } from '../batch/events';
 import { Faults, eachSoundRun, splitAt } from '../batch/faults';
-import type { Item, Start } from '../batch/item';
+import type { Item, Sites, Start } from '../batch/item';
 import { Times } from '../batch/times';
 import type { StreamContext } from '../exchange/context';
 import type { Output } from '../operators/operator';
@@ -135,6 +135,7 @@ export function take(
   skipped?: readonly string[]
 ): void {
   countIn(step, batch.rows.length, context);
+  context.outlet.witness?.reach(step.address as string, batch);
   step.function.process(batch, new StepOutput(stream, index, context, skipped), context);
 }
 
@@ -264,6 +265,9 @@ class StepOutput implements Output {
   pass(batch: Batch): void {
     if (batch.rows.length > 0) {
       this.step.tally.passed += batch.rows.length;
+      if (batch.scope && this.step.deduplicator) {
+        batch.rows.forEach((row) => this.limit(batch.trails.index(row), 'retry', batch.scope));
+      }
       show(this.stream, this.step, batch, this.context);
       pass(this.stream, this.index + 1, batch, this.context, this.skipped);
     }
@@ -276,6 +280,7 @@ class StepOutput implements Output {
   dropCopy({ trails }: Batch, row: number): void {
     const index = trails.index(row);
     this.step.tally.duplicate += 1;
+    this.limit(index, 'duplicate');
     if (index !== undefined) {
       this.context.outlet.duplicate?.(index);
     }
@@ -283,5 +288,11 @@ class StepOutput implements Output {
 
   reject(batch: Batch, row: number, reason: string): void {
     rejectRow(this.stream, this.index, itemAt(batch, row), reason, this.context);
+  }
+
+  private limit(index: number | undefined, cause: 'duplicate' | 'retry', only: Sites = []): void {
+    if (index !== undefined) {
+      this.context.outlet.witness?.limit(index, { at: this.stream.id, cause, only, by: this.step.address });
+    }
   }
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { durationSchema } from '../duration';
+import { durationSchema, positiveDurationSchema } from '../duration';
 
 import {
   collectionSchema,
@@ -37,6 +37,9 @@ export const streamSchema = z.strictObject({
     .default([])
     .describe('More spellings of a missing value.'),
   retention: durationSchema.optional().describe('How long results are kept after release; by default for ever.'),
+  keepEvents: positiveDurationSchema
+    .optional()
+    .describe('How long every event is kept as it came, to be listed, retracted or recomputed. By default none is.'),
   collection: collectionSchema,
   functions: z.array(functionSchema).max(100).superRefine(refuseRepeatedNames).default([]),
   ...connectorsShape,

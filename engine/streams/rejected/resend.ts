@@ -155,6 +155,8 @@ function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route,
   if (isTimeAhead(stream, from)) {
     item.time = undefined;
   }
+  const departure = { stream: stream.id, from, skipped: route.skipped, scope: scopeOf(listedIn, rejected) };
+  context.outlet.witness?.setOut(item, departure);
   for (const batch of batchesOf([item])) {
     pass(stream, from, batch, context, route.skipped);
   }

@@ -1,0 +1,30 @@
+import type { TimedBatch } from '../batch/batch';
+import type { Item, Sites } from '../batch/item';
+
+/** From one place on, an event counts only in some places, or in none. */
+export interface Limit {
+  /** A stream's id, or a `readerSite`. */
+  readonly at: string;
+  /** A `retry` or a `resend` goes only where an earlier form of the event was rejected. */
+  readonly cause: 'rejected' | 'duplicate' | 'retry' | 'resend';
+  readonly only: Sites;
+  /** The address of the `deduplicate` that decided it. */
+  readonly by?: string | undefined;
+}
+
+/** Where a re-sent event sets out. */
+export interface Departure {
+  /** The id of the stream, and the index of its first function. */
+  stream: string;
+  from: number;
+  skipped: readonly string[];
+  scope: Sites;
+}
+
+/** Hears what becomes of the events of a request, so that it can be kept with them. Each is known by its index. */
+export interface Witness {
+  /** These rows enter the stage with this address. */
+  reach(address: string, batch: TimedBatch): void;
+  limit(index: number, limit: Limit): void;
+  setOut(item: Item, departure: Departure): void;
+}
