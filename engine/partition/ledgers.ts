@@ -13,6 +13,11 @@ export function resultsLedger({ id }: Pick<Stream, 'id'>): string {
   return `results/${id}`;
 }
 
+/** Which results replace earlier ones. A block has the last number of their block, and the times of the earlier ones. */
+export function replacementsLedger({ id }: Pick<Stream, 'id'>): string {
+  return `replacements/${id}`;
+}
+
 export function rejectedLedger({ id }: Pick<Stream, 'id'>): string {
   return `rejected/${id}`;
 }

@@ -8,7 +8,8 @@ import { BlockWriter } from '../results/block/writer';
 import { type SavedRejection, lengthOf, saveRejection, savedClaimsOf } from '../streams/rejected/saved-rejection';
 
 import type { Hosted } from './hosted';
-import { type LedgerWriter, rejectedLedger, resultsLedger } from './ledgers';
+import { type LedgerWriter, rejectedLedger } from './ledgers';
+import { appendResults } from './result-blocks';
 
 const BLOCK_REJECTIONS = 2000;
 const BLOCK_LENGTH = 2 * 1024 * 1024;
@@ -91,9 +92,9 @@ export class Outbox<Transaction extends LedgerWriter<Hosted> = LedgerWriter<Host
 
   private writeResults(stream: string, block: BlockWriter): void {
     const { transaction, hosted } = this;
-    const { content, ...head } = block.finish(randomBytes(TAG_BYTES).toString('hex'));
+    const finished = block.finish(randomBytes(TAG_BYTES).toString('hex'), transaction.nowMs);
     this.resultBlocks.delete(stream);
-    transaction.append(hosted, resultsLedger(hosted.solution.stream(stream)), content, head);
+    appendResults(transaction, hosted, hosted.solution.stream(stream), finished);
   }
 
   private writeRejections(stream: string, { items }: Rejections): void {

@@ -56,14 +56,12 @@ export interface SolutionView {
 export interface ResultsView {
   /** The number of the last. */
   readonly end: number;
+  /** The current revision of each result, and no withdrawn one. */
   scan(range: TimeRange, after?: number, upTo?: number): AsyncIterable<ResultRows>;
   /** For each whole, the numbers of its parts. */
   wholes(range: TimeRange, select: (found: ResultRows) => Int32Array): AsyncIterable<number[][]>;
-  /** Joins the parts with these numbers. A whole that retention has dropped meanwhile is undefined. */
-  joined(
-    wholes: ReadonlyArray<readonly number[]>,
-    withStates?: boolean
-  ): AsyncIterable<Array<StreamResult | undefined>>;
+  /** Joins the parts with these numbers. Each whole gives one result, several if its parts are not alike, or none if it has expired. */
+  joined(wholes: ReadonlyArray<readonly number[]>, withStates?: boolean): AsyncIterable<StreamResult[][]>;
 }
 
 export interface TopologyView {

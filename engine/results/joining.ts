@@ -1,7 +1,9 @@
+import type { ResultMeta } from '../model/api/results';
 import type { Stored } from '../values/stored';
 
 import { combineResults } from './combine';
-import type { StreamResult } from './result';
+import { unlikeValues } from './meaning';
+import type { Recipe, StreamResult } from './result';
 import { LoadedResult } from './storage';
 
 const RESULT_BYTES = 300;
@@ -12,16 +14,53 @@ const TEXT_BYTES = 100;
 
 const LEAST_JOIN_BYTES = 64 * 1024;
 
-/** The parts of one whole, given in release order. They are joined as they come, so that they stay few. */
+/**
+ * The parts of one group and period, given in release order. They make one result, but for those whose values meant
+ * something else, and those that are `partial`.
+ */
 export class Joining {
   /** About how much memory it takes. */
   bytes = 0;
-  private parts: StreamResult[] = [];
-  private firstBytes = 0;
+  private readonly wholes: Whole[] = [];
 
   add(part: StreamResult): void {
-    this.bytes += bytesOf(part);
-    this.parts.push(part);
+    let whole = this.wholes.find((each) => each.takes(part));
+    if (!whole) {
+      this.wholes.push((whole = new Whole()));
+    }
+    this.bytes -= whole.bytes;
+    whole.add(part);
+    this.bytes += whole.bytes;
+  }
+
+  results(): StreamResult[] {
+    return this.wholes.map((whole) => whole.result());
+  }
+}
+
+/** Parts that are alike. They are joined as they come, so that they stay few. */
+class Whole {
+  bytes = 0;
+  private parts: StreamResult[] = [];
+  private readonly recipes: Recipe[] = [];
+  private firstBytes = 0;
+
+  takes(result: StreamResult): boolean {
+    const recipe = result.part?.recipe;
+    return (
+      recipe !== undefined &&
+      !isPartial(result) &&
+      !isPartial(this.parts[0] as StreamResult) &&
+      this.recipes.every((known) => areAlike(recipe, known))
+    );
+  }
+
+  add(result: StreamResult): void {
+    if (result.part && !this.recipes.includes(result.part.recipe)) {
+      this.recipes.push(result.part.recipe);
+    }
+    this.bytes += bytesOf(result);
+    this.parts.push(result);
     this.firstBytes ||= this.bytes;
     // A join copies the states so far, so it waits until as much again has come.
     if (this.bytes > 2 * this.firstBytes + LEAST_JOIN_BYTES) {
@@ -34,6 +73,20 @@ export class Joining {
   result(): StreamResult {
     return combineResults(this.parts);
   }
+}
+
+function isPartial({ data }: StreamResult): boolean {
+  return (data.meta as ResultMeta | undefined)?.partial === true;
+}
+
+const likenesses = new WeakMap<Recipe, WeakMap<Recipe, boolean>>();
+
+function areAlike(one: Recipe, other: Recipe): boolean {
+  const known = likenesses.get(one) ?? new WeakMap<Recipe, boolean>();
+  if (!known.has(other)) {
+    likenesses.set(one, known.set(other, unlikeValues(one, other).length === 0));
+  }
+  return known.get(other) as boolean;
 }
 
 function bytesOf(result: StreamResult): number {

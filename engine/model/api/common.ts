@@ -5,6 +5,13 @@ export const timestampSchema = z.iso.datetime({
   error: 'expected a time such as 2024-03-10T05:00:00Z, with its offset',
 });
 
+/** A bound that people type for a stream. `parseInstantIn` reads it. */
+export const streamTimeSchema = z
+  .string()
+  .regex(/^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,9})?)?(Z|[+-]\d\d:?\d\d)?)?$/, {
+    error: "expected a time such as 2024-03-10T05:00:00Z, or 2024-03-10 or 2024-03-10T05:00 in the stream's zone",
+  });
+
 /** Numbers in it can have more digits than a double holds: parse it without loss. */
 export const fieldValuesSchema = z.record(z.string(), z.unknown());
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { pageQuerySchema, timestampSchema } from './common';
+import { pageQuerySchema, pageSchema, streamTimeSchema, timestampSchema } from './common';
 
 const CLOSING_REASONS = ['timeout', 'count', 'condition', 'batchEnd', 'script', 'operator', 'end'] as const;
 
@@ -32,16 +32,49 @@ export const resultSchema = z.looseObject({
 });
 
 export const resultQuerySchema = pageQuerySchema.extend({
-  from: timestampSchema.optional().describe('Only results whose time (`meta.start`) is at or after this.'),
-  to: timestampSchema.optional().describe('Only results whose time is before this.'),
+  from: streamTimeSchema
+    .optional()
+    .describe(
+      "Only results whose time (`meta.start`) is at or after this. With no offset, it is in the stream's zone."
+    ),
+  to: streamTimeSchema.optional().describe('Only results whose time is before this.'),
   group: z.string().optional().describe('A JSON object of fields and the values that they must have.'),
-  combine: z.enum(['true', 'false']).default('false').describe('Joins the parts of each group and period.'),
+  combine: z
+    .enum(['true', 'false'])
+    .optional()
+    .describe(
+      'Without it, the current revision of each result. `true` also joins the parts of each group and period, and `false` lists every revision.'
+    ),
+  withdrawn: z.enum(['true', 'false']).optional().describe('Also the results whose current revision is a withdrawal.'),
 });
 
 export const exportQuerySchema = resultQuerySchema
   .omit({ limit: true, cursor: true })
   .extend({ format: z.enum(['csv', 'ndjson']).default('ndjson') });
 
+const openSessionsSchema = z.object({ stream: z.string(), function: z.string(), sessions: z.int() });
+
+export const resultPageSchema = pageSchema(resultSchema).extend({
+  more: z.boolean().describe('Whether stored results may follow. If not, `next` waits for later ones.'),
+  zone: z.string().describe("The stream's time zone, in which its periods begin and end."),
+  openSessions: z
+    .int()
+    .nullable()
+    .describe('How many sessions are open that would add to these results. Null if that cannot be told.'),
+  openSessionsBy: z.array(openSessionsSchema).describe('The same for each aggregator that has any.'),
+});
+
+export const revisionSchema = z.object({
+  releasedAt: timestampSchema.nullable().describe('Null if it was stored by a version that did not record this.'),
+  result: resultSchema,
+});
+
+/** What an export says beside its file. The count is absent if it cannot be told. */
+export const EXPORT_HEADERS = { openSessions: 'weir-open-sessions', zone: 'weir-zone' } as const;
+
+export type OpenSessions = z.output<typeof openSessionsSchema>;
+export type ResultPage = z.output<typeof resultPageSchema>;
+export type ResultRevision = z.output<typeof revisionSchema>;
 export type ResultMeta = z.output<typeof resultMetaSchema>;
 export type ReleaseReason = ResultMeta['reason'];
 export type Result = z.output<typeof resultSchema>;

@@ -150,7 +150,7 @@ export class Reduction {
       );
     for await (const parts of stored.wholes(range, select)) {
       for await (const wholes of stored.joined(parts, this.mergesStates)) {
-        await this.context.pacer.each(wholes, (whole) => whole && this.waiting.add(whole));
+        await this.context.pacer.each(wholes.flat(), (whole) => this.waiting.add(whole));
       }
     }
   }

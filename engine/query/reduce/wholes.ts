@@ -28,7 +28,7 @@ export class Wholes {
     for (const [whole, joining] of this.joinings) {
       this.joinings.delete(whole);
       this.memory.give(joining.bytes);
-      yield joining.result();
+      yield* joining.results();
     }
   }
 }

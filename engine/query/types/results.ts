@@ -69,9 +69,10 @@ async function newestResults(
   for await (const wholes of stored.wholes(rangeOf(from, to), ({ block, rows }) => filters.passingGroup(block, rows))) {
     let place = 0;
     for await (const some of stored.joined(wholes, true)) {
-      for (const whole of some) {
+      for (const unlike of some) {
         const parts = wholes[place++] as number[];
-        if (whole && filters.passesValues(whole)) {
+        const whole = unlike.find((each) => filters.passesValues(each));
+        if (whole) {
           newest.addWhole(whole, parts);
         }
       }
@@ -84,7 +85,7 @@ async function load(stored: ResultsView, wholes: number[][], { memory, pacer }: 
   const shown: StreamResult[] = [];
   let length = 0;
   for await (const some of stored.joined(wholes)) {
-    await pacer.each(some, (whole) => {
+    await pacer.each(some.flat(), (whole) => {
       if (whole) {
         const json = jsonOf(whole);
         if ((length += json.length) > MAX_TABLE_LENGTH) {

@@ -9,6 +9,7 @@ import { LoadedResult } from '../storage';
 
 import { type BlockContent, LINE_FEED, bytesOf, lengthOf, listOf } from './layout';
 import { BlockParts } from './parts';
+import { type Replacements, loadReplacements } from './replacements';
 
 /** Some rows of a block, ascending. */
 export interface ResultRows {
@@ -20,6 +21,7 @@ export interface ResultRows {
 export class ResultBlock implements Events {
   readonly length: number;
   readonly tag: string | null;
+  readonly releasedMs: number | null;
   readonly times: Times;
   /** Undefined if no result is a part of a whole. */
   readonly parts: BlockParts | undefined;
@@ -29,16 +31,20 @@ export class ResultBlock implements Events {
   private parsed: { row: number; data: Fields } | undefined;
   private bytes: Buffer | undefined;
   private starts: Int32Array | undefined;
+  private replacing: Replacements | undefined;
+  private kept: Set<number> | undefined;
 
-  /** Results are numbered from 1, in release order, and `first` is the number of row 0. */
+  /** Results are numbered from 1, in release order, and `first` is the number of row 0. `atMs` is a steady time. */
   constructor(
     private readonly content: BlockContent,
     readonly first: number,
+    readonly atMs: number,
     private readonly renamed = RenamedValues.NONE
   ) {
     const steps = listOf<number>(content.steps);
     this.length = steps.length;
     this.tag = content.tag;
+    this.releasedMs = content.releasedMs;
     this.times = new Times(steps.length);
     for (let row = 0, ms = 0; row < steps.length; row++) {
       this.times.ms[row] = ms += steps[row] as number;
@@ -52,6 +58,20 @@ export class ResultBlock implements Events {
     return this.first + this.length - 1;
   }
 
+  get hasReplacements(): boolean {
+    return Boolean(this.content.replacements);
+  }
+
+  get replacements(): Replacements | undefined {
+    const { replacements } = this.content;
+    return (this.replacing ??= replacements ? loadReplacements(replacements) : undefined);
+  }
+
+  /** Retention has dropped some of its rows. */
+  get isThinned(): boolean {
+    return Boolean(this.content.kept);
+  }
+
   /** The length of `lines`, without decoding them. */
   get jsonBytes(): number {
     return lengthOf(this.content.lines);
@@ -60,6 +80,12 @@ export class ResultBlock implements Events {
   /** The JSON as it was stored, each with a line feed. */
   get lines(): Buffer {
     return (this.bytes ??= bytesOf(this.content.lines));
+  }
+
+  /** Nothing may be read of a row that retention has dropped. */
+  isKept(row: number): boolean {
+    const { kept } = this.content;
+    return !kept || (this.kept ??= new Set(listOf<number>(kept))).has(row);
   }
 
   /** Where a row begins in `lines`. The row after the last begins at their end. */

@@ -14,6 +14,8 @@ export interface BlockContent {
    * restored or copied gives out the same numbers again. Blocks of format 1 had none.
    */
   tag: string | null;
+  /** The wall clock at their release. Null where format 1 stored them. */
+  releasedMs: number | null;
   /** The JSON of each result, and a line feed. */
   lines: Section;
   /** How far each time lies after the one before, in milliseconds. */
@@ -22,6 +24,10 @@ export interface BlockContent {
   nanos: Section | null;
   /** Null if no result is a part of a whole. */
   parts: PartSections | null;
+  /** Null if no row replaces an earlier revision. */
+  replacements: Section | null;
+  /** The rows that retention has left, if it has dropped others. Those are blank, and keep the numbering. */
+  kept: Section | null;
 }
 
 /** What the parts of one period and recipe share: the recipe's index, `meta.end`, and how many states each has. */

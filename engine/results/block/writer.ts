@@ -1,6 +1,7 @@
 import type { TimedBatch } from '../../batch/batch';
 import { ByteWriter } from '../../batch/byte-writer';
 import type { Column } from '../../batch/column';
+import type { Replaced } from '../../batch/item';
 import type { Times } from '../../batch/times';
 import { stringifyJson } from '../../values/json';
 import type { Stored } from '../../values/stored';
@@ -18,6 +19,7 @@ import {
   compressed,
   pack,
 } from './layout';
+import { ReplacementsWriter, type SavedReplacements } from './replacements';
 
 const BLOCK_ROWS = 2000;
 
@@ -31,6 +33,7 @@ let spareLines: ByteWriter | undefined;
 
 export interface FinishedBlock {
   content: BlockContent;
+  replacements: SavedReplacements | undefined;
   count: number;
   /** The earliest and the latest time. */
   fromMs: number;
@@ -47,6 +50,7 @@ export class BlockWriter {
   private nanos: number[] | undefined;
   private lastMs = 0;
   private parts: PartsWriter | undefined;
+  private replacements: ReplacementsWriter | undefined;
 
   constructor() {
     spareLines = undefined;
@@ -88,6 +92,10 @@ export class BlockWriter {
       if (part && !part.recipe.ofSessions) {
         this.addPart(part, (ends ??= events.column('meta.end')).value(row));
       }
+      const replaced = trails.replaces(row);
+      if (replaced) {
+        this.addReplacement(replaced, part);
+      }
       this.endRow(times, row);
     }
     if (runEnd > 0) {
@@ -109,7 +117,11 @@ export class BlockWriter {
     );
   }
 
-  /** Follows a result's line and part. */
+  addReplacement(replaced: Replaced, part: Part | undefined): void {
+    (this.replacements ??= new ReplacementsWriter()).add(this.count, replaced, part);
+  }
+
+  /** Follows a result's line, part and replacement. */
   endRow(times: Times, row: number): void {
     const ms = times.ms[row] as number;
     const nanos = times.nanos[row] as number;
@@ -124,18 +136,22 @@ export class BlockWriter {
   }
 
   /** It cannot be used afterwards. */
-  finish(tag: string | null): FinishedBlock {
+  finish(tag: string | null, releasedMs: number | null = null): FinishedBlock {
     const { lines, steps, nanos, parts } = this;
+    const replacements = this.replacements?.finish();
     const content = {
       tag,
+      releasedMs,
       lines: compressed(lines.written),
       steps: pack(steps),
       nanos: nanos ? pack(nanos) : null,
       parts: parts?.finish() ?? null,
+      replacements: replacements?.content ?? null,
+      kept: null,
     };
     lines.length = 0;
     spareLines = lines.bytes.length <= 2 * BLOCK_BYTES ? lines : undefined;
-    return { content, count: this.count, fromMs: this.fromMs, toMs: this.toMs };
+    return { content, replacements, count: this.count, fromMs: this.fromMs, toMs: this.toMs };
   }
 }
 

@@ -2,7 +2,7 @@ import type { EditPlan, Holding, Rename } from '../../model/api/edits';
 import { durationMs } from '../../model/duration';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
 import type { Hosted } from '../../partition/hosted';
-import { rejectedLedger, resultsLedger } from '../../partition/ledgers';
+import { rejectedLedger, replacementsLedger, resultsLedger } from '../../partition/ledgers';
 import type { Survey } from '../../partition/share';
 import type { Transaction } from '../../partition/transaction';
 import type { Aggregator } from '../../sessions/aggregator';
@@ -80,7 +80,7 @@ class Planner implements PlannedEdit {
     } else {
       this.lose('results', before.name, results + flushed, `it is removed${flushed > 0 ? ONCE_FLUSHED : ''}`);
       this.lose('rejectedEvents', before.name, rejected, 'it is removed');
-      this.droppedLedgers.push(resultsLedger(before), rejectedLedger(before));
+      this.droppedLedgers.push(resultsLedger(before), replacementsLedger(before), rejectedLedger(before));
     }
     this.include(await planOutputsEdit(store, this.hosted, before, after));
     this.plan.loses.push(...messagesLostTo(this.hosted, before, after));

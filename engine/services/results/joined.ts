@@ -12,21 +12,21 @@ const ROUND_BYTES = 6 * 1024 * 1024;
 const NEAR = 16;
 
 /**
- * Reads wholes by the numbers of their parts, and gives them in the same order, some at a time. One that retention has
- * dropped meanwhile is undefined.
+ * Reads wholes by the numbers of their parts, and gives them in the same order, some at a time. Each gives one result;
+ * several if its parts are not alike; and none if retention has dropped it meanwhile.
  */
 export async function* joined(
   stored: StoredResults,
   wholes: ReadonlyArray<readonly number[]>,
   withStates = false
-): AsyncGenerator<Array<StreamResult | undefined>> {
+): AsyncGenerator<StreamResult[][]> {
   const { memory, pacer } = stored.context;
   for (let from = 0, size = wholes.length; from < wholes.length;) {
     const round = new Round(stored, wholes.slice(from, from + size), withStates);
     try {
       await round.gather();
-      const results: Array<StreamResult | undefined> = [];
-      await pacer.each(round.joinings.splice(0), (joining) => results.push(joining?.result()));
+      const results: StreamResult[][] = [];
+      await pacer.each(round.joinings.splice(0), (joining) => results.push(joining?.results() ?? []));
       from += results.length;
       size = Math.ceil((results.length * ROUND_BYTES * 0.8) / Math.max(1, round.bytes));
       yield results;
@@ -94,7 +94,7 @@ class Round {
     const { pacer } = this.stored.context;
     for (let number = this.nextNumber(); number <= block.last; number = this.nextNumber()) {
       const { place } = this.wanted[this.next++] as { place: number };
-      if (number >= block.first) {
+      if (number >= block.first && block.isKept(number - block.first)) {
         this.add(place, block, number - block.first);
       }
       if (pacer.step()) {

@@ -99,12 +99,18 @@ async function* wholeLines(
     let out = new ByteWriter();
     let place = 0;
     for await (const results of joined(stored, parts)) {
-      for (const result of results) {
-        if (result && group.passes(result)) {
+      for (const unlike of results) {
+        const passing = unlike.filter((result) => group.passes(result));
+        // No cursor lies between them, so they share a page.
+        if (passing.length > left && left < limit) {
+          yield { bytes: out.written, cursor: (numbers[place] as number) - 1 };
+          return;
+        }
+        for (const result of passing) {
           out.text(jsonOf(result));
           out.byte(LINE_FEED);
-          left--;
         }
+        left = Math.max(0, left - passing.length);
         place++;
         if (left === 0 || out.length >= PIECE_BYTES) {
           yield { bytes: out.written, cursor: (numbers[place] ?? upTo + 1) - 1 };

@@ -5,6 +5,7 @@ import type { MemoryBudget, Reservation } from '../../partition/memory/budget';
 import type { ResultBlock } from '../../results/block/block';
 import type { Stream } from '../../streams/stream';
 
+import type { ReplacedResults } from './replaced';
 import type { WholeIndex } from './whole-index';
 
 /** Few enough to search one by one. */
@@ -22,10 +23,11 @@ interface Entry {
   reservation: Reservation;
   block?: ResultBlock;
   index?: WholeIndex;
+  replaced?: ReplacedResults;
   filter?: string;
 }
 
-/** What one page of combined results leaves for the next. */
+/** What one page of results leaves for the next. */
 export class ReadCache {
   private readonly entries: LRUCache<object, Entry>;
 
@@ -50,6 +52,28 @@ export class ReadCache {
 
   keepIndex(org: number, stream: Stream, filter: string, index: WholeIndex): void {
     this.keep(org, index, index.bytes + filter.length, { stream: new WeakRef(stream), filter, index });
+  }
+
+  /** It is the caller's alone until it is kept again, since a later read takes it further. */
+  takeReplaced(
+    stream: Stream,
+    name: string,
+    serves: (replaced: ReplacedResults) => boolean
+  ): ReplacedResults | undefined {
+    const isWanted = ({ filter, replaced }: Entry): boolean => filter === name && !!replaced && serves(replaced);
+    const replaced = this.find(stream, isWanted)?.replaced;
+    if (replaced) {
+      this.drop(replaced);
+    }
+    return replaced;
+  }
+
+  keepReplaced(org: number, stream: Stream, name: string, replaced: ReplacedResults): void {
+    this.keep(org, replaced, replaced.index.bytes + name.length, {
+      stream: new WeakRef(stream),
+      filter: name,
+      replaced,
+    });
   }
 
   block(stream: Stream, number: number): ResultBlock | undefined {

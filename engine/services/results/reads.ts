@@ -69,7 +69,7 @@ export class Reads {
   }
 
   /** The caller must end it. */
-  begin({ org, purpose }: ReadRequest): Read {
+  begin({ org, purpose }: Omit<ReadRequest, 'lane'> & Partial<ReadRequest>): Read {
     const aborter = new AbortController();
     const { signal } = aborter;
     const pool = this.pools.get(org) ?? { budget: this.context.memory, org, bytes: 0, reclaim: () => this.reclaim() };
@@ -94,6 +94,16 @@ export class Reads {
     };
     this.open.add(read);
     return read;
+  }
+
+  /** For a command or background task, which waits for no turn. It sees only what has been committed. */
+  async within<Answer>(org: number, purpose: string, work: (read: Read) => Promise<Answer>): Promise<Answer> {
+    const read = this.begin({ org, purpose });
+    try {
+      return await work(read);
+    } finally {
+      read.end();
+    }
   }
 
   /** Does a read's first work, which ends when its answer can begin. */

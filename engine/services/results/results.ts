@@ -1,5 +1,5 @@
 import type { Hosted } from '../../partition/hosted';
-import { resultsLedger } from '../../partition/ledgers';
+import { replacementsLedger, resultsLedger } from '../../partition/ledgers';
 import type { Pacer } from '../../query/pacer';
 import type { Allowance } from '../../results/allowance';
 import type { ResultBlock, ResultRows } from '../../results/block/block';
@@ -8,6 +8,7 @@ import type { BlockQuery, LedgerId, Store } from '../../store/store';
 import type { Stream } from '../../streams/stream';
 
 import type { ReadCache } from './read-cache';
+import { ReplacedResults } from './replaced';
 import { readBlocks } from './stored-block';
 
 /** A block is held as it is stored, decoded, and as a piece of an answer. */
@@ -22,25 +23,45 @@ export interface ReadContext {
   cache: ReadCache;
 }
 
-/** The results of one stream that were stored when it was opened. */
+/** For a read that is one page of many, and leaves what it has learnt for the next. */
+export interface Paging {
+  /** Revisions above this number count as not yet made. */
+  revisedUpTo?: number | undefined;
+}
+
+/** The results of one stream that were stored when it was opened. Each revision has a number of its own. */
 export class StoredResults {
+  /** The number of the last. */
+  readonly end: number;
+  /** The number up to which it sees replacements. */
+  readonly revisedUpTo: number;
+  private readonly ledger: LedgerId;
+  readonly replacementsLedger: LedgerId;
+  private readonly replacementsEnd: number;
+  /** From its last scan, since a read often scans again. */
+  private spare: ReplacedResults | undefined;
+
   private constructor(
     readonly context: ReadContext,
+    hosted: Hosted,
     readonly stream: Stream,
-    private readonly ledger: LedgerId,
-    /** The number of the last. */
-    readonly end: number
-  ) {}
-
-  /** The end is the store's, since memory also knows of results whose commit may yet fail. */
-  static async open(context: ReadContext, hosted: Hosted, streamName: string): Promise<StoredResults> {
-    const stream = hosted.solution.stream(streamName);
-    const ledger = hosted.ledger(resultsLedger(stream));
-    const ends = await context.store.ledgers(ledger.owner);
-    return new StoredResults(context, stream, ledger, ends.get(ledger.name) ?? 0);
+    ends: ReadonlyMap<string, number>,
+    private readonly paging: Paging | undefined
+  ) {
+    this.ledger = hosted.ledger(resultsLedger(stream));
+    this.replacementsLedger = hosted.ledger(replacementsLedger(stream));
+    this.end = ends.get(this.ledger.name) ?? 0;
+    this.replacementsEnd = ends.get(this.replacementsLedger.name) ?? 0;
+    this.revisedUpTo = Math.min(this.end, paging?.revisedUpTo ?? Infinity);
   }
 
-  /** Whether retention has left the result with this number. */
+  /** The end is the store's, since memory also knows of results whose commit may yet fail. */
+  static async open(context: ReadContext, hosted: Hosted, streamName: string, paging?: Paging): Promise<StoredResults> {
+    const stream = hosted.solution.stream(streamName);
+    return new StoredResults(context, hosted, stream, await context.store.ledgers(hosted.record.uid), paging);
+  }
+
+  /** Whether retention has left the block of the result with this number. */
   async has(number: number): Promise<boolean> {
     for await (const { last, count } of this.context.store.heads(this.ledger, {
       after: number - 1,
@@ -67,14 +88,70 @@ export class StoredResults {
     }
   }
 
-  /** Those in the range with numbers above `after` and up to `upTo`, in release order. A block may have none. */
+  /**
+   * The current revision of each result in the range, and no withdrawn one: those with numbers above `after` and up to
+   * `upTo`, in release order. A block may have none.
+   */
   async *scan(range: TimeRange, after = 0, upTo = this.end): AsyncGenerator<ResultRows> {
+    if (this.replacementsEnd <= after) {
+      return yield* this.scanRevisions(range, after, upTo);
+    }
+    const { store, memory, pacer } = this.context;
+    const replaced = this.takeReplaced(range, after);
+    const { index } = replaced;
+    let counted = 0;
+    const count = (): void => {
+      memory.take(index.bytes - counted);
+      counted = index.bytes;
+    };
+    try {
+      const revisedUpTo = Math.min(this.revisedUpTo, this.replacementsEnd);
+      for await (const _ of replaced.catchUp(store, this.replacementsLedger, revisedUpTo)) {
+        count();
+        await pacer.pauseIfDue();
+      }
+      for await (const { block, rows } of this.scanRevisions(range, after, upTo)) {
+        const unseen = block.last > this.revisedUpTo && new Set(block.replacements?.rows);
+        const current = index.currentOf(block, unseen ? rows.filter((row) => !unseen.has(row)) : rows);
+        count();
+        yield { block, rows: current };
+      }
+    } finally {
+      memory.give(counted);
+      this.leaveReplaced(replaced);
+    }
+  }
+
+  /** Like `scan`, with every revision and withdrawal. */
+  async *scanRevisions(range: TimeRange, after = 0, upTo = this.end): AsyncGenerator<ResultRows> {
     for await (const block of this.blocks({ after, before: upTo + 1, ...rangeMsOf(range) })) {
       const { times, first, length } = block;
-      yield {
-        block,
-        rows: rowsWithin(times, range, Math.max(0, after + 1 - first), Math.min(length, upTo + 1 - first)),
-      };
+      const rows = rowsWithin(times, range, Math.max(0, after + 1 - first), Math.min(length, upTo + 1 - first));
+      yield { block, rows: block.isThinned ? rows.filter((row) => block.isKept(row)) : rows };
+    }
+  }
+
+  private get cacheName(): string {
+    return `replaced up to ${this.paging?.revisedUpTo}`;
+  }
+
+  private takeReplaced(range: TimeRange, after: number): ReplacedResults {
+    const { fromMs = -Infinity, toMs = Infinity } = rangeMsOf(range);
+    const serves = (replaced: ReplacedResults): boolean => replaced.serves({ fromMs, toMs }, after, this.revisedUpTo);
+    const { spare, context } = this;
+    this.spare = undefined;
+    context.memory.give(spare?.index.bytes ?? 0);
+    const known = this.paging ? context.cache.takeReplaced(this.stream, this.cacheName, serves) : spare;
+    return known && serves(known) ? known : new ReplacedResults({ fromMs, toMs }, after);
+  }
+
+  private leaveReplaced(replaced: ReplacedResults): void {
+    const { cache, org, memory } = this.context;
+    if (this.paging) {
+      cache.keepReplaced(org, this.stream, this.cacheName, replaced);
+    } else if (!this.spare && replaced.index.bytes <= memory.room) {
+      memory.take(replaced.index.bytes);
+      this.spare = replaced;
     }
   }
 }

@@ -13,19 +13,19 @@ export async function* readBlocks(
   renamed?: RenamedValues
 ): AsyncGenerator<ResultBlock> {
   const { after = 0, before = Infinity } = query;
-  for await (const { last, count, content: stored } of store.blocks(ledger, query)) {
+  for await (const { last, count, atMs, content: stored } of store.blocks(ledger, query)) {
     const packed = checked(stored);
     let first = last - count + 1;
     if (isFormat1(packed)) {
       for (const piece of fromFormat1(packed)) {
         if (first + piece.count - 1 > after && first < before) {
-          yield new ResultBlock(piece.content, first, renamed);
+          yield new ResultBlock(piece.content, first, atMs, renamed);
         }
         first += piece.count;
       }
       continue;
     }
-    const block = new ResultBlock(packr.unpack(packed) as BlockContent, first, renamed);
+    const block = new ResultBlock(packr.unpack(packed) as BlockContent, first, atMs, renamed);
     if (block.length === count) {
       yield block;
     } else {

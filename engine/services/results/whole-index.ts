@@ -1,6 +1,5 @@
 import type { ResultBlock, ResultRows } from '../../results/block/block';
-import type { TimeRange } from '../../results/filter';
-import type { BlockQuery } from '../../store/store';
+import { type TimeRange, rangeOf } from '../../results/filter';
 import { firstAbove } from '../../values/search';
 
 const WHOLE_BYTES = 110;
@@ -11,7 +10,6 @@ const PERIOD_BYTES = 400;
 interface Source {
   readonly end: number;
   has(number: number): Promise<boolean>;
-  blocks(query: BlockQuery): AsyncIterable<ResultBlock>;
   scan(range: TimeRange, after: number): AsyncIterable<ResultRows>;
 }
 
@@ -77,10 +75,10 @@ export class WholeIndex {
   async catchUp(stored: Source, take: Take): Promise<void> {
     const { fromMs, toMs } = this;
     if (this.byPeriod.size > 0 && this.searchedUpTo < stored.end) {
-      for await (const block of stored.blocks({ after: this.searchedUpTo, fromMs, toMs })) {
+      for await (const { block, rows } of stored.scan(rangeOf(fromMs, toMs + 1), this.searchedUpTo)) {
         if (block.first > this.searchedUpTo) {
           this.searchedUpTo = block.last;
-          this.grow(take, () => this.addParts(block));
+          this.grow(take, () => this.addParts(block, rows));
         }
       }
     }
@@ -134,8 +132,9 @@ export class WholeIndex {
     return keys;
   }
 
-  private addParts({ first, length, parts }: ResultBlock): void {
-    for (let row = 0; parts && row < length; row++) {
+  private addParts({ first, parts }: ResultBlock, rows: Int32Array): void {
+    for (let at = 0; parts && at < rows.length; at++) {
+      const row = rows[at] as number;
       const place =
         parts.has(row) && this.mayHave(parts.keyHash(row))
           ? this.byPeriod.get(parts.period(row))?.get(parts.key(row))

@@ -1,0 +1,74 @@
+import type { ReplacementsBlock } from '../../partition/result-blocks';
+import type { ResultBlock } from '../../results/block/block';
+import { loadReplacements, splitKey } from '../../results/block/replacements';
+import { type TimeRange, rangeOf } from '../../results/filter';
+import { startMsOf } from '../../results/result-key';
+import { decode } from '../../store/encoding';
+
+import type { StoredResults } from './results';
+
+/** Where one revision is stored. */
+export interface StoredRevision {
+  block: ResultBlock;
+  row: number;
+}
+
+/** The stored revisions of the result with this key, oldest first, withdrawals too. */
+export async function* revisionsOf(stored: StoredResults, key: string): AsyncGenerator<StoredRevision> {
+  const startMs = startMsOf(key);
+  if (startMs === undefined) {
+    return;
+  }
+  // A result that has moved to another time may have reached this stream, or been kept, only since then.
+  const mayMove = stored.stream.output.revisable !== undefined && !hasPeriods(stored);
+  let revision =
+    (await firstIn(stored, key, rangeOf(startMs, startMs + 1))) ??
+    (mayMove ? await firstIn(stored, key, {}) : undefined);
+  while (revision) {
+    yield revision;
+    revision = await successorOf(stored, key, revision);
+  }
+}
+
+function hasPeriods({ stream }: StoredResults): boolean {
+  return stream.steps.findLast(({ aggregator }) => aggregator)?.aggregator?.settings.rules.periods !== undefined;
+}
+
+async function firstIn(stored: StoredResults, key: string, range: TimeRange): Promise<StoredRevision | undefined> {
+  const text = JSON.stringify(key);
+  for await (const { block, rows } of stored.scanRevisions(range)) {
+    const keys = rows.length > 0 && block.lines.includes(text) && block.column('meta.key');
+    const row = keys ? rows.find((each) => keys.value(each) === key) : undefined;
+    if (row !== undefined) {
+      return { block, row };
+    }
+  }
+  return undefined;
+}
+
+/** It is filed under the time of the revision that it replaces. */
+async function successorOf(
+  stored: StoredResults,
+  key: string,
+  { block, row }: StoredRevision
+): Promise<StoredRevision | undefined> {
+  const { store, pacer } = stored.context;
+  const [after, ms] = [block.first + row, block.times.ms[row] as number];
+  const [ownStem, ownSerial] = splitKey(key);
+  for await (const saved of store.blocks(stored.replacementsLedger, { after, fromMs: ms, toMs: ms })) {
+    const [first, content] = decode<ReplacementsBlock>(saved.content);
+    const { rows, stems, stem, serials } = loadReplacements(content);
+    const next = rows.find(
+      (each, at) => serials[at] === ownSerial && stems[stem[at] as number] === ownStem && first + each > after
+    );
+    if (next !== undefined) {
+      const number = first + next;
+      for await (const found of stored.blocks({ after: number - 1, before: number + 1 })) {
+        return { block: found, row: number - found.first };
+      }
+      return undefined;
+    }
+    await pacer.pauseIfDue();
+  }
+  return undefined;
+}
