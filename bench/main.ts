@@ -7,6 +7,7 @@ import { Argument, program } from 'commander';
 import { filesSuite } from './files/suite';
 import { type Options, options } from './harness/options';
 import { type Suite, markdownTable } from './harness/report';
+import { historySuite } from './history';
 import { ingestSuite } from './ingest/suite';
 import { weir } from './ingest/weir';
 import { interfacesSuite } from './interfaces/suite';
@@ -35,6 +36,7 @@ const SUITES: Record<string, Suite> = {
   scaling: scalingSuite,
   soak: soakSuite,
   topology: topologySuite,
+  history: historySuite,
 };
 
 /** `peers` is the part of `ingest` with the quickest peer, and `durable` the part that needs no Java. */

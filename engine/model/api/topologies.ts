@@ -67,6 +67,8 @@ export const removedNodesSchema = z.object({
   nodes: z.int().describe("Those that a level's own stream had named."),
 });
 
+const historyReducerSchema = z.enum(['avg', 'min', 'max', 'sum', 'count', 'last']);
+
 export const historyQuerySchema = z.strictObject({
   ...nodeFilterShape,
   from: timestampSchema.optional(),
@@ -77,12 +79,24 @@ export const historyQuerySchema = z.strictObject({
     .min(1)
     .max(10_000)
     .default(1000)
-    .describe('A longer series is thinned to the last point of each equal step.'),
+    .describe('A longer series has one point for each equal step.'),
+  minStepMs: z.coerce
+    .number<number>()
+    .min(0)
+    .max(Number.MAX_SAFE_INTEGER)
+    .default(0)
+    .describe('The least length of a step.'),
+  reducer: historyReducerSchema.default('avg').describe("How a step's samples become one number."),
+  extremes: z.stringbool().default(false).describe('Also gives the `min` and `max` of each step.'),
 });
 
+const historyValuesSchema = z.record(z.string(), z.array(z.number().nullable()));
+
 const historySeriesSchema = placedNodeSchema.extend({
-  times: z.array(z.number()).describe('Epoch milliseconds, ascending.'),
-  kpis: z.record(z.string(), z.array(z.number().nullable())).describe('One value for each time.'),
+  times: z.array(z.number()).describe('Epoch milliseconds, ascending. A step has the time of its last sample.'),
+  kpis: historyValuesSchema.describe('One value for each time.'),
+  min: historyValuesSchema.optional().describe('With `extremes`.'),
+  max: historyValuesSchema.optional().describe('With `extremes`.'),
 });
 
 export const historySchema = z.object({ items: z.array(historySeriesSchema) });
@@ -142,6 +156,7 @@ export type ParsedNodeQuery = z.output<typeof nodeQuerySchema>;
 export type NodeRemoval = z.input<typeof nodeRemovalSchema>;
 export type RemovedNodes = z.output<typeof removedNodesSchema>;
 export type ParsedHistoryQuery = z.output<typeof historyQuerySchema>;
+export type HistoryReducer = z.output<typeof historyReducerSchema>;
 export type HistorySeries = z.output<typeof historySeriesSchema>;
 export type RemoteStatus = z.output<typeof remoteStatusSchema>;
 export type TopologySummary = z.output<typeof topologySummarySchema>;

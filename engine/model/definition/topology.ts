@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { durationMs, positiveDurationSchema, SECOND_MS } from '../duration';
+import { DAY_MS, durationMs, HOUR_MS, positiveDurationSchema, SECOND_MS } from '../duration';
 
 import {
   expressionSchema,
@@ -96,17 +96,38 @@ const mergeSchema = z.strictObject({
   allowPartial: z.boolean().default(false).describe('Gives totals even while a back end is missing from them.'),
 });
 
-const historySchema = z
-  .strictObject({
-    interval: intervalSchema.default('1m'),
-    retention: positiveDurationSchema.default('7d'),
-    maxNodes: z.int().min(0).max(10_000).default(500).describe('Whole levels are kept, from the top, while they fit.'),
-  })
-  .refine(
-    ({ interval, retention, maxNodes }) =>
-      !((durationMs(retention) / durationMs(interval)) * maxNodes > MAX_HISTORY_POINTS),
-    `retention / interval × maxNodes is at most ${MAX_HISTORY_POINTS.toLocaleString('en')} points`
-  );
+const historyShape = z.strictObject({
+  interval: intervalSchema.default('1m'),
+  retention: positiveDurationSchema
+    .optional()
+    .describe(
+      'How long samples are kept; by default 7d. If it is set, steps are kept longer only where that is set too.'
+    ),
+  hourly: positiveDurationSchema.optional().describe('How long steps of an hour are kept; by default 90d.'),
+  daily: positiveDurationSchema.optional().describe('How long steps of a day are kept; by default 800d.'),
+  maxNodes: z.int().min(0).max(10_000).default(500).describe('Whole levels are kept, from the top, while they fit.'),
+});
+
+export type HistoryDefinition = z.output<typeof historyShape>;
+
+/** In milliseconds. A definition that sets `retention` has nothing kept for longer that it does not ask for. */
+export function historyRetentionsOf(history: HistoryDefinition): Record<'retention' | 'hourly' | 'daily', number> {
+  const { retention, hourly = retention ?? '90d', daily = retention ?? '800d' } = history;
+  return { retention: durationMs(retention ?? '7d'), hourly: durationMs(hourly), daily: durationMs(daily) };
+}
+
+const historySchema = historyShape.superRefine((history, context) => {
+  const points = {
+    'retention / interval': historyRetentionsOf(history).retention / durationMs(history.interval),
+    'hourly / 1h': durationMs(history.hourly ?? 0) / HOUR_MS,
+    'daily / 1d': durationMs(history.daily ?? 0) / DAY_MS,
+  };
+  for (const [ratio, count] of Object.entries(points)) {
+    if (count * history.maxNodes > MAX_HISTORY_POINTS) {
+      context.addIssue(`${ratio} × maxNodes is at most ${MAX_HISTORY_POINTS.toLocaleString('en')} points`);
+    }
+  }
+});
 
 export const topologySchema = z.strictObject({
   name: nameSchema,

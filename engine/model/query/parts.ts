@@ -54,10 +54,16 @@ const REDUCERS = ['auto', 'merge', 'sum', 'avg', 'min', 'max', 'count', 'last'] 
 
 export type Reducer = (typeof REDUCERS)[number];
 
+const reducerSchema = z.enum(REDUCERS).default('auto');
+
+export const historyShape = {
+  reducer: reducerSchema.describe("How the samples of a history's step become one number."),
+};
+
 export const valuesShape = {
   values: choiceSchema.describe("By default all of the aggregator's."),
   groupBy: groupBySchema,
-  reducer: z.enum(REDUCERS).default('auto').describe('How several groups or periods become one number.'),
+  reducer: reducerSchema.describe('How several groups or periods become one number.'),
 };
 
 const selectionSchema = z.object({

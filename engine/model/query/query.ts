@@ -10,6 +10,7 @@ import {
   displayShape,
   functionsShape,
   groupBySchema,
+  historyShape,
   requiredName,
   rowLimitSchema,
   selectionShape,
@@ -45,6 +46,7 @@ export const QUERY_SCHEMAS = {
       .enum(['total', 'increase', 'rate'])
       .default('total')
       .describe('A counter as it stands, its rise over the time range or interval, or that rise per second.'),
+    ...historyShape,
     ...functionsShape,
     ...displayShape,
   }),
@@ -102,6 +104,7 @@ export const QUERY_SCHEMAS = {
     kpis: choiceSchema,
     mode: z.enum(['current', 'history', 'table']).default('current'),
     limit: rowLimitSchema.describe('For a table.'),
+    ...historyShape,
     ...selectionShape,
     ...displayShape,
   }),

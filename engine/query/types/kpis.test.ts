@@ -1,6 +1,7 @@
 import pRetry from 'p-retry';
 
 import { MAX_NODES } from '../../model/query/limits';
+import { sampleAfter } from '../../services/topology/testing/fleet';
 import { at } from '../../testing/test-engine';
 import { ask, between, columns, notices, numbers, points, refusal } from '../testing/asking';
 import { runningNetwork } from '../testing/network';
@@ -55,6 +56,23 @@ test('history is kept above the leaves', async () => {
   expect(await refusal(engine, { ...sums, level: 'site', mode: 'history' })).toMatch(
     /^422 The level "site" has no history/
   );
+});
+
+test('a wide step holds all its samples, so an outage is not thinned away', async () => {
+  const engine = await runningNetwork();
+  const query = { ...sums, level: 'region', keys: ['s'], mode: 'history' };
+  for (let sample = 1; sample <= 19; sample++) {
+    await engine.send({ site: 'c', region: 's', v: sample > 5 && sample <= 9 ? 0 : 100 });
+    await sampleAfter(engine, '1m', 'net');
+  }
+  const valuesOf = async (reducer, request = { maxDataPoints: 1 }) =>
+    (await points(engine, { ...query, reducer }, request)).s.map(([, value]) => value);
+
+  expect(await valuesOf('avg')).toEqual([1500 / 19]);
+  expect(await valuesOf(undefined)).toEqual([1500 / 19]);
+  expect(await valuesOf('min')).toEqual([0]);
+  expect(await valuesOf('max')).toEqual([100]);
+  expect(await valuesOf('avg', { intervalMs: 600_000 })).toEqual([500 / 9, 100]);
 });
 
 test('a table has a column for each level and KPI', async () => {

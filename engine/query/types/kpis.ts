@@ -1,7 +1,7 @@
 import { Problem } from '../../model/api/problem';
 import { historyQuerySchema, type PlacedNode, type TopologyNode } from '../../model/api/topologies';
 import type { Frame, Notice } from '../../model/query/frames';
-import { takesAll } from '../../model/query/parts';
+import { type Reducer, takesAll } from '../../model/query/parts';
 import type { Query } from '../../model/query/query';
 import { fieldReader } from '../../values/fields';
 import type { Fields } from '../../values/value';
@@ -11,7 +11,7 @@ import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '..
 import { kpisLink } from '../links';
 import { ChosenNodes } from '../nodes';
 import { unknownName } from '../refusals';
-import { maxPointsOf, stepMsOf } from '../steps';
+import { maxPointsOf } from '../steps';
 import type { QueryContext } from '../view';
 
 const MAX_HISTORY_POINTS = 10_000;
@@ -34,7 +34,9 @@ export async function kpis(query: Query<'kpis'>, context: QueryContext): Promise
     selector.offer(series);
   };
   const overTime = query.mode === 'history';
-  const warnings = await (overTime ? history : current)(nodes, names, context, offer);
+  const warnings = await (overTime
+    ? history(nodes, names, context, offer, query.reducer)
+    : current(nodes, names, context, offer));
   const { series, notices } = selector.finish();
   return seriesFrames(series, {
     ...query,
@@ -74,18 +76,25 @@ async function history(
   nodes: ChosenNodes,
   names: readonly string[],
   context: QueryContext,
-  offer: Offer
+  offer: Offer,
+  reducer: Reducer
 ): Promise<Notice[]> {
-  const { from, to, pacer } = context;
+  const { from, to, intervalMs, pacer } = context;
   if (!nodes.level.history) {
     const why = 'It is kept above the leaves, for the levels that fit into "history.maxNodes"';
     throw new Problem(422, `The level "${nodes.level.name}" has no history. ${why}`);
   }
-  const steps = Math.max(1, Math.floor((to - from) / stepMsOf(context)));
   const [fromText, toText] = [from, to].map((ms) => new Date(Math.min(Math.max(ms, 0), LATEST_MS)).toISOString());
-  const maxPoints = Math.min(steps, maxPointsOf(context), MAX_HISTORY_POINTS);
+  const maxPoints = intervalMs >= to - from ? 1 : Math.min(maxPointsOf(context), MAX_HISTORY_POINTS);
   const found = await nodes.topology.history(
-    historyQuerySchema.parse({ ...nodes.filter, from: fromText, to: toText, maxPoints })
+    historyQuerySchema.parse({
+      ...nodes.filter,
+      from: fromText,
+      to: toText,
+      maxPoints,
+      minStepMs: intervalMs,
+      reducer: reducer === 'auto' || reducer === 'merge' ? 'avg' : reducer,
+    })
   );
   await pacer.each(found, ({ times, kpis: values, ...node }) => {
     for (const name of times.length > 0 ? names : []) {

@@ -4,7 +4,7 @@ import type { Store, Write } from '../../store/store';
 import { planReports } from '../../topology/edit-losses';
 import type { Topology } from '../../topology/topology';
 
-import { planHistory } from './history-edit';
+import { planHistory } from './history/edit';
 import { inSlices } from './slices';
 
 /**

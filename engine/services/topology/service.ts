@@ -28,7 +28,8 @@ import type { Topology } from '../../topology/topology';
 
 import type { SurveyOwn } from './comparison';
 import type { AskRemote } from './consultations';
-import { historyWrites, readHistory } from './history';
+import { readHistory } from './history/read';
+import { HistoryRecorder } from './history/recorder';
 import { Merger } from './merger';
 import { SampleClock } from './sample-clock';
 import { Settler } from './settler';
@@ -51,6 +52,7 @@ export interface ServiceSetup {
 export class TopologyService {
   private readonly settler: Settler;
   private readonly merger: Merger | undefined;
+  private readonly recorder: HistoryRecorder;
   private readonly sampleClock: SampleClock;
   private readonly sampleEveryMs: number;
   /** Nothing while a sample is being taken. */
@@ -67,6 +69,19 @@ export class TopologyService {
     const surveyOwn: SurveyOwn = async (questions) =>
       topology.plan.leafLevel && this.settler.ask(({ rollup }) => rollup.own.roster.survey(questions, this.now));
     this.merger = merge && new Merger(topology, merge, { identity, askRemote, surveyOwn, context: runtime.context });
+    this.recorder = new HistoryRecorder(topology, {
+      store: runtime.context.store,
+      withMemory: (work) => this.withMemory('A step of history', work),
+      commit: (writes) =>
+        runtime.run(
+          (transaction) => {
+            const isCurrent = this.isCurrent(transaction);
+            transaction.write(...(isCurrent ? writes(transaction.steady) : []));
+            return isCurrent;
+          },
+          { scope: scopeOf(hosted) }
+        ),
+    });
     this.sampleEveryMs = durationMs(topology.definition.history.interval);
     this.sampleClock = new SampleClock(runtime.context.clock);
     this.nextSampleMs = this.nextBoundaryMs();
@@ -202,21 +217,13 @@ export class TopologyService {
   }
 
   private async sample(atMs: number): Promise<void> {
-    const { runtime } = this.setup;
     this.nextSampleMs = undefined;
     try {
-      const samples = await this.settler.ask(takeSamples);
-      await runtime.run(
-        (transaction) => {
-          if (this.isCurrent(transaction)) {
-            transaction.write(...historyWrites(this.topology, samples, atMs, transaction.steady));
-          }
-        },
-        { scope: scopeOf(this.hosted) }
-      );
+      await this.recorder.record(await this.settler.ask(takeSamples), atMs);
     } finally {
       this.nextSampleMs = this.nextBoundaryMs();
     }
+    await this.recorder.coarsen(atMs);
   }
 
   private nextBoundaryMs(): number {

@@ -2,7 +2,8 @@ import { getTimeZone } from '@grafana/data';
 import { Stack, Text, TimeRangeInput } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
-import type { TopologyNode } from '../../../engine/model/api/topologies';
+import type { HistorySeries, TopologyNode } from '../../../engine/model/api/topologies';
+import type { ChartSeries } from '../../components/chart/series';
 import { TimeSeriesChart } from '../../components/chart/TimeSeriesChart';
 import { Loaded } from '../../components/Loaded';
 import { Picker } from '../../components/Picker';
@@ -22,6 +23,19 @@ export function KpiHistory(props: Props): ReactElement {
   ) : (
     <Text color="secondary">No history is kept for the level {node.level}.</Text>
   );
+}
+
+/** Where a point stands for several samples that differ, their extremes are drawn too, so that a short outage shows. */
+function linesOf({ times, kpis, min, max }: HistorySeries, kpi: string): ChartSeries[] {
+  const lineOf = (name: string, values: HistorySeries['kpis'] | undefined): ChartSeries => ({
+    name,
+    times,
+    values: values?.[kpi]?.map((value) => (value === null ? null : Number(value))) ?? [],
+  });
+  const [lowest, highest] = [lineOf(`${kpi}, lowest`, min), lineOf(`${kpi}, highest`, max)];
+  return lowest.values.some((value, at) => value !== highest.values[at])
+    ? [lineOf(`${kpi}, mean`, kpis), lowest, highest]
+    : [lineOf(kpi, kpis)];
 }
 
 function Chart({ topology, summary: { kpis }, node }: Props): ReactElement {
@@ -52,8 +66,7 @@ function Chart({ topology, summary: { kpis }, node }: Props): ReactElement {
       </Stack>
       <Loaded query={query} what="the history">
         {({ series, range }) => {
-          const values = series?.kpis[kpi]?.map((value) => (value === null ? null : Number(value)));
-          const drawn = series && values ? [{ name: kpi, times: series.times, values }] : [];
+          const drawn = series ? linesOf(series, kpi) : [];
           return <TimeSeriesChart label={`${kpi} over time`} series={drawn} range={range} height={200} />;
         }}
       </Loaded>

@@ -6,7 +6,7 @@ import { listOf } from '../offers';
 
 import type { FormProps } from './FormProps';
 import { ParentControls } from './ParentControls';
-import { DisplayRow, SelectionRow } from './seriesRows';
+import { DisplayRow, SelectionRow, StepReducer } from './seriesRows';
 import { SolutionName, clearedBy } from './sourceRows';
 
 const MODE_OPTIONS = optionsOf({
@@ -58,6 +58,7 @@ export function KpisForm(props: FormProps<'kpis'>): ReactElement {
           onChange={(kpis) => change({ kpis })}
         />
         <Choice label="Show" options={MODE_OPTIONS} value={settings.mode} onChange={(mode) => change({ mode })} />
+        {settings.mode === 'history' && <StepReducer {...props} automatic="The average" />}
         {settings.mode === 'table' && (
           <Amount label="Rows" value={settings.limit} onChange={(limit) => change({ limit })} />
         )}

@@ -10,15 +10,19 @@ import type { LoadOptions } from '../offers';
 import type { RowProps } from './FormProps';
 import { scopeOf } from './sourceRows';
 
-const REDUCER_OPTIONS = optionsOf<Reducer>({
-  auto: ['Automatic', 'Merges where the values allow it'],
-  merge: ['Merge', 'As if one session had held all their events'],
+const PLAIN_REDUCERS = {
   sum: 'Sum',
   avg: 'Average',
   min: 'Minimum',
   max: 'Maximum',
   count: 'Count',
   last: 'Last',
+};
+
+const REDUCER_OPTIONS = optionsOf<Reducer>({
+  auto: ['Automatic', 'Merges where the values allow it'],
+  merge: ['Merge', 'As if one session had held all their events'],
+  ...PLAIN_REDUCERS,
 });
 
 const ORDER_OPTIONS = optionsOf<Selection['order']>({ highest: 'Highest', lowest: 'Lowest' });
@@ -50,6 +54,23 @@ export function ValuesRows(props: RowProps<Grouped & Values & Selection & Displa
       <SelectionRow {...props} />
       <DisplayRow {...props} />
     </>
+  );
+}
+
+/** `automatic` says what a history does by default. */
+export function StepReducer({
+  settings,
+  change,
+  automatic,
+}: RowProps<Pick<Values, 'reducer'>> & { automatic: string }): ReactElement {
+  return (
+    <Choice<Reducer>
+      label="Reducer"
+      tooltip="How the samples of one step become one number."
+      options={optionsOf({ auto: ['Automatic', automatic], ...PLAIN_REDUCERS })}
+      value={settings.reducer === 'merge' ? 'auto' : settings.reducer}
+      onChange={(reducer) => change({ reducer })}
+    />
   );
 }
 

@@ -109,7 +109,12 @@ export const TOPOLOGY_FORM: Form = [
     folded: true,
     settings: [
       text('history.interval', 'Interval', { placeholder: '1m' }),
-      text('history.retention', 'Keep for', { placeholder: '7d' }),
+      text('history.retention', 'Keep samples for', {
+        placeholder: '7d',
+        help: 'If you set it, hours and days are kept longer only where you set those too.',
+      }),
+      text('history.hourly', 'Keep hours for', { placeholder: '90d' }),
+      text('history.daily', 'Keep days for', { placeholder: '800d' }),
       number('history.maxNodes', 'Most nodes', { placeholder: '500', help: 'Whole levels, from the top.' }),
     ],
   },

@@ -1,6 +1,6 @@
-import { at, S, START, type TestEngine } from '../../testing/test-engine';
+import { at, S, START, type TestEngine } from '../../../testing/test-engine';
 
-import { fleet, KPIS, rootOf, sampleAfter, startFleet } from './testing/fleet';
+import { fleet, KPIS, rootOf, sampleAfter, startFleet } from '../testing/fleet';
 
 const seriesOf = (engine: TestEngine, query = '') => engine.items(`/topologies/t/history?${query}`);
 const secondsOf = ({ times }: { times: number[] }) => times.map((ms) => (ms - Date.parse(START)) / 1000);
@@ -27,10 +27,12 @@ test('each interval gives a point for every node above the leaves, and they outl
   expect(await seriesOf(engine, 'level=device')).toEqual([]);
 });
 
-test('a long series is thinned to the last point of each step', async () => {
-  expect(await seriesOf(await recording([1, 2, 3, 4, 5, 6]), 'maxPoints=3')).toMatchObject([
-    { kpis: { sum: [102, 104, 106] } },
+test('a long series has a point for each step, which is the mean unless a reducer is given', async () => {
+  const engine = await recording([1, 2, 3, 4, 5, 6]);
+  expect(await seriesOf(engine, 'maxPoints=3&extremes=true')).toMatchObject([
+    { kpis: { sum: [101.5, 103.5, 105.5] }, min: { sum: [101, 103, 105] }, max: { sum: [102, 104, 106] } },
   ]);
+  expect(await seriesOf(engine, 'maxPoints=3&reducer=last')).toMatchObject([{ kpis: { sum: [102, 104, 106] } }]);
 });
 
 test('a time without samples shows as a gap, and points past the retention go', async () => {
