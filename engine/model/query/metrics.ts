@@ -8,6 +8,8 @@ export interface Metric {
   unit: string;
   /** It only rises, so a query can ask for its increase or rate. */
   counter?: true;
+  /** Trouble shows in its low values, and not in its high ones. */
+  isBadWhenLow?: true;
 }
 
 const FUNCTIONS = ['function', 'aggregator'] as const;
@@ -25,11 +27,11 @@ const metrics = {
   eventsDuplicate: { title: 'Duplicate events', subjects: FUNCTIONS, unit: 'short', counter: true },
   eventsRejected: { title: 'Rejected events', subjects: ['stream', ...FUNCTIONS], unit: 'short', counter: true },
   sinceLastEvent: { title: 'Time since the last event', subjects: ['stream', ...FUNCTIONS], unit: 's' },
-  connectorUp: { title: 'Connector up', subjects: ['connector'], unit: 'bool' },
+  connectorUp: { title: 'Connector up', subjects: ['connector'], unit: 'bool', isBadWhenLow: true },
   connectorLag: { title: 'Connector lag', subjects: ['connector'], unit: 'short' },
   refusedResults: { title: 'Refused results', subjects: ['connector'], unit: 'short' },
   diskUsed: { title: 'Disk used', subjects: ['engine'], unit: 'bytes' },
-  diskFree: { title: 'Disk free', subjects: ['engine'], unit: 'bytes' },
+  diskFree: { title: 'Disk free', subjects: ['engine'], unit: 'bytes', isBadWhenLow: true },
 } satisfies Record<string, Metric>;
 
 export type MetricName = keyof typeof metrics;

@@ -16,8 +16,8 @@ export interface Sample {
 export interface SampleHistory {
   /** The time between samples. */
   readonly intervalMs: number;
-  /** The last sample of each step, oldest first. */
-  within(fromMs: number, toMs: number, stepMs: number): AsyncIterable<Sample>;
+  /** The last sample of each step, or with a step of 0 every one, oldest first. They have only these metrics. */
+  within(fromMs: number, toMs: number, stepMs: number, metrics: readonly MetricName[]): AsyncIterable<Sample>;
   /** The last sample before a time. An empty one if nothing existed then; undefined if it is no longer kept. */
   before(timeMs: number, nowMs: number): Promise<Sample | undefined>;
 }

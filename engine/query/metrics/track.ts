@@ -1,4 +1,5 @@
 import { SECOND_MS } from '../../model/duration';
+import type { HistoryReducer } from '../../model/api/topologies';
 import type { Query } from '../../model/query/query';
 
 type Counters = Query<'metrics'>['counters'];
@@ -14,6 +15,8 @@ export class Track {
   private previous: Point | undefined;
   private rise = 0;
   private spanMs = 0;
+  /** The numbers of the last point's step. */
+  private gathered = { step: NaN, count: 0, sum: 0, min: 0, max: 0, last: 0 };
 
   constructor(private readonly counters: Counters) {}
 
@@ -36,6 +39,25 @@ export class Track {
       this.spanMs += atMs - sinceMs;
     }
     this.previous = point;
+  }
+
+  /** For a gauge: the samples of one step become one point, at the time of the last. */
+  gather({ atMs, value }: Point, step: number, reducer: HistoryReducer): void {
+    if (step === this.gathered.step) {
+      this.points.pop();
+    } else {
+      this.gathered = { step, count: 0, sum: 0, min: Infinity, max: -Infinity, last: 0 };
+    }
+    const { gathered } = this;
+    if (value !== null) {
+      gathered.count++;
+      gathered.sum += value;
+      gathered.min = Math.min(gathered.min, value);
+      gathered.max = Math.max(gathered.max, value);
+      gathered.last = value;
+    }
+    const reduced = reducer === 'avg' ? gathered.sum / gathered.count : gathered[reducer];
+    this.points.push({ atMs, value: gathered.count > 0 ? reduced : null });
   }
 
   /** The newest value, or the rise or rate over all samples. */

@@ -1,3 +1,4 @@
+import type { HistoryReducer } from '../../model/api/topologies';
 import { METRICS, type MetricName } from '../../model/query/metrics';
 import { takesAll } from '../../model/query/parts';
 import type { Query } from '../../model/query/query';
@@ -9,6 +10,7 @@ import type { Reading, Sample, SampleHistory } from './sample';
 import { Track } from './track';
 
 const POINT_BYTES = 80;
+const TRACK_BYTES = 400;
 
 /** One solution, or the engine itself. */
 export interface Measured {
@@ -24,6 +26,8 @@ export class Tracks {
   private readonly takesStream: (name: string) => boolean;
   private readonly takesFunction: (name: string) => boolean;
   private previousMs: number | undefined;
+  /** The last sample that counters took. */
+  private countedMs: number | undefined;
 
   constructor(
     private readonly measured: Measured,
@@ -36,16 +40,26 @@ export class Tracks {
 
   startFrom(sample: Sample): void {
     this.visit(sample, (track, value) => track.startFrom({ atMs: sample.atMs, value }));
-    this.previousMs = sample.atMs;
+    this.previousMs = this.countedMs = sample.atMs;
   }
 
-  add(sample: Sample): void {
+  /** Gauges take every sample of a step, and counters only the one that ends it. */
+  add(sample: Sample, step: number, endsStep: boolean): void {
     const { atMs } = sample;
-    const sinceMs = this.previousMs;
-    if (atMs > (sinceMs ?? -Infinity)) {
-      this.visit(sample, (track, value) => track.add({ atMs, value }, sinceMs));
-      this.previousMs = atMs;
+    if (atMs <= (this.previousMs ?? -Infinity)) {
+      return;
     }
+    this.visit(sample, (track, value, metric) => {
+      const known = track.points.length;
+      if (!METRICS[metric].counter) {
+        track.gather({ atMs, value }, step, this.reducerOf(metric));
+      } else if (endsStep) {
+        track.add({ atMs, value }, this.countedMs);
+      }
+      this.memory.take(POINT_BYTES * (track.points.length - known));
+    });
+    this.previousMs = atMs;
+    this.countedMs = endsStep ? atMs : this.countedMs;
   }
 
   /** With `longestStepMs`, over time. Otherwise one number, and only for what still exists. */
@@ -62,13 +76,21 @@ export class Tracks {
     });
   }
 
-  private visit({ readings }: Sample, take: (track: Track, value: number | null) => void): void {
+  /** By default a step shows its worst sample, so that a wide range hides no trouble. */
+  private reducerOf(metric: MetricName): HistoryReducer {
+    const { mode, reducer } = this.query;
+    if (mode === 'current') {
+      return 'last';
+    }
+    return reducer === 'auto' || reducer === 'merge' ? (METRICS[metric].isBadWhenLow ? 'min' : 'max') : reducer;
+  }
+
+  private visit({ readings }: Sample, take: (track: Track, value: number | null, metric: MetricName) => void): void {
     for (const { values, ...subject } of readings.filter((reading) => this.takes(reading))) {
       for (const metric of this.measured.metrics) {
         const value = values[metric];
         if (value !== undefined) {
-          this.memory.take(POINT_BYTES);
-          take(this.trackOf(metric, subject), value);
+          take(this.trackOf(metric, subject), value, metric);
         }
       }
     }
@@ -85,6 +107,7 @@ export class Tracks {
     const key = [metric, subject.stream, subject.function, subject.connector].join('/');
     let entry = this.byKey.get(key);
     if (entry === undefined) {
+      this.memory.take(TRACK_BYTES);
       const track = new Track(METRICS[metric].counter ? this.query.counters : 'total');
       entry = { metric, labels: { ...this.measured.labels, ...subject }, track };
       this.byKey.set(key, entry);

@@ -90,6 +90,24 @@ test('history honours maxDataPoints, and a rise loses nothing by it', async () =
   expect(await valuesOf('rate')).toEqual([0.05, 0.05, 0.05, 0.05]);
 });
 
+test('a wide step of a gauge shows its worst sample, or what the reducer says', async () => {
+  const engine = await TestEngine.running([summing()]);
+  await passMinutes(engine, 2);
+  await engine.send({ k: 'A' }, { k: 'B' }, { k: 'C' });
+  await passMinutes(engine, 1);
+  await engine.act('delete');
+  await passMinutes(engine, 3);
+  const request = { ...between(at(0), at(360)), intervalMs: 600_000 };
+  const shown = async (reducer) => points(engine, { ...history('activeSessions', 'eventsIn'), reducer }, request);
+
+  expect(await shown('auto')).toEqual({
+    'test s f activeSessions': [[at(360), 3]],
+    'test s f eventsIn': [[at(360), 3]],
+  });
+  expect((await shown('avg'))['test s f activeSessions']).toEqual([[at(360), 0.5]]);
+  expect((await shown('last'))['test s f activeSessions']).toEqual([[at(360), 0]]);
+});
+
 test('rejections count as a rise from the first moment, until they leave the time range', async () => {
   const engine = await TestEngine.running([summing()]);
   const rise = async () => {

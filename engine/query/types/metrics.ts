@@ -6,7 +6,7 @@ import { checkSeriesCount } from '../frames/selection';
 import { checkPointCount, seriesFrames, type Series } from '../frames/series';
 import { inspectLink, rejectedLink, type Link } from '../links';
 import { connectorReading, diskReading, streamReadings } from '../metrics/readings';
-import type { Reading } from '../metrics/sample';
+import type { Reading, Sample } from '../metrics/sample';
 import { Tracks, type Measured } from '../metrics/tracks';
 import { stepMsOf } from '../steps';
 import type { QueryContext } from '../view';
@@ -61,18 +61,32 @@ async function seriesOf(measured: Measured, query: MetricsQuery, context: QueryC
   if (before) {
     tracks.startFrom(before);
   }
-  // The present is the last point of a range that reaches it, in place of that step's recorded sample.
+  // The present is the last sample of a range that reaches it.
   const endsNow = !overTime || (from <= nowMs && nowMs - history.intervalMs <= to);
   const lastMs = overTime ? Math.min(to, nowMs) : nowMs;
+  const stepOf = ({ atMs }: Sample): number => Math.floor(atMs / stepMs);
+  let pending: Sample | undefined;
+  const add = (next: Sample | undefined): void => {
+    if (pending) {
+      tracks.add(pending, stepOf(pending), !next || stepOf(next) !== stepOf(pending));
+    }
+    pending = next;
+  };
   if (overTime || countsRises) {
-    const recordedToMs = endsNow ? Math.floor(lastMs / stepMs) * stepMs - 1 : to;
-    for await (const sample of history.within(from, recordedToMs, stepMs)) {
-      await pacer.each([sample], (each) => tracks.add(each));
+    const readsAll = overTime && query.reducer !== 'last' && measured.metrics.some((name) => !METRICS[name].counter);
+    for await (const sample of history.within(
+      from,
+      endsNow ? lastMs - 1 : to,
+      readsAll ? 0 : stepMs,
+      measured.metrics
+    )) {
+      await pacer.each([sample], add);
     }
   }
   if (endsNow) {
-    tracks.add({ atMs: lastMs, readings: await measured.read() });
+    add({ atMs: lastMs, readings: await measured.read() });
   }
+  add(undefined);
   return tracks.series(overTime ? 3 * stepMs : undefined);
 }
 

@@ -1,7 +1,7 @@
 import { METRIC_NAMES, type MetricName } from '../../model/query/metrics';
 import type { Reading, Sample, SampleHistory } from '../../query/metrics/sample';
 import { decode } from '../../store/encoding';
-import type { BlockHead, LedgerId, Store } from '../../store/store';
+import type { BlockHead, BlockQuery, LedgerId, Store } from '../../store/store';
 
 /** `false` stands for a metric that the subject does not have. */
 type SavedReading = [
@@ -24,16 +24,23 @@ export function saveReadings(readings: readonly Reading[]): SavedReadings {
   return [metrics, readings.map(save)];
 }
 
-function loadReadings([metrics, readings]: SavedReadings): Reading[] {
+function loadReadings([metrics, readings]: SavedReadings, wanted: readonly MetricName[]): Reading[] {
+  const places = wanted.map((metric) => [metric, metrics.indexOf(metric)] as const).filter(([, at]) => at >= 0);
   return readings.map(([stream, name, connector, saved]) => ({
     ...(stream === null ? {} : { stream }),
     ...(name === null ? {} : { function: name }),
     ...(connector === null ? {} : { connector }),
-    values: Object.fromEntries(saved.flatMap((value, index) => (value === false ? [] : [[metrics[index], value]]))),
+    values: Object.fromEntries(
+      places.filter(([, at]) => saved[at] !== false).map(([metric, at]) => [metric, saved[at]])
+    ),
   }));
 }
 
-/** A ledger with one sample in each block. Only the samples that a query will show are read. */
+function only({ last }: BlockHead): BlockQuery {
+  return { after: last - 1, before: last + 1 };
+}
+
+/** A ledger with one sample in each block. */
 export class StoredSamples implements SampleHistory {
   constructor(
     private readonly store: Store,
@@ -42,22 +49,26 @@ export class StoredSamples implements SampleHistory {
     private readonly shown = (readings: Reading[]): Reading[] => readings
   ) {}
 
-  async *within(fromMs: number, toMs: number, stepMs: number): AsyncGenerator<Sample> {
+  async *within(fromMs: number, toMs: number, stepMs: number, metrics: readonly MetricName[]): AsyncGenerator<Sample> {
+    if (stepMs === 0) {
+      yield* this.read({ fromMs, toMs }, metrics);
+      return;
+    }
     let pending: BlockHead | undefined;
     for await (const head of this.store.heads(this.ledger, { fromMs, toMs })) {
       if (pending && Math.floor(pending.fromMs / stepMs) !== Math.floor(head.fromMs / stepMs)) {
-        yield* this.read(pending);
+        yield* this.read(only(pending), metrics);
       }
       pending = head;
     }
     if (pending) {
-      yield* this.read(pending);
+      yield* this.read(only(pending), metrics);
     }
   }
 
   async before(timeMs: number, nowMs: number): Promise<Sample | undefined> {
     for await (const head of this.store.heads(this.ledger, { toMs: timeMs - 1, newestFirst: true })) {
-      for await (const sample of this.read(head)) {
+      for await (const sample of this.read(only(head), METRIC_NAMES)) {
         return sample;
       }
     }
@@ -72,10 +83,9 @@ export class StoredSamples implements SampleHistory {
     return { atMs: firstMs - this.intervalMs, readings: [] };
   }
 
-  /** Nothing, if the sample has just expired. */
-  private async *read({ last }: BlockHead): AsyncGenerator<Sample> {
-    for await (const { fromMs, content } of this.store.blocks(this.ledger, { after: last - 1, before: last + 1 })) {
-      yield { atMs: fromMs, readings: this.shown(loadReadings(decode(content))) };
+  private async *read(query: BlockQuery, metrics: readonly MetricName[]): AsyncGenerator<Sample> {
+    for await (const { fromMs, content } of this.store.blocks(this.ledger, query)) {
+      yield { atMs: fromMs, readings: this.shown(loadReadings(decode(content), metrics)) };
     }
   }
 }

@@ -64,6 +64,15 @@ test('another solution clears what named the old one, but the same one or a vari
   expect(stored()).toEqual({ refId: 'A', queryType: 'periodSoFar', solution: 'network', top: 3 });
 });
 
+test.each([{ queryType: 'kpis', solution: 'network', topology: 'coverage' }, { queryType: 'metrics' }])(
+  'the history of $queryType offers a reducer',
+  async (query) => {
+    const { choose, stored } = renderEditor(QueryEditor, { refId: 'A', ...query, mode: 'history' }, { lists });
+    await choose('Reducer', 'Minimum');
+    expect(querySchema.parse(stored())).toMatchObject({ reducer: 'min' });
+  }
+);
+
 test('another type keeps the settings that fit it', async () => {
   const query = { ...usage, queryType: 'resultValues', mode: 'total', top: 3, hide: true };
   const { choose, stored } = renderEditor(QueryEditor, query);

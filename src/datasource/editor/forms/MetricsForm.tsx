@@ -6,7 +6,7 @@ import { Choice, Names, optionsOf } from '../controls';
 import { variableOptions } from '../offers';
 
 import type { FormProps } from './FormProps';
-import { DisplayRow } from './seriesRows';
+import { DisplayRow, StepReducer } from './seriesRows';
 import { FunctionsRow } from './sourceRows';
 
 const METRIC_OPTIONS = METRIC_NAMES.map((value) => ({ value, label: METRICS[value].title }));
@@ -37,6 +37,9 @@ export function MetricsForm(props: FormProps<'metrics'>): ReactElement {
           onChange={(metrics) => change({ metrics })}
         />
         <Choice label="Show" options={MODE_OPTIONS} value={settings.mode} onChange={(mode) => change({ mode })} />
+        {settings.mode === 'history' && chosen.some((metric) => !metric?.counter) && (
+          <StepReducer {...props} automatic="The worst sample" />
+        )}
         {chosen.some((metric) => metric === undefined || metric.counter) && (
           <Choice
             label="Counters"
