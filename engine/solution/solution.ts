@@ -160,6 +160,7 @@ export class Solution {
         identityOf: (...part) => identityIn(lineage, topologyPath(name, ...part)),
         streamIdOf: (stream) => this.stream(stream).id,
         renamedValuesOf: (stream) => this.stream(stream).output.renamedValues,
+        isRevisable: (stream) => this.stream(stream).output.revisable !== undefined,
       };
       const topology = within(['topologies', index], () => new Topology(definition, setup));
       this.topologies.set(name, topology);

@@ -13,7 +13,6 @@ import { summaryOf } from './read/sample';
 import { Views } from './read/views';
 import type { Moment } from './reports/intake';
 import { type ReportName, Reports } from './reports/reports';
-import { replayRow } from './reports/table-log';
 import { Rollup, type Merged } from './rollup/rollup';
 import type { Sliced } from './sliced';
 
@@ -95,7 +94,7 @@ export class Topology implements Journal {
     return this.reports.fieldsOf(stream);
   }
 
-  /** A result that it rejects gets a fault, and changes nothing. */
+  /** A result that it rejects gets a fault, and only takes its earlier revision away. */
   take(stream: string, results: TimedBatch, moment: Moment, faults: Faults): void {
     this.reports.take(stream, results, moment, faults);
   }
@@ -162,7 +161,7 @@ export class Topology implements Journal {
   }
 
   replay(content: Stored): number {
-    return replayRow(content, this.reports);
+    return this.reports.replay(content);
   }
 
   recovered(): void {

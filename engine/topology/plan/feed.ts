@@ -10,6 +10,7 @@ export interface FeedSetup {
   streams: readonly StreamDefinition[];
   streamIdOf(stream: string): string;
   renamedValuesOf(stream: string): RenamedValues;
+  isRevisable(stream: string): boolean;
 }
 
 /** What a field of an aggregate's result is worked out from. */
@@ -25,6 +26,8 @@ const CONSTANT: Derivation = { groupFields: [], readsValues: false };
 /** A stream, as the table of reports that it feeds sees it. */
 export class Feed {
   readonly renamedValues: RenamedValues;
+  /** A later revision can replace a result. */
+  readonly isRevisable: boolean;
   /** The id of the stream in which its results are made. */
   readonly origin: string;
   /** The aggregate that makes them, if its groups may be finer than the key. */
@@ -42,6 +45,7 @@ export class Feed {
     const makerAt = steps.findLastIndex(([, step]) => functionTraitsOf(step).holdsSessions);
     const [madeIn = stream, maker] = steps[makerAt] ?? [];
     this.renamedValues = setup.renamedValuesOf(stream);
+    this.isRevisable = setup.isRevisable(stream);
     this.origin = setup.streamIdOf(madeIn);
     const { keyFields: groupBy = [], results } = maker ? functionTraitsOf(maker) : {};
     if (maker && results && !results.isOpen) {

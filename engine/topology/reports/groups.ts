@@ -1,12 +1,13 @@
 import { combineResults } from '../../results/combine';
 import { Maker } from '../../results/maker';
-import type { Part } from '../../results/result';
+import { unlikeValues } from '../../results/meaning';
+import type { Part, Recipe } from '../../results/result';
 import { fieldReader, setField } from '../../values/fields';
 import { canonicalJson, Grouping } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 import type { Feed } from '../plan/feed';
 
-import { metaTime } from './report';
+import { metaOf, metaTime } from './report';
 
 export interface GroupResult {
   data: Fields;
@@ -16,13 +17,21 @@ export interface GroupResult {
 
 /** The results of several groups that share a leaf or node. The one with the newest event is first. */
 export class Groups {
+  readonly results: readonly GroupResult[];
+  /** False if one may lack events, or if their values do not mean the same. Then they have no values. */
+  private readonly isWhole: boolean;
   private readonly groups: readonly Fields[];
   private readonly differences = new Map<string, boolean>();
 
   constructor(
     private readonly feed: Feed,
-    readonly results: readonly GroupResult[]
+    results: readonly GroupResult[]
   ) {
+    const recipes = [...new Set(results.map(({ part }) => part.recipe))];
+    this.isWhole =
+      !results.some(({ data }) => metaOf(data).partial) &&
+      !recipes.some((recipe, at) => recipes.slice(0, at).some((other) => areUnlike(recipe, other)));
+    this.results = this.isWhole ? results : results.map((each) => ({ ...each, data: withoutValues(feed, each.data) }));
     this.groups = results.map(({ part }) => groupOf(part));
   }
 
@@ -57,7 +66,8 @@ export class Groups {
   combine(newestAt: number): Fields {
     const { feed, results } = this;
     const ordered = [...results.toSpliced(newestAt, 1), results[newestAt] as GroupResult];
-    const data = { ...feed.renamedValues.apply(combineResults(ordered).data) };
+    const whole = this.isWhole ? combineResults(ordered) : (results[newestAt] as GroupResult);
+    const data = { ...feed.renamedValues.apply(whole.data) };
     const placing = feed.placingFields.filter((field) => !feed.derivationOf(field).readsValues);
     Object.keys(data).forEach((field) => this.isAmbiguous(field) && setField(data, field, null));
     for (const field of [...feed.keyFields, ...placing]) {
@@ -71,6 +81,18 @@ export class Groups {
     this.differences.set(groupField, differs);
     return differs;
   }
+}
+
+export function areUnlike(one: Recipe, other: Recipe): boolean {
+  return one !== other && unlikeValues(one, other).length > 0;
+}
+
+/** A result that is not the whole: it only says where its leaf lies. */
+export function withoutValues(feed: Feed, data: Fields): Fields {
+  const isValue = (field: string): boolean =>
+    feed.derivationOf(field).readsValues && !feed.placingFields.includes(field);
+  const fields = Object.entries(data).map(([field, value]) => [field, isValue(field) ? null : value]);
+  return { ...Object.fromEntries(fields), meta: { ...(data.meta as Fields), count: null } };
 }
 
 /**

@@ -11,12 +11,23 @@ import { Rejection } from '../../values/errors';
 import { Grouping } from '../../values/grouping';
 import { stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
-import type { Feed } from '../plan/feed';
 import { isBlank } from '../plan/key-reader';
 
-import { Groups, withoutMoved } from './groups';
+import { belongTogether, join, reportOfGroup } from './filing';
+import { Groups, areUnlike, withoutMoved, withoutValues } from './groups';
 import { NO_SLOT } from './key-slots';
-import { dataOf, groupIdOf, isOfSession, metaTime, resultOf, type Report } from './report';
+import {
+  type Report,
+  type ReportSource,
+  type Revision,
+  groupIdOf,
+  isOfSession,
+  metaOf,
+  metaTime,
+  resultOf,
+  sourceOf,
+} from './report';
+import type { TableRules } from './rules';
 import { NO_REPORT } from './store';
 import { ReportTable } from './table';
 
@@ -26,27 +37,6 @@ const MAX_REPORTS = 10_000_000;
 export interface Moment {
   nowMs: number;
   steadyMs: number;
-}
-
-/** What sets one table apart from the others. */
-export interface TableRules {
-  holds: 'leaves' | 'nodes' | 'remotes';
-  /** The level's name, or "merge". */
-  part: string;
-  feed: Feed;
-  fields: readonly string[];
-  /** Changes if an edit changes the keys of the reports, or the links between them. */
-  signature: string;
-  staleAfterMs?: number;
-  keyOf(data: Fields): string;
-  /** Whether the report only marks its subject as removed. Absent if none can. */
-  removes: ((data: Fields) => boolean) | undefined;
-  /** Finds the results that cannot be used, whatever the table holds. */
-  check(batch: Batch, faults: Faults): void;
-  /** Throws a Rejection if the report does not go with those that are held, as when it would close a cycle. */
-  checkBeside: ((table: ReportTable, key: string, data: Fields) => void) | undefined;
-  /** Throws a Rejection if the groups cannot be combined. Without it, they take each other's place. */
-  checkGroups: ((groups: Groups) => void) | undefined;
 }
 
 /** Takes a result in. Nothing stands for a result that is older than the one that is held. */
@@ -84,7 +74,7 @@ export class Intake {
   }
 
   /** Gives what prepares each row in turn, once the row before has been written. That throws a Rejection. */
-  read(batch: TimedBatch, { nowMs, steadyMs }: Moment): (row: number) => Write {
+  read(batch: TimedBatch, { nowMs, steadyMs }: Moment): (row: number, revision?: Revision) => Write {
     const events = this.renamed(batch);
     const [keyFaults, faults, nowParts] = [new Faults(), new Faults(), new Times(1)];
     const now = msToNanos(nowMs);
@@ -93,56 +83,14 @@ export class Intake {
     this.rules.check({ ...batch, events }, faults);
     const hashes = this.table.slots.prefetch(this.keys, batch.rows);
     const arrival = { batch, events, hashes, keyFaults, faults, now, nowParts, steadyMs };
-    return (row) => this.prepare(arrival, row);
+    return (row, revision) => this.prepare(arrival, row, revision);
   }
 
-  /** Whether two reports are results of one period, or sessions of one aggregate, and can share a key. */
-  belongTogether(held: Report, report: Report): boolean {
-    if (!held.source || !report.source || held.source.isSealed !== report.source.isSealed) {
-      return false;
+  /** Throws a Rejection if there is no room for so many more reports. */
+  checkRoom(added: number): void {
+    if (added > 0 && this.table.size + added > MAX_REPORTS) {
+      throw new Rejection(`a level holds at most ${MAX_REPORTS.toLocaleString('en')} leaves, nodes or groups`);
     }
-    if (
-      isOfSession(held) !== isOfSession(report) ||
-      (!this.rules.checkGroups && groupIdOf(held) !== groupIdOf(report))
-    ) {
-      return false;
-    }
-    return isOfSession(report)
-      ? String(held.source.part.recipe.groupBy) === String(report.source.part.recipe.groupBy)
-      : held.source.time === report.source.time;
-  }
-
-  reportOfGroup(key: string, group: string): Report | undefined {
-    const leading = this.table.get(key);
-    return leading && groupIdOf(leading) === group ? leading : this.table.further.of(key)?.get(group);
-  }
-
-  /** Puts a group's report beside those that the key has. The group with the newest event leads. */
-  join(key: string, report: Report, data: Fields): void {
-    const { table } = this;
-    const leading = table.get(key) as Report;
-    const group = groupIdOf(report);
-    const lastEventAt = metaTime(data, 'lastEventAt');
-    const isOlder = lastEventAt < lastEventOf(leading);
-    if (group !== groupIdOf(leading)) {
-      return isOlder ? table.setFurther(key, group, report) : this.promote(key, report, leading);
-    }
-    // The leading group has gone back in time, so another may have the newest event now.
-    let [best, bestAt] = [report, lastEventAt + 1n];
-    for (const other of (isOlder && table.further.of(key)?.values()) || []) {
-      const otherAt = lastEventOf(other);
-      [best, bestAt] = otherAt >= bestAt ? [other, otherAt] : [best, bestAt];
-    }
-    return best === report ? table.setLeading(key, report) : this.promote(key, best, report);
-  }
-
-  private promote(key: string, leader: Report, follower: Report): void {
-    const { table } = this;
-    if (table.further.of(key)?.has(groupIdOf(leader))) {
-      table.setFurther(key, groupIdOf(leader), undefined);
-    }
-    table.setFurther(key, groupIdOf(follower), follower);
-    table.setLeading(key, leader);
   }
 
   private renamed({ events, rows }: Batch): Events {
@@ -155,7 +103,7 @@ export class Intake {
     return new ObjectEvents(objects);
   }
 
-  private prepare(arrival: Arrival, row: number): Write {
+  private prepare(arrival: Arrival, row: number, revision: Revision | undefined): Write {
     const { table, rules, keys } = this;
     const { store, slots } = table;
     const { batch, events, nowParts } = arrival;
@@ -172,8 +120,8 @@ export class Intake {
     const slot = slots.find(keys, row, arrival.hashes[row]);
     const held = table.idAt(slot);
     const part = batch.trails.part(row);
-    if (part || store.sourceOf(held)) {
-      return this.prepareAmongGroups(arrival, row, joinTime(ms, nanos), part);
+    if (part || revision || store.originOf(held)) {
+      return this.prepareAmongGroups(arrival, row, joinTime(ms, nanos), part, revision);
     }
     const isOlder = held !== NO_REPORT && (ms - store.timeMsOf(held) || nanos - store.nanosOf(held)) < 0;
     if (isOlder && keepsOlderOut(store.timeOf(held), arrival)) {
@@ -187,15 +135,15 @@ export class Intake {
     };
   }
 
-  /** For a result that brings an aggregate's states, or meets a report that has them. */
-  private prepareAmongGroups(arrival: Arrival, row: number, time: bigint, part: Part | undefined): Write {
+  /** For a result that brings an aggregate's states or can be revised, or that meets a report with states. */
+  private prepareAmongGroups(arrival: Arrival, row: number, time: bigint, part?: Part, revision?: Revision): Write {
     const { table, rules } = this;
     const { events, steadyMs } = arrival;
     let data = events.data(row);
     const key = rules.keyOf(data);
-    // A branch may have given the result another time than the start of its period.
-    const source = part && { time: metaTime(data, 'start'), part, isSealed: false };
-    let report: Report = { json: stringifyJson(data), time, seenAtMs: steadyMs, source };
+    const source = part && sourceOf(data, part);
+    const json = stringifyJson(source && metaOf(data).partial ? withoutValues(rules.feed, data) : data);
+    let report: Report = { json, time, seenAtMs: steadyMs, source, revision };
 
     const leading = table.get(key);
     if (!source && leading && this.wouldOustGroups(key, leading, arrival.batch.times.get(row), data)) {
@@ -203,12 +151,14 @@ export class Intake {
         `a mended result cannot be combined with the other groups of its ${rules.part}; send its events again instead`
       );
     }
-    const joins = leading !== undefined && this.belongTogether(leading, report);
-    const held = joins ? this.reportOfGroup(key, groupIdOf(report)) : leading;
+    const joins = leading !== undefined && belongTogether(rules, leading, report);
+    report = joins ? this.besideUnlike(key, report) : report;
+    const held = joins ? reportOfGroup(table, key, groupIdOf(report)) : leading;
     if (held && joins && source && !isOfSession(report)) {
       const whole = combineResults([resultOf(held), { data, time: source.time, part: source.part }]);
       data = rules.feed.renamedValues.apply(whole.data);
-      report = { ...report, json: stringifyJson(data), source: { ...source, part: whole.part ?? source.part } };
+      const combinedSource = { ...(report.source as ReportSource), part: whole.part ?? source.part };
+      report = { ...report, json: stringifyJson(data), source: combinedSource };
       const [combined, faults] = [new ObjectEvents([data]), new Faults()];
       rules.check(batchOf(combined), faults);
       this.admit(false, combined, 0, faults);
@@ -225,17 +175,24 @@ export class Intake {
       rules.checkGroups?.(new Groups(rules.feed, withoutMoved(rules.feed, results)));
     }
     return () => {
-      this.join(key, report, data);
+      join(table, key, report, metaTime(data, 'lastEventAt'));
       this.dropStaleSessions(key, steadyMs);
     };
+  }
+
+  /** A part of a period is kept apart from those of its group whose values meant something else. */
+  private besideUnlike(key: string, report: Report): Report {
+    const source = report.source as ReportSource;
+    const held = report.revision || isOfSession(report) ? undefined : reportOfGroup(this.table, key, groupIdOf(report));
+    return held?.source && areUnlike(held.source.part.recipe, source.part.recipe)
+      ? this.besideUnlike(key, { ...report, source: { ...source, variant: source.variant + 1 } })
+      : report;
   }
 
   /** Throws a Rejection if the row cannot be kept. */
   private admit(isNew: boolean, events: Events, row: number, faults: Faults): void {
     const { table, rules } = this;
-    if (isNew && table.size >= MAX_REPORTS) {
-      throw new Rejection(`a level holds at most ${MAX_REPORTS.toLocaleString('en')} leaves, nodes or groups`);
-    }
+    this.checkRoom(Number(isNew));
     const reason = faults.reasonFor(row);
     if (reason !== undefined) {
       throw new Rejection(reason);
@@ -269,8 +226,4 @@ export class Intake {
 /** A held time that lies ahead was taken from a clock that was wrong, and keeps nothing out. */
 function keepsOlderOut(heldTime: bigint, { now }: Arrival): boolean {
   return heldTime <= now;
-}
-
-function lastEventOf(report: Report): bigint {
-  return metaTime(dataOf(report), 'lastEventAt');
 }

@@ -4,6 +4,7 @@ import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
 import type { Sliced } from '../sliced';
 
+import { belongTogether, join, reportOfGroup } from './filing';
 import type { Intake } from './intake';
 import { dataOf, groupIdOf, type Report } from './report';
 
@@ -26,8 +27,8 @@ export function* refile(from: Intake, into: Intake): Sliced<Map<string, string>>
       const held = key === undefined ? undefined : table.get(key);
       if (key === undefined) {
         lost.set(formerKey, NO_KEY);
-      } else if (held && into.belongTogether(held, report) && !into.reportOfGroup(key, groupIdOf(report))) {
-        into.join(key, report, data);
+      } else if (held && belongTogether(rules, held, report) && !reportOfGroup(table, key, groupIdOf(report))) {
+        join(table, key, report);
         formerKeys.get(key)?.push(formerKey);
       } else if (held && held.time > report.time) {
         lost.set(formerKey, SAME_KEY);

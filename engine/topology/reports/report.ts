@@ -11,9 +11,19 @@ import type { Fields } from '../../values/value';
 export interface ReportSource {
   /** The start of its period or session. */
   readonly time: bigint;
+  /** As `meta.end` has it. */
+  readonly end: string;
   readonly part: Part;
+  /** Counts the other meanings that the parts of its group and period had before. */
+  readonly variant: number;
   /** The aggregate no longer feeds the topology, and the next one may count the same events again. */
   readonly isSealed: boolean;
+}
+
+/** Which revision of which result. */
+export interface Revision {
+  readonly key: string;
+  readonly number: number;
 }
 
 /** The newest result about one leaf, node or back end. It is kept whole, so that a KPI added later can read it. */
@@ -24,9 +34,22 @@ export interface Report {
   /** On the steady clock. */
   readonly seenAtMs: number;
   readonly source: ReportSource | undefined;
+  /** Set if a later revision can replace it. */
+  readonly revision: Revision | undefined;
 }
 
-type StoredReport = readonly [json: string, time: bigint, seenAtMs: number, source: Stored, isSealed?: boolean];
+type OfGroup = { source?: Pick<ReportSource, 'part'> & Partial<ReportSource> } & Partial<Pick<Report, 'revision'>>;
+
+type StoredReport = readonly [
+  json: string,
+  time: bigint,
+  seenAtMs: number,
+  source: Stored,
+  isSealed?: boolean,
+  end?: string | null,
+  variant?: number,
+  revision?: readonly [key: string, number: number] | null,
+];
 
 export function dataOf(report: Report): Fields {
   return parseJson(report.json) as Fields;
@@ -38,39 +61,67 @@ export function resultOf(report: Report): StreamResult & { part: Part } {
   return { data: dataOf(report), time, part };
 }
 
-/** A time in the `meta` of an aggregate's result. */
-export function metaTime(data: Fields, name: 'start' | 'firstEventAt' | 'lastEventAt'): bigint {
-  return parseInstant((data.meta as ResultMeta)[name]);
+/** For an aggregate's result. */
+export function metaOf(data: Fields): ResultMeta {
+  return data.meta as ResultMeta;
 }
 
-export function isOfSession({ source }: Report): boolean {
+/** Undefined if the result has no key, as when a mend has taken its `meta` away. */
+export function revisionOf(data: Fields): Revision | undefined {
+  const { key, revision } = (data.meta ?? {}) as Partial<ResultMeta>;
+  return typeof key === 'string' && typeof revision === 'number' ? { key: detach(key), number: revision } : undefined;
+}
+
+/** A branch may have given the result another time than the start of its period. */
+export function sourceOf(data: Fields, part: Part): ReportSource {
+  return { time: metaTime(data, 'start'), end: detach(metaOf(data).end), part, variant: 0, isSealed: false };
+}
+
+/** A time in the `meta` of an aggregate's result. */
+export function metaTime(data: Fields, name: 'start' | 'firstEventAt' | 'lastEventAt'): bigint {
+  return parseInstant(metaOf(data)[name]);
+}
+
+export function isOfSession({ source }: OfGroup): boolean {
   return source?.part.recipe.ofSessions === true;
 }
 
 /** Names the aggregate's group that a report comes from. */
-export function groupIdOf({ source }: Report): string {
+export function groupNameOf({ source }: OfGroup): string {
   return JSON.stringify([source?.part.recipe.groupBy, source?.part.key]);
 }
 
-export function saveReport({ json, time, seenAtMs, source }: Report): Stored {
+/** Tells a key's reports apart. A group has one session there, but can have several results of one period. */
+export function groupIdOf(report: OfGroup): string {
+  const variant = !isOfSession(report) && (report.revision?.key ?? report.source?.variant);
+  return variant ? `${groupNameOf(report)}${variant}` : groupNameOf(report);
+}
+
+export function saveReport({ json, time, seenAtMs, source, revision }: Report): Stored {
   const saved = source ? saveResults([{ data: {}, time: source.time, part: source.part }]) : null;
-  return [json, time, seenAtMs, saved, source?.isSealed ?? false];
+  const { isSealed = false, end = null, variant = 0 } = source ?? {};
+  return [json, time, seenAtMs, saved, isSealed, end, variant, revision ? [revision.key, revision.number] : null];
 }
 
 export function loadReport(state: Stored): Report {
-  const [json, time, seenAtMs, saved, isSealed = false] = state as StoredReport;
+  const [json, time, seenAtMs, saved, isSealed = false, storedEnd, variant = 0, stored] = state as StoredReport;
   const result = saved === null ? undefined : loadResults(saved)[0];
-  const source = result?.part && { time: result.time, part: result.part, isSealed };
-  return { json: detach(json), time, seenAtMs, source };
+  const end = result && detach(storedEnd ?? metaOf(parseJson(json) as Fields).end);
+  const source = result?.part && { time: result.time, end: end as string, part: result.part, variant, isSealed };
+  const revision = stored ? { key: detach(stored[0]), number: stored[1] } : undefined;
+  return { json: detach(json), time, seenAtMs, source, revision };
 }
 
-/** What a source takes on the heap. Its recipe is shared, and not counted. */
-export function bytesOfSource({ part }: ReportSource): number {
-  return 150 + heapBytesOf([part.key, part.states, part.lookedUp]);
+/** What a report's source and revision take on the heap. The recipe is shared, and not counted. */
+export function bytesOfOrigin({ source, revision }: Pick<Report, 'source' | 'revision'>): number {
+  const part = source?.part;
+  return (
+    (part ? 210 + heapBytesOf([part.key, part.states, part.lookedUp]) : 0) + (revision ? heapBytesOf(revision) : 0)
+  );
 }
 
-export function bytesOfReport({ json, source }: Report): number {
-  return 100 + heapBytesOf(json) + (source ? bytesOfSource(source) : 0);
+export function bytesOfReport(report: Report): number {
+  return 100 + heapBytesOf(report.json) + bytesOfOrigin(report);
 }
 
 function heapBytesOf(value: unknown): number {

@@ -2,15 +2,19 @@ import type { TimedBatch } from '../../batch/batch';
 import type { Faults } from '../../batch/faults';
 import type { RemoteDefinition } from '../../model/definition/topology';
 import type { Row } from '../../state/journal';
+import type { Stored } from '../../values/stored';
 import type { TopologyPlan } from '../plan/plan';
 import { finish } from '../sliced';
 
+import { absorb } from './absorb';
+import { Arrivals } from './arrivals';
 import { Intake, type Moment, type Write } from './intake';
 import { remoteOf } from './listed-remote';
+import { Notes } from './notes';
 import { refile, renamed } from './refile';
-import { dataOf } from './report';
+import { type Report, type Revision, dataOf } from './report';
 import type { ReportTable } from './table';
-import { changedRows, clearedRow, snapshotRows } from './table-log';
+import { changedRows, clearedRow, replayRow, snapshotRows } from './table-log';
 import { leafRules, levelRules, remoteRules } from './table-rules';
 
 /** The table of a level is named by the level's id. */
@@ -26,6 +30,7 @@ export interface ReportName {
 /** What a topology stores, as against what it derives: the newest report of each leaf, named node and listed back end. */
 export class Reports {
   readonly intakes: Intake[] = [];
+  notes = new Notes();
   /** The tables that an edit removed or filed anew, until a commit has taken note. */
   private cleared: string[] = [];
   private listed: readonly RemoteDefinition[] | undefined;
@@ -43,11 +48,11 @@ export class Reports {
   }
 
   get size(): number {
-    return this.intakes.reduce((sum, { table }) => sum + table.size, 0);
+    return this.intakes.reduce((sum, { table }) => sum + table.size, this.notes.size);
   }
 
   get bytes(): number {
-    return this.intakes.reduce((sum, { table }) => sum + table.bytes, 0);
+    return this.intakes.reduce((sum, { table }) => sum + table.bytes, this.notes.bytes);
   }
 
   get isSettled(): boolean {
@@ -70,22 +75,21 @@ export class Reports {
     return [...new Set(this.intakes.flatMap(({ rules }) => (rules.feed.stream === stream ? rules.fields : [])))];
   }
 
-  /** One result can feed several tables. If one of them rejects it, none takes it. */
+  /** One result can feed several tables. If one of them rejects it, none takes it, and none keeps its earlier revision. */
   take(stream: string, results: TimedBatch, moment: Moment, faults: Faults): void {
     const { rows } = results;
     const fed = this.intakes.filter(({ rules }) => rules.feed.stream === stream);
     const preparers = fed.map((intake) => intake.read(results, moment));
     const listsRemotes = stream === this.plan.remoteFeed?.stream;
     const writes: Write[] = [];
-    for (let at = 0; at < rows.length; at++) {
-      const row = rows[at] as number;
+    const file = (row: number, revision?: Revision): boolean => {
       try {
         for (let table = 0; table < preparers.length; table++) {
-          writes[table] = preparers[table]?.(row);
+          writes[table] = preparers[table]?.(row, revision);
         }
       } catch (error) {
         faults.add(row, error);
-        continue;
+        return false;
       }
       for (let table = 0; table < writes.length; table++) {
         writes[table]?.();
@@ -93,10 +97,24 @@ export class Reports {
       if (listsRemotes && writes.at(-1)) {
         this.listed = undefined;
       }
+      return true;
+    };
+    const arrivals = new Arrivals(fed, this.notes, results, file);
+    for (let at = 0; at < rows.length; at++) {
+      if (arrivals.take(rows[at] as number) && listsRemotes) {
+        this.listed = undefined;
+      }
     }
   }
 
+  /** Takes what stored results have given a key; see `absorb`. */
+  absorb(table: string, key: string, found: readonly Report[], now: bigint): number {
+    this.listed = table === REMOTES ? undefined : this.listed;
+    return absorb(this.intakeOf(table) as Intake, key, found, now);
+  }
+
   remove({ level, key }: ReportName): void {
+    this.notes.setVacancy(level ?? LEAVES, key, undefined);
     this.tableNamed(level ?? LEAVES)?.set(key, undefined);
   }
 
@@ -116,22 +134,31 @@ export class Reports {
     for (const { table } of this.intakes) {
       yield* changedRows(table);
     }
+    yield* this.notes.takeChanges();
   }
 
   *snapshot(): Generator<Row> {
     for (const { table } of this.intakes) {
       yield* snapshotRows(table);
     }
+    yield* this.notes.snapshot();
+  }
+
+  /** Returns how many entries the row had. */
+  replay(content: Stored): number {
+    return this.notes.replay(content) ?? replayRow(content, this);
   }
 
   /** What was replayed is stored already. */
   recovered(): void {
     this.intakes.forEach(({ table }) => table.takeUnsaved());
+    this.notes.recovered();
     this.listed = undefined;
   }
 
   adopt(previous: Reports): void {
     this.cleared = [...previous.cleared];
+    this.notes = previous.notes;
     this.listed = undefined;
     for (const before of previous.intakes) {
       const intake = this.intakeOf(before.table.name);

@@ -4,7 +4,7 @@ import { eventsFromLines } from '../../decode/json/kept';
 import { withRoom } from '../../state/growth';
 
 import { JsonArena } from './json-arena';
-import { type Report, type ReportSource, bytesOfSource } from './report';
+import { type Report, bytesOfOrigin } from './report';
 
 /** No report has this id. */
 export const NO_REPORT = 0;
@@ -17,20 +17,23 @@ export const enum Time {
   stride,
 }
 
-const MAP_ENTRY_BYTES = 50;
+/** What only the result of an aggregate has. */
+type Origin = Pick<Report, 'source' | 'revision'>;
+
+const MAP_ENTRY_BYTES = 90;
 const scratchTime = new Times(1);
 
 /** Reports by id, with no object for each. A report never changes, and its id is used again once it has been deleted. */
 export class ReportStore {
   json = new JsonArena();
   times = new Float64Array(0);
-  private sources = new Map<number, ReportSource>();
-  private sourceBytes = 0;
+  private origins = new Map<number, Origin>();
+  private originBytes = 0;
   private nextId = NO_REPORT + 1;
   private freeIds: number[] = [];
 
   get bytes(): number {
-    return this.json.bytes + 8 * (Time.stride * this.nextId + this.freeIds.length) + this.sourceBytes;
+    return this.json.bytes + 8 * (Time.stride * this.nextId + this.freeIds.length) + this.originBytes;
   }
 
   timeMsOf(id: number): number {
@@ -49,16 +52,18 @@ export class ReportStore {
     return this.times[id * Time.stride + Time.seenAtMs] as number;
   }
 
-  sourceOf(id: number): ReportSource | undefined {
-    return this.sources.size > 0 ? this.sources.get(id) : undefined;
+  originOf(id: number): Origin | undefined {
+    return this.origins.size > 0 ? this.origins.get(id) : undefined;
   }
 
   get(id: number): Report {
+    const { source, revision } = this.originOf(id) ?? {};
     return {
       json: this.json.text(id),
       time: this.timeOf(id),
       seenAtMs: this.seenAtMsOf(id),
-      source: this.sourceOf(id),
+      source,
+      revision,
     };
   }
 
@@ -77,22 +82,23 @@ export class ReportStore {
     return id;
   }
 
-  add({ json, time, seenAtMs, source }: Report): number {
+  add({ json, time, seenAtMs, source, revision }: Report): number {
     scratchTime.set(0, time);
     const id = this.open(scratchTime.ms[0] as number, scratchTime.nanos[0] as number, seenAtMs);
     this.json.putText(id, json);
-    if (source) {
-      this.sources.set(id, source);
-      this.sourceBytes += MAP_ENTRY_BYTES + bytesOfSource(source);
+    if (source || revision) {
+      const origin = { source, revision };
+      this.origins.set(id, origin);
+      this.originBytes += MAP_ENTRY_BYTES + bytesOfOrigin(origin);
     }
     return id;
   }
 
   delete(id: number): void {
-    const source = this.sourceOf(id);
-    if (source) {
-      this.sources.delete(id);
-      this.sourceBytes -= MAP_ENTRY_BYTES + bytesOfSource(source);
+    const origin = this.originOf(id);
+    if (origin) {
+      this.origins.delete(id);
+      this.originBytes -= MAP_ENTRY_BYTES + bytesOfOrigin(origin);
     }
     this.json.delete(id);
     this.freeIds.push(id);
@@ -103,8 +109,8 @@ export class ReportStore {
     const copy = new ReportStore();
     copy.json = this.json.copy();
     copy.times = this.times.slice();
-    copy.sources = new Map(this.sources);
-    copy.sourceBytes = this.sourceBytes;
+    copy.origins = new Map(this.origins);
+    copy.originBytes = this.originBytes;
     copy.nextId = this.nextId;
     copy.freeIds = [...this.freeIds];
     return copy;

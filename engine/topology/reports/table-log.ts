@@ -22,7 +22,7 @@ const MIN_SNAPSHOT_ROWS = 3;
 /** One report under `TABLE/KEY` or `TABLE+/[KEY,GROUP]`, or null if it is gone. Format 1's rows are lists of these. */
 type Entry = readonly [id: string, state: Stored];
 
-/** Many leading reports: by the column, but for those that have a source. */
+/** Many leading reports: by the column, but for those that have a source or a revision. */
 type Packed = readonly [
   table: string,
   keyLengths: Uint8Array,
@@ -119,7 +119,7 @@ function packedRow(table: ReportTable, limit: number, nextSlot: () => number | u
       break;
     }
     const id = table.idAt(slot);
-    if (store.sourceOf(id)) {
+    if (store.originOf(id)) {
       const report = store.get(id);
       others.push([`${table.name}/${slots.keyOf(slot)}`, saveReport(report)]);
       bytes += bytesOfReport(report);

@@ -10,8 +10,8 @@ import type { TopologyPlan } from '../plan/plan';
 
 import { refuseCycle } from './cycles';
 import type { Groups } from './groups';
-import type { TableRules } from './intake';
 import { remoteOf } from './listed-remote';
+import type { TableRules } from './rules';
 
 export function leafRules(plan: TopologyPlan, feed: Feed, level: Level): TableRules {
   const { overLeaves } = plan.kpis;

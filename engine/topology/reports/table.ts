@@ -5,6 +5,7 @@ import type { Sliced } from '../sliced';
 import { FurtherGroups } from './further-groups';
 import { KeySlots, NO_SLOT } from './key-slots';
 import { type Report, groupIdOf } from './report';
+import { ResultIndex } from './result-index';
 import { NO_REPORT, ReportStore } from './store';
 
 const enum Mark {
@@ -40,6 +41,7 @@ export interface Unsaved {
 export class ReportTable {
   readonly slots: KeySlots;
   readonly further = new FurtherGroups();
+  readonly results = new ResultIndex();
   store = new ReportStore();
   keyCount = 0;
   private leading = new Int32Array(0);
@@ -63,7 +65,7 @@ export class ReportTable {
 
   get bytes(): number {
     const listed = this.slots.end + this.unsaved.slots.length + this.unsettled.length + this.retired.length;
-    return this.slots.bytes + this.store.bytes + this.further.bytes + 8 * listed;
+    return this.slots.bytes + this.store.bytes + this.further.bytes + this.results.bytes + 8 * listed;
   }
 
   get unsettledCount(): number {
@@ -116,6 +118,11 @@ export class ReportTable {
     const former = this.idAt(slot);
     this.leading = withRoom(this.leading, slot + 1);
     this.marks = withRoom(this.marks, slot + 1);
+    this.results.delete(this.store.originOf(former)?.revision);
+    const revision = this.store.originOf(id)?.revision;
+    if (revision) {
+      this.results.add(revision, this.slots.keyOf(slot));
+    }
     if (former !== NO_REPORT && (this.marks[slot] as number) & Mark.unseen) {
       this.store.delete(former);
     } else if (former !== NO_REPORT) {
@@ -129,6 +136,8 @@ export class ReportTable {
   setFurther(key: string, group: string, report: Report | undefined): void {
     const kept = detach(key);
     const slot = this.slots.findText(kept);
+    this.results.delete(this.further.of(kept)?.get(group)?.revision);
+    this.results.add(report?.revision, kept);
     this.further.set(kept, group, report);
     this.unsaved.groups.set(kept, (this.unsaved.groups.get(kept) ?? new Set<string>()).add(group));
     if (slot !== NO_SLOT) {
@@ -195,6 +204,7 @@ export class ReportTable {
     }
     for (const [key, group, report] of previous.further.entries()) {
       this.further.set(key, group, report);
+      this.results.add(report.revision, key);
     }
     this.takeUnsaved();
     this.unsaved = { ...previous.unsaved, slots: [] };

@@ -36,6 +36,7 @@ function build(source: Source) {
     identityOf: (_, id) => ({ id }),
     streamIdOf: (id) => id,
     renamedValuesOf: () => RenamedValues.NONE,
+    isRevisable: () => true,
   });
 }
 

@@ -1,0 +1,77 @@
+import { belongTogether, setAll } from './filing';
+import type { Intake } from './intake';
+import { type Report, dataOf, groupNameOf, isOfSession, metaOf } from './report';
+
+/**
+ * Gives a key the reports that stored results have led to, wherever they are newer or cover more than what it holds.
+ * Nothing is added up, so doing it twice changes nothing. Returns how many it took, or throws a Rejection.
+ */
+export function absorb(intake: Intake, key: string, found: readonly Report[], now: bigint): number {
+  const { table, rules } = intake;
+  // A mend may have put a result under another key.
+  const offered = found.filter(({ revision }) => ((revision && table.results.keyOf(revision.key)) ?? key) === key);
+  const held = table.reportsOf(key);
+  const [[first], [leading]] = [offered, held];
+  if (!first) {
+    return 0;
+  }
+  let next = offered;
+  if (leading && belongTogether(rules, leading, first)) {
+    next = bestOfEachGroup(held, offered, now);
+  } else if (leading && !supersedes(first, leading, now)) {
+    return 0;
+  }
+  const kept = new Set(held);
+  const taken = next.filter((report) => !kept.has(report));
+  if (taken[0]) {
+    intake.checkRoom(next.length - held.length);
+    rules.checkBeside?.(table, key, dataOf(taken[0]));
+    setAll(table, key, next);
+  }
+  return taken.length;
+}
+
+/** Among equal times, the later arrival does. A held time that lies ahead was taken from a clock that was wrong. */
+function supersedes(report: Report, held: Report, now: bigint): boolean {
+  if (report.json === held.json && !held.source?.isSealed) {
+    return false;
+  }
+  if (report.time !== held.time) {
+    return report.time > held.time || held.time > now;
+  }
+  return held.source?.isSealed === true || report.seenAtMs >= held.seenAtMs;
+}
+
+function bestOfEachGroup(held: readonly Report[], offered: readonly Report[], now: bigint): Report[] {
+  const best = byGroup(held);
+  for (const [group, reports] of byGroup(offered)) {
+    const own = best.get(group);
+    const isBetter =
+      !own ||
+      (isOfSession(own[0] as Report) ? supersedes(reports[0] as Report, own[0] as Report, now) : covers(reports, own));
+    best.set(group, isBetter ? reports : own);
+  }
+  return [...best.values()].flat();
+}
+
+/** For one group and period. Retention may have dropped parts that the topology has, and it may have come too late for others. */
+function covers(offered: readonly Report[], held: readonly Report[]): boolean {
+  if (offered.every(({ json }) => held.some((report) => report.json === json))) {
+    return false;
+  }
+  const hasAll = held.every(({ revision }) => revision && offered.some((each) => each.revision?.key === revision.key));
+  return hasAll || eventsIn(offered) >= eventsIn(held);
+}
+
+function eventsIn(reports: readonly Report[]): number {
+  return reports.reduce((sum, report) => sum + metaOf(dataOf(report)).count, 0);
+}
+
+function byGroup(reports: readonly Report[]): Map<string, Report[]> {
+  const groups = new Map<string, Report[]>();
+  for (const report of reports) {
+    const name = groupNameOf(report);
+    groups.set(name, [...(groups.get(name) ?? []), report]);
+  }
+  return groups;
+}

@@ -1,0 +1,106 @@
+import type { TimedBatch } from '../../batch/batch';
+import type { Part } from '../../results/result';
+import { nanosToMs, parseInstant } from '../../time/instant';
+import { unlessRejected } from '../../values/unless-rejected';
+import type { Fields } from '../../values/value';
+
+import { belongTogether, leave, reportOfGroup, reportOfResult } from './filing';
+import type { Intake } from './intake';
+import type { Notes } from './notes';
+import { type Report, type Revision, groupIdOf, groupNameOf, isOfSession, metaOf, revisionOf } from './report';
+
+/** A report, and where it is. */
+interface Held {
+  intake: Intake;
+  key: string;
+  report: Report;
+}
+
+/** The rows of one batch, on their way into the tables that its stream feeds. A revision first takes the earlier one out. */
+export class Arrivals {
+  private readonly areRevisable: boolean;
+
+  /** `file` puts a row into all the tables, or rejects it and returns false. */
+  constructor(
+    private readonly fed: readonly Intake[],
+    private readonly notes: Notes,
+    private readonly batch: TimedBatch,
+    private readonly file: (row: number, revision?: Revision) => boolean
+  ) {
+    this.areRevisable = fed[0]?.rules.feed.isRevisable ?? false;
+  }
+
+  /** Returns whether it took an earlier revision out. */
+  take(row: number): boolean {
+    const revision = this.areRevisable ? revisionOf(this.batch.events.data(row)) : undefined;
+    if (revision) {
+      return this.revise(row, revision);
+    }
+    const isRejected = !this.file(row);
+    if (isRejected || this.batch.scope) {
+      this.notePart(row, isRejected);
+    }
+    return false;
+  }
+
+  private revise(row: number, revision: Revision): boolean {
+    const { batch, notes } = this;
+    const data = batch.events.data(row);
+    const earlier = this.fed.flatMap((intake) => earlierOf(intake, revision, data, batch.trails.part(row)) ?? []);
+    const latest = notes.rejected.get(revision.key);
+    const mayBeResent = batch.scope !== undefined || !batch.trails.replaces(row);
+    const isHeld = earlier.some(({ report }) => (report.revision?.number ?? 0) >= revision.number);
+    if (mayBeResent && (isHeld || (latest ?? 0) > revision.number)) {
+      return false;
+    }
+    earlier.forEach(({ intake, key, report }) => leave(intake.table, key, report));
+    const isRejected = !metaOf(data).withdrawn && !this.file(row, revision);
+    if (isRejected || latest !== undefined) {
+      notes.noteRejection(revision);
+    }
+    for (const { intake, key, report } of earlier.filter(leavesVacancy)) {
+      notes.setVacancy(intake.table.name, key, nanosToMs(report.time));
+    }
+    return earlier.length > 0;
+  }
+
+  /** A fill passes over a part of a period while that waits among the rejected events, or it would count twice. */
+  private notePart(row: number, isRejected: boolean): void {
+    const part = this.batch.trails.part(row) && revisionOf(this.batch.events.data(row));
+    if (part && isRejected) {
+      this.notes.noteRejection(part);
+    } else if (part) {
+      this.notes.rejected.delete(part.key);
+    }
+  }
+}
+
+/** The earlier revision of a result, if the table holds one. */
+function earlierOf(intake: Intake, revision: Revision, data: Fields, part?: Part): Held | undefined {
+  const { table, rules } = intake;
+  const key = table.results.keyOf(revision.key);
+  if (key !== undefined) {
+    const likely = part && reportOfGroup(table, key, groupIdOf({ source: { part }, revision }));
+    const report = likely?.revision?.key === revision.key ? likely : reportOfResult(table, key, revision.key);
+    return report && { intake, key, report };
+  }
+  // What format 1 stored has no key, and is known by its group and period.
+  const { previous, start } = metaOf(data);
+  const before = previous && rules.feed.renamedValues.apply({ ...data, ...(previous as Fields) });
+  const formerKey = before && unlessRejected(() => rules.keyOf(before));
+  const report =
+    formerKey !== undefined && part ? reportOfGroup(table, formerKey, groupNameOf({ source: { part } })) : undefined;
+  return report && !report.revision && report.source?.isSealed === false && report.source.time === parseInstant(start)
+    ? { intake, key: formerKey as string, report }
+    : undefined;
+}
+
+/** Whether a result that the key passed over, while it had this report, may be the one that it should hold now. */
+function leavesVacancy({ intake: { table, rules }, key, report }: Held): boolean {
+  const leading = table.get(key);
+  if (!leading || !belongTogether(rules, leading, report)) {
+    return !leading || leading.time < report.time;
+  }
+  // A key has all the groups of its period, but only the newest session of each group.
+  return isOfSession(report) && (reportOfGroup(table, key, groupIdOf(report))?.time ?? -Infinity) < report.time;
+}
