@@ -4,7 +4,7 @@ import type { Page } from '../model/api/common';
 import type { EditOptions, EditPlan, PastDefinition, PastDefinitionText, SourceRequest } from '../model/api/edits';
 import { IDEMPOTENCY_HEADERS, type IngestAnswer } from '../model/api/events';
 import { Problem, problemSchema } from '../model/api/problem';
-import type { Result, ResultQuery } from '../model/api/results';
+import { EXPORT_HEADERS, type ResultPage, type ResultQuery, type ResultRevision } from '../model/api/results';
 import type { FileLookup, FileMatches, FilePart } from '../model/api/sent-files';
 import type {
   Affected,
@@ -164,14 +164,29 @@ export class EngineClient extends Connection {
     return this.call('POST', apiPath`/v1/solutions/${solution}/sessions/${action}`, { json: request, timeoutMs: 0 });
   }
 
-  results(solution: string, stream: string, query: ResultQuery = {}): Promise<Page<Result>> {
+  results(solution: string, stream: string, query: ResultQuery = {}): Promise<ResultPage> {
     return this.call('GET', apiPath`/v1/solutions/${solution}/streams/${stream}/results`, { query });
   }
 
-  /** All the results that match, as a file. */
-  async exportResults(solution: string, stream: string, query: ResultQuery & { format: string }): Promise<Readable> {
+  revisions(
+    solution: string,
+    stream: string,
+    key: string,
+    query: { limit?: number; cursor?: string | undefined } = {}
+  ): Promise<Page<ResultRevision>> {
+    return this.call('GET', apiPath`/v1/solutions/${solution}/streams/${stream}/results/${key}/revisions`, { query });
+  }
+
+  /** All the results that match, as a file. `openSessions` is null if the engine cannot tell. */
+  async exportResults(
+    solution: string,
+    stream: string,
+    query: ResultQuery & { format: string }
+  ): Promise<Readable & { openSessions: number | null }> {
     const path = apiPath`/v1/solutions/${solution}/streams/${stream}/results/export`;
-    return (await this.succeed('GET', path, { query })).body;
+    const { body, headers } = await this.succeed('GET', path, { query });
+    const open = headers[EXPORT_HEADERS.openSessions];
+    return Object.assign(body, { openSessions: open === undefined ? null : Number(open) });
   }
 
   async backup(): Promise<Readable> {

@@ -13,6 +13,8 @@ import { Pacer } from '../query/pacer';
 import { OpenSessions } from '../query/sessions';
 import { type AggregatorAddress, type Sessions, aggregatorAt, sessionsOf } from '../services/actions/sessions';
 import { NothingToUndo } from '../services/actions/trash';
+import { countSessions } from '../services/results/open-sessions';
+import type { SessionScope } from '../sessions/counting';
 import { encode } from '../store/encoding';
 
 import { type SessionCopies, copiesOf } from './copies';
@@ -26,6 +28,7 @@ export interface Calls extends Pick<Sessions, 'list' | 'one' | 'events' | 'previ
   /** Gives the number of sessions that it brought back. */
   undo(actor: Actor, solution: string, activity: number): Promise<number>;
   timeoutCounts(place: AggregatorAddress, metrics: readonly MetricName[]): Promise<Reading['values']>;
+  count(place: AggregatorAddress, scope: SessionScope): Promise<number>;
   /** Encoded copies, in base64. Null if more than `limit` pass the filters. */
   copies(place: AggregatorAddress, revision: number, filters: readonly Filter[], limit: number): Promise<string | null>;
 }
@@ -45,6 +48,7 @@ function callsOf(runtime: Runtime): Calls {
       ),
     timeoutCounts: async (place, metrics) =>
       timeoutCounts(await aggregatorAt(runtime, place), { nowMs: clock.nowMs(), pacer: new Pacer(), metrics }),
+    count: async (place, scope) => countSessions(await aggregatorAt(runtime, place), scope, new Pacer()),
     async copies(place, revision, filters, limit) {
       const { solution, record } = (await runtime.state()).hosted(place.org, place.solution);
       const open = new OpenSessions(solution.stream(place.stream), filters, place.function);
@@ -68,7 +72,7 @@ function callsOf(runtime: Runtime): Calls {
 
 const callSchema = z.strictObject({
   partition: z.string(),
-  name: z.enum(['list', 'one', 'events', 'preview', 'undo', 'timeoutCounts', 'copies']),
+  name: z.enum(['list', 'one', 'events', 'preview', 'undo', 'timeoutCounts', 'count', 'copies']),
   args: z.array(z.unknown()),
 });
 

@@ -3,6 +3,7 @@ import { parseJson } from '../values/json';
 import type { Fields } from '../values/value';
 
 import { CsvColumns, cellText, csvCell } from './export';
+import type { MetaColumns } from './export-meta';
 import { LineShape } from './export-shape';
 
 const LINE_FEED = 0x0a;
@@ -17,14 +18,23 @@ const LINES_PER_SHAPE = 50;
 /** So that a few short lines cannot become gigabytes of commas at once. */
 const PIECE_BYTES = 1024 * 1024;
 
+/** Which of a shape's values a column shows, or -1; and how, unless as it is. */
+interface Cells {
+  values: Int32Array;
+  rewrites: Array<((text: string) => string) | undefined>;
+}
+
 /** Turns lines of JSON into CSV. Those that look like an earlier one are not parsed. */
 export class CsvExport {
   readonly columns = new CsvColumns();
   /** The last to match comes first. */
   private readonly shapes: LineShape[] = [];
-  private readonly spansByPlace = new WeakMap<LineShape, Int32Array>();
+  private readonly cellsByShape = new WeakMap<LineShape, Cells>();
   private readonly out = new ByteWriter();
   private credit = MAX_SHAPES * LINES_PER_SHAPE;
+
+  /** Without `meta`, a field of that name is like any other. */
+  constructor(private readonly meta?: MetaColumns) {}
 
   /** All lines come here before any is written. Each ends with a line feed. */
   learn(lines: Buffer): void {
@@ -65,13 +75,16 @@ export class CsvExport {
   private writeCells(lines: Buffer, shape: LineShape): void {
     const { out } = this;
     const { spans, isPlain } = shape;
-    const values = this.spansByPlace.get(shape) ?? this.place(shape);
+    const { values, rewrites } = this.cellsByShape.get(shape) ?? this.place(shape);
     for (let place = 0; place < values.length; place++) {
       const value = values[place] as number;
       if (place > 0) {
         out.byte(COMMA);
       }
-      if (value >= 0 && isPlain[value]) {
+      const rewrite = rewrites[place];
+      if (rewrite) {
+        out.text(rewrite(lines.toString('utf8', spans[2 * value], spans[2 * value + 1])));
+      } else if (value >= 0 && isPlain[value]) {
         out.copy(lines, spans[2 * value] as number, spans[2 * value + 1] as number);
       } else if (value >= 0) {
         out.text(csvCell(cellText(parseJson(lines.toString('utf8', spans[2 * value], spans[2 * value + 1])))));
@@ -81,12 +94,22 @@ export class CsvExport {
     out.byte(LINE_FEED);
   }
 
-  /** For each column, which of the shape's values it shows, or -1. */
-  private place(shape: LineShape): Int32Array {
-    const values = new Int32Array(this.columns.count).fill(-1);
-    shape.leaves.forEach(([path, value]) => (values[this.columns.placeOf(path)] = value));
-    this.spansByPlace.set(shape, values);
-    return values;
+  private place(shape: LineShape): Cells {
+    const { columns, meta } = this;
+    const cells: Cells = {
+      values: new Int32Array(columns.count).fill(-1),
+      rewrites: Array.from({ length: columns.count }),
+    };
+    for (const [path, value] of shape.leaves.filter(([each]) => !meta?.omits(each))) {
+      cells.values[columns.placeOf(path)] = value;
+      const local = meta?.localColumnOf(path);
+      if (local) {
+        cells.values[columns.placeOf(local.path)] = value;
+        cells.rewrites[columns.placeOf(local.path)] = local.textOf;
+      }
+    }
+    this.cellsByShape.set(shape, cells);
+    return cells;
   }
 
   private shapeOf(lines: Buffer, start: number, end: number): LineShape | undefined {
@@ -113,6 +136,8 @@ export class CsvExport {
         this.shapes.splice(MAX_SHAPES);
       }
     }
-    return parseJson(line) as Fields;
+    const row = parseJson(line) as Fields;
+    this.meta?.adjust(row);
+    return row;
   }
 }

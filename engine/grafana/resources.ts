@@ -4,6 +4,7 @@ import type { EngineClient } from '../client/client';
 import type { RawAnswer } from '../client/connection';
 import { IDEMPOTENCY_HEADERS } from '../model/api/events';
 import type { Problem, ProblemDocument } from '../model/api/problem';
+import { EXPORT_HEADERS } from '../model/api/results';
 
 import { asProblem, refusedToken } from './problems';
 import { fromWireHeaders, toWireHeaders } from './protocol/headers';
@@ -18,7 +19,14 @@ const REQUEST_HEADERS = [
   'if-none-match',
   IDEMPOTENCY_HEADERS.key,
 ];
-const ANSWER_HEADERS = ['content-type', 'content-disposition', 'etag', 'retry-after', IDEMPOTENCY_HEADERS.replayed];
+const ANSWER_HEADERS = [
+  'content-type',
+  'content-disposition',
+  'etag',
+  'retry-after',
+  IDEMPOTENCY_HEADERS.replayed,
+  ...Object.values(EXPORT_HEADERS),
+];
 
 /** The answers appear on Grafana's own origin, and an external engine is not trusted with that. */
 const INERT = {

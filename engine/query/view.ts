@@ -16,6 +16,7 @@ import type { ResultRows } from '../results/block/block';
 import type { TimeRange } from '../results/filter';
 import type { StreamResult } from '../results/result';
 import type { Aggregator } from '../sessions/aggregator';
+import type { SessionScope } from '../sessions/counting';
 import type { Session } from '../sessions/table/session';
 import type { Census } from '../sessions/table/session-table';
 import type { Solution } from '../solution/solution';
@@ -35,6 +36,8 @@ export interface EngineView {
 /** Reaches the sessions of aggregators that do not hold them themselves. */
 export interface Elsewhere {
   census(aggregator: Aggregator): Census;
+  /** Null if it cannot be told. */
+  count(aggregator: Aggregator, scope: SessionScope): Promise<number | null>;
   /** Copies of those whose group passes the filters. The result of any other that has been open is stored by then. */
   sessions(aggregator: Aggregator, filters: readonly Filter[]): Promise<Session[]>;
   timeoutCounts(aggregator: Aggregator, metrics: readonly MetricName[]): Promise<Reading['values']>;

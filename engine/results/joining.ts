@@ -16,7 +16,7 @@ const LEAST_JOIN_BYTES = 64 * 1024;
 
 /**
  * The parts of one group and period, given in release order. They make one result, but for those whose values meant
- * something else, and those that are `partial`.
+ * something else, and those that are partial or withdrawn.
  */
 export class Joining {
   /** About how much memory it takes. */
@@ -49,8 +49,8 @@ class Whole {
     const recipe = result.part?.recipe;
     return (
       recipe !== undefined &&
-      !isPartial(result) &&
-      !isPartial(this.parts[0] as StreamResult) &&
+      !standsAlone(result) &&
+      !standsAlone(this.parts[0] as StreamResult) &&
       this.recipes.every((known) => areAlike(recipe, known))
     );
   }
@@ -75,8 +75,9 @@ class Whole {
   }
 }
 
-function isPartial({ data }: StreamResult): boolean {
-  return (data.meta as ResultMeta | undefined)?.partial === true;
+function standsAlone({ data }: StreamResult): boolean {
+  const { partial, withdrawn } = (data.meta ?? {}) as Partial<ResultMeta>;
+  return Boolean(partial ?? withdrawn);
 }
 
 const likenesses = new WeakMap<Recipe, WeakMap<Recipe, boolean>>();

@@ -59,35 +59,35 @@ export class RevisionIndex {
     return page === undefined ? 0 : (this.lastNumbers[page * PAGE + (serial % PAGE)] as number);
   }
 
-  /** Those of the rows that are neither replaced nor withdrawals. */
-  currentOf(block: ResultBlock, rows: Int32Array): Int32Array {
-    if (rows.length === 0 || (this.pageCount === 0 && !block.hasReplacements)) {
+  /** Those of the rows that are the last revision of their results. */
+  latestOf(block: ResultBlock, rows: Int32Array): Int32Array {
+    if (rows.length === 0 || this.pageCount === 0) {
       return rows;
     }
     let verdict = this.verdicts.get(block.last);
     // Retention may have shortened the block.
     if (verdict?.first !== block.first) {
-      this.verdicts.set(block.last, (verdict = { first: block.first, bits: this.outdatedIn(block) }));
+      this.verdicts.set(block.last, (verdict = { first: block.first, bits: this.replacedIn(block) }));
       this.verdictBytes += VERDICT_BYTES + verdict.bits.byteLength;
     }
     const { bits } = verdict;
     return rows.filter((row) => !hasBit(bits, row));
   }
 
-  private outdatedIn(block: ResultBlock): Int32Array {
+  private replacedIn(block: ResultBlock): Int32Array {
     const { first, length, replacements } = block;
     const bits = new Int32Array(Math.ceil(length / 32));
     for (let row = 0, at = 0; row < length; row++) {
-      let isOutdated = false;
+      let isReplaced = false;
       if (replacements?.rows[at] === row) {
-        const { stems, stem, serials, isWithdrawn } = replacements;
-        const last = this.lastNumberOf(stems[stem[at] as number] as string, serials[at] as number);
-        isOutdated = (isWithdrawn[at++] as boolean) || last > first + row;
+        const { stems, stem, serials } = replacements;
+        const last = this.lastNumberOf(stems[stem[at] as number] as string, serials[at++] as number);
+        isReplaced = last > first + row;
       } else if (this.mayHave(block, row)) {
         const key = block.column(KEY).value(row);
-        isOutdated = typeof key === 'string' && this.lastNumberOf(...splitKey(key)) > first + row;
+        isReplaced = typeof key === 'string' && this.lastNumberOf(...splitKey(key)) > first + row;
       }
-      if (isOutdated) {
+      if (isReplaced) {
         setBit(bits, row);
       }
     }

@@ -1,75 +1,54 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 
 import { CONTENT_TYPES } from '../../decode/format';
-import { CsvExport } from '../../formats/export-lines';
-import { pageSchema } from '../../model/api/common';
-import { exportQuerySchema, resultQuerySchema, resultSchema } from '../../model/api/results';
-import { LINE_FEED } from '../../results/block/layout';
-import { type PageRequest, type ResultSelection, linesOf } from '../../services/results/lines';
-import { StoredResults } from '../../services/results/results';
-import { parseInstant } from '../../time/instant';
-import { type Pieces, sendRead } from '../answers';
+import { pageQuerySchema, pageSchema } from '../../model/api/common';
+import {
+  EXPORT_HEADERS,
+  exportQuerySchema,
+  resultPageSchema,
+  resultQuerySchema,
+  revisionSchema,
+} from '../../model/api/results';
+import type { ResultSelection } from '../../services/results/lines';
+import { type OpenCount, openSessionsOf } from '../../services/results/open-sessions';
+import { type ReadContext, type ScanOptions, StoredResults } from '../../services/results/results';
+import { parseInstantIn } from '../../time/zoned';
+import { sendRead } from '../answers';
 import { groupOf } from '../bodies';
 import { numberOf } from '../paging';
-import { type Routes, STREAM, hostedOf, operation, streamParams } from '../route';
+import { type Caller, type Routes, STREAM, type Services, hostedOf, operation, streamParams } from '../route';
 
-const COMMA = 0x2c;
+import { csvOf, ndjsonOf, pageOf, placeOf, revisionPageOf } from './results-answers';
 
-/** What a column of a CSV file takes while the header is gathered. */
-const COLUMN_BYTES = 1000;
+const JSON_HEADERS = { 'content-type': `${CONTENT_TYPES.json}; charset=utf-8` };
 
-function selectionOf({
-  from,
-  to,
-  group,
-  combine,
-}: Omit<z.output<typeof exportQuerySchema>, 'format'>): ResultSelection {
-  return {
-    from: from === undefined ? undefined : parseInstant(from),
-    to: to === undefined ? undefined : parseInstant(to),
+interface ResultsRequest {
+  caller: Caller;
+  params: z.output<typeof streamParams>;
+  query: Omit<z.output<typeof exportQuerySchema>, 'format'>;
+}
+
+async function openResults(
+  services: Services,
+  read: ReadContext,
+  request: ResultsRequest,
+  options: ScanOptions = {}
+): Promise<{ stored: StoredResults; selection: ResultSelection; open: OpenCount }> {
+  const { from, to, group, combine, withdrawn } = request.query;
+  const { stream } = request.params;
+  const hosted = await hostedOf(services, request);
+  const { zone } = hosted.solution.stream(stream).definition.time;
+  const selection: ResultSelection = {
+    from: from === undefined ? undefined : parseInstantIn(zone, from),
+    to: to === undefined ? undefined : parseInstantIn(zone, to),
     group: groupOf(group),
-    combine: combine === 'true',
+    shows: combine === undefined ? 'current' : combine === 'true' ? 'combined' : 'revisions',
   };
-}
-
-/** Results are stored as JSON, so the page is put together without parsing them. */
-async function* pageOf(stored: StoredResults, selection: ResultSelection, page: PageRequest): Pieces {
-  let [cursor, separator] = [page.after, ''];
-  yield '{"items":[';
-  for await (const lines of linesOf(stored, selection, page)) {
-    cursor = lines.cursor;
-    if (lines.bytes.length > 0) {
-      const items = Buffer.from(lines.bytes.subarray(0, -1));
-      for (let at = items.indexOf(LINE_FEED); at >= 0; at = items.indexOf(LINE_FEED, at)) {
-        items[at] = COMMA;
-      }
-      yield separator;
-      yield items;
-      separator = ',';
-    }
-  }
-  yield `],"next":${selection.combine && cursor >= stored.end ? null : `"${cursor}"`}}`;
-}
-
-async function* ndjsonOf(stored: StoredResults, selection: ResultSelection): Pieces {
-  for await (const { bytes } of linesOf(stored, selection)) {
-    yield bytes;
-  }
-}
-
-/** Reads the results twice, since the header must name the fields of them all. */
-async function* csvOf(stored: StoredResults, selection: ResultSelection): Pieces {
-  const csv = new CsvExport();
-  for await (const { bytes } of linesOf(stored, selection)) {
-    const known = csv.columns.count;
-    csv.learn(bytes);
-    stored.context.memory.take((csv.columns.count - known) * COLUMN_BYTES);
-  }
-  // The byte order mark is how Excel knows that a file is UTF-8.
-  yield `\uFEFF${csv.columns.header()}`;
-  for await (const { bytes } of linesOf(stored, selection)) {
-    yield* csv.write(bytes);
-  }
+  const open = await openSessionsOf(hosted, stream, selection, read.pacer);
+  // What has been released meanwhile is in the store once the solution can be read again.
+  const settled = await hostedOf(services, request);
+  const stored = await StoredResults.open(read, settled, stream, { ...options, withWithdrawn: withdrawn === 'true' });
+  return { stored, selection, open };
 }
 
 export const resultRoutes: Routes = (api, services) => {
@@ -80,26 +59,24 @@ export const resultRoutes: Routes = (api, services) => {
     `${STREAM}/results`,
     {
       schema: {
-        ...operation('Viewer', 'List results in release order'),
+        ...operation('Viewer', 'List the current results in release order'),
         description:
-          '`next` also fetches results that are released later, so the list ends at an empty page. With `combine`, it ends when `next` is null.',
+          '`next` also fetches the results, revisions and withdrawals that are released later, so the list ends when `more` is false. With `combine=true`, `next` is then null.',
         params,
         querystring: resultQuerySchema,
-        response: { 200: pageSchema(resultSchema) },
+        response: { 200: resultPageSchema },
       },
     },
     (request, reply) => {
       const { query, caller } = request;
-      const headers = { 'content-type': `${CONTENT_TYPES.json}; charset=utf-8` };
-      return sendRead(
-        context,
-        reply,
-        { org: caller.org, lane: 'pages', purpose: 'This page', headers },
-        async (read) => {
-          const stored = await StoredResults.open(read, await hostedOf(services, request), request.params.stream);
-          return pageOf(stored, selectionOf(query), { after: numberOf(query.cursor) ?? 0, limit: query.limit });
-        }
-      );
+      const page = { org: caller.org, lane: 'pages', purpose: 'This page', headers: JSON_HEADERS } as const;
+      return sendRead(context, reply, page, async (read) => {
+        const place = placeOf(query.cursor);
+        // A combined list does not follow the stream, and shows each whole once only if its revision stays the same.
+        const revisedUpTo = query.combine === 'true' ? place.listedUpTo : undefined;
+        const { stored, selection, open } = await openResults(services, read, request, { isPage: true, revisedUpTo });
+        return pageOf(stored, selection, place, query.limit, open);
+      });
     }
   );
 
@@ -108,26 +85,47 @@ export const resultRoutes: Routes = (api, services) => {
     {
       schema: {
         ...operation('Viewer', 'Download every result that matches, as CSV or NDJSON'),
+        description: `The header \`${EXPORT_HEADERS.openSessions}\` says how many sessions of its periods are still open, and \`${EXPORT_HEADERS.zone}\` the stream's zone.`,
         params,
         querystring: exportQuerySchema,
       },
     },
     (request, reply) => {
       const { query, caller } = request;
-      const { stream } = request.params;
-      const headers = {
+      const headers: Record<string, string> = {
         'content-type': `${CONTENT_TYPES[query.format]}; charset=utf-8`,
-        'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(stream)}.${query.format}`,
+        'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(request.params.stream)}.${query.format}`,
       };
-      return sendRead(
-        context,
-        reply,
-        { org: caller.org, lane: 'exports', purpose: 'This export', headers },
-        async (read) => {
-          const stored = await StoredResults.open(read, await hostedOf(services, request), stream);
-          return (query.format === 'csv' ? csvOf : ndjsonOf)(stored, selectionOf(query));
+      const file = { org: caller.org, lane: 'exports', purpose: 'This export', headers } as const;
+      return sendRead(context, reply, file, async (read) => {
+        const { stored, selection, open } = await openResults(services, read, request);
+        headers[EXPORT_HEADERS.zone] = stored.stream.definition.time.zone;
+        if (open.total !== null) {
+          headers[EXPORT_HEADERS.openSessions] = String(open.total);
         }
-      );
+        return (query.format === 'csv' ? csvOf : ndjsonOf)(stored, selection);
+      });
+    }
+  );
+
+  api.get(
+    `${STREAM}/results/:key/revisions`,
+    {
+      schema: {
+        ...operation('Viewer', 'List the revisions of one result, oldest first'),
+        params: params.extend({ key: z.string().describe('Its `meta.key`.') }),
+        querystring: pageQuerySchema,
+        response: { 200: pageSchema(revisionSchema) },
+      },
+    },
+    (request, reply) => {
+      const { query, caller } = request;
+      const { stream, key } = request.params;
+      const page = { org: caller.org, lane: 'pages', purpose: 'This page', headers: JSON_HEADERS } as const;
+      return sendRead(context, reply, page, async (read) => {
+        const stored = await StoredResults.open(read, await hostedOf(services, request), stream);
+        return revisionPageOf(stored, key, numberOf(query.cursor) ?? 0, query.limit);
+      });
     }
   );
 };

@@ -4,10 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Option, type Command } from 'commander';
 
 import type { EngineClient } from '../../client/client';
+import { Problem } from '../../model/api/problem';
 import type { ResultQuery } from '../../model/api/results';
 import { clientCommand, withEngine, type EngineOptions } from '../engine-access';
+import { Failure } from '../failure';
 import { chooseStream } from '../options';
-import { JsonLines } from '../terminal';
+import { JsonLines, counted, tell } from '../terminal';
 
 const PAGE_SIZE = 5000;
 const POLL_MS = 1000;
@@ -18,6 +20,8 @@ interface ResultsOptions extends EngineOptions {
   to?: string;
   group?: string;
   combine?: boolean;
+  revisions?: boolean;
+  key?: string;
   format: 'ndjson' | 'csv';
   follow?: boolean;
 }
@@ -36,27 +40,84 @@ async function follow(client: EngineClient, solution: string, stream: string, qu
   }
 }
 
+/** Returns false if the stream has no such result. */
+async function printRevisions(client: EngineClient, solution: string, stream: string, key: string): Promise<boolean> {
+  const output = new JsonLines();
+  let cursor: string | undefined;
+  do {
+    const page = await client.revisions(solution, stream, key, { cursor, limit: PAGE_SIZE }).catch((error: unknown) => {
+      return error instanceof Problem && error.status === 404 && !cursor ? undefined : Promise.reject(error);
+    });
+    if (!page) {
+      return false;
+    }
+    page.items.forEach(({ result }) => output.add(result));
+    await output.flush();
+    cursor = page.next ?? undefined;
+  } while (cursor);
+  return true;
+}
+
+/** Without a stream, from the first that has the key. */
+async function printByKey(client: EngineClient, solution: string, key: string, name?: string): Promise<void> {
+  const { items } = await client.streams(solution);
+  for (const stream of name === undefined ? items : [chooseStream(items, name)]) {
+    if (await printRevisions(client, solution, stream.name, key)) {
+      return;
+    }
+  }
+  throw new Failure(`"${name ?? solution}" has no result whose meta.key is "${key}". Retention may have dropped it`);
+}
+
+function warnOfOpenSessions(count: number | null): void {
+  if (count === null) {
+    tell('Warning: the engine cannot tell whether sessions of these periods are still open.');
+  } else if (count > 0) {
+    const sessions = `${counted(count, 'session')} of these periods ${count === 1 ? 'is' : 'are'} still open`;
+    tell(`Warning: ${sessions}, so some events are not in these results. See "weir sessions".`);
+  }
+}
+
 async function printResults(client: EngineClient, solution: string, options: ResultsOptions): Promise<void> {
-  const { from, to, group, format } = options;
+  const { from, to, group, format, key } = options;
+  if (key !== undefined) {
+    return printByKey(client, solution, key, options.stream);
+  }
   const stream = options.stream ?? chooseStream((await client.streams(solution)).items).name;
-  const query: ResultQuery = { from, to, group, combine: options.combine ? 'true' : undefined };
+  const combine = options.combine ? 'true' : options.revisions ? 'false' : undefined;
+  const query: ResultQuery = { from, to, group, combine };
   if (options.follow) {
     return follow(client, solution, stream, query);
   }
-  await pipeline(await client.exportResults(solution, stream, { ...query, format }), process.stdout, { end: false });
+  const file = await client.exportResults(solution, stream, { ...query, format });
+  await pipeline(file, process.stdout, { end: false });
+  warnOfOpenSessions(file.openSessions);
 }
 
 export function resultsCommand(): Command {
   return clientCommand('results')
-    .description("print a stream's results, in the order of their release")
+    .description("print a stream's current results, in the order of their release")
     .argument('<solution>', "the solution's name")
     .option('--stream <name>', 'the stream (default: the first)')
-    .option('--from <time>', 'only those that start at or after this, such as 2024-03-01T00:00:00Z')
+    .option('--from <time>', "only those that start at or after this, such as 2024-03-01 in the stream's zone")
     .option('--to <time>', 'only those that start before this')
     .option('--group <json>', 'only those with these values, such as {"carrier":"UA"}')
     .option('--combine', 'join the parts of each group and period')
+    .addOption(new Option('--revisions', 'print every revision, withdrawals too').conflicts('combine'))
+    .addOption(
+      new Option('--key <key>', 'print the revisions of the result with this meta.key').conflicts([
+        'from',
+        'to',
+        'group',
+        'combine',
+        'format',
+        'follow',
+      ])
+    )
     .addOption(new Option('--format <format>', 'how to print them').choices(['ndjson', 'csv']).default('ndjson'))
-    .addOption(new Option('--follow', 'go on to print new results as they come').conflicts(['combine', 'format']))
+    .addOption(
+      new Option('--follow', 'go on to print new results and revisions as they come').conflicts(['combine', 'format'])
+    )
     .action((solution: string, options: ResultsOptions) =>
       withEngine(options, (client) => printResults(client, solution, options))
     );

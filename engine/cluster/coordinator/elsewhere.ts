@@ -1,11 +1,14 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 import { Problem } from '../../model/api/problem';
-import { MINUTE_MS } from '../../model/duration';
+import { MINUTE_MS, SECOND_MS } from '../../model/duration';
 import type { Hosted } from '../../partition/hosted';
 import { Pacer } from '../../query/pacer';
 import { counted } from '../../query/refusals';
 import type { Elsewhere } from '../../query/view';
 import type { AggregatorAddress } from '../../services/actions/sessions';
 import type { Aggregator } from '../../sessions/aggregator';
+import { takesEverySession } from '../../sessions/counting';
 import type { Session } from '../../sessions/table/session';
 import { SessionTable } from '../../sessions/table/session-table';
 import { decode } from '../../store/encoding';
@@ -17,6 +20,8 @@ import type { Peers } from '../peers';
 
 /** A query reads them all in the engine that runs home. */
 const MAX_COPIED_SESSIONS = 500_000;
+
+const COUNT_PATIENCE_MS = 2 * SECOND_MS;
 
 const TIMEOUT_METRICS = ['overdueSessions', 'sessionsWithoutTimeout'] as const;
 
@@ -31,6 +36,17 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
 
   return {
     census: ({ stateId }) => censuses.of(stateId),
+
+    /** Stored results must stay readable while a partition hangs, so it waits only briefly. */
+    async count(aggregator, scope) {
+      const { holders, sessions } = censuses.of(aggregator.stateId);
+      if (sessions === 0 || takesEverySession(scope)) {
+        return sessions;
+      }
+      const asked = peers.askAll(holders, 'count', placeOf(aggregator), scope).catch(() => undefined);
+      const counts = await Promise.race([asked, sleep(COUNT_PATIENCE_MS, undefined, { ref: false })]);
+      return counts?.reduce((sum, count) => sum + count, 0) ?? null;
+    },
 
     async sessions(aggregator, filters) {
       const place = placeOf(aggregator);

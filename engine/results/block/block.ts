@@ -58,10 +58,6 @@ export class ResultBlock implements Events {
     return this.first + this.length - 1;
   }
 
-  get hasReplacements(): boolean {
-    return Boolean(this.content.replacements);
-  }
-
   get replacements(): Replacements | undefined {
     const { replacements } = this.content;
     return (this.replacing ??= replacements ? loadReplacements(replacements) : undefined);

@@ -11,19 +11,22 @@ import type { StoredResults } from './results';
 import { type Choice, wholesOf } from './wholes';
 
 /** A page ends with the piece that takes it past this. */
-const MAX_PAGE_BYTES = 32 * 1024 * 1024;
+export const MAX_PAGE_BYTES = 32 * 1024 * 1024;
 const PIECE_BYTES = 512 * 1024;
 
 export interface ResultSelection extends ResultFilter {
-  combine: boolean;
+  /** The current revisions; those with the parts of each period joined; or every revision. */
+  shows: 'current' | 'combined' | 'revisions';
 }
 
 export interface PageRequest {
   after: number;
   limit: number;
+  /** The last number when the first page was read. Above it, a list of current results has every revision. */
+  listedUpTo: number;
 }
 
-const ALL: PageRequest = { after: 0, limit: Infinity };
+const ALL: PageRequest = { after: 0, limit: Infinity, listedUpTo: Infinity };
 
 /** Some results in release order. */
 export interface Lines {
@@ -40,7 +43,7 @@ export async function* linesOf(
   page?: PageRequest
 ): AsyncGenerator<Lines> {
   let bytes = 0;
-  for await (const lines of (selection.combine ? wholeLines : partLines)(stored, selection, page ?? ALL)) {
+  for await (const lines of (selection.shows === 'combined' ? wholeLines : partLines)(stored, selection, page ?? ALL)) {
     yield lines;
     if (page && (bytes += lines.bytes.length) >= MAX_PAGE_BYTES) {
       return;
@@ -48,14 +51,11 @@ export async function* linesOf(
   }
 }
 
-async function* partLines(
-  stored: StoredResults,
-  filter: ResultFilter,
-  { after, limit }: PageRequest
-): AsyncGenerator<Lines> {
-  const group = new GroupFilter(filter.group);
+async function* partLines(stored: StoredResults, selection: ResultSelection, page: PageRequest): AsyncGenerator<Lines> {
+  const group = new GroupFilter(selection.group);
+  const { after, limit } = page;
   let left = limit;
-  for await (const found of stored.scan(filter, after)) {
+  for await (const found of rowsOf(stored, selection, page)) {
     const { block } = found;
     const rows = group.passing(found).subarray(0, left);
     if (rows.length > 0) {
@@ -66,6 +66,20 @@ async function* partLines(
     }
   }
   yield { bytes: Buffer.alloc(0), cursor: Math.max(after, stored.end) };
+}
+
+async function* rowsOf(
+  stored: StoredResults,
+  selection: ResultSelection,
+  { after, listedUpTo }: PageRequest
+): AsyncGenerator<ResultRows> {
+  const currentUpTo = selection.shows === 'current' ? Math.min(listedUpTo, stored.end) : 0;
+  if (after < currentUpTo) {
+    yield* stored.scan(selection, after, currentUpTo);
+  }
+  if (currentUpTo < stored.end) {
+    yield* stored.scanRevisions(selection, Math.max(after, currentUpTo));
+  }
 }
 
 function bytesOf({ block, rows }: ResultRows): Buffer {

@@ -23,8 +23,11 @@ export interface ReadContext {
   cache: ReadCache;
 }
 
-/** For a read that is one page of many, and leaves what it has learnt for the next. */
-export interface Paging {
+export interface ScanOptions {
+  /** The read is one page of many, and leaves what it has learnt for the next. */
+  isPage?: boolean;
+  /** A result whose last revision is a withdrawal counts as current. */
+  withWithdrawn?: boolean;
   /** Revisions above this number count as not yet made. */
   revisedUpTo?: number | undefined;
 }
@@ -46,19 +49,24 @@ export class StoredResults {
     hosted: Hosted,
     readonly stream: Stream,
     ends: ReadonlyMap<string, number>,
-    private readonly paging: Paging | undefined
+    readonly options: ScanOptions
   ) {
     this.ledger = hosted.ledger(resultsLedger(stream));
     this.replacementsLedger = hosted.ledger(replacementsLedger(stream));
     this.end = ends.get(this.ledger.name) ?? 0;
     this.replacementsEnd = ends.get(this.replacementsLedger.name) ?? 0;
-    this.revisedUpTo = Math.min(this.end, paging?.revisedUpTo ?? Infinity);
+    this.revisedUpTo = Math.min(this.end, options.revisedUpTo ?? Infinity);
   }
 
   /** The end is the store's, since memory also knows of results whose commit may yet fail. */
-  static async open(context: ReadContext, hosted: Hosted, streamName: string, paging?: Paging): Promise<StoredResults> {
+  static async open(
+    context: ReadContext,
+    hosted: Hosted,
+    streamName: string,
+    options: ScanOptions = {}
+  ): Promise<StoredResults> {
     const stream = hosted.solution.stream(streamName);
-    return new StoredResults(context, hosted, stream, await context.store.ledgers(hosted.record.uid), paging);
+    return new StoredResults(context, hosted, stream, await context.store.ledgers(hosted.record.uid), options);
   }
 
   /** Whether retention has left the block of the result with this number. */
@@ -111,8 +119,7 @@ export class StoredResults {
         await pacer.pauseIfDue();
       }
       for await (const { block, rows } of this.scanRevisions(range, after, upTo)) {
-        const unseen = block.last > this.revisedUpTo && new Set(block.replacements?.rows);
-        const current = index.currentOf(block, unseen ? rows.filter((row) => !unseen.has(row)) : rows);
+        const current = this.shownOf(block, index.latestOf(block, rows));
         count();
         yield { block, rows: current };
       }
@@ -131,8 +138,18 @@ export class StoredResults {
     }
   }
 
+  /** Leaves out withdrawals, and the revisions that it does not see. */
+  private shownOf(block: ResultBlock, rows: Int32Array): Int32Array {
+    const replacements = rows.length > 0 ? block.replacements : undefined;
+    const isUnseen = block.last > this.revisedUpTo;
+    const hidden = new Set(
+      replacements?.rows.filter((_, at) => isUnseen || (replacements.isWithdrawn[at] && !this.options.withWithdrawn))
+    );
+    return hidden.size > 0 ? rows.filter((row) => !hidden.has(row)) : rows;
+  }
+
   private get cacheName(): string {
-    return `replaced up to ${this.paging?.revisedUpTo}`;
+    return `replaced up to ${this.options.revisedUpTo}`;
   }
 
   private takeReplaced(range: TimeRange, after: number): ReplacedResults {
@@ -141,13 +158,13 @@ export class StoredResults {
     const { spare, context } = this;
     this.spare = undefined;
     context.memory.give(spare?.index.bytes ?? 0);
-    const known = this.paging ? context.cache.takeReplaced(this.stream, this.cacheName, serves) : spare;
+    const known = this.options.isPage ? context.cache.takeReplaced(this.stream, this.cacheName, serves) : spare;
     return known && serves(known) ? known : new ReplacedResults({ fromMs, toMs }, after);
   }
 
   private leaveReplaced(replaced: ReplacedResults): void {
     const { cache, org, memory } = this.context;
-    if (this.paging) {
+    if (this.options.isPage) {
       cache.keepReplaced(org, this.stream, this.cacheName, replaced);
     } else if (!this.spare && replaced.index.bytes <= memory.room) {
       memory.take(replaced.index.bytes);

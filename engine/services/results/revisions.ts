@@ -4,8 +4,12 @@ import { loadReplacements, splitKey } from '../../results/block/replacements';
 import { type TimeRange, rangeOf } from '../../results/filter';
 import { startMsOf } from '../../results/result-key';
 import { decode } from '../../store/encoding';
+import { fieldReader } from '../../values/fields';
 
 import type { StoredResults } from './results';
+
+const KEY = 'meta.key';
+const readKey = fieldReader(KEY);
 
 /** Where one revision is stored. */
 export interface StoredRevision {
@@ -13,8 +17,8 @@ export interface StoredRevision {
   row: number;
 }
 
-/** The stored revisions of the result with this key, oldest first, withdrawals too. */
-export async function* revisionsOf(stored: StoredResults, key: string): AsyncGenerator<StoredRevision> {
+/** The stored revisions of the result with this key, oldest first, withdrawals too: those with numbers above `after`. */
+export async function* revisionsOf(stored: StoredResults, key: string, after = 0): AsyncGenerator<StoredRevision> {
   const startMs = startMsOf(key);
   if (startMs === undefined) {
     return;
@@ -22,10 +26,13 @@ export async function* revisionsOf(stored: StoredResults, key: string): AsyncGen
   // A result that has moved to another time may have reached this stream, or been kept, only since then.
   const mayMove = stored.stream.output.revisable !== undefined && !hasPeriods(stored);
   let revision =
+    (await revisionAt(stored, key, after)) ??
     (await firstIn(stored, key, rangeOf(startMs, startMs + 1))) ??
     (mayMove ? await firstIn(stored, key, {}) : undefined);
   while (revision) {
-    yield revision;
+    if (revision.block.first + revision.row > after) {
+      yield revision;
+    }
     revision = await successorOf(stored, key, revision);
   }
 }
@@ -37,11 +44,19 @@ function hasPeriods({ stream }: StoredResults): boolean {
 async function firstIn(stored: StoredResults, key: string, range: TimeRange): Promise<StoredRevision | undefined> {
   const text = JSON.stringify(key);
   for await (const { block, rows } of stored.scanRevisions(range)) {
-    const keys = rows.length > 0 && block.lines.includes(text) && block.column('meta.key');
+    const keys = rows.length > 0 && block.lines.includes(text) && block.column(KEY);
     const row = keys ? rows.find((each) => keys.value(each) === key) : undefined;
     if (row !== undefined) {
       return { block, row };
     }
+  }
+  return undefined;
+}
+
+async function revisionAt(stored: StoredResults, key: string, number: number): Promise<StoredRevision | undefined> {
+  for await (const { block, rows } of stored.scanRevisions({}, number - 1, number)) {
+    const [row] = rows;
+    return row !== undefined && readKey(block.data(row)) === key ? { block, row } : undefined;
   }
   return undefined;
 }
@@ -62,11 +77,7 @@ async function successorOf(
       (each, at) => serials[at] === ownSerial && stems[stem[at] as number] === ownStem && first + each > after
     );
     if (next !== undefined) {
-      const number = first + next;
-      for await (const found of stored.blocks({ after: number - 1, before: number + 1 })) {
-        return { block: found, row: number - found.first };
-      }
-      return undefined;
+      return revisionAt(stored, key, first + next);
     }
     await pacer.pauseIfDue();
   }

@@ -71,7 +71,7 @@ async function indexAfter(
 ): Promise<WholeIndex> {
   const { stream, context } = stored;
   const { cache, memory, org } = context;
-  const filterText = `${range.from} ${range.to} ${stored.revisedUpTo} ${name}`;
+  const filterText = `${range.from} ${range.to} ${stored.revisedUpTo} ${stored.options.withWithdrawn} ${name}`;
   const isPage = name !== undefined && limit < Infinity;
   let index = isPage ? cache.index(stream, filterText, after) : undefined;
   if (index && (await index.isOutdated(stored))) {

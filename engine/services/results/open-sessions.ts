@@ -1,0 +1,88 @@
+import type { OpenSessions } from '../../model/api/results';
+import type { Hosted } from '../../partition/hosted';
+import type { Periods } from '../../periods/periods';
+import type { Pacer } from '../../query/pacer';
+import { type ResultFilter, type TimeRange, rangeMsOf } from '../../results/filter';
+import type { Aggregator } from '../../sessions/aggregator';
+import { type SessionScope, countsIn } from '../../sessions/counting';
+import type { Stream } from '../../streams/stream';
+import { isFields } from '../../values/fields';
+import { scalarText } from '../../values/grouping';
+
+/** The sessions that would add to some results. */
+export interface OpenCount {
+  /** Null if a part of a cluster did not answer. */
+  total: number | null;
+  byAggregator: OpenSessions[];
+}
+
+export async function countSessions({ table }: Aggregator, scope: SessionScope, pacer: Pacer): Promise<number> {
+  let total = 0;
+  for (const count of countsIn(table, scope)) {
+    total += count;
+    await pacer.pauseIfDue();
+  }
+  return total;
+}
+
+/** In the stream and in those that feed it. Count before the results are opened, so that none is missed by both. */
+export async function openSessionsOf(
+  hosted: Hosted,
+  stream: string,
+  filter: ResultFilter,
+  pacer: Pacer
+): Promise<OpenCount> {
+  const { elsewhere } = hosted;
+  const open: OpenCount = { total: 0, byAggregator: [] };
+  // From the source on, so that what is released meanwhile is met again further down.
+  for (const [aggregator, scope] of [...scopesOf(hosted.solution.stream(stream), filter)].reverse()) {
+    const sessions = await (elsewhere ? elsewhere.count(aggregator, scope) : countSessions(aggregator, scope, pacer));
+    if (sessions === null) {
+      return { ...open, total: null };
+    }
+    if (sessions > 0) {
+      open.total = (open.total ?? 0) + sessions;
+      open.byAggregator.push({ stream: aggregator.setup.stream.name, function: aggregator.setup.name, sessions });
+    }
+  }
+  return open;
+}
+
+/** Carries the filter back through the functions, last first. What cannot be carried past one is dropped. */
+function* scopesOf(last: Stream, { group = {}, ...given }: ResultFilter): Generator<[Aggregator, SessionScope]> {
+  let range: TimeRange = given;
+  let wanted = Object.entries(group).flatMap(([field, value]) =>
+    Array.isArray(value) || isFields(value) ? [] : { field, text: scalarText(value) }
+  );
+  for (let stream: Stream | undefined = last; stream; stream = stream.source) {
+    for (const { aggregator, traits } of stream.steps.toReversed()) {
+      const { results, keyFields, sets, removes } = traits;
+      wanted = wanted.filter(({ field }) =>
+        results
+          ? !results.isOpen && keyFields.includes(field)
+          : ![...sets, ...removes].some((set) => overlap(set, field))
+      );
+      if (aggregator) {
+        const { periods } = aggregator.settings.rules;
+        range = results && periods ? timesOf(range, periods) : range;
+        const { fields } = aggregator.grouping;
+        const texts = wanted.map(({ field, text }): [number, string] => [fields.indexOf(field), text]);
+        yield [aggregator, { ...rangeMsOf(range), texts: texts.filter(([index]) => index >= 0) }];
+      }
+    }
+    // A branch with a time field of its own may put any result of its source into the range.
+    range = stream.definition.time.field === undefined ? range : {};
+  }
+}
+
+/** Whether one field is the other, or lies within it. */
+function overlap(one: string, other: string): boolean {
+  return `${one}.`.startsWith(`${other}.`) || `${other}.`.startsWith(`${one}.`);
+}
+
+/** The times of the periods that begin in a range. */
+function timesOf({ from, to }: TimeRange, periods: Periods): TimeRange {
+  const nextStart = (time: bigint | undefined): bigint | undefined =>
+    time === undefined ? time : periods(time - 1n).end;
+  return { from: nextStart(from), to: nextStart(to) };
+}
