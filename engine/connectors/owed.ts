@@ -20,6 +20,9 @@ async function* unsent(store: Store, hosted: Hosted, output: OutputState): Async
   for await (const block of readBlocks(store, hosted.ledger(resultsLedger(stream)), { after: cursor })) {
     const owed: Owed[] = [];
     for (let number = Math.max(block.first, cursor + 1); number <= block.last; number++) {
+      if (!block.isKept(number - block.first)) {
+        continue;
+      }
       const stored = block.shown(number - block.first);
       const result = withId(stored.data, `${block.tag ?? formerTag}-${number}`);
       const { id, data, json, whole } = deliveryOf(output, result, result === stored.data ? stored.json : undefined);

@@ -5,6 +5,7 @@ import { parseJson } from '../values/json';
 
 import { csvCell, csvOf } from './export';
 import { CsvExport } from './export-lines';
+import { MetaColumns } from './export-meta';
 
 const TEXTS = [
   '',
@@ -83,4 +84,22 @@ test('a cell reads back as its text, but for the guard against formulas', () => 
     }),
     { seed: 1, numRuns: 500 }
   );
+});
+
+test.each([
+  [false, 'sum,meta.start,meta.localStart', ''],
+  [true, 'sum,meta.start,meta.previous.sum,meta.localStart', '1,'],
+])('with previous values %s, results have the header %s', (withPrevious, header, previous) => {
+  const starts = ['2024-11-03T05:30:00.000Z', '2024-11-03T06:30:00.250Z'];
+  const bytes = Buffer.from(
+    starts.map((start) => `{"sum":2,"meta":{"start":"${start}","previous":{"sum":1}}}\n`).join('')
+  );
+  const csv = new CsvExport(new MetaColumns('America/New_York', withPrevious));
+  csv.learn(bytes);
+  expect((csv.columns.header() + [...csv.write(bytes)].join('')).split('\r\n')).toEqual([
+    header,
+    `2,${starts[0]},${previous}2024-11-03T01:30:00-04:00`,
+    `2,${starts[1]},${previous}2024-11-03T01:30:00.250-05:00`,
+    '',
+  ]);
 });

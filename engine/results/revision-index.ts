@@ -54,7 +54,7 @@ export class RevisionIndex {
   }
 
   /** 0 if it knows of no replacement. */
-  lastNumberOf(stem: string, serial: number): number {
+  private lastNumberOf(stem: string, serial: number): number {
     const page = this.pagesByStem.get(stem)?.get(Math.floor(serial / PAGE));
     return page === undefined ? 0 : (this.lastNumbers[page * PAGE + (serial % PAGE)] as number);
   }
@@ -74,24 +74,31 @@ export class RevisionIndex {
     return rows.filter((row) => !hasBit(bits, row));
   }
 
+  /** The rows whose results have a revision above a number that lies past the block. */
+  revisedAbove(block: ResultBlock, number: number): Int32Array {
+    const rows: number[] = [];
+    this.eachRevised(block, (row, last) => last > number && rows.push(row));
+    return Int32Array.from(rows);
+  }
+
   private replacedIn(block: ResultBlock): Int32Array {
-    const { first, length, replacements } = block;
-    const bits = new Int32Array(Math.ceil(length / 32));
+    const bits = new Int32Array(Math.ceil(block.length / 32));
+    this.eachRevised(block, (row, last) => last > block.first + row && setBit(bits, row));
+    return bits;
+  }
+
+  /** Visits at least the rows whose results it knows, each with `lastNumberOf` its key. */
+  private eachRevised(block: ResultBlock, visit: (row: number, last: number) => void): void {
+    const { length, replacements } = block;
     for (let row = 0, at = 0; row < length; row++) {
-      let isReplaced = false;
       if (replacements?.rows[at] === row) {
         const { stems, stem, serials } = replacements;
-        const last = this.lastNumberOf(stems[stem[at] as number] as string, serials[at++] as number);
-        isReplaced = last > first + row;
-      } else if (this.mayHave(block, row)) {
+        visit(row, this.lastNumberOf(stems[stem[at] as number] as string, serials[at++] as number));
+      } else if (this.mayHave(block, row) && block.isKept(row)) {
         const key = block.column(KEY).value(row);
-        isReplaced = typeof key === 'string' && this.lastNumberOf(...splitKey(key)) > first + row;
-      }
-      if (isReplaced) {
-        setBit(bits, row);
+        visit(row, typeof key === 'string' ? this.lastNumberOf(...splitKey(key)) : 0);
       }
     }
-    return bits;
   }
 
   private mayHave({ times, parts }: ResultBlock, row: number): boolean {

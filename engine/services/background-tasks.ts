@@ -1,8 +1,7 @@
 import type { JobAnswer } from '../model/api/sessions';
-import { DAY_MS, SECOND_MS, durationMs } from '../model/duration';
+import { DAY_MS, SECOND_MS } from '../model/duration';
 import type { Context } from '../partition/context';
 import type { Hosted } from '../partition/hosted';
-import { resultsLedger } from '../partition/ledgers';
 import { diskWarningOf } from '../partition/memory/admission';
 import { holdWhileShort } from '../partition/memory/pressure';
 import type { Runtime } from '../partition/runtime';
@@ -14,12 +13,10 @@ import { type Expiring, isExpiring } from '../state/expiring';
 
 import { recordSlice } from './actions/jobs';
 import { emptyOldTrash } from './actions/trash';
-import { deliveredUpTo } from './outputs/cursors';
 import { rejectedUpkeep } from './rejected/rejected-upkeep';
+import { Retention } from './results/retention';
 
 const HOUSEKEEPING_MS = 10 * SECOND_MS;
-const EXPIRED_BLOCKS_PER_SLICE = 5000;
-const EXPIRED_RESULTS_PER_SLICE = 100_000;
 const RECEIPT_LIFE_MS = 7 * DAY_MS;
 
 /** The parts that hold something too old: a seen id, or a silent backfill. */
@@ -86,54 +83,26 @@ export function standardTasks(runtime: Runtime): BackgroundTask[] {
 }
 
 export function upkeepTasks({ context }: Runtime): BackgroundTask[] {
+  const retention = new Retention();
   return [
     shrinkingTask(context),
     perSolution(
       ({ isCompacting }) => (isCompacting ? -Infinity : Infinity),
       (transaction, hosted) => void transaction.touch(hosted)
     ),
-    every(HOUSEKEEPING_MS, keepHouse),
+    every(HOUSEKEEPING_MS, (transaction) => keepHouse(transaction, retention)),
   ];
 }
 
-async function keepHouse(transaction: Transaction): Promise<boolean> {
+async function keepHouse(transaction: Transaction, retention: Retention): Promise<boolean> {
   transaction.write(...(await transaction.steady.update()));
-  let isBehind = false;
+  const isBehind = await retention.expire(transaction);
   for (const hosted of transaction.solutions) {
     hosted.solution.aggregators.forEach(({ hold }) => hold.correct(transaction.nowMs));
     await emptyOldTrash(transaction, hosted);
-    for (const { name, retention } of hosted.solution.definition.streams) {
-      if (retention !== undefined && (await expireResults(transaction, hosted, name, durationMs(retention)))) {
-        isBehind = true;
-      }
-    }
   }
   transaction.write({ type: 'trimReceipts', upToMs: transaction.steady.expiredUpTo(RECEIPT_LIFE_MS) });
   const { store, settings } = transaction.context;
   await store.tidy(diskWarningOf(await store.diskUse(), settings) !== undefined);
   return isBehind;
-}
-
-/** Returns whether more have expired than one slice drops. */
-async function expireResults(
-  transaction: Transaction,
-  hosted: Hosted,
-  stream: string,
-  retentionMs: number
-): Promise<boolean> {
-  const ledger = hosted.ledger(resultsLedger(hosted.solution.stream(stream)));
-  const delivered = deliveredUpTo(hosted.solution.stream(stream));
-  const expiredUpToMs = transaction.steady.expiredUpTo(retentionMs);
-  let [upTo, blocks, results] = [0, 0, 0];
-  const isFull = (): boolean => blocks >= EXPIRED_BLOCKS_PER_SLICE || results >= EXPIRED_RESULTS_PER_SLICE;
-  for await (const { last, count, atMs } of transaction.context.store.heads(ledger)) {
-    if (atMs > expiredUpToMs || last > delivered || isFull()) {
-      break;
-    }
-    [upTo, blocks, results] = [last, blocks + 1, results + count];
-  }
-  if (upTo > 0) {
-    transaction.write({ type: 'trimLedger', ledger, upTo });
-  }
-  return isFull();
 }

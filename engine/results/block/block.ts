@@ -63,9 +63,14 @@ export class ResultBlock implements Events {
     return (this.replacing ??= replacements ? loadReplacements(replacements) : undefined);
   }
 
-  /** Retention has dropped some of its rows. */
-  get isThinned(): boolean {
-    return Boolean(this.content.kept);
+  /** How many rows retention has left. */
+  get keptCount(): number {
+    return this.keptRows?.size ?? this.length;
+  }
+
+  private get keptRows(): Set<number> | undefined {
+    const { kept } = this.content;
+    return (this.kept ??= kept ? new Set(listOf<number>(kept)) : undefined);
   }
 
   /** The length of `lines`, without decoding them. */
@@ -80,8 +85,7 @@ export class ResultBlock implements Events {
 
   /** Nothing may be read of a row that retention has dropped. */
   isKept(row: number): boolean {
-    const { kept } = this.content;
-    return !kept || (this.kept ??= new Set(listOf<number>(kept))).has(row);
+    return this.keptRows?.has(row) ?? true;
   }
 
   /** Where a row begins in `lines`. The row after the last begins at their end. */

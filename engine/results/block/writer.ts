@@ -27,6 +27,7 @@ const BLOCK_ROWS = 2000;
 const BLOCK_BYTES = 1024 * 1024;
 
 const NUMBER_BYTES = 8;
+const BLANK_LINE = '{}\n';
 
 /** The lines of the last finished block, for the next to fill: fresh memory costs more than the copy into it. */
 let spareLines: ByteWriter | undefined;
@@ -49,6 +50,7 @@ export class BlockWriter {
   private readonly steps: number[] = [];
   private nanos: number[] | undefined;
   private lastMs = 0;
+  private kept: number[] | undefined;
   private parts: PartsWriter | undefined;
   private replacements: ReplacementsWriter | undefined;
 
@@ -135,9 +137,17 @@ export class BlockWriter {
     this.count++;
   }
 
+  /** Rows that retention has dropped, after one that it has kept. They only hold their numbers. */
+  addBlanks(count: number): void {
+    (this.kept ??= []).push(this.count - 1);
+    this.lines.text(BLANK_LINE.repeat(count));
+    this.steps.push(...Array<number>(count).fill(0));
+    this.count += count;
+  }
+
   /** It cannot be used afterwards. */
   finish(tag: string | null, releasedMs: number | null = null): FinishedBlock {
-    const { lines, steps, nanos, parts } = this;
+    const { lines, steps, nanos, parts, kept } = this;
     const replacements = this.replacements?.finish();
     const content = {
       tag,
@@ -147,7 +157,7 @@ export class BlockWriter {
       nanos: nanos ? pack(nanos) : null,
       parts: parts?.finish() ?? null,
       replacements: replacements?.content ?? null,
-      kept: null,
+      kept: kept ? pack(kept) : null,
     };
     lines.length = 0;
     spareLines = lines.bytes.length <= 2 * BLOCK_BYTES ? lines : undefined;

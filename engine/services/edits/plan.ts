@@ -1,5 +1,4 @@
 import type { EditPlan, Holding, Rename } from '../../model/api/edits';
-import { durationMs } from '../../model/duration';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
 import type { Hosted } from '../../partition/hosted';
 import { rejectedLedger, replacementsLedger, resultsLedger } from '../../partition/ledgers';
@@ -12,8 +11,8 @@ import type { Write } from '../../store/store';
 import type { Step, Stream } from '../../streams/stream';
 import type { Topology } from '../../topology/topology';
 import { messagesLostTo, planOutputsEdit } from '../outputs/cursors';
-import { expiredUpTo } from '../outputs/output-state';
 import { countWaiting } from '../rejected/rejected-ledger';
+import { countResults } from '../results/counts';
 import { planTopologyEdit } from '../topology/edit';
 
 /** An edit's plan, and what it takes to carry it out. */
@@ -28,10 +27,6 @@ export interface PlannedEdit {
 }
 
 const ONCE_FLUSHED = ', counting what a flush would bring it';
-
-function retentionMsOf({ definition: { retention } }: Stream): number {
-  return retention === undefined ? Infinity : durationMs(retention);
-}
 
 /** Whether a result that makes a leaf today might make none after the edit. */
 function mayLoseNewLeaves(before: Topology, after: Topology | undefined): boolean {
@@ -70,10 +65,9 @@ class Planner implements PlannedEdit {
     }
     this.flushedFrom.set(before.name, flushed);
 
-    const results = this.hosted.ledgerEnd(resultsLedger(before)) - (await expiredUpTo(store, this.hosted, before));
+    const { results, expiring } = await countResults(this.transaction, this.hosted, before, after);
     const rejected = await countWaiting(store, this.hosted, before);
     if (after) {
-      const expiring = await this.countExpiring(before, after);
       this.keep('results', after.name, results - expiring);
       this.lose('results', before.name, expiring, 'its retention is shortened');
       this.keep('rejectedEvents', after.name, rejected);
@@ -136,23 +130,6 @@ class Planner implements PlannedEdit {
     const change = heir ? 'its "within" is shortened' : `its ${moves ? 'collection' : '"by"'} changed`;
     this.keep('seenIds', `${after?.name}/${successor?.name}`, seen - lost);
     this.lose('seenIds', `${stream.name}/${step.name}`, lost, successor ? change : 'it is removed');
-  }
-
-  /** The results that only the new retention would drop now. */
-  private async countExpiring(before: Stream, after: Stream): Promise<number> {
-    const { context, steady } = this.transaction;
-    const [oldMs, newMs] = [retentionMsOf(before), retentionMsOf(after)];
-    if (newMs >= oldMs) {
-      return 0;
-    }
-    let expiring = 0;
-    for await (const { count, atMs } of context.store.heads(this.hosted.ledger(resultsLedger(before)))) {
-      if (steady.ageOf(atMs) < newMs) {
-        break;
-      }
-      expiring += steady.ageOf(atMs) < oldMs ? count : 0;
-    }
-    return expiring;
   }
 
   private include({ keeps, loses }: Pick<EditPlan, 'keeps' | 'loses'>): void {

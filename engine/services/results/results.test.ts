@@ -15,7 +15,11 @@ test('the cursor also fetches results that are released later', async () => {
   const engine = await withParts(['A', 0, 1], ['B', 0, 2]);
   const first = await engine.ok('GET', `${RESULTS}?limit=1`);
   const second = await engine.ok('GET', `${RESULTS}?cursor=${first.next}`);
-  expect(await engine.ok('GET', `${RESULTS}?cursor=${second.next}`)).toEqual({ items: [], next: second.next });
+  expect(await engine.ok('GET', `${RESULTS}?cursor=${second.next}`)).toMatchObject({
+    items: [],
+    next: second.next,
+    more: false,
+  });
   await engine.send({ k: 'C', t: at(0), v: 4 });
   expect(
     [...first.items, ...second.items, ...(await engine.results(`cursor=${second.next}`))].map(({ k }) => k)
@@ -38,14 +42,18 @@ test.each([1, 2, 100])('in pages of %d, each whole comes once and with all its p
   expect(sums).toEqual([37, 18, 8]);
 });
 
-test('parts combine across an edit, except for a value whose operation changed', async () => {
+test.each([
+  ['adds a value', { kept: { op: 'avg', field: 'v' }, added: { op: 'count' } }, [5]],
+  ['changes an operation', { kept: { op: 'min', field: 'v' } }, [2, 3]],
+  ['changes a field', { kept: { op: 'avg', field: 'w' } }, [2, 3]],
+])('parts from before and after an edit that %s combine only if they are alike', async (_, values, sums) => {
   const define = (values) => solutionOf([summing({ period: 'hour', close: { count: 1 }, values })], ON_EVENT_TIME);
   const engine = await TestEngine.start();
-  await engine.ok('PUT', S, define({ kept: { op: 'avg', field: 'v' }, changed: { op: 'min', field: 'v' } }));
+  await engine.ok('PUT', S, define({ kept: { op: 'avg', field: 'v' } }));
   await engine.send({ t: at(0), v: 2 });
-  await engine.ok('PUT', S, define({ changed: { op: 'count' }, kept: { op: 'avg', field: 'w' } }));
+  await engine.ok('PUT', S, define(values));
   await engine.send({ t: at(0), v: 3, w: 10 });
-  expect(await engine.results('combine=true')).toMatchObject([{ sum: 5, kept: 6, changed: null }]);
+  expect((await engine.results('combine=true')).map(({ sum }) => sum)).toEqual(sums);
 });
 
 test('an export holds every field of every result, and keeps text as text', async () => {

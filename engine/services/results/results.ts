@@ -134,7 +134,7 @@ export class StoredResults {
     for await (const block of this.blocks({ after, before: upTo + 1, ...rangeMsOf(range) })) {
       const { times, first, length } = block;
       const rows = rowsWithin(times, range, Math.max(0, after + 1 - first), Math.min(length, upTo + 1 - first));
-      yield { block, rows: block.isThinned ? rows.filter((row) => block.isKept(row)) : rows };
+      yield { block, rows: block.keptCount < length ? rows.filter((row) => block.isKept(row)) : rows };
     }
   }
 
