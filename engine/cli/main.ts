@@ -20,6 +20,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   send: async () => (await import('./commands/send')).sendCommand(),
   sessions: async () => (await import('./commands/sessions')).sessionsCommand(),
   results: async () => (await import('./commands/results')).resultsCommand(),
+  fill: async () => (await import('./commands/fill')).fillCommand(),
   backup: async () => (await import('./commands/backup')).backupCommand(),
 };
 

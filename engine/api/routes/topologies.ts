@@ -5,6 +5,7 @@ import { pageQuerySchema, pageSchema } from '../../model/api/common';
 import { MAX_BODY_BYTES } from '../../model/api/events';
 import { partialAnswerSchema, partialRequestSchema } from '../../model/api/partials';
 import {
+  fillSchema,
   historyQuerySchema,
   historySchema,
   nodePageSchema,
@@ -71,6 +72,30 @@ export const topologyRoutes: Routes = (api, services) => {
       },
     },
     async (request) => (await serviceOf(request)).remove(request.body)
+  );
+
+  api.get(
+    `${TOPOLOGY}/fill`,
+    {
+      schema: {
+        ...operation('Viewer', 'Say whether a topology can be filled, and how far its latest fill has come'),
+        params,
+        response: { 200: fillSchema },
+      },
+    },
+    async (request) => (await serviceOf(request)).filler.status
+  );
+
+  api.post(
+    `${TOPOLOGY}/fill`,
+    {
+      schema: {
+        ...operation('Editor', 'Begin to fill a topology from what its streams have kept'),
+        params,
+        response: { 200: fillSchema },
+      },
+    },
+    async (request) => (await serviceOf(request)).filler.startFill(request.caller.name)
   );
 
   api.get(

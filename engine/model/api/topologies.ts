@@ -133,8 +133,10 @@ export const topologySummarySchema = z.object({
 });
 
 export const fillSchema = z.object({
-  state: z.enum(['none', 'running', 'done']).describe('Of the latest fill.'),
+  state: z.enum(['none', 'running', 'done', 'failed']).describe('Of the latest fill.'),
   refusal: z.string().nullable().describe('Why the topology cannot be filled, if it cannot.'),
+  skipped: z.array(z.string()).describe('Why its leaves, or some of its levels, cannot be filled.'),
+  error: z.string().nullable().describe('Why it failed. What it had filled stays, and it can be run again.'),
   isAdvised: z.boolean().describe('Since the last fill, an edit has left it without results that its streams gave.'),
   actor: z.string().nullable(),
   startedAt: timestampSchema.nullable(),

@@ -24,6 +24,7 @@ import { type TableFile, readChangedTables, storeTable } from '../definitions/ta
 import { refuseUnsaidSend } from '../outputs/unsaid-send';
 import { hideUrls } from '../secrets/urls';
 import { asMigrated } from '../upgrade/definitions';
+import { adviseFills } from '../topology/filling/record';
 
 import { keepDefinition } from './history';
 import { type PlannedEdit, planEdit } from './plan';
@@ -117,7 +118,9 @@ async function flushAll(
 
 function replace(transaction: Transaction, hosted: Hosted, next: Revision, planned: PlannedEdit): void {
   keepDefinition(transaction, hosted);
+  const before = hosted.solution;
   install(transaction, hosted, next);
+  adviseFills(before, next.solution);
   transaction.write(...planned.writes, ...planned.droppedLedgers.map((name) => hosted.dropLedger(name)));
 }
 

@@ -22,12 +22,15 @@ import { partialsOf } from '../../topology/merge/partials';
 import { listNodes } from '../../topology/read/listing';
 import { reportsToRemove } from '../../topology/read/removal';
 import { takeSamples } from '../../topology/read/sample';
+import type { Views } from '../../topology/read/views';
 import type { ReportName } from '../../topology/reports/reports';
-import type { Allowance } from '../../topology/sliced';
+import type { Allowance, Sliced } from '../../topology/sliced';
 import type { Topology } from '../../topology/topology';
 
 import type { SurveyOwn } from './comparison';
 import type { AskRemote } from './consultations';
+import { Filler } from './filling/filler';
+import { FillSite } from './filling/site';
 import { readHistory } from './history/read';
 import { HistoryRecorder } from './history/recorder';
 import { Merger } from './merger';
@@ -50,6 +53,7 @@ export interface ServiceSetup {
 
 /** One revision of one topology on a running engine: its passes, its merges, its history, and its answers. */
 export class TopologyService {
+  readonly filler: Filler;
   private readonly settler: Settler;
   private readonly merger: Merger | undefined;
   private readonly recorder: HistoryRecorder;
@@ -66,8 +70,9 @@ export class TopologyService {
     const { runtime, identity, askRemote, stopping } = setup;
     const { merge } = topology.definition;
     this.settler = new Settler(runtime, topology, stopping);
+    this.filler = new Filler(new FillSite(runtime, hosted, topology));
     const surveyOwn: SurveyOwn = async (questions) =>
-      topology.plan.leafLevel && this.settler.ask(({ rollup }) => rollup.own.roster.survey(questions, this.now));
+      topology.plan.leafLevel && this.ask(({ rollup }) => rollup.own.roster.survey(questions, this.now));
     this.merger = merge && new Merger(topology, merge, { identity, askRemote, surveyOwn, context: runtime.context });
     this.recorder = new HistoryRecorder(topology, {
       store: runtime.context.store,
@@ -88,7 +93,7 @@ export class TopologyService {
   }
 
   get dueMs(): number {
-    return Math.min(this.settler.dueMs, this.merger?.dueMs ?? Infinity, this.sampleDueMs);
+    return Math.min(this.settler.dueMs, this.filler.dueMs, this.merger?.dueMs ?? Infinity, this.sampleDueMs);
   }
 
   /** Starts what is due, and waits for none of it. */
@@ -96,6 +101,7 @@ export class TopologyService {
     if (this.settler.dueMs <= nowMs) {
       this.settler.start();
     }
+    this.filler.startDueWork(nowMs);
     if (this.merger && this.merger.dueMs <= nowMs) {
       this.inBackground(this.merge(), 'A merge failed');
     }
@@ -111,11 +117,11 @@ export class TopologyService {
 
   /** Resolves once the KPIs hold everything that was taken before. */
   settled(): Promise<void> {
-    return this.settler.ask(function* () {});
+    return this.ask(function* () {});
   }
 
   nodes(query: ParsedNodeQuery): Promise<NodePage> {
-    return this.withMemory('This list', (memory) => this.settler.ask((views) => listNodes(views, query, memory)));
+    return this.withMemory('This list', (memory) => this.ask((views) => listNodes(views, query, memory)));
   }
 
   history(query: ParsedHistoryQuery): Promise<HistorySeries[]> {
@@ -145,8 +151,14 @@ export class TopologyService {
   /** A large removal takes several commits, the leaves first, so that after a crash it can be asked for again. */
   remove(removal: NodeRemoval): Promise<RemovedNodes> {
     return this.withMemory('This removal', async (memory) =>
-      this.removeReports(await this.settler.ask((views) => reportsToRemove(views, removal, memory)))
+      this.removeReports(await this.ask((views) => reportsToRemove(views, removal, memory)))
     );
+  }
+
+  /** The reader sees all that was taken before this call, and what has taken the place of withdrawn results. */
+  private async ask<Outcome>(read: (views: Views) => Sliced<Outcome>): Promise<Outcome> {
+    await this.filler.refilled();
+    return this.settler.ask(read);
   }
 
   private withMemory<Outcome>(purpose: string, work: (memory: Allowance) => Promise<Outcome>): Promise<Outcome> {
@@ -173,7 +185,7 @@ export class TopologyService {
       refuseIfBusy(merger);
       const relayed = merger.relay({ via, leaves, timeoutMs: timeoutMs * WAITING_SHARE });
       const { round, sources } = await relayed.finally(() => this.settler.start());
-      const partials = await this.settler.ask(({ rollup }) =>
+      const partials = await this.ask(({ rollup }) =>
         rollup.supposing(round, () => partialsOf(rollup, request, this.now, memory))
       );
       return { ...partials, sources: [identity, ...sources] };
@@ -182,7 +194,7 @@ export class TopologyService {
       const merged = merger.merge(request.via).finally(() => this.settler.start());
       await (request.timeoutMs === undefined ? merged : withinTime(merged, request.timeoutMs * WAITING_SHARE));
     }
-    const partials = await this.settler.ask((views) => partialsOf(views.rollup, request, this.now, memory));
+    const partials = await this.ask((views) => partialsOf(views.rollup, request, this.now, memory));
     return { ...partials, sources: [identity, ...(merger?.sources ?? [])] };
   }
 
@@ -219,7 +231,7 @@ export class TopologyService {
   private async sample(atMs: number): Promise<void> {
     this.nextSampleMs = undefined;
     try {
-      await this.recorder.record(await this.settler.ask(takeSamples), atMs);
+      await this.recorder.record(await this.ask(takeSamples), atMs);
     } finally {
       this.nextSampleMs = this.nextBoundaryMs();
     }

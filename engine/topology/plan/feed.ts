@@ -32,6 +32,10 @@ export class Feed {
   readonly origin: string;
   /** The aggregate that makes them, if its groups may be finer than the key. */
   readonly finerAggregate: { stream: string; name: string } | undefined;
+  /** Its groups differ in more than the place and label of what the key names. */
+  readonly hasFinerGroups: boolean = false;
+  /** No branch gives the results another time, so the groups of a period all have the same. */
+  readonly isTimedByPeriod: boolean = false;
   private readonly derivations = new Map<string, Derivation>();
 
   constructor(
@@ -51,6 +55,8 @@ export class Feed {
     if (maker && results && !results.isOpen) {
       const isFiner = groupBy.some((field) => !keyFields.includes(field));
       this.finerAggregate = isFiner ? { stream: madeIn, name: maker.name } : undefined;
+      this.hasFinerGroups = groupBy.some((field) => !keyFields.includes(field) && !placingFields.includes(field));
+      this.isTimedByPeriod = !isRetimed(stream, madeIn, setup.streams);
       this.derive(
         groupBy,
         results.values,
@@ -90,6 +96,12 @@ export class Feed {
       table?.fields.forEach((field) => set(field, by.readsValues ? { ...by, groupFields: groupBy } : by));
     }
   }
+}
+
+/** Whether a branch between the two streams reads a time of its own. */
+function isRetimed(name: string | undefined, madeIn: string, streams: readonly StreamDefinition[]): boolean {
+  const stream = name === madeIn ? undefined : streams.find((each) => each.name === name);
+  return stream !== undefined && (stream.time.field !== undefined || isRetimed(stream.from, madeIn, streams));
 }
 
 /** The functions that lead to a stream's results, each with the name of its own stream. */

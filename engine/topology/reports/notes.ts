@@ -37,8 +37,8 @@ export class Notes {
     return this.maps.reduce((sum, { bytes }) => sum + bytes, 0);
   }
 
-  get hasVacancies(): boolean {
-    return this.vacant.size > 0;
+  get vacancyCount(): number {
+    return this.vacant.size;
   }
 
   *vacancies(): Generator<Vacancy> {

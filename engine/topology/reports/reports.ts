@@ -149,9 +149,15 @@ export class Reports {
     return this.notes.replay(content) ?? replayRow(content, this);
   }
 
+  /** For tables that are never stored. */
+  forgetChanges(): void {
+    this.intakes.forEach(({ table }) => table.takeUnsaved());
+    this.notes.takeChanges();
+  }
+
   /** What was replayed is stored already. */
   recovered(): void {
-    this.intakes.forEach(({ table }) => table.takeUnsaved());
+    this.forgetChanges();
     this.notes.recovered();
     this.listed = undefined;
   }

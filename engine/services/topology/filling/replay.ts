@@ -1,0 +1,133 @@
+import { NO_TRAILS, type TimedBatch } from '../../../batch/batch';
+import { Faults } from '../../../batch/faults';
+import { resultsLedger } from '../../../partition/ledgers';
+import type { ResultBlock, ResultRows } from '../../../results/block/block';
+import type { TimeRange } from '../../../results/filter';
+import type { Part, Recipe } from '../../../results/result';
+import { loadRecipe } from '../../../results/storage';
+import type { Moment } from '../../../topology/reports/intake';
+import { Reports } from '../../../topology/reports/reports';
+import type { ReadContext } from '../../results/results';
+import { StoredResults } from '../../results/results';
+
+import type { FillSite } from './site';
+
+/** Chooses among the rows of a block. */
+export type RowFilter = (found: ResultRows) => Int32Array;
+
+/** The results that the topology cannot use. */
+export interface Rejections {
+  count: number;
+  firstReason: string | null;
+}
+
+/** Gives stored results to a second, empty set of a topology's tables, by the same rules as live ones. */
+export class Replay {
+  readonly reports: Reports;
+  readonly rejections: Rejections = { count: 0, firstReason: null };
+  read = 0;
+  /** For each stream, its results as they were when it was first scanned, and the number of the last that was seen. */
+  private readonly streams = new Map<string, { stored: StoredResults; upTo: number }>();
+  private countedBytes = 0;
+
+  constructor(
+    readonly site: FillSite,
+    private readonly context: ReadContext
+  ) {
+    this.reports = new Reports(site.topology.plan);
+  }
+
+  /** Takes the current results in a range of time. `onProgress` gets the share of the stream that has been passed. */
+  async scan(
+    stream: string,
+    { range = {}, filter, onProgress }: { range?: TimeRange; filter?: RowFilter; onProgress?(share: number): void }
+  ): Promise<void> {
+    const stored = this.streams.get(stream)?.stored ?? (await this.open(stream));
+    this.streams.set(stream, { stored, upTo: stored.end });
+    let first: number | undefined;
+    for await (const found of stored.scan(range)) {
+      first ??= found.block.first - 1;
+      this.takeStored(stream, { block: found.block, rows: filter ? filter(found) : found.rows });
+      onProgress?.((found.block.last - first) / (stored.end - first));
+    }
+  }
+
+  /** Takes every revision that has been stored since, as the topology has. Returns how many. */
+  async catchUp(): Promise<number> {
+    const { hosted } = this.site;
+    let count = 0;
+    for (const [stream, position] of this.streams) {
+      if (hosted.ledgerEnd(resultsLedger(position.stored.stream)) > position.upTo) {
+        const stored = await this.open(stream);
+        for await (const found of stored.scanRevisions({}, position.upTo)) {
+          this.takeStored(stream, found);
+        }
+        count += stored.end - position.upTo;
+        position.upTo = stored.end;
+      }
+    }
+    return count;
+  }
+
+  /** `moment` is when the results first came, so that a leaf that has long been silent is stale at once. */
+  take(stream: string, batch: TimedBatch, moment: Moment): void {
+    const { reports } = this;
+    const faults = new Faults();
+    reports.take(stream, batch, moment, faults);
+    reports.forgetChanges();
+    this.read += batch.rows.length;
+    for (const row of faults.isEmpty ? [] : batch.rows) {
+      this.countRejection(faults.reasonFor(row));
+    }
+    const grownBytes = Math.max(0, reports.bytes - this.countedBytes);
+    this.context.memory.take(grownBytes);
+    this.countedBytes += grownBytes;
+  }
+
+  countRejection(reason: string | undefined): void {
+    if (reason !== undefined) {
+      this.rejections.count += 1;
+      this.rejections.firstReason ??= reason;
+    }
+  }
+
+  private open(stream: string): Promise<StoredResults> {
+    this.site.checkCurrent();
+    return StoredResults.open(this.context, this.site.hosted, stream);
+  }
+
+  private takeStored(stream: string, { block, rows: found }: ResultRows): void {
+    const { topology, runtime } = this.site;
+    this.site.checkCurrent();
+    const rows = this.withoutWaitingParts(stream, block, found);
+    if (rows.length > 0) {
+      block.decode(topology.fieldsOf(stream));
+      const trails = { ...NO_TRAILS, part: partsOf(block) };
+      const nowMs = block.releasedMs ?? runtime.context.clock.nowMs() - runtime.steady.ageOf(block.atMs);
+      const batch = { events: block, rows, times: block.times, trails, scope: undefined };
+      this.take(stream, batch, { nowMs, steadyMs: block.atMs });
+    }
+  }
+
+  /** A part that the topology has rejected is added when it is re-sent. */
+  private withoutWaitingParts(stream: string, block: ResultBlock, rows: Int32Array): Int32Array {
+    const { feeds, reports } = this.site.topology;
+    const { rejected } = reports.notes;
+    if (rejected.size === 0 || !block.parts || feeds.some((feed) => feed.stream === stream && feed.isRevisable)) {
+      return rows;
+    }
+    return rows.filter((row) => !rejected.has(String(block.column('meta.key').value(row))));
+  }
+}
+
+/** A report is stored, so its recipe must be as it was released, without the renames that reading adds. */
+function partsOf({ parts }: ResultBlock): (row: number) => Part | undefined {
+  const recipes = new Map<Recipe, Recipe>();
+  return (row) => {
+    const part = parts?.has(row) ? parts.part(row) : undefined;
+    if (part?.recipe.renamed && !recipes.has(part.recipe)) {
+      recipes.set(part.recipe, loadRecipe(JSON.stringify({ ...part.recipe, renamed: undefined })));
+    }
+    return part?.recipe.renamed ? { ...part, recipe: recipes.get(part.recipe) as Recipe } : part;
+  };
+}
