@@ -7,10 +7,9 @@ import type { Page } from '../../model/api/common';
 import type { Fill, TopologySummary } from '../../model/api/topologies';
 import { clientCommand, withEngine, type EngineOptions } from '../engine-access';
 import { EXIT_CODES, Failure } from '../failure';
-import { say, tell } from '../terminal';
+import { counted, say, startProgress, tell } from '../terminal';
 
 const POLL_MS = 200;
-const PROGRESS_STEP = 0.1;
 
 async function topologyOf(client: EngineClient, path: string, name: string | undefined): Promise<string> {
   if (name !== undefined) {
@@ -32,18 +31,20 @@ async function fillTopology(client: EngineClient, solution: string, name: string
   const path = `${topologies}/${encodeURIComponent(topology)}/fill`;
   let fill = await client.call<Fill>('POST', path);
   fill.skipped.forEach((cause) => tell(`Not all of it can be filled: ${cause}`));
-  for (let shown = 0; fill.state === 'running'; fill = await client.call<Fill>('GET', path)) {
-    if (fill.progress >= shown + PROGRESS_STEP) {
-      tell(`${Math.floor(100 * (shown = fill.progress))} %`);
-    }
+  const showProgress = startProgress('Filling', 1);
+  while (fill.state === 'running') {
+    showProgress(fill.progress, counted(fill.read, 'result'));
     await delay(POLL_MS);
+    fill = await client.call<Fill>('GET', path);
   }
   if (fill.state !== 'done') {
     throw new Failure(`The fill has stopped, and can be run again: ${fill.error}`);
   }
-  say(`Filled ${solution}/${topology}: ${fill.read} results read, ${fill.taken} taken, ${fill.rejected} rejected`);
+  say(
+    `Filled ${solution}/${topology}: ${counted(fill.read, 'result')} read, ${fill.taken} taken, ${fill.rejected} rejected`
+  );
   if (fill.firstRejection !== null) {
-    tell(`The first was rejected because ${fill.firstRejection}`);
+    tell(`The first rejection: ${fill.firstRejection}`);
     process.exitCode = EXIT_CODES.rejected;
   }
 }

@@ -1,6 +1,7 @@
 import type { TimedBatch } from '../../batch/batch';
 import type { Part } from '../../results/result';
 import { nanosToMs, parseInstant } from '../../time/instant';
+import { detach } from '../../values/grouping';
 import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
 
@@ -66,11 +67,11 @@ export class Arrivals {
 
   /** A fill passes over a part of a period while that waits among the rejected events, or it would count twice. */
   private notePart(row: number, isRejected: boolean): void {
-    const part = this.batch.trails.part(row) && revisionOf(this.batch.events.data(row));
-    if (part && isRejected) {
-      this.notes.noteRejection(part);
-    } else if (part) {
-      this.notes.rejected.delete(part.key);
+    const id = this.batch.trails.part(row) && detach(metaOf(this.batch.events.data(row)).id);
+    if (id && isRejected) {
+      this.notes.noteRejection({ key: id, number: 1 });
+    } else if (id) {
+      this.notes.rejected.delete(id);
     }
   }
 }

@@ -22,7 +22,7 @@ export interface Vacancy {
 
 /** What a topology stores beside its reports, in the same log. */
 export class Notes {
-  /** By the key of each result that the topology has rejected, the latest revision that has come. */
+  /** By the key of each result that the topology has rejected, the latest revision that has come. A part goes by its id. */
   readonly rejected = new JournaledMap<number>('');
   /** The state of the latest fill, which only the service that runs it reads. */
   readonly fill = new JournaledMap<string>('');

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 
 import { Rejection } from '../../values/errors';
 import { KPIS, levelsOf, Naive, STALE_AFTER_MS, type Kind } from '../testing/naive';
-import { remotesNamed, Rig } from '../testing/rig';
+import { remotesNamed, Rig, type Revised } from '../testing/rig';
 
 const key = fc.constantFrom('a', 'b', 'c', 'd');
 const parents = fc.oneof({ arbitrary: key, weight: 3 }, fc.uniqueArray(key, { minLength: 1, maxLength: 3 }));
@@ -15,9 +15,26 @@ const leaf = fc.record({
   // Crowds one node, so that it needs several buckets.
   path: fc.oneof(path, fc.constant({ k1: 'a', k2: 'a', k3: 'a' })),
 });
+const CHANGES = [
+  'value',
+  'value',
+  'withdrawn',
+  'withdrawn',
+  'rejected',
+  'leaf',
+  'parents',
+  'earlier',
+  'later',
+] as const;
 const step = fc.oneof(
   { arbitrary: leaf, weight: 8 },
   { arbitrary: leaf.map((drawn) => ({ ...drawn, do: 'update' as const })), weight: 8 },
+  {
+    arbitrary: fc
+      .tuple(leaf, fc.constantFrom(...CHANGES))
+      .map(([drawn, change]) => ({ ...drawn, do: 'revise' as const, change })),
+    weight: 10,
+  },
   {
     arbitrary: fc.record({
       do: fc.constant('row' as const),
@@ -29,7 +46,7 @@ const step = fc.oneof(
     weight: 4,
   },
   fc.record({
-    do: fc.constantFrom('remove' as const, 'slice' as const, 'wait' as const),
+    do: fc.constantFrom('remove' as const, 'slice' as const, 'wait' as const, 'resend' as const, 'fill' as const),
     id: fc.integer({ min: 0, max: 80 }),
   }),
   fc.record({
@@ -70,14 +87,49 @@ function engineOf(levels: ReturnType<typeof levelsOf>, kpis: typeof KPIS) {
 async function play({ kinds, steps, without }: Scenario, { holderOf, told, all, outcome }: Cast) {
   const naive = new Naive(kinds);
   let nowMs = all[0]!.nowMs;
+  let earliestMs = nowMs;
+  /** The last data that each result had, and the revisions that have been rejected. */
+  const known = new Map<string, { k0: number }>();
+  const rejected: Revised[] = [];
+  const release = (result: Revised) => {
+    known.set(result.key, (result.data as { k0: number }) ?? known.get(result.key));
+    naive.results.set(result.key, result);
+    try {
+      holderOf(known.get(result.key)!.k0).release(result);
+    } catch (error) {
+      expect([error, result.data?.v]).toEqual([expect.any(Rejection), 'text!']);
+      rejected.push(result);
+    }
+  };
 
   for (const step of [...steps, { do: 'check' } as const]) {
     all.forEach((rig) => (rig.nowMs = nowMs));
     if (step.do === 'leaf' || step.do === 'update') {
-      const held = step.do === 'update' ? [...naive.leaves.values()][step.id % naive.leaves.size] : undefined;
+      const leaves = [...naive.leaves.values()];
+      const held = step.do === 'update' ? leaves[step.id % leaves.length] : undefined;
       const data = { k0: step.id, ...step.path, ...held?.data, v: step.v, w: step.w };
-      holderOf(data.k0).send(data);
-      naive.leaves.set(String(data.k0), { data, atMs: ++nowMs });
+      release({ key: String(++nowMs), revision: 1, data, timeMs: nowMs, atMs: nowMs });
+    } else if (step.do === 'revise' && naive.results.size > 0) {
+      // Recent results are the likelier to be held.
+      const earlier = [...naive.results.values()].at(-1 - (step.id % Math.min(12, naive.results.size)))!;
+      const was = known.get(earlier.key)!;
+      const changes = { rejected: { v: 'text!' }, leaf: { k0: (was.k0 + 3 * step.w) % 81 }, parents: step.path };
+      const data = step.change === 'withdrawn' ? undefined : { ...was, v: step.v, ...changes[step.change] };
+      const times = { earlier: --earliestMs, later: ++nowMs };
+      release({
+        ...earlier,
+        revision: earlier.revision + 1,
+        data,
+        timeMs: times[step.change] ?? earlier.timeMs,
+        atMs: nowMs,
+      });
+    } else if (step.do === 'resend') {
+      // With a value that can be read, as after a mend.
+      for (const stale of rejected.filter(({ key, revision }) => naive.results.get(key)?.revision! > revision)) {
+        holderOf(known.get(stale.key)!.k0).resend({ ...stale, data: { ...stale.data, v: 55 } });
+      }
+    } else if (step.do === 'fill') {
+      holderOf(step.id).refill(true);
     } else if (step.do === 'row' && (kinds[step.level] ?? 'path') !== 'path') {
       const level = step.level + 1;
       const data = { ...step.path, [`k${level}`]: step.key, up: step.up };
@@ -91,7 +143,10 @@ async function play({ kinds, steps, without }: Scenario, { holderOf, told, all, 
       nowMs += 1;
     } else if (step.do === 'remove') {
       holderOf(step.id).topology.remove([{ key: String(step.id) }]);
-      naive.leaves.delete(String(step.id));
+      // As if its results had expired too.
+      for (const [key] of [...known].filter(([, { k0 }]) => k0 === step.id)) {
+        [naive.results, holderOf(step.id).stored].forEach((results) => results.delete(key));
+      }
     } else if (step.do === 'slice') {
       all.forEach(({ topology }) => topology.settle(nowMs, 1 + step.id));
     } else if (step.do === 'wait') {
@@ -99,6 +154,7 @@ async function play({ kinds, steps, without }: Scenario, { holderOf, told, all, 
     } else if (step.do === 'restart' || step.do === 'edit') {
       all.forEach((rig) => (step.do === 'restart' ? rig.restart() : rig.edit({})));
     } else if (step.do === 'check') {
+      [0, 1, 2].forEach((id) => holderOf(id).refill());
       const shown = (await outcome()).nodes
         .filter(({ level }) => level !== 'l0')
         .map(({ level, id, kpis, leaves, stale, coverage }) => [

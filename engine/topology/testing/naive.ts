@@ -4,7 +4,7 @@ import { msToNanos } from '../../time/instant';
 import { isAlwaysMissing } from '../../values/missing';
 import type { Fields } from '../../values/value';
 
-import type { Source } from './rig';
+import type { Revised, Source } from './rig';
 
 export const STALE_AFTER_MS = 1000;
 
@@ -40,14 +40,21 @@ export function levelsOf(kinds: readonly Kind[]): Source['levels'] {
 
 const listOf = (value: unknown) => [value ?? []].flat().map(String);
 
-/** Keeps the newest rows, and works out every node from all the leaves whenever it is asked. */
+/** Keeps the current revision of each result and the newest rows, and works out every node from all the leaves whenever it is asked. */
 export class Naive {
-  readonly leaves = new Map<string, { data: Fields; atMs: number }>();
+  readonly results = new Map<string, Revised>();
   /** By "level:key". */
   readonly rows = new Map<string, Fields>();
   private readonly measures = new Measures(OPERATIONS, isAlwaysMissing);
 
   constructor(private readonly kinds: readonly Kind[]) {}
+
+  /** The newest result of each, of those that the KPIs can read. */
+  get leaves() {
+    const usable = [...this.results.values()].filter(({ data }) => data && typeof data.v !== 'string');
+    const oldestFirst = usable.sort((one, other) => one.timeMs - other.timeMs) as Array<Revised & { data: Fields }>;
+    return new Map(oldestFirst.map((result) => [String(result.data.k0), result]));
+  }
 
   closesCycle(level: number, data: Fields) {
     const name = `l${level}:${data[`k${level}`]}`;
@@ -86,12 +93,12 @@ export class Naive {
     return nodes;
   }
 
-  private addUp(leaves: ReadonlyArray<{ data: Fields; atMs: number }>, nowMs: number) {
+  private addUp(leaves: ReadonlyArray<Revised & { data: Fields }>, nowMs: number) {
     const fresh = leaves.filter(({ atMs }) => nowMs - atMs < STALE_AFTER_MS);
     const kept = fresh.filter(({ data }) => data.v !== -1);
     const table = this.measures.createTable();
     table.clear(0);
-    kept.forEach(({ data, atMs }) => table.add(0, this.measures.readEvent(data), msToNanos(atMs)));
+    kept.forEach(({ data, timeMs }) => table.add(0, this.measures.readEvent(data), msToNanos(timeMs)));
     const kpis = table.results(0);
     const stale = leaves.length - fresh.length;
     Object.assign(kpis, { silent: stale, twice: kpis.sum === null ? null : (kpis.sum as number) * 2 });

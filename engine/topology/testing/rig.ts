@@ -1,6 +1,6 @@
 import { batchesOf, type TimedBatch } from '../../batch/batch';
 import { Faults } from '../../batch/faults';
-import type { Item } from '../../batch/item';
+import type { Item, Sites } from '../../batch/item';
 import { partialAnswerSchema } from '../../model/api/partials';
 import { nodeQuerySchema, type NodeQuery, type TopologyNode } from '../../model/api/topologies';
 import { solutionSchema } from '../../model/definition/solution';
@@ -15,10 +15,32 @@ import { partialsOf } from '../merge/partials';
 import { listNodes } from '../read/listing';
 import { reportsToRemove } from '../read/removal';
 import type { Views } from '../read/views';
+import { Reports } from '../reports/reports';
 import { finish, type Sliced } from '../sliced';
 import { Topology } from '../topology';
 
 export type Source = Omit<TopologySource, 'name'>;
+
+/** One revision of a result. Without `data` it is a withdrawal. */
+export interface Revised {
+  key: string;
+  revision: number;
+  data: Fields | undefined;
+  timeMs: number;
+  /** When it came. */
+  atMs: number;
+}
+
+function itemOf({ key, revision, data, timeMs }: Revised, scope?: Sites) {
+  const time = msToNanos(timeMs);
+  const meta = { key, revision, ...(!data && { withdrawn: true }) };
+  return {
+    data: { ...data, meta },
+    time,
+    scope,
+    replaces: revision > 1 ? { key, time, isWithdrawn: !data } : undefined,
+  };
+}
 
 const UNLIMITED = { grow: () => undefined };
 
@@ -45,6 +67,8 @@ export class Rig {
   topology: Topology;
   nowMs = 1_700_000_000_000;
   readonly log = [] as Stored[];
+  /** What the leaves' stream has stored: the current revision of each result. */
+  readonly stored = new Map<string, Revised>();
 
   constructor(private source: Source) {
     this.topology = build(source);
@@ -69,6 +93,35 @@ export class Rig {
       if (reason !== undefined) {
         throw new Rejection(reason);
       }
+    }
+  }
+
+  /** Throws if the topology rejects it. */
+  release(result: Revised) {
+    this.nowMs = result.atMs;
+    this.stored.delete(result.key);
+    this.stored.set(result.key, result);
+    this.take(this.source.stream!, [itemOf(result)]);
+  }
+
+  /** As from the rejected events. */
+  resend(result: Revised) {
+    this.take(this.source.stream!, [itemOf(result, ['test'])]);
+  }
+
+  /** Offers the vacant leaves, or all, what the stored results give. */
+  refill(all = false) {
+    const { reports, plan } = this.topology;
+    const found = new Reports(plan);
+    for (const result of [...this.stored.values()].filter(({ data }) => data)) {
+      const [batch] = batchesOf([itemOf(result) as Item]);
+      found.take(this.source.stream!, batch as TimedBatch, { nowMs: result.atMs, steadyMs: result.atMs }, new Faults());
+    }
+    const leaves = found.tableNamed('');
+    const vacant = Array.from(reports.notes.vacancies(), ({ key }) => key);
+    for (const key of [...vacant, ...Array.from((all && leaves?.all()) || [], ([key]) => key)]) {
+      reports.notes.setVacancy('', key, undefined);
+      reports.absorb('', key, leaves!.reportsOf(key), msToNanos(this.nowMs));
     }
   }
 

@@ -116,7 +116,7 @@ export class Replay {
     if (rejected.size === 0 || !block.parts || feeds.some((feed) => feed.stream === stream && feed.isRevisable)) {
       return rows;
     }
-    return rows.filter((row) => !rejected.has(String(block.column('meta.key').value(row))));
+    return rows.filter((row) => !rejected.has(String(block.column('meta.id').value(row))));
   }
 }
 
