@@ -1,4 +1,4 @@
-import { useMutation, type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
 
 import type { Page } from '../../engine/model/api/common';
 import type { ConnectorStatus, RefusedResult } from '../../engine/model/api/connectors';
@@ -10,6 +10,7 @@ import { notifySuccess } from './notify';
 import { type PagedQuery, usePagedQuery } from './paging';
 import { type ApiError, request } from './request';
 import { solutionKey, solutionPath, useRefreshSolution } from './scope';
+import { useAction } from './useAction';
 
 const REFRESH_MS = 2000;
 
@@ -43,7 +44,7 @@ export function useSettleRefused(
   action: keyof typeof DONE
 ): UseMutationResult<Affected, ApiError, { ids?: number[] | undefined }> {
   const refresh = useRefreshSolution(output.solution);
-  return useMutation({
+  return useAction({
     mutationFn: (json) => request<Affected>(refusedPath(output, action), { method: 'POST', json }),
     onSuccess: ({ affected }) => notifySuccess(`${counted(affected, 'result')} ${DONE[action]}`),
     onSettled: () => void refresh(),

@@ -1,10 +1,11 @@
-import { useMutation, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 
 import type { EditOptions, EditPlan } from '../../engine/model/api/edits';
 
 import { notifySuccess } from './notify';
 import { ApiError, request } from './request';
 import { solutionPath, useRefreshSolution } from './scope';
+import { useAction } from './useAction';
 
 /** The status with which a change fails if its revision is no longer the engine's. */
 export const CONFLICT = 412;
@@ -93,7 +94,7 @@ export interface Saving {
 /** The one way to change a definition. */
 export function useSaving(solution: string, onSaved: () => void): Saving {
   const refresh = useRefreshSolution(solution);
-  const { mutate, data, variables, reset, isPending, error } = useMutation({
+  const { mutate, data, variables, reset, isPending, error } = useAction({
     mutationFn: (next: Attempt) => attempt(solution, next),
     async onSuccess(plan, { change }) {
       if (!plan) {

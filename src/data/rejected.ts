@@ -1,4 +1,4 @@
-import { useMutation, type UseMutationResult } from '@tanstack/react-query';
+import type { UseMutationResult } from '@tanstack/react-query';
 
 import type {
   DismissAnswer,
@@ -13,6 +13,7 @@ import { notifySuccess, notifyWarning } from './notify';
 import { type PagedQuery, usePagedQuery } from './paging';
 import { type ApiError, request } from './request';
 import { solutionPath, useRefreshSolution } from './scope';
+import { useAction } from './useAction';
 
 export function useRejectedEvents(solution: string, stream: string): PagedQuery<RejectedPage> {
   return usePagedQuery(solution, solutionPath(solution, 'streams', stream, 'rejected'));
@@ -21,7 +22,7 @@ export function useRejectedEvents(solution: string, stream: string): PagedQuery<
 export function useResend(solution: string, stream: string): UseMutationResult<IngestAnswer, ApiError, ResendRequest> {
   const refresh = useRefreshSolution(solution);
   const path = solutionPath(solution, 'streams', stream, 'rejected', 'resend');
-  return useMutation({
+  return useAction({
     mutationFn: (json) => request<IngestAnswer>(path, { method: 'POST', json }),
     onSuccess: ({ accepted, rejected, duplicates, errors, warnings }) => {
       const copies = duplicates ? ` (${counted(duplicates, 'duplicate')})` : '';
@@ -46,7 +47,7 @@ export function useDismiss(
 ): UseMutationResult<DismissAnswer, ApiError, DismissRequest> {
   const refresh = useRefreshSolution(solution);
   const path = solutionPath(solution, 'streams', stream, 'rejected', 'dismiss');
-  return useMutation({
+  return useAction({
     mutationFn: (json) => request<DismissAnswer>(path, { method: 'POST', json }),
     onSuccess: ({ dismissed }) => {
       notifySuccess(`${counted(dismissed, 'event')} dismissed`);

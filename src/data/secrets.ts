@@ -1,16 +1,11 @@
-import {
-  useMutation,
-  type UseMutationResult,
-  useQuery,
-  useQueryClient,
-  type UseQueryResult,
-} from '@tanstack/react-query';
+import { type UseMutationResult, useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
 
 import type { SecretRequest, SecretSummary } from '../../engine/model/api/secrets';
 
 import { requestAll } from './lists';
 import { notifySuccess } from './notify';
 import { type ApiError, request } from './request';
+import { useAction } from './useAction';
 
 const PATH = '/v1/secrets';
 const queryKey = ['secrets'];
@@ -23,7 +18,7 @@ export function useSecrets(): UseQueryResult<SecretSummary[]> {
 
 export function useSaveSecret(): UseMutationResult<void, ApiError, SecretRequest & { name: string }> {
   const client = useQueryClient();
-  return useMutation({
+  return useAction({
     mutationFn: ({ name, ...json }) => request(pathOf(name), { method: 'PUT', json }),
     onSuccess: (_, { name }) => {
       notifySuccess(`Saved ${name}`);
@@ -35,7 +30,7 @@ export function useSaveSecret(): UseMutationResult<void, ApiError, SecretRequest
 
 export function useDeleteSecret(): UseMutationResult<void, ApiError, string> {
   const client = useQueryClient();
-  return useMutation({
+  return useAction({
     mutationFn: (name) => request(pathOf(name), { method: 'DELETE' }),
     onSuccess: (_, name) => {
       notifySuccess(`Deleted ${name}`);

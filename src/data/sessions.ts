@@ -1,4 +1,4 @@
-import { useMutation, type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
 
 import type {
   ActionAnswer,
@@ -18,6 +18,7 @@ import { notifySuccess } from './notify';
 import { type PagedQuery, usePagedQuery } from './paging';
 import { type ApiError, request } from './request';
 import { solutionKey, solutionPath, useRefreshSolution } from './scope';
+import { useAction } from './useAction';
 
 export interface AggregatorRef {
   stream: string;
@@ -73,7 +74,7 @@ export function useSessionAction(
   action: SessionAction
 ): UseMutationResult<ActionAnswer, ApiError, SessionActionRequest> {
   const refresh = useRefreshSolution(solution);
-  return useMutation({
+  return useAction({
     mutationFn: (json) => request<ActionAnswer>(solutionPath(solution, 'sessions', action), { method: 'POST', json }),
     onSuccess: ({ affected }) => {
       notifySuccess(`${DONE[action]} ${counted(affected, 'session')}`);
@@ -85,7 +86,7 @@ export function useSessionAction(
 /** Takes the id of the deletion in the activity. */
 export function useUndoDeletion(solution: string): UseMutationResult<Affected, ApiError, number> {
   const refresh = useRefreshSolution(solution);
-  return useMutation({
+  return useAction({
     mutationFn: (activity) =>
       request<Affected>(solutionPath(solution, 'sessions', 'undo'), { method: 'POST', json: { activity } }),
     onSuccess: ({ affected }) => {

@@ -1,15 +1,10 @@
-import {
-  useMutation,
-  type UseMutationResult,
-  useQuery,
-  useQueryClient,
-  type UseQueryResult,
-} from '@tanstack/react-query';
+import { type UseMutationResult, useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
 
 import { APP_ID } from '../constants';
 
 import { notifySuccess } from './notify';
 import { type ApiError, requestGrafana } from './request';
+import { useAction } from './useAction';
 
 const URL = `/api/plugins/${APP_ID}/settings`;
 const SETTINGS = 'settings';
@@ -29,7 +24,7 @@ export function useAppSettings(): UseQueryResult<AppSettings> {
 
 export function useSaveAppSettings(): UseMutationResult<void, ApiError, AppSettings> {
   const client = useQueryClient();
-  return useMutation({
+  return useAction({
     mutationFn: (json) => requestGrafana(URL, { method: 'POST', json }),
     onSuccess: () => {
       notifySuccess('Saved the engine settings');

@@ -1,10 +1,4 @@
-import {
-  useMutation,
-  type UseMutationResult,
-  useQuery,
-  useQueryClient,
-  type UseQueryResult,
-} from '@tanstack/react-query';
+import { type UseMutationResult, useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
 
 import type { SourceRequest } from '../../engine/model/api/edits';
 import type { SolutionSummary, SolutionText } from '../../engine/model/api/solutions';
@@ -13,6 +7,7 @@ import { requestAll } from './lists';
 import { notifySuccess } from './notify';
 import { type ApiError, request } from './request';
 import { SOLUTION_LIST_KEY, solutionKey, solutionPath } from './scope';
+import { useAction } from './useAction';
 
 export function useSolutions(): UseQueryResult<SolutionSummary[]> {
   return useQuery({ queryKey: SOLUTION_LIST_KEY, queryFn: () => requestAll<SolutionSummary>('/v1/solutions') });
@@ -28,7 +23,7 @@ export function useSolution(name: string): UseQueryResult<SolutionText> {
 /** Creates a solution with its tables, in one commit. It fails with 412 if the name is taken. */
 export function useCreateSolution(): UseMutationResult<SolutionSummary, ApiError, SourceRequest & { name: string }> {
   const client = useQueryClient();
-  return useMutation({
+  return useAction({
     mutationFn: ({ name, ...json }) =>
       request<SolutionSummary>(solutionPath(name, 'source'), {
         method: 'PUT',
@@ -44,7 +39,7 @@ export function useCreateSolution(): UseMutationResult<SolutionSummary, ApiError
 
 export function useDeleteSolution(): UseMutationResult<void, ApiError, string> {
   const client = useQueryClient();
-  return useMutation({
+  return useAction({
     mutationFn: (name) => request(solutionPath(name), { method: 'DELETE' }),
     onSuccess: (_, name) => {
       notifySuccess(`Deleted ${name}`);

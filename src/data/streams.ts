@@ -1,4 +1,4 @@
-import { useMutation, type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
 
 import type { StreamStatus } from '../../engine/model/api/solutions';
 
@@ -6,6 +6,7 @@ import { requestAll } from './lists';
 import { notifySuccess } from './notify';
 import { type ApiError, request } from './request';
 import { solutionKey, solutionPath, useRefreshSolution } from './scope';
+import { useAction } from './useAction';
 
 export function useStreams(solution: string, everyMs?: number): UseQueryResult<StreamStatus[]> {
   return useQuery({
@@ -21,7 +22,7 @@ export function useStreamAction(
   action: 'pause' | 'resume'
 ): UseMutationResult<StreamStatus, ApiError, string> {
   const refresh = useRefreshSolution(solution);
-  return useMutation({
+  return useAction({
     mutationFn: (stream) =>
       request<StreamStatus>(solutionPath(solution, 'streams', stream, action), { method: 'POST' }),
     onSuccess: ({ name, paused }) => {

@@ -1,4 +1,4 @@
-import { useMutation, type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
 
 import type { Page } from '../../engine/model/api/common';
 import type { TableSummary } from '../../engine/model/api/tables';
@@ -10,6 +10,7 @@ import { notifySuccess } from './notify';
 import { type PagedQuery, usePagedQuery } from './paging';
 import { type ApiError, request } from './request';
 import { solutionKey, solutionPath, useRefreshSolution } from './scope';
+import { useAction } from './useAction';
 
 export interface TableFile {
   name: string;
@@ -29,7 +30,7 @@ export function useTableRows(solution: string, table: string): PagedQuery<Page<R
 
 export function useSaveTable(solution: string): UseMutationResult<TableSummary, ApiError, TableFile> {
   const refresh = useRefreshSolution(solution);
-  return useMutation({
+  return useAction({
     async mutationFn({ name, file }) {
       const body = { type: await contentTypeOf(file), content: file };
       return request<TableSummary>(solutionPath(solution, 'tables', name), { method: 'PUT', body });
@@ -43,7 +44,7 @@ export function useSaveTable(solution: string): UseMutationResult<TableSummary, 
 
 export function useDeleteTable(solution: string): UseMutationResult<void, ApiError, string> {
   const refresh = useRefreshSolution(solution);
-  return useMutation({
+  return useAction({
     mutationFn: (table) => request(solutionPath(solution, 'tables', table), { method: 'DELETE' }),
     onSuccess: (_, table) => {
       notifySuccess(`Deleted ${table}`);

@@ -1,16 +1,11 @@
-import {
-  useMutation,
-  type UseMutationResult,
-  useQuery,
-  useQueryClient,
-  type UseQueryResult,
-} from '@tanstack/react-query';
+import { type UseMutationResult, useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
 
 import type { NewToken, Token, TokenRequest } from '../../engine/model/api/access';
 
 import { requestAll } from './lists';
 import { notifySuccess } from './notify';
 import { type ApiError, request } from './request';
+import { useAction } from './useAction';
 
 const PATH = '/v1/tokens';
 const queryKey = ['tokens'];
@@ -21,7 +16,7 @@ export function useTokens(): UseQueryResult<Token[]> {
 
 export function useCreateToken(): UseMutationResult<NewToken, ApiError, TokenRequest> {
   const client = useQueryClient();
-  return useMutation({
+  return useAction({
     mutationFn: (json) => request<NewToken>(PATH, { method: 'POST', json }),
     onSuccess: () => client.invalidateQueries({ queryKey }),
     // The token is forgotten with the dialog that shows it.
@@ -31,7 +26,7 @@ export function useCreateToken(): UseMutationResult<NewToken, ApiError, TokenReq
 
 export function useRevokeToken(): UseMutationResult<void, ApiError, Token> {
   const client = useQueryClient();
-  return useMutation({
+  return useAction({
     mutationFn: ({ id }) => request(`${PATH}/${encodeURIComponent(id)}`, { method: 'DELETE' }),
     onSuccess: (_, { name }) => {
       notifySuccess(`Revoked ${name}`);

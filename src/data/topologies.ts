@@ -1,4 +1,4 @@
-import { useMutation, type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
 
 import type {
   HistorySeries,
@@ -15,6 +15,7 @@ import { requestAll } from './lists';
 import { type PagedQuery, usePagedQuery } from './paging';
 import { type ApiError, request } from './request';
 import { solutionKey, solutionPath, useRefreshSolution } from './scope';
+import { useAction } from './useAction';
 
 export interface TopologyRef {
   solution: string;
@@ -86,7 +87,7 @@ export function useRemotes(topology: TopologyRef): UseQueryResult<RemoteStatus[]
 
 export function useMerge(topology: TopologyRef): UseMutationResult<unknown, ApiError, void> {
   const refresh = useRefreshSolution(topology.solution);
-  return useMutation({
+  return useAction({
     mutationFn: () => request(topologyPath(topology, 'merge'), { method: 'POST' }),
     onSuccess: refresh,
   });

@@ -1,7 +1,8 @@
-import { useMutation, type UseMutationResult } from '@tanstack/react-query';
+import type { UseMutationResult } from '@tanstack/react-query';
 import { useEffect, useRef, useState } from 'react';
 
 import { useRefreshSolution } from '../../../data/scope';
+import { useAction } from '../../../data/useAction';
 
 import { type Outcome, type Progress, type Upload, upload } from './upload';
 
@@ -19,7 +20,7 @@ export function useUpload(solution: string): Uploading {
   const running = useRef<AbortController>(null);
   useEffect(() => () => running.current?.abort(), []);
 
-  const mutation = useMutation<Outcome, Error, Upload>({
+  const mutation = useAction<Outcome, Error, Upload>({
     mutationFn: (wanted) => {
       const { signal } = (running.current = new AbortController());
       setProgress({ phase: 'Checking', share: 0 });

@@ -1,8 +1,9 @@
-import { useMutation, type UseMutationResult } from '@tanstack/react-query';
+import type { UseMutationResult } from '@tanstack/react-query';
 import { useNavigate } from 'react-router';
 
 import type { ApiError } from '../../../data/request';
 import { useCreateSolution } from '../../../data/solutions';
+import { useAction } from '../../../data/useAction';
 import { paths } from '../../../navigation/paths';
 import { readSource } from '../definition/document';
 import { partsOf, STREAMS } from '../definition/edits';
@@ -20,7 +21,7 @@ export interface Creation extends Partial<Pick<Template, 'sample' | 'tables'>> {
 export function useCreate(): UseMutationResult<void, ApiError, Creation> {
   const create = useCreateSolution();
   const navigate = useNavigate();
-  return useMutation({
+  return useAction({
     async mutationFn({ name, yaml, sample, tables = {} }) {
       await create.mutateAsync({
         name,
