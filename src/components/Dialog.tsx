@@ -1,6 +1,6 @@
 import { css } from '@emotion/css';
 import { Button, Modal, Stack } from '@grafana/ui';
-import type { ReactElement, ReactNode, SyntheticEvent } from 'react';
+import type { MouseEvent, ReactElement, ReactNode, SyntheticEvent } from 'react';
 
 interface Props {
   title: string;
@@ -11,11 +11,21 @@ interface Props {
   disabled?: boolean;
   /** False if there is nothing left to cancel. */
   cancellable?: boolean;
+  /** For one that holds a table. */
+  wide?: boolean;
   onConfirm: () => void;
   onDismiss: () => void;
 }
 
-const narrow = css({ width: 560, overflowWrap: 'anywhere' });
+const narrowFrame = css({ width: 560, overflowWrap: 'anywhere' });
+const wideFrame = css({ width: 900, overflowWrap: 'anywhere' });
+
+/** The second click of a double click must not confirm the step that the first one led to. */
+function ignoreRepeat(event: MouseEvent): void {
+  if (event.detail > 1) {
+    event.preventDefault();
+  }
+}
 
 /** A question with a button that carries it out, and Cancel. */
 export function Dialog({
@@ -25,6 +35,7 @@ export function Dialog({
   destructive,
   disabled,
   cancellable = true,
+  wide,
   onConfirm,
   onDismiss,
 }: Props): ReactElement {
@@ -33,7 +44,7 @@ export function Dialog({
     onConfirm();
   };
   return (
-    <Modal isOpen title={title} className={narrow} onDismiss={onDismiss}>
+    <Modal isOpen title={title} className={wide ? wideFrame : narrowFrame} onDismiss={onDismiss}>
       <form onSubmit={submit}>
         <Stack direction="column" gap={2}>
           {children}
@@ -44,7 +55,12 @@ export function Dialog({
               Cancel
             </Button>
           )}
-          <Button type="submit" variant={destructive ? 'destructive' : 'primary'} disabled={disabled}>
+          <Button
+            type="submit"
+            variant={destructive ? 'destructive' : 'primary'}
+            disabled={disabled}
+            onClick={ignoreRepeat}
+          >
             {confirm}
           </Button>
         </Modal.ButtonRow>

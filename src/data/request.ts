@@ -4,7 +4,7 @@ import { lastValueFrom } from 'rxjs';
 import type { BlockingAggregator, EditPlan } from '../../engine/model/api/edits';
 import type { DefinitionError, ProblemDocument } from '../../engine/model/api/problem';
 import { APP_ID } from '../constants';
-import { type Parameters, withQuery } from '../navigation/paths';
+import { href, type Parameters, withQuery } from '../navigation/paths';
 
 import { parseJson, parseObject, stringifyJson } from './json';
 
@@ -41,6 +41,11 @@ export interface RequestOptions {
 /** Calls the engine through the app's backend. `path` is one of the engine's, such as `/v1/status`. */
 export function request<Answer = void>(path: string, options?: RequestOptions): Promise<Answer> {
   return requestGrafana(`${RESOURCES}${path}`, options);
+}
+
+/** The browser saves this straight to a file, so an export of any size stays out of the page's memory. */
+export function downloadHref(path: string, query: Parameters): string {
+  return href(withQuery(`${RESOURCES}${path}`, query));
 }
 
 export async function requestGrafana<Answer = void>(url: string, options: RequestOptions = {}): Promise<Answer> {

@@ -1,50 +1,49 @@
-import type { Page } from '../../engine/model/api/common';
-import type { Result } from '../../engine/model/api/results';
-import { href, type Parameters, withQuery } from '../navigation/paths';
-import { boundsOf, type RawRange } from '../navigation/timeRange';
+import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 
+import type { ResultPage, ResultQuery, ResultRevision } from '../../engine/model/api/results';
+import type { Parameters } from '../navigation/paths';
+import { instantsOf, type RawRange } from '../navigation/timeRange';
+
+import { requestAll } from './lists';
 import { type PagedQuery, usePagedQuery } from './paging';
-import { request, RESOURCES } from './request';
-import { solutionPath } from './scope';
+import { downloadHref, request } from './request';
+import { solutionKey, solutionPath } from './scope';
 
 export interface ResultFilter {
   solution: string;
   stream: string;
   range: RawRange | undefined;
   group: string | undefined;
-  combine: boolean;
+  combine: ResultQuery['combine'];
+}
+
+function resultsPath(solution: string, stream: string, ...rest: string[]): string {
+  return solutionPath(solution, 'streams', stream, 'results', ...rest);
 }
 
 function parametersOf({ range, group, combine }: ResultFilter): Parameters {
-  const bounds = range && boundsOf(range);
-  return {
-    from: bounds && new Date(bounds.from).toISOString(),
-    to: bounds && new Date(bounds.to).toISOString(),
-    group,
-    combine: String(combine),
-  };
+  return { ...instantsOf(range), group, combine };
 }
 
-/** Unless they are combined, even the last page has a cursor, for results that are released later. This drops it. */
-async function requestPage(path: string, query: Parameters): Promise<Page<Result>> {
-  const page = await request<Page<Result>>(path, { query });
-  if (page.next === null || query.combine === 'true') {
-    return page;
-  }
-  const { items } = await request<Page<Result>>(path, { query: { ...query, cursor: page.next, limit: 1 } });
-  return items.length > 0 ? page : { ...page, next: null };
-}
-
-export function useResults(filter: ResultFilter): PagedQuery<Page<Result>> {
-  const { solution, stream, range } = filter;
-  const path = solutionPath(solution, 'streams', stream, 'results');
+/** Withdrawn results are listed too, since a line that is gone without a trace looks like a fault. */
+export function useResults(filter: ResultFilter): PagedQuery<ResultPage> {
+  const { solution, stream, range, group, combine } = filter;
+  const path = resultsPath(solution, stream);
   // A relative range names the list; its bounds are taken anew with each request.
-  const list = { ...parametersOf(filter), from: range?.from, to: range?.to };
-  return usePagedQuery(solution, path, list, (query) => requestPage(path, { ...query, ...parametersOf(filter) }));
+  return usePagedQuery(solution, path, { ...range, group, combine }, async ({ limit, cursor }) => {
+    const withdrawn = combine === undefined || undefined;
+    const page = await request<ResultPage>(path, { query: { ...parametersOf(filter), withdrawn, limit, cursor } });
+    // Even the last page has a cursor, for results that are released later.
+    return page.more ? page : { ...page, next: null };
+  });
 }
 
-/** The browser saves this straight to a file, so an export of any size stays out of the page's memory. */
-export function exportHref(filter: ResultFilter, format: 'csv' | 'ndjson'): string {
-  const path = solutionPath(filter.solution, 'streams', filter.stream, 'results', 'export');
-  return href(withQuery(`${RESOURCES}${path}`, { ...parametersOf(filter), format }));
+/** Oldest first. */
+export function useRevisions(solution: string, stream: string, key: string): UseQueryResult<ResultRevision[]> {
+  const path = resultsPath(solution, stream, key, 'revisions');
+  return useQuery({ queryKey: solutionKey(solution, path), queryFn: () => requestAll<ResultRevision>(path) });
+}
+
+export function resultsExportHref(filter: ResultFilter, format: string): string {
+  return downloadHref(resultsPath(filter.solution, filter.stream, 'export'), { ...parametersOf(filter), format });
 }

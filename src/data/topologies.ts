@@ -1,6 +1,7 @@
 import { type UseMutationResult, useQuery, type UseQueryResult } from '@tanstack/react-query';
 
 import type {
+  Fill,
   HistorySeries,
   NodeName,
   NodePage,
@@ -9,10 +10,11 @@ import type {
   TopologyNode,
   TopologySummary,
 } from '../../engine/model/api/topologies';
-import { type Bounds, boundsOf, type RawRange } from '../navigation/timeRange';
+import { type Bounds, boundsOf, instantsOf, type RawRange } from '../navigation/timeRange';
 
 import { requestAll } from './lists';
 import { type PagedQuery, usePagedQuery } from './paging';
+import { useProgress } from './progress';
 import { type ApiError, request } from './request';
 import { solutionKey, solutionPath, useRefreshSolution } from './scope';
 import { useAction } from './useAction';
@@ -70,7 +72,7 @@ export function useNodeHistory(
     queryKey: solutionKey(topology.solution, path, range),
     queryFn: async () => {
       const bounds = boundsOf(range);
-      const query = { from: new Date(bounds.from).toISOString(), to: new Date(bounds.to).toISOString() };
+      const query = { ...instantsOf(range), extremes: 'true' };
       const { items } = await request<{ items: HistorySeries[] }>(path, { query });
       return { series: items[0], range: bounds };
     },
@@ -90,5 +92,20 @@ export function useMerge(topology: TopologyRef): UseMutationResult<unknown, ApiE
   return useAction({
     mutationFn: () => request(topologyPath(topology, 'merge'), { method: 'POST' }),
     onSuccess: refresh,
+  });
+}
+
+export function useFill(topology: TopologyRef): UseQueryResult<Fill> {
+  return useProgress(topology.solution, topologyPath(topology, 'fill'), {
+    isUnderWay: ({ state }) => state === 'running',
+    endedOf: ({ state, startedAt }) => (state === 'done' ? String(startedAt) : ''),
+  });
+}
+
+export function useStartFill(topology: TopologyRef): UseMutationResult<Fill, ApiError, void> {
+  const refresh = useRefreshSolution(topology.solution);
+  return useAction({
+    mutationFn: () => request<Fill>(topologyPath(topology, 'fill'), { method: 'POST' }),
+    onSettled: refresh,
   });
 }

@@ -29,6 +29,12 @@ export function boundsOf(range: RawRange): Bounds {
   return { from: from.valueOf(), to: to.valueOf() };
 }
 
+/** The bounds as of now, as the engine takes them. */
+export function instantsOf(range: RawRange | undefined): { from?: string; to?: string } {
+  const bounds = range && boundsOf(range);
+  return bounds ? { from: new Date(bounds.from).toISOString(), to: new Date(bounds.to).toISOString() } : {};
+}
+
 /** Undefined, which means all time, if the URL names no readable range. */
 export function rangeFromUrl(url: { from?: string; to?: string }, zone: string): RawRange | undefined {
   const range = { from: url.from ?? '', to: url.to ?? 'now', zone };

@@ -16,3 +16,5 @@ Object.assign(window, {
 Object.assign(HTMLCanvasElement.prototype, {
   getContext: () => ({ measureText: (text: string) => ({ width: 8 * text.length }) }),
 });
+
+Object.assign(Element.prototype, { scrollIntoView() {} });

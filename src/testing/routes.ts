@@ -2,9 +2,11 @@ import type { Page } from '../../engine/model/api/common';
 import type { Activity } from '../../engine/model/api/activity';
 import type { NewToken, Token } from '../../engine/model/api/access';
 import type { ConnectorStatus, RefusedResult } from '../../engine/model/api/connectors';
+import type { CorrectionAnswer, CorrectionJob } from '../../engine/model/api/corrections';
 import type { PastDefinition, PastDefinitionText } from '../../engine/model/api/edits';
 import type { DismissAnswer, FieldList, IngestAnswer, RejectedPage } from '../../engine/model/api/events';
-import type { Result } from '../../engine/model/api/results';
+import type { KeptPage, KeptSummary } from '../../engine/model/api/kept-events';
+import type { ResultRevision } from '../../engine/model/api/results';
 import type { SecretSummary } from '../../engine/model/api/secrets';
 import type { ActionAnswer, ActionPreview, Affected, SessionPage } from '../../engine/model/api/sessions';
 import type { SolutionSummary, StreamStatus } from '../../engine/model/api/solutions';
@@ -15,7 +17,7 @@ import type { QueryAnswer } from '../../engine/model/query/request';
 import { APP_ID } from '../constants';
 import { RESOURCES } from '../data/request';
 
-import { aggregator, page, plan, session, solution, status, stream } from './samples';
+import { aggregator, fill, keptSummary, page, plan, resultPage, session, solution, status, stream } from './samples';
 
 const V1 = `${RESOURCES}/v1`;
 const SOLUTION = `${V1}/solutions/:solution`;
@@ -62,7 +64,15 @@ export const ROUTES = {
   flush: route<ActionAnswer>('post', `${SOLUTION}/sessions/flush`),
   delete: route<ActionAnswer>('post', `${SOLUTION}/sessions/delete`),
   undo: route<Affected>('post', `${SOLUTION}/sessions/undo`),
-  results: route<Page<Result>>('get', `${STREAM}/results`, page()),
+  results: route('get', `${STREAM}/results`, resultPage()),
+  revisions: route<Page<ResultRevision>>('get', `${STREAM}/results/:key/revisions`),
+  kept: route<KeptSummary>('get', `${STREAM}/kept`, keptSummary()),
+  keptEvents: route<KeptPage>('get', `${SOLUTION}/events`, { ...page(), stream: 'flights' }),
+  retract: route<CorrectionAnswer>('post', `${STREAM}/retract`),
+  restore: route<CorrectionAnswer>('post', `${STREAM}/restore`),
+  recompute: route<CorrectionAnswer>('post', `${STREAM}/recompute`),
+  jobs: route<{ items: CorrectionJob[] }>('get', `${SOLUTION}/jobs`, { items: [] }),
+  cancelJob: route<CorrectionJob>('delete', `${SOLUTION}/jobs/:id`),
   rejected: route<RejectedPage>('get', `${STREAM}/rejected`, {
     ...page(),
     waiting: 0,
@@ -82,6 +92,8 @@ export const ROUTES = {
   topologies: route<Page<TopologySummary>>('get', `${SOLUTION}/topologies`, page()),
   nodes: route<NodePage>('get', `${TOPOLOGY}/nodes`),
   history: route<{ items: HistorySeries[] }>('get', `${TOPOLOGY}/history`, { items: [] }),
+  fill: route('get', `${TOPOLOGY}/fill`, fill()),
+  startFill: route('post', `${TOPOLOGY}/fill`, fill({ state: 'running' })),
   remotes: route<{ items: RemoteStatus[] }>('get', `${TOPOLOGY}/remotes`),
   merge: route<{ items: RemoteStatus[] }>('post', `${TOPOLOGY}/merge`),
   query: route<QueryAnswer>('post', `${V1}/query`, {

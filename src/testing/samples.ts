@@ -1,7 +1,11 @@
+import type { CorrectionJob, CorrectionPlan } from '../../engine/model/api/corrections';
 import type { EditPlan } from '../../engine/model/api/edits';
+import type { KeptSummary } from '../../engine/model/api/kept-events';
+import type { Result, ResultMeta, ResultPage } from '../../engine/model/api/results';
 import type { AggregatorSummary, SessionView } from '../../engine/model/api/sessions';
 import type { SolutionText, StreamStatus } from '../../engine/model/api/solutions';
 import type { EngineStatus } from '../../engine/model/api/status';
+import type { Fill } from '../../engine/model/api/topologies';
 
 export const minutesAgo = (minutes: number) => new Date(Date.now() - minutes * 60_000).toISOString();
 
@@ -81,5 +85,92 @@ export const session = (change: Partial<SessionView> = {}): SessionView => ({
   pinned: false,
   held: false,
   late: false,
+  ...change,
+});
+
+export function result(values: object = {}, meta: Partial<ResultMeta> = {}): Result {
+  const { id, count, start, end, firstEventAt, lastEventAt } = session();
+  const origin = { id, key: 'k1', revision: 1, stream: 'flights', function: 'daily', reason: 'operator' } as const;
+  return {
+    carrier: 'UA',
+    miles: 230090,
+    ...values,
+    meta: { ...origin, count, start, end, firstEventAt, lastEventAt, ...meta },
+  };
+}
+
+export const resultPage = (items: Result[] = [], change: Partial<ResultPage> = {}): ResultPage => ({
+  items,
+  next: 'later',
+  more: false,
+  zone: 'America/New_York',
+  openSessions: 0,
+  openSessionsBy: [],
+  ...change,
+});
+
+export const keptSummary = (): KeptSummary => ({
+  stream: 'flights',
+  keepEvents: '400d',
+  events: 154,
+  oldest: session().firstEventAt,
+  newest: session().lastEventAt,
+  completeFrom: null,
+});
+
+const correction = () => ({
+  stream: 'flights',
+  from: session().start,
+  to: session().end,
+  events: 1,
+  totals: { changed: 1, new: 0, withdrawn: 0, sessions: 0 },
+  notes: [],
+});
+
+export const correctionPlan = (change: Partial<CorrectionPlan> = {}): CorrectionPlan => ({
+  ...correction(),
+  kind: 'retract',
+  zone: 'America/New_York',
+  widened: false,
+  changes: [
+    {
+      stream: 'flights',
+      change: 'changed',
+      open: false,
+      key: 'k1',
+      group: { carrier: 'UA' },
+      start: session().start,
+      end: session().end,
+      before: { flights: 154, miles: 10009 },
+      after: { flights: 154, miles: 10 },
+    },
+  ],
+  ...change,
+});
+
+export const job = (change: Partial<CorrectionJob> = {}): CorrectionJob => ({
+  ...correction(),
+  kind: 'retract',
+  id: 1,
+  state: 'running',
+  progress: 0.25,
+  by: 'editor',
+  startedAt: minutesAgo(1),
+  endedAt: null,
+  error: null,
+  ...change,
+});
+
+export const fill = (change: Partial<Fill> = {}): Fill => ({
+  state: 'none',
+  refusal: null,
+  isAdvised: false,
+  actor: null,
+  startedAt: null,
+  progress: 0,
+  read: 0,
+  taken: 0,
+  rejected: 0,
+  firstRejection: null,
   ...change,
 });

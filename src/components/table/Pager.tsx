@@ -6,10 +6,11 @@ import { formatCount } from '../../format/numbers';
 
 export function Pager({ paging, total }: { paging: Paging; total?: number }): ReactElement | null {
   const { offset, count, previous, next } = paging;
-  if (count === 0 && !previous) {
+  if (count === 0 && !previous && !next) {
     return null;
   }
-  const range = count === 0 ? 'No more' : `${formatCount(offset + 1)}–${formatCount(offset + count)}`;
+  const range =
+    count === 0 ? (next ? 'None so far' : 'No more') : `${formatCount(offset + 1)}–${formatCount(offset + count)}`;
   return (
     <Stack justifyContent="flex-end" alignItems="center">
       <Text color="secondary" role="status">

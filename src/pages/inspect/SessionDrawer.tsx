@@ -14,6 +14,7 @@ import { useHasRole } from '../../data/status';
 import { formatCount } from '../../format/numbers';
 import { formatTime } from '../../format/times';
 import { groupText } from '../../format/values';
+import { EventsBehind } from '../events/EventsBehind';
 import { ActionButtons } from '../sessions/ActionControls';
 import { aggregatorName } from '../sessions/aggregators';
 
@@ -53,7 +54,11 @@ export function SessionDrawer({ solution, aggregator, id, onAction, onClose }: P
           Timeout: <Timeout session={session} />,
         }}
       />
-      {session.buffer && <BufferedEvents solution={solution} aggregator={aggregator} session={session} />}
+      {session.buffer ? (
+        <BufferedEvents solution={solution} aggregator={aggregator} session={session} />
+      ) : (
+        <EventsBehind solution={solution} stream={aggregator.stream} result={id} noun="session" zone={zone} />
+      )}
       {session.script && (
         <Section title="Script data">
           <JsonView label="session.data" value={session.script.data} />
@@ -66,7 +71,7 @@ export function SessionDrawer({ solution, aggregator, id, onAction, onClose }: P
   );
 
   return (
-    <Drawer title="Session" subtitle={aggregatorName(aggregator)} size="md" onClose={onClose}>
+    <Drawer title="Session" subtitle={aggregatorName(aggregator)} size="lg" onClose={onClose}>
       <Stack direction="column" gap={3}>
         {query.error?.status === 404 ? (
           <Empty title="This session is no longer open">It was released, deleted or merged into another.</Empty>

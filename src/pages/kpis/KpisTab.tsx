@@ -14,6 +14,7 @@ import type { TabProps } from '../solution/TabProps';
 
 import { BackEnds } from './BackEnds';
 import { Breadcrumb } from './Breadcrumb';
+import { FillNotice } from './Filling';
 import { KpiHistory } from './KpiHistory';
 import { NodeList, type TopologyProps } from './NodeList';
 import { NodeSummary } from './NodeSummary';
@@ -72,6 +73,7 @@ function Topology(props: TopologyProps): ReactElement {
   const isSearch = Boolean(search?.trim());
   return (
     <>
+      <FillNotice topology={props.topology} />
       {isSearch && <NodeList {...props} title="Matching nodes" search={search?.trim()} />}
       {!isSearch && (level === undefined ? <Top {...props} /> : <NodeView {...props} node={{ level, id: node }} />)}
       {props.summary.merges && <BackEnds topology={props.topology} />}

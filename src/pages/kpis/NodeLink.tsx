@@ -1,9 +1,7 @@
-import { css } from '@emotion/css';
-import type { GrafanaTheme2 } from '@grafana/data';
-import { useStyles2 } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { NodeName } from '../../../engine/model/api/topologies';
+import { ExactLink } from '../../components/exactLinks';
 import type { TopologyRef } from '../../data/topologies';
 import { shorten } from '../../format/values';
 import { href, paths } from '../../navigation/paths';
@@ -16,10 +14,7 @@ interface Props {
   node?: NodeName;
 }
 
-/**
- * The order, the chart and the refresh go along.
- * A plain anchor, since Grafana's TextLink decodes its address, and an id with "&" or "#" would then be cut short.
- */
+/** The order, the chart and the refresh go along. */
 export function NodeLink({ topology: { solution, topology }, node }: Props): ReactElement {
   const [url] = useKpisUrl();
   const path = paths.solution(solution, 'kpis', {
@@ -29,13 +24,5 @@ export function NodeLink({ topology: { solution, topology }, node }: Props): Rea
     node: node?.id,
     search: undefined,
   });
-  return (
-    <a href={href(path)} className={useStyles2(getStyle)}>
-      {shorten(node?.label ?? topology)}
-    </a>
-  );
-}
-
-function getStyle({ colors }: GrafanaTheme2): string {
-  return css({ color: colors.text.link, '&:hover': { textDecoration: 'underline' } });
+  return <ExactLink href={href(path)}>{shorten(node?.label ?? topology)}</ExactLink>;
 }

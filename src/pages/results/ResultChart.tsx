@@ -1,9 +1,10 @@
-import { Box, LinkButton, Text } from '@grafana/ui';
+import { Box, Text } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { Result } from '../../../engine/model/api/results';
 import type { QuerySource } from '../../../engine/model/query/query';
 import { TimeSeriesChart } from '../../components/chart/TimeSeriesChart';
+import { ExactLinkButton } from '../../components/exactLinks';
 import { parseGroup } from '../../components/filters/group';
 import { Loaded } from '../../components/Loaded';
 import { Picker } from '../../components/Picker';
@@ -66,14 +67,14 @@ function Chart({
   const source = useHasRole('Editor') && findDataSource();
   const shown = answer.data?.range;
   const explore = source && shown && (
-    <LinkButton
+    <ExactLinkButton
       variant="secondary"
       fill="text"
       icon="compass"
       href={exploreHref(source, query, range ?? { from: String(shown.from), to: String(shown.to + 1) })}
     >
       Open in Explore
-    </LinkButton>
+    </ExactLinkButton>
   );
 
   return (

@@ -1,7 +1,7 @@
-import { Badge, Drawer, IconButton, Stack } from '@grafana/ui';
+import { Button, Drawer, IconButton, Stack, Text } from '@grafana/ui';
 import { type ReactElement, useState } from 'react';
 
-import type { ReleaseReason, Result } from '../../../engine/model/api/results';
+import type { Result } from '../../../engine/model/api/results';
 import { groupColumns } from '../../components/filters/groupColumns';
 import { JsonView } from '../../components/JsonView';
 import { fieldColumns } from '../../components/table/fieldColumns';
@@ -11,28 +11,19 @@ import { formatCount } from '../../format/numbers';
 import { zoneName } from '../../format/times';
 
 import { fieldsBut } from './fields';
+import { Marks, metaOf, releasedBy } from './marks';
 
 interface Props {
   results: Result[];
   groupBy: readonly string[];
   zone: string;
   onGroup: (field: string, value: unknown) => void;
+  onOpen: (key: string) => void;
 }
 
-const REASONS: Record<ReleaseReason, string> = {
-  timeout: 'Timeout',
-  count: 'Count',
-  condition: 'Condition',
-  batchEnd: 'End of batch',
-  script: 'Script',
-  operator: 'Flush',
-  end: 'End of input',
-};
-
-export function ResultTable({ results, groupBy, zone, onGroup }: Props): ReactElement {
+export function ResultTable({ results, groupBy, zone, onGroup, onOpen }: Props): ReactElement {
   const [shown, setShown] = useState<Result>();
-  // Without an aggregator, `meta` is absent, or a field of the events like any other.
-  const hasMeta = results.every(({ meta }) => typeof meta?.start === 'string' && meta.reason in REASONS);
+  const hasMeta = results.every(metaOf);
 
   const start: Column<Result> = {
     id: 'start',
@@ -41,33 +32,30 @@ export function ResultTable({ results, groupBy, zone, onGroup }: Props): ReactEl
   };
   const release: Array<Column<Result>> = [
     { id: 'count', header: 'Events', align: 'right', cell: ({ meta }) => meta && formatCount(meta.count) },
-    {
-      id: 'reason',
-      header: 'Released by',
-      unbroken: true,
-      cell: ({ meta }) =>
-        meta && (
-          <Stack alignItems="center">
-            {REASONS[meta.reason]}
-            {meta.late && <Badge color="darkgrey" text="Late" />}
-            {meta.parts !== undefined && <Badge color="blue" text={`${meta.parts} parts`} />}
-          </Stack>
-        ),
-    },
+    { id: 'reason', header: 'Released by', unbroken: true, cell: ({ meta }) => meta && releasedBy(meta) },
   ];
+  // The marks stay in view with the button, however far the values scroll.
+  const details = (result: Result): ReactElement => {
+    const meta = metaOf(result);
+    return (
+      <Stack alignItems="center" justifyContent="flex-end">
+        {meta && <Marks meta={meta} />}
+        {meta && meta.parts === undefined ? (
+          <Button size="sm" variant="secondary" onClick={() => onOpen(meta.key)}>
+            Open
+          </Button>
+        ) : (
+          <IconButton name="brackets-curly" tooltip="View as JSON" onClick={() => setShown(result)} />
+        )}
+      </Stack>
+    );
+  };
   const columns: Array<Column<Result>> = [
     ...(hasMeta ? [start] : []),
     ...groupColumns<Result>(groupBy, (result) => result, onGroup),
     ...fieldColumns(results, (result) => fieldsBut(result, hasMeta ? [...groupBy, 'meta'] : groupBy)),
     ...(hasMeta ? release : []),
-    {
-      id: 'json',
-      header: 'JSON',
-      align: 'right',
-      narrow: true,
-      sticky: true,
-      cell: (result) => <IconButton name="brackets-curly" tooltip="View as JSON" onClick={() => setShown(result)} />,
-    },
+    { id: 'details', header: 'Details', align: 'right', narrow: true, sticky: true, cell: details },
   ];
 
   return (
@@ -75,7 +63,12 @@ export function ResultTable({ results, groupBy, zone, onGroup }: Props): ReactEl
       <Table label="Results" columns={columns} rows={results} rowId={(_, index) => index} />
       {shown && (
         <Drawer title="Result" size="md" onClose={() => setShown(undefined)}>
-          <JsonView label="The result as JSON" value={shown} />
+          <Stack direction="column" gap={2}>
+            {metaOf(shown) && (
+              <Text color="secondary">Under Current, each of its parts opens to its revisions and events.</Text>
+            )}
+            <JsonView label="The result as JSON" value={shown} />
+          </Stack>
         </Drawer>
       )}
     </>

@@ -1,9 +1,9 @@
-import { getTimeZone } from '@grafana/data';
-import { InlineSwitch } from '@grafana/ui';
-import { type ReactElement, useId } from 'react';
+import { RadioButtonGroup } from '@grafana/ui';
+import { type ReactElement, useId, useState } from 'react';
 
 import type { AggregatorSummary } from '../../../engine/model/api/sessions';
 import { Empty } from '../../components/Empty';
+import { ExportButtons } from '../../components/ExportButtons';
 import { withGroupValue } from '../../components/filters/group';
 import { GroupFilter } from '../../components/filters/GroupFilter';
 import { Loaded } from '../../components/Loaded';
@@ -13,18 +13,31 @@ import { Pager } from '../../components/table/Pager';
 import { TimeRangeFilter } from '../../components/TimeRangeFilter';
 import { Toolbar } from '../../components/Toolbar';
 import { WithStreams } from '../../components/WithStreams';
-import { type ResultFilter, useResults } from '../../data/results';
+import { type ResultFilter, resultsExportHref, useResults } from '../../data/results';
 import { useAggregators } from '../../data/sessions';
 import { rangeFromUrl } from '../../navigation/timeRange';
 import { useUrlState } from '../../navigation/useUrlState';
 import type { TabProps } from '../solution/TabProps';
 
-import { ExportButtons } from './ExportButtons';
+import { metaOf } from './marks';
 import { NoResults } from './NoResults';
 import { ResultChart } from './ResultChart';
+import { ResultDrawer } from './ResultDrawer';
 import { ResultTable } from './ResultTable';
+import { ExportCaveat, StillOpen } from './StillOpen';
 
-type ResultsKey = 'stream' | 'from' | 'to' | 'group' | 'combine' | 'value';
+type ResultsKey = 'stream' | 'from' | 'to' | 'group' | 'combine' | 'value' | 'result';
+
+/** By the value of `combine`. */
+const VIEWS = [
+  { value: '', label: 'Current', description: 'Each result once, as it stands now' },
+  { value: 'false', label: 'All revisions', description: 'Every revision, so a column does not add up' },
+  {
+    value: 'true',
+    label: 'Parts combined',
+    description: 'Joins the results of a period that has other close rules too',
+  },
+];
 
 export function ResultsTab({ solution: { name: solution } }: TabProps): ReactElement {
   const aggregators = useAggregators(solution);
@@ -73,54 +86,75 @@ interface Props {
 }
 
 function StreamResults({ solution, stream, aggregator }: Props): ReactElement {
-  const id = useId();
+  const caveatId = useId();
   const [url, setUrl] = useUrlState<ResultsKey>();
-  const zone = aggregator?.zone ?? getTimeZone();
+  // A stream with no aggregator learns its zone from the first answer.
+  const [zone, setZone] = useState(aggregator?.zone ?? 'UTC');
   const groupBy = aggregator?.groupBy ?? [];
-  const hasParts = Boolean(aggregator?.period);
-  const filter: ResultFilter = {
-    solution,
-    stream,
-    range: rangeFromUrl(url, zone),
-    group: url.group,
-    combine: hasParts && url.combine !== 'false',
-  };
+  const combine = url.combine === 'true' || url.combine === 'false' ? url.combine : undefined;
+  const filter: ResultFilter = { solution, stream, range: rangeFromUrl(url, zone), group: url.group, combine };
   const { query, paging } = useResults(filter);
+  if (query.data && !query.isPlaceholderData && query.data.zone !== zone) {
+    setZone(query.data.zone);
+  }
+  const hasRevisions = aggregator !== undefined || combine !== undefined || query.data?.items.some(metaOf);
+
+  const exports = query.data && query.data.items.length > 0 && (
+    <>
+      <ExportCaveat id={caveatId} page={query.data} />
+      <ExportButtons
+        name={`${solution}-${stream}`}
+        hrefOf={(format) => resultsExportHref(filter, format)}
+        describedBy={query.data.openSessions === 0 ? undefined : caveatId}
+      />
+    </>
+  );
 
   return (
     <>
-      <Toolbar actions={Boolean(query.data?.items.length) && <ExportButtons filter={filter} />}>
+      <Toolbar actions={exports}>
         <TimeRangeFilter range={filter.range} zone={zone} onChange={setUrl} />
         <GroupFilter fields={groupBy} value={url.group} onChange={(group) => setUrl({ group })} />
-        {hasParts && (
-          <InlineSwitch
-            id={id}
-            label="Combine parts"
-            showLabel
-            value={filter.combine}
-            onChange={() => setUrl({ combine: filter.combine ? 'false' : undefined })}
+        {hasRevisions && (
+          <RadioButtonGroup
+            aria-label="Show"
+            options={VIEWS}
+            value={combine ?? ''}
+            onChange={(combine) => setUrl({ combine })}
           />
         )}
       </Toolbar>
       <Loaded query={query} what="results">
-        {({ items }) => (
+        {(page) => (
           <>
-            {items.length > 0 && (
+            <StillOpen filter={filter} page={page} />
+            {page.items.length > 0 && (
               <>
-                <ResultChart filter={filter} sample={items} groupBy={groupBy} zone={zone} />
+                <ResultChart filter={filter} sample={page.items} groupBy={groupBy} zone={zone} />
                 <ResultTable
-                  results={items}
+                  results={page.items}
                   groupBy={groupBy}
                   zone={zone}
                   onGroup={(field, value) => setUrl({ group: withGroupValue(url.group, field, value) })}
+                  onOpen={(result) => setUrl({ result }, { push: true })}
                 />
               </>
             )}
-            {items.length === 0 && paging.offset === 0 && <NoResults filter={filter} aggregator={aggregator} />}
+            {page.items.length === 0 && paging.offset === 0 && !paging.next && (
+              <NoResults filter={filter} hasSessions={aggregator !== undefined} />
+            )}
             <Pager paging={paging} />
           </>
         )}
       </Loaded>
+      {url.result && (
+        <ResultDrawer
+          key={url.result}
+          {...{ solution, stream, groupBy, zone }}
+          resultKey={url.result}
+          onClose={() => setUrl({ result: undefined })}
+        />
+      )}
     </>
   );
 }

@@ -33,7 +33,7 @@ export function ActionSummary({ preview, severity, outcome, releases, children }
           >
             {children(counts)}
             {closesEarly &&
-              ` ${counted(counts.closingEarly, 'session')} would close before the period ends; later events of the period then make a further result.`}
+              ` ${counted(counts.closingEarly, 'session')} would close before the period ends; later events of the period then revise its result, or make a further part if it has other close rules.`}
           </Alert>
         );
       }}

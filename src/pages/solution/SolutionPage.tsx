@@ -8,6 +8,7 @@ import { Navigate, useParams } from 'react-router';
 import { LoadFailure, Loading } from '../../components/Loaded';
 import { useSolution } from '../../data/solutions';
 import { href, paths } from '../../navigation/paths';
+import { JobNotices } from '../corrections/JobNotices';
 
 import { TABS } from './tabs';
 
@@ -35,6 +36,7 @@ export function SolutionPage(): ReactElement {
           ))}
         </TabsBar>
         {!solution && (error ? <LoadFailure error={error} what={name} /> : <Loading what={name} />)}
+        {solution && <JobNotices solution={name} />}
         {solution && (
           <Suspense fallback={<Loading what={tab.label} />}>
             <tab.View key={name} solution={solution} />

@@ -24,6 +24,7 @@ export const TABS: readonly SolutionTab[] = [
   { id: 'inspect', label: 'Inspect', icon: 'search', View: InspectTab },
   { id: 'streams', label: 'Streams', icon: 'process', View: lazy(() => import('../builder/streams/StreamsTab')) },
   { id: 'results', label: 'Results', icon: 'table', View: ResultsTab },
+  { id: 'events', label: 'Events', icon: 'list-ul', View: lazy(() => import('../events/EventsTab')) },
   { id: 'rejected', label: 'Rejected', icon: 'exclamation-triangle', View: RejectedTab },
   { id: 'kpis', label: 'KPIs', icon: 'sitemap', View: KpisTab },
   { id: 'activity', label: 'Activity', icon: 'history', View: ActivityTab },

@@ -26,6 +26,8 @@ interface Props {
   /** The one that the drawer was opened on. */
   revision: Revision;
   subject: Subject;
+  /** Settings that it opens with, as if they had been typed. */
+  proposal?: Settings;
   onClose: () => void;
 }
 
@@ -37,11 +39,11 @@ function editOf({ source }: Revision, { list, part, index, isNew, isConnector }:
 }
 
 /** Edits or adds any part of a definition, by the form that its subject has. */
-export function PartDrawer({ revision, subject, onClose }: Props): ReactElement {
+export function PartDrawer({ revision, subject, proposal, onClose }: Props): ReactElement {
   const { name: solution, definition, source } = revision;
   const { noun, form, part, isNew } = subject;
   const [opened] = useState(() => openForm(form, part));
-  const [draft, setDraft] = useState(opened);
+  const [draft, setDraft] = useState({ ...opened, ...proposal });
   const [isChecked, setChecked] = useState(false);
   const { entry, sample, fields, origin } = useInput(definition, subject.input(draft));
   const tables = useTables(solution).data ?? [];

@@ -36,7 +36,7 @@ export function TableDrawer({ solution, table, readOnly, onClose }: Props): Reac
   return (
     <FormDrawer
       title={table === undefined ? 'New reference table' : `Reference table ${table}`}
-      subtitle="A lookup function adds its fields to events. A new file replaces all its rows in one step, for events from then on."
+      subtitle="A lookup function adds its fields to events. A new file replaces all its rows in one step, for events from then on. Recompute applies it to earlier ones."
       hasChanges={file !== undefined}
       onClose={onClose}
       problem={<ErrorAlert title="The table was not saved" error={save.error} />}

@@ -16,7 +16,7 @@ import type { Form } from '../forms/form';
 import { connectorFormOf, type Direction } from '../parts/connectors';
 import { formOf } from '../parts/functions';
 import { KPI_FORM } from '../parts/kpi';
-import { STREAM_FORM } from '../parts/stream';
+import { KEEP_EVENTS, STREAM_FORM } from '../parts/stream';
 import { freshTopology, TOPOLOGY_FORM } from '../parts/topology';
 
 /** Where a drawer's fields come from: the input of `stream`, after `depth` of its functions. */
@@ -69,7 +69,7 @@ function placed(
 
 export function streamSubject(revision: Revision, name?: string): Subject {
   return {
-    ...placed(revision, STREAMS, name, { name: 'events' }),
+    ...placed(revision, STREAMS, name, { name: 'events', keepEvents: KEEP_EVENTS }),
     noun: 'stream',
     about: 'A stream takes events of one kind, and passes them through its functions.',
     form: STREAM_FORM,

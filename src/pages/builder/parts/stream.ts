@@ -9,8 +9,21 @@ const ENCODINGS = ['utf-8', 'windows-1252', 'utf-16le', 'shift_jis'];
 const DELIMITERS = labelled({ ',': ['Comma'], ';': ['Semicolon'], '\t': ['Tab'], '|': ['Bar'] });
 const MARKS = { '.': ['Point'], ',': ['Comma'] } as const;
 
+/** A year, and time to correct its last month. */
+export const KEEP_EVENTS = '400d';
+
 export const STREAM_FORM: Form = [
-  { settings: [NAME, DESCRIPTION] },
+  {
+    settings: [
+      NAME,
+      DESCRIPTION,
+      text('keepEvents', 'Keep events for', {
+        placeholder: 'None are kept',
+        help: 'Kept events can be listed, retracted and recomputed.',
+        when: ({ from }) => from === undefined,
+      }),
+    ],
+  },
   {
     title: 'Time',
     help: "An event's time decides which period it counts in.",

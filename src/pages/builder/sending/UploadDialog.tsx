@@ -1,4 +1,4 @@
-import { Alert, Checkbox, Field, Input, Stack, Text, TextLink } from '@grafana/ui';
+import { Alert, Button, Checkbox, Field, Input, Stack, Text, TextLink } from '@grafana/ui';
 import { type ReactElement, useId, useState } from 'react';
 
 import { ChangedFile } from '../../../../engine/formats/sending/plan';
@@ -6,6 +6,8 @@ import type { StreamDefinition } from '../../../../engine/model/definition/strea
 import { Dialog } from '../../../components/Dialog';
 import { ErrorAlert } from '../../../components/ErrorAlert';
 import { FileButton } from '../../../components/FileButton';
+import { Notice } from '../../../components/Notice';
+import { ProgressBar } from '../../../components/ProgressBar';
 import { DATA_FILES } from '../../../data/files';
 import { counted, formatCount } from '../../../format/numbers';
 import { shorten } from '../../../format/values';
@@ -13,12 +15,13 @@ import { paths } from '../../../navigation/paths';
 import { keepSample, useSampleFile } from '../trial/sample';
 
 import { Rejections } from './Rejections';
-import type { Outcome, Progress } from './upload';
+import type { Outcome } from './upload';
 import { useUpload } from './useUpload';
 
 interface Props {
   solution: string;
   stream: StreamDefinition;
+  onRecompute: () => void;
   onClose: () => void;
 }
 
@@ -26,7 +29,7 @@ function newRound(): string {
   return crypto.getRandomValues(new Uint32Array(2)).join('-');
 }
 
-export function UploadDialog({ solution, stream, onClose }: Props): ReactElement {
+export function UploadDialog({ solution, stream, onRecompute, onClose }: Props): ReactElement {
   const file = useSampleFile(solution, stream.name)?.file;
   const [backfill, setBackfill] = useState(true);
   const [again, setAgain] = useState(false);
@@ -47,7 +50,11 @@ export function UploadDialog({ solution, stream, onClose }: Props): ReactElement
         onConfirm={outcome ? onClose : stop}
         onDismiss={outcome ? onClose : stop}
       >
-        {outcome ? <OutcomeView {...{ solution, stream, outcome }} /> : progress && <ProgressView {...progress} />}
+        {outcome ? (
+          <OutcomeView {...{ solution, stream, outcome, onRecompute }} />
+        ) : (
+          progress && <ProgressBar label={progress.phase} share={progress.share} />
+        )}
       </Dialog>
     );
   }
@@ -96,6 +103,11 @@ export function UploadDialog({ solution, stream, onClose }: Props): ReactElement
           disabled={isPartial}
           onChange={() => setAgain(!again)}
         />
+        {again && !isPartial && (
+          <Notice severity="warning" title="Rows that were sent before will count twice">
+            <RecomputeInstead {...{ stream, onRecompute }} />
+          </Notice>
+        )}
         {(error instanceof ChangedFile || fromLine !== undefined) && (
           <Field label="Send from line" description="The lines above it are taken as sent, as they were then." noMargin>
             <Input
@@ -123,19 +135,26 @@ export function UploadDialog({ solution, stream, onClose }: Props): ReactElement
   );
 }
 
-function ProgressView({ phase, share }: Progress): ReactElement {
-  const id = useId();
-  return (
-    <Stack direction="column">
-      <label htmlFor={id}>
-        {phase}: {Math.floor(100 * share)} %
-      </label>
-      <progress id={id} value={share} style={{ width: '100%' }} />
+/** Sending a file again would add to what it gave before. */
+function RecomputeInstead({ stream, onRecompute }: Pick<Props, 'stream' | 'onRecompute'>): ReactElement {
+  return stream.keepEvents === undefined ? (
+    <div>This stream keeps no events, so it cannot recompute those that it has had.</div>
+  ) : (
+    <Stack direction="column" alignItems="flex-start">
+      <div>Was the stream set up wrongly? Correct it and recompute, which counts each event once.</div>
+      <Button type="button" size="sm" variant="secondary" icon="sync" onClick={onRecompute}>
+        Recompute
+      </Button>
     </Stack>
   );
 }
 
-function OutcomeView({ solution, stream, outcome }: Omit<Props, 'onClose'> & { outcome: Outcome }): ReactElement {
+function OutcomeView({
+  solution,
+  stream,
+  outcome,
+  onRecompute,
+}: Omit<Props, 'onClose'> & { outcome: Outcome }): ReactElement {
   const { accepted, rejected, duplicates, rejectedResults, skipped, errors, warnings } = outcome;
   const tab = (id: string, name = stream.name): string => paths.solution(solution, id, { stream: name });
   return (
@@ -147,6 +166,7 @@ function OutcomeView({ solution, stream, outcome }: Omit<Props, 'onClose'> & { o
         {skipped > 0 && ` Skipped ${counted(skipped, 'event')} that had been sent before.`}
       </div>
       <Rejections errors={errors} warnings={warnings} />
+      {skipped > 0 && accepted + rejected === 0 && <RecomputeInstead {...{ stream, onRecompute }} />}
       <Stack gap={3}>
         {String(stream.retention) !== '0' && <TextLink href={tab('results')}>View the results</TextLink>}
         {rejected + rejectedResults > 0 && (

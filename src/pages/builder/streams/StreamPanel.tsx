@@ -1,4 +1,4 @@
-import { Button } from '@grafana/ui';
+import { Button, Menu } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { SolutionDefinition } from '../../../../engine/model/definition/solution';
@@ -6,7 +6,9 @@ import type { StreamDefinition } from '../../../../engine/model/definition/strea
 import { MoreMenu } from '../../../components/table/MoreMenu';
 import { useHasRole } from '../../../data/status';
 import { STREAMS } from '../definition/edits';
+import { headOf } from '../definition/revision';
 import { streamSubject } from '../drawers/subjects';
+import { RecomputeDialog } from '../recompute/RecomputeDialog';
 import { CurlDialog } from '../sending/CurlDialog';
 import { UploadDialog } from '../sending/UploadDialog';
 import { TrialDrawer } from '../trial/TrialDrawer';
@@ -38,11 +40,14 @@ export function StreamPanel(props: StreamProps): ReactElement {
   const { revision, canDefine, show, edit } = workbench;
   const { name: solution, yaml, definition } = revision;
   const { name, description, from, functions, inputs, outputs } = stream;
-  const canSend = useHasRole('Editor') && from === undefined;
+  const canAct = useHasRole('Editor');
+  const canSend = canAct && from === undefined;
   const isPaused = status?.paused === true;
   const isRead = definition.topologies.some((topology) => topology.stream === name);
   const needsFunction = canDefine && functions.length === 0 && !isRead;
   const needsEvents = status?.received === 0 && !needsFunction && inputs.length === 0;
+  const recompute = (): void =>
+    show((onClose) => <RecomputeDialog {...{ solution, onClose }} stream={headOf(definition, name) ?? stream} />);
 
   const actions = (
     <>
@@ -53,7 +58,9 @@ export function StreamPanel(props: StreamProps): ReactElement {
             variant={needsEvents ? 'primary' : 'secondary'}
             icon="upload"
             disabled={isPaused}
-            onClick={() => show((onClose) => <UploadDialog {...{ solution, stream, onClose }} />)}
+            onClick={() =>
+              show((onClose) => <UploadDialog {...{ solution, stream, onClose }} onRecompute={recompute} />)
+            }
           >
             Upload a file
           </Button>
@@ -89,13 +96,16 @@ export function StreamPanel(props: StreamProps): ReactElement {
       <Button size="sm" variant="secondary" icon="cog" onClick={() => edit(streamSubject(revision, name))}>
         Settings
       </Button>
-      {canDefine && (
+      {canAct && (
         <MoreMenu of={`stream ${name}`}>
-          <PartMenuItems
-            workbench={workbench}
-            part={{ list: STREAMS, name }}
-            effect={removalEffect(definition, stream)}
-          />
+          <Menu.Item label="Recompute" icon="sync" onClick={recompute} />
+          {canDefine && (
+            <PartMenuItems
+              workbench={workbench}
+              part={{ list: STREAMS, name }}
+              effect={removalEffect(definition, stream)}
+            />
+          )}
         </MoreMenu>
       )}
     </>

@@ -1,11 +1,11 @@
 import { screen, waitFor, within } from '@testing-library/react';
 import { parse } from 'yaml';
 
+import { forgetRemembered } from '../../../data/remembered';
 import { paths } from '../../../navigation/paths';
 import { chooseFromMenu, findDialog, renderApp } from '../../../testing/render';
 import { page, plan, solution, status, stream } from '../../../testing/samples';
 import { answer, problem } from '../../../testing/server';
-import { forgetKept } from '../kept';
 
 // Loaded here, so that compiling it does not count against the first test.
 import './StreamsTab';
@@ -23,7 +23,7 @@ streams:
 jest.mock('../CodeArea', () => ({ CodeArea: () => null }));
 
 beforeEach(() => {
-  forgetKept('airline');
+  forgetRemembered('airline');
   answer('source', solution({ yaml: YAML }));
 });
 

@@ -5,10 +5,13 @@ import { Empty } from '../../../components/Empty';
 import { Loaded } from '../../../components/Loaded';
 import { Section } from '../../../components/Section';
 import { useStreams } from '../../../data/streams';
+import { useUrlState } from '../../../navigation/useUrlState';
 import type { TabProps } from '../../solution/TabProps';
-import { type Revision, useCanDefine, useRevision } from '../definition/revision';
+import { headOf, type Revision, useCanDefine, useRevision } from '../definition/revision';
 import { PartDrawer } from '../drawers/PartDrawer';
 import { streamSubject, topologySubject } from '../drawers/subjects';
+import { KEEP_EVENTS } from '../parts/stream';
+import { RecomputeOffers } from '../recompute/RecomputeOffers';
 
 import { MoveDialog, RemoveDialog } from './PartDialogs';
 import { StreamPanel } from './StreamPanel';
@@ -34,7 +37,12 @@ function Builder({ revision }: { revision: Revision }): ReactElement {
   const statuses = useStreams(revision.name, COUNT_EVERY_MS);
   const canDefine = useCanDefine(revision);
   const [overlay, setOverlay] = useState<ReactElement>();
+  const [url, setUrl] = useUrlState<'keep'>();
 
+  const closeAll = (): void => {
+    setOverlay(undefined);
+    setUrl({ keep: undefined });
+  };
   const show = (next: Overlay): void => {
     // A slow save can end after its drawer was left for another, which must stay.
     const element = next(() => setOverlay((shown) => (shown === element ? undefined : shown)));
@@ -67,6 +75,7 @@ function Builder({ revision }: { revision: Revision }): ReactElement {
 
   return (
     <Stack direction="column" gap={4}>
+      <RecomputeOffers solution={revision} />
       <Section
         title="Streams"
         description="Events pass through a stream's functions in order. The counts are live, and account for every event."
@@ -96,7 +105,28 @@ function Builder({ revision }: { revision: Revision }): ReactElement {
           <TopologyPanel key={topology.name} workbench={workbench} topology={topology} />
         ))}
       </Section>
-      {overlay}
+      {url.keep ? <KeepEventsDrawer revision={revision} stream={url.keep} onClose={closeAll} /> : overlay}
     </Stack>
+  );
+}
+
+interface KeepProps {
+  revision: Revision;
+  stream: string;
+  onClose: () => void;
+}
+
+/** The settings of the stream that would keep the events of `stream`, with that turned on and ready to be saved. */
+function KeepEventsDrawer({ stream, onClose, ...props }: KeepProps): ReactElement | undefined {
+  const [revision] = useState(props.revision);
+  const head = headOf(revision.definition, stream);
+  return (
+    head && (
+      <PartDrawer
+        {...{ revision, onClose }}
+        subject={streamSubject(revision, head.name)}
+        proposal={{ keepEvents: head.keepEvents ?? KEEP_EVENTS }}
+      />
+    )
   );
 }

@@ -6,8 +6,10 @@ import { sentence } from '../../../../engine/model/functions/form';
 import { MoreMenu } from '../../../components/table/MoreMenu';
 import { type Column, Table } from '../../../components/table/Table';
 import { Value } from '../../../components/Value';
+import { useHasRole } from '../../../data/status';
 import { counted } from '../../../format/numbers';
 import { href, paths } from '../../../navigation/paths';
+import { FillDialog, FillNotice } from '../../kpis/Filling';
 import { kpisOf, TOPOLOGIES } from '../definition/edits';
 import { kpiSubject, topologySubject } from '../drawers/subjects';
 import { operationText } from '../parts/operations';
@@ -37,8 +39,10 @@ export function TopologyPanel({
   workbench: Workbench;
   topology: TopologyDefinition;
 }): ReactElement {
-  const { revision, canDefine, edit } = workbench;
+  const { revision, canDefine, edit, show } = workbench;
+  const canAct = useHasRole('Editor');
   const { name, description, stream, merge, levels, kpis } = topology;
+  const ref = { solution: revision.name, topology: name };
   const open = (kpi?: string) => (): void => edit(kpiSubject(revision, name, kpi));
 
   const columns: Array<Column<KpiDefinition>> = [
@@ -87,13 +91,20 @@ export function TopologyPanel({
       <Button size="sm" variant="secondary" icon="cog" onClick={() => edit(topologySubject(revision, name))}>
         Settings
       </Button>
-      {canDefine && (
+      {canAct && (
         <MoreMenu of={`topology ${name}`}>
-          <PartMenuItems
-            workbench={workbench}
-            part={{ list: TOPOLOGIES, name }}
-            effect="Its KPIs are no longer computed. Its streams and their results stay."
+          <Menu.Item
+            label="Fill from what is kept"
+            icon="history"
+            onClick={() => show((onClose) => <FillDialog topology={ref} onClose={onClose} />)}
           />
+          {canDefine && (
+            <PartMenuItems
+              workbench={workbench}
+              part={{ list: TOPOLOGIES, name }}
+              effect="Its KPIs are no longer computed. Its streams and their results stay."
+            />
+          )}
         </MoreMenu>
       )}
     </>
@@ -101,6 +112,7 @@ export function TopologyPanel({
 
   return (
     <Panel title={name} description={description} actions={actions}>
+      <FillNotice topology={ref} />
       <Chain label={`Levels of ${name}`}>
         <Step
           isEnd

@@ -8,6 +8,7 @@ description: One invoice line for each customer and month
 streams:
   - name: usage
     time: { field: ts, zone: UTC } # months begin in this zone
+    keepEvents: 400d # so that a line can be traced, corrected and priced again
     functions:
       # A record that is sent again within this time counts once.
       - name: once

@@ -8,6 +8,7 @@ description: Availability and latency for each site and region
 streams:
   - name: endpoints
     retention: 0 # the topology keeps each endpoint's latest state
+    keepEvents: 7d
 topologies:
   - name: health
     stream: endpoints

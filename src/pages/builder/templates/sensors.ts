@@ -8,6 +8,7 @@ description: A summary of each sensor's readings, minute by minute
 streams:
   - name: readings
     time: { field: ts }
+    keepEvents: 30d
     functions:
       - name: plausible
         filter: temperature > -80 && temperature < 80

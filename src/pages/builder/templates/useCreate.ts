@@ -1,13 +1,13 @@
 import type { UseMutationResult } from '@tanstack/react-query';
 import { useNavigate } from 'react-router';
 
+import { forgetRemembered } from '../../../data/remembered';
 import type { ApiError } from '../../../data/request';
 import { useCreateSolution } from '../../../data/solutions';
 import { useAction } from '../../../data/useAction';
 import { paths } from '../../../navigation/paths';
 import { readSource } from '../definition/document';
 import { partsOf, STREAMS } from '../definition/edits';
-import { forgetKept } from '../kept';
 import { keepSample } from '../trial/sample';
 
 import type { Template } from './template';
@@ -28,7 +28,7 @@ export function useCreate(): UseMutationResult<void, ApiError, Creation> {
         yaml,
         tables: Object.entries(tables).map(([table, rows]) => ({ name: table, format: 'csv', base64: btoa(rows) })),
       });
-      forgetKept(name);
+      forgetRemembered(name);
       const [first] = partsOf(readSource(yaml) ?? {}, STREAMS);
       if (first && sample !== undefined) {
         keepSample(name, String(first.name), new File([sample], 'sample.csv'));

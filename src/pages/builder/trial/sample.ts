@@ -6,7 +6,7 @@ import type { TrialRequest } from '../../../../engine/model/api/trial';
 import { type FileDefinition, fileSchema } from '../../../../engine/model/definition/file';
 import { fieldNamesOf } from '../../../../engine/values/fields';
 import { bytesOf } from '../../../data/files';
-import { keep, useKept } from '../kept';
+import { remember, useRemembered } from '../../../data/remembered';
 
 const SAMPLE_EVENTS = 1000;
 const SAMPLE_BYTES = 1024 * 1024;
@@ -35,11 +35,11 @@ let lastId = 0;
 const keyOf = (stream: string): string => `sample ${stream}`;
 
 export function keepSample(solution: string, stream: string, file: File | undefined): void {
-  keep(solution, keyOf(stream), file && ({ file, id: ++lastId } satisfies KeptFile));
+  remember(solution, keyOf(stream), file && ({ file, id: ++lastId } satisfies KeptFile));
 }
 
 export function useSampleFile(solution: string, stream: string): KeptFile | undefined {
-  return useKept<KeptFile>(solution, keyOf(stream))[0];
+  return useRemembered<KeptFile>(solution, keyOf(stream))[0];
 }
 
 async function readSample(file: File, settings: FileDefinition | undefined): Promise<Sample> {

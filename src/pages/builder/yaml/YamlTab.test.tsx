@@ -1,10 +1,10 @@
 import { fireEvent, screen, waitFor, within } from '@testing-library/react';
 
+import { forgetRemembered } from '../../../data/remembered';
 import { paths } from '../../../navigation/paths';
 import { findDialog, renderApp, tableText } from '../../../testing/render';
 import { page, plan, solution, status } from '../../../testing/samples';
 import { answer, problem } from '../../../testing/server';
-import { forgetKept } from '../kept';
 
 // Loaded here, so that compiling it does not count against the first test.
 import './YamlTab';
@@ -19,7 +19,7 @@ jest.mock('../CodeArea', () => ({
 }));
 
 beforeEach(() => {
-  forgetKept('airline');
+  forgetRemembered('airline');
   answer('source', solution({ yaml: YAML }));
 });
 

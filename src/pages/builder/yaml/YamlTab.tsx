@@ -6,11 +6,12 @@ import { Dialog } from '../../../components/Dialog';
 import { ErrorAlert } from '../../../components/ErrorAlert';
 import { Toolbar } from '../../../components/Toolbar';
 import { CONFLICT, useSaving } from '../../../data/edits';
+import { useRemembered } from '../../../data/remembered';
 import { formatTime } from '../../../format/times';
 import type { TabProps } from '../../solution/TabProps';
 import { useCanDefine } from '../definition/revision';
 import { History } from '../history/History';
-import { useKept } from '../kept';
+import { RecomputeOffers } from '../recompute/RecomputeOffers';
 import { PlanReview } from '../saving/PlanReview';
 import { TrialDrawer } from '../trial/TrialDrawer';
 
@@ -49,7 +50,7 @@ function statusOf({ provisioned, revision, updatedAt, updatedBy }: SolutionText,
 export default function YamlTab({ solution }: TabProps): ReactElement {
   const { name } = solution;
   const canDefine = useCanDefine(solution);
-  const [draft, setDraft] = useKept<Draft>(name, 'draft');
+  const [draft, setDraft] = useRemembered<Draft>(name, 'draft');
   const [overlay, setOverlay] = useState<'trial' | 'history' | 'discard'>();
   const saving = useSaving(name, () => setDraft(undefined));
   useLeaveWarning(draft !== undefined);
@@ -100,6 +101,7 @@ export default function YamlTab({ solution }: TabProps): ReactElement {
       {isBehind && (
         <Conflict base={base.yaml} mine={text} theirs={solution} onSettle={(next) => change(next, solution)} />
       )}
+      <RecomputeOffers solution={solution} />
       <PlanReview solution={name} saving={saving} />
       <ErrorAlert title="The definition was not saved" error={isBehind && error?.status === CONFLICT ? null : error} />
       {hidesUrls && (

@@ -1,0 +1,36 @@
+import { Button, Icon, Input } from '@grafana/ui';
+import { type ReactElement, type SyntheticEvent, useState } from 'react';
+
+interface Props {
+  value: string | undefined;
+  onChange: (where: string | undefined) => void;
+}
+
+/** Searches on Enter, since an expression that is half typed is an error. */
+export function ExpressionSearch({ value = '', onChange }: Props): ReactElement {
+  const [draft, setDraft] = useState({ of: value, text: value });
+  const text = draft.of === value ? draft.text : value;
+  const search = (event: SyntheticEvent): void => {
+    event.preventDefault();
+    onChange(text.trim() || undefined);
+  };
+  return (
+    <form onSubmit={search}>
+      <Input
+        width={48}
+        maxLength={2000}
+        spellCheck={false}
+        prefix={<Icon name="search" />}
+        aria-label="Events where"
+        placeholder="An expression, such as units > 1000"
+        value={text}
+        onChange={(event) => setDraft({ of: value, text: event.currentTarget.value })}
+        addonAfter={
+          <Button type="submit" variant="secondary">
+            Search
+          </Button>
+        }
+      />
+    </form>
+  );
+}
