@@ -1,5 +1,6 @@
 import type { Times } from '../batch/times';
 import type { Keys } from '../state/keys';
+import { stringifyJson } from '../values/json';
 import type { Stored } from '../values/stored';
 
 import type { FlaggedInput } from './inputs/readers';
@@ -56,6 +57,22 @@ export class MeasureStates {
     if (operand !== undefined && !this.incomplete.get(slot)) {
       this.accumulator.add(slot, operand, time);
     }
+  }
+
+  /** See `AccumulatorTable.replace`. */
+  replace(slot: number, gone: unknown, goneTime: bigint, come: unknown, comeTime: bigint): boolean {
+    const isSame = goneTime === comeTime && stringifyJson([gone ?? null]) === stringifyJson([come ?? null]);
+    if (isSame || this.incomplete.get(slot)) {
+      return true;
+    }
+    // In this order, so that a maximum which has grown can let the earlier one go.
+    this.add(slot, come, comeTime);
+    if (gone !== undefined && !this.accumulator.retract?.(slot, gone, goneTime)) {
+      this.incomplete.set(slot, true);
+      return false;
+    }
+    // It may have been the last operand, after which a sum is null.
+    return come !== undefined;
   }
 
   /** Whether the row would take the slot past so many different values. */

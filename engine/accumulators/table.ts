@@ -86,6 +86,28 @@ export class AccumulatorTable implements SlotStates {
     return true;
   }
 
+  /**
+   * Puts one input's operands in the place of another's. Returns false unless the slot is then sure to be what its
+   * inputs give; a value that cannot take an operand back is left incomplete. Not for `onArrival`.
+   */
+  replace(slot: number, gone: Operands, goneTime: bigint, come: Operands, comeTime: bigint): boolean {
+    return this.members
+      .map((member, index) => member.replace(slot, gone[index], goneTime, come[index], comeTime))
+      .every(Boolean);
+  }
+
+  /** Empties the slot, but a value that has missed some of its events stays null. */
+  clearAllButGaps(slot: number): void {
+    const gaps = this.members.filter(({ incomplete }) => incomplete.get(slot));
+    this.clear(slot);
+    gaps.forEach(({ incomplete }) => incomplete.set(slot, true));
+  }
+
+  /** Every value has missed an event. */
+  markGaps(slot: number): void {
+    this.members.forEach(({ incomplete }) => incomplete.set(slot, true));
+  }
+
   /** Whether so many more rows could take any slot past MAX_DISTINCT_VALUES. */
   isNearLimit(rowCount: number): boolean {
     for (let index = 0; index < this.members.length; index++) {

@@ -4,12 +4,19 @@ import { Times } from './times';
 
 /** What rows carry besides their fields. Few are ever asked, so it is worked out only then. */
 export type Trails = {
-  readonly [Key in 'index' | 'origin' | 'claims' | 'part' | 'replaces']: (row: number) => Item[Key];
+  readonly [Key in 'index' | 'origin' | 'claims' | 'part' | 'replaces' | 'revision']: (row: number) => Item[Key];
 };
 
 const none = (): undefined => undefined;
 
-export const NO_TRAILS: Trails = { index: none, origin: none, claims: none, part: none, replaces: none };
+export const NO_TRAILS: Trails = {
+  index: none,
+  origin: none,
+  claims: none,
+  part: none,
+  replaces: none,
+  revision: none,
+};
 
 const EVERY_ROW = Int32Array.from({ length: MAX_ROWS }, (_, row) => row);
 
@@ -54,6 +61,7 @@ export function itemAt({ events, times, trails, scope }: Batch, row: number): It
     index: trails.index(row),
     part: trails.part(row),
     replaces: trails.replaces(row),
+    revision: trails.revision(row),
     origin: trails.origin(row),
     claims: trails.claims(row),
     scope,
@@ -85,6 +93,7 @@ function batchOfAlike(items: readonly Item[]): Batch {
     claims: (row) => at(row).claims,
     part: (row) => at(row).part,
     replaces: (row) => at(row).replaces,
+    revision: (row) => at(row).revision,
   };
   return batchOf(new ObjectEvents(items.map(({ data }) => data)), times, trails, at(0).scope);
 }

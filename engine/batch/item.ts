@@ -1,4 +1,5 @@
 import type { Part } from '../results/result';
+import type { Revision } from '../results/revision';
 import type { Fields } from '../values/value';
 
 /** Where items begin their way: at the top of a stream, or after the aggregator that releases them. */
@@ -44,6 +45,7 @@ export interface Item {
   index: number | undefined;
   part: Part | undefined;
   replaces?: Replaced | undefined;
+  revision?: Revision | undefined;
   origin?: Origin | undefined;
   /** The ids with which it has passed a `deduplicate`, in order. */
   claims?: readonly Claim[] | undefined;

@@ -1,7 +1,6 @@
 import { Problem } from '../model/api/problem';
 import type { Solution } from '../solution/solution';
 import type { Stage } from '../streams/stream';
-import type { Fields } from '../values/value';
 
 function nameOf({ stream, step }: Stage): string {
   return `${stream.name}/${step.name}`;
@@ -23,15 +22,8 @@ function hashOf(text: string, seed = 0x811c9dc5): number {
 }
 
 /** `deduplicate` runs in one partition: spread by id, it would reorder each group's events and break up their batch. */
-export function solePartitionOf({ address }: Stage, partitions: number): number {
-  return hashOf('', hashOf(address)) % partitions;
-}
-
-/** Gives the function that picks an item's partition. */
-export function routerOf(stage: Stage, partitions: number): (data: Fields) => number {
-  const { aggregator } = stage.step;
-  const [sole, seed] = [solePartitionOf(stage, partitions), hashOf(stage.address)];
-  return (data) => (aggregator ? hashOf(aggregator.keyOf(data), seed) % partitions : sole);
+export function partitionOf({ address, step }: Stage, group: string, partitions: number): number {
+  return hashOf(step.aggregator ? group : '', hashOf(address)) % partitions;
 }
 
 /** The stage whose partitions would each hand on their own piece of a batch. A window's buffer is whole in one. */
@@ -46,6 +38,13 @@ function splitterBefore({ previous }: Stage): Stage | undefined {
 /** Throws a Problem if the solution would not mean in a cluster what it means in one engine. */
 export function refuseUnfit(solution: Solution): void {
   for (const stage of solution.stages.values()) {
+    if (stage.step.upstream.revisable && !stage.step.aggregator) {
+      throw new Problem(
+        400,
+        `In a cluster, ${nameOf(stage)} cannot follow an aggregate with a period: it runs in another partition, where a ` +
+          'revision would be taken for a copy. Put it before the aggregate, whose results never repeat.'
+      );
+    }
     const splitter = stage.step.traits.closesWithBatch ? splitterBefore(stage) : undefined;
     if (splitter) {
       throw new Problem(

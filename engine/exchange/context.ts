@@ -45,6 +45,8 @@ export interface StreamContext {
   /** The time by which things are stamped for expiry, and expire. A wall clock that is wrong for a moment does not move it. */
   readonly steadyMs: number;
   readonly backfill: string | null;
+  /** Revisions meet today's functions and tables, and not those of their first revision. */
+  readonly isAfresh?: boolean | undefined;
   readonly outlet: Outlet;
   readonly exchange: Exchange;
   /** Called between the events of a batch. It throws to give the batch up. */

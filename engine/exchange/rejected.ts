@@ -16,7 +16,7 @@ export interface Rejected {
   passedUpstream: readonly string[];
   /** Its id at a `deduplicate` that it had yet to pass. */
   nextClaim: Claim | null;
-  /** Names it to each `deduplicate` that holds its id. Null if none does. */
+  /** Names it to each `deduplicate` that holds its id, or to the aggregate that may revise it. Null if there is none. */
   ticket: string | null;
 }
 

@@ -5,7 +5,10 @@ import type { StreamDefinition } from '../model/definition/stream';
 import type { Periods } from '../periods/periods';
 import type { Identity } from '../plan/lineage';
 import type { Outline } from '../plan/outline';
+import type { Site } from '../results/notes';
 import type { RenamedValues } from '../results/renamed-values';
+import type { Source } from '../results/result';
+import type { Revision } from '../results/revision';
 import type { Journal } from '../state/journal';
 import type { IsMissing } from '../values/missing';
 import type { Fields } from '../values/value';
@@ -20,6 +23,11 @@ export interface Revisable {
   /** The state id of the aggregate that makes them. */
   readonly stateId: string;
   readonly groupBy: readonly string[];
+  /** All that they may have but `meta`, and those that functions have set or removed since the aggregate. */
+  readonly fields: readonly string[];
+  readonly changed: readonly string[];
+  /** A branch has read another time from them. */
+  readonly isRetimed: boolean;
   /** Three periods: the least time after a release for which what a revision needs is kept. */
   readonly leastLifeMs: number;
 }
@@ -34,6 +42,8 @@ export interface Upstream {
   /** The items are an aggregate's results, and those from before an edit may still have these former names. */
   renamedValues: RenamedValues;
   revisable?: Revisable | undefined;
+  /** The values of earlier aggregates that a field is, or is worked out from. */
+  sourcesOf?: ((field: string) => readonly Source[]) | undefined;
 }
 
 /** What a function is given when its stream is built. */
@@ -44,6 +54,10 @@ export interface Setup {
   name: string;
   upstream: Upstream;
   isLast: boolean;
+  /** It has all its input before anything is released, and so never revises a result. */
+  isOffline: boolean;
+  /** Names its notes on a result that may be revised. */
+  site: Site;
   isMissing: IsMissing;
   tally: Tally;
   tables: Tables;
@@ -57,6 +71,8 @@ export interface Setup {
   /** Hands what it releases, or the end of a request's events, to the rest of the stream. */
   emit(batch: Batch, context: StreamContext): void;
   endBatch(context: StreamContext): void;
+  /** Follows `emit` for revisions: takes the ones before them back from wherever these have not come. */
+  withdrawUnreached(revisions: readonly Revision[], context: StreamContext): void;
   /** The fields that are read of what it hands on. It can be asked once the solution is built. */
   fieldsAhead(): readonly string[];
 }

@@ -7,6 +7,7 @@ export class Tally {
   rejected = 0;
   released = 0;
   deleted = 0;
+  replaced = 0;
   sessionsOpened = 0;
   sessionsReleased = 0;
   lastEventAtMs: number | null = null;

@@ -99,6 +99,9 @@ export class JournalLog {
       this.append(row, writes);
       changed += row.entries;
     }
+    for (const { ledger: name, content, ...head } of journal.takeBlocks?.() ?? []) {
+      writes.push({ type: 'putBlock', ledger: { owner: journal.stateId, name }, ...head, content: encode(content) });
+    }
     if (!this.isCompacting && this.isWasteful()) {
       const oldSegments = [...this.segments.map(({ lastRow }) => lastRow), this.lastRow];
       this.compaction = { snapshot: journal.snapshot(), oldSegments };

@@ -1,9 +1,11 @@
 import type { StreamContext } from '../exchange/context';
+import type { Loading } from '../state/loading';
 import { encode } from '../store/encoding';
 import type { BlockHead, Receipt, Write } from '../store/store';
 
 import type { Context } from './context';
 import type { Hosted, SolutionRecord } from './hosted';
+import { fulfil } from './loading';
 import { LONGEST_RESULT } from './memory/heap';
 import { Outbox } from './outbox';
 import { scopedId } from './records';
@@ -106,6 +108,20 @@ export class Transaction {
     const { nowMs, steadyMs } = this;
     const { exchange } = outlet;
     return { nowMs, steadyMs, backfill, outlet, exchange, betweenEvents, isOverdue, maxResultLength: LONGEST_RESULT };
+  }
+
+  /** Lets its solutions finish what has waited for their archives. */
+  async settle(): Promise<void> {
+    for (const { solution } of this.changed.keys()) {
+      if (!solution.isSettled) {
+        await this.load(solution.settle());
+      }
+    }
+  }
+
+  /** Runs work that reads an archive. It may pause. */
+  load<Result>(work: Loading<Result>): Promise<Result> {
+    return fulfil(work, this.context.store, this.writes, () => (this.isOverdue ? this.pause() : undefined));
   }
 
   /** Adds a block to one of the solution's ledgers, and returns the number of its last item. Its `atMs` is a steady time. */

@@ -1,9 +1,9 @@
 import type { ValueDefinition } from '../model/definition/values';
 import { withFieldsRenamed } from '../model/field-references';
 
-import type { Recipe } from './result';
+import type { Recipe, Source } from './result';
 
-function idOf({ ids }: Recipe, name: string): string {
+export function idOf({ ids }: Recipe, name: string): string {
   return ids && Object.hasOwn(ids, name) ? (ids[name] as string) : name;
 }
 
@@ -17,24 +17,39 @@ export function meaningOf(
   return JSON.stringify([op, fieldId, weightId, where && withFieldsRenamed(where, ids)]);
 }
 
-function isAlike(one: Recipe, other: Recipe, name: string, otherName: string): boolean {
-  const [value, otherValue] = [one.values[name], other.values[otherName]] as [ValueDefinition, ValueDefinition];
-  const earlier = new Map(other.sources?.[otherName]);
-  return (
-    meaningOf(value, one) === meaningOf(otherValue, other) &&
-    (one.sources?.[name] ?? []).every(([id, meaning]) => (earlier.get(id) ?? meaning) === meaning)
-  );
+/** The values that two recipes share, by their names in each. */
+function pairsOf(one: Recipe, other: Recipe): Array<readonly [string, string]> {
+  const otherNames = new Map(Object.keys(other.values).map((name) => [idOf(other, name), name]));
+  const ids = new Set(Object.keys(one.values).map((name) => idOf(one, name)));
+  return Object.keys(one.values).flatMap((name) => {
+    // The results of an aggregate that has been replaced know its values by name alone.
+    const isNamesake = Object.hasOwn(other.values, name) && !ids.has(idOf(other, name));
+    const otherName = otherNames.get(idOf(one, name)) ?? (isNamesake ? name : undefined);
+    return otherName === undefined ? [] : [[name, otherName] as const];
+  });
+}
+
+/** The values of `one` that rest on an earlier aggregate's value which meant something else in `other`. */
+export function restingOnUnlike(one: Recipe, other: Recipe): string[] {
+  return pairsOf(one, other).flatMap(([name, otherName]) => {
+    const earlier = new Map(other.sources?.[otherName]);
+    return (one.sources?.[name] ?? []).some(([id, meaning]) => (earlier.get(id) ?? meaning) !== meaning) ? name : [];
+  });
 }
 
 /**
  * The values of `one` that meant something else in `other`, so that their results must never be merged: by another
- * operation, field, weight or condition, or because a value that they rest on did. A formula may change freely.
+ * operation, field, weight, condition or time, or because a value that they rest on did. A formula may change freely.
  */
 export function unlikeValues(one: Recipe, other: Recipe): string[] {
-  const otherNames = new Map(Object.keys(other.values).map((name) => [idOf(other, name), name]));
   const isSameClock = (one.timeField ?? other.timeField) === (other.timeField ?? one.timeField);
-  return Object.keys(one.values).filter((name) => {
-    const otherName = otherNames.get(idOf(one, name)) ?? (Object.hasOwn(other.values, name) ? name : undefined);
-    return otherName !== undefined && !(isSameClock && isAlike(one, other, name, otherName));
-  });
+  const resting = restingOnUnlike(one, other);
+  const meaningIn = (recipe: Recipe, name: string): string => meaningOf(recipe.values[name] as ValueDefinition, recipe);
+  return pairsOf(one, other).flatMap(([name, otherName]) =>
+    isSameClock && !resting.includes(name) && meaningIn(one, name) === meaningIn(other, otherName) ? [] : name
+  );
+}
+
+export function distinctSources(sources: readonly Source[]): Source[] {
+  return [...new Map(sources)];
 }

@@ -20,7 +20,7 @@ export class RenamedValues {
 
   /** `past` is newest first. `foreign`: fields that are no longer the aggregate's values, whatever they were. */
   constructor(
-    private readonly today: Layout,
+    readonly today: Layout,
     private readonly past: readonly Layout[],
     private readonly foreign: readonly string[] = []
   ) {
@@ -72,7 +72,8 @@ export class RenamedValues {
     return current;
   }
 
-  private renamesOf(layout: Layout): Renames {
+  /** Today's names, by those that the values had in a layout. */
+  renamesOf(layout: Layout): Renames {
     const namesById = new Map(this.today.map(([name, id]) => [id, name]));
     const pairs = layout.map(([name, id]) => [name, namesById.get(id) ?? name] as const);
     return new Map(pairs.filter(([then, now]) => then !== now && !this.foreign.includes(then)));

@@ -13,6 +13,7 @@ import { type Expiring, isExpiring } from '../state/expiring';
 
 import { recordSlice } from './actions/jobs';
 import { emptyOldTrash } from './actions/trash';
+import { archiveExpiry } from './archives';
 import { rejectedUpkeep } from './rejected/rejected-upkeep';
 import { Retention } from './results/retention';
 
@@ -91,6 +92,7 @@ export function upkeepTasks({ context }: Runtime): BackgroundTask[] {
       (transaction, hosted) => void transaction.touch(hosted)
     ),
     every(HOUSEKEEPING_MS, (transaction) => keepHouse(transaction, retention)),
+    archiveExpiry(),
   ];
 }
 

@@ -5,11 +5,13 @@ import type { StreamContext } from '../exchange/context';
 import type { ReleaseReason } from '../model/api/results';
 import type { SessionView } from '../model/api/sessions';
 import type { FunctionKind } from '../model/definition/functions';
+import type { Wholes } from '../operators/aggregate/wholes/wholes';
 import type { Output, Setup, StatefulFunction, Upstream } from '../operators/operator';
 import type { Interval } from '../periods/periods';
 import type { SpanRules } from '../periods/span-rules';
 import type { Waiting } from '../periods/waiting';
 import type { Recipe, StreamResult } from '../results/result';
+import type { Archive } from '../state/archive';
 import type { SlotStates } from '../state/slot-states';
 import { asRejection } from '../values/errors';
 import { Grouping } from '../values/grouping';
@@ -50,6 +52,9 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   readonly journal: SessionJournal<States>;
   /** How it makes results from states that merge. A buffer and a script's data do not. */
   readonly recipe: Recipe | undefined = undefined;
+  /** What it keeps of the results that it has released, and if they may be revised, what revises them. */
+  archive: Archive | undefined = undefined;
+  wholes: Wholes | undefined = undefined;
   readonly hold: Hold;
   protected readonly emitter = new Emitter(
     () => this.outgoing,

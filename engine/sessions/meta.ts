@@ -1,6 +1,7 @@
 import type { ReleaseReason } from '../model/api/results';
 import type { Interval } from '../periods/periods';
-import { formatInstant } from '../time/instant';
+import { keyEndOf } from '../results/result-key';
+import { formatInstant, nanosToMs } from '../time/instant';
 import type { Fields, Value } from '../values/value';
 
 import type { Session } from './table/session';
@@ -29,7 +30,12 @@ export function idStartOf({ stateId }: SessionSource, tag: string): string {
 }
 
 /** What the ids of a session's results end in, if a copy of the store has that session too. */
-export function idEndOf(source: SessionSource, { count }: Session, bounds: Interval, content: Value): string {
+export function idEndOf(
+  source: SessionSource,
+  { count }: Pick<Session, 'count'>,
+  bounds: Interval,
+  content: Value
+): string {
   // Times of arrival are left out, since they differ when the same events are sent again.
   const times = source.onEventTime ? [String(bounds.start), String(bounds.end)] : null;
   return `.${digestOf([content, count, times])}`;
@@ -39,23 +45,46 @@ export function idOf(source: SessionSource, ids: SessionIds, id: number, tag = i
   return idStartOf(source, tag) + id;
 }
 
-export function metaOf(source: SessionSource, ids: SessionIds, session: Session, release: Release): Fields {
-  const { reason, bounds, serial = 0 } = release;
-  const end = ids.isCopied(session.id) ? idEndOf(source, session, bounds, release.content()) : '';
-  const id = idOf(source, ids, session.id, session.tag) + (serial === 0 ? '' : `-${serial}`) + end;
+/** What `meta` says of every result. */
+export interface Description {
+  id: string;
+  key: string;
+  revision: number;
+  reason: ReleaseReason;
+  count: number;
+  bounds: Interval;
+  first: bigint;
+  last: bigint;
+  late: boolean;
+}
+
+export function describeResult(source: SessionSource, result: Description): Fields {
+  const { id, key, revision, reason, count, bounds } = result;
   const meta: Fields = {
     id,
+    key,
+    revision,
     stream: source.stream,
     function: source.function,
     reason,
-    count: session.count,
+    count,
     start: formatInstant(bounds.start),
     end: formatInstant(bounds.end),
-    firstEventAt: formatInstant(session.first),
-    lastEventAt: formatInstant(session.last),
+    firstEventAt: formatInstant(result.first),
+    lastEventAt: formatInstant(result.last),
   };
-  if (session.late) {
+  if (result.late) {
     meta.late = true;
   }
   return meta;
+}
+
+/** For the first revision. */
+export function metaOf(source: SessionSource, ids: SessionIds, session: Session, release: Release): Fields {
+  const { reason, bounds, serial = 0 } = release;
+  const { count, first, last, late } = session;
+  const end = ids.isCopied(session.id) ? idEndOf(source, session, bounds, release.content()) : '';
+  const id = idOf(source, ids, session.id, session.tag) + (serial === 0 ? '' : `-${serial}`);
+  const key = id + keyEndOf(nanosToMs(bounds.start));
+  return describeResult(source, { id: id + end, key, revision: 1, reason, count, bounds, first, last, late });
 }

@@ -7,7 +7,7 @@ const MAX_BATCH_COST = 512;
 /** What an aggregator has released, and has yet to hand on. */
 export interface Outgoing {
   /** Empties it. */
-  take(): Iterable<Batch>;
+  take(context: StreamContext): Iterable<Batch>;
 }
 
 export class OutgoingItems implements Outgoing {
@@ -45,7 +45,7 @@ export class Emitter {
   flush(context: StreamContext): void {
     if (this.cost > 0) {
       this.cost = 0;
-      for (const batch of this.outgoing().take()) {
+      for (const batch of this.outgoing().take(context)) {
         this.emit(batch, context);
       }
       context.betweenEvents?.();

@@ -154,6 +154,10 @@ export class Agenda implements Expiring {
         yield* stepsOf(job, target, aggregator, bench);
         aggregator.endBatch(bench.context);
       }
+      // The next aggregator must have got the revisions of this one, and they leave when the slice ends.
+      if (this.aggregators().some(({ wholes }) => wholes?.isSettled === false) && target !== job.targets.at(-1)) {
+        yield Infinity;
+      }
       progress.target += 1;
       progress.afterId = 0;
     }

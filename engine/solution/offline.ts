@@ -52,6 +52,7 @@ export class OfflineRun {
     this.solution = new Solution(definition, {
       sandbox,
       tables,
+      isOffline: true,
       stateIdOf: (path) => stateIdFor(definition.name, path),
     });
     const rejected: Outlet['rejected'] = (stream, { function: by, reason, event, item }) =>

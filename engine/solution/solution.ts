@@ -8,6 +8,7 @@ import { type Lineage, identityIn, topologyPath } from '../plan/lineage';
 import { stagesOf } from '../plan/stages';
 import type { Aggregator } from '../sessions/aggregator';
 import type { Journal } from '../state/journal';
+import type { Loading } from '../state/loading';
 import { buildStream } from '../streams/build-stream';
 import { InProcessExchange } from '../streams/delivery';
 import type { Stage, Stream } from '../streams/stream';
@@ -25,6 +26,8 @@ export interface SolutionSetup {
   lineage?: Lineage | undefined;
   /** The solution as it was before an edit. It stays unchanged until `adopt`. */
   previous?: Solution | undefined;
+  /** It gets all its input before anything is released, so it keeps nothing for revisions. */
+  isOffline?: boolean;
 }
 
 /** A compiled definition, with all its state. The constructor throws a DefinitionFault. */
@@ -61,6 +64,7 @@ export class Solution {
       ...this.agenda.journals,
       ...[...this.streams.values()].flatMap(({ record, positions }) => [record, positions]),
       ...this.stateful.map(({ journal }) => journal),
+      ...this.aggregators.flatMap(({ archive }) => archive ?? []),
       ...this.topologies.values(),
     ];
   }
@@ -113,6 +117,19 @@ export class Solution {
     due.forEach((each) => each.tick(context, Math.ceil(budget / due.length)));
   }
 
+  get isSettled(): boolean {
+    return this.aggregators.every(({ wholes }) => wholes?.isSettled ?? true);
+  }
+
+  /** Does what has waited for an archive. It must follow all that hands its streams anything, in the same commit. */
+  *settle(): Loading {
+    for (const { wholes } of this.aggregators) {
+      if (wholes) {
+        yield* wholes.settle();
+      }
+    }
+  }
+
   /** Takes over all state that still has its state id. No aggregator may have sessions that do not fit. */
   adopt(previous: Solution): void {
     const earlier = new Map(previous.stateful.map((each) => [each.journal.stateId, each]));
@@ -134,9 +151,9 @@ export class Solution {
     this.stateful.forEach((each) => each.dispose?.());
   }
 
-  private buildStreams({ sandbox, tables, stateIdOf, lineage = {}, previous }: SolutionSetup): void {
+  private buildStreams({ sandbox, tables, stateIdOf, lineage = {}, previous, isOffline = false }: SolutionSetup): void {
     const { streams } = this.definition;
-    const shared = { sandbox, tables, stateIdOf, lineage, backfills: this.agenda.backfills };
+    const shared = { sandbox, tables, stateIdOf, lineage, isOffline, backfills: this.agenda.backfills };
     for (const definition of inFeedOrder(streams)) {
       const source = definition.from === undefined ? undefined : this.streams.get(definition.from);
       const { id } = identityIn(lineage, [definition.name]);

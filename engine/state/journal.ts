@@ -1,5 +1,7 @@
 import type { Stored } from '../values/stored';
 
+import type { OwnBlock } from './loading';
+
 /** One row of a log. It is encoded before the journal is asked for more, so it may lie in a buffer that is used again. */
 export interface Row {
   content: Stored;
@@ -32,6 +34,8 @@ export interface Journal {
   readonly bytes: number;
   /** What changed since the last call. It is read to its end, and then the snapshot is asked for rows. */
   takeChanges(): Iterable<Row>;
+  /** What those changes have added to ledgers of its own, which go with its log. */
+  takeBlocks?(): OwnBlock[];
   /** In place of `takeChanges` where nothing is stored, if that is quicker. */
   skipChanges?(): void;
   /** Memory is short, so it gives back what it can with its next changes. */

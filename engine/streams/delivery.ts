@@ -2,7 +2,7 @@ import type { Exchange, Message, StreamContext } from '../exchange/context';
 import { streamsFrom } from '../plan/scope';
 
 import { publish, take } from './flow';
-import { continueResending } from './rejected/resend';
+import { continueResending, recallAt } from './rejected/resend';
 import { settle } from './rejected/settling';
 import type { Stage, Stream } from './stream';
 
@@ -36,6 +36,9 @@ export class InProcessExchange implements Exchange {
       case 'resend': {
         // A stream that has been removed since has taken its rejected events with it.
         const listedIn = streamsFrom(stage.stream).find(({ id }) => id === message.stream);
+        if (listedIn && aggregator) {
+          return recallAt(aggregator, listedIn, message.resending, context);
+        }
         return listedIn && continueResending(listedIn, message.resending, context, deduplicator);
       }
     }

@@ -1,4 +1,4 @@
-import { type Batch, type TimedBatch, type Trails, NO_TRAILS, batchOf, itemAt } from '../batch/batch';
+import { type Batch, type TimedBatch, type Trails, NO_TRAILS, batchOf, itemAt, withRows } from '../batch/batch';
 import type { DecodedEvents } from '../batch/events';
 import { Faults, eachSoundRun, splitAt } from '../batch/faults';
 import type { Item, Sites, Start } from '../batch/item';
@@ -6,10 +6,13 @@ import { Times } from '../batch/times';
 import type { StreamContext } from '../exchange/context';
 import type { Output } from '../operators/operator';
 import { narrowed, readerSite } from '../plan/scope';
+import type { Revision } from '../results/revision';
 import { checkHoldable } from '../sessions/holdable';
 import { readTimes } from '../time/column-reader';
 
 import { reject, rejectUnreadable } from './rejected/rejections';
+import { beginsSegment, eachPinned, pinnedBy, upstreamAt } from './revisions/pins';
+import { type Sink, sendToSink, sinksFrom, withdrawUnreached } from './revisions/sinks';
 import type { Stage, Step, Stream } from './stream';
 
 /** Marks the rows of a batch as beginning their way here. */
@@ -100,13 +103,29 @@ export function pass(
   while (skipped?.includes(stream.steps[index]?.id as string)) {
     index += 1;
   }
+  if (!upstreamAt(stream, index).revisable) {
+    return passTo(stream, index, batch, context, skipped);
+  }
+  if (beginsSegment(stream, index) && !batch.scope) {
+    return eachPinned(stream, index, batch, (way, run) => passTo(way, index, run, context, skipped));
+  }
+  passTo(stream, index, batch, context, skipped);
+}
+
+function passTo(
+  stream: Stream,
+  index: number,
+  batch: Batch,
+  context: StreamContext,
+  skipped?: readonly string[]
+): void {
   const step = stream.steps[index];
   if (!step) {
     return withTimes(stream, batch, refusing(stream, index, context), context, (timed) =>
       finish(stream, timed, context)
     );
   }
-  const { address, function: operator } = step;
+  const { function: operator } = step;
   if (!operator.journal) {
     countIn(step, batch.rows.length, context);
     return operator.process(batch, new StepOutput(stream, index, context, skipped), context);
@@ -121,10 +140,56 @@ export function pass(
   withTimes(stream, batch, out, context, (timed) => {
     const faults = new Faults();
     checkHoldable(timed, faults);
-    eachSoundRun(timed, faults, out, (run) =>
-      context.exchange.send(address as string, { kind: 'events', batch: run, skipped }, context)
-    );
+    eachSoundRun(timed, faults, out, (run) => enterStage(stream, index, run, context, skipped));
   });
+}
+
+function enterStage(
+  stream: Stream,
+  index: number,
+  batch: TimedBatch,
+  context: StreamContext,
+  skipped?: readonly string[]
+): void {
+  const step = stream.steps[index] as Step;
+  const enter = (run: TimedBatch): void => sendTo({ stream, index }, run, context, skipped);
+  if (!step.upstream.revisable) {
+    return enter(batch);
+  }
+  if (step.aggregator) {
+    return sendToSink({ stream, index }, batch, enter);
+  }
+  // A revision is no copy of the one before it, so it follows that one past a `deduplicate`.
+  const out = new StepOutput(stream, index, context, skipped);
+  const hasPassed = (row: number): true | undefined =>
+    batch.trails.revision(row)?.notes?.pin(step.site) === undefined ? undefined : true;
+  splitAt(batch, hasPassed, enter, (row) => {
+    countIn(step, 1, context);
+    out.pass(withRows(batch, Int32Array.of(row)));
+  });
+}
+
+function sendTo({ stream, index }: Sink, batch: TimedBatch, context: StreamContext, skipped?: readonly string[]): void {
+  const address = stream.steps[index]?.address;
+  if (address === undefined) {
+    stream.record.results += batch.scope ? 0 : batch.rows.length;
+    context.exchange.send(stream.address, { kind: 'results', batch }, context);
+  } else {
+    context.exchange.send(address, { kind: 'events', batch, skipped }, context);
+  }
+}
+
+/** Has each sink from a function on give up the results whose next revisions have not come to it. */
+export function withdrawFrom(
+  stream: Stream,
+  from: number,
+  start: Start,
+  revisions: readonly Revision[],
+  context: StreamContext
+): void {
+  for (const sink of sinksFrom(stream, from)) {
+    withdrawUnreached(sink, revisions, (batch) => sendTo(sink, startingAt(start, batch) as TimedBatch, context));
+  }
 }
 
 /** Gives a stage the rows that the exchange has brought. */
@@ -172,7 +237,9 @@ function refusing(stream: Stream, index: number, context: StreamContext): Pick<O
 }
 
 function rejectRow(stream: Stream, at: number, item: Item, reason: string, context: StreamContext): void {
-  reject(stream, item, { at, reason }, context);
+  // What has rejected it may be put right before its next revision comes.
+  item.revision?.notes?.setPin(pinnedBy(stream, at), null);
+  reject(stream, { ...item, replaces: undefined }, { at, reason }, context);
   context.betweenEvents?.();
 }
 
@@ -198,8 +265,12 @@ function withTimes(
 
 function finish(stream: Stream, results: TimedBatch, context: StreamContext): void {
   const { events, rows, times, trails, scope } = results;
-  stream.record.results += scope ? 0 : rows.length;
-  context.exchange.send(stream.address, { kind: 'results', batch: results }, context);
+  const sink = { stream, index: stream.steps.length };
+  if (stream.output.revisable) {
+    sendToSink(sink, results, (batch) => sendTo(sink, batch, context));
+  } else {
+    sendTo(sink, results, context);
+  }
   for (const branch of stream.branches) {
     const inner = scope && narrowed(scope, branch);
     if (inner?.length !== 0) {
@@ -231,7 +302,7 @@ export function publish(stream: Stream, results: TimedBatch, context: StreamCont
           reason: `topology "${reader.name}": ${reason}`,
           topologyId: reader.id,
         };
-        reject(stream, itemAt(results, row), fault, context);
+        reject(stream, { ...itemAt(results, row), revision: undefined, replaces: undefined }, fault, context);
       }
     }
   }

@@ -7,14 +7,14 @@ import type { Step, Stream } from './stream';
 
 /** The events that a step has taken in and that have no outcome yet, going by its counters alone. */
 export function unaccountedEvents({ tally }: Step): number {
-  const { passed, filtered, duplicate, rejected, released, deleted } = tally;
-  return tally.in - passed - filtered - duplicate - rejected - released - deleted;
+  const { passed, filtered, duplicate, rejected, released, deleted, replaced } = tally;
+  return tally.in - passed - filtered - duplicate - rejected - released - deleted - replaced;
 }
 
 /** By default the sessions count the open events themselves, which checks the other counters. */
 export function accountOf({ tally, aggregator }: Step, open = aggregator?.table.events ?? 0): Account {
-  const { passed, filtered, duplicate, rejected, released, deleted } = tally;
-  return { in: tally.in, passed, filtered, duplicate, rejected, open, released, deleted };
+  const { passed, filtered, duplicate, rejected, released, deleted, replaced } = tally;
+  return { in: tally.in, passed, filtered, duplicate, rejected, open, released, deleted, replaced };
 }
 
 /** Why a step rejects every event, if it is a lookup and its table has these rows, or is absent. */

@@ -156,6 +156,14 @@ function moveIn(to: object, counts: Counts): void {
 
 function signatureOf(counts: Tally | StreamRecord): unknown[] {
   return counts instanceof Tally
-    ? [counts.in, counts.passed, counts.rejected, counts.released, counts.deleted, counts.lastEventAtMs]
+    ? [
+        counts.in,
+        counts.passed,
+        counts.rejected,
+        counts.released,
+        counts.deleted,
+        counts.replaced,
+        counts.lastEventAtMs,
+      ]
     : [counts.received, counts.rejected, counts.results];
 }

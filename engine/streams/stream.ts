@@ -10,6 +10,7 @@ import type { Upstream } from '../operators/operator';
 import type { Tally } from '../operators/tally';
 import type { Outline, StepOutline } from '../plan/outline';
 import type { Stage as PlannedStage } from '../plan/stages';
+import type { Site } from '../results/notes';
 import type { JournaledMap } from '../state/journaled-map';
 import type { TimeReader } from '../time/reader';
 
@@ -19,6 +20,7 @@ export interface Step extends Omit<StepOutline, 'function'>, Built {
   readonly kind: FunctionKind;
   readonly definition: FunctionDefinition;
   readonly tally: Tally;
+  readonly site: Site;
   /** What reaches it. */
   readonly upstream: Upstream;
 }
@@ -49,6 +51,9 @@ export interface Stream extends Outline {
   /** Undefined if it has no time field. */
   readonly readTime: TimeReader | undefined;
   readonly start: Start;
+  readonly site: Site;
+  /** This stream with other functions, by their ids, in the place of some. None of them has state. */
+  withFunctions(from: number, to: number, functions: ReadonlyArray<readonly [string, FunctionDefinition]>): this;
   /** Where it reads the times of a batch into. Only one place in a stream does that. */
   timesFor(rows: number): Times;
   /** Tells the first aggregators from this function on that the events of a request, or of a buffer, have all come. */

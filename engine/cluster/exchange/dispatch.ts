@@ -12,7 +12,7 @@ import type { Stage, Stream } from '../../streams/stream';
 import { stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 import { COORDINATOR, poolOf } from '../partitions';
-import { routerOf, solePartitionOf } from '../stages';
+import { partitionOf } from '../stages';
 
 import type { Items, Recalls } from './messages';
 import type { Post } from './post';
@@ -44,7 +44,7 @@ export class Dispatch extends Outbox<Transaction> implements Exchange {
   /** The address whose message is being delivered. What that makes for the same address is not sent again. */
   arriving: string | undefined;
   private readonly routes = new Map<Stage, Route>();
-  private readonly recalls = new Map<Stage, Recalls['recalls']>();
+  private readonly recalls = new Map<Stage, Map<string, Recalls['recalls']>>();
   private batchNumber = 0;
 
   constructor(
@@ -73,12 +73,16 @@ export class Dispatch extends Outbox<Transaction> implements Exchange {
     } else if (message.kind === 'resend') {
       const { rejected, mended, ...rest } = message.resending;
       const saved = saveRejection(rejected, this.transaction.nowMs);
-      this.recall(stage, {
-        ...rest,
-        stream: message.stream,
-        rejected: saved,
-        mended: mended ? stringifyJson(mended) : null,
-      });
+      this.recall(
+        stage,
+        {
+          ...rest,
+          stream: message.stream,
+          rejected: saved,
+          mended: mended ? stringifyJson(mended) : null,
+        },
+        rejected.item.revision?.id[1]
+      );
     }
   }
 
@@ -90,11 +94,11 @@ export class Dispatch extends Outbox<Transaction> implements Exchange {
     const { transaction, hosted, post } = this;
     super.flush();
     // First, so that a retry in this same commit finds its id held.
-    for (const [stage, recalls] of this.recalls) {
-      const partitions = this.partitionsOf(stage);
-      const destination = partitions[solePartitionOf(stage, partitions.length)] as string;
-      const events = recalls.filter((each) => 'rejected' in each).length;
-      post.send(transaction, hosted, { destination, target: stage.address, events }, { kind: 'recalls', recalls });
+    for (const [{ address }, byPartition] of this.recalls) {
+      for (const [destination, recalls] of byPartition) {
+        const events = recalls.filter((each) => 'rejected' in each).length;
+        post.send(transaction, hosted, { destination, target: address, events }, { kind: 'recalls', recalls });
+      }
     }
     for (const [{ address }, { bundles }] of this.routes) {
       for (const { destination, items, batches } of bundles.filter((bundle) => bundle.items.length > 0)) {
@@ -129,16 +133,20 @@ export class Dispatch extends Outbox<Transaction> implements Exchange {
     }
   }
 
-  private recall(stage: Stage, recall: Recalls['recalls'][number]): void {
-    const recalls = this.recalls.get(stage) ?? [];
-    this.recalls.set(stage, recalls);
+  /** `group` is that of a result, for its aggregate. */
+  private recall(stage: Stage, recall: Recalls['recalls'][number], group = ''): void {
+    const partitions = this.partitionsOf(stage);
+    const destination = partitions[partitionOf(stage, group, partitions.length)] as string;
+    const byPartition = this.recalls.get(stage) ?? new Map<string, Recalls['recalls']>();
+    const recalls = byPartition.get(destination) ?? [];
+    this.recalls.set(stage, byPartition.set(destination, recalls));
     recalls.push(recall);
   }
 
   private openRoute(stage: Stage): Route {
     const partitions = this.partitionsOf(stage);
     const route = {
-      pick: routerOf(stage, partitions.length),
+      pick: (data: Fields) => partitionOf(stage, stage.step.aggregator?.keyOf(data) ?? '', partitions.length),
       bundles: partitions.map((destination) => ({ destination, items: [], batches: [] })),
     };
     this.routes.set(stage, route);
@@ -177,7 +185,7 @@ export class WorkerDispatch extends Dispatch {
       const { results, rejections, settled } = this.outputOf(address);
       const events = results.length + rejections.length;
       const counts = record.takeCounts();
-      const trails = readers.length > 0 ? trailsOf(results) : [];
+      const trails = readers.length > 0 || results.some(({ replaces }) => replaces) ? trailsOf(results) : [];
       if (counts || events + settled.length > 0) {
         this.post.send(
           this.transaction,

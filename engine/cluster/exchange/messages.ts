@@ -25,7 +25,7 @@ export interface Items {
   trails?: SavedTrail[];
 }
 
-/** For a `deduplicate`: what has become of events that it has seen, and those that are being re-sent. */
+/** For a `deduplicate`, what has become of events that it has seen. For it or an aggregate, those that are being re-sent. */
 export interface Recalls {
   kind: 'recalls';
   recalls: Array<HoldChange | SavedResending>;
@@ -45,7 +45,7 @@ interface SavedResending {
 export interface Published {
   kind: 'output';
   results: Stored;
-  /** One for each result, if a topology may reject it. */
+  /** One for each result, if a topology may reject it or one of them replaces another. */
   trails?: SavedTrail[];
   rejections: SavedRejection[];
   /** The tickets of the rejected events whose place a later copy has taken. */

@@ -88,6 +88,7 @@ async function takeItems(
       deliver(hosted, address, { kind: 'events', batch }, context)
     );
     deliver(hosted, address, { kind: 'end' }, context);
+    await transaction.settle();
     dispatch.endBatch();
   }
   dispatch.arriving = undefined;

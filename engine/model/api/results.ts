@@ -21,6 +21,7 @@ const resultMetaSchema = z.object({
   lastEventAt: timestampSchema,
   late: z.literal(true).optional(),
   previous: z.looseObject({}).optional().describe('From revision 2: the values that this one replaces.'),
+  previousCount: z.int().optional().describe('From revision 2: the `count` that this one replaces.'),
   withdrawn: z.literal(true).optional().describe('The result no longer exists. Its numbers are null.'),
   partial: z.literal(true).optional().describe('It may lack events of an earlier result, which it does not replace.'),
   error: z.string().optional().describe("Why a script's onTimeout failed, if the result is the session's raw data."),

@@ -27,6 +27,7 @@ export const accountSchema = z.object({
   open: z.int().describe('Events in open sessions.'),
   released: z.int().describe('Events in released sessions.'),
   deleted: z.int().describe('Events in deleted or discarded sessions.'),
+  replaced: z.int().describe('Results of an earlier aggregate that a revision has replaced or withdrawn.'),
 });
 
 const functionStatusSchema = z.object({

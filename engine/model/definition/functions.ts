@@ -69,6 +69,15 @@ export function traitsOf(definition: FunctionDefinition, isLast = false): Traits
   return { ...NO_TRAITS, ...kind.traits(settings, isLast) };
 }
 
+/** The function once the fields that it reads have new names, which `renames` gives by their old ones. */
+export function withInputsRenamed(
+  definition: FunctionDefinition,
+  renames: ReadonlyMap<string, string>
+): FunctionDefinition {
+  const { kind, settings } = describe(definition);
+  return { ...definition, [kindOf(definition)]: kind.withInputsRenamed?.(settings, renames) ?? settings };
+}
+
 /** The names of what leaves a function, given those of what reaches it. */
 export function fieldsAfter({ keyFields, results, sets, removes }: Traits, fields: readonly string[]): string[] {
   return results

@@ -56,6 +56,8 @@ export interface Kind<Schema extends z.ZodType = z.ZodType> {
   schema: Schema;
   /** `isLast`: no function follows it in its stream. */
   traits(settings: z.output<Schema>, isLast: boolean): Partial<Traits>;
+  /** Its settings once the fields that it reads have new names. Only one with no state needs it. */
+  withInputsRenamed?(settings: z.output<Schema>, renames: ReadonlyMap<string, string>): z.output<Schema>;
   /** It runs the user's code, so only an Admin may add or change it. */
   adminOnly?: boolean;
   label: string;

@@ -17,6 +17,7 @@ export const LOOKUP = kind({
     optional: z.boolean().default(false).describe(OPTIONAL),
   }),
   traits: ({ table, by, fields }) => ({ sets: fields, table: { name: table, by, fields } }),
+  withInputsRenamed: (lookup, renames) => ({ ...lookup, by: lookup.by.map((field) => renames.get(field) ?? field) }),
   label: 'Lookup',
   icon: 'book',
   about: 'Adds fields from a reference table, such as prices.',

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 import { expressionSchema, fieldSchema } from '../definition/common';
+import { withFieldsRenamed } from '../field-references';
 
 import { kind } from './kind';
 
@@ -10,6 +11,13 @@ export const MAP = kind({
     sets: Object.keys(map).filter((field) => map[field] !== null),
     removes: Object.keys(map).filter((field) => map[field] === null),
   }),
+  withInputsRenamed: (map, renames) =>
+    Object.fromEntries(
+      Object.entries(map).map(([field, source]) => [
+        renames.get(field) ?? field,
+        source && withFieldsRenamed(source, renames),
+      ])
+    ),
   label: 'Map',
   icon: 'exchange-alt',
   about: 'Computes, sets or removes fields.',

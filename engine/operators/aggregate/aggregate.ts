@@ -1,26 +1,33 @@
 import { continues } from '../../accumulators/measure';
 import { type Inputs, Measures } from '../../accumulators/measures';
 import type { AccumulatorTable } from '../../accumulators/table';
-import type { Batch, TimedBatch } from '../../batch/batch';
-import { type Faults, eachSoundRun } from '../../batch/faults';
+import { type Batch, type TimedBatch, itemAt } from '../../batch/batch';
+import { type Faults, eachSoundRun, splitAt } from '../../batch/faults';
+import type { TimedItem } from '../../batch/item';
 import type { StreamContext } from '../../exchange/context';
 import type { ReleaseReason } from '../../model/api/results';
 import type { AggregateDefinition } from '../../model/definition/aggregate';
 import { withFieldsRenamed } from '../../model/field-references';
+import { restingOnUnlike } from '../../results/meaning';
 import { RenamedValues } from '../../results/renamed-values';
 import type { Recipe, StreamResult } from '../../results/result';
 import { Aggregator } from '../../sessions/aggregator';
 import { rivalsOf, takeEventsUnlessRivalled } from '../../sessions/rivals';
 import { NO_SLOT } from '../../sessions/table/rows';
 import { Intake, type Session } from '../../sessions/table/session';
+import { Archive } from '../../state/archive';
 import { withRoom } from '../../state/growth';
 import { within } from '../../values/errors';
 import type { Fields, Value } from '../../values/value';
 import type { Output, Setup, Upstream } from '../operator';
 
 import { CloseCondition } from './close-condition';
+import { OpenSessions } from './open-sessions';
+import { idsIn, recipeOf, sourcesOfField } from './recipe';
 import { ReleasedSessions } from './released';
-import { settingsOf } from './settings';
+import { closesByPeriod, leastLifeMsOf, settingsOf } from './settings';
+import { FirstRevisions } from './wholes/first-revisions';
+import { Wholes } from './wholes/wholes';
 
 type AggregateSession = Session<AccumulatorTable>;
 
@@ -29,9 +36,11 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   readonly downstream: Upstream;
   readonly measures: Measures;
   override readonly recipe: Recipe;
+  readonly sessions: OpenSessions;
   protected readonly outgoing: ReleasedSessions;
   private readonly when: CloseCondition | undefined;
   private readonly fullCount: number;
+  private readonly closesWithBatch: boolean;
   private readonly valuesText: string;
   /** The slots of the sessions that close at the end of this batch. */
   private readonly inBatch = new Set<number>();
@@ -49,7 +58,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const { groupBy } = settings;
     const onArrival = !setup.upstream.onEventTime;
     const layout = Object.keys(values).map((name) => [name, setup.identityOf(name).id] as const);
-    const ids = layout.some(([name, id]) => name !== id) ? Object.fromEntries(layout) : undefined;
+    const ids = idsIn(layout);
     const measures = within(['values'], () => new Measures(values, setup.isMissing, { ids, onArrival }));
     super(setup, { ...settings, createStates: () => measures.createTable() });
 
@@ -59,25 +68,40 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       when === undefined
         ? undefined
         : within(['close', 'when'], () => new CloseCondition(when, measures, this.grouping, setup.isMissing));
-    const renamedValues = new RenamedValues(layout, setup.identityOf().layouts ?? [], groupBy);
-    this.downstream = { onEventTime: true, hasMeta: true, renamedValues };
     this.reads = [...groupBy, ...measures.fields, ...(this.when?.eventFields ?? [])];
-    this.recipe = { groupBy, values, ids, missing: setup.stream.missing, steps: [] };
+    this.recipe = recipeOf({ groupBy, values, ids }, measures, setup);
+    this.sessions = new OpenSessions(this, this.recipe, closesByPeriod(definition, setup));
     this.outgoing = new ReleasedSessions(this.source, this.grouping, measures);
-    this.outgoing.partRecipe = settings.rules.periods && this.recipe;
+    this.outgoing.partRecipe = this.sessions.partRecipeOf(this.recipe);
     this.fullCount = close.count ?? Infinity;
     this.valuesText = JSON.stringify([values, ids, onArrival]);
+    // Offline, the buffers of one window give their one result at the end.
+    this.closesWithBatch = (close.batchEnd ?? false) && !(setup.isOffline && this.sessions.takesLateEvents);
+    this.keepIn(setup.isOffline ? undefined : new Archive(setup.stateIdOf(['archive'])));
+
+    const { stateId, recipe } = this;
+    const leastLifeMs = Math.max(leastLifeMsOf(settings.rules), setup.upstream.revisable?.leastLifeMs ?? 0);
+    const fields = [...groupBy, ...measures.names];
+    this.downstream = {
+      onEventTime: true,
+      hasMeta: true,
+      renamedValues: new RenamedValues(layout, setup.identityOf().layouts ?? [], groupBy),
+      revisable: this.wholes && { stateId, groupBy, fields, changed: [], isRetimed: false, leastLifeMs },
+      sourcesOf: (field) => sourcesOfField(field, recipe, measures, stateId),
+    };
   }
 
   process(batch: TimedBatch, out: Output, context: StreamContext): void {
-    if (this.when || this.table.rows.states.isNearLimit(batch.rows.length)) {
-      return this.takeSingly(batch, out, context);
+    const { wholes } = this;
+    const add = (run: TimedBatch): void => this.add(run, out, context);
+    if (!wholes?.members) {
+      return add(batch);
     }
-    const faults = this.readKeys(batch);
-    const inputs = this.measures.read(batch, faults);
-    eachSoundRun(batch, faults, out, (run) => {
-      this.take(run, inputs, context);
-      this.emitter.flush(context);
+    splitAt(batch, batch.trails.replaces, add, (row, replaces) => {
+      // A withdrawal is no input: the one that it takes back is counted as replaced.
+      this.setup.tally.in -= Number(replaces.isWithdrawn);
+      const { revision, ...item } = itemAt(batch, row) as TimedItem;
+      wholes.addReplacement({ item: { ...item, replaces, revision: revision && { id: revision.id } }, context, add });
     });
   }
 
@@ -100,10 +124,16 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     super.close(session, fate);
   }
 
-  release(session: AggregateSession, reason: ReleaseReason, context: StreamContext): void {
+  release(session: AggregateSession, cause: ReleaseReason, context: StreamContext): void {
+    const { wholes, table, sessions } = this;
+    const reason = cause === 'end' && this.definition.close.batchEnd && !this.closesWithBatch ? 'batchEnd' : cause;
     const cost = this.costOf(session);
     const period = this.settings.rules.periodFinder?.find(session.firstMs, session.firstNanos);
-    this.outgoing.addSession(session, this.table.ids, reason, period);
+    if (wholes && period && sessions.takesLateEvents && !wholes.releases(session.id, period.startMs, table.lastId)) {
+      wholes.addLate(sessions.lateOf(session, reason, context));
+      return this.close(session, 'released');
+    }
+    this.outgoing.addSession(session, table.ids, reason, period);
     this.close(session, 'released');
     this.emitter.added(cost, context);
   }
@@ -118,7 +148,8 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   override shareStates(): void {
-    this.outgoing.partRecipe ??= { ...this.recipe, ofSessions: true };
+    this.sessions.sharesStates = true;
+    this.outgoing.partRecipe = this.sessions.partRecipeOf(this.recipe);
   }
 
   contentsOf({ states, slot }: AggregateSession): { values: Fields } {
@@ -143,10 +174,11 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       if (!rival) {
         break;
       }
-      whole = this.merge(whole, rival);
+      whole = this.merge(whole, rival, context);
       takeEventsUnlessRivalled(this.table, rules, whole);
       this.schedule(whole);
     }
+    this.wholes?.addReturned({ id: whole.id, span: { fromMs: whole.firstMs, toMs: whole.lastMs }, context });
     if (whole.count >= this.fullCount) {
       this.release(whole, 'count', context);
     }
@@ -155,10 +187,24 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   override conflictsWith(previous: this): string[] {
     // The zone is part of the shape only with a calendar period, so it also comes and goes with that.
     const isSameZone = this.setup.stream.time.zone === previous.setup.stream.time.zone;
+    const { recipe } = this;
+    const values = [
+      ...this.measures.conflicts(previous.measures, this.continuityFrom(previous)),
+      ...restingOnUnlike(recipe, previous.recipe),
+    ];
     return [
       ...super.conflictsWith(previous).filter((setting) => setting !== 'time.zone' || !isSameZone),
-      ...this.measures.conflicts(previous.measures, this.continuityFrom(previous)).map((name) => `values.${name}`),
+      ...Array.from(new Set(values), (name) => `values.${name}`),
     ];
+  }
+
+  override adopt(previous: this): void {
+    super.adopt(previous);
+    this.keepIn(previous.archive);
+    if (!previous.sessions.takesLateEvents) {
+      // Other close rules may have left several sessions of one group and period.
+      this.table.allSlots().forEach((slot) => this.wholes?.doubtUpTo(this.table.at(slot).firstMs));
+    }
   }
 
   override valuesDroppedFrom(previous: this): string[] {
@@ -180,11 +226,32 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     return this.valuesText === previous.valuesText;
   }
 
+  private keepIn(archive: Archive | undefined): void {
+    const { sessions, setup } = this;
+    const isRevised = sessions.takesLateEvents || setup.upstream.revisable !== undefined;
+    this.archive = archive;
+    this.wholes = archive && isRevised ? new Wholes(sessions, archive) : undefined;
+    this.outgoing.filing = this.wholes && new FirstRevisions(sessions, this.wholes.files);
+  }
+
+  private add(batch: TimedBatch, out: Output, context: StreamContext): void {
+    if (this.when || this.table.rows.states.isNearLimit(batch.rows.length)) {
+      return this.takeSingly(batch, out, context);
+    }
+    const faults = this.readKeys(batch);
+    const inputs = this.measures.read(batch, faults);
+    eachSoundRun(batch, faults, out, (run) => {
+      this.take(run, inputs, context);
+      this.emitter.flush(context);
+    });
+  }
+
   /** Places the rows one by one, and updates their states by the column. Those must be up to date before any is read. */
-  private take({ rows, times }: TimedBatch, inputs: Inputs, context: StreamContext): void {
-    const { table, fullCount } = this;
+  private take(batch: TimedBatch, inputs: Inputs, context: StreamContext): void {
+    const { rows, times } = batch;
+    const { table, fullCount, closesWithBatch } = this;
     const { states } = table.rows;
-    const { batchEnd } = this.definition.close;
+    const file = this.wholes?.members?.filerOf(batch, context.steadyMs);
     const slots = (this.slots = withRoom(this.slots, rows.length));
     let updated = 0;
     for (let at = 0; at < rows.length; at++) {
@@ -195,14 +262,15 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
         slot = this.open(row, times, context);
       } else if (bridged !== NO_SLOT) {
         states.update(inputs, rows, slots, updated, (updated = at), times);
-        ({ slot } = this.merge(table.at(slot), table.at(bridged)));
+        ({ slot } = this.merge(table.at(slot), table.at(bridged), context));
       }
       slots[at] = slot;
+      file?.(row, table.rows.idAt(slot));
       const mustSchedule = this.admit(slot, row, times, context) || bridged !== NO_SLOT;
       if (table.rows.countAt(slot) >= fullCount) {
         states.update(inputs, rows, slots, updated, (updated = at + 1), times);
         this.release(table.at(slot), 'count', context);
-      } else if (batchEnd) {
+      } else if (closesWithBatch) {
         this.inBatch.add(slot);
       } else if (mustSchedule) {
         this.schedule(table.at(slot));
@@ -247,13 +315,14 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   /** The older session takes in the other. */
-  private merge(one: AggregateSession, other: AggregateSession): AggregateSession {
+  private merge(one: AggregateSession, other: AggregateSession, { steadyMs }: StreamContext): AggregateSession {
     const [kept, gone] = one.id < other.id ? [one, other] : [other, one];
     const { pinnedMs, states } = gone;
     states.merge(kept.slot, states, gone.slot);
     if (this.isHeld(gone)) {
       this.table.setBackfill(kept.slot, gone.backfill);
     }
+    this.wholes?.files.absorb(gone.id, kept.id, { fromMs: gone.firstMs, toMs: gone.lastMs }, steadyMs);
     this.inBatch.delete(gone.slot);
     this.table.absorb(kept, gone);
     if (pinnedMs !== null) {

@@ -2,6 +2,7 @@ import { firstRows } from '../../batch/batch';
 import { Column } from '../../batch/column';
 import { type Events, columnOf } from '../../batch/events';
 import { eventsFromLines } from '../../decode/json/kept';
+import { keyEndOf } from '../../results/result-key';
 import { setField } from '../../values/fields';
 import type { Fields, Value } from '../../values/value';
 
@@ -59,6 +60,12 @@ export class ReleasedEvents implements Events {
     }
     if (field === 'meta.count') {
       return this.filled((row) => rows.fact(row, Fact.count));
+    }
+    if (field === 'meta.revision') {
+      return this.filled(() => 1);
+    }
+    if (field === 'meta.key') {
+      return this.filled((row) => `${rows.idStarts[row]}${rows.fact(row, Fact.id)}${keyEndOf(rows.startMs(row))}`);
     }
     if (field === 'meta.end' && rows.periods.length > 0) {
       const ends = rows.periods.map((period) => textsOf(period).end);

@@ -31,6 +31,10 @@ export class ReleasedRows {
   readonly keys: string[] = [];
   readonly states: Stored[] = [];
 
+  startMs(row: number): number {
+    return this.periods.length > 0 ? (this.periods[row] as Period).startMs : this.fact(row, Fact.firstMs);
+  }
+
   fact(row: number, fact: Fact): number {
     return this.facts[row * Fact.width + fact] as number;
   }

@@ -2,10 +2,12 @@ import type { Measures } from '../../accumulators/measures';
 import type { AccumulatorTable } from '../../accumulators/table';
 import { type Batch, NO_TRAILS, batchOf } from '../../batch/batch';
 import { Times, joinTime } from '../../batch/times';
+import type { StreamContext } from '../../exchange/context';
 import type { ReleaseReason } from '../../model/api/results';
 import type { Period } from '../../periods/period-finder';
 import type { Interval } from '../../periods/periods';
 import type { Part, Recipe, StreamResult } from '../../results/result';
+import type { Revision } from '../../results/revision';
 import { type SessionSource, idEndOf, idStartOf, metaOf } from '../../sessions/meta';
 import type { Outgoing } from '../../sessions/outgoing';
 import type { Session } from '../../sessions/table/session';
@@ -16,6 +18,7 @@ import type { Fields } from '../../values/value';
 import { ReleasedEvents } from './released-events';
 import { Fact, ReleasedRows } from './released-rows';
 import { ResultLayout } from './result-layout';
+import type { FirstRevisions } from './wholes/first-revisions';
 
 type AggregateSession = Session<AccumulatorTable>;
 
@@ -25,6 +28,8 @@ const NOTHING_LOOKED_UP: readonly Fields[] = [];
 export class ReleasedSessions implements Outgoing {
   /** The recipe by which results carry their states; undefined if they carry none. */
   partRecipe: Recipe | undefined;
+  /** Set if they may be revised. */
+  filing: FirstRevisions | undefined;
   private layout: ResultLayout | undefined;
   private rows: ReleasedRows | undefined;
   private tag: string | undefined;
@@ -57,16 +62,16 @@ export class ReleasedSessions implements Outgoing {
     if (period) {
       rows.periods.push(period);
     }
-    if (this.partRecipe) {
+    if (this.partRecipe || this.filing) {
       rows.keys.push(keyTexts.length > 1 ? JSON.stringify(keyTexts) : (keyTexts[0] ?? ''));
       rows.states.push(states.save(slot));
     }
   }
 
-  take(): Batch[] {
-    const { rows, partRecipe: recipe } = this;
+  *take({ steadyMs }: StreamContext): Generator<Batch> {
+    const { rows, partRecipe: recipe, filing } = this;
     if (!rows) {
-      return [];
+      return;
     }
     this.rows = undefined;
     this.layout ??= new ResultLayout(this.source, [...this.grouping.fields, ...this.measures.names]);
@@ -77,7 +82,12 @@ export class ReleasedSessions implements Outgoing {
         recipe,
         lookedUp: NOTHING_LOOKED_UP,
       };
-    return [batchOf(new ReleasedEvents(this.layout, rows), timesOf(rows), { ...NO_TRAILS, part })];
+    const revisions = filing?.revisionsOf(rows);
+    const revision = revisions ? (row: number): Revision | undefined => revisions[row] : NO_TRAILS.revision;
+    yield batchOf(new ReleasedEvents(this.layout, rows), timesOf(rows), { ...NO_TRAILS, part, revision });
+    if (revisions) {
+      filing?.file(rows, revisions, steadyMs);
+    }
   }
 
   /** What an open session would give if it were released now. */

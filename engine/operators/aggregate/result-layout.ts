@@ -1,6 +1,7 @@
 import { JsonWriter } from '../../batch/json-writer';
 import type { ReleaseReason } from '../../model/api/results';
 import type { Period } from '../../periods/period-finder';
+import { keyEndOf } from '../../results/result-key';
 import type { SessionSource } from '../../sessions/meta';
 import { formatInstant } from '../../time/instant';
 import { setField } from '../../values/fields';
@@ -21,7 +22,7 @@ const ON_TIME = Buffer.from('"}');
 const LATE = Buffer.from('","late":true}');
 
 /** A guess that saves growing the buffer. */
-const META_BYTES = 300;
+const META_BYTES = 360;
 const CELL_BYTES = 30;
 
 export interface Lines {
@@ -31,13 +32,23 @@ export interface Lines {
   readonly metaSpans: Int32Array;
 }
 
-const periodTexts = new WeakMap<Period, { end: string; bounds: Buffer }>();
+interface PeriodTexts {
+  end: string;
+  bounds: Buffer;
+  keyEnd: Buffer;
+}
 
-export function textsOf(period: Period): { end: string; bounds: Buffer } {
+const periodTexts = new WeakMap<Period, PeriodTexts>();
+
+export function textsOf(period: Period): PeriodTexts {
   let texts = periodTexts.get(period);
   if (!texts) {
     const [start, end] = [formatInstant(period.interval.start), formatInstant(period.interval.end)];
-    texts = { end, bounds: Buffer.from(`${START}${start}${END}${end}${FIRST}`) };
+    texts = {
+      end,
+      bounds: Buffer.from(`${START}${start}${END}${end}${FIRST}`),
+      keyEnd: Buffer.from(keyEndOf(period.startMs)),
+    };
     periodTexts.set(period, texts);
   }
   return texts;
@@ -96,7 +107,10 @@ export class ResultLayout {
 
   private afterId(reason: ReleaseReason): Buffer {
     const { source } = this;
-    const fields = JSON.stringify({ stream: source.stream, function: source.function, reason }).slice(1, -1);
+    const fields = JSON.stringify({ revision: 1, stream: source.stream, function: source.function, reason }).slice(
+      1,
+      -1
+    );
     const text = this.afterIds.get(reason) ?? Buffer.from(`",${fields},"count":`);
     this.afterIds.set(reason, text);
     return text;
@@ -106,6 +120,8 @@ export class ResultLayout {
 /** The pieces of `meta` that a row mostly shares with the one before. */
 class SharedPieces {
   beforeId: Buffer = START;
+  beforeKey: Buffer = START;
+  keyEnd: Buffer | undefined;
   afterId: Buffer = START;
   bounds: Buffer | undefined;
   private idStart: string | undefined;
@@ -118,12 +134,13 @@ class SharedPieces {
     if (idStarts[row] !== this.idStart) {
       this.idStart = idStarts[row];
       this.beforeId = Buffer.from(`{"id":${JSON.stringify(this.idStart).slice(0, -1)}`);
+      this.beforeKey = Buffer.from(`","key":${JSON.stringify(this.idStart).slice(0, -1)}`);
     }
     if (reasons[row] !== this.reason) {
       this.afterId = this.afterIdOf((this.reason = reasons[row] as ReleaseReason));
     }
     if (periods.length > 0 && periods[row] !== this.period) {
-      this.bounds = textsOf((this.period = periods[row] as Period)).bounds;
+      ({ bounds: this.bounds, keyEnd: this.keyEnd } = textsOf((this.period = periods[row] as Period)));
     }
     return this;
   }
@@ -138,6 +155,13 @@ function writeMeta(out: JsonWriter, rows: ReleasedRows, row: number, shared: Sha
   out.number(rows.fact(row, Fact.id));
   if (rows.idEnds[row] !== '') {
     out.text(rows.idEnds[row] as string);
+  }
+  out.copy(shared.beforeKey);
+  out.number(rows.fact(row, Fact.id));
+  if (shared.keyEnd) {
+    out.copy(shared.keyEnd);
+  } else {
+    out.text(keyEndOf(firstMs));
   }
   out.copy(shared.afterId);
   out.number(rows.fact(row, Fact.count));

@@ -5,6 +5,7 @@ import { scheduleOf } from '../../periods/schedule';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting } from '../../periods/waiting';
 import type { AggregatorSettings } from '../../sessions/aggregator';
+import { nanosToMs } from '../../time/instant';
 import { within } from '../../values/errors';
 import type { Setup } from '../operator';
 
@@ -38,4 +39,17 @@ export function settingsOf(
       'close.batchEnd': period === undefined && windows !== undefined,
     },
   };
+}
+
+/** Whether it gives one result for each group and period: nothing else ends its sessions, unless a time window's buffers do. */
+export function closesByPeriod({ period, close }: AggregateDefinition, { upstream }: Setup): boolean {
+  const { batchEnd, ...others } = close;
+  const isBounded = batchEnd ? upstream.windows !== undefined : period !== undefined;
+  return isBounded && Object.values(others).every((rule) => rule === undefined);
+}
+
+/** Three of the longest periods, which a calendar makes a little longer than the first. */
+export function leastLifeMsOf({ periods }: SpanRules): number {
+  const { start = 0n, end = 0n } = periods?.(0n) ?? {};
+  return Math.ceil(3.15 * nanosToMs(end - start));
 }

@@ -1,4 +1,4 @@
-import type { Batch } from '../../batch/batch';
+import { type Batch, batchesOf, itemAt } from '../../batch/batch';
 import type { Column } from '../../batch/column';
 import { Faults, splitAt } from '../../batch/faults';
 import { copyValue, takeColumn, takeRows, withScratch } from '../../batch/scratch';
@@ -7,7 +7,8 @@ import { stepAppender } from '../../results/recipe';
 import type { Part } from '../../results/result';
 import { Keys } from '../../state/keys';
 import { quoteFields } from '../../values/expect';
-import { Grouping } from '../../values/grouping';
+import { Grouping, canonicalJson } from '../../values/grouping';
+import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 import { changedBatch, protectMeta } from '../changed-batch';
 import type { Output, PlainFunction, Setup } from '../operator';
@@ -32,14 +33,19 @@ export class Lookup implements PlainFunction {
   }
 
   process(batch: Batch, out: Output): void {
-    const { table } = this.definition;
-    const rows = this.setup.tables.get(table);
-    const index = rows && this.indexOf(rows);
-    if (!index || index.fault !== undefined) {
-      const reason = index?.fault ?? `the table "${table}" has not been uploaded`;
-      return batch.rows.forEach((row) => out.reject(batch, row, reason));
+    if (!this.setup.upstream.revisable) {
+      return this.lookUp(batch, out);
     }
-    withScratch(batch.rows, () => this.join(batch, index, out));
+    const earlierRow = (row: number): string | undefined => {
+      const { notes, revising } = batch.trails.revision(row) ?? {};
+      return revising && notes?.row(this.setup.site, this.keyTextOf(batch, row));
+    };
+    splitAt(
+      batch,
+      earlierRow,
+      (run) => this.lookUp(run, out),
+      (row, json) => this.setAgain(batch, row, parseJson(json) as Fields, out)
+    );
   }
 
   reasonQuoting(quoted: readonly string[], data: Fields): string {
@@ -56,6 +62,42 @@ export class Lookup implements PlainFunction {
     return table === this.definition.table ? this.indexOf(rows).fault : undefined;
   }
 
+  private lookUp(batch: Batch, out: Output): void {
+    const { table } = this.definition;
+    const rows = this.setup.tables.get(table);
+    const index = rows && this.indexOf(rows);
+    if (!index || index.fault !== undefined) {
+      const reason = index?.fault ?? `the table "${table}" has not been uploaded`;
+      return batch.rows.forEach((row) => out.reject(batch, row, reason));
+    }
+    withScratch(batch.rows, () => this.join(batch, index, out));
+  }
+
+  /** A revision gets the row that the first revision found, unless its key has changed with it. */
+  private setAgain(batch: Batch, row: number, entry: Fields, out: Output): void {
+    const item = itemAt(batch, row);
+    item.data = { ...item.data, ...entry };
+    item.part &&= this.withEntry(item.part, entry);
+    for (const alone of batchesOf([item])) {
+      out.pass(alone);
+    }
+  }
+
+  private withEntry(part: Part, entry: Fields): Part {
+    return { ...part, recipe: this.withStep(part.recipe), lookedUp: [...part.lookedUp, entry] };
+  }
+
+  private keyTextOf({ events }: Batch, row: number): string {
+    return this.definition.by.map((field) => canonicalJson(events.column(field).value(row))).join();
+  }
+
+  private noteRows(batch: Batch, index: TableIndex, entries: Int32Array): void {
+    for (const row of this.setup.upstream.revisable ? batch.rows : []) {
+      const json = index.jsonOf(entries[row] as number);
+      batch.trails.revision(row)?.notes?.setRow(this.setup.site, this.keyTextOf(batch, row), json);
+    }
+  }
+
   private join(batch: Batch, index: TableIndex, out: Output): void {
     const { by, fields, optional } = this.definition;
     const faults = new Faults();
@@ -67,12 +109,12 @@ export class Lookup implements PlainFunction {
       column: gather(index.columns[at] as Column, entries, batch.rows),
       skips: optional && !areAllFound ? isUnmatched : undefined,
     }));
-    const changePart = (part: Part, row: number): Part => ({
-      ...part,
-      recipe: this.withStep(part.recipe),
-      lookedUp: [...part.lookedUp, index.entries[entries[row] as number] ?? {}],
-    });
-    const pass = (run: Batch): void => out.pass(changedBatch(run, changes, changePart));
+    const changePart = (part: Part, row: number): Part =>
+      this.withEntry(part, index.entries[entries[row] as number] ?? {});
+    const pass = (run: Batch): void => {
+      this.noteRows(run, index, entries);
+      out.pass(changedBatch(run, changes, changePart));
+    };
     if (faults.isEmpty && (areAllFound || optional)) {
       return pass(batch);
     }

@@ -7,6 +7,7 @@ import { asRejection } from '../../values/errors';
 import { quoteFields } from '../../values/expect';
 import { fieldReader } from '../../values/fields';
 import { canonicalJson, Grouping } from '../../values/grouping';
+import { stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 
 type Settings = FunctionSettings['lookup'];
@@ -20,6 +21,7 @@ export class TableIndex {
   /** One for each wanted field, by entry. */
   readonly columns: readonly Column[];
   readonly entries: Fields[] = [];
+  private readonly texts: string[] = [];
   private readonly byKey = new KeyIndex();
 
   constructor(settings: Settings, rows: readonly Fields[]) {
@@ -35,6 +37,11 @@ export class TableIndex {
   find(keys: Keys, row: number): number {
     const handle = this.byKey.find(keys, row);
     return handle === NO_KEY ? NO_ENTRY : this.byKey.valueAt(handle);
+  }
+
+  /** NO_ENTRY has no fields. */
+  jsonOf(entry: number): string {
+    return entry === NO_ENTRY ? '{}' : (this.texts[entry] ??= stringifyJson(this.entries[entry] as Fields));
   }
 
   /** Returns the first fault. */

@@ -74,7 +74,7 @@ abstract class Window extends Aggregator<Buffers> {
     this.reads = distinctBy === undefined ? partitionBy : [...partitionBy, distinctBy];
     this.downstream = setup.isLast
       ? { onEventTime: true, hasMeta: true, renamedValues: RenamedValues.NONE }
-      : { ...setup.upstream, onEventTime: true, windows: this.settings.rules.periods };
+      : { ...setup.upstream, revisable: undefined, onEventTime: true, windows: this.settings.rules.periods };
   }
 
   /** Follows each event that a buffer takes. */

@@ -150,6 +150,7 @@ export class CommandRunner {
       transaction.readClocks();
       try {
         const answer = await command(transaction);
+        await transaction.settle();
         transaction.afterCommit(() => resolve(answer));
       } catch (error) {
         const refusal = refusalOf(error);

@@ -40,6 +40,7 @@ export async function runTasks(state: State, { clock, log }: Context, committer:
     const failure = await attempt(undefined, async (transaction) => {
       for (const task of forEngine) {
         await task.run(transaction);
+        await transaction.settle();
       }
     });
     if (failure) {
@@ -61,6 +62,7 @@ export async function runTasks(state: State, { clock, log }: Context, committer:
       const failure = await attempt(scope, async (transaction) => {
         for (const task of tasks) {
           await task.run(transaction, hosted);
+          await transaction.settle();
         }
       });
       schedule.noteOutcome(scope, failure);

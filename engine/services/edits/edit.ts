@@ -105,10 +105,12 @@ async function flushAll(
       nameSession(named, aggregator, session);
       aggregator.release(session, 'operator', context);
       if (transaction.isOverdue) {
+        await transaction.settle();
         await watch.pause();
       }
     }
     aggregator.endBatch(context);
+    await transaction.settle();
     const target = { owner: stateId, stream: setup.stream.name, function: setup.name, filters: [] };
     flushed.push(touchedSessions(hosted.solution, target, sessions, named));
   }

@@ -1,9 +1,10 @@
-import { nanosBetween } from '../../batch/times';
+import { nanosBetween, nanosPastMs } from '../../batch/times';
 import type { SpanRules } from '../../periods/span-rules';
 import { withRoom } from '../../state/growth';
 import { NO_KEY } from '../../state/key-index';
 import type { SlotStates } from '../../state/slot-states';
 import { Timers } from '../../state/timers';
+import { nanosToMs } from '../../time/instant';
 import type { Grouping } from '../../values/grouping';
 
 import { EMPTY, GroupIndex } from './group-index';
@@ -151,6 +152,22 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     this.events += gone.count;
     this.touch(slot, 0);
     this.remove(gone.slot);
+  }
+
+  /** Follows a change of its states that no event has made. */
+  restate(slot: number, count: number, first: bigint, last: bigint): void {
+    const { cells, words } = this.rows;
+    const at = slot * RowLength.whole;
+    this.events += count - this.rows.countAt(slot);
+    this.groups.unlink(slot);
+    cells[at + Cell.count] = count;
+    cells[at + Cell.firstMs] = nanosToMs(first);
+    cells[at + Cell.lastMs] = nanosToMs(last);
+    words[2 * at + Word.firstNanos] = nanosPastMs(first);
+    words[2 * at + Word.lastNanos] = nanosPastMs(last);
+    this.groups.link(slot);
+    this.setLimit(slot);
+    this.touch(slot, Flag.rewritten | Flag.restarted);
   }
 
   remove(slot: number): void {

@@ -61,10 +61,14 @@ export function reject(
     passed: stream.steps.slice(0, at).map(({ id }) => id),
     passedUpstream: item.origin ? stepsUpstream(item.origin.start, stream).map(({ key }) => key) : [],
     nextClaim,
-    ticket: (item.claims?.length || nextClaim ? context.outlet.newTicket?.() : undefined) ?? null,
+    ticket:
+      (item.claims?.length || nextClaim || item.revision?.notes ? context.outlet.newTicket?.() : undefined) ?? null,
   };
   (step?.tally ?? stream.record).rejected += 1;
   context.outlet.rejected(stream.name, rejected);
+  if (rejected.ticket !== null) {
+    item.revision?.notes?.addWaiting(stream.address, rejected.ticket);
+  }
 
   const hold = {
     stream: stream.id,

@@ -3,12 +3,15 @@ import type { Claim, Item, Origin } from '../../batch/item';
 import type { StreamContext } from '../../exchange/context';
 import type { Rejected, Resending } from '../../exchange/rejected';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
-import { narrowed, sitesIn } from '../../plan/scope';
+import { narrowed, sitesIn, streamsTo } from '../../plan/scope';
+import type { Revision } from '../../results/revision';
+import type { Aggregator } from '../../sessions/aggregator';
 import { Rejection, asRejection } from '../../values/errors';
 import { canonicalJson } from '../../values/grouping';
 import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
 import { pass } from '../flow';
+import { pinIfFree } from '../revisions/pins';
 import type { Stream } from '../stream';
 
 import { dataAt } from './as-listed';
@@ -103,7 +106,30 @@ export function continueResending(
       return item.index === undefined ? undefined : context.outlet.duplicate?.(item.index);
     }
   }
+  const id = item.revision?.id;
+  if (id && streamsTo(stream).some(({ steps }) => steps.some(({ address }) => address === id[0]))) {
+    return context.exchange.send(id[0], { kind: 'resend', stream: stream.id, resending }, context);
+  }
   setOut(stream, resending, route, context);
+}
+
+/** A result that may have been revised calls last at its aggregate, which knows what has become of it. */
+export function recallAt({ wholes }: Aggregator, stream: Stream, resending: Resending, context: StreamContext): void {
+  const { rejected, fromStart } = resending;
+  const { functionId, item } = rejected;
+  const resume = (revision: Revision | undefined): void => {
+    const resumed = { ...resending, rejected: { ...rejected, item: { ...item, revision } } };
+    setOut(stream, resumed, routeOf(stream, resending), context);
+  };
+  const drop = (): void => {
+    countAsCopy(stream, functionId);
+    return item.index === undefined ? undefined : context.outlet.duplicate?.(item.index);
+  };
+  if (wholes && item.revision) {
+    wholes.addRecall({ id: item.revision.id, isAfresh: fromStart, context, resume, drop });
+  } else {
+    resume(undefined);
+  }
 }
 
 /** For a `deduplicate` that the event will not pass again. Returns false if it is a copy of one that has counted. */
@@ -158,6 +184,7 @@ function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route,
   const departure = { stream: stream.id, from, skipped: route.skipped, scope: scopeOf(listedIn, rejected) };
   context.outlet.witness?.setOut(item, departure);
   for (const batch of batchesOf([item])) {
+    pinIfFree(stream, from, batch);
     pass(stream, from, batch, context, route.skipped);
   }
 }

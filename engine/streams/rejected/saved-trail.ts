@@ -1,9 +1,10 @@
 import type { Claim, Item, Origin, Start, Sites } from '../../batch/item';
+import type { RevisionId } from '../../results/revision';
 import { parseJson, stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 
 /** What an item carries in case it is rejected. */
-type Trail = Pick<Item, 'origin' | 'claims' | 'scope'>;
+type Trail = Pick<Item, 'origin' | 'claims' | 'scope' | 'revision' | 'replaces'>;
 
 /** The JSON is null if nothing has changed the item. */
 type SavedOrigin = readonly [
@@ -14,7 +15,13 @@ type SavedOrigin = readonly [
   lateFrom: bigint | null,
 ];
 
-export type SavedTrail = readonly [origin: SavedOrigin | null, claims: readonly Claim[] | null, scope: Sites | null];
+export type SavedTrail = readonly [
+  origin: SavedOrigin | null,
+  claims: readonly Claim[] | null,
+  scope: Sites | null,
+  revision?: RevisionId | null,
+  replaces?: readonly [key: string, time: bigint, isWithdrawn: boolean] | null,
+];
 
 /** Few items are rejected, so its JSON is parsed only if someone reads `data`. */
 class LoadedOrigin implements Origin {
@@ -45,15 +52,20 @@ function loadOrigin([stream, after, json, savedTime, savedLateFrom]: SavedOrigin
 }
 
 /** `current` is the item's data as it is now, which the caller stores. */
-export function saveTrail({ origin, claims, scope }: Trail, current: Fields | string): SavedTrail {
-  return [origin ? saveOrigin(origin, current) : null, claims ?? null, scope ?? null];
+export function saveTrail({ origin, claims, scope, revision, replaces }: Trail, current: Fields | string): SavedTrail {
+  const saved = [origin ? saveOrigin(origin, current) : null, claims ?? null, scope ?? null] as const;
+  return revision || replaces
+    ? [...saved, revision?.id ?? null, replaces ? [replaces.key, replaces.time, replaces.isWithdrawn] : null]
+    : saved;
 }
 
 export function loadTrail(saved: SavedTrail | undefined, current: Fields): Trail {
-  const [origin, claims, scope] = saved ?? [];
+  const [origin, claims, scope, id, replaces] = saved ?? [];
   return {
     origin: origin ? loadOrigin(origin, current) : undefined,
     claims: claims ?? undefined,
     scope: scope ?? undefined,
+    revision: id ? { id } : undefined,
+    replaces: replaces ? { key: replaces[0], time: BigInt(replaces[1]), isWithdrawn: replaces[2] } : undefined,
   };
 }

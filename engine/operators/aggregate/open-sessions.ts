@@ -1,0 +1,119 @@
+import type { AccumulatorTable } from '../../accumulators/table';
+import { nanosPastMs } from '../../batch/times';
+import type { StreamContext } from '../../exchange/context';
+import type { ReleaseReason } from '../../model/api/results';
+import type { Interval } from '../../periods/periods';
+import { Maker } from '../../results/maker';
+import type { Recipe } from '../../results/result';
+import type { Aggregator } from '../../sessions/aggregator';
+import { type SessionSource, idEndOf } from '../../sessions/meta';
+import { NO_SLOT } from '../../sessions/table/rows';
+import type { Session } from '../../sessions/table/session';
+import { nanosToMs } from '../../time/instant';
+import type { Stored } from '../../values/stored';
+import type { Fields } from '../../values/value';
+import type { Setup } from '../operator';
+
+import type { Holder, SessionHost } from './wholes/holders';
+import { goesOn } from './wholes/totals';
+import type { Totals } from './wholes/whole';
+import type { LateSession } from './wholes/wholes';
+
+/** An aggregate's open sessions as totals, which is how its wholes and a recomputation see them. */
+export class OpenSessions implements SessionHost {
+  readonly setup: Setup;
+  readonly source: SessionSource;
+  /** Its results have no period, and bring their states all the same. */
+  sharesStates = false;
+  private readonly sessionRecipes = new WeakMap<Recipe, Recipe>();
+
+  constructor(
+    private readonly aggregator: Aggregator<AccumulatorTable>,
+    readonly recipe: Recipe,
+    readonly takesLateEvents: boolean
+  ) {
+    this.setup = aggregator.setup;
+    this.source = aggregator.source;
+  }
+
+  get reads(): readonly string[] {
+    return this.aggregator.reads;
+  }
+
+  partRecipeOf(recipe: Recipe): Recipe | undefined {
+    if (this.aggregator.settings.rules.periods) {
+      return recipe;
+    }
+    const shared = this.sharesStates ? (this.sessionRecipes.get(recipe) ?? { ...recipe, ofSessions: true }) : undefined;
+    return shared && this.sessionRecipes.set(recipe, shared) && shared;
+  }
+
+  keyOf(data: Fields): string {
+    return this.aggregator.keyOf(data);
+  }
+
+  periodOf(time: bigint): Interval | undefined {
+    return this.aggregator.settings.rules.periodFinder?.find(nanosToMs(time), nanosPastMs(time)).interval;
+  }
+
+  totalsOf({ id, key, count, first, last, states, slot }: Session<AccumulatorTable>): Holder {
+    const { recipe } = this;
+    return {
+      session: id,
+      group: key,
+      period: this.periodOf(first),
+      count,
+      first,
+      last,
+      recipe,
+      states: states.save(slot),
+    };
+  }
+
+  lateOf(open: Session<AccumulatorTable>, reason: ReleaseReason, context: StreamContext): LateSession {
+    const { source, aggregator } = this;
+    const { session, group, period: bounds, ...totals } = this.totalsOf(open);
+    const period = bounds as Interval;
+    const idEnd = aggregator.table.ids.isCopied(session)
+      ? (fields: Fields): string => idEndOf(source, totals, period, fields)
+      : undefined;
+    return { group, period, totals, reason, session, id: aggregator.idOf(open), idEnd, isLate: open.late, context };
+  }
+
+  openSession(id: number): Holder | undefined {
+    const session = this.aggregator.table.find(id);
+    return session && this.totalsOf(session);
+  }
+
+  openSessionFor(data: Fields, time: bigint): Holder | undefined {
+    const { table } = this.aggregator;
+    const [ms, nanos] = [nanosToMs(time), nanosPastMs(time)];
+    table.keys.set(this.keyOf(data));
+    table.keys.finish(0, ms, nanos);
+    const slot = table.place(0, ms, nanos);
+    return slot === NO_SLOT ? undefined : this.totalsOf(table.at(slot));
+  }
+
+  rewrite(id: number, { count, first, last, recipe, states: saved }: Totals): void {
+    const { aggregator } = this;
+    const session = aggregator.table.find(id) as Session<AccumulatorTable>;
+    const { slot, states } = session;
+    states.clear(slot);
+    states.adoptSaved(slot, Maker.of(recipe).measures, saved as Stored[], goesOn);
+    aggregator.table.restate(slot, count, first, last);
+    if (count === 0) {
+      aggregator.close(session, 'deleted');
+    } else {
+      aggregator.schedule(session);
+    }
+  }
+
+  newId(): { session: number; id: string } {
+    const session = this.aggregator.table.ids.take();
+    return { session, id: this.aggregator.idOf({ id: session }) };
+  }
+
+  endBatch(context: StreamContext): void {
+    this.aggregator.endBatch(context);
+  }
+}

@@ -1,0 +1,37 @@
+import type { Measures } from '../../accumulators/measures';
+import type { ValueDefinition, ValuesDefinition } from '../../model/definition/values';
+import { distinctSources, idOf, meaningOf } from '../../results/meaning';
+import type { Layout } from '../../results/renamed-values';
+import type { Recipe, Source } from '../../results/result';
+import type { Setup } from '../operator';
+
+/** Undefined if no value has been renamed. */
+export function idsIn(layout: Layout): Record<string, string> | undefined {
+  return layout.some(([name, id]) => name !== id) ? Object.fromEntries(layout) : undefined;
+}
+
+export function recipeOf(
+  own: { groupBy: readonly string[]; values: ValuesDefinition; ids: Recipe['ids'] },
+  measures: Measures,
+  { stream, upstream: { renamedValues, sourcesOf } }: Setup
+): Recipe {
+  const sources =
+    sourcesOf &&
+    measures.names.map((name) => [name, distinctSources(measures.only([name]).fields.flatMap(sourcesOf))] as const);
+  return {
+    ...own,
+    inputIds: idsIn(renamedValues.today),
+    sources: sources && Object.fromEntries(sources),
+    timeField: stream.time.field ?? '',
+    missing: stream.missing,
+    steps: [],
+  };
+}
+
+/** What a field of an aggregate's results rests on: its own values, and those of earlier aggregates. */
+export function sourcesOfField(field: string, recipe: Recipe, measures: Measures, stateId: string): Source[] {
+  return (measures.names.includes(field) ? measures.only([field]).measures : []).flatMap(({ name }): Source[] => [
+    [`${stateId} ${idOf(recipe, name)}`, meaningOf(recipe.values[name] as ValueDefinition, recipe)],
+    ...(recipe.sources?.[name] ?? []),
+  ]);
+}

@@ -1,0 +1,163 @@
+import { batchesOf } from '../../../batch/batch';
+import { type TimedItem, timedItem } from '../../../batch/item';
+import type { StreamContext } from '../../../exchange/context';
+import type { ReleaseReason } from '../../../model/api/results';
+import { streamsFrom } from '../../../plan/scope';
+import { unlikeValues } from '../../../results/meaning';
+import { Notes } from '../../../results/notes';
+import type { Part, Recipe } from '../../../results/result';
+import { keyEndOf } from '../../../results/result-key';
+import type { Revising, Revision } from '../../../results/revision';
+import { type SessionSource, describeResult } from '../../../sessions/meta';
+import { nanosToMs } from '../../../time/instant';
+import { pack } from '../../../values/packing';
+import type { Fields } from '../../../values/value';
+import type { Setup } from '../../operator';
+
+import { emptied, fieldsOf } from './totals';
+import { type Placed, type Totals, type Whole, boundsOf, spanCovering, unionOf } from './whole';
+import type { WholeFiles } from './whole-files';
+
+/** As many as a slow function downstream may get at once. */
+const BATCH_ROWS = 256;
+
+/** A result's next revision, or its first. */
+export interface Draft extends Placed {
+  earlier: Whole | undefined;
+  totals: Totals;
+  isPartial: boolean;
+  reason: ReleaseReason;
+  /** The number of the session that it comes from, or one that no session has. */
+  session: number;
+  /** Its id, which may end in a digest of what it holds. */
+  id: string;
+  idEnd?: ((fields: Fields) => string) | undefined;
+  isLate?: boolean;
+}
+
+/** What a publisher needs of its aggregate. */
+export interface Publishing {
+  readonly setup: Setup;
+  readonly source: SessionSource;
+  readonly takesLateEvents: boolean;
+  /** The recipe by which a result of this one carries its states; undefined if it carries none. */
+  partRecipeOf(recipe: Recipe): Recipe | undefined;
+}
+
+function isSame(one: Totals, other: Totals): boolean {
+  const packed = ({ count, first, last, states }: Totals): Uint8Array => pack([count, first, last, states]);
+  return (
+    one.count === other.count &&
+    Buffer.compare(packed(one), packed(other)) === 0 &&
+    (one.recipe === other.recipe || unlikeValues(one.recipe, other.recipe).length === 0)
+  );
+}
+
+/** Hands on revisions, has those withdrawn that get less far than the one before, and files them. */
+export class Publisher {
+  constructor(
+    private readonly host: Publishing,
+    private readonly files: WholeFiles
+  ) {}
+
+  /** No two may be of one result. Those that change nothing are left out, unless the context is afresh. */
+  publish(drafts: readonly Draft[], context: StreamContext): void {
+    const { setup } = this.host;
+    for (let from = 0; from < drafts.length; from += BATCH_ROWS) {
+      const made = drafts.slice(from, from + BATCH_ROWS).flatMap((draft) => this.make(draft, context) ?? []);
+      for (const batch of batchesOf(made.flatMap(({ item }) => item ?? []))) {
+        setup.emit(batch, context);
+      }
+      setup.withdrawUnreached(
+        made.map(({ revision }) => revision),
+        context
+      );
+      made.forEach(({ whole }) => this.files.put(whole, context.steadyMs));
+      context.betweenEvents?.();
+    }
+  }
+
+  /** Lets a revision that was rejected on its way go on. The caller files the whole that this returns. */
+  reopen(earlier: Whole, isAfresh: boolean): { whole: Whole; revision: Revision } {
+    const notes = this.notesOf(earlier, () => fieldsOf(earlier.group, earlier), isAfresh);
+    const whole = { ...earlier, notes: notes.entries };
+    const meta = { key: whole.key };
+    const revising = { meta, emptyPart: () => undefined, isSame: false, isResent: true, reached: new Set<never>() };
+    return { whole, revision: this.revisionOf(whole, notes, revising) };
+  }
+
+  private make(
+    draft: Draft,
+    context: StreamContext
+  ): { whole: Whole; revision: Revision; item?: TimedItem } | undefined {
+    const { earlier, totals, group, period, isPartial } = draft;
+    const isAfresh = context.isAfresh ?? false;
+    const isUnchanged = earlier ? isSame(earlier, totals) && earlier.isPartial === isPartial : totals.count === 0;
+    if (isUnchanged && !(isAfresh && totals.count > 0)) {
+      return undefined;
+    }
+    const before = earlier && fieldsOf(group, earlier);
+    const notes = this.notesOf(earlier, () => before as Fields, isAfresh);
+    this.settleWaiting(notes, context);
+    const { count, first, last, recipe, states } = totals;
+    const placed = { group, period, count, first, last, recipe, states };
+    const bounds = boundsOf(placed);
+    const whole: Whole = {
+      ...placed,
+      session: earlier?.session ?? draft.session,
+      key: earlier?.key ?? draft.id + keyEndOf(nanosToMs(bounds.start)),
+      revision: (earlier?.revision ?? 0) + 1,
+      isPartial,
+      takesLateEvents: earlier?.takesLateEvents ?? this.host.takesLateEvents,
+      notes: notes.entries,
+      span: unionOf([spanCovering(placed), ...(earlier ? [earlier.span] : [])]),
+    };
+    const data = fieldsOf(group, totals);
+    const meta = describeResult(this.host.source, {
+      ...whole,
+      id: draft.id + (draft.idEnd?.({ ...data, meta: [whole.revision, count] }) ?? ''),
+      reason: draft.reason,
+      bounds,
+      late: draft.isLate ?? false,
+    });
+    Object.assign(meta, isPartial && { partial: true }, before && { previous: before });
+    const emptyPart = (): Part | undefined => this.partOf(group, emptied(totals));
+    const revising = { meta, emptyPart, isSame: isUnchanged, isResent: false, reached: new Set<never>() };
+    const revision = this.revisionOf(whole, notes, revising);
+    if (count === 0) {
+      return { whole, revision };
+    }
+    const item = timedItem(Object.assign(data, { meta }), bounds.start, bounds.end, this.partOf(group, totals));
+    return { whole, revision, item: Object.assign(item, { revision }) };
+  }
+
+  /** A revision takes the place of the one before it among the rejected events too. */
+  private settleWaiting(notes: Notes, context: StreamContext): void {
+    for (const [address, ticket] of notes.takeWaiting()) {
+      if (streamsFrom(this.host.setup.host).some((stream) => stream.address === address)) {
+        context.exchange.send(address, { kind: 'settle', ticket }, context);
+      }
+    }
+  }
+
+  private notesOf(earlier: Whole | undefined, own: () => Fields, isAfresh: boolean): Notes {
+    const notes = new Notes(this.files.archive.dictionary, [...(earlier?.notes ?? [])]);
+    if (earlier) {
+      notes.keepOwn(own, boundsOf(earlier).start, earlier.count);
+    }
+    if (isAfresh) {
+      notes.unpin();
+    }
+    return notes;
+  }
+
+  private revisionOf(whole: Whole, notes: Notes, revising: Revising): Revision {
+    const startMs = nanosToMs(boundsOf(whole).start);
+    return { id: [this.host.source.stateId, whole.group, startMs, whole.session, whole.revision], notes, revising };
+  }
+
+  private partOf(key: string, { recipe: own, states }: Totals): Part | undefined {
+    const recipe = this.host.partRecipeOf(own);
+    return recipe && { key, states, recipe, lookedUp: [] };
+  }
+}

@@ -1,0 +1,128 @@
+import type { AccumulatorTable } from '../../../accumulators/table';
+import { batchesOf } from '../../../batch/batch';
+import { MAX_ROWS } from '../../../batch/events';
+import { Faults, eachSoundRun } from '../../../batch/faults';
+import { timedItem } from '../../../batch/item';
+import type { Times } from '../../../batch/times';
+import { Maker } from '../../../results/maker';
+import type { Recipe } from '../../../results/result';
+import type { Stored } from '../../../values/stored';
+import { unlessRejected } from '../../../values/unless-rejected';
+import type { Fields } from '../../../values/value';
+
+import type { Totals } from './whole';
+
+/** One input of an aggregate. */
+export interface Input {
+  data: Fields;
+  time: bigint;
+}
+
+/** An input that goes, and the one that takes its place, if any. */
+export interface Exchange {
+  before: Input;
+  after: Input | undefined;
+}
+
+/** A table that has grown past this is not kept for the next use. */
+const SPARE_TABLE_BYTES = 32 * 1024;
+
+const FIRST_SLOTS = new Int32Array(MAX_ROWS);
+
+const spareTables = new WeakMap<Recipe, AccumulatorTable>();
+
+/** Whether two values mean the same has been settled by whoever chose the recipe. */
+export function goesOn(): boolean {
+  return true;
+}
+
+/** Lends a table whose slot 0 has the states of all the parts. */
+function withTable<Result>(recipe: Recipe, parts: readonly Totals[], use: (table: AccumulatorTable) => Result): Result {
+  const table = spareTables.get(recipe) ?? Maker.of(recipe).measures.createTable();
+  spareTables.delete(recipe);
+  table.clear(0);
+  for (const part of parts) {
+    table.adoptSaved(0, Maker.of(part.recipe).measures, part.states as Stored[], goesOn);
+  }
+  const result = use(table);
+  if (table.bytes <= SPARE_TABLE_BYTES) {
+    spareTables.set(recipe, table);
+  }
+  return result;
+}
+
+function extentOf(times: Iterable<bigint>, fallback: Totals): Pick<Totals, 'first' | 'last'> {
+  let extent: { first: bigint; last: bigint } | undefined;
+  for (const time of times) {
+    extent ??= { first: time, last: time };
+    extent.first = time < extent.first ? time : extent.first;
+    extent.last = time > extent.last ? time : extent.last;
+  }
+  return extent ?? { first: fallback.first, last: fallback.last };
+}
+
+/** Those with no events add nothing, so a merge of such alone is empty. */
+export function merged(recipe: Recipe, all: readonly [Totals, ...Totals[]]): Totals {
+  const parts = all.filter(({ count }) => count > 0);
+  return {
+    count: parts.reduce((sum, { count }) => sum + count, 0),
+    ...extentOf(
+      parts.flatMap(({ first, last }) => [first, last]),
+      all[0]
+    ),
+    recipe,
+    states: withTable(recipe, parts, (table) => table.save(0)),
+  };
+}
+
+export function emptied(totals: Totals): Totals {
+  return merged(totals.recipe, [{ ...totals, count: 0 }]);
+}
+
+/** The group's fields, and the values. */
+export function fieldsOf(group: string, totals: Totals): Fields {
+  const values = withTable(totals.recipe, [totals], (table) => table.results(0));
+  return Object.assign(Maker.of(totals.recipe).grouping.groupOf(group), values);
+}
+
+/** The totals of these inputs. With `keepsGaps`, a value that has missed some of them stays null. */
+export function rebuilt(recipe: Recipe, earlier: Totals, inputs: readonly Input[], keepsGaps: boolean): Totals {
+  const { measures } = Maker.of(recipe);
+  const states = withTable(recipe, keepsGaps && inputs.length > 0 ? [earlier] : [], (table) => {
+    table.clearAllButGaps(0);
+    for (const batch of batchesOf(inputs.map(({ data, time }) => timedItem(data, time)))) {
+      const faults = new Faults();
+      const read = measures.read(batch, faults);
+      eachSoundRun(batch, faults, { reject: () => table.markGaps(0) }, ({ rows, times }) =>
+        table.update(read, rows, FIRST_SLOTS, 0, rows.length, times as Times)
+      );
+    }
+    return table.save(0);
+  });
+  const times = inputs.map(({ time }) => time);
+  return { count: inputs.length, ...extentOf(times, earlier), recipe, states };
+}
+
+/**
+ * The totals after some exchanges, worked out without the other inputs. `isExact` is false where those are needed: a
+ * value may then be null, and the first and last times too far apart.
+ */
+export function exchanged(recipe: Recipe, earlier: Totals, all: readonly Exchange[]): Totals & { isExact: boolean } {
+  const { measures } = Maker.of(recipe);
+  const operandsOf = (input: Input | undefined): unknown[] | undefined =>
+    input ? unlessRejected(() => [...measures.readEvent(input.data)]) : [];
+  let isExact = all.every(({ before, after }) => after?.time === before.time);
+  const states = withTable(recipe, [earlier], (table) => {
+    for (const { before, after } of all) {
+      const [gone, come] = [operandsOf(before), operandsOf(after)];
+      if (!gone || !come) {
+        table.markGaps(0);
+      }
+      isExact = !!gone && !!come && table.replace(0, gone, before.time, come, after?.time ?? before.time) && isExact;
+    }
+    return table.save(0);
+  });
+  const times = [earlier.first, earlier.last, ...all.flatMap(({ after }) => after?.time ?? [])];
+  const count = earlier.count - all.filter(({ after }) => !after).length;
+  return { count, ...extentOf(times, earlier), recipe, states, isExact };
+}

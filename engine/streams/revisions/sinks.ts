@@ -1,0 +1,170 @@
+import { type TimedBatch, batchesOf, itemAt } from '../../batch/batch';
+import { Faults } from '../../batch/faults';
+import { type TimedItem, timedItem } from '../../batch/item';
+import type { Revisable } from '../../operators/operator';
+import type { Notes, Sent, Site } from '../../results/notes';
+import type { Revising, Revision } from '../../results/revision';
+import type { Aggregator } from '../../sessions/aggregator';
+import { isFields, setField } from '../../values/fields';
+import { stringifyJson } from '../../values/json';
+import { isNumeric } from '../../values/numbers';
+import { unlessRejected } from '../../values/unless-rejected';
+import type { Fields, Value } from '../../values/value';
+import type { Stream } from '../stream';
+
+import { upstreamAt } from './pins';
+
+/** Where a result ends its way: at an aggregator, or with `index` past the last function, among the stream's results. */
+export interface Sink {
+  readonly stream: Stream;
+  readonly index: number;
+}
+
+type Send = (batch: TimedBatch) => void;
+
+/** Those that lie ahead of a function. */
+export function sinksFrom(stream: Stream, from: number): Sink[] {
+  const index = stream.steps.findIndex(({ aggregator }, at) => at >= from && aggregator);
+  return index >= 0
+    ? [{ stream, index }]
+    : [{ stream, index: stream.steps.length }, ...stream.branches.flatMap((branch) => sinksFrom(branch, 0))];
+}
+
+function siteAt({ stream, index }: Sink): Site {
+  return (stream.steps[index] ?? stream).site;
+}
+
+/** The aggregator there, if it takes a revision in the place of the one before, and not as one more event. */
+function replacerAt({ stream, index }: Sink): Aggregator | undefined {
+  const aggregator = stream.steps[index]?.aggregator;
+  return aggregator?.wholes && aggregator;
+}
+
+function groupFieldsAt({ stream, index }: Sink): readonly string[] {
+  return (upstreamAt(stream, index).revisable as Revisable).groupBy;
+}
+
+function lastSent(sink: Sink, notes: Notes): Sent | undefined {
+  const sent = notes.sent(siteAt(sink));
+  return sent && { ...sent, data: upstreamAt(sink.stream, sink.index).renamedValues.apply(sent.data) };
+}
+
+function mapFields(data: Fields, change: (value: Value, name: string) => Value | undefined): Fields {
+  const changed: Fields = {};
+  for (const [name, value] of Object.entries(data)) {
+    const next = change(value, name);
+    if (next !== undefined) {
+      setField(changed, name, next);
+    }
+  }
+  return changed;
+}
+
+function withoutNumbers(value: Value): Value {
+  return isFields(value) ? mapFields(value, withoutNumbers) : isNumeric(value) ? null : value;
+}
+
+/** A result's `meta` as this sink gets it, which has its own count of revisions. */
+function metaAt(sink: Sink, meta: Fields, earlier: Sent | undefined): Fields {
+  const { previous: _previous, previousCount: _count, ...rest } = meta;
+  const groupBy = groupFieldsAt(sink);
+  const previous = earlier && mapFields(earlier.data, (value, name) => (groupBy.includes(name) ? undefined : value));
+  return {
+    ...rest,
+    revision: (earlier?.revision ?? 0) + 1,
+    ...(previous && { previous, previousCount: earlier.count }),
+  };
+}
+
+function withdrawalOf(sink: Sink, earlier: Sent, { meta, emptyPart }: Revising): { item: TimedItem; data: Fields } {
+  const groupBy = groupFieldsAt(sink);
+  const data = mapFields(earlier.data, (value, name) => (groupBy.includes(name) ? value : withoutNumbers(value)));
+  // An aggregate must find the group that holds it.
+  const shown = replacerAt(sink) ? earlier.data : data;
+  const withdrawn = { ...metaAt(sink, meta, earlier), count: 0, withdrawn: true };
+  const item = timedItem({ ...shown, meta: withdrawn }, earlier.time, undefined, emptyPart());
+  item.replaces = { key: meta.key as string, time: earlier.time, isWithdrawn: true };
+  return { item, data };
+}
+
+function sendAll(items: readonly TimedItem[], send: Send): void {
+  for (const batch of batchesOf(items)) {
+    send(batch as TimedBatch);
+  }
+}
+
+/** Notes what a sink gets, and tells it what each revision replaces. The rows are all first revisions, or none is. */
+export function sendToSink(sink: Sink, batch: TimedBatch, send: Send): void {
+  const { notes, revising } = batch.trails.revision(batch.rows[0] as number) ?? {};
+  if (!notes || batch.scope) {
+    return send(batch);
+  }
+  if (!revising) {
+    noteFirstRevisions(sink, batch);
+    return send(batch);
+  }
+  const faults = new Faults();
+  replacerAt(sink)?.check(batch, faults);
+  const items = Array.from(batch.rows, (row) =>
+    revisionsAt(sink, itemAt(batch, row) as TimedItem, faults.reasonFor(row) !== undefined)
+  );
+  sendAll(items.flat(), send);
+}
+
+function noteFirstRevisions(sink: Sink, { events, rows, times, trails }: TimedBatch): void {
+  const site = siteAt(sink);
+  const { changed, isRetimed } = upstreamAt(sink.stream, sink.index).revisable as Revisable;
+  const fields = JSON.stringify(changed);
+  const columns = changed.map((field) => events.column(field));
+  for (let at = 0; at < rows.length; at++) {
+    const row = rows[at] as number;
+    const values = columns.length > 0 ? columns.map((column) => column.value(row)) : changed;
+    trails.revision(row)?.notes?.setFirstSent(site, isRetimed ? times.get(row) : null, fields, values);
+  }
+}
+
+function revisionsAt(sink: Sink, item: TimedItem, isRefused: boolean): TimedItem[] {
+  const { notes, revising } = item.revision as Required<Revision> as { notes: Notes; revising: Revising };
+  const { time } = item;
+  const { meta: given, ...data } = item.data;
+  const [site, replacer, earlier] = [siteAt(sink), replacerAt(sink), lastSent(sink, notes)];
+  const stands = earlier !== undefined && earlier.count > 0;
+  revising.reached.add(site);
+  const isKnown = stands && revising.isSame && time === earlier.time;
+  if (isKnown && !replacer && stringifyJson(data) === stringifyJson(earlier.data)) {
+    return [];
+  }
+
+  // Whatever was typed in a mended result, it is the same result.
+  const key = revising.meta.key as string;
+  const meta = metaAt(sink, { ...(isFields(given) && given), key }, earlier);
+  if (revising.isResent && earlier) {
+    meta.id = `${String(meta.id ?? key)}-r${earlier.revision}`;
+  }
+  notes.setSent(site, { revision: meta.revision as number, time, data, count: Number(meta.count) || 1 });
+  const next: TimedItem = { ...item, data: { ...data, meta }, replaces: undefined };
+  if (!earlier || (replacer && !stands)) {
+    return [next];
+  }
+  // Another group may lie in another partition.
+  const groupOf = (fields: Fields): string | undefined => unlessRejected(() => replacer?.keyOf(fields));
+  if (replacer && (isRefused || groupOf(data) !== groupOf(earlier.data))) {
+    return [withdrawalOf(sink, earlier, revising).item, next];
+  }
+  return [{ ...next, replaces: { key, time: earlier.time, isWithdrawn: false } }];
+}
+
+/** Takes back what a sink got of those results whose next revision has not come to it. */
+export function withdrawUnreached(sink: Sink, revisions: readonly Revision[], send: Send): void {
+  const site = siteAt(sink);
+  const items = revisions.flatMap(({ notes, revising }) => {
+    const earlier = notes && revising?.reached.has(site) === false && lastSent(sink, notes);
+    if (!earlier || earlier.count === 0) {
+      return [];
+    }
+    const { item, data } = withdrawalOf(sink, earlier, revising);
+    notes.setSent(site, { revision: earlier.revision + 1, time: earlier.time, data, count: 0 });
+    return item;
+  });
+  sendAll(items, send);
+}
