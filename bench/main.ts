@@ -16,6 +16,7 @@ import { kafkaStreams } from './jvm/kafka-streams';
 import { idsSuite } from './operations/ids';
 import { latencySuite } from './operations/latency';
 import { millionSuite } from './operations/million';
+import { pagingSuite } from './operations/paging';
 import { panelSuite } from './operations/panel';
 import { scalingSuite } from './operations/scaling';
 import { soakSuite } from './operations/soak';
@@ -32,6 +33,7 @@ const SUITES: Record<string, Suite> = {
   million: millionSuite,
   ids: idsSuite,
   latency: latencySuite,
+  paging: pagingSuite,
   panel: panelSuite,
   scaling: scalingSuite,
   soak: soakSuite,
