@@ -24,6 +24,8 @@ export interface SolutionRecord {
   /** The state id of each part's state, by the part's path. */
   owners: Record<string, string>;
   lineage?: Lineage | undefined;
+  /** By the ids of streams, what their aggregates were before edits, so that queries keep unlike results apart. */
+  formerAggregates?: Readonly<Record<string, string>> | undefined;
   /** The ids of the streams that take no input. It changes without a new revision. */
   paused?: readonly string[] | undefined;
   /** In a cluster: no stream takes input, since sessions are being flushed for an edit. */

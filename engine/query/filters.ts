@@ -85,6 +85,11 @@ export class Filters {
     return this.onGroup.every(({ read, passes }) => passes(read(result.data)));
   }
 
+  /** With `known`, filters on other fields pass. */
+  mayPassGroup(valueOf: (field: string) => Value | undefined, known?: readonly string[]): boolean {
+    return this.onGroup.every(({ field, passes }) => known?.includes(field) === false || passes(valueOf(field)));
+  }
+
   passesValues(result: { data: Fields }): boolean {
     return this.onValues.every(({ read, passes }) => passes(read(result.data)));
   }

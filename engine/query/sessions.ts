@@ -46,9 +46,9 @@ export class OpenSessions {
     this.fetch = elsewhere && (() => elsewhere.sessions(this.aggregator, filters));
   }
 
-  /** The ids of sessions that were copied from elsewhere. Those stay open here even once they are released there. */
-  copiedIds(): Set<number> {
-    return new Set(this.copies?.map(({ id }) => id));
+  /** They were fetched from other partitions, all at once. */
+  get areCopies(): boolean {
+    return this.fetch !== undefined;
   }
 
   /** Visits, oldest first, those whose group passes the filters. Filters on other fields are left to the caller. */

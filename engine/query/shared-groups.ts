@@ -44,6 +44,7 @@ export class NumberList {
 export class SharedGroups {
   private readonly seen: NumberList;
   private readonly shared = new Set<number>();
+  private areAll = false;
 
   constructor(private readonly memory: Allowance) {
     this.seen = new NumberList(memory);
@@ -63,8 +64,12 @@ export class SharedGroups {
     this.share(textHash(key));
   }
 
+  addAll(): void {
+    this.areAll = true;
+  }
+
   has(key: string): boolean {
-    return this.shared.size > 0 && this.shared.has(textHash(key));
+    return this.areAll || (this.shared.size > 0 && this.shared.has(textHash(key)));
   }
 
   private share(hash: number): void {

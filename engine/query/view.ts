@@ -13,7 +13,7 @@ import type { Filter } from '../model/query/parts';
 import type { ParsedQueryRequest } from '../model/query/request';
 import type { Allowance } from '../results/allowance';
 import type { ResultRows } from '../results/block/block';
-import type { TimeRange } from '../results/filter';
+import type { ResultFilter, TimeRange } from '../results/filter';
 import type { StreamResult } from '../results/result';
 import type { Aggregator } from '../sessions/aggregator';
 import type { SessionScope } from '../sessions/counting';
@@ -21,6 +21,7 @@ import type { Session } from '../sessions/table/session';
 import type { Census } from '../sessions/table/session-table';
 import type { Solution } from '../solution/solution';
 
+import type { SavedFormers } from './doubts/aggregates';
 import type { Reading, SampleHistory } from './metrics/sample';
 import type { Pacer } from './pacer';
 
@@ -47,9 +48,12 @@ export interface SolutionView {
   readonly core: Solution;
   readonly elsewhere?: Elsewhere | undefined;
   readonly history: SampleHistory;
+  readonly formerAggregates: SavedFormers;
   readonly connectors: readonly ConnectorStatus[];
   /** It has every result that was released before this call. */
   results(stream: string): Promise<ResultsView>;
+  /** How many would add to these results. Null if that cannot be told. */
+  openSessions(stream: string, filter: ResultFilter): Promise<number | null>;
   /** Newest first. */
   activity(fromMs: number, toMs: number): AsyncIterable<Iterable<Activity>>;
   topology(name: string): TopologyView;
@@ -61,6 +65,8 @@ export interface ResultsView {
   readonly end: number;
   /** The current revision of each result, and no withdrawn one. */
   scan(range: TimeRange, after?: number, upTo?: number): AsyncIterable<ResultRows>;
+  /** Every revision, and withdrawals too. */
+  scanRevisions(range: TimeRange, after?: number): AsyncIterable<ResultRows>;
   /** For each whole, the numbers of its parts. */
   wholes(range: TimeRange, select: (found: ResultRows) => Int32Array): AsyncIterable<number[][]>;
   /** Joins the parts with these numbers. Each whole gives one result, several if its parts are not alike, or none if it has expired. */

@@ -49,6 +49,7 @@ function operation(op: Exclude<Method, 'single' | 'merge'>, { field, isMissing, 
 
 function single({ field, isMissing }: FoldSetup): Fold {
   const values = new Map<number, number | null>();
+  const crowded = new Set<number>();
   return {
     readsField: true,
     add({ events, rows }, points) {
@@ -59,11 +60,16 @@ function single({ field, isMissing }: FoldSetup): Fold {
           continue;
         }
         if (values.has(point)) {
-          throw cannotReduce(field, 'a formula, map, lookup or script made them, so no one way to join them is right');
+          crowded.add(point);
         }
         values.set(point, plotted(value));
       }
     },
-    value: (point) => values.get(point),
+    value(point) {
+      if (crowded.has(point)) {
+        throw cannotReduce(field, 'a formula, map, lookup or script made them, so no one way to join them is right');
+      }
+      return values.get(point);
+    },
   };
 }

@@ -1,9 +1,10 @@
-import type { Frame } from '../../model/query/frames';
+import type { Frame, Notice } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
 import { type Allowance, briefly, checkRoom } from '../../results/allowance';
 import type { ResultRows } from '../../results/block/block';
 import type { TimeRange } from '../../results/filter';
 import type { StreamResult } from '../../results/result';
+import { Doubts, type Source } from '../doubts/doubts';
 import { Filters } from '../filters';
 import { Selector } from '../frames/selection';
 import { plotted, seriesFrames, type Labels } from '../frames/series';
@@ -19,7 +20,7 @@ import type { Fold, Results } from './fold';
 import { foldOf } from './folds';
 import { type Method, hasLargeStates, methodOf } from './methods';
 import { Points } from './points';
-import { Wholes } from './wholes';
+import { asOne, Wholes } from './wholes';
 
 export type ValuesQuery = Query<'sessionValues' | 'periodSoFar' | 'resultValues'>;
 
@@ -30,6 +31,8 @@ export class Reduction {
   readonly mergesStates: boolean;
   /** If not, a part may come as if it were a whole, and without its states. */
   readonly needsParts: boolean;
+  /** Undefined if it takes only open sessions, which are all alike. */
+  readonly doubts: Doubts | undefined;
   private readonly selector: Selector;
   private readonly labelling: Labelling;
   private readonly methods: ReadonlyArray<{ field: string; method: Method }>;
@@ -47,6 +50,7 @@ export class Reduction {
     private readonly query: ValuesQuery,
     private readonly shape: Shape,
     private readonly context: Pick<QueryContext, 'pacer' | 'memory'>,
+    source?: Source,
     private readonly pointOf?: PointOf
   ) {
     const { memory } = context;
@@ -61,6 +65,8 @@ export class Reduction {
     this.labelling = new Labelling(groupFields);
     this.filters = new Filters(query.filters, shape);
     this.points = new Points(this.labelling, pointOf, this.folds.length, memory);
+    const asked = { shape, methods: this.methods, labels: groupFields, filters: this.filters, pointOf };
+    this.doubts = source && new Doubts(asked, source, context);
 
     // An exact method gives the same for parts as for their whole, and then nothing need be held back.
     const takesParts =
@@ -88,6 +94,7 @@ export class Reduction {
     }
     let hasLeftParts = false;
     for await (const { block, rows } of stored.scan(range)) {
+      this.doubts?.glance({ block, rows });
       const taken = wholes && block.parts ? rows.filter((row) => !block.parts?.has(row)) : rows;
       const results = this.chosenIn({ block, rows: taken }, fields);
       hasLeftParts ||= taken.length < rows.length;
@@ -98,6 +105,7 @@ export class Reduction {
     if (hasLeftParts) {
       await this.addStoredWholes(stored, range);
     }
+    await this.doubts?.survey(stored);
   }
 
   add(result: StreamResult): void {
@@ -120,8 +128,9 @@ export class Reduction {
     }
   }
 
-  async frames(linkOf: (labels: Labels) => Link): Promise<Frame[]> {
+  async frames(linkOf: (labels: Labels) => Link, remarks: readonly Notice[] = []): Promise<Frame[]> {
     const { pacer } = this.context;
+    const doubted = (await this.doubts?.judge()) ?? [];
     await pacer.each(this.wholes?.combined() ?? [], (whole) => this.waiting.add(whole));
     this.waiting.flush();
     this.waitingGroups.flush();
@@ -137,7 +146,7 @@ export class Reduction {
       overTime: this.pointOf !== undefined,
       nameLabel: 'value',
       names: this.query.values,
-      notices,
+      notices: [...doubted, ...notices, ...remarks],
       linksOf: ({ labels }) => [linkOf(labels)],
     });
   }
@@ -150,7 +159,7 @@ export class Reduction {
       );
     for await (const parts of stored.wholes(range, select)) {
       for await (const wholes of stored.joined(parts, this.mergesStates)) {
-        await this.context.pacer.each(wholes.flat(), (whole) => this.waiting.add(whole));
+        await this.context.pacer.each(wholes.flatMap(asOne), (whole) => this.waiting.add(whole));
       }
     }
   }
@@ -202,7 +211,9 @@ export class Reduction {
     const labels = this.labelling.labelsOf(key);
     const times = this.pointOf && points.map(([timeMs]) => timeMs);
     this.methods.forEach(({ field }, index) => {
-      const values = points.map(([, point]) => plotted(folds[index]?.value(point)));
+      const values = points.map(([timeMs, point]) =>
+        this.doubts?.has(labels, timeMs, field) ? null : plotted(folds[index]?.value(point))
+      );
       this.selector.offer({ name: field, labels, times, values });
     });
   }

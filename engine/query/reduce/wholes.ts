@@ -1,10 +1,18 @@
 import type { Allowance } from '../../results/allowance';
-import { wholeOf } from '../../results/combine';
+import { combineResults, wholeOf } from '../../results/combine';
 import { Joining } from '../../results/joining';
 import type { StreamResult } from '../../results/result';
 import { checkWorkingEntries } from '../refusals';
 
-/** Gathers the parts of each group and period, until all are in. For those that are not all stored. */
+/**
+ * The results of one group and period as one, even if an edit has kept them apart, since the values that it left alone
+ * still add up. `Doubts` withholds the others.
+ */
+export function asOne(results: readonly StreamResult[]): StreamResult[] {
+  return results.length > 1 ? [combineResults(results)] : [...results];
+}
+
+/** Gathers the open sessions and the results of each group and period, until all are in. */
 export class Wholes {
   private readonly joinings = new Map<string, Joining>();
 
@@ -28,7 +36,7 @@ export class Wholes {
     for (const [whole, joining] of this.joinings) {
       this.joinings.delete(whole);
       this.memory.give(joining.bytes);
-      yield* joining.results();
+      yield* asOne(joining.results());
     }
   }
 }

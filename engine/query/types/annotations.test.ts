@@ -18,5 +18,8 @@ test("operators' actions of the time range are listed, and a name stays text", a
     tags: ['test,flush'],
   });
   expect((await columns(engine, { ...annotations, streams: ['other'] })).tags).toEqual(['test,define']);
+  await engine.ok('POST', `${S}/streams/s/pause`);
+  await engine.pass('1s');
+  expect((await columns(engine, { ...annotations, streams: ['s'] })).tags).toContain('test,pause');
   expect((await columns(engine, { ...annotations, actions: ['flush'] })).tags).toEqual(['test,flush']);
 });

@@ -72,7 +72,9 @@ function concernTest({ actions, streams, functions }: Query<'annotations'>): (ac
       return takesAction(action);
     }
     const touchesChosen = aggregators.some((each) => takesStream(each.stream) && takesFunction(each.function));
-    return takesAction(action) && (action === 'resend' ? takesStream(subject) : touchesChosen);
+    // The subject of all but a fill begins with a stream.
+    const namesChosen = action !== 'fill' && takesStream(subject.replace(/[\s/].*/, ''));
+    return takesAction(action) && (subject === '' ? touchesChosen : namesChosen);
   };
 }
 

@@ -40,16 +40,21 @@ function afterPass(pass: number, interrupt: () => Promise<unknown>) {
   });
 }
 
-test.each([1, 2, 3])('a session that is released after pass %i of the query counts once', async (pass) => {
-  const engine = await TestEngine.running([monthly]);
-  await engine.send({ k: 'A', v: 1 });
-  await engine.act('flush');
-  await engine.send({ k: 'A', v: 2 }, { k: 'B', v: 4 });
-  afterPass(pass, () => engine.act('flush'));
+const inParts = { name: 'f', ...summing({ period: 'month', close: { count: 100 } }) };
 
-  expect(await numbers(engine, { ...soFar, values: ['sum'] })).toEqual({ A: 3, B: 4 });
-  expect(await engine.sessions()).toEqual([]);
-});
+test.each([1, 2, 3, 4].flatMap((pass) => [monthly, inParts].map((aggregate) => [pass, aggregate])))(
+  'a session that is released after pass %i of the query counts once',
+  async (pass, aggregate) => {
+    const engine = await TestEngine.running([aggregate]);
+    await engine.send({ k: 'A', v: 1 });
+    await engine.act('flush');
+    await engine.send({ k: 'A', v: 2 }, { k: 'B', v: 4 });
+    afterPass(pass, () => engine.act('flush'));
+
+    expect(await numbers(engine, { ...soFar, values: ['sum'] })).toEqual({ A: 3, B: 4 });
+    expect(await engine.sessions()).toEqual([]);
+  }
+);
 
 test('a query that an edit overtakes starts again', async () => {
   const engine = await TestEngine.running([summing({ period: 'month' })]);
@@ -64,7 +69,7 @@ test('a query that an edit overtakes starts again', async () => {
 
 test.each([
   ['has no period', [summing()], {}, 'no aggregate with a period'],
-  ['filters its results', [monthly, { name: 'big', filter: 'sum > 9' }], {}, '"big" may drop the parts'],
+  ['filters its results', [monthly, { name: 'big', filter: 'sum > 9' }], {}, '"big" may drop the results'],
   ['forgets them too soon', [monthly], { retention: '7d' }, 'retention is shorter than the period'],
 ])('a stream that %s is refused, since the total could be too low', async (_, functions, stream, cause) => {
   expect(await refusal(await TestEngine.running(functions, stream), soFar)).toContain(cause);

@@ -1,6 +1,7 @@
 import type { Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
 import { rangeOf } from '../../results/filter';
+import { stillOpenNotices } from '../doubts/still-open';
 import { resultsLink } from '../links';
 import { Reduction } from '../reduce/reduction';
 import { resultShape } from '../shape';
@@ -12,8 +13,10 @@ export async function resultValues(query: Query<'resultValues'>, context: QueryC
   const solution = engine.solution(query.solution);
   const shape = resultShape(solution.core, query.stream);
   const pointOf = query.mode === 'series' ? pointsOf(context, shape.period, shape.zone) : undefined;
-  const reduction = new Reduction(query, shape, context, pointOf);
+  const range = rangeOf(from, to);
+  const reduction = new Reduction(query, shape, context, { solution, stream: query.stream, range }, pointOf);
 
-  await reduction.addStored(await solution.results(query.stream), rangeOf(from, to));
-  return reduction.frames((labels) => resultsLink(query.solution, query.stream, labels, shape.groupBy));
+  await reduction.addStored(await solution.results(query.stream), range);
+  const open = await stillOpenNotices(query, shape, reduction.doubts?.seenToMs ?? -Infinity, context);
+  return reduction.frames((labels) => resultsLink(query.solution, query.stream, labels, shape.groupBy), open);
 }

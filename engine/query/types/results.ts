@@ -4,12 +4,15 @@ import { MAX_COLUMNS, MAX_TABLE_LENGTH } from '../../model/query/limits';
 import { takesAll } from '../../model/query/parts';
 import type { Query } from '../../model/query/query';
 import { parsedBytes } from '../../results/allowance';
+import type { ResultRows } from '../../results/block/block';
 import { rangeOf } from '../../results/filter';
 import type { StreamResult } from '../../results/result';
 import { jsonOf } from '../../results/storage';
 import { nanosToMs } from '../../time/instant';
 import { fieldReader } from '../../values/fields';
 import type { Fields } from '../../values/value';
+import { Doubts } from '../doubts/doubts';
+import { stillOpenNotices } from '../doubts/still-open';
 import { Filters, textOf } from '../filters';
 import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
 import { Newest } from '../reduce/newest';
@@ -20,25 +23,42 @@ import type { QueryContext, ResultsView } from '../view';
 const CELL_BYTES = 16;
 const FIRST_STRETCH = 250;
 
-const META_COLUMNS = ['meta.end', 'meta.count', 'meta.reason', 'meta.late', 'meta.parts'];
+const META_COLUMNS = ['meta.end', 'meta.count', 'meta.reason', 'meta.late', 'meta.parts', 'meta.partial'];
 const META_TIMES = ['meta.start', 'meta.end', 'meta.firstEventAt', 'meta.lastEventAt'];
 
 export async function results(query: Query<'results'>, context: QueryContext): Promise<Frame[]> {
   const { limit, columns } = query;
-  const shape = resultShape(context.engine.solution(query.solution).core, query.stream);
+  const { from, to } = context;
+  const solution = context.engine.solution(query.solution);
+  const shape = resultShape(solution.core, query.stream);
   const chosen = takesAll(columns) ? undefined : [...new Set(columns)];
   checkFields(shape, chosen ?? []);
 
-  const stored = await context.engine.solution(query.solution).results(query.stream);
-  const found = await newestResults(stored, query, shape, context);
-  const shown = await load(stored, found.slice(0, limit), context);
+  const stored = await solution.results(query.stream);
+  const filters = new Filters(query.filters, shape);
+  const values = shape.values.filter((field) => chosen?.includes(field) ?? true);
+  const methods = values.map((field) => ({ field, method: 'single' as const }));
+  const doubts = new Doubts(
+    { shape, methods, labels: shape.groupBy, filters, pointOf: (timeMs) => timeMs, isTable: true },
+    { solution, stream: query.stream, range: rangeOf(from, to) },
+    context
+  );
+  const found = await newestResults(stored, query, { filters, doubts }, context);
+  const loaded = await load(stored, found.slice(0, limit), filters, context);
+  const shown = loaded.slice(0, limit);
   const rows = shown.map(({ data }) => data);
   const names = chosen ?? namesIn(rows, shape);
   const timeName = names.includes('time') ? 'meta.time' : 'time';
   const times = shown.map(({ time }) => nanosToMs(time));
 
   const text = `Showing the newest ${counted(limit)} results. The time range has more.`;
-  const notices: Notice[] = found.length > limit ? [{ severity: 'warning', text }] : [];
+  const isCut = Math.max(found.length, loaded.length) > limit;
+  await doubts.survey(stored, rangeOf(isCut ? (times.at(-1) ?? from) : from, to));
+  const notices: Notice[] = [
+    ...(isCut ? [{ severity: 'warning', text } as const] : []),
+    ...(await doubts.judge()),
+    ...(await stillOpenNotices(query, shape, doubts.seenToMs, context)),
+  ];
   context.memory.take(rows.length * Math.min(names.length, MAX_COLUMNS) * CELL_BYTES);
   const fields = [timeColumn(timeName, times)];
   await context.pacer.each(names.slice(0, MAX_COLUMNS), (name) => fields.push(columnOf(name, rows, shape)));
@@ -49,16 +69,16 @@ export async function results(query: Query<'results'>, context: QueryContext): P
 async function newestResults(
   stored: ResultsView,
   query: Query<'results'>,
-  shape: Shape,
+  { filters, doubts }: { filters: Filters; doubts: Doubts },
   { from, to, memory }: QueryContext
 ): Promise<number[][]> {
-  const filters = new Filters(query.filters, shape);
   const newest = new Newest(query.limit + 1, memory);
   if (!(query.combine && filters.testValues)) {
     // The last to be released are mostly the newest, and once those are known, older blocks are not even read.
     for (let upTo = stored.end, stretch = FIRST_STRETCH; upTo > 0; upTo -= stretch, stretch *= 2) {
       const range = rangeOf(Math.max(from, newest.oldestMs), to);
       for await (const { block, rows } of stored.scan(range, Math.max(0, upTo - stretch), upTo)) {
+        doubts.glance({ block, rows });
         block.decode(rows.length > 0 ? filters.fields : []);
         newest.addRows(block, filters.passing(block, rows), query.combine);
       }
@@ -66,7 +86,11 @@ async function newestResults(
     return newest.wholes();
   }
 
-  for await (const wholes of stored.wholes(rangeOf(from, to), ({ block, rows }) => filters.passingGroup(block, rows))) {
+  const select = ({ block, rows }: ResultRows): Int32Array => {
+    doubts.glance({ block, rows });
+    return filters.passingGroup(block, rows);
+  };
+  for await (const wholes of stored.wholes(rangeOf(from, to), select)) {
     let place = 0;
     for await (const some of stored.joined(wholes, true)) {
       for (const unlike of some) {
@@ -81,12 +105,17 @@ async function newestResults(
   return newest.wholes();
 }
 
-async function load(stored: ResultsView, wholes: number[][], { memory, pacer }: QueryContext): Promise<StreamResult[]> {
+async function load(
+  stored: ResultsView,
+  wholes: number[][],
+  filters: Filters,
+  { memory, pacer }: QueryContext
+): Promise<StreamResult[]> {
   const shown: StreamResult[] = [];
   let length = 0;
   for await (const some of stored.joined(wholes)) {
     await pacer.each(some.flat(), (whole) => {
-      if (whole) {
+      if (filters.passesValues(whole)) {
         const json = jsonOf(whole);
         if ((length += json.length) > MAX_TABLE_LENGTH) {
           throw new Problem(422, `The rows take more than ${MAX_TABLE_LENGTH / 2 ** 20} MiB. Lower the limit of rows`);
@@ -109,7 +138,8 @@ function namesIn(rows: readonly Fields[], { others, groupBy, values }: Shape): s
   }
   names.delete('meta');
   const isGiven = (name: string): boolean => rows.some((row) => fieldReader(name)(row) !== undefined);
-  return [...names, ...META_COLUMNS.filter(isGiven)];
+  const isRevised = rows.some((row) => Number(fieldReader('meta.revision')(row)) > 1);
+  return [...names, ...META_COLUMNS.filter(isGiven), ...(isRevised ? ['meta.revision'] : [])];
 }
 
 function columnOf(name: string, rows: readonly Fields[], { others, groupBy, isMissing }: Shape): Field {

@@ -16,16 +16,25 @@ import { resultsLink } from '../links';
 import { secondsSince } from '../metrics/readings';
 import { checkWorkingEntries } from '../refusals';
 import { groupFieldsOf, resultShape } from '../shape';
-import type { QueryContext } from '../view';
+import type { QueryContext, ResultsView } from '../view';
 
 const NAME = 'Time since the last result';
 const LAST_EVENT = 'meta.lastEventAt';
+const KEY = 'meta.key';
 
-/** When each group was last heard of, in the results up to a block. */
+/** When a group was last heard of, and the key and the number of the result that says so. */
+interface Sighting {
+  atMs: number;
+  key: string;
+  number: number;
+}
+
+/** Those in the results up to the number `after`. No revision up to `revisedUpTo` has taken any of them back. */
 interface Sightings {
   after: number;
+  revisedUpTo: number;
   bytes: number;
-  lastMsByGroup: Map<string, number>;
+  byGroup: Map<string, Sighting>;
 }
 
 /**
@@ -39,7 +48,7 @@ const remembered = new LRUCache<string, Sightings>({
 });
 
 function bytesOf(key: string): number {
-  return 100 + key.length;
+  return 220 + key.length;
 }
 
 /** Each compiled stream gets a number, so that nothing remembered outlasts an edit or crosses to another stream. */
@@ -67,43 +76,53 @@ export async function sinceLastResult(query: Query<'sinceLastResult'>, context: 
     query.filters,
     query.forgetAfter,
   ]);
-  const sightings = remembered.get(id) ?? { after: 0, bytes: 0, lastMsByGroup: new Map<string, number>() };
-  const { lastMsByGroup } = sightings;
   const isOfEvents = shape.others === 'event';
-  const note = ({ block, rows }: ResultRows): void => {
-    block.decode([...groupFields, ...filters.fields, ...(isOfEvents ? [] : [LAST_EVENT])]);
-    const keyAt = labelling.keysOf(block);
-    const lastEvents = isOfEvents ? undefined : block.column(LAST_EVENT);
+  const note = (sightings: Sightings, { block, rows }: ResultRows): void => {
+    const { byGroup } = sightings;
+    block.decode([...groupFields, ...filters.fields, ...(isOfEvents ? [] : [LAST_EVENT, KEY])]);
+    const groupAt = labelling.keysOf(block);
+    const [lastEvents, keys] = isOfEvents ? [] : [block.column(LAST_EVENT), block.column(KEY)];
     for (const row of filters.passing(block, rows)) {
       const atMs = lastEvents ? Date.parse(textOf(lastEvents.value(row))) : (block.times.ms[row] as number);
-      const key = keyAt(row);
-      const knownMs = lastMsByGroup.get(key);
-      if (atMs > (knownMs ?? oldestMs)) {
-        if (knownMs === undefined) {
-          checkWorkingEntries(lastMsByGroup.size + 1, 'groups');
-          memory.take(bytesOf(key));
-          sightings.bytes += bytesOf(key);
+      const group = groupAt(row);
+      const known = byGroup.get(group);
+      if (known ? atMs >= known.atMs : atMs > oldestMs) {
+        if (!known) {
+          checkWorkingEntries(byGroup.size + 1, 'groups');
+          memory.take(bytesOf(group));
+          sightings.bytes += bytesOf(group);
         }
-        lastMsByGroup.set(knownMs === undefined ? detach(key) : key, atMs);
+        const key = keys ? detach(textOf(keys.value(row))) : '';
+        byGroup.set(known ? group : detach(group), { atMs, key, number: block.first + row });
       }
     }
   };
-  try {
-    for await (const found of (await solution.results(query.stream)).scan({}, sightings.after)) {
-      note(found);
-      sightings.after = Math.max(sightings.after, found.block.last);
+  const stored = await solution.results(query.stream);
+  const read = async (known: Sightings | undefined): Promise<Sightings> => {
+    const sightings = known ? { ...known } : { after: 0, revisedUpTo: stored.end, bytes: 0, byGroup: new Map() };
+    try {
+      for await (const found of stored.scan({}, sightings.after)) {
+        note(sightings, found);
+        sightings.after = Math.max(sightings.after, found.block.last);
+      }
+    } finally {
+      // A first read that outlasts its request still brings the next one further.
+      remembered.set(id, { ...sightings });
     }
-  } finally {
-    // A first read that outlasts its request still brings the next one further.
-    remembered.set(id, { ...sightings });
+    return sightings;
+  };
+  let sightings = await read(remembered.get(id));
+  if (await isAnyTakenBack(sightings, stored, context)) {
+    sightings = await read(undefined);
   }
+  sightings.revisedUpTo = stored.end;
 
   const selector = new Selector(query);
-  await pacer.each(lastMsByGroup, ([key, atMs]) => {
+  await pacer.each(sightings.byGroup, ([group, { atMs }]) => {
     if (atMs > oldestMs) {
-      selector.offer({ name: NAME, labels: labelling.labelsOf(key), values: [secondsSince(atMs, nowMs)], unit: 's' });
-    } else if (lastMsByGroup.delete(key)) {
-      sightings.bytes -= bytesOf(key);
+      selector.offer({ name: NAME, labels: labelling.labelsOf(group), values: [secondsSince(atMs, nowMs)], unit: 's' });
+    } else if (sightings.byGroup.delete(group)) {
+      sightings.bytes -= bytesOf(group);
     }
   });
   remembered.set(id, { ...sightings });
@@ -116,4 +135,25 @@ export async function sinceLastResult(query: Query<'sinceLastResult'>, context: 
     notices,
     linksOf: ({ labels }) => [resultsLink(query.solution, query.stream, labels, shape.groupBy)],
   });
+}
+
+/** Whether a result behind a sighting has been withdrawn, or replaced by one that does not say as much. */
+async function isAnyTakenBack(
+  { revisedUpTo, byGroup }: Sightings,
+  stored: ResultsView,
+  { pacer, memory }: QueryContext
+): Promise<boolean> {
+  const replacedAt = new Map<string, number>();
+  for await (const { block } of stored.scanRevisions({}, revisedUpTo)) {
+    for (const row of block.replacements?.rows.filter((each) => block.isKept(each)) ?? []) {
+      const key = detach(textOf(block.column(KEY).value(row)));
+      memory.take(bytesOf(key));
+      replacedAt.set(key, block.first + row);
+    }
+  }
+  let isAny = false;
+  await pacer.each(replacedAt.size > 0 ? byGroup.values() : [], ({ key, number }) => {
+    isAny ||= (replacedAt.get(key) ?? 0) > number;
+  });
+  return isAny;
 }

@@ -58,6 +58,11 @@ export class ResultBlock implements Events {
     return this.first + this.length - 1;
   }
 
+  /** It spares a search of the JSON. */
+  get mayHavePartial(): boolean {
+    return this.content.mayHavePartial === true;
+  }
+
   get replacements(): Replacements | undefined {
     const { replacements } = this.content;
     return (this.replacing ??= replacements ? loadReplacements(replacements) : undefined);

@@ -24,6 +24,8 @@ export interface BlockContent {
   nanos: Section | null;
   /** Null if no result is a part of a whole. */
   parts: PartSections | null;
+  /** If it is absent, no part has `meta.partial`. */
+  mayHavePartial?: true;
   /** Null if no row replaces an earlier revision. */
   replacements: Section | null;
   /** The rows that retention has left, if it has dropped others. Those are blank, and keep the numbering. */

@@ -158,11 +158,16 @@ export class BlockWriter {
       parts: parts?.finish() ?? null,
       replacements: replacements?.content ?? null,
       kept: kept ? pack(kept) : null,
+      ...(parts && hasPartial(lines.written) && { mayHavePartial: true as const }),
     };
     lines.length = 0;
     spareLines = lines.bytes.length <= 2 * BLOCK_BYTES ? lines : undefined;
     return { content, replacements, count: this.count, fromMs: this.fromMs, toMs: this.toMs };
   }
+}
+
+function hasPartial({ buffer, byteOffset, length }: Uint8Array): boolean {
+  return Buffer.from(buffer, byteOffset, length).includes('partial":true');
 }
 
 /** A list may end early, but has no holes. */

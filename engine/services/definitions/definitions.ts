@@ -8,6 +8,8 @@ import { refusePrivilegedChange } from '../edits/privileges';
 import { refuseIfProvisioned } from '../edits/refusals';
 import { placeCursors } from '../outputs/cursors';
 
+import { formerAggregatesOf } from './former-aggregates';
+
 /** Puts a solution's first or next revision in force, and stores it. */
 export function install(transaction: Transaction, hosted: Hosted, next: Revision): void {
   const { uid } = next.record;
@@ -15,7 +17,8 @@ export function install(transaction: Transaction, hosted: Hosted, next: Revision
   transaction.touch(hosted);
   if (previous) {
     transaction.flush(hosted);
-    hosted.advance(next).forEach((stateId) => transaction.write({ type: 'dropOwner', owner: stateId }));
+    const record = { ...next.record, formerAggregates: formerAggregatesOf(hosted, next.solution) };
+    hosted.advance({ ...next, record }).forEach((stateId) => transaction.write({ type: 'dropOwner', owner: stateId }));
   }
   transaction.state.solutions.set(keyOf(scopeOf(hosted)), hosted);
   transaction.touch(hosted);

@@ -13,7 +13,7 @@ const DEFINITIONS_LEDGER = 'definitions';
 /** Call it before the definition is replaced. */
 export function keepDefinition(transaction: Transaction, hosted: Hosted): void {
   // The record in force has the URLs of all revisions, so that a change of key rewrites only that.
-  const { sealedUrls, ...record } = hosted.record;
+  const { sealedUrls, formerAggregates, ...record } = hosted.record;
   // The first one also stands for the revisions that format 1 did not keep.
   const count = record.revision - hosted.ledgerEnd(DEFINITIONS_LEDGER);
   transaction.append(hosted, DEFINITIONS_LEDGER, stringifyJson(record), { count });

@@ -18,6 +18,7 @@ import { StoredSamples } from '../history/samples';
 import type { Topologies } from '../topology/topologies';
 
 import { joined } from './joined';
+import { openSessionsOf } from './open-sessions';
 import type { Read } from './reads';
 import { type ReadContext, StoredResults } from './results';
 import { wholesOf } from './wholes';
@@ -87,6 +88,8 @@ class OrganisationView implements EngineView {
       core: hosted.solution,
       connectors: hosted.connectors(),
       elsewhere: hosted.elsewhere,
+      formerAggregates: hosted.record.formerAggregates,
+      openSessions: async (stream, filter) => (await openSessionsOf(hosted, stream, filter, this.reading.pacer)).total,
       history: new StoredSamples(store, hosted.ledger(HISTORY_LEDGER), settings.historyInterval, (readings) =>
         withNames(readings, hosted.solution)
       ),
@@ -103,6 +106,7 @@ class OrganisationView implements EngineView {
     return {
       end: stored.end,
       scan: (range, after, upTo) => stored.scan(range, after, upTo),
+      scanRevisions: (range, after) => stored.scanRevisions(range, after),
       joined: (wholes, withStates) => joined(stored, wholes, withStates),
       async *wholes(range, select) {
         for await (const { parts } of wholesOf(stored, { range, select })) {

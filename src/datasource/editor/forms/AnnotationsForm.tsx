@@ -20,6 +20,7 @@ const ACTION_OPTIONS = optionsOf<Activity['action']>({
   dismiss: 'Rejected events dismissed',
   redeliver: 'Refused results sent again',
   discard: 'Refused results given up',
+  fill: 'Topology filled',
 });
 
 export function AnnotationsForm(props: FormProps<'annotations'>): ReactElement {

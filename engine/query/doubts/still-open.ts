@@ -1,0 +1,42 @@
+import type { Notice } from '../../model/query/frames';
+import { type Filter, takesAll } from '../../model/query/parts';
+import { periodsOf } from '../../periods/periods';
+import { rangeOf } from '../../results/filter';
+import { msToNanos, nanosToMs } from '../../time/instant';
+import { counted } from '../refusals';
+import type { Shape } from '../shape';
+import type { QueryContext } from '../view';
+
+interface OfResults {
+  solution: string;
+  stream: string;
+  filters: readonly Filter[];
+}
+
+/**
+ * Says so if sessions are open for periods of the range that look final: those that have ended, and those that begin
+ * before `shownToMs`, where the last period with a result ends.
+ */
+export async function stillOpenNotices(
+  { solution, stream, filters }: OfResults,
+  { period, zone, groupBy }: Shape,
+  shownToMs: number,
+  { engine, from, to, nowMs }: QueryContext
+): Promise<Notice[]> {
+  const endedMs = period === undefined ? -Infinity : nanosToMs(periodsOf(period, zone)(msToNanos(nowMs)).start);
+  const toMs = Math.min(to, Math.max(endedMs, shownToMs));
+  if (toMs <= from) {
+    return [];
+  }
+  const exact = filters.filter(
+    ({ field, values, exclude }) => groupBy.includes(field) && !exclude && values.length === 1 && !takesAll(values)
+  );
+  const group = Object.fromEntries(exact.map(({ field, values: [value = null] }) => [field, value]));
+  const count = await engine.solution(solution).openSessions(stream, { ...rangeOf(from, toMs), group });
+  const open = count === 1 ? '1 session of these periods is' : `${counted(count ?? 0)} sessions of these periods are`;
+  const text =
+    count === null
+      ? 'A part of the cluster did not say whether sessions of these periods are still open.'
+      : `${open} still open, so these numbers may yet change.`;
+  return count === 0 ? [] : [{ severity: 'info', text }];
+}
