@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { Argument, program } from 'commander';
 
 import { filesSuite } from './files/suite';
+import { fillingSuite } from './filling';
 import { type Options, options } from './harness/options';
 import { type Suite, markdownTable } from './harness/report';
 import { historySuite } from './history';
@@ -38,6 +39,7 @@ const SUITES: Record<string, Suite> = {
   scaling: scalingSuite,
   soak: soakSuite,
   topology: topologySuite,
+  filling: fillingSuite,
   history: historySuite,
 };
 

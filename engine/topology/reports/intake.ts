@@ -37,6 +37,8 @@ const MAX_REPORTS = 10_000_000;
 export interface Moment {
   nowMs: number;
   steadyMs: number;
+  /** For stored results: when they first came. */
+  arrivedMs?: number;
 }
 
 /** Takes a result in. Nothing stands for a result that is older than the one that is held. */
@@ -51,8 +53,8 @@ interface Arrival {
   keyFaults: Faults;
   faults: Faults;
   now: bigint;
-  /** The same, in row 0. */
-  nowParts: Times;
+  /** No result counts as later than this, in row 0. */
+  latest: Times;
   steadyMs: number;
 }
 
@@ -74,15 +76,15 @@ export class Intake {
   }
 
   /** Gives what prepares each row in turn, once the row before has been written. That throws a Rejection. */
-  read(batch: TimedBatch, { nowMs, steadyMs }: Moment): (row: number, revision?: Revision) => Write {
+  read(batch: TimedBatch, { nowMs, steadyMs, arrivedMs = nowMs }: Moment): (row: number, revision?: Revision) => Write {
     const events = this.renamed(batch);
-    const [keyFaults, faults, nowParts] = [new Faults(), new Faults(), new Times(1)];
+    const [keyFaults, faults, latest] = [new Faults(), new Faults(), new Times(1)];
     const now = msToNanos(nowMs);
-    nowParts.set(0, now);
+    latest.set(0, msToNanos(Math.floor(Math.min(arrivedMs, nowMs))));
     this.keys.read({ ...batch, events }, keyFaults);
     this.rules.check({ ...batch, events }, faults);
     const hashes = this.table.slots.prefetch(this.keys, batch.rows);
-    const arrival = { batch, events, hashes, keyFaults, faults, now, nowParts, steadyMs };
+    const arrival = { batch, events, hashes, keyFaults, faults, now, latest, steadyMs };
     return (row, revision) => this.prepare(arrival, row, revision);
   }
 
@@ -106,16 +108,16 @@ export class Intake {
   private prepare(arrival: Arrival, row: number, revision: Revision | undefined): Write {
     const { table, rules, keys } = this;
     const { store, slots } = table;
-    const { batch, events, nowParts } = arrival;
+    const { batch, events, latest } = arrival;
     if (arrival.keyFaults.reasonFor(row) !== undefined || isBlank(keys, row)) {
       // The rules know whether such a key is refused, and in which words.
       rules.keyOf(events.data(row));
     }
     let ms = batch.times.ms[row] as number;
     let nanos = batch.times.nanos[row] as number;
-    if ((ms - (nowParts.ms[0] as number) || nanos - (nowParts.nanos[0] as number)) > 0) {
-      ms = nowParts.ms[0] as number;
-      nanos = nowParts.nanos[0] as number;
+    if ((ms - (latest.ms[0] as number) || nanos - (latest.nanos[0] as number)) > 0) {
+      ms = latest.ms[0] as number;
+      nanos = latest.nanos[0] as number;
     }
     const slot = slots.find(keys, row, arrival.hashes[row]);
     const held = table.idAt(slot);

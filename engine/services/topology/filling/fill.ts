@@ -1,3 +1,4 @@
+import { resultsLedger } from '../../../partition/ledgers';
 import { checkMemory } from '../../../partition/memory/admission';
 import type { Intake } from '../../../topology/reports/intake';
 import { recordActivity } from '../../actions/activity';
@@ -5,6 +6,7 @@ import { Reads } from '../../results/reads';
 
 import { type FillRecord, latestFillOf, recordFill } from './record';
 import { Replay } from './replay';
+import { search } from './search';
 import type { FillSite } from './site';
 import { whyNotFromResults } from './sources';
 import { type TableKey, transfer } from './transfer';
@@ -17,7 +19,7 @@ export async function fill(site: FillSite, onProgress: (record: FillRecord) => v
   const { runtime, hosted, topology } = site;
   const { org } = hosted.record;
   await site.committed();
-  const record = latestFillOf(topology);
+  const record = { ...latestFillOf(topology), read: 0 };
   const usable = topology.reports.intakes.filter((intake) => !whyNotFromResults(hosted.solution, intake));
   const streams = [...new Set(usable.map(({ rules }) => rules.feed.stream))];
 
@@ -25,10 +27,19 @@ export async function fill(site: FillSite, onProgress: (record: FillRecord) => v
     const replay = new Replay(site, read);
     const note = (progress: number): void => {
       const { count: rejected, firstReason: firstRejection } = replay.rejections;
-      onProgress(Object.assign(record, { progress, read: replay.read, rejected, firstRejection }));
+      onProgress(Object.assign(record, { progress, rejected, firstRejection }));
     };
     for (const [index, stream] of streams.entries()) {
-      await replay.scan(stream, { onProgress: (share) => note((SCAN_SHARE * (index + share)) / streams.length) });
+      const { count, newestMs } = await extentOf(site, stream);
+      const readBefore = record.read;
+      await search(replay, {
+        fed: usable.filter(({ rules }) => rules.feed.stream === stream),
+        nearMs: Math.min(newestMs, runtime.context.clock.nowMs()),
+        onRows: (rows) => {
+          record.read += rows;
+          note((SCAN_SHARE * (index + Math.min(1, (record.read - readBefore) / (count || 1)))) / streams.length);
+        },
+      });
     }
     let transferred = 0;
     await transfer(replay, keysOf(replay, usable), {
@@ -45,6 +56,16 @@ export async function fill(site: FillSite, onProgress: (record: FillRecord) => v
       },
     });
   });
+}
+
+async function extentOf({ runtime, hosted }: FillSite, stream: string): Promise<{ count: number; newestMs: number }> {
+  const ledger = hosted.ledger(resultsLedger(hosted.solution.stream(stream)));
+  const extent = { count: 0, newestMs: 0 };
+  for await (const { count, toMs } of runtime.context.store.heads(ledger)) {
+    extent.count += count;
+    extent.newestMs = Math.max(extent.newestMs, toMs);
+  }
+  return extent;
 }
 
 /** Every key that the replay has met. Leaves come last, so that they find their parents. */

@@ -12,9 +12,6 @@ import { StoredResults } from '../../results/results';
 
 import type { FillSite } from './site';
 
-/** Chooses among the rows of a block. */
-export type RowFilter = (found: ResultRows) => Int32Array;
-
 /** The results that the topology cannot use. */
 export interface Rejections {
   count: number;
@@ -25,7 +22,6 @@ export interface Rejections {
 export class Replay {
   readonly reports: Reports;
   readonly rejections: Rejections = { count: 0, firstReason: null };
-  read = 0;
   /** For each stream, its results as they were when it was first scanned, and the number of the last that was seen. */
   private readonly streams = new Map<string, { stored: StoredResults; upTo: number }>();
   private countedBytes = 0;
@@ -37,18 +33,12 @@ export class Replay {
     this.reports = new Reports(site.topology.plan);
   }
 
-  /** Takes the current results in a range of time. `onProgress` gets the share of the stream that has been passed. */
-  async scan(
-    stream: string,
-    { range = {}, filter, onProgress }: { range?: TimeRange; filter?: RowFilter; onProgress?(share: number): void }
-  ): Promise<void> {
+  /** Takes those that `choose` gives of the current results in a range of time. */
+  async scan(stream: string, range: TimeRange, choose: (found: ResultRows) => Int32Array): Promise<void> {
     const stored = this.streams.get(stream)?.stored ?? (await this.open(stream));
     this.streams.set(stream, { stored, upTo: stored.end });
-    let first: number | undefined;
     for await (const found of stored.scan(range)) {
-      first ??= found.block.first - 1;
-      this.takeStored(stream, { block: found.block, rows: filter ? filter(found) : found.rows });
-      onProgress?.((found.block.last - first) / (stored.end - first));
+      this.takeStored(stream, { block: found.block, rows: choose(found) });
     }
   }
 
@@ -75,7 +65,6 @@ export class Replay {
     const faults = new Faults();
     reports.take(stream, batch, moment, faults);
     reports.forgetChanges();
-    this.read += batch.rows.length;
     for (const row of faults.isEmpty ? [] : batch.rows) {
       this.countRejection(faults.reasonFor(row));
     }
@@ -103,9 +92,10 @@ export class Replay {
     if (rows.length > 0) {
       block.decode(topology.fieldsOf(stream));
       const trails = { ...NO_TRAILS, part: partsOf(block) };
-      const nowMs = block.releasedMs ?? runtime.context.clock.nowMs() - runtime.steady.ageOf(block.atMs);
+      const nowMs = runtime.context.clock.nowMs();
+      const arrivedMs = block.releasedMs ?? nowMs - runtime.steady.ageOf(block.atMs);
       const batch = { events: block, rows, times: block.times, trails, scope: undefined };
-      this.take(stream, batch, { nowMs, steadyMs: block.atMs });
+      this.take(stream, batch, { nowMs, arrivedMs, steadyMs: block.atMs });
     }
   }
 
