@@ -54,7 +54,7 @@ describe.each([
 
     await engine.ok('POST', `${S}/topologies/t/nodes/remove`, { level: 'host', id: 'a' });
     await engine.restart();
-    await release(engine, 20, ...tens(1));
+    await release(engine, 20, ...tens(4));
     expect(await totalOf(engine)).toBe(10);
   });
 
@@ -97,7 +97,7 @@ describe.each([
   });
 });
 
-test('a late part adds to its period, the next period replaces every group, and an earlier one none', async () => {
+test('a late event revises its period, the next period replaces every group, and an earlier one none', async () => {
   const engine = await start();
   await release(engine, 90, ...tens(1, 2, 3));
   await release(engine, 80, { port: 2, v: 1 });
