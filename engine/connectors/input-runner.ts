@@ -112,7 +112,9 @@ export class InputRunner extends Runner<InputDefinition> {
         throw error;
       });
       const { events, arrivedMs } = decodeMessages(messages, hosted.inputFieldsOf(stream.name));
-      const feeding = { count: events.length, isUntimed: true, remedy: 'Its messages stay at the broker.' };
+      const count = events.length;
+      const incoming = { root: stream, pieces: events, count, arrivedMs };
+      const feeding = { count, incoming, isUntimed: true, remedy: 'Its messages stay at the broker.' };
       await feedStream(transaction, hosted, stream, feeding, (context, run) =>
         sendInRuns(stream, events, context, run, arrivedMs)
       );

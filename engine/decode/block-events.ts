@@ -7,11 +7,14 @@ import { stringifyJson } from '../values/json';
 import type { Fields, Value } from '../values/value';
 
 import { type Block, RECORD_BYTES } from './block';
+import type { Header } from './csv/header';
 
 /** Makes an event of a record that a scan has found readable. */
 export interface RecordParser {
   /** The records are JSON as they stand. */
   readonly isJson: boolean;
+  /** Of CSV rows. */
+  readonly header?: Header;
   parse(source: Utf8, start: number, end: number): Fields;
 }
 
@@ -42,6 +45,11 @@ export class BlockEvents implements DecodedEvents {
     this.unreadable = block.unreadable;
     this.lines = new Float64Array(buffer, 0, length);
     this.spans = new Int32Array(buffer, 8 * capacity, 2 * length);
+  }
+
+  /** Where its records lie, as they were written. */
+  get written(): JsonSpans & { header: Header | undefined } {
+    return { bytes: this.source.bytes, spans: this.spans, header: this.parser.header };
   }
 
   column(field: string): Column {

@@ -4,10 +4,13 @@ import type { TimedBatch } from '../batch/batch';
 import type { Exchange, Outlet } from '../exchange/context';
 import type { Rejected } from '../exchange/rejected';
 import { durationMs } from '../model/duration';
+import { readerSite } from '../plan/scope';
 import { BlockWriter } from '../results/block/writer';
 import { type SavedRejection, lengthOf, saveRejection, savedClaimsOf } from '../streams/rejected/saved-rejection';
 
 import type { Hosted } from './hosted';
+import type { Arrival } from './kept/arrival';
+import { Keeper, type Keeping, appendSegment } from './kept/keeper';
 import { type LedgerWriter, rejectedLedger } from './ledgers';
 import { appendResults } from './result-blocks';
 
@@ -20,11 +23,13 @@ interface Rejections {
   length: number;
 }
 
-/** Puts the results and rejected events of one solution into its ledgers. */
+/** Puts the results, rejected events and kept events of one solution into its ledgers. */
 export class Outbox<Transaction extends LedgerWriter<Hosted> = LedgerWriter<Hosted>> implements Outlet {
   /** Told of each rejection while it is set. */
   onRejected: ((stream: string, rejected: Rejected) => void) | undefined;
   duplicate: Outlet['duplicate'];
+  witness: Arrival | undefined;
+  private ownKeeper: Keeper | undefined;
   private ticketPrefix: string | undefined;
   private tickets = 0;
   /** By stream, what is not written yet. */
@@ -41,6 +46,19 @@ export class Outbox<Transaction extends LedgerWriter<Hosted> = LedgerWriter<Host
     return this.hosted.solution.exchange;
   }
 
+  get keeper(): Keeper {
+    return (this.ownKeeper ??= new Keeper(this.hosted, this.keeping));
+  }
+
+  protected get keeping(): Keeping {
+    const { transaction, hosted } = this;
+    return {
+      hasFates: true,
+      givesNumbers: true,
+      store: (...segment) => appendSegment(transaction, hosted, ...segment),
+    };
+  }
+
   results(stream: string, batch: TimedBatch): void {
     for (let at = this.keeps(stream) ? 0 : Infinity; at < batch.rows.length;) {
       const block = this.resultBlocks.get(stream) ?? new BlockWriter();
@@ -53,7 +71,15 @@ export class Outbox<Transaction extends LedgerWriter<Hosted> = LedgerWriter<Host
   }
 
   rejected(stream: string, rejected: Rejected): void {
-    this.keepRejection(stream, saveRejection(rejected, this.transaction.nowMs));
+    const saved = saveRejection(rejected, this.transaction.nowMs);
+    const { topologyId, item } = rejected;
+    if (this.witness && item.index !== undefined) {
+      const listedIn = this.hosted.solution.stream(stream);
+      const at = topologyId === null ? listedIn.id : readerSite(listedIn, topologyId);
+      this.witness.limit(item.index, { at, cause: 'rejected', only: [] });
+      saved.kept = this.witness.numberOf(item.index);
+    }
+    this.keepRejection(stream, saved);
     this.onRejected?.(stream, rejected);
   }
 
@@ -76,6 +102,7 @@ export class Outbox<Transaction extends LedgerWriter<Hosted> = LedgerWriter<Host
   }
 
   flush(): void {
+    this.ownKeeper?.flush();
     this.resultBlocks.forEach((block, stream) => this.writeResults(stream, block));
     this.rejections.forEach((block, stream) => this.writeRejections(stream, block));
   }

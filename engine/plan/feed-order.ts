@@ -14,6 +14,10 @@ export function inFeedOrder(streams: readonly StreamDefinition[]): StreamDefinit
       const loop = [...fed.slice(fed.indexOf(name)), name];
       throw new DefinitionFault(`the streams form a loop: ${loop.join(' from ')}`, path);
     }
+    if (from !== undefined && stream.keepEvents !== undefined) {
+      const fault = `the branch "${name}" has no events of its own: set keepEvents on the stream that they are sent to`;
+      throw new DefinitionFault(fault, ['streams', streams.indexOf(stream), 'keepEvents']);
+    }
     if (from !== undefined && !ordered.has(stream)) {
       const source = byName.get(from);
       if (!source) {

@@ -14,6 +14,7 @@ import { type Expiring, isExpiring } from '../state/expiring';
 import { recordSlice } from './actions/jobs';
 import { emptyOldTrash } from './actions/trash';
 import { archiveExpiry } from './archives';
+import { keptTasks } from './kept/upkeep';
 import { rejectedUpkeep } from './rejected/rejected-upkeep';
 import { Retention } from './results/retention';
 
@@ -80,7 +81,12 @@ function shrinkingTask({ memory }: Context): BackgroundTask {
 }
 
 export function standardTasks(runtime: Runtime): BackgroundTask[] {
-  return [releasingTask(runtime), rejectedUpkeep(runtime.context.settings), ...upkeepTasks(runtime)];
+  return [
+    releasingTask(runtime),
+    rejectedUpkeep(runtime.context.settings),
+    ...keptTasks(runtime),
+    ...upkeepTasks(runtime),
+  ];
 }
 
 export function upkeepTasks({ context }: Runtime): BackgroundTask[] {

@@ -4,6 +4,7 @@ import { type Entry, type EntryId, EntryJournal } from '../state/entry-journal';
 import { fieldNamesOf } from '../values/fields';
 import type { Stored } from '../values/stored';
 
+import { KEPT_ENTRY, KeptState } from './kept/kept-state';
 import { WaitingList } from './rejected/waiting-list';
 
 const MAX_FIELDS = 500;
@@ -24,6 +25,7 @@ export class StreamRecord extends EntryJournal {
   lastEventAtMs: number | null = null;
   fields = new Set<string>();
   readonly waiting: WaitingList;
+  readonly kept: KeptState;
   private readonly tallies = new Map<string, Tally>();
   private storedActivity = '';
   private fieldsChanged = false;
@@ -35,6 +37,7 @@ export class StreamRecord extends EntryJournal {
   ) {
     super();
     this.waiting = previous?.waiting ?? new WaitingList(stateId);
+    this.kept = previous?.kept ?? new KeptState();
     if (previous) {
       Object.assign(this, Object.fromEntries(previous.ownCounts()));
       this.fields = new Set(previous.fields);
@@ -97,12 +100,13 @@ export class StreamRecord extends EntryJournal {
     }
     this.storedActivity = activity;
     this.fieldsChanged = false;
-    return [...entries, ...this.waiting.journal.takeEntries()];
+    return [...entries, ...this.kept.takeEntries(), ...this.waiting.journal.takeEntries()];
   }
 
   *entries(): Iterator<Entry> {
     yield this.countsEntry();
     yield ['fields', [...this.fields]];
+    yield* this.kept.entries();
     yield* this.waiting.journal.entries();
   }
 
@@ -110,6 +114,9 @@ export class StreamRecord extends EntryJournal {
     if (id === 'fields') {
       this.fields = new Set(state as string[]);
       return;
+    }
+    if (id === KEPT_ENTRY) {
+      return this.kept.restore(state as string);
     }
     if (id !== 'counts') {
       return this.waiting.restore(id, state);

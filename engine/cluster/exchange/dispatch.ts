@@ -2,6 +2,8 @@ import { type TimedBatch, itemAt } from '../../batch/batch';
 import type { TimedItem } from '../../batch/item';
 import type { Exchange, Message, StreamContext } from '../../exchange/context';
 import type { Hosted } from '../../partition/hosted';
+import type { Keeping } from '../../partition/kept/keeper';
+import type { StoredSegment } from '../../partition/kept/segment';
 import { Outbox } from '../../partition/outbox';
 import type { Transaction } from '../../partition/transaction';
 import { saveResults } from '../../results/storage';
@@ -33,6 +35,7 @@ interface Leaving {
   results: TimedItem[];
   rejections: SavedRejection[];
   settled: string[];
+  kept: StoredSegment[];
 }
 
 function trailsOf(items: readonly TimedItem[]): SavedTrail[] {
@@ -57,6 +60,10 @@ export class Dispatch extends Outbox<Transaction> implements Exchange {
 
   override get exchange(): Exchange {
     return this;
+  }
+
+  protected override get keeping(): Keeping {
+    return { ...super.keeping, hasFates: false };
   }
 
   send(address: string, message: Message, context: StreamContext): void {
@@ -154,10 +161,18 @@ export class Dispatch extends Outbox<Transaction> implements Exchange {
   }
 }
 
-/** Also sends results, rejected events and counts to home, which alone keeps them. */
+/** Also sends results, rejected and kept events, and counts to home, which alone keeps them. */
 export class WorkerDispatch extends Dispatch {
   /** By the address of their stream. */
   private readonly outputs = new Map<string, Leaving>();
+
+  protected override get keeping(): Keeping {
+    return {
+      hasFates: false,
+      givesNumbers: false,
+      store: (root, segment) => this.outputOf(root.address).kept.push(segment),
+    };
+  }
 
   override send(address: string, message: Message, context: StreamContext): void {
     if (message.kind === 'settle') {
@@ -182,23 +197,23 @@ export class WorkerDispatch extends Dispatch {
   override flush(): void {
     super.flush();
     for (const { address, record, readers } of this.hosted.solution.streams.values()) {
-      const { results, rejections, settled } = this.outputOf(address);
+      const { results, rejections, settled, kept } = this.outputOf(address);
       const events = results.length + rejections.length;
       const counts = record.takeCounts();
       const trails = readers.length > 0 || results.some(({ replaces }) => replaces) ? trailsOf(results) : [];
-      if (counts || events + settled.length > 0) {
+      if (counts || events + settled.length + kept.length > 0) {
         this.post.send(
           this.transaction,
           this.hosted,
           { destination: COORDINATOR, target: address, events },
-          { kind: 'output', results: saveResults(results), trails, rejections, settled, counts }
+          { kind: 'output', results: saveResults(results), trails, rejections, settled, kept, counts }
         );
       }
     }
   }
 
   private outputOf(address: string): Leaving {
-    const output = this.outputs.get(address) ?? { results: [], rejections: [], settled: [] };
+    const output = this.outputs.get(address) ?? { results: [], rejections: [], settled: [], kept: [] };
     this.outputs.set(address, output);
     return output;
   }

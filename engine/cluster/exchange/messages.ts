@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 
 import type { HoldChange } from '../../exchange/rejected';
 import type { JobAnswer } from '../../model/api/sessions';
+import type { StoredSegment } from '../../partition/kept/segment';
 import type { SessionFilter } from '../../sessions/selection';
 import type { JobRequest } from '../../solution/agenda';
 import { encode } from '../../store/encoding';
@@ -50,6 +51,8 @@ export interface Published {
   rejections: SavedRejection[];
   /** The tickets of the rejected events whose place a later copy has taken. */
   settled?: string[];
+  /** The events that it has taken, if it keeps them. */
+  kept?: StoredSegment[];
   counts: Takings | undefined;
 }
 

@@ -3,6 +3,7 @@ import { MAX_ROWS } from '../../batch/events';
 import { type TimedItem, timedItem } from '../../batch/item';
 import type { Message, StreamContext } from '../../exchange/context';
 import type { Hosted } from '../../partition/hosted';
+import { appendSegment } from '../../partition/kept/keeper';
 import type { Transaction } from '../../partition/transaction';
 import type { Pacer } from '../../query/pacer';
 import { loadResults } from '../../results/storage';
@@ -121,11 +122,15 @@ async function takeRecalls(
 async function takeOutput(
   transaction: Transaction,
   hosted: Hosted,
-  { name, address, record }: Stream,
+  stream: Stream,
   output: Published,
   pacer: Pacer
 ): Promise<void> {
   const context = transaction.streamContext(hosted);
+  const { name, address, record, definition } = stream;
+  if (definition.keepEvents !== undefined) {
+    output.kept?.forEach((segment) => appendSegment(transaction, hosted, stream, segment));
+  }
   if (output.counts) {
     record.addCounts(output.counts);
   }

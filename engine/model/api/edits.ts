@@ -15,6 +15,7 @@ const HOLDINGS = {
   results: ['result', 'results'],
   undeliveredResults: ['undelivered result', 'undelivered results'],
   waitingMessages: ['waiting message', 'waiting messages'],
+  keptEvents: ['kept event', 'kept events'],
   rejectedEvents: ['rejected event', 'rejected events'],
 } as const;
 

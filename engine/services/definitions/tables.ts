@@ -20,6 +20,7 @@ import type { Step } from '../../streams/stream';
 import { stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 import { recordActivity } from '../actions/activity';
+import { keepTable } from '../kept/settings';
 
 export interface TableFile {
   table: string;
@@ -100,6 +101,7 @@ export function storeTable(
     updatedBy: actor.name,
   };
   transaction.touch(hosted);
+  keepTable(transaction, hosted, table);
   hosted.tables.set(table, rows);
   hosted.tableSummaries.set(table, summary);
   transaction.write(putRecord('table', scopedId(uid, table), { solutionUid: uid, summary, rows }));
@@ -150,6 +152,7 @@ export function deleteTable(runtime: Runtime, actor: Actor, solution: string, ta
         );
       }
       transaction.touch(hosted);
+      keepTable(transaction, hosted, table);
       hosted.tables.delete(table);
       hosted.tableSummaries.delete(table);
       transaction.write(dropRecord('table', scopedId(hosted.record.uid, table)));

@@ -124,6 +124,7 @@ function replace(transaction: Transaction, hosted: Hosted, next: Revision, plann
   install(transaction, hosted, next);
   adviseFills(before, next.solution);
   transaction.write(...planned.writes, ...planned.droppedLedgers.map((name) => hosted.dropLedger(name)));
+  planned.onInstalled?.();
 }
 
 async function edit(transaction: Transaction, actor: Actor, given: EditRequest): Promise<EditOutcome> {

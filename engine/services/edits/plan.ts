@@ -10,6 +10,7 @@ import type { Solution } from '../../solution/solution';
 import type { Write } from '../../store/store';
 import type { Step, Stream } from '../../streams/stream';
 import type { Topology } from '../../topology/topology';
+import { planKeptEdit } from '../kept/edit';
 import { messagesLostTo, planOutputsEdit } from '../outputs/cursors';
 import { countWaiting } from '../rejected/rejected-ledger';
 import { countResults } from '../results/counts';
@@ -24,6 +25,8 @@ export interface PlannedEdit {
   droppedLedgers: string[];
   /** They delete the history that is lost. */
   writes: Write[];
+  /** Follows the installing of the next revision. */
+  onInstalled?: (() => void) | undefined;
 }
 
 const ONCE_FLUSHED = ', counting what a flush would bring it';
@@ -39,6 +42,7 @@ class Planner implements PlannedEdit {
   readonly misfits: Aggregator[] = [];
   readonly droppedLedgers: string[] = [];
   readonly writes: Write[] = [];
+  onInstalled: PlannedEdit['onInstalled'];
   /** How many results may leave each stream when the blocking sessions are flushed, by its name. */
   private readonly flushedFrom = new Map<string | undefined, number>();
 
@@ -78,6 +82,12 @@ class Planner implements PlannedEdit {
     }
     this.include(await planOutputsEdit(store, this.hosted, before, after));
     this.plan.loses.push(...messagesLostTo(this.hosted, before, after));
+  }
+
+  async planKeptEvents(): Promise<void> {
+    const edit = await planKeptEdit(this.transaction, this.hosted, this.next);
+    this.include(edit);
+    this.onInstalled = edit.carryOut;
   }
 
   async planTopologies(): Promise<void> {
@@ -162,6 +172,7 @@ export async function planEdit(
   for (const stream of hosted.solution.streams.values()) {
     await planner.planStream(stream);
   }
+  await planner.planKeptEvents();
   await planner.planTopologies();
   return planner;
 }

@@ -2,6 +2,7 @@ import type { StreamContext } from '../../exchange/context';
 import type { Rejected } from '../../exchange/rejected';
 import type { IngestAnswer } from '../../model/api/events';
 import type { Hosted } from '../../partition/hosted';
+import type { Incoming } from '../../partition/kept/arrival';
 import { type RequestLimits, RequestWatch, asOverrun } from '../../partition/memory/overrun';
 import type { Transaction } from '../../partition/transaction';
 import type { Stream } from '../../streams/stream';
@@ -46,6 +47,8 @@ function runLengthOf({ solution }: Hosted, stream: Stream): RunLength {
 export interface Feeding extends RequestLimits {
   count: number;
   backfill?: string | undefined;
+  /** The events as they came, in case their stream keeps them. */
+  incoming: Incoming;
   /** For a request that takes several commits. */
   outcomes?: Outcomes;
   /** Words a listed rejection for a caller who may not read tables. */
@@ -63,7 +66,7 @@ export async function feedStream(
   feeding: Feeding,
   feed: (context: StreamContext, run: { readonly length: number }) => Iterable<number>
 ): Promise<IngestAnswer> {
-  const { count, backfill, outcomes = new Outcomes(), guard } = feeding;
+  const { count, incoming, backfill, outcomes = new Outcomes(), guard } = feeding;
   const { clock } = transaction.context;
   const watch = new RequestWatch(transaction, hosted, feeding);
   const outbox = transaction.touch(hosted);
@@ -75,7 +78,9 @@ export async function feedStream(
     const guarded = guard && (() => guard(hosted.solution.stream(rejecter), rejected, context));
     outcomes.addRejection(stream.name, rejecter, rejected.item.index, rejected, guarded);
   };
-  Object.assign(outbox, { duplicate, onRejected });
+  const isKept = incoming.root.definition.keepEvents !== undefined;
+  const witness = isKept ? outbox.keeper.begin(incoming, context.nowMs) : undefined;
+  Object.assign(outbox, { duplicate, onRejected, witness });
   if (backfill !== undefined) {
     hosted.solution.agenda.hearFrom(backfill, context.steadyMs);
   }
@@ -90,10 +95,15 @@ export async function feedStream(
       startMs = clock.monotonicMs();
     }
     stream.endBatch(0, context);
+    for (const _ of witness ? outbox.keeper.end(witness) : []) {
+      if (transaction.isOverdue) {
+        await watch.pause();
+      }
+    }
     transaction.countGrowth(hosted);
   } catch (error) {
     throw asOverrun(error);
   }
-  outbox.onRejected = outbox.duplicate = undefined;
+  outbox.onRejected = outbox.duplicate = outbox.witness = undefined;
   return outcomes.answer;
 }

@@ -52,6 +52,7 @@ async function take(
   const outcomes = new Outcomes();
   const feeding: Feeding = {
     count: events.length,
+    incoming: { root: stream, pieces: events, count: events.length },
     backfill,
     outcomes,
     guard: (...rejection) => guardedReason(hosted.solution, ...rejection),

@@ -7,6 +7,7 @@ import { type SavedRejection, savedClaimsOf } from '../../streams/rejected/saved
 import { releaseHolds } from '../../streams/rejected/settling';
 import type { Stream } from '../../streams/stream';
 import type { Remainder } from '../clearing';
+import { markAsLeft } from '../kept/resending';
 
 const SLICE_ITEMS = 5000;
 const SLICE_BLOCKS = 500;
@@ -39,10 +40,11 @@ export function takeFromBlock(
 ): SavedRejection[] {
   const { waiting } = stream.record;
   const ledger = hosted.ledger(rejectedLedger(stream));
-  const taken: SavedRejection[] = [];
+  const [taken, replaced]: [SavedRejection[], SavedRejection[]] = [[], []];
   const rest = content.map((saved, offset) => {
     if (waiting.settled.has(first + offset)) {
       waiting.forget(first + offset);
+      replaced.push(...(saved ? [saved] : []));
     } else if (saved && isWanted(first + offset)) {
       taken.push(saved);
     } else {
@@ -50,6 +52,7 @@ export function takeFromBlock(
     }
     return null;
   });
+  markAsLeft(transaction, hosted, stream, replaced, 'replaced');
   if (rest.every((saved) => saved === null)) {
     transaction.write({ type: 'dropBlock', ledger, last: head.last });
   } else if (rest.some((saved, offset) => saved !== content[offset])) {
@@ -82,6 +85,7 @@ export async function withdraw(
       releaseHolds(stream, savedClaimsOf(saved), saved.ticket ?? null, context);
     }
   }
+  markAsLeft(transaction, hosted, stream, fate === 'resent' ? [] : taken, 'dismissed');
   return taken;
 }
 

@@ -19,6 +19,7 @@ import { mendingOf } from '../actions/mending';
 import { clearList } from '../clearing';
 import { feedStream } from '../ingest/feeding';
 import { Outcomes } from '../ingest/ingest-answer';
+import { keepAgain, markAsResent } from '../kept/resending';
 
 import { readRejectedBlocks, withdraw } from './rejected-ledger';
 
@@ -119,12 +120,17 @@ export async function resend(
     throw new Problem(400, 'A mended "event" needs exactly one id');
   }
   const outcomes = new Outcomes();
-  const onSlice: Clearance['onSlice'] = (transaction, hosted, stream, taken, done) =>
-    feedStream(transaction, hosted, stream, { ...RESEND_LIMITS, count: taken.length, outcomes }, function* (context) {
-      for (const [offset, saved] of taken.entries()) {
-        const rejected = loadRejection(saved);
-        rejected.item.index = done + offset;
-        resendOne(stream, { rejected, mended: event as Fields | undefined, fromStart }, context);
+  const onSlice: Clearance['onSlice'] = async (transaction, hosted, stream, taken, done) => {
+    const returns = taken.map((saved, offset) => {
+      const rejected = loadRejection(saved);
+      rejected.item.index = done + offset;
+      return { rejected, kept: saved.kept, mended: event as Fields | undefined };
+    });
+    const incoming = await keepAgain(transaction.context.store, hosted, stream, returns);
+    const feeding = { ...RESEND_LIMITS, count: taken.length, incoming, outcomes };
+    await feedStream(transaction, hosted, stream, feeding, function* (context) {
+      for (const { rejected, mended } of returns) {
+        resendOne(stream, { rejected, mended, fromStart }, context);
         yield 1;
       }
       // An event of a branch may have set out again from a stream above it.
@@ -132,6 +138,8 @@ export async function resend(
         .slice(0, -1)
         .forEach((above) => above.endBatch(0, context));
     });
+    markAsResent(transaction, hosted, stream, returns, incoming);
+  };
   await clear(runtime, actor, {
     action: 'resend',
     solution,

@@ -41,3 +41,10 @@ export function changesInputOf({ function: { reads } }: Step, steps: readonly St
     .flatMap((step) => step.function.sets ?? [])
     .some((set) => reads.length === 0 || reads.some((read) => overlap(read, set)));
 }
+
+/** Whether any of the functions may set or remove the field. */
+export function changesField(steps: readonly Step[], field: string): boolean {
+  return steps.some(({ function: { sets = [] }, traits }) =>
+    [...sets, ...traits.removes].some((set) => overlap(field, set))
+  );
+}

@@ -22,6 +22,8 @@ export interface SavedRejection extends Pick<Rejected, 'function' | 'reason' | '
   passedUpstream?: readonly string[];
   nextClaim?: Claim | null;
   ticket?: string | null;
+  /** Its number among the kept events of the stream that it was sent to. */
+  kept?: number | undefined;
 }
 
 export function saveRejection({ event, item, topologyId, ...rest }: Rejected, atMs: number): SavedRejection {

@@ -1,0 +1,218 @@
+import { type Batch, NO_TRAILS, type TimedBatch, batchOf, batchesOf, withRows } from '../../batch/batch';
+import { splitAt } from '../../batch/faults';
+import { Times } from '../../batch/times';
+import type { Exchange, Message, Outlet, StreamContext } from '../../exchange/context';
+import type { Rejected } from '../../exchange/rejected';
+import type { Limit } from '../../exchange/witness';
+import type { Resumption } from '../../partition/kept/segment';
+import { pass, startingAt, take } from '../../streams/flow';
+import { Place, UNLIMITED } from '../../streams/kept/standing';
+import { rejectUnreadable } from '../../streams/rejected/rejections';
+import type { Stage, Stream } from '../../streams/stream';
+import { parseJson } from '../../values/json';
+import { firstAbove } from '../../values/search';
+import type { Fields } from '../../values/value';
+
+import type { KeptBatch } from './batches';
+import type { Staging } from './settings';
+
+/** Takes what becomes of kept events. The index of each, in trails and items, is its number. */
+export interface ReplaySink {
+  /** These count, and enter an aggregator that no other lies before. The stage itself is left untouched. */
+  reach(stage: Stage, batch: TimedBatch): void;
+  /** These count, and leave a stream as they are. */
+  leave?(stream: Stream, batch: TimedBatch): void;
+  rejected?(stream: Stream, rejected: Rejected): void;
+  duplicate?(number: number, stream: Stream): void;
+}
+
+/** Changes to the standing of events, for a look at what would happen. */
+export interface Supposition {
+  isRetracted?: ((number: number, isMarked: boolean) => boolean) | undefined;
+  /** Whether it waits as rejected, and is to be tried again. */
+  waiting?: ((number: number) => boolean) | undefined;
+  /** All events go everywhere, whatever became of them. */
+  ignoresFates?: boolean | undefined;
+}
+
+/** How one batch is to go through. */
+export interface Round {
+  /** The state ids of the definition that its events met when they came. */
+  met: ReadonlySet<string>;
+  /** That is the staging's own, so a re-sent event can go on from where it did. */
+  isAsMet: boolean;
+  hasTime(ms: number): boolean;
+}
+
+/**
+ * Takes kept events through a staging's own functions, as far as its first aggregators. It stands in for the exchange,
+ * and lets each row into a stage only if its standing does.
+ */
+export class Passage implements Exchange {
+  private readonly streams: ReadonlyMap<string, Stream>;
+  private readonly places: ReadonlyMap<Stream, Place>;
+  private readonly context: { -readonly [Key in keyof StreamContext]: StreamContext[Key] };
+  /** The `deduplicate`s that have had to judge an event themselves, and so must see all that follow. */
+  private readonly judging = new Set<string>();
+  private judge: Stream | undefined;
+  private batch!: KeptBatch;
+  private round!: Round;
+
+  constructor(
+    private readonly staging: Staging,
+    private readonly sink: ReplaySink,
+    private readonly supposition: Supposition,
+    nowMs: number
+  ) {
+    const { solution } = staging;
+    const streams = [...solution.streams.values()];
+    this.streams = new Map(streams.map((stream) => [stream.address, stream]));
+    this.places = new Map(streams.map((stream) => [stream, new Place(stream)]));
+    const outlet: Outlet = {
+      results: () => undefined,
+      rejected: (name, rejected) => {
+        const stream = solution.stream(name);
+        if (sink.rejected && this.admits(this.rowOf(rejected.item.index as number), stream, 'stops')) {
+          sink.rejected(stream, rejected);
+        }
+      },
+      duplicate: (number) => sink.duplicate?.(number, this.judge as Stream),
+    };
+    this.context = { nowMs, steadyMs: 0, backfill: null, exchange: this, outlet };
+  }
+
+  run(batch: KeptBatch, round: Round): void {
+    const { root, solution } = this.staging;
+    const { events, numbers, arrivedMs, resends } = batch;
+    const times = root.readTime ? undefined : new Times(events.length);
+    times?.ms.set(arrivedMs);
+    Object.assign(this, { batch, round });
+    const all = startingAt(root.start, batchOf(events, times, { ...NO_TRAILS, index: (row) => numbers[row] }));
+    const resumptionOf = (row: number): Resumption | undefined =>
+      round.isAsMet ? resends?.[row]?.resumption : undefined;
+    if (events.unreadable.size === 0 && !resends) {
+      pass(root, 0, all, this.context);
+    } else {
+      splitAt(
+        all,
+        (row) => resumptionOf(row) ?? events.unreadable.get(row),
+        (run) => pass(root, 0, run, this.context),
+        (row, form) => {
+          const item = { time: times?.get(row), lateFrom: undefined, index: numbers[row], part: undefined };
+          return 'json' in form
+            ? this.resume(form, numbers[row] as number)
+            : rejectUnreadable(root, form, item, this.context);
+        }
+      );
+    }
+    // Changes pile up for a store until they are taken.
+    this.judging.forEach((address) => {
+      const journal = solution.stages.get(address)?.step.function.journal;
+      void (journal?.skipChanges ? journal.skipChanges() : [...(journal?.takeChanges() ?? [])]);
+    });
+  }
+
+  send(address: string, message: Message, context: StreamContext): void {
+    const { solution } = this.staging;
+    const stage = solution.stages.get(address);
+    if (message.kind === 'results' && this.sink.leave) {
+      const stream = this.streams.get(address) as Stream;
+      this.handOn(message.batch, stream, (batch) => this.sink.leave?.(stream, batch));
+    } else if (message.kind === 'events' && stage?.step.aggregator) {
+      this.handOn(message.batch, stage.stream, (batch) => this.sink.reach(stage, batch));
+    } else if (message.kind === 'events' && stage) {
+      this.deduplicate(stage, message.batch, message.skipped);
+    } else if (message.kind === 'hold' && this.judging.has(address)) {
+      solution.exchange.send(address, message, context);
+    }
+  }
+
+  private resume({ stream, from, skipped, json, time }: Resumption, index: number): void {
+    const data = parseJson(json) as Fields;
+    const item = { data, time: time === null ? undefined : BigInt(time), lateFrom: undefined, index, part: undefined };
+    for (const batch of batchesOf([item])) {
+      pass(this.staging.solution.streamWithId(stream) as Stream, from, batch, this.context, skipped);
+    }
+  }
+
+  private handOn(batch: TimedBatch, stream: Stream, taker: (batch: TimedBatch) => void): void {
+    const { ms } = batch.times;
+    const { hasTime } = this.round;
+    const counted = this.narrowed(batch, (row, own) => hasTime(ms[row] as number) && this.admits(own, stream, 'bars'));
+    if (counted.rows.length > 0) {
+      taker(counted);
+    }
+  }
+
+  /** What it decided of an event stands. One that it has never seen is judged now, by the times of arrival. */
+  private deduplicate(stage: Stage, arriving: TimedBatch, skipped: readonly string[] | undefined): void {
+    const { stream, index, address } = stage;
+    const { context, supposition } = this;
+    const batch = this.narrowed(arriving, (_, own) => this.admits(own, stream, 'stops'));
+    const passOver = (run: Batch): void => pass(stream, index + 1, run, context, skipped);
+    if (batch.rows.length === 0) {
+      return;
+    }
+    if (!supposition.ignoresFates && (supposition.waiting || !this.round.met.has(address))) {
+      this.judging.add(address);
+    }
+    if (!this.judging.has(address)) {
+      return passOver(batch);
+    }
+    const ownRow = this.rowsOf(batch);
+    const arrivalOf = (at: number): number => this.batch.arrivedMs[ownRow(batch.rows[at] as number)] as number;
+    // A retry that is only passing through to some branches shares its id with the event that counts in the others.
+    const isPassing = (at: number): boolean => !this.admits(ownRow(batch.rows[at] as number), stream, 'bars');
+    for (let from = 0, to = 1; from < batch.rows.length; from = to++) {
+      while (to < batch.rows.length && arrivalOf(to) === arrivalOf(from) && isPassing(to) === isPassing(from)) {
+        to++;
+      }
+      const [run, outer] = [withRows(batch, batch.rows.subarray(from, to)), this.judge];
+      context.steadyMs = Math.max(context.steadyMs, arrivalOf(from));
+      this.judge = stream;
+      void (isPassing(from) ? passOver(run) : take(stage, run, context, skipped));
+      this.judge = outer;
+    }
+  }
+
+  /** `keeps` is given the row, and that of the same event in the kept batch. */
+  private narrowed(batch: TimedBatch, keeps: (row: number, own: number) => boolean): TimedBatch {
+    const ownRow = this.rowsOf(batch);
+    const rows = new Int32Array(batch.rows.length);
+    let count = 0;
+    for (const row of batch.rows) {
+      if (keeps(row, ownRow(row))) {
+        rows[count++] = row;
+      }
+    }
+    return withRows(batch, rows.subarray(0, count));
+  }
+
+  /** Functions keep each event in its row. Only one that resumes has a batch of its own. */
+  private rowsOf({ events, trails }: Batch): (row: number) => number {
+    return events.length === this.batch.events.length ? (row) => row : (row) => this.rowOf(trails.index(row) as number);
+  }
+
+  private rowOf(number: number): number {
+    return firstAbove(this.batch.numbers, number - 1);
+  }
+
+  private admits(row: number, stream: Stream, test: keyof Place): boolean {
+    const { isRetracted, waiting, ignoresFates } = this.supposition;
+    const standing = this.batch.standingOf(row);
+    if (ignoresFates || (standing === UNLIMITED && !isRetracted)) {
+      return true;
+    }
+    const number = this.batch.numbers[row] as number;
+    const isMarked = standing.retraction !== undefined;
+    const isLifted = ({ cause, by }: Limit): boolean =>
+      cause === 'rejected'
+        ? (waiting?.(number) ?? false)
+        : cause === 'duplicate' && by !== undefined && !this.staging.solution.stages.has(by);
+    const place = this.places.get(stream) as Place;
+    return (
+      !(isRetracted?.(number, isMarked) ?? isMarked) &&
+      standing.limits.every((limit) => !place[test](limit) || (!limit.left && isLifted(limit)))
+    );
+  }
+}

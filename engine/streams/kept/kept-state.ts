@@ -1,0 +1,69 @@
+import type { Entry } from '../../state/entry-journal';
+
+/** A revision of the definition, and the version of each table that has been replaced at all. */
+export interface Setting {
+  readonly revision: number;
+  readonly tables: Readonly<Record<string, number>>;
+}
+
+/** The event times, both included, of events that are not kept. */
+export interface Gap {
+  readonly cause: 'earlier' | 'expired';
+  /** Null for no bound. */
+  readonly fromMs: number | null;
+  readonly toMs: number;
+  /** The key of the timing that read them, and when the last of them came. */
+  readonly timing: string;
+  readonly arrivedMs: number;
+}
+
+/** The results from `fromMs` up to `toMs` have been made anew, of the events up to a number. Null is no bound. */
+export interface Recomputation {
+  readonly fromMs: number | null;
+  readonly toMs: number | null;
+  readonly upTo: number;
+  readonly setting: Setting;
+}
+
+export interface KeptFacts {
+  /** The events up to this number are gone. */
+  readonly goneUpTo: number;
+  /** The segments up to this number are merged no further. */
+  readonly sealedUpTo: number;
+  /** The key of the timing that read the times in the heads of the segments after each number. */
+  readonly timings: ReadonlyArray<readonly [after: number, timing: string]>;
+  readonly gaps: readonly Gap[];
+  /** Oldest first. */
+  readonly recomputations: readonly Recomputation[];
+}
+
+export const KEPT_ENTRY = 'kept';
+
+/** What memory knows of a stream's kept events. The events themselves are in a ledger, by number. */
+export class KeptState {
+  facts: KeptFacts = { goneUpTo: 0, sealedUpTo: 0, timings: [], gaps: [], recomputations: [] };
+  /** What waits to be merged. It is not stored, and only says when to look, so a restart begins with one look. */
+  backlog = { segments: 1, events: 0, bytes: 0 };
+  private isChanged = false;
+  private isStored = false;
+
+  change(facts: Partial<KeptFacts>): void {
+    this.facts = { ...this.facts, ...facts };
+    this.isChanged = this.isStored = true;
+  }
+
+  takeEntries(): Entry[] {
+    const entries = this.isChanged ? this.entries() : [];
+    this.isChanged = false;
+    return entries;
+  }
+
+  entries(): Entry[] {
+    return this.isStored ? [[KEPT_ENTRY, JSON.stringify(this.facts)]] : [];
+  }
+
+  restore(json: string): void {
+    this.facts = JSON.parse(json) as KeptFacts;
+    this.isStored = true;
+  }
+}

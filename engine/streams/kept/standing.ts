@@ -1,0 +1,70 @@
+import type { Limit } from '../../exchange/witness';
+import { streamsFrom, streamsTo } from '../../plan/scope';
+import type { Stream } from '../stream';
+
+export interface Retraction {
+  readonly by: string;
+  readonly atMs: number;
+  readonly reason: string | null;
+}
+
+/** What has been decided of kept events since they came. `at` is the id of a stream. */
+export type Mark =
+  | ({ readonly kind: 'retracted' } & Retraction)
+  | { readonly kind: 'restored' }
+  | { readonly kind: 'counted' | 'rejected' | 'duplicate'; readonly at: string }
+  /** They have left that stream's list of rejected events. */
+  | { readonly kind: 'resent' | 'dismissed' | 'replaced'; readonly at: string };
+
+export interface StandingLimit extends Limit {
+  readonly left?: 'resent' | 'dismissed' | 'replaced';
+}
+
+/** Where a kept event counts. Events that have fared alike share one. */
+export interface Standing {
+  readonly limits: readonly StandingLimit[];
+  readonly retraction?: Retraction | undefined;
+}
+
+export const UNLIMITED: Standing = { limits: [] };
+
+export function marked({ limits, retraction }: Standing, mark: Mark): Standing {
+  switch (mark.kind) {
+    case 'retracted':
+      return { limits, retraction: mark };
+    case 'restored':
+      return { limits };
+    case 'counted':
+    case 'rejected':
+    case 'duplicate': {
+      const { kind: cause, at } = mark;
+      const others = limits.filter((limit) => limit.at !== at || limit.cause === 'retry' || limit.cause === 'resend');
+      return { limits: cause === 'counted' ? others : [...others, { at, cause, only: [] }], retraction };
+    }
+    default: {
+      const isListed = ({ at, cause }: Limit): boolean => cause === 'rejected' && at.split('\n')[0] === mark.at;
+      return { limits: limits.map((limit) => (isListed(limit) ? { ...limit, left: mark.kind } : limit)), retraction };
+    }
+  }
+}
+
+/** Where a stream lies among the others, for judging limits. */
+export class Place {
+  private readonly above: readonly string[];
+  private readonly around: readonly string[];
+
+  constructor(stream: Stream) {
+    this.above = streamsTo(stream).map(({ id }) => id);
+    this.around = [...this.above, ...streamsFrom(stream).map(({ id }) => id)];
+  }
+
+  /** Whether it keeps the event from counting in this stream. */
+  bars({ at, only }: Limit): boolean {
+    return this.above.includes(at) && !only.some((site) => this.above.includes(site));
+  }
+
+  /** Whether it keeps the event out of this stream's branches too. */
+  stops({ at, only }: Limit): boolean {
+    return this.above.includes(at) && !only.some((site) => this.around.includes(site));
+  }
+}
