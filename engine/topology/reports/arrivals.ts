@@ -99,9 +99,8 @@ function earlierOf(intake: Intake, revision: Revision, data: Fields, part?: Part
 /** Whether a result that the key passed over, while it had this report, may be the one that it should hold now. */
 function leavesVacancy({ intake: { table, rules }, key, report }: Held): boolean {
   const leading = table.get(key);
-  if (!leading || !belongTogether(rules, leading, report)) {
-    return !leading || leading.time < report.time;
-  }
   // A key has all the groups of its period, but only the newest session of each group.
-  return isOfSession(report) && (reportOfGroup(table, key, groupIdOf(report))?.time ?? -Infinity) < report.time;
+  const isByGroup = leading && isOfSession(report) && belongTogether(rules, leading, report);
+  const successor = isByGroup ? reportOfGroup(table, key, groupIdOf(report)) : leading;
+  return !successor || successor.time < report.time;
 }
