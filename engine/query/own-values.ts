@@ -1,3 +1,4 @@
+import { Recipes } from '../operators/aggregate/wholes/recipes';
 import type { Interval } from '../periods/periods';
 import { type Allowance, checkRoom } from '../results/allowance';
 import type { ResultBlock } from '../results/block/block';
@@ -9,21 +10,24 @@ import type { Fields } from '../values/value';
 import type { OpenSessions } from './sessions';
 
 /**
- * Reads a stored result as its aggregate would hand it on today, before any map or lookup, like the open sessions.
- * Gives nothing for a result that does not lie within the period.
+ * Reads a stored result as its aggregate would hand it on today, before any map or lookup, like the open sessions. One
+ * that may be revised keeps its own formulas. Gives nothing for a result that does not lie within the period.
  */
 export function ownValuesReader(
-  { aggregator }: OpenSessions,
+  { aggregator, step }: OpenSessions,
   period: Interval,
   withStates: boolean,
   memory: Allowance
 ): (block: ResultBlock, row: number) => StreamResult | undefined {
   const today = aggregator.recipe as Recipe;
+  const recipes = new Recipes(today, step.upstream);
   const endMs = nanosToMs(period.end);
   const successors = new Map<Recipe, { recipe: Recipe; isSame: boolean }>();
   const successorOf = (then: Recipe): { recipe: Recipe; isSame: boolean } => {
-    const isSame = !then.renamed && JSON.stringify(then) === JSON.stringify(today);
-    return { recipe: isSame ? today : { ...today, groupBy: then.groupBy }, isSame };
+    const { renamed, ...own } = then;
+    const { recipe, isAlike } = recipes.after({ ...own, steps: [] });
+    const joinsAsToday = !aggregator.wholes && isAlike && Maker.of(then).groupingText === Maker.of(today).groupingText;
+    return { recipe: joinsAsToday ? today : recipe, isSame: recipe === today && !renamed && then.steps.length === 0 };
   };
   return (block, row) => {
     const { parts } = block;

@@ -2,6 +2,7 @@ import { CALENDAR_PERIODS, isCalendarPeriod, type CalendarPeriod } from '../mode
 import { DAY_MS, durationMs, HOUR_MS, MINUTE_MS } from '../model/duration';
 import type { ParsedQueryRequest } from '../model/query/request';
 import { periodsOf } from '../periods/periods';
+import { rangeOf, type TimeRange } from '../results/filter';
 import { msToNanos, nanosToMs } from '../time/instant';
 
 const DEFAULT_POINTS = 1000;
@@ -16,10 +17,19 @@ const NOMINAL_MS: Record<CalendarPeriod, number> = {
   year: 365 * DAY_MS,
 };
 
+/** No event has a time outside these. */
+const [EARLIEST_MS, LATEST_MS] = [Date.parse('0000-01-01T00:00Z'), Date.parse('+010000-01-01T00:00Z')];
+
 export type Resolution = Omit<ParsedQueryRequest, 'query'>;
 
 /** The time of the point to which an event time belongs. Both are in milliseconds. */
 export type PointOf = (timeMs: number) => number;
+
+/** A query's range, cut to the times for which a calendar can find periods. */
+export function resultRangeOf({ from, to }: Pick<Resolution, 'from' | 'to'>): TimeRange {
+  const clamp = (ms: number): number => Math.min(Math.max(ms, EARLIEST_MS), LATEST_MS);
+  return rangeOf(clamp(from), clamp(to));
+}
 
 export function maxPointsOf({ maxDataPoints }: Resolution): number {
   return maxDataPoints || DEFAULT_POINTS;

@@ -8,6 +8,8 @@ interface ResultAggregate {
   recipe: Recipe;
   period: string | undefined;
   zone: string;
+  /** Its state id, if it gives one result for each group and period. */
+  wholesIn: string | undefined;
 }
 
 /**
@@ -33,17 +35,18 @@ export function aggregateOf(solution: Solution, streamName: string): ResultAggre
   while (!stream.steps.some(({ aggregator }) => aggregator) && stream.source) {
     stream = stream.source;
   }
-  const recipe = stream.steps.findLast(({ aggregator }) => aggregator)?.aggregator?.recipe;
+  const { recipe, wholes, stateId } = stream.steps.findLast(({ aggregator }) => aggregator)?.aggregator ?? {};
   const { period, zone } = resultShape(solution, streamName);
-  return recipe && { recipe, period, zone };
+  return recipe && { recipe, period, zone, wholesIn: wholes?.takesLateEvents ? stateId : undefined };
 }
 
 /** Whether a query must tell the results of the two apart. */
 export function differ(before: ResultAggregate, after: ResultAggregate | undefined): boolean {
-  const outlineOf = ({ recipe, period, zone }: ResultAggregate): string =>
+  const outlineOf = ({ recipe, period, zone, wholesIn }: ResultAggregate): string =>
     JSON.stringify([
       period,
       zone,
+      wholesIn,
       recipe.groupBy,
       Object.keys(recipe.values)
         .map((name) => recipe.ids?.[name] ?? name)

@@ -171,6 +171,7 @@ describe('after a change of the period', () => {
     ]);
     expect((await points(engine, used, between('2024-05-01', '2024-05-02'))).A).toEqual([[may(1, 0), null]]);
     expect(await numbers(engine, { ...used, mode: 'total' }, MAY)).toEqual({ A: 113 });
+    expect(await numbers(engine, { ...used, mode: 'total' }, { from: -8.64e15, to: 8.64e15 })).toEqual({ A: 113 });
     expect(await numbers(engine, { ...used, mode: 'total', reducer: 'avg' }, MAY)).toEqual({ A: null });
     expect(await notices(engine, used, MAY)).toEqual([expect.stringContaining('the period or the zone was changed')]);
   });
@@ -195,6 +196,20 @@ describe('after a change of the period', () => {
 
     expect((await points(engine, used, MAY)).A.map(([, value]) => value)).toEqual([1, null, null, 8]);
   });
+});
+
+test('a partial result with nothing to complete it gives no value', async () => {
+  const engine = await TestEngine.running(energy({ period: 'minute' }), { ...ON_EVENT_TIME, retention: '1h' });
+  await release(engine, { wh: 100 });
+  for (let hour = 0; hour < 4; hour++) {
+    await engine.pass('1h');
+  }
+  await release(engine, { wh: 1 }, { t: at(4 * 3600), wh: 2 });
+  const used = { ...series, values: ['used'] };
+
+  expect((await points(engine, used)).A.map(([, value]) => value)).toEqual([null, 2]);
+  expect(await notices(engine, used)).toEqual([expect.stringMatching(/^"used" is null where a result is partial/)]);
+  expect(await columns(engine, { queryType: 'results' })).toMatchObject({ used: [2, 1], 'meta.partial': [null, true] });
 });
 
 test('a period that looks final says while a correction is an open session', async () => {

@@ -80,6 +80,11 @@ export class Doubts {
     return this.origins.cuts.size > 1;
   }
 
+  /** Whether no two of the results that it has been shown have the same group and period. */
+  get areWholes(): boolean {
+    return this.origins.areWholes && this.partials.size === 0;
+  }
+
   /** Where the last period ends that it has seen a result of. */
   get seenToMs(): number {
     return Math.max(...Array.from(this.origins.cuts.values(), ({ toMs }) => toMs));

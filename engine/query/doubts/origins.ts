@@ -28,6 +28,9 @@ export class Origins {
   /** Oldest first, and then today's. */
   private readonly recipes: ReadonlyArray<{ upTo: number; recipe: Recipe }>;
   private readonly today: Recipe | undefined;
+  /** The results with higher numbers are each the only one of their group and period, unless one is partial. */
+  private readonly wholeAfter: number;
+  private leastNumber = Infinity;
   private last: { recipe: Recipe; startMs: number; end: string; origin: Origin } | undefined;
 
   /** `groupFields`: those that the query groups or filters by. */
@@ -48,9 +51,15 @@ export class Origins {
     }
     this.periods = [...periods.values()];
     this.today = today?.recipe;
+    this.wholeAfter = today?.wholesIn === undefined ? Infinity : (formers.at(-1)?.upTo ?? 0);
     this.recipes = [...formers, ...(today && formers.length > 0 ? [{ ...today, upTo: Infinity }] : [])].map(
       ({ upTo, recipe }) => ({ upTo, recipe: recipeWith(loadRecipe(JSON.stringify(recipe)), renamedValues) })
     );
+  }
+
+  /** Whether it has met no parts. Format 1, whose recipes lack the time field, made them of every late event. */
+  get areWholes(): boolean {
+    return this.leastNumber > this.wholeAfter && this.all.every(({ recipe }) => recipe.timeField !== undefined);
   }
 
   /** Where the results begin that lie outside a range, and may share events with those within it. */
@@ -68,6 +77,7 @@ export class Origins {
 
   /** Takes note of each row's. */
   meet({ block, rows }: ResultRows): void {
+    this.leastNumber = Math.min(this.leastNumber, block.first + (rows[0] ?? Infinity));
     for (let at = 0; at < rows.length && (block.parts || this.recipes.length > 0); at++) {
       this.of(block, rows[at] as number);
     }

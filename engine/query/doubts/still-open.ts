@@ -1,10 +1,10 @@
 import type { Notice } from '../../model/query/frames';
 import { type Filter, takesAll } from '../../model/query/parts';
 import { periodsOf } from '../../periods/periods';
-import { rangeOf } from '../../results/filter';
 import { msToNanos, nanosToMs } from '../../time/instant';
 import { counted } from '../refusals';
 import type { Shape } from '../shape';
+import { resultRangeOf } from '../steps';
 import type { QueryContext } from '../view';
 
 interface OfResults {
@@ -32,7 +32,7 @@ export async function stillOpenNotices(
     ({ field, values, exclude }) => groupBy.includes(field) && !exclude && values.length === 1 && !takesAll(values)
   );
   const group = Object.fromEntries(exact.map(({ field, values: [value = null] }) => [field, value]));
-  const count = await engine.solution(solution).openSessions(stream, { ...rangeOf(from, toMs), group });
+  const count = await engine.solution(solution).openSessions(stream, { ...resultRangeOf({ from, to: toMs }), group });
   const open = count === 1 ? '1 session of these periods is' : `${counted(count ?? 0)} sessions of these periods are`;
   const text =
     count === null

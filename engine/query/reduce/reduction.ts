@@ -102,7 +102,14 @@ export class Reduction {
         this.fold(results);
       }
     }
-    if (hasLeftParts) {
+    if (hasLeftParts && this.doubts?.areWholes) {
+      for await (const { block, rows } of stored.scan(range)) {
+        const results = this.chosenIn({ block, rows: rows.filter((row) => block.parts?.has(row)) }, fields);
+        if (results) {
+          this.fold(results);
+        }
+      }
+    } else if (hasLeftParts) {
       await this.addStoredWholes(stored, range);
     }
     await this.doubts?.survey(stored);

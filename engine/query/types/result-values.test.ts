@@ -55,7 +55,7 @@ test('a variable with one, several or all values picks exactly those groups', as
   expect(await sumOf(['a', 'b'], true)).toBe(12);
 });
 
-test('a late part joins its period before any reducer, map or filter sees it', async () => {
+test('a late event joins its period before any reducer, map or filter sees it', async () => {
   const engine = await byMinute({ name: 'priced', map: { over: 'max(sum - 10, 0)' } });
   await release(engine, { t: at(-120), k: 'A', v: 1, u: 'x' }, { t: at(-60), k: 'A', v: 3 });
   await release(engine, { t: at(-110), k: 'A', v: 16, u: 'x' });
@@ -74,6 +74,17 @@ test('a late part joins its period before any reducer, map or filter sees it', a
   expect(await numbers(engine, { ...total, values: ['sum'], filters: [{ field: 'over', values: [7] }] })).toEqual({
     A: 17,
   });
+});
+
+test('parts are joined before a reducer, also once the rule that cut them is gone', async () => {
+  const engine = await TestEngine.running([summing({ period: 'minute', close: { count: 1 } })], ON_EVENT_TIME);
+  await engine.send({ t: at(-60), k: 'A', v: 1 }, { t: at(-50), k: 'A', v: 2 });
+  const highest = { ...total, values: ['sum'], reducer: 'max' };
+  expect(await numbers(engine, highest)).toEqual({ A: 3 });
+
+  await engine.ok('PUT', S, solutionOf([summing({ period: 'minute' })], ON_EVENT_TIME));
+  await release(engine, { t: at(-40), k: 'A', v: 4 });
+  expect(await numbers(engine, highest)).toEqual({ A: 7 });
 });
 
 test('over several groups, averages are not averaged and distinct counts are not added', async () => {

@@ -1,19 +1,17 @@
 import type { Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
-import { rangeOf } from '../../results/filter';
 import { stillOpenNotices } from '../doubts/still-open';
 import { resultsLink } from '../links';
 import { Reduction } from '../reduce/reduction';
 import { resultShape } from '../shape';
-import { pointsOf } from '../steps';
+import { pointsOf, resultRangeOf } from '../steps';
 import type { QueryContext } from '../view';
 
 export async function resultValues(query: Query<'resultValues'>, context: QueryContext): Promise<Frame[]> {
-  const { engine, from, to } = context;
-  const solution = engine.solution(query.solution);
+  const solution = context.engine.solution(query.solution);
   const shape = resultShape(solution.core, query.stream);
   const pointOf = query.mode === 'series' ? pointsOf(context, shape.period, shape.zone) : undefined;
-  const range = rangeOf(from, to);
+  const range = resultRangeOf(context);
   const reduction = new Reduction(query, shape, context, { solution, stream: query.stream, range }, pointOf);
 
   await reduction.addStored(await solution.results(query.stream), range);

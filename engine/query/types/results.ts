@@ -18,6 +18,7 @@ import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '..
 import { Newest } from '../reduce/newest';
 import { counted } from '../refusals';
 import { checkFields, resultShape, type Shape } from '../shape';
+import { resultRangeOf } from '../steps';
 import type { QueryContext, ResultsView } from '../view';
 
 const CELL_BYTES = 16;
@@ -40,7 +41,7 @@ export async function results(query: Query<'results'>, context: QueryContext): P
   const methods = values.map((field) => ({ field, method: 'single' as const }));
   const doubts = new Doubts(
     { shape, methods, labels: shape.groupBy, filters, pointOf: (timeMs) => timeMs, isTable: true },
-    { solution, stream: query.stream, range: rangeOf(from, to) },
+    { solution, stream: query.stream, range: resultRangeOf(context) },
     context
   );
   const found = await newestResults(stored, query, { filters, doubts }, context);
@@ -53,7 +54,7 @@ export async function results(query: Query<'results'>, context: QueryContext): P
 
   const text = `Showing the newest ${counted(limit)} results. The time range has more.`;
   const isCut = Math.max(found.length, loaded.length) > limit;
-  await doubts.survey(stored, rangeOf(isCut ? (times.at(-1) ?? from) : from, to));
+  await doubts.survey(stored, resultRangeOf({ from: isCut ? (times.at(-1) ?? from) : from, to }));
   const notices: Notice[] = [
     ...(isCut ? [{ severity: 'warning', text } as const] : []),
     ...(await doubts.judge()),

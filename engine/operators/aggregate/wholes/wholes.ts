@@ -90,6 +90,11 @@ export class Wholes {
     this.replacements = members && new Replacements({ host, files, members, recipes, publisher });
   }
 
+  /** Whether a group and period has one result, and not one for each session. */
+  get takesLateEvents(): boolean {
+    return this.host.takesLateEvents;
+  }
+
   get isSettled(): boolean {
     return this.late.length + this.replacing.length + this.recalls.length + this.returned.length === 0;
   }
