@@ -19,6 +19,22 @@ const PRODUCTS = ['api', 'api', 'api', 'storage', 'storage', 'compute'];
 export function billing(random: Random): Source {
   return {
     solution: 'billing',
+    history: (nowMs) => {
+      const now = new Date(nowMs);
+      const lastMonth = (day: number): string =>
+        isoTime(Date.UTC(now.getUTCFullYear(), now.getUTCMonth() - 1, day, 12));
+      const record = (customer: string, day: number, units: number): object => ({
+        id: `${customer}-day-${day}`,
+        ts: lastMonth(day),
+        customer,
+        product: 'api',
+        units,
+      });
+      const weekly = CUSTOMERS.flatMap(({ customer, used }) =>
+        [3, 10, 17, 24].map((day) => record(customer, day, used / 5 + 100 * day))
+      );
+      return [{ usage: weekly }, { usage: [record('ginkgo-travel', 28, 100_000)] }];
+    },
     opening: (nowMs) => {
       const records = CUSTOMERS.map(({ customer, used }) => ({ id: `opening-${customer}`, customer, units: used }));
       const faulty = [

@@ -83,6 +83,15 @@ describe('on the provisioned solutions', () => {
     expect(calls.filter(({ seconds }) => seconds >= 2 && seconds <= 80).length).toBeGreaterThan(1900);
   });
 
+  test("last month's invoice lines are there, and a late record has revised one", async () => {
+    const lines = await get('billing/streams/usage/results');
+
+    expect(lines).toHaveLength(10);
+    expect(lines.filter(({ meta }) => meta.revision > 1)).toMatchObject([
+      { customer: 'ginkgo-travel', units: 699_000, meta: { previous: { units: 599_000 } } },
+    ]);
+  });
+
   test('the front end sums the networks that it knows, and shows -1 for one with no result', async () => {
     await client.call('POST', '/v1/solutions/network/topologies/networks/merge');
     const endpointsOf = async (topology, level) =>

@@ -28,12 +28,17 @@ export class Feed {
     for (const source of this.sources) {
       const path = apiPath`/v1/solutions/${source.solution}`;
       const { items: streams } = await this.engine.call<Page<StreamStatus>>('GET', `${path}/streams`);
+      const endBackfill = (): Promise<unknown> => this.engine.call('POST', `${path}/backfills/${BACKFILL}/end`);
       if (streams.every(({ received }) => received === 0)) {
+        for (const events of source.history?.(nowMs) ?? []) {
+          await this.send(source, events, BACKFILL);
+          await endBackfill();
+        }
         await this.send(source, source.opening?.(nowMs) ?? {});
         await this.send(source, pastOf(source, nowMs), BACKFILL);
       }
       // Also after a start that was cut short, whose sessions would otherwise stay held.
-      await this.engine.call('POST', `${path}/backfills/${BACKFILL}/end`);
+      await endBackfill();
     }
   }
 

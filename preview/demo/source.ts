@@ -4,6 +4,8 @@ export type Events = Record<string, object[]>;
 /** Makes up the input of one demo solution. */
 export interface Source {
   solution: string;
+  /** Earlier periods. Each item is sent and released by itself, so a later one revises what an earlier one gave. */
+  history?: (nowMs: number) => Events[];
   /** What a solution that has had no events gets first. */
   opening?: (nowMs: number) => Events;
   /** Called for one second after another. */

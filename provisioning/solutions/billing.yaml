@@ -3,6 +3,7 @@ description: Meters each customer's usage and releases one invoice line a month
 streams:
   - name: usage
     time: { field: ts }
+    keepEvents: 400d
     functions:
       - name: once
         deduplicate: { by: id, within: 1h }

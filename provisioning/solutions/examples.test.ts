@@ -6,7 +6,7 @@ describe('billing', () => {
   const USAGE = '/v1/solutions/billing/streams/usage';
   const customer = 'ginkgo-travel';
 
-  test('a correction to last month is a late part that combines to the right invoice', async () => {
+  test('a late record for last month revises its invoice line within about an hour', async () => {
     const engine = await demo();
     const record = (id, units, ts = at(0)) => ({ id, customer, units, ts });
     const stranger = { ...record('e', 1), customer: 'unknown' };
@@ -26,13 +26,11 @@ describe('billing', () => {
     await engine.pass('32d');
     await engine.ok('POST', `${USAGE}/events`, record('d', 99_999, '2024-06-30T23:00:00Z'));
     await engine.pass('61m');
-    const parts = (await engine.ok('GET', `${USAGE}/results`)).items;
-    expect(parts.map(({ cost, meta }) => [cost, meta.late])).toEqual([
-      [880.0011, undefined],
-      [109.9989, true],
-    ]);
-    expect((await engine.ok('GET', `${USAGE}/results?combine=true`)).items).toMatchObject([
-      { customer, units: 900_000, cost: 990, quotaUsed: 0.9, meta: { start: '2024-06-01T00:00:00.000Z', parts: 2 } },
+    expect((await engine.ok('GET', `${USAGE}/results`)).items).toMatchObject([
+      {
+        ...{ customer, units: 900_000, cost: 990, quotaUsed: 0.9 },
+        meta: { start: '2024-06-01T00:00:00.000Z', revision: 2, late: true, previous: { cost: 880.0011 } },
+      },
     ]);
   });
 });

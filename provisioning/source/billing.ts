@@ -30,7 +30,7 @@ export const billing = dashboard({
     [
       bars({
         title: 'Share of quota used',
-        description: "The open session and the month's released parts together.",
+        description: 'The open session and what the month has released, together.',
         query: { ...thisMonth('quotaUsed', 'percentunit'), top: 10 },
         fields: { max: 1, ...colourFrom({ orange: 0.8, red: 1 }) },
       }),

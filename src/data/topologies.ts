@@ -98,7 +98,7 @@ export function useMerge(topology: TopologyRef): UseMutationResult<unknown, ApiE
 export function useFill(topology: TopologyRef): UseQueryResult<Fill> {
   return useProgress(topology.solution, topologyPath(topology, 'fill'), {
     isUnderWay: ({ state }) => state === 'running',
-    endedOf: ({ state, startedAt }) => (state === 'done' ? String(startedAt) : ''),
+    endedOf: ({ state, startedAt }) => (state === 'running' ? '' : (startedAt ?? '')),
   });
 }
 

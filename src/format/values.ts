@@ -25,3 +25,8 @@ export function matchesSearch(search: string | undefined, ...texts: string[]): b
   const wanted = search?.trim().toLowerCase() ?? '';
   return texts.some((text) => text.toLowerCase().includes(wanted));
 }
+
+/** A message of the engine's, which may lack its capital and its full stop. */
+export function asSentence(text: string): string {
+  return `${text.charAt(0).toUpperCase()}${text.slice(1).replace(/\.$/, '')}.`;
+}

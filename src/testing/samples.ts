@@ -164,6 +164,8 @@ export const job = (change: Partial<CorrectionJob> = {}): CorrectionJob => ({
 export const fill = (change: Partial<Fill> = {}): Fill => ({
   state: 'none',
   refusal: null,
+  skipped: [],
+  error: null,
   isAdvised: false,
   actor: null,
   startedAt: null,

@@ -81,7 +81,7 @@ test("an Editor's renames keep a sum, its branch and a webhook's hidden URL", as
   await sell(api, 1, 'orders');
   await flush(api, 'orders');
   await page.getByRole('link', { name: '2 results' }).click();
-  await page.getByText('Combine parts').click();
+  await page.getByRole('radio', { name: 'All revisions' }).check();
   await expect(rowsOf(page, 'Results')).toContainText(['1000', '1001']);
   expect(await openValues(api, 'books', 'all')).toEqual([{ takings: 2001 }]);
 

@@ -16,7 +16,7 @@ async function exportLines(page: Page, format: string) {
 }
 
 test(
-  'filters, charts and exports results, with a late part combined',
+  'filters, charts and exports results, with a late event as a revision',
   { tag: '@compatibility' },
   async ({ page, api }) => {
     await openFlights(api);
@@ -35,14 +35,14 @@ test(
     await page.getByRole('textbox', { name: 'To' }).fill('2013-03-10 23:59:59');
     await button(page, 'Apply time range').click();
 
-    await expect(rows).toHaveText([/2013-03-10 00:00:00UA155230100.*2 parts/]);
+    await expect(rows).toHaveText([/2013-03-10 00:00:00UA155230100.*Revision 2/]);
     await expect(page.getByRole('figure').getByRole('listitem')).toHaveText([/UA/]);
     expect((await exportLines(page, 'NDJSON')).map((line) => JSON.parse(line))).toMatchObject([
       { flights: 155, miles: 230_100 },
     ]);
 
-    await page.getByText('Combine parts').click();
-    await expect(rows).toHaveText([/UA154230090/, /UA110.*Late/]);
+    await page.getByRole('radio', { name: 'All revisions' }).check();
+    await expect(rows).toHaveText([/UA154230090/, /UA155230100.*Revision 2/]);
   }
 );
 

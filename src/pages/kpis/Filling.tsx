@@ -1,5 +1,5 @@
 import { Button } from '@grafana/ui';
-import type { ReactElement } from 'react';
+import { type ReactElement, useEffect } from 'react';
 
 import type { Fill } from '../../../engine/model/api/topologies';
 import { Dialog } from '../../components/Dialog';
@@ -11,6 +11,7 @@ import { useRemembered } from '../../data/remembered';
 import { useHasRole } from '../../data/status';
 import { type TopologyRef, useFill, useStartFill } from '../../data/topologies';
 import { counted, formatCount } from '../../format/numbers';
+import { asSentence } from '../../format/values';
 
 const WHAT_IT_DOES = 'Filling gives it the results that are kept. Newer ones stay, and nothing counts twice.';
 
@@ -19,19 +20,24 @@ function useIsAwaited({ solution, topology }: TopologyRef): ReturnType<typeof us
   return useRemembered<boolean>(solution, `fill of ${topology}`);
 }
 
+function Prospect({ fill: { refusal, skipped } }: { fill: Fill }): ReactElement {
+  return <div>{refusal === null ? [WHAT_IT_DOES, ...skipped.map(asSentence)].join(' ') : asSentence(refusal)}</div>;
+}
+
 function Outcome({ fill, onDismiss }: { fill: Fill; onDismiss: () => void }): ReactElement {
-  const { read, taken, rejected, firstRejection } = fill;
+  const { read, taken, rejected, firstRejection, error } = fill;
   return (
     <Notice
-      severity={rejected > 0 ? 'warning' : 'success'}
-      title={`Filled: it took ${formatCount(taken)} of ${counted(read, 'result')}`}
+      severity={error !== null ? 'error' : rejected > 0 ? 'warning' : 'success'}
+      title={`${error === null ? 'Filled' : 'The fill failed'}: it took ${formatCount(taken)} of ${counted(read, 'result')}`}
       actions={
         <Button size="sm" variant="secondary" onClick={onDismiss}>
           Dismiss
         </Button>
       }
     >
-      {rejected > 0 && `It could not use ${counted(rejected, 'result')}. The first: ${firstRejection}`}
+      {error !== null && <div>{asSentence(error)} It can be run again.</div>}
+      {rejected > 0 && <div>{`It could not use ${counted(rejected, 'result')}. The first: ${firstRejection}`}</div>}
     </Notice>
   );
 }
@@ -43,12 +49,23 @@ export function FillNotice({ topology }: { topology: TopologyRef }): ReactElemen
   const [isAwaited, setAwaited] = useIsAwaited(topology);
   const canAct = useHasRole('Editor');
 
-  if (fill?.state === 'running') {
+  // One that is seen running, as after a reload, is awaited too.
+  const isRunning = fill?.state === 'running';
+  useEffect(() => {
+    if (isRunning) {
+      setAwaited(true);
+    }
+  }, [isRunning, setAwaited]);
+
+  if (isRunning) {
     return (
       <Notice severity="info" title="Filling it from what is kept">
         <ProgressBar label="Progress" share={fill.progress} />
       </Notice>
     );
+  }
+  if (fill && fill.state !== 'none' && isAwaited) {
+    return <Outcome fill={fill} onDismiss={() => setAwaited(false)} />;
   }
   if (fill?.isAdvised) {
     const offer = canAct && fill.refusal === null && (
@@ -62,12 +79,12 @@ export function FillNotice({ topology }: { topology: TopologyRef }): ReactElemen
     );
     return (
       <Notice severity="info" title="This topology lacks the results from before it was set up" actions={offer}>
-        <div>{fill.refusal ?? WHAT_IT_DOES}</div>
+        <Prospect fill={fill} />
         <ErrorAlert title="It was not filled" error={start.error} />
       </Notice>
     );
   }
-  return fill?.state === 'done' && isAwaited ? <Outcome fill={fill} onDismiss={() => setAwaited(false)} /> : null;
+  return null;
 }
 
 export function FillDialog({ topology, onClose }: { topology: TopologyRef; onClose: () => void }): ReactElement {
@@ -87,7 +104,7 @@ export function FillDialog({ topology, onClose }: { topology: TopologyRef; onClo
       onDismiss={onClose}
     >
       <Loaded query={query} what="what is kept">
-        {({ refusal }) => <div>{refusal ?? WHAT_IT_DOES}</div>}
+        {(fill) => <Prospect fill={fill} />}
       </Loaded>
       <ErrorAlert title="It was not filled" error={start.error} />
     </Dialog>

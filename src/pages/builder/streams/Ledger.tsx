@@ -14,6 +14,7 @@ const FATES: Record<Fate, string> = {
   duplicate: 'duplicate',
   open: 'open',
   released: 'released',
+  replaced: 'replaced',
   deleted: 'deleted',
   rejected: 'rejected',
 };

@@ -35,7 +35,17 @@ async function openWindow() {
 }
 
 test('shows every count that is not zero, so that they add up', async () => {
-  const events = { in: 1200, passed: 0, filtered: 0, duplicate: 50, rejected: 0, open: 7, released: 1140, deleted: 3 };
+  const events = {
+    in: 1200,
+    passed: 0,
+    filtered: 0,
+    duplicate: 45,
+    replaced: 5,
+    rejected: 0,
+    open: 7,
+    released: 1140,
+    deleted: 3,
+  };
   const tens = {
     name: 'tens',
     kind: 'window' as const,
@@ -54,9 +64,10 @@ test('shows every count that is not zero, so that they add up', async () => {
   expect(await countsOf('Input')).toEqual(['1,201 in', '= 1,200 passed on', '+ 1 rejected']);
   expect(await countsOf('tens')).toEqual([
     '1,200 in',
-    '= 50 duplicate',
+    '= 45 duplicate',
     '+ 7 open',
     '+ 1,140 released',
+    '+ 5 replaced',
     '+ 3 deleted',
     '+ 0 rejected',
   ]);
