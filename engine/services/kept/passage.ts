@@ -20,8 +20,8 @@ import type { Staging } from './settings';
 export interface ReplaySink {
   /** These count, and enter an aggregator that no other lies before. The stage itself is left untouched. */
   reach(stage: Stage, batch: TimedBatch): void;
-  /** These count, and leave a stream as they are. */
-  leave?(stream: Stream, batch: TimedBatch): void;
+  /** These count, and leave a stream as they are. `arrivalOf` gives the time at which a row came. */
+  leave?(stream: Stream, batch: TimedBatch, arrivalOf: (row: number) => number): void;
   rejected?(stream: Stream, rejected: Rejected): void;
   duplicate?(number: number, stream: Stream): void;
 }
@@ -117,7 +117,9 @@ export class Passage implements Exchange {
     const stage = solution.stages.get(address);
     if (message.kind === 'results' && this.sink.leave) {
       const stream = this.streams.get(address) as Stream;
-      this.handOn(message.batch, stream, (batch) => this.sink.leave?.(stream, batch));
+      const ownRow = this.rowsOf(message.batch);
+      const arrivalOf = (row: number): number => this.batch.arrivedMs[ownRow(row)] as number;
+      this.handOn(message.batch, stream, (batch) => this.sink.leave?.(stream, batch, arrivalOf));
     } else if (message.kind === 'events' && stage?.step.aggregator) {
       this.handOn(message.batch, stage.stream, (batch) => this.sink.reach(stage, batch));
     } else if (message.kind === 'events' && stage) {

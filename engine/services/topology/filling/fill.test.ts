@@ -147,8 +147,27 @@ test('a fill goes on after a stop between two of its commits, beside live input'
   expect((await engine.items('/activity')).filter(({ action }) => action === 'fill')).toHaveLength(1);
 });
 
+test('a stream that keeps no results fills it from its kept events, but for the copies among them', async () => {
+  const functions = [
+    { name: 'once', deduplicate: { by: 'n' } },
+    { name: 'm', map: { v: 'v * 10' } },
+  ];
+  const { engine, addTopology } = await withoutTopology(
+    { staleAfter: '5m' },
+    { retention: 0, keepEvents: '1d', functions }
+  );
+  await engine.send({ ...reading(1, 1, -9), n: 1 });
+  await engine.pass('6m');
+  await engine.send({ ...reading(2, 2, -9), n: 2 }, { ...reading(2, 3, -8), n: 2 }, { ...reading(2, 4, -10), n: 3 });
+  await addTopology();
+  expect(await fill(engine)).toMatchObject({ state: 'done', read: 3, taken: 2 });
+  expect(await rootOf(engine)).toMatchObject({ leaves: 2, stale: 1, kpis: { sum: 20 } });
+  expect(await fill(engine)).toMatchObject({ taken: 0 });
+});
+
 test.each([
-  [{ retention: '0s' }, 'the stream "s" keeps no results'],
+  [{ retention: 0 }, 'the stream "s" keeps no results (retention: 0), and "s" has no keepEvents'],
+  [{ retention: 0, keepEvents: '1d', functions: [{ name: 'f', ...summing() }] }, 'those of "f" cannot be made again'],
   [{ functions: [{ name: 'f', ...summing({ groupBy: ['id', 'port'] }) }] }, 'the aggregate "f" has no period'],
 ])('with %j it is refused', async (stream, cause) => {
   const { engine, addTopology } = await withoutTopology({}, stream);

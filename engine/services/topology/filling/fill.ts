@@ -4,11 +4,12 @@ import type { Intake } from '../../../topology/reports/intake';
 import { recordActivity } from '../../actions/activity';
 import { Reads } from '../../results/reads';
 
+import { takeKeptEvents } from './from-events';
 import { type FillRecord, latestFillOf, recordFill } from './record';
-import { Replay } from './replay';
+import { Draft } from './draft';
 import { search } from './search';
 import type { FillSite } from './site';
-import { whyNotFromResults } from './sources';
+import { sourceOf } from './sources';
 import { type TableKey, transfer } from './transfer';
 
 /** Of the progress. The rest is for the transfer. */
@@ -20,34 +21,33 @@ export async function fill(site: FillSite, onProgress: (record: FillRecord) => v
   const { org } = hosted.record;
   await site.committed();
   const record = { ...latestFillOf(topology), read: 0 };
-  const usable = topology.reports.intakes.filter((intake) => !whyNotFromResults(hosted.solution, intake));
+  const usable = topology.reports.intakes.filter((intake) => sourceOf(hosted, intake).from !== 'nothing');
   const streams = [...new Set(usable.map(({ rules }) => rules.feed.stream))];
 
   await Reads.of(runtime.context).within(org, 'Filling this topology', async (read) => {
-    const replay = new Replay(site, read);
+    const draft = new Draft(site, read);
     const note = (progress: number): void => {
-      const { count: rejected, firstReason: firstRejection } = replay.rejections;
+      const { count: rejected, firstReason: firstRejection } = draft.rejections;
       onProgress(Object.assign(record, { progress, rejected, firstRejection }));
     };
     for (const [index, stream] of streams.entries()) {
-      const { count, newestMs } = await extentOf(site, stream);
+      const fed = usable.filter(({ rules }) => rules.feed.stream === stream);
       const readBefore = record.read;
-      await search(replay, {
-        fed: usable.filter(({ rules }) => rules.feed.stream === stream),
-        nearMs: Math.min(newestMs, runtime.context.clock.nowMs()),
-        onRows: (rows) => {
-          record.read += rows;
-          note((SCAN_SHARE * (index + Math.min(1, (record.read - readBefore) / (count || 1)))) / streams.length);
-        },
-      });
+      const onScanned = (share: number, results: number): void => {
+        record.read = readBefore + results;
+        note((SCAN_SHARE * (index + share)) / streams.length);
+      };
+      await (sourceOf(hosted, fed[0] as Intake).from === 'events'
+        ? takeKeptEvents(draft, stream, read.pacer, onScanned)
+        : takeResults(draft, fed, onScanned));
     }
     let transferred = 0;
-    await transfer(replay, keysOf(replay, usable), {
+    await transfer(draft, keysOf(draft, usable), {
       before: (transaction) => checkMemory(transaction, org),
       after: (transaction, { keys, taken, isLast }) => {
         transferred += keys;
         record.taken += taken;
-        note(isLast ? 1 : SCAN_SHARE + (1 - SCAN_SHARE) * Math.min(1, transferred / replay.reports.size));
+        note(isLast ? 1 : SCAN_SHARE + (1 - SCAN_SHARE) * Math.min(1, transferred / draft.reports.size));
         recordFill(topology, isLast ? { ...record, state: 'done' } : record);
         if (isLast) {
           const entry = { actor: record.actor ?? '', subject: topology.definition.name, count: record.taken };
@@ -58,18 +58,28 @@ export async function fill(site: FillSite, onProgress: (record: FillRecord) => v
   });
 }
 
-async function extentOf({ runtime, hosted }: FillSite, stream: string): Promise<{ count: number; newestMs: number }> {
-  const ledger = hosted.ledger(resultsLedger(hosted.solution.stream(stream)));
-  const extent = { count: 0, newestMs: 0 };
-  for await (const { count, toMs } of runtime.context.store.heads(ledger)) {
-    extent.count += count;
-    extent.newestMs = Math.max(extent.newestMs, toMs);
+async function takeResults(
+  draft: Draft,
+  fed: readonly Intake[],
+  onProgress: (share: number, results: number) => void
+): Promise<void> {
+  const { runtime, hosted } = draft.site;
+  const { store, clock } = runtime.context;
+  const stream = hosted.solution.stream((fed[0] as Intake).rules.feed.stream);
+  let [stored, newestMs, results] = [0, 0, 0];
+  for await (const { count, toMs } of store.heads(hosted.ledger(resultsLedger(stream)))) {
+    stored += count;
+    newestMs = Math.max(newestMs, toMs);
   }
-  return extent;
+  const onRows = (rows: number): void => {
+    results += rows;
+    onProgress(results / Math.max(1, stored, results), results);
+  };
+  await search(draft, { fed, nearMs: Math.min(newestMs, clock.nowMs()), onRows });
 }
 
-/** Every key that the replay has met. Leaves come last, so that they find their parents. */
-function* keysOf({ reports }: Replay, usable: readonly Intake[]): Generator<TableKey> {
+/** Every key that the draft has met. Leaves come last, so that they find their parents. */
+function* keysOf({ reports }: Draft, usable: readonly Intake[]): Generator<TableKey> {
   for (const { table } of usable.toReversed()) {
     const { slots } = reports.tableNamed(table.name) ?? table;
     for (let slot = 0; slot < slots.end; slot++) {

@@ -8,7 +8,7 @@ import { fill } from './fill';
 import { type FillRecord, NO_FILL, isFillAdvised, latestFillOf, recordFill } from './record';
 import { VACANCIES_PER_SCAN, refill } from './refill';
 import type { FillSite } from './site';
-import { whyNotFromResults } from './sources';
+import { sourceOf } from './sources';
 
 /** A scan serves all the keys that have fallen vacant since the last, so a rest saves work. A reader ends it. */
 const LONGEST_REST_MS = 5000;
@@ -34,9 +34,11 @@ export class Filler {
   get status(): Fill {
     const { hosted, topology } = this.site;
     const { intakes } = topology.reports;
-    const causes = intakes.flatMap((intake) => whyNotFromResults(hosted.solution, intake) ?? []);
+    const causes = intakes
+      .map((intake) => sourceOf(hosted, intake))
+      .flatMap((each) => (each.from === 'nothing' ? each.cause : []));
     const skipped = [...new Set(causes)];
-    const cause = skipped.join(', and ') || 'it has no stream';
+    const cause = skipped.join('; ') || 'it has no stream';
     const refusal =
       causes.length < intakes.length ? null : `The topology "${topology.definition.name}" cannot be filled: ${cause}`;
     const stored = latestFillOf(topology);

@@ -10,7 +10,7 @@ import { NO_REPORT } from '../../../topology/reports/store';
 import type { ReportTable } from '../../../topology/reports/table';
 import { Grouping } from '../../../values/grouping';
 
-import type { Replay } from './replay';
+import type { Draft } from './draft';
 
 /** From a minute to half a year, each eight times the last. */
 const LOOK_BACK_MS = [0, ...Array.from({ length: 7 }, (_, step) => MINUTE_MS * 8 ** step), Infinity];
@@ -26,20 +26,20 @@ export interface Search {
 }
 
 /**
- * Has the replay take the current results that its keys need. An aggregate's are costly to take, so it goes back in
+ * Has the draft take the current results that its keys need. An aggregate's are costly to take, so it goes back in
  * time by widening steps, and passes over the keys that have a newer one.
  */
-export async function search(replay: Replay, { fed, nearMs, keys, onRows }: Search): Promise<void> {
+export async function search(draft: Draft, { fed, nearMs, keys, onRows }: Search): Promise<void> {
   const { stream, isTimedByPeriod } = (fed[0] as Intake).rules.feed;
   const sieves = fed.map(
-    ({ table: { name } }) => new Sieve(replay.reports.tableNamed(name) as ReportTable, keys?.get(name))
+    ({ table: { name } }) => new Sieve(draft.reports.tableNamed(name) as ReportTable, keys?.get(name))
   );
   let toMs = Infinity;
   // With a time of its own, a step could end between the groups of a period.
   for (const lookBackMs of isTimedByPeriod ? LOOK_BACK_MS : [Infinity]) {
     const fromMs = nearMs - lookBackMs;
     const [from, to] = [fromMs, toMs].map((ms) => (Number.isFinite(ms) ? msToNanos(ms) : undefined));
-    await replay.scan(stream, { from, to }, (found) => {
+    await draft.scan(stream, { from, to }, (found) => {
       onRows?.(found.rows.length);
       return found.rows.length > 0 && (keys || to !== undefined) ? neededRows(sieves, found, toMs) : found.rows;
     });

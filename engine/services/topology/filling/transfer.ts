@@ -2,7 +2,7 @@ import type { Transaction } from '../../../partition/transaction';
 import { msToNanos } from '../../../time/instant';
 import { asRejection } from '../../../values/errors';
 
-import type { Replay } from './replay';
+import type { Draft } from './draft';
 
 const REPORTS_PER_COMMIT = 2000;
 
@@ -23,17 +23,17 @@ export interface TransferHooks {
 }
 
 /**
- * Gives the topology what a replay has found for some keys, in several commits. Each first takes the results that have
+ * Gives the topology what a draft has found for some keys, in several commits. Each first takes the results that have
  * been stored meanwhile, so that it brings in no revision that has since been replaced.
  */
-export async function transfer(replay: Replay, keys: Iterator<TableKey>, hooks: TransferHooks = {}): Promise<void> {
-  const { site } = replay;
+export async function transfer(draft: Draft, keys: Iterator<TableKey>, hooks: TransferHooks = {}): Promise<void> {
+  const { site } = draft;
   for (let isLast = false; !isLast;) {
-    for (let round = 0; round < MAX_CATCH_UPS && (await replay.catchUp()) > SHORT_TAIL;) {
+    for (let round = 0; round < MAX_CATCH_UPS && (await draft.catchUp()) > SHORT_TAIL;) {
       round += 1;
     }
     isLast = await site.run(async (transaction) => {
-      await replay.catchUp();
+      await draft.catchUp();
       hooks.before?.(transaction);
       transaction.touch(site.hosted);
       const slice = { keys: 0, taken: 0, isLast: false };
@@ -42,7 +42,7 @@ export async function transfer(replay: Replay, keys: Iterator<TableKey>, hooks: 
         if (next.done) {
           slice.isLast = true;
         } else {
-          const { offered, taken } = transferKey(replay, next.value, msToNanos(transaction.nowMs));
+          const { offered, taken } = transferKey(draft, next.value, msToNanos(transaction.nowMs));
           reports += Math.max(1, offered);
           slice.keys += 1;
           slice.taken += taken;
@@ -54,15 +54,15 @@ export async function transfer(replay: Replay, keys: Iterator<TableKey>, hooks: 
   }
 }
 
-function transferKey(replay: Replay, { table, key }: TableKey, now: bigint): { offered: number; taken: number } {
-  const { reports } = replay.site.topology;
-  const found = replay.reports.tableNamed(table)?.reportsOf(key) ?? [];
-  // If what the replay found has been withdrawn since, the key is still vacant.
-  reports.notes.setVacancy(table, key, replay.reports.notes.vacancyAt(table, key));
+function transferKey(draft: Draft, { table, key }: TableKey, now: bigint): { offered: number; taken: number } {
+  const { reports } = draft.site.topology;
+  const found = draft.reports.tableNamed(table)?.reportsOf(key) ?? [];
+  // If what the draft found has been withdrawn since, the key is still vacant.
+  reports.notes.setVacancy(table, key, draft.reports.notes.vacancyAt(table, key));
   try {
     return { offered: found.length, taken: found.length > 0 ? reports.absorb(table, key, found, now) : 0 };
   } catch (error) {
-    replay.countRejection(asRejection(error).message);
+    draft.countRejection(asRejection(error).message);
     return { offered: found.length, taken: 0 };
   }
 }

@@ -18,8 +18,8 @@ export interface Rejections {
   firstReason: string | null;
 }
 
-/** Gives stored results to a second, empty set of a topology's tables, by the same rules as live ones. */
-export class Replay {
+/** A second set of a topology's tables. It starts empty, and takes stored results by the same rules as live ones. */
+export class Draft {
   readonly reports: Reports;
   readonly rejections: Rejections = { count: 0, firstReason: null };
   /** For each stream, its results as they were when it was first scanned, and the number of the last that was seen. */
