@@ -1,13 +1,5 @@
-import { tmpdir } from 'node:os';
-
-import { pino } from 'pino';
-
 import { solutionSchema } from '../../engine/model/definition/solution';
-import { DEFAULT_SETTINGS } from '../../engine/model/settings';
-import { MemoryBudget } from '../../engine/partition/memory/budget';
 import { Runtime } from '../../engine/partition/runtime';
-import { Keys } from '../../engine/partition/secret-keys';
-import { spillSpaceIn } from '../../engine/partition/spill-files';
 import { State } from '../../engine/partition/state';
 import { activityOf } from '../../engine/services/actions/activity';
 import { sessionsOf } from '../../engine/services/actions/sessions';
@@ -21,13 +13,12 @@ import { ingest } from '../../engine/services/ingest/ingest';
 import { dismiss, resend } from '../../engine/services/rejected/rejected';
 import { ManualClock } from '../../engine/testing/manual-clock';
 
+import { contextOf } from './context';
 import { SOLUTION, definitionOf } from './definitions';
-import { type FaultyStore, InjectedFault } from './faulty-store';
+import type { FaultyStore } from './faulty-store';
 import { Observer, listOf, openAggregatorsOf, waitingIn } from './observer';
 
 const ACTOR = { org: 1, name: 'operator' };
-const SILENT = pino({ level: 'silent' });
-const KEYS = new Keys('simulation');
 
 const tableOf = (rows) => ({ table: 'plans', body: Buffer.from(JSON.stringify(rows)), format: 'json' });
 
@@ -43,22 +34,9 @@ export class Rig {
   constructor(
     readonly store: FaultyStore,
     sandbox,
-    given
+    settings
   ) {
-    const log = Object.create(SILENT);
-    log.error = ({ err }) => err instanceof InjectedFault || this.errors.push(err);
-    const settings = { ...DEFAULT_SETTINGS, diskReserveMb: 0, ...given };
-    const spillSpace = spillSpaceIn(tmpdir(), settings, (message) => this.errors.push(new Error(message)));
-    this.context = {
-      store,
-      keys: KEYS,
-      sandbox,
-      clock: this.clock,
-      log,
-      settings,
-      spillSpace,
-      memory: new MemoryBudget(settings),
-    };
+    this.context = contextOf({ store, sandbox, clock: this.clock, settings }, this.errors);
   }
 
   /** Nothing but the store is left of the runtime before. */

@@ -1,0 +1,208 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+import { MINUTE_MS } from '../../../engine/model/duration';
+import type { FaultyStore } from '../faulty-store';
+
+import { Audit, makerOf } from './audit';
+import { MAIN } from './definitions';
+import { Engine } from './engine';
+import { expectedOf } from './expected';
+import { ensure } from './finding';
+import { Receivers } from './receivers';
+import { isSelected, whereOf } from './selection';
+
+/** These may begin while earlier steps are under way, since the right answer is the same in any order. */
+const ORDER_FREE = ['send', 'flush', 'pass', 'endBackfill', 'restart', 'resend'];
+
+/** Plays a scenario on an engine, and keeps nothing for itself but the events that should count. */
+export class Player {
+  private readonly engine: Engine;
+  private readonly receivers = new Receivers();
+  private readonly audit: Audit;
+  private readonly events = [];
+  private readonly retracted = new Set();
+  private readonly backfills = new Set();
+  private readonly tables = {};
+  private readonly underWay = [];
+  private definition;
+  private isCorrected = false;
+  /** The definition or a table has changed since everything was last recomputed. */
+  private isStale = false;
+
+  constructor(
+    private readonly scenario,
+    store: FaultyStore,
+    private readonly note: (effect: string | false) => void
+  ) {
+    store.empty();
+    this.engine = new Engine(store, scenario.settings);
+    this.audit = new Audit(this.engine, this.receivers, note);
+  }
+
+  /** Throws a Finding if the engine breaks the promise. */
+  async play() {
+    const { definition, tables, steps } = this.scenario;
+    try {
+      await this.engine.restart();
+      await this.edit({ definition });
+      for (const [table, rows] of Object.entries(tables)) {
+        await this.upload({ table, rows });
+      }
+      this.isStale = false;
+      for (const step of steps) {
+        await this.take(step);
+      }
+      await this.finishSteps();
+    } finally {
+      await this.engine.stop();
+      await Promise.allSettled(this.underWay);
+      this.receivers.dispose();
+    }
+  }
+
+  private async take({ type, fault, turns, ...step }) {
+    if (!ORDER_FREE.includes(type)) {
+      await this.finishSteps();
+    }
+    let commits = 0;
+    this.engine.store.faultOf = () => {
+      this.note(commits === fault?.commit && `a commit fails in ${type}`);
+      return commits++ === fault?.commit ? fault.when : undefined;
+    };
+    const work = this[type](step);
+    work.catch(() => undefined);
+    this.underWay.push(work);
+    if (turns === undefined) {
+      await this.finishSteps();
+    }
+    for (let turn = 0; turn < turns; turn += 1) {
+      await nextTurn();
+    }
+  }
+
+  private async finishSteps() {
+    await Promise.all(this.underWay);
+    this.underWay.length = 0;
+    await this.engine.settle();
+    ensure(this.engine.errors.length === 0, 'The engine logged an error', ...this.engine.errors);
+  }
+
+  async send({ events, backfill }) {
+    this.events.push(...events);
+    this.backfills.add(backfill);
+    const query = backfill ? `?backfill=${backfill}` : '';
+    await this.engine.call('POST', `/streams/${MAIN}/events${query}`, events, { 'idempotency-key': `${events[0].n}` });
+  }
+
+  /** Returns whether there was a session to flush. */
+  async flush({ only = undefined }) {
+    const { items } = await this.engine.call('GET', '/aggregators');
+    const open = items.filter((each) => each.sessions > 0 && each.function === (only ?? each.function));
+    const targets = open.map(({ stream, function: name }) => ({ stream, function: name }));
+    return open.length > 0 && this.engine.call('POST', '/sessions/flush', { targets });
+  }
+
+  async pass({ minutes }) {
+    this.engine.clock.timeMs += minutes * MINUTE_MS;
+    await this.engine.settle();
+  }
+
+  async endBackfill({ backfill }) {
+    await this.engine.call('POST', `/backfills/${backfill}/end`);
+  }
+
+  async restart() {
+    await this.engine.restart();
+  }
+
+  /** Whatever has been rejected is tried again as it is, which must count nothing twice. */
+  async resend() {
+    for (const { name } of this.definition.streams) {
+      await this.engine.call('POST', `/streams/${name}/rejected/resend`, {});
+    }
+  }
+
+  async retract({ selection }) {
+    this.events.filter((event) => isSelected(event, selection)).forEach((event) => this.retracted.add(event));
+    await this.correct('retract', { where: whereOf(selection), reason: 'a test' });
+  }
+
+  async restore({ selection }) {
+    this.events.filter((event) => isSelected(event, selection)).forEach((event) => this.retracted.delete(event));
+    await this.correct('restore', { where: whereOf(selection) });
+  }
+
+  async recompute({ from = undefined, to = undefined }) {
+    this.isStale &&= Boolean(from ?? to);
+    await this.correct('recompute', { from, to });
+  }
+
+  private async correct(kind: string, request) {
+    this.isCorrected = true;
+    const { job } = await this.engine.call('POST', `/streams/${MAIN}/${kind}`, { ...request, apply: true });
+    const ended = await this.engine.until(`a job to ${kind} ended`, async () => {
+      const latest = await this.engine.call('GET', `/jobs/${job.id}`);
+      return latest.endedAt !== null && latest;
+    });
+    ensure(ended.state === 'done', `A job to ${kind} did not succeed`, ended, ...this.engine.errors);
+  }
+
+  async edit({ definition }) {
+    const streams = definition.streams.map((stream) =>
+      makerOf(definition, stream) ? { ...stream, outputs: Receivers.outputsOf(stream.name) } : stream
+    );
+    await this.engine.call('PUT', '?flush=true&allowLoss=true', { ...definition, streams });
+    this.audit.define(definition);
+    Object.assign(this, { definition, isStale: true });
+  }
+
+  async upload({ table, rows }) {
+    await this.engine.call('PUT', `/tables/${table}`, rows);
+    this.tables[table] = rows;
+    this.isStale = true;
+  }
+
+  async check({ splitAt, byClock, releasesFirst, limit }) {
+    const { engine, definition, tables } = this;
+    if (this.isStale) {
+      await (releasesFirst && this.releaseAll(byClock));
+      for (const range of splitAt ? [{ from: splitAt }, { to: splitAt }] : [{}]) {
+        await this.recompute(range);
+      }
+      this.isStale = false;
+    }
+    await this.releaseAll(byClock);
+    await this.deliver();
+    const events = this.events.filter((event) => !this.retracted.has(event));
+    const expected = expectedOf({ definition, tables, events, nowMs: engine.clock.timeMs });
+    await this.audit.compare(expected, { limit, isCorrected: this.isCorrected });
+    if (definition.streams[0].keepEvents) {
+      const { plan } = await engine.call('POST', `/streams/${MAIN}/recompute`, {});
+      ensure(plan.changes.length === 0, 'A recomputation would change what is right', ...plan.changes);
+    }
+  }
+
+  private async releaseAll(byClock: boolean) {
+    for (const backfill of byClock ? [...this.backfills].filter(Boolean) : []) {
+      await this.endBackfill({ backfill });
+    }
+    for (let round = 0; byClock && round < 3; round += 1) {
+      await this.pass({ minutes: 70 });
+    }
+    await this.engine.until('every session was released', async () => !(await this.flush({})));
+  }
+
+  /** Outputs deliver all that they owe. One that has failed would first wait for a while of real time. */
+  async deliver() {
+    const { engine, receivers } = this;
+    receivers.open();
+    await engine.until('the outputs had sent everything', async () => {
+      const { items } = await engine.call('GET', '/connectors');
+      if (items.some(({ state }) => state === 'failing')) {
+        await engine.restart();
+      }
+      return items.every(({ lag }) => lag === 0);
+    });
+    receivers.close();
+  }
+}
