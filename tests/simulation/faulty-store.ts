@@ -6,7 +6,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { SqliteStore } from '../../engine/store/sqlite/sqlite-store';
 import { statementsOf } from '../../engine/store/sqlite/statements';
 
-export class InjectedFault extends Error {}
+export const INJECTED_FAULT = 'the simulated disk failed';
 
 /**
  * The real store, whose commits fail when `faultOf` says so: before they take effect, or after. They take one turn of
@@ -29,7 +29,7 @@ export class FaultyStore extends SqliteStore {
     }
     await nextTurn();
     if (fault) {
-      throw new InjectedFault('the disk failed');
+      throw new Error(INJECTED_FAULT);
     }
   }
 

@@ -1,16 +1,18 @@
 import { parseArgs } from 'node:util';
 
+import { holdPromise, traceOf } from './promise/promise';
 import { simulate } from './simulate';
 
 const { values } = parseArgs({
   options: {
+    promise: { type: 'boolean', default: false },
     from: { type: 'string', default: '1' },
     seeds: { type: 'string', default: '10000' },
     trace: { type: 'boolean', default: false },
   },
 });
 
-let seed = 0;
+let seed = Number(values.from);
 
 function note(step) {
   seed = step.seed ?? seed;
@@ -19,18 +21,25 @@ function note(step) {
   }
 }
 
+async function main() {
+  if (values.promise && values.trace) {
+    console.log(await traceOf(seed));
+  } else {
+    await (values.promise ? holdPromise : simulate)(seed, Number(values.seeds), note);
+    console.log(`All ${values.seeds} seeds passed`);
+  }
+}
+
 // Node would end quietly if the engine left a command unanswered.
 process.exitCode = 1;
 process.on('exit', (code) => {
   if (code !== 0) {
-    console.error(`Stopped in seed ${seed}. For its steps: npm run simulate -- --from ${seed} --seeds 1 --trace`);
+    const options = values.promise ? `--promise --from ${seed}` : `--from ${seed} --seeds 1`;
+    console.error(`Stopped in seed ${seed}. For its steps: npm run simulate -- ${options} --trace`);
   }
 });
 
-simulate(Number(values.from), Number(values.seeds), note).then(
-  () => {
-    process.exitCode = 0;
-    console.log(`All ${values.seeds} seeds passed`);
-  },
+main().then(
+  () => (process.exitCode = 0),
   (error) => console.error(error.message, error.stack.slice(error.stack.indexOf('\n    at ')))
 );

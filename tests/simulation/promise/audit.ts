@@ -36,7 +36,12 @@ export class Audit {
     for (const stream of this.definition.streams) {
       const { name } = stream;
       const same = (results, rule: string) =>
-        ensureSameRows(results.map(contentOf), expected.results[name].map(contentOf), `${rule} differs from weir run`, name);
+        ensureSameRows(
+          results.map(contentOf),
+          expected.results[name].map(contentOf),
+          `${rule} differs from weir run`,
+          name
+        );
       if (makerOf(this.definition, stream)) {
         await this.compareRevisions(name, same);
       }

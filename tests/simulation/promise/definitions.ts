@@ -29,8 +29,9 @@ export class Definitions {
   private readonly addedFields = new Map();
 
   constructor(
- private readonly random: Random,
- keepsEvents: boolean) {
+    private readonly random: Random,
+    keepsEvents: boolean
+  ) {
     this.parts = new Parts(random);
     const time = { field: 't', zone: random.pick(ZONES) };
     const main = { name: MAIN, time, keepEvents: keepsEvents ? '4000d' : undefined, functions: [] };

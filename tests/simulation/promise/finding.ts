@@ -34,7 +34,15 @@ export function textOf(row) {
 /** In any order. */
 export function ensureSameRows(actual, expected, rule: string, subject: string) {
   const lacking = expected.map(textOf);
-  const surplus = actual.map(textOf).filter((text) => !lacking.includes(text) || !lacking.splice(lacking.indexOf(text), 1));
+  const surplus = actual
+    .map(textOf)
+    .filter((text) => !lacking.includes(text) || !lacking.splice(lacking.indexOf(text), 1));
   const marked = (mark: string, texts: string[]) => texts.sort().map((text) => `${mark} ${text}`);
-  ensure(surplus.length + lacking.length === 0, rule, subject, ...marked('has  ', surplus), ...marked('lacks', lacking));
+  ensure(
+    surplus.length + lacking.length === 0,
+    rule,
+    subject,
+    ...marked('has  ', surplus),
+    ...marked('lacks', lacking)
+  );
 }

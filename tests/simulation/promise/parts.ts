@@ -171,7 +171,9 @@ export class Parts {
   private groupBy({ numbers, labels, maker }: Shape) {
     const { random } = this;
     const values = maker && random.chance(25) ? [random.pick(numbers)].filter((name) => /\d$/.test(name)) : [];
-    return [...new Set([...values, ...random.list(random.chance(85) ? 1 : 0, 2, () => random.pick(labels) ?? []).flat()])];
+    return [
+      ...new Set([...values, ...random.list(random.chance(85) ? 1 : 0, 2, () => random.pick(labels) ?? []).flat()]),
+    ];
   }
 
   /** Undefined if the stream's rows would tie for a leaf, which their order of arrival would then decide. */

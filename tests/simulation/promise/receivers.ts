@@ -2,8 +2,9 @@ import Big from 'big.js';
 
 import { OUTPUTS } from '../../../engine/connectors/kinds';
 import { abortable } from '../../../engine/connectors/waits';
-import { isNumber } from '../../../engine/values/number';
+
 import { parseJson } from '../../../engine/values/json';
+import { isNumeric } from '../../../engine/values/numbers';
 
 import { ensure, ensureSameRows, textOf } from './finding';
 
@@ -46,7 +47,7 @@ function totalsOf(results, groupFields: string[]) {
   return keyed(results).flatMap((chain) => {
     const totals = new Map();
     for (const [field, value] of chain.flatMap(Object.entries)) {
-      if (isNumber(value) && !groupFields.includes(field)) {
+      if (isNumeric(value) && !groupFields.includes(field)) {
         totals.set(field, new Big(String(value)).plus(totals.get(field) ?? 0));
       }
     }

@@ -72,12 +72,15 @@ class Steps {
     const { random, events } = this;
     const n = events.length + 1;
     const original = random.maybe(10, events);
-    const wasRetracted = original && this.selections.some((selection) => isSelected(original, { ...selection, upTo: n }));
+    const wasRetracted =
+      original && this.selections.some((selection) => isSelected(original, { ...selection, upTo: n }));
     const fresh = () => ({
       id: n,
       k: random.maybe(96, [...KEYS, 'a', 'a']),
       u: random.maybe(92, ['p', 'p', 'q', 'r']),
-      v: random.chance(3) ? 'oops' : random.maybe(94, [random.below(6), random.below(100) / 10 - 1]),
+      v: random.chance(3)
+        ? 'oops'
+        : random.maybe(94, [random.below(6), random.below(6), (random.below(100) - 10) / 10, 10 / 3]),
       w: random.maybe(90, [1, 2, 3]),
       t: random.chance(1) ? 'soon' : this.time(),
     });

@@ -16,7 +16,9 @@ function* smallerSteps(scenario) {
     }
   }
   for (const [index, step] of steps.entries()) {
-    for (const option of ['fault', 'turns', 'splitAt', 'byClock', 'only', 'from', 'to'].filter((key) => step[key] !== undefined)) {
+    for (const option of ['fault', 'turns', 'splitAt', 'byClock', 'only', 'from', 'to'].filter(
+      (key) => step[key] !== undefined
+    )) {
       yield withStep(index, { ...step, [option]: undefined });
     }
     for (const at of step.events?.length > 1 ? step.events.keys() : []) {
@@ -59,15 +61,18 @@ function* smallerThan(scenario) {
     yield { ...scenario, tables: Object.fromEntries(Object.entries(scenario.tables).filter(([key]) => key !== name)) };
   }
   for (const name of Object.keys(scenario.settings)) {
-    yield { ...scenario, settings: Object.fromEntries(Object.entries(scenario.settings).filter(([key]) => key !== name)) };
+    yield {
+      ...scenario,
+      settings: Object.fromEntries(Object.entries(scenario.settings).filter(([key]) => key !== name)),
+    };
   }
 }
 
 /** Takes away steps, events and parts of the solution for as long as it `stillFails`. */
 export async function shrink(scenario, stillFails: (smaller) => Promise<boolean>) {
-  for (let hasShrunk = true; hasShrunk; ) {
+  for (let hasShrunk = true; hasShrunk;) {
     hasShrunk = false;
-    for (let index = 0, candidates = [...smallerThan(scenario)]; index < candidates.length; ) {
+    for (let index = 0, candidates = [...smallerThan(scenario)]; index < candidates.length;) {
       if (await stillFails(candidates[index])) {
         [scenario, hasShrunk] = [candidates[index], true];
         candidates = [...smallerThan(scenario)];
