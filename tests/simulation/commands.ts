@@ -1,4 +1,4 @@
-import { KEYS, randomDraft, randomEvent } from './definitions';
+import { KEYS, favourRevisions, randomDraft, randomEvent } from './definitions';
 import { edited, restored } from './edits';
 import type { Random } from './random';
 import type { Rig } from './rig';
@@ -39,7 +39,8 @@ export class Commands {
 
   constructor(
     private readonly random: Random,
-    private readonly rig: Rig
+    private readonly rig: Rig,
+    private readonly favoursRevisions: boolean
   ) {
     this.backfillChance = random.pick([0, 10, 60]);
   }
@@ -155,6 +156,9 @@ export class Commands {
   /** Its text is like no other's, so that saving it always makes a revision. */
   private offer(draft) {
     const label = `edit ${++this.made}`;
+    if (this.favoursRevisions) {
+      favourRevisions(draft);
+    }
     this.drafts.set(label, asJson({ description: label, ...draft }));
     return { label, draft: this.drafts.get(label), expected: this.current?.revision };
   }

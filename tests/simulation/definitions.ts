@@ -26,6 +26,19 @@ export const SCRIPT = `
     session.flush();
   }`;
 
+/** It drops one revision of a result in three, and lets the next pass. */
+export const FICKLE_FILTER = 'k != "c" and (meta.count ?? 1) % 3 != 0';
+
+/** Few aggregates close by their period alone by chance. In this draft all do that have one. */
+export function favourRevisions({ streams }) {
+  for (const each of streams.flatMap(({ functions }) => functions)) {
+    each.filter &&= FICKLE_FILTER;
+    if (each.aggregate?.period) {
+      each.aggregate.close = {};
+    }
+  }
+}
+
 export function closeRules(random: Random) {
   return {
     idle: random.maybe(45, ['4s', '10s', '40s']),

@@ -69,6 +69,8 @@ export async function runInLockstep(rig: Rig, random: Random, commands: Commands
       continue;
     }
 
+    model.refill();
+
     rig.store.faultOf = () => undefined;
     const seen = await rig.snapshot();
     assert.deepEqual(rig.errors, []);

@@ -77,7 +77,8 @@ function checkTotals({ streams }, drafts, batchSizes: number[]) {
   defined.forEach((stream, index) => {
     const source = streams[defined.findIndex(({ uid }) => uid === stream.from)];
     if (source && isFromStart(stream) && drafts.every((draft) => !canReject(draft, stream.uid))) {
-      assert.equal(streams[index].received, source.results.length, `${stream.name} did not take each result once`);
+      const results = source.results.filter(({ meta }) => !meta?.withdrawn);
+      assert.equal(streams[index].received, results.length, `${stream.name} did not take each result once`);
     }
   });
 }

@@ -106,7 +106,7 @@ export class Observer {
     const { results, ids } = (this.resultsSoFar[stream] ??= { results: [], ids: new Set() });
     const read = Reads.of(context).begin({ org: hosted.record.org, lane: 'pages', purpose: 'This page' });
     const stored = await StoredResults.open(read, hosted, stream);
-    for await (const { block, rows } of stored.scan({}, results.length)) {
+    for await (const { block, rows } of stored.scanRevisions({}, results.length)) {
       const found = Array.from(rows, (row) => block.data(row));
       // A mended result has the id that was typed, which is a plain one.
       for (const { meta } of found.filter(({ meta }) => meta?.id.length > 16)) {

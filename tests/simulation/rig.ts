@@ -10,7 +10,7 @@ import { editorOf } from '../../engine/services/edits/edit';
 import { definitionAt, readDefinitions } from '../../engine/services/edits/history';
 import { pauseOrResume } from '../../engine/services/edits/pause';
 import { ingest } from '../../engine/services/ingest/ingest';
-import { dismiss, resend } from '../../engine/services/rejected/rejected';
+import { dismiss, readRejected, resend } from '../../engine/services/rejected/rejected';
 import { ManualClock } from '../../engine/testing/manual-clock';
 
 import { contextOf } from './context';
@@ -87,8 +87,12 @@ export class Rig {
     return ingest(this.runtime, { ...request, body: Buffer.from(JSON.stringify(events)), format: 'json' });
   }
 
-  resend({ stream, id, mended, fromStart }) {
-    return resend(this.runtime, ACTOR, SOLUTION, stream, { ids: id && [id], event: mended, fromStart });
+  /** A mended result keeps its key, of which the simulation knows only the end. */
+  async resend({ stream, id, mended, fromStart }) {
+    const waiting = mended?.meta ? await listOf(readRejected(this.store, await this.hosted(), stream)) : [];
+    const key = waiting.find((each) => each.id === id)?.event.meta?.key;
+    const event = key ? { ...mended, meta: { ...mended.meta, key } } : mended;
+    return resend(this.runtime, ACTOR, SOLUTION, stream, { ids: id && [id], event, fromStart });
   }
 
   dismiss({ stream, id }) {

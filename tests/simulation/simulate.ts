@@ -43,7 +43,7 @@ async function runSeed(seed: number, store: FaultyStore, sandbox, note: (step) =
   store.empty();
   await rig.restart();
   try {
-    await (isMelee ? runMelee : runInLockstep)(rig, random, new Commands(random, rig), note);
+    await (isMelee ? runMelee : runInLockstep)(rig, random, new Commands(random, rig, seed % 5 === 3), note);
   } finally {
     await rig.runtime.close();
   }

@@ -1,5 +1,6 @@
 import { Holder, firstOf, lastOf } from './holder';
 import { amountOf, lengthMs, valuesOf } from './measures';
+import { Revisions } from './revisions';
 
 const MINUTE_MS = 60_000;
 
@@ -11,6 +12,10 @@ function neighboursOf(sessions, time: number) {
 }
 
 export class Aggregate extends Holder {
+  readonly revisions = new Revisions(this);
+  /** One for each time that it has taken a result which may be revised. */
+  readonly inputs = [];
+  private closedByPeriod = false;
   private inBatch = new Set();
   private latest = 0;
   /** The order in which it first had its key's fields. Another aggregate's groups match its own only in that order. */
@@ -28,6 +33,16 @@ export class Aggregate extends Holder {
   get periodMs() {
     const { period, close } = this.settings;
     return period ? lengthMs(period) : close.batchEnd ? this.step.upstream.windowMs : Infinity;
+  }
+
+  get closesByPeriod() {
+    const { batchEnd, ...others } = this.settings.close;
+    const isBounded = batchEnd ? this.step.upstream.windowMs !== Infinity : this.settings.period !== undefined;
+    return isBounded && Object.keys(others).length === 0;
+  }
+
+  get isRevised() {
+    return this.closesByPeriod || Boolean(this.step.upstream.isRevisable);
   }
 
   get graceMs() {
@@ -101,6 +116,7 @@ export class Aggregate extends Holder {
     const [older, newer] = one.id < other.id ? [one, other] : [other, one];
     this.remove(newer);
     older.events.push(...newer.events);
+    older.arrivals.push(...newer.arrivals);
     older.backfill = this.isHeld(newer) ? newer.backfill : older.backfill;
     older.pin = newer.pin === null ? older.pin : Math.max(older.pin, newer.pin);
     return older;
@@ -111,12 +127,20 @@ export class Aggregate extends Holder {
   }
 
   take(item) {
+    if (item.replaces) {
+      // A withdrawal is no input.
+      this.step.counts.in -= item.data.meta.withdrawn ? 1 : 0;
+      this.revisions.replace(item);
+      return 'held';
+    }
     amountOf(item.data);
     const { when, batchEnd } = this.settings.close;
     const session = this.sessionFor(item);
     // On arrival time, `first` and `last` follow the order of arrival.
     const order = this.waitsOnEventTime ? item.time : (this.latest = Math.max(item.time, this.latest + 1 / 1024));
-    this.add(session, item, { countsFor: this.uids, order });
+    const input = item.revision && { whole: item.whole, hasLeft: false };
+    this.inputs.push(...(input ? [input] : []));
+    this.add(session, item, { countsFor: this.uids, order, input });
     if (this.isFull(session)) {
       this.release(session, 'count');
     } else if (when && this.contentsOf(session).values.v >= 15) {
@@ -136,20 +160,29 @@ export class Aggregate extends Holder {
   release(session, reason: string) {
     this.close(session, 'released');
     const { values } = this.settings;
-    const isPeriod = this.periodMs !== Infinity;
     if (session.events.some(({ countsFor }) => this.uids.some((uid) => !countsFor.includes(uid)))) {
       this.world.note('an added value is null');
     }
-    // Only what is kept of a period, or for a topology's coarser leaves, can be combined later.
-    const canCombine = isPeriod || this.world.topologies.some((topology) => topology.isCoarserThan(this.step));
-    const part = canCombine && {
-      group: session.key,
-      of: isPeriod ? this.boundsOf(session)[0] : this.keyOrder.join(),
-      isPeriod,
-      doublings: 0,
-    };
-    const names = { maker: this.step, values };
+    if (this.isRevised) {
+      return this.revisions.release(session, reason);
+    }
+    const [names, part] = [{ maker: this.step, values }, this.partOf(session.key, this.boundsOf(session)[0])];
     this.emitResult(session, valuesOf(values, session.events), reason, { names, part });
+  }
+
+  /** Only what is kept of a period, or for a topology's coarser leaves, can be combined later. */
+  partOf(group: string, start: number) {
+    const isPeriod = this.periodMs !== Infinity;
+    const canCombine = isPeriod || this.world.topologies.some((topology) => topology.isCoarserThan(this.step));
+    return canCombine && { group, of: isPeriod ? start : this.keyOrder.join(), isPeriod, doublings: 0 };
+  }
+
+  /** A revision has changed an open session's inputs. */
+  rewrite(session, events) {
+    session.events = events;
+    if (events.length === 0) {
+      this.remove(session);
+    }
   }
 
   /** It joins the sessions that opened in its place. If it overlaps one that it cannot join, it takes no more events. */
@@ -164,14 +197,22 @@ export class Aggregate extends Holder {
       }
       whole.sealed = others().some((other) => this.gap(other, whole) === 0);
     }
+    if (this.isRevised) {
+      this.revisions.bringBack(whole);
+    }
     if (this.isFull(whole)) {
       this.release(whole, 'count');
     }
   }
 
-  edited() {
+  edited(isEdit = true) {
     this.keyOrder = String(this.keyOrder.toSorted()) === String(this.groupBy.toSorted()) ? this.keyOrder : this.groupBy;
     this.followOpenSessions();
+    // Other close rules may have left several sessions of one group and period.
+    for (const session of this.isRevised && !this.closedByPeriod && isEdit ? this.sessions : []) {
+      this.revisions.doubtUpTo(firstOf(session));
+    }
+    this.closedByPeriod = this.closesByPeriod;
   }
 
   restarted() {

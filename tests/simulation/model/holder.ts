@@ -1,4 +1,4 @@
-import { iso, keyOf, lengthMs } from './measures';
+import { iso, keyEndOf, keyOf, lengthMs } from './measures';
 
 export const firstOf = ({ events }) => Math.min(...events.map(({ time }) => time));
 export const lastOf = ({ events }) => Math.max(...events.map(({ time }) => time));
@@ -61,12 +61,15 @@ export abstract class Holder {
     const { nowMs, backfill } = this.world;
     const late = canBeLate && !backfill && nowMs > this.periodStart(item.time) + this.periodMs + this.graceMs;
     const session = { id: ++this.lastId, key: this.keyOf(item.data), events: [], createdAt: nowMs, pin: null, late };
+    // A revision may change the events, or take some away. They have arrived all the same.
+    session.arrivals = [];
     this.sessions.push(session);
     return session;
   }
 
   add(session, item, extra = {}) {
     session.events.push({ ...item, ...extra, arrival: this.world.nowMs });
+    session.arrivals.push(session.events.at(-1));
     session.backfill = this.world.backfill ?? session.backfill;
   }
 
@@ -106,8 +109,8 @@ export abstract class Holder {
     if (!this.waitsOnEventTime) {
       return end;
     }
-    const lag = Math.max(0, ...session.events.map(({ arrival, lateFrom, time }) => arrival - (lateFrom ?? time)));
-    const lastArrival = Math.max(...session.events.map(({ arrival }) => arrival));
+    const lag = Math.max(0, ...session.arrivals.map(({ arrival, lateFrom, time }) => arrival - (lateFrom ?? time)));
+    const lastArrival = Math.max(...session.arrivals.map(({ arrival }) => arrival));
     const maxWait = lengthMs(this.settings.maxWait ?? '60m');
     return Math.max(Math.min(end + lag, Math.max(end, lastArrival) + maxWait), lastArrival) + this.graceMs;
   }
@@ -155,6 +158,8 @@ export abstract class Holder {
       start: iso(start),
       end: iso(end),
       id,
+      key: id + keyEndOf(start),
+      revision: 1,
       stream: this.step.stream.name,
       function: this.step.name,
       reason,
@@ -184,7 +189,7 @@ export abstract class Holder {
       ...this.contentsOf(session),
       ...this.spanOf(session),
       createdAt: iso(session.createdAt),
-      updatedAt: iso(Math.max(...session.events.map(({ arrival }) => arrival))),
+      updatedAt: iso(Math.max(...session.arrivals.map(({ arrival }) => arrival))),
       timeoutAt: held ? null : iso(Math.max(this.timeoutOf(session), this.restartHoldUntilMs)),
       pinned: session.pin !== null,
       held,

@@ -1,5 +1,15 @@
 export class Rejected extends Error {}
 
+export function unlessRejected(work: () => void) {
+  try {
+    work();
+  } catch (error) {
+    if (!(error instanceof Rejected)) {
+      throw error;
+    }
+  }
+}
+
 /** Stands for a value on which the manual is silent. */
 export const UNKNOWN = Symbol('unknown');
 
@@ -15,6 +25,10 @@ export function lengthMs(duration: string | undefined) {
 
 export function iso(timeMs: number) {
   return timeMs === Infinity ? null : new Date(timeMs).toISOString();
+}
+
+export function keyEndOf(startMs: number) {
+  return `_${startMs.toString(36)}`;
 }
 
 /** The event's `v`; null if it is missing. */

@@ -87,6 +87,7 @@ export class Model {
     for (const step of plan.blockedBy.length > 0 ? misfits : []) {
       [...step.holder.sessions].forEach((session) => step.holder.release(session, 'operator'));
       step.endBatchDownstream();
+      this.settle();
       this.note('an edit flushes');
     }
     this.build(draft).aggregators.forEach(({ holder }) => holder.edited());
@@ -132,6 +133,7 @@ export class Model {
       );
       main.endBatch();
     });
+    this.settle();
     if (backfill) {
       this.backfills.set(backfill, this.steadyMs);
     }
@@ -149,6 +151,7 @@ export class Model {
     events.forEach((event) => (event.isChosen = true));
     events.forEach((event) => event.resend(command.mended, command.fromStart));
     this.streams[0].endBatch();
+    this.settle();
   }
 
   dismiss(command) {
@@ -161,27 +164,26 @@ export class Model {
       const target = targets.find(({ stream, function: name }) => stream === step.stream.name && name === step.name);
       return target ? { step, target, lastId: step.holder.lastId } : [];
     });
-    this.jobs.push(() => {
-      for (const { step, target, lastId } of chosen) {
-        const { holder } = step;
-        const sessions = holder.sessions.filter(
-          ({ id, key }) =>
-            id <= lastId &&
-            (target.ids?.includes(String(id)) ?? true) &&
-            (!target.group || target.group.k === JSON.parse(key).k)
-        );
-        const actions = {
-          timeout: (session) => (session.pin = timeoutAtMs),
-          flush: (session) => holder.release(session, 'operator'),
-          delete: (session) => holder.close(session, 'deleted'),
-        };
-        sessions.forEach(actions[action]);
-        step.endBatchDownstream();
-        if (action === 'delete') {
-          this.deletions.push({ label, step, shape: holder.shape, sessions, atMs: this.steadyMs });
-        }
+    const actOn = ({ step, target, lastId }) => {
+      const { holder } = step;
+      const sessions = holder.sessions.filter(
+        ({ id, key }) =>
+          id <= lastId &&
+          (target.ids?.includes(String(id)) ?? true) &&
+          (!target.group || target.group.k === JSON.parse(key).k)
+      );
+      const actions = {
+        timeout: (session) => (session.pin = timeoutAtMs),
+        flush: (session) => holder.release(session, 'operator'),
+        delete: (session) => holder.close(session, 'deleted'),
+      };
+      sessions.forEach(actions[action]);
+      step.endBatchDownstream();
+      if (action === 'delete') {
+        this.deletions.push({ label, step, shape: holder.shape, sessions, atMs: this.steadyMs });
       }
-    });
+    };
+    this.jobs.push({ parts: chosen.map((each) => () => actOn(each)) });
   }
 
   undo({ label }) {
@@ -192,11 +194,11 @@ export class Model {
     }
     sessions.splice(0).forEach((session) => step.holder.bringBack(session));
     step.endBatchDownstream();
+    this.settle();
   }
 
   endBackfill({ backfill }) {
-    this.backfills.set(backfill, Infinity);
-    this.jobs.push(() => this.during(backfill, () => this.letGo(backfill, true)));
+    this.letGo(backfill, true);
   }
 
   restart() {
@@ -205,10 +207,10 @@ export class Model {
 
   /** A rollback keeps the restart hold, but works out anew what follows from the open sessions, as an edit does. */
   readAgain() {
-    this.aggregators.forEach(({ holder }) => holder.edited());
+    this.aggregators.forEach(({ holder }) => holder.edited(false));
   }
 
-  /** One commit of the engine's own work: all that is due, and then one job. Returns whether there was any. */
+  /** One commit of the engine's own work: all that is due, and then a slice of one job. Returns whether there was any. */
   round() {
     const due = this.aggregators.filter(({ holder }) => holder.due.length > 0);
     for (const step of due) {
@@ -218,18 +220,35 @@ export class Model {
     this.steps.forEach(({ memory }) => memory?.forgetOld());
     for (const [backfill, heardMs] of [...this.backfills].sort()) {
       if (heardMs + DAY_MS <= this.steadyMs) {
-        this.backfills.set(backfill, Infinity);
-        this.jobs.push(() => this.letGo(backfill, false));
+        this.letGo(backfill, false);
       }
     }
-    const job = this.jobs.shift();
-    job?.();
+    const [job] = this.jobs;
+    if (job) {
+      this.work(job);
+    }
+    this.settle();
     this.aggregators.forEach(({ holder }) => holder.correctHold());
     return due.length > 0 || job !== undefined;
   }
 
+  /** A job has a part for each aggregator. A slice ends early when revisions wait, which the next one must get first. */
+  private work({ parts, end }) {
+    do {
+      parts.shift()?.();
+    } while (parts.length > 0 && this.aggregators.every(({ holder }) => holder.revisions?.isSettled ?? true));
+    if (parts.length === 0) {
+      this.jobs.shift();
+      end?.();
+    }
+  }
+
+  private settle() {
+    this.aggregators.forEach(({ holder }) => holder.revisions?.settle());
+  }
+
   private letGo(backfill: string, releasesThePast: boolean) {
-    for (const step of this.aggregators) {
+    const letGoIn = (step) => {
       const { holder } = step;
       const held = holder.sessions.filter((session) => session.backfill === backfill);
       for (const session of held.sort((one, other) => holder.endOf(one) - holder.endOf(other) || one.id - other.id)) {
@@ -239,14 +258,25 @@ export class Model {
         session.backfill = undefined;
       }
       step.endBatchDownstream();
-    }
-    this.backfills.delete(backfill);
+    };
+    this.backfills.set(backfill, Infinity);
+    this.jobs.push({
+      parts: this.aggregators.map(
+        (step) => () => this.during(releasesThePast ? backfill : undefined, () => letGoIn(step))
+      ),
+      end: () => this.backfills.delete(backfill),
+    });
   }
 
-  private during(backfill: string | undefined, work: () => void) {
+  during(backfill: string | undefined, work: () => void) {
     this.backfill = backfill;
     work();
     this.backfill = undefined;
+  }
+
+  /** Reading a topology gives its vacant leaves the results that are left. */
+  refill() {
+    this.topologies.forEach((topology) => topology.refill());
   }
 
   /** In the form of `Observer.snapshot`. */

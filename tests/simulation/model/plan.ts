@@ -38,7 +38,7 @@ export class Plan {
       }
     }
     const [list, { name }] = heir ? ['keeps', heir] : ['loses', stream];
-    this.add(list, 'results', [name], stream.results.length + (heir ? 0 : this.flushed.get(stream)));
+    this.add(list, 'results', [name], stream.currentResults.length + (heir ? 0 : this.flushed.get(stream)));
     this.add(list, 'rejectedEvents', [name], stream.waiting.length);
   }
 

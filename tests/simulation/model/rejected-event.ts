@@ -19,23 +19,25 @@ export class RejectedEvent {
   isChosen = false;
   /** The claims that another of those has taken over meanwhile. */
   private readonly overtaken = [];
+  private readonly step;
   private readonly passed;
+  private isAfresh = false;
   private readonly rejecterName: string | null;
 
   constructor(
     readonly stream,
     private readonly item,
-    private readonly step,
-    topology
+    { step, name = step?.name, topology, way }
   ) {
+    const index = step ? way.indexOf(step) : way.length;
+    this.step = step;
     this.places = topology ? [topology] : placesOf(item, stream);
-    this.claims = [...(item.claims ?? []), ...this.claimAhead()];
-    this.passed = [...this.above, ...stream.steps.slice(0, step?.index)];
-    this.rejecterName = step?.name ?? null;
+    this.claims = [...(item.claims ?? []), ...this.claimAhead(way.slice(index))];
+    this.passed = [...this.above, ...way.slice(0, index)];
+    this.rejecterName = (step?.index >= 0 ? step.name : name) ?? null;
   }
 
-  private claimAhead() {
-    const ahead = this.step ? this.stream.steps.slice(this.step.index) : [];
+  private claimAhead(ahead) {
     const end = ahead.findIndex(({ isStateful }) => isStateful);
     const { memory, settings } = ahead[end] ?? {};
     const id = memory?.idOf(this.item.data);
@@ -147,6 +149,17 @@ export class RejectedEvent {
     this.note('a retry settles a waiting event');
   }
 
+  /** The next revision of its result takes its place. */
+  giveWay() {
+    if (this.stream.waiting.includes(this) && !this.stream.isRemoved) {
+      this.leave();
+      this.uncount();
+      this.countAsCopy();
+      this.free(this.liveClaims);
+      this.note('a revision settles a rejected one');
+    }
+  }
+
   /** A map or lookup ahead would set a field that has been changed already. */
   private get mightBeMappedTwice() {
     const { stream, item } = this;
@@ -157,7 +170,7 @@ export class RejectedEvent {
 
   resend(mended, fromStart = false) {
     this.leave();
-    this.isChosen = false;
+    Object.assign(this, { isChosen: false, isAfresh: fromStart });
     if (this.places.every(({ isRemoved }) => isRemoved)) {
       return this.append();
     }
@@ -266,6 +279,19 @@ export class RejectedEvent {
 
   private go(stream, index: number, item) {
     const timing = this.isTimeAhead(stream, index) && { time: undefined, lateFrom: undefined };
-    stream.pass(index, { ...item, ...timing, only: this.places, request: undefined });
+    const setOut = (revision) => {
+      if (revision) {
+        stream.bind(this.item, index);
+      }
+      stream.pass(index, { ...item, ...timing, revision, only: this.places, request: undefined });
+    };
+    // Only its aggregate knows what has become of a result that may be revised.
+    const aggregate = this.item.revision && this.item.whole.aggregate;
+    if (aggregate?.isRevised && this.stream.line.some(({ steps }) => steps.includes(aggregate.step))) {
+      const { item: recalled, isAfresh } = this;
+      aggregate.revisions.recall({ item: recalled, isAfresh, resume: setOut, drop: () => this.countAsCopy() });
+    } else {
+      setOut(undefined);
+    }
   }
 }

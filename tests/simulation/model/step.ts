@@ -1,3 +1,5 @@
+import { FICKLE_FILTER } from '../definitions';
+
 import { Aggregate } from './aggregate';
 import { Rejected, amountOf } from './measures';
 import { Script } from './script';
@@ -8,7 +10,7 @@ const HOLDERS = { aggregate: Aggregate, window: Window, script: Script };
 
 /** One function of a stream. It outlasts edits. */
 export class Step {
-  readonly counts = { in: 0, passed: 0, filtered: 0, duplicate: 0, rejected: 0, released: 0, deleted: 0 };
+  readonly counts = { in: 0, passed: 0, filtered: 0, duplicate: 0, rejected: 0, released: 0, deleted: 0, replaced: 0 };
   readonly holder;
   name: string;
   settings;
@@ -79,12 +81,13 @@ export class Step {
     this.counts[outcome] -= 1;
   }
 
-  take(item) {
-    return this.holder ? this.holder.take(item) : this[this.kind](item);
+  /** A revision may be bound to the `settings` of another time. */
+  take(item, settings = this.settings) {
+    return this.holder ? this.holder.take(item) : this[this.kind](item, settings);
   }
 
-  filter({ data: { k = null } }) {
-    return k === null || k === 'c' ? 'filtered' : 'passed';
+  filter({ data: { k = null, meta } }, condition: string) {
+    return k === null || k === 'c' || (condition === FICKLE_FILTER && meta?.count % 3 === 0) ? 'filtered' : 'passed';
   }
 
   require({ data: { k = null } }) {
@@ -101,16 +104,26 @@ export class Step {
     return 'passed';
   }
 
-  lookup(item) {
-    const row = this.world.table?.find(({ k }) => k === item.data.k);
-    if (!this.world.table || (!row && !this.settings.optional)) {
+  /** A revision gets the row that an earlier one found. */
+  lookup(item, { optional }) {
+    const { table } = this.world;
+    const rows = item.revision && this.upstream.isRevisable ? item.whole.rows : new Map();
+    const earlier = rows.get(this)?.k === (item.data.k ?? null) ? rows.get(this) : undefined;
+    const row = earlier ? earlier.row : table?.find(({ k }) => k === item.data.k);
+    if (!earlier && (!table || (!row && !optional))) {
       throw new Rejected();
     }
+    this.world.note(earlier?.row && !table.includes(row) && 'a revision keeps its row of an earlier table');
+    rows.set(this, { k: item.data.k ?? null, row });
     item.data = { ...item.data, ...(row && { plan: row.plan }) };
     return 'passed';
   }
 
   deduplicate(item) {
+    // A revision is no copy of the one before it.
+    if (item.revision && this.upstream.isRevisable && item.whole.pins.has(this)) {
+      return 'passed';
+    }
     const id = this.memory.idOf(item.data);
     if (id === undefined) {
       throw new Rejected();

@@ -1,4 +1,4 @@
-import { UNKNOWN, amountOf, keyOf, lacksAll, measure, Rejected } from './measures';
+import { UNKNOWN, amountOf, keyOf, lacksAll, measure, Rejected, unlessRejected } from './measures';
 
 function groupsOf(items, keyOfItem) {
   const keys = new Set(items.map(keyOfItem));
@@ -25,6 +25,10 @@ export class Topology {
   private results = [];
   /** Once its results are made in another stream, even an earlier one, they no longer add to those that it holds. */
   private madeIn;
+  /** The latest revision of each result of which it has rejected one. */
+  private readonly lastRevisions = new Map();
+  /** The results that revisions have taken away, and that older ones may have to stand in for. */
+  private readonly vacated = [];
 
   constructor(
     private readonly world,
@@ -73,13 +77,79 @@ export class Topology {
     return isCurrent && this.isCoarserThan(this.maker) && leaf.some(isOtherGroup);
   }
 
-  take({ data, time: eventTime, part, names }) {
+  private leafOf(data) {
+    return this.results.filter((held) => keyOf(this.key, held.data) === keyOf(this.key, data));
+  }
+
+  /** A revision first takes the one before it away. One that is re-sent after a later one does nothing. */
+  take(item) {
+    const { whole, data, replaces } = item;
+    if (!whole || !this.source.output.isRevisable) {
+      return this.file({ ...item, whole: undefined });
+    }
+    const { revision, withdrawn } = data.meta;
+    const earlier = this.results.find((held) => held.whole === whole);
+    if (!replaces && (earlier?.data.meta.revision >= revision || this.lastRevisions.get(whole) > revision)) {
+      return;
+    }
+    this.results = this.results.filter((held) => held !== earlier);
+    this.world.note(earlier && `a revision ${withdrawn ? 'empties' : 'replaces'} a leaf`);
+    let isRejected = true;
+    try {
+      if (!withdrawn) {
+        this.file(item);
+      }
+      isRejected = false;
+    } finally {
+      if (isRejected || this.lastRevisions.has(whole)) {
+        this.lastRevisions.set(whole, Math.max(revision, this.lastRevisions.get(whole) ?? 0));
+      }
+      this.vacated.push(...(earlier && this.leavesVacancy(earlier) ? [earlier.data] : []));
+    }
+  }
+
+  /** Whether a result that its leaf has passed over may be the one to hold now. */
+  private leavesVacancy(gone) {
+    const leaf = this.leafOf(gone.data);
+    if (leaf.length === 0 || !belongTogether(leaf[0], gone)) {
+      return leaf.length === 0 || timeOf(leaf) < gone.time;
+    }
+    return !gone.part.isPeriod && !leaf.some(({ part, time }) => part.group === gone.part.group && time >= gone.time);
+  }
+
+  /** A vacant leaf gets what a new topology would make of the stream's results, if that is newer or more. */
+  refill() {
+    const lacksStates = this.isCoarserThan(this.maker) && this.maker.holder.periodMs === Infinity;
+    for (const vacant of this.vacated.splice(0).filter(() => !lacksStates)) {
+      const world = { note: () => undefined };
+      const fresh = Object.assign(new Topology(world, this.uid), {
+        definition: this.definition,
+        source: this.source,
+        madeIn: this.madeIn,
+      });
+      for (const stored of this.source.currentResults) {
+        if (keyOf(this.key, stored.data) === keyOf(this.key, vacant)) {
+          world.nowMs = stored.storedAtMs;
+          unlessRejected(() => fresh.file({ ...stored, part: stored.part?.isPeriod && stored.part }));
+        }
+      }
+      const leaf = this.leafOf(vacant);
+      const others = this.results.filter((held) => !leaf.includes(held));
+      const found = fresh.results.filter(({ whole }) => !whole || others.every((held) => held.whole !== whole));
+      if (found.length > 0 && (leaf.length === 0 || timeOf(found) >= timeOf(leaf))) {
+        this.results = [...others, ...found];
+        this.world.note('a leaf is refilled');
+      }
+    }
+  }
+
+  private file({ data, time: eventTime, part, names, whole }) {
     const { nowMs } = this.world;
     if (lacksAll(this.key, data)) {
       throw new Rejected();
     }
-    const result = { data, time: Math.min(eventTime, nowMs), part, names, madeIn: this.madeIn };
-    const leaf = this.results.filter((held) => keyOf(this.key, held.data) === keyOf(this.key, data));
+    const result = { data, time: Math.min(eventTime, nowMs), part, names, whole, madeIn: this.madeIn };
+    const leaf = this.leafOf(data);
     if (!part && leaf.length > 0 && this.oustsGroups({ ...result, time: eventTime }, leaf)) {
       throw new Rejected();
     }
