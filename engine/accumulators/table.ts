@@ -103,6 +103,11 @@ export class AccumulatorTable implements SlotStates {
     gaps.forEach(({ incomplete }) => incomplete.set(slot, true));
   }
 
+  /** Whether any value has missed an event. */
+  hasGaps(slot: number): boolean {
+    return this.members.some(({ incomplete }) => incomplete.get(slot));
+  }
+
   /** Every value has missed an event. */
   markGaps(slot: number): void {
     this.members.forEach(({ incomplete }) => incomplete.set(slot, true));

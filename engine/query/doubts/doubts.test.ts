@@ -130,6 +130,17 @@ test('a rename is no change, and a sum that only later results have is not passe
 
   expect(await numbers(engine, total, MAY)).toEqual({ 'A b': 3, 'A n': null });
   expect(await notices(engine, total, MAY)).toEqual([expect.stringContaining('"n" was added')]);
+
+  await release(engine, { t: may(1), v: 4 });
+  expect(await numbers(engine, total, MAY)).toEqual({ 'A b': 7, 'A n': null });
+  expect(await notices(engine, total, MAY)).toEqual([expect.stringContaining('before the value was added')]);
+});
+
+test('a result that had nothing to add up takes nothing from a total', async () => {
+  const engine = await running(energy());
+  await release(engine, { t: may(1) }, { t: may(2), wh: 2 });
+
+  expect(await numbers(engine, { ...total, values: ['used'] }, MAY)).toEqual({ A: 2 });
 });
 
 test('after a change of groupBy, the fields that both have still add up, and no finer group passes for whole', async () => {

@@ -29,7 +29,7 @@ export interface Piece {
 }
 
 /** Where the other results with a piece's events are: all in its own point, or some elsewhere. */
-export type Overlap = 'within' | 'beyond';
+type Overlap = 'within' | 'beyond';
 
 /** The pieces of one period. `point` is null if they are not all in the same. */
 interface Extent {

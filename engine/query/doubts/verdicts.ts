@@ -7,12 +7,15 @@ const VERDICT_BYTES = 60;
 const MAX_NOTICES = 10;
 
 /** Why some results do not give a value, and what would help. */
-export type Cause = `${string}. ${string}`;
+type Cause = `${string}. ${string}`;
 
 const CURE = 'Recompute those periods to make them alike';
 
 export const PARTIAL: Cause =
   'a result is partial, and so may lack events of an earlier one. Recompute its period to make it whole';
+
+export const ADDED_LATE: Cause =
+  'a result has events from before the value was added. Recompute its period to count them';
 
 export function edited(change: string): Cause {
   return `results from before and after an edit meet, in which ${change}. ${CURE}`;
@@ -23,6 +26,12 @@ export function recut(one: Cut, other: Cut): Cause {
   return edited(
     fields[0] === fields[1] ? 'the period or the zone was changed' : `groupBy was changed (${fields.join(' and ')})`
   );
+}
+
+/** `outcome` says what became of the values. */
+export function noticeOf(fields: ReadonlySet<string>, outcome: string, cause: Cause): Notice {
+  const names = Array.from(fields, (field) => `"${field}"`).join(', ');
+  return { severity: 'warning', text: `${names} ${fields.size > 1 ? 'are' : 'is'} ${outcome} where ${cause}.` };
 }
 
 /** The points at which values cannot be told. */
@@ -49,11 +58,7 @@ export class Verdicts {
     return this.pointsByField.get(field)?.has(point) ?? false;
   }
 
-  /** `outcome` says what became of the values. */
   notices(outcome: string): Notice[] {
-    return [...this.fieldsByCause].slice(0, MAX_NOTICES).map(([cause, fields]) => {
-      const names = Array.from(fields, (field) => `"${field}"`).join(', ');
-      return { severity: 'warning', text: `${names} ${fields.size > 1 ? 'are' : 'is'} ${outcome} where ${cause}.` };
-    });
+    return [...this.fieldsByCause].slice(0, MAX_NOTICES).map(([cause, fields]) => noticeOf(fields, outcome, cause));
   }
 }

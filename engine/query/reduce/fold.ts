@@ -36,4 +36,6 @@ export interface FoldSetup {
   memory: Allowance;
   /** Hears of a value that was left out, since it is no number. */
   onSkip(reason: string): void;
+  /** Hears of a value that has missed some of a result's events. */
+  onGap(field: string): void;
 }

@@ -4,6 +4,7 @@ import { Faults } from '../../batch/faults';
 import { plotted } from '../frames/series';
 
 import type { Fold, FoldSetup } from './fold';
+import { withGaps } from './gaps';
 import { MergingFold } from './merging-fold';
 import { cannotReduce, type Method } from './methods';
 
@@ -11,7 +12,10 @@ export function foldOf(method: Method, setup: FoldSetup): Fold {
   if (method === 'single') {
     return single(setup);
   }
-  return method === 'merge' ? new MergingFold(setup) : operation(method, setup);
+  if (method === 'merge') {
+    return new MergingFold(setup);
+  }
+  return method === 'count' || method === 'last' ? operation(method, setup) : withGaps(operation(method, setup), setup);
 }
 
 function operation(op: Exclude<Method, 'single' | 'merge'>, { field, isMissing, memory, onSkip }: FoldSetup): Fold {

@@ -5,6 +5,7 @@ import type { ResultRows } from '../../results/block/block';
 import type { TimeRange } from '../../results/filter';
 import type { StreamResult } from '../../results/result';
 import { Doubts, type Source } from '../doubts/doubts';
+import { ADDED_LATE, noticeOf } from '../doubts/verdicts';
 import { Filters } from '../filters';
 import { Selector } from '../frames/selection';
 import { plotted, seriesFrames, type Labels } from '../frames/series';
@@ -43,6 +44,7 @@ export class Reduction {
   private readonly wholes: Wholes | undefined;
   private readonly waiting = new Batcher((results) => this.fold(results));
   private readonly waitingGroups = new Batcher((results) => this.offerGroups(results));
+  private readonly gaps = new Set<string>();
   private skipped: { count: number; reason: string } | undefined;
 
   /** Without `pointOf`, each series is one number. */
@@ -148,6 +150,7 @@ export class Reduction {
       const { count, reason } = this.skipped;
       notices.push({ severity: 'warning', text: `Values left out: ${counted(count)}. In the first, ${reason}.` });
     }
+    notices.push(...(this.gaps.size > 0 ? [noticeOf(this.gaps, 'null', ADDED_LATE)] : []));
     return seriesFrames(series, {
       ...this.query,
       overTime: this.pointOf !== undefined,
@@ -174,8 +177,16 @@ export class Reduction {
   private newFolds(memory: Allowance): Fold[] {
     const { shape } = this;
     const onSkip = (reason: string): void => void (this.skipped ??= { count: 0, reason }).count++;
+    const onGap = (field: string): void => void this.gaps.add(field);
     return this.methods.map(({ field, method }) =>
-      foldOf(method, { field, isLarge: hasLargeStates(shape, field), isMissing: shape.isMissing, memory, onSkip })
+      foldOf(method, {
+        field,
+        isLarge: hasLargeStates(shape, field),
+        isMissing: shape.isMissing,
+        memory,
+        onSkip,
+        onGap,
+      })
     );
   }
 

@@ -70,12 +70,13 @@ test('the engine sorts by a KPI, and a link keeps the order and an odd id', asyn
 
 test('a wide range of history shows the lowest sample beside the mean', async () => {
   const series = { ...ROOT, times: [1000], kpis: { key: [78.9] }, min: { key: [0] }, max: { key: [100] } };
-  answer('history', { items: [series] });
+  const asked = answer('history', { items: [series] });
   open({ ...SUMMARY, levels: SUMMARY.levels.map((level) => ({ ...level, history: true })) });
 
   expect(await screen.findByRole('list', { name: 'Legend' })).toHaveTextContent(
     'key, mean 78.9key, lowest 0key, highest 100'
   );
+  expect(asked.at(-1)?.query).toMatchObject({ extremes: 'true' });
 });
 
 const SILENT: RemoteStatus = {

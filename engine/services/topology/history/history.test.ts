@@ -1,6 +1,6 @@
 import { at, S, START, type TestEngine } from '../../../testing/test-engine';
 
-import { fleet, KPIS, rootOf, sampleAfter, startFleet } from '../testing/fleet';
+import { eventually, fleet, KPIS, rootOf, sampleAfter, startFleet } from '../testing/fleet';
 
 const seriesOf = (engine: TestEngine, query = '') => engine.items(`/topologies/t/history?${query}`);
 const secondsOf = ({ times }: { times: number[] }) => times.map((ms) => (ms - Date.parse(START)) / 1000);
@@ -43,6 +43,20 @@ test('a time without samples shows as a gap, and points past the retention go', 
     [20, 30, 80],
     [102, null, 102],
   ]);
+});
+
+test('an hour outlasts its samples, also if the engine was restarted within it', async () => {
+  const engine = await recording([1, 2], { retention: '15s', hourly: '1d' });
+  await engine.restart();
+  await engine.send({ id: 1, site: 'A', v: 6 });
+  await sampleAfter(engine, '10s');
+  await sampleAfter(engine, '1h');
+  const hour = await eventually(async () => {
+    await sampleAfter(engine, '10s');
+    const [series] = await seriesOf(engine, `to=${at(3600)}&extremes=true`);
+    return series.times.length === 1 && series;
+  });
+  expect(hour).toMatchObject({ kpis: { sum: [103] }, min: { sum: [101] }, max: { sum: [106] } });
 });
 
 test('only the levels that fit in maxNodes are kept', async () => {
