@@ -1,6 +1,7 @@
 import { OPERATION_NAMES } from '../../model/definition/operations';
 import { S, TestEngine, at, type Json } from '../../testing/test-engine';
 
+import { Draft } from './filling/draft';
 import { T, eventually, rootOf, valuesOf } from './testing/fleet';
 import { merge, startFront } from './testing/front-ends';
 
@@ -222,4 +223,20 @@ test('a fill takes the current revisions, under the names of today, and later on
   expect(await hostsOf(engine)).toEqual({ a: 11, b: 4 });
   await release(engine, 2, { v: 16 });
   expect(await hostsOf(engine)).toEqual({ a: 27, b: 4 });
+});
+
+test('a fill brings in no revision that is replaced or withdrawn after it was read', async () => {
+  const engine = await TestEngine.start();
+  await engine.ok('PUT', S, { ...hourly({ after: UNDER_100 }), topologies: [] });
+  await release(engine, 2, { v: 1 });
+  await release(engine, 1, { v: 2 }, { host: 'b', v: 4 });
+  await engine.ok('PUT', S, hourly({ after: UNDER_100 }));
+  const catchUp = jest.spyOn(Draft.prototype, 'catchUp').mockImplementationOnce(async () => {
+    await release(engine, 1, { v: 100 }, { host: 'b', v: 8 });
+    return 0;
+  });
+  await engine.ok('POST', `${T}/fill`);
+  await eventually(async () => (await engine.ok('GET', `${T}/fill`)).state === 'done');
+  catchUp.mockRestore();
+  expect(await hostsOf(engine)).toEqual({ a: 1, b: 12 });
 });

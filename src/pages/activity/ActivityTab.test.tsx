@@ -34,7 +34,7 @@ test("names the sessions and the filter of an action, in the stream's zone, and 
   renderApp(paths.solution('airline', 'activity'));
 
   for (const line of [
-    'Mended and re-sent 1 rejected event of usage',
+    'Re-sent 1 rejected event of usage, after mending it',
     'units: "12 pcs" → 12',
     'plan: (absent) → "pro"',
     'Filter: containing "ua"',

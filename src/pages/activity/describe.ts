@@ -26,7 +26,7 @@ const DESCRIPTIONS: Record<Activity['action'], (activity: Activity) => string> =
   table: ({ subject, count }) =>
     count ? `Uploaded the table ${subject}, with ${counted(count, 'row')}` : `Removed the table ${subject}`,
   resend: ({ subject, count = 0, mended }) =>
-    `${mended ? 'Mended and re-sent' : 'Re-sent'} ${counted(count, 'rejected event')} of ${subject}`,
+    `Re-sent ${counted(count, 'rejected event')} of ${subject}${mended ? ', after mending it' : ''}`,
   pause: ({ subject }) => `Paused the input of ${subject}`,
   resume: ({ subject }) => `Resumed the input of ${subject}`,
   dismiss: ({ subject, count = 0 }) => `Dismissed ${counted(count, 'rejected event')} of ${subject}`,
