@@ -13,6 +13,7 @@ import { loadSandbox } from './sandbox/quickjs';
 import { hashOfToken } from './services/access/tokens';
 import { type KeyOptions, folderKeys } from './services/secrets/key-sources';
 import { migrateRecords } from './services/upgrade/records';
+import { ALL_DUTIES, upgradeSolutions } from './services/upgrade/upgrade';
 import { startServices } from './start-services';
 import { SqliteStore } from './store/sqlite/sqlite-store';
 
@@ -63,6 +64,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
     log.debug('The store is read');
     const apis: Api[] = [];
     closers.push(() => Promise.all([runtime.close(), ...apis.map(stopListening)]));
+    await upgradeSolutions(runtime, ALL_DUTIES);
 
     const adminTokenHash = hashOfToken(adminTokenOf(dataDir, options.adminToken));
     const services = await startServices({ runtime, adminTokenHash }, options.solutionsDir);

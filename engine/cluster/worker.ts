@@ -6,6 +6,7 @@ import type { Share } from '../partition/share';
 import { type BackgroundTask, every } from '../partition/tasks/background-task';
 import type { Transaction } from '../partition/transaction';
 import { releasingTask, upkeepTasks } from '../services/background-tasks';
+import { upgradeSolutions } from '../services/upgrade/upgrade';
 import type { SpaceClaim } from '../store/postgres/space';
 import type { Stream } from '../streams/stream';
 
@@ -16,6 +17,7 @@ import { Inbox } from './exchange/inbox';
 import { Post } from './exchange/post';
 import type { Member, Running } from './member';
 import { COORDINATOR, MAX_SPACES } from './partitions';
+import { dutiesOf } from './upgrade';
 
 /** The time that an event may take from its arrival to its message's commit, and by which the engines' clocks may differ. */
 const TRANSIT_MS = SECOND_MS;
@@ -60,10 +62,14 @@ export class Worker implements Running {
     const share = shareOf(partition, claim.id, post);
     const runtime = await Runtime.open({ ...member, store, share }, member.catalogue.coordinator);
     const worker = new Worker(partition, runtime, claim, post);
-    await worker.catchUp().catch(async (error: unknown) => {
+    try {
+      // First, since it must be by the definition that the results were stored under.
+      await upgradeSolutions(runtime, dutiesOf(member, partition));
+      await worker.catchUp();
+    } catch (error) {
       await worker.close();
       throw error;
-    });
+    }
     runtime.addTasks(
       every(SECOND_MS, (transaction) => worker.awaitInputs(transaction)),
       worker.releasing(),

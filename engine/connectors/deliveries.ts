@@ -1,5 +1,6 @@
 import type { OutputState } from '../services/outputs/output-state';
 import { asSentBy, underTodaysNames } from '../services/outputs/sending';
+import type { Store } from '../store/store';
 import { isFields } from '../values/fields';
 import { stringifyJson } from '../values/json';
 import type { Fields, Value } from '../values/value';
@@ -29,10 +30,15 @@ export function withId(data: Fields, spareId: string): Fields {
 }
 
 /** `result` has its id. `json` is its text, if that is known. */
-export function deliveryOf(output: OutputState, result: Fields, json?: string): Omit<Owed, 'isResend' | 'number'> {
+export async function deliveryOf(
+  store: Store,
+  output: OutputState,
+  result: Fields,
+  json?: string
+): Promise<Omit<Owed, 'isResend' | 'number'>> {
   const data = underTodaysNames(result, output.stream.output.renamedValues);
   const whole = (data === result ? json : undefined) ?? stringifyJson(data);
-  const sent = asSentBy(output, data);
+  const sent = await asSentBy(store, output, data);
   const { id, withdrawn, previous } = data.meta as Fields;
   return {
     id: id as string,

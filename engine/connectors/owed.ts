@@ -25,7 +25,12 @@ async function* unsent(store: Store, hosted: Hosted, output: OutputState): Async
       }
       const stored = block.shown(number - block.first);
       const result = withId(stored.data, `${block.tag ?? formerTag}-${number}`);
-      const { id, data, json, whole } = deliveryOf(output, result, result === stored.data ? stored.json : undefined);
+      const { id, data, json, whole } = await deliveryOf(
+        store,
+        output,
+        result,
+        result === stored.data ? stored.json : undefined
+      );
       owed.push({ id, data, json, whole, number, isResend: false });
     }
     yield owed;
@@ -35,7 +40,7 @@ async function* unsent(store: Store, hosted: Hosted, output: OutputState): Async
 async function* resends(store: Store, hosted: Hosted, output: OutputState): AsyncGenerator<Owed[]> {
   const blocks = readLedger<SavedRefusal>(store, hosted, output.resendLedger, { after: output.resendCursor });
   for await (const { last, content } of blocks) {
-    yield [{ ...deliveryOf(output, parseJson(content[0]) as Fields), number: last, isResend: true }];
+    yield [{ ...(await deliveryOf(store, output, parseJson(content[0]) as Fields)), number: last, isResend: true }];
   }
 }
 

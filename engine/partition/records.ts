@@ -30,6 +30,8 @@ export interface SolutionRecord {
   paused?: readonly string[] | undefined;
   /** In a cluster: no stream takes input, since sessions are being flushed for an edit. */
   isFlushing?: boolean | undefined;
+  /** What it has stored is still of format 1, in this partition. */
+  isOfFormat1?: boolean | undefined;
   /** The whole webhook URLs, encrypted, by the placeholders that stand for them in `text` and `source`. */
   sealedUrls?: Record<string, string> | undefined;
 }

@@ -11,15 +11,19 @@ import { revealUrls } from '../../engine/services/secrets/urls';
 import { Database } from '../../engine/store/postgres/database';
 import { PostgresStore } from '../../engine/store/postgres/postgres-store';
 import { sharedSpace, spaceNamed } from '../../engine/store/postgres/space';
+import { LateSolution, expectConverted, expectRevised } from '../../engine/testing/old-stores/late';
 
 import { Cluster, PATIENCE_MS, persistently } from './testing/cluster';
 
 const oldStores = (name) => readFileSync(path.join(__dirname, '../../engine/testing/old-stores', name));
 
+const dumpOf = (name) =>
+  gunzipSync(oldStores(name))
+    .toString()
+    .replace(/^(\\|SET |SELECT pg_catalog.set_config).*/gm, '');
+
 // The pg_dump of a cluster of format 1, with two partitions and the same contents as the store of secrets.test.ts there.
-const DUMP = gunzipSync(oldStores('format-1-secrets.sql.gz'))
-  .toString()
-  .replace(/^(\\|SET |SELECT pg_catalog.set_config).*/gm, '');
+const DUMP = dumpOf('format-1-secrets.sql.gz');
 const HOOKS_YAML = String(oldStores('hooks.yaml')).replace('webhook:', 'send: difference\n        $&');
 const FAILOVER_MS = 200;
 const TOKEN_KEYS = clusterKeys('the-admin-token', {});
@@ -111,3 +115,20 @@ describe('a database of format 1', () => {
     PATIENCE_MS
   );
 });
+
+test(
+  'the parts of format 1 become revisions at home, and each partition goes on from those of its groups',
+  async () => {
+    await database.sql(`DROP SCHEMA weir CASCADE; ${dumpOf('format-1-late.sql.gz')}`);
+    await Promise.all([cluster.join(), cluster.join()]);
+    await cluster.withLogs(async () => {
+      await cluster.settled();
+      const late = new LateSolution((method, path, json) =>
+        persistently(() => cluster.engines[0].client.call(method, path, { json }))
+      );
+      await expectConverted(late);
+      await expectRevised(late);
+    });
+  },
+  PATIENCE_MS
+);

@@ -10,6 +10,7 @@ import { Runtime } from '../../partition/runtime';
 import type { Share } from '../../partition/share';
 import type { Transaction } from '../../partition/transaction';
 import { hashOfToken } from '../../services/access/tokens';
+import { upgradeSolutions } from '../../services/upgrade/upgrade';
 import { startServices } from '../../start-services';
 import { PostgresStore } from '../../store/postgres/postgres-store';
 import type { SpaceClaim } from '../../store/postgres/space';
@@ -89,6 +90,7 @@ export async function openCoordinator(
   };
 
   try {
+    await upgradeSolutions(runtime, {});
     inbox.start();
     const operations = new Operations(runtime, post, censuses, closing.signal, (cause) => claim.giveUp(cause));
     const sessions = new SpreadSessions({ member, runtime, censuses, peers, operations });

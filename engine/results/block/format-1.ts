@@ -1,10 +1,11 @@
 import { brotliDecompressSync } from 'node:zlib';
 
+import type { Replaced } from '../../batch/item';
 import { Times } from '../../batch/times';
 import { fieldReader } from '../../values/fields';
-import { parseJson } from '../../values/json';
-import type { Fields } from '../../values/value';
-import { type SavedResult, loadPart, loadRecipe } from '../storage';
+import type { Value } from '../../values/value';
+import type { Part } from '../result';
+import { LoadedResult, type SavedResult, loadPart, loadRecipe } from '../storage';
 
 import { LINE_FEED, packr } from './layout';
 import { BlockWriter, type FinishedBlock } from './writer';
@@ -19,8 +20,15 @@ export function isFormat1(packed: Uint8Array): boolean {
   return ((packed[0] as number) & 0xf0) === FIX_ARRAY;
 }
 
+/** What a result of format 1 is stored as. */
+export interface Converted {
+  json: string;
+  part: Part | undefined;
+  replaces?: Replaced | undefined;
+}
+
 /** Its states had no bound, so it is unpacked one result at a time, and may become several blocks. */
-export function* fromFormat1(packed: Buffer): Generator<FinishedBlock> {
+export function* fromFormat1(packed: Buffer, convert?: (result: LoadedResult) => Converted): Generator<FinishedBlock> {
   const reader = new ListReader(packed);
   reader.enterList();
   const text = reader.next<string | Buffer>();
@@ -31,12 +39,18 @@ export function* fromFormat1(packed: Buffer): Generator<FinishedBlock> {
   let writer: BlockWriter | undefined;
   const times = new Times(1);
   for (let left = reader.enterList(), start = 0; left > 0; left--) {
-    const [, time, part] = reader.next<SavedResult>();
+    const [, time, saved] = reader.next<SavedResult>();
     const end = left > 1 ? lines.indexOf(LINE_FEED, start) : lines.length;
     writer ??= new BlockWriter();
-    writer.addLine(lines, start, end);
-    if (part) {
-      writer.addPart(loadPart(part, recipes), readEnd(parseJson(lines.toString('utf8', start, end)) as Fields));
+    if (convert || saved) {
+      const result = new LoadedResult(
+        lines.toString('utf8', start, end),
+        BigInt(time),
+        saved ? loadPart(saved, recipes) : undefined
+      );
+      addTo(writer, convert?.(result) ?? result, readEnd(result.data));
+    } else {
+      writer.addLine(lines, start, end);
     }
     times.set(0, time);
     writer.endRow(times, 0);
@@ -45,6 +59,17 @@ export function* fromFormat1(packed: Buffer): Generator<FinishedBlock> {
       yield writer.finish(null);
       writer = undefined;
     }
+  }
+}
+
+function addTo(writer: BlockWriter, { json, part, replaces }: Converted, end: Value | undefined): void {
+  const line = Buffer.from(json);
+  writer.addLine(line, 0, line.length);
+  if (part) {
+    writer.addPart(part, end);
+  }
+  if (replaces) {
+    writer.addReplacement(replaces, part);
   }
 }
 

@@ -7,11 +7,11 @@ import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
 import { recordActivity } from '../actions/activity';
 
-/** Changes which streams take input. That is no new revision, so it overtakes nobody's edit. */
+/** Changes what is no part of the definition, such as a pause. That is no new revision, so it overtakes nobody's edit. */
 export function amendRecord(
   transaction: Transaction,
   hosted: Hosted,
-  change: Pick<SolutionRecord, 'paused' | 'isFlushing'>
+  change: Pick<SolutionRecord, 'paused' | 'isFlushing' | 'isOfFormat1'>
 ): void {
   transaction.touch(hosted);
   hosted.record = { ...hosted.record, ...change };

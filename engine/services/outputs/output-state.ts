@@ -52,6 +52,15 @@ export class OutputState {
     this.write('refused', count);
   }
 
+  /** Its cursor when the store left format 1. Up to there it has sent each part's own values. */
+  get partsCursor(): number {
+    return this.read('parts');
+  }
+
+  set partsCursor(number: number) {
+    this.write('parts', number);
+  }
+
   /** How many results wait to be sent. Those up to `expired` are gone. */
   lagIn(hosted: Hosted, expired = 0): number {
     const unsent = hosted.ledgerEnd(resultsLedger(this.stream)) - Math.max(this.cursor, expired);
@@ -59,7 +68,7 @@ export class OutputState {
   }
 
   forget(): void {
-    ['output', 'resend', 'refused'].forEach((what) => this.stream.positions.delete(`${what}/${this.id}`));
+    ['output', 'resend', 'refused', 'parts'].forEach((what) => this.stream.positions.delete(`${what}/${this.id}`));
   }
 
   private read(what: string): number {

@@ -61,7 +61,7 @@ export async function* readRefused(
     if (content) {
       const [json, reason] = content;
       const whole = underTodaysNames(parseJson(json) as Fields, output.stream.output.renamedValues);
-      yield { id: last, refusedAt: timestampOf(fromMs), reason, result: asSentBy(output, whole) };
+      yield { id: last, refusedAt: timestampOf(fromMs), reason, result: await asSentBy(store, output, whole) };
     }
   }
 }

@@ -1,9 +1,12 @@
+import type { ResultMeta } from '../../model/api/results';
 import type { RenamedValues } from '../../results/renamed-values';
+import type { Store } from '../../store/store';
 import { isFields } from '../../values/fields';
 import type { Fields } from '../../values/value';
 
 import { differenceOf, totalBefore } from './difference';
 import type { OutputState } from './output-state';
+import { readSumOfParts } from './sums-of-parts';
 
 /** The same object, if it has today's names already. */
 export function underTodaysNames(result: Fields, renamed: RenamedValues): Fields {
@@ -17,7 +20,14 @@ export function underTodaysNames(result: Fields, renamed: RenamedValues): Fields
 }
 
 /** What an output sends for a result. It is the same object if that is the whole. */
-export function asSentBy({ definition }: OutputState, result: Fields): Fields {
+export async function asSentBy(store: Store, output: OutputState, result: Fields): Promise<Fields> {
+  const { definition, stream, partsCursor } = output;
   const total = definition?.send === 'difference' ? totalBefore(result) : undefined;
-  return total ? differenceOf(result, total) : result;
+  if (!total) {
+    return result;
+  }
+  const { key, revision } = result.meta as ResultMeta;
+  const parts = partsCursor > 0 ? await readSumOfParts(store, stream, key, revision - 1) : undefined;
+  const values = parts && parts.number <= partsCursor ? stream.output.renamedValues.apply(parts.values) : total.values;
+  return differenceOf(result, { values, count: total.count });
 }

@@ -2,7 +2,7 @@ import type { Transaction } from '../../partition/transaction';
 import type { Store } from '../../store/store';
 
 /** Receipts are trimmed by their time, so these last until their owner is dropped. */
-const NEVER_MS = Number.MAX_SAFE_INTEGER;
+export const NEVER_MS = Number.MAX_SAFE_INTEGER;
 
 /** The store, or a transaction, which also sees what it has yet to commit. */
 export type Receipts = Pick<Store, 'receipt'>;

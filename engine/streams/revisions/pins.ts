@@ -30,7 +30,7 @@ export function beginsSegment({ steps }: Stream, index: number): boolean {
 }
 
 /** The segment that holds a function, or that ends before it. */
-function segmentAt(stream: Stream, index: number): Segment {
+export function segmentAt(stream: Stream, index: number): Segment {
   const { steps } = stream;
   const from = steps.findLastIndex(({ address }, at) => at < index && address !== undefined) + 1;
   const known = segments.get(stream) ?? [];

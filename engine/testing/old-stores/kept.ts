@@ -50,9 +50,16 @@ export async function readingsOf(client) {
   return readings;
 }
 
-export async function openEngine(dataDir: string, clock) {
+export async function openEngine(dataDir: string, clock, options = {}) {
   const listen = { host: '127.0.0.1', port: 0 };
-  const engine = await startEngine({ dataDir, listen, clock, adminToken: 'admin', log: pino({ level: 'silent' }) });
+  const engine = await startEngine({
+    ...options,
+    dataDir,
+    listen,
+    clock,
+    adminToken: 'admin',
+    log: pino({ level: 'silent' }),
+  });
   const client = new EngineClient({ url: engine.url, token: 'admin' });
   const upload = (events) => ({ body: JSON.stringify(events), contentType: 'application/json' });
   return {

@@ -19,8 +19,25 @@ describe.each(RELEASED_FORMATS)('a store of format %i', (format) => {
   // The result of the job that is under way is made after the store is opened, and so has the time of its last event.
   const [{ meta }] = expected.readings[`${KEPT}/streams/scripted/results`].items;
   meta.start = meta.lastEventAt;
+  // Its id goes on with a digest where the store is a copy of one that has run.
+  meta.id = expect.stringContaining(meta.id);
   const source = expected.readings[`${KEPT}/source`];
   source.yaml = source.yaml.replace('webhook:', 'send: difference, $&');
+  // The two parts of "a" are revisions now. The last has the values that the two had when combined, and its own id.
+  const [hourly, combined] = ['', '?combine=true'].map(
+    (query) => expected.readings[`${KEPT}/streams/hourly/results${query}`]
+  );
+  const [
+    {
+      meta: { parts, ...wholeMeta },
+      ...whole
+    },
+    other,
+  ] = combined.items;
+  hourly.items = combined.items = [
+    other,
+    { ...whole, meta: { ...wholeMeta, id: hourly.items[2].meta.id, revision: parts } },
+  ];
   let dataDir;
   let engine;
 
@@ -80,7 +97,7 @@ describe.each(RELEASED_FORMATS)('a store of format %i', (format) => {
     const state = await engine.runtime.state();
     expect(state.tokens.get(hashOfToken(expected.token))).toMatchObject({ role: 'Viewer' });
     expect(secretFor(engine.runtime.context.keys, state, 1, 'hook', 'example.com:443')).toBe('not a real secret');
-    expect(await resultsOf('hourly')).toHaveLength(3);
+    expect(await resultsOf('hourly')).toHaveLength(2);
     expect((await engine.client.call('GET', `${KEPT}/connectors`)).items).toMatchObject([{ name: 'out', lag: 1 }]);
   });
 
@@ -94,7 +111,7 @@ describe.each(RELEASED_FORMATS)('a store of format %i', (format) => {
     await act('flush', 'delayed');
 
     expect(
-      (await resultsOf('hourly')).slice(3).map(({ k, sum, distinct, meta }) => [k, sum, distinct, meta.reason])
+      (await resultsOf('hourly')).slice(2).map(({ k, sum, distinct, meta }) => [k, sum, distinct, meta.reason])
     ).toEqual([
       ['c', 64, 1, 'end'],
       ['a', 32, 1, 'operator'],

@@ -78,7 +78,7 @@ export class Wholes {
   private readonly returned: Returned[] = [];
 
   constructor(
-    private readonly host: SessionHost,
+    readonly host: SessionHost,
     readonly archive: Archive
   ) {
     const { upstream } = host.setup;
