@@ -4,6 +4,7 @@ import type { Fields } from '../values/value';
 
 import type { Path } from './export';
 
+const PREVIOUS_NAMES = ['previous', 'previousCount'];
 const LOCAL_NAMES = { start: 'localStart', end: 'localEnd' };
 
 /** A bound of the period, as the stream's clocks show it. */
@@ -30,8 +31,8 @@ export class MetaColumns {
     }
   }
 
-  omits([outer, name]: Path): boolean {
-    return !this.withPrevious && outer === 'meta' && name === 'previous';
+  omits([outer, name = '']: Path): boolean {
+    return !this.withPrevious && outer === 'meta' && PREVIOUS_NAMES.includes(name);
   }
 
   localColumnOf(path: Path): LocalColumn | undefined {
@@ -44,7 +45,7 @@ export class MetaColumns {
       return;
     }
     if (!this.withPrevious) {
-      delete meta.previous;
+      PREVIOUS_NAMES.forEach((name) => delete meta[name]);
     }
     for (const [name = '', { path, textOf }] of this.locals) {
       if (Object.hasOwn(meta, name)) {

@@ -57,6 +57,15 @@ describe('answers as a single engine does', () => {
     expect(await shops.spread.aggregator()).toMatchObject({ sessions: 40, cluster: { missing: [], waiting: 0 } });
   });
 
+  test('for the sessions that a read of results says are open', async () => {
+    const shops = await twins('unfinished');
+    const count = (query) =>
+      both(shops, async (shop) => (await shop.get('streams/orders/results', query)).openSessions);
+    expect(await count({})).toBe(40);
+    expect(await count({ from: '2020-01-01', group: '{"customer":"c7"}' })).toBe(1);
+    expect(await count({ to: '2020-01-01' })).toBe(0);
+  });
+
   test('for timeouts, flushes, deletions and their undoing, with their activity and accounts', async () => {
     const shops = await twins('steered');
     const timeoutAt = '2200-01-01T00:00:00.000Z';

@@ -111,16 +111,29 @@ test('weir sessions sums up, sorts and limits', async () => {
   expect((await client(['sessions', shop, '--function', 'hourly'])).stderr).toContain('has orders/daily');
 });
 
-test('weir results follows, combines and writes CSV', async () => {
+test('weir results follows revisions, lists them, writes CSV and warns of open sessions', async () => {
   const shop = await newShop();
   const following = startWeir(['results', shop, '--follow'], { env: engine.access });
   await client(['send', shop, 'orders.csv', '--backfill']);
+  await until(() => following.stdout.split('\n').length > 2);
   await client(['send', shop, 'orders.csv', '--backfill', '--again']);
   await until(() => following.stdout.split('\n').length > 4);
-  expect(jsonLines((await following.kill()).stdout)).toMatchObject([...TOTALS, ...TOTALS]);
+  const all = jsonLines((await following.kill()).stdout);
+  expect(all).toMatchObject([...TOTALS, { total: 0.6 }, { total: 2469 }]);
+  expect(await printed('results', shop)).toEqual(all.slice(2));
+  expect(await printed('results', shop, '--revisions')).toEqual(all);
+  expect(await printed('results', shop, '--key', all[0].meta.key)).toEqual([all[0], all[2]]);
+  expect(await client(['results', shop, '--key', all[0].meta.id])).toMatchObject({
+    stdout: '',
+    stderr: expect.stringContaining('has no result whose meta.key is'),
+  });
 
-  const { stdout } = await client(['results', shop, '--combine', '--group', '{"customer":"007"}', '--format', 'csv']);
-  expect(stdout).toMatch(/^\ufeff?customer,total,meta\..*\r\n007,0\.6,.*\r\n$/);
+  await engine.client.sendEvents(shop, 'orders', { body: JSON.stringify(ORDERS), contentType: 'application/json' });
+  const options = ['--combine', '--from', '2024-03-01', '--group', '{"customer":"007"}', '--format', 'csv'];
+  const { code, stdout, stderr } = await client(['results', shop, ...options]);
+  expect(stdout).toMatch(/^\ufeff?customer,total,meta\.id,meta\.key,meta\.revision,.*\r\n007,0\.6,.*\r\n$/);
+  expect(stdout).not.toContain('previous');
+  expect([code, stderr]).toEqual([0, expect.stringContaining('1 session of these periods is still open')]);
 });
 
 test('weir apply and weir table upload reference tables', async () => {

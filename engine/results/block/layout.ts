@@ -1,7 +1,6 @@
 import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
-import { Packr } from 'msgpackr';
-
+import { packr } from '../../values/packing';
 import type { Stored } from '../../values/stored';
 
 /** Bytes that are decoded only when a read needs them: as they are, or compressed, with their full length. */
@@ -55,16 +54,6 @@ export const LINE_FEED = 0x0a;
 
 const MIN_COMPRESSED_BYTES = 2000;
 const FAST = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: 16 };
-
-export const packr = new Packr({ useRecords: false, useBigIntExtension: true });
-
-/** Left alone, the packer fills one large buffer after another, and only a full collection frees them. */
-const scratch = Buffer.allocUnsafeSlow(256 * 1024);
-
-export function pack(value: Stored): Uint8Array {
-  packr.useBuffer(scratch);
-  return Buffer.from(packr.pack(value));
-}
 
 /** It shares nothing with `bytes`. */
 export function compressed(bytes: Uint8Array): Section {

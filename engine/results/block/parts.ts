@@ -1,6 +1,7 @@
 import { Column } from '../../batch/column';
 import type { Times } from '../../batch/times';
 import { groupValue } from '../../values/grouping';
+import { packr } from '../../values/packing';
 import type { Stored } from '../../values/stored';
 import type { Value } from '../../values/value';
 import { Maker, sameState } from '../maker';
@@ -9,7 +10,7 @@ import { recipeWith } from '../renaming';
 import type { Part, Recipe } from '../result';
 import { loadLookedUp, loadRecipe } from '../storage';
 
-import { NO_ORIGIN, type PartLayout, type PartSections, type Section, lengthOf, listOf, packr } from './layout';
+import { NO_ORIGIN, type PartLayout, type PartSections, type Section, lengthOf, listOf } from './layout';
 
 /** How much larger states are once they are unpacked. */
 const UNPACKED = 4;

@@ -1,9 +1,10 @@
 import type { Replaced } from '../../batch/item';
 import { nanosToMs } from '../../time/instant';
+import { pack } from '../../values/packing';
 import { textHash } from '../../values/text-hash';
 import type { Part } from '../result';
 
-import { type Section, compressed, listOf, pack } from './layout';
+import { type Section, compressed, listOf } from './layout';
 
 /** In place of a group's hash, for a row that has no part. */
 export const ANY_GROUP = -1;

@@ -4,6 +4,7 @@ import type { Column } from '../../batch/column';
 import type { Replaced } from '../../batch/item';
 import type { Times } from '../../batch/times';
 import { stringifyJson } from '../../values/json';
+import { pack } from '../../values/packing';
 import type { Stored } from '../../values/stored';
 import { textHash } from '../../values/text-hash';
 import type { Value } from '../../values/value';
@@ -17,7 +18,6 @@ import {
   type PartSections,
   type Section,
   compressed,
-  pack,
 } from './layout';
 import { ReplacementsWriter, type SavedReplacements } from './replacements';
 
@@ -195,13 +195,24 @@ class PartsWriter {
   private readonly keys: string[] = [];
   private readonly lookedUp: Array<string | null> = [];
   private readonly states: Stored[][] = [];
+  /** Parts that follow each other mostly have the same origin. */
+  private last: { recipe?: Recipe; end?: string; width?: number; origin: number } = { origin: NO_ORIGIN };
   /** The positions whose states are worth compressing. */
   private readonly bulky = new Set<number>();
 
   add(row: number, { key, recipe, lookedUp, states: saved }: Part, end: string): void {
     const states = saved as readonly Stored[];
-    setAt(this.origin, row, this.originOf(recipe, end, states.length), NO_ORIGIN);
-    setAt(this.keys, row, key, '');
+    const { origin, keys, last } = this;
+    if (last.recipe !== recipe || last.end !== end || last.width !== states.length) {
+      this.last = { recipe, end, width: states.length, origin: this.originOf(recipe, end, states.length) };
+    }
+    // Each list has a `push` of its own: one that serves lists of all kinds is several times slower.
+    while (origin.length < row) {
+      origin.push(NO_ORIGIN);
+      keys.push('');
+    }
+    origin.push(this.last.origin);
+    keys.push(key);
     this.bytes += key.length + NUMBER_BYTES * states.length;
     if (lookedUp.length > 0) {
       const json = stringifyJson(lookedUp);
@@ -215,7 +226,11 @@ class PartsWriter {
         this.bytes += state.length;
         this.bulky.add(position);
       }
-      setAt((this.states[position] ??= []), row, state, null);
+      const list = (this.states[position] ??= []);
+      while (list.length < row) {
+        list.push(null);
+      }
+      list.push(state);
     }
   }
 

@@ -75,3 +75,29 @@ test.each([
   }
   expect((await engine.results()).map(({ v }) => v)).toEqual(kept);
 });
+
+test('late events revise and withdraw results, in a branch with a time of its own too', async () => {
+  const small = {
+    name: 'small',
+    from: 's',
+    time: { field: 'meta.end' },
+    functions: [{ name: 'few', filter: 'sum < 10' }],
+  };
+  const engine = await TestEngine.start();
+  await engine.ok('PUT', S, solutionOf([summing({ period: 'hour' })], ON_EVENT_TIME, small));
+  for (const events of [
+    { A: 1, B: 2 },
+    { A: 4, B: 8 },
+  ]) {
+    await engine.send(...Object.entries(events).map(([k, v]) => ({ k, v, t: at(0) })));
+    await engine.act('flush');
+    await engine.pass('1m');
+  }
+  const [, { meta }] = await engine.results();
+  expect((await engine.results()).map(({ sum }) => sum)).toEqual([5, 10]);
+  expect(await engine.results(`from=${at(3600)}`, 'small')).toMatchObject([{ k: 'A', sum: 5 }]);
+  expect(await engine.items(`/streams/small/results/${meta.key}/revisions`)).toMatchObject([
+    { releasedAt: at(0), result: { k: 'B', sum: 2 } },
+    { releasedAt: at(60), result: { k: 'B', sum: null, meta: { withdrawn: true } } },
+  ]);
+});

@@ -4,6 +4,7 @@ import { loadReplacements, splitKey } from '../../results/block/replacements';
 import { type TimeRange, rangeOf } from '../../results/filter';
 import { startMsOf } from '../../results/result-key';
 import { decode } from '../../store/encoding';
+import type { Stream } from '../../streams/stream';
 import { fieldReader } from '../../values/fields';
 
 import type { StoredResults } from './results';
@@ -23,12 +24,10 @@ export async function* revisionsOf(stored: StoredResults, key: string, after = 0
   if (startMs === undefined) {
     return;
   }
-  // A result that has moved to another time may have reached this stream, or been kept, only since then.
-  const mayMove = stored.stream.output.revisable !== undefined && !hasPeriods(stored);
   let revision =
     (await revisionAt(stored, key, after)) ??
     (await firstIn(stored, key, rangeOf(startMs, startMs + 1))) ??
-    (mayMove ? await firstIn(stored, key, {}) : undefined);
+    (keepsTimes(stored.stream) ? undefined : await firstIn(stored, key, {}));
   while (revision) {
     if (revision.block.first + revision.row > after) {
       yield revision;
@@ -37,8 +36,14 @@ export async function* revisionsOf(stored: StoredResults, key: string, after = 0
   }
 }
 
-function hasPeriods({ stream }: StoredResults): boolean {
-  return stream.steps.findLast(({ aggregator }) => aggregator)?.aggregator?.settings.rules.periods !== undefined;
+/** Whether the stream first gets each result at the time that its key tells. */
+function keepsTimes(stream: Stream): boolean {
+  const aggregator = stream.steps.findLast((step) => step.aggregator)?.aggregator;
+  if (aggregator) {
+    // Without a period, a revision may have another start than the first, which a filter or retention has dropped.
+    return !stream.output.revisable || aggregator.settings.rules.periods !== undefined;
+  }
+  return !stream.source || (stream.readTime === undefined && keepsTimes(stream.source));
 }
 
 async function firstIn(stored: StoredResults, key: string, range: TimeRange): Promise<StoredRevision | undefined> {

@@ -1,9 +1,10 @@
 import { ResultBlock } from '../../results/block/block';
 import { fromFormat1, isFormat1 } from '../../results/block/format-1';
-import { type BlockContent, packr } from '../../results/block/layout';
+import { type BlockContent } from '../../results/block/layout';
 import type { RenamedValues } from '../../results/renamed-values';
 import { checked } from '../../store/encoding';
 import type { BlockQuery, LedgerId, Store } from '../../store/store';
+import { packr } from '../../values/packing';
 
 /** Oldest first. Blocks of format 1 that are not yet rewritten are converted, so that all else knows only today's. */
 export async function* readBlocks(
