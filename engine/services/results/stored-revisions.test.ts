@@ -194,10 +194,13 @@ test('an edit counts results, and those that a shorter retention loses by their 
   await ledger.release({ k: 'A' }, { k: 'B' }, { k: 'B' }, { k: 'C' }, { k: 'D' }, { k: 'D', withdraws: true });
   await ledger.engine.pass('2h');
   await ledger.release({ k: 'A' }, { k: 'A' });
+  await ledger.release({ k: 'C', withdraws: true }, { k: 'C' });
+  const { keeps } = await ledger.engine.ok('PUT', `${S}?dryRun=true`, solutionOf(FUNCTIONS, ON_EVENT_TIME));
+  expect(keeps).toMatchObject([{ what: 'results', count: 3 }]);
   const shorter = solutionOf(FUNCTIONS, { ...ON_EVENT_TIME, retention: '1h' });
   expect(await ledger.engine.ok('PUT', `${S}?dryRun=true`, shorter)).toMatchObject({
-    keeps: [{ what: 'results', count: 1 }],
-    loses: [{ what: 'results', count: 2 }],
+    keeps: [{ what: 'results', count: 2 }],
+    loses: [{ what: 'results', count: 1 }],
   });
 });
 
