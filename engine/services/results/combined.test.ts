@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 
 import { ON_EVENT_TIME, S, TestEngine, at, summing } from '../../testing/test-engine';
+import { watchBlocks } from '../../testing/watch-blocks';
 
 const RESULTS = `${S}/streams/s/results`;
 
@@ -76,15 +77,8 @@ test('ten times the combined results read at most fifteen times the blocks', asy
     for (let from = 0; from < keys.length; from += 200) {
       await engine.send(...keys.slice(from, from + 200).map((k) => ({ k, t: at(0), v: 1 })));
     }
-    const { store } = engine.runtime.context;
-    const blocks = store.blocks.bind(store);
     let read = 0;
-    store.blocks = async function* (...query) {
-      for await (const block of blocks(...query)) {
-        read++;
-        yield block;
-      }
-    };
+    watchBlocks(engine.runtime.context.store, () => read++);
     expect(await paged(engine, 100)).toHaveLength(count);
     return read;
   };

@@ -5,6 +5,7 @@ import { timedItem } from '../../batch/item';
 import { resultsLedger, replacementsLedger } from '../../partition/ledgers';
 import { keyEndOf } from '../../results/result-key';
 import { ON_EVENT_TIME, S, START, TestEngine, at, solutionOf, summing } from '../../testing/test-engine';
+import { watchBlocks } from '../../testing/watch-blocks';
 import { msToNanos } from '../../time/instant';
 
 const RESULTS = `${S}/streams/s/results`;
@@ -142,15 +143,8 @@ test('an export is one snapshot, whatever is revised while it is sent', async ()
   const all = Array.from({ length: 4500 }, (_, k) => ({ k }));
   await ledger.release(...all, ...all.slice(0, 10));
   const expected = ids(ledger.current);
-  const { store } = ledger.engine.runtime.context;
-  const blocks = store.blocks.bind(store);
   let revising;
-  store.blocks = async function* (...query) {
-    for await (const block of blocks(...query)) {
-      yield block;
-      await (revising ??= ledger.release(...all));
-    }
-  };
+  watchBlocks(ledger.engine.runtime.context.store, () => (revising ??= ledger.release(...all)));
   const { text } = await ledger.engine.call('GET', `${RESULTS}/export?format=csv`);
   expect(text.match(/a-\d+(?=,)/g)).toEqual(expected);
   expect(ledger.rows).toHaveLength(9010);
@@ -162,15 +156,8 @@ test('a read of one hour takes no block of another, however much was revised the
   for (let revision = 0; revision < 10; revision++) {
     await ledger.release({ k: 'B' });
   }
-  const { store } = ledger.engine.runtime.context;
-  const blocks = store.blocks.bind(store);
   let read = 0;
-  store.blocks = async function* (...query) {
-    for await (const block of blocks(...query)) {
-      read++;
-      yield block;
-    }
-  };
+  watchBlocks(ledger.engine.runtime.context.store, () => read++);
   expect(await ledger.engine.results(`from=${at(3600)}`)).toMatchObject([{ k: 'A', meta: { revision: 2 } }]);
   expect(read).toBe(2);
 });
