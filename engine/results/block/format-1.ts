@@ -3,11 +3,12 @@ import { brotliDecompressSync } from 'node:zlib';
 import type { Replaced } from '../../batch/item';
 import { Times } from '../../batch/times';
 import { fieldReader } from '../../values/fields';
+import { packr } from '../../values/packing';
 import type { Value } from '../../values/value';
 import type { Part } from '../result';
 import { LoadedResult, type SavedResult, loadPart, loadRecipe } from '../storage';
 
-import { LINE_FEED, packr } from './layout';
+import { LINE_FEED } from './layout';
 import { BlockWriter, type FinishedBlock } from './writer';
 
 const FIX_ARRAY = 0x90;

@@ -76,5 +76,3 @@ export function bytesOf(section: Section): Buffer {
 export function listOf<Entry extends Stored>(section: Section): Entry[] {
   return packr.unpack(bytesOf(section)) as Entry[];
 }
-
-export { packr };

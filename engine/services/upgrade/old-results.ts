@@ -7,7 +7,7 @@ import { scopeOf } from '../../partition/scope';
 import { Pacer } from '../../query/pacer';
 import { ResultBlock } from '../../results/block/block';
 import { type Converted, fromFormat1, isFormat1 } from '../../results/block/format-1';
-import { type BlockContent, packr } from '../../results/block/layout';
+import type { BlockContent } from '../../results/block/layout';
 import type { FinishedBlock } from '../../results/block/writer';
 import { keyEndOf } from '../../results/result-key';
 import type { LoadedResult } from '../../results/storage';
@@ -16,6 +16,7 @@ import type { Block, Store, Write } from '../../store/store';
 import type { Stream } from '../../streams/stream';
 import { isFields } from '../../values/fields';
 import { stringifyJson } from '../../values/json';
+import { packr } from '../../values/packing';
 import type { Fields } from '../../values/value';
 
 const BLOCKS_A_COMMIT = 500;
