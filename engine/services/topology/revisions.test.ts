@@ -240,3 +240,11 @@ test('a fill brings in no revision that is replaced or withdrawn after it was re
   catchUp.mockRestore();
   expect(await hostsOf(engine)).toEqual({ a: 1, b: 12 });
 });
+
+test('after a move to a new branch, the first revision there replaces what the leaf had from the stream', async () => {
+  const engine = await start();
+  await release(engine, 1, { v: 1 });
+  await engine.ok('PUT', S, hourly({ streams: [{ name: 'b', from: 's' }], topology: { stream: 'b' } }));
+  await release(engine, 1, { v: 2 });
+  expect(await hostsOf(engine)).toEqual({ a: 3 });
+});

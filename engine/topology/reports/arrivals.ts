@@ -46,15 +46,18 @@ export class Arrivals {
 
   private revise(row: number, revision: Revision): boolean {
     const { batch, notes } = this;
-    const data = batch.events.data(row);
-    const earlier = this.fed.flatMap((intake) => earlierOf(intake, revision, data, batch.trails.part(row)) ?? []);
+    const [data, part] = [batch.events.data(row), batch.trails.part(row)];
+    const earlier = this.fed.flatMap((intake) => earlierOf(intake, revision, data, part) ?? []);
     const latest = notes.rejected.get(revision.key);
-    const mayBeResent = batch.scope !== undefined || !batch.trails.replaces(row);
     const isHeld = earlier.some(({ report }) => (report.revision?.number ?? 0) >= revision.number);
-    if (mayBeResent && (isHeld || (latest ?? 0) > revision.number)) {
+    // Only what is re-sent from the rejected events has a scope, and can come out of order.
+    if (batch.scope && (isHeld || (latest ?? 0) > revision.number)) {
       return false;
     }
-    earlier.forEach(({ intake, key, report }) => leave(intake.table, key, report));
+    earlier.forEach(takeOut);
+    const restated = this.fed.flatMap((intake) => restatedBy(intake, data, part));
+    restated.forEach(takeOut);
+    earlier.push(...restated);
     const isRejected = !metaOf(data).withdrawn && !this.file(row, revision);
     if (isRejected || latest !== undefined) {
       notes.noteRejection(revision);
@@ -76,6 +79,10 @@ export class Arrivals {
   }
 }
 
+function takeOut({ intake, key, report }: Held): void {
+  leave(intake.table, key, report);
+}
+
 /** The earlier revision of a result, if the table holds one. */
 function earlierOf(intake: Intake, revision: Revision, data: Fields, part?: Part): Held | undefined {
   const { table, rules } = intake;
@@ -94,6 +101,28 @@ function earlierOf(intake: Intake, revision: Revision, data: Fields, part?: Part
   return report && !report.revision && report.source?.isSealed === false && report.source.time === parseInstant(start)
     ? { intake, key: formerKey as string, report }
     : undefined;
+}
+
+/**
+ * A result that is made again from kept events stands for all events of its group and period. A key may still hold
+ * others of them, which retention has dropped from the stream, and which nothing will withdraw.
+ */
+function restatedBy(intake: Intake, data: Fields, part: Part | undefined): Held[] {
+  const { reason, partial, withdrawn, start, end } = metaOf(data);
+  const isRestated = !partial && !withdrawn && (reason === 'recomputation' || reason === 'retraction');
+  const key = isRestated ? unlessRejected(() => intake.rules.keyOf(data)) : undefined;
+  if (!part || key === undefined) {
+    return [];
+  }
+  const [time, groupBy] = [parseInstant(start), String(part.recipe.groupBy)];
+  const isCovered = ({ source }: Report): boolean =>
+    source?.time === time &&
+    source.end === end &&
+    (String(source.part.recipe.groupBy) === groupBy ? source.part.key === part.key : reason === 'recomputation');
+  return intake.table
+    .reportsOf(key)
+    .filter(isCovered)
+    .map((report) => ({ intake, key, report }));
 }
 
 /** Whether a result that the key passed over, while it had this report, may be the one that it should hold now. */

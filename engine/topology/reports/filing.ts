@@ -1,5 +1,4 @@
-import type { Revision, Report } from './report';
-import { dataOf, groupIdOf, groupNameOf, isOfSession, metaTime } from './report';
+import { type Report, type Revision, dataOf, groupIdOf, groupNameOf, isOfSession, metaTime } from './report';
 import type { TableRules } from './rules';
 import type { ReportTable } from './table';
 

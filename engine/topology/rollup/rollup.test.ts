@@ -125,7 +125,7 @@ async function play({ kinds, steps, without }: Scenario, { holderOf, told, all, 
       });
     } else if (step.do === 'resend') {
       // With a value that can be read, as after a mend.
-      for (const stale of rejected.filter(({ key, revision }) => naive.results.get(key)?.revision! > revision)) {
+      for (const stale of rejected.filter(({ key, revision }) => (naive.results.get(key)?.revision ?? 0) > revision)) {
         holderOf(known.get(stale.key)!.k0).resend({ ...stale, data: { ...stale.data, v: 55 } });
       }
     } else if (step.do === 'fill') {

@@ -7,8 +7,7 @@ import type { Part, Recipe } from '../../../results/result';
 import { loadRecipe } from '../../../results/storage';
 import type { Moment } from '../../../topology/reports/intake';
 import { Reports } from '../../../topology/reports/reports';
-import type { ReadContext } from '../../results/results';
-import { StoredResults } from '../../results/results';
+import { type ReadContext, StoredResults } from '../../results/results';
 
 import type { FillSite } from './site';
 
