@@ -127,7 +127,7 @@ describe('lookup', () => {
     expect((await engine.call('DELETE', `${S}/tables/prices`)).status).toBe(409);
   });
 
-  test('after an aggregate, it and a map are applied afresh to combined parts', async () => {
+  test('after an aggregate, it and a map are applied to the whole of each revision', async () => {
     const functions = [summing({ period: 'day' }), { lookup }, { map: { due: 'max(sum - 10, 0) * price' } }];
     const engine = await TestEngine.running(functions, ON_EVENT_TIME);
     await upload(engine, 'k,price\nA,2');
@@ -135,7 +135,7 @@ describe('lookup', () => {
       await engine.send({ k: 'A', v, t: at(0) });
       await engine.pass('2d');
     }
-    expect((await engine.results()).map(({ due }) => due)).toEqual([0, 0]);
+    expect((await engine.results('combine=false')).map(({ due }) => due)).toEqual([0, 10]);
     expect(await engine.results('combine=true')).toMatchObject([{ sum: 15, price: 2, due: 10 }]);
   });
 });

@@ -15,6 +15,8 @@ describe('on arrival time', () => {
         sum: 5,
         meta: {
           id: expect.any(String),
+          key: expect.any(String),
+          revision: 1,
           stream: 's',
           function: 'f',
           reason: 'timeout',
@@ -91,7 +93,7 @@ describe('on event time', () => {
     ]);
   });
 
-  test('a late event gives a second part, and the parts combine', async () => {
+  test('a late event gives a second revision, with the values of the whole', async () => {
     const engine = await running({
       period: '10s',
       values: { avg: { op: 'avg', field: 'v' }, users: { op: 'distinct', field: 'u' } },
@@ -100,17 +102,17 @@ describe('on event time', () => {
     await engine.pass('1m');
     await engine.send({ k: 'A', t: at(9), v: 16, u: 'x' });
     await engine.pass('2m');
-    const parts = await engine.results();
-    expect(parts.map(({ sum, meta }) => [sum, meta.start, meta.late])).toEqual([
+    const revisions = await engine.results('combine=false');
+    expect(revisions.map(({ sum, meta }) => [sum, meta.start, meta.late])).toEqual([
       [2, at(0), undefined],
-      [16, at(0), true],
+      [18, at(0), true],
     ]);
     expect(await engine.results('combine=true')).toMatchObject([
       {
         sum: 18,
         avg: 6,
         users: 2,
-        meta: { id: parts[0].meta.id, count: 3, parts: 2, firstEventAt: at(1), lastEventAt: at(9) },
+        meta: { key: revisions[0].meta.key, count: 3, revision: 2, firstEventAt: at(1), lastEventAt: at(9) },
       },
     ]);
   });

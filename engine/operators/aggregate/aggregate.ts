@@ -17,6 +17,7 @@ import { NO_SLOT } from '../../sessions/table/rows';
 import { Intake, type Session } from '../../sessions/table/session';
 import { Archive } from '../../state/archive';
 import { withRoom } from '../../state/growth';
+import { nanosToMs } from '../../time/instant';
 import { within } from '../../values/errors';
 import type { Fields, Value } from '../../values/value';
 import type { Output, Setup, Upstream } from '../operator';
@@ -178,7 +179,8 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       takeEventsUnlessRivalled(this.table, rules, whole);
       this.schedule(whole);
     }
-    this.wholes?.addReturned({ id: whole.id, span: { fromMs: whole.firstMs, toMs: whole.lastMs }, context });
+    const span = { fromMs: whole.firstMs, toMs: whole.lastMs };
+    this.wholes?.addReturned({ id: whole.id, span, context }, nanosToMs(this.boundsOf(whole).start));
     if (whole.count >= this.fullCount) {
       this.release(whole, 'count', context);
     }

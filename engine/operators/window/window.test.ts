@@ -220,14 +220,14 @@ test('an aggregate that follows gives one result for each buffer', async () => {
   expect(await engine.results()).toMatchObject([{ sum: 3, meta: { reason: 'batchEnd' } }, { sum: 12 }]);
 });
 
-test("an aggregate of a time window's buffer has the window's bounds, and a late buffer combines with it", async () => {
+test("an aggregate of a time window's buffer has the window's bounds, and a late buffer revises it", async () => {
   const functions = [{ window: { ...TYPES.time, partitionBy: 'k' } }, summing({ close: { batchEnd: true } })];
   const engine = await TestEngine.running(functions, ON_EVENT_TIME);
   for (const v of [1, 2]) {
     await engine.send({ k: 'A', t: at(3), v });
     await engine.pass('1h');
   }
-  const whole = { sum: 3, meta: { start: at(0), end: at(10), parts: 2 } };
+  const whole = { sum: 3, meta: { start: at(0), end: at(10), revision: 2 } };
   expect(await engine.results('combine=true')).toMatchObject([whole]);
 });
 

@@ -33,7 +33,7 @@ describe('a renamed value', () => {
     expect(await valuesIn(engine)).toEqual([{ amount: right }]);
   });
 
-  test('has its new name in stored results, which combine with later parts and answer queries', async () => {
+  test('has its new name in stored results, which take later revisions and answer queries', async () => {
     const daily = (name, mean) => aggregate({ [name]: SUM, [mean]: { op: 'avg', field: 'v' } }, { period: 'day' });
     const engine = await TestEngine.running([daily('cost', 'mean')], ON_EVENT_TIME);
     for (const events of [
@@ -51,10 +51,10 @@ describe('a renamed value', () => {
     expect(await queried(engine, { queryType: 'periodSoFar', values: ['amount'] })).toEqual([1001, 10]);
     await engine.act('flush');
 
-    expect((await engine.results()).map(({ amount }) => amount)).toEqual([1000, 4, 6, 1]);
+    expect((await engine.results('combine=false')).map(({ amount }) => amount)).toEqual([1000, 4, 10, 1001]);
     expect((await engine.results('combine=true')).map(({ meta, ...rest }) => rest)).toEqual([
-      { k: 'A', amount: 1001, average: 500.5 },
       { k: 'B', amount: 10, average: 5 },
+      { k: 'A', amount: 1001, average: 500.5 },
     ]);
     expect(await queried(engine, { queryType: 'resultValues', values: ['amount'] })).toEqual([1001, 10]);
     expect(await queried(engine, { queryType: 'resultValues', values: ['average'] })).toEqual([500.5, 5]);
@@ -76,9 +76,9 @@ describe('a renamed value', () => {
     expect((await planOf(engine, { ...edited, description: 'again' })).renames).toEqual([]);
     await engine.ok('PUT', S, { ...edited, description: 'again' });
     await engine.act('flush');
-    expect((await engine.results()).map(({ meta, ...rest }) => rest)).toEqual([
+    expect((await engine.results('combine=false')).map(({ meta, ...rest }) => rest)).toEqual([
       { k: 'A', b: 10, c: 1 },
-      { k: 'A', b: 20, c: 1, a: null },
+      { k: 'A', b: 30, c: 2, a: null },
     ]);
     expect(await engine.results('combine=true')).toMatchObject([{ a: null, b: 30, c: 2 }]);
   });
@@ -92,9 +92,9 @@ describe('a renamed value', () => {
     expect((await planOf(engine, edited)).loses).toMatchObject([{ of: 's/f/cost' }]);
     await engine.ok('PUT', `${S}?allowLoss=true`, edited);
     await engine.act('flush');
-    expect((await engine.results()).map(({ meta, ...rest }) => rest)).toEqual([
+    expect((await engine.results('combine=false')).map(({ meta, ...rest }) => rest)).toEqual([
       { k: 'A', cost: 10 },
-      { k: 'A', cost: 20 },
+      { k: 'A', cost: 'period' in settings ? 30 : 20 },
     ]);
     expect(await queried(engine, { queryType: 'resultValues', mode: 'total' })).toEqual([30]);
   });
@@ -197,7 +197,7 @@ describe('a value that is added', () => {
     await engine.act('flush');
     await engine.send({ k: 'A', v: 1 });
     await engine.act('flush');
-    expect(await engine.results('combine=true')).toMatchObject([{ ...right[0], u: 1001 }, right[1]]);
+    expect(await engine.results('combine=true')).toMatchObject([right[1], { ...right[0], u: 1001 }]);
   });
 
   test('is null in a session that an older one is merged with', async () => {

@@ -124,8 +124,10 @@ export class Wholes {
   }
 
   /** A deleted session has been brought back, perhaps after another has been released in its place. */
-  addReturned(session: Returned): void {
-    this.doubtUpTo(session.span.fromMs);
+  addReturned(session: Returned, startMs: number): void {
+    if (!this.marks.isFirst(Infinity, startMs)) {
+      this.doubtUpTo(startMs);
+    }
     if (this.replacements) {
       this.returned.push(session);
     }
