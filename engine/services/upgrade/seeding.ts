@@ -1,17 +1,20 @@
 import type { StreamContext } from '../../exchange/context';
 import type { Hosted } from '../../partition/hosted';
+import { readLedger } from '../../partition/ledgers';
 import type { Runtime } from '../../partition/runtime';
 import { scopeOf } from '../../partition/scope';
 import type { Transaction } from '../../partition/transaction';
 import { bytesOfStates } from '../../results/joining';
 import { Dictionary } from '../../state/dictionary';
 import type { Stage, Step } from '../../streams/stream';
-import { ReceiptList } from '../sent-files/receipt-list';
 
 import { type Findings, type Gaps, NO_GAPS } from './gaps';
 import type { Gathered, Gathering } from './gathering';
 import { type Inputs, OldMembers } from './members';
 import { OldWhole } from './old-whole';
+
+/** Each partition has its own. */
+const PROGRESS_LEDGER = 'seeding';
 
 const ENTRIES_A_COMMIT = 2000;
 const BYTES_A_COMMIT = 4 * 1024 * 1024;
@@ -50,22 +53,19 @@ function bytesOfInputs({ inputs }: Inputs): number {
 /** Files what has been gathered in the aggregates' archives. Each commit says how far it has come. */
 export class Seeding {
   private readonly members = new Map<Step, OldMembers>();
-  private readonly log: ReceiptList<Progress>;
   private progress: Progress = [0, ''];
-  private commits = 0;
 
   constructor(
     private readonly runtime: Runtime,
     private readonly hosted: Hosted,
     private readonly isOwn: Ownership
-  ) {
-    this.log = new ReceiptList(runtime.context.store, hosted.record.uid, 'seeding');
-  }
+  ) {}
 
   /** `gatherings` are in the order of the stages. */
   async run(gatherings: readonly Gathering[], findings: Findings): Promise<void> {
-    this.commits = await this.log.length();
-    this.progress = (await this.log.at(this.commits - 1)) ?? this.progress;
+    for await (const { content } of readLedger<Progress>(this.runtime.context.store, this.hosted, PROGRESS_LEDGER)) {
+      this.progress = content;
+    }
     try {
       for (const { stage, aggregator } of gatherings.filter(({ wholes }) => wholes.members)) {
         this.members.set(stage.step, new OldMembers(aggregator, (group) => this.isOwn(stage, group)));
@@ -126,7 +126,8 @@ export class Seeding {
     const command = async (transaction: Transaction): Promise<void> => {
       await work(transaction, transaction.streamContext(hosted));
       if (last !== undefined && !this.isDone(pass, last)) {
-        this.log.put(transaction, this.commits++, [pass, last]);
+        transaction.append(hosted, PROGRESS_LEDGER, [pass, last] satisfies Progress);
+        transaction.keepLast(hosted, PROGRESS_LEDGER, 1);
       }
     };
     return runtime.run(command, { scope: scopeOf(hosted), alone: true });
