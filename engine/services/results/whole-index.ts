@@ -29,6 +29,8 @@ export class WholeIndex {
   /** The stretch holds the results above `after`, up to this. */
   upTo: number;
   bytes = 0;
+  /** How many results it has looked through for parts. */
+  searched = 0;
   /** The lowest number of any part that it knows. */
   private oldest = Infinity;
   private readonly byPeriod = new Map<string, Map<string, number>>();
@@ -78,6 +80,7 @@ export class WholeIndex {
       for await (const { block, rows } of stored.scan(rangeOf(fromMs, toMs + 1), this.searchedUpTo)) {
         if (block.first > this.searchedUpTo) {
           this.searchedUpTo = block.last;
+          this.searched += block.length;
           this.grow(take, () => this.addParts(block, rows));
         }
       }

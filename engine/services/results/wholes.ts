@@ -4,7 +4,10 @@ import type { TimeRange } from '../../results/filter';
 import type { StoredResults } from './results';
 import { WholeIndex } from './whole-index';
 
-/** Each index is this much larger than the last, so a short read stays quick and a long one needs few. */
+/**
+ * The first index is small, so that a short read stays quick. The next is this much larger, and no smaller than this share
+ * of what the last had to search, so a long read passes over its periods only a few times however large they are.
+ */
 const GROWTH = 4;
 const FIRST_INDEX = 1000;
 const MAX_INDEX_BYTES = 128 * 1024 * 1024;
@@ -86,8 +89,13 @@ async function indexAfter(
   };
   try {
     if (!index) {
-      const before = cache.index(stream, filterText, after - 1)?.numbers.length ?? 0;
-      const wholes = Math.max(FIRST_INDEX, limit, GROWTH * before);
+      const before = cache.index(stream, filterText, after - 1);
+      const wholes = Math.max(
+        FIRST_INDEX,
+        limit,
+        GROWTH * (before?.numbers.length ?? 0),
+        (before?.searched ?? 0) / GROWTH
+      );
       // Each whole may turn out to have more parts, which take as much again.
       const bytes = Math.min(memory.room / 3, isPage ? cache.bytes / 4 : MAX_INDEX_BYTES);
       index = await WholeIndex.of(stored, range, select, { after, wholes, bytes }, take);
