@@ -33,8 +33,8 @@ export class ReplacedResults {
     return this.span.fromMs <= fromMs && toMs <= this.span.toMs && this.after <= after && this.upTo <= upTo;
   }
 
-  /** Goes on to a number. It pauses after each block, so that the caller can count its memory and let others in. */
-  async *catchUp(store: Store, ledger: LedgerId, upTo: number): AsyncGenerator<void> {
+  /** Goes on to a number. It gives its size in bytes after each block, so that the caller can count that and pause. */
+  async *catchUp(store: Store, ledger: LedgerId, upTo: number): AsyncGenerator<number> {
     const { fromMs, toMs } = this.span;
     if (this.upTo >= upTo) {
       return;
@@ -46,7 +46,7 @@ export class ReplacedResults {
       const [first, content] = decode<ReplacementsBlock>(block.content);
       this.index.add(loadReplacements(content), first, fromMs, toMs);
       this.upTo = block.last;
-      yield;
+      yield this.index.bytes;
     }
     this.upTo = upTo;
   }

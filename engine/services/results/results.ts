@@ -108,19 +108,19 @@ export class StoredResults {
     const replaced = this.takeReplaced(range, after);
     const { index } = replaced;
     let counted = 0;
-    const count = (): void => {
-      memory.take(index.bytes - counted);
-      counted = index.bytes;
+    const count = (bytes: number): void => {
+      memory.take(bytes - counted);
+      counted = bytes;
     };
     try {
       const revisedUpTo = Math.min(this.revisedUpTo, this.replacementsEnd);
-      for await (const _ of replaced.catchUp(store, this.replacementsLedger, revisedUpTo)) {
-        count();
+      for await (const bytes of replaced.catchUp(store, this.replacementsLedger, revisedUpTo)) {
+        count(bytes);
         await pacer.pauseIfDue();
       }
       for await (const { block, rows } of this.scanRevisions(range, after, upTo)) {
         const current = this.shownOf(block, index.latestOf(block, rows));
-        count();
+        count(index.bytes);
         yield { block, rows: current };
       }
     } finally {

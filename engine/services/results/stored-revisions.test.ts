@@ -68,14 +68,14 @@ class Ledger {
     return items;
   }
 
-  async blockCounts() {
+  async storedCounts() {
     const hosted = await this.engine.runtime.hosted(1, 'test');
     const counts = [0, 0];
     for (const [index, nameOf] of [resultsLedger, replacementsLedger].entries()) {
-      for await (const _ of this.engine.runtime.context.store.heads(
+      for await (const { count } of this.engine.runtime.context.store.heads(
         hosted.ledger(nameOf(hosted.solution.stream('s')))
       )) {
-        counts[index]++;
+        counts[index] += count;
       }
     }
     return counts;
@@ -112,7 +112,7 @@ test.each([1, 2, 3])('reads and retention follow a plain list of revisions (seed
     expect(ids(revisions.map(({ result }) => result))).toEqual(ids(rows.filter((row) => row.k === k)));
   }
   await engine.pass('3h');
-  expect(await ledger.blockCounts()).toEqual([0, 0]);
+  expect(await ledger.storedCounts()).toEqual([0, 0]);
 });
 
 test('a cursor meets each later revision and withdrawal, and skips what was replaced before it was shown', async () => {

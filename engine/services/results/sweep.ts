@@ -71,9 +71,9 @@ export class Sweep {
     const { hosted, replaced } = this;
     const name = replacementsLedger(this.stream);
     let blocks = 0;
-    for await (const _ of replaced.catchUp(context.store, hosted.ledger(name), hosted.ledgerEnd(name))) {
-      this.memory.grow(Math.max(0, replaced.index.bytes - this.reserved));
-      this.reserved = Math.max(this.reserved, replaced.index.bytes);
+    for await (const bytes of replaced.catchUp(context.store, hosted.ledger(name), hosted.ledgerEnd(name))) {
+      this.memory.grow(Math.max(0, bytes - this.reserved));
+      this.reserved = Math.max(this.reserved, bytes);
       if (++blocks >= REPLACEMENT_BLOCKS_PER_SLICE) {
         return false;
       }
