@@ -42,6 +42,15 @@ export function jsonOf(result: StreamResult): string {
   return result instanceof LoadedResult ? result.json : stringifyJson(result.data);
 }
 
+const recipeJsons = new WeakMap<Recipe, string>();
+
+/** A topology saves each of its reports by itself. */
+function jsonOfRecipe(recipe: Recipe): string {
+  const json = recipeJsons.get(recipe) ?? JSON.stringify(recipe);
+  recipeJsons.set(recipe, json);
+  return json;
+}
+
 /** A few results among other things, as in a rejection or a message. A stream's own are stored in blocks. */
 export function saveResults(results: readonly StreamResult[]): Stored {
   const recipes: Recipe[] = [];
@@ -54,7 +63,7 @@ export function saveResults(results: readonly StreamResult[]): Stored {
     result.time,
     result.part ? savePart(result.part) : null,
   ]);
-  return [recipes.map((recipe) => JSON.stringify(recipe)), saved];
+  return [recipes.map(jsonOfRecipe), saved];
 }
 
 export function loadLookedUp(json: string | null | undefined): readonly Fields[] {

@@ -72,9 +72,14 @@ export function revisionOf(data: Fields): Revision | undefined {
   return typeof key === 'string' && typeof revision === 'number' ? { key: detach(key), number: revision } : undefined;
 }
 
+/** Results come period by period, and share this text. */
+let lastEnd = '';
+
 /** A branch may have given the result another time than the start of its period. */
 export function sourceOf(data: Fields, part: Part): ReportSource {
-  return { time: metaTime(data, 'start'), end: detach(metaOf(data).end), part, variant: 0, isSealed: false };
+  const { end } = metaOf(data);
+  lastEnd = end === lastEnd ? lastEnd : detach(end);
+  return { time: metaTime(data, 'start'), end: lastEnd, part, variant: 0, isSealed: false };
 }
 
 /** A time in the `meta` of an aggregate's result. */
@@ -115,9 +120,8 @@ export function loadReport(state: Stored): Report {
 /** What a report's source and revision take on the heap. The recipe is shared, and not counted. */
 export function bytesOfOrigin({ source, revision }: Pick<Report, 'source' | 'revision'>): number {
   const part = source?.part;
-  return (
-    (part ? 210 + heapBytesOf([part.key, part.states, part.lookedUp]) : 0) + (revision ? heapBytesOf(revision) : 0)
-  );
+  const partBytes = part ? 300 + part.key.length + heapBytesOf(part.states) + heapBytesOf(part.lookedUp) : 0;
+  return partBytes + (revision ? 80 + revision.key.length : 0);
 }
 
 export function bytesOfReport(report: Report): number {

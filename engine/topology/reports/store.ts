@@ -18,7 +18,7 @@ export const enum Time {
 }
 
 /** What only the result of an aggregate has. */
-type Origin = Pick<Report, 'source' | 'revision'>;
+type Origin = Pick<Report, 'source' | 'revision'> & { readonly bytes: number };
 
 const MAP_ENTRY_BYTES = 90;
 const scratchTime = new Times(1);
@@ -87,9 +87,9 @@ export class ReportStore {
     const id = this.open(scratchTime.ms[0] as number, scratchTime.nanos[0] as number, seenAtMs);
     this.json.putText(id, json);
     if (source || revision) {
-      const origin = { source, revision };
+      const origin = { source, revision, bytes: MAP_ENTRY_BYTES + bytesOfOrigin({ source, revision }) };
       this.origins.set(id, origin);
-      this.originBytes += MAP_ENTRY_BYTES + bytesOfOrigin(origin);
+      this.originBytes += origin.bytes;
     }
     return id;
   }
@@ -98,7 +98,7 @@ export class ReportStore {
     const origin = this.originOf(id);
     if (origin) {
       this.origins.delete(id);
-      this.originBytes -= MAP_ENTRY_BYTES + bytesOfOrigin(origin);
+      this.originBytes -= origin.bytes;
     }
     this.json.delete(id);
     this.freeIds.push(id);

@@ -119,10 +119,11 @@ function packedRow(table: ReportTable, limit: number, nextSlot: () => number | u
       break;
     }
     const id = table.idAt(slot);
-    if (store.originOf(id)) {
-      const report = store.get(id);
-      others.push([`${table.name}/${slots.keyOf(slot)}`, saveReport(report)]);
-      bytes += bytesOfReport(report);
+    const origin = store.originOf(id);
+    if (origin) {
+      const key = (origin.revision && table.results.keyOf(origin.revision.key)) ?? slots.keyOf(slot);
+      others.push([`${table.name}/${key}`, saveReport(store.get(id))]);
+      bytes += store.json.lengthOf(id) + origin.bytes;
     } else if (id !== NO_REPORT) {
       plain.push(slot);
       bytes += store.json.lengthOf(id);

@@ -106,22 +106,22 @@ export class ReportTable {
   setLeading(key: string, report: Report | undefined): void {
     const slot = this.slots.findText(key);
     if (report) {
-      this.put(slot === NO_SLOT ? this.slots.add(this.slots.scratch, 0) : slot, this.store.add(report));
+      this.put(slot === NO_SLOT ? this.slots.add(this.slots.scratch, 0) : slot, this.store.add(report), key);
     } else if (this.idAt(slot) !== NO_REPORT) {
       this.put(slot, NO_REPORT);
       this.unsaved.removedKeys.push(key);
     }
   }
 
-  /** Makes a report of the store the leading one. */
-  put(slot: number, id: number): void {
+  /** Makes a report of the store the leading one. `key` is the slot's, if it is at hand. */
+  put(slot: number, id: number, key?: string): void {
     const former = this.idAt(slot);
     this.leading = withRoom(this.leading, slot + 1);
     this.marks = withRoom(this.marks, slot + 1);
     this.results.delete(this.store.originOf(former)?.revision);
     const revision = this.store.originOf(id)?.revision;
     if (revision) {
-      this.results.add(revision, this.slots.keyOf(slot));
+      this.results.add(revision, key === undefined ? this.slots.keyOf(slot) : detach(key));
     }
     if (former !== NO_REPORT && (this.marks[slot] as number) & Mark.unseen) {
       this.store.delete(former);
