@@ -80,7 +80,16 @@ describe('answers as a single engine does', () => {
     expect(await both(shops, async (shop) => bare(await shop.results()))).toHaveLength(29);
     expect(await both(shops, (shop) => shop.post('sessions/undo', { activity }))).toEqual({ affected: 11 });
     await both(shops, (shop) => refusalOf(shop.post('sessions/undo', { activity })));
-    await both(shops, async (shop) => (await shop.get('activity')).items.map(({ at, ...entry }) => entry));
+    // Which sessions come first depends on the partitions.
+    const entries = await both(shops, async (shop) =>
+      (await shop.get('activity')).items.map(({ at, aggregators, ...entry }) => ({
+        ...entry,
+        aggregators: aggregators.map(({ named, ...rest }) => ({ ...rest, named: named.length })),
+      }))
+    );
+    expect(entries[2]).toMatchObject({ action: 'delete', aggregators: [{ filters: [{ search: 'c2' }], named: 5 }] });
+    const [{ named }] = (await shops.spread.get('activity')).items[0].aggregators;
+    expect(named.map(({ group }) => group.customer.slice(0, 2))).toEqual(Array(5).fill('c2'));
     await both(shops, async (shop) => (await shop.get('streams')).items[0].functions[0].events);
     await both(shops, (shop) => shop.get('streams/orders/fields'));
   });
@@ -116,6 +125,40 @@ describe('answers as a single engine does', () => {
     expect(await both(shops, async (shop) => (await shop.get('topologies/base/nodes')).items[0].kpis)).toEqual({
       last: 5.2,
     });
+  });
+
+  test('for a topology that is filled later, and whose leaves are then revised and withdrawn', async () => {
+    const levels = [{ name: 'customer', key: 'customer' }, { name: 'all' }];
+    const topology = { name: 'base', stream: 'orders', levels, kpis: [{ name: 'total', op: 'sum', field: 'total' }] };
+    const streams = [
+      { name: 'orders', time: { field: 't' }, functions: [basket(), { name: 'small', filter: 'total < 100' }] },
+    ];
+    const shops = { spread: shopAt(other, 'filled'), alone: shopAt(single, 'filled') };
+    const define = (...topologies) =>
+      Promise.all(
+        [one, single].map(({ client }) =>
+          client.call('PUT', '/v1/solutions/filled', { json: { name: 'filled', streams, topologies } })
+        )
+      );
+    const release = (year: number, price: number) =>
+      both(shops, async (shop) => {
+        await shop.send([{ customer: 'c', price, t: `${year}-06-01T00:00:00Z` }]);
+        await shop.act('flush');
+      });
+    const total = () => both(shops, async (shop) => (await shop.get('topologies/base/nodes')).items[0].kpis.total);
+    await define();
+    await release(2020, 1);
+    await release(2021, 2);
+    await define(topology);
+    await both(shops, async (shop) => {
+      await shop.post('topologies/base/fill');
+      await until(async () => (await shop.get('topologies/base/fill')).state === 'done');
+    });
+    expect(await total()).toBe(2);
+    await release(2021, 4);
+    expect(await total()).toBe(6);
+    await release(2021, 100);
+    expect(await total()).toBe(1);
   });
 
   test('for queries of open sessions, of the period so far, of results and of metrics', async () => {
