@@ -248,3 +248,16 @@ test('after a move to a new branch, the first revision there replaces what the l
   await release(engine, 1, { v: 2 });
   expect(await hostsOf(engine)).toEqual({ a: 3 });
 });
+
+test('a partial result completes the earlier one if the leaf still holds that, and else gives no value', async () => {
+  const after = [{ name: 'm', map: { fee: '49 * port + sum' } }];
+  const engine = await start({ after, stream: { retention: 0 }, topology: { kpis: [sumOf('sum'), sumOf('fee')] } });
+  await release(engine, 1, { v: 1 }, { v: 2, port: 2 }, { host: 'b', v: 4 });
+  await engine.ok('POST', `${T}/nodes/remove`, { level: 'host', id: 'b' });
+  await engine.pass('2d');
+  await release(engine, 1, { v: 8 }, { host: 'b', v: 16 });
+  await release(engine, 1, { v: 32 });
+  await engine.restart();
+  expect(await hostsOf(engine)).toEqual({ a: 43, b: null });
+  expect((await rootOf(engine)).kpis.fee).toBe(49 + 98 + 43);
+});

@@ -1,6 +1,8 @@
+import type { Part } from '../../results/result';
+
 import { belongTogether, setAll } from './filing';
 import type { Intake } from './intake';
-import { type Report, dataOf, groupNameOf, isOfSession, metaOf } from './report';
+import { type Report, type ReportSource, byGroup, dataOf, isOfSession, metaOf } from './report';
 
 /**
  * Gives a key the reports that stored results have led to, wherever they are newer or cover more than what it holds.
@@ -42,9 +44,13 @@ function supersedes(report: Report, held: Report, now: bigint): boolean {
   return held.source?.isSealed === true || report.seenAtMs >= held.seenAtMs;
 }
 
+function partOf({ source }: Report): Part {
+  return (source as ReportSource).part;
+}
+
 function bestOfEachGroup(held: readonly Report[], offered: readonly Report[], now: bigint): Report[] {
-  const best = byGroup(held);
-  for (const [group, reports] of byGroup(offered)) {
+  const best = byGroup(held, partOf);
+  for (const [group, reports] of byGroup(offered, partOf)) {
     const own = best.get(group);
     const isBetter =
       !own ||
@@ -65,13 +71,4 @@ function covers(offered: readonly Report[], held: readonly Report[]): boolean {
 
 function eventsIn(reports: readonly Report[]): number {
   return reports.reduce((sum, report) => sum + metaOf(dataOf(report)).count, 0);
-}
-
-function byGroup(reports: readonly Report[]): Map<string, Report[]> {
-  const groups = new Map<string, Report[]>();
-  for (const report of reports) {
-    const name = groupNameOf(report);
-    groups.set(name, [...(groups.get(name) ?? []), report]);
-  }
-  return groups;
 }

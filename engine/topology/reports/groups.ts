@@ -7,7 +7,7 @@ import { canonicalJson, Grouping } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 import type { Feed } from '../plan/feed';
 
-import { metaOf, metaTime } from './report';
+import { byGroup, metaOf, metaTime } from './report';
 
 export interface GroupResult {
   data: Fields;
@@ -17,22 +17,28 @@ export interface GroupResult {
 
 /** The results of several groups that share a leaf or node. The one with the newest event is first. */
 export class Groups {
+  /** One for each group. */
   readonly results: readonly GroupResult[];
-  /** False if one may lack events, or if their values do not mean the same. Then they have no values. */
+  /** False if a group may lack events, or if values do not mean the same. Then they have no values. */
   private readonly isWhole: boolean;
   private readonly groups: readonly Fields[];
   private readonly differences = new Map<string, boolean>();
 
   constructor(
     private readonly feed: Feed,
-    results: readonly GroupResult[]
+    private readonly given: readonly GroupResult[]
   ) {
-    const recipes = [...new Set(results.map(({ part }) => part.recipe))];
+    const recipes = [...new Set(given.map(({ part }) => part.recipe))];
+    const lists = [...byGroup(given, ({ part }) => part).values()];
+    // A partial result has just the events that the earlier one lacks, so the two are the whole.
     this.isWhole =
-      !results.some(({ data }) => metaOf(data).partial) &&
+      lists.every((list) => !list.every(isPartial)) &&
       !recipes.some((recipe, at) => recipes.slice(0, at).some((other) => areUnlike(recipe, other)));
-    this.results = this.isWhole ? results : results.map((each) => ({ ...each, data: withoutValues(feed, each.data) }));
-    this.groups = results.map(({ part }) => groupOf(part));
+    this.results = lists.map((list) => {
+      const first = list[0] as GroupResult;
+      return list.length === 1 && this.isWhole ? first : { ...first, data: this.merged(list) };
+    });
+    this.groups = this.results.map(({ part }) => groupOf(part));
   }
 
   /** Whether each group works the field out for itself, as with a price that is looked up by port. */
@@ -64,10 +70,8 @@ export class Groups {
 
   /** What the aggregate would have given for one group. It follows the recipe of the result at `newestAt`. */
   combine(newestAt: number): Fields {
-    const { feed, results } = this;
-    const ordered = [...results.toSpliced(newestAt, 1), results[newestAt] as GroupResult];
-    const whole = this.isWhole ? combineResults(ordered) : (results[newestAt] as GroupResult);
-    const data = { ...feed.renamedValues.apply(whole.data) };
+    const { feed, results, given } = this;
+    const data = { ...this.merged([...given.toSpliced(newestAt, 1), given[newestAt] as GroupResult]) };
     const placing = feed.placingFields.filter((field) => !feed.derivationOf(field).readsValues);
     Object.keys(data).forEach((field) => this.isAmbiguous(field) && setField(data, field, null));
     for (const field of [...feed.keyFields, ...placing]) {
@@ -76,11 +80,26 @@ export class Groups {
     return data;
   }
 
+  /** It follows the recipe of the last that is not partial. */
+  private merged(results: readonly GroupResult[]): Fields {
+    const { feed } = this;
+    if (!this.isWhole) {
+      const { data } = results.at(-1) as GroupResult;
+      return { ...withoutValues(feed, data), meta: { ...(data.meta as Fields), count: null } };
+    }
+    const ordered = [...results.filter(isPartial), ...results.filter((each) => !isPartial(each))];
+    return feed.renamedValues.apply(combineResults(ordered).data);
+  }
+
   private differIn(groupField: string): boolean {
     const differs = this.differences.get(groupField) ?? differ(this.groups, groupField);
     this.differences.set(groupField, differs);
     return differs;
   }
+}
+
+function isPartial({ data }: GroupResult): boolean {
+  return metaOf(data).partial === true;
 }
 
 export function areUnlike(one: Recipe, other: Recipe): boolean {
@@ -92,7 +111,7 @@ export function withoutValues(feed: Feed, data: Fields): Fields {
   const isValue = (field: string): boolean =>
     feed.derivationOf(field).readsValues && !feed.placingFields.includes(field);
   const fields = Object.entries(data).map(([field, value]) => [field, isValue(field) ? null : value]);
-  return { ...Object.fromEntries(fields), meta: { ...(data.meta as Fields), count: null } };
+  return { ...Object.fromEntries(fields), meta: data.meta as Fields };
 }
 
 /**

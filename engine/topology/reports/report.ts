@@ -96,6 +96,15 @@ export function groupNameOf({ source }: OfGroup): string {
   return JSON.stringify([source?.part.recipe.groupBy, source?.part.key]);
 }
 
+export function byGroup<Item>(items: readonly Item[], partOf: (item: Item) => Part): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const name = groupNameOf({ source: { part: partOf(item) } });
+    groups.set(name, [...(groups.get(name) ?? []), item]);
+  }
+  return groups;
+}
+
 /** Tells a key's reports apart. A group has one session there, but can have several results of one period. */
 export function groupIdOf(report: OfGroup): string {
   const variant = !isOfSession(report) && (report.revision?.key ?? report.source?.variant);
