@@ -9,15 +9,15 @@ const PAGE_ROWS = 200;
  * nothing is left of it however the process ends.
  */
 export class ScratchTable<Content> {
-  private readonly connection = new Database('');
+  private readonly connection = new Database(':memory:');
   private readonly packr = new Packr({ structures: [], useBigIntExtension: true });
   private readonly statements: Record<'get' | 'put' | 'page', Database.Statement<unknown[]>>;
 
   constructor() {
     const { connection } = this;
     connection.exec(`
-      PRAGMA temp_store = FILE; PRAGMA journal_mode = OFF; PRAGMA cache_size = -${CACHE_KIB};
-      CREATE TABLE entries (key TEXT PRIMARY KEY, content BLOB NOT NULL); BEGIN`);
+      PRAGMA temp_store = FILE; PRAGMA temp.journal_mode = OFF; PRAGMA temp.cache_size = -${CACHE_KIB};
+      CREATE TEMP TABLE entries (key TEXT PRIMARY KEY, content BLOB NOT NULL); BEGIN`);
     this.statements = {
       get: connection.prepare('SELECT content FROM entries WHERE key = ?').raw(),
       put: connection.prepare('INSERT INTO entries VALUES (?, ?) ON CONFLICT DO UPDATE SET content = excluded.content'),
@@ -45,8 +45,8 @@ export class ScratchTable<Content> {
   }
 
   close(): void {
-    // Its statements keep the file open until they are collected.
-    this.connection.exec('DROP TABLE entries; COMMIT; VACUUM');
+    // Its statements would keep the file until they are collected. A change of this setting deletes it.
+    this.connection.exec('COMMIT; PRAGMA temp_store = MEMORY');
     this.connection.close();
   }
 
