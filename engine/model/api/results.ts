@@ -28,7 +28,7 @@ const resultMetaSchema = z.object({
   parts: z.int().optional().describe('How many results were combined into this one, if more than one.'),
 });
 
-export const resultSchema = z.looseObject({
+const resultSchema = z.looseObject({
   meta: resultMetaSchema.optional().describe('Absent if the stream has no aggregator.'),
 });
 
