@@ -1,4 +1,4 @@
-import { KEYS, favourRevisions, randomDraft, randomEvent } from './definitions';
+import { KEYS, favourRevisions, randomDraft, randomEvent, withChain } from './definitions';
 import { edited, restored } from './edits';
 import type { Random } from './random';
 import type { Rig } from './rig';
@@ -31,6 +31,7 @@ export class Commands {
   private readonly sent = [];
   private readonly freedNames = [];
   private readonly backfillChance: number;
+  private readonly startMs: number;
   private made = 0;
   private rolledBackAt = 0;
   /** The solution as it was when the last command was made up. */
@@ -42,14 +43,19 @@ export class Commands {
     private readonly rig: Rig,
     private readonly favoursRevisions: boolean
   ) {
-    this.backfillChance = random.pick([0, 10, 60]);
+    this.backfillChance = random.pick([0, 10, favoursRevisions ? 20 : 60]);
+    this.startMs = rig.clock.timeMs;
   }
 
   opening() {
-    return asJson([{ type: 'define', ...this.offer(randomDraft(this.random)) }, this.upload()]);
+    const draft = randomDraft(this.random);
+    return asJson([
+      { type: 'define', ...this.offer(this.favoursRevisions ? withChain(draft, this.random) : draft) },
+      this.upload(),
+    ]);
   }
 
-  async next(kind = this.random.weighted(WEIGHTS)) {
+  async next(kind = this.random.weighted(this.favoursRevisions ? { ...WEIGHTS, send: 45, act: 25 } : WEIGHTS)) {
     const { revision, updatedBy, isPaused } = await this.rig.summary();
     this.current = { revision, draft: this.drafts.get(updatedBy) };
     const command = isPaused && this.random.chance(30) ? this.resume() : await this[kind]();
@@ -73,7 +79,13 @@ export class Commands {
     return this.current.draft.streams[0].name;
   }
 
-  private send(events = this.random.list(1, 7, () => randomEvent(this.random, this.rig.clock.timeMs))) {
+  /** For revisions, events keep coming for the time at which the run began. */
+  private event() {
+    const isOld = this.favoursRevisions && this.random.chance(60);
+    return randomEvent(this.random, isOld ? this.startMs : this.rig.clock.timeMs);
+  }
+
+  private send(events = this.random.list(1, 7, () => this.event())) {
     const backfill = this.random.maybe(this.backfillChance, BACKFILLS);
     const command = { type: 'send', stream: this.main, events, key: `key-${++this.made}`, backfill };
     this.sent.push({ command, atMs: this.rig.clock.monotonicMs() });

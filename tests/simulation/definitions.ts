@@ -29,14 +29,14 @@ export const SCRIPT = `
 /** It drops one revision of a result in three, and lets the next pass. */
 export const FICKLE_FILTER = 'k != "c" and (meta.count ?? 1) % 3 != 0';
 
-/** Few aggregates close by their period alone by chance. In this draft all do that have one. */
+/** Few results are revised by chance. In this draft most aggregates close by their period alone, and soon. */
 export function favourRevisions({ streams }) {
-  for (const each of streams.flatMap(({ functions }) => functions)) {
-    each.filter &&= FICKLE_FILTER;
-    if (each.aggregate?.period) {
-      each.aggregate.close = {};
+  for (const { uid, aggregate } of streams.flatMap(({ functions }) => functions)) {
+    if (aggregate && uid % 4 !== 0) {
+      Object.assign(aggregate, { period: aggregate.period ?? 'minute', close: {}, grace: '1s', maxWait: '10s' });
     }
   }
+  streams.flatMap(({ functions }) => functions).forEach((each) => (each.filter &&= FICKLE_FILTER));
 }
 
 export function closeRules(random: Random) {
@@ -152,6 +152,26 @@ export function randomDraft(random: Random) {
     topologies.push(topology);
   }
   return { streams, topologies };
+}
+
+/** Gives a draft an aggregate of its events, with more after it. */
+export function withChain(draft, random: Random) {
+  const others = () =>
+    random.list(0, 2, () =>
+      randomFunction(random, random.pick(['filter', 'filter', 'require', 'map', 'lookup', 'deduplicate']))
+    );
+  const aggregating = (source, before) => ({
+    ...identity(random, 'chain'),
+    from: source.uid,
+    functions: [...before, randomFunction(random, 'aggregate'), ...others()],
+  });
+  const [main] = draft.streams;
+  main.functions = main.functions.filter((each) => !each.window && !each.script);
+  const first = aggregating(main, []);
+  const second = random.chance(70) ? aggregating(first, others()) : randomBranch(random, first);
+  draft.streams.push(first, second);
+  draft.topologies.push(randomTopology(random, random.pick([first, second]), ['k']));
+  return draft;
 }
 
 /** What a user would write. */

@@ -1,5 +1,5 @@
 import type { Engine } from './engine';
-import { contentOf, nodeContentOf } from './expected';
+import { contentOf, nodeContentOf, underFirstNames } from './expected';
 import { ensure, ensureSameRows } from './finding';
 import { type Receivers, SENDS, checkChains, checkDifferences, lastRevisionsOf } from './receivers';
 
@@ -7,6 +7,10 @@ import { type Receivers, SENDS, checkChains, checkDifferences, lastRevisionsOf }
 export function makerOf({ streams }, stream) {
   const source = streams.find(({ name }) => name === stream.from);
   return stream.functions.findLast((each) => each.aggregate) ?? (source && makerOf({ streams }, source));
+}
+
+function ensureSameResults(results, expected, subject: string, stream: string) {
+  ensureSameRows(results.map(contentOf), expected.map(contentOf), `${subject} differs from weir run`, stream);
 }
 
 /** Compares all that readers and receivers get with what `weir run` gives. */
@@ -34,19 +38,14 @@ export class Audit {
   /** `isCorrected`: events have been retracted or recomputed, which a stream of mere events does not show. */
   async compare(expected, { limit, isCorrected }) {
     for (const stream of this.definition.streams) {
-      const { name } = stream;
-      const same = (results, rule: string) =>
-        ensureSameRows(
-          results.map(contentOf),
-          expected.results[name].map(contentOf),
-          `${rule} differs from weir run`,
-          name
-        );
-      if (makerOf(this.definition, stream)) {
-        await this.compareRevisions(name, same);
+      const [{ name }, maker] = [stream, makerOf(this.definition, stream)];
+      if (maker) {
+        await this.compareRevisions(name, underFirstNames(expected.results[name]));
       }
-      if (makerOf(this.definition, stream) || !isCorrected) {
-        same((await this.read(name, { limit })).results, 'A default read');
+      if (maker || !isCorrected) {
+        const { results, openSessions } = await this.read(name, { limit });
+        ensureSameResults(results, expected.results[name], 'A default read', name);
+        ensure(openSessions === 0, 'A read says that sessions are open', name);
       }
     }
     await this.compareNodes(expected.nodes);
@@ -57,26 +56,27 @@ export class Audit {
     const results = [];
     for (;;) {
       const parameters = new URLSearchParams({ limit: 1000, ...query, ...(cursor && { cursor }) });
-      const { items, next } = await this.engine.call('GET', `/streams/${stream}/results?${parameters}`);
+      const { items, next, openSessions } = await this.engine.call('GET', `/streams/${stream}/results?${parameters}`);
       results.push(...items);
       cursor = next;
       if (items.length === 0 || next === null) {
-        return { results, cursor };
+        return { results, cursor, openSessions };
       }
     }
   }
 
-  private async compareRevisions(stream: string, same) {
-    const groupFields = this.groupFields.get(stream);
-    const { results: revisions } = await this.read(stream, { combine: false });
+  private async compareRevisions(stream: string, expected) {
+    const groupFields = underFirstNames(this.groupFields.get(stream));
+    const revisions = underFirstNames((await this.read(stream, { combine: false })).results);
     checkChains(revisions, groupFields, stream);
-    same(lastRevisionsOf(revisions), 'The last revision of each key');
+    ensureSameResults(lastRevisionsOf(revisions), expected, 'The last revision of each key', stream);
     revisions.forEach(({ meta }) => this.noteRevision(meta, revisions));
 
-    const follower = this.followers.get(stream) ?? { results: [] };
+    const follower = this.followers.get(stream) ?? { met: [] };
     const { results, cursor } = await this.read(stream, {}, follower.cursor);
-    this.followers.set(stream, { results: [...follower.results, ...results], cursor });
-    same(lastRevisionsOf(this.followers.get(stream).results), 'What a cursor has met');
+    const met = [...follower.met, ...underFirstNames(results)];
+    this.followers.set(stream, { met, cursor });
+    ensureSameResults(lastRevisionsOf(met), expected, 'What a cursor has met', stream);
 
     const [wholes, differences] = SENDS.map((send) => this.receivers.resultsOf(stream, send));
     ensureSameRows(wholes, revisions, 'An output did not send each revision', stream);

@@ -5,6 +5,9 @@ import { EVENT_SHAPE, Parts, ZONES, arithmetic, condition, operation, period } f
 export const SOLUTION = 'promise';
 export const MAIN = 'events';
 
+/** What a value's name ends in once it has been renamed. */
+export const RENAMED = '_renamed';
+
 const BETWEEN_AGGREGATES = { filter: 3, require: 2, map: 4, lookup: 3, deduplicate: 1 };
 
 const EDITS = {
@@ -27,6 +30,7 @@ export class Definitions {
   private readonly topologies = [];
   /** The group field that an edit has given an aggregate, by its name. */
   private readonly addedFields = new Map();
+  private readonly renamed = new Set();
 
   constructor(
     private readonly random: Random,
@@ -48,7 +52,11 @@ export class Definitions {
 
   /** A copy, as a user would write it. */
   get current() {
-    return JSON.parse(JSON.stringify({ name: SOLUTION, streams: this.streams, topologies: this.topologies }));
+    const text = JSON.stringify({ name: SOLUTION, streams: this.streams, topologies: this.topologies });
+    const renamed = text.replace(/\bx\d+\b/g, (name) => (this.renamed.has(name) ? name + RENAMED : name));
+    const sayingSo = (key: string, value) =>
+      key.endsWith(RENAMED) && value.op ? { ...value, renamedFrom: key.replace(RENAMED, '') } : value;
+    return JSON.parse(renamed, sayingSo);
   }
 
   /** Makes one change, and says of which kind. */
@@ -111,6 +119,14 @@ export class Definitions {
     const { part, shape } = this.pick('aggregate');
     const { added, ...values } = part.aggregate.values;
     part.aggregate.values = added ? values : { ...values, added: operation(this.random, shape) };
+  }
+
+  /** All that reads it follows. It is no value that a later function sets or groups by, so nothing needs recomputing. */
+  renameValue() {
+    const functions = this.streams.flatMap((stream) => stream.functions);
+    const taken = functions.flatMap(({ aggregate, map = {} }) => aggregate?.groupBy ?? Object.keys(map));
+    const names = Object.keys(this.pick('aggregate').part.aggregate.values);
+    this.renamed.add(this.random.pick(names.filter((name) => name.startsWith('x') && !taken.includes(name))));
   }
 
   private toggleGroupField() {

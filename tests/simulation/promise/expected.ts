@@ -4,9 +4,14 @@ import { inputFields } from '../../../engine/plan/input-fields';
 import { OfflineRun } from '../../../engine/solution/offline';
 import { parseJson, stringifyJson } from '../../../engine/values/json';
 
-import { MAIN } from './definitions';
+import { MAIN, RENAMED } from './definitions';
 
 const asRead = (value) => parseJson(stringifyJson(value));
+
+/** A consumer knows that a renamed value is the one that it had before. */
+export function underFirstNames(results) {
+  return parseJson(stringifyJson(results).replaceAll(RENAMED, ''));
+}
 
 /** What `weir run` gives: the results of each stream, and the nodes of all topologies. */
 export function expectedOf({ definition, tables, events, nowMs }) {

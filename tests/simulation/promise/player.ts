@@ -44,7 +44,7 @@ export class Player {
     const { definition, tables, steps } = this.scenario;
     try {
       await this.engine.restart();
-      await this.edit({ definition });
+      await this.save(definition);
       for (const [table, rows] of Object.entries(tables)) {
         await this.upload({ table, rows });
       }
@@ -147,13 +147,23 @@ export class Player {
     ensure(ended.state === 'done', `A job to ${kind} did not succeed`, ended, ...this.engine.errors);
   }
 
-  async edit({ definition }) {
+  async edit({ kind, definition }) {
+    await this.save(definition);
+    this.isStale = true;
+    this.note(`an edit: ${kind}`);
+  }
+
+  async rename({ definition }) {
+    await this.save(definition);
+  }
+
+  private async save(definition) {
     const streams = definition.streams.map((stream) =>
       makerOf(definition, stream) ? { ...stream, outputs: Receivers.outputsOf(stream.name) } : stream
     );
     await this.engine.call('PUT', '?flush=true&allowLoss=true', { ...definition, streams });
     this.audit.define(definition);
-    Object.assign(this, { definition, isStale: true });
+    this.definition = definition;
   }
 
   async upload({ table, rows }) {

@@ -6,9 +6,13 @@ import { abortable } from '../../../engine/connectors/waits';
 import { parseJson } from '../../../engine/values/json';
 import { isNumeric } from '../../../engine/values/numbers';
 
+import { underFirstNames } from './expected';
 import { ensure, ensureSameRows, textOf } from './finding';
 
 export const SENDS = ['whole', 'difference'];
+
+/** `first`, `last` and `mode` show a number as text if a double cannot hold it. */
+const LONG_NUMBER = /^-?[\d.]{16,}(e[+-]?\d+)?$/;
 
 const keyed = (results) => {
   const chains = new Map();
@@ -34,6 +38,7 @@ export function checkChains(results, groupFields: string[], stream: string) {
       must((meta.previous !== undefined) === index > 0, 'A revision has `previous` unless it is the first');
       const { meta: earlier, ...sent } = chain[index - 1] ?? {};
       must(!meta.withdrawn || (earlier && !earlier.withdrawn), 'A result that does not stand is withdrawn');
+      must(meta.previousCount === earlier?.count, '`previousCount` is not the count that was sent last');
       const fields = Object.keys({ ...sent, ...meta.previous });
       const isOwed = (field) => field in meta.previous || !(groupFields.includes(field) || earlier.withdrawn);
       const isSame = (field) => textOf([meta.previous[field] ?? null]) === textOf([sent[field] ?? null]);
@@ -47,7 +52,7 @@ function totalsOf(results, groupFields: string[]) {
   return keyed(results).flatMap((chain) => {
     const totals = new Map();
     for (const [field, value] of chain.flatMap(Object.entries)) {
-      if (isNumeric(value) && !groupFields.includes(field)) {
+      if ((isNumeric(value) || LONG_NUMBER.test(value)) && !groupFields.includes(field)) {
         totals.set(field, new Big(String(value)).plus(totals.get(field) ?? 0));
       }
     }
@@ -105,13 +110,14 @@ export class Receivers {
 
   private take(path: string, json: string) {
     const byId = this.taken.get(path) ?? new Map();
-    const { id } = parseJson(json).meta;
-    this.clash ??= (byId.get(id) ?? json) === json ? undefined : [path, byId.get(id), json];
-    this.taken.set(path, byId.set(id, json));
+    const result = underFirstNames(parseJson(json));
+    const earlier = byId.get(result.meta.id) ?? result;
+    this.clash ??= textOf(earlier) === textOf(result) ? undefined : [path, earlier, result];
+    this.taken.set(path, byId.set(result.meta.id, result));
   }
 
   resultsOf(stream: string, send: string) {
     ensure(!this.clash, 'One id was delivered with two contents', ...(this.clash ?? []));
-    return Array.from(this.taken.get(`/${stream}/${send}`)?.values() ?? [], parseJson);
+    return [...(this.taken.get(`/${stream}/${send}`)?.values() ?? [])];
   }
 }

@@ -23,7 +23,17 @@ const MOMENTS = [
 
 const BACKFILLS = ['one', 'two'];
 
-const LATENESS = { send: 14, flush: 6, pass: 4, endBackfill: 2, restart: 2, resend: 1, deliver: 1, check: 1 };
+const LATENESS = {
+  rename: 1,
+  send: 14,
+  flush: 6,
+  pass: 4,
+  endBackfill: 2,
+  restart: 2,
+  resend: 1,
+  deliver: 1,
+  check: 1,
+};
 const RETRACTIONS = { ...LATENESS, retract: 4, restore: 2, recompute: 1 };
 const EDITS = { ...RETRACTIONS, retract: 2, restore: 1, edit: 4, upload: 2, recompute: 2 };
 
@@ -135,6 +145,11 @@ class Steps {
     return { kind: this.definitions.edit(), definition: this.definitions.current };
   }
 
+  rename() {
+    this.definitions.renameValue();
+    return { definition: this.definitions.current };
+  }
+
   upload() {
     const table = this.random.pick(Object.keys(TABLES));
     return { table, rows: TABLES[table](this.random) };
@@ -157,8 +172,7 @@ export function scenarioOf(seed: number) {
     settings: {
       sliceSize: random.pick([1, 3, 4000, 4000]),
       compactAboveKb: random.pick([0, 1024]),
-      spillAboveKb: 0,
-      archiveBufferKb: random.pick([0, 0, 2, 1024]),
+      spillAboveKb: random.pick([0, 0, 2, 1024]),
     },
     definition: definitions.current,
     tables: Object.fromEntries(Object.entries(TABLES).map(([name, rowsOf]) => [name, rowsOf(random)])),

@@ -12,7 +12,15 @@ function* smallerSteps(scenario) {
   const withStep = (index: number, step) => ({ ...scenario, steps: steps.with(index, step) });
   for (let length = steps.length >> 1; length > 0; length >>= 1) {
     for (let from = 0; from + length <= steps.length; from += length) {
-      yield { ...scenario, steps: steps.toSpliced(from, length) };
+      const left = steps.toSpliced(from, length);
+      // A later rename would bring an edit with it, unannounced.
+      const dropsEdit = steps.slice(from, from + length).some(({ type }) => type === 'edit');
+      yield {
+        ...scenario,
+        steps: left.map((step, at) =>
+          dropsEdit && at >= from && step.type === 'rename' ? { ...step, type: 'edit' } : step
+        ),
+      };
     }
   }
   for (const [index, step] of steps.entries()) {
