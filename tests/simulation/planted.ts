@@ -51,6 +51,40 @@ const FAULTS = [
   },
 ];
 
+/** These are for the test of the promise to find. */
+const BROKEN_PROMISES = [
+  {
+    name: 'A late session gives a result of its own',
+    file: 'engine/operators/aggregate/wholes/release-marks.ts',
+    right: 'id <= (marks[at] as Mark)[1]',
+    wrong: 'id <= (marks[at] as Mark)[1] + 1',
+  },
+  {
+    name: 'A maximum keeps a value that a revision has replaced',
+    file: 'engine/operators/aggregate/wholes/replacements.ts',
+    right: 'if (!isExact || isAfresh) {',
+    wrong: 'if (isAfresh) {',
+  },
+  {
+    name: 'A result that a filter now drops is not withdrawn',
+    file: 'engine/streams/revisions/sinks.ts',
+    right: 'if (!earlier || earlier.count === 0) {',
+    wrong: 'if (!earlier || earlier.count < 3) {',
+  },
+  {
+    name: 'A difference leaves in a number that has become null',
+    file: 'engine/services/outputs/difference.ts',
+    right: 'isEmpty ? sign(other)',
+    wrong: 'isEmpty ? value',
+  },
+  {
+    name: 'A leaf whose result is withdrawn does not get the one before',
+    file: 'engine/topology/reports/arrivals.ts',
+    right: 'return !leading || leading.time < report.time;',
+    wrong: 'return false;',
+  },
+];
+
 function planting({ file, right, wrong }) {
   const path = join(PROJECT_ROOT, file);
   const source = readFileSync(path, 'utf8');
@@ -66,9 +100,10 @@ async function main() {
   const program = join(folder, 'simulation.js');
   const env = { ...process.env, NODE_PATH: join(PROJECT_ROOT, 'node_modules') };
   try {
-    for (const fault of FAULTS) {
+    for (const fault of [...FAULTS, ...BROKEN_PROMISES]) {
+ const options = BROKEN_PROMISES.includes(fault) ? ['--promise'] : [];
       await bundle('tests/simulation/main.ts', program, { plugins: [planting(fault)] });
-      const { stderr } = spawnSync(process.execPath, [program, '--seeds', '200'], { env, encoding: 'utf8' });
+      const { stderr } = spawnSync(process.execPath, [program, '--seeds', '200', ...options], { env, encoding: 'utf8' });
       const [finding] = /^Seed \d+ failed: .*/m.exec(stderr) ?? [];
       console.log(`${finding ? 'Caught' : 'MISSED'}: ${fault.name}\n  ${finding ?? stderr}`);
       process.exitCode ||= finding ? 0 : 1;

@@ -84,7 +84,9 @@ export class Player {
     await Promise.all(this.underWay);
     this.underWay.length = 0;
     await this.engine.settle();
-    ensure(this.engine.errors.length === 0, 'The engine logged an error', ...this.engine.errors);
+    // Background work that a rollback has cut short is put off with a 503, as a request would be.
+    const errors = this.engine.errors.filter(({ status }) => status !== 503);
+    ensure(errors.length === 0, 'The engine logged an error', ...errors);
   }
 
   async send({ events, backfill }) {
