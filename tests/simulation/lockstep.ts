@@ -41,12 +41,16 @@ function comparable({ plan, ...answer }) {
 
 /** Gives engine and model the same commands and faults, and compares all that a user can see after each step. */
 export async function runInLockstep(rig: Rig, random: Random, commands: Commands, note: (step) => void) {
-  const model = new Model((effect) => note({ effect }));
+  const model = new Model(
+    (effect) => note({ effect }),
+    (step, session) => rig.deferrals.has(step, session)
+  );
 
   /** `together` share one commit. `fault` strikes the nth commit from now, if there are so many. */
   const step = async (together, fault) => {
     note({ nowMs: rig.clock.timeMs, commands: together, fault });
     let commits = 0;
+    rig.deferrals.clear();
     const before = rig.runtime.latestState.solutionsOf(1)[0];
     rig.store.faultOf = () => (commits++ === fault?.commit ? fault.when : undefined);
     const answers = await Promise.all(together.map((command) => answerOf(rig, command)));

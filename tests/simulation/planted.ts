@@ -101,9 +101,12 @@ async function main() {
   const env = { ...process.env, NODE_PATH: join(PROJECT_ROOT, 'node_modules') };
   try {
     for (const fault of [...FAULTS, ...BROKEN_PROMISES]) {
- const options = BROKEN_PROMISES.includes(fault) ? ['--promise'] : [];
+      const options = BROKEN_PROMISES.includes(fault) ? ['--promise'] : [];
       await bundle('tests/simulation/main.ts', program, { plugins: [planting(fault)] });
-      const { stderr } = spawnSync(process.execPath, [program, '--seeds', '200', ...options], { env, encoding: 'utf8' });
+      const { stderr } = spawnSync(process.execPath, [program, '--seeds', '200', ...options], {
+        env,
+        encoding: 'utf8',
+      });
       const [finding] = /^Seed \d+ failed: .*/m.exec(stderr) ?? [];
       console.log(`${finding ? 'Caught' : 'MISSED'}: ${fault.name}\n  ${finding ?? stderr}`);
       process.exitCode ||= finding ? 0 : 1;

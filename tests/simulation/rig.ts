@@ -14,6 +14,7 @@ import { dismiss, readRejected, resend } from '../../engine/services/rejected/re
 import { ManualClock } from '../../engine/testing/manual-clock';
 
 import { contextOf } from './context';
+import { Deferrals } from './deferrals';
 import { SOLUTION, definitionOf } from './definitions';
 import type { FaultyStore } from './faulty-store';
 import { Observer, listOf, openAggregatorsOf, waitingIn } from './observer';
@@ -27,6 +28,7 @@ export class Rig {
   readonly clock = new ManualClock(Date.UTC(2024, 5, 1, 12));
   /** What the runtime logged, other than the faults that it was given. */
   readonly errors = [];
+  readonly deferrals = new Deferrals();
   private readonly observer = new Observer();
   private readonly context;
   runtime: Runtime;

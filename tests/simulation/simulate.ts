@@ -46,5 +46,6 @@ async function runSeed(seed: number, store: FaultyStore, sandbox, note: (step) =
     await (isMelee ? runMelee : runInLockstep)(rig, random, new Commands(random, rig, seed % 5 === 3), note);
   } finally {
     await rig.runtime.close();
+    rig.deferrals.dispose();
   }
 }

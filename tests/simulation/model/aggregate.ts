@@ -15,7 +15,6 @@ export class Aggregate extends Holder {
   readonly revisions = new Revisions(this);
   /** One for each time that it has taken a result which may be revised. */
   readonly inputs = [];
-  private closedByPeriod = false;
   private inBatch = new Set();
   private latest = 0;
   /** The order in which it first had its key's fields. Another aggregate's groups match its own only in that order. */
@@ -205,14 +204,9 @@ export class Aggregate extends Holder {
     }
   }
 
-  edited(isEdit = true) {
+  edited() {
     this.keyOrder = String(this.keyOrder.toSorted()) === String(this.groupBy.toSorted()) ? this.keyOrder : this.groupBy;
     this.followOpenSessions();
-    // Other close rules may have left several sessions of one group and period.
-    for (const session of this.isRevised && !this.closedByPeriod && isEdit ? this.sessions : []) {
-      this.revisions.doubtUpTo(firstOf(session));
-    }
-    this.closedByPeriod = this.closesByPeriod;
   }
 
   restarted() {

@@ -27,7 +27,10 @@ export class Model {
   private readonly answersByKey = new Map();
   private readonly jobs = [];
 
-  constructor(private readonly onEffect: (effect: string) => void = () => undefined) {}
+  constructor(
+    private readonly onEffect: (effect: string) => void = () => undefined,
+    readonly isDeferred: (step, session) => boolean = () => false
+  ) {}
 
   /** Tells of something that has happened, for a test that the commands are not idle. */
   note(effect: string | false | undefined) {
@@ -207,7 +210,7 @@ export class Model {
 
   /** A rollback keeps the restart hold, but works out anew what follows from the open sessions, as an edit does. */
   readAgain() {
-    this.aggregators.forEach(({ holder }) => holder.edited(false));
+    this.aggregators.forEach(({ holder }) => holder.edited());
   }
 
   /** One commit of the engine's own work: all that is due, and then a slice of one job. Returns whether there was any. */

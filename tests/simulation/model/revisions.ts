@@ -1,4 +1,3 @@
-import { firstOf } from './holder';
 import { keyOf } from './measures';
 import { withdrawUnreached } from './sinks';
 import { Whole } from './whole';
@@ -15,8 +14,6 @@ function takeRun(queue, subjectOf = (entry) => entry) {
 /** What an aggregate has released, and the work on that which waits for the end of a command or of a slice. */
 export class Revisions {
   private readonly wholes: Whole[] = [];
-  /** The start of each period that has been released, with the newest session's id just then. */
-  private readonly releases = [];
   private readonly late = [];
   private readonly returned = [];
   private readonly replacing = [];
@@ -40,27 +37,16 @@ export class Revisions {
     queue.push({ ...entry, backfill: this.world.backfill });
   }
 
-  /** Any session of a period up to this time may follow another. */
-  doubtUpTo(start: number) {
-    this.releases.push({ start, lastId: 0 });
-  }
-
-  /** A session waits if it opened after a release of its period, or of a later one. */
   release(session, reason: string) {
-    const { aggregate, releases } = this;
-    const [start] = aggregate.boundsOf(session);
-    const mayFollow = releases.some((each) => each.start >= start && each.lastId < session.id);
-    releases.push(...(aggregate.closesByPeriod ? [{ start, lastId: aggregate.lastId }] : []));
-    if (aggregate.closesByPeriod && mayFollow) {
+    if (this.world.isDeferred(this.step, session)) {
       this.enqueue(this.late, { session, reason });
     } else {
-      this.publish([[this.begin(session), session.events, { ...session, reason }]]);
+      this.merge([{ session, reason }]);
     }
   }
 
   /** A deleted session has been brought back. */
   bringBack(session) {
-    this.doubtUpTo(firstOf(session));
     if (this.step.upstream.isRevisable) {
       this.enqueue(this.returned, { events: [...session.events] });
     }
@@ -106,12 +92,17 @@ export class Revisions {
     withdrawUnreached(this.step, items);
   }
 
-  /** Sessions of one result that leave together are one revision, under the id of the first. */
   private mergeLate(run) {
+    this.merge(run);
+    this.step.endBatchDownstream();
+  }
+
+  /** Sessions of one result that leave together are one revision, under the id of the first. */
+  private merge(run) {
     const drafts = new Map();
     for (const { session, reason } of run) {
       const period = String(this.aggregate.boundsOf(session));
-      const own = this.wholes.filter(
+      const own = (this.aggregate.closesByPeriod ? this.wholes : []).filter(
         (each) => each.takesLateEvents && each.group === session.key && String(each.period) === period
       );
       const whole = own.find(({ events }) => events.length > 0) ?? own[0] ?? this.begin(session);
@@ -119,7 +110,6 @@ export class Revisions {
       drafts.set(whole, [whole, [...events, ...session.events], marks]);
     }
     this.publish([...drafts.values()]);
-    this.step.endBatchDownstream();
   }
 
   private holderOf(isWanted) {
