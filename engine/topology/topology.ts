@@ -66,6 +66,10 @@ export class Topology implements Journal {
     return this.running !== undefined || this.reads.size > 0;
   }
 
+  get isInPass(): boolean {
+    return this.running !== undefined;
+  }
+
   /** When `settle` next has work, on the steady clock: -Infinity for now, and Infinity for not until something is taken. */
   get dueAtMs(): number {
     if (this.failure) {

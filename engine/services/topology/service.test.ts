@@ -1,5 +1,9 @@
+import { setImmediate } from 'node:timers/promises';
+
+import { scopeOf } from '../../partition/scope';
 import { at, ON_EVENT_TIME, S } from '../../testing/test-engine';
 
+import { Settler } from './settler';
 import { fleet, KPIS, LEVELS, rootOf, startFleet, T } from './testing/fleet';
 
 test('a read holds every event that was acknowledged before it, with all its digits', async () => {
@@ -75,4 +79,29 @@ test('a wrong topology is named, and only a front end merges', async () => {
     body: { detail: expect.stringContaining('did you mean "t"') },
   });
   expect((await engine.call('POST', `${T}/merge`)).status).toBe(409);
+});
+
+test('a read that was let in just before a command sees none of it or all of it', async () => {
+  const engine = await startFleet();
+  await engine.send({ id: 1, v: 1 }, { id: 2, v: 2 });
+  const { runtime } = engine;
+  const hosted = await runtime.hosted(1, 'test');
+  const topology = hosted.solution.topology('t');
+  const settler = new Settler(runtime, scopeOf(hosted), topology, new AbortController().signal);
+  let read;
+  await runtime.run(
+    async (transaction) => {
+      transaction.touch(hosted);
+      topology.remove([{ key: '1' }]);
+      read = settler.ask(function* ({ rollup }) {
+        return rollup.leaves.count;
+      });
+      for (let turn = 0; turn < 5; turn++) {
+        await setImmediate();
+      }
+      topology.remove([{ key: '2' }]);
+    },
+    { scope: scopeOf(hosted), alone: true }
+  );
+  expect(await read).toBe(0);
 });

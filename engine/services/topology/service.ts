@@ -69,7 +69,7 @@ export class TopologyService {
   ) {
     const { runtime, identity, askRemote, stopping } = setup;
     const { merge } = topology.definition;
-    this.settler = new Settler(runtime, topology, stopping);
+    this.settler = new Settler(runtime, scopeOf(hosted), topology, stopping);
     this.filler = new Filler(new FillSite(runtime, hosted, topology));
     const surveyOwn: SurveyOwn = async (questions) =>
       topology.plan.leafLevel && this.ask(({ rollup }) => rollup.own.roster.survey(questions, this.now));

@@ -2,6 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 
 import { Problem } from '../../model/api/problem';
 import type { Runtime } from '../../partition/runtime';
+import type { Scope } from '../../partition/scope';
 import type { Views } from '../../topology/read/views';
 import type { Sliced } from '../../topology/sliced';
 import type { Topology } from '../../topology/topology';
@@ -23,6 +24,7 @@ export class Settler {
 
   constructor(
     private readonly runtime: Runtime,
+    private readonly scope: Scope,
     private readonly topology: Topology,
     private readonly stopping: AbortSignal
   ) {}
@@ -62,6 +64,10 @@ export class Settler {
       do {
         const pausedAt = performance.now();
         await setImmediate();
+        if (!this.topology.isInPass) {
+          // A pass begins between commits, or it would show half of a request, or of a recomputed period.
+          await this.runtime.state(this.scope).catch(() => undefined);
+        }
         this.stopping.throwIfAborted();
         this.slice(Math.min(Math.max(performance.now() - pausedAt, SHORTEST_SLICE_MS), LONGEST_SLICE_MS));
       } while (this.topology.isBusy);
@@ -86,6 +92,6 @@ export class Settler {
     const endsAt = performance.now() + lengthMs;
     do {
       this.topology.settle(this.steadyMs, STEP_BUDGET);
-    } while (this.topology.isBusy && performance.now() < endsAt);
+    } while (this.topology.isInPass && performance.now() < endsAt);
   }
 }
