@@ -66,6 +66,9 @@ export function valuesOf(values, events) {
   const kinds = new Set(events.flatMap(({ data }) => data.u ?? [])).size;
   const valueOf = ({ uid, op }) => {
     const isWhole = events.every(({ countsFor }) => countsFor.includes(uid));
+    if (op !== 'sum' && op !== 'count' && events.some(({ isUnsure }) => isUnsure)) {
+      return UNKNOWN;
+    }
     return isWhole ? (op === 'distinct' ? kinds : measure(op, amounts)) : null;
   };
   return Object.fromEntries(values.map((value) => [value.name, valueOf(value)]));

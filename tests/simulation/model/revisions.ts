@@ -136,10 +136,12 @@ export class Revisions {
     const events = changes.get(holder) ?? holder.currentEvents ?? holder.events;
     const countsFor = events[0]?.countsFor.filter((uid) => events.every((each) => each.countsFor.includes(uid)));
     const next = events.flatMap((event) => (isGone(event) ? successorOf(event) : event));
+    // Inputs from before an edit made them revisable were not kept, so what needs them all may turn null.
+    const isUnsure = events.some(({ input }) => !input);
     this.step.counts.replaced += events.filter(isGone).length;
     changes.set(
       holder,
-      next.map((event) => ({ ...event, countsFor }))
+      next.map((event) => ({ ...event, countsFor, isUnsure }))
     );
   }
 
