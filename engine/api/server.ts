@@ -18,6 +18,7 @@ import { connectorRoutes } from './routes/connectors';
 import { definitionRoutes } from './routes/definitions';
 import { engineRoutes } from './routes/engine';
 import { eventRoutes } from './routes/events';
+import { keptEventRoutes } from './routes/kept-events';
 import { queryRoutes } from './routes/query';
 import { resultRoutes } from './routes/results';
 import { sessionRoutes } from './routes/sessions';
@@ -29,6 +30,7 @@ const ROUTES: readonly Routes[] = [
   solutionRoutes,
   definitionRoutes,
   eventRoutes,
+  keptEventRoutes,
   sessionRoutes,
   actionRoutes,
   resultRoutes,

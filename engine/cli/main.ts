@@ -21,6 +21,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   sessions: async () => (await import('./commands/sessions')).sessionsCommand(),
   results: async () => (await import('./commands/results')).resultsCommand(),
   fill: async () => (await import('./commands/fill')).fillCommand(),
+  events: async () => (await import('./commands/events')).eventsCommand(),
   backup: async () => (await import('./commands/backup')).backupCommand(),
 };
 

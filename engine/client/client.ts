@@ -3,6 +3,7 @@ import type { Readable } from 'node:stream';
 import type { Page } from '../model/api/common';
 import type { EditOptions, EditPlan, PastDefinition, PastDefinitionText, SourceRequest } from '../model/api/edits';
 import { IDEMPOTENCY_HEADERS, type IngestAnswer } from '../model/api/events';
+import type { KeptSelection } from '../model/api/kept-events';
 import { Problem, problemSchema } from '../model/api/problem';
 import { EXPORT_HEADERS, type ResultPage, type ResultQuery, type ResultRevision } from '../model/api/results';
 import type { FileLookup, FileMatches, FilePart } from '../model/api/sent-files';
@@ -187,6 +188,11 @@ export class EngineClient extends Connection {
     const { body, headers } = await this.succeed('GET', path, { query });
     const open = headers[EXPORT_HEADERS.openSessions];
     return Object.assign(body, { openSessions: open === undefined ? null : Number(open) });
+  }
+
+  /** All the kept events that match, as a file. A search of many may find none for a long time. */
+  async exportEvents(solution: string, query: KeptSelection & { format: string }): Promise<Readable> {
+    return (await this.succeed('GET', apiPath`/v1/solutions/${solution}/events/export`, { query, timeoutMs: 0 })).body;
   }
 
   async backup(): Promise<Readable> {

@@ -46,6 +46,11 @@ export class SpanRules {
     this.schedule = schedule;
   }
 
+  /** Whether the events of one group and period may go to several sessions at once, by their times. */
+  get splitsByTime(): boolean {
+    return this.idleMs < Infinity || this.maxAgeMs < Infinity || this.schedule !== undefined;
+  }
+
   /** The first time that is too late for a session that begins at this one. The next call overwrites it. */
   limitOf(firstMs: number, firstNanos: number): Limit {
     const period = this.periodFinder?.find(firstMs, firstNanos);

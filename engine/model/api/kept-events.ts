@@ -2,7 +2,9 @@ import { z } from 'zod';
 
 import { pageQuerySchema, pageSchema, timestampSchema } from './common';
 
-const fateSchema = z.enum(['counted', 'retracted', 'duplicate', 'rejected', 'resent', 'dismissed', 'unknown']);
+export const FATES = ['counted', 'retracted', 'duplicate', 'rejected', 'resent', 'dismissed', 'unknown'] as const;
+
+const fateSchema = z.enum(FATES);
 
 const timeParameter = z.string().min(1).max(100);
 

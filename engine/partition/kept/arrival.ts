@@ -20,7 +20,7 @@ import { type Notes, type Resend, type Segment } from './segment';
 import { keyOfSetting } from './setting';
 
 /** Beyond any time that can be written, so that `time.maxAhead` hides none. */
-const FAR_AHEAD_MS = Date.UTC(9999, 0, 1);
+export const FAR_AHEAD_MS = Date.UTC(9999, 0, 1);
 const NO_LIMITS: readonly Limit[] = [];
 
 const times = new Times(MAX_ROWS);

@@ -95,6 +95,7 @@ export async function feedStream(
       startMs = clock.monotonicMs();
     }
     stream.endBatch(0, context);
+    await transaction.settle();
     for (const _ of witness ? outbox.keeper.end(witness) : []) {
       if (transaction.isOverdue) {
         await watch.pause();

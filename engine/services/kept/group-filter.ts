@@ -38,8 +38,9 @@ export class GroupFilter {
     }
   }
 
-  /** Sets `chosen` to 1 for each event that may be wanted, in the order of the segment's text. */
-  choose({ stored, directory }: OpenSegment, chosen: Uint8Array): void {
+  /** Gives 1 for each event that may be wanted, in the order of the segment's text. */
+  choose({ stored, directory }: OpenSegment): Uint8Array {
+    const chosen = new Uint8Array(stored.count);
     for (const demands of this.alternatives) {
       const passing = new Uint8Array(stored.count).fill(1);
       stored.fields.forEach((key, field) => {
@@ -53,5 +54,6 @@ export class GroupFilter {
         (chosen[at] as number) |= passing[at] as number;
       }
     }
+    return chosen;
   }
 }

@@ -33,6 +33,8 @@ export interface Supposition {
   waiting?: ((number: number) => boolean) | undefined;
   /** All events go everywhere, whatever became of them. */
   ignoresFates?: boolean | undefined;
+  /** Whether this aggregator only holds events back, and is to let them through at once. */
+  isPassedOver?: ((stage: Stage) => boolean) | undefined;
 }
 
 /** How one batch is to go through. */
@@ -120,6 +122,8 @@ export class Passage implements Exchange {
       const ownRow = this.rowsOf(message.batch);
       const arrivalOf = (row: number): number => this.batch.arrivedMs[ownRow(row)] as number;
       this.handOn(message.batch, stream, (batch) => this.sink.leave?.(stream, batch, arrivalOf));
+    } else if (message.kind === 'events' && stage && this.supposition.isPassedOver?.(stage)) {
+      pass(stage.stream, stage.index + 1, message.batch, context, message.skipped);
     } else if (message.kind === 'events' && stage?.step.aggregator) {
       this.handOn(message.batch, stage.stream, (batch) => this.sink.reach(stage, batch));
     } else if (message.kind === 'events' && stage) {

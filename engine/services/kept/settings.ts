@@ -48,7 +48,9 @@ export class Stagings {
   constructor(
     private readonly context: Pick<Context, 'store' | 'sandbox'>,
     private readonly hosted: Hosted,
-    private readonly rootId: string
+    private readonly rootId: string,
+    /** They are read into columns too. */
+    private readonly moreFields: readonly string[] = []
   ) {
     this.today = settingOf(hosted);
     this.tables = new Map(hosted.tables);
@@ -91,7 +93,7 @@ export class Stagings {
       void (rows ? tables.set(name, rows) : tables.delete(name));
     }
     const root = solution.streamWithId(this.rootId) as Stream;
-    return { setting, solution, root, timing: timingOf(root, setting), reader: readerOf(root) };
+    return { setting, solution, root, timing: timingOf(root, setting), reader: readerOf(root, this.moreFields) };
   }
 
   private async tableAt(name: string, version: number): Promise<Rows | null> {

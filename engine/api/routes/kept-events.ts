@@ -1,0 +1,162 @@
+import { CONTENT_TYPES } from '../../decode/format';
+import { CsvColumns } from '../../formats/export';
+import {
+  type KeptEvent,
+  type KeptSelection,
+  keptExportQuerySchema,
+  keptPageSchema,
+  keptQuerySchema,
+  keptSummarySchema,
+} from '../../model/api/kept-events';
+import { viewsOf } from '../../services/kept/listing';
+import { type Selected, selectKept } from '../../services/kept/selection';
+import { summaryOf } from '../../services/kept/summary';
+import { MAX_PAGE_BYTES } from '../../services/results/lines';
+import type { Read } from '../../services/results/reads';
+import { stringifyJson } from '../../values/json';
+import type { Fields } from '../../values/value';
+import { type Pieces, sendRead } from '../answers';
+import { numberOf } from '../paging';
+import {
+  type Caller,
+  type Routes,
+  SOLUTION,
+  STREAM,
+  type Services,
+  hostedOf,
+  operation,
+  solutionParams,
+  streamParams,
+} from '../route';
+
+/** How many events are made whole at a time. */
+const AT_ONCE = 200;
+
+/** What a column of a CSV file takes while the header is gathered. */
+const COLUMN_BYTES = 1000;
+
+/** Every file has these columns, and has them first. */
+const FIXED_COLUMNS = { number: 0, arrivedAt: '', time: '', fate: '' };
+const RETRACTION_COLUMNS = { retracted: { by: '', at: '', reason: '' } };
+
+interface Listing extends Selected {
+  views(after?: number): AsyncGenerator<KeptEvent[]>;
+}
+
+async function openListing(
+  services: Services,
+  read: Read,
+  request: { caller: Caller; params: { solution: string }; query: KeptSelection }
+): Promise<Listing> {
+  const settled = (): ReturnType<typeof hostedOf> => hostedOf(services, request);
+  const search = { context: services.runtime.context, read, settled, hosted: await settled() };
+  const selected = await selectKept(search, search.hosted, request.query);
+  async function* views(after?: number): AsyncGenerator<KeptEvent[]> {
+    for await (const listed of selected.events(after)) {
+      while (listed.length > 0) {
+        yield await viewsOf(search, selected.root, listed.splice(0, AT_ONCE));
+        await read.pacer.pauseIfDue();
+      }
+    }
+  }
+  return { ...selected, views };
+}
+
+async function* pageOf({ root, total, views }: Listing, after: number | undefined, limit: number): Pieces {
+  let [count, length, last] = [0, 0, 0];
+  const ending = (next: string | null): string => `],${JSON.stringify({ next, stream: root.name, total }).slice(1)}`;
+  yield '{"items":[';
+  for await (const items of views(after)) {
+    let text = '';
+    for (const item of items) {
+      if (count >= limit || length + text.length >= MAX_PAGE_BYTES) {
+        return yield text + ending(String(last));
+      }
+      text += (count++ > 0 ? ',' : '') + stringifyJson(item);
+      last = item.number;
+    }
+    length += text.length;
+    yield text;
+  }
+  yield ending(null);
+}
+
+async function* ndjsonOf({ views }: Listing): Pieces {
+  for await (const items of views()) {
+    yield items.map((item) => `${stringifyJson(item)}\n`).join('');
+  }
+}
+
+/** It reads the events twice: first for their columns. */
+async function* csvOf({ views }: Listing, { memory }: Read): Pieces {
+  const columns = new CsvColumns().learn([FIXED_COLUMNS]);
+  for await (const items of views()) {
+    const known = columns.count;
+    memory.take(COLUMN_BYTES * (columns.learn(items as Fields[]).count - known));
+  }
+  // The byte order mark is how Excel knows that a file is UTF-8.
+  yield `\uFEFF${columns.learn([RETRACTION_COLUMNS]).header()}`;
+  for await (const items of views()) {
+    yield items.map((item) => columns.line(item as Fields)).join('');
+  }
+}
+
+export const keptEventRoutes: Routes = (api, services) => {
+  const { context } = services.runtime;
+
+  api.get(
+    `${SOLUTION}/events`,
+    {
+      schema: {
+        ...operation('Viewer', 'List kept events, or those behind a result or an open session, oldest first'),
+        params: solutionParams,
+        querystring: keptQuerySchema,
+        response: { 200: keptPageSchema },
+      },
+    },
+    (request, reply) => {
+      const { query, caller } = request;
+      const headers = { 'content-type': `${CONTENT_TYPES.json}; charset=utf-8` };
+      const after = numberOf(query.cursor);
+      return sendRead(context, reply, { org: caller.org, lane: 'pages', purpose: 'This page', headers }, async (read) =>
+        pageOf(await openListing(services, read, request), after, query.limit)
+      );
+    }
+  );
+
+  api.get(
+    `${SOLUTION}/events/export`,
+    {
+      schema: {
+        ...operation('Viewer', 'Download every kept event that matches, as CSV or NDJSON'),
+        params: solutionParams,
+        querystring: keptExportQuerySchema,
+      },
+    },
+    (request, reply) => {
+      const { query, caller, params } = request;
+      const headers = {
+        'content-type': `${CONTENT_TYPES[query.format]}; charset=utf-8`,
+        'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(params.solution)}-events.${query.format}`,
+      };
+      return sendRead(
+        context,
+        reply,
+        { org: caller.org, lane: 'exports', purpose: 'This export', headers },
+        async (read) => (query.format === 'csv' ? csvOf : ndjsonOf)(await openListing(services, read, request), read)
+      );
+    }
+  );
+
+  api.get(
+    `${STREAM}/kept`,
+    {
+      schema: {
+        ...operation('Viewer', 'Say how many events are kept for a stream, and of which times'),
+        params: streamParams,
+        response: { 200: keptSummarySchema },
+      },
+    },
+    async (request) => summaryOf(context.store, await hostedOf(services, request), request.params.stream)
+  );
+};

@@ -1,0 +1,163 @@
+import { streamsTo } from '../../plan/scope';
+import { numberOf } from '../../sessions/selection';
+import { changesField } from '../../streams/rejected/path';
+import type { Stream } from '../../streams/stream';
+import { nanosToMs } from '../../time/instant';
+import { StoredResults } from '../results/results';
+
+import { type Bucket, type Candidates, type Search, candidatesIn, groupsOf } from './candidates';
+import {
+  type Claim,
+  type Level,
+  type Subject,
+  claimOfResult,
+  inexact,
+  makerBefore,
+  pendingIn,
+  stepsBetween,
+} from './claims';
+import { lastKept, whyNotKept } from './coverage';
+import type { WantedGroup } from './group-filter';
+import { inputsOf } from './inputs';
+
+interface Times {
+  fromMs: number;
+  toMs: number;
+}
+
+/** The events behind a result or a session, and where the index finds them again. */
+export interface Behind extends Times {
+  /** Ascending. */
+  numbers: Float64Array;
+  groups: WantedGroup[];
+}
+
+/** The results or sessions of the first aggregator on its way that a subject rests on. */
+export interface Foundation {
+  subject: Subject;
+  level: Level;
+  claims: Claim[];
+}
+
+function timesOf(claims: readonly Claim[]): Times {
+  const times = { fromMs: Infinity, toMs: -Infinity };
+  for (const { first, last, period } of claims) {
+    times.fromMs = Math.min(times.fromMs, nanosToMs(period?.start ?? first));
+    times.toMs = Math.max(times.toMs, nanosToMs(period ? period.end - 1n : last) + 1);
+  }
+  return times;
+}
+
+/** So many of the candidates from one on, if their times are those of the claim. */
+function runOf({ numbers, timesMs }: Candidates, from: number, { count, first, last }: Claim): number[] | undefined {
+  const times = timesMs.slice(from, from + count);
+  const isBorneOut =
+    from >= 0 &&
+    times.length === count &&
+    times.reduce((least, ms) => Math.min(least, ms), Infinity) === nanosToMs(first) &&
+    times.reduce((most, ms) => Math.max(most, ms), -Infinity) === nanosToMs(last);
+  return isBorneOut ? numbers.slice(from, from + count) : undefined;
+}
+
+/** All its events lie between its first and its last, so if there are no others there, those are they. */
+function allWithin({ numbers, timesMs }: Candidates, { count, first, last }: Claim): number[] | undefined {
+  const [firstMs, lastMs] = [nanosToMs(first), nanosToMs(last)];
+  const within = numbers.filter((_, at) => (timesMs[at] as number) >= firstMs && (timesMs[at] as number) <= lastMs);
+  return within.length === count ? within : undefined;
+}
+
+/** Whether a group has one session of a period at a time, which takes its events in the order of their arrival. */
+function takesInTurn({ aggregator: { settings, setup } }: Level): boolean {
+  return !settings.rules.splitsByTime || !setup.upstream.onEventTime;
+}
+
+/** If its group's results and open session account for all the group's events, each has the next so many. */
+async function inItsTurn(
+  search: Search,
+  { level, claim, stream }: Subject,
+  pending: number,
+  upTo: number
+): Promise<number[] | undefined> {
+  const { period } = claim;
+  const turnOf = ({ holder }: Claim): number =>
+    numberOf(level.aggregator, String(holder).replace(/_[^_]*$/, '')) ?? NaN;
+  const results: Claim[] = [];
+  const stored = await StoredResults.open(search.read, search.hosted, stream.name);
+  for await (const { block, rows } of stored.scan({ from: period?.start, to: period?.end })) {
+    const claims = Array.from(rows, (row) => claimOfResult(level, stream, block.shown(row)));
+    results.push(...claims.flatMap((each) => (each?.group === claim.group ? each : [])));
+  }
+  const [candidates] = (await candidatesIn(search, level, [claim], { ...(period && timesOf([claim])), upTo })) as [
+    Candidates,
+  ];
+  const countOf = (claims: Claim[]): number => claims.reduce((sum, { count }) => sum + count, 0);
+  const earlier = results.filter((each) => turnOf(each) < turnOf(claim));
+  const isAll = countOf(results) + pending === candidates.numbers.length && !results.map(turnOf).some(Number.isNaN);
+  return isAll ? runOf(candidates, countOf(earlier), claim) : undefined;
+}
+
+export async function foundationOf({ read, hosted }: Search, subject: Subject): Promise<Foundation> {
+  let [level, claims] = [subject.level, [subject.claim]];
+  for (let maker; (maker = makerBefore(level.stream, level.step)); level = maker) {
+    claims = await inputsOf(read, hosted, level, maker, claims);
+  }
+  return { subject, level, claims };
+}
+
+function behind(level: Level, buckets: readonly Bucket[], times: Times, parts: readonly number[][]): Behind {
+  return { ...times, numbers: Float64Array.from(new Set(parts.flat())).sort(), groups: groupsOf(level, buckets) };
+}
+
+/** Throws a Problem unless they bear out what the results say. The solution must be as it is stored when this is called. */
+export async function countedBehind(search: Search, { subject, level, claims: all }: Foundation): Promise<Behind> {
+  const root = streamsTo(level.stream)[0] as Stream;
+  const claims = all.filter(({ count }) => count > 0);
+  const [upTo, times] = [lastKept(search.hosted, root), timesOf(claims)];
+  const pending = claims.map((claim) => pendingIn(level.aggregator, claim));
+  const found = claims.length > 0 ? await candidatesIn(search, level, claims, { ...times, upTo }) : [];
+  const parts: number[][] = [];
+  for (const [at, claim] of claims.entries()) {
+    const [candidates, waiting] = [found[at] as Candidates, pending[at] as number];
+    const others = candidates.numbers.length - claim.count;
+    const isOpen = typeof claim.holder === 'number';
+    const missing = whyNotKept(search.hosted, root, timesOf([claim]));
+    let numbers: number[] | undefined;
+    if (takesInTurn(level) && (isOpen || (claim.period && others === waiting))) {
+      numbers = runOf(candidates, isOpen ? others : 0, claim);
+    }
+    numbers ??= missing ? undefined : allWithin(candidates, claim);
+    if (!numbers && !missing && !isOpen && level === subject.level && takesInTurn(level)) {
+      numbers = await inItsTurn(search, subject, waiting, upTo);
+    }
+    if (!numbers) {
+      const causes = 'a session was deleted or pinned, sessions overlap in time, or a window still holds events';
+      const counts = `"${level.step.name}" counted ${claim.count} where ${candidates.numbers.length} kept events fit`;
+      throw inexact(missing ?? `${counts}, as when ${causes}.`);
+    }
+    parts.push(numbers);
+    await search.read.pacer.pauseIfDue();
+  }
+  return behind(level, claims, times, parts);
+}
+
+/** The retracted events that would count in its groups and periods. */
+export async function retractedBehind(search: Search, { subject, level, claims }: Foundation): Promise<Behind> {
+  const { groupBy, group, period } = subject.claim;
+  const between = stepsBetween(level.step, subject.level.stream, subject.level.step);
+  const makers = [level.step, ...between.filter(({ traits }) => traits.results)];
+  // An input whose events have all been retracted is in no later result, and is found only by the later group's own fields.
+  const isHandedOn = (field: string): boolean =>
+    !changesField(between, field) && makers.every(({ traits }) => traits.keyFields.includes(field));
+  const isLoose = level !== subject.level && period !== undefined && groupBy.every(isHandedOn);
+  const buckets = isLoose ? [{ groupBy, group, period: undefined, isLoose }] : claims;
+  const times = timesOf(isLoose ? [subject.claim] : claims);
+  const upTo = lastKept(search.hosted, streamsTo(level.stream)[0] as Stream);
+  const options = { ...times, upTo, isOfRetracted: true, isRetracted: (_: number, isMarked: boolean) => !isMarked };
+  const found = await candidatesIn(search, level, buckets, options);
+  return behind(
+    level,
+    buckets,
+    times,
+    found.map(({ numbers }) => numbers)
+  );
+}

@@ -1,0 +1,153 @@
+import { type TimedBatch, batchOf } from '../../batch/batch';
+import { Faults } from '../../batch/faults';
+import { Times, joinTime } from '../../batch/times';
+import type { Condition } from '../../expressions/compile';
+import type { Fate, KeptEvent } from '../../model/api/kept-events';
+import { FAR_AHEAD_MS } from '../../partition/kept/arrival';
+import { timestampOf } from '../../sessions/views';
+import type { Stream } from '../../streams/stream';
+import { readTimes } from '../../time/column-reader';
+import { formatInstant } from '../../time/instant';
+import { withoutStacks } from '../../values/errors';
+import { canonicalJson } from '../../values/grouping';
+import { parseJson } from '../../values/json';
+import { firstAbove } from '../../values/search';
+import type { Value } from '../../values/value';
+
+import type { KeptBatch } from './batches';
+import type { Search } from './candidates';
+import { type Verdict, verdictsFor } from './fates';
+import { Passage, type Round } from './passage';
+import { readRecord, recordsWith } from './resending';
+import { KeptScan, type ScanOptions } from './scan';
+import { Shelf } from './segments';
+import { type Staging, readerOf } from './settings';
+
+/** What a row takes until its segment has been listed. */
+const LISTED_BYTES = 200;
+
+/** One kept event that has been chosen. It is made whole only by `viewsOf`. */
+export interface Listed extends Verdict {
+  number: number;
+  /** NaN if it has no time that can be read. */
+  timeMs: number;
+  nanos: number;
+  batch: KeptBatch;
+  row: number;
+}
+
+export interface Criteria {
+  root: Stream;
+  /** Fates are those on the way to it. */
+  stream: Stream;
+  scan: ScanOptions;
+  condition: Condition | undefined;
+  fate: Fate | undefined;
+  /** Undefined if events with no time are wanted too. */
+  hasTime: ((ms: number) => boolean) | undefined;
+  upTo: number;
+}
+
+/** The time of each event, whatever became of it. */
+function timesOf(staging: Staging, batch: KeptBatch, round: Round): Times {
+  const { reader } = staging.timing;
+  const times = new Times(batch.events.length);
+  times.ms.fill(NaN);
+  if (reader === null) {
+    times.ms.set(batch.arrivedMs);
+  } else if (reader) {
+    readTimes(reader, batchOf(batch.events), FAR_AHEAD_MS, times, new Faults());
+  } else {
+    const note = (_: unknown, timed: TimedBatch): void =>
+      timed.rows.forEach((row) =>
+        times.set(firstAbove(batch.numbers, (timed.trails.index(row) as number) - 1), timed.times.get(row))
+      );
+    const passage = new Passage(staging, { reach: note, leave: note }, { ignoresFates: true }, FAR_AHEAD_MS);
+    passage.run(batch, { ...round, hasTime: () => true });
+  }
+  return times;
+}
+
+/** The chosen events above a number, in order, a segment at a time. */
+export async function* listKept(
+  { context, read, hosted }: Search,
+  criteria: Criteria,
+  after: number
+): AsyncGenerator<Listed[]> {
+  const { root, condition, fate, hasTime, upTo } = criteria;
+  const scan = new KeptScan(context, hosted, root, {
+    ...criteria.scan,
+    fields: condition?.fields,
+    memory: read.memory,
+  });
+  const verdictOf = verdictsFor(criteria.stream);
+  try {
+    for await (const { parts, hasFates } of scan.segments(after, upTo)) {
+      const listed = new Map<number, Listed>();
+      for (const { staging, round, batches } of parts) {
+        for (const batch of batches()) {
+          const all = batchOf(batch.events);
+          const rows = withoutStacks(() => condition?.select(all, new Faults()).slice() ?? all.rows);
+          const times = rows.length > 0 ? withoutStacks(() => timesOf(staging, batch, round)) : new Times(0);
+          for (const row of rows) {
+            const [number, timeMs] = [batch.numbers[row] as number, times.ms[row] as number];
+            const verdict = verdictOf(batch.standingOf(row), hasFates);
+            const isChosen = (hasTime?.(timeMs) ?? true) && (fate ?? verdict.fate) === verdict.fate;
+            if (
+              isChosen &&
+              !(condition && batch.events.unreadable.has(row)) &&
+              (!listed.has(number) || round.hasTime(timeMs))
+            ) {
+              listed.set(number, { number, timeMs, nanos: times.nanos[row] as number, ...verdict, batch, row });
+            }
+          }
+          await read.pacer.pauseIfDue();
+        }
+      }
+      read.memory.take(LISTED_BYTES * listed.size);
+      if (listed.size > 0) {
+        yield [...listed.values()].sort((one, other) => one.number - other.number);
+      }
+      read.memory.give(LISTED_BYTES * listed.size);
+    }
+  } finally {
+    scan.dispose();
+  }
+}
+
+/** Not `data(row)`, which the batch would hold on to. */
+function eventAt({ events }: Pick<KeptBatch, 'events'>, row: number): Value {
+  return events.unreadable.get(row)?.text ?? parseJson(events.json(row));
+}
+
+export async function viewsOf(
+  { context, hosted }: Search,
+  root: Stream,
+  listed: readonly Listed[]
+): Promise<KeptEvent[]> {
+  const firstOf = ({ number, batch, row }: Listed): number | undefined => {
+    const back = batch.resends?.[row]?.back;
+    return back && number - back;
+  };
+  const mended = listed.flatMap((each) => (each.batch.resends?.[each.row]?.isMended ? (firstOf(each) ?? []) : []));
+  const originals = await recordsWith(new Shelf(context.store, hosted, root), mended);
+  return listed.map((each) => {
+    const { number, timeMs, nanos, fate, notCountedIn, batch, row } = each;
+    const [event, resendOf, { retraction }] = [eventAt(batch, row), firstOf(each), batch.standingOf(row)];
+    const record = originals.get(resendOf ?? 0);
+    const original = record && eventAt({ events: readRecord(readerOf(root), record) }, 0);
+    return {
+      number,
+      arrivedAt: timestampOf(batch.arrivedMs[row] as number),
+      time: Number.isNaN(timeMs) ? null : formatInstant(joinTime(timeMs, nanos)),
+      fate,
+      ...(notCountedIn && { notCountedIn }),
+      event,
+      ...(resendOf && { resendOf }),
+      ...(original !== undefined && canonicalJson(original) !== canonicalJson(event) && { original }),
+      ...(retraction && {
+        retracted: { by: retraction.by, at: timestampOf(retraction.atMs), reason: retraction.reason },
+      }),
+    };
+  });
+}
