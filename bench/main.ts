@@ -22,6 +22,7 @@ import { panelSuite } from './operations/panel';
 import { scalingSuite } from './operations/scaling';
 import { soakSuite } from './operations/soak';
 import { pipelinesSuite } from './pipelines/suite';
+import { revisionsSuite } from './revisions';
 import { topologySuite } from './topology';
 
 const SUITES: Record<string, Suite> = {
@@ -36,6 +37,7 @@ const SUITES: Record<string, Suite> = {
   latency: latencySuite,
   paging: pagingSuite,
   panel: panelSuite,
+  revisions: revisionsSuite,
   scaling: scalingSuite,
   soak: soakSuite,
   topology: topologySuite,
