@@ -4,16 +4,19 @@ import type { Store, Write } from '../store/store';
 
 type Unstored = Extract<Write, { type: 'putBlock' }>;
 
-function isAskedFor({ ledger, last, count, ...times }: Unstored, request: BlockRequest): boolean {
-  const { after = 0, before = Infinity, fromMs = -Infinity, toMs = Infinity } = request;
-  const isInLedger = ledger.owner === request.stateId && ledger.name === request.ledger;
-  return isInLedger && last > after && last - count + 1 < before && times.toMs >= fromMs && times.fromMs <= toMs;
+function askedAmong(unstored: readonly Unstored[], { stateId, ledger, blocks }: BlockRequest): Unstored[] {
+  const own = unstored.filter(({ ledger: { owner, name } }) => owner === stateId && name === ledger);
+  if ('fromMs' in blocks) {
+    return own.filter(({ fromMs, toMs }) => toMs >= blocks.fromMs && fromMs <= blocks.toMs);
+  }
+  const lasts = new Set(own.length > 0 ? blocks : []);
+  return own.filter(({ last }) => lasts.has(last));
 }
 
 /** Runs work to its end, and gives it the blocks that it asks for: from the store, and from `writes` that wait for it. */
 export async function fulfil<Result>(
   work: Loading<Result>,
-  store: Pick<Store, 'blocks'>,
+  store: Pick<Store, 'blocks' | 'blocksAt'>,
   writes: readonly Write[] = [],
   betweenBlocks?: () => Promise<void> | undefined
 ): Promise<Result> {
@@ -21,12 +24,13 @@ export async function fulfil<Result>(
   let step = work.next();
   for (; !step.done; step = work.next()) {
     const request = step.value;
-    const { stateId: owner, ledger: name, take, ...query } = request;
-    for await (const { content, last } of store.blocks({ owner, name }, query)) {
+    const { stateId: owner, ledger: name, take, blocks } = request;
+    const stored = 'fromMs' in blocks ? store.blocks({ owner, name }, blocks) : store.blocksAt({ owner, name }, blocks);
+    for await (const { content, last } of stored) {
       take(decode(content), last);
       await betweenBlocks?.();
     }
-    unstored.filter((each) => isAskedFor(each, request)).forEach(({ content, last }) => take(decode(content), last));
+    askedAmong(unstored, request).forEach(({ content, last }) => take(decode(content), last));
   }
   return step.value;
 }

@@ -6,72 +6,75 @@ import type { OwnBlock } from './loading';
 export const PAGES = 'pages';
 export const INDEX = 'index';
 
-/** Small, since a page is read for one record. */
-const PAGE_BYTES = 6 * 1024;
+/** A page ends with the chunk that takes it past this. It is read for one record, and written as one row. */
+const PAGE_BYTES = 12 * 1024;
 
-const PAGES_PER_INDEX_BLOCK = 128;
+const PAGES_PER_INDEX_BLOCK = 64;
 
-/** Some records, packed as one list. `hashes` has four bytes for each of their keys. */
-export type Chunk = readonly [records: Uint8Array, hashes: Uint8Array, fromMs: number, toMs: number, atMs: number];
+/** A few records, packed as one list, and the hashes of their keys. */
+export type Chunk = readonly [
+  records: Uint8Array,
+  hashes: readonly number[],
+  fromMs: number,
+  toMs: number,
+  atMs: number,
+];
 
-/** The hashes of some pages, and how many bytes of them each page has. It is numbered like its last page. */
-type IndexBlock = readonly [hashes: Uint8Array, lengths: readonly number[]];
+/** The records of its chunks, and how many hashes each has. */
+export type Page = readonly [records: readonly Uint8Array[], hashes: Uint8Array, counts: readonly number[]];
 
-function joined(chunks: readonly Chunk[]): Chunk {
-  return chunks.length === 1
-    ? (chunks[0] as Chunk)
-    : [
-        Buffer.concat(chunks.map(([records]) => records)),
-        Buffer.concat(chunks.map(([, hashes]) => hashes)),
-        ...timesOf(chunks),
-      ];
-}
+/** The hashes of some pages, and how many each has. It is numbered like its last page. */
+export type IndexBlock = readonly [hashes: Uint8Array, counts: readonly number[]];
 
-function timesOf(chunks: readonly Chunk[]): [fromMs: number, toMs: number, atMs: number] {
-  return chunks.reduce<[number, number, number]>(
-    (all, [, , fromMs, toMs, atMs]) => [Math.min(all[0], fromMs), Math.max(all[1], toMs), Math.max(all[2], atMs)],
-    [Infinity, -Infinity, -Infinity]
-  );
-}
+type Times = Pick<OwnBlock, 'fromMs' | 'toMs' | 'atMs'>;
 
-function pagesOf(chunks: readonly Chunk[]): Chunk[] {
-  const pages: Chunk[] = [];
-  for (let from = 0, to = 0, bytes = 0; from < chunks.length; from = to, bytes = 0) {
-    while (to < chunks.length && bytes < PAGE_BYTES / 2) {
-      bytes += (chunks[to++] as Chunk)[0].length;
-    }
-    pages.push(joined(chunks.slice(from, to)));
+function timesOf(chunks: readonly Chunk[]): Times {
+  const times = { fromMs: Infinity, toMs: -Infinity, atMs: -Infinity };
+  for (const chunk of chunks) {
+    times.fromMs = Math.min(times.fromMs, chunk[2]);
+    times.toMs = Math.max(times.toMs, chunk[3]);
+    times.atMs = Math.max(times.atMs, chunk[4]);
   }
-  return pages;
+  return times;
 }
 
-/** The pages that follow the one with this number, and their index. */
+function pageOf(chunks: readonly Chunk[]): Page {
+  const counts = chunks.map((chunk) => chunk[1].length);
+  const view = new DataView(new ArrayBuffer(4 * counts.reduce((sum, count) => sum + count, 0)));
+  let at = 0;
+  for (const [, hashes] of chunks) {
+    for (let index = 0; index < hashes.length; index++, at += 4) {
+      view.setInt32(at, hashes[index] as number, true);
+    }
+  }
+  return [chunks.map((chunk) => chunk[0]), new Uint8Array(view.buffer), counts];
+}
+
+/** The pages that follow the one with this number, and their index, which comes last. */
 export function blocksOf(chunks: readonly Chunk[], lastPage: number): OwnBlock[] {
-  const pages = pagesOf(chunks);
-  const blocks = pages.map(([content, , fromMs, toMs, atMs], index): OwnBlock => {
-    return { ledger: PAGES, last: lastPage + index + 1, count: 1, fromMs, toMs, atMs, content };
-  });
-  for (let from = 0; from < pages.length; from += PAGES_PER_INDEX_BLOCK) {
-    const some = pages.slice(from, from + PAGES_PER_INDEX_BLOCK);
-    const hashes = some.map(([, each]) => each);
-    const content: IndexBlock = [Buffer.concat(hashes), hashes.map(({ length }) => length)];
-    const [fromMs, toMs, atMs] = timesOf(some);
-    blocks.push({
-      ledger: INDEX,
-      last: lastPage + from + some.length,
-      count: some.length,
-      fromMs,
-      toMs,
-      atMs,
-      content,
-    });
+  const blocks: OwnBlock[] = [];
+  let indexed: { from: number; hashes: Uint8Array[] } = { from: 0, hashes: [] };
+  for (let from = 0, to = 0, last = lastPage + 1; from < chunks.length; from = to, last++) {
+    for (let bytes = 0; to < chunks.length && bytes < PAGE_BYTES; to++) {
+      bytes += (chunks[to] as Chunk)[0].length;
+    }
+    const own = chunks.slice(from, to);
+    const content = pageOf(own);
+    blocks.push({ ledger: PAGES, last, count: 1, content, ...timesOf(own) });
+    const { hashes } = indexed;
+    if (hashes.push(content[1]) === PAGES_PER_INDEX_BLOCK || to === chunks.length) {
+      const index: IndexBlock = [Buffer.concat(hashes), hashes.map(({ length }) => length / 4)];
+      const times = timesOf(chunks.slice(indexed.from, to));
+      blocks.push({ ledger: INDEX, last, count: hashes.length, content: index, ...times });
+      indexed = { from: to, hashes: [] };
+    }
   }
   return blocks;
 }
 
-export function recordsOf(page: Uint8Array): Stored[] {
+export function recordsOf(packed: Uint8Array): Stored[] {
   // A copy, since a record may outlast its page.
-  return (packr.unpackMultiple(Buffer.from(page)) as Stored[][]).flat();
+  return packr.unpack(Buffer.from(packed)) as Stored[];
 }
 
 /** The hashes that a search wants. Its bits rule out nearly all others without a wait for memory. */
@@ -83,24 +86,25 @@ export class WantedHashes {
     hashes.forEach((hash) => ((bits[(hash >>> 5) & (bits.length - 1)] as number) |= 1 << hash));
   }
 
-  isAmong(hashes: Uint8Array, from = 0, to = hashes.length): boolean {
+  has(hash: number): boolean {
     const { bits } = this;
-    const view = new DataView(hashes.buffer, hashes.byteOffset, hashes.length);
-    for (let at = from; at < to; at += 4) {
-      const hash = view.getInt32(at, true);
-      if (((bits[(hash >>> 5) & (bits.length - 1)] as number) & (1 << hash)) !== 0 && this.hashes.has(hash)) {
-        return true;
-      }
-    }
-    return false;
+    return ((bits[(hash >>> 5) & (bits.length - 1)] as number) & (1 << hash)) !== 0 && this.hashes.has(hash);
   }
 
-  /** The numbers of an index block's pages that have any. */
-  pagesIn(block: Stored, last: number): number[] {
-    const [hashes, lengths] = block as IndexBlock;
-    let to = 0;
-    return lengths.flatMap((length, index) =>
-      this.isAmong(hashes, to, (to += length)) ? last - lengths.length + index + 1 : []
-    );
+  /** The places of those runs of the hashes that have any. */
+  runsIn(hashes: Uint8Array, counts: readonly number[]): number[] {
+    const view = new DataView(hashes.buffer, hashes.byteOffset, hashes.length);
+    const found: number[] = [];
+    for (let run = 0, end = 0; run < counts.length; run++) {
+      let at = end;
+      end += 4 * (counts[run] as number);
+      while (at < end && !this.has(view.getInt32(at, true))) {
+        at += 4;
+      }
+      if (at < end) {
+        found.push(run);
+      }
+    }
+    return found;
   }
 }

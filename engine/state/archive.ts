@@ -1,7 +1,16 @@
 import { pack } from '../values/packing';
 import type { Stored } from '../values/stored';
 
-import { type Chunk, INDEX, PAGES, WantedHashes, blocksOf, recordsOf } from './archive-pages';
+import {
+  type Chunk,
+  INDEX,
+  type IndexBlock,
+  PAGES,
+  type Page,
+  WantedHashes,
+  blocksOf,
+  recordsOf,
+} from './archive-pages';
 import { Dictionary } from './dictionary';
 import type { Journal, Row } from './journal';
 import type { Loading, OwnBlock } from './loading';
@@ -11,10 +20,7 @@ const BUFFER_BYTES = 64 * 1024;
 const CHUNK_OVERHEAD_BYTES = 300;
 
 /** A chunk is packed once its records weigh this much. An ordinary one weighs 1. */
-const CHUNK_WEIGHT = 96;
-
-/** Pages that lie this close are read by one request. */
-const NEAR = 2;
+const CHUNK_WEIGHT = 16;
 
 /** Times in milliseconds, both included. */
 export interface Span {
@@ -100,27 +106,30 @@ export class Archive implements Journal {
     const { stateId } = this;
     const { fromMs, toMs } = span;
     const wanted = hashes && new WantedHashes(hashes);
-    const take = (page: Stored): void => recordsOf(page as Uint8Array).forEach(show);
+    const take = (page: Stored): void => {
+      const [chunks, ...index] = page as Page;
+      (wanted?.runsIn(...index).map((at) => chunks[at] as Uint8Array) ?? chunks).forEach((records) =>
+        recordsOf(records).forEach(show)
+      );
+    };
     if (hashes?.size === 0) {
       return;
     }
-    if (this.hasPages && !wanted) {
-      yield { stateId, ledger: PAGES, fromMs, toMs, take };
-    } else if (this.hasPages && wanted) {
-      const pages: number[] = [];
-      yield { stateId, ledger: INDEX, fromMs, toMs, take: (block, last) => pages.push(...wanted.pagesIn(block, last)) };
-      for (let from = 0, to = 1; from < pages.length; from = to++) {
-        while (to < pages.length && (pages[to] as number) <= (pages[to - 1] as number) + NEAR) {
-          to++;
-        }
-        const [after, before] = [(pages[from] as number) - 1, (pages[to - 1] as number) + 1];
-        yield { stateId, ledger: PAGES, after, before, take };
-      }
+    if (this.hasPages && wanted) {
+      const lasts: number[] = [];
+      const note = (block: Stored, last: number): void => {
+        const [all, counts] = block as IndexBlock;
+        wanted.runsIn(all, counts).forEach((at) => lasts.push(last - counts.length + at + 1));
+      };
+      yield { stateId, ledger: INDEX, blocks: { fromMs, toMs }, take: note };
+      yield { stateId, ledger: PAGES, blocks: lasts, take };
+    } else if (this.hasPages) {
+      yield { stateId, ledger: PAGES, blocks: { fromMs, toMs }, take };
     }
     this.closeChunk();
-    for (const chunk of this.chunks) {
-      if (chunk[2] <= toMs && chunk[3] >= fromMs && (wanted?.isAmong(chunk[1]) ?? true)) {
-        take(chunk[0]);
+    for (const [records, own, firstMs, lastMs] of this.chunks) {
+      if (firstMs <= toMs && lastMs >= fromMs && (!wanted || own.some((hash) => wanted.has(hash)))) {
+        recordsOf(records).forEach(show);
       }
     }
   }
@@ -183,7 +192,7 @@ export class Archive implements Journal {
       this.empty();
     }
     // Copies, so that they do not keep the whole row in memory.
-    chunks.forEach(([records, hashes, ...times]) => this.add([Buffer.from(records), Buffer.from(hashes), ...times]));
+    chunks.forEach(([records, hashes, ...times]) => this.add([Buffer.from(records), hashes, ...times]));
     return 1 + chunks.length;
   }
 
@@ -208,9 +217,7 @@ export class Archive implements Journal {
   private closeChunk(): void {
     const { records, hashes, fromMs, toMs, atMs } = this.open;
     if (records.length > 0) {
-      const packed = Buffer.allocUnsafe(4 * hashes.length);
-      hashes.forEach((hash, index) => packed.writeInt32LE(hash, 4 * index));
-      this.add([pack(records), packed, fromMs, toMs, atMs]);
+      this.add([pack(records), hashes, fromMs, toMs, atMs]);
       this.open = openChunk();
     }
   }

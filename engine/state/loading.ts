@@ -11,14 +11,12 @@ export interface OwnBlock {
   content: Stored;
 }
 
-/** Asks for the blocks that have an item numbered between `after` and `before`, and may have one in that time. */
+/** Asks for blocks of one of those ledgers. */
 export interface BlockRequest {
   stateId: string;
   ledger: string;
-  after?: number;
-  before?: number;
-  fromMs?: number;
-  toMs?: number;
+  /** Their numbers, ascending; or a time, for all that may have an item in it. */
+  blocks: readonly number[] | { fromMs: number; toMs: number };
   /** Gets them oldest first. */
   take(content: Stored, last: number): void;
 }

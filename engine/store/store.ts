@@ -86,6 +86,8 @@ export interface Store {
   ledgers(owner: string): Promise<Map<string, number>>;
   heads(ledger: LedgerId, query?: BlockQuery): AsyncIterable<BlockHead>;
   blocks(ledger: LedgerId, query?: BlockQuery): AsyncIterable<Block>;
+  /** Those that end in these numbers, which ascend. */
+  blocksAt(ledger: LedgerId, lasts: readonly number[]): AsyncIterable<Pick<Block, 'last' | 'content'>>;
   /** Stays the same through restarts, and differs in a copy or a restored backup. */
   identity(): Promise<string>;
   diskUse(): Promise<DiskUse>;

@@ -72,8 +72,8 @@ export class OpenSessions implements SessionHost {
 
   lateOf(open: Session<AccumulatorTable>, reason: ReleaseReason, context: StreamContext): LateSession {
     const { source, aggregator } = this;
-    const { session, group, period: bounds, ...totals } = this.totalsOf(open);
-    const period = bounds as Interval;
+    const totals = this.totalsOf(open);
+    const { session, group, period } = totals as Holder & { period: Interval };
     const idEnd = aggregator.table.ids.isCopied(session)
       ? (fields: Fields): string => idEndOf(source, totals, period, fields)
       : undefined;

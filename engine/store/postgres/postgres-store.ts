@@ -108,6 +108,20 @@ export class PostgresStore implements Store {
     }
   }
 
+  async *blocksAt(
+    { owner, name }: LedgerId,
+    lasts: readonly number[]
+  ): AsyncGenerator<Pick<Block, 'last' | 'content'>> {
+    const select =
+      'SELECT last, content FROM weir.blocks WHERE (space, owner, name) = ($1, $2, $3) AND last = ANY ($4)';
+    for (let from = 0; from < lasts.length;) {
+      const some = lasts.slice(from, from + PAGE_ROWS);
+      const rows = await this.space.sql<Block>(bySize(select, 'last'), this.space.id, owner, name, some);
+      yield* rows.map(({ last, content }) => ({ last, content }));
+      from += rows.length > 0 ? some.indexOf((rows.at(-1) as Block).last) + 1 : some.length;
+    }
+  }
+
   /** A restored dump has new tables, or lies on another server. */
   async identity(): Promise<string> {
     const text = "SELECT system_identifier || ' ' || 'weir.spaces'::regclass::oid AS identity FROM pg_control_system()";

@@ -123,6 +123,21 @@ export class SqliteStore implements Store {
     }
   }
 
+  async *blocksAt(
+    { owner, name }: LedgerId,
+    lasts: readonly number[]
+  ): AsyncGenerator<Pick<Block, 'last' | 'content'>> {
+    const sql = 'SELECT content FROM blocks WHERE owner = ? AND name = ? AND last = ?';
+    for (const last of lasts) {
+      const row = this.reading(
+        () => this.statement(sql).get([owner, name, last]) as { content: ArrayBuffer } | undefined
+      );
+      if (row) {
+        yield { last, content: Buffer.from(row.content) };
+      }
+    }
+  }
+
   async identity(): Promise<string> {
     const { ino, birthtimeNs } = statSync(this.path, { bigint: true });
     return `${ino} ${birthtimeNs}`;

@@ -29,7 +29,7 @@ const SPARE_TABLE_BYTES = 32 * 1024;
 
 const FIRST_SLOTS = new Int32Array(MAX_ROWS);
 
-const spareTables = new WeakMap<Recipe, AccumulatorTable>();
+const spareTables = new WeakMap<Recipe, AccumulatorTable | undefined>();
 
 /** Whether two values mean the same has been settled by whoever chose the recipe. */
 export function goesOn(): boolean {
@@ -39,15 +39,12 @@ export function goesOn(): boolean {
 /** Lends a table whose slot 0 has the states of all the parts. */
 function withTable<Result>(recipe: Recipe, parts: readonly Totals[], use: (table: AccumulatorTable) => Result): Result {
   const table = spareTables.get(recipe) ?? Maker.of(recipe).measures.createTable();
-  spareTables.delete(recipe);
   table.clear(0);
   for (const part of parts) {
     table.adoptSaved(0, Maker.of(part.recipe).measures, part.states as Stored[], goesOn);
   }
   const result = use(table);
-  if (table.bytes <= SPARE_TABLE_BYTES) {
-    spareTables.set(recipe, table);
-  }
+  spareTables.set(recipe, table.bytes <= SPARE_TABLE_BYTES ? table : undefined);
   return result;
 }
 
@@ -64,15 +61,14 @@ function extentOf(times: Iterable<bigint>, fallback: Totals): Pick<Totals, 'firs
 /** Those with no events add nothing, so a merge of such alone is empty. */
 export function merged(recipe: Recipe, all: readonly [Totals, ...Totals[]]): Totals {
   const parts = all.filter(({ count }) => count > 0);
-  return {
-    count: parts.reduce((sum, { count }) => sum + count, 0),
-    ...extentOf(
-      parts.flatMap(({ first, last }) => [first, last]),
-      all[0]
-    ),
-    recipe,
-    states: withTable(recipe, parts, (table) => table.save(0)),
-  };
+  let { first, last } = parts[0] ?? all[0];
+  let count = 0;
+  for (const part of parts) {
+    first = part.first < first ? part.first : first;
+    last = part.last > last ? part.last : last;
+    count += part.count;
+  }
+  return { count, first, last, recipe, states: withTable(recipe, parts, (table) => table.save(0)) };
 }
 
 export function emptied(totals: Totals): Totals {

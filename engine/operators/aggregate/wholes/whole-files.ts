@@ -31,10 +31,6 @@ export function weightOf(states: Stored): number {
   return 1 + Math.floor(bytesOfStates(states) / ORDINARY_BYTES);
 }
 
-function nameOf(group: string, startMs: number): string {
-  return `${startMs} ${group}`;
-}
-
 /** Files an aggregate's wholes, and finds the last revision of each. */
 export class WholeFiles {
   constructor(
@@ -70,19 +66,25 @@ export class WholeFiles {
 
   /** For each place, those of its group that have its period, oldest first. Their groupings may differ. */
   *find(places: ReadonlyArray<Placed & { period: object }>): Loading<Whole[][]> {
-    const starts = places.map(({ period }) => nanosToMs(period.start));
-    const byName = new Map(places.map(({ group }, at) => [nameOf(group, starts[at] as number), [] as Whole[]]));
-    const groups = new Set(places.map(({ group }) => group));
-    const found = yield* this.load(
-      new Set(places.map(({ group }, at) => hashBy.period(group, starts[at] as number))),
-      unionOf(places.map(({ period }) => spanOf(period))),
-      ([, group, startMs]) => groups.has(group) && byName.has(nameOf(group, startMs))
-    );
-    found.forEach((whole) => byName.get(nameOf(whole.group, nanosToMs(boundsOf(whole).start)))?.push(whole));
-    return places.map(({ group, period }, at) =>
-      (byName.get(nameOf(group, starts[at] as number)) as Whole[]).filter(
-        (whole) => whole.period?.start === period.start && whole.period.end === period.end
-      )
+    const byStart = new Map<number, Map<string, Whole[]>>();
+    const hashes = new Set<number>();
+    const lists = places.map(({ group, period }) => {
+      const startMs = nanosToMs(period.start);
+      const byGroup = byStart.get(startMs) ?? new Map<string, Whole[]>();
+      const list = byGroup.get(group) ?? [];
+      byStart.set(startMs, byGroup.set(group, list));
+      hashes.add(hashBy.period(group, startMs));
+      return list;
+    });
+    const span = unionOf(Array.from(new Set(places.map(({ period }) => period)), spanOf));
+    for (const whole of yield* this.load(hashes, span, (record) => byStart.get(record[2])?.has(record[1]) ?? false)) {
+      byStart
+        .get(nanosToMs(boundsOf(whole).start))
+        ?.get(whole.group)
+        ?.push(whole);
+    }
+    return places.map(({ period: { start, end } }, at) =>
+      (lists[at] as Whole[]).filter(({ period }) => period?.start === start && period.end === end)
     );
   }
 

@@ -96,7 +96,9 @@ export const hashBy = {
   input: (key: string): number => hashOf(3, key, 0),
 };
 
-export function boundsOf({ period, first, last }: Totals & Placed): Interval {
+type Timed = Pick<Totals & Placed, 'period' | 'first' | 'last'>;
+
+export function boundsOf({ period, first, last }: Timed): Interval {
   return period ?? { start: first, end: last };
 }
 
@@ -105,7 +107,7 @@ export function spanOf({ start, end }: Interval): Span {
 }
 
 /** The times that a whole of these totals is filed under. */
-export function spanCovering(totals: Totals & Placed): Span {
+export function spanCovering(totals: Timed): Span {
   return spanOf(totals.period ?? { start: totals.first, end: totals.last + 1n });
 }
 
@@ -158,23 +160,22 @@ export function saveWhole(whole: Whole, dictionary: Dictionary): WholeRecord {
 export function loadWhole(record: WholeRecord, dictionary: Dictionary): Whole {
   const [, group, startMs, session, key, revision, flags, recipe, count, times, states, notes, fromMs, toMs] = record;
   const timeAt = (at: number): bigint => joinTime(startMs + (times[at] as number), times[at + 1] as number);
-  const totals = {
+  const period = flags & WholeFlag.hasPeriod ? { start: joinTime(startMs, times[0]), end: timeAt(1) } : undefined;
+  const [first, last] = [timeAt(3), timeAt(5)];
+  return {
     group,
-    period: flags & WholeFlag.hasPeriod ? { start: joinTime(startMs, times[0]), end: timeAt(1) } : undefined,
+    period,
     count,
-    first: timeAt(3),
-    last: timeAt(5),
+    first,
+    last,
     recipe: loadRecipe(dictionary.textOf(recipe)),
     states,
-  };
-  return {
-    ...totals,
     session,
     key: typeof key === 'string' ? key : dictionary.textOf(key) + session + keyEndOf(startMs),
     revision,
     isPartial: (flags & WholeFlag.partial) !== 0,
     takesLateEvents: (flags & WholeFlag.takesLateEvents) !== 0,
     notes,
-    span: fromMs === undefined || toMs === undefined ? spanCovering(totals) : { fromMs, toMs },
+    span: fromMs === undefined || toMs === undefined ? spanCovering({ period, first, last }) : { fromMs, toMs },
   };
 }
