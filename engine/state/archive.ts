@@ -20,7 +20,7 @@ const BUFFER_BYTES = 64 * 1024;
 const CHUNK_OVERHEAD_BYTES = 300;
 
 /** A chunk is packed once its records weigh this much. An ordinary one weighs 1. */
-const CHUNK_WEIGHT = 16;
+export const CHUNK_WEIGHT = 16;
 
 /** Times in milliseconds, both included. */
 export interface Span {
@@ -83,16 +83,15 @@ export class Archive implements Journal {
     this.bufferLimit = Math.min(BUFFER_BYTES, spillAboveBytes);
   }
 
-  /** Gives the next record one more key. */
+  /** Gives the next record a key. */
   alias(hash: number): void {
     this.open.hashes.push(hash);
   }
 
   /** `record` must not change afterwards. `atMs` is a steady time, from which it ages. */
-  put(hash: number, record: Stored, fromMs: number, toMs: number, atMs: number, weight = 1): void {
+  put(record: Stored, { fromMs, toMs }: Span, atMs: number, weight = 1): void {
     const { open } = this;
     open.records.push(record);
-    open.hashes.push(hash);
     open.fromMs = Math.min(open.fromMs, fromMs);
     open.toMs = Math.max(open.toMs, toMs);
     open.atMs = atMs;

@@ -138,6 +138,11 @@ export function describeStore(name: string, emptyPlace: () => Promise<() => Prom
       expect(found.map(({ content }) => `${content.length} of ${content.at(-1)}`)).toEqual(
         [3, 2, 1].map((number) => `9000000 of ${number}`)
       );
+      const chosen = await all(store.blocksAt(LEDGER, [10, 15, 30, 40]));
+      expect(chosen.map(({ last, content }) => [last, content.at(-1)])).toEqual([
+        [10, 1],
+        [30, 3],
+      ]);
     });
 
     it("replaces a block, and remembers a ledger's last number until the ledger is dropped", async () => {

@@ -1,9 +1,12 @@
 import { Notes } from '../../../results/notes';
 import type { Revision, RevisionId } from '../../../results/revision';
+import { CHUNK_WEIGHT } from '../../../state/archive';
+import type { Stored } from '../../../values/stored';
 import { Fact, type ReleasedRows } from '../released-rows';
 
+import { FIRST_RUN, type FirstRun } from './first-run';
 import type { SessionHost } from './holders';
-import { Filed, WholeFlag, type WholeRecord, textOf } from './whole';
+import { WholeFlag, textOf } from './whole';
 import { type WholeFiles, weightOf } from './whole-files';
 
 class FirstRevision implements Revision {
@@ -36,43 +39,77 @@ export class FirstRevisions {
 
   /** Follows their way downstream, which has filled in their notes. */
   file(rows: ReleasedRows, revisions: readonly FirstRevision[], atMs: number): void {
-    const { files, host } = this;
-    const { dictionary } = files.archive;
-    const hasPeriod = rows.periods.length > 0;
-    const flags = (hasPeriod ? WholeFlag.hasPeriod : 0) | (host.takesLateEvents ? WholeFlag.takesLateEvents : 0);
-    const recipe = dictionary.numberOf(textOf(host.recipe));
-    for (let row = 0; row < rows.length; row++) {
-      const period = hasPeriod ? rows.periods[row] : undefined;
-      const startMs = rows.startMs(row);
-      const firstNanos = rows.fact(row, Fact.firstNanos);
-      const lastMs = rows.fact(row, Fact.lastMs);
-      const lastNanos = rows.fact(row, Fact.lastNanos);
-      const endMs = period ? period.endMs : lastMs;
-      const states = rows.states[row] ?? null;
-      const record: WholeRecord = [
-        Filed.whole,
-        rows.keys[row] as string,
-        startMs,
-        rows.fact(row, Fact.id),
-        dictionary.numberOf(rows.idStarts[row] as string),
-        1,
-        flags,
-        recipe,
-        rows.fact(row, Fact.count),
-        [
-          period ? period.startNanos : firstNanos,
-          endMs - startMs,
-          period ? period.endNanos : lastNanos,
-          rows.fact(row, Fact.firstMs) - startMs,
-          firstNanos,
-          lastMs - startMs,
-          lastNanos,
-        ],
-        states,
-        (revisions[row] as FirstRevision).notes.entries,
-      ];
-      const toMs = period?.endNanos === 0 ? endMs - 1 : endMs;
-      files.putRecord(record, { fromMs: startMs, toMs }, atMs, weightOf(states));
+    const { periods, idStarts, states } = rows;
+    const hasPeriod = periods.length > 0;
+    for (let from = 0, to = 0; from < rows.length; from = to) {
+      let weight = 0;
+      do {
+        weight += weightOf(states[to++] ?? null);
+      } while (
+        to < rows.length &&
+        weight < CHUNK_WEIGHT &&
+        idStarts[to] === idStarts[from] &&
+        (!hasPeriod || periods[to] === periods[from])
+      );
+      this.fileRun(rows, revisions, from, to, atMs, weight);
     }
   }
+
+  private fileRun(
+    rows: ReleasedRows,
+    revisions: readonly FirstRevision[],
+    from: number,
+    to: number,
+    atMs: number,
+    weight: number
+  ): void {
+    const { files, host } = this;
+    const { dictionary } = files.archive;
+    const period = rows.periods.length > 0 ? rows.periods[from] : undefined;
+    const startMs = rows.startMs(from);
+    const span = { fromMs: startMs, toMs: period ? period.endMs - Number(period.endNanos === 0) : startMs };
+    const facts: number[] = [];
+    const notes: Array<Stored[] | null> = [];
+    for (let row = from; row < to; row++) {
+      const [id, firstMs, lastMs] = [
+        rows.fact(row, Fact.id),
+        rows.fact(row, Fact.firstMs),
+        rows.fact(row, Fact.lastMs),
+      ];
+      const { entries } = (revisions[row] as FirstRevision).notes;
+      facts.push(
+        id,
+        rows.fact(row, Fact.count),
+        firstMs - startMs,
+        rows.fact(row, Fact.firstNanos),
+        lastMs - startMs,
+        rows.fact(row, Fact.lastNanos)
+      );
+      notes.push(row > from && areSame(entries, (revisions[row - 1] as FirstRevision).notes.entries) ? null : entries);
+      span.fromMs = Math.min(span.fromMs, firstMs);
+      span.toMs = Math.max(span.toMs, lastMs);
+      files.index(rows.keys[row] as string, rows.startMs(row), id);
+    }
+    const run: FirstRun = [
+      FIRST_RUN,
+      (period ? WholeFlag.hasPeriod : 0) | (host.takesLateEvents ? WholeFlag.takesLateEvents : 0),
+      dictionary.numberOf(textOf(host.recipe)),
+      dictionary.numberOf(rows.idStarts[from] as string),
+      startMs,
+      period ? [period.startNanos, period.endMs - startMs, period.endNanos] : null,
+      rows.keys.slice(from, to),
+      facts,
+      rows.states.slice(from, to),
+      notes,
+    ];
+    files.archive.put(run, span, atMs, weight);
+  }
+}
+
+function areSame(one: readonly Stored[], other: readonly Stored[]): boolean {
+  let at = 0;
+  while (at < one.length && one[at] === other[at]) {
+    at++;
+  }
+  return at === one.length && at === other.length;
 }

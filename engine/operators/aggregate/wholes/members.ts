@@ -151,7 +151,8 @@ export class Members {
     const { archive } = this.files;
     const weight = 1 + Math.floor((record[5]?.length ?? 0) / ORDINARY_LENGTH);
     archive.alias(hashBy.holder(record[3]));
-    archive.put(hashBy.input(record[1]), record, fromMs, toMs, atMs, weight);
+    archive.alias(hashBy.input(record[1]));
+    archive.put(record, { fromMs, toMs }, atMs, weight);
   }
 
   private load([, key, revision, holder, stored, json, fromMs, toMs]: MemberRecord): Member {

@@ -4,6 +4,7 @@ import { bytesOfStates } from '../../../results/joining';
 import { nanosToMs } from '../../../time/instant';
 import type { Stored } from '../../../values/stored';
 
+import { FIRST_RUN, type FirstRun, recordsIn } from './first-run';
 import {
   Filed,
   type Placed,
@@ -23,12 +24,12 @@ const ORDINARY_BYTES = 300;
 /** A session, or the whole that it began, has become part of another. */
 export type AbsorbedRecord = readonly [kind: Filed.absorbed, gone: number, by: number];
 
-function kindOf(record: Stored): Filed {
-  return (record as WholeRecord)[0];
-}
-
 export function weightOf(states: Stored): number {
-  return 1 + Math.floor(bytesOfStates(states) / ORDINARY_BYTES);
+  let bytes = 0;
+  for (const state of states as Stored[]) {
+    bytes += typeof state === 'number' ? 0 : bytesOfStates(state);
+  }
+  return 1 + Math.floor(bytes / ORDINARY_BYTES);
 }
 
 /** Files an aggregate's wholes, and finds the last revision of each. */
@@ -40,27 +41,31 @@ export class WholeFiles {
   ) {}
 
   put(whole: Whole, atMs: number): void {
-    this.putRecord(saveWhole(whole, this.archive.dictionary), whole.span, atMs, weightOf(whole.states));
+    const record = saveWhole(whole, this.archive.dictionary);
+    this.index(whole.group, record[2], whole.session);
+    this.archive.put(record, whole.span, atMs, weightOf(whole.states));
   }
 
-  putRecord(record: WholeRecord, { fromMs, toMs }: Span, atMs: number, weight: number): void {
+  /** Lets the next record be found for this whole. */
+  index(group: string, startMs: number, session: number): void {
+    this.archive.alias(hashBy.period(group, startMs));
     if (this.hasMembers) {
-      this.archive.alias(hashBy.session(record[3]));
+      this.archive.alias(hashBy.session(session));
     }
-    this.archive.put(hashBy.period(record[1], record[2]), record, fromMs, toMs, atMs, weight);
   }
 
   /** Notes that the members of one session now count in another, or in its whole. */
-  absorb(gone: number, by: number, { fromMs, toMs }: Span, atMs: number): void {
+  absorb(gone: number, by: number, span: Span, atMs: number): void {
     if (this.hasMembers) {
       this.archive.alias(hashBy.holder(by));
-      this.archive.put(hashBy.session(gone), [Filed.absorbed, gone, by] satisfies AbsorbedRecord, fromMs, toMs, atMs);
+      this.archive.alias(hashBy.session(gone));
+      this.archive.put([Filed.absorbed, gone, by] satisfies AbsorbedRecord, span, atMs);
     }
   }
 
   /** All that reach into the span, of any grouping and period, withdrawn ones too. `isWanted` spares making the rest. */
   *within(span: Span, isWanted: (group: string) => boolean = () => true): Loading<Whole[]> {
-    const found = yield* this.load(undefined, span, ([, group]) => isWanted(group));
+    const found = yield* this.load(undefined, span, isWanted);
     return found.filter(({ span: { fromMs, toMs } }) => fromMs <= span.toMs && toMs >= span.fromMs);
   }
 
@@ -77,7 +82,7 @@ export class WholeFiles {
       return list;
     });
     const span = unionOf(Array.from(new Set(places.map(({ period }) => period)), spanOf));
-    for (const whole of yield* this.load(hashes, span, (record) => byStart.get(record[2])?.has(record[1]) ?? false)) {
+    for (const whole of yield* this.load(hashes, span, (group, startMs) => byStart.get(startMs)?.has(group) ?? false)) {
       byStart
         .get(nanosToMs(boundsOf(whole).start))
         ?.get(whole.group)
@@ -94,7 +99,7 @@ export class WholeFiles {
     const found = yield* this.load(
       new Set(Array.from(ids, hashBy.session)),
       span,
-      (record) => ids.has(record[3]),
+      (_group, _startMs, session) => ids.has(session),
       ([, gone, by]) => ids.has(gone) && absorbed.set(gone, by)
     );
     found.forEach((whole) => absorbed.set(whole.session, whole));
@@ -109,22 +114,25 @@ export class WholeFiles {
         wanted.flatMap(({ group, startMs, session }) => [hashBy.period(group, startMs), hashBy.session(session)])
       ),
       unionOf(wanted.map(({ startMs }) => ({ fromMs: startMs, toMs: startMs }))),
-      (record) => sessions.has(record[3])
+      (_group, _startMs, session) => sessions.has(session)
     );
   }
 
   private *load(
     hashes: ReadonlySet<number> | undefined,
     span: Span,
-    isWanted: (record: WholeRecord) => boolean,
+    isWanted: (group: string, startMs: number, session: number) => boolean,
     onAbsorbed?: (record: AbsorbedRecord) => void
   ): Loading<Whole[]> {
     const newest = new Map<number, WholeRecord>();
-    yield* this.archive.search(hashes, span, (record) => {
-      if (kindOf(record) === Filed.whole && isWanted(record as WholeRecord)) {
-        newest.set((record as WholeRecord)[3], record as WholeRecord);
-      } else if (kindOf(record) === Filed.absorbed) {
-        onAbsorbed?.(record as AbsorbedRecord);
+    yield* this.archive.search(hashes, span, (stored) => {
+      const record = stored as FirstRun | WholeRecord | AbsorbedRecord;
+      if (record[0] === FIRST_RUN) {
+        recordsIn(record as FirstRun, this.archive.dictionary, isWanted).forEach((each) => newest.set(each[3], each));
+      } else if (record[0] === Filed.whole && isWanted(record[1], record[2], record[3])) {
+        newest.set(record[3], record);
+      } else if (record[0] === Filed.absorbed) {
+        onAbsorbed?.(record);
       }
     });
     return Array.from(newest.values(), (record) => loadWhole(record, this.archive.dictionary));
