@@ -331,3 +331,21 @@ test('after a restart, sessions here and downstream wait for a broker that is do
   expect(await engine.results('', 'next')).toMatchObject([{ sum: 3 }]);
   expect(await peer.call('read', { topic: 'copies' })).toHaveLength(2);
 }, 240_000);
+
+test('the differences of a result keep its key, though that is a number and the last is a withdrawal', async () => {
+  await peer.create('differences', 3);
+  const outputs = [{ ...connector('out', 'differences', { key: 'account' }), send: 'difference' }];
+  const functions = [
+    { name: 'sum', ...summing({ period: 'day' }) },
+    { filter: 'sum > 0' },
+    { map: { account: 'k + 100' } },
+  ];
+  const engine = await TestEngine.running(functions, { outputs });
+  for (const v of [1, 2, -3]) {
+    await engine.send({ k: 7, v });
+    await engine.act('flush', { function: 'sum' });
+  }
+  await settled(engine, 'out');
+  const sent = await peer.call('read', { topic: 'differences' });
+  expect(sent.map(({ key, value }) => [key, JSON.parse(value).sum])).toEqual([1, 2, -3].map((sum) => ['107', sum]));
+});

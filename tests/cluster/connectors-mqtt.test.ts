@@ -327,3 +327,20 @@ test('after a restart, a session on event time waits until the broker is back an
   await engine.pass('2h');
   expect(await engine.results()).toMatchObject([{ sum: 501 }]);
 });
+
+test('the differences of a result keep its topic, though that has a number and the last is a withdrawal', async () => {
+  const peer = await startPeer('differences/#');
+  const outputs = [{ ...connector('out', 'differences/{account}'), send: 'difference' }];
+  const functions = [
+    { name: 'sum', ...summing({ period: 'day' }) },
+    { filter: 'sum > 0' },
+    { map: { account: 'k + 100' } },
+  ];
+  const engine = await TestEngine.running(functions, { outputs });
+  for (const v of [1, 2, -3]) {
+    await engine.send({ k: 7, v });
+    await engine.act('flush', { function: 'sum' });
+  }
+  await until(() => peer.heard.length === 3);
+  expect(peer.heard).toMatchObject([1, 2, -3].map((sum) => ({ topic: 'differences/107', k: 7, sum })));
+});

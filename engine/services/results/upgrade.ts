@@ -17,8 +17,8 @@ interface Progress {
 }
 
 /**
- * Rewrites the blocks of format 1, so that reads need not convert them. It goes from the newest to the oldest, so a
- * ledger is done exactly if its oldest block is, and nothing else has to be stored.
+ * Rewrites the blocks of format 1 that the start has left, those of streams with no aggregator, so that reads need not
+ * convert them. It goes from the newest to the oldest, so a ledger is done exactly if its oldest block is.
  */
 export function upgradeResults(): BackgroundTask {
   const pending = new WeakMap<Hosted, Progress[]>();

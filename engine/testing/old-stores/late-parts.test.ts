@@ -126,6 +126,72 @@ describe('the results of format 1', () => {
   });
 });
 
+describe('parts from before and after an edit in format 1', () => {
+  let edited: LateSolution;
+  const shown = async (stream, field = 'units') =>
+    (await edited.items(`/streams/${stream}/results`)).map((each) => [
+      each[field],
+      each.meta.revision,
+      each.meta.partial ?? false,
+    ]);
+  const sendLate = async (stream) => {
+    await edited.send(['a', 3]);
+    await edited.flush(`${stream}/f`);
+  };
+
+  beforeEach(async () => {
+    await open();
+    edited = new LateSolution(
+      (method, path, json) => engine.client.call(method, path, { json }),
+      '/v1/solutions/edited'
+    );
+  });
+
+  it.each([
+    ['keep functions that are gone', 'reshaped', 'fee', [[130, 2, false]], [[133, 3, false]]],
+    [
+      'stay apart where a value means something else',
+      'unlike',
+      'units',
+      [
+        [100, 1, false],
+        [20, 1, true],
+      ],
+      [
+        [100, 1, false],
+        [20, 2, true],
+      ],
+    ],
+    ['join those of an aggregate that had another name', 'renamed', 'units', [[120, 2, false]], [[123, 3, false]]],
+    ['join where a time window gave the period', 'windowed', 'units', [[120, 2, false]], [[123, 3, false]]],
+    [
+      'are not revised where a later aggregate has let go of them',
+      'feeding',
+      'units',
+      [[120, 2, false]],
+      [
+        [120, 2, false],
+        [3, 1, true],
+      ],
+    ],
+  ])('%s', async (_, stream, field, converted, revised) => {
+    expect(await shown(stream, field)).toEqual(converted);
+    await sendLate(stream);
+    expect(await shown(stream, field)).toEqual(revised);
+  });
+
+  it('are revised through a stream that kept none, whose output gets only the difference', async () => {
+    const receiver = await startReceiver();
+    const { yaml } = await edited.call('GET', '/source');
+    const output = `outputs: [{ name: out, send: difference, webhook: { url: '${receiver.url}' } }]`;
+    await edited.call('PUT', '/source', { yaml: yaml.replace('retention: 0', `$&\n    ${output}`), tables: [] });
+    await sendLate('brief');
+    await settled(edited, 'out');
+    expect(receiver.taken).toMatchObject([{ units: 3, fee: 3, meta: { previous: { fee: 130 } } }]);
+    expect([await shown('archived', 'fee'), await shown('retimed', 'fee')]).toEqual(Array(2).fill([[133, 3, false]]));
+  });
+});
+
 describe('an output of format 1', () => {
   /** The fees of the parts that it had delivered, by group. */
   const RECEIVED = { a: 1249 + 57 + 149, b: 109 + 109, c: 549 + 109, d: 0 };

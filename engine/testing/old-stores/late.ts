@@ -2,10 +2,13 @@ export const LATE = '/v1/solutions/late';
 
 /** What make-late.ts has stored, in a single engine or in a cluster. */
 export class LateSolution {
-  constructor(private readonly ask) {}
+  constructor(
+    private readonly ask,
+    private readonly path = LATE
+  ) {}
 
   call(method, path, json = undefined) {
-    return this.ask(method, LATE + path, json);
+    return this.ask(method, this.path + path, json);
   }
 
   async items(path) {

@@ -1,4 +1,4 @@
-// Fills a running engine or cluster of format 1 with late.yaml: `npx tsx make-late.ts URL ADMIN_TOKEN`. Then stop it, and
+// Fills a running engine or cluster of format 1 with two solutions: `npx tsx make-late.ts URL ADMIN_TOKEN`. Then stop it, and
 // gzip its weir.db as format-1-late.db.gz, or its `pg_dump --inserts` as format-1-late.sql.gz.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -10,22 +10,40 @@ import { EngineClient } from '../../client/client';
 
 const AGGREGATORS = ['billed/f', 'chained/f', 'chained/g', 'filtered/f', 'unkept/f', 'visits/f', 'monthly/f'];
 
-async function main(url, token) {
-  const client = new EngineClient({ url, token });
+function toolsFor(client, solution) {
+  return {
+    definition: readFileSync(join(__dirname, solution === 'late' ? 'late.yaml' : 'edited.txt'), 'utf8'),
+    put: (table, body) => client.putTable(solution, table, { body, contentType: 'text/csv' }),
+    send: (...events) =>
+      client.call('POST', `/v1/solutions/${solution}/streams/usage/events`, {
+        json: events.map(([k, v, day = 1]) => ({ k, v, t: `2024-03-0${day}T10:00:00Z` })),
+      }),
+    async flush(names) {
+      for (const [stream, name] of names.map((each) => each.split('/'))) {
+        await client.actOnSessions(solution, 'flush', { targets: [{ stream, function: name }] });
+      }
+    },
+  };
+}
+
+async function fillEdited(client) {
+  const { definition, put, send, flush } = toolsFor(client, 'edited');
+  const names = ['reshaped', 'unlike', 'brief', 'feeding', 'windowed'].map((stream) => `${stream}/f`);
+  await client.putSolution('edited', definition.replace(/‹.*?›|[«»]/g, ''));
+  await put('prices', 'k,customer,price\na,a,1\n');
+  await send(['a', 100]);
+  await flush([...names, 'renamed/e']);
+
+  await client.putSolution('edited', definition.replace(/«.*?»|[‹›]/g, ''));
+  await put('prices', 'k,customer,price\na,a,2\n');
+  await send(['a', 20]);
+  await flush([...names, 'renamed/f']);
+}
+
+async function fillLate(client) {
+  const { definition, put, send, flush } = toolsFor(client, 'late');
   const receiver = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
   await once(receiver, 'listening');
-  const definition = readFileSync(join(__dirname, 'late.yaml'), 'utf8');
-  const put = (table, body) => client.putTable('late', table, { body, contentType: 'text/csv' });
-  const send = (...events) =>
-    client.call('POST', '/v1/solutions/late/streams/usage/events', {
-      json: events.map(([k, v, day = 1]) => ({ k, v, t: `2024-03-0${day}T10:00:00Z` })),
-    });
-  const flush = async (names) => {
-    for (const [stream, name] of names.map((each) => each.split('/'))) {
-      await client.actOnSessions('late', 'flush', { targets: [{ stream, function: name }] });
-    }
-  };
-
   await client.putSolution('late', definition.replace("9/', tokenSecret: absent", `${receiver.address().port}/'`));
   await put('prices', 'k,price\na,0.1\nb,1\nc,1\nd,1\n');
   await put('regions', 'k,region\na,north\nb,south\nd,east\n');
@@ -46,6 +64,14 @@ async function main(url, token) {
   await send(['b', 5], ['a', 7, 2]);
   await client.actOnSessions('late', 'delete', { targets: [{ stream: 'billed', function: 'f', group: { k: 'a' } }] });
   receiver.close().closeAllConnections();
+}
+
+async function main(url, token) {
+  const client = new EngineClient({ url, token });
+  await fillLate(client);
+  await fillEdited(client);
+  // Retention takes its turn every ten seconds.
+  await sleep(12_000);
   await client.close();
 }
 

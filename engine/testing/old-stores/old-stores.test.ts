@@ -6,7 +6,7 @@ import { gunzipSync } from 'node:zlib';
 import { hashOfToken } from '../../services/access/tokens';
 import { secretFor } from '../../services/secrets/secrets';
 import { SqliteStore } from '../../store/sqlite/sqlite-store';
-import { parseJson } from '../../values/json';
+import { parseJson, stringifyJson } from '../../values/json';
 import { ManualClock } from '../manual-clock';
 
 import { FIRST_EVENTS, KEPT, openEngine, readingsOf } from './kept';
@@ -99,6 +99,14 @@ describe.each(RELEASED_FORMATS)('a store of format %i', (format) => {
     expect(secretFor(engine.runtime.context.keys, state, 1, 'hook', 'example.com:443')).toBe('not a real secret');
     expect(await resultsOf('hourly')).toHaveLength(2);
     expect((await engine.client.call('GET', `${KEPT}/connectors`)).items).toMatchObject([{ name: 'out', lag: 1 }]);
+  });
+
+  it('lets a revision take the place of the parts that a leaf holds', async () => {
+    await engine.send([{ id: 11, k: 'a', v: 1, t: '2024-06-01T11:55:00Z' }]);
+    await engine.act('flush', 'hourly', { start: '2024-06-01T11:00:00Z' });
+    await engine.runtime.settle();
+    const { items } = await engine.client.call('GET', `${KEPT}/topologies/plans/nodes?level=customer`);
+    expect(stringifyJson(items)).toContain('"total":12345678901234567907.3');
   });
 
   it('goes on from its trash, rejected events, held sessions and buffers', async () => {

@@ -1,0 +1,82 @@
+import { ON_EVENT_TIME, S, TestEngine, at, solutionOf } from '../testing/test-engine';
+
+import { startReceiver } from './testing/receiver';
+import { settled } from './testing/states';
+
+const REFUSED = '/streams/s/outputs/difference/refused';
+
+function functionsWith(units = 'units') {
+  return [
+    { aggregate: { groupBy: 'k', period: 'day', values: { [units]: { op: 'sum', field: 'v' } } } },
+    { filter: `${units} > 0` },
+    { map: { fee: `49 + ${units} * 0.1` } },
+  ];
+}
+
+async function start() {
+  const [whole, difference] = [await startReceiver(), await startReceiver()];
+  const outputs = [
+    { name: 'whole', webhook: { url: whole.url } },
+    { name: 'difference', send: 'difference', webhook: { url: difference.url } },
+  ];
+  const stream = { ...ON_EVENT_TIME, outputs };
+  const engine = await TestEngine.running(functionsWith(), stream);
+  const release = async (...values) => {
+    for (const v of values) {
+      await engine.send({ k: 7, v, t: at(0) });
+      await engine.act('flush', { function: 'f0' });
+    }
+    await Promise.all(outputs.map(({ name }) => settled(engine, name)));
+  };
+  return { engine, stream, whole, difference, release };
+}
+
+const shown = ({ taken }) => taken.map(({ k, units, fee, meta }) => [k, units, fee, meta.count]);
+
+test('each revision is sent whole or as a difference, through a withdrawal and back', async () => {
+  const { whole, difference, release } = await start();
+  await release(1, 2, -3, 5);
+  expect(shown(whole)).toEqual([
+    [7, 1, 49.1, 1],
+    [7, 3, 49.3, 2],
+    [7, null, null, 0],
+    [7, 5, 49.5, 4],
+  ]);
+  expect(shown(difference)).toEqual([
+    [7, 1, 49.1, 1],
+    [7, 2, 0.2, 1],
+    [7, -3, -49.3, -2],
+    [7, 5, 49.5, 4],
+  ]);
+  expect(new Set(difference.requests.map(({ headers }) => headers['idempotency-key'])).size).toBe(4);
+});
+
+test('a refused difference is sent again after later ones, under the name that its value has by then', async () => {
+  const { engine, stream, difference, release } = await start();
+  difference.answer = ({ meta }) => [meta.revision === 2 ? 400 : 204];
+  await release(1, 2, 4);
+  await engine.ok('PUT', S, solutionOf(functionsWith('used'), stream));
+  const resent = { k: 7, used: 2, fee: 0.2, meta: { revision: 2, previous: { used: 1 } } };
+  expect(await engine.items(REFUSED)).toMatchObject([{ result: resent }]);
+
+  difference.answer = () => [204];
+  await engine.ok('POST', `${S}${REFUSED}/redeliver`, {});
+  await release(8);
+  expect(difference.taken).toMatchObject([{ units: 1 }, { units: 4 }, resent, { used: 8, fee: 0.8 }]);
+});
+
+test('an Editor may leave out "send" where nothing is ever revised, and is told what to write where it is', async () => {
+  const engine = await TestEngine.start();
+  const { token } = await engine.ok('POST', '/v1/tokens', { name: 'editor', role: 'Editor' });
+  const output = { name: 'out', webhook: { url: 'http://127.0.0.1:9/', tokenSecret: 'absent' } };
+  const answers = [];
+  for (const functions of [[], functionsWith()]) {
+    await engine.ok('PUT', S, solutionOf(functions, { outputs: [{ ...output, send: 'difference' }] }));
+    for (const outputs of [[{ ...output, send: 'whole' }], [output]]) {
+      answers.push(
+        (await engine.call('PUT', S, solutionOf(functions, { outputs }), { authorization: `Bearer ${token}` })).status
+      );
+    }
+  }
+  expect(answers).toEqual([403, 200, 403, 409]);
+});
