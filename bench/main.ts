@@ -19,6 +19,7 @@ import { latencySuite } from './operations/latency';
 import { millionSuite } from './operations/million';
 import { pagingSuite } from './operations/paging';
 import { panelSuite } from './operations/panel';
+import { recomputeSuite } from './operations/recompute';
 import { scalingSuite } from './operations/scaling';
 import { soakSuite } from './operations/soak';
 import { pipelinesSuite } from './pipelines/suite';
@@ -38,6 +39,7 @@ const SUITES: Record<string, Suite> = {
   paging: pagingSuite,
   panel: panelSuite,
   revisions: revisionsSuite,
+  recompute: recomputeSuite,
   scaling: scalingSuite,
   soak: soakSuite,
   topology: topologySuite,

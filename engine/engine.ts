@@ -68,7 +68,7 @@ export async function startEngine(options: EngineOptions): Promise<Engine> {
 
     const adminTokenHash = hashOfToken(adminTokenOf(dataDir, options.adminToken));
     const services = await startServices({ runtime, adminTokenHash }, options.solutionsDir);
-    closers.push(() => services.connectors.close());
+    closers.push(() => Promise.all([services.connectors.close(), services.corrections.close()]));
     const serve = async (isSocket: boolean): Promise<Api> => {
       const api = await buildApi(services, isSocket);
       apis.push(api);

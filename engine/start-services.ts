@@ -2,6 +2,7 @@ import type { Gate, Services } from './api/route';
 import { Connectors } from './connectors/connectors';
 import { sessionsOf } from './services/actions/sessions';
 import { standardTasks } from './services/background-tasks';
+import { Corrections } from './services/corrections/corrections';
 import { Provisioning } from './services/definitions/provisioning';
 import { editorOf } from './services/edits/edit';
 import { historyTask } from './services/history/recorder';
@@ -32,6 +33,7 @@ export async function startServices(
     edit,
     provisioning,
     connectors,
+    corrections: new Corrections(runtime),
     topologies: new Topologies(runtime),
     startedAtMs: runtime.context.clock.nowMs(),
     url: null,

@@ -16,6 +16,7 @@ import type { Hosted } from '../partition/hosted';
 import type { Reservation } from '../partition/memory/budget';
 import type { Runtime } from '../partition/runtime';
 import type { Sessions } from '../services/actions/sessions';
+import type { Corrections } from '../services/corrections/corrections';
 import type { Provisioning } from '../services/definitions/provisioning';
 import type { Editor } from '../services/edits/edit';
 import type { Topologies } from '../services/topology/topologies';
@@ -59,6 +60,7 @@ export interface Gate {
 /** What routes work with. */
 export interface Services extends Gate {
   sessions: Sessions;
+  corrections: Corrections;
   edit: Editor;
   provisioning: Provisioning;
   topologies: Topologies;

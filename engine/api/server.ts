@@ -15,6 +15,7 @@ import type { Api, Gate, Routes, Services } from './route';
 import { accessRoutes } from './routes/access';
 import { actionRoutes } from './routes/actions';
 import { connectorRoutes } from './routes/connectors';
+import { correctionRoutes } from './routes/corrections';
 import { definitionRoutes } from './routes/definitions';
 import { engineRoutes } from './routes/engine';
 import { eventRoutes } from './routes/events';
@@ -33,6 +34,7 @@ const ROUTES: readonly Routes[] = [
   keptEventRoutes,
   sessionRoutes,
   actionRoutes,
+  correctionRoutes,
   resultRoutes,
   tableRoutes,
   topologyRoutes,

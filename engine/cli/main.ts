@@ -22,6 +22,8 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   results: async () => (await import('./commands/results')).resultsCommand(),
   fill: async () => (await import('./commands/fill')).fillCommand(),
   events: async () => (await import('./commands/events')).eventsCommand(),
+  retract: async () => (await import('./commands/corrections')).retractCommand(),
+  recompute: async () => (await import('./commands/corrections')).recomputeCommand(),
   backup: async () => (await import('./commands/backup')).backupCommand(),
 };
 

@@ -10,6 +10,8 @@ export type RevisionId = readonly [stateId: string, group: string, startMs: numb
 export interface Revising {
   /** For a withdrawal. */
   readonly meta: Fields;
+  /** Its own, which an edit may since have changed. */
+  readonly groupBy: readonly string[];
   emptyPart(): Part | undefined;
   /** Its events are those of the revision before, so a sink may have nothing to learn. */
   readonly isSame: boolean;

@@ -28,6 +28,8 @@ export class Agenda implements Expiring {
   readonly lifeMs = DAY_MS;
   /** When each backfill last brought events, in steady time; Infinity once it is ending. */
   readonly backfills: JournaledMap<number>;
+  /** Retractions and recomputations, which their own service works through. */
+  readonly corrections: JournaledMap<string>;
   private readonly jobs: JournaledMap<string>;
   private readonly progress: JournaledMap<string>;
   private running: { job: Job; bench: Bench; steps: Generator<number> } | undefined;
@@ -46,12 +48,13 @@ export class Agenda implements Expiring {
       return kept ?? new JournaledMap(stateId);
     };
     this.backfills = journal('backfills', previous?.backfills);
+    this.corrections = journal('corrections', previous?.corrections);
     this.jobs = journal('jobs', previous?.jobs);
     this.progress = journal('progress', previous?.progress);
   }
 
   get journals(): Journal[] {
-    return [this.backfills, this.jobs, this.progress];
+    return [this.backfills, this.jobs, this.progress, this.corrections];
   }
 
   get nextDueMs(): number {

@@ -11,7 +11,7 @@ import { sendInRuns } from '../streams/flow';
 import type { Stream } from '../streams/stream';
 import type { Fields } from '../values/value';
 
-import { Solution } from './solution';
+import { Solution, type SolutionSetup } from './solution';
 
 const FORGET_EVERY = 10_000;
 
@@ -31,6 +31,8 @@ export interface OfflineOptions {
   onDuplicate?: Outlet['duplicate'];
   onOutput?: Outlet['output'];
   limits?: Pick<StreamContext, 'betweenEvents' | 'maxResultLength'>;
+  /** Those of a stored solution, so that its sessions can take the place of that one's. */
+  identities?: Pick<SolutionSetup, 'stateIdOf' | 'lineage'>;
 }
 
 function finish(steps: Iterator<unknown>): void {
@@ -42,18 +44,19 @@ function finish(steps: Iterator<unknown>): void {
 /** Runs a solution with no store and no clock. All its input counts as one request of a backfill. */
 export class OfflineRun {
   readonly solution: Solution;
-  private readonly context: StreamContext;
+  readonly context: StreamContext;
   private readonly fed = new Set<Stream>();
 
   constructor(
     definition: SolutionDefinition,
-    { sandbox, tables, nowMs, onResult, onRejected, onDuplicate, onOutput, limits }: OfflineOptions
+    { sandbox, tables, nowMs, onResult, onRejected, onDuplicate, onOutput, limits, identities }: OfflineOptions
   ) {
     this.solution = new Solution(definition, {
       sandbox,
       tables,
       isOffline: true,
       stateIdOf: (path) => stateIdFor(definition.name, path),
+      ...identities,
     });
     const rejected: Outlet['rejected'] = (stream, { function: by, reason, event, item }) =>
       onRejected(stream, { function: by, reason, event: item.origin?.data ?? event, index: item.index });

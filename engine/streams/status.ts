@@ -6,7 +6,7 @@ import type { Fields } from '../values/value';
 import type { Step, Stream } from './stream';
 
 /** The events that a step has taken in and that have no outcome yet, going by its counters alone. */
-export function unaccountedEvents({ tally }: Step): number {
+export function unaccountedEvents({ tally }: Pick<Step, 'tally'>): number {
   const { passed, filtered, duplicate, rejected, released, deleted, replaced } = tally;
   return tally.in - passed - filtered - duplicate - rejected - released - deleted - replaced;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 import { fieldValuesSchema, timestampSchema } from './common';
+import { CORRECTIONS, correctionPlanSchema } from './corrections';
 import { SESSION_ACTIONS, sessionNameSchema } from './sessions';
 
 const filterSchema = z.object({
@@ -28,6 +29,13 @@ const mendingSchema = z.object({
   moreChanges: z.int().optional().describe('How many changes are left out.'),
 });
 
+const correctionSchema = correctionPlanSchema.pick({ from: true, to: true, totals: true }).extend({
+  where: z.string().optional(),
+  result: z.string().optional(),
+  reason: z.string().optional(),
+  unfinished: z.literal(true).optional().describe('It failed or was cancelled, after some periods were done.'),
+});
+
 export const activitySchema = z.object({
   id: z.int(),
   at: timestampSchema,
@@ -43,6 +51,7 @@ export const activitySchema = z.object({
     'discard',
     'undo',
     'fill',
+    ...CORRECTIONS,
     ...SESSION_ACTIONS,
   ]),
   revision: z.int().optional().describe('For `define`: the revision that it made.'),
@@ -57,10 +66,11 @@ export const activitySchema = z.object({
     .int()
     .optional()
     .describe(
-      'For `table`: its rows, 0 if it was removed. For `fill`: the results taken. Otherwise the rejected events or refused results.'
+      'For `table`: its rows, 0 if it was removed. For `fill`: the results taken. Otherwise the events or refused results.'
     ),
   undoUntil: timestampSchema.optional().describe('For `delete`, while it can be undone.'),
   mended: mendingSchema.optional().describe('For `resend`: how the event was changed by hand.'),
+  correction: correctionSchema.optional().describe('For `retract`, `restore` and `recompute`.'),
   aggregators: z.array(touchedSessionsSchema),
 });
 

@@ -54,6 +54,8 @@ const subjectShape = {
   stream: z.string().describe('The stream that keeps the events.'),
   from: timestampSchema.nullable().describe('With `to`: the whole periods that are covered. Null if unbounded.'),
   to: timestampSchema.nullable(),
+  zone: z.string(),
+  widened: z.boolean().describe('`from` or `to` was moved out to the bound of a period.'),
   events: z.int().describe('Those that are retracted, restored or recomputed.'),
   totals: totalsSchema.describe('In all the streams that are reached.'),
   notes: z.array(z.string()).describe('What is left untouched, and why.'),
@@ -61,8 +63,6 @@ const subjectShape = {
 
 export const correctionPlanSchema = z.object({
   ...subjectShape,
-  zone: z.string(),
-  widened: z.boolean().describe('`from` or `to` was moved out to the bound of a period.'),
   changes: z.array(changeSchema).describe('The first `limit` of them.'),
 });
 

@@ -9,9 +9,10 @@ import { isShortOfMemory } from '../../partition/memory/admission';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
 import type { Aggregator } from '../../sessions/aggregator';
-import type { SavedWriter } from '../../sessions/table/saved-sessions';
+import { type SavedWriter, countOf, without } from '../../sessions/table/saved-sessions';
 import { type Trash, restoreSessions } from '../../sessions/trash';
 import { misfitOf, successorOf } from '../../solution/conflicts';
+import { encode } from '../../store/encoding';
 
 import { UNDO_MS, activityOf, recordActivity, sessionsIn } from './activity';
 
@@ -49,6 +50,26 @@ export async function emptyOldTrash(transaction: Transaction, hosted: Hosted): P
       return;
     }
     transaction.write(hosted.dropLedger(name));
+  }
+}
+
+/** Drops deleted sessions whose events a correction has dealt with, so that no undo counts them twice. */
+export async function purgeTrash(
+  transaction: Transaction,
+  hosted: Hosted,
+  stateId: string,
+  isGone: (key: string, first: bigint) => boolean
+): Promise<void> {
+  for (const name of [...hosted.ledgerEnds.keys()].filter((each) => each.startsWith(TRASH_PREFIX))) {
+    for await (const { first, content, ...head } of readLedger<TrashBlock>(transaction.context.store, hosted, name)) {
+      // What format 1 deleted is from before any event was kept.
+      const [owner, record, [saved, growth]] = content;
+      const rest = owner === stateId && !growth ? without(saved, isGone) : saved;
+      if (countOf(rest) < countOf(saved)) {
+        const block: TrashBlock = [owner, record, [rest]];
+        transaction.write({ type: 'putBlock', ledger: hosted.ledger(name), ...head, content: encode(block) });
+      }
+    }
   }
 }
 
@@ -114,7 +135,11 @@ function restoreBlock(
     restoreSessions(aggregator, origin, sessions, context);
     aggregator.endBatch(context);
     transaction.write({ type: 'trimLedger', ledger: hosted.ledger(deletion.trash), upTo: block.last });
-    return { ...place, sessions: block.count, ...namedBy(deletion, origin.setup.stream.name, origin.setup.name) };
+    return {
+      ...place,
+      sessions: countOf(sessions[0]),
+      ...namedBy(deletion, origin.setup.stream.name, origin.setup.name),
+    };
   } finally {
     if (!isCurrent) {
       then.dispose();

@@ -23,7 +23,9 @@ export interface ReplaySink {
   /** These count, and leave a stream as they are. `arrivalOf` gives the time at which a row came. */
   leave?(stream: Stream, batch: TimedBatch, arrivalOf: (row: number) => number): void;
   rejected?(stream: Stream, rejected: Rejected): void;
-  duplicate?(number: number, stream: Stream): void;
+  duplicate?(number: number, stream: Stream, timeMs: number): void;
+  /** These come to a `deduplicate`, and were no copies there. */
+  passes?(stage: Stage, batch: TimedBatch): void;
 }
 
 /** Changes to the standing of events, for a look at what would happen. */
@@ -56,7 +58,7 @@ export class Passage implements Exchange {
   private readonly context: { -readonly [Key in keyof StreamContext]: StreamContext[Key] };
   /** The `deduplicate`s that have had to judge an event themselves, and so must see all that follow. */
   private readonly judging = new Set<string>();
-  private judge: Stream | undefined;
+  private judged: { stream: Stream; run: TimedBatch } | undefined;
   private batch!: KeptBatch;
   private round!: Round;
 
@@ -78,7 +80,11 @@ export class Passage implements Exchange {
           sink.rejected(stream, rejected);
         }
       },
-      duplicate: (number) => sink.duplicate?.(number, this.judge as Stream),
+      duplicate: (number) => {
+        const { stream, run } = this.judged as NonNullable<typeof this.judged>;
+        const row = run.rows.length > 1 ? this.rowOf(number) : (run.rows[0] as number);
+        sink.duplicate?.(number, stream, run.times.ms[row] as number);
+      },
     };
     this.context = { nowMs, steadyMs: 0, backfill: null, exchange: this, outlet };
   }
@@ -159,6 +165,7 @@ export class Passage implements Exchange {
     if (batch.rows.length === 0) {
       return;
     }
+    this.sink.passes?.(stage, batch);
     if (!supposition.ignoresFates && (supposition.waiting || !this.round.met.has(address))) {
       this.judging.add(address);
     }
@@ -173,11 +180,11 @@ export class Passage implements Exchange {
       while (to < batch.rows.length && arrivalOf(to) === arrivalOf(from) && isPassing(to) === isPassing(from)) {
         to++;
       }
-      const [run, outer] = [withRows(batch, batch.rows.subarray(from, to)), this.judge];
+      const [run, outer] = [withRows(batch, batch.rows.subarray(from, to)), this.judged];
       context.steadyMs = Math.max(context.steadyMs, arrivalOf(from));
-      this.judge = stream;
+      this.judged = { stream, run };
       void (isPassing(from) ? passOver(run) : take(stage, run, context, skipped));
-      this.judge = outer;
+      this.judged = outer;
     }
   }
 

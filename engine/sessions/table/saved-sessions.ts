@@ -57,6 +57,21 @@ export function countOf([records]: SavedSessions): number {
   return records.length / RECORD_BYTES;
 }
 
+/** `isGone` is given the key and the first time of each. */
+export function without(saved: SavedSessions, isGone: (key: string, first: bigint) => boolean): SavedSessions {
+  const [records, values] = saved;
+  const view = new DataView(records.buffer, records.byteOffset, records.length);
+  const width = values.length / countOf(saved);
+  const staying = Array.from({ length: countOf(saved) }, (_, index) => index).filter(
+    (index) => !isGone(values[index * width] as string, view.getBigInt64(index * RECORD_BYTES + AT.first, true))
+  );
+  const kept = new Uint8Array(staying.length * RECORD_BYTES);
+  staying.forEach((index, at) =>
+    kept.set(records.subarray(index * RECORD_BYTES, (index + 1) * RECORD_BYTES), at * RECORD_BYTES)
+  );
+  return [kept, staying.flatMap((index) => values.slice(index * width, (index + 1) * width))];
+}
+
 export class SavedReader {
   private readonly view: DataView;
   private readonly values: readonly Stored[];

@@ -12,7 +12,7 @@ export interface Retraction {
 export type Mark =
   | ({ readonly kind: 'retracted' } & Retraction)
   | { readonly kind: 'restored' }
-  | { readonly kind: 'counted' | 'rejected' | 'duplicate'; readonly at: string }
+  | { readonly kind: 'counted' | 'rejected' | 'duplicate'; readonly at: string; readonly by?: string | undefined }
   /** They have left that stream's list of rejected events. */
   | { readonly kind: 'resent' | 'dismissed' | 'replaced'; readonly at: string };
 
@@ -37,9 +37,9 @@ export function marked({ limits, retraction }: Standing, mark: Mark): Standing {
     case 'counted':
     case 'rejected':
     case 'duplicate': {
-      const { kind: cause, at } = mark;
+      const { kind: cause, at, by } = mark;
       const others = limits.filter((limit) => limit.at !== at || limit.cause === 'retry' || limit.cause === 'resend');
-      return { limits: cause === 'counted' ? others : [...others, { at, cause, only: [] }], retraction };
+      return { limits: cause === 'counted' ? others : [...others, { at, cause, only: [], by }], retraction };
     }
     default: {
       const isListed = ({ at, cause }: Limit): boolean => cause === 'rejected' && at.split('\n')[0] === mark.at;

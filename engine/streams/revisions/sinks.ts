@@ -40,10 +40,6 @@ function replacerAt({ stream, index }: Sink): Aggregator | undefined {
   return aggregator?.wholes && aggregator;
 }
 
-function groupFieldsAt({ stream, index }: Sink): readonly string[] {
-  return (upstreamAt(stream, index).revisable as Revisable).groupBy;
-}
-
 function lastSent(sink: Sink, notes: Notes): Sent | undefined {
   const sent = notes.sent(siteAt(sink));
   return sent && { ...sent, data: upstreamAt(sink.stream, sink.index).renamedValues.apply(sent.data) };
@@ -65,24 +61,30 @@ function withoutNumbers(value: Value): Value {
 }
 
 /** A result's `meta` as this sink gets it, which has its own count of revisions. */
-function metaAt(sink: Sink, meta: Fields, earlier: Sent | undefined): Fields {
-  const { previous: _previous, previousCount: _count, ...rest } = meta;
-  const groupBy = groupFieldsAt(sink);
-  const previous = earlier && mapFields(earlier.data, (value, name) => (groupBy.includes(name) ? undefined : value));
-  return {
-    ...rest,
-    revision: (earlier?.revision ?? 0) + 1,
-    ...(previous && { previous, previousCount: earlier.count }),
-  };
+function metaAt(groupBy: readonly string[], meta: Fields, earlier: Sent | undefined): Fields {
+  const own = mapFields(meta, (value, name) => (name === 'previous' || name === 'previousCount' ? undefined : value));
+  own.revision = (earlier?.revision ?? 0) + 1;
+  if (earlier) {
+    own.previous = mapFields(earlier.data, (value, name) => (groupBy.includes(name) ? undefined : value));
+    own.previousCount = earlier.count;
+  }
+  return own;
 }
 
-function withdrawalOf(sink: Sink, earlier: Sent, { meta, emptyPart }: Revising): { item: TimedItem; data: Fields } {
-  const groupBy = groupFieldsAt(sink);
+/** With `keepsValues` it shows the values that it takes back, since an aggregate must find the group that holds them. */
+export function withdrawalOf(
+  earlier: Sent,
+  { meta, groupBy, emptyPart }: Pick<Revising, 'meta' | 'groupBy' | 'emptyPart'>,
+  keepsValues = false
+): { item: TimedItem; data: Fields } {
   const data = mapFields(earlier.data, (value, name) => (groupBy.includes(name) ? value : withoutNumbers(value)));
-  // An aggregate must find the group that holds it.
-  const shown = replacerAt(sink) ? earlier.data : data;
-  const withdrawn = { ...metaAt(sink, meta, earlier), count: 0, withdrawn: true };
-  const item = timedItem({ ...shown, meta: withdrawn }, earlier.time, undefined, emptyPart());
+  const withdrawn = { ...metaAt(groupBy, meta, earlier), count: 0, withdrawn: true };
+  const item = timedItem(
+    { ...(keepsValues ? earlier.data : data), meta: withdrawn },
+    earlier.time,
+    undefined,
+    emptyPart()
+  );
   item.replaces = { key: meta.key as string, time: earlier.time, isWithdrawn: true };
   return { item, data };
 }
@@ -126,7 +128,8 @@ function noteFirstRevisions(sink: Sink, { events, rows, times, trails }: TimedBa
 function revisionsAt(sink: Sink, item: TimedItem, isRefused: boolean): TimedItem[] {
   const { notes, revising } = item.revision as Required<Revision> as { notes: Notes; revising: Revising };
   const { time } = item;
-  const { meta: given, ...data } = item.data;
+  const given = item.data.meta;
+  const data = mapFields(item.data, (value, name) => (name === 'meta' ? undefined : value));
   const [site, replacer, earlier] = [siteAt(sink), replacerAt(sink), lastSent(sink, notes)];
   const stands = earlier !== undefined && earlier.count > 0;
   revising.reached.add(site);
@@ -137,19 +140,20 @@ function revisionsAt(sink: Sink, item: TimedItem, isRefused: boolean): TimedItem
 
   // Whatever was typed in a mended result, it is the same result.
   const key = revising.meta.key as string;
-  const meta = metaAt(sink, { ...(isFields(given) && given), key }, earlier);
+  const meta = metaAt(revising.groupBy, isFields(given) ? given : {}, earlier);
+  meta.key = key;
   if (revising.isResent && earlier) {
     meta.id = `${String(meta.id ?? key)}-r${earlier.revision}`;
   }
   notes.setSent(site, { revision: meta.revision as number, time, data, count: Number(meta.count) || 1 });
-  const next: TimedItem = { ...item, data: { ...data, meta }, replaces: undefined };
+  const next: TimedItem = { ...item, data: Object.assign({}, data, { meta }), replaces: undefined };
   if (!earlier || (replacer && !stands)) {
     return [next];
   }
   // Another group may lie in another partition.
   const groupOf = (fields: Fields): string | undefined => unlessRejected(() => replacer?.keyOf(fields));
   if (replacer && (isRefused || groupOf(data) !== groupOf(earlier.data))) {
-    return [withdrawalOf(sink, earlier, revising).item, next];
+    return [withdrawalOf(earlier, revising, true).item, next];
   }
   return [{ ...next, replaces: { key, time: earlier.time, isWithdrawn: false } }];
 }
@@ -162,7 +166,7 @@ export function withdrawUnreached(sink: Sink, revisions: readonly Revision[], se
     if (!earlier || earlier.count === 0) {
       return [];
     }
-    const { item, data } = withdrawalOf(sink, earlier, revising);
+    const { item, data } = withdrawalOf(earlier, revising, replacerAt(sink) !== undefined);
     notes.setSent(site, { revision: earlier.revision + 1, time: earlier.time, data, count: 0 });
     return item;
   });

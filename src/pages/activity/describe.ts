@@ -21,6 +21,24 @@ function describeDefinition({ revision, rolledBackTo, lost = [] }: Activity): st
   return lost.length > 0 ? `${change}. This deleted ${lost.join('; ')}` : change;
 }
 
+function describeCorrection(verb: string): (activity: Activity) => string {
+  return ({ subject, count = 0, correction }) => {
+    const { from, to, totals, where, reason, unfinished } = correction ?? {};
+    const results = totals ? totals.changed + totals.new + totals.withdrawn : 0;
+    return [
+      `${verb} ${counted(count, 'event')} of ${subject}`,
+      where && ` where ${shorten(where)}`,
+      from && ` from ${formatTime(from)}`,
+      to && ` to ${formatTime(to)}`,
+      `, which revised ${counted(results, 'result')}`,
+      unfinished && ', and did not finish',
+      reason && `. Reason: ${reason}`,
+    ]
+      .filter(Boolean)
+      .join('');
+  };
+}
+
 const DESCRIPTIONS: Record<Activity['action'], (activity: Activity) => string> = {
   define: describeDefinition,
   table: ({ subject, count }) =>
@@ -36,6 +54,9 @@ const DESCRIPTIONS: Record<Activity['action'], (activity: Activity) => string> =
   flush: (activity) => `Flushed ${sessionsOf(activity)}`,
   delete: (activity) => `Deleted ${sessionsOf(activity)}`,
   fill: ({ subject, count = 0 }) => `Filled the topology ${subject} with ${counted(count, 'result')}`,
+  retract: describeCorrection('Retracted'),
+  restore: describeCorrection('Restored'),
+  recompute: describeCorrection('Recomputed'),
   undo: (activity) => `Restored ${sessionsOf(activity)}`,
 };
 

@@ -27,7 +27,7 @@ export interface Member {
 }
 
 export interface Held {
-  inputs: Input[];
+  inputs: Array<Member & Input>;
   /** How often one has been taken out. */
   departures: number;
 }

@@ -55,6 +55,9 @@ function isSame(one: Totals, other: Totals): boolean {
 
 /** Hands on revisions, has those withdrawn that get less far than the one before, and files them. */
 export class Publisher {
+  /** While it holds back: by whole, the step from its last revision to what it is now. */
+  private held: Map<number, Draft> | undefined;
+
   constructor(
     private readonly host: Publishing,
     private readonly files: WholeFiles
@@ -63,6 +66,10 @@ export class Publisher {
   /** No two may be of one result. Those that change nothing are left out, unless the context is afresh. */
   publish(drafts: readonly Draft[], context: StreamContext): void {
     const { setup } = this.host;
+    const { held } = this;
+    if (held) {
+      return drafts.forEach((draft) => this.holdBack(held, draft, context));
+    }
     for (let from = 0; from < drafts.length; from += BATCH_ROWS) {
       const made = drafts.slice(from, from + BATCH_ROWS).flatMap((draft) => this.make(draft, context) ?? []);
       for (const batch of batchesOf(made.flatMap(({ item }) => item ?? []))) {
@@ -77,20 +84,73 @@ export class Publisher {
     }
   }
 
+  /** Until `resume`, changes are only filed, so that a result which changes in several steps gets one revision. */
+  hold(): void {
+    this.held = new Map();
+  }
+
+  /** Each step hands on a batch. */
+  *resume(context: StreamContext): Generator<void> {
+    const drafts = [...(this.held?.values() ?? [])];
+    this.held = undefined;
+    for (let from = 0; from < drafts.length; from += BATCH_ROWS) {
+      yield this.publish(drafts.slice(from, from + BATCH_ROWS), context);
+    }
+  }
+
   /** Lets a revision that was rejected on its way go on. The caller files the whole that this returns. */
   reopen(earlier: Whole, isAfresh: boolean): { whole: Whole; revision: Revision } {
     const notes = this.notesOf(earlier, () => fieldsOf(earlier.group, earlier), isAfresh);
     const whole = { ...earlier, notes: notes.entries };
     const meta = { key: whole.key };
-    const revising = { meta, emptyPart: () => undefined, isSame: false, isResent: true, reached: new Set<never>() };
+    const { groupBy } = earlier.recipe;
+    const revising = {
+      meta,
+      groupBy,
+      emptyPart: () => undefined,
+      isSame: false,
+      isResent: true,
+      reached: new Set<never>(),
+    };
     return { whole, revision: this.revisionOf(whole, notes, revising) };
+  }
+
+  private holdBack(held: Map<number, Draft>, draft: Draft, { steadyMs }: StreamContext): void {
+    const whole = this.wholeOf(draft, draft.earlier?.revision ?? 0, draft.earlier?.notes ?? []);
+    const first = held.get(whole.session) ?? draft;
+    const { earlier } = first;
+    const { totals, isPartial } = draft;
+    held.set(whole.session, { ...first, earlier: earlier && { ...earlier, span: whole.span }, totals, isPartial });
+    this.files.put(whole, steadyMs);
+  }
+
+  private wholeOf(draft: Draft, revision: number, notes: Whole['notes']): Whole {
+    const { earlier, group, period, isPartial } = draft;
+    const { count, first, last, recipe, states } = draft.totals;
+    const placed = { period, first, last };
+    return {
+      group,
+      period,
+      count,
+      first,
+      last,
+      recipe,
+      states,
+      session: earlier?.session ?? draft.session,
+      key: earlier?.key ?? draft.id + keyEndOf(nanosToMs(boundsOf(placed).start)),
+      revision,
+      isPartial,
+      takesLateEvents: earlier?.takesLateEvents ?? this.host.takesLateEvents,
+      notes,
+      span: unionOf([spanCovering(placed), ...(earlier ? [earlier.span] : [])]),
+    };
   }
 
   private make(
     draft: Draft,
     context: StreamContext
   ): { whole: Whole; revision: Revision; item?: TimedItem } | undefined {
-    const { earlier, totals, group, period, isPartial } = draft;
+    const { earlier, totals, group, isPartial } = draft;
     const isAfresh = context.isAfresh ?? false;
     const isUnchanged = earlier ? isSame(earlier, totals) && earlier.isPartial === isPartial : totals.count === 0;
     if (isUnchanged && !(isAfresh && totals.count > 0)) {
@@ -99,22 +159,16 @@ export class Publisher {
     const before = earlier && fieldsOf(group, earlier);
     const notes = this.notesOf(earlier, () => before as Fields, isAfresh);
     this.settleWaiting(notes, context);
-    const { count, first, last, recipe, states } = totals;
-    const placed = { group, period, count, first, last, recipe, states };
-    const bounds = boundsOf(placed);
-    const whole: Whole = {
-      ...placed,
-      session: earlier?.session ?? draft.session,
-      key: earlier?.key ?? draft.id + keyEndOf(nanosToMs(bounds.start)),
-      revision: (earlier?.revision ?? 0) + 1,
-      isPartial,
-      takesLateEvents: earlier?.takesLateEvents ?? this.host.takesLateEvents,
-      notes: notes.entries,
-      span: unionOf([spanCovering(placed), ...(earlier ? [earlier.span] : [])]),
-    };
+    const { count } = totals;
+    const whole = this.wholeOf(draft, (earlier?.revision ?? 0) + 1, notes.entries);
+    const bounds = boundsOf(whole);
     const data = fieldsOf(group, totals);
     const meta = describeResult(this.host.source, {
-      ...whole,
+      key: whole.key,
+      revision: whole.revision,
+      count,
+      first: whole.first,
+      last: whole.last,
       id: draft.id + (draft.idEnd?.({ ...data, meta: [whole.revision, count] }) ?? ''),
       reason: draft.reason,
       bounds,
@@ -122,7 +176,8 @@ export class Publisher {
     });
     Object.assign(meta, isPartial && { partial: true }, before && { previous: before });
     const emptyPart = (): Part | undefined => this.partOf(group, emptied(totals));
-    const revising = { meta, emptyPart, isSame: isUnchanged, isResent: false, reached: new Set<never>() };
+    const { groupBy } = totals.recipe;
+    const revising = { meta, groupBy, emptyPart, isSame: isUnchanged, isResent: false, reached: new Set<never>() };
     const revision = this.revisionOf(whole, notes, revising);
     if (count === 0) {
       return { whole, revision };

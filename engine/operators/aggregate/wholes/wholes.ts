@@ -70,7 +70,7 @@ export class Wholes {
   /** Set if its inputs may be revised. */
   readonly members: Members | undefined;
   private readonly marks: ReleaseMarks;
-  private readonly publisher: Publisher;
+  readonly publisher: Publisher;
   private readonly replacements: Replacements | undefined;
   private readonly late: LateSession[] = [];
   private readonly replacing: Replacement[] = [];
@@ -167,9 +167,10 @@ export class Wholes {
         this.doubtUpTo(nanosToMs(period.start));
       }
       const recipe = earlier && !context.isAfresh ? this.recipes.after(earlier.recipe).recipe : totals.recipe;
-      const next = totals.count > 0 ? merged(recipe, [totals]) : totals;
+      const next = totals.count > 0 && recipe !== totals.recipe ? merged(recipe, [totals]) : totals;
       const isPartial = totals.count === 0 && (earlier?.isPartial ?? false);
-      return { earlier, totals: next, group, period, isPartial, reason, ...this.host.newId() };
+      const { session, id } = this.host.newId();
+      return { earlier, totals: next, group, period, isPartial, reason, session, id };
     });
     this.publisher.publish(drafts, context);
   }
@@ -197,7 +198,7 @@ export class Wholes {
     );
   }
 
-  private ofTodaysGrouping(wholes: readonly Whole[]): Whole[] {
+  ofTodaysGrouping(wholes: readonly Whole[]): Whole[] {
     const groupBy = JSON.stringify(this.recipes.today.groupBy);
     return wholes.filter(
       ({ takesLateEvents, recipe }) => takesLateEvents && JSON.stringify(recipe.groupBy) === groupBy

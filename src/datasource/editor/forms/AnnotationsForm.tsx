@@ -21,6 +21,9 @@ const ACTION_OPTIONS = optionsOf<Activity['action']>({
   redeliver: 'Refused results sent again',
   discard: 'Refused results given up',
   fill: 'Topology filled',
+  retract: 'Events retracted',
+  restore: 'Events restored',
+  recompute: 'Results recomputed',
 });
 
 export function AnnotationsForm(props: FormProps<'annotations'>): ReactElement {

@@ -1,0 +1,48 @@
+import { Problem } from '../../model/api/problem';
+import type { Hosted } from '../../partition/hosted';
+import { timestampOf } from '../../sessions/views';
+import { type Asking, selectKept } from '../kept/selection';
+
+import type { Order } from './job-book';
+import type { Work } from './work';
+
+const BYTES_PER_EVENT = 100;
+
+/** By number. For a restoration: when each came, and when it was retracted. */
+export type Chosen = ReadonlyMap<number, { arrivedMs: number; retractedMs: number } | undefined>;
+
+/** Throws a Problem if the order names what is not there, or its expression is wrong. */
+export function selectionOf(
+  { context, read, settled }: Asking,
+  hosted: Hosted,
+  { kind, span, choice: { streamId, where, result, events: numbers }, lastNumber }: Order
+): ReturnType<typeof selectKept> {
+  const unknown = numbers?.find((number) => number > lastNumber);
+  if (unknown !== undefined) {
+    throw new Problem(404, `The stream has no event ${unknown}. Its newest is ${lastNumber}.`);
+  }
+  const stream = hosted.solution.streamWithId(streamId)?.name;
+  if (stream === undefined) {
+    throw new Problem(409, 'The stream has been removed');
+  }
+  const [from, to] = [span.fromMs, span.toMs].map((ms) => (Number.isFinite(ms) ? timestampOf(ms) : undefined));
+  const fate = kind === 'restore' ? 'retracted' : undefined;
+  return selectKept({ context, read, settled }, hosted, { stream, result, where, from, to, fate, numbers });
+}
+
+/** Copies and waiting rejected events are retracted too, so that nothing makes them count later. */
+export async function choose(work: Work): Promise<Chosen> {
+  const { read, hosted, order } = work;
+  const chosen = new Map<number, ReturnType<Chosen['get']>>();
+  const fates = order.kind === 'restore' ? ['retracted'] : ['counted', 'duplicate', 'rejected'];
+  const { events } = await selectionOf(work, hosted, order);
+  for await (const list of events(0)) {
+    const wanted = list.filter(({ number, fate }) => number <= order.lastNumber && fates.includes(fate));
+    read.memory.take(wanted.length * BYTES_PER_EVENT);
+    for (const { number, batch, row } of wanted) {
+      const { retraction } = batch.standingOf(row);
+      chosen.set(number, retraction && { arrivedMs: batch.arrivedMs[row] as number, retractedMs: retraction.atMs });
+    }
+  }
+  return chosen;
+}

@@ -1,0 +1,145 @@
+import { Problem } from '../../model/api/problem';
+import { type Hosted, compileRevision } from '../../partition/hosted';
+import { settingOf } from '../../partition/kept/setting';
+import { fulfil } from '../../partition/loading';
+import type { Interval, Periods } from '../../periods/periods';
+import { timestampOf } from '../../sessions/views';
+import { timingOf } from '../../streams/kept/index-plan';
+import type { Stream } from '../../streams/stream';
+import { msToNanos, nanosToMs, parseInstant } from '../../time/instant';
+import { readDefinitions } from '../edits/history';
+import { gapsOf, refuseUnlessKept, whyNotKept } from '../kept/coverage';
+import type { Asking } from '../kept/selection';
+import { type ReadContext, StoredResults } from '../results/results';
+
+import { type Reach, aggregatorsIn, nameOf, periodsIn, reachOf } from './reach';
+import { ALL_TIME, type Span, commonBound, hull, overlap, widened } from './span';
+
+/** The periods that a recomputation takes. */
+export interface Extent {
+  span: Span;
+  /** A commit may end wherever it cuts none of these. */
+  periods: Periods[];
+  /** No other period can be recomputed. */
+  isComplete: boolean;
+  notes: string[];
+}
+
+function completedKey({ id }: Stream): string {
+  return `complete/${id}`;
+}
+
+/** From now on, earlier definitions have left nothing that a recomputation must allow for. */
+export function noteCompleted({ solution, record }: Hosted, root: Stream): void {
+  solution.agenda.corrections.set(completedKey(root), String(record.revision));
+}
+
+/** What the definitions since the last complete recomputation may have left behind. */
+async function legacyOf(
+  context: Asking['context'],
+  hosted: Hosted,
+  root: Stream
+): Promise<{ periods: Periods[]; isRetimed: boolean }> {
+  const completed = hosted.solution.agenda.corrections.get(completedKey(root));
+  const timingKeyOf = (stream: Stream): string => timingOf(stream, { revision: 0, tables: {} }).key;
+  const periods: Periods[] = [];
+  let differs = false;
+  for await (const record of readDefinitions(context.store, hosted, hosted.record.revision)) {
+    if (record.revision < Number(completed ?? 0)) {
+      break;
+    }
+    const { solution } = compileRevision(record, context.sandbox, hosted.tables);
+    const then = solution.streamWithId(root.id);
+    periods.push(...(then ? periodsIn(reachOf(then)) : []));
+    differs ||= then !== undefined && timingKeyOf(then) !== timingKeyOf(root);
+    solution.dispose();
+  }
+  const { key } = timingOf(root, settingOf(hosted));
+  const hasMetOther = completed !== undefined || root.record.kept.facts.timings.some(([, each]) => each !== key);
+  return { periods, isRetimed: differs && hasMetOther };
+}
+
+/** The periods of an earlier shape that a bound cuts, as far as any result has one. */
+async function cutAt(read: ReadContext, hosted: Hosted, reach: Reach, periods: Periods[], ms: number): Promise<Span[]> {
+  const time = Number.isFinite(ms) ? msToNanos(ms) : undefined;
+  const from =
+    time === undefined
+      ? time
+      : periods.reduce((least, each) => (each(time).start < least ? each(time).start : least), time);
+  if (time === undefined || from === time) {
+    return [];
+  }
+  const found = new Map<string, Span>();
+  const note = ({ start, end }: Interval): void =>
+    void (
+      start < time &&
+      end > time &&
+      found.set(`${start} ${end}`, { fromMs: nanosToMs(start), toMs: nanosToMs(end) })
+    );
+  for (const { wholes } of aggregatorsIn(reach)) {
+    const all = wholes ? await fulfil(wholes.files.within({ fromMs: ms, toMs: ms }), read.store) : [];
+    all.forEach(({ count, period }) => count > 0 && period && note(period));
+  }
+  for (const { name } of reach.revised) {
+    for await (const { block, rows } of (await StoredResults.open(read, hosted, name)).scan({ from, to: time })) {
+      for (const row of block.parts ? rows : []) {
+        const end = block.column('meta.end').value(row);
+        void (typeof end === 'string' && note({ start: block.times.get(row), end: parseInstant(end) }));
+      }
+    }
+  }
+  return [...found.values()];
+}
+
+/** Why results of these times can no longer be revised, if so. */
+function whyForgotten(reach: Reach, span: Span): string | undefined {
+  const aggregator = aggregatorsIn(reach).find(
+    ({ archive }) => archive && overlap(span, { fromMs: archive.forgotten.fromMs, toMs: archive.forgotten.toMs + 1 })
+  );
+  const upTo = timestampOf(aggregator?.archive?.forgotten.toMs);
+  return (
+    aggregator &&
+    `Retention has dropped results of ${nameOf(aggregator)} with times up to ${upTo}, so they cannot be revised.`
+  );
+}
+
+/** Throws a Problem unless the events of the span are kept, and its results can be revised. */
+export function refuseUnlessRevisable(hosted: Hosted, reach: Reach, span: Span): void {
+  refuseUnlessKept(hosted, reach.root, span);
+  const cause = whyForgotten(reach, span);
+  if (cause !== undefined) {
+    throw new Problem(409, `${cause} Choose a later period.`);
+  }
+}
+
+/** Throws a Problem if the periods cannot be recomputed. */
+export async function extentOf({ context, read }: Asking, hosted: Hosted, reach: Reach, asked: Span): Promise<Extent> {
+  const { root } = reach;
+  const legacy = await legacyOf(context, hosted, root);
+  const today = periodsIn(reach);
+  const periods = [...today, ...legacy.periods];
+  const notes: string[] = [];
+  const isComplete = legacy.isRetimed || (asked.fromMs === -Infinity && asked.toMs === Infinity);
+  if (legacy.isRetimed && (asked.fromMs > -Infinity || asked.toMs < Infinity)) {
+    notes.push('Times are read otherwise than before, so any event may have moved, and all periods are recomputed.');
+  }
+
+  let span = isComplete ? ALL_TIME : asked;
+  const cause = span.fromMs === -Infinity ? (whyNotKept(hosted, root, span) ?? whyForgotten(reach, span)) : undefined;
+  if (cause !== undefined) {
+    const lost = [...gapsOf(hosted, root), ...aggregatorsIn(reach).flatMap(({ archive }) => archive?.forgotten ?? [])];
+    const fromMs = commonBound(periods, Math.floor(Math.max(...lost.map(({ toMs }) => toMs))) + 1, 1);
+    if (fromMs < span.toMs && fromMs <= Math.max(context.clock.nowMs(), asked.fromMs)) {
+      span = { ...span, fromMs };
+      notes.push(`Earlier periods stay as they are. ${cause}`);
+    }
+  }
+  for (let earlier: Span | undefined; earlier?.fromMs !== span.fromMs || earlier.toMs !== span.toMs;) {
+    earlier = span = widened(today, span);
+    for (const ms of [earlier.fromMs, earlier.toMs]) {
+      span = (await cutAt(read, hosted, reach, legacy.periods, ms)).reduce(hull, span);
+    }
+  }
+  refuseUnlessRevisable(hosted, reach, span);
+  return { span, periods, isComplete, notes };
+}

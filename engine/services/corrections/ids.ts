@@ -1,0 +1,83 @@
+import type { TimedBatch } from '../../batch/batch';
+import { Problem } from '../../model/api/problem';
+import { isGap } from '../../operators/deduplicate/id-holds';
+import type { Hosted } from '../../partition/hosted';
+import type { Allowance } from '../../results/allowance';
+import type { Stage } from '../../streams/stream';
+import { detach } from '../../values/grouping';
+import { unlessRejected } from '../../values/unless-rejected';
+
+import type { Bench } from './bench';
+import { inSlices } from './cells';
+
+const BYTES_PER_ID = 120;
+
+/** The ids with which chosen events have passed each `deduplicate`. */
+export class ChosenIds {
+  /** By the address of the function, and then by id: the numbers of the events. */
+  private readonly ids = new Map<string, Map<string, number[]>>();
+
+  constructor(private readonly memory: Allowance) {}
+
+  add({ address, step }: Stage, { events, rows, trails }: TimedBatch): void {
+    const ids = this.ids.get(address) ?? new Map<string, number[]>();
+    this.ids.set(address, ids);
+    for (const row of rows) {
+      const id = unlessRejected(() => step.deduplicator?.keyOf(events.data(row)));
+      if (id !== undefined) {
+        this.memory.take(BYTES_PER_ID + 2 * id.length);
+        ids.set(detach(id), [...(ids.get(id) ?? []), trails.index(row) as number]);
+      }
+    }
+  }
+
+  /** Lets the next event with each id count. */
+  async free(bench: Bench): Promise<void> {
+    for (const [{ stream, step }, ids] of this.stagesIn(bench.hosted)) {
+      const hold = { stream: stream.id, ticket: null, scope: [stream.id], state: 'passed' } as const;
+      await inSlices(
+        bench,
+        ids.keys(),
+        (key) => isTaken(step, key, bench) && step.deduplicator?.changeHold({ key, hold }, bench.context)
+      );
+    }
+  }
+
+  /** `replaces`: whether the second of two restored events came in place of the first. */
+  refuseIfTaken(hosted: Hosted, bench: Bench, replaces: (first: number, second: number) => boolean): void {
+    for (const [{ step }, ids] of this.stagesIn(hosted)) {
+      for (const [key, numbers] of ids) {
+        const isRivalled = numbers.some((number, at) => at > 0 && replaces(numbers[at - 1] as number, number));
+        if (isRivalled || isTaken(step, key, bench)) {
+          const cure = isRivalled ? 'Restore only one of the two.' : 'Retract that one first.';
+          throw new Problem(
+            409,
+            `Event ${numbers[0]} cannot be restored: a later one with the same id has taken its place. ${cure}`
+          );
+        }
+      }
+    }
+  }
+
+  async take(bench: Bench): Promise<void> {
+    for (const [{ step }, ids] of this.stagesIn(bench.hosted)) {
+      await inSlices(bench, ids.keys(), (key) => step.deduplicator?.admit(key, {}, bench.context));
+    }
+  }
+
+  private stagesIn({ solution }: Hosted): Array<[Stage, Map<string, number[]>]> {
+    return [...this.ids].flatMap(([address, ids]): Array<[Stage, Map<string, number[]>]> => {
+      const stage = solution.stages.get(address);
+      return stage ? [[stage, ids]] : [];
+    });
+  }
+}
+
+/** Whether an event with this id would be dropped as a copy. */
+function isTaken({ deduplicator }: Stage['step'], key: string, { steadyMs }: Bench): boolean {
+  if (!deduplicator) {
+    return false;
+  }
+  const { journal, lifeMs } = deduplicator;
+  return steadyMs - journal.seenAtMs(journal.digestOf(key)) < lifeMs && !journal.holds.of(key).some(isGap);
+}

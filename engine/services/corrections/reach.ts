@@ -1,0 +1,97 @@
+import type { Wholes } from '../../operators/aggregate/wholes/wholes';
+import type { Periods } from '../../periods/periods';
+import { streamsFrom } from '../../plan/scope';
+import type { Aggregator } from '../../sessions/aggregator';
+import type { Stage, Stream } from '../../streams/stream';
+
+/** The first aggregate on one way from a stream's input. A correction replays events up to here. */
+export interface Inlet {
+  stream: Stream;
+  aggregate: Aggregator;
+  periods: Periods;
+  /** The time window whose buffers it sums up. */
+  window: Aggregator | undefined;
+}
+
+/** What a correction of one stream's events can revise. */
+export interface Reach {
+  root: Stream;
+  inlets: Inlet[];
+  /** The aggregates after those, each after the one that feeds it. */
+  later: Aggregator[];
+  /** The streams whose results come from an inlet. */
+  revised: Stream[];
+  /** Says of each other stream why its results stay as they are. */
+  untouched: string[];
+}
+
+export function nameOf({ setup }: Aggregator): string {
+  return `${setup.stream.name}/${setup.name}`;
+}
+
+function aggregatorsOf({ steps }: Stream): Aggregator[] {
+  return steps.flatMap(({ aggregator }) => aggregator ?? []);
+}
+
+function inletOf(stream: Stream): Inlet | undefined {
+  const [first, second] = aggregatorsOf(stream);
+  const periods = first?.settings.rules.periods;
+  if (periods && first.downstream.revisable) {
+    return { stream, aggregate: first, periods, window: undefined };
+  }
+  const isOfWindows = periods && second?.downstream.revisable && second.settings.rules.periods === periods;
+  return isOfWindows ? { stream, aggregate: second, periods, window: first } : undefined;
+}
+
+export function reachOf(root: Stream): Reach {
+  const reach: Reach = { root, inlets: [], later: [], revised: [], untouched: [] };
+  const visit = (stream: Stream): void => {
+    const [first] = aggregatorsOf(stream);
+    const inlet = inletOf(stream);
+    if (inlet) {
+      const streams = streamsFrom(stream);
+      const all = streams.flatMap(aggregatorsOf).filter(({ downstream }) => downstream.revisable);
+      reach.inlets.push(inlet);
+      reach.later.push(...all.filter((each) => each !== inlet.aggregate));
+      reach.revised.push(...streams.filter(({ output }) => output.revisable));
+      streams.filter(({ output }) => !output.revisable).forEach((each) => reach.untouched.push(asEvents(each)));
+    } else if (first) {
+      const cause = 'does not close by a period alone, so its sessions and all that follows them stay as they are';
+      reach.untouched.push(`${nameOf(first)} ${cause}.`);
+    } else {
+      reach.untouched.push(`The stream "${stream.name}" has no aggregate, so the events that it has passed on stay.`);
+      stream.branches.forEach(visit);
+    }
+  };
+  visit(root);
+  return reach;
+}
+
+function asEvents({ name }: Stream): string {
+  return `The results of "${name}" cannot be revised. Its window or script takes each revision as one more event.`;
+}
+
+/** The periods of every aggregate that is reached. */
+export function periodsIn({ inlets, later }: Reach): Periods[] {
+  return [...inlets.map(({ periods }) => periods), ...later.flatMap(({ settings }) => settings.rules.periods ?? [])];
+}
+
+/** All that a correction may change. */
+export function aggregatorsIn({ inlets, later }: Reach): Aggregator[] {
+  return [...inlets.flatMap(({ window, aggregate }) => (window ? [window, aggregate] : [aggregate])), ...later];
+}
+
+/** For an aggregate that is an inlet, or comes after one. */
+export function wholesOf({ wholes }: Aggregator): Wholes {
+  return wholes as Wholes;
+}
+
+/** The aggregator that events enter first. */
+export function intakeOf({ window, aggregate }: Inlet): Aggregator {
+  return window ?? aggregate;
+}
+
+/** The inlet that begins at a stage, which may be of an earlier definition. */
+export function inletAt({ inlets }: Reach, { address }: Stage): Inlet | undefined {
+  return inlets.find((inlet) => intakeOf(inlet).stateId === address);
+}

@@ -1,0 +1,196 @@
+import { Problem } from '../../model/api/problem';
+import { nanosToMs } from '../../time/instant';
+import { purgeTrash } from '../actions/trash';
+import { noteRecomputation } from '../kept/coverage';
+import { Replay } from '../kept/replay';
+
+import { Amendment } from './amendment';
+import type { Bench } from './bench';
+import { cellsOf, sessionsIn } from './cells';
+import type { Changes } from './changes';
+import { type Extent, extentOf, noteCompleted, refuseUnlessRevisable } from './extent';
+import { Leftovers } from './leftovers';
+import { reachFor } from './orders';
+import { type Reach, inletAt, intakeOf, wholesOf } from './reach';
+import { Rebuild } from './rebuild';
+import { type Span, commonBound, holds, inclusive } from './span';
+import { Verdicts } from './verdicts';
+import { releaseClosedWindows } from './windows';
+import { BYTES_PER_CELL, type Work } from './work';
+
+/** A commit takes whole periods until it has this many sessions. */
+const SESSIONS_PER_COMMIT = 20_000;
+
+/** The share of a pass that reading its events is taken to be. */
+const READING_SHARE = 0.7;
+
+/** One reading of the kept events of some periods, and the commits that follow from it. */
+class Pass {
+  /** How far its commits have come. */
+  reachedMs: number;
+  private readonly rebuild: Rebuild;
+  private readonly verdicts: Verdicts;
+  private replay: Replay | undefined;
+  private replayedUpTo = 0;
+  private isAmending = false;
+
+  /** It takes the progress from `done` to 1, or half the way if another pass must follow. */
+  constructor(
+    private readonly work: Work,
+    private readonly reach: Reach,
+    private readonly extent: Extent,
+    private readonly span: Span,
+    public done: number
+  ) {
+    this.reachedMs = span.fromMs;
+    this.verdicts = new Verdicts(work, reach, extent.span);
+    const { solution } = work.hosted;
+    this.rebuild = new Rebuild(work, (name, rejected) => this.verdicts.rejected(solution.stream(name), rejected));
+  }
+
+  async run(): Promise<void> {
+    const { work, reach, span, rebuild, verdicts, done } = this;
+    const share = (1 - done) / (span.toMs < this.extent.span.toMs ? 2 : 1);
+    const options = { as: 'today', ...span, memory: work.read.memory, waiting: await verdicts.readLists() } as const;
+    this.replay = new Replay(work.context, work.hosted, reach.root, options, {
+      reach(stage, batch) {
+        const inlet = inletAt(reach, stage);
+        if (inlet) {
+          verdicts.reached(inlet, batch);
+          rebuild.add(intakeOf(inlet), batch);
+        }
+      },
+      rejected: (...rejection) => verdicts.rejected(...rejection),
+      duplicate: (...copy) => verdicts.duplicate(...copy),
+    });
+    await this.catchUp(async (part) => {
+      work.report(done + share * READING_SHARE * part);
+      await work.read.pacer.pauseIfDue();
+    });
+
+    const ends = [...this.cuts(SESSIONS_PER_COMMIT), span.toMs];
+    for (const [index, toMs] of ends.entries()) {
+      const part = { fromMs: this.reachedMs, toMs };
+      const progress = done + share * (READING_SHARE + ((1 - READING_SHARE) * (index + 1)) / ends.length);
+      const reachedMs = toMs < this.extent.span.toMs ? toMs : undefined;
+      await this.catchUp(() => work.read.pacer.pauseIfDue());
+      await work.commit({ progress, reachedMs, prepare: (bench) => this.prepare(bench, part) });
+      [this.reachedMs, this.done, this.isAmending] = [toMs, progress, false];
+    }
+  }
+
+  /** Where a shorter pass could end, with about half of the periods that this one has met and not committed. */
+  get middleMs(): number | undefined {
+    const cuts = this.isAmending ? [] : this.cuts(1);
+    return cuts[Math.floor((cuts.length - 1) / 2)];
+  }
+
+  dispose(): void {
+    this.replay?.dispose();
+    this.rebuild.dispose();
+    this.verdicts.dispose();
+  }
+
+  private async catchUp(pause: (part: number) => Promise<void> | undefined): Promise<void> {
+    const upTo = await this.work.lastKept();
+    const first = this.reach.root.record.kept.facts.goneUpTo;
+    for await (const number of (this.replay as Replay).run({ after: this.replayedUpTo, upTo })) {
+      this.rebuild.countMemory();
+      await pause((number - first) / (upTo - first));
+    }
+    this.replayedUpTo = upTo;
+  }
+
+  /** The bounds at which so many more of its sessions have ended, but for the last. */
+  private cuts(sessions: number): number[] {
+    const counts = new Map<number, number>();
+    for (const inlet of this.reach.inlets) {
+      const twin = this.rebuild.twinOf(intakeOf(inlet));
+      for (const session of sessionsIn(twin, { fromMs: this.reachedMs, toMs: this.span.toMs })) {
+        const endMs = nanosToMs(twin.boundsOf(session).end - 1n) + 1;
+        counts.set(endMs, (counts.get(endMs) ?? 0) + 1);
+      }
+    }
+    const ends = [...counts.keys()].sort((one, other) => one - other);
+    const cuts: number[] = [];
+    let count = 0;
+    for (const endMs of ends) {
+      if (endMs > (cuts.at(-1) ?? -Infinity) && (count += counts.get(endMs) as number) >= sessions) {
+        cuts.push(commonBound(this.extent.periods, endMs, 1));
+        count = 0;
+      }
+    }
+    return cuts.filter((ms) => ms < (ends.at(-1) as number));
+  }
+
+  private async prepare(bench: Bench, span: Span): Promise<(changes: Changes) => Promise<void>> {
+    const { work, reach, rebuild } = this;
+    await this.catchUp(() => bench.pause());
+    refuseUnlessRevisable(work.hosted, reach, span);
+    await this.verdicts.check(span);
+    const sessions = reach.inlets.flatMap((inlet) => [...sessionsIn(rebuild.twinOf(intakeOf(inlet)), span)]).length;
+    rebuild.countMemory(sessions * BYTES_PER_CELL);
+    this.isAmending = true;
+    return (changes) => this.amend(bench, span, changes);
+  }
+
+  private async amend(bench: Bench, span: Span, changes: Changes): Promise<void> {
+    const { work, rebuild, extent } = this;
+    const { hosted, transaction } = bench;
+    const reach = reachFor(hosted, work.order);
+    const amendment = await Amendment.begin(bench, reach, span, 'recomputation', changes);
+    const leftovers = new Leftovers(amendment, work.read);
+    await this.verdicts.carryOut(bench, span);
+    let events = 0;
+    for (const { window, aggregate } of reach.inlets) {
+      await (window && releaseClosedWindows(amendment, { window, aggregate }, [rebuild]));
+      let own = 0;
+      for (const aggregator of window ? [window, aggregate] : [aggregate]) {
+        const wholes = aggregator === window ? [] : await bench.load(wholesOf(aggregate).files.within(inclusive(span)));
+        const [open, fresh] = [sessionsIn(aggregator, span), sessionsIn(rebuild.twinOf(aggregator), span)];
+        const cells = await cellsOf(bench, aggregator, { wholes, open, fresh });
+        own = cells.reduce((sum, cell) => sum + (cell.fresh?.count ?? 0), own);
+        leftovers.noteWholes(aggregator, wholes);
+        await amendment.replace(aggregator, cells);
+        await (transaction &&
+          purgeTrash(transaction, hosted, aggregator.stateId, (_, time) => holds(span, nanosToMs(time))));
+      }
+      events = Math.max(events, own);
+    }
+    await amendment.follow((aggregate) => leftovers.sweepInputs(aggregate));
+    for (const stream of reach.revised) {
+      await leftovers.sweepResults(stream);
+    }
+    work.outcome.events += events;
+    work.outcome.counts.keyless += leftovers.keyless;
+    if (transaction) {
+      noteRecomputation(transaction, hosted, reach.root, { ...span, upTo: this.replayedUpTo });
+      void (extent.isComplete && span.toMs === extent.span.toMs && noteCompleted(hosted, reach.root));
+    }
+  }
+}
+
+/** Runs kept events through today's definition and tables: all periods in one pass, or as many as fit the memory. */
+export async function recompute(work: Work): Promise<void> {
+  const { hosted, order, outcome } = work;
+  const reach = reachFor(hosted, order);
+  const extent = await extentOf(work, hosted, reach, order.span);
+  Object.assign(outcome, { span: extent.span, notes: [...extent.notes, ...reach.untouched] });
+  let span = { fromMs: work.reached?.ms ?? extent.span.fromMs, toMs: extent.span.toMs };
+  for (let done = work.reached?.progress ?? 0; span.fromMs < span.toMs;) {
+    const pass = new Pass(work, reach, extent, span, done);
+    let { toMs } = extent.span;
+    try {
+      await pass.run();
+    } catch (error) {
+      const middleMs = error instanceof Problem && [413, 503].includes(error.status) ? pass.middleMs : undefined;
+      if (middleMs === undefined) {
+        throw error;
+      }
+      toMs = middleMs;
+    } finally {
+      pass.dispose();
+    }
+    [span, done] = [{ fromMs: pass.reachedMs, toMs }, pass.done];
+  }
+}
