@@ -89,8 +89,8 @@ export class SqliteStore implements Store {
 
   async receipt(owner: string, key: string): Promise<Receipt | undefined> {
     const sql = 'SELECT digest, answer, at_ms AS atMs FROM receipts WHERE owner = ? AND key = ?';
-    // Every request with a key asks, and `get` costs far less than `all`. It adds a field of its own.
-    const row = this.reading(() => this.statement(sql).get([owner, key]) as Receipt | undefined);
+    // The row has one more field, of libsql's own.
+    const row = this.row<Receipt>(sql, owner, key);
     return row && { digest: row.digest, answer: row.answer, atMs: row.atMs };
   }
 
@@ -114,26 +114,19 @@ export class SqliteStore implements Store {
   }
 
   async *blocks(ledger: LedgerId, query?: BlockQuery): AsyncGenerator<Block> {
-    const sql = 'SELECT content FROM blocks WHERE owner = ? AND name = ? AND last = ?';
     for await (const head of this.heads(ledger, query)) {
-      const [row] = this.rows<{ content: ArrayBuffer }>(sql, ledger.owner, ledger.name, head.last);
-      if (row) {
-        yield { ...head, content: Buffer.from(row.content) };
+      const content = this.blockAt(ledger, head.last);
+      if (content) {
+        yield { ...head, content };
       }
     }
   }
 
-  async *blocksAt(
-    { owner, name }: LedgerId,
-    lasts: readonly number[]
-  ): AsyncGenerator<Pick<Block, 'last' | 'content'>> {
-    const sql = 'SELECT content FROM blocks WHERE owner = ? AND name = ? AND last = ?';
+  async *blocksAt(ledger: LedgerId, lasts: readonly number[]): AsyncGenerator<Pick<Block, 'last' | 'content'>> {
     for (const last of lasts) {
-      const row = this.reading(
-        () => this.statement(sql).get([owner, name, last]) as { content: ArrayBuffer } | undefined
-      );
-      if (row) {
-        yield { last, content: Buffer.from(row.content) };
+      const content = this.blockAt(ledger, last);
+      if (content) {
+        yield { last, content };
       }
     }
   }
@@ -182,6 +175,17 @@ export class SqliteStore implements Store {
       this.prepared.set(sql, statement);
     }
     return statement;
+  }
+
+  private blockAt({ owner, name }: LedgerId, last: number): Buffer | undefined {
+    const sql = 'SELECT content FROM blocks WHERE owner = ? AND name = ? AND last = ?';
+    const row = this.row<{ content: ArrayBuffer }>(sql, owner, name, last);
+    return row && Buffer.from(row.content);
+  }
+
+  /** Far quicker than `rows`. No statement may serve both: after `all`, libsql's `get` keeps the earlier parameters. */
+  private row<Row>(sql: string, ...parameters: Parameter[]): Row | undefined {
+    return this.reading(() => this.statement(sql).get(parameters) as Row | undefined);
   }
 
   private rows<Row>(sql: string, ...parameters: Parameter[]): Row[] {
