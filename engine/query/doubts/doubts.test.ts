@@ -36,7 +36,7 @@ async function release(engine, ...events) {
 
 describe('after a change of a field', () => {
   const changed = (names: string) =>
-    `${names} null where results from before and after an edit meet, in which the field of "used" was changed from "wh" to "kwh". Recompute those periods to make them alike.`;
+    `${names} null where results from before and after an edit meet, in which the field of "used" was changed from "wh" to "kwh". Recompute those periods, or keep the range to one side of the edit.`;
 
   test.each([
     ['revisions', {}],

@@ -9,7 +9,7 @@ const MAX_NOTICES = 10;
 /** Why some results do not give a value, and what would help. */
 type Cause = `${string}. ${string}`;
 
-const CURE = 'Recompute those periods to make them alike';
+const CURE = 'Recompute those periods, or keep the range to one side of the edit';
 
 export const PARTIAL: Cause =
   'a result is partial, and so may lack events of an earlier one. Recompute its period to make it whole';
