@@ -5,7 +5,7 @@ import type { Stream } from '../../../streams/stream';
 import type { Intake } from '../../../topology/reports/intake';
 
 /** What a table can be filled from, or why from nothing. */
-export type FillSource = { from: 'results' | 'events' } | { from: 'nothing'; cause: string };
+type FillSource = { from: 'results' | 'events' } | { from: 'nothing'; cause: string };
 
 export function sourceOf(hosted: Hosted, { rules }: Intake): FillSource {
   const { solution } = hosted;

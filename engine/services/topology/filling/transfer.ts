@@ -16,7 +16,7 @@ export interface TableKey {
 }
 
 /** Hears of each commit, within it. */
-export interface TransferHooks {
+interface TransferHooks {
   /** It may refuse. */
   before?(transaction: Transaction): void;
   after?(transaction: Transaction, slice: { keys: number; taken: number; isLast: boolean }): void;
