@@ -36,7 +36,7 @@ export class Definitions {
     private readonly random: Random,
     keepsEvents: boolean
   ) {
-    this.parts = new Parts(random);
+    this.parts = new Parts(random, keepsEvents);
     const time = { field: 't', zone: random.pick(ZONES) };
     const main = { name: MAIN, time, keepEvents: keepsEvents ? '4000d' : undefined, functions: [] };
     this.streams.push(main);

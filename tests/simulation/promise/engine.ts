@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 
 import { buildApi } from '../../../engine/api/server';
 import { Runtime } from '../../../engine/partition/runtime';
@@ -9,13 +9,14 @@ import { contextOf } from '../context';
 import type { FaultyStore } from '../faulty-store';
 
 import { SOLUTION } from './definitions';
-import { Finding } from './finding';
+import { Finding, ensure } from './finding';
 import { START_MS } from './scenario';
 
 /** Longer than the engine rests after failures. */
 const CALM_MS = 31_000;
 const MOST_ATTEMPTS = 6;
-const MOST_TURNS = 20_000;
+const QUICK_TURNS = 40;
+const MOST_TURNS = 2000;
 
 /** A whole engine behind its HTTP routes, with no socket, on a store that fails and a clock that is moved. */
 export class Engine {
@@ -46,6 +47,12 @@ export class Engine {
     const { runtime, services } = (await this.running) ?? {};
     await runtime?.close();
     await services?.connectors.close();
+  }
+
+  /** Background work that a rollback has cut short is put off with a 503, as a request would be. */
+  checkLog() {
+    const errors = this.errors.filter(({ status }) => status !== 503);
+    ensure(errors.length === 0, 'The engine logged an error', ...errors);
   }
 
   /** Does all that is due. */
@@ -80,8 +87,10 @@ export class Engine {
       if (seen) {
         return seen;
       }
+      this.checkLog();
       await this.settle();
-      await nextTurn();
+      // A job whose commit has failed waits for some real time.
+      await (turn < QUICK_TURNS ? nextTurn() : sleep(5));
     }
     throw new Finding(`It was never true that ${what}`, ...this.errors);
   }

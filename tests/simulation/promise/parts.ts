@@ -79,7 +79,7 @@ export class Parts {
   readonly leafMakers = new Set<string>();
   private named = 0;
 
-  constructor(private readonly random: Random) {}
+  constructor(private readonly random: Random, private readonly isCorrected: boolean) {}
 
   name(prefix: string) {
     return `${prefix}${++this.named}`;
@@ -165,7 +165,8 @@ export class Parts {
     const groupBy = this.groupBy(shape);
     const partitionBy = random.pick([groupBy, groupBy, [], ['k', 'u']]);
     add({ window: { type: 'time', size: random.pick([1, 6, 24]), unit: 'hours', partitionBy } });
-    return this.aggregate(shape, add, random.chance(85) ? { close: { batchEnd: true } } : undefined, groupBy);
+    // Events cannot be taken back out of a window whose aggregate has periods of its own.
+    return this.aggregate(shape, add, random.chance(85) || this.isCorrected ? { close: { batchEnd: true } } : undefined, groupBy);
   }
 
   private groupBy({ numbers, labels, maker }: Shape) {

@@ -84,9 +84,7 @@ export class Player {
     await Promise.all(this.underWay);
     this.underWay.length = 0;
     await this.engine.settle();
-    // Background work that a rollback has cut short is put off with a 503, as a request would be.
-    const errors = this.engine.errors.filter(({ status }) => status !== 503);
-    ensure(errors.length === 0, 'The engine logged an error', ...errors);
+    this.engine.checkLog();
   }
 
   async send({ events, backfill }) {
@@ -146,6 +144,11 @@ export class Player {
       const latest = await this.engine.call('GET', `/jobs/${job.id}`);
       return latest.endedAt !== null && latest;
     });
+    // After an edit, a retraction may ask for a recomputation first.
+    if (ended.state === 'failed' && kind !== 'recompute' && this.isStale && /Recompute/.test(ended.error)) {
+      await this.recompute({});
+      return this.correct(kind, request);
+    }
     ensure(ended.state === 'done', `A job to ${kind} did not succeed`, ended, ...this.engine.errors);
   }
 
