@@ -79,7 +79,10 @@ export class Parts {
   readonly leafMakers = new Set<string>();
   private named = 0;
 
-  constructor(private readonly random: Random, private readonly isCorrected: boolean) {}
+  constructor(
+    private readonly random: Random,
+    private readonly isCorrected: boolean
+  ) {}
 
   name(prefix: string) {
     return `${prefix}${++this.named}`;
@@ -166,7 +169,12 @@ export class Parts {
     const partitionBy = random.pick([groupBy, groupBy, [], ['k', 'u']]);
     add({ window: { type: 'time', size: random.pick([1, 6, 24]), unit: 'hours', partitionBy } });
     // Events cannot be taken back out of a window whose aggregate has periods of its own.
-    return this.aggregate(shape, add, random.chance(85) || this.isCorrected ? { close: { batchEnd: true } } : undefined, groupBy);
+    return this.aggregate(
+      shape,
+      add,
+      random.chance(85) || this.isCorrected ? { close: { batchEnd: true } } : undefined,
+      groupBy
+    );
   }
 
   private groupBy({ numbers, labels, maker }: Shape) {

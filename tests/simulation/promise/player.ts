@@ -94,6 +94,11 @@ export class Player {
     await this.engine.call('POST', `/streams/${MAIN}/events${query}`, events, { 'idempotency-key': `${events[0].n}` });
   }
 
+  /** A retracted event is sent again, put right. Its id is free once the retraction is done. */
+  async replace(step) {
+    await this.send(step);
+  }
+
   /** Returns whether there was a session to flush. */
   async flush({ only = undefined }) {
     const { items } = await this.engine.call('GET', '/aggregators');
@@ -153,9 +158,20 @@ export class Player {
   }
 
   async edit({ kind, definition }) {
+    const known = this.definition.topologies.map(({ name }) => name);
     await this.save(definition);
     this.isStale = true;
+    for (const { name } of definition.topologies.filter((each) => !known.includes(each.name))) {
+      await this.fill(name);
+    }
     this.note(`an edit: ${kind}`);
+  }
+
+  private async fill(topology: string) {
+    const path = `/topologies/${topology}/fill`;
+    await this.engine.call('POST', path);
+    await this.engine.until('a fill ended', async () => (await this.engine.call('GET', path)).state !== 'running');
+    this.note('a topology is filled');
   }
 
   async rename({ definition }) {

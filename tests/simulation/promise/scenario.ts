@@ -34,7 +34,7 @@ const LATENESS = {
   deliver: 1,
   check: 1,
 };
-const RETRACTIONS = { ...LATENESS, retract: 4, restore: 2, recompute: 1 };
+const RETRACTIONS = { ...LATENESS, retract: 4, restore: 2, replace: 2, recompute: 1 };
 const EDITS = { ...RETRACTIONS, retract: 2, restore: 1, edit: 4, upload: 2, recompute: 2 };
 
 /** These steps can still be under way when the next begins. */
@@ -46,6 +46,9 @@ class Steps {
   private readonly moments: number[];
   private readonly backfillChance: number;
   private readonly selections = [];
+  private readonly retracted = new Set();
+  /** Another event has taken their ids, so they cannot be restored. */
+  private readonly replaced = [];
 
   constructor(
     private readonly random: Random,
@@ -78,14 +81,14 @@ class Steps {
   }
 
   /** A producer's copy differs only in `n`, which no function reads. */
-  private event() {
+  private event(id = undefined) {
     const { random, events } = this;
     const n = events.length + 1;
-    const original = random.maybe(10, events);
+    const original = id === undefined && random.maybe(10, events);
     const wasRetracted =
       original && this.selections.some((selection) => isSelected(original, { ...selection, upTo: n }));
     const fresh = () => ({
-      id: n,
+      id: id ?? n,
       k: random.maybe(96, [...KEYS, 'a', 'a']),
       u: random.maybe(92, ['p', 'p', 'q', 'r']),
       v: random.chance(3)
@@ -128,12 +131,27 @@ class Steps {
   }
 
   retract() {
-    this.selections.push(this.selection());
-    return { selection: this.selections.at(-1) };
+    const selection = this.selection();
+    this.selections.push(selection);
+    this.events.filter((event) => isSelected(event, selection)).forEach((event) => this.retracted.add(event));
+    return { selection };
   }
 
   restore() {
-    return { selection: this.random.maybe(70, this.selections) ?? this.selection() };
+    const selection = this.random.maybe(70, this.selections) ?? this.selection();
+    if (this.replaced.some((event) => isSelected(event, selection))) {
+      return { type: 'flush' };
+    }
+    this.events.filter((event) => isSelected(event, selection)).forEach((event) => this.retracted.delete(event));
+    return { selection };
+  }
+
+  replace() {
+    const { id } = this.random.pick([...this.retracted]) ?? {};
+    const earlier = this.events.filter((event) => event.id === id);
+    const isFree = earlier.every((event) => this.retracted.has(event));
+    this.replaced.push(...(isFree ? earlier : []));
+    return { events: [this.event(isFree ? id : undefined)] };
   }
 
   recompute() {
