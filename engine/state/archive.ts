@@ -28,7 +28,14 @@ export interface Span {
   readonly toMs: number;
 }
 
-type Head = readonly [lastPage: number, forgottenFromMs: number, forgottenToMs: number, memo: Stored];
+type Head = readonly [
+  lastPage: number,
+  forgottenFromMs: number,
+  forgottenToMs: number,
+  memo: Stored,
+  weight: number,
+  keys: number,
+];
 
 /** With `isAll`, its chunks take the place of the buffer. Its texts are numbered from `firstText`. */
 type ArchiveRow = readonly [Head, firstText: number, texts: readonly string[], isAll: boolean, readonly Chunk[]];
@@ -44,6 +51,9 @@ export class Archive implements Journal {
   forgotten: Span = { fromMs: Infinity, toMs: -Infinity };
   private ownMemo: Stored = null;
   private lastPage = 0;
+  /** Of all that it has ever filed. */
+  private weight = 0;
+  private keys = 0;
   private bufferLimit = BUFFER_BYTES;
   private chunks: Chunk[] = [];
   private chunkBytes = 0;
@@ -79,6 +89,11 @@ export class Archive implements Journal {
     return this.lastPage > 0;
   }
 
+  /** For each key. */
+  get meanWeight(): number {
+    return this.weight / Math.max(1, this.keys);
+  }
+
   spillTo({ spillAboveBytes }: SpillSpace): void {
     this.bufferLimit = Math.min(BUFFER_BYTES, spillAboveBytes);
   }
@@ -86,6 +101,7 @@ export class Archive implements Journal {
   /** Gives the next record a key. */
   alias(hash: number): void {
     this.open.hashes.push(hash);
+    this.keys += 1;
   }
 
   /** `record` must not change afterwards. `atMs` is a steady time, from which it ages. */
@@ -95,6 +111,7 @@ export class Archive implements Journal {
     open.fromMs = Math.min(open.fromMs, fromMs);
     open.toMs = Math.max(open.toMs, toMs);
     open.atMs = atMs;
+    this.weight += weight;
     if ((open.weight += weight) >= CHUNK_WEIGHT) {
       this.closeChunk();
     }
@@ -182,10 +199,11 @@ export class Archive implements Journal {
   }
 
   replay(content: Stored): number {
-    const [[lastPage, fromMs, toMs, memo], firstText, texts, isAll, chunks] = content as ArchiveRow;
+    const [[lastPage, fromMs, toMs, memo, weight, keys], firstText, texts, isAll, chunks] = content as ArchiveRow;
     this.lastPage = lastPage;
     this.forgotten = { fromMs, toMs };
     this.ownMemo = memo;
+    [this.weight, this.keys] = [weight, keys];
     texts.forEach((text, index) => this.dictionary.set(firstText + index, text));
     if (isAll) {
       this.empty();
@@ -208,7 +226,7 @@ export class Archive implements Journal {
   private rowOf(firstText: number, firstChunk: number): Row {
     const { lastPage, forgotten, ownMemo, dictionary } = this;
     const chunks = this.chunks.slice(Math.max(0, firstChunk));
-    const head: Head = [lastPage, forgotten.fromMs, forgotten.toMs, ownMemo];
+    const head: Head = [lastPage, forgotten.fromMs, forgotten.toMs, ownMemo, this.weight, this.keys];
     const content: ArchiveRow = [head, firstText, dictionary.texts.slice(firstText), firstChunk < 0, chunks];
     return { content, entries: 1 + chunks.length };
   }

@@ -101,8 +101,10 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     splitAt(batch, batch.trails.replaces, add, (row, replaces) => {
       // A withdrawal is no input: the one that it takes back is counted as replaced.
       this.setup.tally.in -= Number(replaces.isWithdrawn);
-      const { revision, ...item } = itemAt(batch, row) as TimedItem;
-      wholes.addReplacement({ item: { ...item, replaces, revision: revision && { id: revision.id } }, context, add });
+      const item = Object.assign(itemAt(batch, row) as TimedItem, { replaces });
+      // Its notes are filed before it has its turn.
+      item.revision &&= { id: item.revision.id };
+      wholes.addReplacement({ item, context, add });
     });
   }
 
@@ -139,9 +141,10 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     this.emitter.added(cost, context);
   }
 
-  /** Its result carries all that it holds. */
-  override costOf({ states, slot }: AggregateSession): number {
-    return 1 + states.entriesOf(slot) / 16;
+  /** Its result carries all that it holds, and all that an earlier revision held. */
+  override costOf({ id, states, slot, firstMs, firstNanos }: AggregateSession): number {
+    const period = this.settings.rules.periodFinder?.find(firstMs, firstNanos);
+    return 1 + states.entriesOf(slot) / 16 + ((period && this.wholes?.costOf(id, period.startMs)) ?? 0);
   }
 
   override resultOf(session: AggregateSession, reason: ReleaseReason): StreamResult {

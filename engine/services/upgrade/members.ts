@@ -1,9 +1,10 @@
+import type { StreamContext } from '../../exchange/context';
 import type { Holder } from '../../operators/aggregate/wholes/holders';
 import { type Members, spanAt } from '../../operators/aggregate/wholes/members';
-import { type Input, rebuilt } from '../../operators/aggregate/wholes/totals';
+import { rebuilt } from '../../operators/aggregate/wholes/rebuilding';
+import type { Input } from '../../operators/aggregate/wholes/totals';
 import type { Totals, Whole } from '../../operators/aggregate/wholes/whole';
 import type { Wholes } from '../../operators/aggregate/wholes/wholes';
-import type { StreamContext } from '../../exchange/context';
 import type { Interval } from '../../periods/periods';
 import type { Aggregator } from '../../sessions/aggregator';
 import type { Loading } from '../../state/loading';

@@ -42,13 +42,13 @@ function replacerAt({ stream, index }: Sink): Aggregator | undefined {
 
 function lastSent(sink: Sink, notes: Notes): Sent | undefined {
   const sent = notes.sent(siteAt(sink));
-  return sent && { ...sent, data: upstreamAt(sink.stream, sink.index).renamedValues.apply(sent.data) };
+  return sent && Object.assign(sent, { data: upstreamAt(sink.stream, sink.index).renamedValues.apply(sent.data) });
 }
 
 function mapFields(data: Fields, change: (value: Value, name: string) => Value | undefined): Fields {
   const changed: Fields = {};
-  for (const [name, value] of Object.entries(data)) {
-    const next = change(value, name);
+  for (const name of Object.keys(data)) {
+    const next = change(data[name] as Value, name);
     if (next !== undefined) {
       setField(changed, name, next);
     }
@@ -146,7 +146,7 @@ function revisionsAt(sink: Sink, item: TimedItem, isRefused: boolean): TimedItem
     meta.id = `${String(meta.id ?? key)}-r${earlier.revision}`;
   }
   notes.setSent(site, { revision: meta.revision as number, time, data, count: Number(meta.count) || 1 });
-  const next: TimedItem = { ...item, data: Object.assign({}, data, { meta }), replaces: undefined };
+  const next = Object.assign(item, { data: Object.assign({}, data, { meta }) });
   if (!earlier || (replacer && !stands)) {
     return [next];
   }
@@ -155,7 +155,8 @@ function revisionsAt(sink: Sink, item: TimedItem, isRefused: boolean): TimedItem
   if (replacer && (isRefused || groupOf(data) !== groupOf(earlier.data))) {
     return [withdrawalOf(earlier, revising, true).item, next];
   }
-  return [{ ...next, replaces: { key, time: earlier.time, isWithdrawn: false } }];
+  next.replaces = { key, time: earlier.time, isWithdrawn: false };
+  return [next];
 }
 
 /** Takes back what a sink got of those results whose next revision has not come to it. */

@@ -4,9 +4,9 @@ import { CHUNK_WEIGHT } from '../../../state/archive';
 import type { Stored } from '../../../values/stored';
 import { Fact, type ReleasedRows } from '../released-rows';
 
-import { FIRST_RUN, type FirstRun } from './first-run';
+import type { FirstRun } from './first-run';
 import type { SessionHost } from './holders';
-import { WholeFlag, textOf } from './whole';
+import { Filed, WholeFlag, textOf } from './whole';
 import { type WholeFiles, weightOf } from './whole-files';
 
 class FirstRevision implements Revision {
@@ -91,7 +91,7 @@ export class FirstRevisions {
       files.index(rows.keys[row] as string, rows.startMs(row), id);
     }
     const run: FirstRun = [
-      FIRST_RUN,
+      Filed.firstRun,
       (period ? WholeFlag.hasPeriod : 0) | (host.takesLateEvents ? WholeFlag.takesLateEvents : 0),
       dictionary.numberOf(textOf(host.recipe)),
       dictionary.numberOf(rows.idStarts[from] as string),

@@ -4,17 +4,15 @@ import type { Stored } from '../../../values/stored';
 
 import { Filed, type WholeRecord } from './whole';
 
-export const FIRST_RUN = -1;
-
 /** What a run has of each result: its session, its count, and its first and last times, counted from the run's start. */
-export const RUN_FACTS = 6;
+const RUN_FACTS = 6;
 
 /**
  * The first revisions of a few results that share their period, by the column, which is quicker to write than a record
  * for each. A result's notes are null if they are those of the one before.
  */
 export type FirstRun = readonly [
-  kind: typeof FIRST_RUN,
+  kind: Filed.firstRun,
   flags: number,
   recipe: number,
   idStart: number,

@@ -8,10 +8,15 @@ import type { Fields } from '../../../values/value';
 import type { Upstream } from '../../operator';
 
 import type { Input } from './totals';
-import { Filed, type Placed, type Totals, type WholeRecord, hashBy, spanCovering, unionOf } from './whole';
+import { Filed, type Placed, type Totals, hashBy, spanCovering, unionOf } from './whole';
 import type { AbsorbedRecord, WholeFiles } from './whole-files';
 
 const ORDINARY_LENGTH = 100;
+
+/** As many inputs as a search keeps while it looks for their revisions. */
+const MAX_TAKEN = 20_000;
+
+type Holding = Totals & Placed & { session: number };
 
 /** One revision of an earlier aggregate's result, as an input of this one. */
 export interface Member {
@@ -48,6 +53,11 @@ type MemberRecord = readonly [
 
 export function spanAt(time: bigint): Span {
   return { fromMs: nanosToMs(time), toMs: nanosToMs(time) };
+}
+
+/** It was filed when a session took it, and not when it was revised there. */
+function isAsTaken(record: MemberRecord): boolean {
+  return record[6] === undefined;
 }
 
 /** A result that has moved to another holder has left the one and joined the other in the same revision. */
@@ -116,35 +126,61 @@ export class Members {
   }
 
   /** What each session or whole holds, with all that it has absorbed. */
-  *heldBy(holders: ReadonlyArray<Totals & Placed & { session: number }>): Loading<Map<number, Held>> {
+  *heldBy(holders: readonly Holding[]): Loading<Map<number, Held>> {
+    const inputs = new Map(holders.map(({ session }) => [session, [] as Held['inputs']]));
+    const departures = yield* this.eachHeldBy(holders, (session, input) => inputs.get(session)?.push(input));
+    return new Map(Array.from(inputs, ([id, own]) => [id, { inputs: own, departures: departures.get(id) ?? 0 }]));
+  }
+
+  /**
+   * Shows the inputs of each holder, and returns how often one has been taken out of it. Only those that have been
+   * revised there must all be in memory at once: if the others are many, they are read a second time.
+   */
+  *eachHeldBy(
+    holders: readonly Holding[],
+    show: (session: number, input: Member & Input) => void
+  ): Loading<Map<number, number>> {
+    const { archive } = this.files;
     const span = unionOf(holders.map(spanCovering));
-    const held = new Map(
-      holders.map(({ session }) => [session, { newest: new Map<string, MemberRecord>(), departures: 0 }])
-    );
-    for (let roots = new Map(held); roots.size > 0;) {
-      const absorbed: typeof roots = new Map();
-      yield* this.files.archive.search(new Set(Array.from(roots.keys(), hashBy.holder)), span, (stored) => {
-        const record = stored as MemberRecord | AbsorbedRecord | WholeRecord;
-        const root =
-          record[0] === Filed.whole ? undefined : roots.get(record[0] === Filed.member ? record[3] : record[2]);
-        if (root && record[0] === Filed.absorbed) {
-          absorbed.set(record[1], root);
-        } else if (root && record[0] === Filed.member) {
-          root.departures += Number(record[5] === null);
-          root.newest.set(
-            record[1],
-            isLater(record, root.newest.get(record[1])) ? record : (root.newest.get(record[1]) as MemberRecord)
-          );
+    const roots = new Map(holders.map(({ session }) => [session, session]));
+    const revised = new Map(holders.map(({ session }) => [session, new Map<string, MemberRecord>()]));
+    const departures = new Map<number, number>();
+    const taken: MemberRecord[] = [];
+    for (let ids = new Set(roots.keys()); ids.size > 0;) {
+      const absorbed = new Set<number>();
+      yield* archive.search(new Set(Array.from(ids, hashBy.holder)), span, (stored) => {
+        const record = stored as MemberRecord | AbsorbedRecord;
+        if (record[0] === Filed.absorbed && ids.has(record[2])) {
+          roots.set(record[1], roots.get(record[2]) as number);
+          absorbed.add(record[1]);
+        } else if (record[0] === Filed.member && ids.has(record[3]) && isAsTaken(record)) {
+          void (taken.length <= MAX_TAKEN && taken.push(record));
+        } else if (record[0] === Filed.member && ids.has(record[3])) {
+          const root = roots.get(record[3]) as number;
+          const own = revised.get(root) as Map<string, MemberRecord>;
+          own.set(record[1], isLater(record, own.get(record[1])) ? record : (own.get(record[1]) as MemberRecord));
+          departures.set(root, (departures.get(root) ?? 0) + Number(record[5] === null));
         }
       });
-      roots = absorbed;
+      ids = absorbed;
     }
-    return new Map(
-      Array.from(held, ([id, { newest, departures }]) => {
-        const inputs = Array.from(newest.values(), (each) => this.load(each)).filter(isHeld);
-        return [id, { inputs, departures }];
-      })
-    );
+
+    const offer = (record: MemberRecord): void => {
+      const root = roots.get(record[3]) as number;
+      const newest = revised.get(root)?.get(record[1]);
+      const member = record === newest || isLater(record, newest) ? this.load(record) : undefined;
+      return isHeld(member) ? show(root, member) : undefined;
+    };
+    if (taken.length <= MAX_TAKEN) {
+      taken.forEach(offer);
+    } else {
+      yield* archive.search(new Set(Array.from(roots.keys(), hashBy.holder)), span, (stored) => {
+        const record = stored as MemberRecord;
+        return record[0] === Filed.member && roots.has(record[3]) && isAsTaken(record) ? offer(record) : undefined;
+      });
+    }
+    revised.forEach((own) => own.forEach(offer));
+    return departures;
   }
 
   private putRecord(record: MemberRecord, fromMs: number, toMs: number, atMs: number): void {

@@ -2,6 +2,7 @@ import { type TimedBatch, batchesOf } from '../../../batch/batch';
 import type { Replaced, TimedItem } from '../../../batch/item';
 import type { StreamContext } from '../../../exchange/context';
 import { Maker } from '../../../results/maker';
+import type { Recipe } from '../../../results/result';
 import type { Span } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
 import { unlessRejected } from '../../../values/unless-rejected';
@@ -10,8 +11,9 @@ import type { Fields } from '../../../values/value';
 import { type Holder, type SessionHost, holdersOf, isReleased } from './holders';
 import { type Held, type Member, type Members, isHeld, spanAt } from './members';
 import type { Draft, Publisher } from './publisher';
+import { Rebuilding, rebuilt } from './rebuilding';
 import type { Recipes } from './recipes';
-import { type Exchange, type Input, exchanged, rebuilt } from './totals';
+import { type Exchange, type Input, exchanged } from './totals';
 import { type Totals, unionOf } from './whole';
 import type { WholeFiles } from './whole-files';
 
@@ -65,8 +67,12 @@ export class Replacements {
       const after = stays ? { data: members.dataOf(item.data), time: item.time } : undefined;
       const span = unionOf([before.span, spanAt(after?.time ?? before.time)]);
       const revision = metaOf(replacement).revision as number;
-      const member = { ...before, revision, holder: holder?.session ?? before.holder, span, data: undefined, ...after };
-      members.put(member, context.steadyMs);
+      const { key, time } = before;
+      const held = holder?.session ?? before.holder;
+      members.put(
+        { key, revision, holder: held, time: after?.time ?? time, data: after?.data, span },
+        context.steadyMs
+      );
       if (holder) {
         const ofHolder = exchanges.get(holder) ?? [];
         exchanges.set(holder, ofHolder);
@@ -105,7 +111,10 @@ export class Replacements {
   private *find(replacements: readonly Replacement[]): Loading<Found[]> {
     const { host, files, members } = this.parts;
     const earlier = yield* members.findBefore(
-      replacements.map((each) => ({ ...each.item.replaces, revision: metaOf(each).revision as number }))
+      replacements.map((each) => {
+        const { key, time } = each.item.replaces;
+        return { key, time, revision: metaOf(each).revision as number };
+      })
     );
     const held = [...earlier.values()].filter(isHeld);
     const span = unionOf(held.map(({ time }) => spanAt(time)));
@@ -187,19 +196,32 @@ export class Replacements {
     const next = new Map<Holder, Totals>();
     const doubtful: Holder[] = [];
     exchanges.forEach((all, holder) => {
-      const { isExact, ...totals } = exchanged(recipes.after(holder.recipe).recipe, holder, all);
+      const totals = exchanged(recipes.after(holder.recipe).recipe, holder, all);
       next.set(holder, totals);
-      if (!isExact || isAfresh) {
+      if (!totals.isExact || isAfresh) {
         doubtful.push(holder);
       }
     });
-    const held = yield* members.heldBy(doubtful);
-    for (const holder of doubtful) {
-      const { count, recipe } = next.get(holder) as Totals;
-      const { inputs } = held.get(holder.session) as Held;
-      const isRedefined = isAfresh && String(recipe.groupBy) === String(recipes.today.groupBy);
-      if (inputs.length === count) {
-        next.set(holder, rebuilt(isRedefined ? recipes.today : recipe, holder, inputs, !isRedefined));
+    const byRecipe = new Map<Recipe, Rebuilding>();
+    const places = new Map(
+      doubtful.map((holder) => {
+        const own = (next.get(holder) as Totals).recipe;
+        const isRedefined = isAfresh && String(own.groupBy) === String(recipes.today.groupBy);
+        const recipe = isRedefined ? recipes.today : own;
+        const rebuilding = byRecipe.get(recipe) ?? new Rebuilding(recipe);
+        byRecipe.set(recipe, rebuilding);
+        return [holder.session, { holder, rebuilding, slot: rebuilding.begin(holder, !isRedefined) }];
+      })
+    );
+    yield* members.eachHeldBy(doubtful, (session, input) => {
+      const place = places.get(session);
+      place?.rebuilding.add(place.slot, input);
+    });
+    for (const { holder, rebuilding, slot } of places.values()) {
+      const totals = rebuilding.totalsOf(slot);
+      // Otherwise some of its inputs were never filed.
+      if (totals.count === next.get(holder)?.count) {
+        next.set(holder, totals);
       }
     }
     this.put(next, context);

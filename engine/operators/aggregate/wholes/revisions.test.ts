@@ -266,14 +266,14 @@ describe.each([
     expect(await engine.results()).toMatchObject([{ sum: 2, meta: { revision: 1, partial: true } }]);
   });
 
-  it('works out a median again from thousands of inputs', async () => {
+  it('works out a percentile again from more inputs than it keeps in memory', async () => {
     const engine = await running([
       summing(DAY),
-      { aggregate: { ...DAY, values: { p: { op: 'percentile', p: 50, field: 'sum' } } } },
+      { aggregate: { ...DAY, values: { p: { op: 'percentile', p: 99, field: 'sum' } } } },
     ]);
     const events = (v: number, count: number) => Array.from({ length: count }, (_, index) => event(`k${index}`, v));
-    await late(engine, ...events(1, 3001));
-    await late(engine, ...events(2, 1501));
-    expect((await engine.results()).map(({ p, meta }) => [p, meta.count])).toEqual([[3, 3001]]);
+    await late(engine, ...events(1, 20_101));
+    await late(engine, ...events(2, 300));
+    expect((await engine.results()).map(({ p, meta }) => [p, meta.count])).toEqual([[3, 20_101]]);
   });
 });

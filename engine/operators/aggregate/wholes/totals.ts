@@ -1,9 +1,4 @@
 import type { AccumulatorTable } from '../../../accumulators/table';
-import { batchesOf } from '../../../batch/batch';
-import { MAX_ROWS } from '../../../batch/events';
-import { Faults, eachSoundRun } from '../../../batch/faults';
-import { timedItem } from '../../../batch/item';
-import type { Times } from '../../../batch/times';
 import { Maker } from '../../../results/maker';
 import type { Recipe } from '../../../results/result';
 import type { Stored } from '../../../values/stored';
@@ -26,8 +21,6 @@ export interface Exchange {
 
 /** A table that has grown past this is not kept for the next use. */
 const SPARE_TABLE_BYTES = 32 * 1024;
-
-const FIRST_SLOTS = new Int32Array(MAX_ROWS);
 
 const spareTables = new WeakMap<Recipe, AccumulatorTable | undefined>();
 
@@ -79,24 +72,6 @@ export function emptied(totals: Totals): Totals {
 export function fieldsOf(group: string, totals: Totals): Fields {
   const values = withTable(totals.recipe, [totals], (table) => table.results(0));
   return Object.assign(Maker.of(totals.recipe).grouping.groupOf(group), values);
-}
-
-/** The totals of these inputs. With `keepsGaps`, a value that has missed some of them stays null. */
-export function rebuilt(recipe: Recipe, earlier: Totals, inputs: readonly Input[], keepsGaps: boolean): Totals {
-  const { measures } = Maker.of(recipe);
-  const states = withTable(recipe, keepsGaps && inputs.length > 0 ? [earlier] : [], (table) => {
-    table.clearAllButGaps(0);
-    for (const batch of batchesOf(inputs.map(({ data, time }) => timedItem(data, time)))) {
-      const faults = new Faults();
-      const read = measures.read(batch, faults);
-      eachSoundRun(batch, faults, { reject: () => table.markGaps(0) }, ({ rows, times }) =>
-        table.update(read, rows, FIRST_SLOTS, 0, rows.length, times as Times)
-      );
-    }
-    return table.save(0);
-  });
-  const times = inputs.map(({ time }) => time);
-  return { count: inputs.length, ...extentOf(times, earlier), recipe, states };
 }
 
 /**

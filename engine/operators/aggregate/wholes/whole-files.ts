@@ -1,10 +1,10 @@
+import { bytesOfStates } from '../../../results/joining';
 import type { Archive, Span } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
-import { bytesOfStates } from '../../../results/joining';
 import { nanosToMs } from '../../../time/instant';
 import type { Stored } from '../../../values/stored';
 
-import { FIRST_RUN, type FirstRun, recordsIn } from './first-run';
+import { type FirstRun, recordsIn } from './first-run';
 import {
   Filed,
   type Placed,
@@ -127,8 +127,8 @@ export class WholeFiles {
     const newest = new Map<number, WholeRecord>();
     yield* this.archive.search(hashes, span, (stored) => {
       const record = stored as FirstRun | WholeRecord | AbsorbedRecord;
-      if (record[0] === FIRST_RUN) {
-        recordsIn(record as FirstRun, this.archive.dictionary, isWanted).forEach((each) => newest.set(each[3], each));
+      if (record[0] === Filed.firstRun) {
+        recordsIn(record, this.archive.dictionary, isWanted).forEach((each) => newest.set(each[3], each));
       } else if (record[0] === Filed.whole && isWanted(record[1], record[2], record[3])) {
         newest.set(record[3], record);
       } else if (record[0] === Filed.absorbed) {

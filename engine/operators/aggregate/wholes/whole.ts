@@ -1,7 +1,6 @@
 import { joinTime, nanosPastMs } from '../../../batch/times';
 import type { Interval } from '../../../periods/periods';
 import type { Recipe } from '../../../results/result';
-import { keyEndOf } from '../../../results/result-key';
 import { loadRecipe } from '../../../results/storage';
 import type { Span } from '../../../state/archive';
 import type { Dictionary } from '../../../state/dictionary';
@@ -46,6 +45,7 @@ export const enum Filed {
   whole,
   member,
   absorbed,
+  firstRun,
 }
 
 export const enum WholeFlag {
@@ -54,16 +54,13 @@ export const enum WholeFlag {
   partial = 4,
 }
 
-/**
- * Times count from `startMs`. `key` may be the number of what the session's id begins with, and the span is left out if
- * it is that of the bounds.
- */
+/** Times count from `startMs`. The span may be left out if it is that of the bounds. */
 export type WholeRecord = readonly [
   kind: Filed.whole,
   group: string,
   startMs: number,
   session: number,
-  key: string | number,
+  key: string,
   revision: number,
   flags: number,
   recipe: number,
@@ -171,7 +168,7 @@ export function loadWhole(record: WholeRecord, dictionary: Dictionary): Whole {
     recipe: loadRecipe(dictionary.textOf(recipe)),
     states,
     session,
-    key: typeof key === 'string' ? key : dictionary.textOf(key) + session + keyEndOf(startMs),
+    key,
     revision,
     isPartial: (flags & WholeFlag.partial) !== 0,
     takesLateEvents: (flags & WholeFlag.takesLateEvents) !== 0,

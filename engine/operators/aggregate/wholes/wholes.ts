@@ -1,6 +1,8 @@
+import { nanosPastMs } from '../../../batch/times';
 import type { StreamContext } from '../../../exchange/context';
 import type { ReleaseReason } from '../../../model/api/results';
 import type { Interval } from '../../../periods/periods';
+import { Maker } from '../../../results/maker';
 import type { Revision, RevisionId } from '../../../results/revision';
 import type { Archive, Span } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
@@ -18,6 +20,9 @@ import { WholeFiles } from './whole-files';
 
 /** As many as one search is made for. */
 const AT_ONCE = 16_384;
+
+/** Sixteen values of a set weigh about this much in the archive, and cost as much as one release. */
+const WEIGHT_PER_COST = 8;
 
 /** A session that has closed, and may follow an earlier one of its group and period. */
 export interface LateSession extends Pick<
@@ -101,9 +106,14 @@ export class Wholes {
 
   /** Notes that a session is being released. Returns whether it is sure to be the first of its group and period. */
   releases(id: number, startMs: number, lastId: number): boolean {
-    const isFirst = this.marks.isFirst(id, startMs) && !this.mayHaveLost(startMs);
+    const isFirst = this.isFirst(id, startMs);
     this.marks.noteRelease(startMs, lastId);
     return isFirst;
+  }
+
+  /** What it adds to a slice's work, and to its memory, that the session may have a whole to be merged into. */
+  costOf(id: number, startMs: number): number {
+    return this.takesLateEvents && !this.isFirst(id, startMs) ? 2 + this.archive.meanWeight / WEIGHT_PER_COST : 0;
   }
 
   /** Sessions of periods up to this may follow others, whenever they opened. */
@@ -199,10 +209,14 @@ export class Wholes {
   }
 
   ofTodaysGrouping(wholes: readonly Whole[]): Whole[] {
-    const groupBy = JSON.stringify(this.recipes.today.groupBy);
+    const { groupingText } = Maker.of(this.recipes.today);
     return wholes.filter(
-      ({ takesLateEvents, recipe }) => takesLateEvents && JSON.stringify(recipe.groupBy) === groupBy
+      ({ takesLateEvents, recipe }) => takesLateEvents && Maker.of(recipe).groupingText === groupingText
     );
+  }
+
+  private isFirst(id: number, startMs: number): boolean {
+    return this.marks.isFirst(id, startMs) && !this.mayHaveLost(startMs);
   }
 
   private mayHaveLost(startMs: number): boolean {
@@ -216,8 +230,8 @@ export class Wholes {
     const found = yield* files.find(sessions);
     const drafts = new Map<string, Draft>();
     sessions.forEach((session, at) => {
-      const { group, period } = session;
-      const name = `${period.start} ${group}`;
+      const { group, period, reason, id, idEnd, isLate = false } = session;
+      const name = `${nanosToMs(period.start)} ${nanosPastMs(period.start)} ${group}`;
       const before = drafts.get(name);
       const others = this.ofTodaysGrouping(found[at] as Whole[]);
       const earlier = this.wholeAmong(others);
@@ -230,7 +244,9 @@ export class Wholes {
         : hasRival || (!context.isAfresh && (earlier?.isPartial ?? this.mayHaveLost(nanosToMs(period.start))));
       const totals = merged(recipe, soFar ? [soFar, session.totals] : [session.totals]);
       // Sessions that leave together are one revision, under the id of the first.
-      const draft = before ? { ...before, totals } : { ...session, earlier, totals, isPartial };
+      const draft = before
+        ? { ...before, totals }
+        : { group, period, earlier, totals, isPartial, reason, session: session.session, id, idEnd, isLate };
       drafts.set(name, draft);
       const root = earlier?.session ?? draft.session;
       if (root !== session.session) {
