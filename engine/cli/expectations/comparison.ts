@@ -99,7 +99,7 @@ export function compareResults(
   const expectedCells = expected.rows.map(({ fields }) => cellsOf(fields, expected.format === 'csv'));
 
   const named = [...new Set(expectedCells.flatMap((cells) => [...cells.keys()]))].filter(
-    (name) => known.includes(name) || !volatile.includes(name)
+    (name) => known.includes(name) || !volatile.some((field) => name === field || name.startsWith(`${field}.`))
   );
   const unknown = results.length === 0 ? [] : named.filter((name) => !known.includes(name));
   const faults = unknown.map((name) => `No result has the field "${name}"${didYouMean(name, known)}`);

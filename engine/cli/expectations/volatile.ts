@@ -3,7 +3,9 @@ import { isFields } from '../../values/fields';
 import type { Fields } from '../../values/value';
 
 /** These say how a result was released, which differs between a run and an engine. */
-const OF_RELEASE = ['meta.id', 'meta.reason', 'meta.late', 'meta.parts'];
+const OF_RELEASE = ['id', 'key', 'revision', 'previous', 'previousCount', 'reason', 'late', 'parts'].map(
+  (name) => `meta.${name}`
+);
 const TIMES = ['meta.start', 'meta.end', 'meta.firstEventAt', 'meta.lastEventAt'];
 
 function isOnEventTime(streams: readonly StreamDefinition[], name: string | undefined): boolean {
