@@ -18,7 +18,7 @@ interface Props {
 }
 
 const narrowFrame = css({ width: 560, overflowWrap: 'anywhere' });
-const wideFrame = css({ width: 900, overflowWrap: 'anywhere' });
+const wideFrame = css({ width: 'min(900px, 95%)', overflowWrap: 'anywhere' });
 
 /** The second click of a double click must not confirm the step that the first one led to. */
 function ignoreRepeat(event: MouseEvent): void {

@@ -5,6 +5,7 @@ import type { Page } from '@playwright/test';
 import { type Api, APP, expect, test } from './fixtures';
 import { chooseFile, openTab, saveDrawer, textbox, upload } from './testing/builder';
 import { button, chooseFromMenu, rowsOf, select } from './testing/controls';
+import { reach } from './testing/keyboard';
 import { checkView, NARROW } from './testing/looks';
 
 const SHOP = `name: shop
@@ -72,7 +73,12 @@ test(
 
     await select(page, 'event 2');
     await button(page, 'Retract selected').click();
-    await page.getByLabel('Reason').fill('A load test');
+    await expect(dialogOf(page, 'Retract events')).toBeVisible();
+    await page.keyboard.press('Escape');
+    await expect(button(page, 'Retract selected')).toBeFocused();
+    await page.keyboard.press('Enter');
+    await reach(page.getByLabel('Reason'));
+    await page.keyboard.type('A load test');
     await button(page, 'Show what would change').dblclick();
     await expect(rowsOf(page, 'Changes')).toHaveText([/A&B.*units 10009 → 10cost 20018 → 20/]);
     await checkView('retraction', rowsOf(page, 'Changes'));
@@ -98,14 +104,15 @@ test('an upload that was set up wrongly, and then a wrong price, are recomputed'
   await page.setViewportSize(NARROW);
   await page.goto(`${PAGE}/streams`);
   const rows = 'ts,customer,product,units\n2024-05-31 23:00,a,api,10\n2024-06-01 00:00,b,api,100\n';
-  await upload(page, { name: 'usage.csv', buffer: Buffer.from(rows) });
+  const file = { name: 'usage.csv', buffer: Buffer.from(rows) };
+  await upload(page, file);
   await button(page, 'Done').click();
   expect(await linesOf(api)).toEqual(['a 12', 'b 102']);
 
   await button(page, 'priced').click();
   await page.getByRole('dialog').locator('input[value="units + price"]').fill('units * price');
   await saveDrawer(page);
-  await checkView('offer', page.getByText('Earlier results of usage were made before this change'));
+  await checkView('offer', page.getByText('The change applies to usage from now on'));
   await button(page, 'Recompute').click();
   await button(page, 'Show what would change').click();
   await expect(rowsOf(page, 'Changes')).toHaveCount(2);
@@ -121,7 +128,7 @@ test('an upload that was set up wrongly, and then a wrong price, are recomputed'
   });
   await saveDrawer(page, 'Replace prices');
   await button(page, 'Recompute').click();
-  await page.getByLabel('From (America/New_York)').fill('2024-06-15T00:00');
+  await page.getByLabel('From (America/New_York)').fill('2024-06-15');
   await button(page, 'Show what would change').click();
   await expect(page.getByText(/from 2024-06-01 00:00:00.*widened/)).toBeVisible();
   await button(dialogOf(page, 'Recompute usage'), 'Recompute').click();
@@ -130,12 +137,14 @@ test('an upload that was set up wrongly, and then a wrong price, are recomputed'
   await expect(page.getByText('Recomputed 1 event of usage: 1 result changed')).toBeVisible();
   expect(await linesOf(api)).toEqual(['a 20', 'b 300']);
 
-  await button(page, 'More for stream usage').click();
-  await page.getByRole('menuitem', { name: 'Recompute' }).click();
-  await page.getByLabel('From (America/New_York)').fill('2024-06-01T00:00');
+  await upload(page, file);
+  await expect(page.getByText('Skipped 2 events')).toBeVisible();
+  await button(page.getByRole('dialog'), 'Recompute').click();
+  await page.getByLabel('From (America/New_York)').fill('2024-06-01');
   await button(page, 'Show what would change').click();
   await expect(page.getByText('no result would change')).toBeVisible();
-  await expect(button(dialogOf(page, 'Recompute usage'), 'Recompute')).toBeDisabled();
+  await applyWithDoubleClick(page, 'Recompute usage', 'Recompute', 'no result changed');
+  expect(await linesOf(api)).toEqual(['a 20', 'b 300']);
 });
 
 test('events are kept once that is turned on, and a Viewer searches and exports them', async ({

@@ -22,9 +22,9 @@ interface Props {
   onClose: () => void;
 }
 
-/** An event that is behind no result can still be retracted, so that no recomputation counts it. */
-function hasEffect({ kind, events, totals }: CorrectionPlan): boolean {
-  return kind === 'recompute' ? totalsText(totals) !== '' : events > 0;
+/** Even with no change to a result, events can be retracted, leave the rejected ones, or get a new basis. */
+function hasEffect({ events, totals }: CorrectionPlan): boolean {
+  return events > 0 || totalsText(totals) !== '';
 }
 
 /** The steps of every correction: a form, what would change, and the job's progress. */

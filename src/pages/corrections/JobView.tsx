@@ -23,7 +23,7 @@ interface Props {
 export function JobView({ solution, job, onDismiss }: Props): ReactElement {
   const cancel = useCancelJob(solution);
   const canAct = useHasRole('Editor');
-  const { id, kind, stream, state, progress, events, totals, by, startedAt, error } = job;
+  const { id, kind, stream, state, progress, events, totals, by, startedAt, error, notes } = job;
   const { noun, doing, done } = WORDS[kind];
   const origin = `Started by ${by} at ${formatTime(startedAt)}.`;
 
@@ -50,7 +50,7 @@ export function JobView({ solution, job, onDismiss }: Props): ReactElement {
   const changes = totalsText(totals) || 'no result changed';
   return state === 'done' ? (
     <Notice severity="success" title={`${done} ${counted(events, 'event')} of ${stream}: ${changes}`} actions={dismiss}>
-      <div>{origin}</div>
+      <div>{[origin, ...notes].join(' ')}</div>
     </Notice>
   ) : (
     <Notice

@@ -23,8 +23,8 @@ interface Props {
 }
 
 const EFFECTS = {
-  retract: 'They stop counting, but stay listed with your name and reason, and can be restored.',
-  restore: 'They count again.',
+  retract: 'Retracted events stop counting, but stay listed with your name and reason, and can be restored.',
+  restore: 'Restored events count again.',
 };
 
 export function RetractDialog({ solution, stream, choice, ...props }: Props): ReactElement {

@@ -36,7 +36,7 @@ export function StillOpen({ filter, page }: { filter: ResultFilter; page: Result
       title={`${counted(openSessions, 'session')} of these periods ${openSessions === 1 ? 'is' : 'are'} still open`}
     >
       <Stack wrap="wrap">
-        <span>Their events are not in these results yet.</span>
+        <span>The events in open sessions are not in these results yet.</span>
         {links}
       </Stack>
     </Notice>

@@ -47,7 +47,7 @@ export function SolutionPage(): ReactElement {
   );
 }
 
-/** Without their icons, all the tabs fit a narrow screen. */
-function getTabsStyle({ breakpoints }: GrafanaTheme2): string {
-  return css({ [breakpoints.down('lg')]: { svg: { display: 'none' } } });
+/** Without their icons and some padding, all the tabs fit a narrow screen. */
+function getTabsStyle({ breakpoints, spacing }: GrafanaTheme2): string {
+  return css({ [breakpoints.down('lg')]: { svg: { display: 'none' }, '[role=tab]': { paddingInline: spacing(1) } } });
 }

@@ -1,6 +1,7 @@
 import { Field, Stack } from '@grafana/ui';
 import { type ReactElement, useId, useState } from 'react';
 
+import { traitsOf } from '../../../../engine/model/definition/functions';
 import type { StreamDefinition } from '../../../../engine/model/definition/stream';
 import { WallClockInput } from '../../../components/WallClockInput';
 import { useKeptSummary } from '../../../data/kept-events';
@@ -14,7 +15,10 @@ interface Props {
   onClose: () => void;
 }
 
-export function RecomputeDialog({ solution, stream: { name: stream, time }, onClose }: Props): ReactElement {
+const WHOLE_DAYS = ['day', 'week', 'month', 'quarter', 'year'];
+
+export function RecomputeDialog({ solution, stream: { name: stream, time, functions }, onClose }: Props): ReactElement {
+  const isDate = functions.some((each) => WHOLE_DAYS.includes(traitsOf(each).period ?? ''));
   const [fromId, toId] = [useId(), useId()];
   const [from, setFrom] = useState('');
   const [to, setTo] = useState('');
@@ -37,7 +41,7 @@ export function RecomputeDialog({ solution, stream: { name: stream, time }, onCl
             </div>
             <Stack wrap="wrap" gap={2}>
               <Field label={`From (${time.zone})`} description="Empty: from the first kept event." noMargin>
-                <WallClockInput id={fromId} value={from} onChange={setFrom} />
+                <WallClockInput id={fromId} isDate={isDate} value={from} onChange={setFrom} />
               </Field>
               <Field
                 label={`Until (${time.zone})`}
@@ -46,7 +50,7 @@ export function RecomputeDialog({ solution, stream: { name: stream, time }, onCl
                 error="It has to be after From"
                 noMargin
               >
-                <WallClockInput id={toId} value={to} invalid={isBackwards} onChange={setTo} />
+                <WallClockInput id={toId} isDate={isDate} value={to} invalid={isBackwards} onChange={setTo} />
               </Field>
             </Stack>
           </>

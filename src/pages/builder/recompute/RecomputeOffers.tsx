@@ -25,10 +25,15 @@ export function RecomputeOffers({ solution }: { solution: SolutionText }): React
   if (!basis || !statuses || !jobs || !canAct) {
     return null;
   }
+  const { definition } = basis.revision;
+  // Only an aggregate's results can be recomputed.
+  const aggregated = definition.streams
+    .filter(({ functions }) => functions.some(({ aggregate }) => aggregate))
+    .map(({ name }) => headOf(definition, name));
   return (
     <>
-      {basis.revision.definition.streams
-        .filter(({ keepEvents }) => keepEvents !== undefined)
+      {definition.streams
+        .filter((stream) => stream.keepEvents !== undefined && aggregated.includes(stream))
         .map((stream) => (
           <Offer
             key={stream.name}
@@ -84,13 +89,9 @@ function Offer({ solution, stream, basis, hasEvents, lastJob }: Props): ReactEle
     <>
       {changed.length > 0 && (
         <div ref={reveal}>
-          <Notice
-            severity="info"
-            title={`Earlier results of ${changed.join(', ')} were made before this change`}
-            actions={actions}
-          >
-            It applies to events from now on. A recomputation applies it to the kept events too, and first shows what
-            would change.
+          <Notice severity="info" title={`The change applies to ${changed.join(', ')} from now on`} actions={actions}>
+            Results made so far stay as they are. A recomputation applies it to the kept events too, and first shows
+            what would change.
           </Notice>
         </div>
       )}

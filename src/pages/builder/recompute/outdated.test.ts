@@ -33,6 +33,13 @@ test.each([
   ['the period', 'period: day', 'period: month', ['sales']],
   ['the zone', 'grace: 1m', 'zone: Asia/Tokyo', ['sales']],
   ["a branch's filter", '> 100', '> 10', ['large']],
+  [
+    'to a further branch',
+    '100 }]\n',
+    '100 }]\n  - { name: new, from: sales, functions: [{ name: f, filter: a }] }',
+    ['new'],
+  ],
+  ["a branch's name", 'large', 'big', []],
   ['how long it waits', 'grace: 1m', 'grace: 2m', []],
   ["an aggregate's grace", 'period: day', 'period: day\n          grace: 1h', []],
   ['retention', '7d', '9d', []],

@@ -1,5 +1,5 @@
-import { traitsOf } from '../../../../engine/model/definition/functions';
 import type { TableSummary } from '../../../../engine/model/api/tables';
+import { traitsOf } from '../../../../engine/model/definition/functions';
 import { functionsOf, partsOf, STREAMS } from '../definition/edits';
 import { followValue } from '../definition/references';
 import type { Revision } from '../definition/revision';
@@ -57,13 +57,18 @@ function tablesOf({ revision, tables }: Basis, stream: string): unknown {
 /** The streams that would now give other results for the same events. A rename alone makes none of them. */
 export function outdatedStreams(before: Basis, now: Basis): string[] {
   const earlier = partsOf(withValuesRenamed(before.revision.source, now.revision.source), STREAMS);
-  return partsOf(now.revision.source, STREAMS)
+  const streams = partsOf(now.revision.source, STREAMS);
+  return streams
     .filter((stream) => {
       const old =
         earlier.find(({ name }) => name === stream.name) ?? earlier.find(({ name }) => name === stream.renamedFrom);
-      return (
-        old !== undefined &&
-        !isSame([workOf(old), tablesOf(before, String(old.name))], [workOf(stream), tablesOf(now, String(stream.name))])
+      if (!old) {
+        // A branch that was added has missed the earlier events. Unless there are more streams, it is a rename.
+        return streams.length > earlier.length && stream.from !== undefined && stream.functions !== undefined;
+      }
+      return !isSame(
+        [workOf(old), tablesOf(before, String(old.name))],
+        [workOf(stream), tablesOf(now, String(stream.name))]
       );
     })
     .map(({ name }) => String(name));

@@ -16,10 +16,12 @@ streams:
   - name: flights
     keepEvents: 400d
     time: { zone: America/New_York }
-    functions: [{ name: far, filter: miles > 1 }]
+    functions:
+      - { name: far, filter: miles > 1 }
+      - { name: hourly, aggregate: { period: hour, values: { n: { op: count } } } }
   - { name: branch, from: flights }
 `;
-const OFFER = 'Earlier results of flights were made before this change';
+const OFFER = 'The change applies to flights from now on';
 
 beforeEach(() => {
   forgetRemembered('airline');
