@@ -14,6 +14,7 @@ import { weir } from './ingest/weir';
 import { interfacesSuite } from './interfaces/suite';
 import { flinkOnHeap, flinkOnRocksDb } from './jvm/flink';
 import { kafkaStreams } from './jvm/kafka-streams';
+import { keptSuite } from './kept';
 import { idsSuite } from './operations/ids';
 import { latencySuite } from './operations/latency';
 import { millionSuite } from './operations/million';
@@ -35,6 +36,7 @@ const SUITES: Record<string, Suite> = {
   interfaces: interfacesSuite,
   million: millionSuite,
   ids: idsSuite,
+  kept: keptSuite,
   latency: latencySuite,
   paging: pagingSuite,
   panel: panelSuite,

@@ -52,7 +52,7 @@ export class Served {
   private sent = 0;
 
   private constructor(
-    private readonly dataDir: string,
+    readonly dataDir: string,
     private readonly launch: Launch
   ) {}
 

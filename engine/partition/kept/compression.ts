@@ -1,55 +1,45 @@
 import { promisify } from 'node:util';
-import {
-  type BrotliOptions,
-  brotliCompress,
-  brotliDecompressSync,
-  constants,
-  deflateRaw,
-  deflateRawSync,
-  inflateRawSync,
-} from 'node:zlib';
+import { type BrotliOptions, brotliCompress, brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
-/** Deflate at its lowest level keeps up with ingest. Brotli takes three times as long, and is a sixth smaller. */
-export const enum Codec {
-  none,
-  quick,
-  tight,
+/** Brotli's. The lowest is over twice as quick as the quickest deflate, and each of the others takes about twice as long again. */
+export const enum Quality {
+  ingest = 0,
+  quick = 1,
+  tight = 4,
 }
 
-export type Compressed = readonly [codec: Codec, length: number, bytes: Buffer];
+/** The bytes are as they were if they have that length. */
+export type Compressed = readonly [length: number, bytes: Buffer];
 
 /** Less is not worth setting up a compressor. Merging will find it company. */
 const LEAST_BYTES = 1024;
 
-/** Room for all of the output, so that it takes one call into zlib. */
-function quickly({ length }: Uint8Array): { level: number; chunkSize: number } {
-  return { level: 1, chunkSize: Math.max(LEAST_BYTES, length >> 1) };
-}
-
-function tightly({ length }: Uint8Array): BrotliOptions {
+/** The output mostly fits in one chunk, and so takes one call into the library. */
+function optionsFor({ length }: Uint8Array, quality: Quality): BrotliOptions {
   const { BROTLI_PARAM_QUALITY, BROTLI_PARAM_LGWIN, BROTLI_PARAM_SIZE_HINT } = constants;
-  return { params: { [BROTLI_PARAM_QUALITY]: 2, [BROTLI_PARAM_LGWIN]: 18, [BROTLI_PARAM_SIZE_HINT]: length } };
+  const params = { [BROTLI_PARAM_QUALITY]: quality, [BROTLI_PARAM_LGWIN]: 18, [BROTLI_PARAM_SIZE_HINT]: length };
+  return { params, chunkSize: Math.max(LEAST_BYTES, length >> 1) };
 }
 
-export function compress(bytes: Buffer): Compressed {
-  const { length } = bytes;
-  return length < LEAST_BYTES
-    ? [Codec.none, length, bytes]
-    : [Codec.quick, length, deflateRawSync(bytes, quickly(bytes))];
+function smallerOf(bytes: Buffer, compressed: Buffer): Compressed {
+  return [bytes.length, compressed.length < bytes.length ? compressed : Buffer.from(bytes)];
 }
 
-/** On one of Node's threads. */
-export async function compressAside(bytes: Buffer, codec: Codec.quick | Codec.tight): Promise<Compressed> {
-  const compressed =
-    codec === Codec.quick
-      ? promisify(deflateRaw)(bytes, quickly(bytes))
-      : promisify(brotliCompress)(bytes, tightly(bytes));
-  return [codec, bytes.length, await compressed];
+export function compress(bytes: Buffer, leastBytes = LEAST_BYTES): Compressed {
+  return bytes.length < leastBytes
+    ? [bytes.length, bytes]
+    : smallerOf(bytes, brotliCompressSync(bytes, optionsFor(bytes, Quality.ingest)));
 }
 
-export function decompress([codec, length, bytes]: Compressed): Buffer {
-  const options = { chunkSize: Math.max(LEAST_BYTES, length + 1) };
-  return codec === Codec.none ? bytes : (codec === Codec.quick ? inflateRawSync : brotliDecompressSync)(bytes, options);
+/** On one of Node's threads. It holds on to nothing of the bytes. */
+export async function compressAside(bytes: Buffer, quality: Quality): Promise<Compressed> {
+  return smallerOf(bytes, await promisify(brotliCompress)(bytes, optionsFor(bytes, quality)));
+}
+
+export function decompress([length, bytes]: Compressed): Buffer {
+  return bytes.length === length
+    ? bytes
+    : brotliDecompressSync(bytes, { chunkSize: Math.max(LEAST_BYTES, length + 1) });
 }
 
 /** The differences between neighbours, with all their low bytes first: ordered numbers then compress to very little. */
@@ -71,4 +61,11 @@ export function fromPlanes(planes: Uint8Array, start: number, length: number): U
     numbers[at] = number;
   }
   return numbers;
+}
+
+const ASCENDING = Uint16Array.from({ length: 2 ** 16 }, (_, number) => number);
+
+/** 0, 1, 2 and so on. It is shared, so never changed. */
+export function ascending(length: number): Uint16Array {
+  return ASCENDING.subarray(0, length);
 }

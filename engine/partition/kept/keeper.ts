@@ -6,8 +6,8 @@ import { Arrival, type Incoming } from './arrival';
 import { type Extent, type Segment, type StoredSegment, joinedSegment, storedSegment } from './segment';
 import { keptLedger, settingOf } from './setting';
 
-/** The requests of a commit share a segment, until it has this much. */
-const ENOUGH = { events: 16_384, bytes: 1024 * 1024 };
+/** The requests of a commit share a segment, until it has enough to compress well. */
+const ENOUGH = { events: 16_384, bytes: 64 * 1024 };
 
 interface Pending {
   settingKey: string;

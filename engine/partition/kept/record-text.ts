@@ -4,7 +4,7 @@ import type { BlockEvents } from '../../decode/block-events';
 const RECORD_END = 0xff;
 
 /** A copy of the records from `spans[2 * row]` up to `spans[2 * row + 1]`. Those one byte apart are copied together. */
-export function recordText(bytes: Uint8Array, spans: Int32Array): Buffer {
+function recordText(bytes: Uint8Array, spans: Int32Array): Buffer {
   let length = 0;
   for (let at = 0; at < spans.length; at += 2) {
     length += (spans[at + 1] as number) - (spans[at] as number) + 1;
@@ -36,12 +36,11 @@ export function textOf({ written: { bytes, spans, header }, unreadable, length }
   return from === 0 ? rest : Buffer.concat([...parts, rest]);
 }
 
-/** Where each of the records lies. It puts a line end after each, so that the text is UTF-8 again. */
+/** Where each of the records lies. */
 export function findRecords(text: Buffer, count: number): Int32Array {
   const spans = new Int32Array(2 * count);
   for (let at = 0, start = 0; at < spans.length; at += 2) {
     const end = text.indexOf(RECORD_END, start);
-    text[end] = 0x0a;
     spans[at] = start;
     spans[at + 1] = end;
     start = end + 1;

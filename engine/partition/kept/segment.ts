@@ -8,6 +8,8 @@ import { type Runs, joinedRuns } from './runs';
 /** So that an event's place in its segment takes two bytes. */
 export const MAX_SEGMENT_EVENTS = 2 ** 16;
 
+const LONG_NOTES = 1024;
+
 /** A re-sent event that went on from where it was rejected: its JSON there, and its time in nanoseconds. */
 export interface Resumption extends Omit<Departure, 'scope'> {
   json: string;
@@ -139,5 +141,7 @@ export class Directory {
 }
 
 export function storedSegment({ notes, hashes, text, ...rest }: Segment): StoredSegment {
-  return { ...rest, directory: compress(directoryOf(hashes, notes)), text: compress(text) };
+  // Hashes that are in no order hardly compress.
+  const directory = compress(directoryOf(hashes, notes), 2 * rest.count * hashes.length + LONG_NOTES);
+  return { ...rest, directory, text: compress(text) };
 }

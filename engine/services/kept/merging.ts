@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+
 import { DAY_MS, durationMs } from '../../model/duration';
 import type { Hosted } from '../../partition/hosted';
 import { headOf } from '../../partition/kept/keeper';
@@ -21,6 +23,10 @@ const COPIES = 3;
 
 /** A segment expires with its newest event, so its oldest stays longer by at most this share, or a day. */
 const LATENESS = 1 / 16;
+
+/** While the engine is busy, merging rests up to this many times as long as it has worked. */
+const MOST_REST = 12;
+const REST_STEP_MS = 50;
 
 interface Tail {
   segments: OpenSegment[];
@@ -90,11 +96,21 @@ function replace(
   transaction.write({ type: 'putBlock', ledger, last, atMs, ...headOf(segment), content });
 }
 
+/** Ordering large segments can wait for a lull, and the busier the loop is, the longer it does. */
+async function rest(runtime: Runtime, workedMs: number): Promise<void> {
+  for (let restedMs = 0, wantedMs = Infinity; restedMs < wantedMs && !runtime.isClosing; restedMs += REST_STEP_MS) {
+    const before = performance.eventLoopUtilization();
+    await sleep(REST_STEP_MS);
+    const { utilization } = performance.eventLoopUtilization(before);
+    wantedMs = workedMs * Math.min(MOST_REST, (3 * utilization) / (1 - utilization));
+  }
+}
+
 /** Merges once, and returns whether there may be more to do. `isEager`: also what is far from filling a segment. */
 async function mergeOnce(runtime: Runtime, hosted: Hosted, root: Stream, isEager: boolean): Promise<boolean> {
   const { store, memory } = runtime.context;
   const { kept } = root.record;
-  const pacer = new Pacer();
+  const [pacer, startMs] = [new Pacer(), performance.now()];
   kept.backlog = { bytes: 0, events: 0, segments: 0 };
   const { segments, size, isClosed } = await tailOf(new Shelf(store, hosted, root), pacer);
   const isCrowded = size.segments === FULL.segments;
@@ -123,6 +139,9 @@ async function mergeOnce(runtime: Runtime, hosted: Hosted, root: Stream, isEager
     };
     await runtime.run(command, { scope: scopeOf(hosted) });
   });
+  if (isClosed && size.bytes > FULL.bytes / 4 && kept.backlog.segments > 0) {
+    await rest(runtime, performance.now() - startMs);
+  }
   return isClosed || isCrowded;
 }
 

@@ -1,5 +1,5 @@
-import { Codec, type Compressed, compressAside, planesOf } from '../../partition/kept/compression';
-import { findRecords, recordText } from '../../partition/kept/record-text';
+import { type Compressed, Quality, ascending, compressAside, planesOf } from '../../partition/kept/compression';
+import { findRecords } from '../../partition/kept/record-text';
 import { type StoredSegment, directoryOf, joinedExtent, joinedNotes } from '../../partition/kept/segment';
 import type { Pacer } from '../../query/pacer';
 import { HASH_COUNT } from '../../streams/kept/field-hashes';
@@ -9,8 +9,10 @@ import type { OpenSegment } from './segments';
 /** A group's events are found by decompressing about one page of each segment. */
 const PAGE_BYTES = 128 * 1024;
 
-/** Text that the quick codec has shrunk to less than this share is small enough. */
-const SMALL_ENOUGH = 0.2;
+/** Text that ingest has shrunk to less than this share is not worth much more time. */
+const SMALL_ENOUGH = 0.3;
+
+const PAGES_AT_ONCE = 2;
 
 export interface Merged {
   /** It has no `pages` yet. */
@@ -20,17 +22,28 @@ export interface Merged {
 
 /** The events of several segments, in the order of their texts. */
 interface Pile {
+  /** With as much room again. */
   text: Buffer;
+  /** Each takes in the byte that ends its record. */
   spans: Int32Array;
   places: Uint16Array;
   hashes: Uint16Array[];
+}
+
+/** The last merge's room. Fresh memory of this size is slow to touch, and brings on full collections. */
+let spare: WeakRef<Buffer> | undefined;
+
+function takeRoom(bytes: number): Buffer {
+  const room = spare?.deref();
+  spare = undefined;
+  return room && room.length >= bytes ? room : Buffer.allocUnsafeSlow(Math.ceil(1.1 * bytes));
 }
 
 async function pileOf(segments: readonly OpenSegment[], count: number, bytes: number, pacer: Pacer): Promise<Pile> {
   const [{ first, stored }] = segments as [OpenSegment];
   const hashes = stored.fields.map(() => new Uint16Array(count));
   const pile = {
-    text: Buffer.allocUnsafe(bytes),
+    text: takeRoom(2 * (bytes + count)),
     spans: new Int32Array(2 * count),
     places: new Uint16Array(count),
     hashes,
@@ -44,7 +57,7 @@ async function pileOf(segments: readonly OpenSegment[], count: number, bytes: nu
       for (let row = 0, at = offset + position; row < places.length; row++, at++) {
         pile.places[at] = offset + (places[row] as number);
         pile.spans[2 * at] = length + (spans[2 * row] as number);
-        pile.spans[2 * at + 1] = length + (spans[2 * row + 1] as number);
+        pile.spans[2 * at + 1] = length + (spans[2 * row + 1] as number) + 1;
       }
       length += text.copy(pile.text, length);
       await pacer.pauseIfDue();
@@ -55,7 +68,7 @@ async function pileOf(segments: readonly OpenSegment[], count: number, bytes: nu
 
 /** The rows by their hashes, the first field's first. Equal ones stay in order. */
 function orderOf({ hashes, places }: Pile): Uint16Array {
-  let order = places.map((_, row) => row);
+  let order = ascending(places.length);
   for (const column of hashes.toReversed()) {
     const [starts, next] = [new Int32Array(HASH_COUNT + 1), new Uint16Array(order.length)];
     for (let row = 0; row < column.length; row++) {
@@ -80,22 +93,29 @@ function gathered(column: Uint16Array, rows: Uint16Array): Uint16Array {
   return values;
 }
 
-/** The rows of each page, with their text. */
-function* pagesOf({ text, spans }: Pile, order: Uint16Array): Generator<{ rows: Uint16Array; text: Buffer }> {
-  const ordered = new Int32Array(spans.length);
+/** Lays each page out behind the pile's text, where copying a record makes no object. */
+function* pagesOf({ text, spans, places }: Pile, order: Uint16Array): Generator<{ count: number; bytes: Buffer }> {
+  let written = spans.at(-1) as number;
   for (let from = 0, to = 0; from < order.length; from = to) {
     for (let bytes = 0; to < order.length && bytes < PAGE_BYTES; to++) {
-      const start = (ordered[2 * to] = spans[2 * (order[to] as number)] as number);
-      bytes += (ordered[2 * to + 1] = spans[2 * (order[to] as number) + 1] as number) - start + 1;
+      bytes += (spans[2 * (order[to] as number) + 1] as number) - (spans[2 * (order[to] as number)] as number);
     }
-    yield { rows: order.subarray(from, to), text: recordText(text, ordered.subarray(2 * from, 2 * to)) };
+    const pageStart = written;
+    written += planesOf(gathered(places, order.subarray(from, to))).copy(text, written);
+    for (let at = from; at < to; at++) {
+      const start = spans[2 * (order[at] as number)] as number;
+      const end = spans[2 * (order[at] as number) + 1] as number;
+      text.copyWithin(written, start, end);
+      written += end - start;
+    }
+    yield { count: to - from, bytes: text.subarray(pageStart, written) };
   }
 }
 
-function codecFor(segments: readonly OpenSegment[]): Codec.quick | Codec.tight {
-  const quick = segments.flatMap(({ stored: { text } }) => (text?.[0] === Codec.quick ? [text] : []));
-  const saved = quick.reduce((sum, [, length, bytes]) => sum + SMALL_ENOUGH * length - bytes.length, 0);
-  return saved > 0 ? Codec.quick : Codec.tight;
+function qualityFor(segments: readonly OpenSegment[]): Quality {
+  const texts = segments.flatMap(({ stored: { text } }) => (text ? [text] : []));
+  const room = texts.reduce((sum, [length, bytes]) => sum + SMALL_ENOUGH * length - bytes.length, 0);
+  return room > 0 ? Quality.quick : Quality.tight;
 }
 
 /** One segment of neighbours that have the same circumstances. */
@@ -103,16 +123,18 @@ export async function merged(segments: readonly OpenSegment[], pacer: Pacer): Pr
   const { setting, timing, fields, hasFates } = (segments[0] as OpenSegment).stored;
   const extent = joinedExtent(segments.map(({ stored }) => stored));
   const pile = await pileOf(segments, extent.count, extent.bytes, pacer);
-  const [order, codec] = [orderOf(pile), codecFor(segments)];
+  const [order, quality] = [orderOf(pile), qualityFor(segments)];
   const compressing = [];
-  for (const { rows, text } of pagesOf(pile, order)) {
-    const content = compressAside(Buffer.concat([planesOf(gathered(pile.places, rows)), text]), codec);
-    compressing.push(content.then((compressed) => ({ count: rows.length, content: compressed })));
+  for (const { count, bytes } of pagesOf(pile, order)) {
+    compressing.push(compressAside(bytes, quality).then((content) => ({ count, content })));
+    // Commits need the same threads.
+    await compressing.at(-1 - PAGES_AT_ONCE);
     await pacer.pauseIfDue();
   }
   const pages = await Promise.all(compressing);
+  spare = new WeakRef(pile.text);
   const notes = joinedNotes(segments.map(({ directory }) => directory.notes));
   const hashes = pile.hashes.map((column) => gathered(column, order));
-  const directory = await compressAside(directoryOf(hashes, notes), Codec.tight);
+  const directory = await compressAside(directoryOf(hashes, notes), Quality.quick);
   return { segment: { setting, timing, fields, hasFates, ...extent, directory }, pages };
 }

@@ -1,5 +1,6 @@
+import { Byte } from '../../decode/bytes';
 import type { Hosted } from '../../partition/hosted';
-import { type Compressed, decompress, fromPlanes } from '../../partition/kept/compression';
+import { type Compressed, ascending, decompress, fromPlanes } from '../../partition/kept/compression';
 import { findRecords } from '../../partition/kept/record-text';
 import { Directory, type StoredSegment } from '../../partition/kept/segment';
 import { keptLedger, keptPagesLedger } from '../../partition/kept/setting';
@@ -9,6 +10,8 @@ import type { Stream } from '../../streams/stream';
 
 /** A merge or an expiry can come between any two reads of the store, but not again and again. */
 const ATTEMPTS = 5;
+
+const LEAST_RUN = 8;
 
 /** Some events of a segment, in order of number. */
 export interface Records {
@@ -37,6 +40,11 @@ export class OpenSegment {
     this.stored = decode<StoredSegment>(content);
   }
 
+  /** False if a merge came between the reading of its head and that of its content. */
+  get isWhole(): boolean {
+    return this.stored.count === this.head.count;
+  }
+
   get directory(): Directory {
     return (this.ownDirectory ??= new Directory(this.stored));
   }
@@ -55,12 +63,7 @@ export class OpenSegment {
     const { count, text, pages } = this.stored;
     const isWanted = (from: number, to: number): boolean => chosen?.subarray(from, to).includes(1) ?? true;
     if (text && isWanted(0, count)) {
-      // What was not compressed is still the stored block's, and would be changed by finding the records.
-      yield {
-        position: 0,
-        places: new Uint16Array(count).map((_, place) => place),
-        text: Buffer.from(decompress(text)),
-      };
+      yield { position: 0, places: ascending(count), text: decompress(text) };
     }
     let position = 0;
     for (const [page, length] of pages?.counts.entries() ?? []) {
@@ -75,11 +78,13 @@ export class OpenSegment {
   /** `chosen` is in the order of the text, as the directory's hashes are. `isWanted` judges by place. */
   async records(chosen: Uint8Array | undefined, isWanted: (place: number) => boolean): Promise<Records> {
     const texts: Buffer[] = [];
+    const ends: number[] = [];
     const found: number[] = [];
     let length = 0;
     for await (const { position, places, text } of this.pages(chosen)) {
       const spans = findRecords(text, places.length);
       for (let row = 0; row < places.length; row++) {
+        ends.push(length + (spans[2 * row + 1] as number));
         if (chosen?.[position + row] !== 0 && isWanted(places[row] as number)) {
           found.push(
             places[row] as number,
@@ -91,7 +96,10 @@ export class OpenSegment {
       texts.push(text);
       length += text.length;
     }
-    return inOrder(found, this.stored.count, texts.length === 1 ? (texts[0] as Buffer) : Buffer.concat(texts));
+    // With a line end after each record, the text is UTF-8 again.
+    const text = Buffer.concat(texts);
+    ends.forEach((end) => (text[end] = Byte.lineEnd));
+    return inOrder(found, this.stored.count, text);
   }
 }
 
@@ -122,6 +130,28 @@ export interface Visit<Found> {
   load(segment: OpenSegment, after: number): Promise<Found>;
 }
 
+/** Reads a run of neighbours with one query for each, where finding each by its number takes three. */
+class ReadAhead {
+  private segments: AsyncGenerator<OpenSegment> | undefined;
+  private run = 0;
+  private last = 0;
+
+  constructor(private readonly shelf: Shelf) {}
+
+  /** Undefined if it is not worth it yet, or the segment is no longer what the head says. */
+  async take({ last, count }: BlockHead): Promise<OpenSegment | undefined> {
+    this.run = last - count === this.last ? this.run + 1 : 0;
+    this.last = last;
+    this.segments = this.run < LEAST_RUN ? undefined : (this.segments ?? this.shelf.segments(last - count));
+    const segment = (await this.segments?.next())?.value as OpenSegment | undefined;
+    if (segment?.head.last === last && segment.head.count === count && segment.isWhole) {
+      return segment;
+    }
+    this.run = this.segments ? 0 : this.run;
+    return undefined;
+  }
+}
+
 /** The kept events of one stream, as they are stored. */
 export class Shelf {
   constructor(
@@ -150,6 +180,7 @@ export class Shelf {
 
   /** Meets each event once and in order, whatever is merged meanwhile. */
   async *visit<Found>({ after = 0, upTo, mayHold, load }: Visit<Found>): AsyncGenerator<Found> {
+    const ahead = new ReadAhead(this);
     let done = after;
     for await (const head of this.heads(after, upTo)) {
       if (head.last <= done || mayHold?.(head) === false) {
@@ -158,12 +189,9 @@ export class Shelf {
       const from = Math.max(done, head.last - head.count);
       for (let attempt = 1; done < head.last && from >= this.root.record.kept.facts.goneUpTo; attempt++) {
         try {
-          const block = await this.blockWith(keptLedger(this.root), from + 1);
-          if (!block) {
-            throw new Superseded(`The kept event ${from + 1} of "${this.root.name}" is missing`);
-          }
-          const found = await load(new OpenSegment(this, block), from);
-          done = block.last;
+          const segment = (attempt === 1 && (await ahead.take(head))) || (await this.segmentWith(from + 1));
+          const found = await load(segment, from);
+          done = segment.head.last;
           yield found;
         } catch (error) {
           if (!(error instanceof Superseded) || attempt === ATTEMPTS) {
@@ -172,6 +200,15 @@ export class Shelf {
         }
       }
     }
+  }
+
+  private async segmentWith(number: number): Promise<OpenSegment> {
+    const block = await this.blockWith(keptLedger(this.root), number);
+    const segment = block && new OpenSegment(this, block);
+    if (!segment?.isWhole) {
+      throw new Superseded(`The kept event ${number} of "${this.root.name}" is missing`);
+    }
+    return segment;
   }
 
   private async blockWith(name: string, number: number): Promise<Block | undefined> {
