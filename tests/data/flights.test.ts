@@ -1,5 +1,4 @@
-import { contentOf } from '../simulation/promise/expected';
-import { textOf } from '../simulation/promise/finding';
+import { stringifyJson } from '../../engine/values/json';
 
 import { backfilledEngine, shuffledPieces } from './testing/pieces';
 import { dataFile, exactSum, throughRun, WAYS } from './testing/ways';
@@ -68,7 +67,9 @@ test('in five shuffled pieces, daily fees and their monthly sums are those of we
   const fees = { name: 'flight-fees', solution: 'fees', stream: 'days' };
   const { resultsOf } = await backfilledEngine(fees, shuffledPieces('flights', 5));
   const { results } = await throughRun({ ...fees, file: dataFile('flights') });
-  const contentsOf = (some) => some.map(contentOf).map(textOf).sort();
+  const contentOf = ({ meta: { count, start, end, firstEventAt, lastEventAt }, ...fields }) =>
+    stringifyJson([fields, count, start, end, firstEventAt, lastEventAt]);
+  const contentsOf = (some) => some.map(contentOf).sort();
 
   for (const stream of ['days', 'months']) {
     const read = await resultsOf(stream);
