@@ -1,6 +1,6 @@
 import { Decimal, endOfSignificant } from './decimal';
 import { MAX_UNITS, POWERS } from './scaled';
-import type { Numeric } from './value';
+import type { Numeric, Value } from './value';
 
 /** Every double fits, and so does any sum of doubles. */
 export const MAX_DECIMAL_PLACES = 400;
@@ -124,4 +124,14 @@ function sortText(value: unknown): string {
     return numberText(value);
   }
   return typeof value === 'object' && value !== null ? JSON.stringify(value) : String(value ?? '');
+}
+
+/**
+ * `first`, `last` and `mode` show a number that no double holds as text. A whole one may be an id, and so stays text
+ * unless it follows or precedes a number.
+ */
+export function asShownNumber(value: Value | undefined, beside?: Value): Value | undefined {
+  const number =
+    typeof value === 'string' && (value.includes('.') || isNumeric(beside)) ? parseNumeric(value) : undefined;
+  return number instanceof Decimal && number.toString() === value ? number : value;
 }

@@ -1,7 +1,6 @@
 import { add, negate } from '../../values/arithmetic';
-import { Decimal } from '../../values/decimal';
 import { isFields } from '../../values/fields';
-import { isNumeric, parseNumeric } from '../../values/numbers';
+import { asShownNumber, isNumeric } from '../../values/numbers';
 import type { Fields, Numeric, Value } from '../../values/value';
 
 /** What a receiver that adds up holds of one result. */
@@ -18,19 +17,9 @@ function memberOf(fields: Fields, name: string): Value | undefined {
   return Object.hasOwn(fields, name) ? fields[name] : undefined;
 }
 
-/**
- * `first`, `last` and `mode` show a number that no double holds as text. A whole one may be an id, and so stays text
- * unless it follows or precedes a number.
- */
-function asNumber(value: Value | undefined, beside: Value | undefined): Value | undefined {
-  const number =
-    typeof value === 'string' && (value.includes('.') || isNumeric(beside)) ? parseNumeric(value) : undefined;
-  return number instanceof Decimal && number.toString() === value ? number : value;
-}
-
 /** `shown` with each number of `otherShown` added in its place. Null and what is absent count as 0, and text stays. */
 function combined(shown: Value | undefined, otherShown: Value | undefined, sign: Sign): Value | undefined {
-  const [value, other] = [asNumber(shown, otherShown), asNumber(otherShown, shown)];
+  const [value, other] = [asShownNumber(shown, otherShown), asShownNumber(otherShown, shown)];
   const isEmpty = value === undefined || value === null;
   if (isNumeric(other)) {
     return isEmpty ? sign(other) : isNumeric(value) ? add(value, sign(other)) : value;
@@ -67,10 +56,5 @@ export function totalBefore({ meta }: Fields): Total | undefined {
 export function differenceOf(result: Fields, total: Total): Fields {
   const meta = result.meta as Fields;
   const count = (meta.withdrawn ? 0 : Number(meta.count)) - total.count;
-  // A withdrawal keeps its texts, also one that stands for a number.
-  const gone = Object.keys(total.values).filter(
-    (name) => meta.withdrawn && isNumeric(asNumber(memberOf(result, name), null))
-  );
-  const values = { ...result, ...Object.fromEntries(gone.map((name) => [name, null])) };
-  return { ...(combined(values, total.values, negate) as Fields), meta: { ...meta, count } };
+  return { ...(combined(result, total.values, negate) as Fields), meta: { ...meta, count } };
 }

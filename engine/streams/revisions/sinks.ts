@@ -7,7 +7,7 @@ import type { Revising, Revision } from '../../results/revision';
 import type { Aggregator } from '../../sessions/aggregator';
 import { isFields, setField } from '../../values/fields';
 import { stringifyJson } from '../../values/json';
-import { isNumeric } from '../../values/numbers';
+import { asShownNumber, isNumeric } from '../../values/numbers';
 import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields, Value } from '../../values/value';
 import type { Stream } from '../stream';
@@ -57,7 +57,7 @@ function mapFields(data: Fields, change: (value: Value, name: string) => Value |
 }
 
 function withoutNumbers(value: Value): Value {
-  return isFields(value) ? mapFields(value, withoutNumbers) : isNumeric(value) ? null : value;
+  return isFields(value) ? mapFields(value, withoutNumbers) : isNumeric(asShownNumber(value)) ? null : value;
 }
 
 /** A result's `meta` as this sink gets it, which has its own count of revisions. */
