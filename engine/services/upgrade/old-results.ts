@@ -14,10 +14,12 @@ import type { LoadedResult } from '../../results/storage';
 import { checked, isIntact } from '../../store/encoding';
 import type { Block, Store, Write } from '../../store/store';
 import type { Stream } from '../../streams/stream';
+import { parseInstant } from '../../time/instant';
 import { isFields } from '../../values/fields';
 import { stringifyJson } from '../../values/json';
 import { packr } from '../../values/packing';
-import type { Fields } from '../../values/value';
+import { unlessRejected } from '../../values/unless-rejected';
+import type { Fields, Value } from '../../values/value';
 
 const BLOCKS_A_COMMIT = 500;
 const BYTES_A_COMMIT = 2 * 1024 * 1024;
@@ -31,9 +33,19 @@ export interface Converter {
   recall?(block: ResultBlock, row: number): Promise<void> | undefined;
 }
 
-/** Undefined for an event that no aggregator has made. */
+function isInstant(text: Value | undefined): boolean {
+  return (
+    typeof text === 'string' &&
+    unlessRejected(() => parseInstant(text)) !== undefined &&
+    !Number.isNaN(Date.parse(text))
+  );
+}
+
+/** Undefined for an event that no aggregator has made, and for a result whose `meta` was spoilt when it was mended. */
 export function metaOf({ meta }: Fields): ResultMeta | undefined {
-  const isMade = isFields(meta) && [meta.id, meta.start, meta.firstEventAt].every((each) => typeof each === 'string');
+  const { id, count, start, end, firstEventAt, lastEventAt } = isFields(meta) ? meta : ({} as Fields);
+  const isMade =
+    typeof id === 'string' && Number.isInteger(count) && [start, end, firstEventAt, lastEventAt].every(isInstant);
   return isMade ? (meta as ResultMeta) : undefined;
 }
 
