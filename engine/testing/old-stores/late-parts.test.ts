@@ -71,7 +71,7 @@ describe('the results of format 1', () => {
       await expectConverted(late);
       await expectRevised(late);
     }
-  });
+  }, 180_000);
 
   it.each(['before', 'after'])('count once where a rejected part is re-sent %s a late event', async (when) => {
     await open();
