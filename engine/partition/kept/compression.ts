@@ -1,11 +1,11 @@
 import { promisify } from 'node:util';
 import { type BrotliOptions, brotliCompress, brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
 
-/** Brotli's. The lowest is over twice as quick as the quickest deflate, and each of the others takes about twice as long again. */
+/** Brotli's. The lowest is over twice as quick as the quickest deflate. The highest here takes ten times as long. */
 export const enum Quality {
   ingest = 0,
   quick = 1,
-  tight = 4,
+  tight = 5,
 }
 
 /** The bytes are as they were if they have that length. */
