@@ -107,7 +107,7 @@ test('compressed records are read, aborted ones are not, and a malformed one blo
 
 test("a record's timestamp is its arrival time, and a period that is read in pieces stays whole", async () => {
   await peer.create('stamped');
-  const engine = await TestEngine.running([summing({ period: 'hour' })], reading('stamped'));
+  const engine = await TestEngine.running([summing({ period: 'hour' })], { ...reading('stamped'), keepEvents: '1d' });
   for (const v of [1, 2]) {
     await peer.send('stamped', [record({ k: 'a', v }, { timestamp: Date.parse(at(v - 7200)) })]);
     await arrived(engine, v);
@@ -115,11 +115,13 @@ test("a record's timestamp is its arrival time, and a period that is read in pie
   }
   await engine.pass('2h');
   expect(await engine.results()).toMatchObject([{ sum: 3, meta: { start: at(-7200), lastEventAt: at(2 - 7200) } }]);
+  const kept = await engine.items(`/events?result=${(await engine.results())[0].meta.key}`);
+  expect(kept.map(({ arrivedAt }) => arrivedAt)).toEqual([at(1 - 7200), at(2 - 7200)]);
 });
 
 test('a failed commit loses and repeats nothing, whether or not it reached the disk', async () => {
   await peer.create('shaky', 2);
-  const engine = await TestEngine.running([], reading('shaky'));
+  const engine = await TestEngine.running([], { ...reading('shaky'), keepEvents: '1d' });
   await settled(engine, 'in');
   const { store } = engine.runtime.context;
   const commit = store.commit.bind(store);
@@ -136,6 +138,7 @@ test('a failed commit loses and repeats nothing, whether or not it reached the d
     await engine.pass('1s');
   }
   expect((await values(engine)).sort()).toEqual(upTo(4));
+  expect((await engine.items('/events')).map(({ event }) => event.v).sort()).toEqual(upTo(4));
 });
 
 test('while the engine refuses input, records wait in Kafka', async () => {

@@ -65,7 +65,7 @@ test.each([5, '3.1.1'])('version %s: topic parts and bare numbers become fields,
   const pump = (name) => `plant${version}/${name}/telemetry`;
   await peer.publish(pump('old'), '1', { retain: true });
   const outputs = [connector('out', 'copy/{pump}', { version })];
-  const engine = await TestEngine.running([], { ...reading(pump('{pump}'), { version }), outputs });
+  const engine = await TestEngine.running([], { ...reading(pump('{pump}'), { version }), outputs, keepEvents: '1d' });
   await settled(engine, 'in');
   await peer.publish(pump('007'), '21.5');
   await peer.publish(pump('p2'), '{"rpm":');
@@ -79,6 +79,7 @@ test.each([5, '3.1.1'])('version %s: topic parts and bare numbers become fields,
     { pump: 'p3', value: 7 },
   ];
   expect(await engine.results()).toEqual(results);
+  expect((await engine.items('/events')).map(({ event }) => event)).toEqual(results.toSpliced(1, 0, '{"rpm":'));
   expect(peer.heard).toEqual(
     results.map((each) => ({ ...each, topic: `copy/${each.pump}`, meta: { id: expect.any(String) } }))
   );

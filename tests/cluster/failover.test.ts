@@ -215,6 +215,15 @@ describe('a cluster of three engines, with a backfill and a live load', () => {
     expect(Number(exactSum(items.map(({ readings }) => readings)))).toBe(new Set(load.events).size);
   });
 
+  step('has kept each event of the live load once, and does not guess at their fates', async () => {
+    const { stdout } = await cluster.engines[0].weir(['events', 'live']);
+    expect(sorted(jsonLines(stdout).map(({ event }) => event))).toEqual(sorted(load.events));
+
+    const [{ meta }] = (await call('GET', '/v1/solutions/live/streams/readings/results?limit=1')).items;
+    const refused = await cluster.engines[0].weir(['events', 'live', '--result', meta.key]);
+    expect([refused.code, refused.stderr]).toEqual([1, expect.stringContaining('does not note which of them counted')]);
+  });
+
   step('still gives the published totals of the counties', async () => {
     expectPublishedTotals(await persistently(() => totalsOf(cluster.engines[0])));
   });

@@ -12,6 +12,7 @@ export const LIVE = `name: live
 streams:
   - name: readings
     time: { field: at, grace: 1s, maxWait: 1s }
+    keepEvents: 1d
     functions:
       - name: once
         deduplicate: { by: id }
