@@ -1,4 +1,5 @@
 import type { OperationName, ValueDefinition } from '../model/definition/values';
+import { withFieldsRenamed } from '../model/field-references';
 
 import type { Operation } from './operation';
 
@@ -17,4 +18,15 @@ export type Continuity = (now: ValueDefinition, before: ValueDefinition) => bool
 /** Whether a state of the one means the same in the other. `p` does not matter: it only picks the result. */
 export function continues(one: ValueDefinition, other: ValueDefinition): boolean {
   return (['op', 'field', 'weight', 'where'] as const).every((key) => one[key] === other[key]);
+}
+
+/** The value once the fields that it reads have new names, which `renames` gives by their old ones. */
+export function readingRenamed(value: ValueDefinition, renames: ReadonlyMap<string, string>): ValueDefinition {
+  const { field, weight, where } = value;
+  return {
+    ...value,
+    field: field && (renames.get(field) ?? field),
+    weight: weight && (renames.get(weight) ?? weight),
+    where: where && withFieldsRenamed(where, renames),
+  };
 }

@@ -1,5 +1,5 @@
+import { readingRenamed } from '../accumulators/measure';
 import type { ValueDefinition } from '../model/definition/values';
-import { withFieldsRenamed } from '../model/field-references';
 
 import type { Recipe, Source } from './result';
 
@@ -8,13 +8,9 @@ export function idOf({ ids }: Recipe, name: string): string {
 }
 
 /** Equal for values that read the same and do the same with it. A rename does not change it. */
-export function meaningOf(
-  { op, field, weight, where }: ValueDefinition,
-  { inputIds = {} }: Pick<Recipe, 'inputIds'>
-): string {
-  const ids = new Map(Object.entries(inputIds));
-  const [fieldId, weightId] = [field, weight].map((name) => name && (ids.get(name) ?? name));
-  return JSON.stringify([op, fieldId, weightId, where && withFieldsRenamed(where, ids)]);
+export function meaningOf(value: ValueDefinition, { inputIds = {} }: Pick<Recipe, 'inputIds'>): string {
+  const { op, field, weight, where } = readingRenamed(value, new Map(Object.entries(inputIds)));
+  return JSON.stringify([op, field, weight, where]);
 }
 
 /** The values that two recipes share, by their names in each. */

@@ -8,6 +8,9 @@ type KeyWords = Pick<Keys, 'words' | 'starts' | 'ends'>;
 
 const MIN_BUCKETS = 8;
 
+/** Keeps the compiler from leaving out reads whose result is not used. */
+const prefetched = new Int32Array(1);
+
 /** The words of a key's record, which its own words follow. */
 const enum At {
   value,
@@ -105,6 +108,16 @@ export class KeyIndex {
     for (let at = 0; at < rows.length; at++) {
       guesses[at] = words[(guesses[at] as number) + At.value] as number;
     }
+  }
+
+  /** Reads the buckets of keys that may soon be deleted, so that the waits for memory overlap. */
+  prefetch(handles: Int32Array): void {
+    const { buckets, words } = this;
+    let bits = 0;
+    for (let at = 0; at < handles.length; at++) {
+      bits |= buckets[((words[(handles[at] as number) + At.hash] as number) << 1) & (buckets.length - 1)] as number;
+    }
+    prefetched[0] = bits;
   }
 
   /** The key must be new. Returns its handle. */

@@ -191,7 +191,7 @@ describe('a cluster of three engines, with a backfill and a live load', () => {
       return {
         items,
         ids: new Set(items.map(({ meta }) => meta.id)).size,
-        results: sorted(items.map(({ meta: { id, ...meta }, ...values }) => ({ ...values, meta }))),
+        results: sorted(items.map(({ meta: { id, key, ...meta }, ...values }) => ({ ...values, meta }))),
         counts: [received, results, functions.map(({ lastEventAt, ...counts }) => counts)],
         rejected: (await ask('GET', '/v1/solutions/airline/streams/flights/rejected?limit=10000')).items.length,
       };
@@ -202,11 +202,11 @@ describe('a cluster of three engines, with a backfill and a live load', () => {
     expect([found.ids, found.rejected, exactSum(items.map(({ miles }) => miles))]).toEqual([453, 861, '28624672']);
   });
 
-  step("gives a single engine's results for the live load, once parts are combined", async () => {
+  step("gives a single engine's results for the live load, through its revisions", async () => {
     await load.stop();
     const targets = ['by-meter', 'by-site'].map((name) => ({ stream: 'readings', function: name }));
     await call('POST', '/v1/solutions/live/sessions/flush', { json: { targets } });
-    const { items } = await call('GET', '/v1/solutions/live/streams/readings/results?combine=true&limit=10000');
+    const { items } = await call('GET', '/v1/solutions/live/streams/readings/results?limit=10000');
 
     const input = load.events.map((event) => JSON.stringify(event)).join('\n');
     const single = await weir(['run', path.join(files, 'live.yaml'), '-', '--format', 'ndjson'], { input });

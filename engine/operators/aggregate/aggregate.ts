@@ -1,4 +1,4 @@
-import { continues } from '../../accumulators/measure';
+import type { Continuity } from '../../accumulators/measure';
 import { type Inputs, Measures } from '../../accumulators/measures';
 import type { AccumulatorTable } from '../../accumulators/table';
 import { type Batch, type TimedBatch, itemAt } from '../../batch/batch';
@@ -7,7 +7,6 @@ import type { TimedItem } from '../../batch/item';
 import type { StreamContext } from '../../exchange/context';
 import type { ReleaseReason } from '../../model/api/results';
 import type { AggregateDefinition } from '../../model/definition/aggregate';
-import { withFieldsRenamed } from '../../model/field-references';
 import { restingOnUnlike } from '../../results/meaning';
 import { RenamedValues } from '../../results/renamed-values';
 import type { Recipe, StreamResult } from '../../results/result';
@@ -24,7 +23,7 @@ import type { Output, Setup, Upstream } from '../operator';
 
 import { CloseCondition } from './close-condition';
 import { OpenSessions } from './open-sessions';
-import { idsIn, recipeOf, sourcesOfField } from './recipe';
+import { continuityOf, idsIn, recipeOf, sourcesOfField } from './recipe';
 import { ReleasedSessions } from './released';
 import { closesByPeriod, leastLifeMsOf, settingsOf } from './settings';
 import { FirstRevisions } from './wholes/first-revisions';
@@ -46,7 +45,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   /** The slots of the sessions that close at the end of this batch. */
   private readonly inBatch = new Set<number>();
   /** One for all the sessions of an edit, since the pairing of values is cached by it. */
-  private readonly continuities = new WeakMap<Aggregate, typeof continues>();
+  private readonly continuities = new WeakMap<Aggregate, Continuity>();
   /** The session of each row of the run in hand. */
   private slots = new Int32Array(1);
 
@@ -194,7 +193,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const isSameZone = this.setup.stream.time.zone === previous.setup.stream.time.zone;
     const { recipe } = this;
     const values = [
-      ...this.measures.conflicts(previous.measures, this.continuityFrom(previous)),
+      ...this.measures.conflicts(previous.measures, continuityOf(this.setup, previous.setup)),
       ...restingOnUnlike(recipe, previous.recipe),
     ];
     return [
@@ -217,7 +216,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   convert(slot: number, from: AccumulatorTable, fromSlot: number, previous: this): void {
-    const goesOn = this.continuities.get(previous) ?? this.continuityFrom(previous);
+    const goesOn = this.continuities.get(previous) ?? continuityOf(this.setup, previous.setup);
     this.continuities.set(previous, goesOn);
     this.table.rows.states.adopt(slot, from, fromSlot, goesOn);
   }
@@ -302,21 +301,6 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
         this.release(session, 'condition', context);
       }
     });
-  }
-
-  /** A value also goes on if what it reads has only followed the rename of an earlier aggregate's value. */
-  private continuityFrom(previous: this): typeof continues {
-    const renames = this.setup.upstream.renamedValues.since(previous.setup.upstream.renamedValues);
-    const followed = (field: string | undefined): string | undefined => field && (renames.get(field) ?? field);
-    return (now, before) => {
-      const { field, weight, where } = before;
-      const following = {
-        field: followed(field),
-        weight: followed(weight),
-        where: where && withFieldsRenamed(where, renames),
-      };
-      return continues(now, before) || continues(now, { ...before, ...following });
-    };
   }
 
   /** The older session takes in the other. */

@@ -1,3 +1,4 @@
+import { type Continuity, continues, readingRenamed } from '../../accumulators/measure';
 import type { Measures } from '../../accumulators/measures';
 import type { ValueDefinition, ValuesDefinition } from '../../model/definition/values';
 import { distinctSources, idOf, meaningOf } from '../../results/meaning';
@@ -34,4 +35,10 @@ export function sourcesOfField(field: string, recipe: Recipe, measures: Measures
     [`${stateId} ${idOf(recipe, name)}`, meaningOf(recipe.values[name] as ValueDefinition, recipe)],
     ...(recipe.sources?.[name] ?? []),
   ]);
+}
+
+/** A value also goes on through an edit if what it reads has only followed the rename of an earlier aggregate's value. */
+export function continuityOf({ upstream }: Setup, previous: Setup): Continuity {
+  const renames = upstream.renamedValues.since(previous.upstream.renamedValues);
+  return (now, before) => continues(now, before) || continues(now, readingRenamed(before, renames));
 }

@@ -81,7 +81,9 @@ export class SessionTable<States extends SlotStates = SlotStates> {
   /** The next few sessions with ids in (afterId, lastId]. */
   after(afterId: number, lastId: number): Array<Session<States>> {
     const sessions: Array<Session<States>> = [];
-    this.order.slotsFrom(afterId + 1, lastId, SLOTS_AT_ONCE).forEach((slot) => sessions.push(this.at(slot)));
+    const slots = this.order.slotsFrom(afterId + 1, lastId, SLOTS_AT_ONCE);
+    this.rows.keys.prefetch(slots.map((slot) => this.rows.keyAt(slot)));
+    slots.forEach((slot) => sessions.push(this.at(slot)));
     return sessions;
   }
 

@@ -33,6 +33,8 @@ streams:
             energy: { op: sum, field: energy }
             peak: { op: max, field: peak }
             meters: { op: distinct, field: meter }
+            inputs: { op: count }
+            busiest: { op: max, field: energy }
 `;
 
 /** Sends readings to the engines in turn, as a careful producer would, until it is stopped. Some are repeats, some late. */

@@ -1,3 +1,5 @@
+import { withValuesUsed } from '../../../accumulators/formulas';
+import { readingRenamed } from '../../../accumulators/measure';
 import type { ValueDefinition } from '../../../model/definition/values';
 import { withFieldsRenamed } from '../../../model/field-references';
 import type { Upstream } from '../../../operators/operator';
@@ -5,7 +7,6 @@ import { Maker } from '../../../results/maker';
 import { idOf, unlikeValues } from '../../../results/meaning';
 import type { Recipe } from '../../../results/result';
 import { loadRecipe } from '../../../results/storage';
-import { withValuesUsed } from '../../../accumulators/formulas';
 
 import { textOf } from './whole';
 
@@ -84,12 +85,5 @@ function renamed(
   values: ReadonlyMap<string, string>,
   inputs: ReadonlyMap<string, string>
 ): ValueDefinition {
-  const { formula, field, weight, where } = value;
-  return {
-    ...value,
-    formula: formula && withFieldsRenamed(formula, values),
-    field: field && (inputs.get(field) ?? field),
-    weight: weight && (inputs.get(weight) ?? weight),
-    where: where && withFieldsRenamed(where, inputs),
-  };
+  return { ...readingRenamed(value, inputs), formula: value.formula && withFieldsRenamed(value.formula, values) };
 }
