@@ -33,7 +33,7 @@ export interface IdHold {
    * place, and its list has yet to confirm that. In a cluster, it may be re-sent in between.
    */
   state: 'passed' | 'early' | 'replaced';
-  /** Equal for events that were rejected early and can stand for each other. */
+  /** Equal for events that were rejected early and can stand for each other. In the gap of a retracted event, that of the copies which may not fill it. */
   likeness?: string | undefined;
 }
 

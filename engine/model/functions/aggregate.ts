@@ -50,6 +50,7 @@ export const AGGREGATE = kind({
     results: { values, otherFields: [], isOpen: false },
     period,
     closesWithBatch: close.batchEnd ?? false,
+    closesByTime: close.count === undefined && close.when === undefined && !close.batchEnd,
     collection,
   }),
   label: 'Aggregate',

@@ -29,6 +29,8 @@ export interface Traits {
   period: string | undefined;
   /** Its sessions close at the end of the request or buffer that brought their events. */
   closesWithBatch: boolean;
+  /** Nothing but event times decides which events share a session, and its sessions hold only totals. */
+  closesByTime: boolean;
   /** Each of its sessions leaves as a batch of its own. */
   releasesBatches: boolean;
   /** The reference table that it reads: the columns that it matches on, and those that it takes. */
@@ -46,6 +48,7 @@ export const NO_TRAITS: Traits = {
   results: undefined,
   period: undefined,
   closesWithBatch: false,
+  closesByTime: false,
   releasesBatches: false,
   table: undefined,
   collection: undefined,

@@ -12,7 +12,7 @@ import type { Fields } from '../../values/value';
 import type { Output, Setup, StatefulFunction } from '../operator';
 
 import { DIGEST_WORDS } from './chaskey';
-import { isGap } from './id-holds';
+import { isGap, likenessOf } from './id-holds';
 import { IdReader } from './id-reader';
 import { PendingRows } from './pending-rows';
 import { PREFETCH_WORDS, SeenIds } from './seen-ids';
@@ -168,7 +168,14 @@ export class Deduplicate implements StatefulFunction, Expiring {
     const row = rows[0] as number;
     const item = { scope: batch.scope };
     context.betweenEvents?.();
-    if (this.admit(this.keyOf(events.data(row)), item, context)) {
+    const key = this.keyOf(events.data(row));
+    const barred = this.journal.holds
+      .of(key)
+      .flatMap((hold) => (isGap(hold) && hold.state === 'passed' && hold.likeness) || []);
+    if (barred.length > 0 && barred.includes(likenessOf(trails.origin(row)?.data ?? events.data(row)))) {
+      this.see(key, context);
+      out.dropCopy(batch, row);
+    } else if (this.admit(key, item, context)) {
       out.pass({ events, rows, times, trails, scope: item.scope });
     } else {
       out.dropCopy(batch, row);

@@ -1,7 +1,10 @@
+import { createHash } from 'node:crypto';
+
 import type { Sites } from '../../batch/item';
 import type { IdHold } from '../../exchange/rejected';
 import { JournaledMap } from '../../state/journaled-map';
-import { detach } from '../../values/grouping';
+import { canonicalJson, detach } from '../../values/grouping';
+import type { Fields } from '../../values/value';
 
 import { Subject, subjectOf } from './id-digests';
 
@@ -22,6 +25,11 @@ const BYTES_PER_HELD_ID = 240;
 /** Small enough for a Map to keep it unboxed. */
 function tagOf(digests: Int32Array, at: number): number {
   return (digests[at + 2] as number) >>> 2;
+}
+
+/** Equal for exact copies. */
+export function likenessOf(event: Fields): string {
+  return createHash('sha256').update(canonicalJson(event)).digest('base64');
 }
 
 export function isGap({ ticket }: IdHold): boolean {
@@ -109,7 +117,7 @@ export class IdHolds {
   release(key: string, ticket: string): void {
     const hold = this.remove(key, ticket);
     if (hold?.state === 'passed') {
-      this.add(key, { ...hold, ticket: null });
+      this.add(key, { ...hold, ticket: null, likeness: undefined });
     }
   }
 

@@ -110,12 +110,12 @@ export class Amendment {
       this.replaceOpen(aggregator, open, isReleased ? undefined : fresh);
       if (isReleased) {
         restatements.push({ group, period, earlier, totals: fresh && totalsOf(aggregator, fresh) });
-        standing.forEach(
-          (other) => other !== earlier && restatements.push({ ...other, earlier: other, totals: undefined })
-        );
         tally.released += standing.reduce((gain, { count }) => gain - count, fresh?.count ?? 0);
         tally.sessionsReleased += fresh && !earlier ? 1 : 0;
         tally.sessionsOpened += fresh && !earlier ? 1 : 0;
+      }
+      for (const other of wholes.filter((each) => !isReleased || each !== earlier)) {
+        restatements.push({ group, period, earlier: other, totals: undefined });
       }
       if (restatements.length >= RESTATED_AT_ONCE) {
         restate();

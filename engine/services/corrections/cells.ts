@@ -20,10 +20,6 @@ export interface Cell {
   fresh: Session | undefined;
 }
 
-function nameOfCell(group: string, period: Interval | undefined): string {
-  return `${period?.start} ${period?.end} ${group}`;
-}
-
 /** The open session of a group, in the period of a time. */
 export function sessionFor({ table }: Aggregator, group: string, time: bigint): Session | undefined {
   const [ms, nanos] = [nanosToMs(time), nanosPastMs(time)];
@@ -47,26 +43,32 @@ export function startsIn(span: Span, { period, first }: Pick<Whole, 'period' | '
   return holds(span, nanosToMs(period?.start ?? first));
 }
 
-/** A whole of another grouping, or one of a session, has a cell to itself. */
+/** A whole of another grouping or period, or one of a session, has a cell to itself. */
 export async function cellsOf(
   bench: Bench,
   aggregator: Aggregator,
   held: { wholes: readonly Whole[]; open: Iterable<Session>; fresh: Iterable<Session> }
 ): Promise<Cell[]> {
-  const cells = new Map<string, Cell>();
-  const cellAt = (group: string, period: Interval | undefined, name = nameOfCell(group, period)): Cell => {
-    const cell = cells.get(name) ?? { group, period, wholes: [], open: [], fresh: undefined };
-    cells.set(name, cell);
-    return cell;
+  const cells: Cell[] = [];
+  const add = (group: string, period: Interval | undefined): Cell =>
+    cells[cells.push({ group, period, wholes: [], open: [], fresh: undefined }) - 1] as Cell;
+  const byStart = new Map<bigint, Map<string, Cell>>();
+  const cellAt = (group: string, period: Interval): Cell => {
+    const groups =
+      byStart.get(period.start) ?? (byStart.set(period.start, new Map()).get(period.start) as Map<string, Cell>);
+    return groups.get(group) ?? (groups.set(group, add(group, period)).get(group) as Cell);
   };
-  const groupBy = JSON.stringify(aggregator.grouping.fields);
+  const { periods } = aggregator.settings.rules;
+  const ofToday = new Set(aggregator.wholes?.ofTodaysGrouping(held.wholes));
   await inSlices(bench, held.wholes, (whole) => {
-    const isOfToday = whole.takesLateEvents && JSON.stringify(whole.recipe.groupBy) === groupBy;
-    cellAt(whole.group, whole.period, isOfToday ? undefined : whole.key).wholes.push(whole);
+    const { group, period } = whole;
+    const today = period && periods?.(period.start);
+    const fits = today && ofToday.has(whole) && today.start === period.start && today.end === period.end;
+    (fits ? cellAt(group, today) : add(group, period)).wholes.push(whole);
   });
   await inSlices(bench, held.open, (each) => cellAt(each.key, aggregator.boundsOf(each)).open.push(each));
   await inSlices(bench, held.fresh, (each) => (cellAt(each.key, aggregator.boundsOf(each)).fresh = each));
-  return [...cells.values()];
+  return cells;
 }
 
 export async function inSlices<Item>(

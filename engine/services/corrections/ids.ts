@@ -1,6 +1,6 @@
 import type { TimedBatch } from '../../batch/batch';
 import { Problem } from '../../model/api/problem';
-import { isGap } from '../../operators/deduplicate/id-holds';
+import { isGap, likenessOf } from '../../operators/deduplicate/id-holds';
 import type { Hosted } from '../../partition/hosted';
 import type { Allowance } from '../../results/allowance';
 import type { Stage } from '../../streams/stream';
@@ -9,44 +9,52 @@ import { unlessRejected } from '../../values/unless-rejected';
 
 import type { Bench } from './bench';
 import { inSlices } from './cells';
+import type { Chosen } from './choice';
 
-const BYTES_PER_ID = 120;
+const BYTES_PER_ID = 250;
+
+/** A chosen event, and the likeness of it as it was sent. */
+type Holder = readonly [number: number, likeness: string];
 
 /** The ids with which chosen events have passed each `deduplicate`. */
 export class ChosenIds {
-  /** By the address of the function, and then by id: the numbers of the events. */
-  private readonly ids = new Map<string, Map<string, number[]>>();
+  /** By the address of the function, and then by id: the events. */
+  private readonly ids = new Map<string, Map<string, Holder[]>>();
 
   constructor(private readonly memory: Allowance) {}
 
   add({ address, step }: Stage, { events, rows, trails }: TimedBatch): void {
-    const ids = this.ids.get(address) ?? new Map<string, number[]>();
+    const ids = this.ids.get(address) ?? new Map<string, Holder[]>();
     this.ids.set(address, ids);
     for (const row of rows) {
       const id = unlessRejected(() => step.deduplicator?.keyOf(events.data(row)));
       if (id !== undefined) {
         this.memory.take(BYTES_PER_ID + 2 * id.length);
-        ids.set(detach(id), [...(ids.get(id) ?? []), trails.index(row) as number]);
+        const holder = [trails.index(row) as number, likenessOf(trails.origin(row)?.data ?? events.data(row))] as const;
+        ids.set(detach(id), [...(ids.get(id) ?? []), holder]);
       }
     }
   }
 
-  /** Lets the next event with each id count. */
+  /** Lets the next event with each id count, unless it is an exact copy, as a producer's retry is. */
   async free(bench: Bench): Promise<void> {
     for (const [{ stream, step }, ids] of this.stagesIn(bench.hosted)) {
       const hold = { stream: stream.id, ticket: null, scope: [stream.id], state: 'passed' } as const;
-      await inSlices(
-        bench,
-        ids.keys(),
-        (key) => isTaken(step, key, bench) && step.deduplicator?.changeHold({ key, hold }, bench.context)
-      );
+      await inSlices(bench, ids, ([key, holders]) => {
+        for (const [, likeness] of isTaken(step, key, bench) ? holders : []) {
+          step.deduplicator?.changeHold({ key, hold: { ...hold, likeness } }, bench.context);
+        }
+      });
     }
   }
 
-  /** `replaces`: whether the second of two restored events came in place of the first. */
-  refuseIfTaken(hosted: Hosted, bench: Bench, replaces: (first: number, second: number) => boolean): void {
+  /** Two of the chosen events are rivals too, if the second came once the first had been retracted. */
+  refuseIfTaken(hosted: Hosted, bench: Bench, chosen: Chosen): void {
+    const replaces = (first: number, second: number): boolean =>
+      (chosen.get(second)?.arrivedMs ?? 0) >= (chosen.get(first)?.retractedMs ?? 0);
     for (const [{ step }, ids] of this.stagesIn(hosted)) {
-      for (const [key, numbers] of ids) {
+      for (const [key, holders] of ids) {
+        const numbers = holders.map(([number]) => number);
         const isRivalled = numbers.some((number, at) => at > 0 && replaces(numbers[at - 1] as number, number));
         if (isRivalled || isTaken(step, key, bench)) {
           const cure = isRivalled ? 'Restore only one of the two.' : 'Retract that one first.';
@@ -65,8 +73,8 @@ export class ChosenIds {
     }
   }
 
-  private stagesIn({ solution }: Hosted): Array<[Stage, Map<string, number[]>]> {
-    return [...this.ids].flatMap(([address, ids]): Array<[Stage, Map<string, number[]>]> => {
+  private stagesIn({ solution }: Hosted): Array<[Stage, Map<string, Holder[]>]> {
+    return [...this.ids].flatMap(([address, ids]): Array<[Stage, Map<string, Holder[]>]> => {
       const stage = solution.stages.get(address);
       return stage ? [[stage, ids]] : [];
     });

@@ -73,7 +73,12 @@ export class Leftovers {
       const period = aggregate.settings.rules.periods?.(session.first);
       return { ...totalsOf(aggregate, session), session: session.id, group: session.key, period };
     });
-    const holders = [...(await this.wholesOf(aggregate)).filter(({ count }) => count > 0), ...open];
+    const released = await this.wholesOf(aggregate);
+    const holders = [...released.filter(({ count }) => count > 0), ...open];
+    const withdraw = (earlier: Whole): void =>
+      wholes.restate([{ ...earlier, earlier, totals: undefined }], reason, context);
+    // No revision comes to free these from what they have met.
+    await inSlices(bench, released, (whole) => whole.count === 0 && withdraw(whole));
     const held = await bench.load(members.heldBy(holders));
     const isWhollyCovered = (holder: Holder): boolean =>
       (span.fromMs === -Infinity && span.toMs === Infinity) ||
@@ -86,12 +91,16 @@ export class Leftovers {
         return;
       }
       inputs.forEach((each) => isLeftover(each.key) && members.put({ ...each, data: undefined }, context.steadyMs));
-      const totals = rebuilt(staying.length > 0 ? wholes.recipes.today : holder.recipe, holder, staying, false);
+      const totals = rebuilt(wholes.recipes.today, holder, staying, false);
       const { tally } = aggregate.setup;
       tally.replaced += holder.count - totals.count;
       if ('key' in holder) {
         tally.released -= holder.count - totals.count;
-        wholes.restate([{ ...holder, earlier: holder as Whole, totals }], reason, context);
+        wholes.restate(
+          [{ ...holder, earlier: holder as Whole, totals: totals.count > 0 ? totals : undefined }],
+          reason,
+          context
+        );
       } else {
         wholes.host.rewrite(holder.session, totals);
       }

@@ -12,7 +12,7 @@ import { noChanges } from './changes';
 import { selectionOf } from './choice';
 import { extentOf } from './extent';
 import type { Order, Outcome } from './job-book';
-import { type Reach, reachOf } from './reach';
+import { type Reach, reachOf, withoutRevisions } from './reach';
 
 export interface CorrectionCall {
   solution: string;
@@ -22,16 +22,24 @@ export interface CorrectionCall {
 }
 
 /** What the order reaches under today's definition. Throws a Problem if it can revise nothing. */
-export function reachFor({ solution }: Hosted, { streamId }: Pick<Order, 'streamId'>): Reach {
+export function reachFor({ solution }: Hosted, { kind, streamId }: Order): Reach {
   const stream = solution.streamWithId(streamId);
   if (!stream) {
     throw new Problem(409, 'The stream has been removed');
   }
   const reach = reachOf(keeperOf(stream));
-  if (reach.inlets.length === 0) {
+  if (reach.inlets.length + (kind === 'recompute' ? 0 : reach.unrevised.length) === 0) {
     const cure =
       'Only an aggregate that closes by its period alone, or with batchEnd after a time window, gives revisions.';
-    throw new Problem(409, ['No result of this stream can be revised.', ...reach.untouched, cure].join(' '));
+    throw new Problem(
+      409,
+      [
+        'No result of this stream can be revised.',
+        ...reach.unrevised.map(withoutRevisions),
+        ...reach.untouched,
+        cure,
+      ].join(' ')
+    );
   }
   return reach;
 }

@@ -1,6 +1,7 @@
 import { Problem } from '../../model/api/problem';
 import { fieldsOf, merged } from '../../operators/aggregate/wholes/totals';
 import type { Totals } from '../../operators/aggregate/wholes/whole';
+import type { Interval } from '../../periods/periods';
 import type { Aggregator } from '../../sessions/aggregator';
 import type { Session } from '../../sessions/table/session';
 import { formatInstant } from '../../time/instant';
@@ -8,11 +9,14 @@ import { excerptOfText } from '../../values/excerpt';
 import { stringifyJson } from '../../values/json';
 
 import { totalsOf } from './amendment';
-import type { Cell } from './cells';
+import type { Bench } from './bench';
+import { type Cell, cellsOf, inSlices, sessionFor, sessionsIn } from './cells';
+import type { Comparison } from './comparison';
 import { nameOf } from './reach';
+import { ALL_TIME } from './span';
 
 /** Whether the cell holds just what a replay has gathered. A value that was added later may be null in it. */
-export function agrees(aggregator: Aggregator, { group, wholes, open }: Cell, replayed: Session | undefined): boolean {
+function agrees(aggregator: Aggregator, { group, wholes, open }: Cell, replayed: Session | undefined): boolean {
   const standing = wholes.filter(({ count }) => count > 0);
   if ([...standing, ...open].reduce((sum, { count }) => sum + count, 0) !== (replayed?.count ?? 0)) {
     return false;
@@ -25,18 +29,18 @@ export function agrees(aggregator: Aggregator, { group, wholes, open }: Cell, re
     return textOf(open[0] as Session) === textOf(replayed);
   }
   const { recipes } = aggregator.wholes;
+  if (!standing.every(({ recipe }) => recipes.after(recipe).isAlike)) {
+    return false;
+  }
   const parts = [...standing, ...open.map((session) => totalsOf(aggregator, session))] as [Totals, ...Totals[]];
   const [held, fresh] = [merged(recipes.today, parts), totalsOf(aggregator, replayed)];
   const [values, freshValues] = [fieldsOf(group, held), fieldsOf(group, fresh)];
-  return (
-    standing.every(({ recipe }) => recipes.after(recipe).isAlike) &&
-    Object.entries(values).every(
-      ([name, value]) => value === null || stringifyJson(value) === stringifyJson(freshValues[name])
-    )
+  return Object.entries(values).every(
+    ([name, value]) => value === null || stringifyJson(value) === stringifyJson(freshValues[name])
   );
 }
 
-export function disagreement(aggregator: Aggregator, { group, period }: Pick<Cell, 'group' | 'period'>): Problem {
+function disagreement(aggregator: Aggregator, { group, period }: Pick<Cell, 'group' | 'period'>): Problem {
   const named = excerptOfText(stringifyJson(aggregator.grouping.groupOf(group)));
   const start = period ? ` from ${formatInstant(period.start)}` : '';
   return new Problem(
@@ -44,4 +48,39 @@ export function disagreement(aggregator: Aggregator, { group, period }: Pick<Cel
     `The kept events do not give what ${nameOf(aggregator)} holds for ${named}${start}: the aggregate has been edited since, ` +
       'or a session was deleted. Nothing was changed. Recompute that period first.'
   );
+}
+
+/** The touched cells: those of some sessions, or all in the windows with these starts. */
+type Where = { isEdited: boolean } & ({ places: readonly Session[] } | { starts: ReadonlySet<bigint> });
+
+/** Each with what it is to hold. Throws a Problem if one holds anything else than the kept events give. */
+export async function provenCells(
+  bench: Bench,
+  aggregator: Aggregator,
+  comparison: Comparison,
+  where: Where
+): Promise<Cell[]> {
+  const [before, after] = [comparison.before.twinOf(aggregator), comparison.after.twinOf(aggregator)];
+  const all = (each: Aggregator): Session[] => [...sessionsIn(each, ALL_TIME)];
+  const places = 'places' in where ? where.places : [...all(before), ...all(after)];
+  const open =
+    'places' in where
+      ? places.flatMap(({ key, first }) => sessionFor(aggregator, key, first) ?? [])
+      : all(aggregator).filter((buffer) => where.starts.has(aggregator.boundsOf(buffer).start));
+  const cells = (await cellsOf(bench, aggregator, { wholes: [], open, fresh: places })) as Array<
+    Cell & { period: Interval }
+  >;
+  const { wholes } = aggregator;
+  const found = wholes && cells.length > 0 ? await bench.load(wholes.files.find(cells)) : [];
+  await inSlices(bench, cells.entries(), ([index, cell]) => {
+    const { group, period } = cell;
+    cell.wholes = wholes?.ofTodaysGrouping(found[index] ?? []) ?? [];
+    cell.fresh = sessionFor(after, group, period.start);
+    // The events may be missing already, if an operator has deleted just their session.
+    const isDone = (): boolean => !where.isEdited && agrees(aggregator, cell, cell.fresh);
+    if (!agrees(aggregator, cell, sessionFor(before, group, period.start)) && !isDone()) {
+      throw disagreement(aggregator, cell);
+    }
+  });
+  return cells;
 }

@@ -19,6 +19,8 @@ export interface Reach {
   inlets: Inlet[];
   /** The aggregates after those, each after the one that feeds it. */
   later: Aggregator[];
+  /** First aggregates whose sessions end by time alone, but are not one for each group and period. */
+  unrevised: Aggregator[];
   /** The streams whose results come from an inlet. */
   revised: Stream[];
   /** Says of each other stream why its results stay as they are. */
@@ -44,7 +46,7 @@ function inletOf(stream: Stream): Inlet | undefined {
 }
 
 export function reachOf(root: Stream): Reach {
-  const reach: Reach = { root, inlets: [], later: [], revised: [], untouched: [] };
+  const reach: Reach = { root, inlets: [], later: [], unrevised: [], revised: [], untouched: [] };
   const visit = (stream: Stream): void => {
     const [first] = aggregatorsOf(stream);
     const inlet = inletOf(stream);
@@ -55,16 +57,23 @@ export function reachOf(root: Stream): Reach {
       reach.later.push(...all.filter((each) => each !== inlet.aggregate));
       reach.revised.push(...streams.filter(({ output }) => output.revisable));
       streams.filter(({ output }) => !output.revisable).forEach((each) => reach.untouched.push(asEvents(each)));
+    } else if (first && stream.steps.some(({ aggregator, traits }) => aggregator === first && traits.closesByTime)) {
+      reach.unrevised.push(first);
     } else if (first) {
-      const cause = 'does not close by a period alone, so its sessions and all that follows them stay as they are';
-      reach.untouched.push(`${nameOf(first)} ${cause}.`);
+      reach.untouched.push(withoutRevisions(first));
     } else {
-      reach.untouched.push(`The stream "${stream.name}" has no aggregate, so the events that it has passed on stay.`);
+      reach.untouched.push(
+        `The stream "${stream.name}" has no aggregate, so the events that it has passed on stay, in its results and in its topologies.`
+      );
       stream.branches.forEach(visit);
     }
   };
   visit(root);
   return reach;
+}
+
+export function withoutRevisions(aggregator: Aggregator): string {
+  return `${nameOf(aggregator)} does not close by a period alone, so its sessions and all that follows them stay as they are.`;
 }
 
 function asEvents({ name }: Stream): string {
@@ -77,8 +86,12 @@ export function periodsIn({ inlets, later }: Reach): Periods[] {
 }
 
 /** All that a correction may change. */
-export function aggregatorsIn({ inlets, later }: Reach): Aggregator[] {
-  return [...inlets.flatMap(({ window, aggregate }) => (window ? [window, aggregate] : [aggregate])), ...later];
+export function aggregatorsIn({ inlets, later, unrevised }: Reach): Aggregator[] {
+  return [
+    ...inlets.flatMap(({ window, aggregate }) => (window ? [window, aggregate] : [aggregate])),
+    ...later,
+    ...unrevised,
+  ];
 }
 
 /** For an aggregate that is an inlet, or comes after one. */

@@ -52,7 +52,7 @@ export class Rebuild {
     this.run.solution.dispose();
   }
 
-  private stageOf({ stateId }: Aggregator): Stage {
+  stageOf({ stateId }: Aggregator): Stage {
     return this.run.solution.stages.get(stateId) as Stage;
   }
 }

@@ -61,13 +61,14 @@ it('gives no revision for any operation where late events came in pieces and not
   const valuesOf = (field: string) =>
     Object.fromEntries(ops.map((op) => [op, { op, field, p: op === 'percentile' ? 50 : undefined }]));
   const { release, apply } = await correcting(
-    [per('day', { values: valuesOf('v') })],
+    [per('day', { values: valuesOf('v') }), { map: { sum: '0.1 * (sum * 10)' } }],
     {},
     { name: 'm', from: 's', functions: [{ name: 'm', ...per('month', { values: valuesOf('sum') }) }] }
   );
   await release(on('05-02', 3.5), on('05-01', 3), on('05-01', 1), on('05-03', 100));
   await release(on('05-01', 2.25), on('05-01', 3), on('05-02', 7), on('05-01', 0.1));
   await release(on('05-01', -1));
+  await apply('retract', { where: 'v == 2.25' });
   expect((await apply('recompute')).totals).toEqual({ changed: 0, new: 0, withdrawn: 0, sessions: 0 });
 });
 
@@ -80,6 +81,25 @@ describe('after an edit', () => {
     expect(changes[0]).toMatchObject({ change: 'withdrawn', group: { n: 7 }, before: { sum: 20.52 }, after: null });
     expect(await current()).toEqual(['05-01 a 20', '05-01 b 0.52']);
     expect((await revisions())[1]).toMatchObject({ n: 7, sum: null, meta: { withdrawn: true } });
+  });
+
+  it('lets a withdrawn result come back by the new formulas and functions', async () => {
+    const defined = (fee: number) => [
+      {
+        name: 'daily',
+        ...per('day', { values: { units: { op: 'sum', field: 'v' }, due: { formula: `units + ${fee}` } } }),
+      },
+      { name: 'fee', map: { sum: `due + ${fee}` } },
+      monthlyOfSums,
+      { name: 'tax', map: { sum: `sum + ${fee}` } },
+    ];
+    const { release, define, apply, current } = await correcting(defined(0));
+    await release(on('05-01', 1));
+    await apply('retract', { where: 'true' });
+    await define(defined(100));
+    await apply('recompute');
+    await release(on('05-01', 2));
+    expect(await current()).toEqual(['05-01 a 302']);
   });
 
   it('makes one result of Wh and kWh', async () => {
@@ -188,6 +208,18 @@ describe('rejected events', () => {
     expect(await current()).toEqual(right);
   });
 
+  it('count once, or wait, where they were rejected after a window', async () => {
+    const window = { name: 'w', window: { type: 'time', size: 1, unit: 'hours' } };
+    const summed = { aggregate: { ...per('day').aggregate, period: undefined, close: { batchEnd: true } } };
+    const { engine, release, table, apply, current } = await correcting([window, ...PRICED, summed]);
+    const waiting = async () => (await engine.items('/streams/s/rejected')).map(({ event }) => event.k);
+    await table([{ k: 'a', price: 1 }]);
+    await release(on('05-01', 1), on('05-02', 2, { k: 'b' }), on('05-03', 4, { k: 'c' }));
+    await table([{ k: 'b', price: 1 }]);
+    await apply('recompute');
+    expect([await current(), await waiting()]).toEqual([['05-02 b 2'], ['a', 'c']]);
+  });
+
   it('lets a result through that a lookup had rejected', async () => {
     const { engine, release, table, apply, current } = await correcting([daily, PRICED[0]]);
     await table([{ k: 'b', price: 1 }]);
@@ -262,7 +294,7 @@ describe('refusals', () => {
     const { engine, define, plan } = await correcting([visits]);
     expect(await refusal(engine)).toMatch(/^409 No result of this stream can be revised. s\/visit does not close by/);
     await define([], {}, { name: 'v', from: 's', functions: [visits] }, { name: 'd', from: 's', functions: [daily] });
-    expect((await plan('recompute')).notes.join()).toMatch(/"s" has no aggregate.*v\/visit does not close by/);
+    expect((await plan('recompute')).notes.join()).toMatch(/v\/visit does not close by.*"s" has no aggregate/);
     expect(await refusal(engine, { from: 'May' })).toMatch(/^400 "May" is not a time/);
     expect(await refusal(engine, { from: '2024-05-01', to: '2024-05-01' })).toMatch(/^400 .* must be before/);
     await define([daily], { keepEvents: undefined });

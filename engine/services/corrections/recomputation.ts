@@ -11,7 +11,7 @@ import type { Changes } from './changes';
 import { type Extent, extentOf, noteCompleted, refuseUnlessRevisable } from './extent';
 import { Leftovers } from './leftovers';
 import { reachFor } from './orders';
-import { type Reach, inletAt, intakeOf, wholesOf } from './reach';
+import { type Reach, inletAt, intakeOf, wholesOf, withoutRevisions } from './reach';
 import { Rebuild } from './rebuild';
 import { type Span, commonBound, holds, inclusive } from './span';
 import { Verdicts } from './verdicts';
@@ -140,10 +140,12 @@ class Pass {
     const reach = reachFor(hosted, work.order);
     const amendment = await Amendment.begin(bench, reach, span, 'recomputation', changes);
     const leftovers = new Leftovers(amendment, work.read);
+    for (const { window, aggregate } of reach.inlets) {
+      await (window && releaseClosedWindows(amendment, { window, aggregate }, [rebuild]));
+    }
     await this.verdicts.carryOut(bench, span);
     let events = 0;
     for (const { window, aggregate } of reach.inlets) {
-      await (window && releaseClosedWindows(amendment, { window, aggregate }, [rebuild]));
       let own = 0;
       for (const aggregator of window ? [window, aggregate] : [aggregate]) {
         const wholes = aggregator === window ? [] : await bench.load(wholesOf(aggregate).files.within(inclusive(span)));
@@ -175,7 +177,10 @@ export async function recompute(work: Work): Promise<void> {
   const { hosted, order, outcome } = work;
   const reach = reachFor(hosted, order);
   const extent = await extentOf(work, hosted, reach, order.span);
-  Object.assign(outcome, { span: extent.span, notes: [...extent.notes, ...reach.untouched] });
+  Object.assign(outcome, {
+    span: extent.span,
+    notes: [...extent.notes, ...reach.unrevised.map(withoutRevisions), ...reach.untouched],
+  });
   let span = { fromMs: work.reached?.ms ?? extent.span.fromMs, toMs: extent.span.toMs };
   for (let done = work.reached?.progress ?? 0; span.fromMs < span.toMs;) {
     const pass = new Pass(work, reach, extent, span, done);

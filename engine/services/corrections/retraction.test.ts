@@ -72,6 +72,8 @@ it('re-prices nothing, before or after the aggregate', async () => {
 
 it.each([
   ['a value', per('day', { values: { sum: { op: 'sum', field: 'w' } } })],
+  ['a value, to one that rejects the event', per('day', { values: { sum: { op: 'sum', field: 'k' } } })],
+  ['an operation', per('day', { values: { sum: { op: 'percentile', field: 'v', p: 50 } } })],
   ['the grouping', per('day', { groupBy: ['w'] })],
   ['the period', per('month')],
   ['the aggregate', { name: 'other', ...per('hour', { values: { n: { op: 'count' } } }) }],
@@ -94,6 +96,7 @@ it('keeps a copy out, lets a correction count, and restores only what has not be
   const { engine, release, apply, current } = await correcting([ONCE, per('day')]);
   await release(on('05-01', 10, { id: 1 }), on('05-01', 9999, { id: 2 }), on('05-01', 9999, { id: 2 }));
   await apply('retract', { events: [2] });
+  expect(await engine.send(on('05-01', 9999, { id: 2 }))).toMatchObject({ duplicates: 1 });
   await apply('recompute');
   expect(await current()).toEqual(['05-01 a 10']);
 
@@ -103,7 +106,7 @@ it('keeps a copy out, lets a correction count, and restores only what has not be
   const refused = await engine.call('POST', `${S}/streams/s/restore`, { events: [2] });
   expect(refused.body.detail).toMatch(/Event 2 cannot be restored: a later one with the same id/);
 
-  await apply('retract', { events: [4] });
+  await apply('retract', { events: [5] });
   expect((await engine.call('POST', `${S}/streams/s/restore`, { where: 'true' })).status).toBe(409);
   await apply('restore', { events: [2] });
   await release(on('05-01', 99, { id: 2 }));
@@ -142,6 +145,47 @@ it('takes events out of a time window, released or open', async () => {
   expect(await current()).toEqual(['05-01 a 1', '05-01 b 10']);
   await release();
   expect(await current()).toEqual(['05-01 a 1', '05-01 b 10', '05-02 a 4']);
+});
+
+describe('an aggregate that gives no revisions', () => {
+  const total = { aggregate: { groupBy: ['k'], values: { sum: { op: 'sum', field: 'v' } } } };
+
+  it('is corrected while its sessions are open', async () => {
+    const { engine, apply } = await correcting([total]);
+    await engine.send(on('05-01', 10), on('05-02', 9999), on('05-02', 9999, { k: 'b' }));
+    const [{ id }] = await engine.sessions();
+    expect(await apply('retract', WRONG)).toMatchObject({ totals: { sessions: 2 }, notes: [] });
+    expect(await engine.sessions()).toMatchObject([{ id, count: 1, values: { sum: 10 } }]);
+    await apply('restore', WRONG);
+    expect(await engine.sessions()).toMatchObject([{ id, values: { sum: 10009 } }, { values: { sum: 9999 } }]);
+  });
+
+  it('splits a session where the event bridged a gap', async () => {
+    const { engine, apply } = await correcting([{ aggregate: { ...total.aggregate, close: { idle: '36h' } } }]);
+    await engine.send(on('05-01', 1), on('05-02', 9999), on('05-03', 2));
+    await apply('retract', WRONG);
+    expect(await engine.sessions()).toMatchObject([{ values: { sum: 1 } }, { values: { sum: 2 } }]);
+    await apply('restore', WRONG);
+    expect(await engine.sessions()).toMatchObject([{ count: 3, values: { sum: 10002 } }]);
+  });
+
+  it('stays as it is once released, which is a refusal unless another stream can be revised', async () => {
+    const branch = (name: string, aggregate: object) => ({ name, from: 's', functions: [{ name, ...aggregate }] });
+    const { engine, release, define, apply, current } = await correcting([], {}, branch('all', total));
+    await release(on('05-01', 10));
+    const refused = await engine.call('POST', `${S}/streams/s/retract`, { where: 'true' });
+    expect(refused.body.detail).toMatch(/^all\/all stays as it is.*Nothing was changed/);
+
+    await define([], {}, branch('all', total), branch('daily', per('day')));
+    await release(on('05-02', 9999));
+    expect((await apply('retract', WRONG)).notes[0]).toMatch(/^all\/all stays as it is/);
+    expect(await current('daily')).toEqual([]);
+    await engine.pass('1s');
+    await engine.send(on('05-03', 1));
+    await apply('restore', WRONG);
+    await release();
+    expect(await current('all')).toEqual(['05-01 a 10', '05-02 a 9999', '05-03 a 1']);
+  });
 });
 
 it('refuses a choice that is missing or wrong before any job begins', async () => {

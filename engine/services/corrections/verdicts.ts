@@ -1,20 +1,16 @@
 import type { TimedBatch } from '../../batch/batch';
 import type { Rejected } from '../../exchange/rejected';
-import { Problem } from '../../model/api/problem';
-import type { Transaction } from '../../partition/transaction';
 import { streamsFrom, streamsTo } from '../../plan/scope';
-import { type SavedRejection, lengthOf, saveRejection, savedClaimsOf } from '../../streams/rejected/saved-rejection';
-import { holderOf, withdrawRejection } from '../../streams/rejected/settling';
+import { type SavedRejection, lengthOf, saveRejection } from '../../streams/rejected/saved-rejection';
 import type { Stream } from '../../streams/stream';
 import { nanosToMs } from '../../time/instant';
 import { unlessRejected } from '../../values/unless-rejected';
 import { mark } from '../kept/marks';
 
 import type { Bench } from './bench';
-import { inSlices } from './cells';
 import type { Inlet, Reach } from './reach';
 import { type Span, holds } from './span';
-import { takeOffList, waitingIn } from './waiting';
+import { type ListAmendment, amendList, waitingIn } from './waiting';
 import { Outdated, type Work } from './work';
 
 const BYTES_PER_NUMBER = 100;
@@ -32,6 +28,8 @@ interface Docket {
   cleared: Map<number, number>;
   copies: Map<number, number>;
   rejected: Map<number, { ms: number; saved: SavedRejection }>;
+  /** Those that are rejected after a window, which does not remember their numbers. */
+  pastWindow: SavedRejection[];
 }
 
 function within(span: Span, times: ReadonlyMap<number, number>): number[] {
@@ -51,7 +49,7 @@ export class Verdicts {
   ) {
     for (const stream of reach.inlets.flatMap((inlet) => streamsTo(inlet.stream))) {
       const maps = { waiting: new Map(), cleared: new Map(), copies: new Map(), rejected: new Map() };
-      this.dockets.set(stream.id, { stream, ...maps });
+      this.dockets.set(stream.id, { stream, ...maps, pastWindow: [] });
     }
   }
 
@@ -61,7 +59,6 @@ export class Verdicts {
     for (const { stream, waiting } of this.dockets.values()) {
       for await (const entries of waitingIn(context.store, hosted, stream)) {
         for (const [place, saved] of entries) {
-          this.refuseIfPastWindow(stream, saved);
           void (saved.kept !== undefined && saved.topology === null && waiting.set(saved.kept, place));
         }
         this.count(entries.length * BYTES_PER_NUMBER);
@@ -93,16 +90,17 @@ export class Verdicts {
   rejected({ id }: Stream, rejected: Rejected): void {
     const docket = this.dockets.get(id);
     const number = rejected.item.index;
-    if (!docket || number === undefined) {
+    if (!docket) {
       return;
+    }
+    if (number === undefined) {
+      return void docket.pastWindow.push(this.saved(rejected));
     }
     const ms = this.timeOf(docket.stream, rejected) ?? (this.span.fromMs === -Infinity ? UNTIMED_MS : NaN);
     this.clearAround(docket.stream, number, ms);
     docket.cleared.delete(number);
     if (holds(this.span, ms) && !docket.waiting.has(number)) {
-      const saved = { ...saveRejection(rejected, this.work.context.clock.nowMs()), kept: number };
-      this.count(BYTES_PER_REJECTION + 2 * lengthOf(saved));
-      docket.rejected.set(number, { ms, saved });
+      docket.rejected.set(number, { ms, saved: Object.assign(this.saved(rejected), { kept: number }) });
     }
   }
 
@@ -120,17 +118,16 @@ export class Verdicts {
     }
   }
 
-  /** Brings the lists and the fates of the span's events into line, unless the bench is a copy. */
+  /** Brings the lists and the fates of the span's events into line. It follows the release of the span's windows. */
   async carryOut(bench: Bench, span: Span): Promise<void> {
     const { counts } = this.work.outcome;
     for (const docket of this.dockets.values()) {
       const places = this.placesIn(docket, span);
       const rejected = [...docket.rejected.values()].flatMap(({ ms, saved }) => (holds(span, ms) ? saved : []));
-      counts.cleared += places.size;
-      counts.rejected += rejected.length;
+      const later = await this.pastWindow(docket, span);
+      const amendment = { places: new Set([...places, ...later.places]), rejected: [...rejected, ...later.rejected] };
+      await amendList(bench, docket.stream, amendment, counts);
       if (bench.transaction) {
-        await this.clear(bench, bench.transaction, docket.stream, places);
-        await this.list(bench, bench.transaction, docket.stream, rejected);
         const [{ hosted }, { root }] = [bench, this.reach];
         const { id: at, steps } = docket.stream;
         const by = steps.find(({ deduplicator }) => deduplicator)?.address;
@@ -151,24 +148,35 @@ export class Verdicts {
     this.work.read.memory.give(this.countedBytes);
   }
 
-  private async clear(bench: Bench, transaction: Transaction, stream: Stream, places: Set<number>): Promise<void> {
-    for await (const taken of takeOffList(transaction, bench.hosted, stream, places, 'resent')) {
-      await inSlices(bench, taken, (saved) => {
-        withdrawRejection(stream, saved.functionId ?? null);
-        savedClaimsOf(saved).forEach((claim) =>
-          holderOf(stream, claim)?.reclaim(claim[1], saved.ticket ?? null, bench.context)
-        );
-      });
+  /** They are known only by their times. Where as many are rejected as wait, those go on waiting; elsewhere all are replaced. */
+  private async pastWindow({ stream, pastWindow }: Docket, span: Span): Promise<ListAmendment> {
+    const { window, aggregate } = this.reach.inlets.find((inlet) => inlet.stream === stream) ?? {};
+    const [from, to] = [window, aggregate].map(
+      (own) => stream.steps.find(({ aggregator }) => own && aggregator === own)?.id
+    );
+    const listed: Array<[number, SavedRejection]> = [];
+    const isPast = ({ passed, time }: SavedRejection): boolean =>
+      passed.includes(from as string) && !passed.includes(to as string) && holds(span, nanosToMs(BigInt(time ?? 0)));
+    for await (const entries of window ? waitingIn(this.work.context.store, this.work.hosted, stream) : []) {
+      listed.push(...entries.filter(([, saved]) => isPast(saved)));
     }
+    const rejected = pastWindow.splice(0);
+    const surplus = new Map<string, number>();
+    const tally = ({ time }: SavedRejection, change: number): unknown =>
+      surplus.set(String(time), (surplus.get(String(time)) ?? 0) + change);
+    listed.forEach(([, saved]) => tally(saved, 1));
+    rejected.forEach((saved) => tally(saved, -1));
+    const differs = ({ time }: SavedRejection): boolean => surplus.get(String(time)) !== 0;
+    return {
+      places: new Set(listed.flatMap(([place, saved]) => (differs(saved) ? place : []))),
+      rejected: rejected.filter(differs),
+    };
   }
 
-  private list(bench: Bench, transaction: Transaction, stream: Stream, rejected: SavedRejection[]): Promise<void> {
-    return inSlices(bench, rejected, (saved) => {
-      const tally = stream.steps.find(({ id }) => id === saved.functionId)?.tally;
-      (tally ?? stream.record).rejected += 1;
-      void (tally && (tally.in += 1));
-      transaction.touch(bench.hosted).keepRejection(stream.name, saved);
-    });
+  private saved(rejected: Rejected): SavedRejection {
+    const saved = saveRejection(rejected, this.work.context.clock.nowMs());
+    this.count(BYTES_PER_REJECTION + 2 * lengthOf(saved));
+    return saved;
   }
 
   private placesIn({ waiting, cleared }: Docket, span: Span): Set<number> {
@@ -191,25 +199,6 @@ export class Verdicts {
     const nowMs = this.work.context.clock.nowMs();
     const time = item.time ?? (typeof event === 'string' ? undefined : unlessRejected(() => readTime?.(event, nowMs)));
     return time === undefined ? undefined : nanosToMs(time);
-  }
-
-  /** A window does not remember which kept event it holds, so such an event could count twice. */
-  private refuseIfPastWindow(stream: Stream, { passed, time }: SavedRejection): void {
-    const { window, aggregate } = this.reach.inlets.find((inlet) => inlet.stream === stream) ?? {};
-    const hasPassed = (own: unknown): boolean =>
-      stream.steps.some(({ id, aggregator }) => aggregator === own && passed.includes(id));
-    if (
-      window &&
-      hasPassed(window) &&
-      !hasPassed(aggregate) &&
-      time !== null &&
-      holds(this.span, nanosToMs(BigInt(time)))
-    ) {
-      throw new Problem(
-        409,
-        `Events of these periods were rejected after the window of "${stream.name}". Re-send or dismiss them first.`
-      );
-    }
   }
 
   private count(bytes: number): void {

@@ -27,13 +27,14 @@ export async function releaseClosedWindows(
     isTouched(startOf(buffer)) &&
     (released.has(startOf(buffer)) || (!buffered.has(startOf(buffer)) && window.endMs(buffer) <= context.nowMs));
 
-  for (const [own, ownContext] of [
-    [window, context] as const,
-    ...rebuilds.map((each) => [each.twinOf(window), each.context] as const),
-  ]) {
-    await inSlices(bench, [...sessionsIn(own, span)].filter(isClosed), (buffer) =>
-      own.release(buffer, reason, ownContext)
-    );
+  const closedIn = (own: Aggregator): Session[] => [...sessionsIn(own, span)].filter(isClosed);
+  // A recomputation has all their events already, and needs no proof of what they would have given.
+  await inSlices(bench, closedIn(window), (buffer) =>
+    context.isAfresh ? window.close(buffer, 'released') : window.release(buffer, reason, context)
+  );
+  for (const rebuild of rebuilds) {
+    const twin = rebuild.twinOf(window);
+    await inSlices(bench, closedIn(twin), (buffer) => twin.release(buffer, reason, rebuild.context));
   }
   await bench.load(wholes.settle());
 }

@@ -1,11 +1,9 @@
-import { createHash } from 'node:crypto';
-
 import type { Claim, Item, Sites } from '../../batch/item';
 import type { Unreadable } from '../../batch/unreadable';
 import type { StreamContext } from '../../exchange/context';
 import type { Rejected } from '../../exchange/rejected';
+import { likenessOf } from '../../operators/deduplicate/id-holds';
 import { readerSite } from '../../plan/scope';
-import { canonicalJson } from '../../values/grouping';
 import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
 import type { Step, Stream } from '../stream';
@@ -37,7 +35,7 @@ function idAhead({ steps }: Stream, at: number, data: Fields): { claim: Claim; l
   }
   // Of two events with one id, a filter may drop either, so only an exact copy can stand for the other.
   const isFiltered = between.some(({ traits }) => traits.filters);
-  const likeness = isFiltered ? createHash('sha256').update(canonicalJson(data)).digest('base64') : '';
+  const likeness = isFiltered ? likenessOf(data) : '';
   return { claim: [holder.journal.stateId, key], likeness };
 }
 

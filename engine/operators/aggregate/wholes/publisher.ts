@@ -3,7 +3,6 @@ import { type TimedItem, timedItem } from '../../../batch/item';
 import type { StreamContext } from '../../../exchange/context';
 import type { ReleaseReason } from '../../../model/api/results';
 import { streamsFrom } from '../../../plan/scope';
-import { unlikeValues } from '../../../results/meaning';
 import { Notes } from '../../../results/notes';
 import type { Part, Recipe } from '../../../results/result';
 import { keyEndOf } from '../../../results/result-key';
@@ -14,6 +13,7 @@ import { pack } from '../../../values/packing';
 import type { Fields } from '../../../values/value';
 import type { Setup } from '../../operator';
 
+import { areEquivalent } from './same-totals';
 import { emptied, fieldsOf } from './totals';
 import { type Placed, type Totals, type Whole, boundsOf, spanCovering, unionOf } from './whole';
 import type { WholeFiles } from './whole-files';
@@ -42,15 +42,6 @@ export interface Publishing {
   readonly takesLateEvents: boolean;
   /** The recipe by which a result of this one carries its states; undefined if it carries none. */
   partRecipeOf(recipe: Recipe): Recipe | undefined;
-}
-
-function isSame(one: Totals, other: Totals): boolean {
-  const packed = ({ count, first, last, states }: Totals): Uint8Array => pack([count, first, last, states]);
-  return (
-    one.count === other.count &&
-    Buffer.compare(packed(one), packed(other)) === 0 &&
-    (one.recipe === other.recipe || unlikeValues(one.recipe, other.recipe).length === 0)
-  );
 }
 
 /** Hands on revisions, has those withdrawn that get less far than the one before, and files them. */
@@ -152,8 +143,13 @@ export class Publisher {
   ): { whole: Whole; revision: Revision; item?: TimedItem } | undefined {
     const { earlier, totals, group, isPartial } = draft;
     const isAfresh = context.isAfresh ?? false;
-    const isUnchanged = earlier ? isSame(earlier, totals) && earlier.isPartial === isPartial : totals.count === 0;
-    if (isUnchanged && !(isAfresh && totals.count > 0)) {
+    const isSame = earlier !== undefined && earlier.isPartial === isPartial && areEquivalent(earlier, totals);
+    // Afresh, even a result that stays withdrawn must lose its pins.
+    if (
+      earlier
+        ? isSame && !isAfresh && Buffer.compare(pack(earlier.states), pack(totals.states)) === 0
+        : totals.count === 0
+    ) {
       return undefined;
     }
     const before = earlier && fieldsOf(group, earlier);
@@ -177,7 +173,7 @@ export class Publisher {
     Object.assign(meta, isPartial && { partial: true }, before && { previous: before });
     const emptyPart = (): Part | undefined => this.partOf(group, emptied(totals));
     const { groupBy } = totals.recipe;
-    const revising = { meta, groupBy, emptyPart, isSame: isUnchanged, isResent: false, reached: new Set<never>() };
+    const revising = { meta, groupBy, emptyPart, isSame, isResent: false, reached: new Set<never>() };
     const revision = this.revisionOf(whole, notes, revising);
     if (count === 0) {
       return { whole, revision };

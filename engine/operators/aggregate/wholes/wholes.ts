@@ -169,19 +169,21 @@ export class Wholes {
 
   /** Hands on the next revision of each, where anything changes. The caller sees to the tally, and ends the batch. */
   restate(restatements: readonly Restatement[], reason: ReleaseReason, context: StreamContext): void {
-    const drafts = restatements.flatMap(({ earlier, totals = earlier && emptied(earlier), group, period }) => {
-      if (!totals) {
-        return [];
+    const drafts = restatements.flatMap(
+      ({ earlier, totals = earlier && this.emptiedIn(context, earlier), group, period }) => {
+        if (!totals) {
+          return [];
+        }
+        if (period && !earlier) {
+          this.doubtUpTo(nanosToMs(period.start));
+        }
+        const recipe = earlier && !context.isAfresh ? this.recipes.after(earlier.recipe).recipe : totals.recipe;
+        const next = totals.count > 0 && recipe !== totals.recipe ? merged(recipe, [totals]) : totals;
+        const isPartial = totals.count === 0 && (earlier?.isPartial ?? false);
+        const { session, id } = this.host.newId();
+        return { earlier, totals: next, group, period, isPartial, reason, session, id };
       }
-      if (period && !earlier) {
-        this.doubtUpTo(nanosToMs(period.start));
-      }
-      const recipe = earlier && !context.isAfresh ? this.recipes.after(earlier.recipe).recipe : totals.recipe;
-      const next = totals.count > 0 && recipe !== totals.recipe ? merged(recipe, [totals]) : totals;
-      const isPartial = totals.count === 0 && (earlier?.isPartial ?? false);
-      const { session, id } = this.host.newId();
-      return { earlier, totals: next, group, period, isPartial, reason, session, id };
-    });
+    );
     this.publisher.publish(drafts, context);
   }
 
@@ -217,6 +219,12 @@ export class Wholes {
 
   private isFirst(id: number, startMs: number): boolean {
     return this.marks.isFirst(id, startMs) && !this.mayHaveLost(startMs);
+  }
+
+  /** Afresh, a result that comes back is to have today's formulas. */
+  private emptiedIn({ isAfresh }: StreamContext, earlier: Whole): Totals {
+    const recipe = isAfresh && this.ofTodaysGrouping([earlier]).length > 0 ? this.recipes.today : earlier.recipe;
+    return emptied({ ...earlier, recipe });
   }
 
   private mayHaveLost(startMs: number): boolean {
