@@ -25,14 +25,14 @@ function parametersOf({ range, group, combine }: ResultFilter): Parameters {
   return { ...instantsOf(range), group, combine };
 }
 
-/** Withdrawn results are listed too, since a line that is gone without a trace looks like a fault. */
-export function useResults(filter: ResultFilter): PagedQuery<ResultPage> {
+/** `withdrawn` also lists the results that no longer exist. */
+export function useResults(filter: ResultFilter, withdrawn: boolean): PagedQuery<ResultPage> {
   const { solution, stream, range, group, combine } = filter;
   const path = resultsPath(solution, stream);
   // A relative range names the list; its bounds are taken anew with each request.
-  return usePagedQuery(solution, path, { ...range, group, combine }, async ({ limit, cursor }) => {
-    const withdrawn = combine === undefined || undefined;
-    const page = await request<ResultPage>(path, { query: { ...parametersOf(filter), withdrawn, limit, cursor } });
+  return usePagedQuery(solution, path, { ...range, group, combine, withdrawn }, async ({ limit, cursor }) => {
+    const query = { ...parametersOf(filter), withdrawn: withdrawn || undefined, limit, cursor };
+    const page = await request<ResultPage>(path, { query });
     // Even the last page has a cursor, for results that are released later.
     return page.more ? page : { ...page, next: null };
   });

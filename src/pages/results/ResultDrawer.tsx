@@ -39,7 +39,8 @@ export function ResultDrawer({ solution, stream, resultKey, groupBy, zone, onClo
       <>
         {meta?.withdrawn && (
           <Notice severity="warning" title="This result is withdrawn">
-            Nothing counts in it any more, so totals and exports leave it out.
+            It no longer exists, as when its events are retracted or a filter now drops it. Totals and exports leave it
+            out.
           </Notice>
         )}
         {meta?.partial && (

@@ -39,8 +39,10 @@ test('marks revised, partial and withdrawn results, and exports none that is wit
   expect(lists[0].query).toEqual({ withdrawn: 'true', limit: '50' });
   expect(parametersOf('Export CSV')).toEqual({ format: 'csv' });
 
+  await user.click(screen.getByLabelText('Hide withdrawn'));
+  await waitFor(() => expect(lists[1].query).toEqual({ limit: '50' }));
   await user.click(screen.getByRole('radio', { name: 'All revisions' }));
-  await waitFor(() => expect(lists[1].query).toEqual({ combine: 'false', limit: '50' }));
+  await waitFor(() => expect(lists[2].query).toEqual({ combine: 'false', limit: '50' }));
 });
 
 test("a relative range is read in the stream's zone, even if it has no aggregator", async () => {

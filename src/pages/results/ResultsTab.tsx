@@ -1,4 +1,4 @@
-import { RadioButtonGroup } from '@grafana/ui';
+import { InlineSwitch, RadioButtonGroup } from '@grafana/ui';
 import { type ReactElement, useId, useState } from 'react';
 
 import type { AggregatorSummary } from '../../../engine/model/api/sessions';
@@ -26,7 +26,7 @@ import { ResultDrawer } from './ResultDrawer';
 import { ResultTable } from './ResultTable';
 import { ExportCaveat, StillOpen } from './StillOpen';
 
-type ResultsKey = 'stream' | 'from' | 'to' | 'group' | 'combine' | 'value' | 'result';
+type ResultsKey = 'stream' | 'from' | 'to' | 'group' | 'combine' | 'withdrawn' | 'value' | 'result';
 
 /** By the value of `combine`. */
 const VIEWS = [
@@ -86,14 +86,16 @@ interface Props {
 }
 
 function StreamResults({ solution, stream, aggregator }: Props): ReactElement {
-  const caveatId = useId();
+  const [caveatId, switchId] = [useId(), useId()];
   const [url, setUrl] = useUrlState<ResultsKey>();
   // A stream with no aggregator learns its zone from the first answer.
   const [zone, setZone] = useState(aggregator?.zone ?? 'UTC');
   const groupBy = aggregator?.groupBy ?? [];
   const combine = url.combine === 'true' || url.combine === 'false' ? url.combine : undefined;
   const filter: ResultFilter = { solution, stream, range: rangeFromUrl(url, zone), group: url.group, combine };
-  const { query, paging } = useResults(filter);
+  // They are listed at first, since a line that is gone without a trace looks like a fault.
+  const listsWithdrawn = combine === undefined && url.withdrawn !== 'false';
+  const { query, paging } = useResults(filter, listsWithdrawn);
   if (query.data && !query.isPlaceholderData && query.data.zone !== zone) {
     setZone(query.data.zone);
   }
@@ -121,6 +123,15 @@ function StreamResults({ solution, stream, aggregator }: Props): ReactElement {
             options={VIEWS}
             value={combine ?? ''}
             onChange={(combine) => setUrl({ combine })}
+          />
+        )}
+        {combine === undefined && (!listsWithdrawn || query.data?.items.some((one) => metaOf(one)?.withdrawn)) && (
+          <InlineSwitch
+            id={switchId}
+            label="Hide withdrawn"
+            showLabel
+            value={!listsWithdrawn}
+            onChange={() => setUrl({ withdrawn: listsWithdrawn ? 'false' : undefined })}
           />
         )}
       </Toolbar>

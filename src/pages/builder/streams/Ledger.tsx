@@ -74,14 +74,13 @@ function getStyles({
   return {
     ledger: css({
       display: 'grid',
-      gridTemplateColumns: 'auto minmax(3ch, auto) 1fr',
+      gridTemplateColumns: 'auto max-content 1fr',
       columnGap: spacing(1),
       margin: 0,
       fontVariantNumeric: 'tabular-nums',
-      whiteSpace: 'nowrap',
       li: { display: 'grid', gridColumn: '1 / -1', gridTemplateColumns: 'subgrid' },
       'li > :nth-of-type(1)': { color: colors.text.secondary },
-      'li > :nth-of-type(2)': { textAlign: 'right' },
+      'li > :nth-of-type(2)': { minWidth: '3ch', textAlign: 'right' },
     }),
     total: css({
       marginBottom: spacing(0.5),
