@@ -81,8 +81,8 @@ async function pageMs({ client }: Served, { key: result, count }: Meta): Promise
 async function exportMs({ client }: Served, { key: result, count }: Meta): Promise<number> {
   return timedMs(async () => {
     let lines = 0;
-    for await (const _ of createInterface(await client.exportEvents('bench', { result, format: 'ndjson' }))) {
-      lines += 1;
+    for await (const line of createInterface(await client.exportEvents('bench', { result, format: 'ndjson' }))) {
+      lines += Number(line !== '');
     }
     equal(lines, count);
   });

@@ -54,6 +54,23 @@ async function twins(name: string, functions: object[], ...branches: object[]) {
   };
 }
 
+test('events are kept as they came, each once, and so is a mended one', async () => {
+  const shop = shopAt(engine, 'keeping');
+  await shop.define([ONCE, VALID, basket()], { keepEvents: '1d' });
+  for (const key of ['first', 'first', 'second']) {
+    await shop.send([order(1), order(-1, 2)], { 'idempotency-key': key });
+  }
+  const [{ id }] = (await shop.get('streams/orders/rejected')).items;
+  await shop.post('streams/orders/rejected/resend', { ids: [id], event: order(5, 2) });
+
+  const { items } = await shop.get('events');
+  expect(items.map(({ event, fate }) => `${event.price} ${fate}`)).toEqual(
+    [1, -1, 1, -1, 5].map((price) => `${price} unknown`)
+  );
+  const [session] = (await shop.sessions()).items;
+  await expect(shop.get('events', { result: session.id })).rejects.toMatchObject({ status: 409 });
+});
+
 test('a corrected retry counts once, however soon it follows', async () => {
   const { shops, send, waiting, accounts } = await twins('soon', [ONCE, VALID, basket()]);
   await send(order(-1), order(-2));

@@ -8,7 +8,7 @@ const fateSchema = z.enum(FATES);
 
 const timeParameter = z.string().min(1).max(100);
 
-export const keptSelectionSchema = z.strictObject({
+const keptSelectionSchema = z.strictObject({
   stream: z
     .string()
     .optional()

@@ -4,7 +4,7 @@ import type { LedgerWriter } from '../ledgers';
 
 import { Arrival, type Incoming } from './arrival';
 import { type Extent, type Segment, type StoredSegment, joinedSegment, storedSegment } from './segment';
-import { keptLedger, settingOf } from './setting';
+import { keptLedger, keyOfSetting, settingOf } from './setting';
 
 /** The requests of a commit share a segment, until it has enough to compress well. */
 const ENOUGH = { events: 16_384, bytes: 64 * 1024 };
@@ -36,9 +36,12 @@ export function appendSegment(
   segment: StoredSegment
 ): void {
   const { kept } = root.record;
-  const { timings } = kept.facts;
+  const { timings, lastSetting } = kept.facts;
   if (timings.at(-1)?.[1] !== segment.timing) {
     kept.change({ timings: [...timings, [hosted.ledgerEnd(keptLedger(root)), segment.timing]] });
+  }
+  if (!lastSetting || keyOfSetting(lastSetting) !== keyOfSetting(segment.setting)) {
+    kept.change({ lastSetting: segment.setting });
   }
   writer.append(hosted, keptLedger(root), segment, headOf(segment));
   kept.backlog.segments += 1;

@@ -33,7 +33,7 @@ export interface Notes {
 }
 
 /** What events must have in common to share a segment. */
-export interface Circumstances {
+interface Circumstances {
   setting: Setting;
   /** The keys of the timing and of the indexed fields. */
   timing: string;

@@ -96,7 +96,7 @@ export async function feedStream(
     }
     stream.endBatch(0, context);
     await transaction.settle();
-    for (const _ of witness ? outbox.keeper.end(witness) : []) {
+    for (const steps = witness && outbox.keeper.end(witness); steps?.next().done === false;) {
       if (transaction.isOverdue) {
         await watch.pause();
       }

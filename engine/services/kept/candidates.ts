@@ -122,7 +122,7 @@ export async function candidatesIn(
     { reach }
   );
   try {
-    for await (const _ of replay.run({ upTo })) {
+    for (const steps = replay.run({ upTo }); !(await steps.next()).done;) {
       await read.pacer.pauseIfDue();
     }
   } finally {

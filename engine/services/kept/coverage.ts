@@ -95,12 +95,14 @@ export function noteRecomputation(
   { fromMs = -Infinity, toMs = Infinity, upTo }: Times & { upTo: number }
 ): void {
   const { kept } = root.record;
+  const setting = settingOf(hosted);
   const bound = (ms: number): number | null => (Number.isFinite(ms) ? ms : null);
   const standing = kept.facts.recomputations.filter(
     (each) => each.upTo > upTo || (each.fromMs ?? -Infinity) < fromMs || (each.toMs ?? Infinity) > toMs
   );
   transaction.touch(hosted);
   kept.change({
-    recomputations: [...standing, { fromMs: bound(fromMs), toMs: bound(toMs), upTo, setting: settingOf(hosted) }],
+    recomputations: [...standing, { fromMs: bound(fromMs), toMs: bound(toMs), upTo, setting }],
+    lastSetting: setting,
   });
 }

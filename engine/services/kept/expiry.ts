@@ -2,7 +2,7 @@ import { durationMs } from '../../model/duration';
 import type { Hosted } from '../../partition/hosted';
 import { KEPT_TABLES_PREFIX, keptLedger, keptMarksLedger, keptPagesLedger } from '../../partition/kept/setting';
 import type { Transaction } from '../../partition/transaction';
-import type { Setting } from '../../streams/kept/kept-state';
+import { type Setting, versionIn } from '../../streams/kept/kept-state';
 import type { Stream } from '../../streams/stream';
 
 import { addGap } from './coverage';
@@ -68,7 +68,7 @@ export async function expireKept(transaction: Transaction, hosted: Hosted): Prom
   for (const [name, end] of hosted.ledgerEnds) {
     if (name.startsWith(KEPT_TABLES_PREFIX)) {
       const table = name.slice(KEPT_TABLES_PREFIX.length);
-      const met = rests.flatMap(({ oldest }) => (oldest ? (oldest.tables[table] ?? 0) : []));
+      const met = rests.flatMap(({ oldest }) => (oldest ? versionIn(oldest, table) : []));
       transaction.write({ type: 'trimLedger', ledger: hosted.ledger(name), upTo: Math.min(end, ...met) });
     }
   }

@@ -101,8 +101,10 @@ describe('expiry', () => {
     await engine.ok('PUT', `${S}/tables/prices`, [{ k: 'a', price: 1 }]);
     await engine.send(event(0));
     await engine.ok('PUT', `${S}/tables/prices`, [{ k: 'a', price: 2 }]);
+    await engine.ok('PUT', `${S}/tables/prices`, [{ k: 'a', price: 3 }]);
     await engine.pass('23h');
-    expect(await sizesIn(engine, keptTableLedger('prices'))).toHaveLength(1);
+    const [met, unmet] = await sizesIn(engine, keptTableLedger('prices'));
+    expect(unmet).toBeLessThan(met);
 
     await engine.pass('2h');
     expect(await sizesIn(engine, keptTableLedger('prices'))).toHaveLength(0);

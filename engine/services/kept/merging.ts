@@ -28,6 +28,12 @@ const LATENESS = 1 / 16;
 const MOST_REST = 12;
 const REST_STEP_MS = 50;
 
+interface Merger {
+  runtime: Runtime;
+  /** Ends the work before the store is closed. */
+  closing: AbortSignal;
+}
+
 interface Tail {
   segments: OpenSegment[];
   size: typeof FULL;
@@ -107,17 +113,25 @@ async function rest(runtime: Runtime, workedMs: number): Promise<void> {
 }
 
 /** Merges once, and returns whether there may be more to do. `isEager`: also what is far from filling a segment. */
-async function mergeOnce(runtime: Runtime, hosted: Hosted, root: Stream, isEager: boolean): Promise<boolean> {
+async function mergeOnce(
+  { runtime, closing }: Merger,
+  hosted: Hosted,
+  root: Stream,
+  isEager: boolean
+): Promise<boolean> {
   const { store, memory } = runtime.context;
   const { kept } = root.record;
-  const [pacer, startMs] = [new Pacer(), performance.now()];
+  const [pacer, startMs] = [new Pacer(closing), performance.now()];
   kept.backlog = { bytes: 0, events: 0, segments: 0 };
   const { segments, size, isClosed } = await tailOf(new Shelf(store, hosted, root), pacer);
   const isCrowded = size.segments === FULL.segments;
   if (!isClosed && !isCrowded && !isEager) {
     const waiting = segments.filter(({ stored }) => !stored.pages);
     kept.backlog.segments += waiting.length;
-    waiting.forEach(({ stored }) => ((kept.backlog.bytes += stored.bytes), (kept.backlog.events += stored.count)));
+    for (const { stored } of waiting) {
+      kept.backlog.bytes += stored.bytes;
+      kept.backlog.events += stored.count;
+    }
     return false;
   }
   const old = isClosed ? segments : worthMerging(segments);
@@ -133,8 +147,12 @@ async function mergeOnce(runtime: Runtime, hosted: Hosted, root: Stream, isEager
       const isThere = transaction.state.at(scopeOf(hosted)) === hosted && hosted.solution.streamWithId(root.id);
       if (isThere && kept.facts.goneUpTo < first.first) {
         transaction.touch(hosted);
-        void (next && replace(transaction, hosted, root, old, next));
-        void (isClosed && kept.change({ sealedUpTo: last.head.last }));
+        if (next) {
+          replace(transaction, hosted, root, old, next);
+        }
+        if (isClosed) {
+          kept.change({ sealedUpTo: last.head.last });
+        }
       }
     };
     await runtime.run(command, { scope: scopeOf(hosted) });
@@ -149,10 +167,11 @@ async function mergeOnce(runtime: Runtime, hosted: Hosted, root: Stream, isEager
  * Merges a stream's small segments, and orders them by group. It reads and compresses outside the write queue, and
  * enters that only to store each segment. Only one may run for a stream at a time.
  */
-export async function mergeKept(runtime: Runtime, hosted: Hosted, rootId: string, isEager: boolean): Promise<void> {
-  for (let hasMore = true; hasMore && !runtime.isClosing;) {
+export async function mergeKept(merger: Merger, hosted: Hosted, rootId: string, isEager: boolean): Promise<void> {
+  const { runtime } = merger;
+  for (let hasMore = true; hasMore;) {
     const isThere = (await runtime.state(scopeOf(hosted))).at(scopeOf(hosted)) === hosted;
     const root = isThere ? hosted.solution.streamWithId(rootId) : undefined;
-    hasMore = root !== undefined && (await mergeOnce(runtime, hosted, root, isEager));
+    hasMore = root !== undefined && !runtime.isClosing && (await mergeOnce(merger, hosted, root, isEager));
   }
 }

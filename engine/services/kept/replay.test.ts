@@ -26,7 +26,7 @@ async function replayed(engine, options = {}, field = 'v') {
     { as: 'met', ...options },
     sink
   );
-  for await (const _ of replay.run()) {
+  for (const steps = replay.run(); !(await steps.next()).done;) {
     continue;
   }
   replay.dispose();
@@ -169,4 +169,24 @@ it('gives the same events, in the same order, after they have been merged and or
   expect((await replayed(engine, { groups: [{ stream: 's', step: 'f', group: { k: 'k7' } }] }, 'k')).s).toEqual(
     ofGroup
   );
+});
+
+it('meets each event once while the segments that it is reading are merged', async () => {
+  const engine = await TestEngine.running([HOURLY], KEEPING);
+  for (let n = 0; n < 30; n++) {
+    await engine.send(event(n, n));
+  }
+  const hosted = await engine.runtime.hosted(1, 'test');
+  const numbers = [];
+  const sink = { reach: (_, { rows, trails }) => rows.forEach((row) => numbers.push(trails.index(row))) };
+  const replay = new Replay(engine.runtime.context, hosted, hosted.solution.stream('s'), { as: 'met' }, sink);
+  for await (const reached of replay.run()) {
+    if (reached === 12) {
+      await engine.send(event('later', 0));
+      await engine.pass('10s');
+      await mergesOf(engine.runtime);
+    }
+  }
+
+  expect(numbers).toEqual(Array.from({ length: 30 }, (_, n) => n + 1));
 });

@@ -2,13 +2,14 @@ import type { Context } from '../../partition/context';
 import { readingOf } from '../../decode/reading';
 import { RecordReader } from '../../decode/records';
 import { type Hosted, type SolutionRecord, compileRevision } from '../../partition/hosted';
+import { type Compressed, compress, decompress } from '../../partition/kept/compression';
 import { keptTableLedger, keyOfSetting, settingOf } from '../../partition/kept/setting';
 import { readLedger } from '../../partition/ledgers';
 import type { Transaction } from '../../partition/transaction';
 import { inputFields } from '../../plan/input-fields';
 import type { Solution } from '../../solution/solution';
 import { type Timing, timingOf } from '../../streams/kept/index-plan';
-import type { Setting } from '../../streams/kept/kept-state';
+import { type Setting, versionIn } from '../../streams/kept/kept-state';
 import type { Stream } from '../../streams/stream';
 import { parseJson, stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
@@ -16,11 +17,19 @@ import { definitionAt } from '../edits/history';
 
 type Rows = readonly Fields[];
 
-/** Call it before a table is uploaded, replaced or deleted, since kept events have met it as it is. */
+/** Call it before a table is uploaded, replaced or deleted. Its rows are kept only if a kept event has met them. */
 export function keepTable(transaction: Transaction, hosted: Hosted, table: string): void {
-  if (hosted.solution.definition.streams.some(({ keepEvents }) => keepEvents !== undefined)) {
-    transaction.append(hosted, keptTableLedger(table), stringifyJson(hosted.tables.get(table) ?? null));
+  const keepers = [...hosted.solution.streams.values()].filter(({ definition }) => definition.keepEvents !== undefined);
+  if (keepers.length === 0) {
+    return;
   }
+  transaction.touch(hosted).keeper.flush();
+  const version = hosted.ledgerEnd(keptTableLedger(table));
+  const isMet = keepers.some(
+    ({ record: { kept } }) => kept.facts.lastSetting && versionIn(kept.facts.lastSetting, table) === version
+  );
+  const json = stringifyJson((isMet && hosted.tables.get(table)) || null);
+  transaction.append(hosted, keptTableLedger(table), compress(Buffer.from(json)));
 }
 
 /** A solution as it was at one time, with no state, for kept events to go through. */
@@ -88,9 +97,13 @@ export class Stagings {
       steps.flatMap(({ traits }) => traits.table ?? [])
     );
     for (const { name } of read) {
-      const version = setting.tables[name] ?? 0;
-      const rows = version === (this.today.tables[name] ?? 0) ? tables.get(name) : await this.tableAt(name, version);
-      void (rows ? tables.set(name, rows) : tables.delete(name));
+      const version = versionIn(setting, name);
+      const rows = version === versionIn(this.today, name) ? tables.get(name) : await this.tableAt(name, version);
+      if (rows) {
+        tables.set(name, rows);
+      } else {
+        tables.delete(name);
+      }
     }
     const root = solution.streamWithId(this.rootId) as Stream;
     return { setting, solution, root, timing: timingOf(root, setting), reader: readerOf(root, this.moreFields) };
@@ -101,13 +114,13 @@ export class Stagings {
       // A version that came after `today` and is still in force has no item.
       let rows = this.hosted.tables.get(name) ?? null;
       const query = { after: version, before: version + 2 };
-      for await (const { content } of readLedger<string>(
+      for await (const { content } of readLedger<Compressed>(
         this.context.store,
         this.hosted,
         keptTableLedger(name),
         query
       )) {
-        rows = parseJson(content) as Fields[] | null;
+        rows = parseJson(decompress(content).toString()) as Fields[] | null;
       }
       this.earlier.set(name, { version, rows });
     }

@@ -20,6 +20,8 @@ export function mergesOf(runtime: Runtime): Promise<void> {
 /** Expires kept events, and begins merges. Those run one at a time, beside the loop. */
 export function keptTasks(runtime: Runtime): BackgroundTask[] {
   const begun = new WeakSet<object>();
+  const closer = new AbortController();
+  runtime.events.once('closing', () => closer.abort());
   const waitingIn = ({ solution }: Hosted): Stream[] =>
     [...solution.streams.values()].filter(
       ({ definition, record: { kept } }) =>
@@ -30,7 +32,7 @@ export function keptTasks(runtime: Runtime): BackgroundTask[] {
 
   const begin = (hosted: Hosted, { id, record: { kept } }: Stream, isEager: boolean): void => {
     const merge = (): Promise<void> =>
-      mergeKept(runtime, hosted, id, isEager)
+      mergeKept({ runtime, closing: closer.signal }, hosted, id, isEager)
         .catch((error: unknown) => {
           // So that it is tried again, but not at once.
           kept.backlog = { segments: 1, events: 0, bytes: 0 };

@@ -5,7 +5,7 @@ import type { TimeReader } from '../../time/reader';
 import { changesField } from '../rejected/path';
 import type { Step, Stream } from '../stream';
 
-import type { Setting } from './kept-state';
+import { type Setting, versionIn } from './kept-state';
 
 /** Each costs up to two bytes for every event. */
 const MAX_INDEXED_FIELDS = 4;
@@ -53,10 +53,13 @@ function readingOf({ definition: { time, missing } }: Stream): unknown[] {
 }
 
 /** All that decides which events reach an entrance, and what they hold there. */
-function causesOf({ stream, before }: Pick<Entrance, 'stream' | 'before'>, { tables }: Setting): unknown[] {
+function causesOf({ stream, before }: Pick<Entrance, 'stream' | 'before'>, setting: Setting): unknown[] {
   return [
     streamsTo(stream).map((each) => [readingOf(each), each.definition.missing, each.definition.file]),
-    before.map(({ kind, definition, traits }) => [definition[kind], traits.table && tables[traits.table.name]]),
+    before.map(({ kind, definition, traits }) => [
+      definition[kind],
+      traits.table && versionIn(setting, traits.table.name),
+    ]),
   ];
 }
 

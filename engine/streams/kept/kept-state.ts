@@ -6,6 +6,10 @@ export interface Setting {
   readonly tables: Readonly<Record<string, number>>;
 }
 
+export function versionIn({ tables }: Setting, table: string): number {
+  return Object.hasOwn(tables, table) ? (tables[table] as number) : 0;
+}
+
 /** The event times, both included, of events that are not kept. */
 export interface Gap {
   readonly cause: 'earlier' | 'expired';
@@ -33,6 +37,8 @@ export interface KeptFacts {
   /** The key of the timing that read the times in the heads of the segments after each number. */
   readonly timings: ReadonlyArray<readonly [after: number, timing: string]>;
   readonly gaps: readonly Gap[];
+  /** That of the latest events or recomputation. */
+  readonly lastSetting?: Setting | undefined;
   /** Oldest first. */
   readonly recomputations: readonly Recomputation[];
 }

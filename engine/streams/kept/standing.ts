@@ -2,7 +2,7 @@ import type { Limit } from '../../exchange/witness';
 import { streamsFrom, streamsTo } from '../../plan/scope';
 import type { Stream } from '../stream';
 
-export interface Retraction {
+interface Retraction {
   readonly by: string;
   readonly atMs: number;
   readonly reason: string | null;
