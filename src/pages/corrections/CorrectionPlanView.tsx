@@ -54,21 +54,17 @@ export function CorrectionPlanView({ plan }: { plan: CorrectionPlan }): ReactEle
           <div>
             {kind === 'recompute' && `This covers ${periodsText(plan, zone)}. `}
             {kind === 'recompute' && widened && 'Your range was widened to whole periods. '}
-            {all > 0 && 'Each change is a new revision, which outputs and branches get too.'}
+            {all > 0 && 'Each change is a new revision, which outputs and branches get too. '}
+            {all > changes.length && `The first ${formatCount(changes.length)} are listed.`}
           </div>
         </Notice>
         {notes.map((note) => (
           <Notice key={note} severity="warning" title={note} />
         ))}
         {changes.length > 0 && (
-          <div style={{ maxHeight: '40vh', overflowY: 'auto' }}>
+          <div style={{ maxHeight: '33vh', overflowY: 'auto' }}>
             <Table label="Changes" columns={columnsOf(plan)} rows={changes} rowId={(_, index) => index} />
           </div>
-        )}
-        {all > changes.length && (
-          <Text color="secondary">
-            These are the first {formatCount(changes.length)} of {formatCount(all)} changes.
-          </Text>
         )}
       </Stack>
     </div>

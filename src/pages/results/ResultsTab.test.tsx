@@ -32,14 +32,14 @@ test('the table, the chart and the export take the same filters', async () => {
 test('marks revised, partial and withdrawn results, and exports none that is withdrawn', async () => {
   const marked = [{}, { revision: 3 }, { partial: true }, { revision: 2, withdrawn: true }] as const;
   const lists = answer('results', resultPage(marked.map((meta) => result({}, meta))));
-  const { user } = open();
+  const { user } = open({ withdrawn: 'true' });
 
   const marks = (await tableText('Results')).map((row) => row.at(-1));
   expect(marks).toEqual(['Details', 'Open', 'Revision 3Open', 'PartialOpen', 'WithdrawnOpen']);
   expect(lists[0].query).toEqual({ withdrawn: 'true', limit: '50' });
   expect(parametersOf('Export CSV')).toEqual({ format: 'csv' });
 
-  await user.click(screen.getByLabelText('Hide withdrawn'));
+  await user.click(screen.getByLabelText('Show withdrawn'));
   await waitFor(() => expect(lists[1].query).toEqual({ limit: '50' }));
   await user.click(screen.getByRole('radio', { name: 'All revisions' }));
   await waitFor(() => expect(lists[2].query).toEqual({ combine: 'false', limit: '50' }));

@@ -93,13 +93,13 @@ function StreamResults({ solution, stream, aggregator }: Props): ReactElement {
   const groupBy = aggregator?.groupBy ?? [];
   const combine = url.combine === 'true' || url.combine === 'false' ? url.combine : undefined;
   const filter: ResultFilter = { solution, stream, range: rangeFromUrl(url, zone), group: url.group, combine };
-  // They are listed at first, since a line that is gone without a trace looks like a fault.
-  const listsWithdrawn = combine === undefined && url.withdrawn !== 'false';
+  const listsWithdrawn = combine === undefined && url.withdrawn === 'true';
   const { query, paging } = useResults(filter, listsWithdrawn);
   if (query.data && !query.isPlaceholderData && query.data.zone !== zone) {
     setZone(query.data.zone);
   }
-  const hasRevisions = aggregator !== undefined || combine !== undefined || query.data?.items.some(metaOf);
+  // A branch with no aggregator of its own passes revisions on.
+  const hasRevisions = aggregator !== undefined || query.data?.items.every(metaOf);
 
   const exports = query.data && query.data.items.length > 0 && (
     <>
@@ -125,13 +125,13 @@ function StreamResults({ solution, stream, aggregator }: Props): ReactElement {
             onChange={(combine) => setUrl({ combine })}
           />
         )}
-        {combine === undefined && (!listsWithdrawn || query.data?.items.some((one) => metaOf(one)?.withdrawn)) && (
+        {hasRevisions && combine === undefined && (
           <InlineSwitch
             id={switchId}
-            label="Hide withdrawn"
+            label="Show withdrawn"
             showLabel
-            value={!listsWithdrawn}
-            onChange={() => setUrl({ withdrawn: listsWithdrawn ? 'false' : undefined })}
+            value={listsWithdrawn}
+            onChange={() => setUrl({ withdrawn: listsWithdrawn ? undefined : 'true' })}
           />
         )}
       </Toolbar>

@@ -37,6 +37,8 @@ export function StreamChain({ needsFunction, ...props }: StreamProps & { needsFu
   const tab = (id: string): string => paths.solution(workbench.revision.name, id, { stream: name });
   const timing = `${time.field === undefined ? 'Time of arrival' : `Time from ${time.field}`}, in ${time.zone}`;
   const isKept = String(retention) !== '0';
+  const keeping = isKept ? `Kept for ${retention ?? 'ever'}` : 'Passed on, and not kept';
+  const mayRevise = results > 0 && (from !== undefined || functions.some(({ aggregate }) => aggregate));
 
   return (
     <Chain label={`Chain of ${name}`}>
@@ -59,12 +61,7 @@ export function StreamChain({ needsFunction, ...props }: StreamProps & { needsFu
           </Dropdown>
         </Gap>
       )}
-      <Step
-        isEnd
-        icon="signout"
-        title="Output"
-        summary={isKept ? `Kept for ${retention ?? 'ever'}` : 'Passed on, and not kept'}
-      >
+      <Step isEnd icon="signout" title="Output" summary={mayRevise ? `${keeping}. Each revision is counted.` : keeping}>
         {results > 0 && isKept ? (
           <TextLink href={tab('results')}>{counted(results, 'result')}</TextLink>
         ) : (
