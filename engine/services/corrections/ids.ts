@@ -28,7 +28,8 @@ export class ChosenIds {
     this.ids.set(address, ids);
     for (const row of rows) {
       const id = unlessRejected(() => step.deduplicator?.keyOf(events.data(row)));
-      if (id !== undefined) {
+      // A replay brings an event here once for each setting that its time may lie in.
+      if (id !== undefined && !ids.get(id)?.some(([number]) => number === trails.index(row))) {
         this.memory.take(BYTES_PER_ID + 2 * id.length);
         const holder = [trails.index(row) as number, likenessOf(trails.origin(row)?.data ?? events.data(row))] as const;
         ids.set(detach(id), [...(ids.get(id) ?? []), holder]);

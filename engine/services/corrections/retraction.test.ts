@@ -97,15 +97,15 @@ it('keeps a copy out, lets a correction count, and restores only what has not be
   await release(on('05-01', 10, { id: 1 }), on('05-01', 9999, { id: 2 }), on('05-01', 9999, { id: 2 }));
   await apply('retract', { events: [2] });
   expect(await engine.send(on('05-01', 9999, { id: 2 }))).toMatchObject({ duplicates: 1 });
-  await apply('recompute');
+  await apply('recompute', { from: '2024-05-01' });
   expect(await current()).toEqual(['05-01 a 10']);
 
   await release(on('05-01', 99, { id: 2 }), on('05-01', 99, { id: 2 }));
-  await apply('recompute');
   expect(await current()).toEqual(['05-01 a 109']);
   const refused = await engine.call('POST', `${S}/streams/s/restore`, { events: [2] });
   expect(refused.body.detail).toMatch(/Event 2 cannot be restored: a later one with the same id/);
 
+  await apply('recompute', { from: '2024-05-01' });
   await apply('retract', { events: [5] });
   expect((await engine.call('POST', `${S}/streams/s/restore`, { where: 'true' })).status).toBe(409);
   await apply('restore', { events: [2] });

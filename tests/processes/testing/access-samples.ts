@@ -1,5 +1,6 @@
 import type { PluginProcess } from '../../../engine/grafana/host';
 
+import { until } from './command';
 import { administer, type Request } from './plugin';
 
 /** Marks what belongs to organisation 1. */
@@ -12,6 +13,12 @@ const secret = { value: SECRET_VALUE, hosts: [`${PRIVATE}.example:7464`] };
 
 /** Its stream gets no events, so nothing is ever sent there. */
 const SENDER = { name: 'sent', outputs: [{ name: 'receiver', webhook: { url: 'http://127.0.0.1:9/' } }] };
+
+const KEEPER = {
+  name: 'kept',
+  keepEvents: '1d',
+  functions: [{ name: 'daily', aggregate: { period: 'day', values: { events: { op: 'count' } } } }],
+};
 
 function definitionOf(name: string, ...others: object[]) {
   const functions = [
@@ -40,9 +47,10 @@ function definitionOf(name: string, ...others: object[]) {
 export async function furnish(app: PluginProcess, solution: string, path: string) {
   // Only where it is needed, since an Editor may not make or delete a solution that has an output.
   const isOfOutput = path.includes('{output}');
+  const isOfCorrection = /\/(retract|restore|recompute|jobs)\b/.test(path);
   const root = `v1/solutions/${solution}`;
   const send = (method, url, body) => administer(app, { method, url, body });
-  await send('PUT', root, definitionOf(solution, ...(isOfOutput ? [SENDER] : [])));
+  await send('PUT', root, definitionOf(solution, ...(isOfOutput ? [SENDER] : []), ...(isOfCorrection ? [KEEPER] : [])));
   await send('PUT', `${root}/tables/prices`, [{ product: PRIVATE }]);
   await send('POST', `${root}/streams/tills/events`, [{ till: PRIVATE }]);
   await send('POST', `${root}/streams/${stream}/events`, [{ customer: 'deleted', price: 1 }]);
@@ -50,6 +58,10 @@ export async function furnish(app: PluginProcess, solution: string, path: string
   const events = [1, -1].map((price) => ({ customer: PRIVATE, price }));
   await send('POST', `${root}/streams/${stream}/events?backfill=march`, events);
   await send('PUT', `v1/secrets/${solution}`, secret);
+  if (isOfCorrection) {
+    await send('POST', `${root}/streams/kept/recompute`, { apply: true });
+    await until(async () => (await administer(app, { url: `${root}/jobs/1` })).endedAt);
+  }
   const token = await send('POST', 'v1/tokens', { name: PRIVATE, role: 'Viewer' });
   const sessions = `${root}/streams/${stream}/functions/basket/sessions`;
   const [session] = (await administer(app, { url: sessions })).items;
@@ -63,6 +75,9 @@ export async function furnish(app: PluginProcess, solution: string, path: string
     'POST flush': { targets },
     'POST delete': { targets },
     'POST preview': { targets },
+    'POST retract': { where: 'true', apply: true },
+    'POST restore': { where: 'true', apply: true },
+    'POST recompute': { apply: true },
     'POST undo': { activity },
     'POST resend': {},
     'POST dismiss': {},
@@ -83,13 +98,14 @@ export async function furnish(app: PluginProcess, solution: string, path: string
   };
   const names = {
     solution,
-    stream: isOfOutput ? SENDER.name : stream,
+    stream: isOfOutput ? SENDER.name : isOfCorrection ? KEEPER.name : stream,
     output: 'receiver',
     function: 'basket',
     table: 'prices',
     topology: 'chain',
     backfill: 'march',
     revision: 1,
+    job: 1,
     name: solution,
   };
 
