@@ -8,7 +8,7 @@ import { nanosToMs } from '../../time/instant';
 import { unaccountedEvents } from '../../streams/status';
 
 import type { Bench } from './bench';
-import { type Cell, inSlices, sessionsIn } from './cells';
+import { type Cell, inSlices, inSteps, sessionsIn } from './cells';
 import { type Changes, type SessionState, stateOf } from './changes';
 import { type Reach, aggregatorsIn, wholesOf } from './reach';
 import type { Span } from './span';
@@ -83,9 +83,7 @@ export class Amendment {
         }
       });
       await bench.load(wholes.settle());
-      for (const _ of wholes.publisher.resume(context)) {
-        await bench.pause();
-      }
+      await inSteps(wholes.publisher.resume(context), bench.pause);
       aggregate.endBatch(context);
       await inSlices(bench, sessionsIn(aggregate, span), (session) => {
         changes.addSession(aggregate, sessions.get(session.id), stateOf(aggregate, session));

@@ -69,7 +69,13 @@ export async function copyOf(
 ): Promise<Bench> {
   const { context, nowMs, steadyMs } = transaction;
   const journals = journalsOf(root);
-  read.memory.take(journals.reduce((sum, { bytes }) => sum + bytes, 0));
+  let countedBytes = 0;
+  const count = (own: readonly Journal[]): void => {
+    const more = Math.max(0, own.reduce((sum, { bytes }) => sum + bytes, 0) - countedBytes);
+    read.memory.take(more);
+    countedBytes += more;
+  };
+  count(journals);
   const store = await frozenArchives(context.store, journals);
   const copy = new Hosted(hosted.record, context);
   hosted.tables.forEach((rows, name) => copy.tables.set(name, rows));
@@ -83,7 +89,10 @@ export async function copyOf(
     }
     into.recovered(nowMs);
   }
-  const pause = (): Promise<void> => read.pacer.pauseIfDue();
+  const pause = (): Promise<void> => {
+    count(copies);
+    return read.pacer.pauseIfDue();
+  };
   const outlet = { results: () => undefined, rejected: () => undefined };
   return {
     hosted: copy,

@@ -84,3 +84,17 @@ export async function inSlices<Item>(
     }
   }
 }
+
+/** Runs work to its end, and calls `between` after each of its steps. */
+export async function inSteps(
+  steps: Generator<unknown> | AsyncGenerator<unknown>,
+  between: () => unknown
+): Promise<void> {
+  try {
+    while (!(await steps.next()).done) {
+      await between();
+    }
+  } finally {
+    await steps.return(undefined);
+  }
+}

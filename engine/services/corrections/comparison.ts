@@ -3,6 +3,7 @@ import type { Aggregator } from '../../sessions/aggregator';
 import type { Stage, Stream } from '../../streams/stream';
 import { Replay, type ReplayOptions } from '../kept/replay';
 
+import { inSteps } from './cells';
 import type { Chosen } from './choice';
 import { Rebuild } from './rebuild';
 import type { Work } from './work';
@@ -50,11 +51,11 @@ export class Comparison {
 
   async catchUp(pause: () => Promise<void> | undefined): Promise<void> {
     const upTo = await this.work.lastKept();
-    for await (const _ of this.replay.run({ after: this.replayedUpTo, upTo })) {
+    await inSteps(this.replay.run({ after: this.replayedUpTo, upTo }), () => {
       this.before.countMemory();
       this.after.countMemory();
-      await pause();
-    }
+      return pause();
+    });
     this.replayedUpTo = upTo;
   }
 

@@ -6,9 +6,9 @@ import { mark } from '../kept/marks';
 
 import { Amendment } from './amendment';
 import type { Bench } from './bench';
-import { type Cell, sessionFor } from './cells';
+import { type Cell, inSteps, sessionFor } from './cells';
 import type { Changes } from './changes';
-import { type Chosen, choose } from './choice';
+import { type Chosen, choose, unseenFieldsIn } from './choice';
 import { Comparison } from './comparison';
 import { refuseUnlessRevisable } from './extent';
 import { OpenOnly } from './open-only';
@@ -125,7 +125,9 @@ class Retraction {
     if (left.length > 0 && reach.inlets.length === 0) {
       throw new Problem(409, [...left, 'Nothing was changed.'].join(' '));
     }
-    this.work.outcome.notes = [...left, ...reach.untouched];
+    const { where } = this.work.order.choice;
+    const hints = this.chosen.size === 0 && where !== undefined ? unseenFieldsIn(this.reach.root, where) : [];
+    this.work.outcome.notes = [...hints, ...left, ...reach.untouched];
     return cells;
   }
 
@@ -139,9 +141,7 @@ class Retraction {
         await bench.pause();
       }
       work.outcome.counts.cleared += places.size;
-      for await (const _ of transaction ? takeOffList(transaction, hosted, stream, places, 'dismissed') : []) {
-        await bench.pause();
-      }
+      await (transaction && inSteps(takeOffList(transaction, hosted, stream, places, 'dismissed'), bench.pause));
     }
   }
 

@@ -8,7 +8,7 @@ import type { Stage } from '../../streams/stream';
 import { nanosToMs } from '../../time/instant';
 import { Replay, type WantedGroup } from '../kept/replay';
 
-import { sessionsIn } from './cells';
+import { inSteps, sessionsIn } from './cells';
 import type { Chosen } from './choice';
 import { ChosenIds } from './ids';
 import { type Inlet, type Reach, inletAt, intakeOf } from './reach';
@@ -65,14 +65,10 @@ export class Touched {
       { as: 'met', only, isRetracted: () => false, memory: read.memory },
       { reach: (...rows) => this.add(...rows), passes: (...rows) => this.ids.add(...rows) }
     );
-    try {
-      for await (const _ of replay.run({ after: (only[0] ?? 1) - 1, upTo: only.at(-1) ?? 0 })) {
-        this.rebuild.countMemory();
-        await read.pacer.pauseIfDue();
-      }
-    } finally {
-      replay.dispose();
-    }
+    await inSteps(replay.run({ after: (only[0] ?? 1) - 1, upTo: only.at(-1) ?? 0 }), () => {
+      this.rebuild.countMemory();
+      return read.pacer.pauseIfDue();
+    }).finally(() => replay.dispose());
   }
 
   /** Sessions that hold only the chosen events. */

@@ -47,10 +47,10 @@ function definitionOf(name: string, ...others: object[]) {
 export async function furnish(app: PluginProcess, solution: string, path: string) {
   // Only where it is needed, since an Editor may not make or delete a solution that has an output.
   const isOfOutput = path.includes('{output}');
-  const isOfCorrection = /\/(retract|restore|recompute|jobs)\b/.test(path);
+  const isOfRevisions = /\/(retract|restore|recompute|jobs|revisions)\b/.test(path);
   const root = `v1/solutions/${solution}`;
   const send = (method, url, body) => administer(app, { method, url, body });
-  await send('PUT', root, definitionOf(solution, ...(isOfOutput ? [SENDER] : []), ...(isOfCorrection ? [KEEPER] : [])));
+  await send('PUT', root, definitionOf(solution, ...(isOfOutput ? [SENDER] : []), ...(isOfRevisions ? [KEEPER] : [])));
   await send('PUT', `${root}/tables/prices`, [{ product: PRIVATE }]);
   await send('POST', `${root}/streams/tills/events`, [{ till: PRIVATE }]);
   await send('POST', `${root}/streams/${stream}/events`, [{ customer: 'deleted', price: 1 }]);
@@ -58,7 +58,9 @@ export async function furnish(app: PluginProcess, solution: string, path: string
   const events = [1, -1].map((price) => ({ customer: PRIVATE, price }));
   await send('POST', `${root}/streams/${stream}/events?backfill=march`, events);
   await send('PUT', `v1/secrets/${solution}`, secret);
-  if (isOfCorrection) {
+  if (isOfRevisions) {
+    await send('POST', `${root}/streams/kept/events`, [{}]);
+    await send('POST', `${root}/sessions/flush`, { targets: [{ stream: 'kept', function: 'daily' }] });
     await send('POST', `${root}/streams/kept/recompute`, { apply: true });
     await until(async () => (await administer(app, { url: `${root}/jobs/1` })).endedAt);
   }
@@ -75,8 +77,8 @@ export async function furnish(app: PluginProcess, solution: string, path: string
     'POST flush': { targets },
     'POST delete': { targets },
     'POST preview': { targets },
-    'POST retract': { where: 'true', apply: true },
-    'POST restore': { where: 'true', apply: true },
+    'POST retract': { where: 'true' },
+    'POST restore': { where: 'true' },
     'POST recompute': { apply: true },
     'POST undo': { activity },
     'POST resend': {},
@@ -98,7 +100,7 @@ export async function furnish(app: PluginProcess, solution: string, path: string
   };
   const names = {
     solution,
-    stream: isOfOutput ? SENDER.name : isOfCorrection ? KEEPER.name : stream,
+    stream: isOfOutput ? SENDER.name : isOfRevisions ? KEEPER.name : stream,
     output: 'receiver',
     function: 'basket',
     table: 'prices',
@@ -106,6 +108,7 @@ export async function furnish(app: PluginProcess, solution: string, path: string
     backfill: 'march',
     revision: 1,
     job: 1,
+    key: isOfRevisions && (await administer(app, { url: `${root}/streams/kept/results` })).items[0].meta.key,
     name: solution,
   };
 
