@@ -190,7 +190,7 @@ describe('an aggregate that gives no revisions', () => {
 
 it('refuses a choice that is missing or wrong before any job begins', async () => {
   const { engine, release } = await correcting([per('day')]);
-  await release(on('05-01', 1));
+  await release(on('05-01', 1, { carrier: 'HA' }));
   for (const [choice, status] of [
     [{}, 400],
     [{ where: 'v ==' }, 400],
@@ -200,7 +200,6 @@ it('refuses a choice that is missing or wrong before any job begins', async () =
     expect((await engine.call('POST', `${S}/streams/s/retract`, { ...choice, apply: true })).status).toBe(status);
   }
   expect(await engine.items('/jobs')).toEqual([]);
-  await engine.send(on('05-01', 1, { carrier: 'HA' }));
   const { plan } = await engine.ok('POST', `${S}/streams/s/retract`, { where: 'carier == "HA"' });
   expect(plan.notes).toEqual([expect.stringMatching(/not lately seen the field "carier".*carrier/)]);
 });
