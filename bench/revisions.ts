@@ -27,7 +27,9 @@ const SHAPES: Array<{ name: string; next?: Settings }> = [
   { name: 'map', next: { map: { fee: '49 + 0.1 * sum' } } },
   {
     name: 'aggregate',
-    next: { aggregate: { period: 'month', values: { total: { op: 'sum', field: 'sum' }, peak: { op: 'max', field: 'max' } } } },
+    next: {
+      aggregate: { period: 'month', values: { total: { op: 'sum', field: 'sum' }, peak: { op: 'max', field: 'max' } } },
+    },
   },
 ];
 
