@@ -50,7 +50,7 @@ export class Commands {
   opening() {
     const draft = randomDraft(this.random);
     return asJson([
-      { type: 'define', ...this.offer(this.favoursRevisions ? withChain(draft, this.random) : draft) },
+      { type: 'define', ...this.offerNew(this.favoursRevisions ? withChain(draft, this.random) : draft) },
       this.upload(),
     ]);
   }
@@ -168,11 +168,15 @@ export class Commands {
   /** Its text is like no other's, so that saving it always makes a revision. */
   private offer(draft) {
     const label = `edit ${++this.made}`;
+    this.drafts.set(label, asJson({ description: label, ...draft }));
+    return { label, draft: this.drafts.get(label), expected: this.current?.revision };
+  }
+
+  private offerNew(draft) {
     if (this.favoursRevisions) {
       favourRevisions(draft);
     }
-    this.drafts.set(label, asJson({ description: label, ...draft }));
-    return { label, draft: this.drafts.get(label), expected: this.current?.revision };
+    return this.offer(draft);
   }
 
   private options() {
@@ -188,7 +192,12 @@ export class Commands {
     }
     const { description, ...draft } = current.draft;
     const rows = random.chance(15) ? this.upload().rows : undefined;
-    this.lastEdit = { type: 'define', ...this.offer(edited(draft, random, this.freedNames)), ...this.options(), rows };
+    this.lastEdit = {
+      type: 'define',
+      ...this.offerNew(edited(draft, random, this.freedNames)),
+      ...this.options(),
+      rows,
+    };
     return this.lastEdit;
   }
 

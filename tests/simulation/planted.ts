@@ -83,6 +83,18 @@ const BROKEN_PROMISES = [
     right: 'return !leading || leading.time < report.time;',
     wrong: 'return false;',
   },
+  {
+    name: 'A recomputation counts retracted events again',
+    file: 'engine/services/kept/passage.ts',
+    right: '(isRetracted?.(number, isMarked) ?? isMarked)',
+    wrong: '(isRetracted?.(number, isMarked) ?? false)',
+  },
+  {
+    name: 'A recomputation keeps the old prices',
+    file: 'engine/operators/aggregate/wholes/publisher.ts',
+    right: 'notes.unpin();',
+    wrong: '',
+  },
 ];
 
 function planting({ file, right, wrong }) {

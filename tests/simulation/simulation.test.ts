@@ -11,6 +11,9 @@ const TELLING_SEEDS = {
   131: "a mended result that began before its leaf's other groups",
 };
 
+/** The run of seeds lacks some effects that these have. */
+const FURTHER_SEEDS = [193, 283, 313, 383];
+
 /** What has been seen to take effect, so that a change to the commands cannot leave a kind of them idle. */
 const EFFECTS = [
   ...['stream', 'function', 'value', 'topology', 'level', 'kpi'].map((kind) => `a ${kind} is renamed`),
@@ -40,13 +43,26 @@ const EFFECTS = [
   'a leaf takes a result',
   'a leaf combines finer groups',
   'the wall clock jumps',
+  ...['revised', 'withdrawn'].map((fate) => `a result is ${fate}`),
+  ...['changes a later result', 'changes an open session', 'replaces a leaf', 'empties a leaf'].map(
+    (effect) => `a revision ${effect}`
+  ),
+  'a revision settles a rejected one',
+  'a revision keeps its row of an earlier table',
+  'a revision passes a function that has been removed',
+  'a rejected revision is re-sent',
+  'a leaf is refilled',
 ];
 
 it('agrees with the naive model through failing commits, restarts, edits, mends, retries and actions', async () => {
   const effects = new Set();
-  await simulate(1001, 25, ({ effect }) => effect && effects.add(effect));
+  const note = ({ effect }) => effect && effects.add(effect);
+  await simulate(1001, 25, note);
+  for (const seed of FURTHER_SEEDS) {
+    await simulate(seed, 1, note);
+  }
   expect([...effects]).toEqual(expect.arrayContaining(EFFECTS));
-});
+}, 180_000);
 
 it.each(Object.entries(TELLING_SEEDS))('passes seed %s: %s', async (seed) => {
   await expect(simulate(Number(seed), 1)).resolves.toBeUndefined();
