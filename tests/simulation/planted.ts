@@ -45,9 +45,9 @@ const FAULTS = [
   },
   {
     name: 'The groups of a leaf replace each other',
-    file: 'engine/topology/reports/intake.ts',
-    right: '!this.rules.checkGroups && groupIdOf(held) !== groupIdOf(report)',
-    wrong: 'groupIdOf(held) !== groupIdOf(report)',
+    file: 'engine/topology/reports/filing.ts',
+    right: '!checkGroups && groupNameOf(held) !== groupNameOf(report)',
+    wrong: 'groupNameOf(held) !== groupNameOf(report)',
   },
 ];
 

@@ -15,7 +15,7 @@ const EFFECTS = [
     (reason) => `a result is revised by ${reason}`
   ),
   ...['operator', 'revision', 'retraction', 'recomputation'].map((reason) => `a result is withdrawn by ${reason}`),
-  ...['send', 'flush', 'retract', 'recompute'].map((step) => `a commit fails in ${step}`),
+  ...['send', 'flush', 'retract', 'edit'].map((step) => `a commit fails in ${step}`),
   'a withdrawn result comes back',
   'a topology has several leaves',
 ];
