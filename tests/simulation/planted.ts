@@ -62,7 +62,7 @@ const BROKEN_PROMISES = [
   {
     name: 'A maximum keeps a value that a revision has replaced',
     file: 'engine/operators/aggregate/wholes/replacements.ts',
-    right: 'if (!isExact || isAfresh) {',
+    right: 'if (!totals.isExact || isAfresh) {',
     wrong: 'if (isAfresh) {',
   },
   {
@@ -80,8 +80,8 @@ const BROKEN_PROMISES = [
   {
     name: 'A leaf whose result is withdrawn does not get the one before',
     file: 'engine/topology/reports/arrivals.ts',
-    right: 'return !leading || leading.time < report.time;',
-    wrong: 'return false;',
+    right: 'earlier.filter(leavesVacancy)',
+    wrong: '[]',
   },
   {
     name: 'A recomputation counts retracted events again',
