@@ -86,7 +86,6 @@ export const correctionAnswerSchema = z.object({
 export const correctionJobsSchema = z.object({ items: z.array(correctionJobSchema).describe('Newest first.') });
 
 export type CorrectionKind = (typeof CORRECTIONS)[number];
-export type RecomputeRequest = z.input<typeof recomputeRequestSchema>;
 export type RetractRequest = z.input<typeof retractRequestSchema>;
 export type CorrectionRequest = z.output<typeof retractRequestSchema>;
 export type ResultChange = z.output<typeof changeSchema>;

@@ -16,10 +16,10 @@ const BYTES_PER_EVENT = 100;
 export type Chosen = ReadonlyMap<number, { arrivedMs: number; retractedMs: number } | undefined>;
 
 /** Throws a Problem if the order names what is not there, or its expression is wrong. */
-export function selectionOf(
+export async function selectionOf(
   { context, read, settled }: Asking,
   hosted: Hosted,
-  { kind, span, choice: { streamId, where, result, events: numbers }, lastNumber }: Order
+  { kind, span, streamId: rootId, choice: { streamId, where, result, events: numbers }, lastNumber }: Order
 ): ReturnType<typeof selectKept> {
   const unknown = numbers?.find((number) => number > lastNumber);
   if (unknown !== undefined) {
@@ -31,7 +31,24 @@ export function selectionOf(
   }
   const [from, to] = [span.fromMs, span.toMs].map((ms) => (Number.isFinite(ms) ? timestampOf(ms) : undefined));
   const fate = kind === 'restore' ? 'retracted' : undefined;
-  return selectKept({ context, read, settled }, hosted, { stream, result, where, from, to, fate, numbers });
+  // A result may be of any branch of the stream that keeps the events.
+  const named = result !== undefined && streamId === rootId ? undefined : stream;
+  const selected = await selectKept({ context, read, settled }, hosted, {
+    stream: named,
+    result,
+    where,
+    from,
+    to,
+    fate,
+    numbers,
+  });
+  if (selected.root.id !== rootId) {
+    throw new Problem(
+      404,
+      `That result rests on the events of "${selected.root.name}", and not on those of "${stream}"`
+    );
+  }
+  return selected;
 }
 
 /** Copies and waiting rejected events are retracted too, so that nothing makes them count later. */

@@ -46,11 +46,11 @@ export interface JobRecord {
 }
 
 /** JSON that keeps the infinite bounds of spans. */
-export function toText(content: unknown): string {
+function toText(content: unknown): string {
   return JSON.stringify(content, (key, value: unknown) => (/^(from|to)Ms$/.test(key) ? String(value) : value));
 }
 
-export function fromText<Content>(text: string): Content {
+function fromText<Content>(text: string): Content {
   return JSON.parse(text, (key, value: unknown) => (/^(from|to)Ms$/.test(key) ? Number(value) : value)) as Content;
 }
 

@@ -33,6 +33,8 @@ it('takes 9,999 out of { 10, 9999 } in every stream, and puts it back', async ()
 
   expect((await apply('restore', WRONG)).totals).toMatchObject({ changed: 2, new: 2 });
   expect(await current('m')).toEqual(['05-01 a 10009', '05-01 b 9999']);
+  const ofBranch = (await engine.results('', 'm')).find(({ k }) => k === 'a');
+  expect(await apply('retract', { result: ofBranch.meta.key })).toMatchObject({ events: 3 });
 });
 
 it('chooses by result, by time and by number, and rewrites open sessions', async () => {
