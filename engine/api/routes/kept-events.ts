@@ -1,19 +1,18 @@
 import { CONTENT_TYPES } from '../../decode/format';
 import { CsvColumns } from '../../formats/export';
 import {
-  type KeptEvent,
   type KeptSelection,
   keptExportQuerySchema,
   keptPageSchema,
   keptQuerySchema,
   keptSummarySchema,
 } from '../../model/api/kept-events';
-import { viewsOf } from '../../services/kept/listing';
+import { linesOf } from '../../services/kept/listing';
 import { type Selected, selectKept } from '../../services/kept/selection';
 import { summaryOf } from '../../services/kept/summary';
 import { MAX_PAGE_BYTES } from '../../services/results/lines';
 import type { Read } from '../../services/results/reads';
-import { stringifyJson } from '../../values/json';
+import { parseJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 import { type Pieces, sendRead } from '../answers';
 import { numberOf } from '../paging';
@@ -29,7 +28,7 @@ import {
   streamParams,
 } from '../route';
 
-/** How many events are made whole at a time. */
+/** How many events are written out at a time. */
 const AT_ONCE = 200;
 
 /** What a column of a CSV file takes while the header is gathered. */
@@ -39,8 +38,13 @@ const COLUMN_BYTES = 1000;
 const FIXED_COLUMNS = { number: 0, arrivedAt: '', time: '', fate: '' };
 const RETRACTION_COLUMNS = { retracted: { by: '', at: '', reason: '' } };
 
+interface Views {
+  numbers: number[];
+  lines: string[];
+}
+
 interface Listing extends Selected {
-  views(after?: number): AsyncGenerator<KeptEvent[]>;
+  views(after?: number): AsyncGenerator<Views>;
 }
 
 async function openListing(
@@ -51,10 +55,11 @@ async function openListing(
   const settled = (): ReturnType<typeof hostedOf> => hostedOf(services, request);
   const search = { context: services.runtime.context, read, settled, hosted: await settled() };
   const selected = await selectKept(search, search.hosted, request.query);
-  async function* views(after?: number): AsyncGenerator<KeptEvent[]> {
+  async function* views(after?: number): AsyncGenerator<Views> {
     for await (const listed of selected.events(after)) {
       while (listed.length > 0) {
-        yield await viewsOf(search, selected.root, listed.splice(0, AT_ONCE));
+        const some = listed.splice(0, AT_ONCE);
+        yield { numbers: some.map(({ number }) => number), lines: await linesOf(search, selected.root, some) };
         await read.pacer.pauseIfDue();
       }
     }
@@ -66,14 +71,14 @@ async function* pageOf({ root, total, views }: Listing, after: number | undefine
   let [count, length, last] = [0, 0, 0];
   const ending = (next: string | null): string => `],${JSON.stringify({ next, stream: root.name, total }).slice(1)}`;
   yield '{"items":[';
-  for await (const items of views(after)) {
+  for await (const { numbers, lines } of views(after)) {
     let text = '';
-    for (const item of items) {
+    for (const [at, line] of lines.entries()) {
       if (count >= limit || length + text.length >= MAX_PAGE_BYTES) {
         return yield text + ending(String(last));
       }
-      text += (count++ > 0 ? ',' : '') + stringifyJson(item);
-      last = item.number;
+      text += (count++ > 0 ? ',' : '') + line;
+      last = numbers[at] as number;
     }
     length += text.length;
     yield text;
@@ -82,22 +87,22 @@ async function* pageOf({ root, total, views }: Listing, after: number | undefine
 }
 
 async function* ndjsonOf({ views }: Listing): Pieces {
-  for await (const items of views()) {
-    yield items.map((item) => `${stringifyJson(item)}\n`).join('');
+  for await (const { lines } of views()) {
+    yield `${lines.join('\n')}\n`;
   }
 }
 
 /** It reads the events twice: first for their columns. */
 async function* csvOf({ views }: Listing, { memory }: Read): Pieces {
   const columns = new CsvColumns().learn([FIXED_COLUMNS]);
-  for await (const items of views()) {
+  for await (const { lines } of views()) {
     const known = columns.count;
-    memory.take(COLUMN_BYTES * (columns.learn(items as Fields[]).count - known));
+    memory.take(COLUMN_BYTES * (columns.learn(lines.map((line) => parseJson(line) as Fields)).count - known));
   }
   // The byte order mark is how Excel knows that a file is UTF-8.
   yield `\uFEFF${columns.learn([RETRACTION_COLUMNS]).header()}`;
-  for await (const items of views()) {
-    yield items.map((item) => columns.line(item as Fields)).join('');
+  for await (const { lines } of views()) {
+    yield lines.map((line) => columns.line(parseJson(line) as Fields)).join('');
   }
 }
 

@@ -8,11 +8,11 @@ import { timestampOf } from '../../sessions/views';
 import type { Stream } from '../../streams/stream';
 import { readTimes } from '../../time/column-reader';
 import { formatInstant } from '../../time/instant';
+import { remembered } from '../../time/remembered';
 import { withoutStacks } from '../../values/errors';
 import { canonicalJson } from '../../values/grouping';
 import { parseJson } from '../../values/json';
 import { firstAbove } from '../../values/search';
-import type { Value } from '../../values/value';
 
 import type { KeptBatch } from './batches';
 import type { Search } from './candidates';
@@ -26,7 +26,7 @@ import { type Staging, readerOf } from './settings';
 /** What a row takes until its segment has been listed. */
 const LISTED_BYTES = 200;
 
-/** One kept event that has been chosen. It is made whole only by `viewsOf`. */
+/** One kept event that has been chosen. It is written out only by `linesOf`. */
 export interface Listed extends Verdict {
   number: number;
   /** NaN if it has no time that can be read. */
@@ -115,39 +115,36 @@ export async function* listKept(
   }
 }
 
-/** Not `data(row)`, which the batch would hold on to. */
-function eventAt({ events }: Pick<KeptBatch, 'events'>, row: number): Value {
-  return events.unreadable.get(row)?.text ?? parseJson(events.json(row));
+/** Nothing is parsed, so an event is shown with the very text that it came with. */
+function jsonAt({ events }: Pick<KeptBatch, 'events'>, row: number): string {
+  const unreadable = events.unreadable.get(row);
+  return unreadable ? JSON.stringify(unreadable.text) : events.json(row);
 }
 
-export async function viewsOf(
-  { context, hosted }: Search,
-  root: Stream,
-  listed: readonly Listed[]
-): Promise<KeptEvent[]> {
+/** Each as one line of JSON: a KeptEvent. */
+export async function linesOf({ context, hosted }: Search, root: Stream, listed: readonly Listed[]): Promise<string[]> {
   const firstOf = ({ number, batch, row }: Listed): number | undefined => {
     const back = batch.resends?.[row]?.back;
     return back && number - back;
   };
   const mended = listed.flatMap((each) => (each.batch.resends?.[each.row]?.isMended ? (firstOf(each) ?? []) : []));
-  const originals = await recordsWith(new Shelf(context.store, hosted, root), mended);
+  const originals = mended.length > 0 ? await recordsWith(new Shelf(context.store, hosted, root), mended) : undefined;
+  const arrivalText = remembered((ms) => timestampOf(ms));
   return listed.map((each) => {
     const { number, timeMs, nanos, fate, notCountedIn, batch, row } = each;
-    const [event, resendOf, { retraction }] = [eventAt(batch, row), firstOf(each), batch.standingOf(row)];
-    const record = originals.get(resendOf ?? 0);
-    const original = record && eventAt({ events: readRecord(readerOf(root), record) }, 0);
-    return {
+    const [json, resendOf, { retraction }] = [jsonAt(batch, row), firstOf(each), batch.standingOf(row)];
+    const about: Omit<KeptEvent, 'event'> = {
       number,
-      arrivedAt: timestampOf(batch.arrivedMs[row] as number),
+      arrivedAt: arrivalText(batch.arrivedMs[row] as number),
       time: Number.isNaN(timeMs) ? null : formatInstant(joinTime(timeMs, nanos)),
       fate,
-      ...(notCountedIn && { notCountedIn }),
-      event,
-      ...(resendOf && { resendOf }),
-      ...(original !== undefined && canonicalJson(original) !== canonicalJson(event) && { original }),
-      ...(retraction && {
-        retracted: { by: retraction.by, at: timestampOf(retraction.atMs), reason: retraction.reason },
-      }),
+      notCountedIn,
+      resendOf,
+      retracted: retraction && { by: retraction.by, at: timestampOf(retraction.atMs), reason: retraction.reason },
     };
+    const record = originals?.get(resendOf ?? 0);
+    const original = record && jsonAt({ events: readRecord(readerOf(root), record) }, 0);
+    const differs = original !== undefined && canonicalJson(parseJson(original)) !== canonicalJson(parseJson(json));
+    return `${JSON.stringify(about).slice(0, -1)},"event":${json}${differs ? `,"original":${original}` : ''}}`;
   });
 }

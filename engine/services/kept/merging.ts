@@ -28,6 +28,10 @@ const LATENESS = 1 / 16;
 const MOST_REST = 12;
 const REST_STEP_MS = 50;
 
+/** A merge that has to rest, and about how long one takes. */
+const LARGE_BYTES = FULL.bytes / 4;
+const LARGE_MERGE_MS = 100;
+
 interface Merger {
   runtime: Runtime;
   /** Ends the work before the store is closed. */
@@ -157,7 +161,7 @@ async function mergeOnce(
     };
     await runtime.run(command, { scope: scopeOf(hosted) });
   });
-  if (isClosed && size.bytes > FULL.bytes / 4 && kept.backlog.segments > 0) {
+  if (isClosed && size.bytes > LARGE_BYTES && kept.backlog.segments > 0) {
     await rest(runtime, performance.now() - startMs);
   }
   return isClosed || isCrowded;
@@ -169,6 +173,9 @@ async function mergeOnce(
  */
 export async function mergeKept(merger: Merger, hosted: Hosted, rootId: string, isEager: boolean): Promise<void> {
   const { runtime } = merger;
+  if ((hosted.solution.streamWithId(rootId)?.record.kept.backlog.bytes ?? 0) > LARGE_BYTES) {
+    await rest(runtime, LARGE_MERGE_MS);
+  }
   for (let hasMore = true; hasMore;) {
     const isThere = (await runtime.state(scopeOf(hosted))).at(scopeOf(hosted)) === hosted;
     const root = isThere ? hosted.solution.streamWithId(rootId) : undefined;
