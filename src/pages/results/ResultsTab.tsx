@@ -1,4 +1,4 @@
-import { InlineSwitch, RadioButtonGroup } from '@grafana/ui';
+import { Checkbox, RadioButtonGroup } from '@grafana/ui';
 import { type ReactElement, useId, useState } from 'react';
 
 import type { AggregatorSummary } from '../../../engine/model/api/sessions';
@@ -86,7 +86,7 @@ interface Props {
 }
 
 function StreamResults({ solution, stream, aggregator }: Props): ReactElement {
-  const [caveatId, switchId] = [useId(), useId()];
+  const caveatId = useId();
   const [url, setUrl] = useUrlState<ResultsKey>();
   // A stream with no aggregator learns its zone from the first answer.
   const [zone, setZone] = useState(aggregator?.zone ?? 'UTC');
@@ -126,10 +126,8 @@ function StreamResults({ solution, stream, aggregator }: Props): ReactElement {
           />
         )}
         {hasRevisions && combine === undefined && (
-          <InlineSwitch
-            id={switchId}
+          <Checkbox
             label="Show withdrawn"
-            showLabel
             value={listsWithdrawn}
             onChange={() => setUrl({ withdrawn: listsWithdrawn ? undefined : 'true' })}
           />
