@@ -1,5 +1,5 @@
 /** Which events a retraction or a restore means: those up to the serial number `n` with one of these values in a field. */
-export interface Selection {
+interface Selection {
   field: string;
   values: unknown[];
   upTo: number;
