@@ -121,7 +121,7 @@ export class Topology {
   refill() {
     const lacksStates = this.isCoarserThan(this.maker) && this.maker.holder.periodMs === Infinity;
     for (const vacant of this.vacated.splice(0).filter(() => !lacksStates)) {
-      const world = { note: () => undefined };
+      const world = { nowMs: this.world.nowMs, note: () => undefined };
       const fresh = Object.assign(new Topology(world, this.uid), {
         definition: this.definition,
         source: this.source,
@@ -129,8 +129,8 @@ export class Topology {
       });
       for (const stored of this.source.currentResults) {
         if (keyOf(this.key, stored.data) === keyOf(this.key, vacant)) {
-          world.nowMs = stored.storedAtMs;
-          unlessRejected(() => fresh.file({ ...stored, part: stored.part?.isPeriod && stored.part }));
+          const time = Math.min(stored.time, stored.storedAtMs);
+          unlessRejected(() => fresh.file({ ...stored, time, part: stored.part?.isPeriod && stored.part }));
         }
       }
       const leaf = this.leafOf(vacant);

@@ -209,7 +209,9 @@ export class Player {
     await this.audit.compare(expected, { limit, isCorrected: this.isCorrected });
     if (definition.streams[0].keepEvents) {
       const { plan } = await engine.call('POST', `/streams/${MAIN}/recompute`, {});
-      ensure(plan.changes.length === 0, 'A recomputation would change what is right', ...plan.changes);
+      // A window that was flushed before its end, and gave no result, gets its buffers back.
+      const changes = plan.changes.filter(({ open, after }) => !open || after?.events === undefined);
+      ensure(changes.length === 0, 'A recomputation would change what is right', ...changes);
     }
   }
 
