@@ -1,11 +1,9 @@
 import { Unreadable } from '../batch/unreadable';
 import { decodeMessages } from '../decode/messages';
 import { solutionSchema } from '../model/definition/solution';
-import { RenamedValues } from '../results/renamed-values';
-import { LoadedResult } from '../results/storage';
 import { stringifyJson } from '../values/json';
 
-import { batchesOf, deliveryOf } from './deliveries';
+import { batchesOf, withId } from './deliveries';
 import { committedRecords } from './kafka/records';
 import { filterOf, topicReader, topicWriter } from './mqtt/topics';
 import { backoffMs } from './waits';
@@ -82,8 +80,7 @@ describe("Kafka's batches", () => {
 });
 
 describe('a delivery', () => {
-  const metaOf = (data) =>
-    JSON.parse(deliveryOf(new LoadedResult(JSON.stringify(data), 0n, undefined), 'n', RenamedValues.NONE).json).meta;
+  const metaOf = (data) => withId(data, 'n').meta;
 
   test("gets an id unless an aggregator gave it one, and keeps the event's own meta", () => {
     const made = { id: 'a-1', function: 'f', firstEventAt: '2024-01-01T00:00:00Z' };
