@@ -23,7 +23,7 @@ export function doubleOf(units: number, scale: number): number | undefined {
 
 export function saveDecimal({ units, scale }: Decimal, into: Stored[]): void {
   const double = Number(units);
-  into.push(Number.isSafeInteger(double) ? double : units, scale);
+  into.push(Number.isSafeInteger(double) ? double : units, double === 0 ? 0 : scale);
 }
 
 export function savedDecimal(saved: readonly Stored[], at: number): Decimal {
@@ -110,13 +110,13 @@ export class Total {
     }
   }
 
-  /** Saved as its units, a double or a bigint, and its scale. */
+  /** Saved as its units, a double or a bigint, and its scale. A zero has none, so that all zeros are saved alike. */
   save(slot: number, into: Stored[]): void {
     const units = this.unitsOf(slot);
     if (Number.isNaN(units)) {
       saveDecimal(this.decimalOf(slot), into);
     } else {
-      into.push(units, Math.max(0, this.scaleOf(slot)));
+      into.push(units, units === 0 ? 0 : Math.max(0, this.scaleOf(slot)));
     }
   }
 
