@@ -7,6 +7,8 @@ const TELLING_SEEDS = {
   68: "a retraction after an edit of a value's operation",
   145: 'a recomputation while an event that was rejected after a window waits',
   224: 'the difference of a long number that is withdrawn and comes back',
+  637: 'a correction with the id of a retracted event that one branch had rejected',
+  806: 'a recomputation that changes only the scale of a zero',
 };
 
 /** What has been seen to take effect, so that a change to the scenarios cannot leave a kind of step idle. */

@@ -42,7 +42,7 @@ export class ChosenIds {
     for (const [{ stream, step }, ids] of this.stagesIn(bench.hosted)) {
       const hold = { stream: stream.id, ticket: null, scope: [stream.id], state: 'passed' } as const;
       await inSlices(bench, ids, ([key, holders]) => {
-        for (const [, likeness] of isTaken(step, key, bench) ? holders : []) {
+        for (const [, likeness] of isSeen(step, key, bench) ? holders : []) {
           step.deduplicator?.changeHold({ key, hold: { ...hold, likeness } }, bench.context);
         }
       });
@@ -53,11 +53,11 @@ export class ChosenIds {
   refuseIfTaken(hosted: Hosted, bench: Bench, chosen: Chosen): void {
     const replaces = (first: number, second: number): boolean =>
       (chosen.get(second)?.arrivedMs ?? 0) >= (chosen.get(first)?.retractedMs ?? 0);
-    for (const [{ step }, ids] of this.stagesIn(hosted)) {
+    for (const [stage, ids] of this.stagesIn(hosted)) {
       for (const [key, holders] of ids) {
         const numbers = holders.map(([number]) => number);
         const isRivalled = numbers.some((number, at) => at > 0 && replaces(numbers[at - 1] as number, number));
-        if (isRivalled || isTaken(step, key, bench)) {
+        if (isRivalled || isTaken(stage, key, bench)) {
           const cure = isRivalled ? 'Restore only one of the two.' : 'Retract that one first.';
           throw new Problem(
             409,
@@ -82,11 +82,16 @@ export class ChosenIds {
   }
 }
 
-/** Whether an event with this id would be dropped as a copy. */
-function isTaken({ deduplicator }: Stage['step'], key: string, { steadyMs }: Bench): boolean {
+function isSeen({ deduplicator }: Stage['step'], key: string, { steadyMs }: Bench): boolean {
   if (!deduplicator) {
     return false;
   }
   const { journal, lifeMs } = deduplicator;
-  return steadyMs - journal.seenAtMs(journal.digestOf(key)) < lifeMs && !journal.holds.of(key).some(isGap);
+  return steadyMs - journal.seenAtMs(journal.digestOf(key)) < lifeMs;
+}
+
+/** Whether an event with this id would be dropped as a copy anywhere. A gap in one branch leaves it taken in the others. */
+function isTaken({ stream, step }: Stage, key: string, bench: Bench): boolean {
+  const isFree = step.deduplicator?.journal.holds.of(key).some((hold) => isGap(hold) && hold.scope.includes(stream.id));
+  return isSeen(step, key, bench) && !isFree;
 }
