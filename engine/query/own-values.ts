@@ -8,6 +8,7 @@ import { nanosToMs } from '../time/instant';
 import type { Fields } from '../values/value';
 
 import type { OpenSessions } from './sessions';
+import type { NeedsStates } from './view';
 
 /**
  * Reads a stored result as its aggregate would hand it on today, before any map or lookup, like the open sessions. One
@@ -16,7 +17,7 @@ import type { OpenSessions } from './sessions';
 export function ownValuesReader(
   { aggregator, step }: OpenSessions,
   period: Interval,
-  withStates: boolean,
+  needsStates: NeedsStates,
   memory: Allowance
 ): (block: ResultBlock, row: number) => StreamResult | undefined {
   const today = aggregator.recipe as Recipe;
@@ -37,7 +38,7 @@ export function ownValuesReader(
     const then = parts.recipe(row);
     const successor = successors.get(then) ?? successorOf(then);
     successors.set(then, successor);
-    if (successor.isSame && !withStates) {
+    if (successor.isSame && !needsStates(block, row)) {
       return block.shown(row);
     }
     checkRoom(memory, parts.decodingBytes());

@@ -90,7 +90,9 @@ export class OpenSessions {
     if (isAlone && reduction.keepsGroupsApart) {
       reduction.addGroup({ data: this.dataOf(session), time: session.first });
     } else if (!(isAlone ? reduction.mergesStates : reduction.needsParts)) {
-      reduction.addWhole({ data: this.dataOf(session), time: this.timeOf(session) });
+      const data = this.dataOf(session);
+      const needsStates = reduction.mayHaveGap((field) => data[field]);
+      reduction.addWhole(needsStates ? this.resultOf(session, false) : { data, time: this.timeOf(session) });
     } else if (isAlone) {
       reduction.addWhole(this.resultOf(session, false));
     } else {

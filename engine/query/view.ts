@@ -12,7 +12,7 @@ import type { MetricName } from '../model/query/metrics';
 import type { Filter } from '../model/query/parts';
 import type { ParsedQueryRequest } from '../model/query/request';
 import type { Allowance } from '../results/allowance';
-import type { ResultRows } from '../results/block/block';
+import type { ResultBlock, ResultRows } from '../results/block/block';
 import type { ResultFilter, TimeRange } from '../results/filter';
 import type { StreamResult } from '../results/result';
 import type { Aggregator } from '../sessions/aggregator';
@@ -59,6 +59,8 @@ export interface SolutionView {
   topology(name: string): TopologyView;
 }
 
+export type NeedsStates = (block: ResultBlock, row: number) => boolean;
+
 /** The stored results of one stream. They are numbered from 1, in release order, and come in that order. */
 export interface ResultsView {
   /** The number of the last. */
@@ -70,7 +72,7 @@ export interface ResultsView {
   /** For each whole, the numbers of its parts. */
   wholes(range: TimeRange, select: (found: ResultRows) => Int32Array): AsyncIterable<number[][]>;
   /** Joins the parts with these numbers. Each whole gives one result, several if its parts are not alike, or none if it has expired. */
-  joined(wholes: ReadonlyArray<readonly number[]>, withStates?: boolean): AsyncIterable<StreamResult[][]>;
+  joined(wholes: ReadonlyArray<readonly number[]>, needsStates?: NeedsStates): AsyncIterable<StreamResult[][]>;
 }
 
 export interface TopologyView {

@@ -136,6 +136,30 @@ test('a rename is no change, and a sum that only later results have is not passe
   expect(await notices(engine, total, MAY)).toEqual([expect.stringContaining('before the value was added')]);
 });
 
+test.each([{}, { close: { idle: '1h' } }])(
+  'a value added to an open session nulls its total, with %j',
+  async (settings) => {
+    const engine = await running(energy({ ...settings, values: { a: { op: 'sum', field: 'v' } } }));
+    await engine.send({ k: 'A', t: at(0), v: 1 });
+    await edit(engine, energy({ ...settings, values: { a: { op: 'sum', field: 'v' }, b: { op: 'sum', field: 'v' } } }));
+    await engine.send({ k: 'B', t: at(0), v: 2 }, { k: 'C', t: at(0) });
+    const expectNull = async (query) => {
+      for (const reducer of ['auto', 'sum']) {
+        const ofAll = { ...query, groupBy: [], reducer };
+        const others = { ...ofAll, values: ['b'], filters: [{ field: 'k', values: ['B', 'C'] }] };
+        expect(await numbers(engine, ofAll)).toEqual({ a: 3, b: null });
+        expect(Object.values(await numbers(engine, others))).toEqual([2]);
+      }
+    };
+
+    await expectNull({ queryType: 'sessionValues' });
+    await expectNull(soFar);
+    await engine.act('flush');
+    await expectNull(soFar);
+    await expectNull(total);
+  }
+);
+
 test('a result that had nothing to add up takes nothing from a total', async () => {
   const engine = await running(energy());
   await release(engine, { t: may(1) }, { t: may(2), wh: 2 });

@@ -4,6 +4,7 @@ import { type Allowance, briefly, checkRoom } from '../../results/allowance';
 import type { ResultRows } from '../../results/block/block';
 import type { TimeRange } from '../../results/filter';
 import type { StreamResult } from '../../results/result';
+import type { Value } from '../../values/value';
 import { Doubts, type Source } from '../doubts/doubts';
 import { ADDED_LATE, noticeOf } from '../doubts/verdicts';
 import { Filters } from '../filters';
@@ -14,7 +15,7 @@ import type { Link } from '../links';
 import { counted } from '../refusals';
 import { groupFieldsOf, valueFieldsOf, type Shape } from '../shape';
 import type { PointOf } from '../steps';
-import type { QueryContext, ResultsView } from '../view';
+import type { NeedsStates, QueryContext, ResultsView } from '../view';
 
 import { Batcher } from './batcher';
 import type { Fold, Results } from './fold';
@@ -117,6 +118,11 @@ export class Reduction {
     await this.doubts?.survey(stored);
   }
 
+  /** Only its states tell whether a null has missed events, or had nothing to read. */
+  mayHaveGap(valueOf: (field: string) => Value | undefined): boolean {
+    return this.methods.some(({ field }) => valueOf(field) === null);
+  }
+
   add(result: StreamResult): void {
     if (this.filters.passesGroup(result) && !this.wholes?.gather(result)) {
       this.waiting.add(result);
@@ -167,8 +173,10 @@ export class Reduction {
         block,
         rows.filter((row) => block.parts?.has(row))
       );
+    const needsStates: NeedsStates = (block, row) =>
+      this.mergesStates || this.mayHaveGap((field) => block.column(field).value(row));
     for await (const parts of stored.wholes(range, select)) {
-      for await (const wholes of stored.joined(parts, this.mergesStates)) {
+      for await (const wholes of stored.joined(parts, needsStates)) {
         await this.context.pacer.each(wholes.flatMap(asOne), (whole) => this.waiting.add(whole));
       }
     }

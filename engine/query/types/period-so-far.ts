@@ -17,7 +17,7 @@ import { ownValuesReader } from '../own-values';
 import { Reduction } from '../reduce/reduction';
 import { OpenSessions } from '../sessions';
 import { NumberList } from '../shared-groups';
-import type { QueryContext } from '../view';
+import type { NeedsStates, QueryContext } from '../view';
 
 const KEY_BYTES = 150;
 
@@ -63,7 +63,9 @@ export async function periodSoFar(query: Query<'periodSoFar'>, context: QueryCon
     }
   });
 
-  const ownValues = ownValuesReader(sessions, period, reduction.needsParts, memory);
+  const needsStates: NeedsStates = (block, row) =>
+    reduction.needsParts || reduction.mayHaveGap((field) => block.column(field).value(row));
+  const ownValues = ownValuesReader(sessions, period, needsStates, memory);
   const add = (block: ResultBlock, row: number): void => {
     const result = ownValues(block, row);
     if (result) {

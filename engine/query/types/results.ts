@@ -93,7 +93,7 @@ async function newestResults(
   };
   for await (const wholes of stored.wholes(rangeOf(from, to), select)) {
     let place = 0;
-    for await (const some of stored.joined(wholes, true)) {
+    for await (const some of stored.joined(wholes, () => true)) {
       for (const unlike of some) {
         const parts = wholes[place++] as number[];
         const whole = unlike.find((each) => filters.passesValues(each));

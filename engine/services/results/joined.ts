@@ -1,3 +1,4 @@
+import type { NeedsStates } from '../../query/view';
 import { checkRoom } from '../../results/allowance';
 import type { ResultBlock } from '../../results/block/block';
 import { Joining } from '../../results/joining';
@@ -18,11 +19,11 @@ const NEAR = 16;
 export async function* joined(
   stored: StoredResults,
   wholes: ReadonlyArray<readonly number[]>,
-  withStates = false
+  needsStates?: NeedsStates
 ): AsyncGenerator<StreamResult[][]> {
   const { memory, pacer } = stored.context;
   for (let from = 0, size = wholes.length; from < wholes.length;) {
-    const round = new Round(stored, wholes.slice(from, from + size), withStates);
+    const round = new Round(stored, wholes.slice(from, from + size), needsStates);
     try {
       await round.gather();
       const results: StreamResult[][] = [];
@@ -46,7 +47,7 @@ class Round {
   constructor(
     private readonly stored: StoredResults,
     private readonly wholes: ReadonlyArray<readonly number[]>,
-    private readonly withStates: boolean
+    private readonly needsStates: NeedsStates | undefined
   ) {
     this.joinings = wholes.map(() => undefined);
     wholes.forEach((parts, place) => parts.forEach((number) => this.wanted.push({ number, place })));
@@ -105,7 +106,7 @@ class Round {
 
   private add(place: number, block: ResultBlock, row: number): void {
     const joining = (this.joinings[place] ??= new Joining());
-    const needsStates = this.withStates || this.wholes[place]?.length !== 1;
+    const needsStates = this.wholes[place]?.length !== 1 || this.needsStates?.(block, row);
     const before = joining.bytes;
     checkRoom(this.stored.context.memory, (needsStates && block.parts?.decodingBytes()) || 0);
     joining.add(needsStates ? block.result(row) : block.shown(row));

@@ -107,7 +107,7 @@ class OrganisationView implements EngineView {
       end: stored.end,
       scan: (range, after, upTo) => stored.scan(range, after, upTo),
       scanRevisions: (range, after) => stored.scanRevisions(range, after),
-      joined: (wholes, withStates) => joined(stored, wholes, withStates),
+      joined: (wholes, needsStates) => joined(stored, wholes, needsStates),
       async *wholes(range, select) {
         for await (const { parts } of wholesOf(stored, { range, select })) {
           yield parts;
