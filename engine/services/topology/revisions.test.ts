@@ -71,6 +71,21 @@ describe('a withdrawal', () => {
     expect(await hostsOf(engine)).toEqual({ a: 4 });
   });
 
+  test('takes back the label that its result gave to a node', async () => {
+    const aggregate = { groupBy: ['host', 'site'], values: { sum: SUM, title: { op: 'last', field: 'title' } } };
+    const topology = { levels: [HOST, { name: 'site', key: 'site', label: 'title' }] };
+    const engine = await start({ aggregate, after: UNDER_100, topology });
+    const label = async () => (await engine.items('/topologies/t/nodes?level=site'))[0].label;
+    await release(engine, 3, { host: 'b', site: 1, title: 'oldest', v: 1 });
+    await release(engine, 2, { site: 1, title: 'older', v: 1 });
+    await release(engine, 1, { site: 1, title: 'newest', v: 1 });
+    expect(await label()).toBe('newest');
+    await release(engine, 1, { site: 1, v: 100 });
+    expect(await label()).toBe('older');
+    await release(engine, 2, { site: 1, v: 100 });
+    expect(await label()).toBe('oldest');
+  });
+
   test('is made good after a stop that came first', async () => {
     const engine = await start({ after: UNDER_100 });
     await release(engine, 2, { v: 1 });

@@ -23,6 +23,8 @@ export class Node {
   remoteLabel: string | null = null;
   label: string | null = null;
   labelTime: bigint | undefined;
+  /** The slot of the leaf that gave the label, if one did. */
+  labelSlot: number | undefined;
   /** Set by `limitResult`: the node is not shown, and feeds nothing. */
   excluded = false;
   visible = false;

@@ -34,6 +34,8 @@ export class LeafPlacement {
   private readonly keys: Keys;
   private readonly paths: PathKeys;
   private readonly hasLabels: boolean;
+  /** The results that gave their labels have been withdrawn or replaced. */
+  private readonly mislabelled = new Set<Node>();
 
   constructor(
     private readonly plan: TopologyPlan,
@@ -58,6 +60,7 @@ export class LeafPlacement {
       const slot = slots[at] as number;
       const id = ids[at] as number;
       if (id === NO_REPORT) {
+        this.doubtLabelsOf(slot);
         leaves.forget(slot);
         yield 1;
         continue;
@@ -77,6 +80,7 @@ export class LeafPlacement {
     if (run.slots.length > 0) {
       yield this.placeAndMeasure(run);
     }
+    yield* this.labelAgain(nowMs);
   }
 
   /** Places leaves again as they are held, since they have turned stale, or a merge has changed whether they count. */
@@ -112,6 +116,39 @@ export class LeafPlacement {
       }
     }
     yield* this.placeAgain(expired, nowMs);
+  }
+
+  /** For a leaf that is about to leave its cell, or to go back to an older result. */
+  private doubtLabelsOf(slot: number): void {
+    const bucket = this.hasLabels && this.plan.leafFeed?.isRevisable && this.leaves.buckets.of(slot);
+    if (!bucket) {
+      return;
+    }
+    const above = new Set([bucket.cell]);
+    for (const { node, parents } of above) {
+      if (node?.labelSlot === slot) {
+        this.mislabelled.add(node);
+      }
+      parents.forEach((parent) => above.add(parent));
+    }
+  }
+
+  /** Lets the leaves that remain below those nodes label them anew. */
+  private *labelAgain(nowMs: number): Sliced {
+    const below = new Set<Cell>();
+    for (const node of this.mislabelled) {
+      this.graph.setLabel(node, null);
+      node.labelTime = node.labelSlot = undefined;
+      node.cells.forEach((cell) => below.add(cell));
+    }
+    this.mislabelled.clear();
+    const slots: number[] = [];
+    for (const { children, buckets } of below) {
+      children.forEach((child) => below.add(child));
+      buckets.forEach(({ leaves }) => slots.push(...leaves));
+      yield 1 + buckets.length;
+    }
+    yield* this.placeAgain(slots, nowMs);
   }
 
   private staleAtMs(slot: number): number {
@@ -166,7 +203,7 @@ export class LeafPlacement {
         leaves.forget(slot);
         continue;
       }
-      const cell = own.admit(slot) && !isRemoved ? this.cellOf(batch, row) : undefined;
+      const cell = own.admit(slot) && !isRemoved ? this.cellOf(batch, row, slot) : undefined;
       const bucket = buckets.of(slot);
       if (bucket && bucket.cell === cell) {
         leaves.pushTo(former, slot);
@@ -174,8 +211,10 @@ export class LeafPlacement {
         if (this.isNewerThan(slot, batch, row)) {
           // The subtotals above cannot tell which time is the newest now.
           buckets.outdate(bucket);
+          this.doubtLabelsOf(slot);
         }
       } else {
+        this.doubtLabelsOf(slot);
         buckets.drop(slot);
         if (cell) {
           buckets.put(slot, cell);
@@ -202,17 +241,17 @@ export class LeafPlacement {
     return (store.timeMsOf(id) - (times.ms[row] as number) || store.nanosOf(id) - (times.nanos[row] as number)) > 0;
   }
 
-  private cellOf(batch: LeafBatch, row: number): Cell {
+  private cellOf(batch: LeafBatch, row: number, slot: number): Cell {
     const { graph, paths, plan } = this;
     const known = paths.hasKey(row) ? graph.paths.find(paths.keys, row) : undefined;
     if (known) {
       if (this.hasLabels) {
-        this.relabelAbove(known, batch, row);
+        this.relabelAbove(known, batch, row, slot);
       }
       return known;
     }
     const data = batch.reported.data(row);
-    const cells = cellsAlong(graph, plan.keysAlong(plan.leafPath, data), data, batch.times.get(row));
+    const cells = cellsAlong(graph, plan.keysAlong(plan.leafPath, data), data, batch.times.get(row), slot);
     const cell = cells.length === 1 && cells[0] ? cells[0] : graph.cellBelow(cells);
     if (paths.hasKey(row)) {
       graph.paths.add(paths.keys, row, cell);
@@ -221,11 +260,12 @@ export class LeafPlacement {
   }
 
   /** Each cell on the path has one parent, up to the first level with a stream. */
-  private relabelAbove(lowest: Cell, { reported, times }: LeafBatch, row: number): void {
+  private relabelAbove(lowest: Cell, { reported, times }: LeafBatch, row: number, slot: number): void {
     let cell = lowest;
     for (const { stream, labelFields } of this.plan.leafPath) {
       if (stream === undefined && labelFields[0] !== undefined) {
-        relabel(this.graph, cell.node as Node, labelText(reported.column(labelFields[0]).value(row)), times.get(row));
+        const label = labelText(reported.column(labelFields[0]).value(row));
+        relabel(this.graph, cell.node as Node, label, times.get(row), slot);
       }
       cell = cell.parents[0] as Cell;
     }

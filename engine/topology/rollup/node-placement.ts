@@ -72,7 +72,13 @@ function parentsOf(
 }
 
 /** The cells of the lowest level, each below those of the next. */
-export function cellsAlong(graph: Graph, path: readonly LevelKeys[], data: Fields, time: bigint): Cell[] {
+export function cellsAlong(
+  graph: Graph,
+  path: readonly LevelKeys[],
+  data: Fields,
+  time: bigint,
+  slot?: number
+): Cell[] {
   return path.reduceRight(
     (parents: Cell[], { level, keys }) => {
       if (keys.length === 0) {
@@ -83,7 +89,7 @@ export function cellsAlong(graph: Graph, path: readonly LevelKeys[], data: Field
       }
       const cells = keys.map((key) => graph.cellBelow(parents, level, key));
       if (cells.length === 1 && cells[0]?.node) {
-        relabel(graph, cells[0].node, level.labelOf(data), time);
+        relabel(graph, cells[0].node, level.labelOf(data), time, slot);
       }
       return cells;
     },
@@ -92,9 +98,10 @@ export function cellsAlong(graph: Graph, path: readonly LevelKeys[], data: Field
 }
 
 /** A node has the label of the newest result that gave one. */
-export function relabel(graph: Graph, node: Node, label: string | null, time: bigint): void {
+export function relabel(graph: Graph, node: Node, label: string | null, time: bigint, slot?: number): void {
   if (label !== null && (node.labelTime === undefined || time >= node.labelTime)) {
     node.labelTime = time;
+    node.labelSlot = slot;
     if (label !== node.label) {
       graph.setLabel(node, detach(label));
     }
