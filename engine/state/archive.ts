@@ -35,6 +35,7 @@ type Head = readonly [
   memo: Stored,
   weight: number,
   keys: number,
+  hasInputs: boolean,
 ];
 
 /** With `isAll`, its chunks take the place of the buffer. Its texts are numbered from `firstText`. */
@@ -49,6 +50,8 @@ export class Archive implements Journal {
   readonly dictionary = new Dictionary();
   /** The records of this time may have expired. */
   forgotten: Span = { fromMs: Infinity, toMs: -Infinity };
+  /** Its owner has filed inputs in it, and not only results. It is saved with the next record. */
+  hasInputs = false;
   private ownMemo: Stored = null;
   private lastPage = 0;
   /** Of all that it has ever filed. */
@@ -199,11 +202,12 @@ export class Archive implements Journal {
   }
 
   replay(content: Stored): number {
-    const [[lastPage, fromMs, toMs, memo, weight, keys], firstText, texts, isAll, chunks] = content as ArchiveRow;
+    const [head, firstText, texts, isAll, chunks] = content as ArchiveRow;
+    const [lastPage, fromMs, toMs, memo, weight, keys, hasInputs] = head;
     this.lastPage = lastPage;
     this.forgotten = { fromMs, toMs };
     this.ownMemo = memo;
-    [this.weight, this.keys] = [weight, keys];
+    [this.weight, this.keys, this.hasInputs] = [weight, keys, hasInputs];
     texts.forEach((text, index) => this.dictionary.set(firstText + index, text));
     if (isAll) {
       this.empty();
@@ -226,7 +230,7 @@ export class Archive implements Journal {
   private rowOf(firstText: number, firstChunk: number): Row {
     const { lastPage, forgotten, ownMemo, dictionary } = this;
     const chunks = this.chunks.slice(Math.max(0, firstChunk));
-    const head: Head = [lastPage, forgotten.fromMs, forgotten.toMs, ownMemo, this.weight, this.keys];
+    const head: Head = [lastPage, forgotten.fromMs, forgotten.toMs, ownMemo, this.weight, this.keys, this.hasInputs];
     const content: ArchiveRow = [head, firstText, dictionary.texts.slice(firstText), firstChunk < 0, chunks];
     return { content, entries: 1 + chunks.length };
   }

@@ -186,6 +186,7 @@ export class Members {
   private putRecord(record: MemberRecord, fromMs: number, toMs: number, atMs: number): void {
     const { archive } = this.files;
     const weight = 1 + Math.floor((record[5]?.length ?? 0) / ORDINARY_LENGTH);
+    archive.hasInputs = true;
     archive.alias(hashBy.holder(record[3]));
     archive.alias(hashBy.input(record[1]));
     archive.put(record, { fromMs, toMs }, atMs, weight);

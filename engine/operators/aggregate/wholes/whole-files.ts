@@ -36,9 +36,13 @@ export function weightOf(states: Stored): number {
 export class WholeFiles {
   constructor(
     readonly archive: Archive,
-    /** Its inputs may be revised, so a whole must also be found by its session. */
-    private readonly hasMembers: boolean
+    private readonly areInputsRevisable: boolean
   ) {}
+
+  /** A whole must then also be found by its session. An edit that ends the revisions of its inputs may be undone. */
+  private get hasMembers(): boolean {
+    return this.areInputsRevisable || this.archive.hasInputs;
+  }
 
   put(whole: Whole, atMs: number): void {
     const record = saveWhole(whole, this.archive.dictionary);
