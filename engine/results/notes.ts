@@ -44,6 +44,10 @@ export function siteOf(id: string): Site {
   return { pin: PIN + id, row: ROW + id, sent: SENT + id };
 }
 
+function binds(name: string): boolean {
+  return name.startsWith(PIN) || name.startsWith(ROW);
+}
+
 const UNCHANGED: SavedSent = [1, null, null];
 
 function saveValue(value: Value | undefined): Stored {
@@ -99,7 +103,17 @@ export class Notes {
     const { entries, dictionary } = this;
     for (let at = 0; at < entries.length; at += 2) {
       const name = dictionary.textOf(entries[at] as number);
-      entries[at + 1] = name.startsWith(PIN) || name.startsWith(ROW) ? null : (entries[at + 1] as Stored);
+      entries[at + 1] = binds(name) ? null : (entries[at + 1] as Stored);
+    }
+  }
+
+  /** Undoes `unpin` but for these sites, given the entries from before it. */
+  repin(earlier: readonly Stored[], freed: readonly Site[]): void {
+    for (let at = 0; at < earlier.length; at += 2) {
+      const name = this.dictionary.textOf(earlier[at] as number);
+      if (binds(name) && earlier[at + 1] !== null && !freed.some(({ pin, row }) => name === pin || name === row)) {
+        this.set(name, earlier[at + 1] as Stored);
+      }
     }
   }
 

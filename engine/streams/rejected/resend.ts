@@ -3,7 +3,7 @@ import type { Claim, Item, Origin } from '../../batch/item';
 import type { StreamContext } from '../../exchange/context';
 import type { Rejected, Resending } from '../../exchange/rejected';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
-import { narrowed, sitesIn, streamsTo } from '../../plan/scope';
+import { narrowed, sitesIn, streamsFrom, streamsTo } from '../../plan/scope';
 import type { Revision } from '../../results/revision';
 import type { Aggregator } from '../../sessions/aggregator';
 import { Rejection, asRejection } from '../../values/errors';
@@ -126,7 +126,8 @@ export function recallAt({ wholes }: Aggregator, stream: Stream, resending: Rese
     return item.index === undefined ? undefined : context.outlet.duplicate?.(item.index);
   };
   if (wholes && item.revision) {
-    wholes.addRecall({ id: item.revision.id, isAfresh: fromStart, context, resume, drop });
+    const sites = streamsFrom(stream).flatMap(({ site, steps }) => [site, ...steps.map((step) => step.site)]);
+    wholes.addRecall({ id: item.revision.id, isAfresh: fromStart, sites, context, resume, drop });
   } else {
     resume(undefined);
   }

@@ -3,6 +3,7 @@ import type { StreamContext } from '../../../exchange/context';
 import type { ReleaseReason } from '../../../model/api/results';
 import type { Interval } from '../../../periods/periods';
 import { Maker } from '../../../results/maker';
+import type { Site } from '../../../results/notes';
 import type { Revision, RevisionId } from '../../../results/revision';
 import type { Archive, Span } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
@@ -38,6 +39,8 @@ export interface Recall {
   id: RevisionId;
   /** It is to meet today's functions and tables. */
   isAfresh: boolean;
+  /** Where it is going. Its next revisions stay bound to the functions and rows that it has met anywhere else. */
+  sites: readonly Site[];
   context: StreamContext;
   /** Sends it on; with nothing if its whole has expired. */
   resume(revision: Revision | undefined): void;
@@ -267,7 +270,7 @@ export class Wholes {
   private *resumeRecalled(recalls: readonly Recall[]): Loading {
     const wanted = recalls.map(({ id: [, group, startMs, session] }) => ({ group, startMs, session }));
     const wholes = new Map((yield* this.files.findRevised(wanted)).map((whole) => [whole.session, whole]));
-    for (const { id, isAfresh, context, resume, drop } of recalls) {
+    for (const { id, isAfresh, sites, context, resume, drop } of recalls) {
       const [, , , session, number] = id;
       const earlier = wholes.get(session);
       if (!earlier) {
@@ -277,6 +280,7 @@ export class Wholes {
       } else {
         const { whole, revision } = this.publisher.reopen(earlier, isAfresh);
         resume(revision);
+        revision.notes?.repin(earlier.notes, sites);
         wholes.set(session, whole);
         this.files.put(whole, context.steadyMs);
       }
