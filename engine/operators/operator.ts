@@ -44,6 +44,8 @@ export interface Upstream {
   revisable?: Revisable | undefined;
   /** The values of earlier aggregates that a field is, or is worked out from. */
   sourcesOf?: ((field: string) => readonly Source[]) | undefined;
+  /** The state ids of the aggregates that its inputs have come through. */
+  feeders?: string | undefined;
 }
 
 /** What a function is given when its stream is built. */

@@ -25,8 +25,14 @@ function pairsOf(one: Recipe, other: Recipe): Array<readonly [string, string]> {
   });
 }
 
-/** The values of `one` that rest on an earlier aggregate's value which meant something else in `other`. */
+/**
+ * The values of `one` that rest on an earlier aggregate's value which meant something else in `other`. All do if other
+ * aggregates came before, whose revisions may bring events that have been counted.
+ */
 export function restingOnUnlike(one: Recipe, other: Recipe): string[] {
+  if ((one.feeders ?? other.feeders) !== (other.feeders ?? one.feeders)) {
+    return pairsOf(one, other).map(([name]) => name);
+  }
   return pairsOf(one, other).flatMap(([name, otherName]) => {
     const earlier = new Map(other.sources?.[otherName]);
     return (one.sources?.[name] ?? []).some(([id, meaning]) => (earlier.get(id) ?? meaning) !== meaning) ? name : [];

@@ -19,6 +19,8 @@ export interface Recipe {
   inputIds?: Readonly<Record<string, string>> | undefined;
   /** By value, those of earlier aggregates that it rests on. */
   sources?: Readonly<Record<string, readonly Source[]>> | undefined;
+  /** The state ids of the aggregates that came before. */
+  feeders?: string | undefined;
   /** The stream's, or '' on arrival time. Format 1 does not say. */
   timeField?: string | undefined;
   missing: readonly string[];

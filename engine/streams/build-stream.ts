@@ -86,6 +86,7 @@ class BuiltStream implements Stream {
       renamedValues: fed?.renamedValues ?? RenamedValues.NONE,
       revisable: fed?.revisable && { ...fed.revisable, isRetimed: fed.revisable.isRetimed || time.field !== undefined },
       sourcesOf: fed?.sourcesOf,
+      feeders: fed?.feeders,
     };
     const identify = (path: readonly string[]): Identity => identityIn(lineage, [name, ...path]);
     this.common = { ...shared, isMissing, identify, stateIdOf };

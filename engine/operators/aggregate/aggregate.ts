@@ -88,6 +88,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       renamedValues: new RenamedValues(layout, setup.identityOf().layouts ?? [], groupBy),
       revisable: this.wholes && { stateId, groupBy, fields, changed: [], isRetimed: false, leastLifeMs },
       sourcesOf: (field) => sourcesOfField(field, recipe, measures, stateId),
+      feeders: `${setup.upstream.feeders ?? ''}${stateId} `,
     };
   }
 

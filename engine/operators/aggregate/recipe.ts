@@ -14,7 +14,7 @@ export function idsIn(layout: Layout): Record<string, string> | undefined {
 export function recipeOf(
   own: { groupBy: readonly string[]; values: ValuesDefinition; ids: Recipe['ids'] },
   measures: Measures,
-  { stream, upstream: { renamedValues, sourcesOf } }: Setup
+  { stream, upstream: { renamedValues, sourcesOf, feeders } }: Setup
 ): Recipe {
   const sources =
     sourcesOf &&
@@ -23,6 +23,7 @@ export function recipeOf(
     ...own,
     inputIds: idsIn(renamedValues.today),
     sources: sources && Object.fromEntries(sources),
+    feeders,
     timeField: stream.time.field ?? '',
     missing: stream.missing,
     steps: [],

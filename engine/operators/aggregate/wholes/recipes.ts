@@ -66,6 +66,7 @@ export class Recipes {
         ...today.sources,
         ...Object.fromEntries(carried.flatMap(({ name, sources }) => (sources ? [[name, sources]] : []))),
       },
+      feeders: earlier.feeders ?? today.feeders,
       timeField: earlier.timeField ?? today.timeField,
     };
     const isAlike = removed.length === 0 && unlikeValues(today, earlier).length === 0;

@@ -180,6 +180,54 @@ describe.each([
     expect(await current(engine)).toEqual([{ k: 'a', days: 2, peak: 160, fee: 80 }]);
   });
 
+  const SUM = { sum: { op: 'sum', field: 'sum' } };
+
+  it('loses nothing of a month while its days have a close rule for a time', async () => {
+    const closing = (close: Json) => [summing({ ...DAY, close }), monthly(SUM)];
+    const engine = await running(closing({}));
+    await late(engine, event('a', 100));
+    await engine.ok('PUT', S, solutionOf(closing({ count: 5 }), ON_EVENT_TIME));
+    await engine.restart();
+    await late(engine, event('a', 10));
+    await engine.ok('PUT', S, solutionOf(closing({}), ON_EVENT_TIME));
+    await late(engine, event('a', 1));
+    expect((await all(engine)).map(({ sum, meta }) => [meta.revision, sum])).toEqual([
+      [1, 100],
+      [2, 110],
+      [3, 111],
+    ]);
+  });
+
+  const DIRECT = [summing(DAY), monthly(SUM)];
+  const BY_WEEKS = [summing(DAY), monthly(SUM, { period: 'week' }), monthly(SUM)];
+
+  it.each([
+    ['comes', DIRECT, BY_WEEKS],
+    ['goes', BY_WEEKS, DIRECT],
+  ])('does not add a day to its month again when an aggregate between them %s', async (_name, before, after) => {
+    const engine = await running(before);
+    await late(engine, event('a', 100, 15));
+    await engine.ok('PUT', `${S}?allowLoss=true`, solutionOf(after, ON_EVENT_TIME));
+    await late(engine, event('a', 1, 15));
+    expect((await all(engine)).map(({ sum, meta }) => [sum, meta.partial])).toEqual([
+      [100, undefined],
+      [101, true],
+    ]);
+  });
+
+  it('keeps its price where it has counted, when it is re-sent from the start for a branch', async () => {
+    const priced = [summing(DAY), { lookup: { table: 'prices', by: 'k', fields: 'price' } }];
+    const engine = await running(priced, branch('b', [{ require: 'sum < 10' }]));
+    await table(engine, 'k,price\na,1\n');
+    await late(engine, event('a', 100));
+    await table(engine, 'k,price\na,2\n');
+    await engine.ok('PUT', S, solutionOf(priced, ON_EVENT_TIME, branch('b', [{ require: 'sum < 1000' }])));
+    await engine.ok('POST', `${S}/streams/b/rejected/resend`, { fromStart: true });
+    await late(engine, event('a', 1));
+    expect(await current(engine)).toEqual([{ k: 'a', sum: 101, price: 1 }]);
+    expect(await current(engine, 'b')).toEqual([{ k: 'a', sum: 101, price: 1 }]);
+  });
+
   it('never adds values whose meaning has changed', async () => {
     const reading = (field: string) =>
       solutionOf(
