@@ -30,7 +30,7 @@ export interface Outlet {
   results(stream: string, results: TimedBatch): void;
   rejected(stream: string, rejected: Rejected): void;
   /** Hears of each event of a request that is dropped as a copy. */
-  duplicate?: ((index: number) => void) | undefined;
+  duplicate?: ((index: number, isOfRetracted?: boolean) => void) | undefined;
   /** Set while events come that their stream keeps. */
   witness?: Witness | undefined;
   /** Never gives the same twice. An outlet that keeps no rejected events has none. */

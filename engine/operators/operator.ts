@@ -88,7 +88,7 @@ export interface Setup {
 export interface Output {
   pass(batch: Batch): void;
   countFiltered(count: number): void;
-  dropCopy(batch: Batch, row: number): void;
+  dropCopy(batch: Batch, row: number, isOfRetracted?: boolean): void;
   /** `batch` is the one that reached the operator, which has changed nothing for this row. */
   reject(batch: Batch, row: number, reason: string): void;
 }

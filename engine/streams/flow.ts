@@ -348,12 +348,12 @@ class StepOutput implements Output {
     this.step.tally.filtered += count;
   }
 
-  dropCopy({ trails }: Batch, row: number): void {
+  dropCopy({ trails }: Batch, row: number, isOfRetracted?: boolean): void {
     const index = trails.index(row);
     this.step.tally.duplicate += 1;
     this.limit(index, 'duplicate');
     if (index !== undefined) {
-      this.context.outlet.duplicate?.(index);
+      this.context.outlet.duplicate?.(index, isOfRetracted);
     }
   }
 

@@ -1,3 +1,6 @@
+import { join } from 'node:path';
+
+import { tempFolder } from './testing/command';
 import { serveEngine } from './testing/engine';
 
 const DEFINITION = `
@@ -40,4 +43,24 @@ it('prints what a retraction and a recomputation would change, and carries them 
   );
   expect((await weir(restore)).code).toBe(0);
   expect(await units()).toEqual([3]);
+});
+
+it('says why a retracted file does not count when it is sent again, and names a misspelt field', async () => {
+  const { client, weir } = await serveEngine();
+  const once = '- { name: once, deduplicate: { by: t, within: 1d } }\n      - name: monthly';
+  await client.putSolution('shop', DEFINITION.replace('- name: monthly', once));
+  const folder = tempFolder({ 'march.csv': 'customer,t,units\nacme,2024-03-05,10\nacme,2024-03-06,20\n' });
+  const send = (...options) => weir(['send', 'shop', join(folder, 'march.csv'), '--backfill', ...options]);
+  await send();
+  await weir(['retract', 'shop', '--where', 'true', '--apply']);
+
+  expect((await send()).stderr).toMatch(/have been retracted since.*weir retract --restore/);
+  expect((await send('--again')).stderr).toMatch(/exact copies of retracted events.*: 2\..*weir retract --restore/);
+  await weir(['retract', 'shop', '--restore', '--where', 'true', '--apply']);
+  expect((await client.results('shop', 'usage')).items).toMatchObject([{ units: 30 }]);
+
+  for (const format of ['ndjson', 'csv']) {
+    const { stderr } = await weir(['events', 'shop', '--where', 'custmer == "acme"', '--format', format]);
+    expect(stderr).toContain('"custmer"; did you mean "customer"?');
+  }
 });

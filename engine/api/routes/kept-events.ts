@@ -8,7 +8,7 @@ import {
   keptSummarySchema,
 } from '../../model/api/kept-events';
 import { linesOf } from '../../services/kept/listing';
-import { type Selected, selectKept } from '../../services/kept/selection';
+import { type Selected, selectKept, unseenFieldsIn } from '../../services/kept/selection';
 import { summaryOf } from '../../services/kept/summary';
 import { MAX_PAGE_BYTES } from '../../services/results/lines';
 import type { Read } from '../../services/results/reads';
@@ -67,9 +67,14 @@ async function openListing(
   return { ...selected, views };
 }
 
-async function* pageOf({ root, total, views }: Listing, after: number | undefined, limit: number): Pieces {
+async function* pageOf(
+  { root, total, views }: Listing,
+  after: number | undefined,
+  { limit, where }: KeptSelection & { limit: number }
+): Pieces {
   let [count, length, last] = [0, 0, 0];
-  const ending = (next: string | null): string => `],${JSON.stringify({ next, stream: root.name, total }).slice(1)}`;
+  const ending = (next: string | null, notes?: string[]): string =>
+    `],${JSON.stringify({ next, stream: root.name, total, notes }).slice(1)}`;
   yield '{"items":[';
   for await (const { numbers, lines } of views(after)) {
     let text = '';
@@ -83,7 +88,8 @@ async function* pageOf({ root, total, views }: Listing, after: number | undefine
     length += text.length;
     yield text;
   }
-  yield ending(null);
+  const notes = count === 0 && after === undefined ? unseenFieldsIn(root, where) : [];
+  yield ending(null, notes.length > 0 ? notes : undefined);
 }
 
 async function* ndjsonOf({ views }: Listing): Pieces {
@@ -124,7 +130,7 @@ export const keptEventRoutes: Routes = (api, services) => {
       const headers = { 'content-type': `${CONTENT_TYPES.json}; charset=utf-8` };
       const after = numberOf(query.cursor);
       return sendRead(context, reply, { org: caller.org, lane: 'pages', purpose: 'This page', headers }, async (read) =>
-        pageOf(await openListing(services, read, request), after, query.limit)
+        pageOf(await openListing(services, read, request), after, query)
       );
     }
   );

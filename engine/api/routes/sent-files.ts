@@ -16,8 +16,8 @@ export function fileLookupRoute(api: Api, runtime: Runtime): void {
       },
     },
     async ({ caller, params, body }) => {
-      const { solution } = await runtime.hosted(caller.org, params.solution);
-      return lookUpFile(runtime, solution.stream(params.stream), body);
+      const hosted = await runtime.hosted(caller.org, params.solution);
+      return lookUpFile(runtime, hosted, hosted.solution.stream(params.stream), body);
     }
   );
 }

@@ -2,8 +2,10 @@ import { pipeline } from 'node:stream/promises';
 
 import { Option, type Command } from 'commander';
 
-import { FATES, type KeptSelection } from '../../model/api/kept-events';
+import { apiPath } from '../../client/client';
+import { FATES, type KeptPage, type KeptSelection } from '../../model/api/kept-events';
 import { clientCommand, withEngine, type EngineOptions } from '../engine-access';
+import { tell } from '../terminal';
 
 interface EventsOptions extends EngineOptions, KeptSelection {
   format: 'ndjson' | 'csv';
@@ -23,8 +25,22 @@ export function eventsCommand(): Command {
     .action((solution: string, options: EventsOptions) =>
       withEngine(options, async (client) => {
         const { result, where, from, to, fate, stream, format } = options;
-        const file = await client.exportEvents(solution, { result, where, from, to, fate, stream, format });
-        await pipeline(file, process.stdout, { end: false });
+        const selection = { result, where, from, to, fate, stream };
+        const file = await client.exportEvents(solution, { ...selection, format });
+        // A CSV file begins with its header.
+        let linesToFirst = format === 'csv' ? 2 : 1;
+        async function* watched(): AsyncGenerator<Buffer> {
+          for await (const chunk of file as AsyncIterable<Buffer>) {
+            linesToFirst -= linesToFirst > 0 ? chunk.toString().split('\n').length - 1 : 0;
+            yield chunk;
+          }
+        }
+        await pipeline(watched, process.stdout, { end: false });
+        if (linesToFirst > 0 && where !== undefined) {
+          const request = { query: { ...selection, limit: 1 }, timeoutMs: 0 };
+          const { notes } = await client.call<KeptPage>('GET', apiPath`/v1/solutions/${solution}/events`, request);
+          notes?.forEach((note) => tell(note));
+        }
       })
     );
 }

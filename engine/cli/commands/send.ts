@@ -7,7 +7,7 @@ import type { EngineClient, SendOptions as RequestOptions } from '../../client/c
 import type { EventFormat } from '../../decode/format';
 import { readingOf, type ReadOptions } from '../../decode/reading';
 import { partsOf } from '../../formats/sending/parts';
-import { ChangedFile, planSend } from '../../formats/sending/plan';
+import { ChangedFile, aboutCopiesOfRetracted, planSend } from '../../formats/sending/plan';
 import type { FileSource } from '../../formats/sending/source';
 import { UNFINISHED_LINE } from '../../formats/sending/survey';
 import type { Slice } from '../../formats/slices';
@@ -102,7 +102,7 @@ function waysOn({ message, nextLine, wasHalfWritten }: ChangedFile): string {
 class Sending {
   readonly rejections = new RejectionSummary();
   readonly warnings = new Set<string>();
-  readonly totals = { sent: 0, skipped: 0, duplicates: 0, released: 0 };
+  readonly totals = { sent: 0, skipped: 0, duplicates: 0, copiesOfRetracted: 0, released: 0 };
 
   constructor(
     private readonly client: EngineClient,
@@ -158,6 +158,7 @@ class Sending {
     } else {
       this.totals.sent += slice.lines.length;
       this.totals.duplicates += answer.duplicates ?? 0;
+      this.totals.copiesOfRetracted += answer.copiesOfRetracted ?? 0;
     }
     this.rejections.addAnswer(answer, (index) => `${name}:${slice.lines[index]}`);
     (reading ? [] : (answer.warnings ?? [])).forEach((warning) => this.warnings.add(warning));
@@ -188,6 +189,9 @@ async function send(client: EngineClient, solution: string, file: string, option
   console.log(`Sent ${counted(totals.sent, 'event')} to ${solution}/${stream}`);
   if (totals.duplicates > 0) {
     console.log(`Dropped ${counted(totals.duplicates, 'duplicate')} among them`);
+  }
+  if (totals.copiesOfRetracted > 0) {
+    sending.warnings.add(aboutCopiesOfRetracted(totals.copiesOfRetracted));
   }
   if (totals.skipped > 0) {
     const why =

@@ -28,6 +28,15 @@ export class ChangedFile extends Error {
   }
 }
 
+const TO_RESTORE = 'restore them, with `weir retract --restore` or in the Events tab';
+
+export function aboutCopiesOfRetracted(count: number): string {
+  return (
+    `Rows that are exact copies of retracted events were dropped, and do not count: ${count.toLocaleString('en-US')}. ` +
+    `To count those events after all, ${TO_RESTORE}`
+  );
+}
+
 /** A known file, and how this one begins compared with its `longestFit`. */
 interface Compared extends KnownFile {
   /** How many events are exactly the same. */
@@ -132,7 +141,11 @@ export async function planSend(
   const skipped = Math.max(recorded, keyed, above);
   const fit = same?.longestFit;
   const rejectedBefore = fit && (!fit.endsSend || recorded === events) ? fit.rejected : 0;
-  const plan = { rejectedBefore, file: same?.id ?? newId, parts: same?.parts ?? 0, recorded, skipped };
+  const warning = same?.hasRetractionSince
+    ? 'Events of this stream have been retracted since it was sent. Any of its rows among them are skipped too, and ' +
+      `stay retracted. To count those events after all, ${TO_RESTORE}`
+    : undefined;
+  const plan = { rejectedBefore, file: same?.id ?? newId, parts: same?.parts ?? 0, recorded, skipped, warning };
   if (skipped === events || keyed > 0 || fromLine !== undefined) {
     return plan;
   }
@@ -149,8 +162,9 @@ export async function planSend(
     throw await refusal(source, unsafe);
   }
   const nearest = versions[0] ?? others[0];
+  const exception = nearest?.hasRetractionSince ? ', but for corrections of retracted events' : '';
   const outcome = nearest?.isDeduplicated
-    ? "the stream's deduplicate function drops the events whose ids it has seen, corrected or not"
+    ? `the stream's deduplicate function drops the events whose ids it has seen, corrected or not${exception}`
     : 'it is taken for another file, so they count again';
-  return { ...plan, warning: nearest && `It has rows in common with ${describe(nearest)}; ${outcome}` };
+  return { ...plan, warning: nearest ? `It has rows in common with ${describe(nearest)}; ${outcome}` : warning };
 }

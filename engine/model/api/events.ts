@@ -27,6 +27,7 @@ export const ingestAnswerSchema = z.object({
   accepted: z.int(),
   rejected: z.int().describe('Events that the stream, or any of its branches, rejected.'),
   duplicates: z.int().optional().describe('How many of the accepted were dropped as copies, if any.'),
+  copiesOfRetracted: z.int().optional().describe('How many were dropped as exact copies of retracted events, if any.'),
   rejectedResults: z
     .int()
     .optional()

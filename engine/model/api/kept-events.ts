@@ -42,6 +42,7 @@ const keptEventSchema = z.object({
 export const keptPageSchema = pageSchema(keptEventSchema).extend({
   stream: z.string().describe('The stream that keeps them.'),
   total: z.int().optional().describe('With `result` and no other filter: how many there are on all pages.'),
+  notes: z.array(z.string()).optional().describe('Why `where` may have matched nothing, such as a misspelt field.'),
 });
 
 export const keptSummarySchema = z.object({

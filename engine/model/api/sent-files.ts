@@ -76,6 +76,7 @@ const knownFileSchema = z.object({
   sharedEvents: z.int().describe('About how many rows the two files have in common.'),
   isAlike: z.boolean().describe('So many that one is taken for a version of the other.'),
   isDeduplicated: z.boolean().describe('A deduplicate function still remembers its events.'),
+  hasRetractionSince: z.boolean().describe('Events of the stream have been retracted since, and perhaps its own.'),
 });
 
 export const fileMatchesSchema = z.object({

@@ -174,7 +174,7 @@ export class Deduplicate implements StatefulFunction, Expiring {
       .flatMap((hold) => (isGap(hold) && hold.state === 'passed' && hold.likeness) || []);
     if (barred.length > 0 && barred.includes(likenessOf(trails.origin(row)?.data ?? events.data(row)))) {
       this.see(key, context);
-      out.dropCopy(batch, row);
+      out.dropCopy(batch, row, true);
     } else if (this.admit(key, item, context)) {
       out.pass({ events, rows, times, trails, scope: item.scope });
     } else {

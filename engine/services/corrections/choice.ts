@@ -1,10 +1,6 @@
-import { compileCondition } from '../../expressions/compile';
 import { Problem } from '../../model/api/problem';
-import { didYouMean } from '../../model/suggest';
 import type { Hosted } from '../../partition/hosted';
 import { timestampOf } from '../../sessions/views';
-import type { Stream } from '../../streams/stream';
-import { missingTest } from '../../values/missing';
 import { type Asking, selectKept } from '../kept/selection';
 
 import type { Order } from './job-book';
@@ -66,12 +62,4 @@ export async function choose(work: Work): Promise<Chosen> {
     }
   }
   return chosen;
-}
-
-/** Why an expression may have chosen nothing. */
-export function unseenFieldsIn({ record, definition }: Stream, where: string): string[] {
-  const { fields } = compileCondition(where, { isMissing: missingTest(definition.missing) });
-  return fields
-    .filter((field) => !record.fields.has(field))
-    .map((field) => `The stream has not lately seen the field "${field}"${didYouMean(field, record.fields) || '.'}`);
 }

@@ -66,6 +66,15 @@ export function jobOf({ solution }: Hosted, id: number): JobRecord | undefined {
   return text === undefined ? undefined : fromText<JobRecord>(text);
 }
 
+/** When events of the stream were last retracted, as far as the listed jobs show. -Infinity if never. */
+export function lastRetractionMs(hosted: Hosted, streamId: string): number {
+  const retractions = jobsOf(hosted).filter(
+    ({ order, outcome, end }) =>
+      order.kind === 'retract' && order.streamId === streamId && end?.state === 'done' && outcome.events > 0
+  );
+  return retractions.at(-1)?.end?.atMs ?? -Infinity;
+}
+
 /** The solution must have been touched. */
 export function saveJob(hosted: Hosted, job: JobRecord): void {
   const { corrections } = hosted.solution.agenda;

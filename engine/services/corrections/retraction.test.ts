@@ -98,7 +98,7 @@ it('keeps a copy out, lets a correction count, and restores only what has not be
   const { engine, release, apply, current } = await correcting([ONCE, per('day')]);
   await release(on('05-01', 10, { id: 1 }), on('05-01', 9999, { id: 2 }), on('05-01', 9999, { id: 2 }));
   await apply('retract', { events: [2] });
-  expect(await engine.send(on('05-01', 9999, { id: 2 }))).toMatchObject({ duplicates: 1 });
+  expect(await engine.send(on('05-01', 9999, { id: 2 }))).toMatchObject({ duplicates: 1, copiesOfRetracted: 1 });
   await apply('recompute', { from: '2024-05-01' });
   expect(await current()).toEqual(['05-01 a 10']);
 

@@ -3,12 +3,13 @@ import { streamsFrom } from '../../plan/scope';
 import type { Aggregator } from '../../sessions/aggregator';
 import { purgeTrash } from '../actions/trash';
 import { mark } from '../kept/marks';
+import { unseenFieldsIn } from '../kept/selection';
 
 import { Amendment } from './amendment';
 import type { Bench } from './bench';
 import { type Cell, inSteps, sessionFor } from './cells';
 import type { Changes } from './changes';
-import { type Chosen, choose, unseenFieldsIn } from './choice';
+import { type Chosen, choose } from './choice';
 import { Comparison } from './comparison';
 import { refuseUnlessRevisable } from './extent';
 import { OpenOnly } from './open-only';
@@ -126,7 +127,7 @@ class Retraction {
       throw new Problem(409, [...left, 'Nothing was changed.'].join(' '));
     }
     const { where } = this.work.order.choice;
-    const hints = this.chosen.size === 0 && where !== undefined ? unseenFieldsIn(this.reach.root, where) : [];
+    const hints = this.chosen.size === 0 ? unseenFieldsIn(this.reach.root, where) : [];
     this.work.outcome.notes = [...hints, ...left, ...reach.untouched];
     return cells;
   }

@@ -73,7 +73,7 @@ export async function feedStream(
   const context = transaction.streamContext(hosted, backfill ?? null, watch.betweenEvents);
   outcomes.count += count;
   // V8 puts a closure that is assigned straight to a property in its old space, where it would keep the commit's buffers.
-  const duplicate = (index: number): void => outcomes.addDuplicate(index);
+  const duplicate = (index: number, isOfRetracted?: boolean): void => outcomes.addDuplicate(index, isOfRetracted);
   const onRejected = (rejecter: string, rejected: Rejected): void => {
     const guarded = guard && (() => guard(hosted.solution.stream(rejecter), rejected, context));
     outcomes.addRejection(stream.name, rejecter, rejected.item.index, rejected, guarded);

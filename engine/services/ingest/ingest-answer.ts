@@ -15,6 +15,7 @@ export class Outcomes {
   private readonly listed: Array<{ error: EventError; guardedReason: string | undefined }> = [];
   private readonly rejected = new Set<number>();
   private readonly duplicates = new Set<number>();
+  private readonly copiesOfRetracted = new Set<number>();
   private readonly rejectedResults = new Map<string, number>();
 
   /** `sentTo` is the stream that took the request. `guard` gives the reason for a caller who may not read tables. */
@@ -44,8 +45,11 @@ export class Outcomes {
     return this.listed.flatMap(({ guardedReason }) => guardedReason ?? []);
   }
 
-  addDuplicate(index: number): void {
+  addDuplicate(index: number, isOfRetracted = false): void {
     this.duplicates.add(index);
+    if (isOfRetracted) {
+      this.copiesOfRetracted.add(index);
+    }
   }
 
   get answer(): IngestAnswer {
@@ -55,6 +59,9 @@ export class Outcomes {
     const duplicates = [...this.duplicates].filter((index) => !rejected.has(index)).length;
     if (duplicates > 0) {
       answer.duplicates = duplicates;
+    }
+    if (this.copiesOfRetracted.size > 0) {
+      answer.copiesOfRetracted = this.copiesOfRetracted.size;
     }
     for (const [stream, results] of rejectedResults) {
       const what =

@@ -6,6 +6,7 @@ import { type Condition, compileCondition } from '../../expressions/compile';
 import type { KeptSelection } from '../../model/api/kept-events';
 import { Problem } from '../../model/api/problem';
 import { MINUTE_MS } from '../../model/duration';
+import { didYouMean } from '../../model/suggest';
 import type { Hosted } from '../../partition/hosted';
 import { keptMarksLedger } from '../../partition/kept/setting';
 import type { Stream } from '../../streams/stream';
@@ -69,6 +70,14 @@ function conditionOf({ definition }: Stream, where: string): Condition {
   } catch (error) {
     throw error instanceof DefinitionFault ? new Problem(400, `where: ${error.message}`) : error;
   }
+}
+
+/** Why an expression may have chosen nothing. */
+export function unseenFieldsIn(root: Stream, where: string | undefined): string[] {
+  const seen = root.record.fields;
+  return (where === undefined ? [] : conditionOf(root, where).fields)
+    .filter((field) => !seen.has(field))
+    .map((field) => `The stream has not lately seen the field "${field}"${didYouMean(field, seen) || '.'}`);
 }
 
 async function findBehind(

@@ -1,6 +1,8 @@
 import type { FileLookup, FileMatches, KnownFile } from '../../model/api/sent-files';
+import type { Hosted } from '../../partition/hosted';
 import type { Runtime } from '../../partition/runtime';
 import type { Stream } from '../../streams/stream';
+import { lastRetractionMs } from '../corrections/job-book';
 
 import { compare, markersSoughtBy, rowMarker, shortDigest } from './likeness';
 import { countWhile } from './receipt-list';
@@ -24,7 +26,8 @@ async function describe(
   register: FileRegister,
   id: string,
   lookup: FileLookup,
-  isRemembered: (part: StoredPart) => boolean
+  isRemembered: (part: StoredPart) => boolean,
+  retractedAtMs: number
 ): Promise<KnownFile | undefined> {
   const list = register.parts(id);
   const parts = await list.length();
@@ -50,12 +53,14 @@ async function describe(
     },
     ...compare(sketch, lookup),
     isDeduplicated: isRemembered(first),
+    hasRetractionSince: retractedAtMs >= first.atMs,
   };
 }
 
 /** Finds the files that a stream has had and that resemble this one. The sender, who has its rows, decides by them. */
 export async function lookUpFile(
   { context, steady }: Runtime,
+  hosted: Hosted,
   stream: Stream,
   lookup: FileLookup
 ): Promise<FileMatches> {
@@ -75,9 +80,10 @@ export async function lookUpFile(
   const ids = deduplicationOf(stream);
   const isRemembered = ({ seenIn, steadyMs }: StoredPart): boolean =>
     ids !== undefined && seenIn === ids.stateId && steadyMs > steady.expiredUpTo(ids.withinMs);
+  const retractedAtMs = lastRetractionMs(hosted, stream.id);
   const known: KnownFile[] = [];
   for (const id of candidates) {
-    const file = await describe(register, id, lookup, isRemembered);
+    const file = await describe(register, id, lookup, isRemembered, retractedAtMs);
     if (file) {
       known.push(file);
     }

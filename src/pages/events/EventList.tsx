@@ -3,6 +3,7 @@ import { type ReactElement, type ReactNode, useState } from 'react';
 
 import type { KeptPage } from '../../../engine/model/api/kept-events';
 import { Loaded } from '../../components/Loaded';
+import { Notice } from '../../components/Notice';
 import { Pager } from '../../components/table/Pager';
 import { selectionColumn, useSelection } from '../../components/table/selection';
 import { SelectionBar } from '../../components/table/SelectionBar';
@@ -66,7 +67,14 @@ export function EventList({ label, filter, description, zone, heading, empty }: 
   const list = (page: KeptPage): ReactNode => {
     const { items, total } = page;
     if (items.length === 0 && !paging.next && !paging.previous) {
-      return empty;
+      return (
+        <>
+          {page.notes?.map((note) => (
+            <Notice key={note} severity="warning" title={note} />
+          ))}
+          {empty}
+        </>
+      );
     }
     const checkboxes = selectionColumn(
       selection,

@@ -1,6 +1,6 @@
 import { readingOf } from '../../../../engine/decode/reading';
 import { partsOf } from '../../../../engine/formats/sending/parts';
-import { planSend } from '../../../../engine/formats/sending/plan';
+import { aboutCopiesOfRetracted, planSend } from '../../../../engine/formats/sending/plan';
 import { surveyFile, UNFINISHED_LINE } from '../../../../engine/formats/sending/survey';
 import { type EventError, MAX_LISTED_ERRORS } from '../../../../engine/model/api/events';
 import type { StreamDefinition } from '../../../../engine/model/definition/stream';
@@ -70,6 +70,7 @@ export async function upload(wanted: Upload, report: Report): Promise<Outcome> {
     errors: [],
     warnings: [...warnings, ...notes.filter((note) => note !== undefined)],
   };
+  let copiesOfRetracted = 0;
   for await (const { slice, part } of partsOf(source, lookup.sketch, plan)) {
     report({ phase: 'Sending', share: (part.events - slice.lines.length) / events });
     const answer = await sendPart(solution, stream.name, slice, { part, backfill });
@@ -79,10 +80,14 @@ export async function upload(wanted: Upload, report: Report): Promise<Outcome> {
       outcome.accepted += answer.accepted;
       outcome.rejected += answer.rejected;
       outcome.duplicates += answer.duplicates ?? 0;
+      copiesOfRetracted += answer.copiesOfRetracted ?? 0;
       outcome.rejectedResults += answer.rejectedResults ?? 0;
       const errors = answer.errors.map((error) => ({ ...error, line: slice.lines[error.index] }));
       outcome.errors = [...outcome.errors, ...errors].slice(0, MAX_LISTED_ERRORS);
     }
+  }
+  if (copiesOfRetracted > 0) {
+    outcome.warnings.push(aboutCopiesOfRetracted(copiesOfRetracted));
   }
   if (backfill !== undefined) {
     report({ phase: 'Releasing', share: 1 });
