@@ -374,3 +374,14 @@ describe('a long job', () => {
     expect((await engine.items('/jobs')).map(({ state }) => state)).toEqual(['cancelled', 'done']);
   });
 });
+
+it('takes no counted event for a copy because an unrelated one waits as rejected', async () => {
+  const functions = (within: string) => [{ deduplicate: { by: 'id', within } }, per('day')];
+  const { engine, release, define, apply, current } = await correcting(functions('1h'));
+  await release(on('05-01', 1, { id: 1 }));
+  await engine.pass('2h');
+  await release(on('05-02', 2, { id: 1 }), on('05-03', 'x', { id: 2 }));
+  await define(functions('30d'));
+  await apply('recompute');
+  expect(await current()).toEqual(['05-01 a 1', '05-02 a 2']);
+});

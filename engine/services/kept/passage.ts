@@ -9,8 +9,10 @@ import { pass, startingAt, take } from '../../streams/flow';
 import { Place, UNLIMITED } from '../../streams/kept/standing';
 import { rejectUnreadable } from '../../streams/rejected/rejections';
 import type { Stage, Stream } from '../../streams/stream';
+import { detach } from '../../values/grouping';
 import { parseJson } from '../../values/json';
 import { firstAbove } from '../../values/search';
+import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
 
 import type { KeptBatch } from './batches';
@@ -48,6 +50,11 @@ export interface Round {
   hasTime(ms: number): boolean;
 }
 
+function idAt({ step }: Stage, { events }: Batch, row: number): string | undefined {
+  const id = unlessRejected(() => step.deduplicator?.keyOf(events.data(row)));
+  return id && detach(id);
+}
+
 /**
  * Takes kept events through a staging's own functions, as far as its first aggregators. It stands in for the exchange,
  * and lets each row into a stage only if its standing does.
@@ -58,7 +65,12 @@ export class Passage implements Exchange {
   private readonly context: { -readonly [Key in keyof StreamContext]: StreamContext[Key] };
   /** The `deduplicate`s that have had to judge an event themselves, and so must see all that follow. */
   private readonly judging = new Set<string>();
-  private judged: { stream: Stream; run: TimedBatch } | undefined;
+  /** Those of them that some event has never met. The others judge only for the sake of waiting events. */
+  private readonly unmet = new Set<string>();
+  /** By `deduplicate`: the ids of the waiting events that have come to it. */
+  private readonly waitingIds = new Map<string, Set<string | undefined>>();
+  /** `upheld` gathers the rows that it takes for copies, but that have counted and still do. */
+  private judged: { stage: Stage; run: TimedBatch; upheld: number[] } | undefined;
   private batch!: KeptBatch;
   private round!: Round;
 
@@ -81,9 +93,13 @@ export class Passage implements Exchange {
         }
       },
       duplicate: (number) => {
-        const { stream, run } = this.judged as NonNullable<typeof this.judged>;
+        const { stage, run, upheld } = this.judged as NonNullable<typeof this.judged>;
         const row = run.rows.length > 1 ? this.rowOf(number) : (run.rows[0] as number);
-        sink.duplicate?.(number, stream, run.times.ms[row] as number);
+        if (this.unmet.has(stage.address) || this.waitingIds.get(stage.address)?.has(idAt(stage, run, row))) {
+          sink.duplicate?.(number, stage.stream, run.times.ms[row] as number);
+        } else {
+          upheld.push(row);
+        }
       },
     };
     this.context = { nowMs, steadyMs: 0, backfill: null, exchange: this, outlet };
@@ -168,6 +184,7 @@ export class Passage implements Exchange {
     this.sink.passes?.(stage, batch);
     if (!supposition.ignoresFates && (supposition.waiting || !this.round.met.has(address))) {
       this.judging.add(address);
+      this.noteNewcomers(stage, batch);
     }
     if (!this.judging.has(address)) {
       return passOver(batch);
@@ -182,9 +199,29 @@ export class Passage implements Exchange {
       }
       const [run, outer] = [withRows(batch, batch.rows.subarray(from, to)), this.judged];
       context.steadyMs = Math.max(context.steadyMs, arrivalOf(from));
-      this.judged = { stream, run };
+      const upheld: number[] = [];
+      this.judged = { stage, run, upheld };
       void (isPassing(from) ? passOver(run) : take(stage, run, context, skipped));
       this.judged = outer;
+      if (upheld.length > 0) {
+        passOver(withRows(run, Int32Array.from(upheld)));
+      }
+    }
+  }
+
+  /** Only an event that is judged anew can be a copy that was none before, or make another one. */
+  private noteNewcomers(stage: Stage, batch: TimedBatch): void {
+    const { address } = stage;
+    if (!this.round.met.has(address)) {
+      this.unmet.add(address);
+      return;
+    }
+    const ids = this.waitingIds.get(address) ?? new Set();
+    this.waitingIds.set(address, ids);
+    for (const row of batch.rows) {
+      if (this.supposition.waiting?.(batch.trails.index(row) as number)) {
+        ids.add(idAt(stage, batch, row));
+      }
     }
   }
 
