@@ -8,8 +8,8 @@ import type { Work } from './work';
 
 const BYTES_PER_EVENT = 100;
 
-/** By number. For a restoration: when each came, and when it was retracted. */
-export type Chosen = ReadonlyMap<number, { arrivedMs: number; retractedMs: number } | undefined>;
+/** By number. For a restoration: when each came, when it was retracted, and whether it was dismissed as rejected. */
+export type Chosen = ReadonlyMap<number, { arrivedMs: number; retractedMs: number; isDismissed: boolean } | undefined>;
 
 /** Throws a Problem if the order names what is not there, or its expression is wrong. */
 export async function selectionOf(
@@ -48,7 +48,7 @@ export async function selectionOf(
 }
 
 /** Copies and waiting rejected events are retracted too, so that nothing makes them count later. */
-export async function choose(work: Work): Promise<Chosen> {
+export async function choose(work: Work): Promise<Map<number, ReturnType<Chosen['get']>>> {
   const { read, hosted, order } = work;
   const chosen = new Map<number, ReturnType<Chosen['get']>>();
   const fates = order.kind === 'restore' ? ['retracted'] : ['counted', 'duplicate', 'rejected'];
@@ -57,8 +57,12 @@ export async function choose(work: Work): Promise<Chosen> {
     const wanted = list.filter(({ number, fate }) => number <= order.lastNumber && fates.includes(fate));
     read.memory.take(wanted.length * BYTES_PER_EVENT);
     for (const { number, batch, row } of wanted) {
-      const { retraction } = batch.standingOf(row);
-      chosen.set(number, retraction && { arrivedMs: batch.arrivedMs[row] as number, retractedMs: retraction.atMs });
+      const { retraction, limits } = batch.standingOf(row);
+      const isDismissed = limits.some(({ left }) => left === 'dismissed');
+      chosen.set(
+        number,
+        retraction && { arrivedMs: batch.arrivedMs[row] as number, retractedMs: retraction.atMs, isDismissed }
+      );
     }
   }
   return chosen;

@@ -49,6 +49,13 @@ export class ChosenIds {
     }
   }
 
+  /** The numbers of those whose ids later events have taken. */
+  replaced(hosted: Hosted, bench: Bench): number[] {
+    return this.stagesIn(hosted).flatMap(([stage, ids]) =>
+      [...ids].flatMap(([key, holders]) => (isTaken(stage, key, bench) ? holders.map(([number]) => number) : []))
+    );
+  }
+
   /** Two of the chosen events are rivals too, if the second came once the first had been retracted. */
   refuseIfTaken(hosted: Hosted, bench: Bench, chosen: Chosen): void {
     const replaces = (first: number, second: number): boolean =>

@@ -115,6 +115,18 @@ it('keeps a copy out, lets a correction count, and restores only what has not be
   expect(await current()).toEqual(['05-01 a 10009']);
 });
 
+it('restores the rest of a file that was retracted whole, corrected and sent again', async () => {
+  const { release, apply, current } = await correcting([ONCE, per('day')]);
+  await release(on('05-01', 1, { id: 1 }), on('05-01', 9999, { id: 2 }), on('05-02', 9999, { id: 3 }));
+  await apply('retract', { where: 'true' });
+  await release(on('05-01', 1, { id: 1 }), on('05-01', 20, { id: 2 }), on('05-02', 40, { id: 3 }));
+  expect(await apply('restore', { where: 'true' })).toMatchObject({
+    events: 1,
+    notes: [expect.stringMatching(/stay retracted.*: 2\./)],
+  });
+  expect(await current()).toEqual(['05-01 a 21', '05-02 a 40']);
+});
+
 it('dismisses an event that waits as rejected', async () => {
   const { engine, table, apply, current } = await correcting([...PRICED, per('day')]);
   await engine.send(on('05-01', 9999), on('05-01', 1));
@@ -122,6 +134,7 @@ it('dismisses an event that waits as rejected', async () => {
   await table([{ k: 'a', price: 1 }]);
   await apply('recompute');
   expect(await current()).toEqual(['05-01 a 1']);
+  expect((await apply('restore', WRONG)).notes).toEqual([expect.stringMatching(/stay dismissed.*: 1\./)]);
 });
 
 it('takes the events of a deleted session out of the trash, and refuses to bring back others', async () => {

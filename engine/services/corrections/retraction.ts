@@ -23,6 +23,13 @@ import { BYTES_PER_CELL, type Work } from './work';
 
 const NO_TIME = { fromMs: 0, toMs: 0 };
 
+/** A restoration must begin again without these events. */
+class Replaced extends Problem {
+  constructor(readonly numbers: readonly number[]) {
+    super(409, 'Later events have taken the ids of some of these');
+  }
+}
+
 /** Retracts or restores events, in one commit. */
 class Retraction {
   private readonly touched: Touched;
@@ -32,7 +39,9 @@ class Retraction {
   constructor(
     private readonly work: Work,
     private readonly reach: Reach,
-    private readonly chosen: Chosen
+    private readonly chosen: Chosen,
+    /** How many events have been left out as replaced. */
+    private readonly leftOut: number
   ) {
     this.touched = new Touched(work, reach);
   }
@@ -74,6 +83,11 @@ class Retraction {
     const reach = reachFor(bench.hosted, work.order);
     await this.catchUp(() => bench.pause());
     if (work.order.kind === 'restore') {
+      // An event that is named by its number is not passed over.
+      const replaced = work.order.choice.events ? [] : touched.ids.replaced(work.hosted, bench);
+      if (replaced.length > 0) {
+        throw new Replaced(replaced);
+      }
       touched.ids.refuseIfTaken(work.hosted, bench, chosen);
     }
     const cells = await this.openCells(bench, reach);
@@ -128,7 +142,12 @@ class Retraction {
     }
     const { where } = this.work.order.choice;
     const hints = this.chosen.size === 0 ? unseenFieldsIn(this.reach.root, where) : [];
-    this.work.outcome.notes = [...hints, ...left, ...reach.untouched];
+    const dismissed = [...this.chosen.values()].filter((each) => each?.isDismissed).length;
+    const uncounted = [
+      ['Events that stay retracted, since later ones with their ids have taken their place', this.leftOut] as const,
+      ['Events that had been rejected, and stay dismissed until they are sent again', dismissed] as const,
+    ].flatMap(([what, count]) => (count > 0 ? `${what}: ${count.toLocaleString('en-US')}.` : []));
+    this.work.outcome.notes = [...hints, ...uncounted, ...left, ...reach.untouched];
     return cells;
   }
 
@@ -167,6 +186,19 @@ class Retraction {
 }
 
 export async function retract(work: Work): Promise<void> {
-  const retraction = new Retraction(work, reachFor(work.hosted, work.order), await choose(work));
-  await retraction.run().finally(() => retraction.dispose());
+  const reach = reachFor(work.hosted, work.order);
+  const chosen = await choose(work);
+  for (const all = chosen.size; ;) {
+    const retraction = new Retraction(work, reach, chosen, all - chosen.size);
+    try {
+      return await retraction.run();
+    } catch (error) {
+      if (!(error instanceof Replaced)) {
+        throw error;
+      }
+      error.numbers.forEach((number) => chosen.delete(number));
+    } finally {
+      retraction.dispose();
+    }
+  }
 }
