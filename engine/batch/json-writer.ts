@@ -2,6 +2,7 @@ import { DAY_MS } from '../model/duration';
 import { formatInstant, msToNanos } from '../time/instant';
 import { remembered } from '../time/remembered';
 import { stringifyJson } from '../values/json';
+import { POWERS, scaleOf } from '../values/scaled';
 import type { Value } from '../values/value';
 
 import { ByteWriter } from './byte-writer';
@@ -13,6 +14,11 @@ const ZERO = 0x30;
 const COLON = 0x3a;
 const LETTER_Z = 0x5a;
 const BACKSLASH = 0x5c;
+
+/** Within these, `String` writes no exponent, and each side of the point fits 31 bits. */
+const SMALLEST_PLAIN = 1e-6;
+const LARGEST_PLAIN = 2 ** 31;
+const MAX_PLAIN_SCALE = 9;
 
 const TIME_OF_DAY = '00:00:00.000Z';
 
@@ -31,7 +37,7 @@ export class JsonWriter extends ByteWriter {
   /** It is finite. */
   number(number: number): void {
     if (number < 0 || (number | 0) !== number) {
-      return this.ascii(String(number));
+      return this.fraction(number);
     }
     let digits = 1;
     for (let power = 10; power <= number; power *= 10) {
@@ -60,6 +66,19 @@ export class JsonWriter extends ByteWriter {
     bytes[this.length++] = DOT;
     this.digits(inDay - 1000 * seconds, 3);
     bytes[this.length++] = LETTER_Z;
+  }
+
+  /** Most are amounts with a few decimals, for which `String` is slow. */
+  private fraction(number: number): void {
+    const scale = number >= SMALLEST_PLAIN && number < LARGEST_PLAIN ? scaleOf(number) : -1;
+    if (scale < 0 || scale > MAX_PLAIN_SCALE) {
+      return this.ascii(String(number));
+    }
+    const whole = Math.floor(number);
+    this.number(whole);
+    this.reserve(1 + scale);
+    this.bytes[this.length++] = DOT;
+    this.digits(Math.round(number * (POWERS[scale] as number)) - whole * (POWERS[scale] as number), scale);
   }
 
   private digits(number: number, count: number): void {

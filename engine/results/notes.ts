@@ -1,8 +1,9 @@
 import type { Dictionary } from '../state/dictionary';
-import { removeField, setField } from '../values/fields';
 import { parseJson, stringifyJson } from '../values/json';
 import type { Stored } from '../values/stored';
 import type { Fields, Value } from '../values/value';
+
+import { applySaved, saveValue } from './saved-fields';
 
 /** Begin the name of a note: the functions that a result has met, a row that it has looked up, and what a sink has got. */
 const PIN = 'pin ';
@@ -17,7 +18,7 @@ const WAITING = 'waiting';
 
 type Waiting = ReadonlyArray<readonly [streamAddress: string, ticket: string]>;
 
-/** The number of a list of fields, and each one's value: a plain one as it is, another as JSON in a list, none as `[]`. */
+/** The number of a list of fields, and their saved values. */
 type Changes = readonly [fields: number, ...values: Stored[]];
 
 /** A first revision's is brief: it lacks the count, and the time if that is the result's own. */
@@ -49,14 +50,6 @@ function binds(name: string): boolean {
 }
 
 const UNCHANGED: SavedSent = [1, null, null];
-
-function saveValue(value: Value | undefined): Stored {
-  if (value === undefined) {
-    return [];
-  }
-  const isPlain = typeof value === 'string' ? value.isWellFormed() : typeof value !== 'object' || value === null;
-  return isPlain ? (value as Stored) : [stringifyJson(value)];
-}
 
 /** What a result has met after its aggregate, up to the sinks: the ends of streams, and the next aggregators. */
 export class Notes {
@@ -133,7 +126,7 @@ export class Notes {
     const [ownJson = '', ownTime = 0n, ownCount = 0] = (this.get(OWN) ?? []) as [string?, bigint?, number?];
     const data = parseJson(typeof content === 'string' ? content : ownJson) as Fields;
     if (content !== null && typeof content !== 'string') {
-      this.applyChanges(data, content);
+      applySaved(data, JSON.parse(this.dictionary.textOf(content[0])) as string[], content.slice(1));
     }
     return { revision, time: BigInt(time ?? ownTime), data, count: count ?? ownCount };
   }
@@ -147,19 +140,6 @@ export class Notes {
     const changes: Changes | null =
       values.length > 0 ? [this.dictionary.numberOf(fields), ...values.map(saveValue)] : null;
     this.entries.push(this.dictionary.numberOf(sent), changes || time !== null ? [1, time, changes] : UNCHANGED);
-  }
-
-  private applyChanges(data: Fields, [fields, ...values]: Changes): void {
-    (JSON.parse(this.dictionary.textOf(fields)) as string[]).forEach((field, index) => {
-      const value = values[index] as Stored;
-      if (!Array.isArray(value)) {
-        setField(data, field, value as Value);
-      } else if (value.length > 0) {
-        setField(data, field, parseJson(value[0] as string));
-      } else {
-        removeField(data, field);
-      }
-    });
   }
 
   private get(name: string): Stored | undefined {

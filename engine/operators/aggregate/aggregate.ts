@@ -256,7 +256,8 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const { rows, times } = batch;
     const { table, fullCount, closesWithBatch } = this;
     const { states } = table.rows;
-    const file = this.wholes?.members?.filerOf(batch, context.steadyMs);
+    const members = this.wholes?.members;
+    const holders: number[] | undefined = members && [];
     const slots = (this.slots = withRoom(this.slots, rows.length));
     let updated = 0;
     for (let at = 0; at < rows.length; at++) {
@@ -270,7 +271,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
         ({ slot } = this.merge(table.at(slot), table.at(bridged), context));
       }
       slots[at] = slot;
-      file?.(row, table.rows.idAt(slot));
+      holders?.push(table.rows.idAt(slot));
       const mustSchedule = this.admit(slot, row, times, context) || bridged !== NO_SLOT;
       if (table.rows.countAt(slot) >= fullCount) {
         states.update(inputs, rows, slots, updated, (updated = at + 1), times);
@@ -282,6 +283,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       }
     }
     states.update(inputs, rows, slots, updated, rows.length, times);
+    members?.putTaken(batch, holders as number[], context.steadyMs);
   }
 
   /** For when a session's state may reject a row, or close the session. */

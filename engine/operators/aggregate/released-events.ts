@@ -3,6 +3,7 @@ import { Column } from '../../batch/column';
 import { type Events, columnOf } from '../../batch/events';
 import { eventsFromLines } from '../../decode/json/kept';
 import { keyEndOf } from '../../results/result-key';
+import { remembered } from '../../time/remembered';
 import { setField } from '../../values/fields';
 import type { Fields, Value } from '../../values/value';
 
@@ -65,7 +66,8 @@ export class ReleasedEvents implements Events {
       return this.filled(() => 1);
     }
     if (field === 'meta.key') {
-      return this.filled((row) => `${rows.idStarts[row]}${rows.fact(row, Fact.id)}${keyEndOf(rows.startMs(row))}`);
+      const keyEnd = remembered(keyEndOf);
+      return this.filled((row) => `${rows.idStarts[row]}${rows.fact(row, Fact.id)}${keyEnd(rows.startMs(row))}`);
     }
     if (field === 'meta.end' && rows.periods.length > 0) {
       const ends = rows.periods.map((period) => textsOf(period).end);

@@ -13,7 +13,10 @@ function written(write) {
 }
 
 test('values and times are written as the general functions write them', () => {
-  const value = fc.oneof(fc.jsonValue(), fc.integer(), fc.double(), fc.string({ unit: 'binary' }));
+  const amount = fc
+    .tuple(fc.maxSafeNat(), fc.nat(15), fc.nat(12))
+    .map(([units, cut, scale]) => Number(`${String(units).slice(cut) || 1}e-${scale}`));
+  const value = fc.oneof(amount, fc.jsonValue(), fc.integer(), fc.double(), fc.string({ unit: 'binary' }));
   const ms = fc.oneof(fc.integer({ min: -8e15, max: 8e15 }), fc.integer({ min: 0, max: 4e12 }));
   fc.assert(
     fc.property(value, ms, fc.oneof(fc.constant(0), fc.nat(999_999)), (each, atMs, nanos) => {

@@ -4,9 +4,11 @@ import type { Loading } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
 import { fieldReader, setField } from '../../../values/fields';
 import { parseJson, stringifyJson } from '../../../values/json';
+import type { Stored } from '../../../values/stored';
 import type { Fields } from '../../../values/value';
 import type { Upstream } from '../../operator';
 
+import { type FiledInput, type MemberRun, fileRuns, inputsIn } from './member-runs';
 import type { Input } from './totals';
 import { Filed, type Placed, type Totals, hashBy, spanCovering, unionOf } from './whole';
 import type { AbsorbedRecord, WholeFiles } from './whole-files';
@@ -41,6 +43,7 @@ export function isHeld(member: Member | undefined): member is Member & Input {
   return member?.data !== undefined;
 }
 
+/** An input that has been revised in its holder. */
 type MemberRecord = readonly [
   kind: Filed.member,
   key: string,
@@ -48,21 +51,24 @@ type MemberRecord = readonly [
   holder: number,
   time: bigint,
   json: string | null,
-  ...span: number[],
+  fromMs: number,
+  toMs: number,
 ];
 
 export function spanAt(time: bigint): Span {
   return { fromMs: nanosToMs(time), toMs: nanosToMs(time) };
 }
 
-/** It was filed when a session took it, and not when it was revised there. */
-function isAsTaken(record: MemberRecord): boolean {
-  return record[6] === undefined;
+function inputOf([, key, revision, holder, time, json, ...span]: MemberRecord): FiledInput {
+  const read = json === null ? undefined : (): Fields => parseJson(json) as Fields;
+  return { key, revision, holder, time: BigInt(time), read, span };
 }
 
 /** A result that has moved to another holder has left the one and joined the other in the same revision. */
-function isLater(record: MemberRecord, other: MemberRecord | undefined): boolean {
-  return !other || record[2] > other[2] || (record[2] === other[2] && (record[5] !== null || other[5] === null));
+function isLater(input: FiledInput, other: FiledInput | undefined): boolean {
+  return (
+    !other || input.revision > other.revision || (input.revision === other.revision && (!!input.read || !other.read))
+  );
 }
 
 /** Keeps the inputs of an aggregate that may be revised, so that any operation can be worked out again without one. */
@@ -79,23 +85,10 @@ export class Members {
     this.metaFields = reads.filter((field) => field === 'meta' || field.startsWith('meta.'));
   }
 
-  /** Gives what files a row of the batch under a session. */
-  filerOf({ events, times }: TimedBatch, atMs: number): (row: number, holder: number) => void {
-    const { fields } = this;
-    const columns = fields.map((field) => events.column(field));
-    const [keys, revisions] = [events.column('meta.key'), events.column('meta.revision')];
-    return (row, holder) => {
-      const data: Fields = {};
-      columns.forEach((column, index) => {
-        const value = column.value(row);
-        return value === undefined || setField(data, fields[index] as string, value);
-      });
-      // A result that was rejected in format 1, or typed in a mend, may have no key.
-      const key = String(keys.value(row) ?? events.column('meta.id').value(row));
-      const ms = times.ms[row] as number;
-      const revision = Number(revisions.value(row) ?? 1);
-      this.putRecord([Filed.member, key, revision, holder, times.get(row), stringifyJson(data)], ms, ms, atMs);
-    };
+  /** Files the rows of a batch under the sessions that took them. */
+  putTaken(batch: TimedBatch, holders: readonly number[], atMs: number): void {
+    this.files.archive.hasInputs = true;
+    fileRuns(this.files.archive, this.fields, batch, holders, atMs);
   }
 
   /** What is kept of a result. */
@@ -105,24 +98,29 @@ export class Members {
     return data;
   }
 
-  put({ key, revision, holder, time, data, span: { fromMs, toMs } }: Member, atMs: number): void {
+  put({ key, revision, holder, time, data, span }: Member, atMs: number): void {
+    const { archive } = this.files;
     const json = data ? stringifyJson(data) : null;
-    this.putRecord([Filed.member, key, revision, holder, time, json, fromMs, toMs], fromMs, toMs, atMs);
+    const record: MemberRecord = [Filed.member, key, revision, holder, time, json, span.fromMs, span.toMs];
+    archive.hasInputs = true;
+    archive.alias(hashBy.holder(holder));
+    archive.alias(hashBy.input(key));
+    archive.put(record, span, atMs, 1 + Math.floor((json?.length ?? 0) / ORDINARY_LENGTH));
   }
 
   /** By key, the last revision before each of these. `time` is the one that it had. */
   *findBefore(wanted: ReadonlyArray<{ key: string; revision: number; time: bigint }>): Loading<Map<string, Member>> {
     const revisions = new Map(wanted.map(({ key, revision }) => [key, revision]));
-    const found = new Map<string, MemberRecord>();
+    const found = new Map<string, FiledInput>();
     const span = unionOf(wanted.map(({ time }) => spanAt(time)));
-    yield* this.files.archive.search(new Set(Array.from(revisions.keys(), hashBy.input)), span, (stored) => {
-      const record = stored as MemberRecord;
-      const [kind, key, revision] = record;
-      if (kind === Filed.member && revision < (revisions.get(key) ?? 0) && isLater(record, found.get(key))) {
-        found.set(key, record);
+    yield* this.files.archive.search(new Set(Array.from(revisions.keys(), hashBy.input)), span, (record) => {
+      for (const input of this.inputsIn(record, (key) => revisions.has(key))) {
+        if (input.revision < (revisions.get(input.key) as number) && isLater(input, found.get(input.key))) {
+          found.set(input.key, input);
+        }
       }
     });
-    return new Map(Array.from(found, ([key, record]) => [key, this.load(record)]));
+    return new Map(Array.from(found, ([key, input]) => [key, this.load(input)]));
   }
 
   /** What each session or whole holds, with all that it has absorbed. */
@@ -143,58 +141,57 @@ export class Members {
     const { archive } = this.files;
     const span = unionOf(holders.map(spanCovering));
     const roots = new Map(holders.map(({ session }) => [session, session]));
-    const revised = new Map(holders.map(({ session }) => [session, new Map<string, MemberRecord>()]));
+    const revised = new Map(holders.map(({ session }) => [session, new Map<string, FiledInput>()]));
     const departures = new Map<number, number>();
-    const taken: MemberRecord[] = [];
+    const taken: FiledInput[] = [];
     for (let ids = new Set(roots.keys()); ids.size > 0;) {
       const absorbed = new Set<number>();
       yield* archive.search(new Set(Array.from(ids, hashBy.holder)), span, (stored) => {
-        const record = stored as MemberRecord | AbsorbedRecord;
+        const record = stored as MemberRecord | MemberRun | AbsorbedRecord;
         if (record[0] === Filed.absorbed && ids.has(record[2])) {
           roots.set(record[1], roots.get(record[2]) as number);
           absorbed.add(record[1]);
-        } else if (record[0] === Filed.member && ids.has(record[3]) && isAsTaken(record)) {
-          void (taken.length <= MAX_TAKEN && taken.push(record));
+        } else if (record[0] === Filed.memberRun && taken.length <= MAX_TAKEN) {
+          taken.push(...this.inputsIn(record, (_key, holder) => ids.has(holder)));
         } else if (record[0] === Filed.member && ids.has(record[3])) {
-          const root = roots.get(record[3]) as number;
-          const own = revised.get(root) as Map<string, MemberRecord>;
-          own.set(record[1], isLater(record, own.get(record[1])) ? record : (own.get(record[1]) as MemberRecord));
-          departures.set(root, (departures.get(root) ?? 0) + Number(record[5] === null));
+          const [input, root] = [inputOf(record), roots.get(record[3]) as number];
+          const own = revised.get(root) as Map<string, FiledInput>;
+          own.set(input.key, isLater(input, own.get(input.key)) ? input : (own.get(input.key) as FiledInput));
+          departures.set(root, (departures.get(root) ?? 0) + Number(!input.read));
         }
       });
       ids = absorbed;
     }
 
-    const offer = (record: MemberRecord): void => {
-      const root = roots.get(record[3]) as number;
-      const newest = revised.get(root)?.get(record[1]);
-      const member = record === newest || isLater(record, newest) ? this.load(record) : undefined;
+    const offer = (input: FiledInput): void => {
+      const root = roots.get(input.holder) as number;
+      const newest = revised.get(root)?.get(input.key);
+      const member = input === newest || isLater(input, newest) ? this.load(input) : undefined;
       return isHeld(member) ? show(root, member) : undefined;
     };
     if (taken.length <= MAX_TAKEN) {
       taken.forEach(offer);
     } else {
-      yield* archive.search(new Set(Array.from(roots.keys(), hashBy.holder)), span, (stored) => {
-        const record = stored as MemberRecord;
-        return record[0] === Filed.member && roots.has(record[3]) && isAsTaken(record) ? offer(record) : undefined;
+      yield* archive.search(new Set(Array.from(roots.keys(), hashBy.holder)), span, (record) => {
+        if ((record as MemberRun)[0] === Filed.memberRun) {
+          this.inputsIn(record, (_key, holder) => roots.has(holder)).forEach(offer);
+        }
       });
     }
     revised.forEach((own) => own.forEach(offer));
     return departures;
   }
 
-  private putRecord(record: MemberRecord, fromMs: number, toMs: number, atMs: number): void {
-    const { archive } = this.files;
-    const weight = 1 + Math.floor((record[5]?.length ?? 0) / ORDINARY_LENGTH);
-    archive.hasInputs = true;
-    archive.alias(hashBy.holder(record[3]));
-    archive.alias(hashBy.input(record[1]));
-    archive.put(record, { fromMs, toMs }, atMs, weight);
+  private inputsIn(stored: Stored, isWanted: (key: string, holder: number) => boolean): FiledInput[] {
+    const record = stored as MemberRecord | MemberRun;
+    if (record[0] === Filed.memberRun) {
+      return inputsIn(record, this.files.archive.dictionary, isWanted);
+    }
+    return record[0] === Filed.member && isWanted(record[1], record[3]) ? [inputOf(record)] : [];
   }
 
-  private load([, key, revision, holder, stored, json, fromMs, toMs]: MemberRecord): Member {
-    const time = BigInt(stored);
-    const data = json === null ? undefined : this.upstream.renamedValues.apply(parseJson(json) as Fields);
+  private load({ key, revision, holder, time, read, span: [fromMs, toMs] = [] }: FiledInput): Member {
+    const data = read && this.upstream.renamedValues.apply(read());
     const span = fromMs === undefined || toMs === undefined ? spanAt(time) : { fromMs, toMs };
     return { key, revision, holder, time, data, span };
   }

@@ -30,13 +30,17 @@ export function goesOn(): boolean {
 }
 
 /** Lends a table whose slot 0 has the states of all the parts. */
-function withTable<Result>(recipe: Recipe, parts: readonly Totals[], use: (table: AccumulatorTable) => Result): Result {
+function withTable<Result>(
+  recipe: Recipe,
+  parts: readonly Totals[],
+  work: (table: AccumulatorTable) => Result
+): Result {
   const table = spareTables.get(recipe) ?? Maker.of(recipe).measures.createTable();
   table.clear(0);
   for (const part of parts) {
     table.adoptSaved(0, Maker.of(part.recipe).measures, part.states as Stored[], goesOn);
   }
-  const result = use(table);
+  const result = work(table);
   spareTables.set(recipe, table.bytes <= SPARE_TABLE_BYTES ? table : undefined);
   return result;
 }

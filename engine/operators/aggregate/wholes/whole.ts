@@ -46,6 +46,7 @@ export const enum Filed {
   member,
   absorbed,
   firstRun,
+  memberRun,
 }
 
 export const enum WholeFlag {
