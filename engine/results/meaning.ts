@@ -30,7 +30,9 @@ function pairsOf(one: Recipe, other: Recipe): Array<readonly [string, string]> {
  * aggregates came before, whose revisions may bring events that have been counted.
  */
 export function restingOnUnlike(one: Recipe, other: Recipe): string[] {
-  if ((one.feeders ?? other.feeders) !== (other.feeders ?? one.feeders)) {
+  // One that has come or gone at the very top has had nothing but events, which come once.
+  const [own, others] = [one.feeders ?? '', other.feeders ?? ''];
+  if (!own.endsWith(others) && !others.endsWith(own)) {
     return pairsOf(one, other).map(([name]) => name);
   }
   return pairsOf(one, other).flatMap(([name, otherName]) => {

@@ -67,8 +67,11 @@ export class Model {
     return this;
   }
 
-  /** False for an edit after which the manual does not say which result a leaf holds. */
+  /** False for an edit that gives partial results, or after which the manual does not say which result a leaf holds. */
   canForesee({ draft }) {
+    if (draft && new Plan(this, new Model().build(draft)).makesPartials) {
+      return false;
+    }
     const isBlocked = () => new Plan(this, new Model().build(draft)).lists.blockedBy.length > 0;
     return this.topologies.every((topology) => {
       const key = draft?.topologies.find(({ uid }) => uid === topology.uid)?.levels[0].key ?? topology.key;

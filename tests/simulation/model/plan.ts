@@ -2,11 +2,26 @@ import { isDeepStrictEqual } from 'node:util';
 
 const heirOf = ({ uid }, parts = []) => parts.find((part) => part.uid === uid);
 
+function feedersOf(step) {
+  const stepsTo = (stream) => (stream ? [...stepsTo(stream.source), ...stream.steps] : []);
+  const steps = stepsTo(step.stream);
+  const before = steps.slice(0, steps.indexOf(step)).filter(({ kind }) => kind === 'aggregate');
+  return before.map(({ uid }) => ` ${uid}`).join('');
+}
+
+/** Whether an aggregate would get the results of other aggregates than now. */
+function swapsFeeders(step, heir) {
+  const [now, next] = [step, heir ?? step].map(feedersOf);
+  return step.kind === 'aggregate' && !now.endsWith(next) && !next.endsWith(now);
+}
+
 /** What an edit keeps, renames, loses and is blocked by. `next` is an empty model with the new definition. */
 export class Plan {
   readonly lists = { keeps: [], renames: [], loses: [], blockedBy: [] };
   /** The aggregators whose sessions would not fit, in stream order. */
   readonly misfits = [];
+  /** Late results would be partial. */
+  makesPartials = false;
   /** How many sessions a flush would release into each stream's results. */
   private readonly flushed = new Map();
 
@@ -47,7 +62,8 @@ export class Plan {
     const sessions = holder.sessions.length;
     const { values = [] } = settings;
     this.compareNames('value', values, heir?.settings.values);
-    if (!isDeepStrictEqual(holder.shape, heir?.holder.shape)) {
+    this.makesPartials ||= swapsFeeders(step, heir);
+    if (!isDeepStrictEqual(holder.shape, heir?.holder.shape) || swapsFeeders(step, heir)) {
       this.misfits.push(step);
       this.lists.blockedBy.push(...(sessions > 0 ? [{ stream: stream.name, function: name, sessions }] : []));
       this.flushed.set(stream, this.flushed.get(stream) + sessions);

@@ -288,8 +288,14 @@ export class RejectedEvent {
     // Only its aggregate knows what has become of a result that may be revised.
     const aggregate = this.item.revision && this.item.whole.aggregate;
     if (aggregate?.isRevised && this.stream.line.some(({ steps }) => steps.includes(aggregate.step))) {
-      const { item: recalled, isAfresh } = this;
-      aggregate.revisions.recall({ item: recalled, isAfresh, resume: setOut, drop: () => this.countAsCopy() });
+      const { item: recalled, stream: listedIn, isAfresh } = this;
+      aggregate.revisions.recall({
+        item: recalled,
+        stream: listedIn,
+        isAfresh,
+        resume: setOut,
+        drop: () => this.countAsCopy(),
+      });
     } else {
       setOut(undefined);
     }

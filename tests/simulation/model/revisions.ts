@@ -184,16 +184,14 @@ export class Revisions {
   }
 
   private resume(run) {
-    for (const { item, isAfresh, resume, drop } of run) {
+    for (const { item, stream, isAfresh, resume, drop } of run) {
       const { whole, revision } = item;
       if (whole.revision > revision.number) {
         drop();
       } else {
-        if (isAfresh) {
-          whole.unpin();
-        }
         this.world.note('a rejected revision is re-sent');
-        resume({ number: revision.number, reached: new Set(), isResent: true });
+        const setOut = () => resume({ number: revision.number, reached: new Set(), isResent: true });
+        void (isAfresh ? whole.unpinned(stream, setOut) : setOut());
       }
     }
     this.step.endBatchDownstream();

@@ -45,9 +45,15 @@ export class Whole {
     }));
   }
 
-  unpin() {
+  /** It meets today's functions and tables meanwhile, and keeps those in the stream and its branches. */
+  unpinned(stream, work: () => void) {
+    const isElsewhere = ([place, met]) => met && !(place.stream ?? place).line.includes(stream);
+    const [pins, rows] = [this.pins, this.rows].map((all) => [...all].filter(isElsewhere));
     this.pins.forEach((_, place) => this.pins.set(place, null));
     this.rows.clear();
+    work();
+    pins.forEach(([place, pin]) => this.pins.set(place, pin));
+    rows.forEach(([place, row]) => this.rows.set(place, row));
   }
 
   /** Gives its next revision, which has no `data` if nothing is left; or undefined if nothing has changed. */
