@@ -55,6 +55,10 @@ function describeTotals(totals: ChangeTotals): string {
         `${counted(totals.sessions, 'open session')} changed.`;
 }
 
+function describeLeaves({ leaves = 0 }: ChangeTotals): string[] {
+  return leaves > 0 ? [`${leaves.toLocaleString('en-US')} ${leaves === 1 ? 'leaf' : 'leaves'} changed.`] : [];
+}
+
 function describeSubject(solution: string, verb: string, subject: CorrectionPlan | CorrectionJob): string {
   return `${verb} ${counted(subject.events, 'event')} of ${solution}/${subject.stream}${describeSpan(subject)}.`;
 }
@@ -67,6 +71,7 @@ export function describePlan(solution: string, plan: CorrectionPlan): string[] {
     ...changes.map((change) => describeChange(change, zone)),
     ...(unlisted > 0 ? [`  and ${unlisted.toLocaleString('en-US')} more, which --limit lists`] : []),
     describeTotals(totals),
+    ...describeLeaves(totals),
     ...notes,
     'This is a plan. Add --apply to carry it out.',
   ];
@@ -74,6 +79,11 @@ export function describePlan(solution: string, plan: CorrectionPlan): string[] {
 
 export function describeJob(solution: string, job: CorrectionJob): string[] {
   return job.state === 'done' || job.progress > 0
-    ? [describeSubject(solution, VERBS[job.kind].done, job), describeTotals(job.totals), ...job.notes]
+    ? [
+        describeSubject(solution, VERBS[job.kind].done, job),
+        describeTotals(job.totals),
+        ...describeLeaves(job.totals),
+        ...job.notes,
+      ]
     : [];
 }

@@ -47,6 +47,10 @@ const totalsSchema = z.object({
   new: z.int(),
   withdrawn: z.int(),
   sessions: z.int().describe('Open sessions that change, open or go.'),
+  leaves: z
+    .int()
+    .optional()
+    .describe('Leaves and nodes that change, come or go where no aggregate feeds them, if any.'),
 });
 
 const subjectShape = {

@@ -27,8 +27,8 @@ export function reachFor({ solution }: Hosted, { kind, streamId }: Order): Reach
   if (!stream) {
     throw new Problem(409, 'The stream has been removed');
   }
-  const reach = reachOf(keeperOf(stream));
-  if (reach.inlets.length + (kind === 'recompute' ? 0 : reach.unrevised.length) === 0) {
+  const reach = reachOf(keeperOf(stream), [...solution.topologies.values()]);
+  if (reach.inlets.length + reach.taps.length + (kind === 'recompute' ? 0 : reach.unrevised.length) === 0) {
     const cure =
       'Only an aggregate that closes by its period alone, or with batchEnd after a time window, gives revisions.';
     throw new Problem(

@@ -3,6 +3,7 @@ import type { Periods } from '../../periods/periods';
 import { streamsFrom } from '../../plan/scope';
 import type { Aggregator } from '../../sessions/aggregator';
 import type { Stage, Stream } from '../../streams/stream';
+import type { Topology } from '../../topology/topology';
 
 /** The first aggregate on one way from a stream's input. A correction replays events up to here. */
 export interface Inlet {
@@ -13,6 +14,12 @@ export interface Inlet {
   window: Aggregator | undefined;
 }
 
+/** A topology, and a stream of it that has no aggregator on its way. */
+export interface Tap {
+  stream: Stream;
+  topology: Topology;
+}
+
 /** What a correction of one stream's events can revise. */
 export interface Reach {
   root: Stream;
@@ -21,6 +28,7 @@ export interface Reach {
   later: Aggregator[];
   /** First aggregates whose sessions end by time alone, but are not one for each group and period. */
   unrevised: Aggregator[];
+  taps: Tap[];
   /** The streams whose results come from an inlet. */
   revised: Stream[];
   /** Says of each other stream why its results stay as they are. */
@@ -45,8 +53,9 @@ function inletOf(stream: Stream): Inlet | undefined {
   return isOfWindows ? { stream, aggregate: second, periods, window: first } : undefined;
 }
 
-export function reachOf(root: Stream): Reach {
-  const reach: Reach = { root, inlets: [], later: [], unrevised: [], revised: [], untouched: [] };
+/** Without `topologies` it has no taps. */
+export function reachOf(root: Stream, topologies: readonly Topology[] = []): Reach {
+  const reach: Reach = { root, inlets: [], later: [], unrevised: [], taps: [], revised: [], untouched: [] };
   const visit = (stream: Stream): void => {
     const [first] = aggregatorsOf(stream);
     const inlet = inletOf(stream);
@@ -62,8 +71,10 @@ export function reachOf(root: Stream): Reach {
     } else if (first) {
       reach.untouched.push(withoutRevisions(first));
     } else {
+      const readers = topologies.filter(({ streams }) => streams.includes(stream.name));
+      reach.taps.push(...readers.map((topology) => ({ stream, topology })));
       reach.untouched.push(
-        `The stream "${stream.name}" has no aggregate, so the events that it has passed on stay, in its results and in its topologies.`
+        `The stream "${stream.name}" has no aggregate, so the events that it has passed on stay among its stored results.`
       );
       stream.branches.forEach(visit);
     }

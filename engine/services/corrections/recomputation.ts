@@ -1,6 +1,7 @@
 import { Problem } from '../../model/api/problem';
 import { nanosToMs } from '../../time/instant';
 import { purgeTrash } from '../actions/trash';
+import { countCorrection } from '../kept/corrected';
 import { noteRecomputation } from '../kept/coverage';
 import { Replay } from '../kept/replay';
 
@@ -9,6 +10,7 @@ import type { Bench } from './bench';
 import { cellsOf, sessionsIn } from './cells';
 import type { Changes } from './changes';
 import { type Extent, extentOf, noteCompleted, refuseUnlessRevisable } from './extent';
+import { Leaves } from './leaves';
 import { Leftovers } from './leftovers';
 import { reachFor } from './orders';
 import { type Reach, inletAt, intakeOf, wholesOf, withoutRevisions } from './reach';
@@ -31,6 +33,8 @@ class Pass {
   private readonly rebuild: Rebuild;
   private readonly verdicts: Verdicts;
   private replay: Replay | undefined;
+  /** A leaf's events can be of any period, so the last commit corrects them all. */
+  private leaves: Leaves | undefined;
   private replayedUpTo = 0;
   private isAmending = false;
 
@@ -56,10 +60,12 @@ class Pass {
       reach(stage, batch) {
         const inlet = inletAt(reach, stage);
         if (inlet) {
-          verdicts.reached(inlet, batch);
+          verdicts.passed(inlet.stream, batch);
           rebuild.add(intakeOf(inlet), batch);
         }
       },
+      leave: (stream, batch) =>
+        void (reach.taps.some((tap) => tap.stream.id === stream.id) && verdicts.passed(stream, batch)),
       rejected: (...rejection) => verdicts.rejected(...rejection),
       duplicate: (...copy) => verdicts.duplicate(...copy),
     });
@@ -73,6 +79,10 @@ class Pass {
       const part = { fromMs: this.reachedMs, toMs };
       const progress = done + share * (READING_SHARE + ((1 - READING_SHARE) * (index + 1)) / ends.length);
       const reachedMs = toMs < this.extent.span.toMs ? toMs : undefined;
+      if (reachedMs === undefined) {
+        this.leaves = new Leaves(work, reach, { span: this.extent.span, waiting: options.waiting });
+        await this.leaves.catchUp(() => work.read.pacer.pauseIfDue());
+      }
       await this.catchUp(() => work.read.pacer.pauseIfDue());
       await work.commit({ progress, reachedMs, prepare: (bench) => this.prepare(bench, part) });
       [this.reachedMs, this.done, this.isAmending] = [toMs, progress, false];
@@ -87,6 +97,7 @@ class Pass {
 
   dispose(): void {
     this.replay?.dispose();
+    this.leaves?.dispose();
     this.rebuild.dispose();
     this.verdicts.dispose();
   }
@@ -130,8 +141,13 @@ class Pass {
     await this.verdicts.check(span);
     const sessions = reach.inlets.flatMap((inlet) => [...sessionsIn(rebuild.twinOf(intakeOf(inlet)), span)]).length;
     rebuild.countMemory(sessions * BYTES_PER_CELL);
+    const correctLeaves = await this.leaves?.prepare(bench);
     this.isAmending = true;
-    return (changes) => this.amend(bench, span, changes);
+    return async (changes) => {
+      await this.amend(bench, span, changes);
+      await correctLeaves?.();
+      work.outcome.events = Math.max(work.outcome.events, this.leaves?.events ?? 0);
+    };
   }
 
   private async amend(bench: Bench, span: Span, changes: Changes): Promise<void> {
@@ -166,6 +182,7 @@ class Pass {
     work.outcome.events += events;
     work.outcome.counts.keyless += leftovers.keyless;
     if (transaction) {
+      countCorrection(hosted, reach.root);
       noteRecomputation(transaction, hosted, reach.root, { ...span, upTo: this.replayedUpTo });
       void (extent.isComplete && span.toMs === extent.span.toMs && noteCompleted(hosted, reach.root));
     }

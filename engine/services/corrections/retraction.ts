@@ -2,6 +2,7 @@ import { Problem } from '../../model/api/problem';
 import { streamsFrom } from '../../plan/scope';
 import type { Aggregator } from '../../sessions/aggregator';
 import { purgeTrash } from '../actions/trash';
+import { countCorrection } from '../kept/corrected';
 import { mark } from '../kept/marks';
 import { unseenFieldsIn } from '../kept/selection';
 
@@ -12,6 +13,7 @@ import type { Changes } from './changes';
 import { type Chosen, choose } from './choice';
 import { Comparison } from './comparison';
 import { refuseUnlessRevisable } from './extent';
+import { Leaves } from './leaves';
 import { OpenOnly } from './open-only';
 import { reachFor } from './orders';
 import { provenCells } from './proof';
@@ -33,6 +35,7 @@ class Replaced extends Problem {
 /** Retracts or restores events, in one commit. */
 class Retraction {
   private readonly touched: Touched;
+  private readonly leaves: Leaves;
   private comparison: Comparison | undefined;
   private openOnly: OpenOnly[] = [];
 
@@ -44,6 +47,7 @@ class Retraction {
     private readonly leftOut: number
   ) {
     this.touched = new Touched(work, reach);
+    this.leaves = new Leaves(work, reach, { chosen });
   }
 
   async run(): Promise<void> {
@@ -63,12 +67,13 @@ class Retraction {
     }
     this.openOnly = reach.unrevised.map((aggregate) => new OpenOnly(work, reach, aggregate, chosen, touched));
     await this.catchUp(() => work.read.pacer.pauseIfDue());
+    await this.leaves.catchUp(() => work.read.pacer.pauseIfDue());
     work.report(0.8);
     await work.commit({ progress: 1, prepare: (bench) => this.prepare(bench) });
   }
 
   dispose(): void {
-    [this.touched, this.comparison, ...this.openOnly].forEach((each) => each?.dispose());
+    [this.touched, this.leaves, this.comparison, ...this.openOnly].forEach((each) => each?.dispose());
   }
 
   private async catchUp(pause: () => Promise<void> | undefined): Promise<void> {
@@ -99,6 +104,7 @@ class Retraction {
         cells.set(aggregate, await provenCells(bench, aggregate, comparison, { places, isEdited: touched.isEdited }));
       }
     }
+    const correctLeaves = await this.leaves.prepare(bench);
     return async (changes) => {
       const amendment = await Amendment.begin(bench, reach, span, 'retraction', changes);
       for (const { window, aggregate } of reach.inlets) {
@@ -115,6 +121,7 @@ class Retraction {
         await amendment.replace(aggregator, own);
       }
       await amendment.follow();
+      await correctLeaves();
       await this.dismissWaiting(bench);
       await this.record(
         bench,
@@ -137,7 +144,7 @@ class Retraction {
         );
       }
     }
-    if (left.length > 0 && reach.inlets.length === 0) {
+    if (left.length > 0 && reach.inlets.length + reach.taps.length === 0) {
       throw new Problem(409, [...left, 'Nothing was changed.'].join(' '));
     }
     const { where } = this.work.order.choice;
@@ -175,6 +182,7 @@ class Retraction {
     }
     const retracted = { kind: 'retracted', by, atMs: transaction.nowMs, reason } as const;
     mark(transaction, hosted, this.reach.root, chosen.keys(), kind === 'retract' ? retracted : { kind: 'restored' });
+    void (chosen.size > 0 && countCorrection(hosted, this.reach.root));
     await (kind === 'retract' ? touched.ids.free(bench) : touched.ids.take(bench));
     for (const aggregator of aggregators) {
       const twins = [comparison?.before, comparison?.after].flatMap((each) => each?.twinOf(aggregator) ?? []);

@@ -8,7 +8,7 @@ import { unlessRejected } from '../../values/unless-rejected';
 import { mark } from '../kept/marks';
 
 import type { Bench } from './bench';
-import type { Inlet, Reach } from './reach';
+import type { Reach } from './reach';
 import { type Span, holds } from './span';
 import { type ListAmendment, amendList, waitingIn } from './waiting';
 import { Outdated, type Work } from './work';
@@ -19,7 +19,7 @@ const BYTES_PER_REJECTION = 500;
 /** Stands for the time of an event that has none. It is dealt with last, once every period has let go of it. */
 const UNTIMED_MS = Number.MAX_VALUE;
 
-/** One stream on the way to an inlet. Its maps are by the numbers of kept events. */
+/** One stream on the way to an inlet or a tap. Its maps are by the numbers of kept events. */
 interface Docket {
   stream: Stream;
   /** Their numbers in its list of rejected events. */
@@ -47,7 +47,7 @@ export class Verdicts {
     private readonly reach: Reach,
     private readonly span: Span
   ) {
-    for (const stream of reach.inlets.flatMap((inlet) => streamsTo(inlet.stream))) {
+    for (const stream of [...reach.inlets, ...reach.taps].flatMap((end) => streamsTo(end.stream))) {
       const maps = { waiting: new Map(), cleared: new Map(), copies: new Map(), rejected: new Map() };
       this.dockets.set(stream.id, { stream, ...maps, pastWindow: [] });
     }
@@ -69,7 +69,8 @@ export class Verdicts {
     return lists.length > 0 ? (number) => lists.some((list) => list.has(number)) : undefined;
   }
 
-  reached({ stream }: Inlet, { rows, times, trails }: TimedBatch): void {
+  /** These have come to the stream's inlet, or to its end. */
+  passed(stream: Stream, { rows, times, trails }: TimedBatch): void {
     for (const { waiting, cleared } of this.among(streamsTo(stream))) {
       for (const row of waiting.size > 0 ? rows : []) {
         const number = trails.index(row) as number;

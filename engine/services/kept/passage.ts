@@ -5,6 +5,7 @@ import type { Exchange, Message, Outlet, StreamContext } from '../../exchange/co
 import type { Rejected } from '../../exchange/rejected';
 import type { Limit } from '../../exchange/witness';
 import type { Resumption } from '../../partition/kept/segment';
+import { readerSite } from '../../plan/scope';
 import { pass, startingAt, take } from '../../streams/flow';
 import { Place, UNLIMITED } from '../../streams/kept/standing';
 import { rejectUnreadable } from '../../streams/rejected/rejections';
@@ -35,6 +36,8 @@ export interface Supposition {
   isRetracted?: ((number: number, isMarked: boolean) => boolean) | undefined;
   /** Whether it waits as rejected, and is to be tried again. */
   waiting?: ((number: number) => boolean) | undefined;
+  /** The id of the topology that takes what leaves. It judges anew the results that wait as rejected by it. */
+  reader?: string | undefined;
   /** All events go everywhere, whatever became of them. */
   ignoresFates?: boolean | undefined;
   /** Whether this aggregator only holds events back, and is to let them through at once. */
@@ -83,7 +86,7 @@ export class Passage implements Exchange {
     const { solution } = staging;
     const streams = [...solution.streams.values()];
     this.streams = new Map(streams.map((stream) => [stream.address, stream]));
-    this.places = new Map(streams.map((stream) => [stream, new Place(stream)]));
+    this.places = new Map(streams.map((stream) => [stream, new Place(stream, supposition.reader)]));
     const outlet: Outlet = {
       results: () => undefined,
       rejected: (name, rejected) => {
@@ -248,16 +251,16 @@ export class Passage implements Exchange {
   }
 
   private admits(row: number, stream: Stream, test: keyof Place): boolean {
-    const { isRetracted, waiting, ignoresFates } = this.supposition;
+    const { isRetracted, waiting, ignoresFates, reader } = this.supposition;
     const standing = this.batch.standingOf(row);
     if (ignoresFates || (standing === UNLIMITED && !isRetracted)) {
       return true;
     }
     const number = this.batch.numbers[row] as number;
     const isMarked = standing.retraction !== undefined;
-    const isLifted = ({ cause, by }: Limit): boolean =>
+    const isLifted = ({ at, cause, by }: Limit): boolean =>
       cause === 'rejected'
-        ? (waiting?.(number) ?? false)
+        ? (reader !== undefined && at === readerSite(stream, reader)) || (waiting?.(number) ?? false)
         : cause === 'duplicate' && by !== undefined && !this.staging.solution.stages.has(by);
     const place = this.places.get(stream) as Place;
     return (

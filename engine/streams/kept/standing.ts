@@ -1,5 +1,5 @@
 import type { Limit } from '../../exchange/witness';
-import { streamsFrom, streamsTo } from '../../plan/scope';
+import { readerSite, streamsFrom, streamsTo } from '../../plan/scope';
 import type { Stream } from '../stream';
 
 interface Retraction {
@@ -53,9 +53,12 @@ export class Place {
   private readonly above: readonly string[];
   private readonly around: readonly string[];
 
-  constructor(stream: Stream) {
-    this.above = streamsTo(stream).map(({ id }) => id);
-    this.around = [...this.above, ...streamsFrom(stream).map(({ id }) => id)];
+  /** With the id of a topology, the way ends in that, and not among the stream's results. */
+  constructor(stream: Stream, reader?: string) {
+    const sitesOf = (each: Stream): string[] =>
+      reader === undefined ? [each.id] : [each.id, readerSite(each, reader)];
+    this.above = streamsTo(stream).flatMap((each) => (each === stream ? sitesOf(each) : each.id));
+    this.around = [...this.above, ...streamsFrom(stream).flatMap(sitesOf)];
   }
 
   /** Whether it keeps the event from counting in this stream. */

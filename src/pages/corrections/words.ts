@@ -9,11 +9,15 @@ export const WORDS: Record<CorrectionKind, Record<'verb' | 'noun' | 'doing' | 'd
 };
 
 /** Such as "2 results changed, 1 withdrawn"; empty if nothing changes. */
-export function totalsText({ changed, new: added, withdrawn, sessions }: ChangeTotals): string {
+export function totalsText({ changed, new: added, withdrawn, sessions, leaves = 0 }: ChangeTotals): string {
   const results = Object.entries({ changed, added, withdrawn })
     .filter(([, count]) => count > 0)
     .map(([what, count], index) => `${index === 0 ? counted(count, 'result') : formatCount(count)} ${what}`);
-  return [...results, ...(sessions > 0 ? [`${counted(sessions, 'open session')} changed`] : [])].join(', ');
+  return [
+    ...results,
+    ...(sessions > 0 ? [`${counted(sessions, 'open session')} changed`] : []),
+    ...(leaves > 0 ? [`${formatCount(leaves)} ${leaves === 1 ? 'leaf' : 'leaves'} changed`] : []),
+  ].join(', ');
 }
 
 export function periodsText({ from, to }: Pick<CorrectionJob, 'from' | 'to'>, zone: string): string {

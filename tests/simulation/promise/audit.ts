@@ -35,7 +35,7 @@ export class Audit {
     }
   }
 
-  /** `isCorrected`: events have been retracted or recomputed, which changes only what follows an aggregate. */
+  /** `isCorrected`: events have been retracted or recomputed, which leaves the results of a stream with no aggregate as they are. */
   async compare(expected, { limit, isCorrected }) {
     for (const stream of this.definition.streams) {
       const [{ name }, maker] = [stream, makerOf(this.definition, stream)];
@@ -48,7 +48,7 @@ export class Audit {
         ensure(openSessions === 0, 'A read says that sessions are open', name);
       }
     }
-    await this.compareNodes(expected.nodes, isCorrected);
+    await this.compareNodes(expected.nodes);
     await this.checkAccounts();
   }
 
@@ -90,14 +90,8 @@ export class Audit {
     this.note(isBack && 'a withdrawn result comes back');
   }
 
-  private async compareNodes(expected, isCorrected: boolean) {
-    const { streams, topologies } = this.definition;
-    const isRevised = ({ stream }) =>
-      makerOf(
-        this.definition,
-        streams.find(({ name }) => name === stream)
-      );
-    for (const { name, levels } of topologies.filter((each) => !isCorrected || isRevised(each))) {
+  private async compareNodes(expected) {
+    for (const { name, levels } of this.definition.topologies) {
       const nodes = [];
       for (const { name: level } of levels) {
         nodes.push(...(await this.engine.call('GET', `/topologies/${name}/nodes?level=${level}&limit=1000`)).items);

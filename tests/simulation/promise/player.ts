@@ -155,6 +155,7 @@ export class Player {
       return this.correct(kind, request);
     }
     ensure(ended.state === 'done', `A job to ${kind} did not succeed`, ended, ...this.engine.errors);
+    this.note(ended.totals.leaves > 0 && `a leaf that no aggregate feeds is corrected by ${kind}`);
   }
 
   async edit({ kind, definition }) {
@@ -212,6 +213,7 @@ export class Player {
       // A window that was flushed before its end, and gave no result, gets its buffers back.
       const changes = plan.changes.filter(({ open, after }) => !open || after?.events === undefined);
       ensure(changes.length === 0, 'A recomputation would change what is right', ...changes);
+      ensure(!plan.totals.leaves, 'A recomputation would change leaves that are right', ...plan.notes);
     }
   }
 

@@ -1,3 +1,4 @@
+import { Problem } from '../../../model/api/problem';
 import { resultsLedger } from '../../../partition/ledgers';
 import { checkMemory } from '../../../partition/memory/admission';
 import type { Intake } from '../../../topology/reports/intake';
@@ -9,17 +10,36 @@ import { type FillRecord, latestFillOf, recordFill } from './record';
 import { Draft } from './draft';
 import { search } from './search';
 import type { FillSite } from './site';
-import { sourceOf } from './sources';
+import { correctionsBehind, sourceOf } from './sources';
 import { type TableKey, transfer } from './transfer';
 
 /** Of the progress. The rest is for the transfer. */
 const SCAN_SHARE = 0.8;
 
+class Corrected extends Problem {
+  constructor() {
+    super(409, 'Events were corrected while they were being read');
+  }
+}
+
 /** Fills a topology from what its streams have kept. It can begin again at any time, and counts nothing twice. */
 export async function fill(site: FillSite, onProgress: (record: FillRecord) => void): Promise<void> {
+  for (;;) {
+    try {
+      return await tryFill(site, onProgress);
+    } catch (error) {
+      if (!(error instanceof Corrected)) {
+        throw error;
+      }
+    }
+  }
+}
+
+async function tryFill(site: FillSite, onProgress: (record: FillRecord) => void): Promise<void> {
   const { runtime, hosted, topology } = site;
   const { org } = hosted.record;
   await site.committed();
+  const corrections = correctionsBehind(hosted, topology);
   const record = { ...latestFillOf(topology), read: 0 };
   const usable = topology.reports.intakes.filter((intake) => sourceOf(hosted, intake).from !== 'nothing');
   const streams = [...new Set(usable.map(({ rules }) => rules.feed.stream))];
@@ -43,7 +63,12 @@ export async function fill(site: FillSite, onProgress: (record: FillRecord) => v
     }
     let transferred = 0;
     await transfer(draft, keysOf(draft, usable), {
-      before: (transaction) => checkMemory(transaction, org),
+      before: (transaction) => {
+        if (correctionsBehind(hosted, topology) !== corrections) {
+          throw new Corrected();
+        }
+        checkMemory(transaction, org);
+      },
       after: (transaction, { keys, taken, isLast }) => {
         transferred += keys;
         record.taken += taken;

@@ -1,18 +1,24 @@
 import { type TimedBatch, withRows } from '../../../batch/batch';
 import type { Pacer } from '../../../query/pacer';
+import type { Stream } from '../../../streams/stream';
+import type { Topology } from '../../../topology/topology';
 import { keeperOf, lastKept } from '../../kept/coverage';
 import { Replay, type ReplaySink } from '../../kept/replay';
 
 import type { Draft } from './draft';
+import { keepsNoResults } from './sources';
 
-/** For a stream that passes its events on as its results: runs the kept ones through today's functions. */
+/**
+ * For a stream that passes its events on as its results: runs the kept ones through today's functions. Where they stand in
+ * for stored results that a correction has outdated, they go through those by which they count.
+ */
 export async function takeKeptEvents(
   draft: Draft,
   streamName: string,
   pacer: Pacer,
   onProgress: (share: number, results: number) => void
 ): Promise<void> {
-  const { runtime, hosted } = draft.site;
+  const { runtime, hosted, topology } = draft.site;
   const stream = hosted.solution.stream(streamName);
   const root = keeperOf(stream);
   const [nowMs, steadyNowMs] = [runtime.context.clock.nowMs(), runtime.steady.nowMs()];
@@ -24,7 +30,8 @@ export async function takeKeptEvents(
     }
   };
   const upTo = lastKept(hosted, root);
-  const replay = new Replay(runtime.context, hosted, root, { as: 'today' }, { reach: () => undefined, leave });
+  const options = { as: keepsNoResults(stream) ? 'today' : 'met', reader: readerIdOf(stream, topology) } as const;
+  const replay = new Replay(runtime.context, hosted, root, options, { reach: () => undefined, leave });
   try {
     for await (const number of replay.run({ upTo })) {
       onProgress(number / upTo, results);
@@ -36,7 +43,11 @@ export async function takeKeptEvents(
   }
 }
 
-function* byArrival(batch: TimedBatch, arrivalOf: (row: number) => number): Generator<[TimedBatch, number]> {
+export function readerIdOf({ readers }: Stream, { definition }: Topology): string | undefined {
+  return readers.find(({ name }) => name === definition.name)?.id;
+}
+
+export function* byArrival(batch: TimedBatch, arrivalOf: (row: number) => number): Generator<[TimedBatch, number]> {
   const { rows } = batch;
   for (let from = 0, to = 1; from < rows.length; from = to++) {
     const arrivedMs = arrivalOf(rows[from] as number);

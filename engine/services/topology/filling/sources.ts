@@ -3,6 +3,8 @@ import type { Hosted } from '../../../partition/hosted';
 import { streamsTo } from '../../../plan/scope';
 import type { Stream } from '../../../streams/stream';
 import type { Intake } from '../../../topology/reports/intake';
+import type { Topology } from '../../../topology/topology';
+import { correctionsOf } from '../../kept/corrected';
 
 /** What a table can be filled from, or why from nothing. */
 type FillSource = { from: 'results' | 'events' } | { from: 'nothing'; cause: string };
@@ -11,12 +13,14 @@ export function sourceOf(hosted: Hosted, { rules }: Intake): FillSource {
   const { solution } = hosted;
   const { finerAggregate, hasFinerGroups } = rules.feed;
   const stream = solution.stream(rules.feed.stream);
-  const { retention } = stream.definition;
-  if (retention !== undefined && durationMs(retention) === 0) {
+  if (keepsNoResults(stream) || correctionsMissedBy(hosted, stream) > 0) {
+    const lack = keepsNoResults(stream)
+      ? 'keeps no results (retention: 0)'
+      : 'has stored results from before a correction';
     const cause = whyNotFromEvents(hosted, stream);
     return cause === undefined
       ? { from: 'events' }
-      : { from: 'nothing', cause: `the stream "${stream.name}" keeps no results (retention: 0), and ${cause}` };
+      : { from: 'nothing', cause: `the stream "${stream.name}" ${lack}, and ${cause}` };
   }
   const aggregator = finerAggregate && solution.aggregator(finerAggregate.stream, finerAggregate.name);
   if (aggregator && hasFinerGroups && rules.checkGroups && !aggregator.settings.rules.periods) {
@@ -24,6 +28,22 @@ export function sourceOf(hosted: Hosted, { rules }: Intake): FillSource {
     return { from: 'nothing', cause: `the aggregate "${finerAggregate.name}" has no period, so ${lack}` };
   }
   return { from: 'results' };
+}
+
+export function keepsNoResults({ definition: { retention } }: Stream): boolean {
+  return retention !== undefined && durationMs(retention) === 0;
+}
+
+/** It grows with each correction that outdates what a fill has read so far. */
+export function correctionsBehind(hosted: Hosted, { streams }: Topology): number {
+  return streams.reduce((sum, name) => sum + correctionsMissedBy(hosted, hosted.solution.stream(name)), 0);
+}
+
+/** With no aggregator on its way, a stream has no revisions to tell of a correction. */
+function correctionsMissedBy(hosted: Hosted, stream: Stream): number {
+  const path = streamsTo(stream);
+  const hasAggregator = path.some(({ steps }) => steps.some(({ aggregator }) => aggregator));
+  return hasAggregator ? 0 : correctionsOf(hosted, path[0] as Stream);
 }
 
 function whyNotFromEvents({ elsewhere }: Hosted, stream: Stream): string | undefined {

@@ -1,0 +1,264 @@
+import { type TimedBatch, withRows } from '../../batch/batch';
+import { Faults } from '../../batch/faults';
+import type { Stream } from '../../streams/stream';
+import { msToNanos, nanosToMs } from '../../time/instant';
+import { type Report, dataOf } from '../../topology/reports/report';
+import { Reports } from '../../topology/reports/reports';
+import type { ReportTable } from '../../topology/reports/table';
+import type { Topology } from '../../topology/topology';
+import { excerptOfText } from '../../values/excerpt';
+import { canonicalJson } from '../../values/grouping';
+import { unlessRejected } from '../../values/unless-rejected';
+import { gapsOf } from '../kept/coverage';
+import { Replay, type ReplayOptions } from '../kept/replay';
+import { byArrival, readerIdOf } from '../topology/filling/from-events';
+import { latestFillOf } from '../topology/filling/record';
+import { keepsNoResults } from '../topology/filling/sources';
+
+import type { Bench } from './bench';
+import { inSlices, inSteps } from './cells';
+import type { Chosen } from './choice';
+import { NamedKeys } from './named-keys';
+import type { Reach, Tap } from './reach';
+import { type Span, holds } from './span';
+import type { Work } from './work';
+
+const NAMED_IN_NOTE = 10;
+const BYTES_PER_CHANGE = 200;
+
+type Pause = () => Promise<void> | undefined;
+
+/** The events that a correction is about: those that are chosen, or those of the times that are recomputed. */
+export type Subject = { chosen: Chosen } | { span: Span; waiting: ReplayOptions['waiting'] };
+
+interface Change {
+  table: string;
+  key: string;
+  report: Report | undefined;
+}
+
+/**
+ * Corrects what one topology holds of a stream that has no aggregator. Such results have no revisions, so the kept events
+ * are taken into a draft as they are to count, and the draft's reports replace those that the correction bears on.
+ */
+class LeafCorrection {
+  /** The recomputed events that have come out of the stream. */
+  events = 0;
+  private readonly topology: Topology;
+  private readonly stream: Stream;
+  private readonly draft: Reports;
+  /** For each table, the keys that the subject's events name. */
+  private readonly named: NamedKeys[];
+  private readonly replays: Replay[] = [];
+  private replayedUpTo: number | undefined;
+  private countedBytes = 0;
+
+  constructor(
+    private readonly work: Work,
+    private readonly root: Stream,
+    { topology, stream }: Tap,
+    private readonly subject: Subject
+  ) {
+    [this.topology, this.stream, this.draft] = [topology, stream, new Reports(topology.plan)];
+    const fed = topology.reports.intakes.filter(({ rules }) => rules.feed.stream === stream.name);
+    this.named = fed.map((intake) => new NamedKeys(intake));
+  }
+
+  async catchUp(pause: Pause): Promise<void> {
+    if (this.replayedUpTo === undefined) {
+      await ('chosen' in this.subject
+        ? this.beginRetraction(this.subject, pause)
+        : this.beginRecomputation(this.subject));
+    }
+    const upTo = await this.work.lastKept();
+    for (const replay of this.replays) {
+      await this.run(replay, { after: this.replayedUpTo ?? 0, upTo }, pause);
+    }
+    this.replayedUpTo = upTo;
+  }
+
+  async changes(bench: Bench): Promise<Change[]> {
+    const { subject, work } = this;
+    const changes: Change[] = [];
+    const isRecomputed = ({ time }: Report): boolean => 'span' in subject && holds(subject.span, nanosToMs(time));
+    for (const named of this.named) {
+      const { table } = named.intake;
+      const drafted = this.draft.tableNamed(table.name) as ReportTable;
+      const compare = (key: string, held: Report | undefined): void => {
+        const report = drafted.get(key);
+        // A plan reads the topology itself, which goes on taking events.
+        const isTooNew = !bench.transaction && held !== undefined && held.seenAtMs > bench.steadyMs;
+        if (!isTooNew && !areAlike(held, report)) {
+          work.read.memory.take(BYTES_PER_CHANGE + 2 * (key.length + (report?.json.length ?? 0)));
+          changes.push({ table: table.name, key, report: report && this.asSeen(bench, report, held) });
+        }
+      };
+      await inSlices(bench, named.all(), ([key, latestMs]) => {
+        const held = table.get(key);
+        // A newer report may be of an event that is not kept. A retraction brings back no leaf that was removed.
+        if (held ? nanosToMs(held.time) <= latestMs || isRecomputed(held) : work.order.kind !== 'retract') {
+          compare(key, held);
+        }
+      });
+      await inSlices(bench, 'span' in subject ? table.all() : [], ([key, held]) => {
+        void (isRecomputed(held) && !named.has(key) && compare(key, held));
+      });
+    }
+    return changes;
+  }
+
+  async carryOut(bench: Bench, changes: readonly Change[]): Promise<void> {
+    const { totals, notes } = this.work.outcome;
+    if (changes.length === 0) {
+      return;
+    }
+    totals.leaves = (totals.leaves ?? 0) + changes.length;
+    notes.unshift(this.noteOn(changes));
+    if (bench.transaction) {
+      const [{ reports }, now] = [this.topology, msToNanos(bench.transaction.nowMs)];
+      // All go first, or a parent that is about to move could seem to close a cycle.
+      await inSlices(bench, changes, ({ table, key }) => reports.remove({ level: table, key }));
+      await inSlices(bench, changes, ({ table, key, report }) => {
+        unlessRejected(() => reports.absorb(table, key, report ? [report] : [], now));
+      });
+    }
+  }
+
+  dispose(): void {
+    this.replays.forEach((replay) => replay.dispose());
+    this.work.read.memory.give(this.countedBytes);
+  }
+
+  private async beginRetraction({ chosen }: { chosen: Chosen }, pause: Pause): Promise<void> {
+    const { named, work } = this;
+    // Such a fill has put the events through the functions of its own day.
+    const isFilled = keepsNoResults(this.stream) && latestFillOf(this.topology).state !== 'none';
+    const only = Float64Array.from(chosen.keys()).sort();
+    for (const as of isFilled ? (['met', 'today'] as const) : (['met'] as const)) {
+      const replay = this.replayOf({ as, only, isRetracted: () => false }, (batch) => this.name(batch));
+      const numbers = { after: (only[0] ?? 1) - 1, upTo: only.at(-1) ?? 0 };
+      await this.run(replay, numbers, pause).finally(() => replay.dispose());
+    }
+    const isRetracted = (number: number, isMarked: boolean): boolean =>
+      chosen.has(number) ? work.order.kind === 'retract' : isMarked;
+    // Whether a result closes a cycle depends on those of other keys.
+    const needsAll = named.some(({ intake }) => intake.rules.checkBeside);
+    if (named.some(({ size }) => size > 0)) {
+      this.replays.push(
+        this.replayOf({ as: isFilled ? 'today' : 'met', isRetracted }, (batch, arrivalOf) => {
+          const tests = named.map((each) => each.testOf(batch));
+          const rows = needsAll ? batch.rows : batch.rows.filter((row) => tests.some((test) => test(row)));
+          this.take(withRows(batch, rows), arrivalOf);
+        })
+      );
+    }
+  }
+
+  private beginRecomputation({ span, waiting }: Extract<Subject, { span: Span }>): void {
+    const others = [
+      { fromMs: -Infinity, toMs: span.fromMs },
+      { fromMs: span.toMs, toMs: Infinity },
+    ].filter(({ fromMs, toMs }) => fromMs < toMs);
+    this.replays.push(
+      ...others.map((other) => this.replayOf({ as: 'met', ...other }, (...rows) => this.take(...rows))),
+      this.replayOf({ as: 'today', ...span, waiting }, (batch, arrivalOf) => {
+        this.events += batch.rows.length;
+        this.name(batch);
+        this.take(batch, arrivalOf);
+      })
+    );
+  }
+
+  private replayOf(options: ReplayOptions, take: LeafCorrection['take']): Replay {
+    const { work, stream } = this;
+    const all = { ...options, memory: work.read.memory, reader: readerIdOf(stream, this.topology) };
+    return new Replay(work.context, work.hosted, this.root, all, {
+      reach: () => undefined,
+      leave: ({ id }, batch, arrivalOf) => void (id === stream.id && take(batch, arrivalOf)),
+    });
+  }
+
+  private run(replay: Replay, numbers: { after: number; upTo: number }, pause: Pause): Promise<void> {
+    return inSteps(replay.run(numbers), () => {
+      const bytes = this.named.reduce((sum, each) => sum + each.bytes, this.draft.bytes);
+      const more = Math.max(0, bytes - this.countedBytes);
+      this.work.read.memory.take(more);
+      this.countedBytes += more;
+      return pause();
+    });
+  }
+
+  private name(batch: TimedBatch): void {
+    this.named.forEach((each) => each.add(batch));
+  }
+
+  /** The draft's reports are seen at their times of arrival, by the wall clock. */
+  private take(batch: TimedBatch, arrivalOf: (row: number) => number): void {
+    const nowMs = this.work.context.clock.nowMs();
+    for (const [run, arrivedMs] of byArrival(batch, arrivalOf)) {
+      this.draft.take(this.stream.name, run, { nowMs, arrivedMs, steadyMs: arrivedMs }, new Faults());
+    }
+    this.draft.forgetChanges();
+  }
+
+  /** A leaf that goes back to an event of long ago is stale at once. */
+  private asSeen({ steadyMs }: Bench, report: Report, held: Report | undefined): Report {
+    const ageMs = Math.max(0, this.work.context.clock.nowMs() - report.seenAtMs);
+    return { ...report, seenAtMs: held?.time === report.time ? held.seenAtMs : steadyMs - ageMs };
+  }
+
+  private noteOn(changes: readonly Change[]): string {
+    const keys = changes
+      .slice(0, NAMED_IN_NOTE)
+      .map(({ key, report }) => excerptOfText(key) + (report ? '' : ' (goes)'));
+    const unnamed = changes.length - keys.length;
+    const more = unnamed > 0 ? `, and ${unnamed.toLocaleString('en-US')} more` : '';
+    const lack = gapsOf(this.work.hosted, this.root).length > 0 ? ' None goes back to an event that is not kept.' : '';
+    return `Leaves and nodes of "${this.topology.definition.name}" that change: ${keys.join(', ')}${more}.${lack}`;
+  }
+}
+
+function areAlike(one: Report | undefined, other: Report | undefined): boolean {
+  if (!one || !other) {
+    return one === other;
+  }
+  const hasSameData = one.json === other.json || canonicalJson(dataOf(one)) === canonicalJson(dataOf(other));
+  return hasSameData && one.time === other.time && !one.source;
+}
+
+/** Corrects all the topologies that read a stream's events with no aggregator on the way, within one commit. */
+export class Leaves {
+  private readonly corrections: LeafCorrection[];
+
+  constructor(work: Work, { root, taps }: Reach, subject: Subject) {
+    this.corrections = taps.map((tap) => new LeafCorrection(work, root, tap, subject));
+  }
+
+  get events(): number {
+    return Math.max(0, ...this.corrections.map(({ events }) => events));
+  }
+
+  async catchUp(pause: Pause): Promise<void> {
+    for (const correction of this.corrections) {
+      await correction.catchUp(pause);
+    }
+  }
+
+  /** Changes nothing, and returns what makes the changes. */
+  async prepare(bench: Bench): Promise<() => Promise<void>> {
+    await this.catchUp(() => bench.pause());
+    const all = new Map<LeafCorrection, Change[]>();
+    for (const correction of this.corrections) {
+      all.set(correction, await correction.changes(bench));
+    }
+    return async () => {
+      for (const [correction, changes] of all) {
+        await correction.carryOut(bench, changes);
+      }
+    };
+  }
+
+  dispose(): void {
+    this.corrections.forEach((correction) => correction.dispose());
+  }
+}
