@@ -47,6 +47,7 @@ export class Corrections {
       const changes = new Changes(outcome.totals, call.request.limit);
       await carryOut({
         ...asking,
+        steady: runtime.steady,
         hosted,
         order,
         outcome,

@@ -186,6 +186,7 @@ export class JobRunner {
     };
     await carryOut({
       context: runtime.context,
+      steady: runtime.steady,
       read: running.read,
       settled: () => runtime.state(scope),
       hosted,

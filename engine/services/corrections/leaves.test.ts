@@ -1,4 +1,4 @@
-import { KEPT, correcting, on } from '../../testing/corrections';
+import { KEPT, correcting, on, per } from '../../testing/corrections';
 import { S, solutionOf, type Json } from '../../testing/test-engine';
 import { T, eventually, valuesOf } from '../topology/testing/fleet';
 
@@ -78,6 +78,33 @@ test('a leaf keeps an event that is not kept', async () => {
   expect(await correct('retract', { where: 'v == 2', reason })).toEqual({ a: 5, b: 6, c: 9 });
   await define(times(10), {});
   expect(await correct('recompute')).toEqual({ a: 5, b: 6, c: 90 });
+});
+
+test('a leaf goes back to a result from before events were kept, which a fill finds too', async () => {
+  const { engine, define, correct, fill } = await start([], { keepEvents: undefined });
+  await engine.send(on('05-01', 1), on('05-01', 6, { k: 'b' }));
+  await define([], {});
+  await engine.send(on('05-02', 9999));
+  await engine.ok('POST', `${T}/nodes/remove`, { level: 'k', id: 'b' });
+  expect(await correct('retract', { where: 'v == 9999', reason })).toEqual({ a: 1 });
+  expect(await fill()).toEqual({ a: 1, b: 6 });
+});
+
+test('a leaf that goes back to an event of long ago is stale', async () => {
+  const { engine, correct } = await start([], {}, { staleAfter: '1h' });
+  await engine.send(on('05-01', 1));
+  await engine.pass('2h');
+  await engine.send(on('05-02', 2));
+  expect(await correct('retract', { where: 'v == 2', reason })).toEqual({ a: null });
+});
+
+test('events with no time of their own count in their order of arrival, also beside an aggregate', async () => {
+  const daily = { name: 'daily', from: 's', functions: [{ name: 'sum', ...per('day') }] };
+  const { engine, correct, release, current } = await start([], { time: {} }, {}, daily);
+  await engine.send({ k: 'a', v: 1 }, { k: 'a', v: 2 }, { k: 'a', v: 3 });
+  expect(await correct('retract', { where: 'v == 3', reason })).toEqual({ a: 2 });
+  await release();
+  expect(await current('daily')).toEqual(['06-01 a 3']);
 });
 
 test('a retraction brings back no leaf that was removed', async () => {

@@ -10,8 +10,8 @@ import { excerptOfText } from '../../values/excerpt';
 import { canonicalJson } from '../../values/grouping';
 import { unlessRejected } from '../../values/unless-rejected';
 import { gapsOf } from '../kept/coverage';
-import { Replay, type ReplayOptions } from '../kept/replay';
-import { byArrival, readerIdOf } from '../topology/filling/from-events';
+import type { Replay, ReplayOptions } from '../kept/replay';
+import { PassedEvents, type Taker } from '../topology/filling/from-events';
 import { latestFillOf } from '../topology/filling/record';
 import { keepsNoResults } from '../topology/filling/sources';
 
@@ -29,7 +29,12 @@ const BYTES_PER_CHANGE = 200;
 type Pause = () => Promise<void> | undefined;
 
 /** The events that a correction is about: those that are chosen, or those of the times that are recomputed. */
-export type Subject = { chosen: Chosen } | { span: Span; waiting: ReplayOptions['waiting'] };
+type Subject = { chosen: Chosen } | Recomputed;
+
+interface Recomputed {
+  span: Span;
+  waiting: ReplayOptions['waiting'];
+}
 
 interface Change {
   table: string;
@@ -46,6 +51,7 @@ class LeafCorrection {
   events = 0;
   private readonly topology: Topology;
   private readonly stream: Stream;
+  private readonly passed: PassedEvents;
   private readonly draft: Reports;
   /** For each table, the keys that the subject's events name. */
   private readonly named: NamedKeys[];
@@ -60,19 +66,23 @@ class LeafCorrection {
     private readonly subject: Subject
   ) {
     [this.topology, this.stream, this.draft] = [topology, stream, new Reports(topology.plan)];
+    this.passed = new PassedEvents(work.context, work.steady, work.hosted, stream, topology);
     const fed = topology.reports.intakes.filter(({ rules }) => rules.feed.stream === stream.name);
     this.named = fed.map((intake) => new NamedKeys(intake));
   }
 
-  async catchUp(pause: Pause): Promise<void> {
+  async catchUp(rest: Pause): Promise<void> {
+    const { subject } = this;
+    const pause: Pause = () => {
+      this.countMemory();
+      return rest();
+    };
     if (this.replayedUpTo === undefined) {
-      await ('chosen' in this.subject
-        ? this.beginRetraction(this.subject, pause)
-        : this.beginRecomputation(this.subject));
+      await ('chosen' in subject ? this.beginRetraction(subject, pause) : this.beginRecomputation(subject, pause));
     }
     const upTo = await this.work.lastKept();
     for (const replay of this.replays) {
-      await this.run(replay, { after: this.replayedUpTo ?? 0, upTo }, pause);
+      await inSteps(replay.run({ after: this.replayedUpTo ?? 0, upTo }), pause);
     }
     this.replayedUpTo = upTo;
   }
@@ -90,7 +100,7 @@ class LeafCorrection {
         const isTooNew = !bench.transaction && held !== undefined && held.seenAtMs > bench.steadyMs;
         if (!isTooNew && !areAlike(held, report)) {
           work.read.memory.take(BYTES_PER_CHANGE + 2 * (key.length + (report?.json.length ?? 0)));
-          changes.push({ table: table.name, key, report: report && this.asSeen(bench, report, held) });
+          changes.push({ table: table.name, key, report });
         }
       };
       await inSlices(bench, named.all(), ([key, latestMs]) => {
@@ -137,75 +147,58 @@ class LeafCorrection {
     for (const as of isFilled ? (['met', 'today'] as const) : (['met'] as const)) {
       const replay = this.replayOf({ as, only, isRetracted: () => false }, (batch) => this.name(batch));
       const numbers = { after: (only[0] ?? 1) - 1, upTo: only.at(-1) ?? 0 };
-      await this.run(replay, numbers, pause).finally(() => replay.dispose());
+      await inSteps(replay.run(numbers), pause).finally(() => replay.dispose());
     }
     const isRetracted = (number: number, isMarked: boolean): boolean =>
       chosen.has(number) ? work.order.kind === 'retract' : isMarked;
     // Whether a result closes a cycle depends on those of other keys.
     const needsAll = named.some(({ intake }) => intake.rules.checkBeside);
+    const takeNamed: Taker = (batch, moment) => {
+      const tests = named.map((each) => each.testOf(batch));
+      const rows = needsAll ? batch.rows : batch.rows.filter((row) => tests.some((test) => test(row)));
+      void (rows.length > 0 && this.take(withRows(batch, rows), moment));
+    };
     if (named.some(({ size }) => size > 0)) {
-      this.replays.push(
-        this.replayOf({ as: isFilled ? 'today' : 'met', isRetracted }, (batch, arrivalOf) => {
-          const tests = named.map((each) => each.testOf(batch));
-          const rows = needsAll ? batch.rows : batch.rows.filter((row) => tests.some((test) => test(row)));
-          this.take(withRows(batch, rows), arrivalOf);
-        })
-      );
+      await this.passed.takeUnkept(work.read, takeNamed, pause);
+      this.replays.push(this.replayOf({ as: isFilled ? 'today' : 'met', isRetracted }, takeNamed));
     }
   }
 
-  private beginRecomputation({ span, waiting }: Extract<Subject, { span: Span }>): void {
+  private async beginRecomputation({ span, waiting }: Recomputed, pause: Pause): Promise<void> {
     const others = [
       { fromMs: -Infinity, toMs: span.fromMs },
       { fromMs: span.toMs, toMs: Infinity },
     ].filter(({ fromMs, toMs }) => fromMs < toMs);
+    await this.passed.takeUnkept(this.work.read, this.take, pause);
     this.replays.push(
-      ...others.map((other) => this.replayOf({ as: 'met', ...other }, (...rows) => this.take(...rows))),
-      this.replayOf({ as: 'today', ...span, waiting }, (batch, arrivalOf) => {
+      ...others.map((other) => this.replayOf({ as: 'met', ...other }, this.take)),
+      this.replayOf({ as: 'today', ...span, waiting }, (batch, moment) => {
         this.events += batch.rows.length;
         this.name(batch);
-        this.take(batch, arrivalOf);
+        this.take(batch, moment);
       })
     );
   }
 
-  private replayOf(options: ReplayOptions, take: LeafCorrection['take']): Replay {
-    const { work, stream } = this;
-    const all = { ...options, memory: work.read.memory, reader: readerIdOf(stream, this.topology) };
-    return new Replay(work.context, work.hosted, this.root, all, {
-      reach: () => undefined,
-      leave: ({ id }, batch, arrivalOf) => void (id === stream.id && take(batch, arrivalOf)),
-    });
+  private replayOf(options: ReplayOptions, take: Taker): Replay {
+    return this.passed.replay({ ...options, memory: this.work.read.memory }, take);
   }
 
-  private run(replay: Replay, numbers: { after: number; upTo: number }, pause: Pause): Promise<void> {
-    return inSteps(replay.run(numbers), () => {
-      const bytes = this.named.reduce((sum, each) => sum + each.bytes, this.draft.bytes);
-      const more = Math.max(0, bytes - this.countedBytes);
-      this.work.read.memory.take(more);
-      this.countedBytes += more;
-      return pause();
-    });
+  private countMemory(): void {
+    const bytes = this.named.reduce((sum, each) => sum + each.bytes, this.draft.bytes);
+    const more = Math.max(0, bytes - this.countedBytes);
+    this.work.read.memory.take(more);
+    this.countedBytes += more;
   }
 
   private name(batch: TimedBatch): void {
     this.named.forEach((each) => each.add(batch));
   }
 
-  /** The draft's reports are seen at their times of arrival, by the wall clock. */
-  private take(batch: TimedBatch, arrivalOf: (row: number) => number): void {
-    const nowMs = this.work.context.clock.nowMs();
-    for (const [run, arrivedMs] of byArrival(batch, arrivalOf)) {
-      this.draft.take(this.stream.name, run, { nowMs, arrivedMs, steadyMs: arrivedMs }, new Faults());
-    }
+  private readonly take: Taker = (batch, moment) => {
+    this.draft.take(this.stream.name, batch, moment, new Faults());
     this.draft.forgetChanges();
-  }
-
-  /** A leaf that goes back to an event of long ago is stale at once. */
-  private asSeen({ steadyMs }: Bench, report: Report, held: Report | undefined): Report {
-    const ageMs = Math.max(0, this.work.context.clock.nowMs() - report.seenAtMs);
-    return { ...report, seenAtMs: held?.time === report.time ? held.seenAtMs : steadyMs - ageMs };
-  }
+  };
 
   private noteOn(changes: readonly Change[]): string {
     const keys = changes
@@ -213,7 +206,10 @@ class LeafCorrection {
       .map(({ key, report }) => excerptOfText(key) + (report ? '' : ' (goes)'));
     const unnamed = changes.length - keys.length;
     const more = unnamed > 0 ? `, and ${unnamed.toLocaleString('en-US')} more` : '';
-    const lack = gapsOf(this.work.hosted, this.root).length > 0 ? ' None goes back to an event that is not kept.' : '';
+    const lack =
+      gapsOf(this.work.hosted, this.root).length > 0
+        ? ' Some events are not kept, so a leaf may lack its newest remaining one.'
+        : '';
     return `Leaves and nodes of "${this.topology.definition.name}" that change: ${keys.join(', ')}${more}.${lack}`;
   }
 }

@@ -4,6 +4,7 @@ import type { Hosted } from '../../partition/hosted';
 import { keyOfSetting, settingOf } from '../../partition/kept/setting';
 import { scopeOf } from '../../partition/scope';
 import type { State } from '../../partition/state';
+import type { SteadyClock } from '../../partition/steady-clock';
 import type { Asking } from '../kept/selection';
 
 import type { Bench } from './bench';
@@ -25,6 +26,7 @@ export interface Step {
 /** One try at a plan or a job, under one definition and one set of tables. */
 export interface Work extends Asking {
   readonly context: Context;
+  readonly steady: SteadyClock;
   readonly hosted: Hosted;
   readonly order: Order;
   /** It is stored with each commit. */

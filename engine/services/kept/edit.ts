@@ -12,6 +12,7 @@ import { timingOf } from '../../streams/kept/index-plan';
 import type { Gap } from '../../streams/kept/kept-state';
 import type { Stream } from '../../streams/stream';
 
+import { noteUnkept } from './corrected';
 import { addGap, lastKept } from './coverage';
 import { Shelf } from './segments';
 
@@ -118,6 +119,7 @@ export async function planKeptEdit(transaction: Transaction, hosted: Hosted, nex
   for (const root of [...next.streams.values()].filter(({ definition }) => definition.keepEvents !== undefined)) {
     for (const newcomer of newcomersOf(root, hosted)) {
       const gap = await gapIn(transaction.context.store, hosted, newcomer, transaction.nowMs);
+      effects.push(() => noteUnkept(hosted, root, newcomer));
       if (gap.toMs > -Infinity) {
         effects.push(() => addGap(hosted.solution.streamWithId(root.id) as Stream, gap));
       }

@@ -58,7 +58,7 @@ async function tryFill(site: FillSite, onProgress: (record: FillRecord) => void)
         note((SCAN_SHARE * (index + share)) / streams.length);
       };
       await (sourceOf(hosted, fed[0] as Intake).from === 'events'
-        ? takeKeptEvents(draft, stream, read.pacer, onScanned)
+        ? takeKeptEvents(draft, stream, read, onScanned)
         : takeResults(draft, fed, onScanned));
     }
     let transferred = 0;
