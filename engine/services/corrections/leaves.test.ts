@@ -107,6 +107,28 @@ test('events with no time of their own count in their order of arrival, also bes
   expect(await current('daily')).toEqual(['06-01 a 3']);
 });
 
+describe('where a function makes the time', () => {
+  const timed = (factor: number) => [{ name: 'm', map: { at: 't', v: `v * ${factor}` } }];
+
+  test('all kept events are found', async () => {
+    const { engine, define, correct } = await start(timed(1), { time: { field: 'at' } });
+    await engine.send(on('05-01', 1), on('05-02', 2), on('05-03', 3, { k: 'b' }));
+    expect(await correct('retract', { where: 'v == 2', reason })).toEqual({ a: 1, b: 3 });
+    await define(timed(10));
+    expect(await correct('recompute')).toEqual({ a: 10, b: 30 });
+  });
+
+  test('a recomputation leaves a leaf whose event has expired', async () => {
+    const { engine, define, correct } = await start(timed(1), { time: { field: 'at' }, keepEvents: '2d' });
+    await engine.send(on('05-01', 1));
+    await engine.pass('5d');
+    await engine.send(on('06-05', 3, { k: 'b' }));
+    expect(await engine.items('/events')).toHaveLength(1);
+    await define(timed(10));
+    expect(await correct('recompute')).toEqual({ a: 1, b: 30 });
+  });
+});
+
 test('a retraction brings back no leaf that was removed', async () => {
   const { engine, correct } = await start();
   await engine.send(on('05-01', 1), on('05-02', 2));

@@ -90,7 +90,9 @@ class LeafCorrection {
   async changes(bench: Bench): Promise<Change[]> {
     const { subject, work } = this;
     const changes: Change[] = [];
-    const isRecomputed = ({ time }: Report): boolean => 'span' in subject && holds(subject.span, nanosToMs(time));
+    const { expiredAtMs = -Infinity } = this.root.record.kept.facts;
+    const isRecomputed = ({ time, seenAtMs }: Report): boolean =>
+      'span' in subject && holds(subject.span, nanosToMs(time)) && seenAtMs > expiredAtMs;
     for (const named of this.named) {
       const { table } = named.intake;
       const drafted = this.draft.tableNamed(table.name) as ReportTable;
@@ -207,7 +209,7 @@ class LeafCorrection {
     const unnamed = changes.length - keys.length;
     const more = unnamed > 0 ? `, and ${unnamed.toLocaleString('en-US')} more` : '';
     const lack =
-      gapsOf(this.work.hosted, this.root).length > 0
+      this.root.record.kept.facts.goneUpTo > 0 || gapsOf(this.work.hosted, this.root).length > 0
         ? ' Some events are not kept, so a leaf may lack its newest remaining one.'
         : '';
     return `Leaves and nodes of "${this.topology.definition.name}" that change: ${keys.join(', ')}${more}.${lack}`;

@@ -55,7 +55,8 @@ class Pass {
   async run(): Promise<void> {
     const { work, reach, span, rebuild, verdicts, done } = this;
     const share = (1 - done) / (span.toMs < this.extent.span.toMs ? 2 : 1);
-    const options = { as: 'today', ...span, memory: work.read.memory, waiting: await verdicts.readLists() } as const;
+    const [waiting, readsAllTimes] = [await verdicts.readLists(), reach.taps.length > 0];
+    const options = { as: 'today', ...span, memory: work.read.memory, waiting, readsAllTimes } as const;
     this.replay = new Replay(work.context, work.hosted, reach.root, options, {
       reach(stage, batch) {
         const inlet = inletAt(reach, stage);
@@ -80,7 +81,7 @@ class Pass {
       const progress = done + share * (READING_SHARE + ((1 - READING_SHARE) * (index + 1)) / ends.length);
       const reachedMs = toMs < this.extent.span.toMs ? toMs : undefined;
       if (reachedMs === undefined) {
-        this.leaves = new Leaves(work, reach, { span: this.extent.span, waiting: options.waiting });
+        this.leaves = new Leaves(work, reach, { span: this.extent.span, waiting });
         await this.leaves.catchUp(() => work.read.pacer.pauseIfDue());
       }
       await this.catchUp(() => work.read.pacer.pauseIfDue());

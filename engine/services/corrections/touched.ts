@@ -62,7 +62,7 @@ export class Touched {
       context,
       hosted,
       this.reach.root,
-      { as: 'met', only, isRetracted: () => false, memory: read.memory },
+      { as: 'met', only, isRetracted: () => false, readsAllTimes: true, memory: read.memory },
       { reach: (...rows) => this.add(...rows), passes: (...rows) => this.ids.add(...rows) }
     );
     await inSteps(replay.run({ after: (only[0] ?? 1) - 1, upTo: only.at(-1) ?? 0 }), () => {

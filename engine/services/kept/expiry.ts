@@ -49,6 +49,7 @@ async function expireIn(
     if (fromMs <= toMs) {
       addGap(root, { cause: 'expired', fromMs, toMs, timing, arrivedMs });
     }
+    root.record.kept.change({ expiredAtMs: head.atMs });
     upTo = head.last;
   }
   if (upTo > 0) {

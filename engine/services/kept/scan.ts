@@ -32,6 +32,8 @@ export interface ScanOptions {
   isOfRetracted?: boolean | undefined;
   /** Also the events that counted nowhere, which have no place in the index if functions make their time. */
   wantsAll?: boolean | undefined;
+  /** No segment is passed over for its times, which are those of the aggregators, and need not be those of a stream's end. */
+  readsAllTimes?: boolean | undefined;
   /** Fields that are wanted as columns, besides those that the stream reads. */
   fields?: readonly string[] | undefined;
   memory?: Allowance | undefined;
@@ -107,7 +109,9 @@ export class KeptScan {
     }
     const marks = await Marks.read(shelf, after, upTo);
     const mayHold = (head: BlockHead): boolean =>
-      ((head.toMs >= fromMs && head.fromMs < toMs) || timings.some((key) => key !== timingIn(facts, head))) &&
+      (options.readsAllTimes === true ||
+        (head.toMs >= fromMs && head.fromMs < toMs) ||
+        timings.some((key) => key !== timingIn(facts, head))) &&
       this.wantsAnyOf(head.last - head.count + 1, head.last) &&
       (!options.isOfRetracted || marks.hasAny('retracted', head.last - head.count + 1, head.last));
 
@@ -141,7 +145,8 @@ export class KeptScan {
   }
 
   private trustedTiming({ timing }: Staging): string | null {
-    return this.options.wantsAll && timing.reader === undefined ? null : timing.key;
+    const { readsAllTimes, wantsAll } = this.options;
+    return readsAllTimes || (wantsAll && timing.reader === undefined) ? null : timing.key;
   }
 
   private hold(bytes: number): void {

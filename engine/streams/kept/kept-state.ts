@@ -32,6 +32,8 @@ export interface Recomputation {
 export interface KeptFacts {
   /** The events up to this number are gone. */
   readonly goneUpTo: number;
+  /** When the last that has expired was stored, on the steady clock. */
+  readonly expiredAtMs?: number | undefined;
   /** The segments up to this number are merged no further. */
   readonly sealedUpTo: number;
   /** The key of the timing that read the times in the heads of the segments after each number. */

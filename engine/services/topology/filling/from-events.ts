@@ -54,7 +54,8 @@ export class PassedEvents {
         take(run, { nowMs, arrivedMs, steadyMs: steadyNowMs - Math.max(0, nowMs - arrivedMs) });
       }
     };
-    return new Replay(context, hosted, keeperOf(stream), { ...options, reader }, { reach: () => undefined, leave });
+    const all = { ...options, reader, readsAllTimes: true };
+    return new Replay(context, hosted, keeperOf(stream), all, { reach: () => undefined, leave });
   }
 }
 
