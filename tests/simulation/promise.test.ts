@@ -32,6 +32,17 @@ it.each(Object.entries(TELLING_SEEDS))('keeps the promise in seed %s: %s', async
   await expect(holdPromise(Number(seed), 1)).resolves.toBeUndefined();
 });
 
+it('keeps the promise for leaves that no aggregate feeds', async () => {
+  const effects = new Set();
+  for (const seed of [47, 317]) {
+    await holdPromise(seed, 1, ({ effect }) => effects.add(effect));
+  }
+  const kinds = ['retract', 'restore', 'recompute'];
+  expect([...effects]).toEqual(
+    expect.arrayContaining(kinds.map((kind) => `a leaf that no aggregate feeds is corrected by ${kind}`))
+  );
+}, 60_000);
+
 it('makes the same scenario of a seed every time', () => {
   expect(scenarioOf(8)).toEqual(scenarioOf(8));
   expect(scenarioOf(8)).not.toEqual(scenarioOf(11));
