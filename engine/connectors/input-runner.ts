@@ -7,7 +7,7 @@ import type { Hosted } from '../partition/hosted';
 import { admitEvents, refuseIfPaused } from '../partition/memory/admission';
 import type { Transaction } from '../partition/transaction';
 import { feedStream } from '../services/ingest/feeding';
-import { sendInRuns } from '../streams/flow';
+import { sendInRuns } from '../streams/input';
 
 import type { Inlet, InputConnector, Link, Move } from './connector';
 import { describeFault } from './faults';

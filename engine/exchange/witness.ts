@@ -23,7 +23,7 @@ export interface Departure {
 
 /** Hears what becomes of the events of a request, so that it can be kept with them. Each is known by its index. */
 export interface Witness {
-  /** These rows enter the stage with this address. */
+  /** These rows enter the stage with this address, or end their way in that stream. */
   reach(address: string, batch: TimedBatch): void;
   limit(index: number, limit: Limit): void;
   setOut(item: Item, departure: Departure): void;

@@ -2,7 +2,7 @@ import { asDecoded } from '../batch/events';
 import { solutionSchema } from '../model/definition/solution';
 import { SavedWriter } from '../sessions/table/saved-sessions';
 import { restoreSessions } from '../sessions/trash';
-import { send } from '../streams/flow';
+import { sendInRuns } from '../streams/input';
 
 import { Solution } from './solution';
 
@@ -27,7 +27,8 @@ test("a session that is brought back behind a backfill's end leaves straight aft
   });
 
   agenda.hearFrom('june', DAY_AFTER_MS);
-  send(solution.stream('s'), asDecoded([...'abc'].map((k) => ({ k, t: '2024-06-01T00:00:00Z' }))), turnAt(0, 'june'));
+  const events = asDecoded([...'abc'].map((k) => ({ k, t: '2024-06-01T00:00:00Z' })));
+  Array.from(sendInRuns(solution.stream('s'), events, turnAt(0, 'june'), { length: Infinity }));
   const first = aggregator.table.find(1);
   const writer = new SavedWriter();
   writer.add(first);

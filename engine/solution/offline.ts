@@ -7,7 +7,7 @@ import type { Sandbox } from '../operators/script/sandbox';
 import { stateIdFor } from '../plan/state-ids';
 import type { StreamResult } from '../results/result';
 import { ClosingOrder } from '../sessions/closing-order';
-import { sendInRuns } from '../streams/flow';
+import { sendInRuns } from '../streams/input';
 import type { Stream } from '../streams/stream';
 import type { Fields } from '../values/value';
 

@@ -1,8 +1,6 @@
-import { type Batch, type TimedBatch, type Trails, NO_TRAILS, batchOf, itemAt, withRows } from '../batch/batch';
-import type { DecodedEvents } from '../batch/events';
+import { type Batch, type TimedBatch, type Trails, itemAt, withRows } from '../batch/batch';
 import { Faults, eachSoundRun, splitAt } from '../batch/faults';
 import type { Item, Sites, Start } from '../batch/item';
-import { Times } from '../batch/times';
 import type { StreamContext } from '../exchange/context';
 import type { Output } from '../operators/operator';
 import { narrowed, readerSite } from '../plan/scope';
@@ -10,7 +8,7 @@ import type { Revision } from '../results/revision';
 import { checkHoldable } from '../sessions/holdable';
 import { readTimes } from '../time/column-reader';
 
-import { reject, rejectUnreadable } from './rejected/rejections';
+import { reject } from './rejected/rejections';
 import { beginsSegment, eachPinned, pinnedBy, upstreamAt } from './revisions/pins';
 import { type Sink, sendToSink, sinksFrom, withdrawUnreached } from './revisions/sinks';
 import type { Stage, Step, Stream } from './stream';
@@ -24,71 +22,6 @@ export function startingAt(start: Start, { events, rows, times, trails, scope }:
     lateFrom: times?.lateFrom[row],
   });
   return { events, rows, times, trails: { ...trails, origin }, scope };
-}
-
-/** Takes events from outside. `endBatch(0)` follows the last of a request. */
-export function send(stream: Stream, pieces: Iterable<DecodedEvents>, context: StreamContext): void {
-  Array.from(sendInRuns(stream, pieces, context, { length: Infinity }));
-}
-
-/**
- * Like `send`, for a caller that pauses: each step takes at most `run.length` events, as that stands then, and gives
- * their number. `arrivedMs`: when a broker got each.
- */
-export function* sendInRuns(
-  stream: Stream,
-  pieces: Iterable<DecodedEvents>,
-  context: StreamContext,
-  run: { readonly length: number },
-  arrivedMs: ReadonlyArray<number | undefined> = []
-): Generator<number> {
-  let count = 0;
-  for (const events of pieces) {
-    const first = count;
-    count += events.length;
-    const times = stream.readTime
-      ? undefined
-      : arrivalTimes(events.length, context.nowMs, arrivedMs.slice(first, count));
-    const index = (row: number): number => first + row;
-    const batch = startingAt(stream.start, batchOf(events, times, { ...NO_TRAILS, index }));
-    stream.record.noteArrival(batch, context.nowMs, first === 0 && events.length > 1, events.unreadable);
-    for (let from = 0, to = 0; from < events.length; from = to) {
-      if (first + from > 0) {
-        context.betweenEvents?.();
-      }
-      to = Math.min(from + run.length, events.length);
-      const rows = to - from === events.length ? batch.rows : batch.rows.subarray(from, to);
-      passReadable(stream, { events, rows, times, trails: batch.trails, scope: undefined }, events, context);
-      yield to - from;
-    }
-  }
-}
-
-function passReadable(stream: Stream, batch: Batch, { unreadable }: DecodedEvents, context: StreamContext): void {
-  if (unreadable.size === 0) {
-    return pass(stream, 0, batch, context);
-  }
-  splitAt(
-    batch,
-    (row) => unreadable.get(row),
-    (run) => pass(stream, 0, run, context),
-    (row, record) => {
-      const item = {
-        time: batch.times?.get(row),
-        lateFrom: undefined,
-        index: batch.trails.index(row),
-        part: undefined,
-      };
-      rejectUnreadable(stream, record, item, context);
-    }
-  );
-}
-
-function arrivalTimes(length: number, nowMs: number, arrivedMs: ReadonlyArray<number | undefined>): Times {
-  const times = new Times(length);
-  times.ms.fill(Math.floor(nowMs));
-  arrivedMs.forEach((atMs = Infinity, row) => (times.ms[row] = Math.floor(Math.min(atMs, nowMs))));
-  return times;
 }
 
 /** Runs a batch through the functions from one of them on, but for those whose ids are `skipped`. */
@@ -266,6 +199,9 @@ function withTimes(
 function finish(stream: Stream, results: TimedBatch, context: StreamContext): void {
   const { events, rows, times, trails, scope } = results;
   const sink = { stream, index: stream.steps.length };
+  if (stream.branches.length === 0) {
+    context.outlet.witness?.reach(stream.address, results);
+  }
   if (stream.output.revisable) {
     sendToSink(sink, results, (batch) => sendTo(sink, batch, context));
   } else {

@@ -5,7 +5,7 @@ import type { Hosted } from '../../partition/hosted';
 import { admitEvents, refuseIfPaused } from '../../partition/memory/admission';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
-import { sendInRuns } from '../../streams/flow';
+import { sendInRuns } from '../../streams/input';
 import { guardedReason } from '../../streams/rejected/guarded-reason';
 import type { Stream } from '../../streams/stream';
 

@@ -185,3 +185,10 @@ describe('an edit', () => {
     expect([await numbers(engine), await sizesIn(engine, ...STORED)]).toEqual([[], []]);
   });
 });
+
+test('events are found by a time that a function makes, with no aggregator', async () => {
+  const engine = await TestEngine.running([{ map: { t: 'stamp' } }], { time: { field: 't' }, keepEvents: '1d' });
+  await engine.send({ stamp: '2024-05-01T00:00Z' }, { stamp: '2024-05-03T00:00Z' });
+  expect(await engine.items('/events?from=2024-05-02&to=2024-05-04')).toMatchObject([{ number: 2 }]);
+  expect(await engine.ok('GET', `${S}/streams/s/kept`)).toMatchObject({ oldest: '2024-05-01T00:00:00.000Z' });
+});
