@@ -124,8 +124,10 @@ describe('where a function makes the time', () => {
     await engine.pass('5d');
     await engine.send(on('06-05', 3, { k: 'b' }));
     expect(await engine.items('/events')).toHaveLength(1);
+    expect(await correct('recompute')).toEqual({ a: 1, b: 3 });
+    // The expired event might now have any time.
     await define(timed(10));
-    expect(await correct('recompute')).toEqual({ a: 1, b: 30 });
+    await expect(correct('recompute')).rejects.toThrow('does not keep all events of this period');
   });
 });
 
