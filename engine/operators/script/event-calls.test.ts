@@ -18,7 +18,7 @@ async function resultsOf(requests) {
     await engine.send(...events);
   }
   await engine.act('flush');
-  return (await engine.results()).map(({ meta: { id, ...meta }, ...result }) => ({ ...result, meta }));
+  return (await engine.results()).map(({ meta: { id, key, ...meta }, ...result }) => ({ ...result, meta }));
 }
 
 test('a script sees the same sessions in a batch as when its events come one at a time', async () => {
