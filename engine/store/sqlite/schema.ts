@@ -6,6 +6,8 @@ export const APPLICATION_ID = 0x57656972;
 export const SCHEMA = `
   PRAGMA page_size = 8192;
   PRAGMA auto_vacuum = INCREMENTAL;
+
+  BEGIN;
   PRAGMA application_id = ${APPLICATION_ID};
   PRAGMA user_version = ${FORMAT_VERSION};
 
@@ -29,4 +31,5 @@ export const SCHEMA = `
     from_ms INTEGER NOT NULL, to_ms INTEGER NOT NULL, at_ms INTEGER NOT NULL, content BLOB NOT NULL
   );
   CREATE INDEX block_heads ON blocks (owner, name, last, count, from_ms, to_ms, at_ms);
+  COMMIT;
 `;
