@@ -181,6 +181,15 @@ describe('after an edit', () => {
     await apply('recompute');
     expect(await current()).toEqual(['05-01 a 3']);
   });
+
+  it('drops the copies that a filter had kept from the deduplicate', async () => {
+    const above = (least: number) => [{ filter: `v > ${least}` }, { deduplicate: { by: 'id' } }, daily];
+    const { release, define, apply, current } = await correcting(above(1));
+    await release(on('05-01', 1, { id: 1 }), on('05-01', 1, { id: 1 }), on('05-01', 2, { id: 2 }));
+    await define(above(0));
+    await apply('recompute');
+    expect(await current()).toEqual(['05-01 a 3']);
+  });
 });
 
 describe('rejected events', () => {

@@ -46,7 +46,7 @@ export interface Supposition {
 
 /** How one batch is to go through. */
 export interface Round {
-  /** The state ids of the definition that its events met when they came. */
+  /** The state ids of the stages that its events met when they came, by the same way. */
   met: ReadonlySet<string>;
   /** That is the staging's own, so a re-sent event can go on from where it did. */
   isAsMet: boolean;

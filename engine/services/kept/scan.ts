@@ -124,7 +124,7 @@ export class KeptScan {
         const staging = await stagings.of(reading.setting);
         const loaded = await this.load(segment, reading, staging, marks);
         if (loaded) {
-          const met = new Set(Object.values((await stagings.recordOf(setting)).owners));
+          const met = await stagings.stagesMet(setting, staging);
           const round = { met, isAsMet: reading.isAsMet, hasTime: timeTest(reading) };
           scanned.parts.push({ staging, round, batches: () => batchesIn(loaded, staging.reader) });
         }

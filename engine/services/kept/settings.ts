@@ -8,7 +8,7 @@ import { readLedger } from '../../partition/ledgers';
 import type { Transaction } from '../../partition/transaction';
 import { inputFields } from '../../plan/input-fields';
 import type { Solution } from '../../solution/solution';
-import { type Timing, timingOf } from '../../streams/kept/index-plan';
+import { type Timing, approachesOf, timingOf } from '../../streams/kept/index-plan';
 import { type Setting, versionIn } from '../../streams/kept/kept-state';
 import type { Stream } from '../../streams/stream';
 import { parseJson, stringifyJson } from '../../values/json';
@@ -77,6 +77,27 @@ export class Stagings {
     const staging = this.compiled.get(key) ?? (await this.compile(setting));
     this.compiled.set(key, staging);
     return staging;
+  }
+
+  /**
+   * The state ids of the stages that events of one setting have met just as they would in a staging. A `deduplicate` is
+   * none if the functions before it differ, since a filter may have kept an event and its copy from it.
+   */
+  async stagesMet(setting: Setting, staging: Staging): Promise<Set<string>> {
+    const met = new Set(Object.values((await this.recordOf(setting)).owners));
+    if (
+      keyOfSetting(setting) !== keyOfSetting(staging.setting) &&
+      [...staging.solution.stages.values()].some(({ step }) => step.deduplicator)
+    ) {
+      const [then, now] = [await this.of(setting), staging].map((each) => approachesOf(each.root, each.setting)) as [
+        Map<string, string>,
+        Map<string, string>,
+      ];
+      [...then.keys(), ...now.keys()].forEach(
+        (address) => then.get(address) === now.get(address) || met.delete(address)
+      );
+    }
+    return met;
   }
 
   /** Frees all others. */

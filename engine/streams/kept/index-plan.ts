@@ -99,3 +99,18 @@ export function indexPlanOf(root: Stream, setting: Setting): IndexPlan {
   fields.sort((one, other) => usesOf(other) - usesOf(one));
   return { timing: timingOf(root, setting), fields: fields.slice(0, MAX_INDEXED_FIELDS) };
 }
+
+/** By address, for each `deduplicate` that has functions before it: a key of all that decides which ids come to it. */
+export function approachesOf(root: Stream, setting: Setting): Map<string, string> {
+  const approaches = new Map<string, string>();
+  for (const stream of streamsFrom(root)) {
+    const way = streamsTo(stream).flatMap(({ steps }) => steps);
+    for (const step of stream.steps) {
+      const before = way.slice(0, way.indexOf(step));
+      if (step.deduplicator && before.length > 0) {
+        approaches.set(step.address as string, keyOf(causesOf({ stream, before }, setting)));
+      }
+    }
+  }
+  return approaches;
+}
