@@ -9,6 +9,7 @@ const TELLING_SEEDS = {
   224: 'the difference of a long number that is withdrawn and comes back',
   637: 'a correction with the id of a retracted event that one branch had rejected',
   806: 'a recomputation that changes only the scale of a zero',
+  4018: 'a variance that has taken a value back is saved as one that never had it',
 };
 
 /** What has been seen to take effect, so that a change to the scenarios cannot leave a kind of step idle. */

@@ -7,7 +7,7 @@ import type { Boxes } from './boxes';
 import type { Cells } from './cells';
 import { DECIMAL_BOX } from './decimal-box';
 import { savedNumber } from './saved';
-import { doubleOf, saveDecimal, savedDecimal, UNITS_LIMIT } from './total';
+import { doubleOf, saveDecimal, saveScaled, savedDecimal, UNITS_LIMIT } from './total';
 
 const SPLITTER = 2 ** 27 + 1;
 
@@ -103,7 +103,7 @@ export class ProductTotal {
     if (Number.isNaN(units)) {
       saveDecimal(this.decimalOf(slot), into);
     } else {
-      into.push(units, this.scaleOf(slot));
+      saveScaled(units, this.scaleOf(slot), into);
     }
   }
 

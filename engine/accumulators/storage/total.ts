@@ -21,9 +21,23 @@ export function doubleOf(units: number, scale: number): number | undefined {
   return Math.abs(units) < MAX_UNITS && scale < POWERS.length ? units / (POWERS[scale] as number) + 0 : undefined;
 }
 
+/** Without trailing zeros, so that equal totals are saved alike, whatever has been added and taken back. */
+export function saveScaled(units: number, scale: number, into: Stored[]): void {
+  let [rest, places] = [units, Math.max(0, scale)];
+  while (places > 0 && rest % 10 === 0) {
+    rest /= 10;
+    places -= 1;
+  }
+  into.push(rest, places);
+}
+
 export function saveDecimal({ units, scale }: Decimal, into: Stored[]): void {
   const double = Number(units);
-  into.push(Number.isSafeInteger(double) ? double : units, double === 0 ? 0 : scale);
+  if (Number.isSafeInteger(double)) {
+    saveScaled(double, scale, into);
+  } else {
+    into.push(units, scale);
+  }
 }
 
 export function savedDecimal(saved: readonly Stored[], at: number): Decimal {
@@ -110,13 +124,13 @@ export class Total {
     }
   }
 
-  /** Saved as its units, a double or a bigint, and its scale. A zero has none, so that all zeros are saved alike. */
+  /** Saved as its units, a double or a bigint, and its scale. */
   save(slot: number, into: Stored[]): void {
     const units = this.unitsOf(slot);
     if (Number.isNaN(units)) {
       saveDecimal(this.decimalOf(slot), into);
     } else {
-      into.push(units, units === 0 ? 0 : Math.max(0, this.scaleOf(slot)));
+      saveScaled(units, this.scaleOf(slot), into);
     }
   }
 
