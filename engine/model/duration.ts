@@ -34,3 +34,14 @@ export const positiveDurationSchema = durationSchema.refine(
   (duration) => durationMs(duration) > 0,
   'expected a duration above zero'
 );
+
+/** As `durationMs`, and below zero after a minus sign. */
+export function signedDurationMs(duration: Duration): number {
+  return duration !== 0 && duration.startsWith('-') ? 0 - durationMs(duration.slice(1)) : durationMs(duration);
+}
+
+const EXPECTED_SIGNED = 'expected a duration such as 6h, 5h30m or -2h';
+
+export const signedDurationSchema = z
+  .union([z.string(), z.literal(0)], { error: EXPECTED_SIGNED })
+  .refine((duration) => !Number.isNaN(signedDurationMs(duration)), { error: EXPECTED_SIGNED, abort: true });

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 
-import { durationMs, positiveDurationSchema } from '../duration';
+import { durationMs, positiveDurationSchema, signedDurationSchema } from '../duration';
 
-import { collectionSchema, expressionSchema, fieldsSchema, waitingShape } from './common';
+import { alignSchema, collectionSchema, expressionSchema, fieldSchema, fieldsSchema, waitingShape } from './common';
 import { valuesSchema } from './values';
 
 export const CALENDAR_PERIODS = ['minute', 'hour', 'day', 'week', 'month', 'quarter', 'year'] as const;
@@ -20,12 +20,30 @@ const periodSchema = z
     `expected ${CALENDAR_PERIODS.join(', ')}, or a duration such as 15m`
   );
 
+export const STEP_NAMES = ['minute', 'hour', 'day'] as const;
+
+const everySchema = z
+  .string()
+  .refine(
+    (every) => STEP_NAMES.some((name) => name === every) || durationMs(every) > 0,
+    `expected ${STEP_NAMES.join(', ')}, or a duration such as 10s`
+  );
+
+const fillSchema = z.strictObject({
+  for: positiveDurationSchema.describe(
+    "How long after a group's last event its periods are filled, and a level holds."
+  ),
+});
+
 const closeSchema = z.strictObject({
   idle: positiveDurationSchema.optional().describe('The gap since the last event.'),
   maxAge: positiveDurationSchema.optional().describe('The time since the first event.'),
   at: z.string().max(200).optional().describe("A cron schedule in the stream's zone."),
   count: z.int().positive().optional().describe('The number of events.'),
   when: expressionSchema.optional().describe("An expression over the session's values and `event`."),
+  before: expressionSchema
+    .optional()
+    .describe("An expression: an event that passes it closes its group's session and begins the next."),
   batchEnd: z.boolean().optional().describe('The end of the request or buffer that brought the event.'),
 });
 
@@ -33,6 +51,13 @@ export const aggregateSchema = z
   .strictObject({
     groupBy: fieldsSchema.default([]),
     period: periodSchema.optional(),
+    every: everySchema.optional().describe('Makes the periods slide: one begins this often.'),
+    offset: signedDurationSchema
+      .optional()
+      .describe("Shifts the periods' bounds on the zone's clocks, such as 6h or -2h."),
+    anchor: fieldSchema.optional().describe("Holds the day and time on which each group's periods start."),
+    align: alignSchema,
+    fill: fillSchema.optional().describe('Gives a silent group a result for each period: counts 0, the rest null.'),
     values: valuesSchema.default({}),
     close: closeSchema.default({}),
     collection: collectionSchema,

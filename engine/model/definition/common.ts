@@ -34,6 +34,17 @@ export const DEFAULT_COLLECTION = 'default';
 
 export const collectionSchema = nameSchema.optional().describe('The pool of engines that runs it.');
 
+export const ALIGNMENTS = ['zone', 'utc'] as const;
+
+export type Alignment = (typeof ALIGNMENTS)[number];
+
+export const alignSchema = z
+  .enum(ALIGNMENTS)
+  .optional()
+  .describe(
+    "By default, a duration of whole days or one that divides a day follows the stream's zone. With utc it counts from 1970."
+  );
+
 export const waitingShape = {
   grace: durationSchema.optional().describe('How long a session on event time waits after its end.'),
   maxWait: durationSchema.optional().describe('The most that a session waits because its events were delayed.'),

@@ -1,7 +1,39 @@
-import { CALENDAR_PERIODS, aggregateSchema } from '../definition/aggregate';
+import { CALENDAR_PERIODS, STEP_NAMES, aggregateSchema } from '../definition/aggregate';
 
-import { COLLECTION, type SettingSpec, byFields, sentence, waitingSettings } from './form';
+import { ALIGN, COLLECTION, type SettingSpec, byFields, sentence, waitingSettings } from './form';
 import { kind } from './kind';
+
+const PERIODS: readonly SettingSpec[] = [
+  {
+    key: 'every',
+    label: 'Slide every',
+    control: { options: STEP_NAMES, open: true },
+    placeholder: 'Periods do not overlap',
+    help: 'With a period of 5m, 10s gives the last five minutes every ten seconds.',
+  },
+  {
+    key: 'fill.for',
+    label: 'Fill for',
+    control: 'text',
+    placeholder: 'Such as 1h',
+    help: 'A silent group still gets results for this long, and a level holds for this long.',
+  },
+  {
+    key: 'offset',
+    label: 'Offset',
+    control: 'text',
+    placeholder: 'Such as 6h',
+    help: "Shifts the bounds on the zone's clocks, for gas days and shifts.",
+  },
+  {
+    key: 'anchor',
+    label: 'Anchor',
+    control: 'field',
+    placeholder: 'None',
+    help: "Each group's periods start on the day and time in this field.",
+  },
+  ALIGN,
+];
 
 const CLOSE: readonly SettingSpec[] = [
   {
@@ -31,6 +63,14 @@ const CLOSE: readonly SettingSpec[] = [
     label: 'When',
     control: 'expression',
     placeholder: 'Such as units >= 1000 || event.type == "stop"',
+    wide: true,
+  },
+  {
+    key: 'close.before',
+    label: 'Before',
+    control: 'expression',
+    placeholder: 'Such as type == "start"',
+    help: 'An event that passes it begins the next session.',
     wide: true,
   },
   {
@@ -81,6 +121,7 @@ export const AGGREGATE = kind({
       help: 'A value that is added is null in the sessions that are open then. One that is renamed keeps what it holds.',
       settings: [{ key: 'values', label: 'Values', control: 'values' }],
     },
+    { title: 'Sliding, filled and shifted periods', folded: true, settings: PERIODS },
     {
       title: 'Close',
       help: 'Other reasons to release a session, whichever comes first.',
@@ -94,17 +135,21 @@ export const AGGREGATE = kind({
     ...(previous?.releasesBatches ? { close: { batchEnd: true } } : { period: 'hour' }),
     values: { count: { op: 'count' } },
   }),
-  summary: ({ groupBy, period, close, values }) =>
+  summary: ({ groupBy, period, every, offset, anchor, fill, close, values }) =>
     [
       sentence(
         byFields(groupBy),
-        period && `each ${period}`,
+        period && (every ? `${period} every ${every}` : `each ${period}`),
+        anchor && `from ${anchor}`,
+        offset !== undefined && `shifted by ${offset}`,
+        fill && `filled for ${fill.for}`,
         close.batchEnd && 'each batch',
         close.idle !== undefined && `until idle for ${close.idle}`,
         close.maxAge !== undefined && `for at most ${close.maxAge}`,
         close.count !== undefined && `up to ${close.count} events`,
         close.at && `at ${close.at}`,
-        close.when && `until ${close.when}`
+        close.when && `until ${close.when}`,
+        close.before && `anew at ${close.before}`
       ),
       Object.keys(values).join(', '),
     ]

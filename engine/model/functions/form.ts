@@ -58,6 +58,19 @@ export const COLLECTION: SettingSpec = {
   help: 'The pool of engines that runs it. A single engine serves all.',
 };
 
+export const ALIGN: SettingSpec = {
+  key: 'align',
+  label: 'Align to',
+  control: {
+    options: [
+      { value: 'zone', label: "The stream's zone", description: 'From midnight there, and weeks from Monday' },
+      { value: 'utc', label: 'UTC', description: 'Equal lengths, counted from 1970' },
+    ],
+  },
+  placeholder: "The stream's zone",
+  help: 'For a length of whole days, or one that divides a day.',
+};
+
 /** How long sessions on event time wait. `prefix` is such as `time.`. */
 export function waitingSettings(prefix = '', when?: SettingSpec['when']): SettingSpec[] {
   const grace = { label: 'Grace', placeholder: '30s', help: 'How long a session waits after its end.' };

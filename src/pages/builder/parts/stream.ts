@@ -7,6 +7,7 @@ import { DESCRIPTION, NAME, number, settingOf, text } from './common';
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC')];
 const ENCODINGS = ['utf-8', 'windows-1252', 'utf-16le', 'shift_jis'];
 const DELIMITERS = labelled({ ',': ['Comma'], ';': ['Semicolon'], '\t': ['Tab'], '|': ['Bar'] });
+const TIME_MARKS = labelled({ start: ['The start of its interval'], end: ['The end of its interval'] });
 const MARKS = { '.': ['Point'], ',': ['Comma'] } as const;
 
 /** A year, and time to correct its last month. */
@@ -37,6 +38,20 @@ export const STREAM_FORM: Form = [
         help: 'For days and months, and times with no offset.',
       },
       text('time.format', 'Time format', { placeholder: 'ISO 8601 or epoch', help: 'Or such as DD.MM.YYYY HH:mm.' }),
+      {
+        key: 'time.writtenIn',
+        label: 'Times are written in',
+        Control: choice(() => ZONES, { open: true }),
+        placeholder: 'The time zone',
+        help: 'The zone of times with no offset, if it is another.',
+      },
+      {
+        key: 'time.marks',
+        label: 'A time marks',
+        Control: choice(TIME_MARKS),
+        placeholder: 'The start of its interval',
+        help: 'With the end, 00:00 belongs to the day before.',
+      },
     ],
   },
   {
