@@ -8,6 +8,7 @@ import { Aggregator } from '../sessions/aggregator';
 import { within } from '../values/errors';
 
 import { Aggregate } from './aggregate/aggregate';
+import { Changes } from './changes/changes';
 import { Deduplicate } from './deduplicate/deduplicate';
 import { filterFunction } from './filter/filter';
 import { Lookup } from './lookup/lookup';
@@ -23,6 +24,7 @@ const KINDS: { [Kind in FunctionKind]: (settings: FunctionSettings[Kind], setup:
   map: (settings, setup) => new MapFunction(settings, setup),
   lookup: (settings, setup) => new Lookup(settings, setup),
   deduplicate: (settings, setup) => new Deduplicate(settings, setup),
+  changes: (settings, setup) => new Changes(settings, setup),
   aggregate: (settings, setup) => new Aggregate(settings, setup),
   window: windowFunction,
   script: (settings, setup) => new ScriptFunction(settings, setup),

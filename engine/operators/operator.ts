@@ -9,7 +9,9 @@ import type { Site } from '../results/notes';
 import type { RenamedValues } from '../results/renamed-values';
 import type { Source } from '../results/result';
 import type { Revision } from '../results/revision';
+import type { Archive } from '../state/archive';
 import type { Journal } from '../state/journal';
+import type { Backlog } from '../state/loading';
 import type { IsMissing } from '../values/missing';
 import type { Fields } from '../values/value';
 
@@ -110,6 +112,10 @@ export interface PlainFunction extends Behaviour<Batch> {
 
 export interface StatefulFunction extends Behaviour<TimedBatch> {
   readonly journal: Journal;
+  /** What it files for revisions. They are stored and expire with its stream's results. */
+  readonly archives?: readonly Archive[];
+  /** What waits for those. */
+  readonly backlog?: Backlog | undefined;
   /** What lies before the next function, if this one changes that. */
   readonly downstream?: Upstream;
   /** One event can take it any time at all, whatever the ones before it took. */

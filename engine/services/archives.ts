@@ -11,7 +11,7 @@ const INTERVAL_MS = 10 * SECOND_MS;
 const PAGES_PER_SLICE = 5000;
 
 /**
- * How long a stream's aggregates keep what a revision needs: as long as any result that rests on theirs is kept, or any
+ * How long a stream's functions keep what a revision needs: as long as any result that rests on theirs is kept, or any
  * event, and at least three periods. An input is filed up to a period before its release, so that is added.
  */
 function lifeMsOf(stream: Stream): number {
@@ -60,7 +60,7 @@ export function archiveExpiry(): BackgroundTask {
     let isBehind = false;
     for (const hosted of transaction.solutions) {
       for (const stream of hosted.solution.streams.values()) {
-        const archives = stream.steps.flatMap(({ aggregator }) => aggregator?.archive ?? []);
+        const archives = stream.steps.flatMap(({ function: each }) => (each.journal && each.archives) ?? []);
         const lifeMs = archives.length > 0 ? lifeMsOf(stream) : Infinity;
         for (const archive of lifeMs < Infinity ? archives : []) {
           isBehind = (await expire(transaction, hosted, archive, transaction.steady.expiredUpTo(lifeMs))) || isBehind;

@@ -12,6 +12,7 @@ import type { SpanRules } from '../periods/span-rules';
 import type { Waiting } from '../periods/waiting';
 import type { Recipe, StreamResult } from '../results/result';
 import type { Archive } from '../state/archive';
+import type { Backlog } from '../state/loading';
 import type { SlotStates } from '../state/slot-states';
 import { asRejection } from '../values/errors';
 import { Grouping } from '../values/grouping';
@@ -89,6 +90,14 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
 
   /** Whether the states of `previous` serve as they are. */
   protected abstract keepsStatesOf(previous: this): boolean;
+
+  get archives(): readonly Archive[] {
+    return this.archive ? [this.archive] : [];
+  }
+
+  get backlog(): Backlog | undefined {
+    return this.wholes;
+  }
 
   get table(): SessionTable<States> {
     return this.journal.table;

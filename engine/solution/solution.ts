@@ -64,7 +64,7 @@ export class Solution {
       ...this.agenda.journals,
       ...[...this.streams.values()].flatMap(({ record, positions }) => [record, positions]),
       ...this.stateful.map(({ journal }) => journal),
-      ...this.aggregators.flatMap(({ archive }) => archive ?? []),
+      ...this.stateful.flatMap(({ archives = [] }) => archives),
       ...this.topologies.values(),
     ];
   }
@@ -118,14 +118,14 @@ export class Solution {
   }
 
   get isSettled(): boolean {
-    return this.aggregators.every(({ wholes }) => wholes?.isSettled ?? true);
+    return this.stateful.every(({ backlog }) => backlog?.isSettled ?? true);
   }
 
   /** Does what has waited for an archive. It must follow all that hands its streams anything, in the same commit. */
   *settle(): Loading {
-    for (const { wholes } of this.aggregators) {
-      if (wholes) {
-        yield* wholes.settle();
+    for (const { backlog } of this.stateful) {
+      if (backlog) {
+        yield* backlog.settle();
       }
     }
   }

@@ -23,3 +23,9 @@ export interface BlockRequest {
 
 /** Work that needs something from the store. The core does no I/O, so whoever runs it fulfils each request. */
 export type Loading<Result = void> = Generator<BlockRequest, Result, void>;
+
+/** Work that has waited for an archive. It must be settled in the commit that brought it. */
+export interface Backlog {
+  readonly isSettled: boolean;
+  settle(): Loading;
+}

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 import { AGGREGATE } from '../functions/aggregate';
+import { CHANGES } from '../functions/changes';
 import { DEDUPLICATE } from '../functions/deduplicate';
 import { FILTER } from '../functions/filter';
 import { type Kind, NO_TRAITS, type Traits } from '../functions/kind';
@@ -21,6 +22,7 @@ export const KINDS = {
   map: MAP,
   lookup: LOOKUP,
   deduplicate: DEDUPLICATE,
+  changes: CHANGES,
   script: SCRIPT,
 };
 

@@ -42,7 +42,7 @@ export function liveBench(transaction: Transaction, hosted: Hosted): Bench {
 }
 
 function journalsOf(root: Stream): Journal[] {
-  return aggregatorsIn(reachOf(root)).flatMap(({ journal, archive }) => (archive ? [journal, archive] : [journal]));
+  return aggregatorsIn(reachOf(root)).flatMap(({ journal, archives }) => [journal, ...archives]);
 }
 
 /** The archives of a copy must not see the pages that are written after it. */

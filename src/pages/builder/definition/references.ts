@@ -66,6 +66,8 @@ export function followKpi(topology: Part, renaming: Renaming): Edit {
 const FUNCTION_INPUTS: Places = {
   names: [
     'deduplicate.by',
+    'changes.by',
+    'changes.field',
     'window.partitionBy',
     'window.distinctBy',
     'aggregate.groupBy',

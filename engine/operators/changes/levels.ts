@@ -1,0 +1,60 @@
+import { negate, subtract } from '../../values/arithmetic';
+import { expectNumber } from '../../values/expect';
+import { detach, groupText } from '../../values/grouping';
+import type { IsMissing } from '../../values/missing';
+import { asNumeric, compareNumbers, isNumeric, numberText, parseNumeric } from '../../values/numbers';
+import type { Numeric, Value } from '../../values/value';
+
+/** A reading's value in one spelling: a double, or else its canonical text. Equal values give equal levels. */
+export type Level = number | string;
+
+/** Such text is a code, as `007` is, and no other spelling of a number. */
+const LEADING_ZERO = /^0\d/;
+
+function levelOf(number: Numeric): Level {
+  return typeof number === 'number' ? number : numberText(number);
+}
+
+function numberIn(level: Level): Numeric | undefined {
+  return typeof level === 'number' ? level : parseNumeric(level);
+}
+
+/** Reads values, and tells whether one has moved from another. */
+export class Deadband {
+  private readonly subject: string;
+
+  constructor(
+    field: string,
+    private readonly width: number | undefined,
+    private readonly isMissing: IsMissing
+  ) {
+    this.subject = `"${field}"`;
+  }
+
+  /** Undefined if the value is missing. Throws a Rejection if it cannot be compared. */
+  read(value: Value | undefined): Level | undefined {
+    if (value === undefined || this.isMissing(value)) {
+      return undefined;
+    }
+    if (isNumeric(value) || this.width !== undefined) {
+      return levelOf(expectNumber(value, this.subject));
+    }
+    const number = typeof value === 'string' && LEADING_ZERO.test(value) ? undefined : asNumeric(value);
+    return number === undefined ? detach(groupText(value, this.subject)) : levelOf(number);
+  }
+
+  /** `from` is null before a group's first reading. */
+  hasMoved(from: Level | null, to: Level): boolean {
+    const { width } = this;
+    if (from === to || from === null || !width) {
+      return from !== to;
+    }
+    const [before, after] = [numberIn(from), numberIn(to)];
+    // Text can be left from before the deadband was set.
+    if (before === undefined || after === undefined) {
+      return true;
+    }
+    const step = subtract(after, before);
+    return compareNumbers(step, width) > 0 || compareNumbers(negate(step), width) > 0;
+  }
+}
