@@ -1,8 +1,8 @@
-import { joinTime, nanosBetween } from '../batch/times';
+import { joinTime, nanosBetween, nanosPastMs } from '../batch/times';
 import { nanosToMs } from '../time/instant';
 
 import { PeriodFinder } from './period-finder';
-import type { Periods } from './periods';
+import type { Interval, Periods } from './periods';
 import type { Schedule } from './schedule';
 
 export interface SpanSettings {
@@ -49,6 +49,19 @@ export class SpanRules {
   /** Whether the events of one group and period may go to several sessions at once, by their times. */
   get splitsByTime(): boolean {
     return this.idleMs < Infinity || this.maxAgeMs < Infinity || this.schedule !== undefined;
+  }
+
+  periodAt(time: bigint): Interval | undefined {
+    return this.periodFinder?.find(nanosToMs(time), nanosPastMs(time)).interval;
+  }
+
+  /** The next period of the group that has this one. */
+  after(period: Interval): Interval {
+    return this.periodAt(period.end) as Interval;
+  }
+
+  before(period: Interval): Interval {
+    return this.periodAt(period.start - 1n) as Interval;
   }
 
   /** The first time that is too late for a session that begins at this one. The next call overwrites it. */

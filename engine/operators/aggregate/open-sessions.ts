@@ -1,5 +1,4 @@
 import type { AccumulatorTable } from '../../accumulators/table';
-import { nanosPastMs } from '../../batch/times';
 import type { StreamContext } from '../../exchange/context';
 import type { ReleaseReason } from '../../model/api/results';
 import type { Interval } from '../../periods/periods';
@@ -7,9 +6,7 @@ import { Maker } from '../../results/maker';
 import type { Recipe } from '../../results/result';
 import type { Aggregator } from '../../sessions/aggregator';
 import { type SessionSource, idEndOf } from '../../sessions/meta';
-import { NO_SLOT } from '../../sessions/table/rows';
 import type { Session } from '../../sessions/table/session';
-import { nanosToMs } from '../../time/instant';
 import type { Stored } from '../../values/stored';
 import type { Fields } from '../../values/value';
 import type { Setup } from '../operator';
@@ -53,7 +50,7 @@ export class OpenSessions implements SessionHost {
   }
 
   periodOf(time: bigint): Interval | undefined {
-    return this.aggregator.settings.rules.periodFinder?.find(nanosToMs(time), nanosPastMs(time)).interval;
+    return this.aggregator.settings.rules.periodAt(time);
   }
 
   totalsOf({ id, key, count, first, last, states, slot }: Session<AccumulatorTable>): Holder {
@@ -86,12 +83,8 @@ export class OpenSessions implements SessionHost {
   }
 
   openSessionFor(data: Fields, time: bigint): Holder | undefined {
-    const { table } = this.aggregator;
-    const [ms, nanos] = [nanosToMs(time), nanosPastMs(time)];
-    table.keys.set(this.keyOf(data));
-    table.keys.finish(0, ms, nanos);
-    const slot = table.place(0, ms, nanos);
-    return slot === NO_SLOT ? undefined : this.totalsOf(table.at(slot));
+    const session = this.aggregator.table.sessionAt(this.keyOf(data), time);
+    return session && this.totalsOf(session);
   }
 
   rewrite(id: number, { count, first, last, recipe, states: saved }: Totals): void {

@@ -1,8 +1,6 @@
-import { nanosPastMs } from '../../batch/times';
 import type { Whole } from '../../operators/aggregate/wholes/whole';
 import type { Interval } from '../../periods/periods';
 import type { Aggregator } from '../../sessions/aggregator';
-import { NO_SLOT } from '../../sessions/table/rows';
 import type { Session } from '../../sessions/table/session';
 import { nanosToMs } from '../../time/instant';
 
@@ -18,15 +16,6 @@ export interface Cell {
   open: Session[];
   /** In a Rebuild. Undefined if no event belongs here. */
   fresh: Session | undefined;
-}
-
-/** The open session of a group, in the period of a time. */
-export function sessionFor({ table }: Aggregator, group: string, time: bigint): Session | undefined {
-  const [ms, nanos] = [nanosToMs(time), nanosPastMs(time)];
-  table.keys.set(group);
-  table.keys.finish(0, ms, nanos);
-  const slot = table.place(0, ms, nanos);
-  return slot === NO_SLOT ? undefined : table.at(slot);
 }
 
 /** Those that have an event in the span, in order of id. */

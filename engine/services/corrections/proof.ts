@@ -10,7 +10,7 @@ import { stringifyJson } from '../../values/json';
 
 import { totalsOf } from './amendment';
 import type { Bench } from './bench';
-import { type Cell, cellsOf, inSlices, sessionFor, sessionsIn } from './cells';
+import { type Cell, cellsOf, inSlices, sessionsIn } from './cells';
 import type { Comparison } from './comparison';
 import { nameOf } from './reach';
 import { ALL_TIME } from './span';
@@ -65,7 +65,7 @@ export async function provenCells(
   const places = 'places' in where ? where.places : [...all(before), ...all(after)];
   const open =
     'places' in where
-      ? places.flatMap(({ key, first }) => sessionFor(aggregator, key, first) ?? [])
+      ? places.flatMap(({ key, first }) => aggregator.table.sessionAt(key, first) ?? [])
       : all(aggregator).filter((buffer) => where.starts.has(aggregator.boundsOf(buffer).start));
   const cells = (await cellsOf(bench, aggregator, { wholes: [], open, fresh: places })) as Array<
     Cell & { period: Interval }
@@ -75,10 +75,10 @@ export async function provenCells(
   await inSlices(bench, cells.entries(), ([index, cell]) => {
     const { group, period } = cell;
     cell.wholes = wholes?.ofTodaysGrouping(found[index] ?? []) ?? [];
-    cell.fresh = sessionFor(after, group, period.start);
+    cell.fresh = after.table.sessionIn(group, period);
     // The events may be missing already, if an operator has deleted just their session.
     const isDone = (): boolean => !where.isEdited && agrees(aggregator, cell, cell.fresh);
-    if (!agrees(aggregator, cell, sessionFor(before, group, period.start)) && !isDone()) {
+    if (!agrees(aggregator, cell, before.table.sessionIn(group, period)) && !isDone()) {
       throw disagreement(aggregator, cell);
     }
   });

@@ -8,7 +8,7 @@ import { unseenFieldsIn } from '../kept/selection';
 
 import { Amendment } from './amendment';
 import type { Bench } from './bench';
-import { type Cell, inSteps, sessionFor } from './cells';
+import { type Cell, inSteps } from './cells';
 import type { Changes } from './changes';
 import { type Chosen, choose } from './choice';
 import { Comparison } from './comparison';
@@ -187,7 +187,7 @@ class Retraction {
     for (const aggregator of aggregators) {
       const twins = [comparison?.before, comparison?.after].flatMap((each) => each?.twinOf(aggregator) ?? []);
       await purgeTrash(transaction, hosted, aggregator.stateId, (...cell) =>
-        twins.some((twin) => sessionFor(twin, ...cell))
+        twins.some((twin) => twin.table.sessionAt(...cell))
       );
     }
   }

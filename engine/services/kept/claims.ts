@@ -1,4 +1,3 @@
-import { nanosPastMs } from '../../batch/times';
 import { Problem } from '../../model/api/problem';
 import type { Hosted } from '../../partition/hosted';
 import type { Interval } from '../../periods/periods';
@@ -7,10 +6,9 @@ import type { StreamResult } from '../../results/result';
 import { startMsOf } from '../../results/result-key';
 import type { Aggregator } from '../../sessions/aggregator';
 import { localNumberOf } from '../../sessions/selection';
-import { NO_SLOT } from '../../sessions/table/rows';
 import { changesField } from '../../streams/rejected/path';
 import type { Step, Stream } from '../../streams/stream';
-import { nanosToMs, parseInstant } from '../../time/instant';
+import { parseInstant } from '../../time/instant';
 import { quote } from '../../values/expect';
 import { Grouping } from '../../values/grouping';
 import { unlessRejected } from '../../values/unless-rejected';
@@ -76,20 +74,12 @@ export function stepsBetween(from: Step, stream: Stream, to?: Step): Step[] {
   return steps.slice(steps.indexOf(from) + 1, to && steps.indexOf(to));
 }
 
-export function periodAt({ settings }: Aggregator, time: bigint): Interval | undefined {
-  return settings.rules.periodFinder?.find(nanosToMs(time), nanosPastMs(time)).interval;
-}
-
 /** How many inputs wait in the open session that the next of this group and period would join. */
 export function pendingIn({ table, grouping }: Aggregator, { group, groupBy, last }: Claim): number {
   if (groupBy.join('\n') !== grouping.fields.join('\n')) {
     return 0;
   }
-  const [ms, nanos] = [nanosToMs(last), nanosPastMs(last)];
-  table.keys.set(group);
-  table.keys.finish(0, ms, nanos);
-  const slot = table.place(0, ms, nanos);
-  return slot === NO_SLOT ? 0 : table.at(slot).count;
+  return table.sessionAt(group, last)?.count ?? 0;
 }
 
 /** Of a result that `level` made, and that is stored in `stream`. Undefined if it no longer shows its group. */
@@ -129,7 +119,7 @@ function openSession({ solution }: Hosted, id: string): Subject | undefined {
         holder,
         groupBy: aggregator.grouping.fields,
         group,
-        period: periodAt(aggregator, first),
+        period: aggregator.settings.rules.periodAt(first),
         count,
         first,
         last,

@@ -14,7 +14,7 @@ import { joinTime } from '../../batch/times';
 import { unlessRejected } from '../../values/unless-rejected';
 import { type ReadContext, StoredResults } from '../results/results';
 
-import { type Claim, type Level, claimOfResult, inexact, periodAt, stepsBetween } from './claims';
+import { type Claim, type Level, claimOfResult, inexact, stepsBetween } from './claims';
 
 /** What a claim takes in memory, with its share of what is looked up for it. */
 const CLAIM_BYTES = 1000;
@@ -32,7 +32,7 @@ function claimOfWhole({ key, recipe, group, period, count, first, last }: Whole)
 function* wholesOf({ aggregator }: Level, sought: readonly Sought[]): Loading<Whole[] | undefined> {
   const { files } = aggregator.wholes as Wholes;
   const places = sought.flatMap(({ key, group }) => {
-    const period = periodAt(aggregator, joinTime(startMsOf(key) ?? 0, 0));
+    const period = aggregator.settings.rules.periodAt(joinTime(startMsOf(key) ?? 0, 0));
     return group !== undefined && period ? { group, period } : [];
   });
   const found = new Map((yield* files.find(places)).flat().map((whole) => [whole.key, whole]));

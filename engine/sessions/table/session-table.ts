@@ -1,4 +1,5 @@
-import { nanosBetween, nanosPastMs } from '../../batch/times';
+import { joinTime, nanosBetween, nanosPastMs } from '../../batch/times';
+import type { Interval } from '../../periods/periods';
 import type { SpanRules } from '../../periods/span-rules';
 import { withRoom } from '../../state/growth';
 import { NO_KEY } from '../../state/key-index';
@@ -98,6 +99,24 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     return this.groups.place(this.setup.rules, this.rows.keys.find(keys, row, keys.hashes[row]), ms, nanos);
   }
 
+  /** The open session that an event of this group and time would join. It overwrites the keys that were read last. */
+  sessionAt(groupKey: string, time: bigint): Session<States> | undefined {
+    const [ms, nanos] = this.setKey(groupKey, time);
+    const slot = this.place(0, ms, nanos);
+    return slot === NO_SLOT ? undefined : this.at(slot);
+  }
+
+  /** For an aggregator that has one session for each group and period. */
+  sessionIn(groupKey: string, period: Interval): Session<States> | undefined {
+    return this.sessionAt(groupKey, period.start);
+  }
+
+  /** Begins a session with no events, and gives its slot. Until it has one, its first and last time are the period's start. */
+  openEmpty(groupKey: string, period: Interval, nowMs: number): number {
+    const [ms, nanos] = this.setKey(groupKey, period.start);
+    return this.open(0, ms, nanos, nowMs, false);
+  }
+
   /** Begins a session with no events, for the key of that row. */
   open(row: number, ms: number, nanos: number, nowMs: number, isLate: boolean): number {
     const slot = this.rows.allocate();
@@ -129,6 +148,9 @@ export class SessionTable<States extends SlotStates = SlotStates> {
   addEvent(slot: number, ms: number, nanos: number, lagMs: number, nowMs: number): boolean {
     const { cells } = this.rows;
     const at = slot * RowLength.whole;
+    if (cells[at + Cell.count] === 0) {
+      this.beginAt(slot, ms, nanos);
+    }
     const isEarliest = this.widen(slot, ms, nanos);
     const count = (cells[at + Cell.count] = (cells[at + Cell.count] as number) + 1);
     if (lagMs > (cells[at + Cell.lagMs] as number)) {
@@ -258,6 +280,23 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     this.setup = setup;
     this.keys = new SessionKeys(setup.grouping, setup.rules);
     this.allSlots().forEach((slot) => this.setLimit(slot));
+  }
+
+  private setKey(groupKey: string, time: bigint): [ms: number, nanos: number] {
+    const [ms, nanos] = [nanosToMs(time), nanosPastMs(time)];
+    this.keys.set(groupKey);
+    this.keys.finish(0, ms, nanos);
+    return [ms, nanos];
+  }
+
+  /** The first event of a session that was opened empty takes the place of its period's start. */
+  private beginAt(slot: number, ms: number, nanos: number): void {
+    const { cells, words } = this.rows;
+    const at = slot * RowLength.whole;
+    if (cells[at + Cell.firstMs] !== ms || words[2 * at + Word.firstNanos] !== nanos) {
+      const time = joinTime(ms, nanos);
+      this.restate(slot, 0, time, time);
+    }
   }
 
   /** Returns whether the time is earlier than the session's first. */
