@@ -1,4 +1,5 @@
 import type { Times } from '../batch/times';
+import { traitsOf } from '../model/definition/operations';
 import type { Keys } from '../state/keys';
 import { stringifyJson } from '../values/json';
 import type { Stored } from '../values/stored';
@@ -23,7 +24,7 @@ export class MeasureStates {
   readonly accumulator: Accumulator;
   /**
    * The slots where it has missed some of the events that the values beside it have seen. It is null there from then
-   * on, and so is all that it is merged into.
+   * on, and so is all that it is merged into. Readings are still taken, since the next period needs the last.
    */
   readonly incomplete: Boxes<true>;
 
@@ -39,7 +40,7 @@ export class MeasureStates {
   update(input: FlaggedInput, rows: Int32Array, slots: Int32Array, from: number, to: number, times: Times): void {
     const { accumulator, incomplete } = this;
     const { taken, values } = input;
-    if (taken === undefined && incomplete.count === 0) {
+    if (taken === undefined && (incomplete.count === 0 || accumulator.readings)) {
       return accumulator.update(values, rows, slots, from, to, times);
     }
     const someRows = takenRows.atLeast(to - from);
@@ -48,13 +49,13 @@ export class MeasureStates {
     for (let at = from; at < to; at++) {
       const row = (someRows[count] = rows[at] as number);
       const slot = (someSlots[count] = slots[at] as number);
-      count += incomplete.get(slot) ? 0 : taken ? (taken[row] as number) : 1;
+      count += this.ignores(slot) ? 0 : taken ? (taken[row] as number) : 1;
     }
     accumulator.update(values, someRows, someSlots, 0, count, times);
   }
 
   add(slot: number, operand: unknown, time: bigint): void {
-    if (operand !== undefined && !this.incomplete.get(slot)) {
+    if (operand !== undefined && !this.ignores(slot)) {
       this.accumulator.add(slot, operand, time);
     }
   }
@@ -62,7 +63,7 @@ export class MeasureStates {
   /** See `AccumulatorTable.replace`. */
   replace(slot: number, gone: unknown, goneTime: bigint, come: unknown, comeTime: bigint): boolean {
     const isSame = goneTime === comeTime && stringifyJson([gone ?? null]) === stringifyJson([come ?? null]);
-    if (isSame || this.incomplete.get(slot)) {
+    if (isSame || this.ignores(slot)) {
       return true;
     }
     // In this order, so that a maximum which has grown can let the earlier one go.
@@ -71,8 +72,8 @@ export class MeasureStates {
       this.incomplete.set(slot, true);
       return false;
     }
-    // It may have been the last operand, after which a sum is null.
-    return come !== undefined;
+    // It may have been the last operand, after which a sum is null. Or its place among equal times is not known.
+    return come !== undefined && (gone !== undefined || !traitsOf(this.measure.definition.op).followsTime);
   }
 
   /** Whether the row would take the slot past so many different values. */
@@ -89,7 +90,8 @@ export class MeasureStates {
   merge(slot: number, from: MeasureStates | undefined, fromSlot: number): void {
     if (!from || from.incomplete.get(fromSlot)) {
       this.incomplete.set(slot, true);
-    } else if (!this.incomplete.get(slot)) {
+    }
+    if (from && !this.ignores(slot)) {
       this.accumulator.merge(slot, from.accumulator, fromSlot);
     }
   }
@@ -97,7 +99,10 @@ export class MeasureStates {
   mergeSaved(slot: number, saved: readonly Stored[], from: Measure | undefined): void {
     if (!from || saved[from.savedAt] === INCOMPLETE) {
       this.incomplete.set(slot, true);
-    } else if (!this.incomplete.get(slot)) {
+    }
+    if (from && this.incomplete.get(slot)) {
+      this.accumulator.readings?.mergeSavedReadings(slot, saved, from.savedAt);
+    } else if (from) {
       this.accumulator.mergeSaved(slot, saved, from.savedAt);
     }
   }
@@ -105,6 +110,23 @@ export class MeasureStates {
   /** `into` holds the values before this one. */
   save(slot: number, into: Stored[]): void {
     this.accumulator.save(slot, into);
+    this.saveGap(slot, into);
+  }
+
+  saveSummary(slot: number, into: Stored[]): void {
+    const { readings } = this.accumulator;
+    if (!readings) {
+      return this.save(slot, into);
+    }
+    readings.saveSummary(slot, into);
+    this.saveGap(slot, into);
+  }
+
+  private ignores(slot: number): boolean {
+    return this.incomplete.get(slot) === true && !this.accumulator.readings;
+  }
+
+  private saveGap(slot: number, into: Stored[]): void {
     if (this.incomplete.get(slot)) {
       into[this.measure.savedAt] = INCOMPLETE;
     }

@@ -15,9 +15,9 @@ export interface Measure {
 /** Whether a state of the earlier value can go on as one of the later. */
 export type Continuity = (now: ValueDefinition, before: ValueDefinition) => boolean;
 
-/** Whether a state of the one means the same in the other. `p` does not matter: it only picks the result. */
+/** Whether a state of the one means the same in the other. `p` and `per` do not matter: they only shape the result. */
 export function continues(one: ValueDefinition, other: ValueDefinition): boolean {
-  return (['op', 'field', 'weight', 'where'] as const).every((key) => one[key] === other[key]);
+  return (['op', 'field', 'weight', 'where', 'wrap'] as const).every((key) => one[key] === other[key]);
 }
 
 /** The value once the fields that it reads have new names, which `renames` gives by their old ones. */

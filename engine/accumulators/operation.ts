@@ -7,6 +7,7 @@ import type { ArrivalClock } from './arrival-clock';
 import type { InputReader, InputSource } from './inputs/reader';
 import type { Cells } from './storage/cells';
 import type { KeySets } from './storage/key-sets';
+import type { RecordLists } from './storage/record-lists';
 
 /** How `first` and `last` order their events. */
 export interface Ordering {
@@ -48,6 +49,29 @@ export interface Accumulator<Operand = unknown, Values = unknown> {
   followArrivals?(slots: Int32Array, arrivals: ArrivalClock): void;
   /** The sets of an operation that reads `Keys`. Events can take none past MAX_DISTINCT_VALUES. */
   readonly sets?: KeySets;
+  /** Set if it takes readings in the order of their times. */
+  readonly readings?: ReadingStates;
   /** Takes a piece of the growing part that format 1 kept beside a session. */
   loadChunk?(slot: number, chunk: readonly Stored[]): void;
+}
+
+/** The time over which levels count, from `start` up to `end`, and how long one holds at most. */
+export interface ReadingSpan {
+  readonly start: bigint;
+  readonly end: bigint;
+  readonly holdNs: bigint;
+}
+
+/** A state of readings also has the prior reading, from before its period, and a summary, which alone gives its result. */
+export interface ReadingStates {
+  /** Events can take none of these lists past MAX_READINGS. */
+  readonly records: RecordLists;
+  /** See `AccumulatorTable.follow`. */
+  follow(slot: number, previousSlot: number, span: ReadingSpan): void;
+  /** As `save`, with no readings. */
+  saveSummary(slot: number, into: Stored[]): void;
+  /** Makes the slot's last reading the prior of the empty state that begins at `into[at]`. */
+  saveCarry(slot: number, into: Stored[], at: number): void;
+  /** As `mergeSaved`, without the summary. */
+  mergeSavedReadings(slot: number, saved: readonly Stored[], at: number): void;
 }

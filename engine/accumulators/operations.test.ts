@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 
-import { OPERATION_NAMES } from '../model/definition/operations';
+import { KPI_OPERATION_NAMES } from '../model/definition/operations';
 import { parseJson, stringifyJson } from '../values/json';
 import { missingTest } from '../values/missing';
 import { Exact, numberTexts, SEEDED } from '../values/testing/arbitraries';
@@ -11,7 +11,7 @@ import { filled, tableOf } from './testing/batches';
 
 const measures = new Measures(
   {
-    ...Object.fromEntries(OPERATION_NAMES.map((op) => [op, { op, field: 'x' }])),
+    ...Object.fromEntries(KPI_OPERATION_NAMES.map((op) => [op, { op, field: 'x' }])),
     percentile: { op: 'percentile', field: 'x', p: 90 },
     pct: { op: 'pct', where: 'x > 0' },
     weighted: { op: 'avg', field: 'x', weight: 'weight' },

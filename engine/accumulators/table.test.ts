@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 
-import { OPERATION_NAMES } from '../model/definition/operations';
+import { KPI_OPERATION_NAMES } from '../model/definition/operations';
 import { decode, encode } from '../store/encoding';
 import { parseJson, stringifyJson } from '../values/json';
 import { missingTest } from '../values/missing';
@@ -10,7 +10,7 @@ import { Measures } from './measures';
 import { filled, tableOf, update } from './testing/batches';
 
 const VALUES = {
-  ...Object.fromEntries(OPERATION_NAMES.map((op) => [op, { op, field: 'x' }])),
+  ...Object.fromEntries(KPI_OPERATION_NAMES.map((op) => [op, { op, field: 'x' }])),
   ...Object.fromEntries(['count', 'first', 'last', 'distinct', 'mode'].map((op) => [`${op}Y`, { op, field: 'y' }])),
   events: { op: 'count' },
   percentile: { op: 'percentile', field: 'x', p: 90 },

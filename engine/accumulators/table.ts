@@ -8,12 +8,15 @@ import type { Fields, Value } from '../values/value';
 import type { FlaggedInput, Inputs, Operands } from './inputs/readers';
 import { type Continuity, continues } from './measure';
 import { MeasureStates } from './measure-states';
-import type { Ordering } from './operation';
+import type { Ordering, ReadingSpan } from './operation';
 import { Cells } from './storage/cells';
 import type { ValueList } from './value-list';
 
 /** The most different values that one `distinct` or `mode` takes from events. */
 export const MAX_DISTINCT_VALUES = 5_000_000;
+
+/** The most readings that one value takes from events: more than one a second for a month. */
+export const MAX_READINGS = 5_000_000;
 
 /** What an accumulator's objects take on the heap while it is empty. */
 const ACCUMULATOR_BYTES = 500;
@@ -21,8 +24,11 @@ const ACCUMULATOR_BYTES = 500;
 /** The states of a list of values, by slot: one for each session, node of a topology, or point of a query. */
 export class AccumulatorTable implements SlotStates {
   readonly savedLength: number;
+  /** Whether any value needs `follow` before its result is read. */
+  readonly takesReadings: boolean;
   private readonly cells = new Cells();
   private readonly members: readonly MeasureStates[];
+  private emptySaved: readonly Stored[] | undefined;
 
   constructor(
     private readonly values: ValueList,
@@ -30,6 +36,7 @@ export class AccumulatorTable implements SlotStates {
   ) {
     this.savedLength = values.savedLength;
     this.members = values.measures.map((measure) => new MeasureStates(measure, this.cells, ordering));
+    this.takesReadings = this.members.some(({ accumulator }) => accumulator.readings);
   }
 
   get layout(): string {
@@ -41,13 +48,13 @@ export class AccumulatorTable implements SlotStates {
   }
 
   get entries(): number {
-    return this.cells.sets.reduce((sum, { size }) => sum + size, 0);
+    return this.cells.parts.reduce((sum, { size }) => sum + size, 0);
   }
 
   entriesOf(slot: number): number {
     let entries = 0;
-    for (const sets of this.cells.sets) {
-      entries += sets.sizeOf(slot);
+    for (const part of this.cells.parts) {
+      entries += part.sizeOf(slot);
     }
     return entries;
   }
@@ -113,23 +120,30 @@ export class AccumulatorTable implements SlotStates {
     this.members.forEach(({ incomplete }) => incomplete.set(slot, true));
   }
 
-  /** Whether so many more rows could take any slot past MAX_DISTINCT_VALUES. */
+  /** Whether so many more rows could take any slot past MAX_DISTINCT_VALUES or MAX_READINGS. */
   isNearLimit(rowCount: number): boolean {
     for (let index = 0; index < this.members.length; index++) {
-      const { sets } = this.at(index).accumulator;
-      if (sets && sets.largest + rowCount > MAX_DISTINCT_VALUES) {
+      const { sets, readings } = this.at(index).accumulator;
+      if (
+        (sets && sets.largest + rowCount > MAX_DISTINCT_VALUES) ||
+        (readings && readings.records.largest + rowCount > MAX_READINGS)
+      ) {
         return true;
       }
     }
     return false;
   }
 
-  /** Throws a Rejection if the row would take the slot past MAX_DISTINCT_VALUES. */
+  /** Throws a Rejection if the row would take the slot past one of those. */
   checkRoom(slot: number, inputs: Inputs, row: number): void {
     for (let index = 0; index < this.members.length; index++) {
-      if (this.at(index).wouldExceed(MAX_DISTINCT_VALUES, slot, inputs[index] as FlaggedInput, row)) {
-        const { name } = this.at(index).measure;
-        throw new Rejection(`"${name}" is at its limit of ${MAX_DISTINCT_VALUES} different values`);
+      const { measure, accumulator } = this.at(index);
+      const input = inputs[index] as FlaggedInput;
+      if (this.at(index).wouldExceed(MAX_DISTINCT_VALUES, slot, input, row)) {
+        throw new Rejection(`"${measure.name}" is at its limit of ${MAX_DISTINCT_VALUES} different values`);
+      }
+      if ((accumulator.readings?.records.sizeOf(slot) ?? 0) >= MAX_READINGS && input.taken?.[row] !== 0) {
+        throw new Rejection(`"${measure.name}" is at its limit of ${MAX_READINGS} readings in one session`);
       }
     }
   }
@@ -170,6 +184,40 @@ export class AccumulatorTable implements SlotStates {
     const saved: Stored[] = [];
     for (let index = 0; index < this.members.length; index++) {
       this.at(index).save(slot, saved);
+    }
+    return saved;
+  }
+
+  /**
+   * Gives each value that takes readings the last one of the previous slot, or that slot's prior, and works out its
+   * summary anew. Readings that are earlier than that one are ignored. A `previousSlot` of -1 is none.
+   */
+  follow(slot: number, previousSlot: number, span: ReadingSpan): void {
+    for (let index = 0; index < this.members.length; index++) {
+      this.at(index).accumulator.readings?.follow(slot, previousSlot, span);
+    }
+  }
+
+  /** As `save`, with no readings. Such states of different periods add up. */
+  saveSummary(slot: number): Stored[] {
+    const saved: Stored[] = [];
+    for (let index = 0; index < this.members.length; index++) {
+      this.at(index).saveSummary(slot, saved);
+    }
+    return saved;
+  }
+
+  /** An empty state that hands on the same readings as this slot. */
+  saveCarry(slot: number): Stored[] {
+    if (!this.emptySaved) {
+      const empty = new AccumulatorTable(this.values, this.ordering);
+      empty.clear(0);
+      this.emptySaved = empty.save(0);
+    }
+    const saved = this.emptySaved.slice();
+    for (let index = 0; index < this.members.length; index++) {
+      const { accumulator, measure } = this.at(index);
+      accumulator.readings?.saveCarry(slot, saved, measure.savedAt);
     }
     return saved;
   }

@@ -1,4 +1,5 @@
 import { readingRenamed } from '../accumulators/measure';
+import { traitsOf } from '../model/definition/operations';
 import type { ValueDefinition } from '../model/definition/values';
 
 import type { Recipe, Source } from './result';
@@ -9,8 +10,8 @@ export function idOf({ ids }: Recipe, name: string): string {
 
 /** Equal for values that read the same and do the same with it. A rename does not change it. */
 export function meaningOf(value: ValueDefinition, { inputIds = {} }: Pick<Recipe, 'inputIds'>): string {
-  const { op, field, weight, where } = readingRenamed(value, new Map(Object.entries(inputIds)));
-  return JSON.stringify([op, field, weight, where]);
+  const { op, field, weight, where, wrap, per = 'second' } = readingRenamed(value, new Map(Object.entries(inputIds)));
+  return JSON.stringify([op, field, weight, where, ...(traitsOf(op).takesReadings ? [wrap, per] : [])]);
 }
 
 /** The values that two recipes share, by their names in each. */
@@ -43,7 +44,7 @@ export function restingOnUnlike(one: Recipe, other: Recipe): string[] {
 
 /**
  * The values of `one` that meant something else in `other`, so that their results must never be merged: by another
- * operation, field, weight, condition or time, or because a value that they rest on did. A formula may change freely.
+ * operation, field, weight, condition, unit or time, or because a value that they rest on did. A formula may change freely.
  */
 export function unlikeValues(one: Recipe, other: Recipe): string[] {
   const isSameClock = (one.timeField ?? other.timeField) === (other.timeField ?? one.timeField);

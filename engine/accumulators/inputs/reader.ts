@@ -10,6 +10,8 @@ export interface InputSource {
   readonly field: FieldSource;
   readonly weight: FieldSource | undefined;
   readonly where: Where;
+  /** The bits of a counter that overflows. */
+  readonly wrap: number | undefined;
 }
 
 /** What the rows of a batch add to one value. */

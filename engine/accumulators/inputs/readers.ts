@@ -41,15 +41,20 @@ export class InputReaders {
   constructor(measures: readonly Measure[], isMissing: IsMissing) {
     const fields: Array<string | undefined> = [];
     for (const { name, operation, definition } of measures) {
-      const { field, weight, where } = definition;
+      const { field, weight, where, wrap } = definition;
       const source = {
         field: new FieldSource(field, isMissing),
         weight: weight === undefined ? undefined : new FieldSource(weight, isMissing),
         where: within([name, 'where'], () => new Where(where, isMissing)),
+        wrap,
       };
       const first = measures.findIndex(
         ({ operation: { reader }, definition: other }) =>
-          reader === operation.reader && other.field === field && other.weight === weight && other.where === where
+          reader === operation.reader &&
+          other.field === field &&
+          other.weight === weight &&
+          other.where === where &&
+          other.wrap === wrap
       );
       this.entries.push({ reader: operation.reader(source), taken: new Scratch(newFlags), first });
       fields.push(field, weight, ...source.where.fields);

@@ -9,6 +9,7 @@ import { max, min, range } from './extremes';
 import { mode } from './mode';
 import { pct } from './pct';
 import { percentile } from './percentile/percentile';
+import { duration, increase, integral, rate, timeAvg } from './readings/readings';
 import { stddev, stddevPop, variance, variancePop } from './spread';
 import { sum } from './sum';
 
@@ -29,6 +30,11 @@ const OPERATIONS: Record<OperationName, Operation> = {
   variancePop,
   percentile,
   pct,
+  increase,
+  rate,
+  integral,
+  timeAvg,
+  duration,
 };
 
 export function operationOf({ op, weight }: ValueDefinition & { op: OperationName }): Operation {

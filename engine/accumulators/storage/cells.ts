@@ -4,21 +4,25 @@ import type { Stored } from '../../values/stored';
 import { type BoxCodec, Boxes } from './boxes';
 import { KeySetLog } from './key-set-log';
 import { KeySets } from './key-sets';
+import { RecordLists } from './record-lists';
 
-type Content = readonly [numbers: Uint8Array, boxes: ReadonlyArray<readonly Stored[]>, sets: readonly Uint8Array[]];
+type Content = readonly [numbers: Uint8Array, boxes: ReadonlyArray<readonly Stored[]>, parts: readonly Uint8Array[]];
+
+/** Storage that grows with its entries. */
+type GrowingPart = KeySets | RecordLists;
 
 /**
  * Where the accumulators of one table keep their states. Each slot has a row of doubles, so that one event touches one
- * cache line, and may have boxes and sets beside it. Accumulators claim what they need when they are made, and are then
+ * cache line, and may have boxes, sets and lists beside it. Accumulators claim what they need when they are made, and are then
  * cleared, logged, replayed and measured with no code of their own.
  */
 export class Cells {
   /** Cell `at` of a slot is `numbers[slot * width + at]`. It is replaced when the table grows. */
   numbers = new Float64Array(0);
   width = 0;
-  readonly sets: KeySets[] = [];
+  readonly parts: GrowingPart[] = [];
   private capacity = 0;
-  private readonly logs: KeySetLog[] = [];
+  private readonly logs: Array<KeySetLog | RecordLists> = [];
   private readonly boxes: Array<Boxes<unknown>> = [];
   private readonly empty: number[] = [];
 
@@ -36,9 +40,16 @@ export class Cells {
 
   claimSets(counted: boolean): KeySets {
     const sets = new KeySets(counted);
-    this.sets.push(sets);
+    this.parts.push(sets);
     this.logs.push(new KeySetLog(sets));
     return sets;
+  }
+
+  claimLists(): RecordLists {
+    const lists = new RecordLists();
+    this.parts.push(lists);
+    this.logs.push(lists);
+    return lists;
   }
 
   get bytes(): number {
@@ -46,8 +57,8 @@ export class Cells {
     for (const boxes of this.boxes) {
       bytes += boxes.bytes;
     }
-    for (const sets of this.sets) {
-      bytes += sets.bytes;
+    for (const part of this.parts) {
+      bytes += part.bytes;
     }
     return bytes;
   }
@@ -57,8 +68,8 @@ export class Cells {
     for (const boxes of this.boxes) {
       bytes += boxes.bytesOf(slot);
     }
-    for (const sets of this.sets) {
-      bytes += sets.bytesOf(slot);
+    for (const part of this.parts) {
+      bytes += part.bytesOf(slot);
     }
     return bytes;
   }
@@ -67,15 +78,15 @@ export class Cells {
     if (slot >= this.capacity) {
       this.grow(Math.max(slot + 1, Math.ceil(1.5 * this.capacity)));
     }
-    const { numbers, width, empty, boxes, sets } = this;
+    const { numbers, width, empty, boxes, parts } = this;
     for (let at = 0; at < width; at++) {
       numbers[slot * width + at] = empty[at] as number;
     }
     for (let index = 0; index < boxes.length; index++) {
       (boxes[index] as Boxes<unknown>).delete(slot);
     }
-    for (let index = 0; index < sets.length; index++) {
-      (sets[index] as KeySets).clear(slot);
+    for (let index = 0; index < parts.length; index++) {
+      (parts[index] as GrowingPart).clear(slot);
     }
   }
 
@@ -90,7 +101,7 @@ export class Cells {
     };
   }
 
-  /** Each set numbers its own entries, so that one which grows during a snapshot moves no entry of another. */
+  /** Each part numbers its own entries, so that one which grows during a snapshot moves no entry of another. */
   copy(slots: Int32Array, from: number, to: number): Stored {
     return this.withFixed(
       slots,
@@ -99,10 +110,10 @@ export class Cells {
   }
 
   replay(content: Stored, slots: Int32Array): number {
-    const [bytes, boxes, sets] = content as Content;
+    const [bytes, boxes, parts] = content as Content;
     unpackRows(this, bytes, slots);
     this.boxes.forEach((each, index) => each.replay(boxes[index] ?? [], slots));
-    return this.logs.reduce((entries, log, index) => entries + log.replay(sets[index] as Uint8Array, slots), 0);
+    return this.logs.reduce((entries, log, index) => entries + log.replay(parts[index] as Uint8Array, slots), 0);
   }
 
   private grow(capacity: number): void {
@@ -110,10 +121,10 @@ export class Cells {
     numbers.set(this.numbers);
     this.numbers = numbers;
     this.capacity = capacity;
-    this.sets.forEach((sets) => sets.grow(capacity));
+    this.parts.forEach((part) => part.grow(capacity));
   }
 
-  private withFixed(slots: Int32Array, sets: readonly Uint8Array[]): Content {
-    return [packRows(this, slots), this.boxes.map((boxes) => boxes.copy(slots)), sets];
+  private withFixed(slots: Int32Array, parts: readonly Uint8Array[]): Content {
+    return [packRows(this, slots), this.boxes.map((boxes) => boxes.copy(slots)), parts];
   }
 }

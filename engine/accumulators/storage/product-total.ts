@@ -40,6 +40,13 @@ export class ProductTotal {
     this.carried = cells.claimBoxes(DECIMAL_BOX);
   }
 
+  clear(slot: number): void {
+    const { numbers, width } = this.cells;
+    const at = slot * width + this.at;
+    numbers[at] = numbers[at + 1] = numbers[at + 2] = 0;
+    this.carried.delete(slot);
+  }
+
   /** NaN unless the whole total is a safe integer. */
   unitsOf(slot: number): number {
     const { numbers, width } = this.cells;

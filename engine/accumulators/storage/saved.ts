@@ -8,6 +8,13 @@ export function savedNumber(stored: Stored | undefined): number {
   return stored;
 }
 
+export function savedBytes(stored: Stored | undefined): Uint8Array | null {
+  if (stored !== null && !ArrayBuffer.isView(stored)) {
+    throw new TypeError('a saved state lacks its bytes');
+  }
+  return stored;
+}
+
 export function savedList(stored: Stored | undefined): readonly Stored[] {
   if (stored !== null && !Array.isArray(stored)) {
     throw new TypeError('a saved state lacks a list');

@@ -32,12 +32,12 @@ export function saveScaled(units: number, scale: number, into: Stored[]): void {
 }
 
 export function saveDecimal({ units, scale }: Decimal, into: Stored[]): void {
-  const double = Number(units);
-  if (Number.isSafeInteger(double)) {
-    saveScaled(double, scale, into);
-  } else {
-    into.push(units, scale);
+  let [rest, places] = [units, scale];
+  while (places > 0 && rest % 10n === 0n) {
+    rest /= 10n;
+    places -= 1;
   }
+  into.push(Number.isSafeInteger(Number(rest)) ? Number(rest) : rest, places);
 }
 
 export function savedDecimal(saved: readonly Stored[], at: number): Decimal {
@@ -68,6 +68,13 @@ export class Total {
   constructor(private readonly cells: Cells) {
     this.at = cells.claim(0, UNUSED);
     this.carried = cells.claimBoxes(DECIMAL_BOX);
+  }
+
+  clear(slot: number): void {
+    const { numbers, width } = this.cells;
+    numbers[slot * width + this.at] = 0;
+    numbers[slot * width + this.at + 1] = UNUSED;
+    this.carried.delete(slot);
   }
 
   isUnused(slot: number): boolean {

@@ -17,7 +17,16 @@ export interface OperationTraits {
   readonly followsTime?: true;
   /** Its state grows with the number of different values. */
   readonly grows?: true;
+  /** It takes a group's readings in the order of their times, and goes on from the last one of the period before. */
+  readonly takesReadings?: true;
+  /** It reads a level, which holds through periods that have no event. */
+  readonly needsFill?: true;
+  readonly takesWrap?: true;
+  readonly takesPer?: true;
 }
+
+const OF_COUNTER = { takesReadings: true, followsTime: true, takesWrap: true } as const;
+const OF_LEVEL = { takesReadings: true, followsTime: true, needsFill: true } as const;
 
 const TRAITS = {
   count: {
@@ -42,6 +51,25 @@ const TRAITS = {
   variancePop: { label: 'Population variance' },
   percentile: { label: 'Percentile', help: 'Within 1 %', needsP: true, grows: true },
   pct: { label: 'Share', help: 'Percent that pass a test', isFieldOptional: true, needsWhere: true },
+  increase: { label: 'Increase', help: 'The growth of a counter', ...OF_COUNTER, combinesBy: 'sum' },
+  rate: { label: 'Rate', help: "A counter's growth over time", ...OF_COUNTER, takesPer: true },
+  integral: {
+    label: 'Integral',
+    help: 'A level times how long it held',
+    ...OF_LEVEL,
+    takesPer: true,
+    combinesBy: 'sum',
+  },
+  timeAvg: { label: 'Average over time', help: 'Of a level, by how long it held', ...OF_LEVEL },
+  duration: {
+    label: 'Duration',
+    help: 'How long a test held',
+    ...OF_LEVEL,
+    isFieldOptional: true,
+    needsWhere: true,
+    takesPer: true,
+    combinesBy: 'sum',
+  },
 } as const satisfies Record<string, OperationTraits>;
 
 export type OperationName = keyof typeof TRAITS;
@@ -49,6 +77,9 @@ export type OperationName = keyof typeof TRAITS;
 export const OPERATION_TRAITS: Readonly<Record<OperationName, OperationTraits>> = TRAITS;
 
 export const OPERATION_NAMES = Object.keys(TRAITS) as [OperationName, ...OperationName[]];
+
+/** A KPI runs over leaves, which are no series of readings. */
+export const KPI_OPERATION_NAMES = OPERATION_NAMES.filter((op) => !OPERATION_TRAITS[op].takesReadings);
 
 /** Anything that names no operation, such as the absent `op` of a formula, has no traits. */
 export function traitsOf(op: unknown): Partial<OperationTraits> {

@@ -2,8 +2,9 @@ import type { Measures } from '../../accumulators/measures';
 import type { AccumulatorTable } from '../../accumulators/table';
 import type { Events } from '../../batch/events';
 import { compileCondition } from '../../expressions/compile';
+import { traitsOf } from '../../model/definition/operations';
 import type { Session } from '../../sessions/table/session';
-import { asRejection } from '../../values/errors';
+import { asRejection, DefinitionFault } from '../../values/errors';
 import { setField } from '../../values/fields';
 import type { Grouping } from '../../values/grouping';
 import type { IsMissing } from '../../values/missing';
@@ -31,6 +32,13 @@ export class CloseCondition {
     this.condition = compileCondition(source, { isMissing, known: [...grouping.fields, ...measures.names, 'event'] });
     const { fields } = this.condition;
     this.valueNames = measures.names.filter((name) => fields.includes(name));
+    const pending = measures
+      .only(this.valueNames)
+      .measures.find(({ definition }) => traitsOf(definition.op).takesReadings);
+    if (pending) {
+      const { name, definition } = pending;
+      throw new DefinitionFault(`it cannot read "${name}": ${definition.op} is worked out only when a session closes`);
+    }
     this.readsEvent = fields.some((name) => `${name}.`.startsWith(EVENT_PREFIX));
     this.readsGroup = fields.some((name) => !this.valueNames.includes(name) && !name.startsWith(EVENT_PREFIX));
     this.empty = { states: measures.createTable(), slot: 0 };

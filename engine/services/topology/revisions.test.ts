@@ -1,4 +1,4 @@
-import { OPERATION_NAMES } from '../../model/definition/operations';
+import { KPI_OPERATION_NAMES } from '../../model/definition/operations';
 import { S, TestEngine, at, type Json } from '../../testing/test-engine';
 
 import { Draft } from './filling/draft';
@@ -37,11 +37,11 @@ const hostsOf = (engine: TestEngine) => valuesOf(engine, 'host');
 
 test('late or not, a leaf of finer groups has the same value for every operation, and a fee once', async () => {
   const extras = { pct: { where: 'v > 2' }, percentile: { p: 50 } };
-  const values = Object.fromEntries(OPERATION_NAMES.map((op) => [op, { op, field: 'v', ...extras[op] }]));
+  const values = Object.fromEntries(KPI_OPERATION_NAMES.map((op) => [op, { op, field: 'v', ...extras[op] }]));
   const changes = {
     aggregate: { values },
     after: [{ name: 'm', map: { fee: '49 + sum' } }],
-    topology: { kpis: [...OPERATION_NAMES, 'fee'].map((field) => sumOf(field)) },
+    topology: { kpis: [...KPI_OPERATION_NAMES, 'fee'].map((field) => sumOf(field)) },
   };
   const events = [3, 1, 4, 1, 5, 9].map((v, n) => ({ v, port: n % 2, t: at(-1800 - n) }));
   const [atOnce, late] = [await start(changes), await start(changes)];

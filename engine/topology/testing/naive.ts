@@ -1,5 +1,5 @@
 import { Measures } from '../../accumulators/measures';
-import { OPERATION_NAMES } from '../../model/definition/operations';
+import { KPI_OPERATION_NAMES } from '../../model/definition/operations';
 import { msToNanos } from '../../time/instant';
 import { isAlwaysMissing } from '../../values/missing';
 import type { Fields } from '../../values/value';
@@ -12,7 +12,7 @@ export const STALE_AFTER_MS = 1000;
 export type Kind = 'path' | 'stream' | 'recursive';
 
 const OPERATIONS = Object.fromEntries([
-  ...OPERATION_NAMES.map((op) => [
+  ...KPI_OPERATION_NAMES.map((op) => [
     op,
     { op, field: 'v', ...(op === 'pct' && { where: 'v > 2' }), ...(op === 'percentile' && { p: 75 }) },
   ]),

@@ -1,4 +1,4 @@
-import { OPERATION_NAMES, OPERATION_TRAITS } from '../../../engine/model/definition/operations';
+import { KPI_OPERATION_NAMES, OPERATION_TRAITS } from '../../../engine/model/definition/operations';
 import type { Random } from '../random';
 
 /** What the rows have at one point of a stream. */
@@ -40,7 +40,7 @@ export function arithmetic(random: Random, numbers: string[]) {
 
 /** An operation that gives a number. */
 export function operation(random: Random, shape: Shape) {
-  const op = random.chance(35) ? random.pick(['sum', 'sum', 'count', 'max']) : random.pick(OPERATION_NAMES);
+  const op = random.chance(35) ? random.pick(['sum', 'sum', 'count', 'max']) : random.pick(KPI_OPERATION_NAMES);
   const { isFieldOptional, needsWhere, needsP, takesWeight } = OPERATION_TRAITS[op];
   const fields = op === 'distinct' ? [...shape.numbers, ...shape.labels] : shape.numbers;
   return {
