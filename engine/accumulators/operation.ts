@@ -66,12 +66,14 @@ export interface ReadingSpan {
 export interface ReadingStates {
   /** Events can take none of these lists past MAX_READINGS. */
   readonly records: RecordLists;
-  /** See `AccumulatorTable.follow`. */
-  follow(slot: number, previousSlot: number, span: ReadingSpan): void;
+  /** See `AccumulatorTable.follow`. Its part of the carry begins at `at`. */
+  follow(slot: number, carry: readonly Stored[] | null, at: number, span: ReadingSpan): void;
   /** As `save`, with no readings. */
   saveSummary(slot: number, into: Stored[]): void;
   /** Makes the slot's last reading the prior of the empty state that begins at `into[at]`. */
   saveCarry(slot: number, into: Stored[], at: number): void;
+  /** The same with its prior. */
+  savePrior(slot: number, into: Stored[], at: number): void;
   /** As `mergeSaved`, without the summary. */
   mergeSavedReadings(slot: number, saved: readonly Stored[], at: number): void;
 }

@@ -189,12 +189,13 @@ export class AccumulatorTable implements SlotStates {
   }
 
   /**
-   * Gives each value that takes readings the last one of the previous slot, or that slot's prior, and works out its
-   * summary anew. Readings that are earlier than that one are ignored. A `previousSlot` of -1 is none.
+   * Gives each value that takes readings its prior from what `saveCarry` gave for the period before, and works out its
+   * summary anew. Readings that are earlier than the prior are ignored.
    */
-  follow(slot: number, previousSlot: number, span: ReadingSpan): void {
+  follow(slot: number, carry: readonly Stored[] | null, span: ReadingSpan): void {
     for (let index = 0; index < this.members.length; index++) {
-      this.at(index).accumulator.readings?.follow(slot, previousSlot, span);
+      const { accumulator, measure } = this.at(index);
+      accumulator.readings?.follow(slot, carry, measure.savedAt, span);
     }
   }
 
@@ -207,17 +208,22 @@ export class AccumulatorTable implements SlotStates {
     return saved;
   }
 
-  /** An empty state that hands on the same readings as this slot. */
+  /** An empty state whose priors are this slot's last readings, or else its priors. */
   saveCarry(slot: number): Stored[] {
-    if (!this.emptySaved) {
-      const empty = new AccumulatorTable(this.values, this.ordering);
-      empty.clear(0);
-      this.emptySaved = empty.save(0);
-    }
-    const saved = this.emptySaved.slice();
+    const saved = this.saveEmpty();
     for (let index = 0; index < this.members.length; index++) {
       const { accumulator, measure } = this.at(index);
       accumulator.readings?.saveCarry(slot, saved, measure.savedAt);
+    }
+    return saved;
+  }
+
+  /** The carry that this slot has followed. */
+  savePrior(slot: number): Stored[] {
+    const saved = this.saveEmpty();
+    for (let index = 0; index < this.members.length; index++) {
+      const { accumulator, measure } = this.at(index);
+      accumulator.readings?.savePrior(slot, saved, measure.savedAt);
     }
     return saved;
   }
@@ -284,6 +290,15 @@ export class AccumulatorTable implements SlotStates {
       return incomplete.get(slot) ? null : accumulator.result(slot);
     }
     return this.values.names.includes(name) ? (this.results(slot)[name] ?? null) : null;
+  }
+
+  private saveEmpty(): Stored[] {
+    if (!this.emptySaved) {
+      const empty = new AccumulatorTable(this.values, this.ordering);
+      empty.clear(0);
+      this.emptySaved = empty.save(0);
+    }
+    return this.emptySaved.slice();
   }
 
   private at(index: number): MeasureStates {

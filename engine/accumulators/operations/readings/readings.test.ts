@@ -22,7 +22,7 @@ const eachSecond = (...xs) => xs.map((x, at) => ({ x, at: BigInt(at) * SECOND })
 function resultOf(value, events, span = WHOLE_DAY) {
   const measures = measuresOf({ value: { field: 'x', ...value } });
   const table = filled(measures, events);
-  table.follow(0, -1, span);
+  table.follow(0, null, span);
   return table.result(0, 'value');
 }
 
@@ -70,9 +70,10 @@ describe('a counter', () => {
       { slot: 3, x: 11, at: 7 },
     ];
     filled(measures, events, table);
-    [0, 1, 2, 3].forEach((slot) => table.follow(slot, slot - 1, WHOLE_DAY));
+    [0, 1, 2, 3].forEach((slot) => table.follow(slot, slot > 0 ? table.saveCarry(slot - 1) : null, WHOLE_DAY));
     expect([0, 1, 2, 3].map((slot) => table.result(slot, 'kwh'))).toEqual([null, null, 2.5, null]);
     expect(table.saveCarry(3)).toEqual(table.saveCarry(2));
+    expect(table.savePrior(2)).toEqual(table.saveCarry(0));
   });
 
   it('hands on its last reading although it is incomplete', () => {
@@ -81,8 +82,8 @@ describe('a counter', () => {
     table.markGaps(0);
     filled(measures, [...eachSecond(1, 4), { slot: 2, x: 9, at: HOUR }], table);
     table.mergeSaved(1, table.save(0));
-    table.follow(1, -1, WHOLE_DAY);
-    table.follow(2, 1, WHOLE_DAY);
+    table.follow(1, null, WHOLE_DAY);
+    table.follow(2, table.saveCarry(1), WHOLE_DAY);
     expect([1, 2].map((slot) => table.result(slot, 'kwh'))).toEqual([null, 5]);
   });
 });
@@ -97,8 +98,8 @@ describe('a level', () => {
       { slot: 1, x: 20, at: november + 2n * HOUR },
     ];
     const table = filled(measures, events, tableOf(measures, 2));
-    table.follow(0, -1, { start: october, end: november, holdNs: 24n * HOUR });
-    table.follow(1, 0, { start: november, end: december, holdNs: 24n * HOUR });
+    table.follow(0, null, { start: october, end: november, holdNs: 24n * HOUR });
+    table.follow(1, table.saveCarry(0), { start: november, end: december, holdNs: 24n * HOUR });
     expect([0, 1].map((slot) => table.result(slot, 'gbHours'))).toEqual([20, 40]);
   });
 
@@ -187,7 +188,7 @@ it('equals a naive model, through carries, and its summaries add up', () => {
   const property = fc.property(readings, (events) => {
     const table = filled(ALL, events, tableOf(ALL, 5));
     for (const slot of [0, 1, 2]) {
-      table.follow(slot, 3, spanOf(slot));
+      table.follow(slot, table.saveCarry(3), spanOf(slot));
       expect(shown(table, slot)).toEqual(naive(events, spanOf(slot).start, spanOf(slot).end));
       table.clear(3);
       table.mergeSaved(3, decode(encode(table.saveCarry(slot))));
@@ -206,11 +207,11 @@ it('saves the same bytes however its readings were written, merged and loaded', 
     const atOnce = filled(ALL, events);
     const inParts = filled(ALL, events.slice(0, cut));
     const rest = events.slice(cut).map((each) => ({ ...each, x: parseJson(Exact(each.x).toFixed()) }));
-    inParts.follow(0, -1, spanOf(1));
+    inParts.follow(0, null, spanOf(1));
     inParts.merge(0, filled(ALL, rest), 0);
     const loaded = tableOf(ALL);
     loaded.adoptSaved(0, ALL, decode(encode(inParts.save(0))));
-    [atOnce, loaded].forEach((table) => table.follow(0, -1, spanOf(1)));
+    [atOnce, loaded].forEach((table) => table.follow(0, null, spanOf(1)));
     expect(encode(loaded.save(0))).toEqual(encode(atOnce.save(0)));
   });
   fc.assert(property, { ...SEEDED, numRuns: 200 });
@@ -222,7 +223,7 @@ it('is the same after a replay of its changes, with retractions and slices of a 
     const table = tableOf(ALL, 3);
     let [log, copied] = [[], undefined];
     for (const [index, events] of batches.entries()) {
-      filled(ALL, events, table).follow(1, index % 2 === 0 ? 0 : -1, spanOf(1));
+      filled(ALL, events, table).follow(1, index % 2 === 0 ? table.saveCarry(0) : null, spanOf(1));
       batches[index - 1]?.slice(0, 2).forEach((each) => table.retract(each.slot, ALL.readEvent(each), each.at));
       if (index === snapshotAt) {
         [log, copied] = [[], 0];
@@ -262,7 +263,7 @@ it('replaces a reading, unless others of its time leave the order in doubt', () 
   const measures = measuresOf({ kwh: { op: 'increase', field: 'x' } });
   const table = filled(measures, eachSecond(1, 5, 7));
   expect(table.replace(0, [7], 2n * SECOND, [9], 2n * SECOND)).toBe(true);
-  table.follow(0, -1, WHOLE_DAY);
+  table.follow(0, null, WHOLE_DAY);
   expect(table.result(0, 'kwh')).toBe(8);
   table.add(0, [6], SECOND);
   expect(table.replace(0, [5], SECOND, [4], SECOND)).toBe(false);
@@ -271,7 +272,7 @@ it('replaces a reading, unless others of its time leave the order in doubt', () 
 it('gives no rate for events that arrived together', () => {
   const measures = measuresOf({ rate: { op: 'rate', field: 'x' } }, { onArrival: true });
   const table = filled(measures, [{ x: 1 }, { x: 3 }]);
-  table.follow(0, -1, WHOLE_DAY);
+  table.follow(0, null, WHOLE_DAY);
   expect(table.result(0, 'rate')).toBeNull();
 });
 

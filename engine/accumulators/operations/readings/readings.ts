@@ -115,14 +115,17 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
     }
   }
 
-  follow(slot: number, previousSlot: number, span: ReadingSpan): void {
-    const last = previousSlot < 0 ? -1 : this.loadLast(previousSlot);
-    this.setPrior(slot, last);
+  follow(slot: number, carry: readonly Stored[] | null, at: number, span: ReadingSpan): void {
+    const carried = carry && savedBytes(carry[at + Summary.SAVED_LENGTH]);
+    if (carried) {
+      unpackSeries(carried, series);
+    }
+    this.setPrior(slot, carried ? 0 : -1);
     this.prior.load(slot, series);
     this.own.load(slot, series);
     // Whatever is earlier than the prior ends up before it.
     const priorAt = series.sort();
-    const first = last < 0 ? 0 : priorAt;
+    const first = carried ? priorAt : 0;
     this.summary.clear(slot);
     if (this.method.isLevel) {
       this.summary.addArea(slot, series, first, span);
@@ -141,6 +144,10 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
     const last = this.loadLast(slot);
     into[at + Summary.SAVED_LENGTH] = last < 0 ? null : packSeries(series, last, last + 1);
     series.clear();
+  }
+
+  savePrior(slot: number, into: Stored[], at: number): void {
+    into[at + Summary.SAVED_LENGTH] = packed(this.prior, slot);
   }
 
   mergeSavedReadings(slot: number, saved: readonly Stored[], at: number): void {
