@@ -1,5 +1,6 @@
 import { compileExpression } from '../expressions/compile';
 import type { ValuesDefinition } from '../model/definition/values';
+import type { TimeSettings } from '../time/time-values';
 import { DefinitionFault, Rejection, within } from '../values/errors';
 import type { Fields, Value } from '../values/value';
 
@@ -14,7 +15,7 @@ export interface Formula {
 }
 
 /** The formulas among the values, each after those that it uses. */
-export function compileFormulas(values: ValuesDefinition): Formula[] {
+export function compileFormulas(values: ValuesDefinition, time: TimeSettings | undefined): Formula[] {
   const known = Object.keys(values);
 
   function compile(name: string): Formula | undefined {
@@ -23,7 +24,7 @@ export function compileFormulas(values: ValuesDefinition): Formula[] {
       return undefined;
     }
     // A stream's spellings of a missing value are about its events: a sum of -1 is still a sum.
-    const options = { isMissing: (value: Value | undefined) => value === null, known };
+    const options = { isMissing: (value: Value | undefined) => value === null, time, known };
     const { evaluate, fields } = within([name, 'formula'], () => compileExpression(source, options));
     const uses = fields.map((field) => (known.includes(field) ? field : field.replace(/\..*/, '')));
     return { name, uses, evaluate: orNull(evaluate) };

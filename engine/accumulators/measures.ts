@@ -1,6 +1,7 @@
 import type { Batch } from '../batch/batch';
 import type { Faults } from '../batch/faults';
 import type { ValuesDefinition } from '../model/definition/values';
+import type { TimeSettings } from '../time/time-values';
 import type { IsMissing } from '../values/missing';
 import type { Fields } from '../values/value';
 
@@ -16,6 +17,8 @@ export type { Inputs, Operands };
 export interface MeasuresOptions {
   /** The values' ids by their names, unless the two are the same. */
   ids?: Readonly<Record<string, string>> | undefined;
+  /** The stream's, for the times in conditions and formulas. */
+  time?: TimeSettings | undefined;
   /** Times are those of arrival. A whole batch shares one, so `first` and `last` must follow the order of the rows. */
   onArrival?: boolean;
   /** Among equal times, `first` and `last` follow the order of the rows, and not that of the values. */
@@ -35,9 +38,9 @@ export class Measures extends ValueList {
     private readonly isMissing: IsMissing,
     private readonly options: MeasuresOptions = {}
   ) {
-    const { ids = {}, onArrival = false, tiesInOrder = false } = options;
-    super(values, ids);
-    this.readers = new InputReaders(this.measures, isMissing);
+    const { ids = {}, time, onArrival = false, tiesInOrder = false } = options;
+    super(values, ids, time);
+    this.readers = new InputReaders(this.measures, { isMissing, time });
     this.fields = this.readers.fields;
     this.ordering = { arrivals: onArrival ? new ArrivalClock() : undefined, tiesInOrder };
   }

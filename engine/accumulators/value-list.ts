@@ -1,4 +1,5 @@
 import type { ValuesDefinition } from '../model/definition/values';
+import type { TimeSettings } from '../time/time-values';
 import { setField } from '../values/fields';
 import type { Fields } from '../values/value';
 
@@ -21,7 +22,7 @@ export class ValueList {
   private readonly sources = new WeakMap<ValueList, { goesOn: Continuity; indexes: readonly number[] }>();
 
   /** Throws a DefinitionFault whose path starts with the value's name. */
-  constructor(values: ValuesDefinition, ids: Readonly<Record<string, string>>) {
+  constructor(values: ValuesDefinition, ids: Readonly<Record<string, string>>, time: TimeSettings | undefined) {
     const measures: Measure[] = [];
     for (const [name, { op, ...settings }] of Object.entries(values)) {
       setField(this.blankResults, name, null);
@@ -37,7 +38,7 @@ export class ValueList {
     this.measures = measures;
     this.indexes = new Map(measures.map(({ name }, index) => [name, index]));
     this.ids = new Map(Array.from(this.namesById, ([id, name]) => [name, id]));
-    this.formulas = compileFormulas(values);
+    this.formulas = compileFormulas(values, time);
   }
 
   /** A value's place among the `measures`; -1 for a formula or an unknown name. */

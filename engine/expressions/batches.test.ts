@@ -16,6 +16,10 @@ const cases = fc.record({
   source: anySource,
   objects: anyEvents,
   missing: fc.constantFrom([], ['-999', 'none']),
+  time: fc.constantFrom(
+    undefined,
+    ...['D.M.YYYY', 'YYYYMMDD', 'x'].map((format) => ({ zone: 'Europe/Berlin', format }))
+  ),
   asSpans: fc.boolean(),
   stride: fc.constantFrom(1, 1, 2),
 });
@@ -29,10 +33,10 @@ function outcomeOf(evaluate, data) {
 }
 
 function check(compile, expectSame) {
-  const property = fc.property(cases, ({ source, objects, missing, asSpans, stride }) => {
+  const property = fc.property(cases, ({ source, objects, missing, time, asSpans, stride }) => {
     let compiled;
     try {
-      compiled = compile(source, { isMissing: missingTest(missing) });
+      compiled = compile(source, { isMissing: missingTest(missing), time });
     } catch {
       fc.pre(false);
     }
@@ -43,7 +47,7 @@ function check(compile, expectSame) {
     expectSame(compiled, { events, rows }, new Faults(), expected);
     expectSame(compiled, { events, rows }, new Faults(), expected);
   });
-  fc.assert(property, { ...SEEDED, numRuns: 600 });
+  fc.assert(property, { ...SEEDED, numRuns: 1500 });
 }
 
 it('fills a column with what it gives for each event', () => {

@@ -1,6 +1,7 @@
 import type { Column } from '../batch/column';
 import type { Faults } from '../batch/faults';
 import { didYouMean } from '../model/suggest';
+import { type TimeSettings, TimeValues } from '../time/time-values';
 import { DefinitionFault } from '../values/errors';
 import { fieldReader, isFields, type FieldReader } from '../values/fields';
 import { scalarText } from '../values/grouping';
@@ -22,11 +23,17 @@ import {
   type Node,
   type NodeOf,
 } from './syntax';
-import { choice, literal, truthIn, truthOf, type Evaluate, type Term } from './term';
+import { choice, listOf, literal, truthIn, truthOf, type Evaluate, type Term } from './term';
 import { fieldValues, fieldVerbatims } from './vectors/fields';
 
-export interface ExpressionOptions {
+/** What an expression takes from its stream. */
+export interface Dialect {
   isMissing: IsMissing;
+  /** Undefined is UTC, with no format. */
+  time: TimeSettings | undefined;
+}
+
+export interface ExpressionOptions extends Dialect {
   /** The only top-level names that may be used; by default any. */
   known?: readonly string[] | undefined;
 }
@@ -79,28 +86,32 @@ class Compiler {
   /** Each mention of a field so far. */
   private readonly mentions: string[] = [];
   private depth = 0;
+  private readonly times: TimeValues;
 
-  constructor(private readonly options: ExpressionOptions) {}
+  constructor(private readonly options: ExpressionOptions) {
+    this.times = TimeValues.of(options.time);
+  }
 
-  compile(node: Node): Term {
+  compile(node: Node, mayBeList = false): Term {
     if (++this.depth > MAX_EXPRESSION_DEPTH) {
       throw tooDeep();
     }
     const first = this.mentions.length;
     const negated = negatedBy(node);
-    const term = negated ? not(this.compile(negated)) : this.build(node);
+    const term = negated ? not(this.compile(negated)) : this.build(node, mayBeList);
     this.depth--;
     return { ...term, fields: [...new Set(this.mentions.slice(first))] };
   }
 
-  private build(node: Node): Term {
+  private build(node: Node, mayBeList: boolean): Term {
     switch (node.type) {
       case 'Literal':
         return literal(constantOf(node));
       case 'Identifier':
       case 'ThisExpression':
-      case 'MemberExpression':
         return this.field(placeOf(node));
+      case 'MemberExpression':
+        return isParsed(node) ? this.partOf(node) : this.field(placeOf(node));
       case 'Group':
         return this.compile(node.inner);
       case 'UnaryExpression': {
@@ -111,16 +122,16 @@ class Compiler {
         refuseChain(node);
         return node.operator.endsWith('in')
           ? this.membership(node)
-          : binaryOperator(node.operator)(this.compile(node.left), this.compile(node.right));
+          : binaryOperator(node.operator)(this.compile(node.left), this.compile(node.right), this.times);
       case 'ConditionalExpression':
         return choice(this.compile(node.test), this.compile(node.consequent), this.compile(node.alternate));
       case 'CallExpression':
-        if (node.callee.type !== 'Identifier') {
-          throw new DefinitionFault('a function is called by its name, as in lower(city)');
-        }
-        return call(node.callee.name, this.compileAll(node.arguments));
+        return this.call(node);
       case 'ArrayExpression':
-        throw new DefinitionFault('a list can only follow "in" or "not in"');
+        if (!mayBeList) {
+          throw new DefinitionFault('a list can only follow "in" or "not in", or give the tiers of tiers(units, […])');
+        }
+        return listOf(this.compileAll(node.elements, () => true));
       default:
         throw new DefinitionFault(
           'expected one expression: write and, or and not in lower case, and a name with spaces in backticks, as in `Energy (Wh)`'
@@ -128,19 +139,48 @@ class Compiler {
     }
   }
 
-  private compileAll(nodes: ReadonlyArray<Node | null>): Term[] {
-    return nodes.filter((node) => node !== null).map((node) => this.compile(node));
+  private compileAll(nodes: ReadonlyArray<Node | null>, mayBeList?: (at: number) => boolean): Term[] {
+    return nodes.filter((node) => node !== null).map((node, at) => this.compile(node, mayBeList?.(at)));
+  }
+
+  private call({ callee, arguments: nodes }: NodeOf<'CallExpression'>): Term {
+    if (callee.type !== 'Identifier') {
+      throw new DefinitionFault('a function is called by its name, as in lower(city)');
+    }
+    const terms = this.compileAll(nodes, (at) => callee.name === 'tiers' && at === 1);
+    return call(callee.name, terms, this.times);
+  }
+
+  private partOf(node: NodeOf<'MemberExpression'>): Term {
+    const [outer, step] = [this.compile(node.object), stepOf(node)];
+    const readStep = stepReader(step);
+    const subject = typeof step === 'number' ? `${outer.subject}[${step}]` : `${outer.subject}.${step}`;
+    return this.reading((fields) => readStep(outer.verbatim(fields)), subject);
+  }
+
+  private reading(read: FieldReader, subject: string): Term {
+    const { isMissing } = this.options;
+    return {
+      value(fields) {
+        const found = read(fields) ?? null;
+        return isMissing(found) ? null : found;
+      },
+      verbatim: (fields) => read(fields) ?? null,
+      subject,
+      fields: [],
+      vectors: undefined,
+    };
   }
 
   private membership({ operator, left, right }: NodeOf<'BinaryExpression'>): Term {
     const item = this.compile(left);
     if (right.type === 'ArrayExpression') {
-      return among(item, this.compileAll(right.elements), operator === 'in');
+      return among(item, this.compileAll(right.elements), operator === 'in', this.times);
     }
-    if (right.type !== 'Identifier' && right.type !== 'MemberExpression') {
+    if (right.type !== 'Identifier' && right.type !== 'MemberExpression' && !isParsed(right)) {
       throw new DefinitionFault(`"${operator}" takes a list in square brackets, as in ["a", "b"]`);
     }
-    return inList(item, this.compile(right), operator === 'in');
+    return inList(item, this.compile(right), operator === 'in', this.times);
   }
 
   private field({ name, read, inList: isInList }: Place): Term {
@@ -151,13 +191,7 @@ class Compiler {
     }
     this.mentions.push(name);
     return {
-      value(fields) {
-        const found = read(fields) ?? null;
-        return isMissing(found) ? null : found;
-      },
-      verbatim: (fields) => read(fields) ?? null,
-      subject: `"${name}"`,
-      fields: [name],
+      ...this.reading(read, `"${name}"`),
       vectors: isInList ? undefined : { value: fieldValues(name, isMissing), verbatim: fieldVerbatims(name) },
     };
   }
@@ -174,6 +208,15 @@ function constantOf(node: NodeOf<'Literal'>): Value {
   return number;
 }
 
+/** Whether it is a call of `json`, or a part of what that gives. */
+function isParsed(node: Node): boolean {
+  let root = node;
+  while (root.type === 'MemberExpression') {
+    root = root.object;
+  }
+  return root.type === 'CallExpression' && root.callee.type === 'Identifier' && root.callee.name === 'json';
+}
+
 function placeNamed(name: string): Place {
   return { name, read: fieldReader(name), inList: false };
 }
@@ -183,7 +226,7 @@ function placeOf(node: Node, depth = 0): Place {
     return placeNamed(node.type === 'Identifier' ? node.name : 'this');
   }
   if (node.type !== 'MemberExpression') {
-    throw new DefinitionFault('only a field has parts, as in device.id or readings[0]');
+    throw new DefinitionFault('only a field has parts, as in device.id or readings[0], or what json(…) gives');
   }
   if (depth > MAX_EXPRESSION_DEPTH) {
     throw tooDeep();

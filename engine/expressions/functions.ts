@@ -1,13 +1,17 @@
 import { didYouMean } from '../model/suggest';
+import type { TimeValues } from '../time/time-values';
 import { negate, round } from '../values/arithmetic';
 import type { Rounding } from '../values/decimal';
 import { DefinitionFault, Rejection } from '../values/errors';
 import { quote } from '../values/expect';
+import { parseJson } from '../values/json';
+import { nestsDeeperThan } from '../values/json-depth';
 import { asNumeric, compareNumbers, MAX_DECIMAL_PLACES } from '../values/numbers';
 import { Calculation, ROUNDINGS } from '../values/scaled-number';
 import type { Numeric, Value } from '../values/value';
 
-import { equalsLiteral } from './comparisons';
+import { missingIs } from './comparisons';
+import { MATH_FUNCTIONS } from './math-functions';
 import { Pattern } from './patterns/pattern';
 import { matchedSpans } from './patterns/vectors';
 import {
@@ -24,17 +28,16 @@ import {
   withinRange,
   type Calculate,
   type Evaluate,
+  type ExpressionFunction,
   type Term,
 } from './term';
+import { tiered } from './tiers';
+import { timeFunctions } from './time-functions';
 
 /** Keeps a chain of maps from doubling a text until memory runs out. */
 const MAX_TEXT_LENGTH = 1_000_000;
 
-interface ExpressionFunction {
-  /** As the manual writes them: `?` marks an optional one, and `...` any number more. */
-  parameters: string;
-  build(...terms: Term[]): Term;
-}
+const MAX_JSON_DEPTH = 32;
 
 type Present<Operands extends unknown[]> = { [Index in keyof Operands]: Evaluate<Operands[Index] | null> };
 
@@ -159,10 +162,25 @@ function joined(parts: readonly string[], separator: string): string | null {
   return parts.join(separator) || null;
 }
 
+/** A value that is no text has been parsed already, as in a JSON file that holds what a CSV file would quote. */
+function parsed(value: Value, subject: string): Value {
+  if (typeof value !== 'string') {
+    return value;
+  }
+  if (nestsDeeperThan(value, MAX_JSON_DEPTH)) {
+    throw new Rejection(`${subject} nests more than ${MAX_JSON_DEPTH} levels deep`);
+  }
+  try {
+    return parseJson(value);
+  } catch {
+    throw new Rejection(`${subject} is ${quote(value)}, which is not JSON`);
+  }
+}
+
 const FUNCTIONS = new Map<string, ExpressionFunction>(
   Object.entries({
     if: { parameters: 'condition, then, otherwise', build: choice },
-    isMissing: { parameters: 'value', build: (value) => equalsLiteral(value, null, true) },
+    isMissing: { parameters: 'value', build: (value) => missingIs(value, true) },
     coalesce: { parameters: 'a, b, ...', build: (...terms) => firstPresent(terms) },
 
     number: { parameters: 'value', build: (value) => computed(numberOf(value), numbersOf(value)) },
@@ -179,6 +197,8 @@ const FUNCTIONS = new Map<string, ExpressionFunction>(
     },
     min: extreme(Calculation.min),
     max: extreme(Calculation.max),
+    tiers: { parameters: 'units, tiers', build: tiered },
+    ...MATH_FUNCTIONS,
 
     text: onText((text) => text),
     lower: onText((text) => text.toLowerCase()),
@@ -223,13 +243,15 @@ const FUNCTIONS = new Map<string, ExpressionFunction>(
     },
     matches: withPattern(false),
     extract: withPattern(true),
+    json: { parameters: 'text', build: ({ value, subject }) => computed((fields) => parsed(value(fields), subject)) },
   } satisfies Record<string, ExpressionFunction>)
 );
 
-export function call(name: string, terms: Term[]): Term {
-  const known = FUNCTIONS.get(name);
+export function call(name: string, terms: Term[], times: TimeValues): Term {
+  const functions = FUNCTIONS.has(name) ? FUNCTIONS : new Map([...FUNCTIONS, ...Object.entries(timeFunctions(times))]);
+  const known = functions.get(name);
   if (!known) {
-    const hint = didYouMean(name, FUNCTIONS.keys()) || '; a field name with parentheses goes in `backticks`';
+    const hint = didYouMean(name, functions.keys()) || '; a field name with parentheses goes in `backticks`';
     throw new DefinitionFault(`there is no function "${name}"${hint}`);
   }
   const parameters = known.parameters.split(', ');

@@ -1,3 +1,4 @@
+import type { TimeValues } from '../time/time-values';
 import { add, divide, multiply, negate, remainder, subtract } from '../values/arithmetic';
 import { DefinitionFault, Rejection } from '../values/errors';
 import { quote } from '../values/expect';
@@ -22,7 +23,7 @@ import {
 import { Order } from './vectors/comparisons';
 import { decidedBy, negated } from './vectors/logic';
 
-type BinaryOperator = (left: Term, right: Term) => Term;
+type BinaryOperator = (left: Term, right: Term, times: TimeValues) => Term;
 
 /** The calculation gives null for a division by zero. */
 function arithmetic(calculate: (a: Numeric, b: Numeric) => Numeric | null, shortcut: Calculation): BinaryOperator {
@@ -62,12 +63,12 @@ const BINARY_OPERATORS: Record<string, BinaryOperator> = {
   '||': logical(true),
   and: logical(false),
   '&&': logical(false),
-  '==': (left, right) => equals(left, right, true),
-  '!=': (left, right) => equals(left, right, false),
-  '<': (left, right) => ordered(left, right, Order.less),
-  '<=': (left, right) => ordered(left, right, Order.less | Order.equal),
-  '>': (left, right) => ordered(left, right, Order.greater),
-  '>=': (left, right) => ordered(left, right, Order.greater | Order.equal),
+  '==': (left, right, times) => equals(left, right, true, times),
+  '!=': (left, right, times) => equals(left, right, false, times),
+  '<': (left, right, times) => ordered(left, right, Order.less, times),
+  '<=': (left, right, times) => ordered(left, right, Order.less | Order.equal, times),
+  '>': (left, right, times) => ordered(left, right, Order.greater, times),
+  '>=': (left, right, times) => ordered(left, right, Order.greater | Order.equal, times),
   '??': (left, right) => firstPresent([left, right]),
   '+': arithmetic(add, Calculation.add),
   '-': arithmetic(subtract, Calculation.subtract),

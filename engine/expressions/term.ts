@@ -1,4 +1,4 @@
-import { Rejection } from '../values/errors';
+import { asRejection, DefinitionFault, Rejection } from '../values/errors';
 import { expectNumber, quote } from '../values/expect';
 import { isFields } from '../values/fields';
 import { scalarText } from '../values/grouping';
@@ -24,10 +24,18 @@ export interface Term {
   subject: string;
   /** Only a literal has one. */
   constant?: Value;
+  /** Only a list in square brackets has them. */
+  items?: readonly Term[];
   /** Those that it reads. The compiler fills them in. */
   fields: readonly string[];
   /** Shortcuts to the same for many rows at once, if it has any. */
   vectors: { value: Vector; verbatim: Vector } | undefined;
+}
+
+export interface ExpressionFunction {
+  /** As the manual writes them: `?` marks an optional one, and `...` any number more. */
+  parameters: string;
+  build(...terms: Term[]): Term;
 }
 
 const TRUTHS = new Map(Object.entries({ true: true, false: false, 1: true, 0: false }));
@@ -45,6 +53,23 @@ export function literal(constant: Value): Term {
   return { ...computed(() => constant, constantVector(constant)), constant };
 }
 
+export function listOf(items: readonly Term[]): Term {
+  const constants = items.map(({ constant }) => constant);
+  const list = constants.includes(undefined)
+    ? computed((fields) => items.map(({ value }) => value(fields)))
+    : literal(constants as Value[]);
+  return { ...list, items };
+}
+
+/** For work on literals: what would reject every event is a mistake in the definition. */
+export function atDefinition<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (error) {
+    throw new DefinitionFault(asRejection(error).message);
+  }
+}
+
 /** Null if it is missing. Any other text rejects the event. */
 export function numberOf({ value, subject }: Term): Evaluate<Numeric | null> {
   return (fields) => asNumber(value(fields), subject);
@@ -54,7 +79,7 @@ export function numbersOf(term: Term): Vector {
   return numbers(vectorOf(term), (found) => asNumber(found, term.subject));
 }
 
-function asNumber(found: Value, subject: string): Numeric | null {
+export function asNumber(found: Value, subject: string): Numeric | null {
   if (typeof found === 'number') {
     return found;
   }
@@ -132,8 +157,8 @@ export function choice(test: Term, ifTrue: Term, ifFalse: Term): Term {
 /** Takes null for an operand that is missing. */
 export type Calculate = (a: Numeric | null, b: Numeric | null) => Numeric | null;
 
-/** `shortcut` does what `calculate` does, to numbers that are short enough. */
-export function calculated(left: Term, right: Term, calculate: Calculate, shortcut: Calculation): Term {
+/** `shortcut`, if there is one, does what `calculate` does, to numbers that are short enough. */
+export function calculated(left: Term, right: Term, calculate: Calculate, shortcut?: Calculation): Term {
   const a = numberOf(left);
   const b = numberOf(right);
   return computed(

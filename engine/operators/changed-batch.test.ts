@@ -43,7 +43,7 @@ function run(operator, objects) {
 }
 
 function expectMappedAsOneByOne(definition, objects) {
-  const mapping = compileMap(definition, isAlwaysMissing);
+  const mapping = compileMap(definition, setup());
   const expected = objects.map((data) => {
     try {
       return mapping.apply(data);

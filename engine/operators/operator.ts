@@ -1,6 +1,7 @@
 import type { Batch, TimedBatch } from '../batch/batch';
 import type { Faults } from '../batch/faults';
 import type { StreamContext } from '../exchange/context';
+import type { Dialect } from '../expressions/compile';
 import type { StreamDefinition } from '../model/definition/stream';
 import type { Periods } from '../periods/periods';
 import type { Identity } from '../plan/lineage';
@@ -12,7 +13,6 @@ import type { Revision } from '../results/revision';
 import type { Archive } from '../state/archive';
 import type { Journal } from '../state/journal';
 import type { Backlog } from '../state/loading';
-import type { IsMissing } from '../values/missing';
 import type { Fields } from '../values/value';
 
 import type { Sandbox } from './script/sandbox';
@@ -51,7 +51,7 @@ export interface Upstream {
 }
 
 /** What a function is given when its stream is built. */
-export interface Setup {
+export interface Setup extends Dialect {
   stream: StreamDefinition;
   /** The stream itself. It has its functions and branches only once the whole solution is built. */
   host: Outline;
@@ -62,7 +62,6 @@ export interface Setup {
   isOffline: boolean;
   /** Names its notes on a result that may be revised. */
   site: Site;
-  isMissing: IsMissing;
   tally: Tally;
   tables: Tables;
   sandbox: Sandbox;

@@ -41,12 +41,12 @@ export class Maker {
   private static readonly made = new WeakMap<Recipe, Maker>();
 
   private constructor(private readonly recipe: Recipe) {
-    this.measures = new Measures(recipe.values, missingTest(recipe.missing), { ids: recipe.ids });
+    this.measures = new Measures(recipe.values, missingTest(recipe.missing), { ids: recipe.ids, time: recipe.time });
     this.renamed = recipe.renamed ?? RenamedValues.NONE;
     this.grouping = new Grouping(recipe.groupBy);
     this.groupingText = JSON.stringify(recipe.groupBy);
     this.steps = recipe.steps.map((step) =>
-      step === 'lookup' ? step : compileMap(step.map, missingTest(step.missing))
+      step === 'lookup' ? step : compileMap(step.map, { isMissing: missingTest(step.missing), time: step.time })
     );
   }
 

@@ -1,4 +1,5 @@
 import type { ValuesDefinition } from '../model/definition/values';
+import type { TimeSettings } from '../time/time-values';
 import type { Stored } from '../values/stored';
 import type { Fields } from '../values/value';
 
@@ -7,7 +8,8 @@ import type { RenamedValues } from './renamed-values';
 /** A value of an earlier aggregate: its id, and what it means. */
 export type Source = readonly [id: string, meaning: string];
 
-export type RecipeStep = { map: Record<string, string | null>; missing: readonly string[] } | 'lookup';
+export type RecipeStep =
+  { map: Record<string, string | null>; missing: readonly string[]; time?: TimeSettings | undefined } | 'lookup';
 
 /** How an aggregate's results are made, so that they can be made again from combined states. */
 export interface Recipe {
@@ -24,6 +26,8 @@ export interface Recipe {
   /** The stream's, or '' on arrival time. Format 1 does not say. */
   timeField?: string | undefined;
   missing: readonly string[];
+  /** What its formulas take from the stream's `time`. */
+  time?: TimeSettings | undefined;
   /** The maps and lookups that follow the aggregate, in order. */
   steps: readonly RecipeStep[];
   /** The aggregate has no period. Its results bring their states only as far as the topologies, and are never parts of a whole. */

@@ -31,7 +31,7 @@ export interface StreamSetup extends Pick<Setup, 'tables' | 'sandbox' | 'backfil
 }
 
 /** What all functions of a stream are built with. */
-interface Common extends Omit<StreamSetup, 'source' | 'previous' | 'lineage'>, Pick<Setup, 'isMissing'> {
+interface Common extends Omit<StreamSetup, 'source' | 'previous' | 'lineage'>, Pick<Setup, 'isMissing' | 'time'> {
   /** `path` begins with a function's name. */
   identify(path: readonly string[]): Identity;
 }
@@ -89,7 +89,7 @@ class BuiltStream implements Stream {
       feeders: fed?.feeders,
     };
     const identify = (path: readonly string[]): Identity => identityIn(lineage, [name, ...path]);
-    this.common = { ...shared, isMissing, identify, stateIdOf };
+    this.common = { ...shared, isMissing, time, identify, stateIdOf };
     functions.forEach((each, index) => {
       const step = within(['functions', index], () => this.buildStep(identify([each.name]).id, each, index, upstream));
       this.steps.push(step);

@@ -29,8 +29,10 @@ interface Token {
   readonly spellings: readonly Uint8Array[];
 }
 
-const MONTHS = 'january february march april may june july august september october november december'.split(' ');
-const WEEKDAYS = 'monday tuesday wednesday thursday friday saturday sunday'.split(' ');
+export const MONTHS = 'january february march april may june july august september october november december'.split(
+  ' '
+);
+export const WEEKDAYS = 'monday tuesday wednesday thursday friday saturday sunday'.split(' ');
 const SPACES = [...' \t\n\v\f\r\u00a0\u1680\u2028\u2029\u202f\u205f\u3000\ufeff'].concat(
   Array.from({ length: 11 }, (_, index) => String.fromCharCode(0x2000 + index))
 );
@@ -83,7 +85,7 @@ const TOKENS = new Map<string, Token>(
 );
 
 /** Text in brackets, a run of one letter, or any other character. `T` stands for itself. */
-const PIECE = /\[([^\]]*)\]|([A-SU-Za-z])\2*|[^]/gu;
+export const PIECE = /\[([^\]]*)\]|([A-SU-Za-z])\2*|[^]/gu;
 
 const civil = new CivilTime();
 
@@ -190,6 +192,12 @@ function lowerCase(byte: number): number {
   return byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte;
 }
 
+export function unknownToken(name: string): DefinitionFault {
+  return new DefinitionFault(
+    `"${name}" is not one of ${[...TOKENS.keys()].join(', ')}; other letters go in [brackets]`
+  );
+}
+
 function compileFormat(format: string): Token[] {
   const used = new Map<string | undefined, string>();
   const tokens = [...format.matchAll(PIECE)].flatMap(([name, bracketed, letter]) => {
@@ -198,9 +206,7 @@ function compileFormat(format: string): Token[] {
     }
     const known = TOKENS.get(letter === 'S' ? letter : name);
     if (!known) {
-      throw new DefinitionFault(
-        `"${name}" is not one of ${[...TOKENS.keys()].join(', ')}; other letters go in [brackets]`
-      );
+      throw unknownToken(name);
     }
     const part = PARTS[known.part];
     if (used.has(part)) {

@@ -37,7 +37,7 @@ const LAST_THOUSANDTHS = THOUSANDTHS.map((digits) => `${digits}Z`);
  * ISO 8601 in UTC, with three decimals, or six or nine where they are needed. Each result has four times, and
  * `toISOString` for each would be most of what it costs to release one.
  */
-function formatInstantMs(ms: number, nanos = 0): string {
+export function formatInstantMs(ms: number, nanos = 0): string {
   const hour = Math.floor(ms / HOUR_MS);
   const inHour = (ms - hour * HOUR_MS) | 0;
   const second = (inHour / 1000) | 0;

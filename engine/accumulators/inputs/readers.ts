@@ -1,7 +1,7 @@
 import type { Batch } from '../../batch/batch';
 import type { Faults } from '../../batch/faults';
+import type { Dialect } from '../../expressions/compile';
 import { within } from '../../values/errors';
-import type { IsMissing } from '../../values/missing';
 import type { Fields } from '../../values/value';
 import type { Measure } from '../measure';
 
@@ -38,14 +38,15 @@ export class InputReaders {
   private readonly operands: unknown[];
 
   /** Throws a DefinitionFault whose path starts with the value's name. */
-  constructor(measures: readonly Measure[], isMissing: IsMissing) {
+  constructor(measures: readonly Measure[], dialect: Dialect) {
+    const { isMissing } = dialect;
     const fields: Array<string | undefined> = [];
     for (const { name, operation, definition } of measures) {
       const { field, weight, where, wrap } = definition;
       const source = {
         field: new FieldSource(field, isMissing),
         weight: weight === undefined ? undefined : new FieldSource(weight, isMissing),
-        where: within([name, 'where'], () => new Where(where, isMissing)),
+        where: within([name, 'where'], () => new Where(where, dialect)),
         wrap,
       };
       const first = measures.findIndex(

@@ -1,7 +1,6 @@
 import { type Batch, withRows } from '../../batch/batch';
 import type { Faults } from '../../batch/faults';
-import { compileCondition, type Condition } from '../../expressions/compile';
-import type { IsMissing } from '../../values/missing';
+import { compileCondition, type Condition, type Dialect } from '../../expressions/compile';
 import type { Fields } from '../../values/value';
 
 /** A value's `where`. Without one, every event passes. */
@@ -10,8 +9,8 @@ export class Where {
   private readonly condition: Condition | undefined;
 
   /** Throws a DefinitionFault. */
-  constructor(source: string | undefined, isMissing: IsMissing) {
-    this.condition = source === undefined ? undefined : compileCondition(source, { isMissing });
+  constructor(source: string | undefined, dialect: Dialect) {
+    this.condition = source === undefined ? undefined : compileCondition(source, dialect);
     this.fields = this.condition?.fields ?? [];
   }
 

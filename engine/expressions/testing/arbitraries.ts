@@ -26,13 +26,35 @@ const texts = fc.constantFrom(
   'u\u0308',
   '😀x'
 );
+const times = fc.constantFrom(
+  '2024-03-31',
+  '2024-03-31T00:00Z',
+  '2024-03-31T01:00+01:00',
+  '2024-03-31 02:30:00.000000001',
+  ' 2024-03-31',
+  '2024-02-30',
+  '31.3.2024',
+  '20240331',
+  20240331,
+  1711843200,
+  '1711843200000',
+  1711843200.25
+);
 const odd = fc.constantFrom(undefined, null, true, false, 7, -999, '-999.0', '\ud800', [7, 'x'], { n: 1 });
 const mostly = (usual) => fc.oneof({ weight: 5, arbitrary: usual }, texts, odd);
 
-/** `a`, `b` and `u.n` are mostly numbers, `s` and `t` mostly text. */
+/** `a`, `b` and `u.n` are mostly numbers, `s` and `t` mostly text, `d` and `e` mostly times. */
 export const anyEvents = fc.array(
   fc
-    .record({ a: mostly(numeric), b: mostly(numeric), s: mostly(texts), t: mostly(texts), n: mostly(numeric) })
+    .record({
+      a: mostly(numeric),
+      b: mostly(numeric),
+      s: mostly(texts),
+      t: mostly(texts),
+      d: mostly(times),
+      e: mostly(times),
+      n: mostly(numeric),
+    })
     .map(({ n, ...rest }) => present({ ...rest, u: present({ n, m: 1 }) })),
   { minLength: 1, maxLength: 12 }
 );
@@ -49,7 +71,7 @@ const infix = (operators) => operators.split(',').map((operator) => `($0 ${opera
 
 export const anySource = fc.letrec((tie) => {
   const nested = (...choices) => fc.oneof({ maxDepth: 4, depthIdentifier: 'source' }, ...choices);
-  const [number, text, truth, any] = ['number', 'text', 'truth', 'any'].map(tie);
+  const [number, text, time, truth, any] = ['number', 'text', 'time', 'truth', 'any'].map(tie);
   const either = (kind) => formed(['if($0, $1, $2)', '($1 ?? $2)', 'coalesce($1, $2, $1)'], truth, kind, kind);
   return {
     number: nested(
@@ -61,7 +83,17 @@ export const anySource = fc.letrec((tie) => {
         number
       ),
       formed(['min($0, $1)', 'max($0, $1, 1)'], number, number),
+      formed(
+        ['sqrt($0)', 'pow($0, 2)', 'atan2($0, $1)', 'tiers($0, [[0, 2], [3, 0.5]])', 'tiers($0, [[$1, 2]])', 'json(s)'],
+        number,
+        number
+      ),
+      formed(['hour($0)', 'day($0)', 'secondsBetween($0, $1)'], time, time),
       either(number)
+    ),
+    time: nested(
+      fc.constantFrom('d', 'e', 'd', 'e', '"2024-03-31T00:00Z"', '"31.3.2024"', '1711843200'),
+      formed(['time($0)', 'addTime($0, "1d")', 'addTime($0, $1)', 'formatTime($0, "D.M.YYYY")'], time, number)
     ),
     text: nested(
       fc.constantFrom('s', 't', 's', 't', 'a', '"x"', '"NA"', '""', '"ü"', '"7"'),
@@ -75,6 +107,7 @@ export const anySource = fc.letrec((tie) => {
     truth: nested(
       fc.constantFrom('s', 'true', '(a > 0)', '(s == "x")'),
       formed(infix('==,!=,<,<=,>,>='), number, number),
+      formed(infix('==,!=,<,>='), time, time),
       formed([...infix('==,!=,<'), 'contains($0, $1)', 'matches($0, "^x")', '($0 in t)'], text, text),
       formed(
         ['isMissing($0)', '($0 != null)', '($0 in ["x", 7, $1])', '($0 not in ["NA", 2])', '($0 == true)'],
@@ -83,6 +116,6 @@ export const anySource = fc.letrec((tie) => {
       ),
       formed([...infix('and,or'), '(not $0)'], truth, truth)
     ),
-    any: nested(number, text, truth),
+    any: nested(number, text, time, truth),
   };
 }).any;

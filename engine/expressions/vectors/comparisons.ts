@@ -1,10 +1,12 @@
 import { type Column, Kind } from '../../batch/column';
+import type { TimeValues } from '../../time/time-values';
 import { isComposed } from '../../values/grouping';
 import { POWERS } from '../../values/scaled';
 import { ScaledNumber } from '../../values/scaled-number';
 import type { Value } from '../../values/value';
 
 import { loadNumber } from './numbers';
+import { timeDifferences } from './times';
 import { applyTo, binary, maskOf, type Vector } from './vector';
 
 /** Bits, so that a comparison can accept several. */
@@ -21,12 +23,13 @@ export function orderOf(sign: number): Order {
 const first = new ScaledNumber();
 const second = new ScaledNumber();
 
-/** `accepted` says what `general` gives for a number and another, which may be written as text. */
+/** `accepted` says what `general` gives for a number and another, which may be written as text, and for two times. */
 export function compared(
   left: Vector,
   right: Vector,
   general: (a: Value, b: Value) => boolean,
-  accepted: Order
+  accepted: Order,
+  times: TimeValues | undefined
 ): Vector {
   return binary(left, right, (a, b, rows, out) => {
     const maskA = maskOf(a);
@@ -34,6 +37,7 @@ export function compared(
     const { kinds: kindsA, units: unitsA, scales: scalesA } = a;
     const { kinds: kindsB, units: unitsB, scales: scalesB } = b;
     const { kinds } = out;
+    const timeDifference = times && timeDifferences(a, b, times);
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at] as number;
       const atA = row & maskA;
@@ -48,8 +52,11 @@ export function compared(
       } else if ((isNumberA || isNumberB) && loadNumber(a, atA, first) && loadNumber(b, atB, second)) {
         difference = first.value - second.value;
       } else {
-        applyTo(general, a, b, out, row);
-        continue;
+        difference = timeDifference ? timeDifference(row) : NaN;
+        if (Number.isNaN(difference)) {
+          applyTo(general, a, b, out, row);
+          continue;
+        }
       }
       kinds[row] = (orderOf(difference) & accepted) === 0 ? Kind.false : Kind.true;
     }

@@ -56,7 +56,7 @@ export function calculations(
   left: Vector,
   right: Vector,
   general: (a: Numeric | null, b: Numeric | null) => Numeric | null,
-  shortcut: Calculation
+  shortcut: Calculation | undefined
 ): Vector {
   return binary(left, right, (a, b, rows, out) => {
     const maskA = maskOf(a);
@@ -69,7 +69,7 @@ export function calculations(
       const row = rows[at] as number;
       const atA = row & maskA;
       const atB = row & maskB;
-      if (kindsA[atA] === Kind.number && kindsB[atB] === Kind.number) {
+      if (shortcut !== undefined && kindsA[atA] === Kind.number && kindsB[atB] === Kind.number) {
         result.units = unitsA[atA] as number;
         result.scale = scalesA[atA] as number;
         operand.units = unitsB[atB] as number;

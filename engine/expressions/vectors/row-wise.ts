@@ -2,6 +2,7 @@ import type { Column } from '../../batch/column';
 import type { Events } from '../../batch/events';
 import { asRejection } from '../../values/errors';
 import { setField } from '../../values/fields';
+import { lengthOf } from '../../values/length';
 import type { Fields, Value } from '../../values/value';
 
 import { Memo } from './memo';
@@ -63,7 +64,7 @@ export function rowWise(names: readonly string[], evaluate: (fields: Fields) => 
         out.kinds[row] = UNDECIDED;
       } else {
         out.set(row, value);
-        held += typeof value === 'string' ? value.length : 0;
+        held += lengthOf(value);
       }
     }
     return out;

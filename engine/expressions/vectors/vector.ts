@@ -2,6 +2,7 @@ import { Column, Kind } from '../../batch/column';
 import type { Events } from '../../batch/events';
 import { copyValue, markScratch, releaseScratch, takeColumn } from '../../batch/scratch';
 import { asRejection } from '../../values/errors';
+import { lengthOf } from '../../values/length';
 import type { Value } from '../../values/value';
 
 /**
@@ -14,11 +15,11 @@ export type Vector = (events: Events, rows: Int32Array, out: Column) => Column;
 /** A kind that only vectors know. */
 export const UNDECIDED = Kind.boxed + 1;
 
-/** A batch of longer texts could fill the memory. */
+/** A batch of longer values could fill the memory. */
 const LONGEST_HELD = 4096;
 
 export function isTooLongToHold(value: Value): boolean {
-  return typeof value === 'string' && value.length > LONGEST_HELD;
+  return lengthOf(value) > LONGEST_HELD;
 }
 
 /** `row & maskOf(column)` is where a row's value lies. */

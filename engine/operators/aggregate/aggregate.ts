@@ -59,7 +59,10 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const onArrival = !setup.upstream.onEventTime;
     const layout = Object.keys(values).map((name) => [name, setup.identityOf(name).id] as const);
     const ids = idsIn(layout);
-    const measures = within(['values'], () => new Measures(values, setup.isMissing, { ids, onArrival }));
+    const measures = within(
+      ['values'],
+      () => new Measures(values, setup.isMissing, { ids, time: setup.time, onArrival })
+    );
     super(setup, { ...settings, createStates: () => measures.createTable() });
 
     const { when } = close;
@@ -67,7 +70,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     this.when =
       when === undefined
         ? undefined
-        : within(['close', 'when'], () => new CloseCondition(when, measures, this.grouping, setup.isMissing));
+        : within(['close', 'when'], () => new CloseCondition(when, measures, this.grouping, setup));
     this.reads = [...groupBy, ...measures.fields, ...(this.when?.eventFields ?? [])];
     this.recipe = recipeOf({ groupBy, values, ids }, measures, setup);
     this.sessions = new OpenSessions(this, this.recipe, closesByPeriod(definition, setup));

@@ -1,13 +1,12 @@
 import type { Measures } from '../../accumulators/measures';
 import type { AccumulatorTable } from '../../accumulators/table';
 import type { Events } from '../../batch/events';
-import { compileCondition } from '../../expressions/compile';
+import { compileCondition, type Dialect } from '../../expressions/compile';
 import { traitsOf } from '../../model/definition/operations';
 import type { Session } from '../../sessions/table/session';
 import { asRejection, DefinitionFault } from '../../values/errors';
 import { setField } from '../../values/fields';
 import type { Grouping } from '../../values/grouping';
-import type { IsMissing } from '../../values/missing';
 import type { Fields } from '../../values/value';
 
 const EVENT_PREFIX = 'event.';
@@ -27,9 +26,13 @@ export class CloseCondition {
     source: string,
     measures: Measures,
     private readonly grouping: Grouping,
-    isMissing: IsMissing
+    { isMissing, time }: Dialect
   ) {
-    this.condition = compileCondition(source, { isMissing, known: [...grouping.fields, ...measures.names, 'event'] });
+    this.condition = compileCondition(source, {
+      isMissing,
+      time,
+      known: [...grouping.fields, ...measures.names, 'event'],
+    });
     const { fields } = this.condition;
     this.valueNames = measures.names.filter((name) => fields.includes(name));
     const pending = measures

@@ -4,6 +4,7 @@ import type { ValueDefinition, ValuesDefinition } from '../../model/definition/v
 import { distinctSources, idOf, meaningOf } from '../../results/meaning';
 import type { Layout } from '../../results/renamed-values';
 import type { Recipe, Source } from '../../results/result';
+import { storedTimeSettings } from '../../time/time-values';
 import type { Setup } from '../operator';
 
 /** Undefined if no value has been renamed. */
@@ -26,6 +27,7 @@ export function recipeOf(
     feeders,
     timeField: stream.time.field ?? '',
     missing: stream.missing,
+    time: storedTimeSettings(stream.time),
     steps: [],
   };
 }

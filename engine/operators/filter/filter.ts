@@ -4,8 +4,8 @@ import { takeRows, withScratch } from '../../batch/scratch';
 import { compileCondition } from '../../expressions/compile';
 import type { PlainFunction, Setup } from '../operator';
 
-export function filterFunction(source: string, { isMissing }: Setup): PlainFunction {
-  const condition = compileCondition(source, { isMissing });
+export function filterFunction(source: string, setup: Setup): PlainFunction {
+  const condition = compileCondition(source, setup);
   return {
     reads: condition.fields,
     process: (batch, out) =>

@@ -6,11 +6,13 @@ import { type FieldChange, Overlay } from '../../batch/overlay';
 import { hasScratchFor, takeColumn, withScratch } from '../../batch/scratch';
 import { stepAppender } from '../../results/recipe';
 import type { Part } from '../../results/result';
+import { storedTimeSettings } from '../../time/time-values';
 import { asRejection } from '../../values/errors';
+import { lengthOf } from '../../values/length';
 import { changedBatch, protectMeta } from '../changed-batch';
 import type { Output, PlainFunction, Setup } from '../operator';
 
-import { compileMap, lengthOf, type MapDefinition, type Mapping, MAX_MAPPED_LENGTH, SMALL_VALUE_LENGTH } from './map';
+import { compileMap, type MapDefinition, type Mapping, MAX_MAPPED_LENGTH, SMALL_VALUE_LENGTH } from './map';
 
 /** Once a batch's new texts are this long together, its other rows are mapped alone, so that it cannot fill the memory. */
 const MAX_HELD_LENGTH = 2 ** 20;
@@ -26,11 +28,15 @@ export class MapFunction implements PlainFunction {
   private readonly changePart: (part: Part) => Part;
 
   constructor(definition: MapDefinition, setup: Setup) {
-    this.mapping = compileMap(definition, setup.isMissing);
+    this.mapping = compileMap(definition, setup);
     this.reads = this.mapping.reads;
     this.sets = this.mapping.sets;
     protectMeta(this.sets, setup);
-    const withStep = stepAppender({ map: definition, missing: setup.stream.missing });
+    const withStep = stepAppender({
+      map: definition,
+      missing: setup.stream.missing,
+      time: storedTimeSettings(setup.time),
+    });
     this.changePart = (part) => ({ ...part, recipe: withStep(part.recipe) });
   }
 

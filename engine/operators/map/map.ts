@@ -1,8 +1,8 @@
-import { compileExpression, type Expression } from '../../expressions/compile';
+import { compileExpression, type Dialect, type Expression } from '../../expressions/compile';
 import { Rejection, within } from '../../values/errors';
-import { isFields, removeField, setField } from '../../values/fields';
-import type { IsMissing } from '../../values/missing';
-import type { Fields, Value } from '../../values/value';
+import { removeField, setField } from '../../values/fields';
+import { lengthOf } from '../../values/length';
+import type { Fields } from '../../values/value';
 
 export type MapDefinition = Record<string, string | null>;
 
@@ -24,22 +24,11 @@ export interface Mapping {
 export const MAX_MAPPED_LENGTH = 4 * 1024 * 1024;
 export const SMALL_VALUE_LENGTH = 256;
 
-/** Roughly that of its JSON. */
-export function lengthOf(value: Value): number {
-  if (typeof value !== 'object') {
-    return typeof value === 'string' ? value.length : 4;
-  }
-  if (Array.isArray(value)) {
-    return value.reduce((sum: number, item) => sum + 2 + lengthOf(item), 0);
-  }
-  return isFields(value) ? lengthOf(Object.keys(value)) + lengthOf(Object.values(value)) : 4;
-}
-
 /** Fields are set in the order written, so an expression can read the ones above it. */
-export function compileMap(definition: MapDefinition, isMissing: IsMissing): Mapping {
+export function compileMap(definition: MapDefinition, dialect: Dialect): Mapping {
   const assignments = Object.entries(definition).map(([field, source]) => ({
     field,
-    expression: source === null ? undefined : within([field], () => compileExpression(source, { isMissing })),
+    expression: source === null ? undefined : within([field], () => compileExpression(source, dialect)),
   }));
   return {
     assignments,

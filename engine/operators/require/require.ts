@@ -5,8 +5,8 @@ import { quoteFields } from '../../values/expect';
 import type { Fields } from '../../values/value';
 import type { PlainFunction, Setup } from '../operator';
 
-export function requireFunction(source: string, { isMissing }: Setup): PlainFunction {
-  const condition = compileCondition(source, { isMissing });
+export function requireFunction(source: string, setup: Setup): PlainFunction {
+  const condition = compileCondition(source, setup);
   const reasonQuoting = (quoted: readonly string[], data: Fields): string =>
     `fails the requirement ${source}${quoted.length > 0 ? ` (${quoteFields(quoted, data)})` : ''}`;
   return {

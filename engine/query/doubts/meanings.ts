@@ -20,7 +20,10 @@ function valuesBehind(recipe: Recipe, field: string, tracing: Tracing): Set<stri
   }
   const names = new Set([name ?? field]);
   for (const step of tracing === 'maps' ? recipe.steps.toReversed() : []) {
-    const assignments = step === 'lookup' ? [] : compileMap(step.map, missingTest(step.missing)).assignments;
+    const assignments =
+      step === 'lookup'
+        ? []
+        : compileMap(step.map, { isMissing: missingTest(step.missing), time: step.time }).assignments;
     for (const { field: set, expression } of assignments.toReversed()) {
       if (names.delete(set)) {
         expression?.fields.forEach((read) => names.add(read));

@@ -66,7 +66,7 @@ function soleKeeper({ solution, record }: Hosted): Stream {
 
 function conditionOf({ definition }: Stream, where: string): Condition {
   try {
-    return compileCondition(where, { isMissing: missingTest(definition.missing) });
+    return compileCondition(where, { isMissing: missingTest(definition.missing), time: definition.time });
   } catch (error) {
     throw error instanceof DefinitionFault ? new Problem(400, `where: ${error.message}`) : error;
   }

@@ -3,11 +3,10 @@ import { type Batch, type TimedBatch, withRows } from '../../batch/batch';
 import type { Events } from '../../batch/events';
 import { Faults } from '../../batch/faults';
 import type { Times } from '../../batch/times';
-import { compileCondition } from '../../expressions/compile';
+import { compileCondition, type Dialect } from '../../expressions/compile';
 import { traitsOf } from '../../model/definition/operations';
 import type { KpiDefinition } from '../../model/definition/topology';
 import { within } from '../../values/errors';
-import type { IsMissing } from '../../values/missing';
 import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
 
@@ -50,8 +49,7 @@ export interface LeafGroups {
   addsUp(field: string): boolean;
 }
 
-interface Surroundings {
-  isMissing: IsMissing;
+interface Surroundings extends Dialect {
   /** The only names that `where` can use; by default any. */
   known?: readonly string[] | undefined;
   /** The fields that are tested on the reports of a level's stream, and not on what this KPI reads. */
@@ -69,13 +67,13 @@ export class AggregateKpi {
 
   constructor(
     readonly definition: KpiDefinition,
-    { isMissing, known, elsewhere = [] }: Surroundings
+    { isMissing, time, known, elsewhere = [] }: Surroundings
   ) {
     const { name, op, field, weight, p, where } = definition;
-    within(['where'], () => compileCondition(where ?? 'true', { isMissing, known }));
+    within(['where'], () => compileCondition(where ?? 'true', { isMissing, time, known }));
     this.name = name;
     this.filter = new ValueFilter(definition, isMissing, elsewhere);
-    this.measures = new Measures({ value: { op, field, weight, p, where } }, isMissing);
+    this.measures = new Measures({ value: { op, field, weight, p, where } }, isMissing, { time });
     this.fields = [...this.measures.fields, ...this.filter.fields].filter(
       (read) => !elsewhere.includes(read) || this.measures.fields.includes(read)
     );

@@ -89,7 +89,7 @@ export class Feed {
     for (const step of later) {
       const { table } = functionTraitsOf(step);
       for (const [field, source] of Object.entries(step.map ?? {})) {
-        set(field, from(compileMap({ [field]: source }, missingTest([])).reads));
+        set(field, from(compileMap({ [field]: source }, { isMissing: missingTest([]), time: undefined }).reads));
       }
       const by = from(table?.by ?? []);
       // A row that one group's values found need not be the row that the combined values would find.

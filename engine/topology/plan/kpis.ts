@@ -1,12 +1,12 @@
 import { inFormulaOrder } from '../../accumulators/formula-order';
 import type { Formula } from '../../accumulators/formulas';
-import { compileExpression } from '../../expressions/compile';
+import { compileExpression, type Dialect } from '../../expressions/compile';
 import type { KpiDefinition, TopologyDefinition } from '../../model/definition/topology';
 import { didYouMean } from '../../model/suggest';
 import { DefinitionFault, within } from '../../values/errors';
 import { setField } from '../../values/fields';
 import { parseJson } from '../../values/json';
-import type { IsMissing } from '../../values/missing';
+import { isAlwaysMissing } from '../../values/missing';
 import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields, Value } from '../../values/value';
 
@@ -28,7 +28,7 @@ export class Kpis {
   constructor(
     private readonly topology: TopologyDefinition,
     private readonly levels: readonly Level[],
-    private readonly missingIn: (stream: string | undefined) => IsMissing,
+    private readonly dialectOf: (stream: string | undefined) => Dialect,
     /** The fields that name parents in the streams of levels, and not in that of the leaves. */
     private readonly elsewhere: readonly string[]
   ) {
@@ -88,12 +88,16 @@ export class Kpis {
     this.ranks.set(kpi.name, level?.index ?? OF_LEAVES);
     if (!level) {
       this.overLeaves.push(
-        new AggregateKpi(kpi, { isMissing: this.missingIn(this.topology.stream), elsewhere: this.elsewhere })
+        new AggregateKpi(kpi, { ...this.dialectOf(this.topology.stream), elsewhere: this.elsewhere })
       );
       return [];
     }
     const known = this.hasOwnValues(level) ? undefined : [...this.names, ...level.key.fields, 'stale'];
-    const aggregate = new AggregateKpi(kpi, { isMissing: this.missingIn(level.stream), known });
+    const aggregate = new AggregateKpi(kpi, {
+      ...this.dialectOf(level.stream),
+      time: this.dialectOf(level.stream ?? this.topology.stream).time,
+      known,
+    });
     const unknown = known && aggregate.fields.find((name) => !known.includes(name));
     if (known && unknown !== undefined) {
       const hint = didYouMean(unknown, known);
@@ -121,7 +125,8 @@ export class Kpis {
       return undefined;
     }
     const known = this.levels.some((level) => level.stream !== undefined) ? undefined : this.names;
-    const options = { isMissing: this.missingIn(undefined), known };
+    const { stream = this.levels.find((level) => level.stream !== undefined)?.stream } = this.topology;
+    const options = { isMissing: isAlwaysMissing, time: this.dialectOf(stream).time, known };
     const { evaluate, fields } = within(['kpis', index, 'formula'], () => compileExpression(source, options));
     return { name, uses: fields, evaluate };
   }

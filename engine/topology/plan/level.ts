@@ -1,9 +1,8 @@
-import { type Condition, compileCondition } from '../../expressions/compile';
+import { type Condition, compileCondition, type Dialect } from '../../expressions/compile';
 import type { LevelDefinition } from '../../model/definition/topology';
 import { within } from '../../values/errors';
 import { fieldReader, isFields, type FieldReader } from '../../values/fields';
 import { detach, scalarText } from '../../values/grouping';
-import type { IsMissing } from '../../values/missing';
 import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields, Value } from '../../values/value';
 
@@ -30,7 +29,7 @@ export class Level {
     /** Outlasts a rename. */
     readonly id: string,
     { name, stream, key = [], ownKey = key, parent, label, removeWhen }: LevelDefinition,
-    isMissing: IsMissing
+    dialect: Dialect
   ) {
     this.name = name;
     this.stream = stream;
@@ -40,7 +39,7 @@ export class Level {
     this.labelFields = label === undefined ? [] : [label];
     this.readLabel = label === undefined ? undefined : fieldReader(label);
     const removal =
-      removeWhen === undefined ? undefined : within(['removeWhen'], () => compileCondition(removeWhen, { isMissing }));
+      removeWhen === undefined ? undefined : within(['removeWhen'], () => compileCondition(removeWhen, dialect));
     this.removal = removal;
     this.removeFields = removal?.fields ?? [];
     this.removes = (data) => removal?.evaluate(data) ?? false;

@@ -1,10 +1,11 @@
+import type { Dialect } from '../../expressions/compile';
 import type { Events } from '../../batch/events';
 import type { TopologyDefinition } from '../../model/definition/topology';
 import { durationMs } from '../../model/duration';
 import type { Identity } from '../../plan/lineage';
 import { DefinitionFault, within } from '../../values/errors';
 import { fieldReader, setField } from '../../values/fields';
-import { missingTest, type IsMissing } from '../../values/missing';
+import { missingTest } from '../../values/missing';
 import type { Fields } from '../../values/value';
 
 import { Feed, type FeedSetup } from './feed';
@@ -50,11 +51,13 @@ export class TopologyPlan {
     setup: PlanSetup
   ) {
     const { streams, identityOf } = setup;
-    const missingIn = (stream: string | undefined): IsMissing =>
-      missingTest(streams.find(({ name }) => name === stream)?.missing ?? []);
+    const dialectOf = (stream: string | undefined): Dialect => {
+      const { missing = [], time } = streams.find(({ name }) => name === stream) ?? {};
+      return { isMissing: missingTest(missing), time };
+    };
     this.levels = definition.levels.map((level, index) => {
       const { id } = identityOf('level', level.name);
-      return within(['levels', index], () => new Level(index, id, level, missingIn(level.stream ?? definition.stream)));
+      return within(['levels', index], () => new Level(index, id, level, dialectOf(level.stream ?? definition.stream)));
     });
     this.paths = this.levels.map((_, index) => pathFrom(this.levels, index + 1));
     const ofLeaves = pathFrom(this.levels, 0).flatMap(({ key }) => key.fields);
@@ -63,7 +66,7 @@ export class TopologyPlan {
         ? []
         : this.pathAbove(level).flatMap(({ key }) => key.fields.filter((name) => !ofLeaves.includes(name)))
     );
-    this.kpis = new Kpis(definition, this.levels, missingIn, this.parentFields.flat());
+    this.kpis = new Kpis(definition, this.levels, dialectOf, this.parentFields.flat());
     this.leafLevel = definition.stream === undefined ? undefined : this.levels[0];
     this.leavesHaveNodes = this.levels[0]?.stream !== undefined || (this.kpis.overLevel[0]?.length ?? 0) > 0;
     this.leafPath = pathFrom(this.levels, this.leavesHaveNodes ? 0 : 1);

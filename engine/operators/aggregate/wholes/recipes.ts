@@ -68,6 +68,7 @@ export class Recipes {
       },
       feeders: earlier.feeders ?? today.feeders,
       timeField: earlier.timeField ?? today.timeField,
+      time: earlier.time,
     };
     const isAlike = removed.length === 0 && unlikeValues(today, earlier).length === 0;
     return { recipe: loadRecipe(JSON.stringify(recipe)), isAlike };
