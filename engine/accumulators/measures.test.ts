@@ -56,13 +56,13 @@ it('shows kept values as groups are shown', () => {
   expect(resultsOf(ofX('last'), xs({ lat: 1 }))).toEqual({ last: { lat: 1 } });
 });
 
-it('settles equal times by value, but by order on arrival time', () => {
-  expect(resultsOf(ofX('first', 'last'), xs(5, 9, 1, 3))).toEqual({ first: 1, last: 9 });
+it('settles equal times by the order of arrival', () => {
+  expect(resultsOf(ofX('first', 'last'), xs(5, 9, 1, 3))).toEqual({ first: 5, last: 3 });
   expect(resultsOf(ofX('first', 'last'), xs(5, 9, 1, 3), { onArrival: true })).toEqual({ first: 5, last: 3 });
 });
 
-it('settles equal times by order if it is asked to', () => {
-  expect(resultsOf(ofX('first', 'last'), xs(5, 9, 1, 3), { tiesInOrder: true })).toEqual({ first: 5, last: 3 });
+it('settles equal times by value if it is asked to', () => {
+  expect(resultsOf(ofX('first', 'last'), xs(5, 9, 1, 3), { tiesByValue: true })).toEqual({ first: 1, last: 9 });
 });
 
 it.each([

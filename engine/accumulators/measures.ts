@@ -21,8 +21,8 @@ export interface MeasuresOptions {
   time?: TimeSettings | undefined;
   /** Times are those of arrival. A whole batch shares one, so `first` and `last` must follow the order of the rows. */
   onArrival?: boolean;
-  /** Among equal times, `first` and `last` follow the order of the rows, and not that of the values. */
-  tiesInOrder?: boolean;
+  /** For inputs that have no order, such as leaves: among equal times, `first` is the least value and `last` the greatest. */
+  tiesByValue?: boolean;
 }
 
 /** The `values` of an aggregate, or a KPI. It reads events, and makes the tables that hold their states. */
@@ -38,11 +38,11 @@ export class Measures extends ValueList {
     private readonly isMissing: IsMissing,
     private readonly options: MeasuresOptions = {}
   ) {
-    const { ids = {}, time, onArrival = false, tiesInOrder = false } = options;
+    const { ids = {}, time, onArrival = false, tiesByValue = false } = options;
     super(values, ids, time);
     this.readers = new InputReaders(this.measures, { isMissing, time });
     this.fields = this.readers.fields;
-    this.ordering = { arrivals: onArrival ? new ArrivalClock() : undefined, tiesInOrder };
+    this.ordering = { arrivals: onArrival ? new ArrivalClock() : undefined, tiesByValue };
   }
 
   /** Just what the results of these values need. Its tables take this one's saved states through `adoptSaved`. */

@@ -13,8 +13,8 @@ import type { RecordLists } from './storage/record-lists';
 export interface Ordering {
   /** Set if times are those of arrival. */
   readonly arrivals: ArrivalClock | undefined;
-  /** Equal times follow the order in which they are added. Otherwise the lesser value counts as the earlier. */
-  readonly tiesInOrder: boolean;
+  /** Of equal times, the lesser value counts as the earlier. Otherwise the one that is added or merged first does. */
+  readonly tiesByValue: boolean;
 }
 
 /** One way to aggregate. An `Operand` is what one event adds, and `Values` hold those of a batch by row. */

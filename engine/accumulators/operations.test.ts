@@ -16,7 +16,8 @@ const measures = new Measures(
     pct: { op: 'pct', where: 'x > 0' },
     weighted: { op: 'avg', field: 'x', weight: 'weight' },
   },
-  missingTest([])
+  missingTest([]),
+  { tiesByValue: true }
 );
 
 const reading = fc.record({

@@ -1,5 +1,6 @@
 import type { ResultMeta } from '../model/api/results';
 import { parseInstant } from '../time/instant';
+import { compareTexts } from '../values/numbers';
 import type { Fields } from '../values/value';
 
 import { Maker } from './maker';
@@ -29,13 +30,22 @@ function combinedMeta(metas: readonly ResultMeta[]): Fields {
   } as Fields;
 }
 
+/**
+ * Decides `first` and `last` among equal times. A partial result has come after the others of its group, and groups have
+ * no order but that of their keys.
+ */
+function byArrival(one: StreamResult, other: StreamResult): number {
+  const rankOf = (result: StreamResult): number => Number(metaOf(result).partial === true);
+  return compareTexts(one.part?.key ?? '', other.part?.key ?? '') || rankOf(one) - rankOf(other);
+}
+
 /** Joins the parts of one whole, given in release order. It keeps the first one's id, and follows the last one's recipe. */
 export function combineResults(results: readonly StreamResult[]): StreamResult {
   const newest = results.at(-1) as StreamResult;
   if (results.length === 1 || !newest.part) {
     return newest;
   }
-  const parts = results.flatMap(({ part }) => part ?? []);
+  const parts = results.toSorted(byArrival).flatMap(({ part }) => part ?? []);
   const { key, recipe, lookedUp } = newest.part;
   const maker = Maker.of(recipe);
   const { values, states } = maker.merged(parts);

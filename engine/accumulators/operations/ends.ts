@@ -56,12 +56,13 @@ class End implements Accumulator<Value, Column> {
   }
 
   update(values: Column, rows: Int32Array, slots: Int32Array, from: number, to: number, times: Times): void {
+    const tieLead = this.ordering.tiesByValue ? 0 : this.direction;
     for (let at = from; at < to; at++) {
       const row = rows[at] as number;
       const slot = slots[at] as number;
       const ms = times.ms[row] as number;
       const nanos = times.nanos[row] as number;
-      const lead = this.leadOf(slot, ms, nanos);
+      const lead = this.leadOf(slot, ms, nanos) || tieLead;
       if (lead > 0 && values.kinds[row] === Kind.number) {
         this.boxes.delete(slot);
         this.put(slot, ms, nanos, (values.units[row] as number) / (POWERS[values.scales[row] as number] as number));
@@ -128,9 +129,9 @@ class End implements Accumulator<Value, Column> {
   }
 
   private offer(slot: number, ms: number, nanos: number, held: Held): void {
-    const { arrivals, tiesInOrder } = this.ordering;
+    const { arrivals, tiesByValue } = this.ordering;
     const lead =
-      this.leadOf(slot, ms, nanos) || (tiesInOrder ? 1 : compareValues(held, this.heldIn(slot))) * this.direction;
+      this.leadOf(slot, ms, nanos) || (tiesByValue ? compareValues(held, this.heldIn(slot)) : 1) * this.direction;
     arrivals?.follow(ms, nanos);
     if (lead > 0 && typeof held === 'number') {
       this.boxes.delete(slot);

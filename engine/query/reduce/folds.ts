@@ -20,7 +20,7 @@ export function foldOf(method: Method, setup: FoldSetup): Fold {
 
 function operation(op: Exclude<Method, 'single' | 'merge'>, { field, isMissing, memory, onSkip }: FoldSetup): Fold {
   // Results with equal times count as later in the order of their release.
-  const measures = new Measures({ value: { op, field } }, isMissing, { tiesInOrder: true });
+  const measures = new Measures({ value: { op, field } }, isMissing);
   const table = measures.createTable();
   let [cleared, bytes] = [0, 0];
   return {

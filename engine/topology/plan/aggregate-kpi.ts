@@ -73,7 +73,7 @@ export class AggregateKpi {
     within(['where'], () => compileCondition(where ?? 'true', { isMissing, time, known }));
     this.name = name;
     this.filter = new ValueFilter(definition, isMissing, elsewhere);
-    this.measures = new Measures({ value: { op, field, weight, p, where } }, isMissing, { time });
+    this.measures = new Measures({ value: { op, field, weight, p, where } }, isMissing, { time, tiesByValue: true });
     this.fields = [...this.measures.fields, ...this.filter.fields].filter(
       (read) => !elsewhere.includes(read) || this.measures.fields.includes(read)
     );

@@ -45,7 +45,7 @@ export class Naive {
   readonly results = new Map<string, Revised>();
   /** By "level:key". */
   readonly rows = new Map<string, Fields>();
-  private readonly measures = new Measures(OPERATIONS, isAlwaysMissing);
+  private readonly measures = new Measures(OPERATIONS, isAlwaysMissing, { tiesByValue: true });
 
   constructor(private readonly kinds: readonly Kind[]) {}
 

@@ -61,7 +61,7 @@ export function measure(op: string, amounts: number[]) {
 export function valuesOf(values, events) {
   const amounts = events
     .filter(({ data }) => amountOf(data) !== null)
-    .sort((one, other) => one.order - other.order || one.data.v - other.data.v)
+    .sort((one, other) => one.order - other.order)
     .map(({ data }) => data.v);
   const kinds = new Set(events.flatMap(({ data }) => data.u ?? [])).size;
   const valueOf = ({ uid, op }) => {

@@ -1,4 +1,5 @@
 import type { TimedBatch } from '../../../batch/batch';
+import { traitsOf } from '../../../model/definition/operations';
 import type { Span } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
@@ -71,6 +72,10 @@ function isLater(input: FiledInput, other: FiledInput | undefined): boolean {
   );
 }
 
+function heedsOrder({ recipe }: Totals): boolean {
+  return Object.values(recipe.values).some(({ op }) => traitsOf(op).followsTime);
+}
+
 /** Keeps the inputs of an aggregate that may be revised, so that any operation can be worked out again without one. */
 export class Members {
   private readonly fields: readonly string[];
@@ -131,8 +136,9 @@ export class Members {
   }
 
   /**
-   * Shows the inputs of each holder, and returns how often one has been taken out of it. Only those that have been
-   * revised there must all be in memory at once: if the others are many, they are read a second time.
+   * Shows the inputs of each holder in the order in which they joined it, and returns how often one has been taken out.
+   * Only those that have been revised there must all be in memory at once: if the others are many, or were found out of
+   * order, they are read a second time.
    */
   *eachHeldBy(
     holders: readonly Holding[],
@@ -144,6 +150,8 @@ export class Members {
     const revised = new Map(holders.map(({ session }) => [session, new Map<string, FiledInput>()]));
     const departures = new Map<number, number>();
     const taken: FiledInput[] = [];
+    /** By holder and key, the last revision with which an input has left. */
+    const leftAt = new Map<string, number>();
     for (let ids = new Set(roots.keys()); ids.size > 0;) {
       const absorbed = new Set<number>();
       yield* archive.search(new Set(Array.from(ids, hashBy.holder)), span, (stored) => {
@@ -158,18 +166,31 @@ export class Members {
           const own = revised.get(root) as Map<string, FiledInput>;
           own.set(input.key, isLater(input, own.get(input.key)) ? input : (own.get(input.key) as FiledInput));
           departures.set(root, (departures.get(root) ?? 0) + Number(!input.read));
+          if (!input.read) {
+            const name = `${root} ${input.key}`;
+            leftAt.set(name, Math.max(input.revision, leftAt.get(name) ?? 0));
+          }
         }
       });
       ids = absorbed;
     }
 
+    const placed = new Set<FiledInput>();
     const offer = (input: FiledInput): void => {
       const root = roots.get(input.holder) as number;
       const newest = revised.get(root)?.get(input.key);
-      const member = input === newest || isLater(input, newest) ? this.load(input) : undefined;
+      let current = input;
+      if (newest && (input === newest || !isLater(input, newest))) {
+        // A revision stands where its input last joined.
+        if (placed.has(newest) || input.revision < (leftAt.get(`${root} ${input.key}`) ?? 0)) {
+          return;
+        }
+        placed.add((current = newest));
+      }
+      const member = this.load(current);
       return isHeld(member) ? show(root, member) : undefined;
     };
-    if (taken.length <= MAX_TAKEN) {
+    if (taken.length <= MAX_TAKEN && !(roots.size > holders.length && holders.some(heedsOrder))) {
       taken.forEach(offer);
     } else {
       yield* archive.search(new Set(Array.from(roots.keys(), hashBy.holder)), span, (record) => {

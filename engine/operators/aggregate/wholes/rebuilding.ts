@@ -11,7 +11,7 @@ import type { Stored } from '../../../values/stored';
 import { type Input, goesOn } from './totals';
 import type { Totals } from './whole';
 
-/** Works out totals of one recipe again, from inputs that come in any order. */
+/** Works out totals of one recipe again, from inputs in the order in which they came. */
 export class Rebuilding {
   private readonly measures: Measures;
   private readonly table: AccumulatorTable;
