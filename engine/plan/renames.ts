@@ -108,7 +108,12 @@ class Tracer implements Succession {
       [...topologyPath(topology.name), kind],
     ];
     const levels = this.trace('level', placesOf('level'), old.levels, topology.levels, { isOrdered: true });
-    const kpis = old.kpis.map((kpi) => ({ ...kpi, over: newNamesIn(levels)(kpi.over) }));
+    const levelName = newNamesIn(levels);
+    const kpis = old.kpis.map((kpi) => ({
+      ...kpi,
+      over: levelName(kpi.over),
+      parentLevel: levelName(kpi.parentLevel),
+    }));
     this.trace<TopologyDefinition['kpis'][number]>('kpi', placesOf('kpi'), kpis, topology.kpis, { isOrdered: true });
   }
 

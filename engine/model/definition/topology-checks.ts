@@ -2,7 +2,13 @@ import type { z } from 'zod';
 
 import { didYouMean } from '../suggest';
 
-import type { KpiDefinition, LevelDefinition, MergeDefinition, TopologyDefinition } from './topology';
+import {
+  type KpiDefinition,
+  type LevelDefinition,
+  type MergeDefinition,
+  PARENT_PREFIX,
+  type TopologyDefinition,
+} from './topology';
 
 type Path = Array<string | number>;
 type Refuse = (path: Path, message: string) => void;
@@ -29,7 +35,10 @@ export function checkTopologies(
       checkName('stream', level.stream, streams, below(refuse, 'levels', at, 'stream'));
       checkLevel(level, at, topology, below(refuse, 'levels', at));
     });
-    kpis.forEach((kpi, at) => checkKpi(kpi, levels, below(refuse, 'kpis', at)));
+    kpis.forEach((kpi, at) => {
+      checkKpi(kpi, levels, below(refuse, 'kpis', at));
+      checkParentLevel(kpi, topology, below(refuse, 'kpis', at));
+    });
     if (merge !== undefined) {
       checkName('stream', merge.stream, streams, below(refuse, 'merge', 'stream'));
       checkMerge(merge, topology, below(refuse, 'merge'));
@@ -81,6 +90,9 @@ function checkKpi(kpi: KpiDefinition, levels: readonly LevelDefinition[], refuse
   if (kpi.formula !== undefined && kpi.over !== undefined) {
     refuse(['over'], '"over" does not apply to a formula');
   }
+  if (kpi.defaultIf !== undefined && kpi.defaultValue === undefined) {
+    refuse(['defaultIf'], '"defaultIf" says where the "defaultValue" is shown, and there is none');
+  }
   for (const setting of ['ignoreValues', 'allowValues'] as const) {
     const bare = kpi[setting].findIndex((match) => typeof match !== 'object');
     if (kpi.formula !== undefined && kpi[setting].length > 0) {
@@ -88,6 +100,26 @@ function checkKpi(kpi: KpiDefinition, levels: readonly LevelDefinition[], refuse
     } else if (bare >= 0 && kpi.field === undefined) {
       refuse([setting, bare], 'a bare value tests the KPI\'s "field", and it has none; write { field, value }');
     }
+  }
+}
+
+function checkParentLevel(kpi: KpiDefinition, { levels, stream }: TopologyDefinition, refuse: Refuse): void {
+  checkName('level', kpi.parentLevel, levels, below(refuse, 'parentLevel'));
+  const level = levels.find(({ name }) => name === kpi.parentLevel);
+  if (level === undefined) {
+    return;
+  }
+  if (kpi.formula !== undefined || kpi.over !== undefined) {
+    refuse(['parentLevel'], '"parentLevel" applies to an operation over the leaves, not to a formula or with "over"');
+  } else if (kpi.where === undefined) {
+    refuse(['where'], `"parentLevel" needs a "where" that reads the parent, such as load > ${PARENT_PREFIX}limit`);
+  } else if (level.key === undefined || (level.stream === undefined && stream !== undefined)) {
+    refuse(['parentLevel'], `the level "${level.name}" has no "stream" that could give its nodes values of their own`);
+  }
+  const tested = [...kpi.ignoreValues, ...kpi.allowValues].map((match) => typeof match === 'object' && match.field);
+  const misplaced = [kpi.field, kpi.weight, ...tested].find((field) => field && field.startsWith(PARENT_PREFIX));
+  if (misplaced) {
+    refuse(['parentLevel'], `only "where" can read a value of the parent, such as "${misplaced}"`);
   }
 }
 
@@ -101,6 +133,12 @@ function checkMerge(merge: MergeDefinition, { levels, stream, kpis }: TopologyDe
   const blind = kpis.find(({ over }) => skipped.some(({ name }) => name === over));
   if (blind) {
     refuse(['levels'], `the KPI "${blind.name}" runs over "${blind.over}", so that level has to be listed`);
+  }
+  const unreached = merge.levels && highest >= 0 ? levels.slice(highest + 1) : [];
+  const untested = kpis.find(({ parentLevel }) => unreached.some(({ name }) => name === parentLevel));
+  if (untested) {
+    const { name, parentLevel } = untested;
+    refuse(['levels'], `the KPI "${name}" reads the level "${parentLevel}", so that or a higher one has to be listed`);
   }
   if (!merge.mergeResult && stream !== undefined) {
     refuse(['mergeResult'], 'without "mergeResult" every row belongs to a back end, so the topology has no "stream"');

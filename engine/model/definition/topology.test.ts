@@ -3,6 +3,8 @@ import { solutionSchema } from './solution';
 const LEAF = { name: 'leaf', key: 'id' };
 const REGION = { name: 'region', key: 'region' };
 const SUM = { name: 'sum', op: 'sum', field: 'v' };
+const TESTED = { ...SUM, parentLevel: 'region', where: 'v > parent.limit' };
+const FED = [LEAF, { ...REGION, stream: 'readings' }];
 const remotes = [{ name: 'east', url: 'https://east.example.com', secret: 'edge' }];
 
 function mistakesOf(change: object) {
@@ -32,6 +34,16 @@ test.each<[object, string]>([
   ],
   [{ kpis: [{ ...SUM, over: 'regio' }] }, 'kpis.0.over: there is no level "regio"; did you mean "region"?'],
   [{ kpis: [{ name: 'n', op: 'count', ignoreValues: [-1] }] }, 'kpis.0.ignoreValues.0: a bare value tests'],
+  [{ kpis: [{ ...SUM, defaultIf: 'stale' }] }, 'kpis.0.defaultIf: "defaultIf" says where the "defaultValue" is shown'],
+  [{ kpis: [TESTED] }, 'kpis.0.parentLevel: the level "region" has no "stream"'],
+  [{ kpis: [{ ...TESTED, parentLevel: 'regio' }] }, 'kpis.0.parentLevel: there is no level "regio"; did you mean'],
+  [{ levels: FED, kpis: [{ ...TESTED, where: undefined }] }, 'kpis.0.where: "parentLevel" needs a "where"'],
+  [{ levels: FED, kpis: [{ ...TESTED, over: 'leaf' }] }, 'kpis.0.parentLevel: "parentLevel" applies to an operation'],
+  [{ levels: FED, kpis: [{ ...TESTED, field: 'parent.v' }] }, 'kpis.0.parentLevel: only "where" can read'],
+  [
+    { levels: FED, kpis: [TESTED], merge: { remotes, levels: ['leaf'] } },
+    'merge.levels: the KPI "sum" reads the level',
+  ],
   [{ kpis: [SUM, SUM] }, 'kpis.1.name: the name "sum" is used twice'],
   [{ history: { interval: '1s', retention: '52w' } }, 'history: retention / interval × maxNodes is at most'],
   [{ merge: {} }, 'merge.remotes: a merge needs "remotes"'],

@@ -15,6 +15,11 @@ import { checkValue, valueShape } from './values';
 export const MAX_REMOTES = 100;
 const MAX_HISTORY_POINTS = 50_000_000;
 
+/** In a formula or `defaultIf`, `total.people` is the root's KPI "people". */
+export const TOTAL_PREFIX = 'total.';
+/** In the `where` of a KPI with a `parentLevel`, `parent.threshold` is an own value of the leaf's node on that level. */
+export const PARENT_PREFIX = 'parent.';
+
 const keyFieldsSchema = fieldsSchema.refine((fields) => fields.length > 0, 'expected at least one field');
 const scalarSchema = z.union([z.string().max(500), z.number(), z.boolean()]);
 const intervalSchema = positiveDurationSchema.refine(
@@ -46,10 +51,21 @@ const kpiSchema = z
   .strictObject({
     name: nameSchema.or(z.string().regex(/^[\p{L}_][\p{L}\p{N}_]{0,99}$/u)),
     ...valueShape,
+    formula: expressionSchema
+      .optional()
+      .describe(
+        "In place of op: an expression over the node's other KPIs, its own values, and the root's as total.NAME."
+      ),
+    parentLevel: nameSchema
+      .optional()
+      .describe("Lets `where` read the own values of the leaf's node on this level, as parent.FIELD."),
     over: nameSchema.optional().describe("Runs over this level's nodes and their KPIs, instead of the leaves."),
     ignoreValues: matchesSchema.describe('A leaf that matches any of these is left out.'),
     allowValues: matchesSchema.describe('A leaf is left out unless each field named here has one of its values.'),
     defaultValue: scalarSchema.optional().describe('Shown for a node with no result. It never feeds a parent.'),
+    defaultIf: expressionSchema
+      .optional()
+      .describe("The default is shown only where this holds. It reads the node's KPIs, key and own values."),
     avoidZeroInResult: z.boolean().default(false).describe('A count of nothing is no result, instead of 0.'),
   })
   .superRefine(checkValue);

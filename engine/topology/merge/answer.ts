@@ -36,13 +36,19 @@ export interface Answer {
   bytes: number;
 }
 
-/** The levels that a front end asks for. By default they are those that a leaf's result would name. */
-export function wantedLevels({ definition, levels }: TopologyPlan): Level[] {
+/**
+ * The levels that a front end asks for. By default they are those that a leaf's result would name, and all up to
+ * any that leaves are tested against, since only the back end knows along which paths they pass.
+ */
+export function wantedLevels({ definition, levels, kpis }: TopologyPlan): Level[] {
   const listed = definition.merge?.levels;
   if (listed) {
     return levels.filter((level) => !level.isRoot && listed.includes(level.name));
   }
-  return definition.merge?.mergeResult ? pathFrom(levels, 0) : levels.filter((level) => !level.isRoot);
+  const tested = Math.max(0, ...kpis.withParents.map(({ level }) => level.index));
+  return definition.merge?.mergeResult
+    ? [...levels.slice(0, tested), ...pathFrom(levels, tested)]
+    : levels.filter((level) => !level.isRoot);
 }
 
 /**
@@ -111,7 +117,7 @@ function checkKpis({ kpis }: TopologyPlan, answer: PartialAnswer): void {
     }
     if (theirs.definition !== signature) {
       throw new UnusableAnswer(
-        `it defines the KPI "${name}" otherwise: op, field, weight, p, where, ignoreValues and allowValues must be equal`
+        `it defines the KPI "${name}" otherwise: op, field, weight, p, where, parentLevel, ignoreValues and allowValues must be equal`
       );
     }
   });

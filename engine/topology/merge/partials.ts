@@ -1,7 +1,9 @@
 import type { PartialAnswer, PartialCell, PartialRequest } from '../../model/api/partials';
 import { LeafReader } from '../read/leaf-reader';
-import type { Bucket } from '../rollup/cell';
+import type { Bucket, Cell } from '../rollup/cell';
+import { addUpDisputed } from '../rollup/disputes';
 import type { Rollup } from '../rollup/rollup';
+import type { Subtotal } from '../rollup/subtotal';
 import { Subtotals } from '../rollup/subtotals';
 import type { Allowance, Sliced } from '../sliced';
 
@@ -68,8 +70,10 @@ function* distribute(rollup: Rollup, cut: PartialGraph, leftOut: ReadonlySet<str
   const counted = (bucket: Bucket): number[] =>
     skipped.size > 0 ? bucket.leaves.filter((slot) => !skipped.has(slot)) : bucket.leaves;
 
+  const disputing: Bucket[] = [];
   for (const cell of yield* cut.everyCell(rollup)) {
     const parents = cut.nearest(cell);
+    cell.buckets.forEach((bucket) => bucket.disputedIn && disputing.push(bucket));
     if (shipsLeaves) {
       for (const leaf of reader.leavesAt(cell.buckets.flatMap(counted))) {
         cut.add({ level: 0, id: leaf.key, label: reader.labelOf(leaf), row: null }, parents).leaves.push(leaf.slot);
@@ -91,6 +95,38 @@ function* distribute(rollup: Rollup, cut: PartialGraph, leftOut: ReadonlySet<str
       yield 1;
     }
     yield 1;
+  }
+  const scratch = new Subtotals(rollup.plan.kpis.overLeaves);
+  for (const bucket of disputing) {
+    distributeDisputed(rollup, cut, { bucket, slots: counted(bucket), shipsLeaves }, scratch);
+    yield CELL_COST * bucket.leaves.length;
+  }
+}
+
+/** Does the same for what a bucket's disputed leaves give to other cells. `slots` are its leaves that count. */
+function distributeDisputed(
+  { graph, leaves }: Rollup,
+  cut: PartialGraph,
+  { bucket, slots, shipsLeaves }: { bucket: Bucket; slots: number[]; shipsLeaves: boolean },
+  scratch: Subtotals
+): void {
+  const put = (subtotal: Subtotal, cell: Cell, node?: PartialCell['node']): void => {
+    const parents = cut.nearest(cell);
+    if (parents.length > 0) {
+      (node ? cut.add(node, parents) : cut.joining(parents)).parts.push(subtotal);
+    }
+  };
+  const addUp = (some: number[]): Map<Cell, Subtotal> =>
+    some.length > 0 ? addUpDisputed(graph, leaves, { cell: bucket.cell, leaves: some }, scratch) : new Map();
+  if (shipsLeaves) {
+    for (const slot of slots) {
+      const node = { level: 0, id: leaves.table.slots.keyOf(slot), label: null, row: null };
+      addUp([slot]).forEach((subtotal, cell) => put(subtotal, cell, node));
+    }
+  } else if (slots.length < bucket.leaves.length) {
+    addUp(slots).forEach((subtotal, cell) => put(subtotal, cell));
+  } else {
+    bucket.disputedIn?.forEach((cell) => put(cell.disputed?.get(bucket) as Subtotal, cell));
   }
 }
 

@@ -1,7 +1,7 @@
 import { inFormulaOrder } from '../../accumulators/formula-order';
 import type { Formula } from '../../accumulators/formulas';
-import { compileExpression, type Dialect } from '../../expressions/compile';
-import type { KpiDefinition, TopologyDefinition } from '../../model/definition/topology';
+import { compileCondition, compileExpression, type Dialect, type ExpressionOptions } from '../../expressions/compile';
+import { type KpiDefinition, type TopologyDefinition, TOTAL_PREFIX } from '../../model/definition/topology';
 import { didYouMean } from '../../model/suggest';
 import { DefinitionFault, within } from '../../values/errors';
 import { setField } from '../../values/fields';
@@ -12,9 +12,20 @@ import type { Fields, Value } from '../../values/value';
 
 import { AggregateKpi } from './aggregate-kpi';
 import type { Level } from './level';
+import { ParentKpi } from './parent-kpi';
+import { setTotals, totalsAmong } from './totals';
 
 /** The rank of what is computed from leaves alone. A KPI over a level has the level's index. */
 const OF_LEAVES = -1;
+
+interface KpiFormula extends Formula {
+  /** What it reads of the node itself, and the KPIs that it reads of the root. */
+  own: readonly string[];
+  totals: readonly string[];
+}
+
+/** Gives what is shown in place of no result. It asks for the node's row and the root's KPIs only if it needs them. */
+type Default = (row: () => Fields, root: () => Fields) => Value;
 
 /** A topology's KPIs, in an order in which each finds what it reads. */
 export class Kpis {
@@ -22,7 +33,12 @@ export class Kpis {
   readonly overLeaves: AggregateKpi[] = [];
   /** For each level, the KPIs that run over its nodes. */
   readonly overLevel: readonly AggregateKpi[][];
-  private readonly formulas: readonly Formula[];
+  /** Those of `overLeaves` that test a leaf against its parent. */
+  readonly withParents: ParentKpi[] = [];
+  private readonly formulas: readonly KpiFormula[];
+  /** The formulas that read a total, themselves or through others, in their order. */
+  private readonly overTotals = new Map<string, KpiFormula>();
+  private readonly defaults: ReadonlyMap<string, Default>;
   private readonly ranks = new Map<string, number>();
 
   constructor(
@@ -43,14 +59,55 @@ export class Kpis {
       (name, loop) =>
         new DefinitionFault(`the formula needs its own result: ${loop}`, ['kpis', this.names.indexOf(name), 'formula'])
     );
-    this.formulas.forEach(({ name, uses }) =>
-      this.ranks.set(name, Math.max(OF_LEAVES, ...uses.map((used) => this.rankOf(used))))
+    for (const formula of this.formulas) {
+      const { name, own, totals } = formula;
+      this.ranks.set(name, Math.max(OF_LEAVES, ...own.map((used) => this.rankOf(used))));
+      if (totals.length > 0 || own.some((used) => this.readsTotals(used))) {
+        this.overTotals.set(name, formula);
+      }
+    }
+    this.defaults = new Map(
+      topology.kpis.map((kpi, index) => [
+        kpi.name,
+        within(['kpis', index, 'defaultIf'], () => this.compileDefault(kpi)),
+      ])
     );
     readsByKpi.forEach((reads, index) => within(['kpis', index], () => this.checkOrder(index, reads)));
   }
 
   get runOverLevels(): boolean {
     return this.overLevel.some((kpis) => kpis.length > 0);
+  }
+
+  get readTotals(): boolean {
+    return this.overTotals.size > 0;
+  }
+
+  readsTotals(name: string): boolean {
+    return this.overTotals.has(name);
+  }
+
+  /** A node's values, and the formulas that read the `root`'s. Without that, the node is the root. */
+  withTotals(values: Fields, root?: Fields): Fields {
+    const all = { ...values };
+    for (const { name, totals, evaluate } of this.overTotals.values()) {
+      setTotals(all, totals, root ?? all);
+      setField(all, name, unlessRejected(() => evaluate(all)) ?? null);
+    }
+    return all;
+  }
+
+  /** A node as `defaultIf` and the KPIs over its level see it. */
+  asRow(level: Level, key: string, { stale, leaves }: { stale: number; leaves: number }, values: Fields): Fields {
+    const row = { ...level.key.fieldsOf(key), ...values };
+    if (!this.names.includes('stale')) {
+      setField(row, 'stale', stale > 0 && stale === leaves);
+    }
+    return row;
+  }
+
+  defaultOf(name: string, ...context: Parameters<Default>): Value {
+    return this.defaults.get(name)?.(...context) ?? null;
   }
 
   /** A node's own values, and the KPIs that follow from those and from its leaves alone. */
@@ -66,7 +123,7 @@ export class Kpis {
       setField(values, name, results[index] ?? null)
     );
     for (const formula of this.formulas) {
-      if (this.rankOf(formula.name) === rank) {
+      if (this.rankOf(formula.name) === rank && !this.readsTotals(formula.name)) {
         setField(values, formula.name, unlessRejected(() => formula.evaluate(values)) ?? null);
       }
     }
@@ -87,9 +144,12 @@ export class Kpis {
     const level = this.levels.find(({ name }) => name === kpi.over);
     this.ranks.set(kpi.name, level?.index ?? OF_LEAVES);
     if (!level) {
-      this.overLeaves.push(
-        new AggregateKpi(kpi, { ...this.dialectOf(this.topology.stream), elsewhere: this.elsewhere })
-      );
+      const surroundings = { ...this.dialectOf(this.topology.stream), elsewhere: this.elsewhere };
+      const parentLevel = this.levels.find(({ name }) => name === kpi.parentLevel);
+      const withParent =
+        parentLevel && new ParentKpi(kpi, parentLevel, this.dialectOf(parentLevel.stream), surroundings);
+      this.overLeaves.push(withParent ?? new AggregateKpi(kpi, surroundings));
+      this.withParents.push(...(withParent ? [withParent] : []));
       return [];
     }
     const known = this.hasOwnValues(level) ? undefined : [...this.names, ...level.key.fields, 'stale'];
@@ -105,6 +165,10 @@ export class Kpis {
         'over',
       ]);
     }
+    const total = aggregate.fields.find((field) => this.names.some((name) => field === TOTAL_PREFIX + name));
+    if (total !== undefined) {
+      throw new DefinitionFault(`only a formula or "defaultIf" can read ${total}`, ['over']);
+    }
     this.overLevel[level.index]?.push(aggregate);
     // A KPI may have the name of the node's own value that it reads.
     return aggregate.fields.filter((name) => this.names.includes(name) && (name !== kpi.name || known));
@@ -118,21 +182,55 @@ export class Kpis {
     return this.ranks.get(name) ?? OF_LEAVES;
   }
 
-  private compileFormula(name: string): Formula | undefined {
+  private compileFormula(name: string): KpiFormula | undefined {
     const index = this.names.indexOf(name);
     const source = this.topology.kpis[index]?.formula;
     if (source === undefined) {
       return undefined;
     }
-    const known = this.levels.some((level) => level.stream !== undefined) ? undefined : this.names;
+    const hasOwnValues = this.levels.some((level) => level.stream !== undefined);
+    return within(['kpis', index, 'formula'], () => {
+      const { evaluate, fields, totals } = this.compile(compileExpression, source, hasOwnValues ? undefined : []);
+      return { name, uses: [...fields, ...totals], own: fields, totals, evaluate };
+    });
+  }
+
+  private compileDefault({ defaultValue: given, defaultIf }: KpiDefinition): Default {
+    const defaultValue = given ?? null;
+    if (defaultIf === undefined) {
+      return () => defaultValue;
+    }
+    const hasOwnValues = this.levels.some((level) => this.hasOwnValues(level));
+    const others = hasOwnValues ? undefined : [...this.levels.flatMap(({ key }) => key.fields), 'stale'];
+    const { evaluate, totals } = this.compile(compileCondition, defaultIf, others);
+    return (row, root) => {
+      const values = row();
+      setTotals(values, totals, totals.length > 0 ? root() : {});
+      return unlessRejected(() => evaluate(values)) ? defaultValue : null;
+    };
+  }
+
+  /** An expression over a node's KPIs, the totals and the `others`, which are by default any names. */
+  private compile<Compiled extends { fields: string[] }>(
+    compile: (source: string, options: ExpressionOptions) => Compiled,
+    source: string,
+    others: readonly string[] | undefined
+  ): Compiled & { totals: string[] } {
     const { stream = this.levels.find((level) => level.stream !== undefined)?.stream } = this.topology;
-    const options = { isMissing: isAlwaysMissing, time: this.dialectOf(stream).time, known };
-    const { evaluate, fields } = within(['kpis', index, 'formula'], () => compileExpression(source, options));
-    return { name, uses: fields, evaluate };
+    const options = { isMissing: isAlwaysMissing, time: this.dialectOf(stream).time };
+    const { fields } = compile(source, options);
+    const totals = totalsAmong(fields, this.names, this.levels);
+    const known = others && [...this.names, ...others, ...totals.map((name) => TOTAL_PREFIX + name)];
+    return { ...compile(source, { ...options, known }), totals };
   }
 
   private checkOrder(index: number, reads: readonly string[]): void {
     const { name, over } = this.topology.kpis[index] as KpiDefinition;
+    const share = reads.find((read) => this.readsTotals(read));
+    if (share !== undefined) {
+      const message = `a KPI over "${over}" cannot read "${share}", which changes on every node whenever a total does`;
+      throw new DefinitionFault(message, ['over']);
+    }
     const tooHigh = reads.find((read) => this.rankOf(read) >= this.rankOf(name));
     if (tooHigh !== undefined) {
       const message = `a KPI over "${over}" reads KPIs of the leaves or of lower levels, and "${tooHigh}" is neither`;

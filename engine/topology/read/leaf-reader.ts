@@ -50,7 +50,7 @@ export class LeafReader {
       const table = new Subtotals(this.plan.kpis.overLeaves);
       const targets = new Targets();
       run.slots.forEach((_, each) => targets.push(each, table.create()));
-      table.add(current.batch, [targets]);
+      table.add({ ...current.batch, standAlone: true }, [targets]);
       current.subtotals = targets.subtotals;
     }
     return current.subtotals[row] as Subtotal;

@@ -1,6 +1,5 @@
 import type { Coverage, NodeName, TopologyNode } from '../../model/api/topologies';
 import { formatInstant } from '../../time/instant';
-import { fieldReader } from '../../values/fields';
 import type { Fields, Value } from '../../values/value';
 import type { Level } from '../plan/level';
 import { NO_SLOT } from '../reports/key-slots';
@@ -9,6 +8,7 @@ import type { Rollup } from '../rollup/rollup';
 import { Subtotal } from '../rollup/subtotal';
 import type { Subtotals } from '../rollup/subtotals';
 
+import { KpiReader, type Subject } from './kpi-reader';
 import { type Leaf, LeafReader } from './leaf-reader';
 
 /** Whatever is listed as a node. */
@@ -22,9 +22,11 @@ const UNNAMED = '(none)';
 /** Reads a rollup between two passes. */
 export class Views {
   private readonly reader: LeafReader;
+  private readonly kpis: KpiReader;
 
   constructor(readonly rollup: Rollup) {
     this.reader = new LeafReader(rollup.plan, rollup.leaves);
+    this.kpis = new KpiReader(rollup);
   }
 
   *membersOf(level: Level): Generator<Member> {
@@ -125,74 +127,42 @@ export class Views {
 
   /** A KPI's result, before any default. */
   resultOf(member: Member, kpi: string): Value {
-    return this.resultsOf(member, this.totalOf(member)).result(kpi);
+    return this.kpis.resultOf(this.subjectOf(member), kpi);
   }
 
   /** Every KPI as it is shown. */
-  kpisOf(member: Member, total = this.totalOf(member)): Fields {
-    const { plan } = this.rollup;
-    const { result, withheld } = this.resultsOf(member, total);
-    const shown = plan.definition.kpis.map(({ name, defaultValue = null }) => [
-      name,
-      withheld || !plan.kpis.appliesTo(name, this.levelOf(member)) ? null : (result(name) ?? defaultValue),
-    ]);
-    return Object.fromEntries(shown);
+  kpisOf(member: Member): Fields {
+    return this.kpis.kpisOf(this.subjectOf(member));
   }
 
   viewOf(member: Member): TopologyNode {
     const { graph } = this.rollup;
-    const total = this.totalOf(member);
-    const overLevels = member instanceof Node ? member.overLevels : undefined;
+    const subject = this.subjectOf(member);
+    const { total, node } = subject;
     const { level, key, label, ...name } = this.nameOf(member);
     return {
       level,
       key,
       label,
-      kpis: this.kpisOf(member, total),
+      kpis: this.kpis.kpisOf(subject),
       ...name,
       path: this.pathOf(member),
       coverage: Object.fromEntries([
         ...coverageOf(graph.subtotals, total),
-        ...graph.overLevel.flatMap((subtotals, index) => coverageOf(subtotals, overLevels?.[index])),
+        ...graph.overLevel.flatMap((subtotals, index) => coverageOf(subtotals, node?.overLevels?.[index])),
       ]),
       leaves: total.leaves,
       stale: total.stale,
       children: this.countChildren(member),
-      missing: this.missingAt(member),
+      missing: this.kpis.missingAt(node),
       updatedAt: total.newest === undefined ? null : formatInstant(total.newest),
     };
   }
 
-  private totalOf(member: Member): Subtotal {
-    return member instanceof Node ? (member.total as Subtotal) : this.reader.subtotalOf(member);
-  }
-
-  private resultsOf(member: Member, total: Subtotal): { result(kpi: string): Value; withheld: boolean } {
-    const { kpis, definition } = this.rollup.plan;
-    const withheld = definition.merge?.allowPartial === false && this.missingAt(member).length > 0;
+  private subjectOf(member: Member): Subject {
     const node = member instanceof Node ? member : undefined;
-    const { subtotals } = this.rollup.graph;
-    let values = node?.values;
-    const valueOf = (name: string): Value => {
-      const kpi = values ? -1 : kpis.overLeaves.findIndex((each) => each.name === name);
-      if (kpi >= 0) {
-        return subtotals.resultOf(total, kpi);
-      }
-      return fieldReader(name)((values ??= kpis.ofLeaves(subtotals.resultsOf(total), node?.anyReport))) ?? null;
-    };
-    const applies = (kpi: string): boolean => !withheld && kpis.appliesTo(kpi, this.levelOf(member));
-    return { result: (kpi) => (applies(kpi) ? valueOf(kpi) : null), withheld };
-  }
-
-  private missingAt(member: Member): string[] {
-    if (!(member instanceof Node)) {
-      return [];
-    }
-    const { remote, total, overLevels = [] } = member;
-    const unknown = this.rollup.backEnds.missingEverywhere.filter(
-      (name) => remote === undefined || name.startsWith(`${remote}/`)
-    );
-    return [...new Set([...unknown, ...[total, ...overLevels].flatMap((each) => each?.missing ?? [])])].sort();
+    const total = member instanceof Node ? (member.total as Subtotal) : this.reader.subtotalOf(member);
+    return { level: this.levelOf(member), key: member.key, total, node };
   }
 
   private countChildren(member: Member): number {
@@ -261,5 +231,5 @@ function orderOf(cell: Cell): string {
 }
 
 function coverageOf(subtotals: Subtotals, subtotal = new Subtotal()): Array<[string, Coverage]> {
-  return subtotals.kpis.map(({ name }, kpi) => [name, subtotals.countsOf(subtotal, kpi)]);
+  return subtotals.kpis.map(({ name }, kpi) => [name, subtotals.coverageOf(subtotal, kpi)]);
 }

@@ -53,6 +53,8 @@ export function leafRules(plan: TopologyPlan, feed: Feed, level: Level): TableRu
 export function levelRules(plan: TopologyPlan, feed: Feed, level: Level): TableRules {
   const path = plan.pathAbove(level);
   const kpis = plan.kpis.overLevel[level.index] ?? [];
+  const tests = plan.kpis.withParents.filter((kpi) => kpi.level === level);
+  const tested = tests.flatMap(({ parentFields }) => parentFields);
   const keys = (level.parent ? [level.ownKey, level.parent] : [level.ownKey]).map(({ fields }) => fields);
   const { removeWhen } = plan.definition.levels[level.index] ?? {};
   /** False if the result removes its node. */
@@ -67,12 +69,13 @@ export function levelRules(plan: TopologyPlan, feed: Feed, level: Level): TableR
   const checkGroups = (groups: Groups): void => {
     refuseAmbiguous(level, groups, '"removeWhen"', level.removeFields);
     kpis.forEach(({ name, fields }) => refuseAmbiguous(level, groups, `the KPI "${name}"`, fields));
+    tests.forEach(({ name, parentFields }) => refuseAmbiguous(level, groups, `the KPI "${name}"`, parentFields));
   };
   return {
     holds: 'nodes',
     part: level.name,
     feed,
-    fields: [...keys.flat(), ...level.labelFields, ...level.removeFields, ...placingFields(path)],
+    fields: [...keys.flat(), ...level.labelFields, ...level.removeFields, ...placingFields(path), ...tested],
     signature: JSON.stringify([keys, level.parent && removeWhen]),
     keyOf: (data) => level.ownKey.one(data, level.name),
     removes: level.removeFields.length > 0 ? level.removes : undefined,

@@ -1,3 +1,5 @@
+import type { Sliced } from '../sliced';
+
 import type { Bucket, Cell } from './cell';
 import type { Graph } from './graph';
 
@@ -67,6 +69,7 @@ export class Buckets {
       cell.buckets.splice(cell.buckets.indexOf(bucket), 1);
       this.outdated.delete(bucket);
       bucket.subtotal.release();
+      this.graph.setDisputed(bucket, undefined);
       this.count -= 1;
     }
   }
@@ -76,13 +79,22 @@ export class Buckets {
     this.graph.touch(bucket.cell);
   }
 
+  *outdateBelow(tops: Iterable<Cell>): Sliced {
+    const cells = new Set(tops);
+    for (const { children, buckets } of cells) {
+      children.forEach((child) => cells.add(child));
+      buckets.forEach((bucket) => this.outdate(bucket));
+      yield 1 + buckets.length;
+    }
+  }
+
   private withRoom(cell: Cell): Bucket {
     const { buckets } = cell;
     const last = buckets[buckets.length - 1];
     if (last && last.leaves.length < BUCKET_SIZE) {
       return last;
     }
-    const bucket = { cell, leaves: [], subtotal: this.graph.subtotals.create() };
+    const bucket = { cell, leaves: [], subtotal: this.graph.subtotals.create(), disputedIn: undefined };
     // An array that is pushed onto gets room for 16 more, and most cells never have a second bucket.
     if (last) {
       buckets.push(bucket);

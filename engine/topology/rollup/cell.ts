@@ -10,6 +10,8 @@ export interface Bucket {
   /** Their slots. */
   readonly leaves: number[];
   readonly subtotal: Subtotal;
+  /** The cells that its disputed leaves give something to. */
+  disputedIn: readonly Cell[] | undefined;
 }
 
 /** What users see: one key of one level. */
@@ -73,6 +75,8 @@ export class Cell {
   buckets: Bucket[] = [];
   /** What a back end, or the node's own report, puts here. It keeps the cell in being. */
   given: Subtotal | undefined;
+  /** What the disputed leaves of other cells' buckets put here. That too keeps it in being. */
+  disputed: Map<Bucket, Subtotal> | undefined;
   /** The leaves that are reached from here without passing a cell with several parents: its only part, or its `sum`. */
   tree: Subtotal | undefined;
   sum: Subtotal | undefined;

@@ -1,7 +1,7 @@
 import type { Level } from '../plan/level';
 import type { TopologyPlan } from '../plan/plan';
 
-import { Cell, Node, nodeId } from './cell';
+import { type Bucket, Cell, Node, nodeId } from './cell';
 import { PathIndex } from './path-index';
 import type { Subtotal } from './subtotal';
 import { Subtotals } from './subtotals';
@@ -10,6 +10,7 @@ import { Subtotals } from './subtotals';
 export const NODE_BYTES = 350;
 export const CELL_BYTES = 300;
 const LINK_BYTES = 40;
+const DISPUTED_BYTES = 200;
 const VALUE_BYTES = 40;
 
 /** The cells and nodes of a topology, and which cells have changed. */
@@ -141,6 +142,22 @@ export class Graph {
     this.touch(cell);
   }
 
+  /** Replaces what a bucket's disputed leaves give to other cells. */
+  setDisputed(bucket: Bucket, subtotals: ReadonlyMap<Cell, Subtotal> | undefined): void {
+    for (const cell of bucket.disputedIn ?? []) {
+      cell.disputed?.get(bucket)?.release();
+      cell.disputed?.delete(bucket);
+      cell.disputed = cell.disputed?.size ? cell.disputed : undefined;
+      this.touch(cell);
+    }
+    for (const [cell, subtotal] of subtotals ?? []) {
+      (cell.disputed ??= new Map()).set(bucket, subtotal);
+      this.touch(cell);
+    }
+    this.heapBytes += DISPUTED_BYTES * ((subtotals?.size ?? 0) - (bucket.disputedIn?.length ?? 0));
+    bucket.disputedIn = subtotals?.size ? [...subtotals.keys()] : undefined;
+  }
+
   /** The cell has to be added up anew. */
   touch(cell: Cell): void {
     cell.needsSum = true;
@@ -164,7 +181,8 @@ export class Graph {
 
   /** Removes a cell that holds nothing, which touches its parents and the node's other cells. */
   removeIfEmpty(cell: Cell): void {
-    if (cell.removed || cell === this.root || cell.given || cell.children.size > 0 || cell.buckets.length > 0) {
+    const holdsAny = cell.given || cell.disputed || cell.children.size > 0 || cell.buckets.length > 0;
+    if (cell.removed || cell === this.root || holdsAny) {
       return;
     }
     this.setParents(cell, []);

@@ -226,8 +226,20 @@ export class LeafPlacement {
         this.nextStaleAtMs = Math.min(this.nextStaleAtMs, this.staleAtMs(slot));
       }
     }
+    this.outdateDisputable(run, batch);
     replaceAbove(this.graph, leaves, { run, batch, former, stayers });
     return run.slots.length + former.slots.length;
+  }
+
+  /** What a leaf with several parents to be tested against gives cannot be corrected in place. */
+  private outdateDisputable({ slots }: LeafRun, batch: LeafBatch): void {
+    const { buckets } = this.leaves;
+    for (const { level } of this.plan.kpis.withParents) {
+      slots.forEach((slot, row) => {
+        const bucket = buckets.of(slot);
+        return bucket && batch.parentsOf(row, level).length > 1 && buckets.outdate(bucket);
+      });
+    }
   }
 
   private isNewerThan(slot: number, { times }: LeafBatch, row: number): boolean {

@@ -13,6 +13,7 @@ import type { Sliced } from '../sliced';
 
 import { Buckets, LEAF_LINK_BYTES } from './buckets';
 import type { Graph } from './graph';
+import { Parents } from './parents';
 import { type Subtotal, Targets } from './subtotal';
 import type { Subtotals } from './subtotals';
 
@@ -136,7 +137,8 @@ export class Leaves {
     run.push(slot, this.idAt(slot), this.isStale(slot), this.groupedAt(slot));
   }
 
-  read({ ids, stale, grouped }: LeafRun): LeafBatch {
+  /** Their parents are those of the cells in which they are when a KPI asks. */
+  read({ slots, ids, stale, grouped }: LeafRun, parents = new Parents()): LeafBatch {
     const { plan } = this;
     const { store } = this.table;
     const times = new Times(ids.length);
@@ -150,7 +152,10 @@ export class Leaves {
     const events = plan.allAsFresh(reported);
     const remains = new Map(Array.from(stale, (row): [number, Fields] => [row, plan.remainsOf(events.data(row))]));
     const overrides = new Map([...grouped].flatMap(([row, leaf]) => (stale.has(row) ? [] : [[row, leaf.overrides]])));
-    return { ...batchOf(events), times, reported, values: withRowsReplaced(events, remains), stale, overrides };
+    const parentsOf: LeafBatch['parentsOf'] = (row, level) =>
+      parents.above(this.buckets.of(slots[row] as number)?.cell, level);
+    const values = withRowsReplaced(events, remains);
+    return { ...batchOf(events), times, reported, values, stale, overrides, parentsOf };
   }
 
   /** Adds each list of leaves to its subtotal, which is one of `subtotals`. */

@@ -12,6 +12,7 @@ import type { Sliced } from '../sliced';
 
 import type { Cell, Node } from './cell';
 import type { Graph } from './graph';
+import { hasParents, ownValuesOf } from './parents';
 import { Subtotal } from './subtotal';
 
 /** The work of reading one report whole, compared with that of adding up one leaf. */
@@ -19,22 +20,38 @@ export const REPORT_COST = 10;
 
 const NAMED = Subtotal.naming();
 
-/** Puts the reports of a level's stream on their nodes, and hangs those from the parents that they name. */
+/**
+ * Puts the reports of a level's stream on their nodes, and hangs those from the parents that they name. Gives the cells
+ * whose leaves have to be tested again, as they have other parents now, or those have other values.
+ */
 export function* placeNodes(
   plan: TopologyPlan,
   graph: Graph,
   level: Level,
   table: ReportTable,
   { slots, ids, groups }: ReportChanges
-): Sliced {
+): Sliced<Cell[]> {
+  const tests = plan.kpis.withParents.filter((kpi) => kpi.level.index >= level.index);
+  const changed: Cell[] = [];
   for (const [at, slot] of slots.entries()) {
     const several = groups.get(slot);
     const id = ids[at] as number;
     const leading = id === NO_REPORT ? undefined : table.store.get(id);
     const report = several ? combineGroups(plan.levelFeeds.get(level) as Feed, several).report : leading;
-    placeNode(plan, graph, level, table.slots.keyOf(slot), report);
+    const key = table.slots.keyOf(slot);
+    const cell = graph.mainCell(level, key);
+    const node = cell.node as Node;
+    const before = { parents: cell.parents, values: tests.length > 0 ? ownValuesOf(node) : {} };
+    placeNode(plan, graph, level, key, report);
+    const isAsBefore = tests.every((kpi) =>
+      kpi.level === level ? kpi.isSameParent(before.values, ownValuesOf(node)) : hasParents(cell, before.parents)
+    );
+    if (!isAsBefore) {
+      changed.push(cell);
+    }
     yield REPORT_COST * (several?.length ?? 1);
   }
+  return changed;
 }
 
 function placeNode(plan: TopologyPlan, graph: Graph, level: Level, key: string, report: Report | undefined): void {

@@ -1,7 +1,6 @@
 import { batchOf } from '../../batch/batch';
 import { ObjectEvents } from '../../batch/events';
 import { Times } from '../../batch/times';
-import { setField } from '../../values/fields';
 import type { Fields } from '../../values/value';
 import { plainBatch } from '../plan/aggregate-kpi';
 import type { Kpis } from '../plan/kpis';
@@ -51,16 +50,12 @@ function setShares(kpis: Kpis, subtotals: Subtotals, nodes: readonly Node[]): vo
   const times = new Times(nodes.length);
   const targets = new Targets();
   const objects = nodes.map((node, row) => {
-    const { newest = 0n, stale, leaves, missing } = node.total as Subtotal;
-    const data = { ...node.level.key.fieldsOf(node.key), ...node.values };
-    if (!kpis.names.includes('stale')) {
-      setField(data, 'stale', stale > 0 && stale === leaves);
-    }
-    times.set(row, newest);
+    const total = node.total as Subtotal;
+    times.set(row, total.newest ?? 0n);
     subtotals.clear((node.share ??= subtotals.create()));
-    node.share.missing = missing;
+    node.share.missing = total.missing;
     targets.push(row, node.share);
-    return data;
+    return kpis.asRow(node.level, node.key, total, node.values as Fields);
   });
   subtotals.add(plainBatch(batchOf(new ObjectEvents(objects)), times), [targets]);
 }

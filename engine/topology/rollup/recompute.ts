@@ -2,6 +2,7 @@ import type { TopologyPlan } from '../plan/plan';
 import type { Sliced } from '../sliced';
 
 import type { Bucket, Cell, Node } from './cell';
+import { placeDisputed } from './disputes';
 import type { Graph } from './graph';
 import type { Leaves } from './leaves';
 import { evaluateLevel } from './over-levels';
@@ -16,6 +17,7 @@ export function* recompute(
 ): Sliced {
   const { outdated: buckets } = leaves.buckets;
   yield* leaves.addUp(graph.subtotals, emptied(graph, buckets));
+  yield* placeDisputed(plan, graph, leaves);
   buckets.clear();
   const cells = yield* outdatedCells(plan, graph);
   const nodes = plan.levels.map(() => new Set<Node>());
@@ -99,6 +101,7 @@ function* addUpCell(graph: Graph, cell: Cell): Sliced {
   if (cell.given) {
     parts.unshift(cell.given);
   }
+  cell.disputed?.forEach((subtotal) => parts.push(subtotal));
   let shared: Set<Cell> | undefined;
   for (const child of cell.children) {
     if (child.node?.excluded) {

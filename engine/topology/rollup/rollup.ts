@@ -110,7 +110,8 @@ export class Rollup {
     this.last = { nowMs, remotes, round: new Map(answers) };
     for (const level of this.plan.levelFeeds.keys()) {
       const table = this.reports.tableNamed(level.id) as ReportTable;
-      yield* placeNodes(this.plan, graph, level, table, changes.get(level.id) as ReportChanges);
+      const changed = yield* placeNodes(this.plan, graph, level, table, changes.get(level.id) as ReportChanges);
+      yield* this.leaves.buckets.outdateBelow(changed);
     }
     const ofLeaves = changes.get(LEAVES);
     if (ofLeaves) {

@@ -87,13 +87,19 @@ export class Subtotals implements StateTable {
           const slot = (slots[count] = (subtotals[at] as Subtotal).slot);
           if (outcomes[row] === Outcome.gives) {
             count++;
-          } else if (outcomes[row] === Outcome.givesByGroup) {
-            groupOperands(batch, row, kpi).forEach((operands) => table.add(slot, operands, batch.times.get(row)));
+          } else if (outcomes[row] === Outcome.givesOperands) {
+            this.operandsAt(batch, row, kpi).forEach((operands) => table.add(slot, operands, batch.times.get(row)));
           }
         }
         table.update(inputs, givers, slots, 0, count, batch.times);
       }
     });
+  }
+
+  /** Adds to one KPI what a leaf gives that is itself counted in another subtotal. */
+  addOperands({ slot }: Subtotal, kpi: number, operands: Operands, time: bigint): void {
+    this.increase(this.countsAt(slot, kpi), 1);
+    this.tableOf(kpi).add(slot, operands, time);
   }
 
   /** Takes rows out of their targets again. Gives those from which that cannot be done, which are then of no use. */
@@ -107,7 +113,7 @@ export class Subtotals implements StateTable {
         if (outcome === Outcome.gives) {
           return [measures.readEvent(batch.values.data(row)).slice()];
         }
-        return outcome === Outcome.givesByGroup ? groupOperands(batch, row, kpi) : [];
+        return outcome === Outcome.givesOperands ? this.operandsAt(batch, row, kpi) : [];
       });
       for (const { rows, subtotals } of steps) {
         for (let at = 0; at < rows.length; at++) {
@@ -130,6 +136,14 @@ export class Subtotals implements StateTable {
     const at = this.countsAt(slot, kpi);
     const counts = (table as Subtotals | undefined)?.counts;
     return { gave: counts?.[at] ?? 0, ignored: counts?.[at + 1] ?? 0 };
+  }
+
+  /** The counts as users see them, with each leaf once. */
+  coverageOf(subtotal: Subtotal, kpi: number): Counts {
+    const counts = this.countsOf(subtotal, kpi);
+    const measure = counts.gave > 0 ? this.kpis[kpi]?.countedBy : undefined;
+    const table = subtotal.table as Subtotals;
+    return measure ? { ...counts, gave: table.tableOf(kpi).result(subtotal.slot, measure) as number } : counts;
   }
 
   /** The subtotal may lie in another table of the same KPIs. */
@@ -158,6 +172,10 @@ export class Subtotals implements StateTable {
       // Using it once here keeps a damaged state from failing in the middle of a pass.
       this.tableOf(kpi).result(slot, 'value');
     }
+  }
+
+  private operandsAt(batch: KpiBatch, row: number, kpi: number): readonly Operands[] {
+    return (this.kpis[kpi] as AggregateKpi).operandsAt(batch, row, kpi);
   }
 
   private tableOf(kpi: number): AccumulatorTable {
@@ -235,8 +253,4 @@ export class Subtotals implements StateTable {
       }
     }
   }
-}
-
-function groupOperands({ overrides }: KpiBatch, row: number, kpi: number): readonly Operands[] {
-  return overrides.get(row)?.[kpi] as readonly Operands[];
 }

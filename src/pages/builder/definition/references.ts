@@ -1,3 +1,4 @@
+import { PARENT_PREFIX, TOTAL_PREFIX } from '../../../../engine/model/definition/topology';
 import { withFieldsRenamed } from '../../../../engine/model/field-references';
 
 import { type Edit, editPart, type Part, partsOf, STREAMS, TOPOLOGIES } from './edits';
@@ -46,7 +47,7 @@ export function followTopology({ from, to }: Renaming): Edit {
 }
 
 export function followLevel(topology: Part, renaming: Renaming): Edit {
-  const names = ['kpis.*.over', 'merge.levels', 'merge.limitResult.level'];
+  const names = ['kpis.*.over', 'kpis.*.parentLevel', 'merge.levels', 'merge.limitResult.level'];
   return editPart(topology, (settings) => renamedAt(settings, { names }, renaming));
 }
 
@@ -55,11 +56,18 @@ const KPI_INPUTS: Places = {
   expressions: ['where'],
 };
 
+const OF_NODE: Places = { expressions: ['formula', 'defaultIf'] };
+
+function prefixed(prefix: string, { from, to }: Renaming): Renaming {
+  return { from: prefix + from, to: prefix + to };
+}
+
 export function followKpi(topology: Part, renaming: Renaming): Edit {
   return editPart(topology, (settings) =>
-    changedEach(settings, 'kpis', (kpi) =>
-      renamedAt(kpi, kpi.over === undefined ? { expressions: ['formula'] } : KPI_INPUTS, renaming)
-    )
+    changedEach(settings, 'kpis', (kpi) => {
+      const inputs = kpi.over === undefined ? kpi : renamedAt(kpi, KPI_INPUTS, renaming);
+      return renamedAt(renamedAt(inputs, OF_NODE, renaming), OF_NODE, prefixed(TOTAL_PREFIX, renaming));
+    })
   );
 }
 
@@ -122,9 +130,16 @@ function followInTopology(topology: Settings, stream: string, renaming: Renaming
       renaming
     );
   });
-  return changedEach(levels, 'kpis', (kpi) =>
-    feedsLeaves && kpi.over === undefined ? renamedAt(kpi, KPI_INPUTS, renaming) : kpi
-  );
+  const fed = listOf(topology.levels)
+    .map(settingsOf)
+    .flatMap((level) => (level.stream === stream ? [level.name] : []));
+  const isOwnValue = fed.length > 0 && !listOf(topology.kpis).some((kpi) => settingsOf(kpi).name === renaming.from);
+  return changedEach(levels, 'kpis', (kpi) => {
+    const inputs = feedsLeaves && kpi.over === undefined ? renamedAt(kpi, KPI_INPUTS, renaming) : kpi;
+    const own = isOwnValue ? renamedAt(inputs, OF_NODE, renaming) : inputs;
+    const ofParent = prefixed(PARENT_PREFIX, renaming);
+    return fed.includes(kpi.parentLevel) ? renamedAt(own, { expressions: ['where'] }, ofParent) : own;
+  });
 }
 
 /** Follows a field from a stream's function at `start`, through branches and into topologies, as far as it gets. */

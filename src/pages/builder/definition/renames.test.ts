@@ -120,6 +120,19 @@ test('a KPI is followed by the KPIs that read it, and not by one that reads a fi
   ]);
 });
 
+test('totals, defaultIf and a test against a parent follow what they read', () => {
+  const tested = '{ name: over, op: count, parentLevel: site, where: n > parent.cost }';
+  const share = '{ name: part, formula: total / total.total, defaultValue: 0, defaultIf: total > cost }';
+  const yaml = YAML.replace('      - { name: raw,', `      - ${tested}\n      - ${share}\n$&`);
+  expect(edited(CHAIN, (draft) => (draft.levels[1].name = 'shop'), yaml).text).toContain('parentLevel: shop');
+  expect(edited({ list: kpisOf('chain'), name: 'total' }, (draft) => (draft.name = 'sum'), yaml).text).toContain(
+    'formula: sum / total.sum, defaultValue: 0, defaultIf: sum > cost'
+  );
+  expect(edited(DAILY, (draft) => (draft.aggregate.values[0].name = 'net'), yaml).changed).toEqual(
+    expect.arrayContaining([tested, share].map((kpi) => `- ${kpi.replace('cost', 'net')}`))
+  );
+});
+
 test('every merge goes on asking the same topology after a rename', () => {
   const { topologies } = parse(edited(CHAIN, (draft) => (draft.name = 'stores')).text);
   expect(topologies.map(({ merge }) => merge.remotes)).toEqual([

@@ -1,10 +1,12 @@
 import { isObject } from '../../../data/json';
-import { choice, FieldControl, ScalarControl, toggle } from '../forms/controls';
+import { choice, ExpressionControl, FieldControl, ScalarControl, toggle } from '../forms/controls';
 import type { Form, Setting } from '../forms/form';
 import { listSetting } from '../forms/rows';
 
 import { NAME } from './common';
 import { isOperation, OPERATION_SETTINGS } from './operations';
+
+const TOTAL_HELP = 'total.NAME is a KPI of the whole topology, as in 100 * people / total.people.';
 
 /** A bare value tests the KPI's own field. */
 function matches(key: string, label: string): Setting {
@@ -34,7 +36,15 @@ export const KPI_FORM: Form = [
         help: "Or a level's nodes, whose KPIs are then its fields.",
         when: isOperation,
       },
-      ...OPERATION_SETTINGS,
+      ...OPERATION_SETTINGS.map((setting) => (setting.key === 'formula' ? { ...setting, help: TOTAL_HELP } : setting)),
+      {
+        key: 'parentLevel',
+        label: 'Test against',
+        Control: choice(({ levels }) => levels),
+        placeholder: 'No parent',
+        help: "A level with a stream. The condition then reads the leaf's node there, as in load > parent.limit.",
+        when: (kpi) => isOperation(kpi) && kpi.over === undefined,
+      },
     ],
   },
   {
@@ -56,6 +66,15 @@ export const KPI_FORM: Form = [
         Control: ScalarControl,
         placeholder: 'None',
         help: 'It is shown, and never feeds a parent.',
+      },
+      {
+        key: 'defaultIf',
+        label: 'Default only if',
+        Control: ExpressionControl,
+        placeholder: 'Always, or such as active == true',
+        help: "It reads the node's KPIs, key and own values.",
+        layout: 'wide',
+        when: ({ defaultValue }) => defaultValue !== undefined,
       },
       {
         key: 'avoidZeroInResult',
