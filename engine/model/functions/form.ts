@@ -11,6 +11,7 @@ export type ControlName =
   | 'expression'
   | 'script'
   | 'table'
+  | 'tableColumn'
   | 'tableColumns'
   /** Fields, each with the expression that sets it. */
   | 'assignments'

@@ -1,11 +1,14 @@
 import { type Batch, batchesOf, itemAt } from '../../batch/batch';
 import type { Column } from '../../batch/column';
-import { Faults, splitAt } from '../../batch/faults';
+import { eachSoundRun, Faults, splitAt } from '../../batch/faults';
 import { copyValue, takeColumn, takeRows, withScratch } from '../../batch/scratch';
+import type { Times } from '../../batch/times';
+import type { StreamContext } from '../../exchange/context';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { stepAppender } from '../../results/recipe';
 import type { Part } from '../../results/result';
 import { Keys } from '../../state/keys';
+import { formatInstant } from '../../time/instant';
 import { quoteFields } from '../../values/expect';
 import { Grouping, canonicalJson } from '../../values/grouping';
 import { parseJson } from '../../values/json';
@@ -13,12 +16,17 @@ import type { Fields } from '../../values/value';
 import { changedBatch, protectMeta } from '../changed-batch';
 import type { Output, PlainFunction, Setup } from '../operator';
 
+import { EventTimes } from './event-times';
 import { NO_ENTRY, TableIndex } from './table-index';
 
 export class Lookup implements PlainFunction {
   readonly reads: readonly string[];
   readonly sets: readonly string[];
   private readonly keys: Keys;
+  private readonly eventTimes: EventTimes | undefined;
+  /** With `validFrom`, those of the batch in hand, and when that came. */
+  private times: Times | undefined;
+  private nowMs = 0;
   private readonly indexes = new WeakMap<readonly Fields[], TableIndex>();
   private readonly withStep = stepAppender('lookup');
 
@@ -27,12 +35,36 @@ export class Lookup implements PlainFunction {
     private readonly setup: Setup
   ) {
     protectMeta(definition.fields, setup);
-    this.reads = definition.by;
+    this.eventTimes = definition.validFrom === undefined ? undefined : new EventTimes(setup);
+    this.reads = [...new Set([...definition.by, ...(this.eventTimes?.reads ?? [])])];
     this.sets = definition.fields;
     this.keys = new Keys(new Grouping(definition.by));
   }
 
-  process(batch: Batch, out: Output): void {
+  process(batch: Batch, out: Output, context: StreamContext): void {
+    if (!this.eventTimes) {
+      return this.lookUpOrRepeat(batch, out);
+    }
+    const faults = new Faults();
+    this.nowMs = context.nowMs;
+    this.times = this.eventTimes.of(batch, this.nowMs, faults);
+    eachSoundRun(batch, faults, out, (run) => this.lookUpOrRepeat(run, out));
+  }
+
+  reasonQuoting(quoted: readonly string[], data: Fields): string {
+    const { table } = this.definition;
+    const rows = this.setup.tables.get(table);
+    if (!rows || this.indexOf(rows).fault !== undefined) {
+      return `the table "${table}" ${rows ? 'does not fit this lookup' : 'has not been uploaded'}`;
+    }
+    return this.eventTimes?.faultIn(quoted, data, this.nowMs) ?? this.whyUnmatched(quoted, data, "the event's time");
+  }
+
+  faultIn(table: string, rows: readonly Fields[]): string | undefined {
+    return table === this.definition.table ? this.indexOf(rows).fault : undefined;
+  }
+
+  private lookUpOrRepeat(batch: Batch, out: Output): void {
     if (!this.setup.upstream.revisable) {
       return this.lookUp(batch, out);
     }
@@ -48,20 +80,6 @@ export class Lookup implements PlainFunction {
     );
   }
 
-  reasonQuoting(quoted: readonly string[], data: Fields): string {
-    const { table, by } = this.definition;
-    const rows = this.setup.tables.get(table);
-    if (!rows || this.indexOf(rows).fault !== undefined) {
-      return `the table "${table}" ${rows ? 'does not fit this lookup' : 'has not been uploaded'}`;
-    }
-    const row = quoted.length === by.length ? `where ${quoteFields(by, data)}` : 'for this event';
-    return `the table "${table}" has no row ${row}`;
-  }
-
-  faultIn(table: string, rows: readonly Fields[]): string | undefined {
-    return table === this.definition.table ? this.indexOf(rows).fault : undefined;
-  }
-
   private lookUp(batch: Batch, out: Output): void {
     const { table } = this.definition;
     const rows = this.setup.tables.get(table);
@@ -73,7 +91,7 @@ export class Lookup implements PlainFunction {
     withScratch(batch.rows, () => this.join(batch, index, out));
   }
 
-  /** A revision gets the row that the first revision found, unless its key has changed with it. */
+  /** A revision gets the row that the first revision found, unless its key or its time has changed with it. */
   private setAgain(batch: Batch, row: number, entry: Fields, out: Output): void {
     const item = itemAt(batch, row);
     item.data = { ...item.data, ...entry };
@@ -83,12 +101,20 @@ export class Lookup implements PlainFunction {
     }
   }
 
+  private whyUnmatched(quoted: readonly string[], data: Fields, time: string): string {
+    const { table, by, validFrom } = this.definition;
+    const isQuoted = by.length > 0 && by.every((field) => quoted.includes(field));
+    const which = isQuoted ? `where ${quoteFields(by, data)}` : 'for this event';
+    return `the table "${table}" has no row ${which}${validFrom === undefined ? '' : ` that is in force at ${time}`}`;
+  }
+
   private withEntry(part: Part, entry: Fields): Part {
     return { ...part, recipe: this.withStep(part.recipe), lookedUp: [...part.lookedUp, entry] };
   }
 
   private keyTextOf({ events }: Batch, row: number): string {
-    return this.definition.by.map((field) => canonicalJson(events.column(field).value(row))).join();
+    const key = this.definition.by.map((field) => canonicalJson(events.column(field).value(row))).join();
+    return this.times ? `${key} ${this.times.ms[row]}.${this.times.nanos[row]}` : key;
   }
 
   private noteRows(batch: Batch, index: TableIndex, entries: Int32Array): void {
@@ -120,7 +146,9 @@ export class Lookup implements PlainFunction {
     }
     const whyNot = (row: number): string | undefined =>
       faults.reasonFor(row) ??
-      (!optional && isUnmatched(row) ? this.reasonQuoting(by, batch.events.data(row)) : undefined);
+      (!optional && isUnmatched(row)
+        ? this.whyUnmatched(by, batch.events.data(row), this.times ? formatInstant(this.times.get(row)) : '')
+        : undefined);
     splitAt(batch, whyNot, pass, (row, reason) => out.reject(batch, row, reason));
   }
 
@@ -131,14 +159,14 @@ export class Lookup implements PlainFunction {
     this.keys.read(batch, faults);
     for (let at = 0; at < rows.length; at++) {
       const row = rows[at] as number;
-      entries[row] = index.find(this.keys, row);
+      entries[row] = index.find(this.keys, row, this.times);
       areAllFound &&= entries[row] !== NO_ENTRY;
     }
     return areAllFound;
   }
 
   private indexOf(rows: readonly Fields[]): TableIndex {
-    const index = this.indexes.get(rows) ?? new TableIndex(this.definition, rows);
+    const index = this.indexes.get(rows) ?? new TableIndex(this.definition, rows, this.setup.time);
     this.indexes.set(rows, index);
     return index;
   }

@@ -30,6 +30,9 @@ export function number(key: string, label: string, details: Details = {}): Setti
   return { key, label, Control: ScalarControl, close, ...details };
 }
 
+const columnsOfTable: Parameters<typeof choices>[0] = ({ tables }, { table }) =>
+  tables.find(({ name }) => name === table)?.columns ?? [];
+
 const CONTROLS: Partial<Record<ControlName, Setting['Control']>> = {
   toggle: toggle(),
   field: FieldControl,
@@ -37,7 +40,8 @@ const CONTROLS: Partial<Record<ControlName, Setting['Control']>> = {
   expression: ExpressionControl,
   script: ScriptControl,
   table: choice(({ tables }) => tables.map(({ name }) => name), { open: true }),
-  tableColumns: choices(({ tables }, { table }) => tables.find(({ name }) => name === table)?.columns ?? []),
+  tableColumn: choice(columnsOfTable, { open: true }),
+  tableColumns: choices(columnsOfTable),
 };
 
 /** A setting that the model describes, with its control. */
