@@ -8,9 +8,10 @@ import type { Stage } from '../streams/stream';
 import type { Post } from './exchange/post';
 import { coalesced } from './waiting';
 
-/** A `deduplicate` counts its ids as sessions. */
-function censusOf({ step: { aggregator, deduplicator } }: Stage): Census {
-  return aggregator?.table.census ?? { sessions: deduplicator?.idCount ?? 0, oldestMs: null, newestMs: null };
+/** A `deduplicate` counts its ids as sessions, and a `changes` its groups. */
+function censusOf({ step: { function: each, aggregator, deduplicator } }: Stage): Census {
+  const sessions = deduplicator?.idCount ?? (each.journal && each.groupCount) ?? 0;
+  return aggregator?.table.census ?? { sessions, oldestMs: null, newestMs: null };
 }
 
 /** Adds to each of a partition's commits how many sessions it has, so that they can be counted while it is away. */

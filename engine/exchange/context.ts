@@ -47,6 +47,8 @@ export interface StreamContext {
   readonly backfill: string | null;
   /** Revisions meet today's functions and tables, and not those of their first revision. */
   readonly isAfresh?: boolean | undefined;
+  /** Part of the ids that are given, so that a restored store repeats none. A run with no store has none. */
+  readonly runTag?: string | undefined;
   readonly outlet: Outlet;
   readonly exchange: Exchange;
   /** Called between the events of a batch. It throws to give the batch up. */

@@ -9,7 +9,7 @@ import type { Outline } from '../plan/outline';
 import type { Site } from '../results/notes';
 import type { RenamedValues } from '../results/renamed-values';
 import type { Source } from '../results/result';
-import type { Revision } from '../results/revision';
+import type { Revision, RevisionId } from '../results/revision';
 import type { Archive } from '../state/archive';
 import type { Journal } from '../state/journal';
 import type { Backlog } from '../state/loading';
@@ -32,6 +32,20 @@ export interface Revisable {
   readonly isRetimed: boolean;
   /** Three periods: the least time after a release for which what a revision needs is kept. */
   readonly leastLifeMs: number;
+}
+
+/** A revision that was rejected on its way, and is being re-sent. */
+export interface Recall {
+  id: RevisionId;
+  /** It is to meet today's functions and tables. */
+  isAfresh: boolean;
+  /** Where it is going. Its next revisions stay bound to the functions and rows that it has met anywhere else. */
+  sites: readonly Site[];
+  context: StreamContext;
+  /** Sends it on; with nothing if what it needs has expired. */
+  resume(revision: Revision | undefined): void;
+  /** A later revision has taken its place. */
+  drop(): void;
 }
 
 /** What lies before a function, in its own stream and in those that feed it. */
@@ -115,6 +129,8 @@ export interface StatefulFunction extends Behaviour<TimedBatch> {
   readonly archives?: readonly Archive[];
   /** What waits for those. */
   readonly backlog?: Backlog | undefined;
+  /** How many groups it remembers a value for, outside any session. */
+  readonly groupCount?: number;
   /** What lies before the next function, if this one changes that. */
   readonly downstream?: Upstream;
   /** One event can take it any time at all, whatever the ones before it took. */
@@ -125,6 +141,10 @@ export interface StatefulFunction extends Behaviour<TimedBatch> {
   check(batch: Batch, faults: Faults): void;
   /** Takes over the state of the function that had the same state id before an edit. */
   adopt(previous: this): void;
+  /** Offline, once all its input has come: hands on what it has held back outside sessions, a little with each step. */
+  drain?(context: StreamContext): Iterable<unknown>;
+  /** One of its own revisions is being re-sent. */
+  addRecall?(recall: Recall): void;
   endBatch?(context: StreamContext): void;
   dispose?(): void;
 }

@@ -31,6 +31,7 @@ export async function fulfil<Result>(
       await betweenBlocks?.();
     }
     askedAmong(unstored, request).forEach(({ content, last }) => take(decode(content), last));
+    await betweenBlocks?.();
   }
   return step.value;
 }

@@ -31,7 +31,7 @@ class UnnamedFile implements SpillFile {
         done += writeSync(descriptor, bytes, done, bytes.length - done, this.length + done);
       }
     } catch (error) {
-      this.warn(`Seen ids stay in memory, since ${this.folder} takes no spill file: ${(error as Error).message}`);
+      this.warn(`State stays in memory, since ${this.folder} takes no spill file: ${(error as Error).message}`);
       return false;
     }
     this.length += bytes.length;

@@ -107,7 +107,18 @@ export class Transaction {
     hosted.solution.aggregators.forEach(({ table }) => table.ids.enter(this.state.run));
     const { nowMs, steadyMs } = this;
     const { exchange } = outlet;
-    return { nowMs, steadyMs, backfill, outlet, exchange, betweenEvents, isOverdue, maxResultLength: LONGEST_RESULT };
+    const runTag = this.state.run.tag;
+    return {
+      nowMs,
+      steadyMs,
+      backfill,
+      runTag,
+      outlet,
+      exchange,
+      betweenEvents,
+      isOverdue,
+      maxResultLength: LONGEST_RESULT,
+    };
   }
 
   /** Lets its solutions finish what has waited for their archives. */

@@ -6,7 +6,7 @@ import type { ReleaseReason } from '../model/api/results';
 import type { SessionView } from '../model/api/sessions';
 import type { FunctionKind } from '../model/definition/functions';
 import type { Wholes } from '../operators/aggregate/wholes/wholes';
-import type { Output, Setup, StatefulFunction, Upstream } from '../operators/operator';
+import type { Output, Recall, Setup, StatefulFunction, Upstream } from '../operators/operator';
 import type { Interval } from '../periods/periods';
 import type { SpanRules } from '../periods/span-rules';
 import type { Waiting } from '../periods/waiting';
@@ -106,6 +106,10 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   get tableSetup(): TableSetup<States> {
     const { rules, createStates } = this.settings;
     return { grouping: this.grouping, rules, createStates };
+  }
+
+  addRecall(recall: Recall): void {
+    return this.wholes ? this.wholes.addRecall(recall) : recall.resume(undefined);
   }
 
   /** Null if it has no such value. */

@@ -98,7 +98,15 @@ export class OfflineRun {
   /** Each step closes one. */
   *endInSteps(): Generator<unknown> {
     this.fed.forEach((stream) => stream.endBatch(0, this.context));
-    for (const aggregator of this.solution.aggregators) {
+    for (const { step } of this.solution.stages.values()) {
+      const { function: operator, aggregator } = step;
+      for (const _ of (operator.journal && operator.drain?.(this.context)) ?? []) {
+        this.forgetChanges();
+        yield;
+      }
+      if (!aggregator) {
+        continue;
+      }
       const { table } = aggregator;
       const order = new ClosingOrder();
       table.allSlots().forEach((slot) => order.add(aggregator.endMs(table.at(slot)), slot));

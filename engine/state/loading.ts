@@ -24,6 +24,11 @@ export interface BlockRequest {
 /** Work that needs something from the store. The core does no I/O, so whoever runs it fulfils each request. */
 export type Loading<Result = void> = Generator<BlockRequest, Result, void>;
 
+/** Asks for nothing, so that long work which needs no more blocks can still be paused. */
+export function chanceToPause(stateId: string): BlockRequest {
+  return { stateId, ledger: '', blocks: [], take: () => undefined };
+}
+
 /** Work that has waited for an archive. It must be settled in the commit that brought it. */
 export interface Backlog {
   readonly isSettled: boolean;

@@ -8,6 +8,7 @@ const HOLDINGS = {
   sessions: ['open session', 'open sessions'],
   openValues: ['value in an open session', 'values in open sessions'],
   seenIds: ['seen id', 'seen ids'],
+  lastValues: ['last value', 'last values'],
   leaves: ['leaf', 'leaves'],
   nodes: ['named node', 'named nodes'],
   remotes: ['listed back end', 'listed back ends'],
