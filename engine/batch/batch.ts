@@ -1,10 +1,13 @@
 import { type Events, MAX_ROWS, ObjectEvents } from './events';
-import type { Item, Sites } from './item';
+import type { Item, Sites, Via } from './item';
 import { Times } from './times';
 
 /** What rows carry besides their fields. Few are ever asked, so it is worked out only then. */
 export type Trails = {
   readonly [Key in 'index' | 'origin' | 'claims' | 'part' | 'replaces' | 'revision']: (row: number) => Item[Key];
+} & {
+  /** The same for all rows. */
+  readonly via: Via;
 };
 
 const none = (): undefined => undefined;
@@ -16,6 +19,7 @@ export const NO_TRAILS: Trails = {
   part: none,
   replaces: none,
   revision: none,
+  via: '',
 };
 
 const EVERY_ROW = Int32Array.from({ length: MAX_ROWS }, (_, row) => row);
@@ -64,15 +68,17 @@ export function itemAt({ events, times, trails, scope }: Batch, row: number): It
     revision: trails.revision(row),
     origin: trails.origin(row),
     claims: trails.claims(row),
+    via: trails.via,
     scope,
   };
 }
 
-/** The items in order, in as few batches as their scopes and times allow. */
+/** The items in order, in as few batches as their scopes, ways and times allow. */
 export function* batchesOf(items: readonly Item[]): Generator<Batch> {
   for (let from = 0, to = 1; from < items.length; from = to++) {
-    const { scope, time } = items[from] as Item;
-    const isAlike = (other: Item): boolean => other.scope === scope && typeof other.time === typeof time;
+    const { scope, time, via = '' } = items[from] as Item;
+    const isAlike = (other: Item): boolean =>
+      other.scope === scope && (other.via ?? '') === via && typeof other.time === typeof time;
     while (to < items.length && to - from < MAX_ROWS && isAlike(items[to] as Item)) {
       to++;
     }
@@ -94,6 +100,7 @@ function batchOfAlike(items: readonly Item[]): Batch {
     part: (row) => at(row).part,
     replaces: (row) => at(row).replaces,
     revision: (row) => at(row).revision,
+    via: at(0).via ?? '',
   };
   return batchOf(new ObjectEvents(items.map(({ data }) => data)), times, trails, at(0).scope);
 }

@@ -21,7 +21,10 @@ export interface Origin {
 /** An id by which an item is known to the `deduplicate` whose state has that state id. */
 export type Claim = readonly [stateId: string, key: string];
 
-/** Places where an item counts. Each is a stream's id, for that stream and all that reads it, or a `readerSite`. */
+/** The way that an item has come since its start: the `legs` that it has taken, in order. Mostly it is empty. */
+export type Via = string;
+
+/** Places where an item counts. Each is a `streamSite`, for that stream and all that reads it, or a `readerSite`. */
 export type Sites = readonly string[];
 
 /** The revision that a result takes the place of, where it is going. */
@@ -47,6 +50,7 @@ export interface Item {
   replaces?: Replaced | undefined;
   revision?: Revision | undefined;
   origin?: Origin | undefined;
+  via?: Via | undefined;
   /** The ids with which it has passed a `deduplicate`, in order. */
   claims?: readonly Claim[] | undefined;
   /** Set if the stream that it is in has counted it before: it is only passing through, to these. */

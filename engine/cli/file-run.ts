@@ -5,7 +5,6 @@ import { type Command, Option } from 'commander';
 
 import type { Decoded } from '../decode/decoded';
 import { PIECES_AHEAD, piecesOf } from '../decode/pieces';
-import { readingOf } from '../decode/reading';
 import { decodeThreadCount } from '../decode/threads/pool';
 import { ScanThread } from '../decode/threads/scan-thread';
 import type { SolutionDefinition } from '../model/definition/solution';
@@ -14,7 +13,7 @@ import type { Sandbox } from '../operators/script/sandbox';
 import { HEAP_MIB, LONGEST_RESULT, MORE_MEMORY, watchHeap } from '../partition/memory/heap';
 import { MIB, memoryBytesOf } from '../partition/memory/limits';
 import { spillSpaceIn } from '../partition/spill-files';
-import { inputFieldsOf } from '../solution/check';
+import { readingIn } from '../solution/check';
 import { type OfflineOptions, type OfflineRejection, OfflineRun } from '../solution/offline';
 import type { Solution } from '../solution/solution';
 import { offerSpillSpace } from '../state/spill';
@@ -175,7 +174,7 @@ export class FileRun {
     const name = displayName(file);
     const size = file === STANDARD_INPUT ? undefined : (await stat(file)).size || undefined;
     const showProgress = startProgress('Running', size);
-    const reading = readingOf(stream, inputFieldsOf(this.definition, stream.name));
+    const reading = readingIn(this.definition, stream.name);
     let count = 0;
     let warnings: string[] = [];
     const limitBytes = memoryBytesOf(this.settings);

@@ -2,7 +2,7 @@ import type { EventFormat } from '../decode/format';
 import { readTable } from '../decode/table';
 import { traitsOf } from '../model/definition/functions';
 import type { SolutionDefinition } from '../model/definition/solution';
-import type { StreamDefinition } from '../model/definition/stream';
+import { type StreamDefinition, describeStreams } from '../model/definition/stream';
 import { didYouMean } from '../model/suggest';
 import type { Fields } from '../values/value';
 
@@ -25,9 +25,27 @@ export interface PlanOptions {
   input?: NamedFile[];
 }
 
-/** The stream whose input ends up in this one. */
-function sourceOf(streams: readonly StreamDefinition[], stream: StreamDefinition): StreamDefinition {
-  return stream.from === undefined ? stream : sourceOf(streams, chooseStream(streams, stream.from));
+/** The streams whose input ends up in this one. */
+function rootsOf(streams: readonly StreamDefinition[], stream: StreamDefinition): StreamDefinition[] {
+  return [...new Set(stream.from?.flatMap((name) => rootsOf(streams, chooseStream(streams, name))) ?? [stream])];
+}
+
+/** The stream that a file for this one is sent to. Of several, it is the one that has no file yet. */
+function entryOf(
+  streams: readonly StreamDefinition[],
+  stream: StreamDefinition,
+  feeds: readonly Feed[] = []
+): StreamDefinition {
+  const roots = rootsOf(streams, stream);
+  const [entry, ...others] =
+    roots.length > 1 ? roots.filter((root) => feeds.every((feed) => feed.stream !== root)) : roots;
+  if (!entry || others.length > 0) {
+    const names = describeStreams(roots.map(({ name }) => name));
+    throw new Failure(
+      `The stream "${stream.name}" reads ${names}. Name the one that the file is for with --stream, and give each other its file with --input STREAM=FILE`
+    );
+  }
+  return entry;
 }
 
 /** Which file goes to which stream, and whose results are printed. */
@@ -40,19 +58,19 @@ export function planRun(
     throw new Failure('--kpis prints the nodes of topologies, and the solution has none');
   }
   const chosen = chooseStream(streams, options.stream ?? options.only);
-  const source = sourceOf(streams, chosen);
   const others = (options.input ?? []).map((input) => ({
-    stream: sourceOf(streams, chooseStream(streams, input.name)),
+    stream: entryOf(streams, chooseStream(streams, input.name)),
     file: input.file,
   }));
+  const source = entryOf(streams, chosen, others);
   const feeds = [...others, { stream: source, file, format: options.format }];
 
   const only = options.only ?? (chosen === source ? undefined : options.stream);
   const keepsNothingOfItsOwn = ({ name, retention }: StreamDefinition): boolean =>
-    String(retention) === '0' && streams.some(({ from }) => from === name);
+    String(retention) === '0' && streams.some(({ from }) => from?.includes(name));
   const printed =
     only === undefined
-      ? streams.filter((stream) => sourceOf(streams, stream) === source && !keepsNothingOfItsOwn(stream))
+      ? streams.filter((stream) => rootsOf(streams, stream).includes(source) && !keepsNothingOfItsOwn(stream))
       : [chooseStream(streams, only)];
   return { feeds, printed: new Set(options.kpis ? [] : printed.map(({ name }) => name)) };
 }
@@ -64,7 +82,7 @@ export async function loadTables(
   given: readonly NamedFile[]
 ): Promise<Map<string, Fields[]>> {
   const lookups = streams.flatMap((stream) => {
-    const isFed = feeds.some((feed) => feed.stream === sourceOf(streams, stream));
+    const isFed = feeds.some((feed) => rootsOf(streams, stream).includes(feed.stream));
     return stream.functions.flatMap((each) => {
       const { table } = traitsOf(each);
       return table ? [{ ...table, table: table.name, name: each.name, isFed }] : [];

@@ -26,13 +26,12 @@ export function partitionOf({ address, step }: Stage, group: string, partitions:
   return hashOf(step.aggregator ? group : '', hashOf(address)) % partitions;
 }
 
-/** The stage whose partitions would each hand on their own piece of a batch. A window's buffer is whole in one. */
-function splitterBefore({ previous }: Stage): Stage | undefined {
-  if (!previous || previous.step.traits.releasesBatches) {
-    return undefined;
-  }
-  const { holdsSessions, keyFields } = previous.step.traits;
-  return holdsSessions && keyFields.length > 0 ? previous : splitterBefore(previous);
+/** The stages whose partitions would each hand on their own piece of a batch. A window's buffer is whole in one. */
+function splittersBefore({ previous }: Stage): Stage[] {
+  return previous.flatMap((stage) => {
+    const { releasesBatches, holdsSessions, keyFields } = stage.step.traits;
+    return releasesBatches ? [] : holdsSessions && keyFields.length > 0 ? stage : splittersBefore(stage);
+  });
 }
 
 /** Throws a Problem if the solution would not mean in a cluster what it means in one engine. */
@@ -45,7 +44,7 @@ export function refuseUnfit(solution: Solution): void {
           'revision would be taken for a copy. Put it before the aggregate, whose results never repeat.'
       );
     }
-    const splitter = stage.step.traits.closesWithBatch ? splitterBefore(stage) : undefined;
+    const [splitter] = stage.step.traits.closesWithBatch ? splittersBefore(stage) : [];
     if (splitter) {
       throw new Problem(
         400,

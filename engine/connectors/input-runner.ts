@@ -111,7 +111,7 @@ export class InputRunner extends Runner<InputDefinition> {
         this.holdsSessions &&= !(error instanceof Problem && error.status === 503);
         throw error;
       });
-      const { events, arrivedMs } = decodeMessages(messages, hosted.inputFieldsOf(stream.name));
+      const { events, arrivedMs } = decodeMessages(messages, hosted.needsOf(stream.name).fields);
       const count = events.length;
       const incoming = { root: stream, pieces: events, count, arrivedMs };
       const feeding = { count, incoming, isUntimed: true, remedy: 'Its messages stay at the broker.' };

@@ -88,7 +88,7 @@ export class DecodedFile {
     readonly format: EventFormat,
     private readonly reading: ReadOptions
   ) {
-    this.absent = new AbsentFields(reading.fields);
+    this.absent = new AbsentFields(reading.fields.filter((field) => !reading.optional?.includes(field)));
   }
 
   take(scan: Scan): Decoded {

@@ -6,6 +6,8 @@ export interface ReadOptions {
   file?: FileDefinition | undefined;
   /** The fields that they read. A header is matched to these, and one that no event has is reported. */
   fields: readonly string[];
+  /** Those of them that are not reported, since they may come from elsewhere. */
+  optional?: readonly string[] | undefined;
   timeField?: string | undefined;
   /** A reference table: every column may be read, and no stream's settings apply. */
   isTable?: boolean;

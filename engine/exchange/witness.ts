@@ -1,9 +1,9 @@
 import type { TimedBatch } from '../batch/batch';
-import type { Item, Sites } from '../batch/item';
+import type { Item, Sites, Via } from '../batch/item';
 
 /** From one place on, an event counts only in some places, or in none. */
 export interface Limit {
-  /** A stream's id, or a `readerSite`. */
+  /** A `streamSite` or a `readerSite`. */
   readonly at: string;
   /** A `retry` or a `resend` goes only where an earlier form of the event was rejected. */
   readonly cause: 'rejected' | 'duplicate' | 'retry' | 'resend';
@@ -17,6 +17,7 @@ export interface Departure {
   /** The id of the stream, and the index of its first function. */
   stream: string;
   from: number;
+  via: Via;
   skipped: readonly string[];
   scope: Sites;
 }

@@ -3,7 +3,7 @@ import type { Account, SolutionSummary, StreamStatus } from '../model/api/soluti
 import type { TableSummary } from '../model/api/tables';
 import { solutionSchema } from '../model/definition/solution';
 import type { Sandbox } from '../operators/script/sandbox';
-import { inputFields } from '../plan/input-fields';
+import { type Needs, needsOf } from '../plan/input-fields';
 import type { Ancestry } from '../plan/renames';
 import { stateIdFor } from '../plan/state-ids';
 import type { Elsewhere } from '../query/view';
@@ -79,7 +79,7 @@ export class Hosted {
   private readonly logs = new Map<string, JournalLog>();
   private formerHolds: Holds = new Map();
   private journals: readonly Journal[] = [];
-  private readonly fields = new Map<string, string[]>();
+  private readonly needs = new Map<string, Needs>();
 
   constructor(
     record: SolutionRecord,
@@ -201,10 +201,10 @@ export class Hosted {
     return { type: 'dropLedger', ledger: this.ledger(name) };
   }
 
-  inputFieldsOf(stream: string): string[] {
-    const fields = this.fields.get(stream) ?? inputFields(this.solution.stream(stream));
-    this.fields.set(stream, fields);
-    return fields;
+  needsOf(stream: string): Needs {
+    const needs = this.needs.get(stream) ?? needsOf(this.solution.stream(stream));
+    this.needs.set(stream, needs);
+    return needs;
   }
 
   /** After a rollback, its sessions wait just as they did, and not as after a restart. */
@@ -220,7 +220,7 @@ export class Hosted {
     this.solution.dispose();
     this.record = record;
     this.solution = solution;
-    this.fields.clear();
+    this.needs.clear();
     return this.followJournals();
   }
 

@@ -4,7 +4,7 @@ import type { TimedBatch } from '../batch/batch';
 import type { Exchange, Outlet } from '../exchange/context';
 import type { Rejected } from '../exchange/rejected';
 import { durationMs } from '../model/duration';
-import { readerSite } from '../plan/scope';
+import { readerSite, streamSite } from '../plan/scope';
 import { BlockWriter } from '../results/block/writer';
 import { type SavedRejection, lengthOf, saveRejection, savedClaimsOf } from '../streams/rejected/saved-rejection';
 
@@ -75,7 +75,7 @@ export class Outbox<Transaction extends LedgerWriter<Hosted> = LedgerWriter<Host
     const { topologyId, item } = rejected;
     if (this.witness && item.index !== undefined) {
       const listedIn = this.hosted.solution.stream(stream);
-      const at = topologyId === null ? listedIn.id : readerSite(listedIn, topologyId);
+      const at = topologyId === null ? streamSite(listedIn, item.via) : readerSite(listedIn, topologyId, item.via);
       this.witness.limit(item.index, { at, cause: 'rejected', only: [] });
       saved.kept = this.witness.numberOf(item.index);
     }

@@ -1,7 +1,31 @@
+import { STREAM_FIELD } from '../model/field-references';
+
 import type { Outline } from './outline';
 
 /** The fields that must come with the events at one of a stream's functions: something reads them, and nothing before sets them. */
 export function inputFields(stream: Outline, from = 0): string[] {
+  return fieldsRead(stream, from, (branch) => inputFields(branch));
+}
+
+/** Those whose absence is likely a mistake. What is read of several streams may come from any of them. */
+export function expectedFields(stream: Outline): string[] {
+  return fieldsRead(stream, 0, (branch) =>
+    branch.sources.length > 1 ? [] : expectedFields(branch).filter((field) => field !== STREAM_FIELD)
+  );
+}
+
+/** What a stream reads of its events, and which of that they may well lack. */
+export interface Needs {
+  fields: string[];
+  optional: string[];
+}
+
+export function needsOf(stream: Outline): Needs {
+  const [fields, expected] = [inputFields(stream), expectedFields(stream)];
+  return { fields, optional: fields.filter((field) => !expected.includes(field)) };
+}
+
+function fieldsRead(stream: Outline, from: number, readBy: (branch: Outline) => string[]): string[] {
   const read = new Set<string>();
   const set = new Set<string>();
   const note = (fields: ReadonlyArray<string | undefined>): void =>
@@ -17,7 +41,7 @@ export function inputFields(stream: Outline, from = 0): string[] {
     }
   }
   note(time);
-  note(stream.branches.flatMap((branch) => inputFields(branch)));
+  note(stream.branches.flatMap(readBy));
   note(stream.readers.flatMap(({ fields }) => fields));
   return [...read];
 }

@@ -8,6 +8,8 @@ export interface Identity {
   layouts?: readonly Layout[] | undefined;
   /** Its `groupBy`, `partitionBy` or `by`, in the order in which its stored keys list them. */
   keyOrder?: readonly string[] | undefined;
+  /** By id, the numbers of the streams that it reads or has read. Without it, they count from 0 as they are listed. */
+  sourceNumbers?: ReadonlyArray<readonly [id: string, number: number]> | undefined;
 }
 
 /** Leads to a part by its current names. */

@@ -19,8 +19,10 @@ export interface Outline {
   readonly address: string;
   readonly definition: { readonly time: { readonly field?: string | undefined } };
   readonly steps: readonly StepOutline[];
-  /** The stream named by `from`. */
-  readonly source: this | undefined;
+  /** The streams named by `from`. */
+  readonly sources: readonly this[];
+  /** For each of those, what coming from it adds to an item's way. That outlasts edits, and is empty for one at most. */
+  readonly legs: readonly string[];
   readonly branches: readonly this[];
   /** The topologies that read it, each with the fields that it reads. */
   readonly readers: ReadonlyArray<{ readonly id: string; readonly fields: readonly string[] }>;

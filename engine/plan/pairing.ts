@@ -16,8 +16,8 @@ export interface PairingRules<Part> {
   isOrdered: boolean;
 }
 
-/** Lists of fields whose order means nothing. */
-const FIELD_SETS = ['groupBy', 'partitionBy', 'by', 'key'];
+/** Lists of names whose order means nothing. */
+const FIELD_SETS = ['groupBy', 'partitionBy', 'by', 'key', 'from'];
 const REMARKS = ['description', 'renamedFrom'];
 
 /** Equal for parts that differ in nothing but their name and their remarks. */

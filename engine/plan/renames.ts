@@ -8,6 +8,7 @@ import type { Layout } from '../results/renamed-values';
 import { pastLayouts } from './layouts';
 import { type Identity, type Lineage, type PartPath, identityIn, lineageKey, topologyPath } from './lineage';
 import { type Named, type PairingRules, pairUp } from './pairing';
+import { nextSourceNumbers } from './source-numbers';
 
 export interface Ancestry {
   definition: SolutionDefinition;
@@ -55,7 +56,7 @@ class Tracer implements Succession {
     const { definition } = this.earlier;
     const streamPairs = this.trace('stream', [[], []], definition.streams, streams, {
       isOrdered: false,
-      carried: (old, pairs) => ({ ...old, from: newNamesIn(pairs)(old.from) }),
+      carried: (old, pairs) => ({ ...old, from: old.from?.map((source) => newNamesIn(pairs)(source) as string) }),
     });
     streamPairs.forEach((old, stream) => this.traceStream(old, stream));
 
@@ -73,6 +74,10 @@ class Tracer implements Succession {
   }
 
   private traceStream(old: StreamDefinition, stream: StreamDefinition): void {
+    const sourceNumbers = nextSourceNumbers([old, this.earlier.lineage], [stream, this.lineage]);
+    if (sourceNumbers) {
+      this.amend([stream.name], { sourceNumbers });
+    }
     const pairs = this.trace('function', [[old.name], [stream.name]], old.functions, stream.functions, {
       isOrdered: true,
       isSameKind: (one, other) => kindOf(one) === kindOf(other),

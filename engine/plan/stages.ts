@@ -11,8 +11,8 @@ export interface Stage<Stream extends Outline = Outline> {
   index: number;
   /** The pool of engines that runs it. */
   collection: string;
-  /** The stage that feeds it, in its own stream or in one before. */
-  previous: Stage<Stream> | undefined;
+  /** The stages that feed it: one in its own stream, or those of the streams before. */
+  previous: ReadonlyArray<Stage<Stream>>;
 }
 
 /** By address. Each comes after those that feed it, if the streams do. */
@@ -20,15 +20,16 @@ export function stagesOf<Stream extends Outline & { definition: { collection?: s
   streams: Iterable<Stream>
 ): Map<string, Stage<Stream>> {
   const stages = new Map<string, Stage<Stream>>();
-  const lastOf = new Map<Stream | undefined, Stage<Stream> | undefined>();
+  const lastOf = new Map<Stream, Stage<Stream>['previous']>();
   for (const stream of streams) {
-    let previous = lastOf.get(stream.source);
+    let previous = [...new Set(stream.sources.flatMap((source) => lastOf.get(source) ?? []))];
     for (const [index, step] of stream.steps.entries()) {
       const { address, traits } = step;
       if (address !== undefined) {
         const collection = traits.collection ?? stream.definition.collection ?? DEFAULT_COLLECTION;
-        previous = { address, stream, step, index, collection, previous };
-        stages.set(address, previous);
+        const stage = { address, stream, step, index, collection, previous };
+        stages.set(address, stage);
+        previous = [stage];
       }
     }
     lastOf.set(stream, previous);
@@ -38,5 +39,5 @@ export function stagesOf<Stream extends Outline & { definition: { collection?: s
 
 /** The addresses of the stages that lead to this one, and then its own. */
 export function pathTo({ previous, address }: Stage): string[] {
-  return [...(previous ? pathTo(previous) : []), address];
+  return [...new Set(previous.flatMap(pathTo)), address];
 }

@@ -31,7 +31,7 @@ export interface Shape {
 export function resultShape(solution: Solution, streamName: string): Shape {
   const stream = solution.stream(streamName).definition;
   const own = eventShape(stream);
-  const source = stream.from === undefined ? own : resultShape(solution, stream.from);
+  const source = stream.from?.map((name) => resultShape(solution, name)).reduce(joined) ?? own;
   const period = stream.time.field === undefined ? source.period : undefined;
   const last = stream.functions.at(-1);
   return stream.functions.reduce((shape, definition) => after(shape, definition, stream, definition === last), {
@@ -40,6 +40,23 @@ export function resultShape(solution: Solution, streamName: string): Shape {
     zone: period === undefined ? own.zone : source.zone,
     isMissing: own.isMissing,
   });
+}
+
+/** For results that may be of either shape. */
+function joined(one: Shape, other: Shape): Shape {
+  const union = (key: 'groupBy' | 'values'): string[] => [...new Set([...one[key], ...other[key]])];
+  const origins = new Map(one.origins);
+  other.origins.forEach((origin, field) =>
+    origins.set(field, (origins.get(field) ?? origin) === origin ? origin : 'computed')
+  );
+  return {
+    ...one,
+    groupBy: union('groupBy'),
+    values: union('values'),
+    origins,
+    others: one.others ?? other.others,
+    period: one.period === other.period && one.zone === other.zone ? one.period : undefined,
+  };
 }
 
 export function sessionShape(stream: StreamDefinition, aggregator: FunctionDefinition): Shape {

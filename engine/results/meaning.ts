@@ -26,14 +26,44 @@ function pairsOf(one: Recipe, other: Recipe): Array<readonly [string, string]> {
   });
 }
 
+/** Parts the chains of aggregates in `feeders`, of which there is one for each source. */
+const OR = '|';
+
+export function joinFeeders(all: ReadonlyArray<string | undefined>): string | undefined {
+  return [...new Set(all.flatMap((feeders = '') => feeders.split(OR)))].join(OR) || undefined;
+}
+
+/** Those of the results of the aggregate with this state id. */
+export function feedersAfter(feeders = '', stateId: string): string {
+  return feeders
+    .split(OR)
+    .map((chain) => `${chain}${stateId} `)
+    .join(OR);
+}
+
+/** The chains of `one` that `other` has nothing like. One aggregate more at the very top has had only events, which come once. */
+function chainsOnlyIn(one: Pick<Recipe, 'feeders'>, other: Pick<Recipe, 'feeders'>): string[] {
+  const [own, others] = [one, other].map(({ feeders = '' }) => feeders.split(OR)) as [string[], string[]];
+  const spare = others.filter((chain) => !own.includes(chain));
+  return own.filter(
+    (chain) => !others.includes(chain) && !spare.some((each) => each.endsWith(chain) || chain.endsWith(each))
+  );
+}
+
+/** All that a result may have had inputs from, once it has also had today's. */
+export function feedersSince(earlier: Recipe, today: Recipe): string | undefined {
+  return earlier.feeders === undefined
+    ? today.feeders
+    : joinFeeders([earlier.feeders, ...chainsOnlyIn(today, earlier)]);
+}
+
 /**
  * The values of `one` that rest on an earlier aggregate's value which meant something else in `other`. All do if other
  * aggregates came before, whose revisions may bring events that have been counted.
  */
 export function restingOnUnlike(one: Recipe, other: Recipe): string[] {
-  // One that has come or gone at the very top has had nothing but events, which come once.
-  const [own, others] = [one.feeders ?? '', other.feeders ?? ''];
-  if (!own.endsWith(others) && !others.endsWith(own)) {
+  // A source that has only come, or only gone, brings nothing twice.
+  if (chainsOnlyIn(one, other).length > 0 && chainsOnlyIn(other, one).length > 0) {
     return pairsOf(one, other).map(([name]) => name);
   }
   return pairsOf(one, other).flatMap(([name, otherName]) => {

@@ -1,3 +1,4 @@
+import type { Via } from '../batch/item';
 import type { Dictionary } from '../state/dictionary';
 import { parseJson, stringifyJson } from '../values/json';
 import type { Stored } from '../values/stored';
@@ -56,27 +57,45 @@ export class Notes {
   /** `entries` has the number of each note's name, and then the note. */
   constructor(
     private readonly dictionary: Dictionary,
-    readonly entries: Stored[] = []
+    readonly entries: Stored[] = [],
+    readonly via: Via = ''
   ) {}
+
+  /** The same notes, for the result as it has come this way. Each way has its own at every site. */
+  along(via: Via): Notes {
+    return new Notes(this.dictionary, this.entries, via);
+  }
+
+  /** The ways by which it has ever come to a sink. */
+  waysTo({ sent }: Site): Via[] {
+    const ways: Via[] = [];
+    for (let at = 0; at < this.entries.length; at += 2) {
+      const name = this.dictionary.textOf(this.entries[at] as number);
+      if (name === sent || (name[sent.length] === '\t' && name.startsWith(sent))) {
+        ways.push(name.slice(sent.length));
+      }
+    }
+    return ways;
+  }
 
   /** The functions from here to the next stage. Null if it has come here, but is bound to none. */
   pin({ pin }: Site): string | null | undefined {
-    const number = this.get(pin);
+    const number = this.get(pin + this.via);
     return typeof number === 'number' ? this.dictionary.textOf(number) : (number as null | undefined);
   }
 
   setPin({ pin }: Site, functions: string | null): void {
-    this.set(pin, functions === null ? null : this.dictionary.numberOf(functions));
+    this.set(pin + this.via, functions === null ? null : this.dictionary.numberOf(functions));
   }
 
   /** The JSON of the row that a lookup found, if it was for this key. */
   row({ row }: Site, key: string): string | undefined {
-    const [earlierKey, json] = (this.get(row) as readonly [string, string] | null | undefined) ?? [];
+    const [earlierKey, json] = (this.get(row + this.via) as readonly [string, string] | null | undefined) ?? [];
     return earlierKey === key ? json : undefined;
   }
 
   setRow({ row }: Site, key: string, json: string): void {
-    this.set(row, [key, json]);
+    this.set(row + this.via, [key, json]);
   }
 
   addWaiting(streamAddress: string, ticket: string): void {
@@ -104,7 +123,11 @@ export class Notes {
   repin(earlier: readonly Stored[], freed: readonly Site[]): void {
     for (let at = 0; at < earlier.length; at += 2) {
       const name = this.dictionary.textOf(earlier[at] as number);
-      if (binds(name) && earlier[at + 1] !== null && !freed.some(({ pin, row }) => name === pin || name === row)) {
+      if (
+        binds(name) &&
+        earlier[at + 1] !== null &&
+        !freed.some(({ pin, row }) => [pin, row].includes(name.split('\t')[0] as string))
+      ) {
         this.set(name, earlier[at + 1] as Stored);
       }
     }
@@ -118,7 +141,7 @@ export class Notes {
   }
 
   sent({ sent }: Site): Sent | undefined {
-    const saved = this.get(sent) as SavedSent | undefined;
+    const saved = this.get(sent + this.via) as SavedSent | undefined;
     if (!saved) {
       return undefined;
     }
@@ -132,14 +155,17 @@ export class Notes {
   }
 
   setSent({ sent }: Site, { revision, time, data, count }: Sent): void {
-    this.set(sent, [revision, time, stringifyJson(data), count]);
+    this.set(sent + this.via, [revision, time, stringifyJson(data), count]);
   }
 
   /** Briefly, for a first revision: only the `values` of the `fields`, a list in JSON, that functions have changed. */
   setFirstSent({ sent }: Site, time: bigint | null, fields: string, values: ReadonlyArray<Value | undefined>): void {
     const changes: Changes | null =
       values.length > 0 ? [this.dictionary.numberOf(fields), ...values.map(saveValue)] : null;
-    this.entries.push(this.dictionary.numberOf(sent), changes || time !== null ? [1, time, changes] : UNCHANGED);
+    this.entries.push(
+      this.dictionary.numberOf(sent + this.via),
+      changes || time !== null ? [1, time, changes] : UNCHANGED
+    );
   }
 
   private get(name: string): Stored | undefined {

@@ -1,10 +1,17 @@
-import { setField } from '../values/fields';
+import { isFields, setField } from '../values/fields';
 import type { Fields } from '../values/value';
 
 /** The values that an aggregate's results had at one time: the id of each, by its name then. */
 export type Layout = ReadonlyArray<readonly [name: string, id: string]>;
 
 type Renames = ReadonlyMap<string, string>;
+
+/** One of the streams that a stream reads. `makers` are the state ids that its results' keys may begin with. */
+interface SourceValues {
+  leg: string;
+  makers: readonly string[];
+  values: RenamedValues;
+}
 
 /**
  * Gives an aggregate's earlier results the names that their values have today. A result has every value of its time,
@@ -18,11 +25,32 @@ export class RenamedValues {
   /** The current name for each former one. */
   private readonly latest = new Map<string, string>();
 
+  /**
+   * For a stream's input. Each result is renamed as in its own source. `streams` are entries for those that `meta.stream`
+   * may name, so that a condition on it follows their renames as it does those of values.
+   */
+  static joined(sources: readonly SourceValues[], streams: Layout): RenamedValues {
+    const [first, ...others] = sources;
+    if (others.length + streams.length === 0) {
+      return first?.values ?? RenamedValues.NONE;
+    }
+    const names = new Map<string, string>();
+    for (const { leg, values } of sources.toSorted((one, other) =>
+      one.leg.localeCompare(other.leg, 'en', { numeric: true })
+    )) {
+      values.today.forEach(([name, id]) => names.set((names.get(id) ?? name) === name ? id : id + leg, name));
+    }
+    // Where two have one name, the last counts. That is the oldest source's, so that adding one changes nothing.
+    const today = Array.from(names, ([id, name]) => [name, id] as const).reverse();
+    return new RenamedValues([...today, ...streams], [], [], sources);
+  }
+
   /** `past` is newest first. `foreign`: fields that are no longer the aggregate's values, whatever they were. */
   constructor(
     readonly today: Layout,
     private readonly past: readonly Layout[],
-    private readonly foreign: readonly string[] = []
+    private readonly foreign: readonly string[] = [],
+    private readonly sources: readonly SourceValues[] = []
   ) {
     const layouts = [today, ...past];
     this.names = [...new Set(layouts.flat().map(([name]) => name))].filter((name) => !foreign.includes(name));
@@ -31,6 +59,7 @@ export class RenamedValues {
       this.bySignature.set(this.signatureOf(Object.fromEntries(layout)), renames);
       renames.forEach((name, former) => this.latest.set(former, name));
     }
+    sources.forEach(({ values }) => values.latest.forEach((name, former) => this.latest.set(former, name)));
   }
 
   get isEmpty(): boolean {
@@ -53,12 +82,18 @@ export class RenamedValues {
 
   /** What is left once a later function has set these fields, and so made them its own. */
   without(fields: readonly string[] = []): RenamedValues {
-    const isAffected = fields.some((field) => this.names.includes(field));
-    return isAffected ? new RenamedValues(this.today, this.past, [...this.foreign, ...fields]) : this;
+    const isAffected = fields.some((field) => this.names.includes(field) || this.latest.has(field));
+    const sources = this.sources.map((source) => ({ ...source, values: source.values.without(fields) }));
+    return isAffected ? new RenamedValues(this.today, this.past, [...this.foreign, ...fields], sources) : this;
   }
 
-  /** A result that has today's names is returned as it is. */
-  apply(data: Fields): Fields {
+  /** A result that has today's names is returned as it is. Its `meta` tells which source it is of. */
+  apply(data: Fields, meta = data.meta): Fields {
+    if (this.sources.length > 0 && !this.isEmpty) {
+      const key = isFields(meta) ? String(meta.key ?? meta.id) : '';
+      const source = this.sources.find(({ makers }) => makers.some((stateId) => key.startsWith(stateId)));
+      return source?.values.apply(data, meta) ?? data;
+    }
     const renames = this.isEmpty ? undefined : (this.bySignature.get(this.signatureOf(data)) ?? this.guessFor(data));
     if (!renames?.size) {
       return data;

@@ -1,7 +1,9 @@
+import type { Via } from '../batch/item';
 import type { Fields } from '../values/value';
 
-import type { Notes, Site } from './notes';
+import type { Notes } from './notes';
 import type { Part } from './result';
+import { keyAlong } from './result-key';
 
 /** Finds one revision of a result in its aggregate's archive. */
 export type RevisionId = readonly [stateId: string, group: string, startMs: number, session: number, revision: number];
@@ -17,8 +19,8 @@ export interface Revising {
   readonly isSame: boolean;
   /** It is being re-sent, and a withdrawal may have used its id. */
   readonly isResent: boolean;
-  /** The sinks that it has come to. Any other that got the revision before is sent a withdrawal. */
-  readonly reached: Set<Site>;
+  /** The sinks that it has come to, each with the way. Any other that got the revision before is sent a withdrawal. */
+  readonly reached: Set<string>;
 }
 
 /** A result that may be revised, on its way from its aggregate. */
@@ -27,4 +29,14 @@ export interface Revision {
   /** They are filed when the call that hands it on returns, so one that was stored or sent away has none. */
   readonly notes?: Notes | undefined;
   readonly revising?: Revising | undefined;
+}
+
+/** A result's `meta` once it has come this way. */
+export function metaAlong(meta: Fields, via: Via): Fields {
+  const names = ['id', 'key'].filter((name) => typeof meta[name] === 'string');
+  return { ...meta, ...Object.fromEntries(names.map((name) => [name, keyAlong(meta[name] as string, via)])) };
+}
+
+export function revisionAlong({ id, notes, revising }: Revision, via: Via): Revision {
+  return { id, notes: notes?.along(via), revising: revising && { ...revising, meta: metaAlong(revising.meta, via) } };
 }

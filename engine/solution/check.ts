@@ -1,6 +1,7 @@
+import { type ReadOptions, readingOf } from '../decode/reading';
 import type { SolutionDefinition } from '../model/definition/solution';
 import type { Sandbox } from '../operators/script/sandbox';
-import { inputFields } from '../plan/input-fields';
+import { needsOf } from '../plan/input-fields';
 import { DefinitionFault } from '../values/errors';
 
 import { Solution } from './solution';
@@ -22,12 +23,13 @@ export function checkSolution(definition: SolutionDefinition, sandbox: Sandbox):
   }
 }
 
-/** The fields that a stream needs of its events. A script does not say what it reads, so none is loaded. */
-export function inputFieldsOf(definition: SolutionDefinition, stream: string): string[] {
+/** How a stream's files are read. A script does not say what it reads, so none is loaded. */
+export function readingIn(definition: SolutionDefinition, name: string): ReadOptions {
   const neverCalled = (): never => {
     throw new Error('The script is not loaded');
   };
   const script = { onEvents: neverCalled, onTimeout: neverCalled, dispose: () => undefined };
-  const solution = compile(definition, { compile: () => script });
-  return inputFields(solution.stream(stream));
+  const stream = compile(definition, { compile: () => script }).stream(name);
+  const { fields, optional } = needsOf(stream);
+  return { ...readingOf(stream.definition, fields), optional };
 }

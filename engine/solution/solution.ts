@@ -11,6 +11,7 @@ import type { Journal } from '../state/journal';
 import type { Loading } from '../state/loading';
 import { buildStream } from '../streams/build-stream';
 import { InProcessExchange } from '../streams/delivery';
+import { checkNamedStreams } from '../streams/join-checks';
 import type { Stage, Stream } from '../streams/stream';
 import { Topology, type TopologySetup } from '../topology/topology';
 import { RequestFault, within } from '../values/errors';
@@ -32,7 +33,7 @@ export interface SolutionSetup {
 
 /** A compiled definition, with all its state. The constructor throws a DefinitionFault. */
 export class Solution {
-  /** Each comes after the stream that feeds it. */
+  /** Each comes after the streams that feed it. */
   readonly streams = new Map<string, Stream>();
   readonly topologies = new Map<string, Topology>();
   readonly agenda: Agenda;
@@ -102,9 +103,9 @@ export class Solution {
 
   /** Sessions on event time in these streams, and in those that they feed, do not time out. All others do again. */
   awaitInputs(streams: readonly string[]): void {
-    const waiting = new Set<string | undefined>(streams);
+    const waiting = new Set(streams);
     for (const { name, definition } of this.streams.values()) {
-      if (waiting.has(definition.from)) {
+      if (definition.from?.some((source) => waiting.has(source))) {
         waiting.add(name);
       }
     }
@@ -155,14 +156,21 @@ export class Solution {
     const { streams } = this.definition;
     const shared = { sandbox, tables, stateIdOf, lineage, isOffline, backfills: this.agenda.backfills };
     for (const definition of inFeedOrder(streams)) {
-      const source = definition.from === undefined ? undefined : this.streams.get(definition.from);
+      const sources = (definition.from ?? []).map((name) => this.stream(name));
       const { id } = identityIn(lineage, [definition.name]);
-      const setup = { ...shared, source, previous: previous?.streamWithId(id) };
-      const stream = within(['streams', streams.indexOf(definition)], () => buildStream(definition, setup));
-      source?.branches.push(stream);
+      const setup = { ...shared, sources, previous: previous?.streamWithId(id) };
+      const path = ['streams', streams.indexOf(definition)];
+      const stream = within(path, () => buildStream(definition, setup));
+      sources.forEach(({ branches }) => branches.push(stream));
       this.streams.set(stream.name, stream);
       this.stateful.push(...stream.steps.flatMap(({ function: each }) => (each.journal ? each : [])));
       this.aggregators.push(...stream.steps.flatMap(({ aggregator }) => aggregator ?? []));
+      within(path, () =>
+        checkNamedStreams(
+          stream,
+          streams.map(({ name }) => name)
+        )
+      );
     }
   }
 

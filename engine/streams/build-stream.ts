@@ -8,9 +8,9 @@ import type { Setup, Upstream } from '../operators/operator';
 import { Tally } from '../operators/tally';
 import { inputFields } from '../plan/input-fields';
 import { type Identity, type Lineage, identityIn } from '../plan/lineage';
-import { distinctSources } from '../results/meaning';
+import { sourceNumbersOf } from '../plan/source-numbers';
+import { legNamed, streamsFrom } from '../plan/ways';
 import { type Site, siteOf } from '../results/notes';
-import { RenamedValues } from '../results/renamed-values';
 import { JournaledMap } from '../state/journaled-map';
 import { type TimeReader, timeReader } from '../time/reader';
 import { checkZone } from '../time/zone';
@@ -21,17 +21,18 @@ import { pass, show, startingAt, withdrawFrom } from './flow';
 import { upstreamAt } from './revisions/pins';
 import type { Reader, Step, Stream } from './stream';
 import { StreamRecord } from './stream-record';
+import { downstreamOf, upstreamOf } from './upstream';
 
 export interface StreamSetup extends Pick<Setup, 'tables' | 'sandbox' | 'backfills' | 'isOffline'> {
-  /** The stream named by `from`. */
-  source: Stream | undefined;
+  /** The streams named by `from`. */
+  sources: readonly Stream[];
   previous: Stream | undefined;
   lineage: Lineage;
   stateIdOf(path: readonly string[]): string;
 }
 
 /** What all functions of a stream are built with. */
-interface Common extends Omit<StreamSetup, 'source' | 'previous' | 'lineage'>, Pick<Setup, 'isMissing' | 'time'> {
+interface Common extends Omit<StreamSetup, 'sources' | 'previous' | 'lineage'>, Pick<Setup, 'isMissing' | 'time'> {
   /** `path` begins with a function's name. */
   identify(path: readonly string[]): Identity;
 }
@@ -49,7 +50,8 @@ class BuiltStream implements Stream {
   readonly record: StreamRecord;
   readonly positions: JournaledMap<string>;
   readonly output: Upstream;
-  readonly source: this | undefined;
+  readonly sources: readonly this[];
+  readonly legs: readonly string[];
   readonly branches: this[] = [];
   readonly readers: Reader[] = [];
   readonly readTime: TimeReader | undefined;
@@ -57,17 +59,22 @@ class BuiltStream implements Stream {
   readonly site: Site;
   private times = new Times(0);
   private readonly common: Common;
+  /** The streams below it in which its ways meet again. */
+  private meetings: this[] | undefined;
+  /** How many streams above it are still ending a batch that comes here by several ways. */
+  private awaitedEnds = 0;
 
   constructor(
     readonly definition: StreamDefinition,
-    { source, previous, lineage, stateIdOf, ...shared }: StreamSetup
+    { sources, previous, lineage, stateIdOf, ...shared }: StreamSetup
   ) {
     const { name, time, functions } = definition;
     const isMissing = missingTest(definition.missing);
     this.id = identityIn(lineage, [name]).id;
     this.name = name;
     this.site = siteOf(this.id);
-    this.source = source as this | undefined;
+    this.sources = sources as readonly this[];
+    this.legs = sourceNumbersOf(definition, lineage).map((number) => legNamed(this.id, number));
     this.start = { stream: this.id, after: [] };
     this.record = new StreamRecord(stateIdOf([this.id]), previous?.record);
     this.address = this.record.stateId;
@@ -76,18 +83,7 @@ class BuiltStream implements Stream {
     within(['time', 'zone'], () => checkZone(time.zone));
     this.readTime = time.field === undefined ? undefined : within(['time'], () => timeReader(time, isMissing));
 
-    const fed = source?.output;
-    let upstream: Upstream = {
-      // A Kafka record is read some time after its timestamp, so its sessions must wait as on event time.
-      onEventTime:
-        time.field !== undefined || definition.inputs.some(({ kafka }) => kafka) || (fed?.onEventTime ?? false),
-      hasMeta: fed?.hasMeta ?? false,
-      windows: time.field === undefined ? fed?.windows : undefined,
-      renamedValues: fed?.renamedValues ?? RenamedValues.NONE,
-      revisable: fed?.revisable && { ...fed.revisable, isRetimed: fed.revisable.isRetimed || time.field !== undefined },
-      sourcesOf: fed?.sourcesOf,
-      feeders: fed?.feeders,
-    };
+    let upstream = upstreamOf(this);
     const identify = (path: readonly string[]): Identity => identityIn(lineage, [name, ...path]);
     this.common = { ...shared, isMissing, time, identify, stateIdOf };
     functions.forEach((each, index) => {
@@ -120,9 +116,28 @@ class BuiltStream implements Stream {
   endBatch(from: number, context: StreamContext): void {
     const next = this.steps.find(({ aggregator }, index) => index >= from && aggregator)?.address;
     if (next === undefined) {
-      this.branches.forEach((branch) => branch.endBatch(0, context));
+      this.endBranches(context);
     } else {
       context.exchange.send(next, { kind: 'end' }, context);
+    }
+  }
+
+  /** Where ways meet again, the batch ends once, after it has on all of them. */
+  private endBranches(context: StreamContext): void {
+    this.meetings ??= streamsFrom(this).filter(
+      ({ sources }, _, below) => sources.filter((source) => below.includes(source)).length > 1
+    );
+    const waiting = [...this.meetings];
+    const end = (stream: this): void => (stream.awaitedEnds === 0 ? stream.endBatch(0, context) : undefined);
+    waiting.forEach((stream) => (stream.awaitedEnds += 1));
+    try {
+      this.branches.forEach(end);
+      for (let stream; (stream = waiting.shift());) {
+        stream.awaitedEnds -= 1;
+        end(stream);
+      }
+    } finally {
+      waiting.forEach((stream) => (stream.awaitedEnds -= 1));
     }
   }
 
@@ -175,24 +190,4 @@ class BuiltStream implements Stream {
       upstream,
     };
   }
-}
-
-/** What lies before the function after this one. */
-function downstreamOf({ function: operator, traits, upstream }: Step): Upstream {
-  if (operator.journal && operator.downstream) {
-    return operator.downstream;
-  }
-  const { renamedValues, revisable, sourcesOf } = upstream;
-  const { sets, removes } = traits;
-  const read = distinctSources(sourcesOf && sets.length > 0 ? operator.reads.flatMap(sourcesOf) : []);
-  return {
-    ...upstream,
-    renamedValues: renamedValues.without(operator.sets),
-    revisable: revisable && {
-      ...revisable,
-      fields: [...new Set([...revisable.fields, ...sets])],
-      changed: [...new Set([...revisable.changed, ...sets, ...removes])],
-    },
-    sourcesOf: sourcesOf && ((field) => (sets.includes(field) ? read : sourcesOf(field))),
-  };
 }

@@ -3,11 +3,12 @@ import { Faults, eachSoundRun, splitAt } from '../batch/faults';
 import type { Item, Sites, Start } from '../batch/item';
 import type { StreamContext } from '../exchange/context';
 import type { Output } from '../operators/operator';
-import { narrowed, readerSite } from '../plan/scope';
+import { includesReader, streamSite } from '../plan/scope';
 import type { Revision } from '../results/revision';
 import { checkHoldable } from '../sessions/holdable';
 import { readTimes } from '../time/column-reader';
 
+import { entering } from './entering';
 import { reject } from './rejected/rejections';
 import { beginsSegment, eachPinned, pinnedBy, upstreamAt } from './revisions/pins';
 import { type Sink, sendToSink, sinksFrom, withdrawUnreached } from './revisions/sinks';
@@ -197,7 +198,6 @@ function withTimes(
 }
 
 function finish(stream: Stream, results: TimedBatch, context: StreamContext): void {
-  const { events, rows, times, trails, scope } = results;
   const sink = { stream, index: stream.steps.length };
   if (stream.branches.length === 0) {
     context.outlet.witness?.reach(stream.address, results);
@@ -208,10 +208,10 @@ function finish(stream: Stream, results: TimedBatch, context: StreamContext): vo
     sendTo(sink, results, context);
   }
   for (const branch of stream.branches) {
-    const inner = scope && narrowed(scope, branch);
-    if (inner?.length !== 0) {
+    const input = entering(stream, branch, results);
+    if (input) {
       branch.record.noteArrival(results, context.nowMs);
-      pass(branch, 0, { events, rows, times: branch.readTime ? undefined : times, trails, scope: inner }, context);
+      pass(branch, 0, input, context);
     }
   }
 }
@@ -224,7 +224,7 @@ export function publish(stream: Stream, results: TimedBatch, context: StreamCont
   }
   const refusals = stream.readers.flatMap((reader) => {
     const faults = new Faults();
-    if (!scope || scope.includes(readerSite(stream, reader.id))) {
+    if (!scope || includesReader(scope, stream, reader.id)) {
       reader.take(results, context, faults);
     }
     return faults.isEmpty ? [] : { reader, faults };
@@ -273,7 +273,7 @@ class StepOutput implements Output {
     if (batch.rows.length > 0) {
       this.step.tally.passed += batch.rows.length;
       if (batch.scope && this.step.deduplicator) {
-        batch.rows.forEach((row) => this.limit(batch.trails.index(row), 'retry', batch.scope));
+        batch.rows.forEach((row) => this.limit(batch.trails, row, 'retry', batch.scope));
       }
       show(this.stream, this.step, batch, this.context);
       pass(this.stream, this.index + 1, batch, this.context, this.skipped);
@@ -287,7 +287,7 @@ class StepOutput implements Output {
   dropCopy({ trails }: Batch, row: number, isOfRetracted?: boolean): void {
     const index = trails.index(row);
     this.step.tally.duplicate += 1;
-    this.limit(index, 'duplicate');
+    this.limit(trails, row, 'duplicate');
     if (index !== undefined) {
       this.context.outlet.duplicate?.(index, isOfRetracted);
     }
@@ -297,9 +297,15 @@ class StepOutput implements Output {
     rejectRow(this.stream, this.index, itemAt(batch, row), reason, this.context);
   }
 
-  private limit(index: number | undefined, cause: 'duplicate' | 'retry', only: Sites = []): void {
+  private limit(trails: Trails, row: number, cause: 'duplicate' | 'retry', only: Sites = []): void {
+    const index = trails.index(row);
     if (index !== undefined) {
-      this.context.outlet.witness?.limit(index, { at: this.stream.id, cause, only, by: this.step.address });
+      this.context.outlet.witness?.limit(index, {
+        at: streamSite(this.stream, trails.via),
+        cause,
+        only,
+        by: this.step.address,
+      });
     }
   }
 }

@@ -26,7 +26,24 @@ topologies:
     kpis: [{ name: endpoints, op: sum, field: endpoints }]
 `;
 
+const ROOMS = `name: rooms
+streams:
+  - name: comfort
+    from: [temperature, humidity]
+    functions:
+      - name: hourly
+        aggregate:
+          period: hour
+          values: { celsius: { op: avg, field: c }, humid: { op: avg, field: h, where: 'meta.stream == "humidity"' } }
+  - { name: temperature, retention: 0, time: { field: t } }
+  - name: humidity
+    time: { field: t }
+    functions: [{ name: minutely, aggregate: { period: minute, values: { h: { op: max, field: h } } } }]
+`;
+
 const cwd = tempFolder({
+  'rooms.yaml': ROOMS,
+  'humidity.csv': 't,h\n2024-05-01T10:00Z,40\n2024-05-01T10:30Z,50\n',
   'shop.yaml': SHOP,
   'misspelt.yaml': SHOP.replace('groupBy', 'groupby'),
   'german.yaml': SHOP.replace(
@@ -107,6 +124,13 @@ describe('weir run', () => {
     expect(await printed()).toMatchObject([{ sum: 1234.8 }, { count: 3 }]);
     expect(await printed('--stream', 'counts')).toMatchObject([{ count: 3 }]);
     expect(await printed('--only', 'clean')).toEqual(ORDERS);
+  });
+
+  test('joins the files of several streams, and asks which stream a file is for', async () => {
+    const input = 't,c\n2024-05-01T10:10Z,20';
+    const joined = await run(['rooms.yaml', '-', '--input', 'humidity=humidity.csv'], { input });
+    expect([joined.stderr, jsonLines(joined.stdout)]).toMatchObject(['', [{ celsius: 20, humid: 45 }]]);
+    expect((await run(['rooms.yaml', '-'], { input })).stderr).toContain('reads "temperature" and "humidity"');
   });
 
   test('prints the nodes of a topology, whose levels may have files of their own', async () => {

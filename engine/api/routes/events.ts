@@ -103,7 +103,8 @@ export const eventRoutes: Routes = (api, services) => {
     async (request) => {
       const hosted = await hostedOf(services, request);
       const { name, record } = hosted.solution.stream(request.params.stream);
-      return { fields: [...record.fields], reads: [...hosted.inputFieldsOf(name)] };
+      const { fields: reads, optional } = hosted.needsOf(name);
+      return { fields: [...record.fields], reads, optional: optional.length > 0 ? optional : undefined };
     }
   );
 

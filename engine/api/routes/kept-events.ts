@@ -38,12 +38,17 @@ const COLUMN_BYTES = 1000;
 const FIXED_COLUMNS = { number: 0, arrivedAt: '', time: '', fate: '' };
 const RETRACTION_COLUMNS = { retracted: { by: '', at: '', reason: '' } };
 
+/** A cursor is an event's number, and this much more for each stream before its own in the list. */
+const CURSORS_PER_STREAM = 2 ** 44;
+
 interface Views {
-  numbers: number[];
+  cursors: number[];
   lines: string[];
 }
 
-interface Listing extends Selected {
+interface Listing extends Omit<Selected, 'events'> {
+  /** Each event then says which is its own. */
+  hasSeveralStreams: boolean;
   views(after?: number): AsyncGenerator<Views>;
 }
 
@@ -55,16 +60,29 @@ async function openListing(
   const settled = (): ReturnType<typeof hostedOf> => hostedOf(services, request);
   const search = { context: services.runtime.context, read, settled, hosted: await settled() };
   const selected = await selectKept(search, search.hosted, request.query);
-  async function* views(after?: number): AsyncGenerator<Views> {
-    for await (const listed of selected.events(after)) {
-      while (listed.length > 0) {
-        const some = listed.splice(0, AT_ONCE);
-        yield { numbers: some.map(({ number }) => number), lines: await linesOf(search, selected.root, some) };
-        await read.pacer.pauseIfDue();
+  const hasSeveralStreams = selected.length > 1;
+  async function* views(after = 0): AsyncGenerator<Views> {
+    for (const [index, { root, events }] of selected.entries()) {
+      const base = index * CURSORS_PER_STREAM;
+      for await (const listed of after < base + CURSORS_PER_STREAM ? events(Math.max(0, after - base)) : []) {
+        while (listed.length > 0) {
+          const some = listed.splice(0, AT_ONCE);
+          yield {
+            cursors: some.map(({ number }) => base + number),
+            lines: await linesOf(search, root, some, hasSeveralStreams),
+          };
+          await read.pacer.pauseIfDue();
+        }
       }
     }
   }
-  return { ...selected, views };
+  const total = selected.reduce((sum, each) => sum + (each.total ?? NaN), 0);
+  return {
+    root: (selected[0] as Selected).root,
+    total: Number.isNaN(total) ? undefined : total,
+    hasSeveralStreams,
+    views,
+  };
 }
 
 async function* pageOf(
@@ -76,14 +94,14 @@ async function* pageOf(
   const ending = (next: string | null, notes?: string[]): string =>
     `],${JSON.stringify({ next, stream: root.name, total, notes }).slice(1)}`;
   yield '{"items":[';
-  for await (const { numbers, lines } of views(after)) {
+  for await (const { cursors, lines } of views(after)) {
     let text = '';
     for (const [at, line] of lines.entries()) {
       if (count >= limit || length + text.length >= MAX_PAGE_BYTES) {
         return yield text + ending(String(last));
       }
       text += (count++ > 0 ? ',' : '') + line;
-      last = numbers[at] as number;
+      last = cursors[at] as number;
     }
     length += text.length;
     yield text;
@@ -99,8 +117,8 @@ async function* ndjsonOf({ views }: Listing): Pieces {
 }
 
 /** It reads the events twice: first for their columns. */
-async function* csvOf({ views }: Listing, { memory }: Read): Pieces {
-  const columns = new CsvColumns().learn([FIXED_COLUMNS]);
+async function* csvOf({ views, hasSeveralStreams }: Listing, { memory }: Read): Pieces {
+  const columns = new CsvColumns().learn([{ ...(hasSeveralStreams && { stream: '' }), ...FIXED_COLUMNS }]);
   for await (const { lines } of views()) {
     const known = columns.count;
     memory.take(COLUMN_BYTES * (columns.learn(lines.map((line) => parseJson(line) as Fields)).count - known));

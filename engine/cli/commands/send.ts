@@ -5,7 +5,7 @@ import pRetry, { AbortError } from 'p-retry';
 
 import type { EngineClient, SendOptions as RequestOptions } from '../../client/client';
 import type { EventFormat } from '../../decode/format';
-import { readingOf, type ReadOptions } from '../../decode/reading';
+import type { ReadOptions } from '../../decode/reading';
 import { partsOf } from '../../formats/sending/parts';
 import { ChangedFile, aboutCopiesOfRetracted, planSend } from '../../formats/sending/plan';
 import type { FileSource } from '../../formats/sending/source';
@@ -14,7 +14,7 @@ import type { Slice } from '../../formats/slices';
 import { Problem } from '../../model/api/problem';
 import type { FileLookup } from '../../model/api/sent-files';
 import { solutionSchema } from '../../model/definition/solution';
-import { inputFieldsOf } from '../../solution/check';
+import { readingIn } from '../../solution/check';
 import { clientCommand, withEngine, type EngineOptions } from '../engine-access';
 import { concerning, explain, Failure } from '../failure';
 import { displayName } from '../files';
@@ -47,7 +47,7 @@ async function findTarget(client: EngineClient, solution: string, name: string |
   try {
     const definition = solutionSchema.parse(await client.solution(solution));
     const stream = chooseStream(definition.streams, name);
-    return { stream: stream.name, reading: readingOf(stream, inputFieldsOf(definition, stream.name)) };
+    return { stream: stream.name, reading: readingIn(definition, stream.name) };
   } catch (error) {
     if (!(error instanceof Problem && error.status === FORBIDDEN)) {
       throw error;

@@ -1,6 +1,7 @@
 import type { DecodedEvents } from '../../batch/events';
 import { AbsentFields, NO_EVENT_HAS } from '../../decode/absent-fields';
-import { inputFields } from '../../plan/input-fields';
+import { STREAM_FIELD } from '../../model/field-references';
+import { expectedFields } from '../../plan/input-fields';
 import type { Solution } from '../../solution/solution';
 import type { Stream } from '../../streams/stream';
 
@@ -20,7 +21,7 @@ export class FieldWatch {
       const { name, steps, definition } = stream;
       const time = definition.time.field === undefined ? [] : [definition.time.field];
       if (definition.from === undefined) {
-        this.add(name, 'input', `the stream "${name}"`, inputFields(stream));
+        this.add([name], 'input', `the stream "${name}"`, expectedFields(stream));
       } else {
         const setHere = steps.flatMap((step) => step.function.sets ?? []);
         this.add(
@@ -32,7 +33,7 @@ export class FieldWatch {
       }
       steps.forEach((step, index) => this.addStep(stream, index, `${name}/${step.name}`, step.function.reads));
       for (const reader of stream.readers) {
-        this.add(name, 'results', `the topology "${reader.name}"`, solution.topology(reader.name).fieldsOf(name));
+        this.add([name], 'results', `the topology "${reader.name}"`, solution.topology(reader.name).fieldsOf(name));
       }
     }
   }
@@ -57,16 +58,20 @@ export class FieldWatch {
   private addStep({ name, steps, definition }: Stream, index: number, reader: string, fields: readonly string[]): void {
     const before = steps[index - 1];
     if (before) {
-      this.add(name, { after: before.name }, reader, fields);
+      this.add([name], { after: before.name }, reader, fields);
     } else {
-      this.add(definition.from ?? name, definition.from === undefined ? 'input' : 'results', reader, fields);
+      this.add(definition.from ?? [name], definition.from === undefined ? 'input' : 'results', reader, fields);
     }
   }
 
-  private add(stream: string, point: Point, reader: string, fields: readonly string[]): void {
-    // Only a late result has it, and a run has none.
-    const absent = new AbsentFields(fields.filter((field) => field !== 'meta.late'));
-    const key = keyOf(stream, point);
-    this.watchers.set(key, [...(this.watchers.get(key) ?? []), { reader, absent }]);
+  /** A field is absent only if none of the streams has it. */
+  private add(streams: readonly string[], point: Point, reader: string, fields: readonly string[]): void {
+    // Only a late result has the one, and a run has none. Events get the other as they enter a branch.
+    const absent = new AbsentFields(
+      fields.filter((field) => field !== 'meta.late' && (field !== STREAM_FIELD || point === 'input'))
+    );
+    for (const key of streams.map((stream) => keyOf(stream, point))) {
+      this.watchers.set(key, [...(this.watchers.get(key) ?? []), { reader, absent }]);
+    }
   }
 }

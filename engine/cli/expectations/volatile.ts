@@ -8,9 +8,9 @@ const OF_RELEASE = ['id', 'key', 'revision', 'previous', 'previousCount', 'reaso
 );
 const TIMES = ['meta.start', 'meta.end', 'meta.firstEventAt', 'meta.lastEventAt'];
 
-function isOnEventTime(streams: readonly StreamDefinition[], name: string | undefined): boolean {
+function isOnEventTime(streams: readonly StreamDefinition[], name: string): boolean {
   const stream = streams.find((each) => each.name === name);
-  return stream !== undefined && (stream.time.field !== undefined || isOnEventTime(streams, stream.from));
+  return stream?.time.field !== undefined || (stream?.from?.every((source) => isOnEventTime(streams, source)) ?? false);
 }
 
 export function isTime(name: string): boolean {

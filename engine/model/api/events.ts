@@ -69,6 +69,7 @@ export const resendRequestSchema = dismissRequestSchema.extend({
 export const fieldListSchema = z.object({
   fields: z.array(z.string()).describe('The fields of recent events; none if nothing has arrived.'),
   reads: z.array(z.string()).describe('The fields that the stream needs of its events.'),
+  optional: z.array(z.string()).optional().describe('Those of them that a join may get from another stream.'),
 });
 
 export type ResendRequest = z.output<typeof resendRequestSchema>;

@@ -26,6 +26,7 @@ export const keptExportQuerySchema = keptSelectionSchema.extend({ format: z.enum
 
 const keptEventSchema = z.object({
   number: z.int().describe('Its place among the events of the stream that keeps it, from 1. It never changes.'),
+  stream: z.string().optional().describe('That stream, where a result rests on the events of several.'),
   arrivedAt: timestampSchema,
   time: z.string().nullable().describe('Its event time, if that can be read.'),
   fate: fateSchema.describe('`counted` if anywhere; a filter may have dropped it. In a cluster it is `unknown`.'),
@@ -40,7 +41,7 @@ const keptEventSchema = z.object({
 });
 
 export const keptPageSchema = pageSchema(keptEventSchema).extend({
-  stream: z.string().describe('The stream that keeps them.'),
+  stream: z.string().describe('The stream that keeps them, or the first of several.'),
   total: z.int().optional().describe('With `result` and no other filter: how many there are on all pages.'),
   notes: z.array(z.string()).optional().describe('Why `where` may have matched nothing, such as a misspelt field.'),
 });

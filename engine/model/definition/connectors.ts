@@ -174,7 +174,7 @@ export const connectorsShape = {
 };
 
 interface Connected {
-  from?: string | undefined;
+  from?: string[] | undefined;
   inputs: InputDefinition[];
   outputs: OutputDefinition[];
 }
@@ -184,7 +184,7 @@ export function checkConnectors({ streams }: { streams: Connected[] }, context: 
     const complain = (message: string, ...path: PropertyKey[]): void =>
       context.addIssue({ code: 'custom', path: ['streams', index, ...path], message });
     if (from !== undefined && inputs.length > 0) {
-      complain(`the stream takes its input from "${from}", so it can have no other`, 'inputs');
+      complain(`the stream takes its input from "${from.join('", "')}", so it can have no other`, 'inputs');
     }
     outputs.forEach(({ name }, place) => {
       if (inputs.some((input) => input.name === name)) {

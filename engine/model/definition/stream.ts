@@ -29,11 +29,24 @@ const timeSchema = z.strictObject({
 
 export type TimeDefinition = z.output<typeof timeSchema>;
 
+/** One stream or a list of them, always read as a list. */
+const sourcesSchema = z
+  .union([nameSchema, z.array(nameSchema).min(1, 'name at least one stream').max(200)], {
+    error: "expected a stream's name or a list of them",
+  })
+  .transform((names) => (typeof names === 'string' ? [names] : names))
+  .refine((names) => new Set(names).size === names.length, 'a stream is listed twice, and would count twice');
+
+/** For a message. */
+export function describeStreams(names: readonly string[]): string {
+  return new Intl.ListFormat('en').format(names.map((name) => `"${name}"`));
+}
+
 export const streamSchema = z.strictObject({
   name: nameSchema,
   renamedFrom: renamedFromSchema,
   description: z.string().max(2000).optional(),
-  from: nameSchema.optional().describe("Another stream, whose results are this one's input."),
+  from: sourcesSchema.optional().describe("Another stream or a list of them, whose results are this one's input."),
   time: timeSchema.prefault({}),
   file: fileSchema.optional().describe('How its CSV files are written.'),
   missing: z

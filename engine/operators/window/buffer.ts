@@ -1,4 +1,4 @@
-import type { Claim, Sites } from '../../batch/item';
+import type { Claim, Sites, Via } from '../../batch/item';
 import { MAX_BUFFER_EVENTS } from '../../model/definition/window';
 import { Rejection } from '../../values/errors';
 
@@ -20,7 +20,7 @@ export const enum Entry {
 export type Extra = readonly [
   lateFrom: bigint | null,
   distinctValue: string | null,
-  ...retry: [] | [claims: readonly Claim[], scope: Sites | null],
+  ...trail: [] | [claims: readonly Claim[], scope: Sites | null, ...via: Via[]],
 ];
 
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });

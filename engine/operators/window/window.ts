@@ -53,8 +53,8 @@ function settingsOf(
 function extraOf({ times, trails, scope }: TimedBatch, row: number, distinctValue: string | null): Extra | undefined {
   const lateFrom = times.lateFrom.length > 0 ? (times.lateFrom[row] ?? null) : null;
   const claims = trails.claims(row)?.map(([stateId, key]): Claim => [stateId, detach(key)]);
-  if (claims || scope) {
-    return [lateFrom, distinctValue && detach(distinctValue), claims ?? [], scope ?? null];
+  if (claims || scope || trails.via) {
+    return [lateFrom, distinctValue && detach(distinctValue), claims ?? [], scope ?? null, trails.via];
   }
   return lateFrom === null && distinctValue === null ? undefined : [lateFrom, distinctValue && detach(distinctValue)];
 }

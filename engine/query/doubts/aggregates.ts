@@ -1,6 +1,7 @@
 import { unlikeValues } from '../../results/meaning';
 import type { Recipe } from '../../results/result';
 import type { Solution } from '../../solution/solution';
+import type { Stream } from '../../streams/stream';
 import { resultShape } from '../shape';
 
 /** The aggregate that a stream's results come from. */
@@ -29,11 +30,11 @@ export function formersOf(saved: SavedFormers, { id }: { id: string }): FormerAg
   return saved && Object.hasOwn(saved, id) ? (JSON.parse(saved[id] as string) as FormerAggregate[]) : [];
 }
 
-/** Undefined if the last aggregator on their way is a window or a script, or if there is none. */
+/** Undefined if the last aggregator on their way is a window or a script, or if there is none or several. */
 export function aggregateOf(solution: Solution, streamName: string): ResultAggregate | undefined {
   let stream = solution.stream(streamName);
-  while (!stream.steps.some(({ aggregator }) => aggregator) && stream.source) {
-    stream = stream.source;
+  while (!stream.steps.some(({ aggregator }) => aggregator) && stream.sources.length === 1) {
+    stream = stream.sources[0] as Stream;
   }
   const { recipe, wholes, stateId } = stream.steps.findLast(({ aggregator }) => aggregator)?.aggregator ?? {};
   const { period, zone } = resultShape(solution, streamName);

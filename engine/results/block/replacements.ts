@@ -3,6 +3,7 @@ import { nanosToMs } from '../../time/instant';
 import { pack } from '../../values/packing';
 import { textHash } from '../../values/text-hash';
 import type { Part } from '../result';
+import { keyAlong } from '../result-key';
 
 import { type Section, compressed, listOf } from './layout';
 
@@ -38,7 +39,8 @@ export function splitKey(key: string): [stem: string, serial: number] {
   const timeAt = key.lastIndexOf('_');
   const serialAt = key.lastIndexOf('-', timeAt) + 1;
   const digits = key.slice(serialAt, timeAt);
-  return timeAt > 0 && SERIAL.test(digits) ? [key.slice(0, serialAt), Number(digits)] : [key, 0];
+  const wayMark = key.slice(keyAlong(key, '').length);
+  return timeAt > 0 && SERIAL.test(digits) ? [key.slice(0, serialAt) + wayMark, Number(digits)] : [key, 0];
 }
 
 export function loadReplacements(section: Section): Replacements {

@@ -1,7 +1,7 @@
 import { Problem } from '../../model/api/problem';
 import type { Hosted } from '../../partition/hosted';
 import { timestampOf } from '../../sessions/views';
-import { type Asking, selectKept } from '../kept/selection';
+import { type Asking, type Selected, selectKept } from '../kept/selection';
 
 import type { Order } from './job-book';
 import type { Work } from './work';
@@ -16,7 +16,7 @@ export async function selectionOf(
   { context, read, settled }: Asking,
   hosted: Hosted,
   { kind, span, streamId: rootId, choice: { streamId, where, result, events: numbers }, lastNumber }: Order
-): ReturnType<typeof selectKept> {
+): Promise<Selected> {
   const unknown = numbers?.find((number) => number > lastNumber);
   if (unknown !== undefined) {
     throw new Problem(404, `The stream has no event ${unknown}. Its newest is ${lastNumber}.`);
@@ -27,9 +27,9 @@ export async function selectionOf(
   }
   const [from, to] = [span.fromMs, span.toMs].map((ms) => (Number.isFinite(ms) ? timestampOf(ms) : undefined));
   const fate = kind === 'restore' ? 'retracted' : undefined;
-  // A result may be of any branch of the stream that keeps the events.
-  const named = result !== undefined && streamId === rootId ? undefined : stream;
-  const selected = await selectKept({ context, read, settled }, hosted, {
+  // A result may be of any branch of the stream that keeps the events, and rest on those of others too.
+  const named = result === undefined ? stream : hosted.solution.streamWithId(rootId)?.name;
+  const [selected] = await selectKept({ context, read, settled }, hosted, {
     stream: named,
     result,
     where,
@@ -38,13 +38,7 @@ export async function selectionOf(
     fate,
     numbers,
   });
-  if (selected.root.id !== rootId) {
-    throw new Problem(
-      404,
-      `That result rests on the events of "${selected.root.name}", and not on those of "${stream}"`
-    );
-  }
-  return selected;
+  return selected as Selected;
 }
 
 /** Copies and waiting rejected events are retracted too, so that nothing makes them count later. */

@@ -1,10 +1,12 @@
 import { type TimedBatch, withRows } from '../../batch/batch';
 import type { Aggregator } from '../../sessions/aggregator';
-import type { Stage, Stream } from '../../streams/stream';
+import type { Stage } from '../../streams/stream';
 import { Replay, type ReplayOptions } from '../kept/replay';
 
 import { inSteps } from './cells';
 import type { Chosen } from './choice';
+import { Partners } from './partners';
+import type { Reach } from './reach';
 import { Rebuild } from './rebuild';
 import type { Work } from './work';
 
@@ -19,11 +21,12 @@ export class Comparison {
   readonly before: Rebuild;
   readonly after: Rebuild;
   private readonly replay: Replay;
+  private readonly partners: Partners;
   private replayedUpTo = 0;
 
   constructor(
     private readonly work: Work,
-    root: Stream,
+    reach: Reach,
     chosen: Chosen,
     range: Pick<ReplayOptions, 'fromMs' | 'toMs' | 'groups'>,
     route: Routing
@@ -32,7 +35,7 @@ export class Comparison {
     const [ofAll, ofOthers] = work.order.kind === 'retract' ? [this.before, this.after] : [this.after, this.before];
     const isRetracted = (number: number, isMarked: boolean): boolean => isMarked && !chosen.has(number);
     const options = { as: 'met', ...range, isRetracted, memory: work.read.memory } as const;
-    this.replay = new Replay(work.context, work.hosted, root, options, {
+    this.replay = new Replay(work.context, work.hosted, reach.root, options, {
       reach(stage, reached) {
         const [aggregator, batch] = route(stage, reached) ?? [];
         if (aggregator && batch) {
@@ -47,19 +50,25 @@ export class Comparison {
         }
       },
     });
+    this.partners = new Partners(work, reach, range, (stage, reached) => {
+      const routed = route(stage, reached);
+      [this.before, this.after].forEach((each) => routed && each.add(...routed));
+    });
   }
 
   async catchUp(pause: () => Promise<void> | undefined): Promise<void> {
     const upTo = await this.work.lastKept();
-    await inSteps(this.replay.run({ after: this.replayedUpTo, upTo }), () => {
+    const between = (): ReturnType<typeof pause> => {
       this.before.countMemory();
       this.after.countMemory();
       return pause();
-    });
+    };
+    await inSteps(this.replay.run({ after: this.replayedUpTo, upTo }), between);
     this.replayedUpTo = upTo;
+    await this.partners.catchUp(between);
   }
 
   dispose(): void {
-    [this.replay, this.before, this.after].forEach((each) => each.dispose());
+    [this.replay, this.partners, this.before, this.after].forEach((each) => each.dispose());
   }
 }

@@ -7,6 +7,7 @@ import { checkRoom } from '../../partition/memory/admission';
 import type { Runtime } from '../../partition/runtime';
 import { scopeOf } from '../../partition/scope';
 import type { Transaction } from '../../partition/transaction';
+import type { Stream } from '../../streams/stream';
 import { lastKept } from '../kept/coverage';
 import { Reads } from '../results/reads';
 
@@ -38,12 +39,15 @@ export class Corrections {
     abandoned.addEventListener('abort', () => read.end());
     const plan = async (): Promise<CorrectionPlan> => {
       const { order, outcome } = await accept(asking, await runtime.hosted(actor.org, call.solution), actor, call);
-      const copy = async (transaction: Transaction): Promise<{ hosted: Hosted; bench: Bench; last: number }> => {
+      const copy = async (
+        transaction: Transaction
+      ): Promise<{ hosted: Hosted; bench: Bench; lasts: Map<Stream | undefined, number> }> => {
         const hosted = transaction.state.hosted(scope.org, scope.solution);
-        const { root } = reachFor(hosted, order);
-        return { hosted, last: lastKept(hosted, root), bench: await copyOf(transaction, hosted, root, read) };
+        const { root, partners } = reachFor(hosted, order);
+        const lasts = new Map([undefined, ...partners].map((each) => [each, lastKept(hosted, each ?? root)]));
+        return { hosted, lasts, bench: await copyOf(transaction, hosted, root, read) };
       };
-      const { hosted, bench, last } = await runtime.run(copy, { scope, alone: true });
+      const { hosted, bench, lasts } = await runtime.run(copy, { scope, alone: true });
       const changes = new Changes(outcome.totals, call.request.limit);
       await carryOut({
         ...asking,
@@ -52,7 +56,7 @@ export class Corrections {
         order,
         outcome,
         reached: undefined,
-        lastKept: async () => last,
+        lastKept: async (partner) => lasts.get(partner) as number,
         report: () => undefined,
         async commit(step) {
           refuseIfOutdated(runtime.latestState, hosted, keyOfSetting(settingOf(bench.hosted)));

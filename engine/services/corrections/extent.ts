@@ -105,7 +105,7 @@ function whyForgotten(reach: Reach, span: Span): string | undefined {
 
 /** Throws a Problem unless the events of the span are kept, and its results can be revised. */
 export function refuseUnlessRevisable(hosted: Hosted, reach: Reach, span: Span): void {
-  refuseUnlessKept(hosted, reach.root, span);
+  [reach.root, ...reach.partners].forEach((root) => refuseUnlessKept(hosted, root, span));
   const cause = whyForgotten(reach, span);
   if (cause !== undefined) {
     throw new Problem(409, `${cause} Choose a later period.`);
@@ -125,9 +125,14 @@ export async function extentOf({ context, read }: Asking, hosted: Hosted, reach:
   }
 
   let span = isComplete ? ALL_TIME : asked;
-  const cause = span.fromMs === -Infinity ? (whyNotKept(hosted, root, span) ?? whyForgotten(reach, span)) : undefined;
+  const roots = [root, ...reach.partners];
+  const unkept = roots.map((each) => whyNotKept(hosted, each, span)).find(Boolean);
+  const cause = span.fromMs === -Infinity ? (unkept ?? whyForgotten(reach, span)) : undefined;
   if (cause !== undefined) {
-    const lost = [...gapsOf(hosted, root), ...aggregatorsIn(reach).flatMap(({ archive }) => archive?.forgotten ?? [])];
+    const lost = [
+      ...roots.flatMap((each) => gapsOf(hosted, each)),
+      ...aggregatorsIn(reach).flatMap(({ archive }) => archive?.forgotten ?? []),
+    ];
     const fromMs = commonBound(periods, Math.floor(Math.max(...lost.map(({ toMs }) => toMs))) + 1, 1);
     if (fromMs < span.toMs && fromMs <= Math.max(context.clock.nowMs(), asked.fromMs)) {
       span = { ...span, fromMs };

@@ -193,9 +193,9 @@ export class JobRunner {
       order,
       outcome,
       reached: resumed,
-      async lastKept() {
+      async lastKept(stream = root) {
         await (isCommitting || runtime.state(scope));
-        return lastKept(hosted, root);
+        return lastKept(hosted, stream);
       },
       report: (progress) => (running.progress = Math.max(running.progress, progress)),
       async commit(step) {

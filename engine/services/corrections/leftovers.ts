@@ -1,27 +1,27 @@
 import { type TimedBatch, batchesOf } from '../../batch/batch';
 import type { TimedItem } from '../../batch/item';
 import type { Holder } from '../../operators/aggregate/wholes/holders';
-import type { Held, Members } from '../../operators/aggregate/wholes/members';
+import type { Held } from '../../operators/aggregate/wholes/members';
 import { rebuilt } from '../../operators/aggregate/wholes/rebuilding';
 import { emptied, fieldsOf } from '../../operators/aggregate/wholes/totals';
 import { type Whole, boundsOf } from '../../operators/aggregate/wholes/whole';
 import type { Revisable } from '../../operators/operator';
 import { resultsLedger } from '../../partition/ledgers';
-import { streamsTo } from '../../plan/scope';
+import { streamsTo, suppliesOf } from '../../plan/ways';
 import { Notes } from '../../results/notes';
 import type { Part, StreamResult } from '../../results/result';
-import { startMsOf } from '../../results/result-key';
+import { keyAlong, startMsOf } from '../../results/result-key';
 import type { Aggregator } from '../../sessions/aggregator';
 import { numberOf } from '../../sessions/selection';
 import { withdrawalOf } from '../../streams/revisions/sinks';
-import type { Stream } from '../../streams/stream';
+import type { Stage, Stream } from '../../streams/stream';
 import { msToNanos } from '../../time/instant';
 import type { Fields } from '../../values/value';
 import { type ReadContext, StoredResults } from '../results/results';
 
 import { type Amendment, totalsOf } from './amendment';
 import { inSlices, sessionsIn, startsIn } from './cells';
-import { wholesOf } from './reach';
+import { aggregatorsIn, wholesOf } from './reach';
 import { holds, inclusive } from './span';
 
 function withdrawalOfStored(
@@ -66,9 +66,15 @@ export class Leftovers {
   async sweepInputs(aggregate: Aggregator): Promise<void> {
     const { bench, span, context, reason } = this.amendment;
     const wholes = wholesOf(aggregate);
-    const members = wholes.members as Members;
-    const source = aggregate.setup.upstream.revisable as Revisable;
-    const isLeftover = await this.leftoverTest(source);
+    const { members } = wholes;
+    const source = aggregate.setup.upstream.revisable;
+    if (!members || !source) {
+      return;
+    }
+    const { stream, index } = bench.hosted.solution.stages.get(aggregate.stateId) as Stage;
+    const isLeftover = await this.leftoverTest(stream, index);
+    // An input that is not on file may be another source's.
+    const hasAllSources = suppliesOf(stream, index).every(({ maker }) => this.isCorrected(maker?.aggregator));
     const open = Array.from(sessionsIn(aggregate, span), (session): Holder => {
       const period = aggregate.settings.rules.periods?.(session.first);
       return { ...totalsOf(aggregate, session), session: session.id, group: session.key, period };
@@ -87,7 +93,10 @@ export class Leftovers {
     await inSlices(bench, holders, (holder) => {
       const { inputs } = held.get(holder.session) as Held;
       const staying = inputs.filter(({ key }) => !isLeftover(key));
-      if (staying.length === holder.count || (inputs.length < holder.count && !isWhollyCovered(holder))) {
+      if (
+        staying.length === holder.count ||
+        (inputs.length < holder.count && !(hasAllSources && isWhollyCovered(holder)))
+      ) {
         return;
       }
       inputs.forEach((each) => isLeftover(each.key) && members.put({ ...each, data: undefined }, context.steadyMs));
@@ -111,8 +120,9 @@ export class Leftovers {
   async sweepResults(stream: Stream): Promise<void> {
     const { bench, span, context, reason } = this.amendment;
     const source = stream.output.revisable as Revisable;
-    const isLeftover = await this.leftoverTest(source);
-    const { host } = wholesOf(this.makerOf(source));
+    const isLeftover = await this.leftoverTest(stream);
+    const makers = suppliesOf(stream).map(({ maker }) => maker?.aggregator);
+    const { host } = wholesOf(makers.find((maker) => maker?.wholes) as Aggregator);
     const [from, to] = [span.fromMs, span.toMs].map((ms) =>
       Number.isFinite(ms) && !source.isRetimed ? msToNanos(ms) : undefined
     );
@@ -146,12 +156,15 @@ export class Leftovers {
     for (const aggregate of aggregators.filter(({ wholes }) => wholes)) {
       const { files } = wholesOf(aggregate);
       await inSlices(bench, await this.wholesOf(aggregate), (whole) => {
-        const { data: { meta, ...data } = {}, time } = withdrawn.get(whole.key) ?? {};
-        if (time !== undefined) {
-          const notes = new Notes(files.archive.dictionary, [...whole.notes]);
-          notes.keepOwn(() => fieldsOf(whole.group, whole), boundsOf(whole).start, whole.count);
-          notes.setSent(stream.site, { revision: (meta as { revision: number }).revision, time, data, count: 0 });
-          files.put({ ...whole, notes: notes.entries }, context.steadyMs);
+        const notes = new Notes(files.archive.dictionary, [...whole.notes]);
+        for (const via of new Set(['', ...notes.waysTo(stream.site)])) {
+          const { data: { meta, ...data } = {}, time } = withdrawn.get(keyAlong(whole.key, via)) ?? {};
+          if (time !== undefined) {
+            const { revision } = meta as { revision: number };
+            notes.keepOwn(() => fieldsOf(whole.group, whole), boundsOf(whole).start, whole.count);
+            notes.along(via).setSent(stream.site, { revision, time, data, count: 0 });
+            files.put({ ...whole, notes: notes.entries }, context.steadyMs);
+          }
         }
       });
     }
@@ -161,19 +174,32 @@ export class Leftovers {
     return this.amendment.bench.hosted.ledgerEnd(resultsLedger(stream));
   }
 
-  private makerOf({ stateId }: Revisable): Aggregator {
-    return this.amendment.bench.hosted.solution.aggregators.find((each) => each.stateId === stateId) as Aggregator;
+  private isCorrected(maker: Aggregator | undefined): maker is Aggregator {
+    return maker?.wholes !== undefined && aggregatorsIn(this.amendment.reach).includes(maker);
   }
 
   private wholesOf(aggregate: Aggregator): Promise<Whole[]> {
     return this.amendment.bench.load(wholesOf(aggregate).files.within(inclusive(this.amendment.span)));
   }
 
-  /** To be asked once the source has handed on all that it will. */
-  private async leftoverTest(source: Revisable): Promise<(key: string) => boolean> {
-    const maker = this.makerOf(source);
+  /**
+   * For what has come to a function, or to the stream's end, once its sources have handed on all that they will. A key
+   * tells the way that it came. What has come by one that the correction does not reach is left alone.
+   */
+  private async leftoverTest(stream: Stream, index?: number): Promise<(key: string) => boolean> {
+    const tests = new Map<string, (key: string) => boolean>();
+    for (const { maker: step, via } of suppliesOf(stream, index)) {
+      const maker = step?.aggregator;
+      tests.set(keyAlong('', via), this.isCorrected(maker) ? await this.ownershipTest(maker) : () => true);
+    }
+    return (key) => {
+      const own = keyAlong(key, '');
+      return !tests.get(key.slice(own.length))?.(own) && holds(this.amendment.span, startMsOf(key) ?? NaN);
+    };
+  }
+
+  private async ownershipTest(maker: Aggregator): Promise<(key: string) => boolean> {
     const { keys, lastId } = this.known.get(maker) ?? this.noteWholes(maker, await this.wholesOf(maker));
-    const isNew = (key: string): boolean => (numberOf(maker, key.slice(0, key.lastIndexOf('_'))) ?? 0) > lastId;
-    return (key) => !keys.has(key) && !isNew(key) && holds(this.amendment.span, startMsOf(key) ?? NaN);
+    return (key) => keys.has(key) || (numberOf(maker, key.slice(0, key.lastIndexOf('_'))) ?? 0) > lastId;
   }
 }

@@ -27,7 +27,7 @@ export class OpenOnly {
   /** No event before the chosen ones and the open sessions of their groups can be in those sessions. */
   constructor(
     work: Work,
-    { root }: Reach,
+    reach: Reach,
     readonly aggregate: Aggregator,
     chosen: Chosen,
     private readonly touched: Touched
@@ -43,7 +43,7 @@ export class OpenOnly {
     const range = { fromMs, groups: touched.groupsOf([aggregate]) };
     const mayBeExact = open.length > 0 || (keys.size > 0 && aggregate.setup.tally.sessionsReleased === 0);
     this.comparison = mayBeExact
-      ? new Comparison(work, root, chosen, range, ({ address }, batch) =>
+      ? new Comparison(work, reach, chosen, range, ({ address }, batch) =>
           address === aggregate.stateId ? [aggregate, batch] : undefined
         )
       : undefined;

@@ -1,6 +1,7 @@
+import { describeStreams } from '../../model/definition/stream';
 import type { Wholes } from '../../operators/aggregate/wholes/wholes';
 import type { Periods } from '../../periods/periods';
-import { streamsFrom } from '../../plan/scope';
+import { rootsOf, streamsFrom, suppliesOf } from '../../plan/ways';
 import type { Aggregator } from '../../sessions/aggregator';
 import type { Stage, Stream } from '../../streams/stream';
 import type { Topology } from '../../topology/topology';
@@ -24,7 +25,9 @@ export interface Tap {
 export interface Reach {
   root: Stream;
   inlets: Inlet[];
-  /** The aggregates after those, each after the one that feeds it. */
+  /** The other streams whose events go straight into its inlets or its `unrevised` aggregates. */
+  partners: Stream[];
+  /** The aggregates after those, each after those that feed it. */
   later: Aggregator[];
   /** First aggregates whose sessions end by time alone, but are not one for each group and period. */
   unrevised: Aggregator[];
@@ -53,34 +56,74 @@ function inletOf(stream: Stream): Inlet | undefined {
   return isOfWindows ? { stream, aggregate: second, periods, window: first } : undefined;
 }
 
+/** Why what a stream's first aggregator holds cannot be made again from kept events, if it also takes others than those of `root`. */
+function whyShared(root: Stream, stream: Stream, first: Aggregator): string | undefined {
+  const supplies = stream.sources.flatMap((source) => suppliesOf(source));
+  const made = supplies.filter(({ maker }) => maker);
+  const unkept = supplies.filter(
+    (supply) => supply.stream.id !== root.id && supply.stream.definition.keepEvents === undefined
+  );
+  const names = describeStreams([...new Set((made.length > 0 ? made : unkept).map((supply) => supply.stream.name))]);
+  const stays = `so what it has had of "${root.name}" stays as it is`;
+  if (made.length > 0) {
+    return `${nameOf(first)} takes events beside the results of ${names}, ${stays}. Aggregate the events before they are joined.`;
+  }
+  return unkept.length > 0
+    ? `${nameOf(first)} also takes events of ${names}, which are not kept, ${stays}.`
+    : undefined;
+}
+
 /** Without `topologies` it has no taps. */
 export function reachOf(root: Stream, topologies: readonly Topology[] = []): Reach {
-  const reach: Reach = { root, inlets: [], later: [], unrevised: [], taps: [], revised: [], untouched: [] };
+  const reach: Reach = {
+    root,
+    inlets: [],
+    partners: [],
+    later: [],
+    unrevised: [],
+    taps: [],
+    revised: [],
+    untouched: [],
+  };
+  /** The streams that get the events as they are, and those that get what an inlet makes of them. */
+  const [fed, following] = [new Set([root]), new Set<Stream>()];
+  const partners = new Set<Stream>();
   const visit = (stream: Stream): void => {
     const [first] = aggregatorsOf(stream);
     const inlet = inletOf(stream);
-    if (inlet) {
-      const streams = streamsFrom(stream);
-      const all = streams.flatMap(aggregatorsOf).filter(({ downstream }) => downstream.revisable);
+    const shared = first && whyShared(root, stream, first);
+    if (shared !== undefined) {
+      reach.untouched.push(shared);
+    } else if (inlet) {
       reach.inlets.push(inlet);
-      reach.later.push(...all.filter((each) => each !== inlet.aggregate));
-      reach.revised.push(...streams.filter(({ output }) => output.revisable));
-      streams.filter(({ output }) => !output.revisable).forEach((each) => reach.untouched.push(asEvents(each)));
+      streamsFrom(stream).forEach((each) => following.add(each));
+      rootsOf(stream).forEach((each) => partners.add(each));
     } else if (first && stream.steps.some(({ aggregator, traits }) => aggregator === first && traits.closesByTime)) {
       reach.unrevised.push(first);
+      rootsOf(stream).forEach((each) => partners.add(each));
     } else if (first) {
       reach.untouched.push(withoutRevisions(first));
     } else {
       const readers = topologies.filter(({ streams }) => streams.includes(stream.name));
-      reach.taps.push(...readers.map((topology) => ({ stream, topology })));
+      const isSole = suppliesOf(stream).every((supply) => supply.stream === root);
+      reach.taps.push(...(isSole ? readers : []).map((topology) => ({ stream, topology })));
+      const leaves =
+        isSole || readers.length === 0 ? '' : ' It reads other streams too, so its topologies stay as they are.';
       reach.untouched.push(
-        `The stream "${stream.name}" has no aggregate, so the events that it has passed on stay among its stored results.`
+        `The stream "${stream.name}" has no aggregate, so the events that it has passed on stay among its stored results.${leaves}`
       );
-      stream.branches.forEach(visit);
+      stream.branches.forEach((branch) => fed.add(branch));
     }
   };
-  visit(root);
-  return reach;
+  for (const stream of streamsFrom(root)) {
+    void (fed.has(stream) && visit(stream));
+    if (following.has(stream)) {
+      const isLater = (each: Aggregator): boolean => !reach.inlets.some(({ aggregate }) => aggregate === each);
+      reach.later.push(...aggregatorsOf(stream).filter((each) => each.downstream.revisable && isLater(each)));
+      void (stream.output.revisable ? reach.revised.push(stream) : reach.untouched.push(asEvents(stream)));
+    }
+  }
+  return { ...reach, partners: [...partners].filter((each) => each !== root) };
 }
 
 export function withoutRevisions(aggregator: Aggregator): string {

@@ -34,9 +34,15 @@ export class Rebuild {
     return this.stageOf(aggregator).step.aggregator as Aggregator;
   }
 
-  add(aggregator: Aggregator, batch: TimedBatch): void {
+  /** `rejected` hears of these rows in the place of the one that it was made with. */
+  add(aggregator: Aggregator, batch: TimedBatch, rejected?: Outlet['rejected']): void {
+    const { context } = this;
     if (batch.rows.length > 0) {
-      take(this.stageOf(aggregator), batch, this.context);
+      take(
+        this.stageOf(aggregator),
+        batch,
+        rejected ? { ...context, outlet: { ...context.outlet, rejected } } : context
+      );
     }
   }
 

@@ -1,4 +1,6 @@
+import type { TimedBatch } from '../../batch/batch';
 import { Problem } from '../../model/api/problem';
+import type { Stage } from '../../streams/stream';
 import { nanosToMs } from '../../time/instant';
 import { purgeTrash } from '../actions/trash';
 import { countCorrection } from '../kept/corrected';
@@ -13,7 +15,8 @@ import { type Extent, extentOf, noteCompleted, refuseUnlessRevisable } from './e
 import { Leaves } from './leaves';
 import { Leftovers } from './leftovers';
 import { reachFor } from './orders';
-import { type Reach, inletAt, intakeOf, wholesOf, withoutRevisions } from './reach';
+import { Partners } from './partners';
+import { type Reach, inletAt, intakeOf, nameOf, wholesOf, withoutRevisions } from './reach';
 import { Rebuild } from './rebuild';
 import { type Span, commonBound, holds, inclusive } from './span';
 import { Verdicts } from './verdicts';
@@ -32,6 +35,7 @@ class Pass {
   reachedMs: number;
   private readonly rebuild: Rebuild;
   private readonly verdicts: Verdicts;
+  private readonly partners: Partners;
   private replay: Replay | undefined;
   /** A leaf's events can be of any period, so the last commit corrects them all. */
   private leaves: Leaves | undefined;
@@ -50,6 +54,7 @@ class Pass {
     this.verdicts = new Verdicts(work, reach, extent.span);
     const { solution } = work.hosted;
     this.rebuild = new Rebuild(work, (name, rejected) => this.verdicts.rejected(solution.stream(name), rejected));
+    this.partners = new Partners(work, reach, span, (...rows) => this.addOfPartner(...rows));
   }
 
   async run(): Promise<void> {
@@ -98,6 +103,7 @@ class Pass {
 
   dispose(): void {
     this.replay?.dispose();
+    this.partners.dispose();
     this.leaves?.dispose();
     this.rebuild.dispose();
     this.verdicts.dispose();
@@ -111,6 +117,20 @@ class Pass {
       await pause((number - first) / (upTo - first));
     }
     this.replayedUpTo = upTo;
+    await this.partners.catchUp(() => {
+      this.rebuild.countMemory();
+      return pause(1);
+    });
+  }
+
+  /** They go on counting, also in an aggregate that has taken the place of the one that they met. */
+  private addOfPartner({ stream }: Stage, batch: TimedBatch): void {
+    const inlet = this.reach.inlets.find((each) => each.stream.id === stream.id);
+    if (inlet) {
+      const { notes } = this.work.outcome;
+      const note = `${nameOf(inlet.aggregate)} now rejects events of another stream, which are left out. Recompute that too, to list them.`;
+      this.rebuild.add(intakeOf(inlet), batch, () => notes.includes(note) || notes.push(note));
+    }
   }
 
   /** The bounds at which so many more of its sessions have ended, but for the last. */

@@ -1,6 +1,8 @@
+import type { Via } from '../../batch/item';
 import { Problem } from '../../model/api/problem';
-import { streamsFrom } from '../../plan/scope';
+import { streamsAlong, streamsFrom } from '../../plan/ways';
 import type { Aggregator } from '../../sessions/aggregator';
+import { viaIn } from '../../streams/rejected/saved-trail';
 import { purgeTrash } from '../actions/trash';
 import { countCorrection } from '../kept/corrected';
 import { mark } from '../kept/marks';
@@ -60,7 +62,7 @@ class Retraction {
     if (span) {
       refuseUnlessRevisable(work.hosted, reach, span);
       const range = { ...span, groups: touched.groupsOf(reach.inlets.map(intakeOf)) };
-      this.comparison = new Comparison(work, reach.root, chosen, range, (stage, batch) => {
+      this.comparison = new Comparison(work, reach, chosen, range, (stage, batch) => {
         const inlet = inletAt(reach, stage);
         return inlet && [intakeOf(inlet), touched.neighboursIn(inlet, batch)];
       });
@@ -163,8 +165,9 @@ class Retraction {
     const { work, chosen } = this;
     for (const stream of work.order.kind === 'retract' ? streamsFrom(this.reach.root) : []) {
       const places = new Set<number>();
+      const isOwn = (via: Via): boolean => streamsAlong(stream, via)[0] === this.reach.root;
       for await (const entries of waitingIn(work.context.store, work.hosted, stream)) {
-        entries.forEach(([place, { kept = 0 }]) => chosen.has(kept) && places.add(place));
+        entries.forEach(([place, { kept = 0, trail }]) => chosen.has(kept) && isOwn(viaIn(trail)) && places.add(place));
         await bench.pause();
       }
       work.outcome.counts.cleared += places.size;

@@ -1,7 +1,10 @@
 import type { TimedBatch } from '../../batch/batch';
+import type { Via } from '../../batch/item';
 import type { Rejected } from '../../exchange/rejected';
-import { streamsFrom, streamsTo } from '../../plan/scope';
+import { streamSite } from '../../plan/scope';
+import { type Way, streamsAlong, streamsTo, waysFrom, withLegsInto } from '../../plan/ways';
 import { type SavedRejection, lengthOf, saveRejection } from '../../streams/rejected/saved-rejection';
+import { viaIn } from '../../streams/rejected/saved-trail';
 import type { Stream } from '../../streams/stream';
 import { nanosToMs } from '../../time/instant';
 import { unlessRejected } from '../../values/unless-rejected';
@@ -19,9 +22,10 @@ const BYTES_PER_REJECTION = 500;
 /** Stands for the time of an event that has none. It is dealt with last, once every period has let go of it. */
 const UNTIMED_MS = Number.MAX_VALUE;
 
-/** One stream on the way to an inlet or a tap. Its maps are by the numbers of kept events. */
-interface Docket {
-  stream: Stream;
+/** One stream on one way to an inlet or a tap. Its maps are by the numbers of kept events. */
+interface Docket extends Way<Stream> {
+  /** It, and those before it on that way. */
+  above: Docket[];
   /** Their numbers in its list of rejected events. */
   waiting: Map<number, number>;
   /** The times of those that are no longer rejected here, and of those that are copies. */
@@ -38,6 +42,7 @@ function within(span: Span, times: ReadonlyMap<number, number>): number[] {
 
 /** What today's definition makes of kept events, where that differs from what became of them. */
 export class Verdicts {
+  /** By site. */
   private readonly dockets = new Map<string, Docket>();
   private countedBytes = 0;
 
@@ -47,18 +52,28 @@ export class Verdicts {
     private readonly reach: Reach,
     private readonly span: Span
   ) {
-    for (const stream of [...reach.inlets, ...reach.taps].flatMap((end) => streamsTo(end.stream))) {
+    const passed = new Set([...reach.inlets, ...reach.taps].flatMap((end) => streamsTo(end.stream)));
+    for (const { stream, via } of waysFrom(reach.root).filter((way) => passed.has(way.stream))) {
       const maps = { waiting: new Map(), cleared: new Map(), copies: new Map(), rejected: new Map() };
-      this.dockets.set(stream.id, { stream, ...maps, pastWindow: [] });
+      const source = streamsAlong(stream, via).at(-2);
+      const before =
+        source &&
+        this.docketAt(
+          source,
+          withLegsInto(via, (id) => id !== stream.id)
+        );
+      const docket: Docket = { stream, via, above: [...(before?.above ?? [])], ...maps, pastWindow: [] };
+      docket.above.push(docket);
+      this.dockets.set(streamSite(stream, via), docket);
     }
   }
 
   /** Whether an event waits as rejected. Undefined if none does. */
   async readLists(): Promise<((number: number) => boolean) | undefined> {
     const { context, hosted, read } = this.work;
-    for (const { stream, waiting } of this.dockets.values()) {
+    for (const { stream, via, waiting } of this.dockets.values()) {
       for await (const entries of waitingIn(context.store, hosted, stream)) {
-        for (const [place, saved] of entries) {
+        for (const [place, saved] of entries.filter(([, { trail }]) => viaIn(trail) === via)) {
           void (saved.kept !== undefined && saved.topology === null && waiting.set(saved.kept, place));
         }
         this.count(entries.length * BYTES_PER_NUMBER);
@@ -71,7 +86,7 @@ export class Verdicts {
 
   /** These have come to the stream's inlet, or to its end. */
   passed(stream: Stream, { rows, times, trails }: TimedBatch): void {
-    for (const { waiting, cleared } of this.among(streamsTo(stream))) {
+    for (const { waiting, cleared } of this.docketAt(stream, trails.via)?.above ?? []) {
       for (const row of waiting.size > 0 ? rows : []) {
         const number = trails.index(row) as number;
         void (waiting.has(number) && cleared.set(number, times.ms[row] as number));
@@ -79,17 +94,17 @@ export class Verdicts {
     }
   }
 
-  duplicate(number: number, { id }: Stream, ms: number): void {
-    const docket = this.dockets.get(id);
+  duplicate(number: number, { stream, via }: Way<Stream>, ms: number): void {
+    const docket = this.docketAt(stream, via);
     if (docket) {
       this.count(BYTES_PER_NUMBER);
       docket.copies.set(number, ms);
-      this.clearAround(docket.stream, number, ms);
+      this.clearAround(docket, number, ms);
     }
   }
 
-  rejected({ id }: Stream, rejected: Rejected): void {
-    const docket = this.dockets.get(id);
+  rejected(stream: Stream, rejected: Rejected): void {
+    const docket = this.docketAt(stream, rejected.item.via);
     const number = rejected.item.index;
     if (!docket) {
       return;
@@ -98,7 +113,7 @@ export class Verdicts {
       return void docket.pastWindow.push(this.saved(rejected));
     }
     const ms = this.timeOf(docket.stream, rejected) ?? (this.span.fromMs === -Infinity ? UNTIMED_MS : NaN);
-    this.clearAround(docket.stream, number, ms);
+    this.clearAround(docket, number, ms);
     docket.cleared.delete(number);
     if (holds(this.span, ms) && !docket.waiting.has(number)) {
       docket.rejected.set(number, { ms, saved: Object.assign(this.saved(rejected), { kept: number }) });
@@ -130,8 +145,8 @@ export class Verdicts {
       await amendList(bench, docket.stream, amendment, counts);
       if (bench.transaction) {
         const [{ hosted }, { root }] = [bench, this.reach];
-        const { id: at, steps } = docket.stream;
-        const by = steps.find(({ deduplicator }) => deduplicator)?.address;
+        const at = streamSite(docket.stream, docket.via);
+        const by = docket.stream.steps.find(({ deduplicator }) => deduplicator)?.address;
         mark(bench.transaction, hosted, root, within(span, docket.cleared), { kind: 'counted', at });
         mark(bench.transaction, hosted, root, within(span, docket.copies), { kind: 'duplicate', at, by });
         mark(
@@ -150,14 +165,17 @@ export class Verdicts {
   }
 
   /** They are known only by their times. Where as many are rejected as wait, those go on waiting; elsewhere all are replaced. */
-  private async pastWindow({ stream, pastWindow }: Docket, span: Span): Promise<ListAmendment> {
+  private async pastWindow({ stream, via, pastWindow }: Docket, span: Span): Promise<ListAmendment> {
     const { window, aggregate } = this.reach.inlets.find((inlet) => inlet.stream === stream) ?? {};
     const [from, to] = [window, aggregate].map(
       (own) => stream.steps.find(({ aggregator }) => own && aggregator === own)?.id
     );
     const listed: Array<[number, SavedRejection]> = [];
-    const isPast = ({ passed, time }: SavedRejection): boolean =>
-      passed.includes(from as string) && !passed.includes(to as string) && holds(span, nanosToMs(BigInt(time ?? 0)));
+    const isPast = ({ passed, time, trail }: SavedRejection): boolean =>
+      viaIn(trail) === via &&
+      passed.includes(from as string) &&
+      !passed.includes(to as string) &&
+      holds(span, nanosToMs(BigInt(time ?? 0)));
     for await (const entries of window ? waitingIn(this.work.context.store, this.work.hosted, stream) : []) {
       listed.push(...entries.filter(([, saved]) => isPast(saved)));
     }
@@ -185,18 +203,19 @@ export class Verdicts {
   }
 
   /** An event that stops here has passed the streams above, and does not come to those below. */
-  private clearAround(stream: Stream, number: number, ms: number): void {
-    for (const { waiting, cleared } of this.among([...streamsTo(stream), ...streamsFrom(stream)])) {
+  private clearAround(docket: Docket, number: number, ms: number): void {
+    const below = [...this.dockets.values()].filter(({ above }) => above.includes(docket));
+    for (const { waiting, cleared } of [...docket.above, ...below]) {
       void (waiting.has(number) && cleared.set(number, ms));
     }
   }
 
-  private among(streams: readonly Stream[]): Docket[] {
-    return streams.flatMap(({ id }) => this.dockets.get(id) ?? []);
+  private docketAt(stream: Stream, via: Via | undefined): Docket | undefined {
+    return this.dockets.get(streamSite(stream, via));
   }
 
   private timeOf(stream: Stream, { item, event }: Rejected): number | undefined {
-    const { readTime } = streamsTo(stream).findLast((each) => each.readTime) ?? {};
+    const { readTime } = streamsAlong(stream, item.via).findLast((each) => each.readTime) ?? {};
     const nowMs = this.work.context.clock.nowMs();
     const time = item.time ?? (typeof event === 'string' ? undefined : unlessRejected(() => readTime?.(event, nowMs)));
     return time === undefined ? undefined : nanosToMs(time);

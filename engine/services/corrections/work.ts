@@ -5,6 +5,7 @@ import { keyOfSetting, settingOf } from '../../partition/kept/setting';
 import { scopeOf } from '../../partition/scope';
 import type { State } from '../../partition/state';
 import type { SteadyClock } from '../../partition/steady-clock';
+import type { Stream } from '../../streams/stream';
 import type { Asking } from '../kept/selection';
 
 import type { Bench } from './bench';
@@ -33,8 +34,8 @@ export interface Work extends Asking {
   readonly outcome: Outcome;
   /** Where an earlier try left off. */
   readonly reached: { ms: number; progress: number } | undefined;
-  /** The number of the newest kept event that is committed, and that its bench has had. */
-  lastKept(): Promise<number>;
+  /** The number of the newest kept event that is committed, and that its bench has had. By default of the order's stream. */
+  lastKept(partner?: Stream): Promise<number>;
   report(progress: number): void;
   commit(step: Step): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import { Problem } from '../../model/api/problem';
 import type { StreamStatus } from '../../model/api/solutions';
+import { describeStreams } from '../../model/definition/stream';
 import type { Actor } from '../../partition/context';
 import type { Hosted, SolutionRecord } from '../../partition/hosted';
 import { putRecord } from '../../partition/records';
@@ -30,7 +31,10 @@ export function pauseOrResume(
       const stream = hosted.solution.stream(names.stream);
       const { from } = stream.definition;
       if (from !== undefined) {
-        throw new Problem(409, `The stream "${stream.name}" takes its input from "${from}"; ${action} that instead`);
+        throw new Problem(
+          409,
+          `The stream "${stream.name}" takes its input from ${describeStreams(from)}; ${action} that instead`
+        );
       }
       const { paused = [] } = hosted.record;
       if (paused.includes(stream.id) !== (action === 'pause')) {

@@ -8,6 +8,7 @@ import type { Aggregator } from '../../sessions/aggregator';
 import { misfitOf, successorOf } from '../../solution/conflicts';
 import type { Solution } from '../../solution/solution';
 import type { Write } from '../../store/store';
+import { refuseUnevenRenames } from '../../streams/join-checks';
 import type { Step, Stream } from '../../streams/stream';
 import type { Topology } from '../../topology/topology';
 import { planKeptEdit } from '../kept/edit';
@@ -59,7 +60,8 @@ class Planner implements PlannedEdit {
   async planStream(before: Stream): Promise<void> {
     const { store } = this.transaction.context;
     const after = this.next.streamWithId(before.id);
-    let flushed = this.flushedFrom.get(before.definition.from) ?? 0;
+    void (after && refuseUnevenRenames(before, after));
+    let flushed = before.sources.reduce((sum, { name }) => sum + (this.flushedFrom.get(name) ?? 0), 0);
     for (const step of before.steps) {
       if (step.aggregator) {
         flushed += this.planSessions(step.aggregator, flushed);

@@ -15,8 +15,13 @@ function privilegedPartsOf(
   withSend: boolean
 ): string {
   const sources = new Map(streams.map(({ name, from }) => [name, from]));
-  const flowTo = (stream: string | undefined): string[] =>
-    stream === undefined ? [] : [...flowTo(sources.get(stream)), identityIn(lineage, [stream]).id];
+  const idOf = (stream: string): string => identityIn(lineage, [stream]).id;
+  // The streams have not been checked for loops yet. A set is walked to its end, however it grows meanwhile.
+  const flowTo = (stream: string | undefined): string[] => {
+    const fed = new Set(stream === undefined ? [] : [stream]);
+    fed.forEach((name) => sources.get(name)?.forEach((source) => fed.add(source)));
+    return Array.from(fed, (name) => JSON.stringify([idOf(name), sources.get(name)?.map(idOf).sort()])).sort();
+  };
 
   const parts = [
     ...streams.flatMap(({ name, functions, inputs, outputs }) => [

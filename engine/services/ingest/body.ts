@@ -80,6 +80,7 @@ export class Body {
 
   private readingFor(hosted: Hosted): ReadOptions {
     const { stream, charset } = this.request;
-    return readingOfRequest(hosted.solution.stream(stream).definition, hosted.inputFieldsOf(stream), charset);
+    const { fields, optional } = hosted.needsOf(stream);
+    return { ...readingOfRequest(hosted.solution.stream(stream).definition, fields, charset), optional };
   }
 }

@@ -1,6 +1,7 @@
 import type { EventFormat } from '../../decode/events';
 import type { IngestAnswer } from '../../model/api/events';
 import { Problem } from '../../model/api/problem';
+import { describeStreams } from '../../model/definition/stream';
 import type { Hosted } from '../../partition/hosted';
 import { admitEvents, refuseIfPaused } from '../../partition/memory/admission';
 import type { Runtime } from '../../partition/runtime';
@@ -44,7 +45,10 @@ async function take(
 ): Promise<FullAnswer> {
   const { from } = stream.definition;
   if (from !== undefined) {
-    throw new Problem(409, `The stream "${stream.name}" takes its input from "${from}"; send the events there`);
+    throw new Problem(
+      409,
+      `The stream "${stream.name}" takes its input from ${describeStreams(from)}; send the events there`
+    );
   }
   refuseIfPaused(hosted, stream);
   await admitEvents(transaction, hosted);

@@ -10,7 +10,7 @@ import type { Hosted } from '../../partition/hosted';
 import type { Reservation } from '../../partition/memory/budget';
 import { LONGEST_RESULT, MOST_EVENTS, watchHeap } from '../../partition/memory/heap';
 import { scopedId } from '../../partition/records';
-import { inputFields } from '../../plan/input-fields';
+import { needsOf } from '../../plan/input-fields';
 import { OfflineRun } from '../../solution/offline';
 import { accountOf } from '../../streams/status';
 import { fieldNamesOf } from '../../values/fields';
@@ -76,7 +76,8 @@ export async function tryDraft(
 
   try {
     const stream = run.solution.stream(streamName);
-    const reading = readingOfRequest(stream.definition, inputFields(stream), 'utf-8');
+    const { fields, optional } = needsOf(stream);
+    const reading = { ...readingOfRequest(stream.definition, fields, 'utf-8'), optional };
     const { events, warnings } = readBody(Buffer.from(sample), format, reading, MOST_EVENTS);
     const length = run.solution.stateful.some(({ runsUserCode }) => runsUserCode) ? 1 : EVENTS_PER_STEP;
     await memory.within(org, 'Trying this sample', (reservation) =>

@@ -1,4 +1,4 @@
-import { streamsTo } from '../../plan/scope';
+import { suppliesOf } from '../../plan/ways';
 import { numberOf } from '../../sessions/selection';
 import { changesField } from '../../streams/rejected/path';
 import type { Stream } from '../../streams/stream';
@@ -12,11 +12,11 @@ import {
   type Subject,
   claimOfResult,
   inexact,
-  makerBefore,
   pendingIn,
   stepsBetween,
+  suppliersOf,
 } from './claims';
-import { lastKept, whyNotKept } from './coverage';
+import { keeperOf, lastKept, whyNotKept } from './coverage';
 import type { WantedGroup } from './group-filter';
 import { inputsOf } from './inputs';
 
@@ -32,9 +32,10 @@ export interface Behind extends Times {
   groups: WantedGroup[];
 }
 
-/** The results or sessions of the first aggregator on its way that a subject rests on. */
+/** The results or sessions that a subject rests on, of an aggregator that takes the events of `root` as they are. */
 export interface Foundation {
   subject: Subject;
+  root: Stream;
   level: Level;
   claims: Claim[];
 }
@@ -60,21 +61,27 @@ function runOf({ numbers, timesMs }: Candidates, from: number, { count, first, l
 }
 
 /** All its events lie between its first and its last, so if there are no others there, those are they. */
-function allWithin({ numbers, timesMs }: Candidates, { count, first, last }: Claim): number[] | undefined {
+function allWithin(
+  own: Candidates,
+  others: readonly Candidates[],
+  { count, first, last }: Claim
+): number[] | undefined {
   const [firstMs, lastMs] = [nanosToMs(first), nanosToMs(last)];
-  const within = numbers.filter((_, at) => (timesMs[at] as number) >= firstMs && (timesMs[at] as number) <= lastMs);
-  return within.length === count ? within : undefined;
+  const within = ({ numbers, timesMs }: Candidates): number[] =>
+    numbers.filter((_, at) => (timesMs[at] as number) >= firstMs && (timesMs[at] as number) <= lastMs);
+  return [own, ...others].flatMap(within).length === count ? within(own) : undefined;
 }
 
-/** Whether a group has one session of a period at a time, which takes its events in the order of their arrival. */
-function takesInTurn({ aggregator: { settings, setup } }: Level): boolean {
-  return !settings.rules.splitsByTime || !setup.upstream.onEventTime;
+/** Whether a group has one session of a period at a time, which takes its events in the order of their arrival at one stream. */
+function takesInTurn({ stream, step, aggregator: { settings, setup } }: Level): boolean {
+  const isOneWay = suppliesOf(stream, stream.steps.indexOf(step)).length === 1;
+  return isOneWay && (!settings.rules.splitsByTime || !setup.upstream.onEventTime);
 }
 
 /** If its group's results and open session account for all the group's events, each has the next so many. */
 async function inItsTurn(
   search: Search,
-  { level, claim, stream }: Subject,
+  { subject: { level, claim, stream }, root }: Foundation,
   pending: number,
   upTo: number
 ): Promise<number[] | undefined> {
@@ -87,47 +94,90 @@ async function inItsTurn(
     const claims = Array.from(rows, (row) => claimOfResult(level, stream, block.shown(row)));
     results.push(...claims.flatMap((each) => (each?.group === claim.group ? each : [])));
   }
-  const [candidates] = (await candidatesIn(search, level, [claim], { ...(period && timesOf([claim])), upTo })) as [
-    Candidates,
-  ];
+  const [candidates] = (await candidatesIn(search, { root, level }, [claim], {
+    ...(period && timesOf([claim])),
+    upTo,
+  })) as [Candidates];
   const countOf = (claims: Claim[]): number => claims.reduce((sum, { count }) => sum + count, 0);
   const earlier = results.filter((each) => turnOf(each) < turnOf(claim));
   const isAll = countOf(results) + pending === candidates.numbers.length && !results.map(turnOf).some(Number.isNaN);
   return isAll ? runOf(candidates, countOf(earlier), claim) : undefined;
 }
 
-export async function foundationOf({ read, hosted }: Search, subject: Subject): Promise<Foundation> {
-  let [level, claims] = [subject.level, [subject.claim]];
-  for (let maker; (maker = makerBefore(level.stream, level.step)); level = maker) {
-    claims = await inputsOf(read, hosted, level, maker, claims);
+export async function foundationsOf(
+  search: Search,
+  subject: Subject,
+  level = subject.level,
+  held = [subject.claim]
+): Promise<Foundation[]> {
+  const { roots } = suppliersOf(level.stream, level.step);
+  const foundations: Foundation[] = [];
+  for (const { maker, claims } of await inputsOf(search.read, search.hosted, level, held)) {
+    foundations.push(
+      ...(maker
+        ? await foundationsOf(search, subject, maker, claims)
+        : roots.map((root) => ({ subject, root, level, claims })))
+    );
   }
-  return { subject, level, claims };
+  return foundations;
 }
 
-function behind(level: Level, buckets: readonly Bucket[], times: Times, parts: readonly number[][]): Behind {
-  return { ...times, numbers: Float64Array.from(new Set(parts.flat())).sort(), groups: groupsOf(level, buckets) };
+function behind(
+  { root, level }: Foundation,
+  buckets: readonly Bucket[],
+  times: Times,
+  parts: readonly number[][]
+): Behind {
+  return { ...times, numbers: Float64Array.from(new Set(parts.flat())).sort(), groups: groupsOf(root, level, buckets) };
+}
+
+export function unionOf(all: readonly Behind[]): Behind {
+  const [first = { ...timesOf([]), numbers: new Float64Array(), groups: [] }, ...others] = all;
+  return others.reduce(
+    (one, other) => ({
+      fromMs: Math.min(one.fromMs, other.fromMs),
+      toMs: Math.max(one.toMs, other.toMs),
+      numbers: Float64Array.from(new Set([...one.numbers, ...other.numbers])).sort(),
+      groups: [...one.groups, ...other.groups],
+    }),
+    first
+  );
 }
 
 /** Throws a Problem unless they bear out what the results say. The solution must be as it is stored when this is called. */
-export async function countedBehind(search: Search, { subject, level, claims: all }: Foundation): Promise<Behind> {
-  const root = streamsTo(level.stream)[0] as Stream;
+export async function countedBehind(search: Search, foundation: Foundation): Promise<Behind> {
+  const { subject, root, level, claims: all } = foundation;
   const claims = all.filter(({ count }) => count > 0);
   const [upTo, times] = [lastKept(search.hosted, root), timesOf(claims)];
   const pending = claims.map((claim) => pendingIn(level.aggregator, claim));
-  const found = claims.length > 0 ? await candidatesIn(search, level, claims, { ...times, upTo }) : [];
+  const found = claims.length > 0 ? await candidatesIn(search, foundation, claims, { ...times, upTo }) : [];
+  // Only the events of all the streams that it takes can bear out a count.
+  const { roots } = suppliersOf(level.stream, level.step);
+  const beside: Candidates[][] = [];
+  for (const other of claims.length > 0 ? roots.filter((each) => each !== root).map(keeperOf) : []) {
+    beside.push(
+      await candidatesIn(search, { root: other, level }, claims, { ...times, upTo: lastKept(search.hosted, other) })
+    );
+  }
   const parts: number[][] = [];
   for (const [at, claim] of claims.entries()) {
     const [candidates, waiting] = [found[at] as Candidates, pending[at] as number];
     const others = candidates.numbers.length - claim.count;
     const isOpen = typeof claim.holder === 'number';
-    const missing = whyNotKept(search.hosted, root, timesOf([claim]));
+    const missing = roots.map((each) => whyNotKept(search.hosted, each, timesOf([claim]))).find(Boolean);
     let numbers: number[] | undefined;
     if (takesInTurn(level) && (isOpen || (claim.period && others === waiting))) {
       numbers = runOf(candidates, isOpen ? others : 0, claim);
     }
-    numbers ??= missing ? undefined : allWithin(candidates, claim);
+    numbers ??= missing
+      ? undefined
+      : allWithin(
+          candidates,
+          beside.map((each) => each[at] as Candidates),
+          claim
+        );
     if (!numbers && !missing && !isOpen && level === subject.level && takesInTurn(level)) {
-      numbers = await inItsTurn(search, subject, waiting, upTo);
+      numbers = await inItsTurn(search, foundation, waiting, upTo);
     }
     if (!numbers) {
       const causes = 'a session was deleted or pinned, sessions overlap in time, or a window still holds events';
@@ -137,11 +187,12 @@ export async function countedBehind(search: Search, { subject, level, claims: al
     parts.push(numbers);
     await search.read.pacer.pauseIfDue();
   }
-  return behind(level, claims, times, parts);
+  return behind(foundation, claims, times, parts);
 }
 
 /** The retracted events that would count in its groups and periods. */
-export async function retractedBehind(search: Search, { subject, level, claims }: Foundation): Promise<Behind> {
+export async function retractedBehind(search: Search, foundation: Foundation): Promise<Behind> {
+  const { subject, root, level, claims } = foundation;
   const { groupBy, group, period } = subject.claim;
   const between = stepsBetween(level.step, subject.level.stream, subject.level.step);
   const makers = [level.step, ...between.filter(({ traits }) => traits.results)];
@@ -151,11 +202,11 @@ export async function retractedBehind(search: Search, { subject, level, claims }
   const isLoose = level !== subject.level && period !== undefined && groupBy.every(isHandedOn);
   const buckets = isLoose ? [{ groupBy, group, period: undefined, isLoose }] : claims;
   const times = timesOf(isLoose ? [subject.claim] : claims);
-  const upTo = lastKept(search.hosted, streamsTo(level.stream)[0] as Stream);
+  const upTo = lastKept(search.hosted, root);
   const options = { ...times, upTo, isOfRetracted: true, isRetracted: (_: number, isMarked: boolean) => !isMarked };
-  const found = await candidatesIn(search, level, buckets, options);
+  const found = await candidatesIn(search, foundation, buckets, options);
   return behind(
-    level,
+    foundation,
     buckets,
     times,
     found.map(({ numbers }) => numbers)

@@ -2,7 +2,8 @@ import type { TimedBatch } from '../../batch/batch';
 import { Faults } from '../../batch/faults';
 import type { Hosted } from '../../partition/hosted';
 import type { Period } from '../../periods/period-finder';
-import { streamsTo } from '../../plan/scope';
+import { streamsTo } from '../../plan/ways';
+import { entrancesOf } from '../../streams/kept/index-plan';
 import { changesField } from '../../streams/rejected/path';
 import type { Stage, Stream } from '../../streams/stream';
 import { nanosToMs } from '../../time/instant';
@@ -11,7 +12,7 @@ import { Grouping, groupText } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 import type { ReadContext } from '../results/results';
 
-import { type Claim, type Level, stepsBetween, wayTo } from './claims';
+import { type Claim, type Level, stepsBetween } from './claims';
 import type { WantedGroup } from './group-filter';
 import { Replay, type ReplayOptions } from './replay';
 import type { KeptContext } from './scan';
@@ -43,13 +44,18 @@ function nameOfBucket({ period, group }: Bucket): string {
 }
 
 /** What the index is to be asked, which knows the first aggregator on the way. That may be a window. */
-export function groupsOf(level: Level, buckets: readonly Bucket[]): WantedGroup[] {
-  const { stream, step } = wayTo(level.stream).find((each) => each.step.aggregator) as Level;
-  const between = step === level.step ? [] : stepsBetween(step, level.stream, level.step);
-  return buckets.map(({ groupBy, group: key }) => {
-    const [values, group] = [new Grouping(groupBy).valuesOf(key), {} as Fields];
-    groupBy.forEach((field, at) => changesField(between, field) || setField(group, field, values[at] ?? null));
-    return { stream: stream.id, step: step.id, group };
+export function groupsOf(root: Stream, level: Level, buckets: readonly Bucket[]): WantedGroup[] {
+  const above = streamsTo(level.stream);
+  const entrances = entrancesOf(root).filter(
+    ({ stream, step }) => step === level.step || (above.includes(stream) && !step.traits.results)
+  );
+  return entrances.flatMap(({ stream, step }) => {
+    const between = step === level.step ? [] : stepsBetween(step, level.stream, level.step);
+    return buckets.map(({ groupBy, group: key }) => {
+      const [values, group] = [new Grouping(groupBy).valuesOf(key), {} as Fields];
+      groupBy.forEach((field, at) => changesField(between, field) || setField(group, field, values[at] ?? null));
+      return { stream: stream.id, step: step.id, group };
+    });
   });
 }
 
@@ -86,10 +92,10 @@ class Sorter {
   }
 }
 
-/** The events that count at an aggregator in each of these buckets, as they were grouped when they were counted. */
+/** The events of `root` that count at an aggregator in each of these buckets, as they were grouped when they were counted. */
 export async function candidatesIn(
   { context, read, hosted }: Search,
-  level: Level,
+  { root, level }: { root: Stream; level: Level },
   buckets: readonly Bucket[],
   { upTo, ...options }: Pick<ReplayOptions, 'fromMs' | 'toMs' | 'isRetracted' | 'isOfRetracted'> & { upTo: number }
 ): Promise<Candidates[]> {
@@ -112,8 +118,7 @@ export async function candidatesIn(
   };
   const isPassedOver = (stage: Stage): boolean =>
     !isLevel(stage) && stage.step.traits.holdsSessions && !stage.step.traits.results;
-  const root = streamsTo(level.stream)[0] as Stream;
-  const groups = groupsOf(level, buckets);
+  const groups = groupsOf(root, level, buckets);
   const replay = new Replay(
     context,
     hosted,

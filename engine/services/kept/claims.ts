@@ -1,9 +1,9 @@
 import { Problem } from '../../model/api/problem';
 import type { Hosted } from '../../partition/hosted';
 import type { Interval } from '../../periods/periods';
-import { streamsTo } from '../../plan/scope';
+import { streamsFrom, streamsTo, suppliesOf } from '../../plan/ways';
 import type { StreamResult } from '../../results/result';
-import { startMsOf } from '../../results/result-key';
+import { keyAlong, startMsOf } from '../../results/result-key';
 import type { Aggregator } from '../../sessions/aggregator';
 import { localNumberOf } from '../../sessions/selection';
 import { changesField } from '../../streams/rejected/path';
@@ -50,27 +50,29 @@ export function inexact(cause: string): Problem {
   );
 }
 
-/** Every function from the top to the end of this stream. */
-export function wayTo(last: Stream): Array<Omit<Level, 'aggregator'>> {
-  return streamsTo(last).flatMap((stream) => stream.steps.map((step) => ({ stream, step })));
+/** What reaches a step, or with none the stream's end, comes from these. A window makes nothing of its own. */
+export function suppliersOf(stream: Stream, step?: Step): { makers: Level[]; roots: Stream[] } {
+  const supplies = suppliesOf(stream, step && stream.steps.indexOf(step));
+  const makers = new Map(supplies.flatMap((supply) => (supply.maker ? [[supply.maker, supply.stream] as const] : [])));
+  return {
+    makers: Array.from(makers, ([maker, own]) => ({
+      stream: own,
+      step: maker,
+      aggregator: maker.aggregator as Aggregator,
+    })),
+    roots: [...new Set(supplies.flatMap((supply) => (supply.maker ? [] : supply.stream)))],
+  };
 }
 
-/** The aggregator that made what reaches this step, or with none the stream's end. A window makes nothing of its own. */
-export function makerBefore(stream: Stream, step?: Step): Level | undefined {
-  const way = wayTo(stream);
-  const before = step
-    ? way.slice(
-        0,
-        way.findIndex((each) => each.step === step)
-      )
-    : way;
-  const maker = before.findLast((each) => each.step.traits.results);
-  return maker && { ...maker, aggregator: maker.step.aggregator as Aggregator };
+export function makerOf(key: string, makers: readonly Level[]): Level | undefined {
+  return makers.find(({ aggregator }) => key.startsWith(aggregator.stateId));
 }
 
-/** The functions after one step, up to another or to the stream's end. */
+/** The functions on any way from after one step, up to another or to the stream's end. */
 export function stepsBetween(from: Step, stream: Stream, to?: Step): Step[] {
-  const steps = wayTo(stream).map(({ step }) => step);
+  const above = streamsTo(stream);
+  const below = above.filter(({ steps }) => steps.includes(from)).flatMap((each) => streamsFrom(each));
+  const steps = above.flatMap((each) => (below.includes(each) ? each.steps : []));
   return steps.slice(steps.indexOf(from) + 1, to && steps.indexOf(to));
 }
 
@@ -99,7 +101,7 @@ export function claimOfResult(
   return group === undefined
     ? undefined
     : {
-        holder: String(meta.key),
+        holder: keyAlong(String(meta.key), ''),
         groupBy,
         group,
         period,
@@ -136,7 +138,7 @@ async function storedResult(
   key: string,
   streams: Stream[]
 ): Promise<Subject | undefined> {
-  const isMaker = (stream: Stream): boolean => key.startsWith(makerBefore(stream)?.aggregator.stateId ?? '-');
+  const isMaker = (stream: Stream): boolean => makerOf(key, suppliersOf(stream).makers) !== undefined;
   for (const stream of streams.some(isMaker) ? streams.filter(isMaker) : streams) {
     let latest: StoredRevision | undefined;
     for await (const revision of revisionsOf(await StoredResults.open(read, hosted, stream.name), key)) {
@@ -145,8 +147,8 @@ async function storedResult(
     if (!latest) {
       continue;
     }
-    const level = makerBefore(stream);
-    if (!level || !isMaker(stream)) {
+    const level = makerOf(key, suppliersOf(stream).makers);
+    if (!level) {
       throw inexact("The function that made it is no longer the stream's last aggregator.");
     }
     const claim = claimOfResult(level, stream, latest.block.result(latest.row));
@@ -158,10 +160,12 @@ async function storedResult(
   return undefined;
 }
 
-/** The result with this key, or the open session with this id. Throws a Problem. */
+/** The result with this key, or the open session with this id, in any stream, but first in this one. Throws a Problem. */
 export async function subjectOf(read: ReadContext, hosted: Hosted, name: string, stream?: string): Promise<Subject> {
   const { solution } = hosted;
-  const streams = stream === undefined ? [...solution.streams.values()] : [solution.stream(stream)];
+  const streams = [
+    ...new Set([...(stream === undefined ? [] : streamsFrom(solution.stream(stream))), ...solution.streams.values()]),
+  ];
   const found =
     startMsOf(name) === undefined ? openSession(hosted, name) : await storedResult(read, hosted, name, streams);
   if (!found) {

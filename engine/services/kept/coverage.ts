@@ -1,9 +1,10 @@
 import { Problem } from '../../model/api/problem';
+import { describeStreams } from '../../model/definition/stream';
 import { durationMs } from '../../model/duration';
 import type { Hosted } from '../../partition/hosted';
 import { keptLedger, settingOf } from '../../partition/kept/setting';
 import type { Transaction } from '../../partition/transaction';
-import { streamsTo } from '../../plan/scope';
+import { rootsOf } from '../../plan/ways';
 import { timestampOf } from '../../sessions/views';
 import { timingOf } from '../../streams/kept/index-plan';
 import type { Gap } from '../../streams/kept/kept-state';
@@ -17,12 +18,19 @@ interface Times {
 
 /** The stream that keeps the events of this one: itself, or the one at the top of its branch. Throws a Problem. */
 export function keeperOf(stream: Stream): Stream {
-  const root = streamsTo(stream)[0] as Stream;
-  if (root.definition.keepEvents === undefined) {
-    const remedy = 'Set keepEvents on it, such as "keepEvents: 400d", to keep those that come from then on.';
-    throw new Problem(409, `The stream "${root.name}" keeps no events. ${remedy}`);
+  const roots = rootsOf(stream);
+  const keepers = roots.filter(({ definition }) => definition.keepEvents !== undefined);
+  const namesOf = (streams: Stream[]): string => describeStreams(streams.map(({ name }) => name));
+  if (keepers.length > 1) {
+    throw new Problem(400, `The stream "${stream.name}" gets the events of ${namesOf(keepers)}. Name one of those.`);
   }
-  return root;
+  if (!keepers[0]) {
+    const [subject, them] =
+      roots.length > 1 ? [`streams ${namesOf(roots)} keep`, 'them'] : [`stream ${namesOf(roots)} keeps`, 'it'];
+    const remedy = `Set keepEvents on ${them}, such as "keepEvents: 400d", to keep those that come from then on.`;
+    throw new Problem(409, `The ${subject} no events. ${remedy}`);
+  }
+  return keepers[0];
 }
 
 export function lastKept(hosted: Hosted, root: Stream): number {

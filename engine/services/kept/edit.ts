@@ -4,7 +4,7 @@ import type { Hosted } from '../../partition/hosted';
 import { keptLedger, keptMarksLedger, keptPagesLedger, settingOf } from '../../partition/kept/setting';
 import { resultsLedger } from '../../partition/ledgers';
 import type { Transaction } from '../../partition/transaction';
-import { streamsFrom, streamsTo } from '../../plan/scope';
+import { rootsOf, streamsFrom, streamsTo } from '../../plan/ways';
 import type { Aggregator } from '../../sessions/aggregator';
 import type { Solution } from '../../solution/solution';
 import type { Store } from '../../store/store';
@@ -19,6 +19,12 @@ import { Shelf } from './segments';
 interface KeptEdit extends Pick<EditPlan, 'keeps' | 'loses'> {
   /** Follows the installing of the next revision. */
   carryOut(): void;
+}
+
+/** A stream, and one whose events it has had, both as they are before the edit. */
+interface Newcomer {
+  stream: Stream;
+  root: Stream;
 }
 
 function lastMsOfPeriod({ settings }: Aggregator, ms: number): number | undefined {
@@ -47,9 +53,8 @@ async function latestShownMs(store: Store, hosted: Hosted, stream: Stream, unsur
   return latestMs;
 }
 
-/** The times of the events that a stream has had so far. */
-async function gapIn(store: Store, hosted: Hosted, stream: Stream, nowMs: number): Promise<Gap> {
-  const root = streamsTo(stream)[0] as Stream;
+/** The times of the events that a stream has had so far from one above it. */
+async function gapIn(store: Store, hosted: Hosted, { stream, root }: Newcomer, nowMs: number): Promise<Gap> {
   const arrivedMs = hosted.elsewhere ? nowMs : (root.record.lastEventAtMs ?? nowMs);
   const { key: timing, reader } = timingOf(root, settingOf(hosted));
   const aheadMs = Math.max(...streamsTo(stream).map(({ definition }) => durationMs(definition.time.maxAhead)));
@@ -58,14 +63,19 @@ async function gapIn(store: Store, hosted: Hosted, stream: Stream, nowMs: number
   return { cause: 'earlier', fromMs: null, toMs: Math.min(shownMs, boundMs), timing, arrivedMs };
 }
 
-/** The streams below `root` that have had events which it has not kept. */
-function newcomersOf(root: Stream, { solution }: Hosted): Stream[] {
-  return streamsFrom(root)
-    .flatMap(({ id }) => solution.streamWithId(id) ?? [])
-    .filter((before) => {
-      const [{ id, definition }] = streamsTo(before) as [Stream];
-      return before.record.received > 0 && (id !== root.id || definition.keepEvents === undefined);
-    });
+/** The streams below `root` that have had events which it has not kept, and which no other source of theirs answers for. */
+function newcomersOf(root: Stream, { solution }: Hosted): Newcomer[] {
+  return streamsFrom(root).flatMap((after) => {
+    const stream = solution.streamWithId(after.id);
+    const isUnkept = ({ id, definition }: Stream): boolean =>
+      id === root.id ? definition.keepEvents === undefined : !rootsOf(after).some((other) => other.id === id);
+    const roots = stream && stream.record.received > 0 ? rootsOf(stream) : [];
+    // A source that has only been taken away leaves the events of the others as they are.
+    const isNew = roots.every(({ id }) => id !== root.id);
+    return roots.flatMap((each) =>
+      isUnkept(each) && (isNew || each.id === root.id) ? { stream: stream as Stream, root: each } : []
+    );
+  });
 }
 
 /** How many events only the shorter time would drop now. */
@@ -119,7 +129,7 @@ export async function planKeptEdit(transaction: Transaction, hosted: Hosted, nex
   for (const root of [...next.streams.values()].filter(({ definition }) => definition.keepEvents !== undefined)) {
     for (const newcomer of newcomersOf(root, hosted)) {
       const gap = await gapIn(transaction.context.store, hosted, newcomer, transaction.nowMs);
-      effects.push(() => noteUnkept(hosted, root, newcomer));
+      effects.push(() => noteUnkept(hosted, root, newcomer.stream));
       if (gap.toMs > -Infinity) {
         effects.push(() => addGap(hosted.solution.streamWithId(root.id) as Stream, gap));
       }

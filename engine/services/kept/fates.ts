@@ -1,25 +1,28 @@
+import type { Via } from '../../batch/item';
 import type { Fate, KeptEvent } from '../../model/api/kept-events';
+import { type Way, legBetween, streamsFrom, streamsTo } from '../../plan/ways';
 import { Place, type Standing, type StandingLimit } from '../../streams/kept/standing';
 import type { Stream } from '../../streams/stream';
-import { streamsFrom, streamsTo } from '../../plan/scope';
 
 export type Verdict = Pick<KeptEvent, 'fate' | 'notCountedIn'>;
 
-/** The streams in which events end as themselves: at an aggregator, or as results that no branch reads. */
-function endsOf(stream: Stream): Stream[] {
+/** The streams in which events end as themselves, by each way: at an aggregator, or as results that no branch reads. */
+function endsOf(stream: Stream, via: Via = ''): Array<Way<Stream>> {
   const isEnd = stream.branches.length === 0 || stream.steps.some(({ aggregator }) => aggregator);
-  return isEnd ? [stream] : stream.branches.flatMap(endsOf);
+  return isEnd
+    ? [{ stream, via }]
+    : stream.branches.flatMap((branch) => endsOf(branch, via + legBetween(stream, branch)));
 }
 
 function fateBy({ cause, left }: StandingLimit): Fate {
   return cause !== 'rejected' || left === 'replaced' ? 'duplicate' : (left ?? 'rejected');
 }
 
-/** Puts in a word what became of events on their way to a stream, or to the branches below it. */
-export function verdictsFor(stream: Stream): (standing: Standing, hasFates: boolean) => Verdict {
+/** Puts in a word what became of the events of `root` on their way to a stream, or to the branches below it. */
+export function verdictsFor(root: Stream, stream: Stream): (standing: Standing, hasFates: boolean) => Verdict {
   const related = new Set([...streamsTo(stream), ...streamsFrom(stream)]);
-  const ends = endsOf(streamsTo(stream)[0] as Stream).filter((end) => related.has(end));
-  const places = ends.map((end) => new Place(end));
+  const ends = endsOf(root).filter((end) => related.has(end.stream));
+  const places = ends.map((end) => new Place(end.stream, end.via));
   return ({ limits, retraction }, hasFates) => {
     if (!hasFates || retraction || limits.length === 0) {
       return { fate: retraction ? 'retracted' : hasFates ? 'counted' : 'unknown' };
@@ -27,7 +30,7 @@ export function verdictsFor(stream: Stream): (standing: Standing, hasFates: bool
     const bars = places.map((place) => limits.find((limit) => place.bars(limit)));
     // A retry or a re-sent event was never meant for the other branches.
     const notCountedIn = bars.flatMap((bar, at) =>
-      bar && bar.only.length === 0 ? { stream: (ends[at] as Stream).name, fate: fateBy(bar) } : []
+      bar && bar.only.length === 0 ? { stream: (ends[at] as Way<Stream>).stream.name, fate: fateBy(bar) } : []
     );
     if (bars.includes(undefined)) {
       return notCountedIn.length > 0 ? { fate: 'counted', notCountedIn } : { fate: 'counted' };

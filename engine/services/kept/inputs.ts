@@ -1,12 +1,13 @@
-import type { Member } from '../../operators/aggregate/wholes/members';
+import { describeStreams } from '../../model/definition/stream';
+import type { Held } from '../../operators/aggregate/wholes/members';
 import type { Input } from '../../operators/aggregate/wholes/totals';
 import type { Whole } from '../../operators/aggregate/wholes/whole';
 import type { Wholes } from '../../operators/aggregate/wholes/wholes';
 import type { Hosted } from '../../partition/hosted';
 import { fulfil } from '../../partition/loading';
-import { streamsTo } from '../../plan/scope';
+import { streamsFrom, streamsTo } from '../../plan/ways';
 import type { Recipe } from '../../results/result';
-import { startMsOf } from '../../results/result-key';
+import { keyAlong, startMsOf } from '../../results/result-key';
 import type { Span } from '../../state/archive';
 import type { Loading } from '../../state/loading';
 import { changesField } from '../../streams/rejected/path';
@@ -14,7 +15,7 @@ import { joinTime } from '../../batch/times';
 import { unlessRejected } from '../../values/unless-rejected';
 import { type ReadContext, StoredResults } from '../results/results';
 
-import { type Claim, type Level, claimOfResult, inexact, stepsBetween } from './claims';
+import { type Claim, type Level, claimOfResult, inexact, makerOf, stepsBetween, suppliersOf } from './claims';
 
 /** What a claim takes in memory, with its share of what is looked up for it. */
 const CLAIM_BYTES = 1000;
@@ -47,37 +48,66 @@ function* wholesOf({ aggregator }: Level, sought: readonly Sought[]): Loading<Wh
   return wholes.length === sought.length ? wholes : undefined;
 }
 
+/** Some inputs of a level: results of a `maker`, or with none, events. Claims of those are the level's own, with only their count and times. */
+export interface Inputs {
+  maker: Level | undefined;
+  claims: Claim[];
+}
+
+function claimOfEvents(claim: Claim, events: readonly Input[]): Claim {
+  const times = events.map(({ time }) => time).sort((one, other) => Number(one - other));
+  return { ...claim, count: times.length, first: times[0] ?? claim.first, last: times.at(-1) ?? claim.last };
+}
+
 /** An aggregate whose inputs may be revised has filed them. Undefined if some have expired. */
-function* filedInputs(level: Level, maker: Level, claims: readonly Claim[]): Loading<Claim[] | undefined> {
+function* filedInputs(level: Level, claims: readonly Claim[]): Loading<Inputs[] | undefined> {
   const { wholes, recipe } = level.aggregator;
+  const { makers, roots } = suppliersOf(level.stream, level.step);
   const results = claims.flatMap(({ holder, group }) => (typeof holder === 'string' ? { key: holder, group } : []));
   const sessions = claims.flatMap(({ holder, ...claim }) =>
     typeof holder === 'number' ? { ...claim, session: holder, recipe: recipe as Recipe, states: null } : []
   );
-  const released = wholes?.members && maker.aggregator.wholes && (yield* wholesOf(level, results));
+  const released = wholes?.members && (yield* wholesOf(level, results));
   if (!released || !wholes.members) {
     return undefined;
   }
-  const sought = [...(yield* wholes.members.heldBy([...released, ...sessions])).values()].flatMap(({ inputs }) =>
-    (inputs as Array<Member & Input>).map(({ key, data }) => ({
-      key,
-      group: unlessRejected(() => maker.aggregator.keyOf(data)),
-    }))
-  );
-  const isAll = sought.length === claims.reduce((sum, { count }) => sum + count, 0);
-  return isAll ? (yield* wholesOf(maker, sought))?.map(claimOfWhole) : undefined;
+  const held = yield* wholes.members.heldBy([...released, ...sessions]);
+  const sessionsByKey = new Map<Claim['holder'], number>(released.map(({ key, session }) => [key, session]));
+  const heldBy = ({ holder }: Claim): Held['inputs'] =>
+    held.get(sessionsByKey.get(holder) ?? Number(holder))?.inputs ?? [];
+  const eventsIn = (claim: Claim): Input[] => heldBy(claim).filter(({ key }) => !makerOf(key, makers));
+  if (
+    claims.some((claim) => heldBy(claim).length !== claim.count || (roots.length === 0 && eventsIn(claim).length > 0))
+  ) {
+    return undefined;
+  }
+  const inputs: Inputs[] = [{ maker: undefined, claims: claims.map((claim) => claimOfEvents(claim, eventsIn(claim))) }];
+  for (const maker of makers) {
+    const own = claims.flatMap(heldBy).filter(({ key }) => makerOf(key, makers) === maker);
+    const groups = new Map(
+      own.map(({ key, data }) => [keyAlong(key, ''), unlessRejected(() => maker.aggregator.keyOf(data))])
+    );
+    const sought = Array.from(groups, ([key, group]) => ({ key, group }));
+    const found = sought.length === 0 ? [] : maker.aggregator.wholes && (yield* wholesOf(maker, sought));
+    if (!found) {
+      return undefined;
+    }
+    inputs.push({ maker, claims: found.map(claimOfWhole) });
+  }
+  return inputs;
 }
 
-/** Where the inputs are a stream's stored results: those of each group and time, if there are just as many as it claims. */
-async function storedInputs(
+/** The stored results of `maker` that have a claim's group and times. Undefined if its inputs are not those as they are stored. */
+async function storedWithin(
   read: ReadContext,
   hosted: Hosted,
   level: Level,
   maker: Level,
-  claims: readonly Claim[]
+  { group, first, last }: Claim
 ): Promise<Claim[] | undefined> {
   const { aggregator } = level;
-  const branches = streamsTo(level.stream).slice(streamsTo(maker.stream).length);
+  const below = streamsFrom(maker.stream).slice(1);
+  const branches = streamsTo(level.stream).filter((stream) => below.includes(stream));
   const between = stepsBetween(maker.stream.steps.at(-1) as Level['step'], level.stream, level.step);
   const isPlain =
     branches.length > 0 &&
@@ -89,39 +119,54 @@ async function storedInputs(
   }
   const stored = await StoredResults.open(read, hosted, maker.stream.name);
   const inputs: Claim[] = [];
-  for (const { group, first, last, count } of claims) {
-    const before = inputs.length;
-    for await (const { block, rows } of stored.scan({ from: first, to: last + 1n })) {
-      for (const row of rows.filter((each) => unlessRejected(() => aggregator.keyOf(block.data(each))) === group)) {
-        const claim = claimOfResult(maker, maker.stream, block.result(row));
-        if (!claim) {
-          return undefined;
-        }
-        inputs.push(claim);
+  for await (const { block, rows } of stored.scan({ from: first, to: last + 1n })) {
+    for (const row of rows.filter((each) => unlessRejected(() => aggregator.keyOf(block.data(each))) === group)) {
+      const claim = claimOfResult(maker, maker.stream, block.result(row));
+      if (!claim) {
+        return undefined;
       }
+      inputs.push(claim);
     }
-    if (inputs.length - before !== count) {
+  }
+  return inputs;
+}
+
+/** Where the inputs are stored results: those of each group and time, if there are just as many as it claims. */
+async function storedInputs(
+  read: ReadContext,
+  hosted: Hosted,
+  level: Level,
+  claims: readonly Claim[]
+): Promise<Inputs[] | undefined> {
+  const inputs = suppliersOf(level.stream, level.step).makers.map((maker) => ({ maker, claims: [] as Claim[] }));
+  for (const claim of claims) {
+    let count = 0;
+    for (const own of inputs) {
+      const found = await storedWithin(read, hosted, level, own.maker, claim);
+      found?.forEach((each) => own.claims.push(each));
+      count += found?.length ?? NaN;
+    }
+    if (count !== claim.count) {
       return undefined;
     }
   }
   return inputs;
 }
 
-/** The results of `maker` that these results or sessions of `level` hold. Throws a Problem if that is not known. */
-export async function inputsOf(
-  read: ReadContext,
-  hosted: Hosted,
-  level: Level,
-  maker: Level,
-  claims: readonly Claim[]
-): Promise<Claim[]> {
+/** What these results or sessions of `level` hold. Throws a Problem if that is not known. */
+export async function inputsOf(read: ReadContext, hosted: Hosted, level: Level, claims: Claim[]): Promise<Inputs[]> {
+  const { makers } = suppliersOf(level.stream, level.step);
+  if (makers.length === 0) {
+    return [{ maker: undefined, claims }];
+  }
   const holding = claims.filter(({ count }) => count > 0);
   read.memory.take(CLAIM_BYTES * holding.reduce((sum, { count }) => sum + count, 0));
   const inputs =
-    (await fulfil(filedInputs(level, maker, holding), read.store, [], () => read.pacer.pauseIfDue())) ??
-    (await storedInputs(read, hosted, level, maker, holding));
+    (await fulfil(filedInputs(level, holding), read.store, [], () => read.pacer.pauseIfDue())) ??
+    (await storedInputs(read, hosted, level, holding));
   if (!inputs) {
-    throw inexact(`It is not on record which results of "${maker.step.name}" went into those of "${level.step.name}".`);
+    const names = describeStreams(makers.map(({ step }) => step.name));
+    throw inexact(`It is not on record which results of ${names} went into those of "${level.step.name}".`);
   }
   return inputs;
 }

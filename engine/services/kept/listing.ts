@@ -80,7 +80,7 @@ export async function* listKept(
     fields: condition?.fields,
     memory: read.memory,
   });
-  const verdictOf = verdictsFor(criteria.stream);
+  const verdictOf = verdictsFor(root, criteria.stream);
   try {
     for await (const { parts, hasFates } of scan.segments(after, upTo)) {
       const listed = new Map<number, Listed>();
@@ -121,8 +121,13 @@ function jsonAt({ events }: Pick<KeptBatch, 'events'>, row: number): string {
   return unreadable ? JSON.stringify(unreadable.text) : events.json(row);
 }
 
-/** Each as one line of JSON: a KeptEvent. */
-export async function linesOf({ context, hosted }: Search, root: Stream, listed: readonly Listed[]): Promise<string[]> {
+/** Each as one line of JSON: a KeptEvent. In a list of several streams' events, each `namesStream`. */
+export async function linesOf(
+  { context, hosted }: Search,
+  root: Stream,
+  listed: readonly Listed[],
+  namesStream: boolean
+): Promise<string[]> {
   const firstOf = ({ number, batch, row }: Listed): number | undefined => {
     const back = batch.resends?.[row]?.back;
     return back && number - back;
@@ -135,6 +140,7 @@ export async function linesOf({ context, hosted }: Search, root: Stream, listed:
     const [json, resendOf, { retraction }] = [jsonAt(batch, row), firstOf(each), batch.standingOf(row)];
     const about: Omit<KeptEvent, 'event'> = {
       number,
+      stream: namesStream ? root.name : undefined,
       arrivedAt: arrivalText(batch.arrivedMs[row] as number),
       time: Number.isNaN(timeMs) ? null : formatInstant(joinTime(timeMs, nanos)),
       fate,

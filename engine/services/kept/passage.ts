@@ -1,11 +1,13 @@
 import { type Batch, NO_TRAILS, type TimedBatch, batchOf, batchesOf, withRows } from '../../batch/batch';
 import { splitAt } from '../../batch/faults';
+import type { Via } from '../../batch/item';
 import { Times } from '../../batch/times';
 import type { Exchange, Message, Outlet, StreamContext } from '../../exchange/context';
 import type { Rejected } from '../../exchange/rejected';
 import type { Limit } from '../../exchange/witness';
 import type { Resumption } from '../../partition/kept/segment';
-import { readerSite } from '../../plan/scope';
+import { readerSite, streamSite } from '../../plan/scope';
+import type { Way } from '../../plan/ways';
 import { pass, startingAt, take } from '../../streams/flow';
 import { Place, UNLIMITED } from '../../streams/kept/standing';
 import { rejectUnreadable } from '../../streams/rejected/rejections';
@@ -26,7 +28,7 @@ export interface ReplaySink {
   /** These count, and leave a stream as they are. `arrivalOf` gives the time at which a row came. */
   leave?(stream: Stream, batch: TimedBatch, arrivalOf: (row: number) => number): void;
   rejected?(stream: Stream, rejected: Rejected): void;
-  duplicate?(number: number, stream: Stream, timeMs: number): void;
+  duplicate?(number: number, way: Way<Stream>, timeMs: number): void;
   /** These come to a `deduplicate`, and were no copies there. */
   passes?(stage: Stage, batch: TimedBatch): void;
 }
@@ -64,7 +66,8 @@ function idAt({ step }: Stage, { events }: Batch, row: number): string | undefin
  */
 export class Passage implements Exchange {
   private readonly streams: ReadonlyMap<string, Stream>;
-  private readonly places: ReadonlyMap<Stream, Place>;
+  /** By site. */
+  private readonly places = new Map<string, Place>();
   private readonly context: { -readonly [Key in keyof StreamContext]: StreamContext[Key] };
   /** The `deduplicate`s that have had to judge an event themselves, and so must see all that follow. */
   private readonly judging = new Set<string>();
@@ -86,12 +89,12 @@ export class Passage implements Exchange {
     const { solution } = staging;
     const streams = [...solution.streams.values()];
     this.streams = new Map(streams.map((stream) => [stream.address, stream]));
-    this.places = new Map(streams.map((stream) => [stream, new Place(stream, supposition.reader)]));
     const outlet: Outlet = {
       results: () => undefined,
       rejected: (name, rejected) => {
         const stream = solution.stream(name);
-        if (sink.rejected && this.admits(this.rowOf(rejected.item.index as number), stream, 'stops')) {
+        const { index, via = '' } = rejected.item;
+        if (sink.rejected && this.admits(this.rowOf(index as number), stream, via, 'stops')) {
           sink.rejected(stream, rejected);
         }
       },
@@ -99,7 +102,7 @@ export class Passage implements Exchange {
         const { stage, run, upheld } = this.judged as NonNullable<typeof this.judged>;
         const row = run.rows.length > 1 ? this.rowOf(number) : (run.rows[0] as number);
         if (this.unmet.has(stage.address) || this.waitingIds.get(stage.address)?.has(idAt(stage, run, row))) {
-          sink.duplicate?.(number, stage.stream, run.times.ms[row] as number);
+          sink.duplicate?.(number, { stream: stage.stream, via: run.trails.via }, run.times.ms[row] as number);
         } else {
           upheld.push(row);
         }
@@ -158,10 +161,10 @@ export class Passage implements Exchange {
     }
   }
 
-  private resume({ stream, from, skipped, json, time }: Resumption, index: number): void {
+  private resume({ stream, from, via, skipped, json, time }: Resumption, index: number): void {
     const data = parseJson(json) as Fields;
     const item = { data, time: time === null ? undefined : BigInt(time), lateFrom: undefined, index, part: undefined };
-    for (const batch of batchesOf([item])) {
+    for (const batch of batchesOf([{ ...item, via }])) {
       pass(this.staging.solution.streamWithId(stream) as Stream, from, batch, this.context, skipped);
     }
   }
@@ -169,7 +172,10 @@ export class Passage implements Exchange {
   private handOn(batch: TimedBatch, stream: Stream, taker: (batch: TimedBatch) => void): void {
     const { ms } = batch.times;
     const { hasTime } = this.round;
-    const counted = this.narrowed(batch, (row, own) => hasTime(ms[row] as number) && this.admits(own, stream, 'bars'));
+    const counted = this.narrowed(
+      batch,
+      (row, own) => hasTime(ms[row] as number) && this.admits(own, stream, batch.trails.via, 'bars')
+    );
     if (counted.rows.length > 0) {
       taker(counted);
     }
@@ -179,7 +185,8 @@ export class Passage implements Exchange {
   private deduplicate(stage: Stage, arriving: TimedBatch, skipped: readonly string[] | undefined): void {
     const { stream, index, address } = stage;
     const { context, supposition } = this;
-    const batch = this.narrowed(arriving, (_, own) => this.admits(own, stream, 'stops'));
+    const { via } = arriving.trails;
+    const batch = this.narrowed(arriving, (_, own) => this.admits(own, stream, via, 'stops'));
     const passOver = (run: Batch): void => pass(stream, index + 1, run, context, skipped);
     if (batch.rows.length === 0) {
       return;
@@ -195,7 +202,7 @@ export class Passage implements Exchange {
     const ownRow = this.rowsOf(batch);
     const arrivalOf = (at: number): number => this.batch.arrivedMs[ownRow(batch.rows[at] as number)] as number;
     // A retry that is only passing through to some branches shares its id with the event that counts in the others.
-    const isPassing = (at: number): boolean => !this.admits(ownRow(batch.rows[at] as number), stream, 'bars');
+    const isPassing = (at: number): boolean => !this.admits(ownRow(batch.rows[at] as number), stream, via, 'bars');
     for (let from = 0, to = 1; from < batch.rows.length; from = to++) {
       while (to < batch.rows.length && arrivalOf(to) === arrivalOf(from) && isPassing(to) === isPassing(from)) {
         to++;
@@ -250,7 +257,7 @@ export class Passage implements Exchange {
     return firstAbove(this.batch.numbers, number - 1);
   }
 
-  private admits(row: number, stream: Stream, test: keyof Place): boolean {
+  private admits(row: number, stream: Stream, via: Via, test: keyof Place): boolean {
     const { isRetracted, waiting, ignoresFates, reader } = this.supposition;
     const standing = this.batch.standingOf(row);
     if (ignoresFates || (standing === UNLIMITED && !isRetracted)) {
@@ -260,9 +267,11 @@ export class Passage implements Exchange {
     const isMarked = standing.retraction !== undefined;
     const isLifted = ({ at, cause, by }: Limit): boolean =>
       cause === 'rejected'
-        ? (reader !== undefined && at === readerSite(stream, reader)) || (waiting?.(number) ?? false)
+        ? (reader !== undefined && at === readerSite(stream, reader, via)) || (waiting?.(number) ?? false)
         : cause === 'duplicate' && by !== undefined && !this.staging.solution.stages.has(by);
-    const place = this.places.get(stream) as Place;
+    const site = streamSite(stream, via);
+    const place = this.places.get(site) ?? new Place(stream, via, reader);
+    this.places.set(site, place);
     return (
       !(isRetracted?.(number, isMarked) ?? isMarked) &&
       standing.limits.every((limit) => !place[test](limit) || (!limit.left && isLifted(limit)))

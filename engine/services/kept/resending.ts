@@ -1,3 +1,4 @@
+import type { Via } from '../../batch/item';
 import { Unreadable } from '../../batch/unreadable';
 import { Utf8 } from '../../batch/utf8';
 import type { BlockEvents } from '../../decode/block-events';
@@ -7,9 +8,11 @@ import type { Hosted } from '../../partition/hosted';
 import type { Incoming } from '../../partition/kept/arrival';
 import { runReader } from '../../partition/kept/runs';
 import type { Transaction } from '../../partition/transaction';
-import { streamsTo } from '../../plan/scope';
+import { streamSite } from '../../plan/scope';
+import { type Way, streamsAlong } from '../../plan/ways';
 import type { Store } from '../../store/store';
 import type { SavedRejection } from '../../streams/rejected/saved-rejection';
+import { viaIn } from '../../streams/rejected/saved-trail';
 import type { Stream } from '../../streams/stream';
 import { nanosToMs } from '../../time/instant';
 import { canonicalJson } from '../../values/grouping';
@@ -78,10 +81,11 @@ export interface Return {
 
 /**
  * A re-sent event is kept once more, as one that counts only where the first was rejected. A CSV row that today's
- * `file` setting reads otherwise gets that reading as its `mended`. The indexes of the items must be consecutive.
+ * `file` setting reads otherwise gets that reading as its `mended`. The indexes of the items must be consecutive,
+ * and all must have come the same way.
  */
 export async function keepAgain(store: Store, hosted: Hosted, listedIn: Stream, returns: Return[]): Promise<Incoming> {
-  const root = streamsTo(listedIn)[0] as Stream;
+  const root = streamsAlong(listedIn, returns[0]?.rejected.item.via)[0] as Stream;
   const keeps = root.definition.keepEvents !== undefined;
   const numbers = keeps ? returns.flatMap(({ kept }) => kept ?? []) : [];
   const [records, reader] = [await recordsWith(new Shelf(store, hosted, root), numbers), readerOf(root)];
@@ -122,20 +126,41 @@ export async function keepAgain(store: Store, hosted: Hosted, listedIn: Stream, 
   return { root, pieces, count: pieces.length, arrivedMs, resent: { of, forms } };
 }
 
+function markOnWay(
+  transaction: Transaction,
+  hosted: Hosted,
+  { stream, via }: Way<Stream>,
+  left: ReadonlyArray<Pick<SavedRejection, 'kept'>>,
+  kind: 'resent' | 'dismissed' | 'replaced'
+): void {
+  const root = streamsAlong(stream, via)[0] as Stream;
+  const { goneUpTo } = root.record.kept.facts;
+  const numbers = left.flatMap(({ kept = 0 }) => (kept > goneUpTo ? kept : []));
+  if (numbers.length > 0 && root.sources.length === 0) {
+    mark(transaction, hosted, root, numbers, { kind, at: streamSite(stream, via) });
+  }
+}
+
+/** Those that have come the same way stay in order. */
+export function byWay<Entry extends Pick<SavedRejection, 'trail'>>(rejections: readonly Entry[]): Map<Via, Entry[]> {
+  const ways = new Map<Via, Entry[]>();
+  for (const each of rejections) {
+    const others = ways.get(viaIn(each.trail)) ?? [];
+    ways.set(viaIn(each.trail), others);
+    others.push(each);
+  }
+  return ways;
+}
+
 /** Notes with kept events that they have left a stream's list of rejected ones. */
 export function markAsLeft(
   transaction: Transaction,
   hosted: Hosted,
-  listedIn: Stream,
-  left: ReadonlyArray<Pick<SavedRejection, 'kept'>>,
-  kind: 'resent' | 'dismissed' | 'replaced'
+  stream: Stream,
+  left: ReadonlyArray<Pick<SavedRejection, 'kept' | 'trail'>>,
+  kind: 'dismissed' | 'replaced'
 ): void {
-  const root = streamsTo(listedIn)[0] as Stream;
-  const { goneUpTo } = root.record.kept.facts;
-  const numbers = left.flatMap(({ kept = 0 }) => (kept > goneUpTo ? kept : []));
-  if (numbers.length > 0) {
-    mark(transaction, hosted, root, numbers, { kind, at: listedIn.id });
-  }
+  byWay(left).forEach((own, via) => markOnWay(transaction, hosted, { stream, via }, own, kind));
 }
 
 /** Those that could not be read at all are back in the list, as they were. */
@@ -147,5 +172,5 @@ export function markAsResent(
   { resent }: Incoming
 ): void {
   const left = returns.filter(({ rejected }) => resent?.of(rejected.item.index as number).place !== undefined);
-  markAsLeft(transaction, hosted, listedIn, left, 'resent');
+  markOnWay(transaction, hosted, { stream: listedIn, via: returns[0]?.rejected.item.via ?? '' }, left, 'resent');
 }

@@ -5,10 +5,12 @@ import { LRUCache } from 'lru-cache';
 import { type Condition, compileCondition } from '../../expressions/compile';
 import type { KeptSelection } from '../../model/api/kept-events';
 import { Problem } from '../../model/api/problem';
+import { describeStreams } from '../../model/definition/stream';
 import { MINUTE_MS } from '../../model/duration';
 import { didYouMean } from '../../model/suggest';
 import type { Hosted } from '../../partition/hosted';
 import { keptMarksLedger } from '../../partition/kept/setting';
+import { rootsOf } from '../../plan/ways';
 import type { Stream } from '../../streams/stream';
 import { nanosToMs } from '../../time/instant';
 import { parseInstantIn } from '../../time/zoned';
@@ -16,7 +18,7 @@ import { DefinitionFault } from '../../values/errors';
 import { missingTest } from '../../values/missing';
 import { firstAbove } from '../../values/search';
 
-import { type Behind, countedBehind, foundationOf, retractedBehind } from './behind';
+import { type Behind, type Foundation, countedBehind, foundationsOf, retractedBehind, unionOf } from './behind';
 import type { Search } from './candidates';
 import { subjectOf } from './claims';
 import { keeperOf, lastKept, refuseWithoutFates } from './coverage';
@@ -52,7 +54,7 @@ export type Asking = Omit<Search, 'hosted'> & {
 };
 
 function soleKeeper({ solution, record }: Hosted): Stream {
-  const roots = [...solution.streams.values()].filter(({ source }) => !source);
+  const roots = [...solution.streams.values()].filter(({ sources }) => sources.length === 0);
   const keepers = roots.filter(({ definition }) => definition.keepEvents !== undefined);
   if (keepers.length > 1 || roots.length === 0) {
     const names = keepers.map(({ name }) => `"${name}"`).join(', ');
@@ -80,10 +82,31 @@ export function unseenFieldsIn(root: Stream, where: string | undefined): string[
     .map((field) => `The stream has not lately seen the field "${field}"${didYouMean(field, seen) || '.'}`);
 }
 
+/** Those of one stream that keeps them. */
+interface Found {
+  root: Stream;
+  /** Fates are those on the way to it. */
+  stream: Stream;
+  behind: Behind | undefined;
+}
+
+async function behindOf(search: Search, foundation: Foundation, result: string, fate: string): Promise<Behind> {
+  const { hosted } = search;
+  const { root, level, claims } = foundation;
+  const marks = hosted.ledgerEnd(keptMarksLedger(root));
+  const causes = [hosted.record.uid, result, fate, root.id, level.step.address, marks, root.record.kept.facts, claims];
+  const text = JSON.stringify(causes, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
+  const name = createHash('sha256').update(text).digest('base64');
+  const behind = known.get(name) ?? (await (fate === 'counted' ? countedBehind : retractedBehind)(search, foundation));
+  known.set(name, behind);
+  return behind;
+}
+
+/** For each of the streams whose events the result rests on, as far as they feed the stream that is named. */
 async function findBehind(
   search: Search & Asking,
   { result = '', stream, fate = 'counted' }: KeptSelection
-): Promise<{ stream: Stream; behind: Behind }> {
+): Promise<Found[]> {
   const { hosted, read } = search;
   const releases = (): number =>
     hosted.solution.aggregators.reduce((sum, { setup }) => sum + setup.tally.sessionsReleased, 0);
@@ -98,20 +121,27 @@ async function findBehind(
     await search.settled?.();
     const released = releases();
     const subject = await subjectOf(read, hosted, result, stream);
-    const root = keeperOf(subject.stream);
+    const named = stream === undefined ? subject.stream : hosted.solution.stream(stream);
+    const roots = rootsOf(subject.stream).filter((root) => rootsOf(named).includes(root));
+    if (roots.length === 0) {
+      const names = describeStreams(rootsOf(subject.stream).map(({ name }) => name));
+      throw new Problem(404, `That result rests on the events of ${names}, and not on those of "${named.name}"`);
+    }
+    roots.forEach(keeperOf);
     try {
-      const foundation = await foundationOf(search, subject);
-      await (typeof subject.claim.holder === 'string' || foundation.level !== subject.level
+      const foundations = await foundationsOf(search, subject);
+      await (typeof subject.claim.holder === 'string' || foundations.some(({ level }) => level !== subject.level)
         ? search.settled?.()
         : undefined);
-      const marks = hosted.ledgerEnd(keptMarksLedger(root));
-      const causes = [hosted.record.uid, result, fate, marks, root.record.kept.facts, foundation.claims];
-      const text = JSON.stringify(causes, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
-      const name = createHash('sha256').update(text).digest('base64');
-      const behind =
-        known.get(name) ?? (await (fate === 'counted' ? countedBehind : retractedBehind)(search, foundation));
-      known.set(name, behind);
-      return { stream: subject.stream, behind };
+      const found: Found[] = [];
+      for (const root of roots) {
+        const all: Behind[] = [];
+        for (const foundation of foundations.filter((each) => each.root === root)) {
+          all.push(await behindOf(search, foundation, result, fate));
+        }
+        found.push({ root, stream: subject.stream, behind: unionOf(all) });
+      }
+      return found;
     } catch (error) {
       if (!(error instanceof Problem && error.status === 409) || released === releases() || attempt === ATTEMPTS) {
         throw error;
@@ -120,20 +150,21 @@ async function findBehind(
   }
 }
 
-/** The kept events that pass all that is given. Throws a Problem if they cannot be told. */
-export async function selectKept(
-  asking: Asking,
-  hosted: Hosted,
-  selection: KeptSelection & { numbers?: readonly number[] | undefined }
-): Promise<Selected> {
+type Selection = KeptSelection & { numbers?: readonly number[] | undefined };
+
+/** The kept events that pass all that is given: of one stream, or of each that a result rests on. Throws a Problem if they cannot be told. */
+export async function selectKept(asking: Asking, hosted: Hosted, selection: Selection): Promise<Selected[]> {
   const search = { ...asking, hosted };
-  const { result, where, from, to, fate } = selection;
-  const named = selection.stream === undefined ? undefined : hosted.solution.stream(selection.stream);
-  const { stream, behind } =
-    result === undefined
-      ? { stream: named ?? soleKeeper(hosted), behind: undefined }
-      : await findBehind(search, selection);
-  const root = keeperOf(stream);
+  if (selection.result !== undefined) {
+    return (await findBehind(search, selection)).map((found) => selectAmong(search, found, selection));
+  }
+  const stream = selection.stream === undefined ? soleKeeper(hosted) : hosted.solution.stream(selection.stream);
+  return [selectAmong(search, { root: keeperOf(stream), stream, behind: undefined }, selection)];
+}
+
+function selectAmong(search: Search, { root, stream, behind }: Found, selection: Selection): Selected {
+  const { hosted } = search;
+  const { where, from, to, fate } = selection;
   const [fromMs = -Infinity, toMs = Infinity] = [from, to].map((text) =>
     text === undefined ? text : nanosToMs(parseInstantIn(stream.definition.time.zone, text))
   );

@@ -15,7 +15,7 @@ export function underTodaysNames(result: Fields, renamed: RenamedValues): Fields
   if (!isFields(meta) || !isFields(meta.previous)) {
     return data;
   }
-  const previous = renamed.apply(meta.previous);
+  const previous = renamed.apply(meta.previous, meta);
   return previous === meta.previous ? data : { ...data, meta: { ...meta, previous } };
 }
 

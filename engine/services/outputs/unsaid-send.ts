@@ -5,9 +5,9 @@ import type { Stream } from '../../streams/stream';
 import { pairOutputs } from './cursors';
 
 /** A window or a script may hand on the revisions that it gets, so all that lies before it counts. */
-function mayCarryRevisions({ output, steps, source }: Stream): boolean {
+function mayCarryRevisions({ output, steps, sources }: Stream): boolean {
   const upstreams = [output, ...steps.map(({ upstream }) => upstream)];
-  return upstreams.some(({ revisable }) => revisable) || (source !== undefined && mayCarryRevisions(source as Stream));
+  return upstreams.some(({ revisable }) => revisable) || sources.some(mayCarryRevisions);
 }
 
 /** Throws a Problem if a receiver that adds up would get wholes only because `send` has been left out. */

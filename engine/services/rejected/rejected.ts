@@ -19,7 +19,7 @@ import { mendingOf } from '../actions/mending';
 import { clearList } from '../clearing';
 import { feedStream } from '../ingest/feeding';
 import { Outcomes } from '../ingest/ingest-answer';
-import { keepAgain, markAsResent } from '../kept/resending';
+import { byWay, keepAgain, markAsResent } from '../kept/resending';
 
 import { readRejectedBlocks, withdraw } from './rejected-ledger';
 
@@ -120,7 +120,7 @@ export async function resend(
     throw new Problem(400, 'A mended "event" needs exactly one id');
   }
   const outcomes = new Outcomes();
-  const onSlice: Clearance['onSlice'] = async (transaction, hosted, stream, taken, done) => {
+  const resendAlike: NonNullable<Clearance['onSlice']> = async (transaction, hosted, stream, taken, done) => {
     const returns = taken.map((saved, offset) => {
       const rejected = loadRejection(saved);
       rejected.item.index = done + offset;
@@ -139,6 +139,14 @@ export async function resend(
         .forEach((above) => above.endBatch(0, context));
     });
     markAsResent(transaction, hosted, stream, returns, incoming);
+  };
+  // Each is kept again by the stream that it was sent to.
+  const onSlice: Clearance['onSlice'] = async (transaction, hosted, stream, taken, done) => {
+    let index = done;
+    for (const alike of byWay(taken).values()) {
+      await resendAlike(transaction, hosted, stream, alike, index);
+      index += alike.length;
+    }
   };
   await clear(runtime, actor, {
     action: 'resend',

@@ -1,3 +1,5 @@
+import { isDeepStrictEqual } from 'node:util';
+
 import type { OpenSessions } from '../../model/api/results';
 import type { Hosted } from '../../partition/hosted';
 import type { Periods } from '../../periods/periods';
@@ -35,7 +37,7 @@ export async function openSessionsOf(
   const { elsewhere } = hosted;
   const open: OpenCount = { total: 0, byAggregator: [] };
   // From the source on, so that what is released meanwhile is met again further down.
-  for (const [aggregator, scope] of [...scopesOf(hosted.solution.stream(stream), filter)].reverse()) {
+  for (const [aggregator, scope] of scopesOf(hosted.solution.stream(stream), filter).reverse()) {
     const sessions = await (elsewhere ? elsewhere.count(aggregator, scope) : countSessions(aggregator, scope, pacer));
     if (sessions === null) {
       return { ...open, total: null };
@@ -48,30 +50,41 @@ export async function openSessionsOf(
   return open;
 }
 
-/** Carries the filter back through the functions, last first. What cannot be carried past one is dropped. */
-function* scopesOf(last: Stream, { group = {}, ...given }: ResultFilter): Generator<[Aggregator, SessionScope]> {
-  let range: TimeRange = given;
-  let wanted = Object.entries(group).flatMap(([field, value]) =>
+type Wanted = ReadonlyArray<{ field: string; text: string }>;
+
+/** Each aggregator comes before those that feed it. One that is reached by ways which differ is counted whole. */
+function scopesOf(last: Stream, { group = {}, ...range }: ResultFilter): Array<[Aggregator, SessionScope]> {
+  const wanted = Object.entries(group).flatMap(([field, value]) =>
     Array.isArray(value) || isFields(value) ? [] : { field, text: scalarText(value) }
   );
-  for (let stream: Stream | undefined = last; stream; stream = stream.source) {
-    for (const { aggregator, traits } of stream.steps.toReversed()) {
-      const { results, keyFields, sets, removes } = traits;
-      wanted = wanted.filter(({ field }) =>
-        results
-          ? !results.isOpen && keyFields.includes(field)
-          : ![...sets, ...removes].some((set) => overlap(set, field))
-      );
-      if (aggregator) {
-        const { periods } = aggregator.settings.rules;
-        range = results && periods ? timesOf(range, periods) : range;
-        const { fields } = aggregator.grouping;
-        const texts = wanted.map(({ field, text }): [number, string] => [fields.indexOf(field), text]);
-        yield [aggregator, { ...rangeMsOf(range), texts: texts.filter(([index]) => index >= 0) }];
-      }
+  const scopes = new Map<Aggregator, SessionScope>();
+  for (const [aggregator, scope] of carriedBack(last, range, wanted)) {
+    const isSame = isDeepStrictEqual(scopes.get(aggregator) ?? scope, scope);
+    scopes.delete(aggregator);
+    scopes.set(aggregator, isSame ? scope : { ...rangeMsOf({}), texts: [] });
+  }
+  return [...scopes];
+}
+
+/** Carries the filter back through the functions, last first. What cannot be carried past one is dropped. */
+function* carriedBack(stream: Stream, asked: TimeRange, groups: Wanted): Generator<[Aggregator, SessionScope]> {
+  let [range, wanted] = [asked, groups];
+  for (const { aggregator, traits } of stream.steps.toReversed()) {
+    const { results, keyFields, sets, removes } = traits;
+    wanted = wanted.filter(({ field }) =>
+      results ? !results.isOpen && keyFields.includes(field) : ![...sets, ...removes].some((set) => overlap(set, field))
+    );
+    if (aggregator) {
+      const { periods } = aggregator.settings.rules;
+      range = results && periods ? timesOf(range, periods) : range;
+      const { fields } = aggregator.grouping;
+      const texts = wanted.map(({ field, text }): [number, string] => [fields.indexOf(field), text]);
+      yield [aggregator, { ...rangeMsOf(range), texts: texts.filter(([index]) => index >= 0) }];
     }
+  }
+  for (const source of stream.sources) {
     // A branch with a time field of its own may put any result of its source into the range.
-    range = stream.definition.time.field === undefined ? range : {};
+    yield* carriedBack(source, stream.definition.time.field === undefined ? range : {}, wanted);
   }
 }
 

@@ -43,7 +43,7 @@ function keepsTimes(stream: Stream): boolean {
     // Without a period, a revision may have another start than the first, which a filter or retention has dropped.
     return !stream.output.revisable || aggregator.settings.rules.periods !== undefined;
   }
-  return !stream.source || (stream.readTime === undefined && keepsTimes(stream.source));
+  return stream.sources.every((source) => stream.readTime === undefined && keepsTimes(source));
 }
 
 async function firstIn(stored: StoredResults, key: string, range: TimeRange): Promise<StoredRevision | undefined> {

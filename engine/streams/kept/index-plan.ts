@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-import { streamsFrom, streamsTo } from '../../plan/scope';
+import { streamsFrom } from '../../plan/ways';
 import type { TimeReader } from '../../time/reader';
 import { changesField } from '../rejected/path';
 import type { Step, Stream } from '../stream';
@@ -10,11 +10,16 @@ import { type Setting, versionIn } from './kept-state';
 /** Each costs up to two bytes for every event. */
 const MAX_INDEXED_FIELDS = 4;
 
-/** An aggregator that events reach as themselves, and the functions that they pass on the way. */
-export interface Entrance {
+/** One way to a function: the streams from the top down to its own, and the functions that events pass on it. */
+interface Approach {
+  streams: Stream[];
+  before: Step[];
+}
+
+/** An aggregator that events reach as themselves, by one way. */
+export interface Entrance extends Approach {
   stream: Stream;
   step: Step;
-  before: Step[];
 }
 
 /** How events get their time. Equal keys give equal times. */
@@ -37,11 +42,14 @@ export interface IndexPlan {
   fields: IndexedField[];
 }
 
-export function entrancesOf(stream: Stream, above: readonly Step[] = []): Entrance[] {
+export function entrancesOf(stream: Stream, above: Approach = { streams: [], before: [] }): Entrance[] {
   const index = stream.steps.findIndex(({ aggregator }) => aggregator);
-  const before = [...above, ...(index < 0 ? stream.steps : stream.steps.slice(0, index))];
+  const streams = [...above.streams, stream];
+  const before = [...above.before, ...(index < 0 ? stream.steps : stream.steps.slice(0, index))];
   const step = stream.steps[index];
-  return step ? [{ stream, step, before }] : stream.branches.flatMap((branch) => entrancesOf(branch, before));
+  return step
+    ? [{ stream, step, streams, before }]
+    : stream.branches.flatMap((branch) => entrancesOf(branch, { streams, before }));
 }
 
 function keyOf(...causes: unknown[]): string {
@@ -53,9 +61,9 @@ function readingOf({ definition: { time, missing } }: Stream): unknown[] {
 }
 
 /** All that decides which events reach an entrance, and what they hold there. */
-function causesOf({ stream, before }: Pick<Entrance, 'stream' | 'before'>, setting: Setting): unknown[] {
+function causesOf({ streams, before }: Approach, setting: Setting): unknown[] {
   return [
-    streamsTo(stream).map((each) => [readingOf(each), each.definition.missing, each.definition.file]),
+    streams.map((each) => [readingOf(each), each.definition.missing, each.definition.file]),
     before.map(({ kind, definition, traits }) => [
       definition[kind],
       traits.table && versionIn(setting, traits.table.name),
@@ -65,9 +73,9 @@ function causesOf({ stream, before }: Pick<Entrance, 'stream' | 'before'>, setti
 
 export function timingOf(root: Stream, setting: Setting): Timing {
   const entrances = entrancesOf(root);
-  const ways = entrances.length > 0 ? entrances : [{ stream: root, before: [...root.steps] }];
-  const [first, ...others] = ways.map(({ stream, before }): Timing | undefined => {
-    const owner = streamsTo(stream).findLast(({ readTime }) => readTime);
+  const ways: Approach[] = entrances.length > 0 ? entrances : [{ streams: [root], before: [...root.steps] }];
+  const [first, ...others] = ways.map(({ streams, before }): Timing | undefined => {
+    const owner = streams.findLast(({ readTime }) => readTime);
     if (!owner) {
       return { key: 'arrival', reader: null };
     }
@@ -80,7 +88,7 @@ export function timingOf(root: Stream, setting: Setting): Timing {
 }
 
 export function indexedField(entrance: Entrance, field: string, setting: Setting): IndexedField {
-  const [root] = streamsTo(entrance.stream);
+  const [root] = entrance.streams;
   return changesField(entrance.before, field)
     ? { key: keyOf(field, causesOf(entrance, setting)), field, address: entrance.step.address }
     : { key: keyOf(field, root?.definition.file), field, address: undefined };
@@ -92,9 +100,15 @@ export function indexPlanOf(root: Stream, setting: Setting): IndexPlan {
     steps.flatMap(({ aggregator }) => aggregator?.grouping ?? [])
   );
   const usesOf = ({ field }: IndexedField): number => groupings.filter(({ fields }) => fields.includes(field)).length;
-  const all = entrancesOf(root).flatMap((entrance) =>
-    (entrance.step.aggregator?.grouping.fields ?? []).map((field) => indexedField(entrance, field, setting))
-  );
+  const entrances = entrancesOf(root);
+  // An event that comes to a stage by two ways may have two values there, and the index holds one.
+  const isSingle = ({ address }: IndexedField): boolean =>
+    entrances.filter(({ step }) => step.address === address).length < 2;
+  const all = entrances
+    .flatMap((entrance) =>
+      (entrance.step.aggregator?.grouping.fields ?? []).map((field) => indexedField(entrance, field, setting))
+    )
+    .filter(isSingle);
   const fields = [...new Map(all.map((each) => [each.key, each])).values()];
   fields.sort((one, other) => usesOf(other) - usesOf(one));
   return { timing: timingOf(root, setting), fields: fields.slice(0, MAX_INDEXED_FIELDS) };
@@ -103,14 +117,16 @@ export function indexPlanOf(root: Stream, setting: Setting): IndexPlan {
 /** By address, for each `deduplicate` that has functions before it: a key of all that decides which ids come to it. */
 export function approachesOf(root: Stream, setting: Setting): Map<string, string> {
   const approaches = new Map<string, string>();
-  for (const stream of streamsFrom(root)) {
-    const way = streamsTo(stream).flatMap(({ steps }) => steps);
-    for (const step of stream.steps) {
-      const before = way.slice(0, way.indexOf(step));
-      if (step.deduplicator && before.length > 0) {
-        approaches.set(step.address as string, keyOf(causesOf({ stream, before }, setting)));
+  const visit = (stream: Stream, above: Approach): void => {
+    const streams = [...above.streams, stream];
+    stream.steps.forEach(({ deduplicator, address = '' }, index) => {
+      const before = [...above.before, ...stream.steps.slice(0, index)];
+      if (deduplicator && before.length > 0) {
+        approaches.set(address, (approaches.get(address) ?? '') + keyOf(causesOf({ streams, before }, setting)));
       }
-    }
-  }
+    });
+    stream.branches.forEach((branch) => visit(branch, { streams, before: [...above.before, ...stream.steps] }));
+  };
+  visit(root, { streams: [], before: [] });
   return approaches;
 }

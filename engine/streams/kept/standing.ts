@@ -1,5 +1,7 @@
+import type { Via } from '../../batch/item';
 import type { Limit } from '../../exchange/witness';
-import { readerSite, streamsFrom, streamsTo } from '../../plan/scope';
+import { readerSite, streamSite } from '../../plan/scope';
+import { type Way, legInto, streamsAlong, waysFrom } from '../../plan/ways';
 import type { Stream } from '../stream';
 
 interface Retraction {
@@ -8,7 +10,7 @@ interface Retraction {
   readonly reason: string | null;
 }
 
-/** What has been decided of kept events since they came. `at` is the id of a stream. */
+/** What has been decided of kept events since they came. `at` is a `streamSite`. */
 export type Mark =
   | ({ readonly kind: 'retracted' } & Retraction)
   | { readonly kind: 'restored' }
@@ -48,17 +50,21 @@ export function marked({ limits, retraction }: Standing, mark: Mark): Standing {
   }
 }
 
-/** Where a stream lies among the others, for judging limits. */
+/** Where a stream lies among the others on one way to it, for judging limits. */
 export class Place {
   private readonly above: readonly string[];
   private readonly around: readonly string[];
 
   /** With the id of a topology, the way ends in that, and not among the stream's results. */
-  constructor(stream: Stream, reader?: string) {
-    const sitesOf = (each: Stream): string[] =>
-      reader === undefined ? [each.id] : [each.id, readerSite(each, reader)];
-    this.above = streamsTo(stream).flatMap((each) => (each === stream ? sitesOf(each) : each.id));
-    this.around = [...this.above, ...streamsFrom(stream).flatMap(sitesOf)];
+  constructor(stream: Stream, via: Via, reader?: string) {
+    const sitesOf = (way: Way): string[] => [
+      streamSite(way.stream, way.via),
+      ...(reader === undefined ? [] : [readerSite(way.stream, reader, way.via)]),
+    ];
+    let viaSoFar = '';
+    const before = streamsAlong(stream, via).map((each) => streamSite(each, (viaSoFar += legInto(each, via))));
+    this.above = [...before, ...sitesOf({ stream, via })];
+    this.around = [...this.above, ...waysFrom(stream, via).flatMap(sitesOf)];
   }
 
   /** Whether it keeps the event from counting in this stream. */

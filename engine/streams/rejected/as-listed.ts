@@ -26,6 +26,6 @@ export function asListed(stream: Stream, { function: then, functionId, event, it
     return { function: name, event: reached };
   }
   const { start, data } = item.origin;
-  const [top] = streamsSince(start, stream);
+  const [top] = streamsSince(start, stream, item.via);
   return { function: name, event: top ? dataAt(top, indexAfter(top, start.after), data) : data, reached };
 }

@@ -1,3 +1,5 @@
+import type { Via } from '../../batch/item';
+import { streamsAlong } from '../../plan/ways';
 import { parseInstant } from '../../time/instant';
 import { fieldReader } from '../../values/fields';
 import { unlessRejected } from '../../values/unless-rejected';
@@ -14,11 +16,13 @@ function startOf(result: Fields): bigint | undefined {
 }
 
 /** What gave the items that reach this place their time. Nothing, if it is their time of arrival. */
-function readerAt({ steps, readTime, source }: Stream, index: number): Reader | undefined {
+function readerAt(stream: Stream, index: number, via: Via | undefined): Reader | undefined {
+  const { steps, readTime } = stream;
+  const source = streamsAlong(stream, via).at(-2);
   if (steps.slice(0, index).some(({ traits }) => traits.results)) {
     return startOf;
   }
-  return readTime ?? (source && readerAt(source, source.steps.length));
+  return readTime ?? (source && readerAt(source, source.steps.length, via));
 }
 
 /** Whether the stream has yet to read the time of an item that is at this function. */
@@ -28,13 +32,12 @@ export function isTimeAhead({ steps, readTime }: Stream, index: number): boolean
 
 /** The time that was typed, if it is another and nothing ahead will read it. Throws a Rejection if it is no time. */
 export function mendedTime(
-  stream: Stream,
-  index: number,
+  { stream, from: index, via }: { stream: Stream; from: number; via: Via | undefined },
   listed: Fields,
   mended: Fields,
   nowMs: number
 ): bigint | undefined {
-  const read = isTimeAhead(stream, index) ? undefined : readerAt(stream, index);
+  const read = isTimeAhead(stream, index) ? undefined : readerAt(stream, index, via);
   const before = unlessRejected(() => read?.(listed, nowMs));
   // If a map has removed the field, it need not be typed.
   const typed = before === undefined ? unlessRejected(() => read?.(mended, nowMs)) : read?.(mended, nowMs);

@@ -1,5 +1,5 @@
-import type { Start } from '../../batch/item';
-import { streamsTo } from '../../plan/scope';
+import type { Start, Via } from '../../batch/item';
+import { streamsAlong } from '../../plan/ways';
 import type { Step, Stream } from '../stream';
 
 /** Names a function among those of all streams, through any rename. */
@@ -13,15 +13,15 @@ export function indexAfter({ steps }: Stream, ids: readonly string[]): number {
 }
 
 /** The streams from an item's start down to this one. None, if an edit has parted the two. */
-export function streamsSince(start: Start, stream: Stream): Stream[] {
-  const streams = streamsTo(stream);
+export function streamsSince(start: Start, stream: Stream, via: Via | undefined): Stream[] {
+  const streams = streamsAlong(stream, via);
   const first = streams.findIndex(({ id }) => id === start.stream);
   return first < 0 ? [] : streams.slice(first);
 }
 
 /** The functions that lie between an item's start and the top of this stream. */
-export function stepsUpstream(start: Start, stream: Stream): Array<{ key: string; step: Step }> {
-  return streamsSince(start, stream)
+export function stepsUpstream(start: Start, stream: Stream, via: Via | undefined): Array<{ key: string; step: Step }> {
+  return streamsSince(start, stream, via)
     .slice(0, -1)
     .flatMap((each, index) =>
       each.steps

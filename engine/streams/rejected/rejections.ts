@@ -3,7 +3,7 @@ import type { Unreadable } from '../../batch/unreadable';
 import type { StreamContext } from '../../exchange/context';
 import type { Rejected } from '../../exchange/rejected';
 import { likenessOf } from '../../operators/deduplicate/id-holds';
-import { readerSite } from '../../plan/scope';
+import { readerSite, streamSite } from '../../plan/scope';
 import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
 import type { Step, Stream } from '../stream';
@@ -20,7 +20,9 @@ interface Fault {
 
 /** Where a rejected event has not counted. */
 export function scopeOf(stream: Stream, { topologyId, item }: Rejected): Sites {
-  return topologyId === null ? (item.scope ?? [stream.id]) : [readerSite(stream, topologyId)];
+  return topologyId === null
+    ? (item.scope ?? [streamSite(stream, item.via)])
+    : [readerSite(stream, topologyId, item.via)];
 }
 
 /** The id that an event would have at the `deduplicate` ahead, if nothing on the way could change that. */
@@ -57,7 +59,7 @@ export function reject(
     event: data,
     item,
     passed: stream.steps.slice(0, at).map(({ id }) => id),
-    passedUpstream: item.origin ? stepsUpstream(item.origin.start, stream).map(({ key }) => key) : [],
+    passedUpstream: item.origin ? stepsUpstream(item.origin.start, stream, item.via).map(({ key }) => key) : [],
     nextClaim,
     ticket:
       (item.claims?.length || nextClaim || item.revision?.notes ? context.outlet.newTicket?.() : undefined) ?? null,

@@ -3,8 +3,9 @@ import type { Claim, Item, Origin } from '../../batch/item';
 import type { StreamContext } from '../../exchange/context';
 import type { Rejected, Resending } from '../../exchange/rejected';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
-import { narrowed, sitesIn, streamsFrom, streamsTo } from '../../plan/scope';
-import type { Revision } from '../../results/revision';
+import { narrowed, sitesIn, streamsFrom } from '../../plan/scope';
+import { streamsAlong, withLegsInto } from '../../plan/ways';
+import { type Revision, revisionAlong } from '../../results/revision';
 import type { Aggregator } from '../../sessions/aggregator';
 import { Rejection, asRejection } from '../../values/errors';
 import { canonicalJson } from '../../values/grouping';
@@ -53,7 +54,7 @@ function prepare(stream: Stream, asked: Omit<Resending, 'called'>, { nowMs }: St
   const resending = { ...asked, rejected, called: 0 };
   const { start, data } = rejected.item.origin as Origin;
   const route = routeOf(stream, resending);
-  const time = mended && mendedTime(route.stream, route.from, data, mended, nowMs);
+  const time = mended && mendedTime({ ...route, via: rejected.item.via }, data, mended, nowMs);
   if (time !== undefined) {
     rejected.item = { ...rejected.item, origin: { start, data, time, lateFrom: undefined } };
   }
@@ -107,7 +108,7 @@ export function continueResending(
     }
   }
   const id = item.revision?.id;
-  if (id && streamsTo(stream).some(({ steps }) => steps.some(({ address }) => address === id[0]))) {
+  if (id && streamsAlong(stream, item.via).some(({ steps }) => steps.some(({ address }) => address === id[0]))) {
     return context.exchange.send(id[0], { kind: 'resend', stream: stream.id, resending }, context);
   }
   setOut(stream, resending, route, context);
@@ -165,8 +166,13 @@ function changedKey(holder: Deduplicate, key: string, listed: Fields, mended: Fi
 function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route, context: StreamContext): void {
   const { stream, from, restarts, repeated, start } = route;
   const origin = rejected.item.origin as Origin;
+  const { revision } = rejected.item;
+  const ahead = streamsFrom(stream).slice(1);
+  const via = withLegsInto(rejected.item.via ?? '', (id) => !ahead.some((each) => each.id === id));
   const item: Item = {
     ...rejected.item,
+    via,
+    revision: revision && revisionAlong(revision, via),
     data: dataAt(stream, from, restarts ? origin.data : (rejected.event as Fields)),
     scope: narrowed(scopeOf(listedIn, rejected), stream),
   };
@@ -182,7 +188,7 @@ function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route,
   if (isTimeAhead(stream, from)) {
     item.time = undefined;
   }
-  const departure = { stream: stream.id, from, skipped: route.skipped, scope: scopeOf(listedIn, rejected) };
+  const departure = { stream: stream.id, from, via, skipped: route.skipped, scope: scopeOf(listedIn, rejected) };
   context.outlet.witness?.setOut(item, departure);
   for (const batch of batchesOf([item])) {
     pinIfFree(stream, from, batch);

@@ -42,10 +42,10 @@ function mightMapTwice(steps: readonly Step[], { event, item }: Rejected): boole
 
 /** An unmended event resumes, as long as the functions that it has passed are still the first on its way. */
 export function routeOf(stream: Stream, { rejected, mended, fromStart }: Resending): Route {
-  const { passed, passedUpstream, functionId } = rejected;
-  const { start } = rejected.item.origin as Origin;
-  const [top, ...reentered] = streamsSince(start, stream);
-  const upstream = stepsUpstream(start, stream);
+  const { passed, passedUpstream, functionId, item } = rejected;
+  const { start } = item.origin as Origin;
+  const [top, ...reentered] = streamsSince(start, stream, item.via);
+  const upstream = stepsUpstream(start, stream, item.via);
   const behind = top === stream ? start.after : [];
   const first = entryIndex(stream, behind, functionId);
   const afterPassed = indexAfter(stream, passed);

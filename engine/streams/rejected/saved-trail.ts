@@ -1,10 +1,10 @@
-import type { Claim, Item, Origin, Start, Sites } from '../../batch/item';
+import type { Claim, Item, Origin, Start, Sites, Via } from '../../batch/item';
 import type { RevisionId } from '../../results/revision';
 import { parseJson, stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 
 /** What an item carries in case it is rejected. */
-type Trail = Pick<Item, 'origin' | 'claims' | 'scope' | 'revision' | 'replaces'>;
+type Trail = Pick<Item, 'origin' | 'claims' | 'scope' | 'revision' | 'replaces' | 'via'>;
 
 /** The JSON is null if nothing has changed the item. */
 type SavedOrigin = readonly [
@@ -21,6 +21,7 @@ export type SavedTrail = readonly [
   scope: Sites | null,
   revision?: RevisionId | null,
   replaces?: readonly [key: string, time: bigint, isWithdrawn: boolean] | null,
+  via?: Via,
 ];
 
 /** Few items are rejected, so its JSON is parsed only if someone reads `data`. */
@@ -52,20 +53,28 @@ function loadOrigin([stream, after, json, savedTime, savedLateFrom]: SavedOrigin
 }
 
 /** `current` is the item's data as it is now, which the caller stores. */
-export function saveTrail({ origin, claims, scope, revision, replaces }: Trail, current: Fields | string): SavedTrail {
+export function saveTrail(
+  { origin, claims, scope, revision, replaces, via = '' }: Trail,
+  current: Fields | string
+): SavedTrail {
   const saved = [origin ? saveOrigin(origin, current) : null, claims ?? null, scope ?? null] as const;
-  return revision || replaces
-    ? [...saved, revision?.id ?? null, replaces ? [replaces.key, replaces.time, replaces.isWithdrawn] : null]
+  return revision || replaces || via
+    ? [...saved, revision?.id ?? null, replaces ? [replaces.key, replaces.time, replaces.isWithdrawn] : null, via]
     : saved;
 }
 
 export function loadTrail(saved: SavedTrail | undefined, current: Fields): Trail {
-  const [origin, claims, scope, id, replaces] = saved ?? [];
+  const [origin, claims, scope, id, replaces, via] = saved ?? [];
   return {
     origin: origin ? loadOrigin(origin, current) : undefined,
     claims: claims ?? undefined,
     scope: scope ?? undefined,
     revision: id ? { id } : undefined,
     replaces: replaces ? { key: replaces[0], time: BigInt(replaces[1]), isWithdrawn: replaces[2] } : undefined,
+    via,
   };
+}
+
+export function viaIn(saved: SavedTrail | undefined): Via {
+  return saved?.[5] ?? '';
 }

@@ -2,8 +2,9 @@ import { type TimedBatch, batchesOf, itemAt } from '../../batch/batch';
 import { Faults } from '../../batch/faults';
 import { type TimedItem, timedItem } from '../../batch/item';
 import type { Revisable } from '../../operators/operator';
+import { suppliesOf } from '../../plan/ways';
 import type { Notes, Sent, Site } from '../../results/notes';
-import type { Revising, Revision } from '../../results/revision';
+import { type Revising, type Revision, revisionAlong } from '../../results/revision';
 import type { Aggregator } from '../../sessions/aggregator';
 import { isFields, setField } from '../../values/fields';
 import { stringifyJson } from '../../values/json';
@@ -25,9 +26,11 @@ type Send = (batch: TimedBatch) => void;
 /** Those that lie ahead of a function. */
 export function sinksFrom(stream: Stream, from: number): Sink[] {
   const index = stream.steps.findIndex(({ aggregator }, at) => at >= from && aggregator);
-  return index >= 0
-    ? [{ stream, index }]
-    : [{ stream, index: stream.steps.length }, ...stream.branches.flatMap((branch) => sinksFrom(branch, 0))];
+  if (index >= 0) {
+    return [{ stream, index }];
+  }
+  const further = new Map(stream.branches.flatMap((branch) => sinksFrom(branch, 0)).map((sink) => [sink.stream, sink]));
+  return [{ stream, index: stream.steps.length }, ...further.values()];
 }
 
 function siteAt({ stream, index }: Sink): Site {
@@ -40,9 +43,10 @@ function replacerAt({ stream, index }: Sink): Aggregator | undefined {
   return aggregator?.wholes && aggregator;
 }
 
-function lastSent(sink: Sink, notes: Notes): Sent | undefined {
+function lastSent(sink: Sink, notes: Notes, { meta }: Revising): Sent | undefined {
   const sent = notes.sent(siteAt(sink));
-  return sent && Object.assign(sent, { data: upstreamAt(sink.stream, sink.index).renamedValues.apply(sent.data) });
+  const { renamedValues } = upstreamAt(sink.stream, sink.index);
+  return sent && Object.assign(sent, { data: renamedValues.apply(sent.data, meta) });
 }
 
 function mapFields(data: Fields, change: (value: Value, name: string) => Value | undefined): Fields {
@@ -130,9 +134,9 @@ function revisionsAt(sink: Sink, item: TimedItem, isRefused: boolean): TimedItem
   const { time } = item;
   const given = item.data.meta;
   const data = mapFields(item.data, (value, name) => (name === 'meta' ? undefined : value));
-  const [site, replacer, earlier] = [siteAt(sink), replacerAt(sink), lastSent(sink, notes)];
+  const [site, replacer, earlier] = [siteAt(sink), replacerAt(sink), lastSent(sink, notes, revising)];
   const stands = earlier !== undefined && earlier.count > 0;
-  revising.reached.add(site);
+  revising.reached.add(site.sent + notes.via);
   const isKnown = stands && revising.isSame && time === earlier.time;
   if (isKnown && !replacer && stringifyJson(data) === stringifyJson(earlier.data)) {
     return [];
@@ -153,23 +157,28 @@ function revisionsAt(sink: Sink, item: TimedItem, isRefused: boolean): TimedItem
   // Another group may lie in another partition.
   const groupOf = (fields: Fields): string | undefined => unlessRejected(() => replacer?.keyOf(fields));
   if (replacer && (isRefused || groupOf(data) !== groupOf(earlier.data))) {
-    return [withdrawalOf(earlier, revising, true).item, next];
+    return [{ ...withdrawalOf(earlier, revising, true).item, via: notes.via }, next];
   }
   next.replaces = { key, time: earlier.time, isWithdrawn: false };
   return [next];
 }
 
-/** Takes back what a sink got of those results whose next revision has not come to it. */
+/** Takes back what a sink got of those results whose next revision has not come to it by the same way. */
 export function withdrawUnreached(sink: Sink, revisions: readonly Revision[], send: Send): void {
   const site = siteAt(sink);
-  const items = revisions.flatMap(({ notes, revising }) => {
-    const earlier = notes && revising?.reached.has(site) === false && lastSent(sink, notes);
+  const unreached = revisions.flatMap((revision) =>
+    (revision.notes?.waysTo(site) ?? [])
+      .filter((via) => revision.revising?.reached.has(site.sent + via) === false)
+      .map((via) => revisionAlong(revision, via) as { notes: Notes; revising: Revising })
+  );
+  const items = unreached.flatMap(({ notes, revising }) => {
+    const earlier = lastSent(sink, notes, revising);
     if (!earlier || earlier.count === 0) {
       return [];
     }
     const { item, data } = withdrawalOf(earlier, revising, replacerAt(sink) !== undefined);
     notes.setSent(site, { revision: earlier.revision + 1, time: earlier.time, data, count: 0 });
-    return item;
+    return { ...item, part: suppliesOf(sink.stream, sink.index).length > 1 ? undefined : item.part, via: notes.via };
   });
   sendAll(items, send);
 }

@@ -4,6 +4,7 @@ import type { StreamDefinition } from '../../model/definition/stream';
 import type { ValuesDefinition } from '../../model/definition/values';
 import { compileMap } from '../../operators/map/map';
 import type { RenamedValues } from '../../results/renamed-values';
+import { DefinitionFault } from '../../values/errors';
 import { missingTest } from '../../values/missing';
 
 export interface FeedSetup {
@@ -62,11 +63,27 @@ export class Feed {
         results.values,
         steps.slice(makerAt + 1).map(([, step]) => step)
       );
+    } else if (!maker) {
+      this.refuseFinerSources(setup);
     }
   }
 
   derivationOf(field: string): Derivation {
     return this.derivations.get(field) ?? this.derivations.get(field.split('.')[0] as string) ?? CONSTANT;
+  }
+
+  /** The results of several streams carry no states, so one group's would stand for all those of its key. */
+  private refuseFinerSources(setup: FeedSetup): void {
+    const { stream, keyFields, placingFields } = this;
+    for (const source of setup.streams.find(({ name }) => name === stream)?.from ?? []) {
+      const { hasFinerGroups, finerAggregate } = new Feed(source, keyFields, placingFields, setup);
+      if (hasFinerGroups) {
+        throw new DefinitionFault(
+          `"${stream}" mixes the results of several streams, so the groups of "${finerAggregate?.name}" cannot be combined ` +
+            `by ${keyFields.join(', ')}. Give "${stream}" an aggregate that groups by that`
+        );
+      }
+    }
   }
 
   private derive(groupBy: readonly string[], values: ValuesDefinition, later: readonly FunctionDefinition[]): void {
@@ -101,15 +118,15 @@ export class Feed {
 /** Whether a branch between the two streams reads a time of its own. */
 function isRetimed(name: string | undefined, madeIn: string, streams: readonly StreamDefinition[]): boolean {
   const stream = name === madeIn ? undefined : streams.find((each) => each.name === name);
-  return stream !== undefined && (stream.time.field !== undefined || isRetimed(stream.from, madeIn, streams));
+  return stream !== undefined && (stream.time.field !== undefined || isRetimed(stream.from?.[0], madeIn, streams));
 }
 
-/** The functions that lead to a stream's results, each with the name of its own stream. */
+/** The functions that all of a stream's results have passed, each with the name of its own stream. */
 function stepsUpTo(
   name: string | undefined,
   streams: readonly StreamDefinition[]
 ): Array<[string, FunctionDefinition]> {
   const stream = streams.find((each) => each.name === name);
   const own = stream?.functions.map((step): [string, FunctionDefinition] => [stream.name, step]);
-  return own ? [...stepsUpTo(stream?.from, streams), ...own] : [];
+  return own ? [...stepsUpTo(stream?.from?.length === 1 ? stream.from[0] : undefined, streams), ...own] : [];
 }

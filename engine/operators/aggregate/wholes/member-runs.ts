@@ -1,10 +1,12 @@
 import type { TimedBatch } from '../../../batch/batch';
 import { joinTime } from '../../../batch/times';
+import { STREAM_FIELD } from '../../../model/field-references';
+import { keyAlong } from '../../../results/result-key';
 import { applySaved, saveValue } from '../../../results/saved-fields';
 import { type Archive, CHUNK_WEIGHT } from '../../../state/archive';
 import type { Dictionary } from '../../../state/dictionary';
 import type { Stored } from '../../../values/stored';
-import type { Fields } from '../../../values/value';
+import type { Fields, Value } from '../../../values/value';
 
 import { Filed, hashBy } from './whole';
 
@@ -38,10 +40,12 @@ export function fileRuns(
   fields: readonly string[],
   batch: TimedBatch,
   holders: readonly number[],
-  atMs: number
+  atMs: number,
+  streamIdOf: (name: Value | undefined) => Value | undefined
 ): void {
   const { events, rows, times } = batch;
   const columns = fields.map((field) => events.column(field));
+  const streamAt = fields.indexOf(STREAM_FIELD);
   const [keyColumn, revisions] = [events.column('meta.key'), events.column('meta.revision')];
   const number = archive.dictionary.numberOf(JSON.stringify(fields));
   for (let from = 0; from < rows.length; from += CHUNK_WEIGHT) {
@@ -53,11 +57,12 @@ export function fileRuns(
       const holder = holders[at] as number;
       const ms = times.ms[row] as number;
       // A result that was rejected in format 1, or typed in a mend, may have no key.
-      const key = String(keyColumn.value(row) ?? events.column('meta.id').value(row));
+      const key = keyAlong(String(keyColumn.value(row) ?? events.column('meta.id').value(row)), batch.trails.via);
       keys.push(key);
       facts.push(Number(revisions.value(row) ?? 1), holder, ms - firstMs, times.nanos[row] as number);
       for (let index = 0; index < columns.length; index++) {
-        values.push(saveValue(columns[index]?.value(row)));
+        const value = columns[index]?.value(row);
+        values.push(saveValue(index === streamAt ? streamIdOf(value) : value));
       }
       span.fromMs = Math.min(span.fromMs, ms);
       span.toMs = Math.max(span.toMs, ms);

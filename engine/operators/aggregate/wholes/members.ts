@@ -1,12 +1,13 @@
 import type { TimedBatch } from '../../../batch/batch';
 import { traitsOf } from '../../../model/definition/operations';
+import { STREAM_FIELD, streamAfter } from '../../../model/field-references';
 import type { Span } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
 import { fieldReader, setField } from '../../../values/fields';
 import { parseJson, stringifyJson } from '../../../values/json';
 import type { Stored } from '../../../values/stored';
-import type { Fields } from '../../../values/value';
+import type { Fields, Value } from '../../../values/value';
 import type { Upstream } from '../../operator';
 
 import { type FiledInput, type MemberRun, fileRuns, inputsIn } from './member-runs';
@@ -76,10 +77,22 @@ function heedsOrder({ recipe }: Totals): boolean {
   return Object.values(recipe.values).some(({ op }) => traitsOf(op).followsTime);
 }
 
+function renamed(stream: Value | undefined, renames: ReadonlyMap<string, string>): Value | undefined {
+  return typeof stream === 'string' ? streamAfter(stream, renames) : stream;
+}
+
+function withStreamRenamed(data: Fields, renames: ReadonlyMap<string, string>): Fields {
+  const stream = renamed(data[STREAM_FIELD], renames);
+  return stream === undefined ? data : { ...data, [STREAM_FIELD]: stream };
+}
+
 /** Keeps the inputs of an aggregate that may be revised, so that any operation can be worked out again without one. */
 export class Members {
   private readonly fields: readonly string[];
   private readonly metaFields: readonly string[];
+  /** The stream that an input names is filed by its id, which outlasts a rename. */
+  private readonly ids: ReadonlyMap<string, string>;
+  private readonly names: ReadonlyMap<string, string>;
 
   constructor(
     private readonly files: WholeFiles,
@@ -88,12 +101,14 @@ export class Members {
   ) {
     this.fields = [...new Set([...(upstream.revisable?.fields ?? []), ...reads])];
     this.metaFields = reads.filter((field) => field === 'meta' || field.startsWith('meta.'));
+    this.ids = new Map(upstream.renamedValues.today);
+    this.names = new Map(upstream.renamedValues.today.map(([name, id]) => [id, name]));
   }
 
   /** Files the rows of a batch under the sessions that took them. */
   putTaken(batch: TimedBatch, holders: readonly number[], atMs: number): void {
     this.files.archive.hasInputs = true;
-    fileRuns(this.files.archive, this.fields, batch, holders, atMs);
+    fileRuns(this.files.archive, this.fields, batch, holders, atMs, (stream) => renamed(stream, this.ids));
   }
 
   /** What is kept of a result. */
@@ -105,7 +120,7 @@ export class Members {
 
   put({ key, revision, holder, time, data, span }: Member, atMs: number): void {
     const { archive } = this.files;
-    const json = data ? stringifyJson(data) : null;
+    const json = data ? stringifyJson(withStreamRenamed(data, this.ids)) : null;
     const record: MemberRecord = [Filed.member, key, revision, holder, time, json, span.fromMs, span.toMs];
     archive.hasInputs = true;
     archive.alias(hashBy.holder(holder));
@@ -212,7 +227,7 @@ export class Members {
   }
 
   private load({ key, revision, holder, time, read, span: [fromMs, toMs] = [] }: FiledInput): Member {
-    const data = read && this.upstream.renamedValues.apply(read());
+    const data = read && this.upstream.renamedValues.apply(withStreamRenamed(read(), this.names), { key });
     const span = fromMs === undefined || toMs === undefined ? spanAt(time) : { fromMs, toMs };
     return { key, revision, holder, time, data, span };
   }

@@ -4,7 +4,7 @@ import type { ValueDefinition } from '../../../model/definition/values';
 import { withFieldsRenamed } from '../../../model/field-references';
 import type { Upstream } from '../../../operators/operator';
 import { Maker } from '../../../results/maker';
-import { idOf, unlikeValues } from '../../../results/meaning';
+import { feedersSince, idOf, unlikeValues } from '../../../results/meaning';
 import type { Recipe } from '../../../results/result';
 import { loadRecipe } from '../../../results/storage';
 
@@ -57,6 +57,7 @@ export class Recipes {
       value: renamed(earlier.values[before] as ValueDefinition, names, inputs),
       sources: earlier.sources?.[before],
     }));
+    const isAlike = removed.length === 0 && unlikeValues(today, earlier).length === 0;
     const recipe: Recipe = {
       ...today,
       groupBy: earlier.groupBy,
@@ -66,11 +67,10 @@ export class Recipes {
         ...today.sources,
         ...Object.fromEntries(carried.flatMap(({ name, sources }) => (sources ? [[name, sources]] : []))),
       },
-      feeders: earlier.feeders ?? today.feeders,
+      feeders: isAlike ? feedersSince(earlier, today) : (earlier.feeders ?? today.feeders),
       timeField: earlier.timeField ?? today.timeField,
       time: earlier.time,
     };
-    const isAlike = removed.length === 0 && unlikeValues(today, earlier).length === 0;
     return { recipe: loadRecipe(JSON.stringify(recipe)), isAlike };
   }
 

@@ -1,6 +1,6 @@
 import { durationMs } from '../../../model/duration';
 import type { Hosted } from '../../../partition/hosted';
-import { streamsTo } from '../../../plan/scope';
+import { rootsOf, streamsTo } from '../../../plan/ways';
 import type { Stream } from '../../../streams/stream';
 import type { Intake } from '../../../topology/reports/intake';
 import type { Topology } from '../../../topology/topology';
@@ -41,18 +41,22 @@ export function correctionsBehind(hosted: Hosted, { streams }: Topology): number
 
 /** With no aggregator on its way, a stream has no revisions to tell of a correction. */
 function correctionsMissedBy(hosted: Hosted, stream: Stream): number {
-  const path = streamsTo(stream);
-  const hasAggregator = path.some(({ steps }) => steps.some(({ aggregator }) => aggregator));
-  return hasAggregator ? 0 : correctionsOf(hosted, path[0] as Stream);
+  const hasAggregator = stream.steps.some(({ aggregator }) => aggregator);
+  const own = stream.sources.length === 0 ? correctionsOf(hosted, stream) : 0;
+  return hasAggregator ? 0 : stream.sources.reduce((sum, source) => sum + correctionsMissedBy(hosted, source), own);
 }
 
 function whyNotFromEvents({ elsewhere }: Hosted, stream: Stream): string | undefined {
-  const path = streamsTo(stream);
-  const root = path[0] as Stream;
-  const step = path.flatMap(({ steps }) => steps).find(({ aggregator }) => aggregator);
+  const [root, ...others] = rootsOf(stream) as [Stream, ...Stream[]];
+  const step = streamsTo(stream)
+    .flatMap(({ steps }) => steps)
+    .find(({ aggregator }) => aggregator);
   if (step) {
     // Results made a second time would not be known as those that later revisions and open sessions replace.
     return `those of "${step.name}" cannot be made again from events`;
+  }
+  if (others.length > 0) {
+    return 'the events of several streams cannot be put back in the order in which they came';
   }
   if (root.definition.keepEvents === undefined) {
     return `"${root.name}" has no keepEvents`;

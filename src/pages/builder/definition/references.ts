@@ -1,5 +1,5 @@
 import { PARENT_PREFIX, TOTAL_PREFIX } from '../../../../engine/model/definition/topology';
-import { withFieldsRenamed } from '../../../../engine/model/field-references';
+import { streamEntry, withFieldsRenamed } from '../../../../engine/model/field-references';
 
 import { type Edit, editPart, type Part, partsOf, STREAMS, TOPOLOGIES } from './edits';
 import { changedAt, listOf, type Settings, settingsOf, valueAt } from './values';
@@ -29,7 +29,11 @@ function changedEach(part: Settings, key: string, change: (item: Settings) => Se
 
 export function followStream(renaming: Renaming): Edit {
   const names = ['streams.*.from', 'topologies.*.stream', 'topologies.*.levels.*.stream', 'topologies.*.merge.stream'];
-  return (source) => renamedAt(source, { names }, renaming);
+  const named = { from: streamEntry(renaming.from), to: streamEntry(renaming.to) };
+  return (source) =>
+    changedEach(renamedAt(source, { names }, renaming), 'streams', (stream) =>
+      changedEach(stream, 'functions', (each) => followInFunction(each, named))
+    );
 }
 
 /** A back end that names no topology is asked for its front end's name, so each goes on asking for the same one. */
@@ -156,7 +160,7 @@ function followField(source: Settings, stream: string, start: number, renaming: 
     return followed;
   }
   return partsOf(source, STREAMS)
-    .filter(({ from }) => from === stream)
+    .filter(({ from }) => [from].flat().includes(stream))
     .map(({ name }) => String(name))
     .reduce(
       (changed, name) => {

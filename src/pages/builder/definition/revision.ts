@@ -2,7 +2,6 @@ import { useMemo } from 'react';
 
 import type { SolutionText } from '../../../../engine/model/api/solutions';
 import { type SolutionDefinition, solutionSchema } from '../../../../engine/model/definition/solution';
-import type { StreamDefinition } from '../../../../engine/model/definition/stream';
 import { useHasRole } from '../../../data/status';
 
 import { readSource } from './document';
@@ -23,12 +22,6 @@ export function useRevision(solution: SolutionText): Revision | undefined {
     const definition = solutionSchema.safeParse(source).data;
     return source && definition && { ...solution, source, definition };
   }, [solution]);
-}
-
-/** The stream that events are sent to: `name` itself, or the one that it branches from in the end. */
-export function headOf(definition: SolutionDefinition, name: string): StreamDefinition | undefined {
-  const stream = definition.streams.find((one) => one.name === name);
-  return stream?.from === undefined ? stream : headOf(definition, stream.from);
 }
 
 export function useCanDefine({ provisioned }: SolutionText): boolean {

@@ -1,6 +1,6 @@
 import type { SolutionDefinition } from '../../../../engine/model/definition/solution';
 import { useFields } from '../../../data/events';
-import { fieldsAfter, lineageOf } from '../definition/fields';
+import { fieldsAfter, headsOf } from '../definition/fields';
 import { type SampleState, useSample } from '../trial/sample';
 
 import type { Input } from './subjects';
@@ -19,12 +19,15 @@ export interface KnownInput {
 
 /** The fields at a place in a stream: from a sample if there is one, and from recent events. */
 export function useInput(definition: SolutionDefinition, { stream, depth, file }: Input): KnownInput {
-  const lineage = lineageOf(definition, typeof stream === 'string' ? stream : undefined);
-  const [first] = lineage;
+  const names = [stream].flat().map((name) => (typeof name === 'string' ? name : undefined));
+  const [first] = headsOf(definition, names[0]);
   const entry = first?.name ?? UNSAVED;
   const sample = useSample(definition.name, entry, file ?? first?.file);
   const { data, isLoading } = useFields(definition.name, first?.name);
   const recent = data?.fields ?? [];
+
+  const inputsOf = (head: string | undefined): string[] =>
+    !first || head === first.name ? [...(sample.query.data?.fields ?? []), ...recent] : [];
 
   const origin =
     recent.length > 0
@@ -33,7 +36,7 @@ export function useInput(definition: SolutionDefinition, { stream, depth, file }
   return {
     entry,
     sample,
-    fields: fieldsAfter(lineage, [...(sample.query.data?.fields ?? []), ...recent], depth),
+    fields: [...new Set(names.flatMap((name) => fieldsAfter(definition, name, inputsOf, depth)))],
     origin: isLoading ? 'Looking for recent events…' : origin,
   };
 }

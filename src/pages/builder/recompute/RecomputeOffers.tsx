@@ -9,7 +9,8 @@ import { useRemembered } from '../../../data/remembered';
 import { useHasRole } from '../../../data/status';
 import { useStreams } from '../../../data/streams';
 import { useTables } from '../../../data/tables';
-import { headOf, useRevision } from '../definition/revision';
+import { headsOf } from '../definition/fields';
+import { useRevision } from '../definition/revision';
 
 import { type Basis, outdatedStreams } from './outdated';
 import { RecomputeDialog } from './RecomputeDialog';
@@ -29,7 +30,7 @@ export function RecomputeOffers({ solution }: { solution: SolutionText }): React
   // Only an aggregate's results can be recomputed.
   const aggregated = definition.streams
     .filter(({ functions }) => functions.some(({ aggregate }) => aggregate))
-    .map(({ name }) => headOf(definition, name));
+    .flatMap(({ name }) => headsOf(definition, name));
   return (
     <>
       {definition.streams
@@ -73,7 +74,7 @@ function Offer({ solution, stream, basis, hasEvents, lastJob }: Props): ReactEle
   const changed = useMemo(
     () => (isFresh ? [] : outdatedStreams(settled.basis, basis)),
     [isFresh, settled, basis]
-  ).filter((name) => headOf(basis.revision.definition, name)?.name === stream.name);
+  ).filter((name) => headsOf(basis.revision.definition, name).some((head) => head.name === stream.name));
 
   const actions = (
     <>

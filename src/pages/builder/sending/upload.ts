@@ -45,7 +45,8 @@ type Report = (progress: Progress) => void;
 /** Sends what is new in a file, as `weir send` does: either goes on from the other. It stops if `report` throws. */
 export async function upload(wanted: Upload, report: Report): Promise<Outcome> {
   const { solution, stream, file, round, fromLine } = wanted;
-  const reading = readingOf(stream, (await requestFields(solution, stream.name)).reads);
+  const { reads, optional } = await requestFields(solution, stream.name);
+  const reading = { ...readingOf(stream, reads), optional };
   const source = { name: file.name, reading, bytes: () => bytesOf(file) };
   const { lookup, unfinished, warnings } = await surveyFile(source, {
     baseName: file.name,

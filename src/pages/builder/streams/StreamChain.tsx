@@ -42,7 +42,12 @@ export function StreamChain({ needsFunction, ...props }: StreamProps & { needsFu
 
   return (
     <Chain label={`Chain of ${name}`}>
-      <Step isEnd icon="signin" title="Input" summary={from === undefined ? timing : `The results of ${from}`}>
+      <Step
+        isEnd
+        icon="signin"
+        title="Input"
+        summary={from === undefined ? timing : `The results of ${from.join(', ')}`}
+      >
         <Ledger
           account={{ in: received, passed: received - rejected, rejected }}
           fates={['passed', 'rejected']}

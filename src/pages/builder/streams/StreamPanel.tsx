@@ -6,7 +6,7 @@ import type { StreamDefinition } from '../../../../engine/model/definition/strea
 import { MoreMenu } from '../../../components/table/MoreMenu';
 import { useHasRole } from '../../../data/status';
 import { STREAMS } from '../definition/edits';
-import { headOf } from '../definition/revision';
+import { headsOf } from '../definition/fields';
 import { streamSubject } from '../drawers/subjects';
 import { RecomputeDialog } from '../recompute/RecomputeDialog';
 import { CurlDialog } from '../sending/CurlDialog';
@@ -22,7 +22,7 @@ import { StreamChain, type StreamProps } from './StreamChain';
 
 function removalEffect({ streams, topologies }: SolutionDefinition, { name, from }: StreamDefinition): string {
   const readers = [
-    ...streams.filter((branch) => branch.from === name),
+    ...streams.filter((branch) => branch.from?.includes(name)),
     ...topologies.filter(({ stream, levels, merge }) =>
       [stream, merge?.stream, ...levels.map((level) => level.stream)].includes(name)
     ),
@@ -31,7 +31,9 @@ function removalEffect({ streams, topologies }: SolutionDefinition, { name, from
     return `First change or remove what reads it: ${readers.map((reader) => reader.name).join(', ')}.`;
   }
   const input =
-    from === undefined ? 'Events that are sent to it are refused from now on.' : `${from} keeps its results.`;
+    from === undefined
+      ? 'Events that are sent to it are refused from now on.'
+      : `${from.join(', ')} ${from.length > 1 ? 'keep their' : 'keeps its'} results.`;
   return `${input} A later stream of this name starts empty.`;
 }
 
@@ -46,8 +48,10 @@ export function StreamPanel(props: StreamProps): ReactElement {
   const isRead = definition.topologies.some((topology) => topology.stream === name);
   const needsFunction = canDefine && functions.length === 0 && !isRead;
   const needsEvents = status?.received === 0 && !needsFunction && inputs.length === 0;
+  const heads = headsOf(definition, name);
+  const head = heads.find(({ keepEvents }) => keepEvents !== undefined) ?? heads[0];
   const recompute = (): void =>
-    show((onClose) => <RecomputeDialog {...{ solution, onClose }} stream={headOf(definition, name) ?? stream} />);
+    show((onClose) => <RecomputeDialog {...{ solution, onClose }} stream={head ?? stream} />);
 
   const actions = (
     <>

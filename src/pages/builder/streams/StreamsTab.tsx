@@ -7,7 +7,8 @@ import { Section } from '../../../components/Section';
 import { useStreams } from '../../../data/streams';
 import { useUrlState } from '../../../navigation/useUrlState';
 import type { TabProps } from '../../solution/TabProps';
-import { headOf, type Revision, useCanDefine, useRevision } from '../definition/revision';
+import { headsOf } from '../definition/fields';
+import { type Revision, useCanDefine, useRevision } from '../definition/revision';
 import { PartDrawer } from '../drawers/PartDrawer';
 import { streamSubject, topologySubject } from '../drawers/subjects';
 import { KEEP_EVENTS } from '../parts/stream';
@@ -119,7 +120,8 @@ interface KeepProps {
 /** The settings of the stream that would keep the events of `stream`, with that turned on and ready to be saved. */
 function KeepEventsDrawer({ stream, onClose, ...props }: KeepProps): ReactElement | undefined {
   const [revision] = useState(props.revision);
-  const head = headOf(revision.definition, stream);
+  const heads = headsOf(revision.definition, stream);
+  const head = heads.find(({ keepEvents }) => keepEvents === undefined) ?? heads[0];
   return (
     head && (
       <PartDrawer
