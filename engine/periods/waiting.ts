@@ -3,7 +3,7 @@ import { type Duration, HOUR_MS, SECOND_MS, durationMs } from '../model/duration
 import { nanosToMs } from '../time/instant';
 
 const DEFAULT_GRACE_MS = 30 * SECOND_MS;
-const DEFAULT_MAX_WAIT_MS = HOUR_MS;
+export const DEFAULT_MAX_WAIT_MS = HOUR_MS;
 const MIN_RESTART_HOLD_MS = 30 * SECOND_MS;
 
 interface WaitingSettings {

@@ -4,18 +4,38 @@ import type { Claim, Item, Sites } from '../../batch/item';
 import type { StreamContext } from '../../exchange/context';
 import type { IdHold, HoldChange } from '../../exchange/rejected';
 import type { FunctionSettings } from '../../model/definition/functions';
+import { DEFAULT_MAX_WAIT_MS } from '../../periods/waiting';
 import { durationMs } from '../../model/duration';
 import type { Outline } from '../../plan/outline';
 import { narrowed, sitesIn, streamsFrom } from '../../plan/scope';
 import type { Expiring } from '../../state/expiring';
+import { DefinitionFault } from '../../values/errors';
+import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
 import type { Output, Setup, StatefulFunction } from '../operator';
 
 import { DIGEST_WORDS } from './chaskey';
+import { Subject, subjectOf } from './id-digests';
 import { isGap, likenessOf } from './id-holds';
+import { idIn, idKey, timeIn } from './id-key';
 import { IdReader } from './id-reader';
+import { PREFETCH_WORDS } from './log-rows';
 import { PendingRows } from './pending-rows';
-import { PREFETCH_WORDS, SeenIds } from './seen-ids';
+import { type CopyRule, SeenIds } from './seen-ids';
+
+const ANY_SITE = '';
+
+/** On event time a copy may come late, so an id is remembered for as much longer as a session waits for late events. */
+function ruleOf({ within, remember }: FunctionSettings['deduplicate'], { stream, upstream }: Setup): CopyRule {
+  const { onEventTime } = upstream;
+  const withinMs = durationMs(within);
+  const { maxWait } = stream.time;
+  if (remember !== undefined && !onEventTime) {
+    throw new DefinitionFault('"remember" is for event time. Set the stream\'s time.field, or lengthen "within"');
+  }
+  const lateMs = !onEventTime ? 0 : maxWait === undefined ? DEFAULT_MAX_WAIT_MS : durationMs(maxWait);
+  return { onEventTime, withinMs, lifeMs: remember === undefined ? withinMs + lateMs : durationMs(remember) };
+}
 
 /**
  * Lets each id count once in every place that the stream leads to. Where an event was rejected it has not counted, so
@@ -25,17 +45,19 @@ export class Deduplicate implements StatefulFunction, Expiring {
   journal: SeenIds;
   readonly reads: readonly string[];
   readonly lifeMs: number;
+  readonly rule: CopyRule;
   private readonly host: Outline;
   private readonly ids: IdReader;
   private readonly pending = new PendingRows();
   private isBufferAhead: boolean | undefined;
 
-  constructor({ by: listed, within }: FunctionSettings['deduplicate'], setup: Setup) {
-    const by = setup.identityOf().keyOrder ?? listed;
-    this.journal = new SeenIds(setup.stateIdOf(by), by);
+  constructor(settings: FunctionSettings['deduplicate'], setup: Setup) {
+    const by = setup.identityOf().keyOrder ?? settings.by;
+    this.rule = ruleOf(settings, setup);
+    this.journal = new SeenIds(setup.stateIdOf(by), by, this.rule);
     this.reads = by;
     this.host = setup.host;
-    this.lifeMs = durationMs(within);
+    this.lifeMs = this.rule.lifeMs;
     this.ids = new IdReader(by, setup.isMissing);
   }
 
@@ -43,11 +65,28 @@ export class Deduplicate implements StatefulFunction, Expiring {
     return this.ids.idOf(data);
   }
 
+  /** The key by which holds and claims know an event. */
+  claimOn(data: Fields, time: bigint | undefined): string {
+    return idKey(this.ids.idOf(data), this.rule.onEventTime ? time : undefined);
+  }
+
+  /** The key of a mended event. It keeps its id unless the list showed that, and its time unless another is given. */
+  mendedKey(key: string, listed: Fields, mended: Fields, time: bigint | undefined): string {
+    const [before, after] = [listed, mended].map((data) => unlessRejected(() => this.keyOf(data)));
+    const id = before === idIn(key) ? (after ?? before) : idIn(key);
+    return idKey(id, (this.rule.onEventTime ? time : undefined) ?? timeIn(key));
+  }
+
+  remembers(key: string, steadyMs: number, site?: string): boolean {
+    return steadyMs - this.journal.seenAtMs(key, site) < this.lifeMs;
+  }
+
   process(batch: TimedBatch, out: Output, context: StreamContext): void {
-    const { journal, pending, lifeMs } = this;
+    const { journal, pending } = this;
     const { holds } = journal;
     const { steadyMs } = context;
     const { rows, scope } = batch;
+    const { ms, nanos } = batch.times;
     const faults = new Faults();
     const digests = this.ids.read(batch, faults, journal);
     const claimed = this.withClaims(batch);
@@ -61,8 +100,8 @@ export class Deduplicate implements StatefulFunction, Expiring {
       }
       const row = rows[index] as number;
       const reason = faults.reasonFor(row);
-      if (reason === undefined && !scope && !holds.mayHave(digests, at)) {
-        if (steadyMs - journal.see(digests, at, steadyMs) >= lifeMs) {
+      if (reason === undefined && !scope && subjectOf(digests, at) === Subject.id && !holds.mayHave(digests, at)) {
+        if (!journal.seeRow(digests, at, ms[row] as number, nanos[row] as number, steadyMs)) {
           pending.add(row, digests, at);
           continue;
         }
@@ -113,10 +152,8 @@ export class Deduplicate implements StatefulFunction, Expiring {
     } else {
       holds.release(key, change.released);
     }
-    if (holds.of(key).some(isGap)) {
-      // A gap lapses with its id, so the id must be remembered.
-      this.see(key, context);
-    }
+    // A gap lapses with its id, so the id must be remembered.
+    holds.gapsNear(key).forEach((each) => this.see(each, context));
   }
 
   /** For a re-sent event that goes on from after this function. Returns false if a later copy has taken its place. */
@@ -147,6 +184,7 @@ export class Deduplicate implements StatefulFunction, Expiring {
   adopt(previous: this): void {
     // So that disposing of the previous function closes the unused one.
     [this.journal, previous.journal] = [previous.journal, this.journal];
+    this.journal.follow(this.rule);
     this.journal.holds.keepOnlyFor(new Set(streamsFrom(this.host).map(({ id }) => id)));
   }
 
@@ -156,7 +194,7 @@ export class Deduplicate implements StatefulFunction, Expiring {
 
   private withClaims({ events, rows, times, trails, scope }: TimedBatch): TimedBatch {
     const claims: Trails['claims'] = (row) => {
-      const claim: Claim = [this.journal.stateId, this.keyOf(events.data(row))];
+      const claim: Claim = [this.journal.stateId, this.claimOn(events.data(row), times.get(row))];
       return [...(trails.claims(row) ?? []), claim];
     };
     return { events, rows, times, trails: { ...trails, claims }, scope };
@@ -168,7 +206,7 @@ export class Deduplicate implements StatefulFunction, Expiring {
     const row = rows[0] as number;
     const item = { scope: batch.scope };
     context.betweenEvents?.();
-    const key = this.keyOf(events.data(row));
+    const key = this.claimOn(events.data(row), times.get(row));
     const barred = this.journal.holds
       .of(key)
       .flatMap((hold) => (isGap(hold) && hold.state === 'passed' && hold.likeness) || []);
@@ -182,14 +220,10 @@ export class Deduplicate implements StatefulFunction, Expiring {
     }
   }
 
-  /** Whether the id had been seen within the time. Either way, its time begins again. */
+  /** Whether it is a copy. Either way, its id is remembered from now. */
   private see(key: string, context: StreamContext): boolean {
     this.journal.holds.noteSeen(key, context.steadyMs);
-    return this.seeDigest(this.journal.digestOf(key), context);
-  }
-
-  private seeDigest(digest: Int32Array, { steadyMs }: StreamContext): boolean {
-    return steadyMs - this.journal.see(digest, 0, steadyMs) < this.lifeMs;
+    return this.journal.seeKey(key, context.steadyMs);
   }
 
   /** Where the item has yet to count, given that its id is held or that it is only passing through. */
@@ -222,16 +256,15 @@ export class Deduplicate implements StatefulFunction, Expiring {
    * An id that was mended in one branch is new to the others that rejected the event, where it may be mended next.
    * So such an id is also remembered for each place that it has gone to.
    */
-  private unseenPart(key: string, scope: Sites, wasSeen: boolean, context: StreamContext): Sites {
+  private unseenPart(key: string, scope: Sites, wasSeen: boolean, { steadyMs }: StreamContext): Sites {
     if (scope.includes(this.host.id)) {
       return wasSeen ? [] : scope;
     }
-    const anyVisit = this.journal.digestOfVisit(key, '');
-    if (wasSeen && context.steadyMs - this.journal.seenAtMs(anyVisit) >= this.lifeMs) {
+    if (wasSeen && !this.remembers(key, steadyMs, ANY_SITE)) {
       return [];
     }
-    this.seeDigest(anyVisit, context);
-    return scope.filter((site) => !this.seeDigest(this.journal.digestOfVisit(key, site), context));
+    this.journal.seeKey(key, steadyMs, ANY_SITE);
+    return scope.filter((site) => !this.journal.seeKey(key, steadyMs, site));
   }
 
   private settleAll(replaced: readonly IdHold[], context: StreamContext): void {

@@ -2,7 +2,7 @@ import type { SpillSpace } from '../../state/spill';
 
 import { DIGEST_WORDS } from './chaskey';
 import { Generation, type Visitor } from './generation';
-import { SIGHTING_BYTES, type Spilling } from './sightings';
+import { type Spilling, sightingBytes } from './sightings';
 
 const MAX_PAGE_LENGTH = 64;
 const SMALLEST_GENERATION = 256;
@@ -19,10 +19,10 @@ const LARGEST = 16;
 /** Bounds the pause at the end of a generation. One would do to keep their number from growing. */
 const MAX_MERGES = 2;
 
-function spillingTo(spillSpace: SpillSpace | undefined): Spilling {
-  const fitting = (spillSpace?.spillAboveBytes ?? DEFAULT_HOT_BYTES) / SIGHTING_BYTES;
+function spillingTo(spillSpace: SpillSpace | undefined, entryWords: number): Spilling {
+  const fitting = (spillSpace?.spillAboveBytes ?? DEFAULT_HOT_BYTES) / sightingBytes(entryWords);
   const hotLength = 2 ** Math.floor(Math.log2(Math.max(2, fitting)));
-  return { spillSpace, hotLength, pageLength: Math.min(MAX_PAGE_LENGTH, hotLength) };
+  return { entryWords, spillSpace, hotLength, pageLength: Math.min(MAX_PAGE_LENGTH, hotLength) };
 }
 
 function liveIn(generations: readonly Generation[]): number {
@@ -39,7 +39,12 @@ export class DigestIndex {
   private generations: Generation[] = [];
   private filling: Generation | undefined;
   private lastNumber = 0;
-  private spilling = spillingTo(undefined);
+  private spilling: Spilling;
+
+  /** With more words than a digest has, it keeps those that follow each. */
+  constructor(entryWords = DIGEST_WORDS) {
+    this.spilling = spillingTo(undefined, entryWords);
+  }
 
   get bytes(): number {
     return this.generations.reduce((sum, { bytes }) => sum + bytes, 0);
@@ -51,7 +56,7 @@ export class DigestIndex {
   }
 
   spillTo(spillSpace: SpillSpace): void {
-    this.spilling = spillingTo(spillSpace);
+    this.spilling = spillingTo(spillSpace, this.spilling.entryWords);
   }
 
   /** Speeds up what is done next with these digests. */
@@ -62,14 +67,17 @@ export class DigestIndex {
     }
   }
 
-  /** Returns when it was last seen, or -Infinity. If `nowMs` is later, that becomes its time. */
-  see(digests: Int32Array, at: number, nowMs: number): number {
+  /** Returns when it was last seen, or -Infinity. If `nowMs` is later, its entry is replaced. `found` gets the one that it had. */
+  see(digests: Int32Array, at: number, nowMs: number, found?: Int32Array): number {
     const { generations } = this;
     for (let index = generations.length - 1; index >= 0; index--) {
       const generation = generations[index] as Generation;
       const position = generation.find(digests, at);
       if (position >= 0) {
         const seenMs = generation.timeAt(position);
+        if (found) {
+          generation.copyEntry(position, found);
+        }
         if (seenMs < nowMs) {
           generation.remove(position);
           this.size -= 1;

@@ -1,4 +1,4 @@
-import { SIGHTING_WORDS, Sightings, type Spilling } from './sightings';
+import { Sightings, type Spilling } from './sightings';
 
 const MAX_LOAD = 0.85;
 
@@ -95,6 +95,13 @@ export class Generation {
     return this.sightings.page((position >> this.pageShift) << this.pageShift).timeAt(position);
   }
 
+  copyEntry(position: number, into: Int32Array): void {
+    const buffer = this.sightings.page((position >> this.pageShift) << this.pageShift);
+    for (let word = 0, offset = buffer.offsetOf(position); word < into.length; word++) {
+      into[word] = buffer.words[offset + word] as number;
+    }
+  }
+
   add(digests: Int32Array, at: number, atMs: number): void {
     const position = this.sightings.length;
     const page = position >> this.pageShift;
@@ -169,7 +176,7 @@ export class Generation {
       if (this.liveInPage[page] !== 0) {
         const first = page << this.pageShift;
         const buffer = this.sightings.page(first);
-        other.prefetch(buffer.words, buffer.offsetOf(first), buffer.offsetOf(this.endOf(page)), SIGHTING_WORDS);
+        other.prefetch(buffer.words, buffer.offsetOf(first), buffer.offsetOf(this.endOf(page)), buffer.stride);
         this.visitPage(page, add);
       }
     }

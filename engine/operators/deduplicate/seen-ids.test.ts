@@ -37,8 +37,10 @@ function diskOf(spillAboveBytes) {
   return disk;
 }
 
-function seenIdsOn(disk) {
-  const seen = new SeenIds('owner', ['id']);
+const ON_ARRIVAL = { onEventTime: false, withinMs: 10, lifeMs: 10 };
+
+function seenIdsOn(disk, rule = ON_ARRIVAL) {
+  const seen = new SeenIds('owner', ['id'], rule);
   seen.spillTo(disk);
   return seen;
 }
@@ -50,11 +52,12 @@ class StoredIds {
 
   constructor(
     private readonly disk,
-    public rows = []
+    public rows = [],
+    private readonly rule = ON_ARRIVAL
   ) {}
 
   async open() {
-    const seen = seenIdsOn(this.disk);
+    const seen = seenIdsOn(this.disk, this.rule);
     this.log = new JournalLog(seen, 0);
     await this.log.recover({ log: () => this.rows, chunks: () => [] }, 0);
     return seen;
@@ -124,7 +127,7 @@ test('it agrees with a Map through renewals, expiry, compaction, restarts and a 
 });
 
 test('a digest stays what it is, since logs keep nothing else of an id', () => {
-  const { digests } = new SeenIds('owner', ['customer', 'id']);
+  const { digests } = new SeenIds('owner', ['customer', 'id'], ON_ARRIVAL);
   digests.key = Int32Array.of(1, 2, 3, 4);
   expect(Buffer.from(digests.of(Subject.id, '["Müller","7"]').buffer).toString('hex')).toBe(
     'b338a20120f3a1f8f90dbbd220b6f41a'
@@ -212,7 +215,7 @@ test('the log loses expired ids with no rewriting, and keeps a hold that is olde
   const stored = new StoredIds(diskOf(1e9));
   const before = await stored.open();
   const hold = { stream: 's', ticket: 't', scope: ['s'], state: 'passed', likeness: '' };
-  before.holds.add('held', hold);
+  before.holds.add(' held', hold);
   const digestOf = (id) => Int32Array.of(Math.imul(id, 0x9e3779b1), Math.imul(id, 0x85ebca6b), id, 0);
   for (let atMs = 0; atMs < 60; atMs++) {
     for (let id = atMs * 10_000; id < (atMs + 1) * 10_000; id++) {
@@ -224,6 +227,35 @@ test('the log loses expired ids with no rewriting, and keeps a hold that is olde
   expect(stored.writtenBytes).toBeLessThan(600_000 * 16.1);
   expect(stored.rows[0].row).toBeGreaterThan(25);
   const after = await stored.open();
-  expect([after.idCount, after.holds.of('held')]).toEqual([250_000, [hold]]);
-  expect([349_999, 350_000].map((id) => after.seenAtMs(digestOf(id)))).toEqual([-Infinity, 35]);
+  expect([after.idCount, after.holds.of(' held')]).toEqual([250_000, [hold]]);
+  expect([349_999, 350_000].map((id) => after.see(digestOf(id), 0, -Infinity))).toEqual([-Infinity, 35]);
+});
+
+test('on event time it keeps the times of each id through expiry, compaction and restarts', async () => {
+  const rule = { onEventTime: true, withinMs: 3, lifeMs: 20 };
+  const run = async (commands) => {
+    const stored = new StoredIds(diskOf(200), [], rule);
+    const model = new Map();
+    let [nowMs, seen] = [100, await stored.open()];
+    for (const [turn, each] of commands.entries()) {
+      if (typeof each === 'string') {
+        stored.commit();
+        seen = each === 'restart' ? await stored.open() : seen;
+      } else if ('olderThanMs' in each) {
+        seen.forgetUpTo(nowMs - rule.lifeMs, 1000);
+      } else {
+        nowMs += 2 * Math.abs(each.stepMs);
+        for (let id = each.from; id < each.from + each.count; id++) {
+          const ms = 3 * ((id * turn) % 4);
+          const times = nowMs - model.get(id)?.atMs < rule.lifeMs ? model.get(id).times : [];
+          expect(seen.seeRow(seen.digestOf(String(id)), 0, ms, id % 2, nowMs)).toBe(times.includes(ms));
+          model.set(id, { atMs: nowMs, times: [...times, ms] });
+        }
+      }
+    }
+  };
+  await fc.assert(fc.asyncProperty(fc.array(command, { minLength: 60, maxLength: 120 }), run), {
+    seed: 1,
+    numRuns: 15,
+  });
 });

@@ -1,8 +1,9 @@
 import type { SpillSpace, SpillFile } from '../../state/spill';
 
-/** A sighting is an id's digest, and when it was seen. */
-export const SIGHTING_WORDS = 6;
-export const SIGHTING_BYTES = 4 * SIGHTING_WORDS;
+/** A sighting is an entry, which begins with an id's digest, and then when that was seen. */
+export function sightingBytes(entryWords: number): number {
+  return 4 * entryWords + 8;
+}
 
 /** Sightings in memory, from the position `first` on. */
 export class SightingBuffer {
@@ -10,35 +11,42 @@ export class SightingBuffer {
   readonly bytes: Uint8Array;
   readonly words: Int32Array;
   private readonly times: Float64Array;
+  /** The words of one sighting. */
+  readonly stride: number;
 
-  constructor(readonly capacity: number) {
-    this.bytes = new Uint8Array(capacity * SIGHTING_BYTES);
+  constructor(
+    readonly capacity: number,
+    entryWords: number
+  ) {
+    this.stride = sightingBytes(entryWords) / 4;
+    this.bytes = new Uint8Array(4 * capacity * this.stride);
     this.words = new Int32Array(this.bytes.buffer);
     this.times = new Float64Array(this.bytes.buffer);
   }
 
   /** Where its digest is in `words`. */
   offsetOf(position: number): number {
-    return (position - this.first) * SIGHTING_WORDS;
+    return (position - this.first) * this.stride;
   }
 
   timeAt(position: number): number {
-    return this.times[3 * (position - this.first) + 2] as number;
+    return this.times[((this.offsetOf(position) + this.stride) >> 1) - 1] as number;
   }
 
   set(position: number, digests: Int32Array, at: number, atMs: number): void {
-    const { words } = this;
+    const { words, stride } = this;
     const offset = this.offsetOf(position);
-    words[offset] = digests[at] as number;
-    words[offset + 1] = digests[at + 1] as number;
-    words[offset + 2] = digests[at + 2] as number;
-    words[offset + 3] = digests[at + 3] as number;
-    this.times[(offset >> 1) + 2] = atMs;
+    for (let word = 0; word < stride - 2; word++) {
+      words[offset + word] = digests[at + word] as number;
+    }
+    this.times[((offset + stride) >> 1) - 1] = atMs;
   }
 }
 
-/** Both are powers of two. */
+/** Both lengths are powers of two. */
 export interface Spilling {
+  /** An even number. */
+  entryWords: number;
   spillSpace: SpillSpace | undefined;
   /** How many sightings gather in memory before they are written. */
   hotLength: number;
@@ -53,7 +61,7 @@ export class Sightings {
   private cold: { file: SpillFile; lastRead: SightingBuffer } | undefined;
 
   constructor(private readonly spilling: Spilling) {
-    this.hot = new SightingBuffer(spilling.pageLength);
+    this.hot = new SightingBuffer(spilling.pageLength, spilling.entryWords);
   }
 
   get bytes(): number {
@@ -74,10 +82,10 @@ export class Sightings {
     }
     const { file, lastRead } = this.cold;
     if (lastRead.first !== first) {
-      const length = (this.length - first) * SIGHTING_BYTES;
+      const length = (this.length - first) * 4 * lastRead.stride;
       lastRead.first = -1;
       file.read(
-        first * SIGHTING_BYTES,
+        first * 4 * lastRead.stride,
         length < lastRead.bytes.length ? lastRead.bytes.subarray(0, length) : lastRead.bytes
       );
       lastRead.first = first;
@@ -88,7 +96,7 @@ export class Sightings {
   /** Nothing more is pushed. A short list stays in memory. */
   seal(): void {
     if (this.cold && this.spill()) {
-      this.hot = new SightingBuffer(0);
+      this.hot = new SightingBuffer(0, this.spilling.entryWords);
       this.hot.first = this.length;
     }
   }
@@ -103,19 +111,19 @@ export class Sightings {
     if (hot.capacity >= this.spilling.hotLength && this.spill()) {
       hot.first = this.length;
     } else {
-      this.hot = new SightingBuffer(2 * hot.capacity);
+      this.hot = new SightingBuffer(2 * hot.capacity, this.spilling.entryWords);
       this.hot.first = hot.first;
       this.hot.bytes.set(hot.bytes);
     }
   }
 
   private spill(): boolean {
-    const { spillSpace, pageLength } = this.spilling;
+    const { spillSpace, pageLength, entryWords } = this.spilling;
     if (spillSpace && !this.cold) {
-      this.cold = { file: spillSpace.create(), lastRead: new SightingBuffer(pageLength) };
+      this.cold = { file: spillSpace.create(), lastRead: new SightingBuffer(pageLength, entryWords) };
       this.cold.lastRead.first = -1;
     }
-    const { bytes, first } = this.hot;
-    return this.cold?.file.append(bytes.subarray(0, (this.length - first) * SIGHTING_BYTES)) ?? false;
+    const { bytes, first, stride } = this.hot;
+    return this.cold?.file.append(bytes.subarray(0, (this.length - first) * 4 * stride)) ?? false;
   }
 }

@@ -74,7 +74,7 @@ export function refuseAtLimits({ share, settings }: PartitionContext, state: Sta
     if (steps.some(({ deduplicator }) => deduplicator?.journal.isFull)) {
       throw new Problem(
         503,
-        `A deduplicate function holds its limit of ${MAX_HELD_IDS} ids of rejected events, so the solution "${hosted.record.name}" takes no input. Re-send or dismiss them.`
+        `A deduplicate function holds its limit of ${MAX_HELD_IDS} ids of rejected events, or of ids with several times, so the solution "${hosted.record.name}" takes no input. Re-send or dismiss the events, or wait until the ids are forgotten.`
       );
     }
   }

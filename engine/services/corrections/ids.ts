@@ -23,11 +23,11 @@ export class ChosenIds {
 
   constructor(private readonly memory: Allowance) {}
 
-  add({ address, step }: Stage, { events, rows, trails }: TimedBatch): void {
+  add({ address, step }: Stage, { events, rows, times, trails }: TimedBatch): void {
     const ids = this.ids.get(address) ?? new Map<string, Holder[]>();
     this.ids.set(address, ids);
     for (const row of rows) {
-      const id = unlessRejected(() => step.deduplicator?.keyOf(events.data(row)));
+      const id = unlessRejected(() => step.deduplicator?.claimOn(events.data(row), times.get(row)));
       // A replay brings an event here once for each setting that its time may lie in.
       if (id !== undefined && !ids.get(id)?.some(([number]) => number === trails.index(row))) {
         this.memory.take(BYTES_PER_ID + 2 * id.length);
@@ -90,11 +90,7 @@ export class ChosenIds {
 }
 
 function isSeen({ deduplicator }: Stage['step'], key: string, { steadyMs }: Bench): boolean {
-  if (!deduplicator) {
-    return false;
-  }
-  const { journal, lifeMs } = deduplicator;
-  return steadyMs - journal.seenAtMs(journal.digestOf(key)) < lifeMs;
+  return deduplicator?.remembers(key, steadyMs) ?? false;
 }
 
 /** Whether an event with this id would be dropped as a copy anywhere. A gap in one branch leaves it taken in the others. */

@@ -139,7 +139,7 @@ class Planner implements PlannedEdit {
     // A cluster's partitions do not tell how old their ids are, so any of them may be too old.
     const tooOld = this.survey ? (isShortened ? seen : 0) : heir && before.idsLostTo(heir, steadyMs);
     const lost = heir ? (tooOld ?? 0) : seen;
-    const change = heir ? 'its "within" is shortened' : `its ${moves ? 'collection' : '"by"'} changed`;
+    const change = heir ? 'it remembers them for less long' : `its ${moves ? 'collection' : '"by"'} changed`;
     this.keep('seenIds', `${after?.name}/${successor?.name}`, seen - lost);
     this.lose('seenIds', `${stream.name}/${step.name}`, lost, successor ? change : 'it is removed');
   }

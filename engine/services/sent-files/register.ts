@@ -16,9 +16,11 @@ export interface StoredPart extends FileExtent {
 }
 
 /** The stream's deduplicate function, if it drops a copy before anything has counted it. */
-export function deduplicationOf({ steps }: Stream): { stateId: string; withinMs: number } | undefined {
+export function deduplicationOf({ steps, readTime }: Stream): { stateId: string; withinMs: number } | undefined {
   const deduplicator = steps.find(({ address }) => address !== undefined)?.deduplicator;
-  return deduplicator && { stateId: deduplicator.journal.stateId, withinMs: deduplicator.lifeMs };
+  // Beside Kafka records, a file's rows have their arrival for a time, which is another whenever they are sent.
+  const knowsRows = deduplicator && (readTime || !deduplicator.rule.onEventTime);
+  return knowsRows ? { stateId: deduplicator.journal.stateId, withinMs: deduplicator.lifeMs } : undefined;
 }
 
 /** What a stream knows of the files that were sent to it. `stateId` is that of its record, which outlasts a rename. */

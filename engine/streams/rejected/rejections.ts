@@ -5,10 +5,9 @@ import type { Rejected } from '../../exchange/rejected';
 import { likenessOf } from '../../operators/deduplicate/id-holds';
 import { readerSite, streamSite } from '../../plan/scope';
 import { unlessRejected } from '../../values/unless-rejected';
-import type { Fields } from '../../values/value';
 import type { Step, Stream } from '../stream';
 
-import { changesInputOf, stepsUpstream } from './path';
+import { changesField, changesInputOf, stepsUpstream } from './path';
 import { allClaimsOf, changeHold } from './settling';
 
 interface Fault {
@@ -26,12 +25,22 @@ export function scopeOf(stream: Stream, { topologyId, item }: Rejected): Sites {
 }
 
 /** The id that an event would have at the `deduplicate` ahead, if nothing on the way could change that. */
-function idAhead({ steps }: Stream, at: number, data: Fields): { claim: Claim; likeness: string } | undefined {
+function idAhead(
+  { steps, readTime }: Stream,
+  at: number,
+  { data, time }: Pick<Item, 'data' | 'time'>,
+  nowMs: number
+): { claim: Claim; likeness: string } | undefined {
   const index = steps.findIndex((step, each) => each >= at && step.function.journal);
   const holder = steps[index]?.deduplicator;
   const between = steps.slice(at, index);
+  const timeThere = (): bigint | undefined =>
+    time ??
+    (changesField(between, readTime?.field.name ?? '') ? undefined : unlessRejected(() => readTime?.(data, nowMs)));
   const key =
-    holder && !changesInputOf(steps[index] as Step, between) ? unlessRejected(() => holder.keyOf(data)) : undefined;
+    holder && !changesInputOf(steps[index] as Step, between)
+      ? unlessRejected(() => holder.claimOn(data, timeThere()))
+      : undefined;
   if (!holder || key === undefined) {
     return undefined;
   }
@@ -49,7 +58,7 @@ export function reject(
   context: StreamContext
 ): void {
   const step = stream.steps[at];
-  const ahead = context.outlet.newTicket && idAhead(stream, at, data);
+  const ahead = context.outlet.newTicket && idAhead(stream, at, { data, time: item.time }, context.nowMs);
   const nextClaim = ahead?.claim ?? null;
   const rejected: Rejected = {
     function: step?.name ?? null,

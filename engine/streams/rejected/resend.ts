@@ -69,16 +69,20 @@ function withOrigin(stream: Stream, rejected: Rejected, mended: Fields | undefin
   }
   const data = typeof event === 'string' ? (mended as Fields) : event;
   const origin = { start: { stream: stream.id, after: passed }, data, time: item.time, lateFrom: item.lateFrom };
-  return { ...rejected, event: data, item: { ...item, origin, claims: item.claims ?? claimsIn(stream, passed, data) } };
+  return {
+    ...rejected,
+    event: data,
+    item: { ...item, origin, claims: item.claims ?? claimsIn(stream, passed, data, item.time) },
+  };
 }
 
 /** The ids with which an event has passed these functions, as far as it still shows them. */
-function claimsIn({ steps }: Stream, passed: readonly string[], data: Fields): Claim[] {
+function claimsIn({ steps }: Stream, passed: readonly string[], data: Fields, time: bigint | undefined): Claim[] {
   const behind = steps.filter(({ id }) => passed.includes(id));
   return behind.flatMap((step, index) => {
     const [holder, later] = [step.deduplicator, behind.slice(index)];
     const isIntact = !changesInputOf(step, later) && !later.some(({ traits }) => traits.results);
-    const key = isIntact ? unlessRejected(() => holder?.keyOf(data)) : undefined;
+    const key = isIntact ? unlessRejected(() => holder?.claimOn(data, time)) : undefined;
     return holder && key !== undefined ? [[holder.journal.stateId, key] as const] : [];
   });
 }
@@ -147,20 +151,15 @@ function callAt(
   if (!holder.reclaim(key, ticket, context)) {
     return false;
   }
-  const newKey = mended && changedKey(holder, key, (item.origin as Origin).data, mended);
-  if (newKey === undefined) {
+  const { data, time } = item.origin as Origin;
+  const newKey = mended ? holder.mendedKey(key, data, mended, time === item.time ? undefined : time) : key;
+  if (newKey === key) {
     return true;
   }
   const scope = scopeOf(stream, rejected);
   holder.changeHold({ key, hold: { stream: stream.id, ticket: null, scope, state: 'passed' } }, context);
   item.claims = item.claims?.with(called, [stateId, newKey]);
   return holder.admit(newKey, { scope }, context);
-}
-
-/** The id that was typed, if it is another and the list showed the one that the event had. */
-function changedKey(holder: Deduplicate, key: string, listed: Fields, mended: Fields): string | undefined {
-  const [before, after] = [listed, mended].map((data) => unlessRejected(() => holder.keyOf(data)));
-  return before === key && after !== key ? after : undefined;
 }
 
 function setOut(listedIn: Stream, { rejected, mended }: Resending, route: Route, context: StreamContext): void {

@@ -76,7 +76,7 @@ export class Plan {
   }
 
   private planSeenIds(step, heir) {
-    const kept = heir && step.hasIdsOf(heir.settings) ? step.memory.count(heir.settings.within) : 0;
+    const kept = heir && step.hasIdsOf(heir.settings) ? step.memory.count(heir.memory.lifeMs()) : 0;
     this.add('keeps', 'seenIds', [heir?.stream.name, heir?.name], kept);
     this.add('loses', 'seenIds', [step.stream.name, step.name], step.memory.count() - kept);
   }

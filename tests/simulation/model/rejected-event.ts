@@ -40,7 +40,7 @@ export class RejectedEvent {
   private claimAhead(ahead) {
     const end = ahead.findIndex(({ isStateful }) => isStateful);
     const { memory, settings } = ahead[end] ?? {};
-    const id = memory?.idOf(this.item.data);
+    const id = memory?.idOf(this.item.data, this.item.time ?? Date.parse(this.item.data[this.stream.timeField]));
     const mayChange = id && ahead.slice(0, end).some(({ sets }) => settings.by.includes(sets));
     // A filter might drop one of two events with this id, so then only an exact copy stands for it.
     const exactly = ahead.slice(0, end).some(({ kind }) => kind === 'filter') ? this.item.data : undefined;
@@ -228,7 +228,7 @@ export class RejectedEvent {
     const claims = [];
     for (const [place, claim] of this.liveClaims.entries()) {
       const { memory, id, isAhead } = claim;
-      const typedId = memory.idOf(listed.data) === id ? (memory.idOf(data) ?? id) : id;
+      const typedId = memory.retyped(id, listed.data, data, time);
       if (isAhead || repeated.some((step) => step.memory === memory)) {
         this.free([claim]);
         this.note(!isAhead && typedId !== id && 'a mend changes the id');

@@ -124,7 +124,7 @@ export class Step {
     if (item.revision && this.upstream.isRevisable && item.whole.pins.has(this)) {
       return 'passed';
     }
-    const id = this.memory.idOf(item.data);
+    const id = this.memory.idOf(item.data, item.time);
     if (id === undefined) {
       throw new Rejected();
     }
