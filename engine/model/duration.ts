@@ -6,7 +6,7 @@ export const HOUR_MS = 60 * MINUTE_MS;
 export const DAY_MS = 24 * HOUR_MS;
 
 const UNIT_MS = { ms: 1, s: SECOND_MS, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS } as const;
-const PART = /(\d{1,12})\s*(ms|s|m|h|d|w)\s*/g;
+const PART = /(\d{1,13})\s*(ms|s|m|h|d|w)\s*/g;
 const LONGEST_MS = 100 * 366 * DAY_MS;
 
 export type Duration = string | 0;

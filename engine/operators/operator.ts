@@ -53,6 +53,8 @@ export interface Upstream {
   onEventTime: boolean;
   /** The items are results, with a `meta`. */
   hasMeta: boolean;
+  /** The items' times are a nanosecond before those that were written, which mark the ends of intervals. */
+  marksEnd?: boolean | undefined;
   /** The bounds of the batches, if they are a time window's buffers. */
   windows?: Periods | undefined;
   /** The items are an aggregate's results, and those from before an edit may still have these former names. */

@@ -40,11 +40,27 @@ export class PeriodFinder {
   /** By stretches of time, each about as long as a period. */
   private readonly known = new Map<number, Period[]>();
   private stretchMs = 0;
+  /** The period that was found last for each anchor. There may be as many anchors as groups. */
+  private readonly anchored = new Map<number, Period>();
 
   constructor(private readonly periods: Periods) {}
 
-  find(ms: number, nanos: number): Period {
+  find(ms: number, nanos: number, anchor = 0): Period {
+    if (anchor !== 0) {
+      return this.findAnchored(ms, nanos, anchor);
+    }
     return this.last.holds(ms, nanos) ? this.last : (this.last = this.recall(ms, nanos) ?? this.learn(ms, nanos));
+  }
+
+  private findAnchored(ms: number, nanos: number, anchor: number): Period {
+    let period = this.anchored.get(anchor);
+    if (!period?.holds(ms, nanos)) {
+      if (this.anchored.size >= MAX_REMEMBERED) {
+        this.anchored.clear();
+      }
+      this.anchored.set(anchor, (period = new Period(this.periods(joinTime(ms, nanos), anchor))));
+    }
+    return period;
   }
 
   private recall(ms: number, nanos: number): Period | undefined {

@@ -1,12 +1,14 @@
 import { joinTime, nanosBetween, nanosPastMs } from '../batch/times';
 import { nanosToMs } from '../time/instant';
 
-import { PeriodFinder } from './period-finder';
+import type { AnchorReader } from './anchors';
+import { type Period, PeriodFinder } from './period-finder';
 import type { Interval, Periods } from './periods';
 import type { Schedule } from './schedule';
 
 export interface SpanSettings {
   periods?: Periods | undefined;
+  anchors?: AnchorReader | undefined;
   idleMs?: number | undefined;
   maxAgeMs?: number | undefined;
   schedule?: Schedule | undefined;
@@ -18,6 +20,8 @@ export interface Span {
   readonly firstNanos: number;
   readonly lastMs: number;
   readonly lastNanos: number;
+  /** That of its period, or 0. */
+  readonly anchor: number;
   /** The earliest of its period's end, first + maxAge and the next `at`. Infinity if it has none of them. */
   readonly limitMs: number;
   readonly limitNanos: number;
@@ -33,14 +37,17 @@ function isBefore(ms: number, nanos: number, { limitMs, limitNanos }: Limit): bo
 export class SpanRules {
   readonly periods: Periods | undefined;
   readonly periodFinder: PeriodFinder | undefined;
+  /** Set if each group has periods of its own. */
+  readonly anchors: AnchorReader | undefined;
   private readonly idleMs: number;
   private readonly maxAgeMs: number;
   private readonly schedule: Schedule | undefined;
   private readonly limit = { limitMs: Infinity, limitNanos: 0 };
 
-  constructor({ periods, idleMs = Infinity, maxAgeMs = Infinity, schedule }: SpanSettings) {
+  constructor({ periods, anchors, idleMs = Infinity, maxAgeMs = Infinity, schedule }: SpanSettings) {
     this.periods = periods;
     this.periodFinder = periods && new PeriodFinder(periods);
+    this.anchors = anchors;
     this.idleMs = idleMs;
     this.maxAgeMs = maxAgeMs;
     this.schedule = schedule;
@@ -51,22 +58,26 @@ export class SpanRules {
     return this.idleMs < Infinity || this.maxAgeMs < Infinity || this.schedule !== undefined;
   }
 
-  periodAt(time: bigint): Interval | undefined {
-    return this.periodFinder?.find(nanosToMs(time), nanosPastMs(time)).interval;
+  periodAt(time: bigint, anchor: number | undefined): Interval | undefined {
+    return this.periodFinder?.find(nanosToMs(time), nanosPastMs(time), this.anchors && anchor).interval;
+  }
+
+  periodOf({ firstMs, firstNanos, anchor }: Span): Period | undefined {
+    return this.periodFinder?.find(firstMs, firstNanos, anchor);
   }
 
   /** The next period of the group that has this one. */
   after(period: Interval): Interval {
-    return this.periodAt(period.end) as Interval;
+    return this.periodAt(period.end, period.anchor) as Interval;
   }
 
   before(period: Interval): Interval {
-    return this.periodAt(period.start - 1n) as Interval;
+    return this.periodAt(period.start - 1n, period.anchor) as Interval;
   }
 
   /** The first time that is too late for a session that begins at this one. The next call overwrites it. */
-  limitOf(firstMs: number, firstNanos: number): Limit {
-    const period = this.periodFinder?.find(firstMs, firstNanos);
+  limitOf(firstMs: number, firstNanos: number, anchor: number): Limit {
+    const period = this.periodFinder?.find(firstMs, firstNanos, anchor);
     const scheduled = this.schedule?.(joinTime(firstMs, firstNanos));
     this.limit.limitMs = firstMs + this.maxAgeMs;
     this.limit.limitNanos = firstNanos;
@@ -101,12 +112,12 @@ export class SpanRules {
     return isBefore(after.lastMs, after.lastNanos, before);
   }
 
-  inPeriodOf({ firstMs, firstNanos }: Span, ms: number, nanos: number): boolean {
-    return this.periodFinder?.find(firstMs, firstNanos).holds(ms, nanos) ?? true;
+  inPeriodOf(session: Span, ms: number, nanos: number): boolean {
+    return this.periodOf(session)?.holds(ms, nanos) ?? true;
   }
 
   private fitsBefore(session: Span, firstMs: number, firstNanos: number, lastMs: number, lastNanos: number): boolean {
-    const limit = this.limitOf(firstMs, firstNanos);
+    const limit = this.limitOf(firstMs, firstNanos, session.anchor);
     return (
       isBefore(session.lastMs, session.lastNanos, limit) &&
       isBefore(lastMs, lastNanos, limit) &&

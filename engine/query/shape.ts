@@ -2,7 +2,7 @@ import { Problem } from '../model/api/problem';
 import { type FunctionDefinition, traitsOf } from '../model/definition/functions';
 import type { StreamDefinition } from '../model/definition/stream';
 import type { OperationName } from '../model/definition/values';
-import type { Results } from '../model/functions/kind';
+import type { Bounds, Results } from '../model/functions/kind';
 import { takesAll } from '../model/query/parts';
 import type { Solution } from '../solution/solution';
 import { missingTest, type IsMissing } from '../values/missing';
@@ -24,6 +24,7 @@ export interface Shape {
   others: FieldOrigin | undefined;
   /** What the times are aligned to: a period, or the length of a time window. */
   period: string | undefined;
+  bounds: Bounds;
   zone: string;
   isMissing: IsMissing;
 }
@@ -72,6 +73,7 @@ function eventShape({ time, missing }: StreamDefinition): Shape {
     origins: new Map(),
     others: 'event',
     period: undefined,
+    bounds: {},
     zone: time.zone,
     isMissing,
   };
@@ -82,7 +84,8 @@ function after(shape: Shape, definition: FunctionDefinition, { time }: StreamDef
   const { results, sets, removes } = traits;
   if (traits.holdsSessions) {
     const period = traits.period ?? (traits.closesWithBatch ? shape.period : undefined);
-    return { ...(results ? released(shape, traits.keyFields, results) : shape), period, zone: time.zone };
+    const { bounds } = traits.period === undefined ? shape : traits;
+    return { ...(results ? released(shape, traits.keyFields, results) : shape), period, bounds, zone: time.zone };
   }
   const origin = shape.others === 'event' ? 'event' : 'computed';
   const origins = new Map(shape.origins);

@@ -1,9 +1,11 @@
 import { CALENDAR_PERIODS, isCalendarPeriod, type CalendarPeriod } from '../model/definition/aggregate';
 import { DAY_MS, durationMs, HOUR_MS, MINUTE_MS } from '../model/duration';
 import type { ParsedQueryRequest } from '../model/query/request';
-import { periodsOf } from '../periods/periods';
+import { type Periods, dependsOnAlign, periodsOf } from '../periods/periods';
 import { rangeOf, type TimeRange } from '../results/filter';
 import { msToNanos, nanosToMs } from '../time/instant';
+
+import type { Shape } from './shape';
 
 const DEFAULT_POINTS = 1000;
 
@@ -41,22 +43,34 @@ export function stepMsOf(resolution: Resolution): number {
   return Math.ceil(Math.max(1, intervalMs, (to - from) / Math.max(1, maxPointsOf(resolution) - 1)));
 }
 
+function startsOf(periods: Periods): PointOf {
+  return (timeMs) => nanosToMs(periods(msToNanos(timeMs)).start);
+}
+
 /** Each point takes equally many whole periods, or a day, week or month of the stream's zone. */
-export function pointsOf(resolution: Resolution, period: string | undefined, zone: string): PointOf {
+export function pointsOf(resolution: Resolution, shape: Pick<Shape, 'period' | 'bounds' | 'zone'>): PointOf {
   if (maxPointsOf(resolution) === 1) {
     return () => resolution.from;
   }
+  const { zone, bounds } = shape;
   const stepMs = stepMsOf(resolution);
-  const byCalendar = period !== undefined && isCalendarPeriod(period);
-  const periodMs = byCalendar ? NOMINAL_MS[period] : durationMs(period ?? '1ms');
-  if (stepMs <= periodMs && byCalendar) {
+  const calendarStep = CALENDAR_PERIODS.find((name) => NOMINAL_MS[name] >= stepMs);
+  // Periods with anchors start at any time, so each goes by the minute, hour or day in which it starts.
+  if (shape.period !== undefined && bounds.anchor !== undefined && calendarStep) {
+    return startsOf(periodsOf(calendarStep, zone));
+  }
+  const { period = '1ms' } = shape;
+  const { align, offset } = shape.period === undefined ? {} : bounds;
+  const byCalendar = isCalendarPeriod(period);
+  const periodMs = byCalendar ? NOMINAL_MS[period] : durationMs(period);
+  if (stepMs <= periodMs) {
     return (timeMs) => timeMs;
   }
-  const calendarStep = CALENDAR_PERIODS.find((name) => NOMINAL_MS[name] >= stepMs);
   if (stepMs >= DAY_MS && calendarStep && (byCalendar || DAY_MS % periodMs === 0)) {
-    const periods = periodsOf(calendarStep, zone);
-    return (timeMs) => nanosToMs(periods(msToNanos(timeMs)).start);
+    return startsOf(periodsOf(calendarStep, zone, { offset }));
   }
   const lengthMs = Math.ceil(stepMs / periodMs) * periodMs;
-  return (timeMs) => Math.floor(timeMs / lengthMs) * lengthMs;
+  return align !== 'utc' && dependsOnAlign(period, zone) && lengthMs <= NOMINAL_MS.year
+    ? startsOf(periodsOf(`${lengthMs}ms`, zone, { offset }))
+    : (timeMs) => Math.floor(timeMs / lengthMs) * lengthMs;
 }

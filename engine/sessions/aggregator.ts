@@ -39,6 +39,8 @@ export interface AggregatorSettings<States extends SlotStates = SlotStates> {
   waiting: Waiting;
   /** What open sessions depend on: an edit that changes one of these is refused while there are any. */
   shape: Record<string, unknown>;
+  /** Those of them that another setting can bring into play, as they are written. Only the one that was edited is named. */
+  written?: Record<string, unknown>;
   createStates(): States;
 }
 
@@ -70,7 +72,9 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   ) {
     const { stream, name, upstream } = setup;
     this.stateId = setup.stateIdOf();
-    this.source = { stateId: this.stateId, stream: stream.name, function: name, onEventTime: upstream.onEventTime };
+    const { onEventTime, marksEnd } = upstream;
+    const source = { stateId: this.stateId, stream: stream.name, function: name, onEventTime, marksEnd };
+    this.source = source;
     this.hold = new Hold(settings.waiting.restartHoldMs);
     this.grouping = new Grouping(settings.groupBy);
     this.journal = new SessionJournal(this.stateId, new SessionTable(this.tableSetup), (nowMs) =>
@@ -139,7 +143,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   }
 
   boundsOf(session: Session): Interval {
-    const period = this.settings.rules.periodFinder?.find(session.firstMs, session.firstNanos);
+    const period = this.settings.rules.periodOf(session);
     return period?.interval ?? { start: session.first, end: session.last };
   }
 
@@ -237,9 +241,11 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
 
   /** The settings that differ in a way that the sessions of `previous` would not fit. */
   conflictsWith(previous: this): string[] {
-    const { shape } = this.settings;
+    const { shape, written = {} } = this.settings;
     return Object.keys(shape).filter(
-      (key) => JSON.stringify(shape[key]) !== JSON.stringify(previous.settings.shape[key])
+      (key) =>
+        JSON.stringify(shape[key]) !== JSON.stringify(previous.settings.shape[key]) &&
+        !(key in written && written[key] === previous.settings.written?.[key])
     );
   }
 
@@ -324,7 +330,10 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
     const { rules, waiting, period } = this.settings;
     const ms = times.ms[row] as number;
     const nanos = times.nanos[row] as number;
-    const own = backfill === null && period !== null ? rules.periodFinder?.find(ms, nanos) : undefined;
+    const own =
+      backfill === null && period !== null
+        ? rules.periodFinder?.find(ms, nanos, this.table.keys.anchorAt(row))
+        : undefined;
     const isLate =
       own !== undefined && nanosBetween(own.endMs, own.endNanos, nowMs - Math.ceil(waiting.graceMs), 0) > 0;
     this.setup.tally.sessionsOpened += 1;

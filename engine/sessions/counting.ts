@@ -7,7 +7,7 @@ const SLOTS_PER_SLICE = 65_536;
 
 /** Which sessions to count. It travels as JSON. */
 export interface SessionScope {
-  /** Those whose events reach into [fromMs, toMs). */
+  /** Those whose events reach into [fromMs, toMs). Where periods have anchors, those whose periods start in it. */
   fromMs?: number | undefined;
   toMs?: number | undefined;
   /** The canonical texts that their keys must have, by the index of the field. */
@@ -19,7 +19,9 @@ export function takesEverySession({ fromMs, toMs, texts }: SessionScope): boolea
 }
 
 /** The count of each slice of the table. It makes no object for a session, so a million take milliseconds. */
-export function* countsIn({ rows }: SessionTable, scope: SessionScope): Generator<number> {
+export function* countsIn(table: SessionTable, scope: SessionScope): Generator<number> {
+  const { rows } = table;
+  const { rules } = table.setup;
   if (takesEverySession(scope) || rows.size === 0) {
     return yield rows.size;
   }
@@ -30,8 +32,12 @@ export function* countsIn({ rows }: SessionTable, scope: SessionScope): Generato
     let count = 0;
     for (let slot = from, end = Math.min(rows.extent, from + SLOTS_PER_SLICE); slot < end; slot++) {
       const at = slot * RowLength.whole;
-      const isWithin = (cells[at + Cell.firstMs] as number) < toMs && (cells[at + Cell.lastMs] as number) >= fromMs;
-      count += Number(isWithin && cells[at + Cell.id] !== 0 && hasTexts(rows, slot, wanted));
+      if (cells[at + Cell.id] !== 0) {
+        const startMs = rules.anchors && rules.periodOf(table.at(slot))?.startMs;
+        const firstMs = startMs ?? (cells[at + Cell.firstMs] as number);
+        const lastMs = startMs ?? (cells[at + Cell.lastMs] as number);
+        count += Number(firstMs < toMs && lastMs >= fromMs && hasTexts(rows, slot, wanted));
+      }
     }
     yield count;
   }

@@ -31,18 +31,18 @@ type SortValue = (session: Session) => Value;
 const VALUES_PREFIX = 'values.';
 
 function sortValueOf(aggregator: Aggregator, key: string, nowMs: number): SortValue {
-  const { periodFinder } = aggregator.settings.rules;
+  const { rules } = aggregator.settings;
   const sortValues: Record<(typeof SESSION_SORT_KEYS)[number], SortValue> = {
     createdAt: ({ createdAtMs }) => createdAtMs,
     updatedAt: ({ updatedAtMs }) => updatedAtMs,
     timeoutAt: (session) => Math.min(shownTimeoutMs(aggregator, session, nowMs), Number.MAX_SAFE_INTEGER),
-    start: ({ firstMs, firstNanos }) => {
-      const period = periodFinder?.find(firstMs, firstNanos);
-      return period ? period.startMs + period.startNanos / 1e6 : firstMs + firstNanos / 1e6;
+    start: (session) => {
+      const period = rules.periodOf(session);
+      return period ? period.startMs + period.startNanos / 1e6 : session.firstMs + session.firstNanos / 1e6;
     },
-    end: ({ firstMs, firstNanos, lastMs, lastNanos }) => {
-      const period = periodFinder?.find(firstMs, firstNanos);
-      return period ? period.endMs + period.endNanos / 1e6 : lastMs + lastNanos / 1e6;
+    end: (session) => {
+      const period = rules.periodOf(session);
+      return period ? period.endMs + period.endNanos / 1e6 : session.lastMs + session.lastNanos / 1e6;
     },
     count: ({ count }) => count,
     group: ({ key: groupKey }) => groupValue(groupKey),

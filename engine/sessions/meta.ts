@@ -1,7 +1,7 @@
 import type { ReleaseReason } from '../model/api/results';
 import type { Interval } from '../periods/periods';
 import { keyEndOf } from '../results/result-key';
-import { formatInstant, nanosToMs } from '../time/instant';
+import { formatEventTime, formatInstant, nanosToMs } from '../time/instant';
 import type { Fields, Value } from '../values/value';
 
 import type { Session } from './table/session';
@@ -13,6 +13,7 @@ export interface SessionSource {
   readonly stream: string;
   readonly function: string;
   readonly onEventTime: boolean;
+  readonly marksEnd?: boolean | undefined;
 }
 
 export interface Release {
@@ -70,8 +71,8 @@ export function describeResult(source: SessionSource, result: Description): Fiel
     count,
     start: formatInstant(bounds.start),
     end: formatInstant(bounds.end),
-    firstEventAt: formatInstant(result.first),
-    lastEventAt: formatInstant(result.last),
+    firstEventAt: formatEventTime(result.first, source.marksEnd),
+    lastEventAt: formatEventTime(result.last, source.marksEnd),
   };
   if (result.late) {
     meta.late = true;

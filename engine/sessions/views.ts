@@ -1,5 +1,5 @@
 import type { AggregatorSummary, SessionView } from '../model/api/sessions';
-import { formatInstant } from '../time/instant';
+import { formatEventTime, formatInstant } from '../time/instant';
 
 import type { Aggregator } from './aggregator';
 import type { Session } from './table/session';
@@ -34,8 +34,8 @@ export function viewOf(aggregator: Aggregator, session: Session, nowMs: number):
     count: session.count,
     start: formatInstant(start),
     end: formatInstant(end),
-    firstEventAt: formatInstant(session.first),
-    lastEventAt: formatInstant(session.last),
+    firstEventAt: formatEventTime(session.first, aggregator.setup.upstream.marksEnd),
+    lastEventAt: formatEventTime(session.last, aggregator.setup.upstream.marksEnd),
     createdAt: timestampOf(session.createdAtMs),
     updatedAt: timestampOf(session.updatedAtMs),
     timeoutAt: timeoutMs === Infinity ? null : timestampOf(timeoutMs),

@@ -81,6 +81,7 @@ class BuiltStream implements Stream {
     const positionsId = stateIdOf([this.id, '', 'positions']);
     this.positions = previous?.positions ?? new JournaledMap(positionsId);
     within(['time', 'zone'], () => checkZone(time.zone));
+    within(['time', 'writtenIn'], () => checkZone(time.writtenIn ?? time.zone));
     this.readTime = time.field === undefined ? undefined : within(['time'], () => timeReader(time, isMissing));
 
     let upstream = upstreamOf(this);

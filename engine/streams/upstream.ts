@@ -34,6 +34,7 @@ export function upstreamOf({ definition, sources, legs }: Pick<Stream, 'definiti
     // A Kafka record is read some time after its timestamp, so its sessions must wait as on event time.
     onEventTime: hasOwnTime || definition.inputs.some(({ kafka }) => kafka) || fed.some((each) => each.onEventTime),
     hasMeta: fed.some(({ hasMeta }) => hasMeta),
+    marksEnd: hasOwnTime ? definition.time.marks === 'end' : fed.length > 0 && fed.every(({ marksEnd }) => marksEnd),
     windows: hasOwnTime || windows.size > 1 ? undefined : fed[0]?.windows,
     renamedValues: RenamedValues.joined(
       sources.map((source, at) => ({

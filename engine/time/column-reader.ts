@@ -40,6 +40,8 @@ export function readTimes({ field }: TimeReader, batch: Batch, nowMs: number, ti
         faults.add(row, error);
         continue;
       }
+    } else if (field.marksEnd) {
+      time.stepBack();
     }
     ms[row] = time.ms;
     nanos[row] = time.nanos;

@@ -3,7 +3,7 @@ import { MINUTE_MS, SECOND_MS } from '../model/duration';
 import { MONTHS, PIECE, unknownToken, WEEKDAYS } from './format';
 import { LOCAL_PARTS } from './local-parts';
 import type { SplitTime } from './split-time';
-import type { UtcOffsets } from './utc-offsets';
+import type { UtcOffsets } from './zone-clock';
 
 type Writer = (localMs: number, time: SplitTime) => string;
 

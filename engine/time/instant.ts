@@ -59,6 +59,11 @@ export function formatInstant(nanos: bigint): string {
   return formatInstantMs(time.ms, time.nanos);
 }
 
+/** As it was written: a time that marks the end of an interval is held as that interval's last nanosecond. */
+export function formatEventTime(nanos: bigint, marksEnd: boolean | undefined): string {
+  return formatInstant(marksEnd ? nanos + 1n : nanos);
+}
+
 const parseUtc = isoParser(() => 0);
 
 /** Reads ISO 8601, in UTC if it has no offset. Throws a Rejection for anything else. */

@@ -7,7 +7,7 @@ const dates = remembered((days) => {
   return { year: date.getUTCFullYear(), month: date.getUTCMonth() + 1, day: date.getUTCDate() };
 });
 
-function modulo(value: number, length: number): number {
+export function modulo(value: number, length: number): number {
   return value - Math.floor(value / length) * length;
 }
 

@@ -13,21 +13,26 @@ import { checkZone, localOffsets } from './zone';
 /** Nanoseconds since 1970 are stored in 64 bits, which reach back to 1677. */
 export const EARLIEST_MS = Date.UTC(1700, 0, 1);
 
-/** Where a stream's events have their time, and which times it takes. */
+/**
+ * Where a stream's events have their time, and which times it takes. A time that marks the end of an interval is read as
+ * the last nanosecond of that interval, so that every period, window and range puts the event where it belongs.
+ */
 class TimeField {
   readonly name: string | undefined;
   readonly notation: Notation;
   readonly aheadMs: number;
+  readonly marksEnd: boolean;
 
   /** Throws a DefinitionFault. */
   constructor(
     private readonly definition: TimeDefinition,
     readonly isMissing: IsMissing
   ) {
-    const { field, format, zone, maxAhead } = definition;
+    const { field, format, zone, writtenIn = zone, marks, maxAhead } = definition;
     within(['zone'], () => checkZone(zone));
     this.name = field;
-    this.notation = within(['format'], () => new Notation(format, localOffsets(zone)));
+    this.marksEnd = marks === 'end';
+    this.notation = within(['format'], () => new Notation(format, localOffsets(writtenIn)));
     this.aheadMs = durationMs(maxAhead);
   }
 
@@ -44,6 +49,9 @@ class TimeField {
     const fault = this.notation.read(value, time) ? this.whyOutOfRange(time, nowMs) : this.notation.whyNot(value);
     if (fault !== undefined) {
       throw new Rejection(`the time "${this.name}" is ${quote(value)}, which ${fault}`);
+    }
+    if (this.marksEnd) {
+      time.stepBack();
     }
   }
 

@@ -13,6 +13,12 @@ export class SplitTime {
     this.nanos = rest < 0 ? rest + 1e6 : rest;
   }
 
+  /** By one nanosecond. */
+  stepBack(): void {
+    this.ms -= Number(this.nanos === 0);
+    this.nanos = (this.nanos || 1e6) - 1;
+  }
+
   get(): bigint {
     return BigInt(this.ms) * NANOS_PER_MS + BigInt(this.nanos);
   }

@@ -11,8 +11,8 @@ import { formatWriter } from './format-writer';
 import { isoParser } from './iso';
 import { Notation } from './notation';
 import { parseText, SplitTime, type TimeParser } from './split-time';
-import { type UtcOffsets, utcOffsets } from './utc-offsets';
 import { localOffsets } from './zone';
+import { type UtcOffsets, utcOffsets } from './zone-clock';
 
 /** What a stream's `time` says of any time, and not only of its events' own. */
 export interface TimeSettings {

@@ -1,13 +1,11 @@
-import { Temporal } from 'temporal-polyfill';
-
-import { HOUR_MS, MINUTE_MS } from '../model/duration';
+import { MINUTE_MS } from '../model/duration';
 import { RequestFault } from '../values/errors';
 import { quote } from '../values/expect';
 
 import { isoParser } from './iso';
-import { remembered } from './remembered';
 import { SplitTime, parseText } from './split-time';
 import { localOffsets } from './zone';
+import { ZoneClock } from './zone-clock';
 
 /** Reads a date or time of ISO 8601, in the zone if it has no offset. Throws a RequestFault for anything else. */
 export function parseInstantIn(zone: string, text: string): bigint {
@@ -25,19 +23,14 @@ const UTC_TIME = /^(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?Z$/;
 
 /** Rewrites a time in UTC as the zone's clocks show it, with their offset. Any other text gives ''. */
 export function localTimeWriter(zone: string): (utc: string) => string {
-  const minutesAt = (ms: number): number =>
-    Math.round(Temporal.Instant.fromEpochMilliseconds(ms).toZonedDateTimeISO(zone).offsetNanoseconds / 6e10);
-  const steadyMinutes = remembered((hour) => {
-    const minutes = minutesAt(hour * HOUR_MS);
-    return minutes === minutesAt((hour + 1) * HOUR_MS - 1) ? minutes : null;
-  });
+  const zoneClock = ZoneClock.of(zone);
   return (utc) => {
     const [, seconds, fraction = ''] = UTC_TIME.exec(utc) ?? [];
     const ms = Date.parse(`${seconds}Z`);
     if (seconds === undefined || Number.isNaN(ms)) {
       return '';
     }
-    const minutes = steadyMinutes(Math.floor(ms / HOUR_MS)) ?? minutesAt(ms);
+    const minutes = Math.round(zoneClock.offsetAt(ms) / MINUTE_MS);
     const clock = new Date(ms + minutes * MINUTE_MS).toISOString().slice(0, -'.000Z'.length);
     const offset = new Date(Math.abs(minutes) * MINUTE_MS).toISOString().slice(11, 16);
     return `${clock}${Number(fraction) > 0 ? fraction : ''}${minutes < 0 ? '-' : '+'}${offset}`;

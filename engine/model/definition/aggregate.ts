@@ -47,6 +47,26 @@ const closeSchema = z.strictObject({
   batchEnd: z.boolean().optional().describe('The end of the request or buffer that brought the event.'),
 });
 
+function checkBounds(
+  settings: Partial<Record<'period' | 'every' | 'offset' | 'anchor' | 'align', unknown>>,
+  context: z.RefinementCtx
+): void {
+  const { period, every, anchor, align } = settings;
+  const refuse = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
+  for (const key of ['offset', 'anchor', 'align'] as const) {
+    if (period === undefined && settings[key] !== undefined) {
+      refuse(key, `"${key}" needs a period`);
+    }
+  }
+  if (anchor !== undefined && every !== undefined) {
+    refuse('anchor', 'sliding periods cannot have an anchor: remove "anchor" or "every"');
+  }
+  const step = String(every ?? period);
+  if (align === 'utc' && isCalendarPeriod(step)) {
+    refuse('align', `"${step}" always follows time.zone; "align: utc" needs a duration, such as 1d`);
+  }
+}
+
 export const aggregateSchema = z
   .strictObject({
     groupBy: fieldsSchema.default([]),
@@ -70,6 +90,7 @@ export const aggregateSchema = z
     for (const name of Object.keys(values).filter((name) => name === 'meta' || groupBy.includes(name))) {
       context.addIssue({ code: 'custom', path: ['values', name], message: `the result already has a "${name}"` });
     }
-  });
+  })
+  .superRefine(checkBounds);
 
 export type AggregateDefinition = z.output<typeof aggregateSchema>;

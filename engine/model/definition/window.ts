@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { collectionSchema, fieldSchema, fieldsSchema, waitingShape } from './common';
+import { alignSchema, collectionSchema, fieldSchema, fieldsSchema, waitingShape } from './common';
 
 const WINDOW_TYPES = ['time', 'count', 'countWithDelay'] as const;
 
@@ -25,7 +25,7 @@ const LONGEST_NANOS = 36_600n * UNIT_NANOS.days;
 
 /** The settings that only some types take. `unit` and `delaySize` are then required. */
 export const WINDOW_SETTINGS: Record<WindowType, readonly string[]> = {
-  time: ['unit', 'grace', 'maxWait'],
+  time: ['unit', 'align', 'grace', 'maxWait'],
   count: [],
   countWithDelay: ['unit', 'delaySize'],
 };
@@ -36,6 +36,7 @@ export const windowSchema = z
     size: z.int().positive().describe('A length in `unit` for a time window, otherwise a number of events.'),
     unit: z.enum(WINDOW_UNITS).optional(),
     delaySize: z.int().positive().optional().describe('How long a full buffer waits, in `unit`.'),
+    align: alignSchema,
     partitionBy: fieldsSchema.default([]).describe('One buffer for each value of these fields.'),
     distinctBy: fieldSchema.optional().describe('Within a buffer, an event that repeats this field is ignored.'),
     collection: collectionSchema,
@@ -44,7 +45,7 @@ export const windowSchema = z
   .superRefine((window, context) => {
     const refuse = (key: string, message: string): void => context.addIssue({ code: 'custom', path: [key], message });
 
-    for (const key of ['unit', 'delaySize', 'grace', 'maxWait'] as const) {
+    for (const key of ['unit', 'delaySize', 'align', 'grace', 'maxWait'] as const) {
       const applies = WINDOW_SETTINGS[window.type].includes(key);
       if (!applies && window[key] !== undefined) {
         refuse(key, `"${key}" does not apply to a ${window.type} window`);

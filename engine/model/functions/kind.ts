@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 
+import type { Alignment } from '../definition/common';
 import type { ValuesDefinition } from '../definition/values';
+import type { Duration } from '../duration';
 
 import type { SectionSpec } from './form';
 
@@ -10,6 +12,14 @@ export interface Results {
   otherFields: readonly string[];
   /** They may have any field. */
   isOpen: boolean;
+}
+
+/** What moves the bounds of periods. */
+export interface Bounds {
+  align?: Alignment | undefined;
+  offset?: Duration | undefined;
+  /** The field that gives each group periods of its own. */
+  anchor?: string | undefined;
 }
 
 /** All that code outside an operator may know of what it does. */
@@ -27,6 +37,7 @@ export interface Traits {
   results: Results | undefined;
   /** What the times that leave it are aligned to. */
   period: string | undefined;
+  bounds: Bounds;
   /** Its sessions close at the end of the request or buffer that brought their events. */
   closesWithBatch: boolean;
   /** Nothing but event times decides which events share a session, and its sessions hold only totals. */
@@ -47,6 +58,7 @@ export const NO_TRAITS: Traits = {
   holdsSessions: false,
   results: undefined,
   period: undefined,
+  bounds: {},
   closesWithBatch: false,
   closesByTime: false,
   releasesBatches: false,

@@ -7,7 +7,7 @@ import {
   windowSchema,
 } from '../definition/window';
 
-import { COLLECTION, type Written, byFields, sentence, waitingSettings } from './form';
+import { ALIGN, COLLECTION, type Written, byFields, sentence, waitingSettings } from './form';
 import { kind } from './kind';
 
 const TYPES: ReadonlyArray<{ value: WindowType; label: string; description: string }> = [
@@ -21,7 +21,11 @@ function takes(key: string): (window: Written) => boolean {
 }
 
 /** A time window's length, if that is whole milliseconds. */
-function periodOf({ type, size, unit }: WindowDefinition): string | undefined {
+export function windowPeriodOf({
+  type,
+  size,
+  unit,
+}: Pick<WindowDefinition, 'type' | 'size' | 'unit'>): string | undefined {
   const lengthMs = type === 'time' && unit ? (size * Number(UNIT_NANOS[unit])) / 1e6 : 0;
   return lengthMs >= 1 && Number.isInteger(lengthMs) ? `${lengthMs}ms` : undefined;
 }
@@ -36,7 +40,8 @@ export const WINDOW = kind({
     keyFields: window.partitionBy,
     holdsSessions: true,
     results: isLast ? { values: {}, otherFields: ['events'], isOpen: false } : undefined,
-    period: periodOf(window),
+    period: windowPeriodOf(window),
+    bounds: { align: window.align },
     releasesBatches: true,
     collection: window.collection,
   }),
@@ -72,6 +77,7 @@ export const WINDOW = kind({
           help: 'How long a full buffer waits.',
           when: takes('delaySize'),
         },
+        { ...ALIGN, when: takes('align') },
       ],
     },
     {

@@ -71,7 +71,12 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       when === undefined
         ? undefined
         : within(['close', 'when'], () => new CloseCondition(when, measures, this.grouping, setup));
-    this.reads = [...groupBy, ...measures.fields, ...(this.when?.eventFields ?? [])];
+    this.reads = [
+      ...groupBy,
+      ...measures.fields,
+      ...(this.when?.eventFields ?? []),
+      ...(settings.rules.anchors?.fields ?? []),
+    ];
     this.recipe = recipeOf({ groupBy, values, ids }, measures, setup);
     this.sessions = new OpenSessions(this, this.recipe, closesByPeriod(definition, setup));
     this.outgoing = new ReleasedSessions(this.source, this.grouping, measures);
@@ -134,7 +139,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const { wholes, table, sessions } = this;
     const reason = cause === 'end' && this.definition.close.batchEnd && !this.closesWithBatch ? 'batchEnd' : cause;
     const cost = this.costOf(session);
-    const period = this.settings.rules.periodFinder?.find(session.firstMs, session.firstNanos);
+    const period = this.settings.rules.periodOf(session);
     if (wholes && period && sessions.takesLateEvents && !wholes.releases(session.id, period.startMs, table.lastId)) {
       wholes.addLate(sessions.lateOf(session, reason, context));
       return this.close(session, 'released');
@@ -145,8 +150,9 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   /** Its result carries all that it holds, and all that an earlier revision held. */
-  override costOf({ id, states, slot, firstMs, firstNanos }: AggregateSession): number {
-    const period = this.settings.rules.periodFinder?.find(firstMs, firstNanos);
+  override costOf(session: AggregateSession): number {
+    const { id, states, slot } = session;
+    const period = this.settings.rules.periodOf(session);
     return 1 + states.entriesOf(slot) / 16 + ((period && this.wholes?.costOf(id, period.startMs)) ?? 0);
   }
 
@@ -193,17 +199,12 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   override conflictsWith(previous: this): string[] {
-    // The zone is part of the shape only with a calendar period, so it also comes and goes with that.
-    const isSameZone = this.setup.stream.time.zone === previous.setup.stream.time.zone;
     const { recipe } = this;
     const values = [
       ...this.measures.conflicts(previous.measures, continuityOf(this.setup, previous.setup)),
       ...restingOnUnlike(recipe, previous.recipe),
     ];
-    return [
-      ...super.conflictsWith(previous).filter((setting) => setting !== 'time.zone' || !isSameZone),
-      ...Array.from(new Set(values), (name) => `values.${name}`),
-    ];
+    return [...super.conflictsWith(previous), ...Array.from(new Set(values), (name) => `values.${name}`)];
   }
 
   override adopt(previous: this): void {

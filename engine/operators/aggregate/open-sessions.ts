@@ -49,16 +49,17 @@ export class OpenSessions implements SessionHost {
     return this.aggregator.keyOf(data);
   }
 
-  periodOf(time: bigint): Interval | undefined {
-    return this.aggregator.settings.rules.periodAt(time);
+  periodOf(data: Fields, time: bigint): Interval | undefined {
+    const { rules } = this.aggregator.settings;
+    return rules.periodAt(time, rules.anchors?.ofEvent(data));
   }
 
-  totalsOf({ id, key, count, first, last, states, slot }: Session<AccumulatorTable>): Holder {
+  totalsOf({ id, key, count, first, last, anchor, states, slot }: Session<AccumulatorTable>): Holder {
     const { recipe } = this;
     return {
       session: id,
       group: key,
-      period: this.periodOf(first),
+      period: this.aggregator.settings.rules.periodAt(first, anchor),
       count,
       first,
       last,
@@ -83,7 +84,8 @@ export class OpenSessions implements SessionHost {
   }
 
   openSessionFor(data: Fields, time: bigint): Holder | undefined {
-    const session = this.aggregator.table.sessionAt(this.keyOf(data), time);
+    const { table, settings } = this.aggregator;
+    const session = table.sessionAt(this.keyOf(data), time, settings.rules.anchors?.ofEvent(data));
     return session && this.totalsOf(session);
   }
 

@@ -83,7 +83,7 @@ export class ResultLayout {
     const out = new JsonWriter();
     const spans = new Int32Array(2 * length);
     const metaSpans = new Int32Array(2 * length);
-    const shared = new SharedPieces((reason) => this.afterId(reason));
+    const shared = new SharedPieces((reason) => this.afterId(reason), Number(this.source.marksEnd ?? false));
     out.reserve(length * (META_BYTES + CELL_BYTES * width));
     for (let row = 0; row < length; row++) {
       spans[2 * row] = out.length;
@@ -128,7 +128,11 @@ class SharedPieces {
   private reason: ReleaseReason | undefined;
   private period: Period | undefined;
 
-  constructor(private readonly afterIdOf: (reason: ReleaseReason) => Buffer) {}
+  /** `earlyNanos`: how long its events' times are before those that were written. */
+  constructor(
+    private readonly afterIdOf: (reason: ReleaseReason) => Buffer,
+    readonly earlyNanos: number
+  ) {}
 
   of({ idStarts, reasons, periods }: ReleasedRows, row: number): this {
     if (idStarts[row] !== this.idStart) {
@@ -144,6 +148,10 @@ class SharedPieces {
     }
     return this;
   }
+}
+
+function writeEventTime(out: JsonWriter, ms: number, nanos: number): void {
+  out.instant(nanos < 1e6 ? ms : ms + 1, nanos % 1e6);
 }
 
 function writeMeta(out: JsonWriter, rows: ReleasedRows, row: number, shared: SharedPieces): void {
@@ -174,8 +182,8 @@ function writeMeta(out: JsonWriter, rows: ReleasedRows, row: number, shared: Sha
     out.instant(lastMs, lastNanos);
     out.copy(FIRST);
   }
-  out.instant(firstMs, firstNanos);
+  writeEventTime(out, firstMs, firstNanos + shared.earlyNanos);
   out.copy(LAST);
-  out.instant(lastMs, lastNanos);
+  writeEventTime(out, lastMs, lastNanos + shared.earlyNanos);
   out.copy(rows.fact(row, Fact.late) ? LATE : ON_TIME);
 }

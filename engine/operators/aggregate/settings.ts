@@ -1,7 +1,9 @@
 import { type AggregateDefinition, isCalendarPeriod } from '../../model/definition/aggregate';
 import { durationMs } from '../../model/duration';
+import { AnchorReader } from '../../periods/anchors';
 import { periodsOf } from '../../periods/periods';
 import { scheduleOf } from '../../periods/schedule';
+import { periodShapeOf, writtenShapeOf } from '../../periods/shape';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting } from '../../periods/waiting';
 import type { AggregatorSettings } from '../../sessions/aggregator';
@@ -9,23 +11,31 @@ import { nanosToMs } from '../../time/instant';
 import { within } from '../../values/errors';
 import type { Setup } from '../operator';
 
+/** The same for two spellings of one duration. */
+function lengthOf(period: string | undefined): string | number | undefined {
+  return period === undefined || isCalendarPeriod(period) ? period : durationMs(period);
+}
+
 export function settingsOf(
   definition: AggregateDefinition,
-  { stream, upstream, identityOf }: Setup
+  { stream, upstream, identityOf, isMissing }: Setup
 ): Omit<AggregatorSettings, 'createStates'> {
-  const { period, close } = definition;
+  const { period, every, anchor, close } = definition;
   const groupBy = identityOf().keyOrder ?? definition.groupBy;
   const { at, idle } = close;
   const { zone } = stream.time;
-  const isCalendar = period !== undefined && isCalendarPeriod(period);
-  const lengthsMs = [idle, isCalendar ? undefined : period].map((length) => (length ? durationMs(length) : Infinity));
+  // Where periods slide, a session is one of their steps.
+  const step = every ?? period;
+  const lengthsMs = [idle, step].map((length) => (length && !isCalendarPeriod(length) ? durationMs(length) : Infinity));
   const windows = close.batchEnd ? upstream.windows : undefined;
+  const periods = step === undefined ? windows : periodsOf(step, zone, definition);
   return {
     kind: 'aggregate',
     groupBy,
     period: period ?? null,
     rules: new SpanRules({
-      periods: period === undefined ? windows : periodsOf(period, zone),
+      periods,
+      anchors: periods?.anchoring && new AnchorReader(anchor as string, periods.anchoring, stream.time, isMissing),
       idleMs: idle === undefined ? undefined : durationMs(idle),
       maxAgeMs: close.maxAge === undefined ? undefined : durationMs(close.maxAge),
       schedule: at === undefined ? undefined : within(['close', 'at'], () => scheduleOf(at, zone)),
@@ -33,11 +43,12 @@ export function settingsOf(
     waiting: new Waiting(upstream.onEventTime, definition, stream.time, Math.min(...lengthsMs)),
     shape: {
       groupBy,
-      period: isCalendar ? period : lengthsMs[1],
-      'time.zone': isCalendar && zone,
-      'time.field': stream.time.field,
+      period: lengthOf(period),
+      every: lengthOf(every),
+      ...periodShapeOf(step, definition, stream.time),
       'close.batchEnd': period === undefined && windows !== undefined,
     },
+    written: writtenShapeOf(definition, stream.time),
   };
 }
 

@@ -6,7 +6,9 @@ import type { StreamContext } from '../../exchange/context';
 import type { ReleaseReason } from '../../model/api/results';
 import type { SessionView } from '../../model/api/sessions';
 import { UNIT_NANOS, type WindowDefinition } from '../../model/definition/window';
-import { fixedPeriods } from '../../periods/periods';
+import { windowPeriodOf } from '../../model/functions/window';
+import { fixedPeriods, periodsOf } from '../../periods/periods';
+import { periodShapeOf, writtenShapeOf } from '../../periods/shape';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting, ceilMs } from '../../periods/waiting';
 import { RenamedValues } from '../../results/renamed-values';
@@ -39,13 +41,22 @@ function settingsOf(
   const { type, size, unit, distinctBy } = definition;
   const partitionBy = identityOf().keyOrder ?? definition.partitionBy;
   const length = type === 'time' ? nanosOf(size, definition) : undefined;
+  const period = windowPeriodOf(definition);
+  const periods = period ? periodsOf(period, stream.time.zone, definition) : length ? fixedPeriods(length) : undefined;
   return {
     kind: 'window',
     groupBy: partitionBy,
     period: length ? `${size} ${unit}` : null,
-    rules: new SpanRules({ periods: length ? fixedPeriods(length) : undefined }),
+    rules: new SpanRules({ periods }),
     waiting: length ? new Waiting(upstream.onEventTime, definition, stream.time, ceilMs(length)) : new Waiting(false),
-    shape: { type, size: String(length ?? size), partitionBy, distinctBy, 'time.field': stream.time.field },
+    shape: {
+      type,
+      size: String(length ?? size),
+      partitionBy,
+      distinctBy,
+      ...periodShapeOf(period, definition, stream.time),
+    },
+    written: writtenShapeOf(definition, stream.time),
     createStates: () => new Buffers(),
   };
 }

@@ -1,3 +1,4 @@
+import type { Bounds } from '../../model/functions/kind';
 import { unlikeValues } from '../../results/meaning';
 import type { Recipe } from '../../results/result';
 import type { Solution } from '../../solution/solution';
@@ -8,6 +9,7 @@ import { resultShape } from '../shape';
 interface ResultAggregate {
   recipe: Recipe;
   period: string | undefined;
+  bounds: Bounds;
   zone: string;
   /** Its state id, if it gives one result for each group and period. */
   wholesIn: string | undefined;
@@ -37,15 +39,16 @@ export function aggregateOf(solution: Solution, streamName: string): ResultAggre
     stream = stream.sources[0] as Stream;
   }
   const { recipe, wholes, stateId } = stream.steps.findLast(({ aggregator }) => aggregator)?.aggregator ?? {};
-  const { period, zone } = resultShape(solution, streamName);
-  return recipe && { recipe, period, zone, wholesIn: wholes?.takesLateEvents ? stateId : undefined };
+  const { period, bounds, zone } = resultShape(solution, streamName);
+  return recipe && { recipe, period, bounds, zone, wholesIn: wholes?.takesLateEvents ? stateId : undefined };
 }
 
 /** Whether a query must tell the results of the two apart. */
 export function differ(before: ResultAggregate, after: ResultAggregate | undefined): boolean {
-  const outlineOf = ({ recipe, period, zone, wholesIn }: ResultAggregate): string =>
+  const outlineOf = ({ recipe, period, bounds, zone, wholesIn }: ResultAggregate): string =>
     JSON.stringify([
       period,
+      bounds,
       zone,
       wholesIn,
       recipe.groupBy,

@@ -1,4 +1,4 @@
-import { periodsOf, type Interval, type Periods } from '../../periods/periods';
+import { extentAround, periodBounded, periodsOf, type Interval, type Periods } from '../../periods/periods';
 import type { ResultBlock, ResultRows } from '../../results/block/block';
 import type { TimeRange } from '../../results/filter';
 import { Maker } from '../../results/maker';
@@ -44,9 +44,9 @@ export class Origins {
     const formers = today ? formersOf(solution.formerAggregates, stream) : [];
     const { renamedValues } = stream.output;
     const periods = new Map<string, Periods>();
-    for (const { period, zone } of today?.period === undefined ? [] : [today, ...formers]) {
+    for (const { period, bounds, zone } of today?.period === undefined ? [] : [today, ...formers]) {
       if (period !== undefined) {
-        periods.set(`${period} ${zone}`, periodsOf(period, zone));
+        periods.set(JSON.stringify([period, bounds, zone]), periodsOf(period, zone, bounds));
       }
     }
     this.periods = [...periods.values()];
@@ -67,10 +67,17 @@ export class Origins {
     if (this.periods.length < 2 || from === undefined || to === undefined || from >= to) {
       return [];
     }
-    const starts = new Set(this.periods.map((periods) => periods(from).start).filter((start) => start < from));
-    const end = this.periods.map((periods) => periods(to - 1n).end).reduce((most, each) => (each > most ? each : most));
+    const plain = this.periods.filter(({ anchoring }) => !anchoring);
+    const earliest = this.periods
+      .map((periods) => (periods.anchoring ? extentAround(periods, from).start : from))
+      .reduce((least, each) => (each < least ? each : least));
+    const starts = new Set(plain.map((periods) => periods(from).start).filter((start) => start < earliest));
+    const end = this.periods
+      .map((periods) => extentAround(periods, to - 1n).end)
+      .reduce((most, each) => (each > most ? each : most));
     return [
       ...Array.from(starts, (start) => ({ from: start, to: start + 1n })),
+      ...(earliest < from ? [{ from: earliest, to: from }] : []),
       ...(end > to ? [{ from: to, to: end }] : []),
     ];
   }
@@ -123,11 +130,8 @@ export class Origins {
     if (this.periods.length === 0) {
       return undefined;
     }
-    const start = msToNanos(startMs);
-    const periods = this.periods.findIndex((each) => {
-      const period = each(start);
-      return period.start === start && nanosToMs(period.end) === endMs;
-    });
+    const bounds = { start: msToNanos(startMs), end: msToNanos(endMs) };
+    const periods = this.periods.findIndex((each) => periodBounded(each, bounds));
     const { groupBy } = recipe;
     const name = `${periods} ${Maker.of(recipe).groupingText}`;
     let cut = this.cuts.get(name);

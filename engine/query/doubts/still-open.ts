@@ -1,6 +1,6 @@
 import type { Notice } from '../../model/query/frames';
 import { type Filter, takesAll } from '../../model/query/parts';
-import { periodsOf } from '../../periods/periods';
+import { extentAround, periodsOf } from '../../periods/periods';
 import { msToNanos, nanosToMs } from '../../time/instant';
 import { counted } from '../refusals';
 import type { Shape } from '../shape';
@@ -19,11 +19,12 @@ interface OfResults {
  */
 export async function stillOpenNotices(
   { solution, stream, filters }: OfResults,
-  { period, zone, groupBy }: Shape,
+  { period, bounds, zone, groupBy }: Shape,
   shownToMs: number,
   { engine, from, to, nowMs }: QueryContext
 ): Promise<Notice[]> {
-  const endedMs = period === undefined ? -Infinity : nanosToMs(periodsOf(period, zone)(msToNanos(nowMs)).start);
+  const endedMs =
+    period === undefined ? -Infinity : nanosToMs(extentAround(periodsOf(period, zone, bounds), msToNanos(nowMs)).start);
   const toMs = Math.min(to, Math.max(endedMs, shownToMs));
   if (toMs <= from) {
     return [];

@@ -10,7 +10,7 @@ import type { QueryContext } from '../view';
 export async function resultValues(query: Query<'resultValues'>, context: QueryContext): Promise<Frame[]> {
   const solution = context.engine.solution(query.solution);
   const shape = resultShape(solution.core, query.stream);
-  const pointOf = query.mode === 'series' ? pointsOf(context, shape.period, shape.zone) : undefined;
+  const pointOf = query.mode === 'series' ? pointsOf(context, shape) : undefined;
   const range = resultRangeOf(context);
   const reduction = new Reduction(query, shape, context, { solution, stream: query.stream, range }, pointOf);
 

@@ -58,7 +58,7 @@ export async function purgeTrash(
   transaction: Transaction,
   hosted: Hosted,
   stateId: string,
-  isGone: (key: string, first: bigint) => boolean
+  isGone: (key: string, first: bigint, anchor: number) => boolean
 ): Promise<void> {
   for (const name of [...hosted.ledgerEnds.keys()].filter((each) => each.startsWith(TRASH_PREFIX))) {
     for await (const { first, content, ...head } of readLedger<TrashBlock>(transaction.context.store, hosted, name)) {

@@ -140,7 +140,7 @@ export class Amendment {
     }
     const before = first && stateOf(aggregator, first);
     table.keys.set(fresh.key);
-    table.keys.finish(0, fresh.firstMs, fresh.firstNanos);
+    table.keys.finish(0, fresh.firstMs, fresh.firstNanos, fresh.anchor);
     const session = first ?? table.at(table.open(0, fresh.firstMs, fresh.firstNanos, this.context.nowMs, false));
     session.states.clear(session.slot);
     session.states.load(session.slot, fresh.states.save(fresh.slot), []);

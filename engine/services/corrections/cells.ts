@@ -5,7 +5,7 @@ import type { Session } from '../../sessions/table/session';
 import { nanosToMs } from '../../time/instant';
 
 import type { Bench } from './bench';
-import { type Span, holds } from './span';
+import { type Span, holds, reachesInto } from './span';
 
 /** One group and period of an aggregator: what the solution holds of it, and what it is to hold. */
 export interface Cell {
@@ -18,11 +18,13 @@ export interface Cell {
   fresh: Session | undefined;
 }
 
-/** Those that have an event in the span, in order of id. */
-export function* sessionsIn({ table }: Aggregator, span: Span): Generator<Session> {
+/** Those that have an event in the span, or a period with an anchor that reaches into it. In order of id. */
+export function* sessionsIn(aggregator: Aggregator, span: Span): Generator<Session> {
+  const { table, settings } = aggregator;
   for (const slot of table.allSlots()) {
     const session = table.at(slot);
-    if (session.firstMs < span.toMs && session.lastMs >= span.fromMs) {
+    const hasEvent = session.firstMs < span.toMs && session.lastMs >= span.fromMs;
+    if (hasEvent || (settings.rules.anchors && reachesInto(span, aggregator.boundsOf(session)))) {
       yield session;
     }
   }
@@ -41,17 +43,16 @@ export async function cellsOf(
   const cells: Cell[] = [];
   const add = (group: string, period: Interval | undefined): Cell =>
     cells[cells.push({ group, period, wholes: [], open: [], fresh: undefined }) - 1] as Cell;
-  const byStart = new Map<bigint, Map<string, Cell>>();
+  const byBounds = new Map<string, Cell>();
   const cellAt = (group: string, period: Interval): Cell => {
-    const groups =
-      byStart.get(period.start) ?? (byStart.set(period.start, new Map()).get(period.start) as Map<string, Cell>);
-    return groups.get(group) ?? (groups.set(group, add(group, period)).get(group) as Cell);
+    const name = `${period.start} ${period.end} ${group}`;
+    return byBounds.get(name) ?? (byBounds.set(name, add(group, period)).get(name) as Cell);
   };
-  const { periods } = aggregator.settings.rules;
+  const { rules } = aggregator.settings;
   const ofToday = new Set(aggregator.wholes?.ofTodaysGrouping(held.wholes));
   await inSlices(bench, held.wholes, (whole) => {
     const { group, period } = whole;
-    const today = period && periods?.(period.start);
+    const today = period && rules.periodAt(period.start, period.anchor);
     const fits = today && ofToday.has(whole) && today.start === period.start && today.end === period.end;
     (fits ? cellAt(group, today) : add(group, period)).wholes.push(whole);
   });

@@ -12,6 +12,7 @@ export interface SessionState {
   key: string;
   first: bigint;
   last: bigint;
+  anchor: number;
   count: number;
   values: string;
 }
@@ -21,9 +22,9 @@ export function noChanges(): ChangeTotals {
 }
 
 export function stateOf(aggregator: Aggregator, session: Session): SessionState {
-  const { key, first, last, count } = session;
+  const { key, first, last, anchor, count } = session;
   const { values, buffer } = aggregator.contentsOf(session);
-  return { key, first, last, count, values: stringifyJson(buffer ? { events: count } : values) };
+  return { key, first, last, anchor, count, values: stringifyJson(buffer ? { events: count } : values) };
 }
 
 /** Counts what a correction changes, and lists the first of it. */
@@ -73,7 +74,10 @@ export class Changes {
     this.totals.sessions += 1;
     if (this.listed.length < this.limit) {
       const { setup, grouping, settings } = aggregator;
-      const { start, end } = settings.rules.periods?.(state.first) ?? { start: state.first, end: state.last };
+      const { start, end } = settings.rules.periodAt(state.first, state.anchor) ?? {
+        start: state.first,
+        end: state.last,
+      };
       this.listed.push({
         stream: setup.stream.name,
         function: setup.name,

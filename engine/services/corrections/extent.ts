@@ -2,7 +2,7 @@ import { Problem } from '../../model/api/problem';
 import { type Hosted, compileRevision } from '../../partition/hosted';
 import { settingOf } from '../../partition/kept/setting';
 import { fulfil } from '../../partition/loading';
-import type { Interval, Periods } from '../../periods/periods';
+import { type Interval, type Periods, extentAround, periodBounded } from '../../periods/periods';
 import { timestampOf } from '../../sessions/views';
 import { timingOf } from '../../streams/kept/index-plan';
 import type { Stream } from '../../streams/stream';
@@ -12,7 +12,7 @@ import { gapsOf, refuseUnlessKept, whyNotKept } from '../kept/coverage';
 import type { Asking } from '../kept/selection';
 import { type ReadContext, StoredResults } from '../results/results';
 
-import { type Reach, aggregatorsIn, nameOf, periodsIn, reachOf } from './reach';
+import { type Reach, aggregatorsIn, hasShapeOf, marginMsOf, nameOf, periodsIn, reachOf } from './reach';
 import { ALL_TIME, type Span, commonBound, hull, overlap, widened } from './span';
 
 /** The periods that a recomputation takes. */
@@ -50,7 +50,12 @@ async function legacyOf(
     }
     const { solution } = compileRevision(record, context.sandbox, hosted.tables);
     const then = solution.streamWithId(root.id);
-    periods.push(...(then ? periodsIn(reachOf(then)) : []));
+    const reach = then && reachOf(then);
+    // Periods with anchors may be cut, unless they have another shape than today's.
+    const mayBeCut = (reach ? aggregatorsIn(reach) : [])
+      .filter((each) => hosted.solution.aggregators.some((today) => hasShapeOf(today, each)))
+      .map(({ settings }) => settings.rules.periods);
+    periods.push(...(reach ? periodsIn(reach) : []).filter((each) => !each.anchoring || !mayBeCut.includes(each)));
     differs ||= then !== undefined && timingKeyOf(then) !== timingKeyOf(root);
     solution.dispose();
   }
@@ -65,15 +70,20 @@ async function cutAt(read: ReadContext, hosted: Hosted, reach: Reach, periods: P
   const from =
     time === undefined
       ? time
-      : periods.reduce((least, each) => (each(time).start < least ? each(time).start : least), time);
+      : periods
+          .map((each) => extentAround(each, time).start)
+          .reduce((least, start) => (start < least ? start : least), time);
   if (time === undefined || from === time) {
     return [];
   }
   const found = new Map<string, Span>();
+  const anchored = periodsIn(reach).filter(({ anchoring }) => anchoring);
+  const isAmong = (all: Periods[], bounds: Interval): boolean => all.some((each) => periodBounded(each, bounds));
   const note = ({ start, end }: Interval): void =>
     void (
       start < time &&
       end > time &&
+      (!isAmong(anchored, { start, end }) || isAmong(periods, { start, end })) &&
       found.set(`${start} ${end}`, { fromMs: nanosToMs(start), toMs: nanosToMs(end) })
     );
   for (const { wholes } of aggregatorsIn(reach)) {
@@ -112,6 +122,12 @@ export function refuseUnlessRevisable(hosted: Hosted, reach: Reach, span: Span):
   }
 }
 
+/** All the times whose events a recomputation of the span reads. */
+export function withMargins(reach: Reach, { fromMs, toMs }: Span): Span {
+  const marginMs = marginMsOf(reach);
+  return { fromMs: fromMs - marginMs, toMs: toMs + marginMs };
+}
+
 /** Throws a Problem if the periods cannot be recomputed. */
 export async function extentOf({ context, read }: Asking, hosted: Hosted, reach: Reach, asked: Span): Promise<Extent> {
   const { root } = reach;
@@ -133,7 +149,11 @@ export async function extentOf({ context, read }: Asking, hosted: Hosted, reach:
       ...roots.flatMap((each) => gapsOf(hosted, each)),
       ...aggregatorsIn(reach).flatMap(({ archive }) => archive?.forgotten ?? []),
     ];
-    const fromMs = commonBound(periods, Math.floor(Math.max(...lost.map(({ toMs }) => toMs))) + 1, 1);
+    const fromMs = commonBound(
+      periods,
+      Math.floor(Math.max(...lost.map(({ toMs }) => toMs))) + 1 + marginMsOf(reach),
+      1
+    );
     if (fromMs < span.toMs && fromMs <= Math.max(context.clock.nowMs(), asked.fromMs)) {
       span = { ...span, fromMs };
       notes.push(`Earlier periods stay as they are. ${cause}`);
@@ -145,6 +165,11 @@ export async function extentOf({ context, read }: Asking, hosted: Hosted, reach:
       span = (await cutAt(read, hosted, reach, legacy.periods, ms)).reduce(hull, span);
     }
   }
-  refuseUnlessRevisable(hosted, reach, span);
+  refuseUnlessRevisable(hosted, reach, withMargins(reach, span));
+  if (marginMsOf(reach) > 0 && (span.fromMs > -Infinity || span.toMs < Infinity)) {
+    notes.push(
+      'Periods with anchors share no bounds. One that reaches beyond this range keeps its events there as they were counted.'
+    );
+  }
   return { span, periods, isComplete, notes };
 }

@@ -76,7 +76,7 @@ export class Leftovers {
     // An input that is not on file may be another source's.
     const hasAllSources = suppliesOf(stream, index).every(({ maker }) => this.isCorrected(maker?.aggregator));
     const open = Array.from(sessionsIn(aggregate, span), (session): Holder => {
-      const period = aggregate.settings.rules.periods?.(session.first);
+      const period = aggregate.settings.rules.periodOf(session)?.interval;
       return { ...totalsOf(aggregate, session), session: session.id, group: session.key, period };
     });
     const released = await this.wholesOf(aggregate);

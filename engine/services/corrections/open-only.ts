@@ -78,7 +78,8 @@ export class OpenOnly {
         return undefined;
       }
       const fresh = come.map((each) => after.get(group)?.get(each) as Session);
-      const startOf = ({ first }: Session): bigint | undefined => aggregate.settings.rules.periods?.(first).start;
+      const startOf = (session: Session): bigint | undefined =>
+        aggregate.settings.rules.periodOf(session)?.interval.start;
       for (const open of gone as Session[]) {
         const at = fresh.findIndex((each) => startOf(each) === startOf(open));
         cells.push({

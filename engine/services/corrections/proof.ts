@@ -65,7 +65,7 @@ export async function provenCells(
   const places = 'places' in where ? where.places : [...all(before), ...all(after)];
   const open =
     'places' in where
-      ? places.flatMap(({ key, first }) => aggregator.table.sessionAt(key, first) ?? [])
+      ? places.flatMap(({ key, first, anchor }) => aggregator.table.sessionAt(key, first, anchor) ?? [])
       : all(aggregator).filter((buffer) => where.starts.has(aggregator.boundsOf(buffer).start));
   const cells = (await cellsOf(bench, aggregator, { wholes: [], open, fresh: places })) as Array<
     Cell & { period: Interval }

@@ -139,6 +139,16 @@ export function periodsIn({ inlets, later }: Reach): Periods[] {
   return [...inlets.map(({ periods }) => periods), ...later.flatMap(({ settings }) => settings.rules.periods ?? [])];
 }
 
+/** How far beyond a range the periods with anchors may reach that it cuts. */
+export function marginMsOf({ inlets }: Reach): number {
+  return Math.max(0, ...inlets.map(({ periods }) => periods.anchoring?.longestMs ?? 0));
+}
+
+/** Whether one of another definition is the same aggregator, with the same groups and periods. */
+export function hasShapeOf(one: Aggregator, other: Aggregator): boolean {
+  return one.stateId === other.stateId && JSON.stringify(one.settings.shape) === JSON.stringify(other.settings.shape);
+}
+
 /** All that a correction may change. */
 export function aggregatorsIn({ inlets, later, unrevised }: Reach): Aggregator[] {
   return [

@@ -11,14 +11,15 @@ import { Amendment } from './amendment';
 import type { Bench } from './bench';
 import { cellsOf, sessionsIn } from './cells';
 import type { Changes } from './changes';
-import { type Extent, extentOf, noteCompleted, refuseUnlessRevisable } from './extent';
+import { type Extent, extentOf, noteCompleted, refuseUnlessRevisable, withMargins } from './extent';
 import { Leaves } from './leaves';
 import { Leftovers } from './leftovers';
+import { Margins } from './margins';
 import { reachFor } from './orders';
 import { Partners } from './partners';
-import { type Reach, inletAt, intakeOf, nameOf, wholesOf, withoutRevisions } from './reach';
+import { type Reach, inletAt, intakeOf, marginMsOf, nameOf, wholesOf, withoutRevisions } from './reach';
 import { Rebuild } from './rebuild';
-import { type Span, commonBound, holds, inclusive } from './span';
+import { type Span, commonBound, inclusive, reachesInto } from './span';
 import { Verdicts } from './verdicts';
 import { releaseClosedWindows } from './windows';
 import { BYTES_PER_CELL, type Work } from './work';
@@ -36,6 +37,7 @@ class Pass {
   private readonly rebuild: Rebuild;
   private readonly verdicts: Verdicts;
   private readonly partners: Partners;
+  private readonly margins: Margins;
   private replay: Replay | undefined;
   /** A leaf's events can be of any period, so the last commit corrects them all. */
   private leaves: Leaves | undefined;
@@ -55,6 +57,7 @@ class Pass {
     const { solution } = work.hosted;
     this.rebuild = new Rebuild(work, (name, rejected) => this.verdicts.rejected(solution.stream(name), rejected));
     this.partners = new Partners(work, reach, span, (...rows) => this.addOfPartner(...rows));
+    this.margins = new Margins(work, reach, span, this.rebuild);
   }
 
   async run(): Promise<void> {
@@ -80,7 +83,8 @@ class Pass {
       await work.read.pacer.pauseIfDue();
     });
 
-    const ends = [...this.cuts(SESSIONS_PER_COMMIT), span.toMs];
+    // An event whose anchor has changed must leave one period in the commit in which it joins the other.
+    const ends = [...(marginMsOf(reach) > 0 ? [] : this.cuts(SESSIONS_PER_COMMIT)), span.toMs];
     for (const [index, toMs] of ends.entries()) {
       const part = { fromMs: this.reachedMs, toMs };
       const progress = done + share * (READING_SHARE + ((1 - READING_SHARE) * (index + 1)) / ends.length);
@@ -104,6 +108,7 @@ class Pass {
   dispose(): void {
     this.replay?.dispose();
     this.partners.dispose();
+    this.margins.dispose();
     this.leaves?.dispose();
     this.rebuild.dispose();
     this.verdicts.dispose();
@@ -117,10 +122,12 @@ class Pass {
       await pause((number - first) / (upTo - first));
     }
     this.replayedUpTo = upTo;
-    await this.partners.catchUp(() => {
-      this.rebuild.countMemory();
-      return pause(1);
-    });
+    for (const others of [this.partners, this.margins]) {
+      await others.catchUp(() => {
+        this.rebuild.countMemory();
+        return pause(1);
+      });
+    }
   }
 
   /** They go on counting, also in an aggregate that has taken the place of the one that they met. */
@@ -152,13 +159,13 @@ class Pass {
         count = 0;
       }
     }
-    return cuts.filter((ms) => ms < (ends.at(-1) as number));
+    return cuts.filter((ms) => ms < Math.min(ends.at(-1) as number, this.span.toMs));
   }
 
   private async prepare(bench: Bench, span: Span): Promise<(changes: Changes) => Promise<void>> {
     const { work, reach, rebuild } = this;
     await this.catchUp(() => bench.pause());
-    refuseUnlessRevisable(work.hosted, reach, span);
+    refuseUnlessRevisable(work.hosted, reach, withMargins(reach, span));
     await this.verdicts.check(span);
     const sessions = reach.inlets.flatMap((inlet) => [...sessionsIn(rebuild.twinOf(intakeOf(inlet)), span)]).length;
     rebuild.countMemory(sessions * BYTES_PER_CELL);
@@ -182,7 +189,7 @@ class Pass {
     }
     await this.verdicts.carryOut(bench, span);
     let events = 0;
-    for (const { window, aggregate } of reach.inlets) {
+    for (const { window, aggregate, periods } of reach.inlets) {
       let own = 0;
       for (const aggregator of window ? [window, aggregate] : [aggregate]) {
         const wholes = aggregator === window ? [] : await bench.load(wholesOf(aggregate).files.within(inclusive(span)));
@@ -192,7 +199,9 @@ class Pass {
         leftovers.noteWholes(aggregator, wholes);
         await amendment.replace(aggregator, cells);
         await (transaction &&
-          purgeTrash(transaction, hosted, aggregator.stateId, (_, time) => holds(span, nanosToMs(time))));
+          purgeTrash(transaction, hosted, aggregator.stateId, (_, time, anchor) =>
+            reachesInto(span, periods(time, anchor))
+          ));
       }
       events = Math.max(events, own);
     }

@@ -1,4 +1,4 @@
-import type { Periods } from '../../periods/periods';
+import type { Interval, Periods } from '../../periods/periods';
 import { msToNanos, nanosToMs } from '../../time/instant';
 
 /** Event times from `fromMs`, up to but not including `toMs`. Either may be infinite. */
@@ -21,16 +21,26 @@ export function overlap(one: Span, other: Span): Span | undefined {
   return span.fromMs < span.toMs ? span : undefined;
 }
 
+export function spanOfPeriod({ start, end }: Interval): Span {
+  return { fromMs: nanosToMs(start), toMs: nanosToMs(end - 1n) + 1 };
+}
+
+export function reachesInto(span: Span, period: Interval): boolean {
+  return overlap(span, spanOfPeriod(period)) !== undefined;
+}
+
 export function hull(one: Span, other: Span): Span {
   return { fromMs: Math.min(one.fromMs, other.fromMs), toMs: Math.max(one.toMs, other.toMs) };
 }
 
-/** The nearest time in that direction that cuts no period. Infinite if there is none within reach. */
+/** The nearest time in that direction that cuts no period but those with anchors. Infinite if there is none within reach. */
 export function commonBound(allPeriods: readonly Periods[], ms: number, direction: -1 | 1): number {
   let bound = ms;
   for (let step = 0; step < MAX_WIDENING_STEPS && Number.isFinite(bound); step++) {
     const time = msToNanos(bound);
-    const cut = allPeriods.map((periods) => periods(time)).find(({ start }) => start !== time);
+    const cut = allPeriods
+      .flatMap((periods) => (periods.anchoring ? [] : periods(time)))
+      .find(({ start }) => start !== time);
     if (!cut) {
       return bound;
     }

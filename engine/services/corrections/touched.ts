@@ -1,19 +1,19 @@
 import { type TimedBatch, withRows } from '../../batch/batch';
 import { Faults } from '../../batch/faults';
 import { Problem } from '../../model/api/problem';
+import type { Interval } from '../../periods/periods';
 import type { Aggregator } from '../../sessions/aggregator';
 import { NO_SLOT } from '../../sessions/table/rows';
 import type { Session } from '../../sessions/table/session';
 import type { Stage } from '../../streams/stream';
-import { nanosToMs } from '../../time/instant';
 import { Replay, type WantedGroup } from '../kept/replay';
 
 import { inSteps, sessionsIn } from './cells';
 import type { Chosen } from './choice';
 import { ChosenIds } from './ids';
-import { type Inlet, type Reach, inletAt, intakeOf } from './reach';
+import { type Inlet, type Reach, inletAt } from './reach';
 import { Rebuild } from './rebuild';
-import { ALL_TIME, type Span, hull } from './span';
+import { ALL_TIME, type Span, hull, spanOfPeriod } from './span';
 import type { Work } from './work';
 
 /** With more, the index would rule out little. */
@@ -69,6 +69,9 @@ export class Touched {
       this.rebuild.countMemory();
       return read.pacer.pauseIfDue();
     }).finally(() => replay.dispose());
+    for (const { aggregate } of this.reach.inlets.filter(({ window }) => !window)) {
+      this.sessionsOf(aggregate).forEach((session) => this.cover(aggregate.boundsOf(session)));
+    }
   }
 
   /** Sessions that hold only the chosen events. */
@@ -130,20 +133,23 @@ export class Touched {
   }
 
   private addToInlet(inlet: Inlet, batch: TimedBatch): void {
-    const { stateId } = intakeOf(inlet);
-    const starts = this.windows.get(stateId) ?? new Set();
+    const { window, aggregate, periods } = inlet;
+    if (!window) {
+      return this.rebuild.add(aggregate, batch);
+    }
+    const starts = this.windows.get(window.stateId) ?? new Set();
     for (const row of batch.rows) {
-      const { start, end } = inlet.periods(batch.times.get(row));
-      if (!starts.has(start)) {
-        const span = { fromMs: nanosToMs(start), toMs: nanosToMs(end - 1n) + 1 };
-        this.span = hull(this.span ?? span, span);
-        starts.add(start);
+      const period = periods(batch.times.get(row));
+      if (!starts.has(period.start)) {
+        this.cover(period);
+        starts.add(period.start);
       }
     }
-    if (inlet.window) {
-      this.windows.set(stateId, starts);
-    } else {
-      this.rebuild.add(inlet.aggregate, batch);
-    }
+    this.windows.set(window.stateId, starts);
+  }
+
+  private cover(period: Interval): void {
+    const span = spanOfPeriod(period);
+    this.span = hull(this.span ?? span, span);
   }
 }

@@ -30,6 +30,7 @@ import { keepDefinition } from './history';
 import { type PlannedEdit, planEdit } from './plan';
 import { refusePrivilegedChange } from './privileges';
 import { type Consent, refuseIfOutdated, refuseIfProvisioned, refuseWithoutConsent } from './refusals';
+import { refuseUnsaidAlign } from './unsaid-align';
 
 export interface EditRequest extends ReadDefinition, Consent {
   text: string;
@@ -145,6 +146,9 @@ async function edit(transaction: Transaction, actor: Actor, given: EditRequest):
 
   try {
     refuseUnsaidSend(hosted.solution, next.solution);
+    if (!request.restores) {
+      refuseUnsaidAlign(hosted.solution, next.solution);
+    }
     const tables = readChangedTables(hosted, next.solution, request.tables);
     // Provisioning saves the same text at every start, and a plan counts all that is held.
     const planned =

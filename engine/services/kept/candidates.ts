@@ -67,7 +67,7 @@ class Sorter {
 
   take({ step }: Stage, { events, rows, times, trails }: TimedBatch, faults: Faults): number {
     const { groupBy, isLoose } = this.shape;
-    const { grouping, settings } = step.aggregator as Level['aggregator'];
+    const { grouping, settings, table } = step.aggregator as Level['aggregator'];
     const isAlike =
       groupBy.every((field) => grouping.fields.includes(field)) &&
       (isLoose || groupBy.length === grouping.fields.length);
@@ -79,7 +79,7 @@ class Sorter {
         const texts = columns.map((column) => groupText(column.value(row)));
         const period: Period | undefined = isLoose
           ? undefined
-          : settings.rules.periodFinder?.find(ms, times.nanos[row] as number);
+          : settings.rules.periodFinder?.find(ms, times.nanos[row] as number, table.keys.anchorAt(row));
         const found = this.byName.get(
           nameOf(period?.startMs, period?.endMs, texts.length > 1 ? JSON.stringify(texts) : (texts[0] ?? ''))
         );

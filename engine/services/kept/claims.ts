@@ -1,6 +1,6 @@
 import { Problem } from '../../model/api/problem';
 import type { Hosted } from '../../partition/hosted';
-import type { Interval } from '../../periods/periods';
+import { type Interval, periodBounded } from '../../periods/periods';
 import { streamsFrom, streamsTo, suppliesOf } from '../../plan/ways';
 import type { StreamResult } from '../../results/result';
 import { keyAlong, startMsOf } from '../../results/result-key';
@@ -77,11 +77,11 @@ export function stepsBetween(from: Step, stream: Stream, to?: Step): Step[] {
 }
 
 /** How many inputs wait in the open session that the next of this group and period would join. */
-export function pendingIn({ table, grouping }: Aggregator, { group, groupBy, last }: Claim): number {
+export function pendingIn({ table, grouping }: Aggregator, { group, groupBy, period, last }: Claim): number {
   if (groupBy.join('\n') !== grouping.fields.join('\n')) {
     return 0;
   }
-  return table.sessionAt(group, last)?.count ?? 0;
+  return table.sessionAt(group, last, period?.anchor)?.count ?? 0;
 }
 
 /** Of a result that `level` made, and that is stored in `stream`. Undefined if it no longer shows its group. */
@@ -95,8 +95,10 @@ export function claimOfResult(
   const isChanged = groupBy.some((field) => changesField(stepsBetween(step, stream), field));
   const group = part?.key ?? (isChanged ? undefined : unlessRejected(() => new Grouping(groupBy).keyOf(data)));
   const [start, end] = [parseInstant(meta.start as string) as bigint, parseInstant(meta.end as string) as bigint];
-  const timeOf = (name: string): bigint => parseInstant(String(meta[name] ?? meta.start)) as bigint;
-  const period = part || aggregator.settings.rules.periods ? { start, end } : undefined;
+  const timeOf = (name: string): bigint =>
+    parseInstant(String(meta[name] ?? meta.start)) - (aggregator.setup.upstream.marksEnd ? 1n : 0n);
+  const { periods } = aggregator.settings.rules;
+  const period = part || periods ? ((periods && periodBounded(periods, { start, end })) ?? { start, end }) : undefined;
   const count = meta.withdrawn ? 0 : Number(meta.count);
   return group === undefined
     ? undefined
@@ -121,7 +123,7 @@ function openSession({ solution }: Hosted, id: string): Subject | undefined {
         holder,
         groupBy: aggregator.grouping.fields,
         group,
-        period: aggregator.settings.rules.periodAt(first),
+        period: aggregator.settings.rules.periodOf(session)?.interval,
         count,
         first,
         last,

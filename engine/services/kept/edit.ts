@@ -4,6 +4,7 @@ import type { Hosted } from '../../partition/hosted';
 import { keptLedger, keptMarksLedger, keptPagesLedger, settingOf } from '../../partition/kept/setting';
 import { resultsLedger } from '../../partition/ledgers';
 import type { Transaction } from '../../partition/transaction';
+import { extentAround } from '../../periods/periods';
 import { rootsOf, streamsFrom, streamsTo } from '../../plan/ways';
 import type { Aggregator } from '../../sessions/aggregator';
 import type { Solution } from '../../solution/solution';
@@ -11,6 +12,7 @@ import type { Store } from '../../store/store';
 import { timingOf } from '../../streams/kept/index-plan';
 import type { Gap } from '../../streams/kept/kept-state';
 import type { Stream } from '../../streams/stream';
+import { msToNanos, nanosToMs } from '../../time/instant';
 
 import { noteUnkept } from './corrected';
 import { addGap, lastKept } from './coverage';
@@ -28,8 +30,8 @@ interface Newcomer {
 }
 
 function lastMsOfPeriod({ settings }: Aggregator, ms: number): number | undefined {
-  const period = settings.rules.periodFinder?.find(ms, 0);
-  return period && period.endMs - 1;
+  const { periods } = settings.rules;
+  return periods && nanosToMs(extentAround(periods, msToNanos(ms)).end) - 1;
 }
 
 /** The latest event time behind a stream's open sessions and stored results. `unsureMs` stands in where they cannot tell. */

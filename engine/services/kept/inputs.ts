@@ -33,7 +33,7 @@ function claimOfWhole({ key, recipe, group, period, count, first, last }: Whole)
 function* wholesOf({ aggregator }: Level, sought: readonly Sought[]): Loading<Whole[] | undefined> {
   const { files } = aggregator.wholes as Wholes;
   const places = sought.flatMap(({ key, group }) => {
-    const period = aggregator.settings.rules.periodAt(joinTime(startMsOf(key) ?? 0, 0));
+    const period = aggregator.settings.rules.periodAt(joinTime(startMsOf(key) ?? 0, 0), undefined);
     return group !== undefined && period ? { group, period } : [];
   });
   const found = new Map((yield* files.find(places)).flat().map((whole) => [whole.key, whole]));

@@ -7,7 +7,7 @@ import { FAR_AHEAD_MS } from '../../partition/kept/arrival';
 import { timestampOf } from '../../sessions/views';
 import type { Stream } from '../../streams/stream';
 import { readTimes } from '../../time/column-reader';
-import { formatInstant } from '../../time/instant';
+import { formatEventTime } from '../../time/instant';
 import { remembered } from '../../time/remembered';
 import { withoutStacks } from '../../values/errors';
 import { canonicalJson } from '../../values/grouping';
@@ -142,7 +142,7 @@ export async function linesOf(
       number,
       stream: namesStream ? root.name : undefined,
       arrivedAt: arrivalText(batch.arrivedMs[row] as number),
-      time: Number.isNaN(timeMs) ? null : formatInstant(joinTime(timeMs, nanos)),
+      time: Number.isNaN(timeMs) ? null : formatEventTime(joinTime(timeMs, nanos), root.readTime?.field.marksEnd),
       fate,
       notCountedIn,
       resendOf,

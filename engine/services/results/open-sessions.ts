@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 
 import type { OpenSessions } from '../../model/api/results';
 import type { Hosted } from '../../partition/hosted';
-import type { Periods } from '../../periods/periods';
+import { type Periods, extentAround } from '../../periods/periods';
 import type { Pacer } from '../../query/pacer';
 import { type ResultFilter, type TimeRange, rangeMsOf } from '../../results/filter';
 import type { Aggregator } from '../../sessions/aggregator';
@@ -76,10 +76,14 @@ function* carriedBack(stream: Stream, asked: TimeRange, groups: Wanted): Generat
     );
     if (aggregator) {
       const { periods } = aggregator.settings.rules;
+      const starts = range;
       range = results && periods ? timesOf(range, periods) : range;
       const { fields } = aggregator.grouping;
       const texts = wanted.map(({ field, text }): [number, string] => [fields.indexOf(field), text]);
-      yield [aggregator, { ...rangeMsOf(range), texts: texts.filter(([index]) => index >= 0) }];
+      yield [
+        aggregator,
+        { ...rangeMsOf(periods?.anchoring ? starts : range), texts: texts.filter(([index]) => index >= 0) },
+      ];
     }
   }
   for (const source of stream.sources) {
@@ -96,6 +100,6 @@ function overlap(one: string, other: string): boolean {
 /** The times of the periods that begin in a range. */
 function timesOf({ from, to }: TimeRange, periods: Periods): TimeRange {
   const nextStart = (time: bigint | undefined): bigint | undefined =>
-    time === undefined ? time : periods(time - 1n).end;
-  return { from: nextStart(from), to: nextStart(to) };
+    time === undefined ? time : extentAround(periods, time - 1n).end;
+  return { from: periods.anchoring ? from : nextStart(from), to: nextStart(to) };
 }

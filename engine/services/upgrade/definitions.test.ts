@@ -1,8 +1,8 @@
 import { YamlSource } from '../../formats/yaml-source';
 
-import { sendingDifferences } from './definitions';
+import { keepingMeaning } from './definitions';
 
-const migrated = (text) => sendingDifferences({ text, source: new YamlSource(text).data });
+const migrated = (text) => keepingMeaning({ text, source: new YamlSource(text).data });
 const HOOK = "webhook: { url: 'http://127.0.0.1:9/' }";
 const head = (outputs) => `name: a # Kept.\nstreams:\n  - name: s\n    outputs:${outputs}\n`;
 

@@ -1,50 +1,75 @@
 import { isDeepStrictEqual } from 'node:util';
 
-import { type Document, type YAMLMap, isAlias, isMap, isScalar, isSeq, parseDocument } from 'yaml';
+import { type Document, type YAMLMap, isAlias, isCollection, isMap, isScalar, parseDocument } from 'yaml';
 
 import { type ReadDefinition, writeDefinition } from '../../formats/definition';
 import { YamlSource } from '../../formats/yaml-source';
 import { saysSend } from '../../model/definition/connectors';
 import type { SolutionSource } from '../../model/definition/solution';
+import { windowPeriodOf } from '../../model/functions/window';
 import type { Hosted } from '../../partition/hosted';
+import { dependsOnAlign } from '../../periods/periods';
 import type { Written } from '../secrets/replace-urls';
 
-function mapsUnder(document: Document, parent: unknown, key: string): YAMLMap[] {
-  const resolved = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
-  const list = resolved(isMap(parent) ? parent.get(key, true) : undefined);
-  return (isSeq(list) ? list.items : []).map(resolved).filter(isMap);
+/** A setting that says what format 1 did without being told, and the map that is to have it. */
+interface Addition {
+  path: ReadonlyArray<string | number>;
+  key: string;
+  value: string;
 }
 
-/** Puts the setting before each output's last key, in the style of that key. */
-function withSendInText(text: string): string {
+/** Outputs sent parts, which add up, and every duration counted from 1970. */
+function additionsTo({ streams = [] }: SolutionSource): Addition[] {
+  return streams.flatMap(({ time, functions = [], outputs = [] }, stream) => [
+    ...functions.flatMap(({ aggregate, window }, at) => {
+      const period = window ? windowPeriodOf(window) : aggregate?.period;
+      const path = ['streams', stream, 'functions', at, window ? 'window' : 'aggregate'];
+      const moves = period !== undefined && dependsOnAlign(period, time?.zone ?? 'UTC');
+      return moves && (window ?? aggregate)?.align === undefined ? { path, key: 'align', value: 'utc' } : [];
+    }),
+    ...outputs.map((_, at) => ({ path: ['streams', stream, 'outputs', at], key: 'send', value: 'difference' })),
+  ]);
+}
+
+function nodeAt(document: Document, path: Addition['path']): unknown {
+  return path.reduce((parent: unknown, key) => {
+    const node = isCollection(parent) ? parent.get(key, true) : undefined;
+    return isAlias(node) ? node.resolve(document) : node;
+  }, document.contents);
+}
+
+/** Puts each setting before the last key of its map, in the style of that key. */
+function addedToText(text: string, additions: readonly Addition[]): string {
   const document = parseDocument(text, { uniqueKeys: false });
-  const streams = mapsUnder(document, document.contents, 'streams');
-  const outputs = new Set(streams.flatMap((stream) => mapsUnder(document, stream, 'outputs')));
-  const insertions = [...outputs].flatMap(({ items, flow }) => {
-    const key = items.at(-1)?.key;
-    const at = isScalar(key) ? key.range?.[0] : undefined;
+  const byMap = new Map(additions.map((addition) => [nodeAt(document, addition.path), addition]));
+  const insertions = [...byMap].flatMap(([map, { key, value }]) => {
+    const last = isMap(map) ? map.items.at(-1)?.key : undefined;
+    const at = isScalar(last) ? last.range?.[0] : undefined;
     if (at === undefined) {
       return [];
     }
-    const setting = text[at] === '"' ? '"send": "difference"' : 'send: difference';
+    const setting = text[at] === '"' ? `"${key}": "${value}"` : `${key}: ${value}`;
     const [newLine] = /\r?\n *$/.exec(text.slice(text.lastIndexOf('\n', at) - 1, at)) ?? [];
-    return { at, piece: `${setting}${flow ? ',' : ''}${newLine ?? ' '}` };
+    return { at, piece: `${setting}${(map as YAMLMap).flow ? ',' : ''}${newLine ?? ' '}` };
   });
   return insertions
     .sort((one, other) => other.at - one.at)
     .reduce((changed, { at, piece }) => changed.slice(0, at) + piece + changed.slice(at), text);
 }
 
-/** Gives every output `send: difference`. The rest of the text stays, unless merge keys hide where an output is. */
-export function sendingDifferences({ text, source }: Written): Written {
+/** Makes a definition of format 1 mean what it did. The rest of the text stays, unless merge keys hide where a setting goes. */
+export function keepingMeaning({ text, source }: Written): Written {
   // Through JSON, so that the aliases of one anchor become separate objects.
   const next = JSON.parse(JSON.stringify(source)) as SolutionSource;
-  const outputs = (next.streams ?? []).flatMap((stream) => stream.outputs ?? []);
-  if (outputs.length === 0) {
+  const additions = additionsTo(next);
+  if (additions.length === 0) {
     return { text, source };
   }
-  outputs.forEach((output) => (output.send = 'difference'));
-  const draft = withSendInText(text);
+  for (const { path, key, value } of additions) {
+    const map = path.reduce((parent: object, step) => Reflect.get(parent, step) as object, next);
+    Reflect.set(map, key, value);
+  }
+  const draft = addedToText(text, additions);
   const { data } = new YamlSource(draft);
   return isDeepStrictEqual(JSON.parse(JSON.stringify(data ?? null)), next)
     ? { text: draft, source: data as SolutionSource }
@@ -63,7 +88,7 @@ export function asMigrated<Request extends ReadDefinition & Written & { file?: s
     return request;
   }
   const { text, source } = current.record;
-  return sendingDifferences(request).text === text
+  return keepingMeaning(request).text === text
     ? { ...request, text, source, definition: current.solution.definition }
     : request;
 }

@@ -59,7 +59,7 @@ export class OldMembers {
 
   add(key: string, { item: { data, time }, numbers }: Received): void {
     const { host } = this.wholes;
-    const [group, period] = [unlessRejected(() => host.keyOf(data)), host.periodOf(time)];
+    const [group, period] = [unlessRejected(() => host.keyOf(data)), host.periodOf(data, time)];
     if (group !== undefined && period && host.takesLateEvents && this.isOwn(group)) {
       const name = sortable(nanosToMs(period.start)) + JSON.stringify(group);
       this.table.put(name + key, { name, group, key, time, json: stringifyJson(this.members.dataOf(data)), numbers });
@@ -72,7 +72,14 @@ export class OldMembers {
     for (const [, { name, group, ...input }] of this.table.entries()) {
       if (open?.[0] !== name) {
         yield* open ? [open] : [];
-        open = [name, { group, period: this.wholes.host.periodOf(input.time) as Interval, inputs: [] }];
+        open = [
+          name,
+          {
+            group,
+            period: this.wholes.host.periodOf(parseJson(input.json) as Fields, input.time) as Interval,
+            inputs: [],
+          },
+        ];
       }
       if (open[1].inputs.length <= MAX_MEMBERS) {
         open[1].inputs.push(input);

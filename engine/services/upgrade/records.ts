@@ -4,12 +4,12 @@ import type { Change, Migration } from '../../store/migration';
 import { parseJson, stringifyJson } from '../../values/json';
 import { changing, sealFormat1 } from '../secrets/seal-format-1';
 
-import { sendingDifferences } from './definitions';
+import { keepingMeaning } from './definitions';
 
 function migrating(marks: Partial<SolutionRecord>): Change {
   return changing((json: string) => {
     const record = parseJson(json) as unknown as SolutionRecord;
-    return stringifyJson({ ...record, ...sendingDifferences(record), ...marks });
+    return stringifyJson({ ...record, ...keepingMeaning(record), ...marks });
   });
 }
 

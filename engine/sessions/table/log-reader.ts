@@ -138,7 +138,12 @@ export class LogReader {
       rows.setBackfill(slot, hold?.[2] ?? null);
       if (known === NO_SLOT) {
         keys.setWords(keyWords, keyAt + 1, keyEnd);
-        keys.finish(0, rows.cells[to + Cell.firstMs] as number, rows.words[2 * to + Word.firstNanos] as number);
+        keys.finish(
+          0,
+          rows.cells[to + Cell.firstMs] as number,
+          rows.words[2 * to + Word.firstNanos] as number,
+          hold?.[3] ?? 0
+        );
         table.enter(slot, 0);
         this.slots.add(slot);
       } else {

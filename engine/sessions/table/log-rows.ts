@@ -12,8 +12,8 @@ export const MAX_ROW_SESSIONS = 8192;
 
 const IN_ORDER = Int32Array.from({ length: MAX_ROW_SESSIONS }, (_, index) => index);
 
-/** Few sessions have one. */
-type SavedPin = readonly [index: number, pinnedMs: number | null, backfill: string | null];
+/** Few sessions have one, unless their periods have anchors. */
+type SavedPin = readonly [index: number, pinnedMs: number | null, backfill: string | null, anchor: number];
 
 type PackedCells = readonly [count: number, bytes: Uint8Array];
 
@@ -71,9 +71,13 @@ export function rowOfSessions(
   for (let index = 0; index < wholeCount; index++) {
     const slot = slots[index] as number;
     keysEnd = copyKey(rows, rows.keyAt(slot), keysEnd);
-    if (rows.flagsAt(slot) & Flag.pinned || rows.words[slot * Word.width + Word.backfill] !== 0) {
-      const { pinnedMs, backfill } = new Session(rows, slot);
-      holds.push([index, pinnedMs, backfill]);
+    if (
+      rows.flagsAt(slot) & Flag.pinned ||
+      rows.words[slot * Word.width + Word.backfill] !== 0 ||
+      rows.anchorAt(slot) !== 0
+    ) {
+      const { pinnedMs, backfill, anchor } = new Session(rows, slot);
+      holds.push([index, pinnedMs, backfill, anchor]);
     }
   }
   const content: LogRow = [
@@ -101,8 +105,8 @@ export function unpackCells([count, bytes]: PackedCells, length: RowLength): Flo
 }
 
 /** Without the period's mark, which is worked out again. */
-function copyKey({ keys }: SessionRows, key: number, start: number): number {
-  const [from, to] = [keys.startOf(key), keys.endOf(key) - 1];
+function copyKey({ keys, markWords }: SessionRows, key: number, start: number): number {
+  const [from, to] = [keys.startOf(key), keys.endOf(key) - markWords];
   const scratch = (keyScratch = withRoom(keyScratch, start + 1 + to - from));
   let end = start;
   scratch[end++] = to - from;

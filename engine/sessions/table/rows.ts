@@ -58,7 +58,9 @@ export class SessionRows<States extends SlotStates = SlotStates> {
   words = new Int32Array(0);
   /** It grows only once a session is pinned. */
   pinsMs = new Float64Array(0);
-  /** Each key ends in a word that marks its period. */
+  /** It grows only where periods have anchors. */
+  private anchors = new Float64Array(0);
+  /** Each key ends in `markWords` that mark its period. */
   readonly keys = new KeyIndex();
   size = 0;
   /** The most slots that have been in use at once. */
@@ -69,11 +71,16 @@ export class SessionRows<States extends SlotStates = SlotStates> {
 
   constructor(
     readonly keyFields: number,
+    readonly markWords: number,
     public states: States
   ) {}
 
   get bytes(): number {
-    return 8 * (RowLength.whole * this.extent + this.pinsMs.length) + this.keys.bytes + this.states.bytes;
+    return (
+      8 * (RowLength.whole * this.extent + this.pinsMs.length + this.anchors.length) +
+      this.keys.bytes +
+      this.states.bytes
+    );
   }
 
   /** The caller fills in the row. */
@@ -132,6 +139,17 @@ export class SessionRows<States extends SlotStates = SlotStates> {
     if (atMs !== null) {
       this.pinsMs = withRoom(this.pinsMs, slot + 1);
       this.pinsMs[slot] = atMs;
+    }
+  }
+
+  anchorAt(slot: number): number {
+    return slot < this.anchors.length ? (this.anchors[slot] as number) : 0;
+  }
+
+  setAnchor(slot: number, anchor: number): void {
+    if (anchor !== this.anchorAt(slot)) {
+      this.anchors = withRoom(this.anchors, slot + 1);
+      this.anchors[slot] = anchor;
     }
   }
 

@@ -12,7 +12,7 @@ const AT = { id: 0, count: 8, first: 16, last: 24, lagMs: 32, createdAtMs: 40, u
 const RECORD_BYTES = 57;
 
 /** Null for most sessions. */
-type Hold = readonly [pinnedMs: number | null, backfill: string | null] | null;
+type Hold = readonly [pinnedMs: number | null, backfill: string | null, anchor?: number] | null;
 
 /**
  * Sessions outside their table: in the trash, on their way to another engine, and in the log of format 1. Each has one
@@ -32,7 +32,7 @@ export class SavedWriter {
   }
 
   add(session: Session): void {
-    const { key, pinnedMs, backfill, states, slot } = session;
+    const { key, pinnedMs, backfill, anchor, states, slot } = session;
     const at = this.count++ * RECORD_BYTES;
     if (at === this.view.byteLength) {
       const longer = new Uint8Array(2 * at);
@@ -48,7 +48,7 @@ export class SavedWriter {
     view.setFloat64(at + AT.createdAtMs, session.createdAtMs, true);
     view.setFloat64(at + AT.updatedAtMs, session.updatedAtMs, true);
     view.setUint8(at + AT.flags, session.intake | (session.late ? Flag.late : 0));
-    values.push(key, pinnedMs === null && backfill === null ? null : [pinnedMs, backfill]);
+    values.push(key, pinnedMs === null && backfill === null && anchor === 0 ? null : [pinnedMs, backfill, anchor]);
     values.push(...(this.withStates ? states.save(slot) : []));
   }
 }
@@ -57,13 +57,21 @@ export function countOf([records]: SavedSessions): number {
   return records.length / RECORD_BYTES;
 }
 
-/** `isGone` is given the key and the first time of each. */
-export function without(saved: SavedSessions, isGone: (key: string, first: bigint) => boolean): SavedSessions {
+/** `isGone` is given the key, the first time and the anchor of each. */
+export function without(
+  saved: SavedSessions,
+  isGone: (key: string, first: bigint, anchor: number) => boolean
+): SavedSessions {
   const [records, values] = saved;
   const view = new DataView(records.buffer, records.byteOffset, records.length);
   const width = values.length / countOf(saved);
   const staying = Array.from({ length: countOf(saved) }, (_, index) => index).filter(
-    (index) => !isGone(values[index * width] as string, view.getBigInt64(index * RECORD_BYTES + AT.first, true))
+    (index) =>
+      !isGone(
+        values[index * width] as string,
+        view.getBigInt64(index * RECORD_BYTES + AT.first, true),
+        (values[index * width + 1] as Hold)?.[2] ?? 0
+      )
   );
   const kept = new Uint8Array(staying.length * RECORD_BYTES);
   staying.forEach((index, at) =>
@@ -99,7 +107,7 @@ export class SavedReader {
     const slot = rows.allocate();
     const [from, to] = [index * RECORD_BYTES, slot * RowLength.whole];
     const [first, last] = [view.getBigInt64(from + AT.first, true), view.getBigInt64(from + AT.last, true)];
-    const [pinnedMs = null, backfill = null] = (this.values[index * this.width + 1] as Hold) ?? [];
+    const [pinnedMs = null, backfill = null, anchor = 0] = (this.values[index * this.width + 1] as Hold) ?? [];
     rows.cells[to + Cell.id] = this.idOf(index);
     rows.cells[to + Cell.count] = view.getFloat64(from + AT.count, true);
     rows.cells[to + Cell.lagMs] = view.getFloat64(from + AT.lagMs, true);
@@ -115,7 +123,7 @@ export class SavedReader {
 
     const session = table.at(slot);
     keys.set(this.values[index * this.width] as string);
-    keys.finish(0, session.firstMs, session.firstNanos);
+    keys.finish(0, session.firstMs, session.firstNanos, anchor);
     table.enter(slot, 0);
     return session;
   }

@@ -13,7 +13,7 @@ import { IdOrder } from './id-order';
 import { Cell, RowLength, Flag, NO_SLOT, SessionRows, Word } from './rows';
 import { Intake, Session } from './session';
 import { SessionIds } from './session-ids';
-import { SessionKeys } from './session-keys';
+import { SessionKeys, markWordsOf } from './session-keys';
 
 const SLOTS_AT_ONCE = 512;
 
@@ -49,7 +49,7 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     public setup: TableSetup<States>,
     readonly ids = new SessionIds()
   ) {
-    this.rows = new SessionRows(setup.grouping.fields.length, setup.createStates());
+    this.rows = new SessionRows(setup.grouping.fields.length, markWordsOf(setup.rules), setup.createStates());
     this.groups = new GroupIndex(this.rows);
     this.order = new IdOrder(this.rows);
     this.timers = new Timers(this.rows);
@@ -100,21 +100,24 @@ export class SessionTable<States extends SlotStates = SlotStates> {
   }
 
   /** The open session that an event of this group and time would join. It overwrites the keys that were read last. */
-  sessionAt(groupKey: string, time: bigint): Session<States> | undefined {
-    const [ms, nanos] = this.setKey(groupKey, time);
+  sessionAt(groupKey: string, time: bigint, anchor: number | undefined): Session<States> | undefined {
+    const [ms, nanos] = this.setKey(groupKey, time, anchor);
     const slot = this.place(0, ms, nanos);
     return slot === NO_SLOT ? undefined : this.at(slot);
   }
 
   /** For an aggregator that has one session for each group and period. */
   sessionIn(groupKey: string, period: Interval): Session<States> | undefined {
-    return this.sessionAt(groupKey, period.start);
+    return this.sessionAt(groupKey, period.start, period.anchor);
   }
 
   /** Begins a session with no events, and gives its slot. Until it has one, its first and last time are the period's start. */
-  openEmpty(groupKey: string, period: Interval, nowMs: number): number {
-    const [ms, nanos] = this.setKey(groupKey, period.start);
-    return this.open(0, ms, nanos, nowMs, false);
+  openEmpty(groupKey: string, period: Interval, nowMs: number, waits = { lagMs: 0, updatedAtMs: nowMs }): number {
+    const [ms, nanos] = this.setKey(groupKey, period.start, period.anchor);
+    const slot = this.open(0, ms, nanos, nowMs, false);
+    this.rows.cells[slot * RowLength.whole + Cell.lagMs] = waits.lagMs;
+    this.rows.cells[slot * RowLength.whole + Cell.updatedAtMs] = waits.updatedAtMs;
+    return slot;
   }
 
   /** Begins a session with no events, for the key of that row. */
@@ -138,6 +141,7 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     const hash = keys.hashes[row];
     const found = rows.keys.find(keys, row, hash);
     rows.words[slot * Word.width + Word.key] = found === NO_KEY ? rows.keys.add(keys, row, EMPTY, hash) : found;
+    rows.setAnchor(slot, keys.anchorAt(row));
     this.setLimit(slot);
     this.groups.add(slot);
     this.order.add(rows.idAt(slot), slot);
@@ -269,7 +273,8 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     const at = slot * RowLength.whole;
     const limit = this.setup.rules.limitOf(
       cells[at + Cell.firstMs] as number,
-      words[2 * at + Word.firstNanos] as number
+      words[2 * at + Word.firstNanos] as number,
+      this.rows.anchorAt(slot)
     );
     cells[at + Cell.limitMs] = limit.limitMs;
     words[2 * at + Word.limitNanos] = limit.limitNanos;
@@ -282,17 +287,18 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     this.allSlots().forEach((slot) => this.setLimit(slot));
   }
 
-  private setKey(groupKey: string, time: bigint): [ms: number, nanos: number] {
+  private setKey(groupKey: string, time: bigint, anchor = 0): [ms: number, nanos: number] {
     const [ms, nanos] = [nanosToMs(time), nanosPastMs(time)];
     this.keys.set(groupKey);
-    this.keys.finish(0, ms, nanos);
+    this.keys.finish(0, ms, nanos, anchor);
     return [ms, nanos];
   }
 
-  /** The first event of a session that was opened empty takes the place of its period's start. */
+  /** The first event of a session that was opened empty takes the place of its period's start, and of its lag. */
   private beginAt(slot: number, ms: number, nanos: number): void {
     const { cells, words } = this.rows;
     const at = slot * RowLength.whole;
+    cells[at + Cell.lagMs] = 0;
     if (cells[at + Cell.firstMs] !== ms || words[2 * at + Word.firstNanos] !== nanos) {
       const time = joinTime(ms, nanos);
       this.restate(slot, 0, time, time);

@@ -42,8 +42,7 @@ export class Session<States extends SlotStates = SlotStates> implements Span {
   keyHolds(wanted: Uint8Array): boolean {
     const { keys } = this.rows;
     const key = this.rows.keyAt(this.slot);
-    // The last word is the mark of its period.
-    return holdsAscii(keys.wordBytes, keys.startOf(key), keys.endOf(key) - 1, wanted);
+    return holdsAscii(keys.wordBytes, keys.startOf(key), keys.endOf(key) - this.rows.markWords, wanted);
   }
 
   /** As `Grouping.keyOf` gives it. */
@@ -78,6 +77,10 @@ export class Session<States extends SlotStates = SlotStates> implements Span {
 
   get lastNanos(): number {
     return this.word(Word.lastNanos);
+  }
+
+  get anchor(): number {
+    return this.rows.anchorAt(this.slot);
   }
 
   get limitMs(): number {

@@ -57,7 +57,8 @@ function keyOf(...causes: unknown[]): string {
 }
 
 function readingOf({ definition: { time, missing } }: Stream): unknown[] {
-  return time.field === undefined ? [] : [time.field, time.format, time.zone, missing];
+  const { field, format, zone, writtenIn = zone, marks } = time;
+  return field === undefined ? [] : [field, format, writtenIn, missing, ...(marks === 'end' ? [marks] : [])];
 }
 
 /** All that decides which events reach an entrance, and what they hold there. */

@@ -96,7 +96,7 @@ export class FirstRevisions {
       dictionary.numberOf(textOf(host.recipe)),
       dictionary.numberOf(rows.idStarts[from] as string),
       startMs,
-      period ? [period.startNanos, period.endMs - startMs, period.endNanos] : null,
+      period ? [period.startNanos, period.endMs - startMs, period.endNanos, period.interval.anchor ?? 0] : null,
       rows.keys.slice(from, to),
       facts,
       rows.states.slice(from, to),

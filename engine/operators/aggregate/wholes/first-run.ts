@@ -17,7 +17,7 @@ export type FirstRun = readonly [
   recipe: number,
   idStart: number,
   startMs: number,
-  period: readonly [startNanos: number, endMs: number, endNanos: number] | null,
+  period: readonly [startNanos: number, endMs: number, endNanos: number, anchor: number] | null,
   groups: readonly string[],
   facts: readonly number[],
   states: readonly Stored[],
@@ -39,7 +39,8 @@ export function recordsIn(
     notes = allNotes[row] ?? notes;
     if (isWanted(group, startMs, session)) {
       const own = [fact(2) - shiftMs, fact(3), fact(4) - shiftMs, fact(5)] as const;
-      const times = [...(period ?? ([own[1], own[2], own[3]] as const)), ...own] as const;
+      const [startNanos, endMs, endNanos, anchor] = period ?? [own[1], own[2], own[3], 0];
+      const times = [startNanos, endMs, endNanos, ...own, anchor] as const;
       const key = dictionary.textOf(idStart) + session + keyEndOf(startMs);
       const saved = states[row] ?? null;
       records.push([Filed.whole, group, startMs, session, key, 1, flags, recipe, fact(1), times, saved, notes]);

@@ -25,7 +25,8 @@ export interface SessionHost extends Publishing {
   /** Its inputs' fields that it reads. */
   readonly reads: readonly string[];
   keyOf(data: Fields): string;
-  periodOf(time: bigint): Interval | undefined;
+  /** Throws a Rejection if the input has no usable anchor. */
+  periodOf(data: Fields, time: bigint): Interval | undefined;
   /** Undefined if it is not open. */
   openSession(id: number): Holder | undefined;
   /** The open session that an input would join. */

@@ -146,7 +146,7 @@ export class Replacements {
       return { replacement, data: members.dataOf(before), time: replaces.time };
     });
     const places = inputs.flatMap(({ data, time }, at) => {
-      const [group, period] = [unlessRejected(() => host.keyOf(data)), host.periodOf(time)];
+      const [group, period] = [unlessRejected(() => host.keyOf(data)), unlessRejected(() => host.periodOf(data, time))];
       return group !== undefined && period ? { group, period, at } : [];
     });
     const released = new Map((yield* files.find(places)).map((wholes, index) => [places[index]?.at, wholes]));
@@ -182,11 +182,14 @@ export class Replacements {
     if (!isInPeriod || unlessRejected(() => measures.readEvent(data) && grouping.keyOf(data)) !== group) {
       return false;
     }
-    const today = host.periodOf(time);
-    const hasTodaysShape =
-      today?.start === period?.start &&
-      today?.end === period?.end &&
-      String(holder.recipe.groupBy) === String(recipes.today.groupBy);
+    const today = unlessRejected(() => host.periodOf(data, time));
+    const former = unlessRejected(() => host.periodOf(before.data, before.time));
+    const hasTodaysPeriod = today?.start === period?.start && today?.end === period?.end;
+    // A revision that brings another anchor, or none, does not belong to the period of the former one.
+    if (!hasTodaysPeriod && former && (!today || today.anchor !== former.anchor)) {
+      return false;
+    }
+    const hasTodaysShape = hasTodaysPeriod && String(holder.recipe.groupBy) === String(recipes.today.groupBy);
     return !isAfresh || (hasTodaysShape && !(isReleased(holder) && holder.isPartial));
   }
 

@@ -1,5 +1,5 @@
 import { joinTime, nanosPastMs } from '../../../batch/times';
-import type { Interval } from '../../../periods/periods';
+import { type Interval, intervalOf } from '../../../periods/periods';
 import type { Recipe } from '../../../results/result';
 import { loadRecipe } from '../../../results/storage';
 import type { Span } from '../../../state/archive';
@@ -74,6 +74,7 @@ export type WholeRecord = readonly [
     firstNanos: number,
     lastMs: number,
     lastNanos: number,
+    ...anchor: number[],
   ],
   states: Stored,
   notes: readonly Stored[],
@@ -127,7 +128,7 @@ export function textOf(recipe: Recipe): string {
 
 export function saveWhole(whole: Whole, dictionary: Dictionary): WholeRecord {
   const { group, session, key, revision, count, first, last, states, notes, span } = whole;
-  const { start, end } = boundsOf(whole);
+  const { start, end, anchor } = boundsOf(whole);
   const startMs = nanosToMs(start);
   const split = (time: bigint): [number, number] => [nanosToMs(time) - startMs, nanosPastMs(time)];
   const flags =
@@ -135,7 +136,13 @@ export function saveWhole(whole: Whole, dictionary: Dictionary): WholeRecord {
     (whole.takesLateEvents ? WholeFlag.takesLateEvents : 0) |
     (whole.isPartial ? WholeFlag.partial : 0);
   const recipe = dictionary.numberOf(textOf(whole.recipe));
-  const times: WholeRecord[9] = [nanosPastMs(start), ...split(end), ...split(first), ...split(last)];
+  const times: WholeRecord[9] = [
+    nanosPastMs(start),
+    ...split(end),
+    ...split(first),
+    ...split(last),
+    ...(anchor ? [anchor] : []),
+  ];
   const { fromMs, toMs } = span;
   return [
     Filed.whole,
@@ -158,7 +165,7 @@ export function saveWhole(whole: Whole, dictionary: Dictionary): WholeRecord {
 export function loadWhole(record: WholeRecord, dictionary: Dictionary): Whole {
   const [, group, startMs, session, key, revision, flags, recipe, count, times, states, notes, fromMs, toMs] = record;
   const timeAt = (at: number): bigint => joinTime(startMs + (times[at] as number), times[at + 1] as number);
-  const period = flags & WholeFlag.hasPeriod ? { start: joinTime(startMs, times[0]), end: timeAt(1) } : undefined;
+  const period = flags & WholeFlag.hasPeriod ? intervalOf(joinTime(startMs, times[0]), timeAt(1), times[7]) : undefined;
   const [first, last] = [timeAt(3), timeAt(5)];
   return {
     group,
