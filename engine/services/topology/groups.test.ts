@@ -217,3 +217,21 @@ describe('where the groups differ in what a KPI reads', () => {
     expect((await rootOf(engine)).coverage.web).toEqual({ gave: 0, ignored: 1 });
   });
 });
+
+test("a sum tests each group against the leaf's parents, whose stream says what is missing", async () => {
+  const tested = { parentLevel: 'site', where: 'port == (parent.port ?? 3)' };
+  const engine = await start({
+    aggregate: { groupBy: ['host', 'site', 'port'] },
+    streams: [{ name: 'sites', missing: [-1] }],
+    topology: {
+      levels: [HOST, { name: 'site', key: 'site', stream: 'sites' }, ALL],
+      kpis: [{ ...sumOf('sum'), ...tested }],
+    },
+  });
+  const watch = (port: number) => engine.ok('POST', `${S}/streams/sites/events`, [{ site: 'x', port }]);
+  await watch(2);
+  await release(engine, 30, ...[1, 2, 3].map((port) => ({ site: 'x', port, v: 10 * port })));
+  expect(await totalOf(engine)).toBe(20);
+  await watch(-1);
+  expect(await totalOf(engine)).toBe(30);
+});

@@ -117,7 +117,7 @@ describe('every node equals a test of each leaf along each of its paths', () => 
     { maxLength: 60, size: 'max' }
   );
 
-  function expectedOf(leaves: any[], rows: Map<string, any>) {
+  function expectedOf(leaves, rows: Map<string, any>) {
     const parentsOf = (name: string): string[] => {
       const { up = [], region = [], net = [] } = rows.get(name) ?? {};
       const named = name.startsWith('site') ? { site: up, region } : { net };
@@ -127,7 +127,7 @@ describe('every node equals a test of each leaf along each of its paths', () => 
       parentsOf(name).length > 0
         ? parentsOf(name).flatMap((parent) => pathsFrom(parent).map((path) => [name, ...path]))
         : [[name, 'all:']];
-    const pathsOf = ({ id, street, site }: any): string[][] =>
+    const pathsOf = ({ id, street, site }): string[][] =>
       street.flatMap((one: string) =>
         site.flatMap((each: string) =>
           pathsFrom(`site:${each}`).map((path) => [`modem:${id}`, `street:${one}`, ...path])
@@ -167,10 +167,10 @@ describe('every node equals a test of each leaf along each of its paths', () => 
       fc.asyncProperty(steps, async (drawn) => {
         const most = name.includes('nodes') ? [{ name: 'most', over: 'modem', op: 'max', field: 'over' } as const] : [];
         const rigs = Array.from({ length: count }, () => new Rig({ stream: 's', levels, kpis: [...kpis, ...most] }));
-        const plain = merged?.map(({ name, key }: any) => ({ name, key }));
+        const plain = merged?.map(({ name, key }) => ({ name, key }));
         const front = plain && new Rig({ levels: plain, kpis, merge: { remotes: remotesNamed('a', 'b') } });
         const [leaves, rows] = [new Map<number, object>(), new Map<string, object>()];
-        for (const step of [...drawn, 'check'] as any[]) {
+        for (const step of [...drawn, 'check']) {
           if (step === 'restart') {
             rigs.forEach((rig) => rig.restart());
           } else if (step === 'check') {
