@@ -12,7 +12,7 @@ import { historySuite } from './history';
 import { ingestSuite } from './ingest/suite';
 import { weir } from './ingest/weir';
 import { interfacesSuite } from './interfaces/suite';
-import { flinkOnHeap, flinkOnRocksDb } from './jvm/flink';
+import { flinkOnHeap, flinkOnRocksDb, flinkSql } from './jvm/flink';
 import { kafkaStreams } from './jvm/kafka-streams';
 import { keptSuite } from './kept';
 import { idsSuite } from './operations/ids';
@@ -25,6 +25,9 @@ import { scalingSuite } from './operations/scaling';
 import { soakSuite } from './operations/soak';
 import { pipelinesSuite } from './pipelines/suite';
 import { revisionsSuite } from './revisions';
+import { readingsSuite } from './time/readings';
+import { silenceSuite } from './time/silence';
+import { slidingSuite } from './time/sliding';
 import { topologySuite } from './topology';
 
 const SUITES: Record<string, Suite> = {
@@ -32,6 +35,10 @@ const SUITES: Record<string, Suite> = {
   peers: ingestSuite(weir, flinkOnHeap),
   durable: ingestSuite(weir),
   pipelines: pipelinesSuite,
+  hopping: slidingSuite(flinkSql, flinkOnHeap),
+  sliding: slidingSuite(),
+  readings: readingsSuite,
+  silence: silenceSuite,
   files: filesSuite,
   interfaces: interfacesSuite,
   million: millionSuite,
@@ -49,8 +56,8 @@ const SUITES: Record<string, Suite> = {
   history: historySuite,
 };
 
-/** `peers` is the part of `ingest` with the quickest peer, and `durable` the part that needs no Java. */
-const BY_DEFAULT = Object.keys(SUITES).filter((name) => name !== 'peers' && name !== 'durable');
+/** `peers` is the part of `ingest` with the quickest peer, `durable` the part that needs no Java, and `sliding` that of `hopping`. */
+const BY_DEFAULT = Object.keys(SUITES).filter((name) => !['peers', 'durable', 'sliding'].includes(name));
 
 async function run(names: string[], given: Partial<Options>): Promise<void> {
   Object.assign(options, given);
@@ -69,7 +76,9 @@ async function run(names: string[], given: Partial<Options>): Promise<void> {
 process.once('SIGINT', () => process.exit(1)).once('SIGTERM', () => process.exit(1));
 
 void program
-  .addArgument(new Argument('[suites...]', 'by default all but peers and durable').choices(Object.keys(SUITES)))
+  .addArgument(
+    new Argument('[suites...]', 'by default all but peers, durable and sliding').choices(Object.keys(SUITES))
+  )
   .option('--only <rows>', 'the rows to run, with commas between them', (names) => names.split(','))
   .option('--events <number>', 'how many events a row times', Number)
   .option('--profile <folder>', 'write CPU profiles of the engine there, and print their top')

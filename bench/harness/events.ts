@@ -14,7 +14,7 @@ export const VALUES = {
   max: { op: 'max', field: 'bytes' },
 } as const;
 
-function keyOf(number: number): string {
+export function keyOf(number: number): string {
   return `device-${String(number).padStart(8, '0')}`;
 }
 
@@ -24,12 +24,18 @@ export function scrambled(number: number): number {
   return (twice ^ (twice >>> 16)) >>> 0;
 }
 
-/** The first `keys` events name each key once, and the rest pick one at random. They are a millisecond apart. */
-export function lineOf(index: number, keys: number, timeMs = FIRST_EVENT_MS + index): string {
+/** The first `keys` events name each key once, and the rest pick one at random. */
+export function readingAt(index: number, keys: number): { key: number; bytes: number } {
   const random = scrambled(index);
-  const key = keyOf(index < keys ? index : random % keys);
+  return { key: index < keys ? index : random % keys, bytes: 10_000 + (scrambled(random) % 90_000) };
+}
+
+/** By default events are a millisecond apart. */
+export function lineOf(index: number, keys: number, timeMs = FIRST_EVENT_MS + index, value?: number): string {
+  const random = scrambled(index);
+  const { key, bytes } = readingAt(index, keys);
   const id = String(index).padStart(10, '0');
-  const fields = `"id":"e-${id}","key":"${key}","ts":${timeMs},"bytes":${10_000 + (scrambled(random) % 90_000)}`;
+  const fields = `"id":"e-${id}","key":"${keyOf(key)}","ts":${timeMs},"bytes":${value ?? bytes}`;
   return `${`{${fields},"region":"${REGIONS[random % 4]}","status":200,"path":"/v1/objects/`.padEnd(LINE_BYTES - 3, 'x')}"}\n`;
 }
 
@@ -38,12 +44,13 @@ export function batchOf(number: number, line: (index: number) => string): Buffer
 }
 
 export function writeEvents(file: string, count: number, keys: number): void {
+  writeLines(file, count, (index) => lineOf(index, keys));
+}
+
+export function writeLines(file: string, count: number, line: (index: number) => string): void {
   const descriptor = openSync(file, 'w');
   for (let number = 0; number < count / BATCH_SIZE; number += 1) {
-    writeSync(
-      descriptor,
-      batchOf(number, (index) => lineOf(index, keys))
-    );
+    writeSync(descriptor, batchOf(number, line));
   }
   closeSync(descriptor);
 }

@@ -110,6 +110,10 @@ export class Served {
     await Promise.all(Array.from({ length: lanes }, lane));
   }
 
+  async resultCount(): Promise<number> {
+    return (await this.client.streams('bench')).items[0]?.results ?? NaN;
+  }
+
   async sessionCount(): Promise<number> {
     return (await this.client.aggregators('bench')).items[0]?.sessions ?? NaN;
   }

@@ -2,10 +2,13 @@ import { crc32 } from 'node:zlib';
 
 import type { Child } from '../harness/child';
 
-/** Count, sum, min and max of `bytes` by `key`, on the time in `ts`. No session ends while the events come. */
+/** Count, sum, min and max of `bytes` by `key`, on the time in `ts`. */
 export interface Workload {
-  /** Sessions with an idle gap of one day, or periods of one day. */
-  shape: 'idle' | 'period';
+  /**
+   * Sessions with an idle gap of one day, or periods of one day, of which none ends while the events come. Or periods of
+   * 5 minutes every 10 seconds, which end all the time; then the clock stops only once all have been released.
+   */
+  shape: 'idle' | 'period' | 'sliding';
   keys: number;
   /** NDJSON. The first `warmUp` events open every session and are not timed. */
   file: string;
@@ -18,7 +21,7 @@ export interface Run {
   wallSeconds: number;
   cpuSeconds: number;
   peakBytes: number;
-  /** The sum of `checksumOf` over all keys. */
+  /** The sum of the checksums of all results. */
   checksum: number;
 }
 

@@ -6,7 +6,13 @@ const FLINK: Program = { mainClass: 'weir.bench.flink.FlinkContender', rocksDbJa
 
 export const flinkOnHeap: Contender = {
   name: 'Flink, heap',
+  measuresOnly: { sliding: 600_000 },
   run: (workload) => runJava(FLINK, workload, 'hashmap'),
+};
+
+export const flinkSql: Contender = {
+  name: 'Flink SQL, heap',
+  run: (workload) => runJava(FLINK, workload, 'hashmap', 'sql'),
 };
 
 export const flinkOnRocksDb: Contender = {

@@ -40,11 +40,11 @@ export async function inNewFolder<Outcome>(
 }
 
 /** Runs a program of src/ with no state from an earlier run. */
-export function runJava({ mainClass, rocksDbJar }: Program, workload: Workload, argument: string): Promise<Run> {
+export function runJava({ mainClass, rocksDbJar }: Program, workload: Workload, ...args: string[]): Promise<Run> {
   build();
   const classPath = ['classes', `lib/${rocksDbJar}`, 'lib/*'].map((part) => join(TARGET, part)).join(delimiter);
   return inNewFolder(workload.folder, (folder) => {
     const options = [...JAVA_OPTIONS, `-Djava.io.tmpdir=${folder}`, '-cp', classPath];
-    return follow(new Child('java', [...options, mainClass, JSON.stringify({ ...workload, folder }), argument]));
+    return follow(new Child('java', [...options, mainClass, JSON.stringify({ ...workload, folder }), ...args]));
   });
 }

@@ -119,14 +119,13 @@ async function* flushAndExport(setting: Setting): AsyncGenerator<Measurement> {
 
 async function* timeOut(setting: Setting): AsyncGenerator<Measurement> {
   const { served, file, sessions } = setting;
-  const results = async (): Promise<number> => (await served.client.streams('bench')).items[0]?.results ?? NaN;
-  const before = await results();
+  const before = await served.resultCount();
   await served.send(batchesOf(file, 0, sessions));
   const dueMs = Date.now() + PIN_AHEAD_MS;
   yield timed(served, 'Edit timeout on all', () => act(setting, 'timeout', new Date(dueMs).toISOString()));
   await sleep(dueMs - Date.now());
   yield timed(served, 'All time out at once', () => until(async () => (await served.sessionCount()) === 0));
-  equal(await results(), before + sessions);
+  equal(await served.resultCount(), before + sessions);
 }
 
 const STEPS = [

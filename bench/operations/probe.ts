@@ -3,16 +3,22 @@ import type { Served } from '../harness/served';
 
 const INTERVAL_MS = 20;
 
+type Work = () => Promise<unknown>;
+
 /**
- * Makes the Aggregation tab's request while `work` is under way. It asks at a fixed rate and not after each answer,
- * so that a long stall counts for all the requests that it delays.
+ * Makes each of the reads again and again while `work` is under way, and gives their times. It asks at a fixed rate and
+ * not after each answer, so that a long stall counts for all the requests that it delays.
  */
-export async function whileReading(
-  served: Served,
-  work: () => Promise<unknown>
-): Promise<{ tookMs: number; reads: string }> {
-  const reads: Array<Promise<number>> = [];
-  const timer = setInterval(() => reads.push(timedMs(() => served.sessionCount())), INTERVAL_MS);
-  const tookMs = await timedMs(work).finally(() => clearInterval(timer));
-  return { tookMs, reads: `p99 ${figure(percentile(await Promise.all(reads), 0.99), 'ms')}` };
+export async function readTimesMs(reads: readonly Work[], work: Work): Promise<number[][]> {
+  const times = reads.map((): Array<Promise<number>> => []);
+  const timer = setInterval(() => reads.forEach((read, at) => times[at]?.push(timedMs(read))), INTERVAL_MS);
+  await work().finally(() => clearInterval(timer));
+  return Promise.all(times.map((each) => Promise.all(each)));
+}
+
+/** The same with the Aggregation tab's request. */
+export async function whileReading(served: Served, work: Work): Promise<{ tookMs: number; reads: string }> {
+  let tookMs = NaN;
+  const [times = []] = await readTimesMs([() => served.sessionCount()], async () => (tookMs = await timedMs(work)));
+  return { tookMs, reads: `p99 ${figure(percentile(times, 0.99), 'ms')}` };
 }

@@ -31,8 +31,9 @@ export function expectedValues(pipeline: Pipeline, count: number): Values {
   indexesByCustomer.forEach((indexes, customer) => {
     const name = customerName(customer);
     const groups = new Map<string, UsageRecord[]>();
-    for (const record of indexes.map(recordAt).filter(pipeline.keeps ?? (() => true))) {
-      const group = groupOf(pipeline, name, record.type, monthStartMs(record));
+    const sent = indexes.map(recordAt);
+    for (const record of pipeline.kept?.(sent) ?? sent) {
+      const group = groupOf(pipeline, name, record.type, (pipeline.monthStartMs ?? monthStartMs)(record));
       (groups.get(group) ?? groups.set(group, []).get(group))?.push(record);
     }
     groups.forEach((records, group) => values.set(group, pipeline.expected(records)));

@@ -16,8 +16,12 @@ export interface Pipeline {
   by: ReadonlyArray<'type' | 'month'>;
   /** The value of a group's records. */
   expected(records: UsageRecord[]): number;
-  /** Drops records before they are grouped. */
-  keeps?(record: UsageRecord): boolean;
+  /** Those of one customer's records that are grouped. They are in the order in which they were sent. */
+  kept?(records: UsageRecord[]): UsageRecord[];
+  /** The results depend on that order, so only one request is under way. */
+  followsArrival?: boolean;
+  /** By default months are those of the calendar. */
+  monthStartMs?(record: UsageRecord): number;
   /** The relative error that the operation allows itself. */
   tolerance?: number;
 }
@@ -31,11 +35,11 @@ export function definitionOfPipeline({ functions }: Pipeline): string {
 
 type Values = NonNullable<NonNullable<Settings['aggregate']>['values']>;
 
-function monthly(value: Values[string], groupBy = ['customer', 'type']): Pipeline['functions'][number] {
+export function monthly(value: Values[string], groupBy = ['customer', 'type']): Pipeline['functions'][number] {
   return { name: 'usage', aggregate: { groupBy, period: 'month', values: { value } } };
 }
 
-function sumOf<Item>(items: readonly Item[], valueOf: (item: Item) => number): number {
+export function sumOf<Item>(items: readonly Item[], valueOf: (item: Item) => number): number {
   return items.reduce((sum, item) => sum + valueOf(item), 0);
 }
 
@@ -59,22 +63,27 @@ function percentile95(records: UsageRecord[]): number {
   return below + (above - below) * (rank % 1);
 }
 
-function rateHundredths(customer: number): number {
+export function rateHundredths(customer: number): number {
   return 50 + (customer % 75);
 }
 
-const RATES = Array.from({ length: CUSTOMERS }, (_, at) => `${customerName(at)},${rateHundredths(at) / 100}\n`);
+/** CSV with some rows for each customer. */
+export function tableOf(columns: string, rowsOf: (customer: number) => string[]): string {
+  const rows = Array.from({ length: CUSTOMERS }, (_, at) => rowsOf(at).map((row) => `${customerName(at)},${row}\n`));
+  return `customer,${columns}\n${rows.flat().join('')}`;
+}
+
 const BILLABLE = '^/v[0-9]+/(orders|invoices|objects)/[0-9]+$';
 const BILLABLE_PATTERN = new RegExp(BILLABLE);
-const QUANTITY = { op: 'sum', field: 'usage.quantity' } as const;
+export const QUANTITY = { op: 'sum', field: 'usage.quantity' } as const;
 const PRICING = { name: 'priced', map: { cost: 'usage.quantity * usage.price' } };
-const COST = monthly({ op: 'sum', field: 'cost' });
-const BY_TYPE_AND_MONTH = ['type', 'month'] as const;
+export const COST = monthly({ op: 'sum', field: 'cost' });
+export const BY_TYPE_AND_MONTH = ['type', 'month'] as const;
 
 /** Adding up results in floats is not exact. */
 const ROUNDING = 1e-12;
 
-const SUM: Pipeline = {
+export const SUM: Pipeline = {
   name: 'sum',
   title: 'A sum by two keys and month in a zone',
   target: 1,
@@ -111,7 +120,7 @@ export const PIPELINES: Pipeline[] = [
     title: 'A pattern filter and a sum',
     target: 0.6,
     functions: [{ name: 'billable', filter: `matches(path, "${BILLABLE}")` }, monthly(QUANTITY)],
-    keeps: ({ path }) => BILLABLE_PATTERN.test(path),
+    kept: (records) => records.filter(({ path }) => BILLABLE_PATTERN.test(path)),
   },
   {
     name: 'lookup',
@@ -122,7 +131,7 @@ export const PIPELINES: Pipeline[] = [
       { name: 'priced', map: { cost: 'usage.quantity * rate' } },
       COST,
     ],
-    tables: { rates: `customer,rate\n${RATES.join('')}` },
+    tables: { rates: tableOf('rate', (customer) => [`${rateHundredths(customer) / 100}`]) },
     by: BY_TYPE_AND_MONTH,
     expected: (records) => sumOf(records, (each) => each.quantityThousandths * rateHundredths(each.customer)) / 1e5,
   },

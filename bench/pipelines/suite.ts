@@ -1,11 +1,12 @@
 import { BATCH_SIZE } from '../harness/events';
 import { chosen, options } from '../harness/options';
 import { Profile, monotonicUs } from '../harness/profile';
-import { type Format, NDJSON, linesOf } from '../harness/records';
+import { CSV, type Format, NDJSON, linesOf } from '../harness/records';
 import { type Row, type Suite, figure, timedMs } from '../harness/report';
 import { Served, TARGETS } from '../harness/served';
 
 import { type Values, checkResults, expectedValues } from './check';
+import { PIPELINES_OF_TIME } from './of-time';
 import { PIPELINES, type Pipeline, definitionOfPipeline } from './pipelines';
 
 /** A row times this many events times its target, so all last about as long. */
@@ -50,14 +51,15 @@ function parseCpuSeconds(batches: readonly Buffer[]): number {
 }
 
 function time(folder: string, checkout: string, pipeline: Pipeline, batches: number, right: Values): Promise<Timing> {
-  const { format = NDJSON, tables = {}, functions } = pipeline;
+  const { format = NDJSON, tables = {}, functions, followsArrival } = pipeline;
+  const sending = { contentType: format.contentType, lanes: followsArrival ? 1 : undefined };
   const all = bodiesOf(format, (ROUNDS + 1) * batches);
-  const parsed = bodiesOf(NDJSON, PARSED_BATCHES_A_ROUND).slice(0, PARSED_BATCHES_A_ROUND);
+  const parsed = bodiesOf(format === CSV ? NDJSON : format, PARSED_BATCHES_A_ROUND).slice(0, PARSED_BATCHES_A_ROUND);
   const profile = checkout === options.checkout ? Profile.ifAsked(pipeline.name) : undefined;
 
   const work = async (served: Served): Promise<Timing> => {
     const send = (round: number): Promise<void> =>
-      served.send(all.slice(round * batches, (round + 1) * batches).values(), { contentType: format.contentType });
+      served.send(all.slice(round * batches, (round + 1) * batches).values(), sending);
     for (const [name, body] of Object.entries(tables)) {
       await served.client.putTable('bench', name, { body, contentType: 'text/csv' });
     }
@@ -111,7 +113,7 @@ async function rowOf(folder: string, pipeline: Pipeline): Promise<Row> {
 /** Durable ingest of usage records through every kind of pipeline, as a share of what `JSON.parse` does with them. */
 export const pipelinesSuite: Suite = async (folder) => {
   const rows: Row[] = [];
-  for (const pipeline of chosen(PIPELINES)) {
+  for (const pipeline of chosen([...PIPELINES, ...PIPELINES_OF_TIME])) {
     rows.push(await rowOf(folder, pipeline));
     console.error(Object.values(rows.at(-1) ?? {}).join('  '));
   }

@@ -32,4 +32,14 @@ public final class Totals {
     crc.update((key + "," + count + "," + sum + "," + min + "," + max).getBytes(StandardCharsets.UTF_8));
     return crc.getValue();
   }
+
+  /** The `checksumOf` of bench/time/sliding.ts. */
+  public long checksum(String key, long endMs) {
+    int hash = key.hashCode();
+    for (long value : new long[] {endMs / 1000, count, sum, min, max}) {
+      hash = (hash ^ (int) value) * 0x45d9f3b;
+      hash ^= hash >>> 16;
+    }
+    return Integer.toUnsignedLong(hash);
+  }
 }

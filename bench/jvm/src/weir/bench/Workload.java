@@ -25,6 +25,10 @@ public record Workload(String shape, String file, int warmUp, int measured, Stri
     return shape.equals("idle");
   }
 
+  public boolean slides() {
+    return shape.equals("sliding");
+  }
+
   public int total() {
     return warmUp + measured;
   }

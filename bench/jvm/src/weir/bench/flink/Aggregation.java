@@ -10,33 +10,47 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
 import org.apache.flink.streaming.api.functions.windowing.WindowFunction;
 import org.apache.flink.streaming.api.windowing.assigners.EventTimeSessionWindows;
+import org.apache.flink.streaming.api.windowing.assigners.SlidingEventTimeWindows;
 import org.apache.flink.streaming.api.windowing.assigners.TumblingEventTimeWindows;
+import org.apache.flink.streaming.api.windowing.assigners.WindowAssigner;
 import org.apache.flink.streaming.api.windowing.windows.TimeWindow;
 import org.apache.flink.util.Collector;
 import weir.bench.Event;
 import weir.bench.Totals;
 import weir.bench.Workload;
 
-/** The job. Its windows fire when the input ends, and add themselves to `CHECKSUM`. */
+/** The job. Its windows add themselves to `CHECKSUM` when they fire. */
 final class Aggregation {
   static final LongAdder CHECKSUM = new LongAdder();
 
-  static JobGraph jobOf(Workload workload, Configuration configuration) {
+  static JobGraph jobOf(Workload workload, Configuration configuration, boolean inSql) {
     var environment = new StreamExecutionEnvironment(configuration);
-    environment
-        .fromSource(new BatchNumbers(workload), WatermarkStrategy.noWatermarks(), "batches")
-        .flatMap(new BatchParser(workload.file()))
-        .assignTimestampsAndWatermarks(
-            WatermarkStrategy.<Event>forBoundedOutOfOrderness(Duration.ofSeconds(30))
-                .withTimestampAssigner((event, previous) -> event.ts))
-        .keyBy(event -> event.key)
-        .window(
-            workload.hasIdleGap()
-                ? EventTimeSessionWindows.withGap(Workload.WINDOW)
-                : TumblingEventTimeWindows.of(Workload.WINDOW))
-        .aggregate(new Accumulate(), new Release())
-        .sinkTo(new DiscardingSink<>());
+    var events =
+        environment
+            .fromSource(new BatchNumbers(workload), WatermarkStrategy.noWatermarks(), "batches")
+            .flatMap(new BatchParser(workload.file()))
+            .assignTimestampsAndWatermarks(
+                WatermarkStrategy.<Event>forBoundedOutOfOrderness(Duration.ofSeconds(30))
+                    .withTimestampAssigner((event, previous) -> event.ts));
+    if (inSql) {
+      HopQuery.addTo(events);
+    } else {
+      events
+          .keyBy(event -> event.key)
+          .window(windowsOf(workload))
+          .aggregate(new Accumulate(), new Release(workload.slides()))
+          .sinkTo(new DiscardingSink<>());
+    }
     return environment.getStreamGraph().getJobGraph();
+  }
+
+  private static WindowAssigner<Object, TimeWindow> windowsOf(Workload workload) {
+    if (workload.slides()) {
+      return SlidingEventTimeWindows.of(Duration.ofMinutes(5), Duration.ofSeconds(10));
+    }
+    return workload.hasIdleGap()
+        ? EventTimeSessionWindows.withGap(Workload.WINDOW)
+        : TumblingEventTimeWindows.of(Workload.WINDOW);
   }
 
   private static final class Accumulate implements AggregateFunction<Event, Totals, Totals> {
@@ -61,11 +75,11 @@ final class Aggregation {
     }
   }
 
-  private static final class Release implements WindowFunction<Totals, Totals, String, TimeWindow> {
+  private record Release(boolean slides) implements WindowFunction<Totals, Totals, String, TimeWindow> {
     @Override
     public void apply(String key, TimeWindow window, Iterable<Totals> results, Collector<Totals> output) {
       for (Totals totals : results) {
-        CHECKSUM.add(totals.checksum(key));
+        CHECKSUM.add(slides ? totals.checksum(key, window.getEnd()) : totals.checksum(key));
         output.collect(totals);
       }
     }

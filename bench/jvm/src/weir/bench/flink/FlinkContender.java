@@ -14,19 +14,24 @@ import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import weir.bench.Contender;
 import weir.bench.Workload;
 
-/** A job manager and a task manager in this process. Arguments: the workload, and `hashmap` or `rocksdb`. */
+/**
+ * A job manager and a task manager in this process. Arguments: the workload, `hashmap` or `rocksdb`, and for sliding
+ * windows optionally `sql`.
+ */
 public final class FlinkContender implements Contender {
   private final MiniCluster cluster;
   private final JobGraph job;
+  private final boolean slides;
   private CompletableFuture<Void> ended;
 
   public static void main(String[] args) throws Exception {
-    new FlinkContender(Workload.parse(args[0]), args[1]).run();
+    new FlinkContender(Workload.parse(args[0]), args[1], args.length > 2).run();
   }
 
-  private FlinkContender(Workload workload, String backend) {
+  private FlinkContender(Workload workload, String backend, boolean inSql) {
+    slides = workload.slides();
     Configuration configuration = configurationOf(Path.of(workload.folder()), backend);
-    job = Aggregation.jobOf(workload, configuration);
+    job = Aggregation.jobOf(workload, configuration, inSql);
     cluster =
         new MiniCluster(
             new MiniClusterConfiguration.Builder()
@@ -74,13 +79,21 @@ public final class FlinkContender implements Contender {
   public void takeMeasured() throws Exception {
     BatchNumbers.WARM.lifted.complete(null);
     checkpointAt(BatchNumbers.DONE);
+    if (slides) {
+      fireAll();
+    }
   }
 
   @Override
   public long checksum() throws Exception {
+    fireAll();
+    return Aggregation.CHECKSUM.sum();
+  }
+
+  /** The end of the input fires the windows that are left. */
+  private void fireAll() throws Exception {
     BatchNumbers.DONE.lifted.complete(null);
     ended.get();
-    return Aggregation.CHECKSUM.sum();
   }
 
   /** The barriers follow every event that was read, so the checkpoint holds them all. */
