@@ -96,6 +96,16 @@ export class MeasureStates {
     }
   }
 
+  /** See `AccumulatorTable.mergeGroup`. */
+  mergeGroup(slot: number, from: MeasureStates, fromSlot: number): void {
+    const [{ readings }, { readings: others }] = [this.accumulator, from.accumulator];
+    if (readings && others && traitsOf(this.measure.definition.op).addsUpOverGroups && !from.incomplete.get(fromSlot)) {
+      readings.addResult(slot, others, fromSlot);
+    } else {
+      this.merge(slot, from, fromSlot);
+    }
+  }
+
   mergeSaved(slot: number, saved: readonly Stored[], from: Measure | undefined): void {
     if (!from || saved[from.savedAt] === INCOMPLETE) {
       this.incomplete.set(slot, true);

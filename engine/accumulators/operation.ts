@@ -68,6 +68,8 @@ export interface ReadingStates {
   readonly records: RecordLists;
   /** See `AccumulatorTable.follow`. Its part of the carry begins at `at`. */
   follow(slot: number, carry: readonly Stored[] | null, at: number, span: ReadingSpan): void;
+  /** Makes its result the sum of the two results. */
+  addResult(slot: number, other: this, otherSlot: number): void;
   /** As `save`, with no readings. */
   saveSummary(slot: number, into: Stored[]): void;
   /** Makes the slot's last reading the prior of the empty state that begins at `into[at]`. */

@@ -155,6 +155,13 @@ export class AccumulatorTable implements SlotStates {
     }
   }
 
+  /** As `merge`, for all of another group's events in the same time. Rates then add up, and can take in no more time. */
+  mergeGroup(slot: number, other: AccumulatorTable, otherSlot: number): void {
+    for (let index = 0; index < this.members.length; index++) {
+      this.at(index).mergeGroup(slot, other.at(index), otherSlot);
+    }
+  }
+
   /** Merges a slot of an earlier definition's table. A value that does not go on from there is incomplete. */
   adopt(slot: number, previous: AccumulatorTable, previousSlot: number, goesOn: Continuity = continues): void {
     const sources = this.values.sourcesIn(previous.values, goesOn);

@@ -1,3 +1,4 @@
+import { traitsOf } from '../model/definition/operations';
 import type { ValuesDefinition } from '../model/definition/values';
 import type { TimeSettings } from '../time/time-values';
 import { setField } from '../values/fields';
@@ -44,6 +45,11 @@ export class ValueList {
   /** A value's place among the `measures`; -1 for a formula or an unknown name. */
   indexOf(name: string | undefined): number {
     return name === undefined ? -1 : (this.indexes.get(name) ?? -1);
+  }
+
+  /** Whether groups must each be merged over time before they are merged with each other. */
+  get addsUpOverGroups(): boolean {
+    return this.measures.some(({ definition }) => traitsOf(definition.op).addsUpOverGroups);
   }
 
   /** The positions of a saved state that the results of these values depend on. */

@@ -80,14 +80,21 @@ export class Maker {
     return projection;
   }
 
-  /** The parts' states as one, fitted to this recipe, which may be a later one than theirs. */
+  /** The parts' states as one, fitted to this recipe, which may be a later one than theirs. Those of a group come together. */
   merged(parts: readonly Part[]): { values: Fields; states: Stored } {
     const table = this.spareTable ?? this.measures.createTable();
     this.spareTable = undefined;
     table.clear(0);
-    for (const { recipe, states } of parts) {
-      table.adoptSaved(0, Maker.of(recipe).measures, states as Stored[], sameState);
-    }
+    const isByGroup = this.measures.addsUpOverGroups && parts.some(({ key }) => key !== parts[0]?.key);
+    parts.forEach(({ key, recipe, states }, at) => {
+      if (isByGroup && key !== parts[at - 1]?.key) {
+        table.clear(1);
+      }
+      table.adoptSaved(Number(isByGroup), Maker.of(recipe).measures, states as Stored[], sameState);
+      if (isByGroup && key !== parts[at + 1]?.key) {
+        table.mergeGroup(0, table, 1);
+      }
+    });
     const merged = { values: table.results(0), states: table.save(0) };
     this.spareTable = table.bytes <= SPARE_TABLE_BYTES ? table : undefined;
     return merged;

@@ -21,6 +21,8 @@ export interface OperationTraits {
   readonly takesReadings?: true;
   /** It reads a level, which holds through periods that have no event. */
   readonly needsFill?: true;
+  /** Its results add up over groups, although not over time. */
+  readonly addsUpOverGroups?: true;
   readonly takesWrap?: true;
   readonly takesPer?: true;
 }
@@ -52,7 +54,7 @@ const TRAITS = {
   percentile: { label: 'Percentile', help: 'Within 1 %', needsP: true, grows: true },
   pct: { label: 'Share', help: 'Percent that pass a test', isFieldOptional: true, needsWhere: true },
   increase: { label: 'Increase', help: 'The growth of a counter', ...OF_COUNTER, combinesBy: 'sum' },
-  rate: { label: 'Rate', help: "A counter's growth over time", ...OF_COUNTER, takesPer: true },
+  rate: { label: 'Rate', help: "A counter's growth over time", ...OF_COUNTER, takesPer: true, addsUpOverGroups: true },
   integral: {
     label: 'Integral',
     help: 'A level times how long it held',

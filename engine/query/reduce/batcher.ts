@@ -35,6 +35,7 @@ export class Batcher {
         rows: firstRows(results.length),
         times,
         recipeOf: (row) => results[row]?.part?.recipe,
+        keyOf: (row) => results[row]?.part?.key,
         statesOf: (row) => results[row]?.part?.states ?? null,
       });
     }

@@ -13,6 +13,8 @@ export interface Results {
   readonly times: Times;
   /** Undefined for a result that keeps no states. */
   recipeOf(row: number): Recipe | undefined;
+  /** Its group's, if it keeps states. */
+  keyOf(row: number): string | undefined;
   /** Those at other positions may be absent. */
   statesOf(row: number, positions: readonly number[]): Stored;
 }
@@ -32,6 +34,8 @@ export interface FoldSetup {
   field: string;
   /** Its states may be far larger than its values. */
   isLarge: boolean;
+  /** Several groups may meet in a point, and it may rest on a value that adds up over those. */
+  isByGroup: boolean;
   isMissing: IsMissing;
   memory: Allowance;
   /** Hears of a value that was left out, since it is no number. */

@@ -5,6 +5,7 @@ import { plotted } from '../frames/series';
 
 import type { Fold, FoldSetup } from './fold';
 import { withGaps } from './gaps';
+import { GroupwiseFold } from './groupwise-fold';
 import { MergingFold } from './merging-fold';
 import { cannotReduce, type Method } from './methods';
 
@@ -13,7 +14,7 @@ export function foldOf(method: Method, setup: FoldSetup): Fold {
     return single(setup);
   }
   if (method === 'merge') {
-    return new MergingFold(setup);
+    return setup.isByGroup ? new GroupwiseFold(setup) : new MergingFold(setup);
   }
   return method === 'count' || method === 'last' ? operation(method, setup) : withGaps(operation(method, setup), setup);
 }

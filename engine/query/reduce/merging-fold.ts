@@ -9,6 +9,8 @@ import { plotted } from '../frames/series';
 import type { Fold, FoldSetup, Results } from './fold';
 import { cannotReduce } from './methods';
 
+const LACKS_STATES = 'only the results of an aggregate with a period keep the states to join them exactly';
+
 /** Holds the states of the points whose newest result has one recipe. A point's number is its slot. */
 class Holder {
   readonly maker: Maker;
@@ -60,10 +62,7 @@ export class MergingFold implements Fold {
       } else if (holder && (before === undefined || before instanceof Holder)) {
         this.merge(point, before, holder, results.statesOf(row, holder.projection.positions), isLast);
       } else {
-        throw cannotReduce(
-          field,
-          'only the results of an aggregate with a period keep the states to join them exactly'
-        );
+        throw cannotReduce(field, LACKS_STATES);
       }
       if (holder && isLarge) {
         this.account(holder);
@@ -75,6 +74,26 @@ export class MergingFold implements Fold {
   value(point: number): Value | undefined {
     const state = this.points[point];
     return state instanceof Holder ? state.value(point) : state;
+  }
+
+  /** Merges points that each have one group. It overwrites the two slots after the last point. */
+  valueOfGroups(groups: readonly number[]): Value | undefined {
+    const holders = groups.map((point) => this.points[point]);
+    if (groups.length <= 1) {
+      return this.value(groups[0] ?? -1);
+    }
+    if (!holders.every((each) => each instanceof Holder)) {
+      throw cannotReduce(this.setup.field, LACKS_STATES);
+    }
+    const newest = holders.at(-1) as Holder;
+    const [{ table }, all, one] = [newest, this.points.length, this.points.length + 1];
+    table.clear(all);
+    holders.forEach((holder, at) => {
+      table.clear(one);
+      table.adopt(one, holder.table, groups[at] as number, sameState);
+      table.mergeGroup(all, table, one);
+    });
+    return newest.value(all);
   }
 
   private count(rows: Int32Array, points: Int32Array, pointCount: number): void {

@@ -23,6 +23,11 @@ export function hasLargeStates(shape: Shape, field: string): boolean {
   return origin === 'formula' || (origin !== 'event' && origin !== 'computed' && Boolean(traitsOf(origin).grows));
 }
 
+export function mayRestOnRate(shape: Shape, field: string): boolean {
+  const origin = originOf(shape, field);
+  return (origin === 'formula' ? [...shape.origins.values()] : [origin]).some((op) => traitsOf(op).addsUpOverGroups);
+}
+
 export function methodOf(shape: Shape, field: string, reducer: Reducer): Method {
   const origin = originOf(shape, field);
   if (reducer === 'merge' && (origin === 'event' || origin === 'computed')) {

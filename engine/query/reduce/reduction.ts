@@ -20,7 +20,7 @@ import type { NeedsStates, QueryContext, ResultsView } from '../view';
 import { Batcher } from './batcher';
 import type { Fold, Results } from './fold';
 import { foldOf } from './folds';
-import { type Method, hasLargeStates, methodOf } from './methods';
+import { type Method, hasLargeStates, mayRestOnRate, methodOf } from './methods';
 import { Points } from './points';
 import { asOne, Wholes } from './wholes';
 
@@ -62,8 +62,8 @@ export class Reduction {
       field,
       method: methodOf(shape, field, query.reducer),
     }));
-    this.folds = this.newFolds(memory);
     this.keepsGroupsApart = shape.groupBy.every((field) => groupFields.includes(field));
+    this.folds = this.newFolds(memory);
     this.selector = new Selector(query);
     this.labelling = new Labelling(groupFields);
     this.filters = new Filters(query.filters, shape);
@@ -190,6 +190,7 @@ export class Reduction {
       foldOf(method, {
         field,
         isLarge: hasLargeStates(shape, field),
+        isByGroup: !this.keepsGroupsApart && mayRestOnRate(shape, field),
         isMissing: shape.isMissing,
         memory,
         onSkip,
@@ -210,6 +211,7 @@ export class Reduction {
       rows,
       times,
       recipeOf: (row) => (parts?.has(row) ? parts.recipe(row) : undefined),
+      keyOf: (row) => (parts?.has(row) ? parts.key(row) : undefined),
       statesOf: (row, positions) => {
         checkRoom(this.context.memory, parts?.decodingBytes(positions) ?? 0);
         return parts?.part(row, positions).states ?? null;

@@ -2,9 +2,9 @@ import { type Column, Kind } from '../../../batch/column';
 import { nanosPastMs, type Times } from '../../../batch/times';
 import { PER_MS, type ValueDefinition } from '../../../model/definition/values';
 import { nanosToMs } from '../../../time/instant';
-import { divide, multiply } from '../../../values/arithmetic';
+import { add, divide, multiply } from '../../../values/arithmetic';
 import { Decimal } from '../../../values/decimal';
-import { narrow } from '../../../values/numbers';
+import { isNumeric, narrow } from '../../../values/numbers';
 import type { Stored } from '../../../values/stored';
 import type { Numeric, Value } from '../../../values/value';
 import type { ArrivalClock } from '../../arrival-clock';
@@ -133,6 +133,15 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
       this.summary.addGrowth(slot, series, first, this.modulus);
     }
     series.clear();
+  }
+
+  addResult(slot: number, other: this, otherSlot: number): void {
+    const results = [this.result(slot), other.result(otherSlot)].filter(isNumeric);
+    this.summary.clear(slot);
+    if (results.length > 0) {
+      this.summary.amount.add(slot, results.reduce(add), 1);
+      this.summary.time.add(slot, this.perMs);
+    }
   }
 
   saveSummary(slot: number, into: Stored[]): void {
