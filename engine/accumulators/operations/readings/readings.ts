@@ -24,6 +24,7 @@ import { Summary } from './summary';
 interface Method {
   readonly reader: Operation<Numeric, Column>['reader'];
   readonly isLevel: boolean;
+  readonly dividesByTime?: true;
   /** `perMs` is the length of the value's `per`. */
   result(amount: Numeric, timeMs: Numeric, perMs: number): Value;
 }
@@ -54,7 +55,7 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
     this.records = cells.claimLists();
     this.own = new ReadingLists(this.records);
     this.prior = new ReadingLists(cells.claimLists());
-    this.summary = new Summary(cells);
+    this.summary = new Summary(cells, method.dividesByTime ?? false);
     this.modulus = wrap && new Decimal(1n << BigInt(wrap), 0);
     this.perMs = PER_MS[per];
     this.keepsNanos = arrivals === undefined;
@@ -228,11 +229,17 @@ export const increase = operation({
 export const rate = operation({
   reader: counterReader,
   isLevel: false,
+  dividesByTime: true,
   result: (growth, timeMs, perMs) => divide(multiply(growth, perMs), timeMs),
 });
 
 export const integral = operation({ reader: numberReader, isLevel: true, result: areaPer });
-export const timeAvg = operation({ reader: numberReader, isLevel: true, result: (area, time) => divide(area, time) });
+export const timeAvg = operation({
+  reader: numberReader,
+  isLevel: true,
+  dividesByTime: true,
+  result: (area, time) => divide(area, time),
+});
 
 /** The integral of a level that is 1 or 0. */
 export const duration = operation({ reader: switchReader, isLevel: true, result: areaPer });

@@ -26,7 +26,11 @@ export class Summary {
   readonly amount: ProductTotal;
   readonly time: Total;
 
-  constructor(cells: Cells) {
+  /** Without `keepsTime` the time is 0 once there is any, so that a summary changes only where its result does. */
+  constructor(
+    cells: Cells,
+    private readonly keepsTime: boolean
+  ) {
     this.amount = new ProductTotal(cells, (a, b) => Decimal.of(a).times(Decimal.of(b)));
     this.time = new Total(cells);
   }
@@ -140,8 +144,8 @@ export class Summary {
   }
 
   private addTime(slot: number, ms: number, nanos: number): void {
-    this.time.addScaled(slot, ms, 0);
-    if (nanos !== 0) {
+    this.time.addScaled(slot, this.keepsTime ? ms : 0, 0);
+    if (this.keepsTime && nanos !== 0) {
       this.time.addScaled(slot, nanos, NANOS_SCALE);
     }
   }
