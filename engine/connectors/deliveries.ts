@@ -22,7 +22,7 @@ export interface Owed extends Delivery {
 /** A result that no aggregator made gets `spareId`. An id of the event's own need not be unique, so it moves aside. */
 export function withId(data: Fields, spareId: string): Fields {
   const own = isFields(data.meta) ? data.meta : undefined;
-  if (typeof own?.id === 'string' && typeof own.function === 'string' && typeof own.firstEventAt === 'string') {
+  if (typeof own?.id === 'string' && typeof own.function === 'string' && own.firstEventAt !== undefined) {
     return data;
   }
   const original = own ? own.id : data.meta;

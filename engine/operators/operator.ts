@@ -127,6 +127,8 @@ export interface PlainFunction extends Behaviour<Batch> {
 
 export interface StatefulFunction extends Behaviour<TimedBatch> {
   readonly journal: Journal;
+  /** Any others that it has. */
+  readonly otherJournals?: readonly Journal[];
   /** What it files for revisions. They are stored and expire with its stream's results. */
   readonly archives?: readonly Archive[];
   /** What waits for those. */

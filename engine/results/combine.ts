@@ -18,7 +18,7 @@ export function wholeOf(result: StreamResult): string | undefined {
 
 function combinedMeta(metas: readonly ResultMeta[]): Fields {
   const instants = metas
-    .flatMap(({ firstEventAt, lastEventAt }) => [firstEventAt, lastEventAt])
+    .flatMap(({ firstEventAt, lastEventAt }) => (firstEventAt && lastEventAt ? [firstEventAt, lastEventAt] : []))
     .map((text) => ({ text, time: parseInstant(text) }))
     .sort((one, other) => Number(one.time - other.time));
   return {

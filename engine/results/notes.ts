@@ -23,7 +23,12 @@ type Waiting = ReadonlyArray<readonly [streamAddress: string, ticket: string]>;
 type Changes = readonly [fields: number, ...values: Stored[]];
 
 /** A first revision's is brief: it lacks the count, and the time if that is the result's own. */
-type SavedSent = readonly [revision: number, time: bigint | null, content: string | Changes | null, ...count: number[]];
+type SavedSent = readonly [
+  revision: number,
+  time: bigint | null,
+  content: string | Changes | null,
+  ...count: Array<number | null>,
+];
 
 /** What a sink last got of a result. */
 export interface Sent {
@@ -31,8 +36,8 @@ export interface Sent {
   time: bigint;
   /** Without `meta`. */
   data: Fields;
-  /** Its `meta.count`, which is 0 for a withdrawal. */
-  count: number;
+  /** Its `meta.count`; null for a withdrawal. */
+  count: number | null;
 }
 
 /** The names of a function's or a stream's notes. Making them once spares a new text for each result. */
@@ -151,7 +156,7 @@ export class Notes {
     if (content !== null && typeof content !== 'string') {
       applySaved(data, JSON.parse(this.dictionary.textOf(content[0])) as string[], content.slice(1));
     }
-    return { revision, time: BigInt(time ?? ownTime), data, count: count ?? ownCount };
+    return { revision, time: BigInt(time ?? ownTime), data, count: count === undefined ? ownCount : count };
   }
 
   setSent({ sent }: Site, { revision, time, data, count }: Sent): void {

@@ -25,6 +25,8 @@ export interface Recipe {
   feeders?: string | undefined;
   /** The stream's, or '' on arrival time. Format 1 does not say. */
   timeField?: string | undefined;
+  /** Set if its periods slide, by steps this long. They overlap, so they are never added up over time. */
+  everyMs?: number | undefined;
   missing: readonly string[];
   /** What its formulas take from the stream's `time`. */
   time?: TimeSettings | undefined;

@@ -58,6 +58,8 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   /** What it keeps of the results that it has released, and if they may be revised, what revises them. */
   archive: Archive | undefined = undefined;
   wholes: Wholes | undefined = undefined;
+  /** The same, unless its periods slide: `wholes` are then the steps, and these the periods that are made of them. */
+  results: Wholes | undefined = undefined;
   readonly hold: Hold;
   protected readonly emitter = new Emitter(
     () => this.outgoing,
@@ -113,7 +115,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   }
 
   addRecall(recall: Recall): void {
-    return this.wholes ? this.wholes.addRecall(recall) : recall.resume(undefined);
+    return this.results ? this.results.addRecall(recall) : recall.resume(undefined);
   }
 
   /** Null if it has no such value. */
@@ -180,12 +182,21 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
       } else if (this.isHeld(session)) {
         this.stragglers.push(session.id);
       } else {
-        left -= this.costOf(session) - 1;
-        this.expire(session, context);
+        const [first = session] = this.turnsOf(session, 'timeout', context.nowMs);
+        if (first.id !== session.id) {
+          table.setTimer(session.slot, firedMs);
+        }
+        left -= this.costOf(first) - 1;
+        this.expire(first, context);
         left = context.isOverdue?.() ? 0 : left;
       }
     }
     this.endBatch(context);
+  }
+
+  /** What to release so that this session leaves. Each must be released before the next is asked for. */
+  turnsOf(session: Session<States>, _reason: ReleaseReason, _nowMs: number): Iterable<Session<States>> {
+    return [session];
   }
 
   /** How much of a slice's budget it takes to release or delete the session. */

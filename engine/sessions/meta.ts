@@ -57,10 +57,13 @@ export interface Description {
   first: bigint;
   last: bigint;
   late: boolean;
+  /** It still shows the times that it had. */
+  isWithdrawn?: boolean;
 }
 
 export function describeResult(source: SessionSource, result: Description): Fields {
   const { id, key, revision, reason, count, bounds } = result;
+  const hasEvents = count > 0 || result.isWithdrawn;
   const meta: Fields = {
     id,
     key,
@@ -71,8 +74,8 @@ export function describeResult(source: SessionSource, result: Description): Fiel
     count,
     start: formatInstant(bounds.start),
     end: formatInstant(bounds.end),
-    firstEventAt: formatEventTime(result.first, source.marksEnd),
-    lastEventAt: formatEventTime(result.last, source.marksEnd),
+    firstEventAt: hasEvents ? formatEventTime(result.first, source.marksEnd) : null,
+    lastEventAt: hasEvents ? formatEventTime(result.last, source.marksEnd) : null,
   };
   if (result.late) {
     meta.late = true;

@@ -1,7 +1,7 @@
 import type { StreamContext } from '../exchange/context';
 import type { SessionAction, SessionName } from '../model/api/sessions';
 import type { Aggregator } from '../sessions/aggregator';
-import { ClosingOrder } from '../sessions/closing-order';
+import { inClosingOrder } from '../sessions/closing-order';
 import { type SessionFilter, candidatesOf, sessionTest } from '../sessions/selection';
 import { nameSession } from '../sessions/session-names';
 import type { Session } from '../sessions/table/session';
@@ -78,52 +78,59 @@ function* actionSteps(
     }
     // Compiled only now: if the grouping has been edited since, no session of the job's time is left.
     tests ??= filters.map((filter) => sessionTest(aggregator, filter));
-    bench.progress.afterId = session.id;
+    const { id } = session;
     if (!tests.some((matches) => matches(session))) {
+      bench.progress.afterId = id;
       yield SCAN_COST * tests.length;
       continue;
     }
-    nameSession(named, aggregator, session);
-    const cost = job.action === 'timeout' ? 1 : aggregator.costOf(session);
-    if (job.timeoutAtMs !== undefined) {
-      aggregator.pin(session, job.timeoutAtMs);
-    } else if (job.action === 'flush') {
-      aggregator.release(session, 'operator', bench.context);
-    } else {
-      bench.trash(aggregator, session);
-      aggregator.close(session, 'deleted');
+    const turns = job.action === 'flush' ? aggregator.turnsOf(session, 'operator', bench.context.nowMs) : [session];
+    for (const each of turns) {
+      const cost = job.action === 'timeout' ? 1 : aggregator.costOf(each);
+      if (each.id <= lastId) {
+        nameSession(named, aggregator, each);
+        count(bench);
+      }
+      if (each.id === id) {
+        bench.progress.afterId = id;
+      }
+      act(job, aggregator, each, bench);
+      yield cost;
     }
-    count(bench);
-    yield cost;
+  }
+}
+
+function act({ action, timeoutAtMs }: Job, aggregator: Aggregator, session: Session, bench: Bench): void {
+  if (timeoutAtMs !== undefined) {
+    aggregator.pin(session, timeoutAtMs);
+  } else if (action === 'flush') {
+    aggregator.release(session, 'operator', bench.context);
+  } else {
+    bench.trash(aggregator, session);
+    aggregator.close(session, 'deleted');
   }
 }
 
 function* backfillSteps({ action, backfill }: Job, aggregator: Aggregator, bench: Bench): Generator<number> {
-  const held = new ClosingOrder();
-  for (const session of aggregator.journal.between(0, aggregator.table.lastId)) {
-    if (session.backfill === backfill) {
-      held.add(aggregator.endMs(session), session.id);
-    }
-    yield 4 * SCAN_COST;
-  }
-  for (const id of held.sessions()) {
-    const session = aggregator.table.find(id);
-    if (!session || session.backfill !== backfill) {
-      continue;
-    }
-    const cost = aggregator.costOf(session);
-    if (
+  for (const session of inClosingOrder(aggregator, (each) => each.backfill === backfill)) {
+    if (!session) {
+      yield 4 * SCAN_COST;
+    } else if (
       action === 'endBackfill' &&
       !aggregator.hold.awaitsMemory &&
       session.pinnedMs === null &&
       aggregator.endMs(session) <= bench.context.nowMs
     ) {
-      aggregator.release(session, 'end', bench.context);
-      count(bench);
+      for (const each of aggregator.turnsOf(session, 'end', bench.context.nowMs)) {
+        const cost = aggregator.costOf(each);
+        aggregator.release(each, 'end', bench.context);
+        count(bench);
+        yield cost;
+      }
     } else {
       aggregator.table.setBackfill(session.slot, null);
       aggregator.schedule(session);
+      yield aggregator.costOf(session);
     }
-    yield cost;
   }
 }

@@ -6,7 +6,7 @@ import type { Tables } from '../operators/operator';
 import type { Sandbox } from '../operators/script/sandbox';
 import { stateIdFor } from '../plan/state-ids';
 import type { StreamResult } from '../results/result';
-import { ClosingOrder } from '../sessions/closing-order';
+import { inClosingOrder } from '../sessions/closing-order';
 import { sendInRuns } from '../streams/input';
 import type { Stream } from '../streams/stream';
 import type { Fields } from '../values/value';
@@ -107,12 +107,12 @@ export class OfflineRun {
       if (!aggregator) {
         continue;
       }
-      const { table } = aggregator;
-      const order = new ClosingOrder();
-      table.allSlots().forEach((slot) => order.add(aggregator.endMs(table.at(slot)), slot));
       let count = 0;
-      for (const slot of order.sessions()) {
-        aggregator.release(table.at(slot), 'end', this.context);
+      for (const session of inClosingOrder(aggregator)) {
+        if (!session) {
+          continue;
+        }
+        aggregator.release(session, 'end', this.context);
         if (++count % FORGET_EVERY === 0) {
           this.forgetChanges();
         }

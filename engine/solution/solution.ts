@@ -65,7 +65,7 @@ export class Solution {
       ...this.agenda.journals,
       ...[...this.streams.values()].flatMap(({ record, positions }) => [record, positions]),
       ...this.stateful.map(({ journal }) => journal),
-      ...this.stateful.flatMap(({ archives = [] }) => archives),
+      ...this.stateful.flatMap(({ otherJournals = [], archives = [] }) => [...otherJournals, ...archives]),
       ...this.topologies.values(),
     ];
   }

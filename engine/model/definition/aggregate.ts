@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { durationMs, positiveDurationSchema, signedDurationSchema } from '../duration';
 
 import { alignSchema, collectionSchema, expressionSchema, fieldSchema, fieldsSchema, waitingShape } from './common';
+import { checkSteps } from './step-checks';
 import { valuesSchema } from './values';
 
 export const CALENDAR_PERIODS = ['minute', 'hour', 'day', 'week', 'month', 'quarter', 'year'] as const;
@@ -91,6 +92,7 @@ export const aggregateSchema = z
       context.addIssue({ code: 'custom', path: ['values', name], message: `the result already has a "${name}"` });
     }
   })
-  .superRefine(checkBounds);
+  .superRefine(checkBounds)
+  .superRefine(checkSteps);
 
 export type AggregateDefinition = z.output<typeof aggregateSchema>;

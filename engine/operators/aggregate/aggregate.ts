@@ -4,10 +4,13 @@ import type { AccumulatorTable } from '../../accumulators/table';
 import { type Batch, type TimedBatch, itemAt } from '../../batch/batch';
 import { type Faults, eachSoundRun, splitAt } from '../../batch/faults';
 import type { TimedItem } from '../../batch/item';
+import type { Times } from '../../batch/times';
 import type { StreamContext } from '../../exchange/context';
 import type { ReleaseReason } from '../../model/api/results';
 import type { AggregateDefinition } from '../../model/definition/aggregate';
-import { restingOnUnlike } from '../../results/meaning';
+import { lengthMsOf } from '../../model/definition/step-checks';
+import type { Period } from '../../periods/period-finder';
+import { feedersAfter, restingOnUnlike } from '../../results/meaning';
 import { RenamedValues } from '../../results/renamed-values';
 import type { Recipe, StreamResult } from '../../results/result';
 import { Aggregator } from '../../sessions/aggregator';
@@ -16,6 +19,8 @@ import { NO_SLOT } from '../../sessions/table/rows';
 import { Intake, type Session } from '../../sessions/table/session';
 import { Archive } from '../../state/archive';
 import { withRoom } from '../../state/growth';
+import type { Journal } from '../../state/journal';
+import { type Backlog, inTurn } from '../../state/loading';
 import { nanosToMs } from '../../time/instant';
 import { within } from '../../values/errors';
 import type { Fields, Value } from '../../values/value';
@@ -24,8 +29,13 @@ import type { Output, Setup, Upstream } from '../operator';
 import { CloseCondition } from './close-condition';
 import { OpenSessions } from './open-sessions';
 import { continuityOf, idsIn, recipeOf, sourcesOfField } from './recipe';
-import { ReleasedSessions } from './released';
-import { closesByPeriod, leastLifeMsOf, settingsOf } from './settings';
+import { type Released, ReleasedSessions } from './released';
+import { closesByPeriod, leastLifeMsOf, refuseUnrevisedReadings, settingsOf } from './settings';
+import { type Reach, reachOf } from './timeline/reach';
+import { followInSession } from './timeline/session-carry';
+import { Timeline } from './timeline/timeline';
+import { convertCarries, dropEmptySessions, restartTracks } from './timeline/track-edits';
+import { Tracks } from './timeline/tracks';
 import { FirstRevisions } from './wholes/first-revisions';
 import { Wholes } from './wholes/wholes';
 
@@ -38,6 +48,11 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   override readonly recipe: Recipe;
   readonly sessions: OpenSessions;
   protected readonly outgoing: ReleasedSessions;
+  /** Set if its periods depend on those before them. */
+  timeline: Timeline | undefined;
+  /** Where sessions have other ends, these only carry each group's last reading from one to the next. */
+  private tracks: Tracks | undefined;
+  private readonly reach: Reach | undefined;
   private readonly when: CloseCondition | undefined;
   private readonly fullCount: number;
   private readonly closesWithBatch: boolean;
@@ -66,6 +81,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     super(setup, { ...settings, createStates: () => measures.createTable() });
 
     const { when } = close;
+    const everyMs = definition.every === undefined ? undefined : lengthMsOf(definition.every);
     this.measures = measures;
     this.when =
       when === undefined
@@ -77,7 +93,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       ...(this.when?.eventFields ?? []),
       ...(settings.rules.anchors?.fields ?? []),
     ];
-    this.recipe = recipeOf({ groupBy, values, ids }, measures, setup);
+    this.recipe = recipeOf({ groupBy, values, ids, everyMs }, measures, setup);
     this.sessions = new OpenSessions(this, this.recipe, closesByPeriod(definition, setup));
     this.outgoing = new ReleasedSessions(this.source, this.grouping, measures);
     this.outgoing.partRecipe = this.sessions.partRecipeOf(this.recipe);
@@ -85,10 +101,12 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     this.valuesText = JSON.stringify([values, ids, onArrival]);
     // Offline, the buffers of one window give their one result at the end.
     this.closesWithBatch = (close.batchEnd ?? false) && !(setup.isOffline && this.sessions.takesLateEvents);
-    this.keepIn(setup.isOffline ? undefined : new Archive(setup.stateIdOf(['archive'])));
+    this.reach = reachOf(definition, setup.upstream.marksEnd);
+    refuseUnrevisedReadings(definition, setup);
+    this.keepFrom(undefined);
 
     const { stateId, recipe } = this;
-    const leastLifeMs = Math.max(leastLifeMsOf(settings.rules), setup.upstream.revisable?.leastLifeMs ?? 0);
+    const leastLifeMs = Math.max(leastLifeMsOf(settings.rules, this.reach), setup.upstream.revisable?.leastLifeMs ?? 0);
     const fields = [...groupBy, ...measures.names];
     this.downstream = {
       onEventTime: true,
@@ -96,8 +114,22 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       renamedValues: new RenamedValues(layout, setup.identityOf().layouts ?? [], groupBy),
       revisable: this.wholes && { stateId, groupBy, fields, changed: [], isRetimed: false, leastLifeMs },
       sourcesOf: (field) => sourcesOfField(field, recipe, measures, stateId),
-      feeders: `${setup.upstream.feeders ?? ''}${stateId} `,
+      feeders: feedersAfter(setup.upstream.feeders, stateId),
     };
+  }
+
+  override get archives(): readonly Archive[] {
+    const { archive, results } = this;
+    return archive && results && results.archive !== archive ? [archive, results.archive] : super.archives;
+  }
+
+  override get backlog(): Backlog | undefined {
+    const { wholes, results } = this;
+    return wholes && results && results !== wholes ? inTurn(wholes, results) : wholes;
+  }
+
+  get otherJournals(): readonly Journal[] {
+    return this.tracks ? [this.tracks] : [];
   }
 
   process(batch: TimedBatch, out: Output, context: StreamContext): void {
@@ -132,6 +164,9 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     if (this.inBatch.size > 0) {
       this.inBatch.delete(session.slot);
     }
+    if (this.timeline && fate === 'deleted') {
+      return this.timeline.delete(session, () => super.close(session, fate));
+    }
     super.close(session, fate);
   }
 
@@ -139,14 +174,29 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const { wholes, table, sessions } = this;
     const reason = cause === 'end' && this.definition.close.batchEnd && !this.closesWithBatch ? 'batchEnd' : cause;
     const cost = this.costOf(session);
+    if (this.timeline) {
+      this.timeline.release(session, reason, context);
+      return this.emitter.added(cost, context);
+    }
+    if (this.tracks && this.reach) {
+      followInSession(this.tracks, this.reach, session);
+    }
     const period = this.settings.rules.periodOf(session);
     if (wholes && period && sessions.takesLateEvents && !wholes.releases(session.id, period.startMs, table.lastId)) {
       wholes.addLate(sessions.lateOf(session, reason, context));
       return this.close(session, 'released');
     }
-    this.outgoing.addSession(session, table.ids, reason, period);
+    this.send(session, reason, period);
     this.close(session, 'released');
     this.emitter.added(cost, context);
+  }
+
+  send(released: Released, reason: ReleaseReason, period: Period | undefined): void {
+    this.outgoing.addSession(released, this.table.ids, reason, period);
+  }
+
+  override turnsOf(session: AggregateSession, reason: ReleaseReason, nowMs: number): Iterable<AggregateSession> {
+    return this.timeline?.followUps.turnsOf(session, reason, nowMs) ?? [session];
   }
 
   /** Its result carries all that it holds, and all that an earlier revision held. */
@@ -177,6 +227,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   override reopen(session: AggregateSession, context: StreamContext): void {
     const wasByTime = session.intake === Intake.byTime;
     super.reopen(session, context);
+    this.timeline?.followUps.noteOpen(session);
     let whole = session;
     while (wasByTime) {
       const { firstMs, firstNanos, lastMs, lastNanos } = whole;
@@ -208,11 +259,25 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   override adopt(previous: this): void {
+    const hasSameShape = super.conflictsWith(previous).length === 0;
+    this.keepFrom(previous);
+    const { tracks, timeline } = this;
+    if (previous.timeline && !(timeline && hasSameShape)) {
+      dropEmptySessions(previous.table);
+    }
+    if (tracks && !(previous.timeline && hasSameShape)) {
+      restartTracks(tracks, String(this.recipe.groupBy) === String(previous.recipe.groupBy), this.wholes?.newestMs);
+    }
+    if (tracks && !this.keepsStatesOf(previous)) {
+      convertCarries(tracks, previous.measures, this.measures, continuityOf(this.setup, previous.setup));
+    }
     super.adopt(previous);
-    this.keepIn(previous.archive);
     if (!previous.sessions.takesLateEvents) {
       // Other close rules may have left several sessions of one group and period.
       this.table.allSlots().forEach((slot) => this.wholes?.doubtUpTo(this.table.at(slot).firstMs));
+    }
+    for (const track of tracks?.all() ?? []) {
+      timeline?.followUps.mayEnd(track);
     }
   }
 
@@ -223,24 +288,43 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   convert(slot: number, from: AccumulatorTable, fromSlot: number, previous: this): void {
     const goesOn = this.continuities.get(previous) ?? continuityOf(this.setup, previous.setup);
     this.continuities.set(previous, goesOn);
-    this.table.rows.states.adopt(slot, from, fromSlot, goesOn);
+    // An empty session has missed no event of a new value.
+    if (this.table.rows.countAt(slot) > 0) {
+      this.table.rows.states.adopt(slot, from, fromSlot, goesOn);
+    }
   }
 
   protected override prepareSessions(): void {
     super.prepareSessions();
     this.table.rows.states.followArrivals(this.table.allSlots());
+    this.timeline?.followUps.noteAllOpen();
+  }
+
+  protected override open(row: number, times: Times, context: StreamContext): number {
+    const slot = super.open(row, times, context);
+    this.timeline?.followUps.noteOpen(this.table.at(slot));
+    return slot;
   }
 
   protected keepsStatesOf(previous: this): boolean {
     return this.valuesText === previous.valuesText;
   }
 
-  private keepIn(archive: Archive | undefined): void {
-    const { sessions, setup } = this;
+  /** Sets up what it keeps beside its sessions, going on with that of the aggregate before an edit. */
+  private keepFrom(previous: this | undefined): void {
+    const { sessions, setup, reach } = this;
+    const archiveOf = (name: string): Archive => {
+      const stateId = setup.stateIdOf([name]);
+      return previous?.archives.find((each) => each.stateId === stateId) ?? new Archive(stateId);
+    };
     const isRevised = sessions.takesLateEvents || setup.upstream.revisable !== undefined;
-    this.archive = archive;
+    const archive = (this.archive = setup.isOffline ? undefined : archiveOf(reach?.steps ? 'steps' : 'archive'));
     this.wholes = archive && isRevised ? new Wholes(sessions, archive) : undefined;
-    this.outgoing.filing = this.wholes && new FirstRevisions(sessions, this.wholes.files);
+    this.results = archive && reach?.steps ? new Wholes(sessions, archiveOf('archive')) : this.wholes;
+    this.outgoing.filing = this.results && new FirstRevisions(sessions, this.results.files);
+    this.tracks = reach && (previous?.tracks ?? new Tracks(setup.stateIdOf(['tracks'])));
+    this.timeline =
+      reach && this.tracks && sessions.takesLateEvents ? new Timeline(this, reach, this.tracks) : undefined;
   }
 
   private add(batch: TimedBatch, out: Output, context: StreamContext): void {
@@ -310,10 +394,15 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     });
   }
 
-  /** The older session takes in the other. */
+  /** The older session takes in the other. An empty one just goes. */
   private merge(one: AggregateSession, other: AggregateSession, { steadyMs }: StreamContext): AggregateSession {
-    const [kept, gone] = one.id < other.id ? [one, other] : [other, one];
+    const isOneKept = one.count === 0 || other.count === 0 ? one.count > 0 : one.id < other.id;
+    const [kept, gone] = isOneKept ? [one, other] : [other, one];
     const { pinnedMs, states } = gone;
+    if (gone.count === 0) {
+      this.table.remove(gone.slot);
+      return kept;
+    }
     states.merge(kept.slot, states, gone.slot);
     if (this.isHeld(gone)) {
       this.table.setBackfill(kept.slot, gone.backfill);

@@ -93,14 +93,14 @@ export class OpenSessions implements SessionHost {
     const { aggregator } = this;
     const session = aggregator.table.find(id) as Session<AccumulatorTable>;
     const { slot, states } = session;
+    if (count === 0) {
+      this.setup.tally.deleted -= session.count;
+      return aggregator.close(session, 'deleted');
+    }
     states.clear(slot);
     states.adoptSaved(slot, Maker.of(recipe).measures, saved as Stored[], goesOn);
     aggregator.table.restate(slot, count, first, last);
-    if (count === 0) {
-      aggregator.close(session, 'deleted');
-    } else {
-      aggregator.schedule(session);
-    }
+    aggregator.schedule(session);
   }
 
   newId(): { session: number; id: string } {

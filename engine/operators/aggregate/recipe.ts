@@ -13,7 +13,7 @@ export function idsIn(layout: Layout): Record<string, string> | undefined {
 }
 
 export function recipeOf(
-  own: { groupBy: readonly string[]; values: ValuesDefinition; ids: Recipe['ids'] },
+  own: { groupBy: readonly string[]; values: ValuesDefinition; ids: Recipe['ids']; everyMs: number | undefined },
   measures: Measures,
   { stream, upstream: { renamedValues, sourcesOf, feeders } }: Setup
 ): Recipe {

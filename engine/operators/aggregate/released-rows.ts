@@ -30,6 +30,8 @@ export class ReleasedRows {
   /** Empty if its results carry no states. */
   readonly keys: string[] = [];
   readonly states: Stored[] = [];
+  /** The same, with no raw readings. */
+  readonly summaries: Stored[] = [];
 
   startMs(row: number): number {
     return this.periods.length > 0 ? (this.periods[row] as Period).startMs : this.fact(row, Fact.firstMs);

@@ -22,6 +22,12 @@ import type { FirstRevisions } from './wholes/first-revisions';
 
 type AggregateSession = Session<AccumulatorTable>;
 
+/** What a result is made from: a session, or the steps of a sliding period. */
+export type Released = Pick<
+  AggregateSession,
+  'id' | 'tag' | 'states' | 'slot' | 'keyTexts' | 'count' | 'firstMs' | 'firstNanos' | 'lastMs' | 'lastNanos' | 'late'
+>;
+
 const NOTHING_LOOKED_UP: readonly Fields[] = [];
 
 /** The results of the sessions that an aggregate has just released. */
@@ -42,7 +48,7 @@ export class ReleasedSessions implements Outgoing {
   ) {}
 
   /** It takes all that it needs at once, since the session is about to close. */
-  addSession(session: AggregateSession, ids: SessionIds, reason: ReleaseReason, period: Period | undefined): void {
+  addSession(session: Released, ids: SessionIds, reason: ReleaseReason, period: Period | undefined): void {
     const rows = (this.rows ??= new ReleasedRows());
     const { id, states, slot, keyTexts, count, firstMs, firstNanos, lastMs, lastNanos, late } = session;
     const { names, formulas } = this.measures;
@@ -64,7 +70,9 @@ export class ReleasedSessions implements Outgoing {
     }
     if (this.partRecipe || this.filing) {
       rows.keys.push(keyTexts.length > 1 ? JSON.stringify(keyTexts) : (keyTexts[0] ?? ''));
-      rows.states.push(states.save(slot));
+      const summary = states.saveSummary(slot);
+      rows.summaries.push(summary);
+      rows.states.push(this.filing && states.takesReadings ? states.save(slot) : summary);
     }
   }
 
@@ -78,7 +86,7 @@ export class ReleasedSessions implements Outgoing {
     const part = (row: number): Part | undefined =>
       recipe && {
         key: rows.keys[row] as string,
-        states: rows.states[row] ?? null,
+        states: rows.summaries[row] ?? null,
         recipe,
         lookedUp: NOTHING_LOOKED_UP,
       };
@@ -107,8 +115,9 @@ export class ReleasedSessions implements Outgoing {
     return this.idStart;
   }
 
-  private digestOf(session: AggregateSession, period: Period | undefined): string {
-    const bounds = period?.interval ?? { start: session.first, end: session.last };
+  private digestOf(session: Released, period: Period | undefined): string {
+    const { firstMs, firstNanos, lastMs, lastNanos } = session;
+    const bounds = period?.interval ?? { start: joinTime(firstMs, firstNanos), end: joinTime(lastMs, lastNanos) };
     return idEndOf(this.source, session, bounds, session.states.results(session.slot));
   }
 }

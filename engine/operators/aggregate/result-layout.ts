@@ -20,6 +20,7 @@ const FIRST = Buffer.from('","firstEventAt":"');
 const LAST = Buffer.from('","lastEventAt":"');
 const ON_TIME = Buffer.from('"}');
 const LATE = Buffer.from('","late":true}');
+const NO_EVENTS = '","firstEventAt":null,"lastEventAt":null}';
 
 /** A guess that saves growing the buffer. */
 const META_BYTES = 360;
@@ -35,6 +36,8 @@ export interface Lines {
 interface PeriodTexts {
   end: string;
   bounds: Buffer;
+  /** The bounds and the rest of `meta`, for a period with no events. */
+  filled: Buffer;
   keyEnd: Buffer;
 }
 
@@ -47,6 +50,7 @@ export function textsOf(period: Period): PeriodTexts {
     texts = {
       end,
       bounds: Buffer.from(`${START}${start}${END}${end}${FIRST}`),
+      filled: Buffer.from(`${START}${start}${END}${end}${NO_EVENTS}`),
       keyEnd: Buffer.from(keyEndOf(period.startMs)),
     };
     periodTexts.set(period, texts);
@@ -173,6 +177,9 @@ function writeMeta(out: JsonWriter, rows: ReleasedRows, row: number, shared: Sha
   }
   out.copy(shared.afterId);
   out.number(rows.fact(row, Fact.count));
+  if (rows.fact(row, Fact.count) === 0) {
+    return out.copy(textsOf(rows.periods[row] as Period).filled);
+  }
   if (shared.bounds) {
     out.copy(shared.bounds);
   } else {

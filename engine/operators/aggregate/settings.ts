@@ -1,4 +1,5 @@
 import { type AggregateDefinition, isCalendarPeriod } from '../../model/definition/aggregate';
+import { traitsOf } from '../../model/definition/operations';
 import { durationMs } from '../../model/duration';
 import { AnchorReader } from '../../periods/anchors';
 import { periodsOf } from '../../periods/periods';
@@ -8,8 +9,10 @@ import { SpanRules } from '../../periods/span-rules';
 import { Waiting } from '../../periods/waiting';
 import type { AggregatorSettings } from '../../sessions/aggregator';
 import { nanosToMs } from '../../time/instant';
-import { within } from '../../values/errors';
+import { DefinitionFault, within } from '../../values/errors';
 import type { Setup } from '../operator';
+
+import type { Reach } from './timeline/reach';
 
 /** The same for two spellings of one duration. */
 function lengthOf(period: string | undefined): string | number | undefined {
@@ -59,8 +62,20 @@ export function closesByPeriod({ period, close }: AggregateDefinition, { upstrea
   return isBounded && Object.values(others).every((rule) => rule === undefined);
 }
 
-/** Three of the longest periods, which a calendar makes a little longer than the first. */
-export function leastLifeMsOf({ periods }: SpanRules): number {
+/** A revision of one reading would change the next session's result too, and only periods have a next one. */
+export function refuseUnrevisedReadings(definition: AggregateDefinition, setup: Setup): void {
+  const [name, value] = Object.entries(definition.values).find(([, { op }]) => traitsOf(op).takesReadings) ?? [];
+  if (name !== undefined && setup.upstream.revisable && !closesByPeriod(definition, setup)) {
+    within(['values', name], () => {
+      throw new DefinitionFault(
+        `${value?.op} over results that may be revised needs a "period", and no other close rule`
+      );
+    });
+  }
+}
+
+/** Three of the longest periods, which a calendar makes a little longer than the first, and as long as a level holds. */
+export function leastLifeMsOf({ periods }: SpanRules, { steps = 1, fillNs = 0n }: Partial<Reach> = {}): number {
   const { start = 0n, end = 0n } = periods?.(0n) ?? {};
-  return Math.ceil(3.15 * nanosToMs(end - start));
+  return Math.ceil(3.15 * steps * nanosToMs(end - start)) + nanosToMs(fillNs);
 }

@@ -51,7 +51,7 @@ export class Amendment {
       const sessions = new Map<number, SessionState>();
       await inSlices(bench, sessionsIn(aggregate, span), (each) => sessions.set(each.id, stateOf(aggregate, each)));
       amendment.earlier.set(aggregate, { lastId: aggregate.table.lastId, sessions });
-      wholesOf(aggregate).publisher.hold();
+      aggregate.results?.publisher.hold();
     }
     return amendment;
   }
@@ -83,7 +83,7 @@ export class Amendment {
         }
       });
       await bench.load(wholes.settle());
-      await inSteps(wholes.publisher.resume(context), bench.pause);
+      await inSteps((aggregate.results ?? wholes).publisher.resume(context), bench.pause);
       aggregate.endBatch(context);
       await inSlices(bench, sessionsIn(aggregate, span), (session) => {
         changes.addSession(aggregate, sessions.get(session.id), stateOf(aggregate, session));

@@ -162,7 +162,7 @@ export class Leftovers {
           if (time !== undefined) {
             const { revision } = meta as { revision: number };
             notes.keepOwn(() => fieldsOf(whole.group, whole), boundsOf(whole).start, whole.count);
-            notes.along(via).setSent(stream.site, { revision, time, data, count: 0 });
+            notes.along(via).setSent(stream.site, { revision, time, data, count: null });
             files.put({ ...whole, notes: notes.entries }, context.steadyMs);
           }
         }

@@ -103,11 +103,13 @@ async function flushAll(
     const { table, journal, setup, stateId } = aggregator;
     const [sessions, named] = [table.rows.size, [] as SessionName[]];
     for (const session of journal.between(0, table.lastId)) {
-      nameSession(named, aggregator, session);
-      aggregator.release(session, 'operator', context);
-      if (transaction.isOverdue) {
-        await transaction.settle();
-        await watch.pause();
+      for (const each of aggregator.turnsOf(session, 'operator', context.nowMs)) {
+        nameSession(named, aggregator, each);
+        aggregator.release(each, 'operator', context);
+        if (transaction.isOverdue) {
+          await transaction.settle();
+          await watch.pause();
+        }
       }
     }
     aggregator.endBatch(context);

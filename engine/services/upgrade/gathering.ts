@@ -112,8 +112,8 @@ export class Gathering {
     const before = Math.max(...gathered.held.map(sessionsIn));
     gathered.held[sink] = held;
     found.sessions += Math.max(0, sessionsIn(held) - before);
-    found.fromMs = Math.min(found.fromMs, Date.parse(held.meta.firstEventAt));
-    found.toMs = Math.max(found.toMs, Date.parse(held.meta.lastEventAt));
+    found.fromMs = Math.min(found.fromMs, Date.parse(held.meta.firstEventAt as string));
+    found.toMs = Math.max(found.toMs, Date.parse(held.meta.lastEventAt as string));
     this.table.put(name, gathered);
   }
 }

@@ -142,7 +142,12 @@ export class OldWhole {
     }
     const { meta: _, ...data } = received.item.data;
     const { time } = received.item;
-    notes.setSent((step ?? stream).site, { revision: (held ?? received).numbers.length, time, data, count });
+    notes.setSent((step ?? stream).site, {
+      revision: (held ?? received).numbers.length,
+      time,
+      data,
+      count: count || null,
+    });
     const { numbers } = received;
     const leaving = (): Received => ({ item: timedItem({ ...data, meta: { ...this.meta, count } }, time), numbers });
     if (step) {

@@ -30,7 +30,7 @@ export function totalsOf(
   gathering: Gathering,
   { meta, recipe, states }: Pick<Held, 'meta' | 'recipe' | 'states'>
 ): Totals {
-  const [first, last] = [parseInstant(meta.firstEventAt), parseInstant(meta.lastEventAt)];
+  const [first, last] = [parseInstant(meta.firstEventAt as string), parseInstant(meta.lastEventAt as string)];
   return { count: meta.count, first, last, recipe: gathering.bare(recipe), states };
 }
 

@@ -119,7 +119,12 @@ export function continueResending(
 }
 
 /** A result that may have been revised calls last at its aggregate, which knows what has become of it. */
-export function recallAt({ wholes }: Aggregator, stream: Stream, resending: Resending, context: StreamContext): void {
+export function recallAt(
+  { results: wholes }: Aggregator,
+  stream: Stream,
+  resending: Resending,
+  context: StreamContext
+): void {
   const { rejected, fromStart } = resending;
   const { functionId, item } = rejected;
   const resume = (revision: Revision | undefined): void => {

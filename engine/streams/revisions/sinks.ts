@@ -70,7 +70,7 @@ function metaAt(groupBy: readonly string[], meta: Fields, earlier: Sent | undefi
   own.revision = (earlier?.revision ?? 0) + 1;
   if (earlier) {
     own.previous = mapFields(earlier.data, (value, name) => (groupBy.includes(name) ? undefined : value));
-    own.previousCount = earlier.count;
+    own.previousCount = earlier.count ?? 0;
   }
   return own;
 }
@@ -135,7 +135,7 @@ function revisionsAt(sink: Sink, item: TimedItem, isRefused: boolean): TimedItem
   const given = item.data.meta;
   const data = mapFields(item.data, (value, name) => (name === 'meta' ? undefined : value));
   const [site, replacer, earlier] = [siteAt(sink), replacerAt(sink), lastSent(sink, notes, revising)];
-  const stands = earlier !== undefined && earlier.count > 0;
+  const stands = earlier !== undefined && earlier.count !== null;
   revising.reached.add(site.sent + notes.via);
   const isKnown = stands && revising.isSame && time === earlier.time;
   if (isKnown && !replacer && stringifyJson(data) === stringifyJson(earlier.data)) {
@@ -149,7 +149,7 @@ function revisionsAt(sink: Sink, item: TimedItem, isRefused: boolean): TimedItem
   if (revising.isResent && earlier) {
     meta.id = `${String(meta.id ?? key)}-r${earlier.revision}`;
   }
-  notes.setSent(site, { revision: meta.revision as number, time, data, count: Number(meta.count) || 1 });
+  notes.setSent(site, { revision: meta.revision as number, time, data, count: Number(meta.count ?? 1) || 0 });
   const next = Object.assign(item, { data: Object.assign({}, data, { meta }) });
   if (!earlier || (replacer && !stands)) {
     return [next];
@@ -173,11 +173,11 @@ export function withdrawUnreached(sink: Sink, revisions: readonly Revision[], se
   );
   const items = unreached.flatMap(({ notes, revising }) => {
     const earlier = lastSent(sink, notes, revising);
-    if (!earlier || earlier.count === 0) {
+    if (!earlier || earlier.count === null) {
       return [];
     }
     const { item, data } = withdrawalOf(earlier, revising, replacerAt(sink) !== undefined);
-    notes.setSent(site, { revision: earlier.revision + 1, time: earlier.time, data, count: 0 });
+    notes.setSent(site, { revision: earlier.revision + 1, time: earlier.time, data, count: null });
     return { ...item, part: suppliesOf(sink.stream, sink.index).length > 1 ? undefined : item.part, via: notes.via };
   });
   sendAll(items, send);

@@ -82,9 +82,10 @@ export function sourceOf(data: Fields, part: Part): ReportSource {
   return { time: metaTime(data, 'start'), end: lastEnd, part, variant: 0, isSealed: false };
 }
 
-/** A time in the `meta` of an aggregate's result. */
+/** A time in the `meta` of an aggregate's result. One with no events has only its start. */
 export function metaTime(data: Fields, name: 'start' | 'firstEventAt' | 'lastEventAt'): bigint {
-  return parseInstant(metaOf(data)[name]);
+  const meta = metaOf(data);
+  return parseInstant(meta[name] ?? meta.start);
 }
 
 export function isOfSession({ source }: OfGroup): boolean {

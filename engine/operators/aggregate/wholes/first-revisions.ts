@@ -86,8 +86,10 @@ export class FirstRevisions {
         rows.fact(row, Fact.lastNanos)
       );
       notes.push(row > from && areSame(entries, (revisions[row - 1] as FirstRevision).notes.entries) ? null : entries);
-      span.fromMs = Math.min(span.fromMs, firstMs);
-      span.toMs = Math.max(span.toMs, lastMs);
+      if (!period) {
+        span.fromMs = Math.min(span.fromMs, firstMs);
+        span.toMs = Math.max(span.toMs, lastMs);
+      }
       files.index(rows.keys[row] as string, rows.startMs(row), id);
     }
     const run: FirstRun = [

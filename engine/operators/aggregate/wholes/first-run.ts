@@ -2,7 +2,7 @@ import { keyEndOf } from '../../../results/result-key';
 import type { Dictionary } from '../../../state/dictionary';
 import type { Stored } from '../../../values/stored';
 
-import { Filed, type WholeRecord } from './whole';
+import { Filed, WholeFlag, type WholeRecord } from './whole';
 
 /** What a run has of each result: its session, its count, and its first and last times, counted from the run's start. */
 const RUN_FACTS = 6;
@@ -43,7 +43,8 @@ export function recordsIn(
       const times = [startNanos, endMs, endNanos, ...own, anchor] as const;
       const key = dictionary.textOf(idStart) + session + keyEndOf(startMs);
       const saved = states[row] ?? null;
-      records.push([Filed.whole, group, startMs, session, key, 1, flags, recipe, fact(1), times, saved, notes]);
+      const all = flags | (fact(1) === 0 ? WholeFlag.filled : 0);
+      records.push([Filed.whole, group, startMs, session, key, 1, all, recipe, fact(1), times, saved, notes]);
     }
   });
   return records;

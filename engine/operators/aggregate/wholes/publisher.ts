@@ -2,20 +2,21 @@ import { batchesOf } from '../../../batch/batch';
 import { type TimedItem, timedItem } from '../../../batch/item';
 import type { StreamContext } from '../../../exchange/context';
 import type { ReleaseReason } from '../../../model/api/results';
-import { streamsFrom } from '../../../plan/scope';
 import { Notes } from '../../../results/notes';
 import type { Part, Recipe } from '../../../results/result';
 import { keyEndOf } from '../../../results/result-key';
 import type { Revising, Revision } from '../../../results/revision';
 import { type SessionSource, describeResult } from '../../../sessions/meta';
+import type { Backlog } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
 import { pack } from '../../../values/packing';
 import type { Fields } from '../../../values/value';
 import type { Setup } from '../../operator';
+import { settleWaiting } from '../../waiting-revisions';
 
 import { areEquivalent } from './same-totals';
-import { emptied, fieldsOf } from './totals';
-import { type Placed, type Totals, type Whole, boundsOf, spanCovering, unionOf } from './whole';
+import { emptied, fieldsOf, summaryOf } from './totals';
+import { type Placed, type Totals, type Whole, boundsOf, spanCovering, stands, unionOf } from './whole';
 import type { WholeFiles } from './whole-files';
 
 /** As many as a slow function downstream may get at once. */
@@ -44,8 +45,15 @@ export interface Publishing {
   partRecipeOf(recipe: Recipe): Recipe | undefined;
 }
 
+/** Stands between an aggregate's wholes and their publisher, where a change in one period reaches into others. */
+export interface Relay extends Backlog {
+  /** It hands them on when it settles. */
+  take(drafts: readonly Draft[], context: StreamContext): void;
+}
+
 /** Hands on revisions, has those withdrawn that get less far than the one before, and files them. */
 export class Publisher {
+  relay: Relay | undefined;
   /** While it holds back: by whole, the step from its last revision to what it is now. */
   private held: Map<number, Draft> | undefined;
 
@@ -56,6 +64,11 @@ export class Publisher {
 
   /** No two may be of one result. Those that change nothing are left out, unless the context is afresh. */
   publish(drafts: readonly Draft[], context: StreamContext): void {
+    return this.relay ? this.relay.take(drafts, context) : this.handOn(drafts, context);
+  }
+
+  /** As `publish`, but past the relay. */
+  handOn(drafts: readonly Draft[], context: StreamContext): void {
     const { setup } = this.host;
     const { held } = this;
     if (held) {
@@ -85,7 +98,7 @@ export class Publisher {
     const drafts = [...(this.held?.values() ?? [])];
     this.held = undefined;
     for (let from = 0; from < drafts.length; from += BATCH_ROWS) {
-      yield this.publish(drafts.slice(from, from + BATCH_ROWS), context);
+      yield this.handOn(drafts.slice(from, from + BATCH_ROWS), context);
     }
   }
 
@@ -106,18 +119,20 @@ export class Publisher {
     return { whole, revision: this.revisionOf(whole, notes, revising) };
   }
 
-  private holdBack(held: Map<number, Draft>, draft: Draft, { steadyMs }: StreamContext): void {
+  /** Files a draft as no new revision, and adds it to those in `held`. */
+  holdBack(held: Map<number, Draft>, draft: Draft, { steadyMs }: StreamContext): Whole {
     const whole = this.wholeOf(draft, draft.earlier?.revision ?? 0, draft.earlier?.notes ?? []);
     const first = held.get(whole.session) ?? draft;
     const { earlier } = first;
     const { totals, isPartial } = draft;
     held.set(whole.session, { ...first, earlier: earlier && { ...earlier, span: whole.span }, totals, isPartial });
     this.files.put(whole, steadyMs);
+    return whole;
   }
 
   private wholeOf(draft: Draft, revision: number, notes: Whole['notes']): Whole {
     const { earlier, group, period, isPartial } = draft;
-    const { count, first, last, recipe, states } = draft.totals;
+    const { count, first, last, recipe, states, isFilled } = draft.totals;
     const placed = { period, first, last };
     return {
       group,
@@ -127,6 +142,7 @@ export class Publisher {
       last,
       recipe,
       states,
+      isFilled,
       session: earlier?.session ?? draft.session,
       key: earlier?.key ?? draft.id + keyEndOf(nanosToMs(boundsOf(placed).start)),
       revision,
@@ -146,15 +162,13 @@ export class Publisher {
     const isSame = earlier !== undefined && earlier.isPartial === isPartial && areEquivalent(earlier, totals);
     // Afresh, even a result that stays withdrawn must lose its pins.
     if (
-      earlier
-        ? isSame && !isAfresh && Buffer.compare(pack(earlier.states), pack(totals.states)) === 0
-        : totals.count === 0
+      earlier ? isSame && !isAfresh && Buffer.compare(pack(earlier.states), pack(totals.states)) === 0 : !stands(totals)
     ) {
       return undefined;
     }
     const before = earlier && fieldsOf(group, earlier);
     const notes = this.notesOf(earlier, () => before as Fields, isAfresh);
-    this.settleWaiting(notes, context);
+    settleWaiting(notes, this.host.setup.host, context);
     const { count } = totals;
     const whole = this.wholeOf(draft, (earlier?.revision ?? 0) + 1, notes.entries);
     const bounds = boundsOf(whole);
@@ -169,26 +183,18 @@ export class Publisher {
       reason: draft.reason,
       bounds,
       late: draft.isLate ?? false,
+      isWithdrawn: !stands(totals),
     });
     Object.assign(meta, isPartial && { partial: true }, before && { previous: before });
     const emptyPart = (): Part | undefined => this.partOf(group, emptied(totals));
     const { groupBy } = totals.recipe;
     const revising = { meta, groupBy, emptyPart, isSame, isResent: false, reached: new Set<never>() };
     const revision = this.revisionOf(whole, notes, revising);
-    if (count === 0) {
+    if (!stands(totals)) {
       return { whole, revision };
     }
     const item = timedItem(Object.assign(data, { meta }), bounds.start, bounds.end, this.partOf(group, totals));
     return { whole, revision, item: Object.assign(item, { revision }) };
-  }
-
-  /** A revision takes the place of the one before it among the rejected events too. */
-  private settleWaiting(notes: Notes, context: StreamContext): void {
-    for (const [address, ticket] of notes.takeWaiting()) {
-      if (streamsFrom(this.host.setup.host).some((stream) => stream.address === address)) {
-        context.exchange.send(address, { kind: 'settle', ticket }, context);
-      }
-    }
   }
 
   private notesOf(earlier: Whole | undefined, own: () => Fields, isAfresh: boolean): Notes {
@@ -207,8 +213,8 @@ export class Publisher {
     return { id: [this.host.source.stateId, whole.group, startMs, whole.session, whole.revision], notes, revising };
   }
 
-  private partOf(key: string, { recipe: own, states }: Totals): Part | undefined {
-    const recipe = this.host.partRecipeOf(own);
-    return recipe && { key, states, recipe, lookedUp: [] };
+  private partOf(key: string, totals: Totals): Part | undefined {
+    const recipe = this.host.partRecipeOf(totals.recipe);
+    return recipe && { key, states: summaryOf(totals), recipe, lookedUp: [] };
   }
 }

@@ -13,6 +13,10 @@ export class ReleaseMarks {
     return (this.archive.memo as Mark[] | null) ?? [];
   }
 
+  get newestMs(): number {
+    return this.marks.at(-1)?.[0] ?? -Infinity;
+  }
+
   isFirst(id: number, startMs: number): boolean {
     const { marks } = this;
     let at = marks.length;

@@ -3,7 +3,8 @@ import { nanosToMs } from '../../../time/instant';
 import { Decimal } from '../../../values/decimal';
 import type { Stored } from '../../../values/stored';
 
-import type { Totals } from './whole';
+import { summaryOf } from './totals';
+import { type Totals, stands } from './whole';
 
 const MAX_SCALE = 1000;
 
@@ -21,15 +22,15 @@ function textOf(state: Stored | undefined): string {
 }
 
 /**
- * Whether two totals differ at most in how they were reached: in the scale of a decimal, the order of a set, or how
- * arrivals within one millisecond were numbered. It does not replace a comparison of their values.
+ * Whether two totals differ at most in how they were reached: in the scale of a decimal, the order of a set, raw
+ * readings, or how arrivals within one millisecond were numbered. It does not replace a comparison of their values.
  */
 export function areEquivalent(one: Totals, other: Totals): boolean {
-  const [own, others] = [one.states, other.states] as [Stored[], Stored[]];
+  const [own, others] = [summaryOf(one), summaryOf(other)] as [Stored[], Stored[]];
   if (
     one.count !== other.count ||
-    one.first !== other.first ||
-    one.last !== other.last ||
+    stands(one) !== stands(other) ||
+    (one.count > 0 && (one.first !== other.first || one.last !== other.last)) ||
     own.length !== others.length
   ) {
     return false;

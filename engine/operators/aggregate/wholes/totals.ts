@@ -1,11 +1,12 @@
 import type { AccumulatorTable } from '../../../accumulators/table';
+import { traitsOf } from '../../../model/definition/operations';
 import { Maker } from '../../../results/maker';
 import type { Recipe } from '../../../results/result';
 import type { Stored } from '../../../values/stored';
 import { unlessRejected } from '../../../values/unless-rejected';
 import type { Fields } from '../../../values/value';
 
-import type { Totals } from './whole';
+import { type Totals, stands } from './whole';
 
 /** One input of an aggregate. */
 export interface Input {
@@ -30,7 +31,7 @@ export function goesOn(): boolean {
 }
 
 /** Lends a table whose slot 0 has the states of all the parts. */
-function withTable<Result>(
+export function withTable<Result>(
   recipe: Recipe,
   parts: readonly Totals[],
   work: (table: AccumulatorTable) => Result
@@ -55,21 +56,35 @@ function extentOf(times: Iterable<bigint>, fallback: Totals): Pick<Totals, 'firs
   return extent ?? { first: fallback.first, last: fallback.last };
 }
 
-/** Those with no events add nothing, so a merge of such alone is empty. */
-export function merged(recipe: Recipe, all: readonly [Totals, ...Totals[]]): Totals {
-  const parts = all.filter(({ count }) => count > 0);
-  let { first, last } = parts[0] ?? all[0];
+/** The count and times of all their events. */
+export function extentOfAll(all: readonly [Totals, ...Totals[]]): Pick<Totals, 'count' | 'first' | 'last'> {
+  let { first, last } = all.find(({ count }) => count > 0) ?? all[0];
   let count = 0;
-  for (const part of parts) {
-    first = part.first < first ? part.first : first;
-    last = part.last > last ? part.last : last;
+  for (const part of all) {
+    first = part.count > 0 && part.first < first ? part.first : first;
+    last = part.count > 0 && part.last > last ? part.last : last;
     count += part.count;
   }
-  return { count, first, last, recipe, states: withTable(recipe, parts, (table) => table.save(0)) };
+  return { count, first, last };
+}
+
+/** Those that are withdrawn add nothing, so a merge of such alone is empty. */
+export function merged(recipe: Recipe, all: readonly [Totals, ...Totals[]]): Totals {
+  const parts = all.filter(stands);
+  const { count, first, last } = extentOfAll(all);
+  const states = withTable(recipe, parts, (table) => table.save(0));
+  return { count, first, last, recipe, states, isFilled: count === 0 && parts.length > 0 };
 }
 
 export function emptied(totals: Totals): Totals {
-  return merged(totals.recipe, [{ ...totals, count: 0 }]);
+  return merged(totals.recipe, [{ ...totals, count: 0, isFilled: false }]);
+}
+
+/** Its states as a result has them, with no raw readings. */
+export function summaryOf(totals: Totals): Stored {
+  const { recipe, states } = totals;
+  const hasReadings = Object.values(recipe.values).some(({ op }) => traitsOf(op).takesReadings);
+  return hasReadings ? withTable(recipe, [totals], (table) => table.saveSummary(0)) : states;
 }
 
 /** The group's fields, and the values. */

@@ -34,6 +34,9 @@ export function weightOf(states: Stored): number {
 
 /** Files an aggregate's wholes, and finds the last revision of each. */
 export class WholeFiles {
+  /** Lets `ofGroups` find those that are filed from now on. */
+  isIndexedByGroup = false;
+
   constructor(
     readonly archive: Archive,
     private readonly areInputsRevisable: boolean
@@ -53,6 +56,9 @@ export class WholeFiles {
   /** Lets the next record be found for this whole. */
   index(group: string, startMs: number, session: number): void {
     this.archive.alias(hashBy.period(group, startMs));
+    if (this.isIndexedByGroup) {
+      this.archive.alias(hashBy.group(group));
+    }
     if (this.hasMembers) {
       this.archive.alias(hashBy.session(session));
     }
@@ -71,6 +77,13 @@ export class WholeFiles {
   *within(span: Span, isWanted: (group: string) => boolean = () => true): Loading<Whole[]> {
     const found = yield* this.load(undefined, span, isWanted);
     return found.filter(({ span: { fromMs, toMs } }) => fromMs <= span.toMs && toMs >= span.fromMs);
+  }
+
+  /** Those of these groups whose periods start in the span. */
+  *ofGroups(groups: ReadonlySet<string>, span: Span): Loading<Whole[]> {
+    const isWanted = (group: string, startMs: number): boolean =>
+      span.fromMs <= startMs && startMs <= span.toMs && groups.has(group);
+    return yield* this.load(new Set(Array.from(groups, hashBy.group)), span, isWanted);
   }
 
   /** For each place, those of its group that have its period, oldest first. Their groupings may differ. */

@@ -16,6 +16,13 @@ export interface Totals {
   last: bigint;
   recipe: Recipe;
   states: Stored;
+  /** It has no events, and is a result all the same. Its `first` and `last` are the time of the group's last event. */
+  isFilled?: boolean | undefined;
+}
+
+/** Whether they make a result. */
+export function stands({ count, isFilled = false }: Pick<Totals, 'count' | 'isFilled'>): boolean {
+  return count > 0 || isFilled;
 }
 
 /** Whose events they are. */
@@ -25,7 +32,7 @@ export interface Placed {
   period: Interval | undefined;
 }
 
-/** The last revision of a result, as its aggregate keeps it. With a `count` of 0 it has been withdrawn. */
+/** The last revision of a result, as its aggregate keeps it. Unless it `stands`, it has been withdrawn. */
 export interface Whole extends Totals, Placed {
   /** The number of the session that began it. */
   session: number;
@@ -53,6 +60,7 @@ export const enum WholeFlag {
   hasPeriod = 1,
   takesLateEvents = 2,
   partial = 4,
+  filled = 8,
 }
 
 /** Times count from `startMs`. The span may be left out if it is that of the bounds. */
@@ -88,6 +96,7 @@ function hashOf(kind: number, text: string, number: number): number {
 /** The keys of the archive. */
 export const hashBy = {
   period: (group: string, startMs: number): number => hashOf(0, group, startMs),
+  group: (group: string): number => hashOf(0, group, -1),
   /** Its whole, or the note that another has absorbed it. */
   session: (id: number): number => hashOf(1, '', id),
   /** Its members, and the sessions that it has absorbed. */
@@ -134,7 +143,8 @@ export function saveWhole(whole: Whole, dictionary: Dictionary): WholeRecord {
   const flags =
     (whole.period ? WholeFlag.hasPeriod : 0) |
     (whole.takesLateEvents ? WholeFlag.takesLateEvents : 0) |
-    (whole.isPartial ? WholeFlag.partial : 0);
+    (whole.isPartial ? WholeFlag.partial : 0) |
+    (whole.isFilled ? WholeFlag.filled : 0);
   const recipe = dictionary.numberOf(textOf(whole.recipe));
   const times: WholeRecord[9] = [
     nanosPastMs(start),
@@ -178,6 +188,7 @@ export function loadWhole(record: WholeRecord, dictionary: Dictionary): Whole {
     session,
     key,
     revision,
+    isFilled: (flags & WholeFlag.filled) !== 0,
     isPartial: (flags & WholeFlag.partial) !== 0,
     takesLateEvents: (flags & WholeFlag.takesLateEvents) !== 0,
     notes,

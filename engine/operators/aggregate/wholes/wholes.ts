@@ -3,11 +3,10 @@ import type { StreamContext } from '../../../exchange/context';
 import type { ReleaseReason } from '../../../model/api/results';
 import type { Interval } from '../../../periods/periods';
 import { Maker } from '../../../results/maker';
-import type { Site } from '../../../results/notes';
-import type { Revision, RevisionId } from '../../../results/revision';
 import type { Archive, Span } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
+import type { Recall } from '../../operator';
 
 import type { SessionHost } from './holders';
 import { Members } from './members';
@@ -16,7 +15,7 @@ import { Recipes } from './recipes';
 import { ReleaseMarks } from './release-marks';
 import { type Replacement, Replacements, type Returned } from './replacements';
 import { emptied, merged } from './totals';
-import { type Placed, type Totals, type Whole, spanOf } from './whole';
+import { type Placed, type Totals, type Whole, spanOf, stands } from './whole';
 import { WholeFiles } from './whole-files';
 
 /** As many as one search is made for. */
@@ -34,22 +33,8 @@ export interface LateSession extends Pick<
   context: StreamContext;
 }
 
-/** A revision that was rejected on its way, and is being re-sent. */
-export interface Recall {
-  id: RevisionId;
-  /** It is to meet today's functions and tables. */
-  isAfresh: boolean;
-  /** Where it is going. Its next revisions stay bound to the functions and rows that it has met anywhere else. */
-  sites: readonly Site[];
-  context: StreamContext;
-  /** Sends it on; with nothing if its whole has expired. */
-  resume(revision: Revision | undefined): void;
-  /** A later revision has taken its place. */
-  drop(): void;
-}
-
 /** What a result is to be from now on. Without `earlier` it is new, and without `totals` it is withdrawn. */
-export interface Restatement extends Placed {
+export interface Restatement extends Placed, Partial<Pick<Draft, 'reason' | 'isLate'>> {
   earlier: Whole | undefined;
   totals: Totals | undefined;
 }
@@ -104,7 +89,8 @@ export class Wholes {
   }
 
   get isSettled(): boolean {
-    return this.late.length + this.replacing.length + this.recalls.length + this.returned.length === 0;
+    const waiting = this.late.length + this.replacing.length + this.recalls.length + this.returned.length;
+    return waiting === 0 && this.publisher.relay?.isSettled !== false;
   }
 
   /** Notes that a session is being released. Returns whether it is sure to be the first of its group and period. */
@@ -117,6 +103,11 @@ export class Wholes {
   /** What it adds to a slice's work, and to its memory, that the session may have a whole to be merged into. */
   costOf(id: number, startMs: number): number {
     return this.takesLateEvents && !this.isFirst(id, startMs) ? 2 + this.archive.meanWeight / WEIGHT_PER_COST : 0;
+  }
+
+  /** The start of the newest period that any group has had released. */
+  get newestMs(): number {
+    return this.marks.newestMs;
   }
 
   /** Sessions of periods up to this may follow others, whenever they opened. */
@@ -149,11 +140,14 @@ export class Wholes {
   /** Late sessions go first, since a replacement must find them in their wholes. */
   *settle(): Loading {
     const { late, replacing, recalls, returned, replacements, host } = this;
+    const { relay } = this.publisher;
     while (!this.isSettled) {
       if (late.length > 0) {
         const run = takeRun(late);
         yield* this.mergeLate(run);
         host.setup.endBatch((run[0] as LateSession).context);
+      } else if (relay?.isSettled === false) {
+        yield* relay.settle();
       } else if (replacements && returned.length > 0) {
         const run = takeRun(returned);
         yield* replacements.refresh(run, (run[0] as Returned).context);
@@ -173,7 +167,7 @@ export class Wholes {
   /** Hands on the next revision of each, where anything changes. The caller sees to the tally, and ends the batch. */
   restate(restatements: readonly Restatement[], reason: ReleaseReason, context: StreamContext): void {
     const drafts = restatements.flatMap(
-      ({ earlier, totals = earlier && this.emptiedIn(context, earlier), group, period }) => {
+      ({ earlier, totals = earlier && this.emptiedIn(context, earlier), group, period, ...own }) => {
         if (!totals) {
           return [];
         }
@@ -181,10 +175,20 @@ export class Wholes {
           this.doubtUpTo(nanosToMs(period.start));
         }
         const recipe = earlier && !context.isAfresh ? this.recipes.after(earlier.recipe).recipe : totals.recipe;
-        const next = totals.count > 0 && recipe !== totals.recipe ? merged(recipe, [totals]) : totals;
-        const isPartial = totals.count === 0 && (earlier?.isPartial ?? false);
+        const next = stands(totals) && recipe !== totals.recipe ? merged(recipe, [totals]) : totals;
+        const isPartial = !stands(totals) && (earlier?.isPartial ?? false);
         const { session, id } = this.host.newId();
-        return { earlier, totals: next, group, period, isPartial, reason, session, id };
+        return {
+          earlier,
+          totals: next,
+          group,
+          period,
+          isPartial,
+          reason: own.reason ?? reason,
+          isLate: own.isLate ?? false,
+          session,
+          id,
+        };
       }
     );
     this.publisher.publish(drafts, context);
@@ -204,7 +208,7 @@ export class Wholes {
   /** The whole that a late session of this group and period would be merged into, among those that `files` has found. */
   wholeAmong(found: readonly Whole[]): Whole | undefined {
     const alike = this.ofTodaysGrouping(found).filter(({ recipe }) => this.recipes.after(recipe).isAlike);
-    const live = alike.filter(({ count }) => count > 0);
+    const live = alike.filter(stands);
     return (
       live.find(({ isPartial }) => !isPartial) ??
       live[0] ??
@@ -214,9 +218,11 @@ export class Wholes {
   }
 
   ofTodaysGrouping(wholes: readonly Whole[]): Whole[] {
-    const { groupingText } = Maker.of(this.recipes.today);
+    const { today } = this.recipes;
+    const { groupingText } = Maker.of(today);
     return wholes.filter(
-      ({ takesLateEvents, recipe }) => takesLateEvents && Maker.of(recipe).groupingText === groupingText
+      ({ takesLateEvents, recipe }) =>
+        takesLateEvents && recipe.everyMs === today.everyMs && Maker.of(recipe).groupingText === groupingText
     );
   }
 
@@ -230,7 +236,7 @@ export class Wholes {
     return emptied({ ...earlier, recipe });
   }
 
-  private mayHaveLost(startMs: number): boolean {
+  mayHaveLost(startMs: number): boolean {
     const { fromMs, toMs } = this.archive.forgotten;
     return fromMs <= startMs && startMs <= toMs;
   }
@@ -248,7 +254,7 @@ export class Wholes {
       const earlier = this.wholeAmong(others);
       const succession = earlier && recipes.after(earlier.recipe);
       const recipe = succession?.isAlike && !context.isAfresh ? succession.recipe : recipes.today;
-      const soFar = before?.totals ?? earlier;
+      const soFar = before?.totals ?? (earlier?.count ? earlier : undefined);
       const hasRival = others.some((other) => other !== earlier && other.count > 0);
       const isPartial = earlier?.count
         ? earlier.isPartial

@@ -1,0 +1,223 @@
+import type { Continuity } from '../../../accumulators/measure';
+import type { AccumulatorTable } from '../../../accumulators/table';
+import type { StreamContext } from '../../../exchange/context';
+import type { Interval } from '../../../periods/periods';
+import type { SpanRules } from '../../../periods/span-rules';
+import { Maker } from '../../../results/maker';
+import { meaningOf, unlikeValues } from '../../../results/meaning';
+import type { Recipe } from '../../../results/result';
+import type { Loading } from '../../../state/loading';
+import { nanosToMs } from '../../../time/instant';
+import type { Stored } from '../../../values/stored';
+import { type Touch, type TouchedPeriod, reasonFollowing } from '../timeline/touch';
+import type { Track } from '../timeline/track';
+import type { Cache } from '../timeline/tracks';
+import { extentOfAll, merged } from '../wholes/totals';
+import { type Totals, type Whole, stands } from '../wholes/whole';
+import type { Restatement, Wholes } from '../wholes/wholes';
+
+import { RecentSteps, type Step } from './recent-steps';
+import type { SlidingPeriods } from './sliding-periods';
+
+/** About as many steps as are read from the archive at once. */
+const STEPS_AT_ONCE = 32_768;
+
+/** What an aggregate has filed of its steps, and of the periods that it has made of them. */
+export interface SlidingWholes {
+  readonly steps: Wholes;
+  readonly periods: Wholes;
+}
+
+/** The periods of one group that are to be made again, each by its last step. */
+interface Remake {
+  touch: Touch;
+  ends: Array<Omit<TouchedPeriod, 'isChanged'>>;
+  /** All the steps of those periods, in order. */
+  steps: Interval[];
+}
+
+/** Makes sliding periods from steps. The latest steps of each group stay in memory, and the others are read when needed. */
+export class Slider implements Cache {
+  bytes = 0;
+  /** Slot 0 has the states of the period that was made last. */
+  readonly table: AccumulatorTable;
+  private readonly recent = new Map<Track, RecentSteps>();
+  private readonly continuities = new WeakMap<Recipe, Continuity>();
+
+  constructor(
+    readonly periods: SlidingPeriods,
+    private readonly rules: SpanRules,
+    private readonly recipe: Recipe
+  ) {
+    this.table = Maker.of(recipe).measures.createTable();
+  }
+
+  /** False after a restart or an edit, until the group's steps have been read again. */
+  knows(track: Track): boolean {
+    return !track.newest || this.recent.has(track);
+  }
+
+  /** Moves on to the period that ends with this step. */
+  slide(track: Track, last: Interval, step: Step | undefined): RecentSteps {
+    const recent = this.recent.get(track) ?? this.keep(track, this.noSteps());
+    this.bytes -= recent.bytes;
+    this.advance(recent, last, step);
+    this.bytes += recent.bytes;
+    return recent;
+  }
+
+  forget(track: Track): void {
+    this.bytes -= this.recent.get(track)?.bytes ?? 0;
+    this.recent.delete(track);
+  }
+
+  clear(): void {
+    this.recent.clear();
+    this.bytes = 0;
+  }
+
+  /** Hands on each period that a touched step ends or has changed. */
+  *revise(wholes: SlidingWholes, touches: Iterable<Touch>, context: StreamContext): Loading {
+    let [remakes, steps] = [[] as Remake[], 0];
+    for (const touch of touches) {
+      const remake = this.remakeOf(touch);
+      remakes.push(remake);
+      if ((steps += remake.steps.length) >= STEPS_AT_ONCE) {
+        yield* this.remake(wholes, remakes, context);
+        [remakes, steps] = [[], 0];
+      }
+    }
+    yield* this.remake(wholes, remakes, context);
+    yield* wholes.periods.settle();
+  }
+
+  /** The wholes that stand for one step, as one. A value that has meant something else in any of them is null. */
+  stepOf(period: Interval, wholes: readonly Totals[]): Step | undefined {
+    const { table } = this;
+    const [own, ...others] = wholes.filter(stands);
+    if (!own) {
+      return undefined;
+    }
+    table.clear(0);
+    for (const { recipe, states } of [own, ...others]) {
+      table.adoptSaved(0, Maker.of(recipe).measures, states as Stored[], this.continuityFrom(recipe));
+    }
+    const { count, first, last } = extentOfAll([own, ...others]);
+    return { startMs: nanosToMs(period.start), count, first, last, states: table.saveSummary(0) };
+  }
+
+  noSteps(): RecentSteps {
+    return new RecentSteps(Math.ceil(Math.sqrt(this.periods.steps)));
+  }
+
+  private continuityFrom(recipe: Recipe): Continuity {
+    const { recipe: today, continuities } = this;
+    if (!continuities.has(recipe)) {
+      const unlike = unlikeValues(today, recipe).map((name) => meaningOf(today.values[name] ?? {}, today));
+      continuities.set(recipe, (now) => !unlike.includes(meaningOf(now, today)));
+    }
+    return continuities.get(recipe) as Continuity;
+  }
+
+  private keep(track: Track, recent: RecentSteps): RecentSteps {
+    this.forget(track);
+    this.recent.set(track, recent);
+    this.bytes += recent.bytes;
+    return recent;
+  }
+
+  private advance(recent: RecentSteps, last: Interval, step: Step | undefined): void {
+    recent.dropBefore(this.periods.endingWith(last).period.startMs);
+    if (step) {
+      recent.add(step);
+    }
+  }
+
+  private remakeOf(touch: Touch): Remake {
+    const { rules, periods } = this;
+    const { newest, doubtUpToMs } = touch.track;
+    const limitMs = Math.max(nanosToMs((newest as Interval).start), doubtUpToMs);
+    const ends = new Map<bigint, Remake['ends'][number]>();
+    const touched = touch.inOrder();
+    touched.forEach(({ period, reason, isLate, isChanged }, at) => {
+      // The next changed step reaches further, so this one stops there.
+      const next = touched[at + 1];
+      const until = next?.isChanged ? next.period.start : undefined;
+      ends.set(period.start, { period, reason, isLate });
+      let step = rules.after(period);
+      for (let left = isChanged ? periods.steps - 1 : 0; left > 0; left--, step = rules.after(step)) {
+        if (step.start === until || nanosToMs(step.start) > limitMs) {
+          break;
+        }
+        ends.set(step.start, { period: step, reason: reasonFollowing(reason), isLate });
+      }
+    });
+    const ordered = [...ends.values()].sort((one, other) => Number(one.period.start - other.period.start));
+    const steps: Interval[] = [];
+    for (const { period: last } of ordered) {
+      const [{ firstStep }, listed] = [periods.endingWith(last), steps.at(-1)];
+      let step = listed && listed.end > firstStep.start ? rules.after(listed) : firstStep;
+      for (; step.start <= last.start; step = rules.after(step)) {
+        steps.push(step);
+      }
+    }
+    return { touch, ends: ordered, steps };
+  }
+
+  private *remake(wholes: SlidingWholes, remakes: readonly Remake[], context: StreamContext): Loading {
+    const placesOf = (periodsOf: (remake: Remake) => Interval[]): Array<{ group: string; period: Interval }> =>
+      remakes.flatMap((remake) => periodsOf(remake).map((period) => ({ group: remake.touch.track.group, period })));
+    const bounds = ({ ends }: Remake): Interval[] =>
+      ends.map(({ period }) => this.periods.endingWith(period).period.interval);
+    const stepWholes = (yield* wholes.steps.files.find(placesOf(({ steps }) => steps))).values();
+    const periodWholes = (yield* wholes.periods.files.find(placesOf(bounds))).values();
+    const restatements: Restatement[] = [];
+    for (const { touch, ends, steps } of remakes) {
+      const { track } = touch;
+      const newest = track.newest as Interval;
+      const recent = this.noSteps();
+      let at = 0;
+      for (const { period: last, reason, isLate } of ends) {
+        for (let step = steps[at]; step && step.start <= last.start; step = steps[++at]) {
+          const own = wholes.steps.ofTodaysGrouping(stepWholes.next().value as Whole[]);
+          this.advance(recent, last, this.stepOf(step, own));
+        }
+        const period = this.periods.endingWith(last).period.interval;
+        const found = wholes.periods.ofTodaysGrouping(periodWholes.next().value as Whole[]);
+        const earlier = wholes.periods.wholeAmong(found.filter(stands)) ?? found.find(stands) ?? found[0];
+        if (wholes.steps.mayHaveLost(nanosToMs(period.start))) {
+          this.addLate(wholes.periods, touch, { period, reason, isLate }, context);
+        } else if (last.start <= newest.start || (earlier && stands(earlier))) {
+          restatements.push({ group: track.group, period, earlier, totals: this.totalsOf(recent), reason, isLate });
+        }
+      }
+      const lastStart = (ends.at(-1) as TouchedPeriod).period.start;
+      if (lastStart === newest.start) {
+        this.keep(track, recent);
+      } else if (lastStart > newest.start) {
+        this.forget(track);
+      }
+    }
+    wholes.periods.restate(restatements, 'revision', context);
+  }
+
+  /** Undefined if there are no steps. */
+  totalsOf(recent: RecentSteps): Totals | undefined {
+    if (recent.isEmpty) {
+      return undefined;
+    }
+    const { count, extent = { first: 0n, last: 0n } } = recent;
+    recent.mergeInto(this.table);
+    return { count, ...extent, recipe: this.recipe, states: this.table.save(0), isFilled: count === 0 };
+  }
+
+  /** Where some of its steps have expired, a period can only take in what is new, as a plain one does. */
+  private addLate(periods: Wholes, touch: Touch, end: Remake['ends'][number], context: StreamContext): void {
+    const { start, end: until } = end.period;
+    const [own, ...others] = touch.added.filter(({ period }) => period && start <= period.start && period.end <= until);
+    if (own) {
+      const totals = merged(this.recipe, [own, ...others]);
+      periods.addLate({ ...end, group: own.group, totals, context, ...periods.host.newId() });
+    }
+  }
+}

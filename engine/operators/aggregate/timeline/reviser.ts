@@ -1,0 +1,128 @@
+import type { StreamContext } from '../../../exchange/context';
+import type { ReleaseReason } from '../../../model/api/results';
+import type { Interval } from '../../../periods/periods';
+import type { Aggregator } from '../../../sessions/aggregator';
+import type { Loading } from '../../../state/loading';
+import { nanosToMs } from '../../../time/instant';
+import type { Slider } from '../sliding/slider';
+import type { Draft, Relay } from '../wholes/publisher';
+import type { Whole } from '../wholes/whole';
+import type { LateSession, Wholes } from '../wholes/wholes';
+
+import type { FollowUps } from './follow-ups';
+import { GroupWholes, isPeriodOf } from './group-wholes';
+import { Sweep, type SweepHost } from './sweep';
+import { Touch, type TouchedPeriod } from './touch';
+import type { Track } from './track';
+
+/** As many groups as are swept side by side. */
+const GROUPS_AT_ONCE = 2048;
+
+/** Holds back the changes to a timeline's wholes until it has worked out what follows from them. */
+export class Reviser implements Relay {
+  private touches = new Map<Track, Touch>();
+  private drafts = new Map<number, Draft>();
+  /** That of the first change. */
+  private context: StreamContext | undefined;
+
+  constructor(
+    private readonly host: Aggregator,
+    private readonly wholes: Wholes,
+    private readonly followUps: FollowUps,
+    private readonly slider: Slider | undefined
+  ) {
+    wholes.publisher.relay = this;
+    wholes.files.isIndexedByGroup = followUps.reach.hasCounters;
+  }
+
+  get isSettled(): boolean {
+    return this.context === undefined;
+  }
+
+  /** For a session that is not simply its group's next. */
+  takeSession(track: Track, period: Interval, late: LateSession): void {
+    const { totals, reason, context, group, isLate = false } = late;
+    const hasEvents = totals.count > 0;
+    this.touch(track, period, reason, hasEvents ? totals.last : undefined, context).isLate ||= isLate;
+    if (hasEvents) {
+      this.wholes.addLate(late);
+      this.touches.get(track)?.added.push({ ...totals, group, period });
+    }
+  }
+
+  take(drafts: readonly Draft[], context: StreamContext): void {
+    const { wholes, followUps, host } = this;
+    for (const draft of drafts) {
+      const whole = wholes.publisher.holdBack(this.drafts, draft, context);
+      const { group, period, count, last } = whole;
+      this.context ??= context;
+      if (period && isPeriodOf(host.settings.rules, period) && wholes.ofTodaysGrouping([whole]).length > 0) {
+        const track = followUps.tracks.of(group, period);
+        this.touch(track, period, draft.reason, count > 0 ? last : undefined, context).isChanged = true;
+      }
+    }
+  }
+
+  *settle(): Loading {
+    const { host, wholes, followUps, slider } = this;
+    const context = this.context as StreamContext;
+    const touches = [...this.touches.values()];
+    const { fillNs, takesReadings } = followUps.reach;
+    for (let from = 0; (fillNs !== undefined || takesReadings) && from < touches.length; from += GROUPS_AT_ONCE) {
+      const sweeping = this.sweepHost(context);
+      const sweeps = touches.slice(from, from + GROUPS_AT_ONCE).map((touch) => new Sweep(sweeping, touch).run());
+      yield* GroupWholes.runAll(wholes, sweeps);
+    }
+    const drafts = [...this.drafts.values()];
+    [this.touches, this.drafts, this.context] = [new Map(), new Map(), undefined];
+    if (slider) {
+      yield* slider.revise({ steps: wholes, periods: host.results as Wholes }, touches, context);
+    } else {
+      wholes.publisher.handOn(drafts.sort(byStart), context);
+    }
+    for (const { track } of touches) {
+      track.isTouched = false;
+      followUps.goOn(track, { lagMs: 0, updatedAtMs: context.nowMs, backfill: context.backfill }, context.nowMs);
+    }
+    host.setup.endBatch(context);
+  }
+
+  private touch(
+    track: Track,
+    period: Interval,
+    reason: ReleaseReason,
+    lastEvent: bigint | undefined,
+    context: StreamContext
+  ): TouchedPeriod {
+    const { followUps } = this;
+    const touch = this.touches.get(track) ?? new Touch(track);
+    this.touches.set(track, touch);
+    track.isTouched = true;
+    this.context ??= context;
+    // Those that it overtakes fall due with it.
+    for (let owed = followUps.owedTo(track); owed && owed.start < period.start; owed = followUps.owedTo(track)) {
+      touch.add(owed, reason);
+      followUps.advance(track, owed, undefined);
+    }
+    followUps.advance(track, period, lastEvent);
+    return touch.add(period, reason);
+  }
+
+  private sweepHost(context: StreamContext): SweepHost {
+    const { wholes, followUps, host } = this;
+    return {
+      wholes,
+      rules: host.settings.rules,
+      reach: followUps.reach,
+      refile: (whole: Whole) => wholes.files.put(whole, context.steadyMs),
+      revise: (draft) => {
+        wholes.doubtUpTo(nanosToMs((draft.period as Interval).start));
+        return wholes.publisher.holdBack(this.drafts, draft, context);
+      },
+    };
+  }
+}
+
+function byStart(one: Draft, other: Draft): number {
+  return Number((one.period?.start ?? 0n) - (other.period?.start ?? 0n));
+}

@@ -1,0 +1,151 @@
+import type { AccumulatorTable } from '../../../accumulators/table';
+import { nanosPastMs } from '../../../batch/times';
+import type { StreamContext } from '../../../exchange/context';
+import type { ReleaseReason } from '../../../model/api/results';
+import type { Period } from '../../../periods/period-finder';
+import type { Interval } from '../../../periods/periods';
+import type { Aggregator } from '../../../sessions/aggregator';
+import type { Session } from '../../../sessions/table/session';
+import { nanosToMs } from '../../../time/instant';
+import type { OpenSessions } from '../open-sessions';
+import type { Released } from '../released';
+import { Slider } from '../sliding/slider';
+import { SlidingPeriods } from '../sliding/sliding-periods';
+import { spanOf } from '../wholes/whole';
+
+import { FollowUps } from './follow-ups';
+import { type Reach, fills, readingSpanOf } from './reach';
+import { Reviser } from './reviser';
+import type { Track } from './track';
+import type { Tracks } from './tracks';
+
+type AggregateSession = Session<AccumulatorTable>;
+
+export interface TimelineHost extends Aggregator<AccumulatorTable> {
+  readonly sessions: OpenSessions;
+  /** Adds a first revision to what is outgoing. */
+  send(released: Released, reason: ReleaseReason, period: Period | undefined): void;
+}
+
+/**
+ * Releases the sessions of an aggregate whose periods depend on those before them. A group's next period is made from
+ * what its track has in memory. Any other is left to the reviser, which reads the archive.
+ */
+export class Timeline {
+  readonly slider: Slider | undefined;
+  readonly followUps: FollowUps;
+  /** Offline there is none, and each group's periods come in order. */
+  readonly reviser: Reviser | undefined;
+
+  constructor(
+    private readonly host: TimelineHost,
+    readonly reach: Reach,
+    readonly tracks: Tracks
+  ) {
+    const { rules } = host.settings;
+    const { steps } = reach;
+    this.slider = steps ? new Slider(new SlidingPeriods(rules, steps), rules, host.sessions.recipe) : undefined;
+    tracks.cache = this.slider;
+    this.followUps = new FollowUps(host, reach, tracks, this.slider);
+    this.reviser = host.wholes && new Reviser(host, host.wholes, this.followUps, this.slider);
+  }
+
+  release(session: AggregateSession, reason: ReleaseReason, context: StreamContext): void {
+    const { host, followUps, reviser } = this;
+    const period = host.settings.rules.periodOf(session) as Period;
+    const { interval } = period;
+    const track = this.tracks.of(session.key, interval);
+    if (session.count > 0 || followUps.isOwed(track, interval)) {
+      host.wholes?.releases(session.id, period.startMs, host.table.lastId);
+      if (reviser && !this.isNext(track, interval)) {
+        reviser.takeSession(track, interval, host.sessions.lateOf(session, reason, context));
+      } else {
+        this.releaseNext(track, session, period, reason, context);
+      }
+    }
+    const { lagMs, updatedAtMs, backfill } = session;
+    host.close(session, 'released');
+    followUps.goOn(track, { lagMs, updatedAtMs, backfill }, context.nowMs);
+  }
+
+  /** `close` removes the session. Deleting an empty one ends the filling of its group, until that has another event. */
+  delete(session: AggregateSession, close: () => void): void {
+    const track = this.tracks.of(session.key, this.host.boundsOf(session));
+    const { lagMs, updatedAtMs, backfill, count } = session;
+    close();
+    if (count > 0) {
+      this.followUps.goOn(track, { lagMs, updatedAtMs, backfill }, updatedAtMs);
+    } else {
+      this.followUps.mayEnd(track);
+    }
+  }
+
+  private isNext(track: Track, period: Interval): boolean {
+    const { newest } = track;
+    if (track.isTouched || nanosToMs(period.start) <= track.doubtUpToMs || this.slider?.knows(track) === false) {
+      return false;
+    }
+    return !newest || period.start === newest.end || (period.start > newest.end && !this.followUps.owedTo(track));
+  }
+
+  private releaseNext(
+    track: Track,
+    session: AggregateSession,
+    own: Period,
+    reason: ReleaseReason,
+    context: StreamContext
+  ): void {
+    const period = own.interval;
+    const { host, reach, slider } = this;
+    const { states, slot, count } = session;
+    const stands = count > 0 || fills(reach, period.start, track.lastEvent);
+    if (reach.takesReadings && stands) {
+      states.follow(slot, this.carryInto(track, period), readingSpanOf(reach, period));
+      track.carry = states.saveCarry(slot);
+    }
+    const last = count > 0 ? session.last : (track.lastEvent as bigint);
+    const first = count > 0 ? session.first : last;
+    if (!slider) {
+      host.send(count > 0 ? session : releasedAs(session, states, slot, 0, { first, last }), reason, own);
+    } else {
+      const startMs = nanosToMs(period.start);
+      const step = stands ? { startMs, count, first, last, states: states.saveSummary(slot) } : undefined;
+      if (step && host.wholes) {
+        const saved = reach.takesReadings ? states.save(slot) : step.states;
+        const { recipe } = host.sessions;
+        const totals = { count, first, last, recipe, states: saved, isFilled: count === 0 };
+        const filing = { key: '', revision: 0, isPartial: false, takesLateEvents: true, notes: [] };
+        const place = { group: track.group, period, session: session.id, span: spanOf(period) };
+        host.wholes.files.put({ ...totals, ...filing, ...place }, context.steadyMs);
+      }
+      const recent = slider.slide(track, period, step);
+      if (!recent.isEmpty) {
+        recent.mergeInto(slider.table);
+        const released = releasedAs(session, slider.table, 0, recent.count, recent.extent ?? { first, last });
+        host.send(released, reason, slider.periods.endingWith(period).period);
+      }
+    }
+    this.followUps.advance(track, period, count > 0 ? last : undefined);
+  }
+
+  /** A late reading from before the counter was added does not span the periods that lack it. */
+  private carryInto({ newest, doubtUpToMs, carry }: Track, { start }: Interval): Track['carry'] {
+    return newest && start > newest.end && nanosToMs(newest.start) < doubtUpToMs ? null : carry;
+  }
+}
+
+function releasedAs(
+  { id, tag, keyTexts, late }: AggregateSession,
+  states: AccumulatorTable,
+  slot: number,
+  count: number,
+  { first, last }: { first: bigint; last: bigint }
+): Released {
+  const [firstMs, firstNanos, lastMs, lastNanos] = [
+    nanosToMs(first),
+    nanosPastMs(first),
+    nanosToMs(last),
+    nanosPastMs(last),
+  ];
+  return { id, tag, keyTexts, late, states, slot, count, firstMs, firstNanos, lastMs, lastNanos };
+}

@@ -1,0 +1,50 @@
+import type { ReleaseReason } from '../../../model/api/results';
+import type { Interval } from '../../../periods/periods';
+import type { Placed, Totals } from '../wholes/whole';
+
+import type { Track } from './track';
+
+export interface TouchedPeriod {
+  readonly period: Interval;
+  readonly reason: ReleaseReason;
+  /** Its whole is new, or other than it was. Otherwise it has only fallen due. */
+  isChanged: boolean;
+  isLate: boolean;
+}
+
+/** The periods of one group that have to be worked out from the archive. */
+export class Touch {
+  /** Where its track's newest period ended before any was touched. */
+  readonly through: bigint | undefined;
+  /** The late sessions that it has taken. */
+  readonly added: Array<Totals & Placed> = [];
+  private readonly periods = new Map<bigint, TouchedPeriod>();
+
+  constructor(readonly track: Track) {
+    this.through = track.newest?.end;
+  }
+
+  get size(): number {
+    return this.periods.size;
+  }
+
+  has({ start }: Interval): boolean {
+    return this.periods.has(start);
+  }
+
+  /** A period keeps its first reason. */
+  add(period: Interval, reason: ReleaseReason): TouchedPeriod {
+    const touched = this.periods.get(period.start) ?? { period, reason, isChanged: false, isLate: false };
+    this.periods.set(period.start, touched);
+    return touched;
+  }
+
+  inOrder(): TouchedPeriod[] {
+    return [...this.periods.values()].sort((one, other) => Number(one.period.start - other.period.start));
+  }
+}
+
+/** Why a result changes because an earlier period has. */
+export function reasonFollowing(reason: ReleaseReason): ReleaseReason {
+  return reason === 'retraction' || reason === 'recomputation' ? reason : 'revision';
+}
