@@ -85,6 +85,19 @@ test('a rejected revision withdraws the one before, and counts once whether it i
   expect([await tiers(), await waiting()]).toEqual([['high 8 701', 'low 4 1'], 0]);
 });
 
+test('a result that is joined by two ways is two inputs, each revised and withdrawn by itself', async () => {
+  const { each, release, tiers, accounts } = twins('joined');
+  const small = { name: 'small', from: 'orders', functions: [{ name: 'few', filter: 'total < 5' }] };
+  const joined = { ...TIERS, from: ['orders', 'small'] };
+  await each((shop) => shop.define([basket(), TIERED], ON_EVENT_TIME, small, joined));
+  await release(...CUSTOMERS.map((customer) => order(customer, customer)));
+  expect(await tiers()).toEqual(['high 2 11', 'low 15 9']);
+
+  await release(order(4, 20), order(9, -8));
+  expect(await tiers()).toEqual(['high 3 24', 'low 14 8']);
+  await accounts();
+});
+
 test('a deduplicate after a revised aggregate is refused', async () => {
   const refusal = await refusalOf(shopAt(engine, 'copies').define([basket(), { name: 'once', deduplicate: {} }]));
   expect(refusal).toMatchObject({ status: 400, message: expect.stringContaining('taken for a copy') });
