@@ -59,7 +59,7 @@ export class SpanRules {
   }
 
   periodAt(time: bigint, anchor: number | undefined): Interval | undefined {
-    return this.periodFinder?.find(nanosToMs(time), nanosPastMs(time), this.anchors && anchor).interval;
+    return this.periodFinder?.find(nanosToMs(time), nanosPastMs(time), this.periods?.anchoring && anchor).interval;
   }
 
   periodOf({ firstMs, firstNanos, anchor }: Span): Period | undefined {

@@ -13,7 +13,7 @@ import { OutgoingItems } from '../../sessions/outgoing';
 import { NO_SLOT } from '../../sessions/table/rows';
 import type { Session } from '../../sessions/table/session';
 import type { Expiring } from '../../state/expiring';
-import { formatInstant, msToNanos } from '../../time/instant';
+import { formatEventTime, formatInstant, msToNanos } from '../../time/instant';
 import { Rejection, asRejection, within } from '../../values/errors';
 import { isFields } from '../../values/fields';
 import { parseJson } from '../../values/json';
@@ -39,7 +39,12 @@ interface TimedOutcome extends Omit<ScriptOutcome, 'times'> {
 export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring {
   readonly runsUserCode = true;
   readonly reads: readonly string[];
-  readonly downstream: Upstream = { onEventTime: true, hasMeta: true, renamedValues: RenamedValues.NONE };
+  readonly downstream: Upstream = {
+    onEventTime: true,
+    hasMeta: true,
+    marksEnd: this.source.marksEnd,
+    renamedValues: RenamedValues.NONE,
+  };
   protected readonly outgoing = new OutgoingItems();
   /** How long timeouts wait before a paused onTimeout is asked again. */
   readonly lifeMs = SECOND_MS;
@@ -62,7 +67,7 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     });
     this.reads = groupBy;
     this.code = code;
-    this.readTime = recordTimeReader(setup.stream.time);
+    this.readTime = recordTimeReader({ ...setup.stream.time, marks: this.source.marksEnd ? 'end' : 'start' });
     this.script = within(['code'], () => setup.sandbox.compile(code));
   }
 
@@ -113,8 +118,8 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     return {
       id: this.idOf(session),
       count: session.count,
-      firstEventAt: formatInstant(session.first),
-      lastEventAt: formatInstant(session.last),
+      firstEventAt: formatEventTime(session.first, this.source.marksEnd),
+      lastEventAt: formatEventTime(session.last, this.source.marksEnd),
       createdAt: formatInstant(msToNanos(session.createdAtMs)),
     };
   }

@@ -44,7 +44,7 @@ export class Corrections {
       ): Promise<{ hosted: Hosted; bench: Bench; lasts: Map<Stream | undefined, number> }> => {
         const hosted = transaction.state.hosted(scope.org, scope.solution);
         const { root, partners } = reachFor(hosted, order);
-        const lasts = new Map([undefined, ...partners].map((each) => [each, lastKept(hosted, each ?? root)]));
+        const lasts = new Map([undefined, root, ...partners].map((each) => [each, lastKept(hosted, each ?? root)]));
         return { hosted, lasts, bench: await copyOf(transaction, hosted, root, read) };
       };
       const { hosted, bench, lasts } = await runtime.run(copy, { scope, alone: true });
