@@ -4,17 +4,18 @@ import type { SlotStates } from '../state/slot-states';
 import { Intake, type Session } from './table/session';
 import type { SessionTable } from './table/session-table';
 
-/** The open sessions of its group that would have taken this one's events, or that it overlaps. */
+/** The open sessions of its group that would have taken this one's events, or that it overlaps, with no start between. */
 export function rivalsOf<States extends SlotStates>(
   table: SessionTable<States>,
   rules: SpanRules,
-  { slot, firstMs, firstNanos, lastMs, lastNanos, first, last }: Session
+  { slot, firstMs, firstNanos, lastMs, lastNanos, first, last, hasStart }: Session
 ): Array<Session<States>> {
   const key = table.rows.keyAt(slot);
   const near = [...table.groups.around(key, firstMs, firstNanos), ...table.groups.around(key, lastMs, lastNanos)];
   return [...new Set(near)]
     .filter((other) => other !== slot)
     .map((other) => table.at(other))
+    .filter((other) => !(hasStart && other.first <= first) && !(other.hasStart && first <= other.first))
     .filter(
       (other) =>
         (other.first <= last && first <= other.last) || rules.fits(other, firstMs, firstNanos, lastMs, lastNanos)

@@ -91,7 +91,8 @@ export const AGGREGATE = kind({
     period,
     bounds: { align, offset, anchor },
     closesWithBatch: close.batchEnd ?? false,
-    closesByTime: close.count === undefined && close.when === undefined && !close.batchEnd,
+    closesByTime:
+      close.count === undefined && close.when === undefined && close.before === undefined && !close.batchEnd,
     collection,
   }),
   label: 'Aggregate',

@@ -26,6 +26,7 @@ import { within } from '../../values/errors';
 import type { Fields, Value } from '../../values/value';
 import type { Output, Setup, Upstream } from '../operator';
 
+import { CloseBefore } from './close-before';
 import { CloseCondition } from './close-condition';
 import { OpenSessions } from './open-sessions';
 import { continuityOf, idsIn, recipeOf, sourcesOfField } from './recipe';
@@ -54,6 +55,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   private tracks: Tracks | undefined;
   private readonly reach: Reach | undefined;
   private readonly when: CloseCondition | undefined;
+  private readonly before: CloseBefore | undefined;
   private readonly fullCount: number;
   private readonly closesWithBatch: boolean;
   private readonly valuesText: string;
@@ -80,17 +82,22 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     );
     super(setup, { ...settings, createStates: () => measures.createTable() });
 
-    const { when } = close;
+    const { when, before } = close;
     const everyMs = definition.every === undefined ? undefined : lengthMsOf(definition.every);
     this.measures = measures;
     this.when =
       when === undefined
         ? undefined
         : within(['close', 'when'], () => new CloseCondition(when, measures, this.grouping, setup));
+    this.before =
+      before === undefined
+        ? undefined
+        : within(['close', 'before'], () => new CloseBefore(before, measures, this.grouping, setup));
     this.reads = [
       ...groupBy,
       ...measures.fields,
       ...(this.when?.eventFields ?? []),
+      ...(this.before?.eventFields ?? []),
       ...(settings.rules.anchors?.fields ?? []),
     ];
     this.recipe = recipeOf({ groupBy, values, ids, everyMs }, measures, setup);
@@ -272,6 +279,9 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       convertCarries(tracks, previous.measures, this.measures, continuityOf(this.setup, previous.setup));
     }
     super.adopt(previous);
+    if (previous.before && !this.before) {
+      this.table.allSlots().forEach((slot) => this.table.setHasStart(slot, false));
+    }
     if (!previous.sessions.takesLateEvents) {
       // Other close rules may have left several sessions of one group and period.
       this.table.allSlots().forEach((slot) => this.wholes?.doubtUpTo(this.table.at(slot).firstMs));
@@ -328,7 +338,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   private add(batch: TimedBatch, out: Output, context: StreamContext): void {
-    if (this.when || this.table.rows.states.isNearLimit(batch.rows.length)) {
+    if (this.when || this.before || this.table.rows.states.isNearLimit(batch.rows.length)) {
       return this.takeSingly(batch, out, context);
     }
     const faults = this.readKeys(batch);
@@ -376,18 +386,24 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
 
   /** For when a session's state may reject a row, or close the session. */
   private takeSingly(batch: TimedBatch, out: Output, context: StreamContext): void {
-    const { table, when } = this;
+    const { table, when, before } = this;
     const { events, rows, times, trails, scope } = batch;
     const faults = this.readKeys(batch);
     const inputs = this.measures.read(batch, faults);
     this.eachRow(batch, faults, out, context, (row, at) => {
-      const found = table.place(row, times.ms[row] as number, times.nanos[row] as number);
+      const place = (): number => table.place(row, times.ms[row] as number, times.nanos[row] as number);
+      let found = place();
+      when?.check(found === NO_SLOT ? undefined : table.at(found), events, row);
+      const isStart = before?.closeAhead(table, batch, row, (ended) => this.release(ended, 'condition', context));
+      found = before ? place() : found;
       if (found !== NO_SLOT) {
         table.rows.states.checkRoom(found, inputs, row);
       }
-      when?.check(found === NO_SLOT ? undefined : table.at(found), events, row);
       this.take({ events, rows: rows.subarray(at, at + 1), times, trails, scope }, inputs, context);
       const session = table.at(this.slots[0] as number);
+      if (session.id !== 0 && isStart) {
+        table.setHasStart(session.slot, true);
+      }
       if (session.id !== 0 && when?.holds(session, events, row)) {
         this.release(session, 'condition', context);
       }

@@ -9,15 +9,15 @@ import { setField } from '../../values/fields';
 import type { Grouping } from '../../values/grouping';
 import type { Fields } from '../../values/value';
 
-const EVENT_PREFIX = 'event.';
+export const EVENT_PREFIX = 'event.';
 
 type State = Pick<Session<AccumulatorTable>, 'states' | 'slot'>;
 
-/** An aggregate's `close.when`. */
+/** A close rule's expression over a session's group, its values and `event`. */
 export class CloseCondition {
   readonly eventFields: readonly string[];
+  readonly valueNames: readonly string[];
   private readonly condition: ReturnType<typeof compileCondition>;
-  private readonly valueNames: readonly string[];
   private readonly readsGroup: boolean;
   private readonly readsEvent: boolean;
   private readonly empty: State;
@@ -51,12 +51,16 @@ export class CloseCondition {
       .map((name) => name.slice(EVENT_PREFIX.length));
   }
 
-  /** Throws a Rejection if the event does not suit the condition. Call it while the session, if any, is still unchanged. */
-  check(session: Session<AccumulatorTable> | undefined, events: Events, row: number): void {
-    if (this.eventFields.length > 0) {
-      const key = session?.key ?? this.grouping.keyOf(events.data(row));
-      this.condition.evaluate(this.scopeOf(key, session ?? this.empty, events, row));
+  /**
+   * Whether it holds of the session, if any, before that has taken the event. Throws a Rejection if the event does not suit
+   * it. One that reads nothing of the event is not asked.
+   */
+  check(session: Session<AccumulatorTable> | undefined, events: Events, row: number): boolean {
+    if (this.eventFields.length === 0) {
+      return false;
     }
+    const key = session?.key ?? this.grouping.keyOf(events.data(row));
+    return this.condition.evaluate(this.scopeOf(key, session ?? this.empty, events, row));
   }
 
   /** The event is in the session by now and cannot be rejected, so a condition that cannot be worked out is false. */

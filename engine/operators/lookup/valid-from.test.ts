@@ -58,11 +58,9 @@ test('an event before the first row is unmatched, and one with no time is reject
 });
 
 test("the table's dates are in the stream's zone, and a map may make the time", async () => {
-  const time = { field: 'at', zone: 'Europe/Berlin', format: 'DD.MM.YYYY HH:mm' };
+  const time = { field: 'at', zone: 'Europe/Berlin', writtenIn: 'UTC', format: 'DD.MM.YYYY HH:mm' };
   const engine = await priced([{ map: { at: 'concat(date, " ", clock)' } }, LOOKUP], { time });
-  await engine.send(
-    ...['23:59', '00:00'].map((clock) => ({ k: 'a', date: clock === '00:00' ? '15.05.2024' : '14.05.2024', clock }))
-  );
+  await engine.send(...['21:59', '22:00'].map((clock) => ({ k: 'a', date: '14.05.2024', clock })));
   expect(await pricesOf(engine)).toEqual([1, 2]);
 });
 
@@ -109,4 +107,10 @@ test('a back-dated row re-prices the events that are recomputed', async () => {
   await table([...PRICES, { k: 'a', since: '2024-05-10', price: 1.5 }]);
   await apply('recompute', { from: '2024-05-01', to: '2024-06-01' });
   expect(await current()).toEqual(['05-01 a 45']);
+});
+
+test('a time that marks the end of an interval takes the row of that interval', async () => {
+  const engine = await priced([LOOKUP], { time: { field: 't', marks: 'end' } });
+  await engine.send({ k: 'a', t: '2024-05-15T00:00' }, { k: 'a', t: '2024-05-15T00:15' });
+  expect(await pricesOf(engine)).toEqual([1, 2]);
 });

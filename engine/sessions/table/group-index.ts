@@ -59,7 +59,7 @@ export class GroupIndex {
       return NO_SLOT;
     }
     const only = this.rows.keys.valueAt(key);
-    if (only >= 0 && (this.rows.flagsAt(only) & (Flag.intake | Flag.pinned)) === 0) {
+    if (only >= 0 && (this.rows.flagsAt(only) & (Flag.intake | Flag.pinned | Flag.hasStart)) === 0) {
       before.slot = only;
       return rules.fits(before, ms, nanos) ? only : NO_SLOT;
     }
@@ -133,7 +133,7 @@ export class GroupIndex {
     after: Session
   ): number {
     this.seek(key, ms, nanos, 'byTime');
-    const fitsAfter = after.slot !== NO_SLOT && rules.fits(after, ms, nanos);
+    const fitsAfter = after.slot !== NO_SLOT && !after.hasStart && rules.fits(after, ms, nanos);
     if (before.slot !== NO_SLOT && rules.fits(before, ms, nanos)) {
       this.bridged = fitsAfter && rules.canMerge(before, after) ? after.slot : NO_SLOT;
       return before.slot;
@@ -143,7 +143,7 @@ export class GroupIndex {
     }
     this.seek(key, ms, nanos, 'pinned');
     const hasBefore = before.slot !== NO_SLOT && rules.inPeriodOf(before, ms, nanos);
-    const hasAfter = after.slot !== NO_SLOT && rules.inPeriodOf(after, ms, nanos);
+    const hasAfter = after.slot !== NO_SLOT && !after.hasStart && rules.inPeriodOf(after, ms, nanos);
     this.isLeftover = hasBefore || hasAfter;
     if (hasBefore && hasAfter) {
       const ahead = nanosBetween(ms, nanos, after.firstMs, after.firstNanos);

@@ -39,15 +39,17 @@ export const enum Flag {
   intake = 3,
   late = 4,
   pinned = 8,
-  stored = 15,
+  /** Its first event is a start, so no earlier one joins it. */
+  hasStart = 16,
+  stored = 31,
   /** The slot is on the list of changes, where it stays if its session closes. */
-  listed = 16,
+  listed = 32,
   /** More has changed than an update holds. */
-  rewritten = 32,
+  rewritten = 64,
   /** Its state does not go on from what the log has. */
-  restarted = 64,
+  restarted = 128,
   /** The log has never had it, so it needs no tombstone. */
-  unlogged = 128,
+  unlogged = 256,
 }
 
 export const NO_SLOT = -1;

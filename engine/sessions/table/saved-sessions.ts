@@ -47,7 +47,10 @@ export class SavedWriter {
     view.setFloat64(at + AT.lagMs, session.lagMs, true);
     view.setFloat64(at + AT.createdAtMs, session.createdAtMs, true);
     view.setFloat64(at + AT.updatedAtMs, session.updatedAtMs, true);
-    view.setUint8(at + AT.flags, session.intake | (session.late ? Flag.late : 0));
+    view.setUint8(
+      at + AT.flags,
+      session.intake | (session.late ? Flag.late : 0) | (session.hasStart ? Flag.hasStart : 0)
+    );
     values.push(key, pinnedMs === null && backfill === null && anchor === 0 ? null : [pinnedMs, backfill, anchor]);
     values.push(...(this.withStates ? states.save(slot) : []));
   }

@@ -178,7 +178,7 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     cells[at + Cell.lagMs] = Math.max(cells[at + Cell.lagMs] as number, gone.lagMs);
     cells[at + Cell.updatedAtMs] = Math.max(cells[at + Cell.updatedAtMs] as number, gone.updatedAtMs);
     this.events += gone.count;
-    this.touch(slot, 0);
+    this.touch(slot, gone.hasStart ? Flag.hasStart | Flag.rewritten : 0);
     this.remove(gone.slot);
   }
 
@@ -224,6 +224,13 @@ export class SessionTable<States extends SlotStates = SlotStates> {
     const { intake, pinnedMs } = this.at(slot);
     if (intake === Intake.byTime) {
       this.reindex(slot, Intake.leftovers, pinnedMs);
+    }
+  }
+
+  setHasStart(slot: number, hasStart: boolean): void {
+    if (this.at(slot).hasStart !== hasStart) {
+      this.rows.setFlags(slot, this.rows.flagsAt(slot) ^ Flag.hasStart);
+      this.touch(slot, Flag.rewritten);
     }
   }
 

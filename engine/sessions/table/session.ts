@@ -115,6 +115,10 @@ export class Session<States extends SlotStates = SlotStates> implements Span {
     return (this.word(Word.flags) & Flag.late) !== 0;
   }
 
+  get hasStart(): boolean {
+    return (this.word(Word.flags) & Flag.hasStart) !== 0;
+  }
+
   get intake(): Intake {
     return this.word(Word.flags) & Flag.intake;
   }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 
 import { streamsFrom } from '../../plan/ways';
 import type { TimeReader } from '../../time/reader';
+import { storedTimeSettings } from '../../time/time-values';
 import { changesField } from '../rejected/path';
 import type { Step, Stream } from '../stream';
 
@@ -64,7 +65,12 @@ function readingOf({ definition: { time, missing } }: Stream): unknown[] {
 /** All that decides which events reach an entrance, and what they hold there. */
 function causesOf({ streams, before }: Approach, setting: Setting): unknown[] {
   return [
-    streams.map((each) => [readingOf(each), each.definition.missing, each.definition.file]),
+    streams.map((each) => [
+      readingOf(each),
+      each.definition.missing,
+      storedTimeSettings(each.definition.time),
+      each.definition.file,
+    ]),
     before.map(({ kind, definition, traits }) => [
       definition[kind],
       traits.table && versionIn(setting, traits.table.name),
