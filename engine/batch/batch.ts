@@ -4,7 +4,9 @@ import { Times } from './times';
 
 /** What rows carry besides their fields. Few are ever asked, so it is worked out only then. */
 export type Trails = {
-  readonly [Key in 'index' | 'origin' | 'claims' | 'part' | 'replaces' | 'revision']: (row: number) => Item[Key];
+  readonly [Key in 'index' | 'nth' | 'origin' | 'claims' | 'part' | 'replaces' | 'revision']: (
+    row: number
+  ) => Item[Key];
 } & {
   /** The same for all rows. */
   readonly via: Via;
@@ -14,6 +16,7 @@ const none = (): undefined => undefined;
 
 export const NO_TRAILS: Trails = {
   index: none,
+  nth: none,
   origin: none,
   claims: none,
   part: none,
@@ -63,6 +66,7 @@ export function itemAt({ events, times, trails, scope }: Batch, row: number): It
     time: times?.get(row),
     lateFrom: times?.lateFrom[row],
     index: trails.index(row),
+    nth: trails.nth(row),
     part: trails.part(row),
     replaces: trails.replaces(row),
     revision: trails.revision(row),
@@ -95,6 +99,7 @@ function batchOfAlike(items: readonly Item[]): Batch {
   }
   const trails: Trails = {
     index: (row) => at(row).index,
+    nth: (row) => at(row).nth,
     origin: (row) => at(row).origin,
     claims: (row) => at(row).claims,
     part: (row) => at(row).part,

@@ -2,7 +2,9 @@ import type { Part } from '../results/result';
 import type { Revision } from '../results/revision';
 import type { Fields } from '../values/value';
 
-/** Where items begin their way: at the top of a stream, or after the aggregator that releases them. */
+import type { Nth } from './nth';
+
+/** Where items begin their way: at the top of a stream, or after the aggregator or `unnest` that makes them. */
 export interface Start {
   /** Its id. */
   readonly stream: string;
@@ -46,6 +48,8 @@ export interface Item {
   lateFrom: bigint | undefined;
   /** Its place in the request that brought it. */
   index: number | undefined;
+  /** Set if it is only an item of the event with that index. */
+  nth?: Nth | undefined;
   part: Part | undefined;
   replaces?: Replaced | undefined;
   revision?: Revision | undefined;

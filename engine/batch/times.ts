@@ -2,6 +2,9 @@ import { nanosToMs } from '../time/instant';
 
 const NANOS_PER_MS = 1_000_000n;
 
+/** Before any time that can be read. It stands for that of an event which leaves the time to its items. */
+export const NO_TIME_MS = Date.UTC(1699, 0, 1);
+
 /** Event times by row. Each is whole milliseconds since 1970 and the nanoseconds past them, since a bigint would be an object. */
 export class Times {
   readonly ms: Float64Array;

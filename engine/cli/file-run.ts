@@ -153,7 +153,7 @@ export class FileRun {
   }
 
   private reject(stream: string, rejection: OfflineRejection, listener: RunListener): void {
-    const { function: by, reason, index } = rejection;
+    const { function: by, reason, index, nth } = rejection;
     const { sending } = this;
     if (index === undefined || sending === undefined) {
       this.rejections.add({ place: undefined, stream, function: by, reason });
@@ -163,7 +163,7 @@ export class FileRun {
     const [file, line] = [sending.name, sending.events.lineOf(index)];
     const branch = stream === sending.stream ? undefined : stream;
     this.rejections.add(
-      { place: `${file}:${line}`, stream: branch, function: by, reason },
+      { place: `${file}:${line}`, item: nth, stream: branch, function: by, reason },
       !sending.rejected.has(index)
     );
     sending.rejected.add(index);

@@ -8,6 +8,8 @@ const SHOWN_KINDS = 10;
 export interface Rejected {
   /** The file and line, if they are known. */
   place: string | undefined;
+  /** Of the event's list, if only that was rejected. */
+  item?: string | undefined;
   /** Given unless it is the stream that took the file. */
   stream?: string | undefined;
   function: string | null;
@@ -67,8 +69,10 @@ export class RejectionSummary {
   lines(): string[] {
     const lines = this.events > 0 ? [`Rejected ${counted(this.events, 'event')}:`] : [];
     for (const { first, count } of this.kinds.values()) {
-      const { place, stream, function: by, reason } = first;
-      const where = [place, stream && `stream "${stream}"`, by && `function "${by}"`].filter(Boolean);
+      const { place, item, stream, function: by, reason } = first;
+      const where = [place, item && `item ${item}`, stream && `stream "${stream}"`, by && `function "${by}"`].filter(
+        Boolean
+      );
       const alike = count > 1 ? ` (and ${(count - 1).toLocaleString('en-US')} more like it)` : '';
       lines.push(`  ${[...where, reason].join(': ')}${alike}`);
     }

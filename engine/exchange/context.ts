@@ -29,8 +29,8 @@ export interface Exchange {
 export interface Outlet {
   results(stream: string, results: TimedBatch): void;
   rejected(stream: string, rejected: Rejected): void;
-  /** Hears of each event of a request that is dropped as a copy. */
-  duplicate?: ((index: number, isOfRetracted?: boolean) => void) | undefined;
+  /** Hears of each event of a request that is dropped as a copy. `row` is that of the batch that the function was given. */
+  duplicate?: ((index: number, isOfRetracted?: boolean, row?: number) => void) | undefined;
   /** Set while events come that their stream keeps. */
   witness?: Witness | undefined;
   /** Never gives the same twice. An outlet that keeps no rejected events has none. */

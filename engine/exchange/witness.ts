@@ -1,5 +1,6 @@
 import type { TimedBatch } from '../batch/batch';
 import type { Item, Sites, Via } from '../batch/item';
+import type { Nth } from '../batch/nth';
 
 /** From one place on, an event counts only in some places, or in none. */
 export interface Limit {
@@ -10,6 +11,8 @@ export interface Limit {
   readonly only: Sites;
   /** The address of the `deduplicate` that decided it. */
   readonly by?: string | undefined;
+  /** Set if it concerns only one item of the event. */
+  readonly nth?: Nth | undefined;
 }
 
 /** Where a re-sent event sets out. */

@@ -4,8 +4,7 @@ import { negate, round } from '../values/arithmetic';
 import type { Rounding } from '../values/decimal';
 import { DefinitionFault, Rejection } from '../values/errors';
 import { quote } from '../values/expect';
-import { parseJson } from '../values/json';
-import { nestsDeeperThan } from '../values/json-depth';
+import { parsedField } from '../values/json-field';
 import { asNumeric, compareNumbers, MAX_DECIMAL_PLACES } from '../values/numbers';
 import { Calculation, ROUNDINGS } from '../values/scaled-number';
 import type { Numeric, Value } from '../values/value';
@@ -36,8 +35,6 @@ import { timeFunctions } from './time-functions';
 
 /** Keeps a chain of maps from doubling a text until memory runs out. */
 const MAX_TEXT_LENGTH = 1_000_000;
-
-const MAX_JSON_DEPTH = 32;
 
 type Present<Operands extends unknown[]> = { [Index in keyof Operands]: Evaluate<Operands[Index] | null> };
 
@@ -162,21 +159,6 @@ function joined(parts: readonly string[], separator: string): string | null {
   return parts.join(separator) || null;
 }
 
-/** A value that is no text has been parsed already, as in a JSON file that holds what a CSV file would quote. */
-function parsed(value: Value, subject: string): Value {
-  if (typeof value !== 'string') {
-    return value;
-  }
-  if (nestsDeeperThan(value, MAX_JSON_DEPTH)) {
-    throw new Rejection(`${subject} nests more than ${MAX_JSON_DEPTH} levels deep`);
-  }
-  try {
-    return parseJson(value);
-  } catch {
-    throw new Rejection(`${subject} is ${quote(value)}, which is not JSON`);
-  }
-}
-
 const FUNCTIONS = new Map<string, ExpressionFunction>(
   Object.entries({
     if: { parameters: 'condition, then, otherwise', build: choice },
@@ -243,7 +225,10 @@ const FUNCTIONS = new Map<string, ExpressionFunction>(
     },
     matches: withPattern(false),
     extract: withPattern(true),
-    json: { parameters: 'text', build: ({ value, subject }) => computed((fields) => parsed(value(fields), subject)) },
+    json: {
+      parameters: 'text',
+      build: ({ value, subject }) => computed((fields) => parsedField(value(fields), subject)),
+    },
   } satisfies Record<string, ExpressionFunction>)
 );
 

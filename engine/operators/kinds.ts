@@ -16,6 +16,7 @@ import { MapFunction } from './map/map-function';
 import type { Setup, StreamFunction } from './operator';
 import { requireFunction } from './require/require';
 import { ScriptFunction } from './script/script';
+import { Unnest } from './unnest/unnest';
 import { windowFunction } from './window/window';
 
 const KINDS: { [Kind in FunctionKind]: (settings: FunctionSettings[Kind], setup: Setup) => StreamFunction } = {
@@ -23,6 +24,7 @@ const KINDS: { [Kind in FunctionKind]: (settings: FunctionSettings[Kind], setup:
   require: requireFunction,
   map: (settings, setup) => new MapFunction(settings, setup),
   lookup: (settings, setup) => new Lookup(settings, setup),
+  unnest: (field, setup) => new Unnest(field, setup),
   deduplicate: (settings, setup) => new Deduplicate(settings, setup),
   changes: (settings, setup) => new Changes(settings, setup),
   aggregate: (settings, setup) => new Aggregate(settings, setup),

@@ -105,6 +105,9 @@ export interface Setup extends Dialect {
 export interface Output {
   pass(batch: Batch): void;
   countFiltered(count: number): void;
+  /** Counts a row as passed, whose items leave by `passItems`. Each of those begins its way there. */
+  countSplit(): void;
+  passItems(items: Batch): void;
   dropCopy(batch: Batch, row: number, isOfRetracted?: boolean): void;
   /** `batch` is the one that reached the operator, which has changed nothing for this row. */
   reject(batch: Batch, row: number, reason: string): void;

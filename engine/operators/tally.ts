@@ -8,6 +8,8 @@ export class Tally {
   released = 0;
   deleted = 0;
   replaced = 0;
+  /** The events that the passed ones were split into. */
+  items = 0;
   sessionsOpened = 0;
   sessionsReleased = 0;
   lastEventAtMs: number | null = null;

@@ -76,7 +76,7 @@ export class Outbox<Transaction extends LedgerWriter<Hosted> = LedgerWriter<Host
     if (this.witness && item.index !== undefined) {
       const listedIn = this.hosted.solution.stream(stream);
       const at = topologyId === null ? streamSite(listedIn, item.via) : readerSite(listedIn, topologyId, item.via);
-      this.witness.limit(item.index, { at, cause: 'rejected', only: [] });
+      this.witness.limit(item.index, { at, cause: 'rejected', only: [], nth: item.nth });
       saved.kept = this.witness.numberOf(item.index);
     }
     this.keepRejection(stream, saved);

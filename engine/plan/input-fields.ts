@@ -1,15 +1,16 @@
 import { STREAM_FIELD } from '../model/field-references';
 
 import type { Outline } from './outline';
+import { isTimeAhead, isTimeInItems } from './time-reading';
 
 /** The fields that must come with the events at one of a stream's functions: something reads them, and nothing before sets them. */
 export function inputFields(stream: Outline, from = 0): string[] {
-  return fieldsRead(stream, from, (branch) => inputFields(branch));
+  return fieldsRead(stream, from, false, (branch) => inputFields(branch));
 }
 
-/** Those whose absence is likely a mistake. What is read of several streams may come from any of them. */
+/** Those whose absence is likely a mistake. What is read of several streams may come from any of them, and after an `unnest` from the items. */
 export function expectedFields(stream: Outline): string[] {
-  return fieldsRead(stream, 0, (branch) =>
+  return fieldsRead(stream, 0, true, (branch) =>
     branch.sources.length > 1 ? [] : expectedFields(branch).filter((field) => field !== STREAM_FIELD)
   );
 }
@@ -25,18 +26,23 @@ export function needsOf(stream: Outline): Needs {
   return { fields, optional: fields.filter((field) => !expected.includes(field)) };
 }
 
-function fieldsRead(stream: Outline, from: number, readBy: (branch: Outline) => string[]): string[] {
+function fieldsRead(
+  stream: Outline,
+  from: number,
+  endsAtSplit: boolean,
+  readBy: (branch: Outline) => string[]
+): string[] {
   const read = new Set<string>();
   const set = new Set<string>();
   const note = (fields: ReadonlyArray<string | undefined>): void =>
     fields.forEach((field) => field === undefined || set.has(field) || read.add(field));
-  const isTimed = stream.steps.slice(0, from).some(({ address }) => address !== undefined);
+  const isTimed = !isTimeAhead(stream, from) || (endsAtSplit && isTimeInItems(stream, from));
   const time = isTimed ? [] : [stream.definition.time.field];
 
   for (const { traits, address, function: each } of stream.steps.slice(from)) {
     note([...(address === undefined ? [] : time), ...each.reads]);
     each.sets?.forEach((field) => set.add(field));
-    if (traits.results) {
+    if (traits.results || (endsAtSplit && traits.splits !== undefined)) {
       return [...read];
     }
   }

@@ -1,4 +1,5 @@
 import type { DecodedEvents } from '../batch/events';
+import type { Nth } from '../batch/nth';
 import type { Outlet, StreamContext } from '../exchange/context';
 import type { Rejected } from '../exchange/rejected';
 import type { SolutionDefinition } from '../model/definition/solution';
@@ -20,6 +21,7 @@ export interface OfflineRejection extends Pick<Rejected, 'function' | 'reason'> 
   event: Fields | string;
   /** Its place in the batch that is being sent; undefined for what an aggregator released. */
   index: number | undefined;
+  nth: Nth | undefined;
 }
 
 export interface OfflineOptions {
@@ -59,7 +61,7 @@ export class OfflineRun {
       ...identities,
     });
     const rejected: Outlet['rejected'] = (stream, { function: by, reason, event, item }) =>
-      onRejected(stream, { function: by, reason, event: item.origin?.data ?? event, index: item.index });
+      onRejected(stream, { function: by, reason, event: item.origin?.data ?? event, index: item.index, nth: item.nth });
     const results: Outlet['results'] = (stream, { events, rows, times }) =>
       rows.forEach((row) => onResult(stream, { data: events.data(row), time: times.get(row) }));
     this.context = {

@@ -1,12 +1,15 @@
 import { type Batch, type TimedBatch, type Trails, itemAt, withRows } from '../batch/batch';
 import { Faults, eachSoundRun, splitAt } from '../batch/faults';
 import type { Item, Sites, Start } from '../batch/item';
+import { NO_TIME_MS, Times } from '../batch/times';
 import type { StreamContext } from '../exchange/context';
 import type { Output } from '../operators/operator';
 import { includesReader, streamSite } from '../plan/scope';
+import { isTimeAhead, isTimeInItems } from '../plan/time-reading';
 import type { Revision } from '../results/revision';
 import { checkHoldable } from '../sessions/holdable';
 import { readTimes } from '../time/column-reader';
+import { withoutStacks } from '../values/errors';
 
 import { entering } from './entering';
 import { reject } from './rejected/rejections';
@@ -71,7 +74,8 @@ function passTo(
     return batch.rows.forEach((row) => out.reject(batch, row, reason));
   }
   // The time is read as late as can be, so that a filter may drop events that have none, and a map may make it.
-  withTimes(stream, batch, out, context, (timed) => {
+  const input = !batch.times && isTimeInItems(stream, index) ? withOwnTimes(stream, batch, context) : batch;
+  withTimes(stream, input, out, context, (timed) => {
     const faults = new Faults();
     checkHoldable(timed, faults);
     eachSoundRun(timed, faults, out, (run) => enterStage(stream, index, run, context, skipped));
@@ -197,6 +201,17 @@ function withTimes(
   eachSoundRun(batch, faults, out, (run) => next({ events, rows: run.rows, times, trails, scope }));
 }
 
+/** For events whose items will get times of their own. All that have none count as having the same. */
+function withOwnTimes({ readTime }: Stream, batch: Batch, { nowMs }: StreamContext): Batch {
+  const { events, rows, trails, scope } = batch;
+  const times = new Times(events.length);
+  times.ms.fill(NO_TIME_MS);
+  if (readTime) {
+    withoutStacks(() => readTimes(readTime, batch, nowMs, times, new Faults()));
+  }
+  return { events, rows, times, trails, scope };
+}
+
 function finish(stream: Stream, results: TimedBatch, context: StreamContext): void {
   const sink = { stream, index: stream.steps.length };
   if (stream.branches.length === 0) {
@@ -284,12 +299,26 @@ class StepOutput implements Output {
     this.step.tally.filtered += count;
   }
 
+  countSplit(): void {
+    this.step.tally.passed += 1;
+  }
+
+  passItems({ events, rows, times, trails, scope }: Batch): void {
+    const { stream, step, context } = this;
+    const next = this.index + 1;
+    const start = { stream: stream.id, after: stream.steps.slice(0, next).map(({ id }) => id) };
+    const items = { events, rows, times: isTimeAhead(stream, next) ? undefined : times, trails, scope };
+    step.tally.items += rows.length;
+    show(stream, step, items, context);
+    pass(stream, next, startingAt(start, items), context, this.skipped);
+  }
+
   dropCopy({ trails }: Batch, row: number, isOfRetracted?: boolean): void {
     const index = trails.index(row);
     this.step.tally.duplicate += 1;
     this.limit(trails, row, 'duplicate');
     if (index !== undefined) {
-      this.context.outlet.duplicate?.(index, isOfRetracted);
+      this.context.outlet.duplicate?.(index, isOfRetracted, row);
     }
   }
 
@@ -305,6 +334,7 @@ class StepOutput implements Output {
         cause,
         only,
         by: this.step.address,
+        nth: trails.nth(row),
       });
     }
   }

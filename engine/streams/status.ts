@@ -49,6 +49,7 @@ export function statusOf(
       name: step.name,
       kind: step.kind,
       events: eventsOf(step),
+      items: step.traits.splits === undefined ? undefined : step.tally.items,
       fault: lookupFaultOf(step, tables.get(step.traits.table?.name ?? '')),
       sessionsOpened: step.tally.sessionsOpened,
       sessionsReleased: step.tally.sessionsReleased,

@@ -18,6 +18,7 @@ export const ingestQuerySchema = z.strictObject({
 const eventErrorSchema = z.object({
   index: z.int().describe("The event's place in the request, from 0."),
   line: z.int().optional().describe('Its line, in CSV and NDJSON.'),
+  item: z.string().optional().describe('After an `unnest`, the item that was rejected: `2/5` is the second of five.'),
   stream: z.string().optional().describe('The branch that rejected it, if it was not the stream that it was sent to.'),
   function: z.string().nullable(),
   reason: z.string(),
@@ -44,7 +45,9 @@ const rejectedEventSchema = z.object({
     .nullable()
     .describe('By its present name; null if the stream itself, or a topology, rejected it.'),
   reason: z.string(),
-  event: z.unknown().describe('As it was sent, or as an aggregator released it; its text if it could not be read.'),
+  event: z
+    .unknown()
+    .describe('As it was sent, or as an aggregator or an `unnest` gave it; its text if it could not be read.'),
   reached: z.unknown().optional().describe('As it reached that function, if a map or a lookup came before.'),
 });
 

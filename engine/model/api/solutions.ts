@@ -34,6 +34,7 @@ const functionStatusSchema = z.object({
   name: z.string(),
   kind: z.enum(FUNCTION_KINDS),
   events: accountSchema,
+  items: z.int().optional().describe('Of an `unnest`: how many events the passed ones have given.'),
   fault: z.string().optional().describe('Why it rejects every event, such as a lookup whose table is absent.'),
   sessionsOpened: z.int(),
   sessionsReleased: z.int(),

@@ -9,6 +9,7 @@ import { LOOKUP } from '../functions/lookup';
 import { MAP } from '../functions/map';
 import { REQUIRE } from '../functions/require';
 import { SCRIPT } from '../functions/script';
+import { UNNEST } from '../functions/unnest';
 import { WINDOW } from '../functions/window';
 
 import { nameSchema, renamedFromSchema } from './common';
@@ -21,6 +22,7 @@ export const KINDS = {
   require: REQUIRE,
   map: MAP,
   lookup: LOOKUP,
+  unnest: UNNEST,
   deduplicate: DEDUPLICATE,
   changes: CHANGES,
   script: SCRIPT,

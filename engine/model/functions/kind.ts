@@ -33,6 +33,8 @@ export interface Traits {
   selects: boolean;
   /** It drops events without a trace. */
   filters: boolean;
+  /** The field whose list it gives an event for each item of. Those may have any field. */
+  splits: string | undefined;
   holdsSessions: boolean;
   results: Results | undefined;
   /** What the times that leave it are aligned to. */
@@ -55,6 +57,7 @@ export const NO_TRAITS: Traits = {
   removes: [],
   selects: false,
   filters: false,
+  splits: undefined,
   holdsSessions: false,
   results: undefined,
   period: undefined,

@@ -2,7 +2,7 @@ import { type TimedBatch, batchOf } from '../../batch/batch';
 import { MAX_ROWS } from '../../batch/events';
 import { Faults } from '../../batch/faults';
 import type { Item } from '../../batch/item';
-import { Times } from '../../batch/times';
+import { NO_TIME_MS, Times } from '../../batch/times';
 import type { BlockEvents } from '../../decode/block-events';
 import { JSON_FORM, type RecordForm, UNREADABLE_FORM } from '../../decode/records';
 import type { Departure, Limit, Witness } from '../../exchange/witness';
@@ -55,7 +55,7 @@ export interface Incoming {
     /** By an item's index: its place among these events, or else the number that it has already. */
     of(index: number): { place?: number | undefined; kept?: number | undefined };
     /** By place. */
-    forms: ReadonlyArray<{ first: number | undefined; isMended: boolean }>;
+    forms: ReadonlyArray<Pick<Resend, 'item'> & { first: number | undefined; isMended: boolean }>;
   };
 }
 
@@ -80,10 +80,10 @@ export class Arrival implements Witness {
     this.indexer = indexerOf(root, circumstances.setting);
     this.settingKey = this.indexer.settingKey;
     this.hashes = this.indexer.fields.map(() => new Uint16Array(count));
-    this.resends = (resent?.forms ?? []).map(({ first, isMended }, place) => {
+    this.resends = (resent?.forms ?? []).map(({ first, isMended, item }, place) => {
       // It counts nowhere unless it does set out.
       this.limits[place] = [{ at: root.id, cause: 'resend', only: [] }];
-      return { back: first && (this.numberAt(place) as number) - first, isMended: isMended || undefined };
+      return { back: first && (this.numberAt(place) as number) - first, isMended: isMended || undefined, item };
     });
   }
 
@@ -100,7 +100,7 @@ export class Arrival implements Witness {
       return;
     }
     if (timing.reader === undefined || this.incoming.resent) {
-      rows.forEach((row) => widen(this.seen, times.ms[row] as number));
+      rows.forEach((row) => times.ms[row] === NO_TIME_MS || widen(this.seen, times.ms[row] as number));
     }
     fields.forEach((indexed, field) => {
       if (indexed.address === address) {
@@ -117,6 +117,13 @@ export class Arrival implements Witness {
       return;
     }
     const [earlier, [last]] = [this.limits[place], this.lastLimits];
+    // An event may have thousands of items, so its list is not copied for each.
+    if (limit.nth !== undefined) {
+      const own = earlier?.at(-1)?.nth === undefined ? [...(earlier ?? [])] : (earlier as Limit[]);
+      own.push(limit);
+      this.limits[place] = own;
+      return;
+    }
     // A file that is sent twice has the same limit for every event.
     const isSame = last?.at === limit.at && last.cause === limit.cause && last.by === limit.by;
     if (!isSame || last.only.length + limit.only.length > 0) {
@@ -125,13 +132,17 @@ export class Arrival implements Witness {
     this.limits[place] = earlier ? [...earlier, limit] : this.lastLimits;
   }
 
-  setOut({ index, data, time }: Item, { scope, ...way }: Departure): void {
+  setOut({ index, data, time, origin }: Item, { scope, ...way }: Departure): void {
     const { root } = this.incoming;
     const place = this.placeOf(index);
     if (place === undefined) {
       return;
     }
     this.limits[place] = [{ at: root.id, cause: 'resend', only: scope }];
+    const { item } = this.resends[place] as Resend;
+    if (item) {
+      item.time = origin?.time?.toString() ?? null;
+    }
     if (way.stream !== root.id || way.from > 0 || way.skipped.length > 0) {
       (this.resends[place] as Resend).resumption = {
         ...way,

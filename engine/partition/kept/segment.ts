@@ -1,3 +1,4 @@
+import type { Start, Via } from '../../batch/item';
 import type { RecordForm } from '../../decode/records';
 import type { Departure, Limit } from '../../exchange/witness';
 import type { Setting } from '../../streams/kept/kept-state';
@@ -22,6 +23,8 @@ export interface Resend {
   back?: number | undefined;
   isMended?: boolean | undefined;
   resumption?: Resumption | undefined;
+  /** Set if it is one item of its first form. Its way begins where that was split, with this time if it had one there. */
+  item?: (Start & { via: Via; time: string | null }) | undefined;
 }
 
 /** All that is known of a segment's events besides their text, in order of number. */

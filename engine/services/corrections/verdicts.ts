@@ -1,5 +1,7 @@
 import type { TimedBatch } from '../../batch/batch';
 import type { Via } from '../../batch/item';
+import { type Nth, enclosing } from '../../batch/nth';
+import { NO_TIME_MS } from '../../batch/times';
 import type { Rejected } from '../../exchange/rejected';
 import { streamSite } from '../../plan/scope';
 import { type Way, streamsAlong, streamsTo, waysFrom, withLegsInto } from '../../plan/ways';
@@ -8,7 +10,7 @@ import { viaIn } from '../../streams/rejected/saved-trail';
 import type { Stream } from '../../streams/stream';
 import { nanosToMs } from '../../time/instant';
 import { unlessRejected } from '../../values/unless-rejected';
-import { mark } from '../kept/marks';
+import { type Marked, markEach } from '../kept/marks';
 
 import type { Bench } from './bench';
 import type { Reach } from './reach';
@@ -22,22 +24,40 @@ const BYTES_PER_REJECTION = 500;
 /** Stands for the time of an event that has none. It is dealt with last, once every period has let go of it. */
 const UNTIMED_MS = Number.MAX_VALUE;
 
-/** One stream on one way to an inlet or a tap. Its maps are by the numbers of kept events. */
+type Key = number | string;
+
+function keyOf(number: number, nth: Nth | undefined): Key {
+  return nth === undefined ? number : `${number}:${nth}`;
+}
+
+function markedBy(key: Key): Marked {
+  const [number, nth] = String(key).split(':');
+  return { kept: Number(number), nth };
+}
+
+/** One stream on one way to an inlet or a tap. Its maps are by `keyOf` kept events and their items. */
 interface Docket extends Way<Stream> {
   /** It, and those before it on that way. */
   above: Docket[];
   /** Their numbers in its list of rejected events. */
-  waiting: Map<number, number>;
+  waiting: Map<Key, number>;
   /** The times of those that are no longer rejected here, and of those that are copies. */
-  cleared: Map<number, number>;
-  copies: Map<number, number>;
-  rejected: Map<number, { ms: number; saved: SavedRejection }>;
+  cleared: Map<Key, number>;
+  copies: Map<Key, number>;
+  rejected: Map<Key, { ms: number; saved: SavedRejection }>;
   /** Those that are rejected after a window, which does not remember their numbers. */
   pastWindow: SavedRejection[];
 }
 
-function within(span: Span, times: ReadonlyMap<number, number>): number[] {
-  return Array.from(times).flatMap(([number, ms]) => (holds(span, ms) ? number : []));
+function within(span: Span, times: ReadonlyMap<Key, number>): Key[] {
+  return Array.from(times).flatMap(([key, ms]) => (holds(span, ms) ? key : []));
+}
+
+/** An item has got past here, and so has the event that it is of. */
+function clear({ waiting, cleared }: Docket, { kept, nth }: Marked, ms: number): void {
+  for (const key of enclosing(nth).map((each) => keyOf(kept, each))) {
+    void (waiting.has(key) && cleared.set(key, ms));
+  }
 }
 
 /** What today's definition makes of kept events, where that differs from what became of them. */
@@ -69,54 +89,59 @@ export class Verdicts {
   }
 
   /** Whether an event waits as rejected. Undefined if none does. */
-  async readLists(): Promise<((number: number) => boolean) | undefined> {
+  async readLists(): Promise<((number: number, nth: Nth | undefined) => boolean) | undefined> {
     const { context, hosted, read } = this.work;
     for (const { stream, via, waiting } of this.dockets.values()) {
       for await (const entries of waitingIn(context.store, hosted, stream)) {
         for (const [place, saved] of entries.filter(([, { trail }]) => viaIn(trail) === via)) {
-          void (saved.kept !== undefined && saved.topology === null && waiting.set(saved.kept, place));
+          void (
+            saved.kept !== undefined &&
+            saved.topology === null &&
+            waiting.set(keyOf(saved.kept, saved.nth), place)
+          );
         }
         this.count(entries.length * BYTES_PER_NUMBER);
         await read.pacer.pauseIfDue();
       }
     }
     const lists = [...this.dockets.values()].flatMap(({ waiting }) => (waiting.size > 0 ? waiting : []));
-    return lists.length > 0 ? (number) => lists.some((list) => list.has(number)) : undefined;
+    return lists.length > 0 ? (number, nth) => lists.some((list) => list.has(keyOf(number, nth))) : undefined;
   }
 
   /** These have come to the stream's inlet, or to its end. */
   passed(stream: Stream, { rows, times, trails }: TimedBatch): void {
-    for (const { waiting, cleared } of this.docketAt(stream, trails.via)?.above ?? []) {
-      for (const row of waiting.size > 0 ? rows : []) {
-        const number = trails.index(row) as number;
-        void (waiting.has(number) && cleared.set(number, times.ms[row] as number));
+    for (const docket of this.docketAt(stream, trails.via)?.above ?? []) {
+      for (const row of docket.waiting.size > 0 ? rows : []) {
+        clear(docket, { kept: trails.index(row) as number, nth: trails.nth(row) }, times.ms[row] as number);
       }
     }
   }
 
-  duplicate(number: number, { stream, via }: Way<Stream>, ms: number): void {
+  duplicate(copy: Marked, { stream, via }: Way<Stream>, timeMs: number): void {
+    const ms = timeMs === NO_TIME_MS ? this.untimedMs : timeMs;
     const docket = this.docketAt(stream, via);
     if (docket) {
       this.count(BYTES_PER_NUMBER);
-      docket.copies.set(number, ms);
-      this.clearAround(docket, number, ms);
+      docket.copies.set(keyOf(copy.kept, copy.nth), ms);
+      this.clearAround(docket, copy, ms);
     }
   }
 
   rejected(stream: Stream, rejected: Rejected): void {
     const docket = this.docketAt(stream, rejected.item.via);
-    const number = rejected.item.index;
+    const { index: number, nth } = rejected.item;
     if (!docket) {
       return;
     }
     if (number === undefined) {
       return void docket.pastWindow.push(this.saved(rejected));
     }
-    const ms = this.timeOf(docket.stream, rejected) ?? (this.span.fromMs === -Infinity ? UNTIMED_MS : NaN);
-    this.clearAround(docket, number, ms);
-    docket.cleared.delete(number);
-    if (holds(this.span, ms) && !docket.waiting.has(number)) {
-      docket.rejected.set(number, { ms, saved: Object.assign(this.saved(rejected), { kept: number }) });
+    const ms = this.timeOf(docket.stream, rejected) ?? this.untimedMs;
+    const key = keyOf(number, nth);
+    this.clearAround(docket, { kept: number, nth }, ms);
+    docket.cleared.delete(key);
+    if (holds(this.span, ms) && !docket.waiting.has(key)) {
+      docket.rejected.set(key, { ms, saved: Object.assign(this.saved(rejected), { kept: number }) });
     }
   }
 
@@ -147,15 +172,13 @@ export class Verdicts {
         const [{ hosted }, { root }] = [bench, this.reach];
         const at = streamSite(docket.stream, docket.via);
         const by = docket.stream.steps.find(({ deduplicator }) => deduplicator)?.address;
-        mark(bench.transaction, hosted, root, within(span, docket.cleared), { kind: 'counted', at });
-        mark(bench.transaction, hosted, root, within(span, docket.copies), { kind: 'duplicate', at, by });
-        mark(
-          bench.transaction,
-          hosted,
-          root,
-          rejected.map(({ kept }) => kept as number),
-          { kind: 'rejected', at }
-        );
+        markEach(bench.transaction, hosted, root, within(span, docket.cleared).map(markedBy), { kind: 'counted', at });
+        markEach(bench.transaction, hosted, root, within(span, docket.copies).map(markedBy), {
+          kind: 'duplicate',
+          at,
+          by,
+        });
+        markEach(bench.transaction, hosted, root, rejected as Marked[], { kind: 'rejected', at });
       }
     }
   }
@@ -199,15 +222,17 @@ export class Verdicts {
   }
 
   private placesIn({ waiting, cleared }: Docket, span: Span): Set<number> {
-    return new Set(within(span, cleared).map((number) => waiting.get(number) as number));
+    return new Set(within(span, cleared).map((key) => waiting.get(key) as number));
   }
 
   /** An event that stops here has passed the streams above, and does not come to those below. */
-  private clearAround(docket: Docket, number: number, ms: number): void {
+  private clearAround(docket: Docket, stopped: Marked, ms: number): void {
     const below = [...this.dockets.values()].filter(({ above }) => above.includes(docket));
-    for (const { waiting, cleared } of [...docket.above, ...below]) {
-      void (waiting.has(number) && cleared.set(number, ms));
-    }
+    [...docket.above, ...below].forEach((each) => clear(each, stopped, ms));
+  }
+
+  private get untimedMs(): number {
+    return this.span.fromMs === -Infinity ? UNTIMED_MS : NaN;
   }
 
   private docketAt(stream: Stream, via: Via | undefined): Docket | undefined {
@@ -218,7 +243,7 @@ export class Verdicts {
     const { readTime } = streamsAlong(stream, item.via).findLast((each) => each.readTime) ?? {};
     const nowMs = this.work.context.clock.nowMs();
     const time = item.time ?? (typeof event === 'string' ? undefined : unlessRejected(() => readTime?.(event, nowMs)));
-    return time === undefined ? undefined : nanosToMs(time);
+    return time === undefined || nanosToMs(time) === NO_TIME_MS ? undefined : nanosToMs(time);
   }
 
   private count(bytes: number): void {

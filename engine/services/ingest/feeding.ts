@@ -76,7 +76,7 @@ export async function feedStream(
   const duplicate = (index: number, isOfRetracted?: boolean): void => outcomes.addDuplicate(index, isOfRetracted);
   const onRejected = (rejecter: string, rejected: Rejected): void => {
     const guarded = guard && (() => guard(hosted.solution.stream(rejecter), rejected, context));
-    outcomes.addRejection(stream.name, rejecter, rejected.item.index, rejected, guarded);
+    outcomes.addRejection(stream.name, rejecter, rejected.item.index, { ...rejected, nth: rejected.item.nth }, guarded);
   };
   const isKept = incoming.root.definition.keepEvents !== undefined;
   const witness = isKept ? outbox.keeper.begin(incoming, context.nowMs) : undefined;

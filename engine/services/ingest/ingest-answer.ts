@@ -1,3 +1,4 @@
+import type { Item } from '../../batch/item';
 import type { Rejected } from '../../exchange/rejected';
 import { type EventError, type IngestAnswer, MAX_LISTED_ERRORS } from '../../model/api/events';
 import type { Hosted } from '../../partition/hosted';
@@ -23,7 +24,7 @@ export class Outcomes {
     sentTo: string,
     stream: string,
     index: number | undefined,
-    { function: by, reason }: Pick<Rejected, 'function' | 'reason'>,
+    { function: by, reason, nth }: Pick<Rejected, 'function' | 'reason'> & Pick<Item, 'nth'>,
     guard?: () => string
   ): void {
     if (index === undefined) {
@@ -34,7 +35,13 @@ export class Outcomes {
     // One branch takes a whole batch before the next, so they do not come in order.
     const place = this.listed.findLastIndex(({ error }) => error.index <= index) + 1;
     if (place < MAX_LISTED_ERRORS) {
-      const error = { index, ...(stream !== sentTo && { stream }), function: by, reason };
+      const error = {
+        index,
+        ...(nth !== undefined && { item: nth }),
+        ...(stream !== sentTo && { stream }),
+        function: by,
+        reason,
+      };
       this.listed.splice(place, 0, { error, guardedReason: guard?.() });
       this.listed.splice(MAX_LISTED_ERRORS);
     }

@@ -48,8 +48,8 @@ export interface Criteria {
   upTo: number;
 }
 
-/** The time of each event, whatever became of it. */
-function timesOf(staging: Staging, batch: KeptBatch, round: Round): Times {
+/** The time of each event, whatever became of it. Of its items' times, the first that is wanted. */
+function timesOf(staging: Staging, batch: KeptBatch, round: Round, isWanted: (ms: number) => boolean): Times {
   const { reader } = staging.timing;
   const times = new Times(batch.events.length);
   times.ms.fill(NaN);
@@ -59,9 +59,12 @@ function timesOf(staging: Staging, batch: KeptBatch, round: Round): Times {
     readTimes(reader, batchOf(batch.events), FAR_AHEAD_MS, times, new Faults());
   } else {
     const note = (_: unknown, timed: TimedBatch): void =>
-      timed.rows.forEach((row) =>
-        times.set(firstAbove(batch.numbers, (timed.trails.index(row) as number) - 1), timed.times.get(row))
-      );
+      timed.rows.forEach((row) => {
+        const own = firstAbove(batch.numbers, (timed.trails.index(row) as number) - 1);
+        if (!isWanted(times.ms[own] as number)) {
+          times.set(own, timed.times.get(row));
+        }
+      });
     const passage = new Passage(staging, { reach: note, leave: note }, { ignoresFates: true }, FAR_AHEAD_MS);
     passage.run(batch, { ...round, hasTime: () => true });
   }
@@ -85,10 +88,11 @@ export async function* listKept(
     for await (const { parts, hasFates } of scan.segments(after, upTo)) {
       const listed = new Map<number, Listed>();
       for (const { staging, round, batches } of parts) {
+        const isWanted = (ms: number): boolean => round.hasTime(ms) && (hasTime?.(ms) ?? true);
         for (const batch of batches()) {
           const all = batchOf(batch.events);
           const rows = withoutStacks(() => condition?.select(all, new Faults()).slice() ?? all.rows);
-          const times = rows.length > 0 ? withoutStacks(() => timesOf(staging, batch, round)) : new Times(0);
+          const times = rows.length > 0 ? withoutStacks(() => timesOf(staging, batch, round, isWanted)) : new Times(0);
           for (const row of rows) {
             const [number, timeMs] = [batch.numbers[row] as number, times.ms[row] as number];
             const verdict = verdictOf(batch.standingOf(row), hasFates);
@@ -136,7 +140,7 @@ export async function linesOf(
   const originals = mended.length > 0 ? await recordsWith(new Shelf(context.store, hosted, root), mended) : undefined;
   const arrivalText = remembered((ms) => timestampOf(ms));
   return listed.map((each) => {
-    const { number, timeMs, nanos, fate, notCountedIn, batch, row } = each;
+    const { number, timeMs, nanos, fate, notCountedIn, itemsNotCounted, batch, row } = each;
     const [json, resendOf, { retraction }] = [jsonAt(batch, row), firstOf(each), batch.standingOf(row)];
     const about: Omit<KeptEvent, 'event'> = {
       number,
@@ -145,6 +149,7 @@ export async function linesOf(
       time: Number.isNaN(timeMs) ? null : formatEventTime(joinTime(timeMs, nanos), root.readTime?.field.marksEnd),
       fate,
       notCountedIn,
+      itemsNotCounted,
       resendOf,
       retracted: retraction && { by: retraction.by, at: timestampOf(retraction.atMs), reason: retraction.reason },
     };

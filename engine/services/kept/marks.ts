@@ -1,3 +1,4 @@
+import type { Nth } from '../../batch/nth';
 import type { Limit } from '../../exchange/witness';
 import type { Hosted } from '../../partition/hosted';
 import type { Runs } from '../../partition/kept/runs';
@@ -34,6 +35,31 @@ export function mark(
     const stored: StoredMark = { mark: decided, steps };
     transaction.append(hosted, keptMarksLedger(root), stored, { fromMs: part[0], toMs: part.at(-1) });
   }
+}
+
+/** A kept event, or one of its items. */
+export interface Marked {
+  kept: number;
+  nth?: Nth | undefined;
+}
+
+/** Events that have the same items share a mark. */
+export function markEach(
+  transaction: Transaction,
+  hosted: Hosted,
+  root: Stream,
+  all: readonly Marked[],
+  decided: Mark
+): void {
+  const itemsOf = new Map<number, Nth[]>();
+  const numbersOf = new Map<string, number[]>();
+  const add = <Key, Entry>(lists: Map<Key, Entry[]>, key: Key, entry: Entry): unknown =>
+    lists.get(key)?.push(entry) ?? lists.set(key, [entry]);
+  all.forEach(({ kept, nth }) => (nth === undefined ? add(numbersOf, '', kept) : add(itemsOf, kept, nth)));
+  itemsOf.forEach((items, kept) => add(numbersOf, items.join(), kept));
+  numbersOf.forEach((numbers, items) =>
+    mark(transaction, hosted, root, numbers, items === '' ? decided : { ...decided, items: items.split(',') })
+  );
 }
 
 /** The marks on a range of a stream's kept events, as they are when it is read. */

@@ -1,17 +1,21 @@
 import { type Batch, NO_TRAILS, type TimedBatch, batchOf, batchesOf, withRows } from '../../batch/batch';
 import { splitAt } from '../../batch/faults';
 import type { Via } from '../../batch/item';
+import { type Nth, enclosing } from '../../batch/nth';
 import { Times } from '../../batch/times';
 import type { Exchange, Message, Outlet, StreamContext } from '../../exchange/context';
 import type { Rejected } from '../../exchange/rejected';
 import type { Limit } from '../../exchange/witness';
 import type { Resumption } from '../../partition/kept/segment';
 import { readerSite, streamSite } from '../../plan/scope';
+import { isTimeAhead } from '../../plan/time-reading';
 import type { Way } from '../../plan/ways';
 import { pass, startingAt, take } from '../../streams/flow';
-import { Place, UNLIMITED } from '../../streams/kept/standing';
+import { Place, UNLIMITED, limitsOn } from '../../streams/kept/standing';
+import { indexAfter } from '../../streams/rejected/path';
 import { rejectUnreadable } from '../../streams/rejected/rejections';
 import type { Stage, Stream } from '../../streams/stream';
+import { msToNanos } from '../../time/instant';
 import { detach } from '../../values/grouping';
 import { parseJson } from '../../values/json';
 import { firstAbove } from '../../values/search';
@@ -19,6 +23,7 @@ import { unlessRejected } from '../../values/unless-rejected';
 import type { Fields } from '../../values/value';
 
 import type { KeptBatch } from './batches';
+import type { Marked } from './marks';
 import type { Staging } from './settings';
 
 /** Takes what becomes of kept events. The index of each, in trails and items, is its number. */
@@ -28,7 +33,7 @@ export interface ReplaySink {
   /** These count, and leave a stream as they are. `arrivalOf` gives the time at which a row came. */
   leave?(stream: Stream, batch: TimedBatch, arrivalOf: (row: number) => number): void;
   rejected?(stream: Stream, rejected: Rejected): void;
-  duplicate?(number: number, way: Way<Stream>, timeMs: number): void;
+  duplicate?(copy: Marked, way: Way<Stream>, timeMs: number): void;
   /** These come to a `deduplicate`, and were no copies there. */
   passes?(stage: Stage, batch: TimedBatch): void;
 }
@@ -36,8 +41,8 @@ export interface ReplaySink {
 /** Changes to the standing of events, for a look at what would happen. */
 export interface Supposition {
   isRetracted?: ((number: number, isMarked: boolean) => boolean) | undefined;
-  /** Whether it waits as rejected, and is to be tried again. */
-  waiting?: ((number: number) => boolean) | undefined;
+  /** Whether it, or just this item of it, waits as rejected and is to be tried again. */
+  waiting?: ((number: number, nth: Nth | undefined) => boolean) | undefined;
   /** The id of the topology that takes what leaves. It judges anew the results that wait as rejected by it. */
   reader?: string | undefined;
   /** All events go everywhere, whatever became of them. */
@@ -93,16 +98,19 @@ export class Passage implements Exchange {
       results: () => undefined,
       rejected: (name, rejected) => {
         const stream = solution.stream(name);
-        const { index, via = '' } = rejected.item;
-        if (sink.rejected && this.admits(this.rowOf(index as number), stream, via, 'stops')) {
+        const { index, nth, via = '' } = rejected.item;
+        if (sink.rejected && this.admits(this.rowOf(index as number), nth, stream, via, 'stops')) {
           sink.rejected(stream, rejected);
         }
       },
-      duplicate: (number) => {
+      duplicate: (number, _, row = 0) => {
         const { stage, run, upheld } = this.judged as NonNullable<typeof this.judged>;
-        const row = run.rows.length > 1 ? this.rowOf(number) : (run.rows[0] as number);
         if (this.unmet.has(stage.address) || this.waitingIds.get(stage.address)?.has(idAt(stage, run, row))) {
-          sink.duplicate?.(number, { stream: stage.stream, via: run.trails.via }, run.times.ms[row] as number);
+          sink.duplicate?.(
+            { kept: number, nth: run.trails.nth(row) },
+            { stream: stage.stream, via: run.trails.via },
+            run.times.ms[row] as number
+          );
         } else {
           upheld.push(row);
         }
@@ -119,7 +127,7 @@ export class Passage implements Exchange {
     Object.assign(this, { batch, round });
     const all = startingAt(root.start, batchOf(events, times, { ...NO_TRAILS, index: (row) => numbers[row] }));
     const resumptionOf = (row: number): Resumption | undefined =>
-      round.isAsMet ? resends?.[row]?.resumption : undefined;
+      (round.isAsMet ? resends?.[row]?.resumption : undefined) ?? this.afterSplit(row);
     if (events.unreadable.size === 0 && !resends) {
       pass(root, 0, all, this.context);
     } else {
@@ -161,11 +169,33 @@ export class Passage implements Exchange {
     }
   }
 
+  /** A re-sent item has no list any more, so it sets out from where that was split. */
+  private afterSplit(row: number): Resumption | undefined {
+    const { item } = this.batch.resends?.[row] ?? {};
+    const stream = item && this.staging.solution.streamWithId(item.stream);
+    if (!item || !stream) {
+      return undefined;
+    }
+    const from = indexAfter(stream, item.after);
+    const time = isTimeAhead(stream, from)
+      ? null
+      : (item.time ?? String(msToNanos(this.batch.arrivedMs[row] as number)));
+    return { stream: stream.id, from, via: item.via, skipped: item.after, json: this.batch.events.json(row), time };
+  }
+
   private resume({ stream, from, via, skipped, json, time }: Resumption, index: number): void {
     const data = parseJson(json) as Fields;
     const item = { data, time: time === null ? undefined : BigInt(time), lateFrom: undefined, index, part: undefined };
-    for (const batch of batchesOf([{ ...item, via }])) {
-      pass(this.staging.solution.streamWithId(stream) as Stream, from, batch, this.context, skipped);
+    const there = this.staging.solution.streamWithId(stream) as Stream;
+    const start = this.batch.resends?.[this.rowOf(index)]?.item;
+    const origin = start && {
+      start: { stream: start.stream, after: start.after },
+      data,
+      time: item.time,
+      lateFrom: undefined,
+    };
+    for (const batch of batchesOf([{ ...item, via, origin }])) {
+      pass(there, from, batch, this.context, skipped);
     }
   }
 
@@ -174,7 +204,8 @@ export class Passage implements Exchange {
     const { hasTime } = this.round;
     const counted = this.narrowed(
       batch,
-      (row, own) => hasTime(ms[row] as number) && this.admits(own, stream, batch.trails.via, 'bars')
+      (row, own) =>
+        hasTime(ms[row] as number) && this.admits(own, batch.trails.nth(row), stream, batch.trails.via, 'bars')
     );
     if (counted.rows.length > 0) {
       taker(counted);
@@ -186,7 +217,9 @@ export class Passage implements Exchange {
     const { stream, index, address } = stage;
     const { context, supposition } = this;
     const { via } = arriving.trails;
-    const batch = this.narrowed(arriving, (_, own) => this.admits(own, stream, via, 'stops'));
+    const batch = this.narrowed(arriving, (row, own) =>
+      this.admits(own, arriving.trails.nth(row), stream, via, 'stops')
+    );
     const passOver = (run: Batch): void => pass(stream, index + 1, run, context, skipped);
     if (batch.rows.length === 0) {
       return;
@@ -202,7 +235,8 @@ export class Passage implements Exchange {
     const ownRow = this.rowsOf(batch);
     const arrivalOf = (at: number): number => this.batch.arrivedMs[ownRow(batch.rows[at] as number)] as number;
     // A retry that is only passing through to some branches shares its id with the event that counts in the others.
-    const isPassing = (at: number): boolean => !this.admits(ownRow(batch.rows[at] as number), stream, via, 'bars');
+    const isPassing = (at: number): boolean =>
+      !this.admits(ownRow(batch.rows[at] as number), batch.trails.nth(batch.rows[at] as number), stream, via, 'bars');
     for (let from = 0, to = 1; from < batch.rows.length; from = to++) {
       while (to < batch.rows.length && arrivalOf(to) === arrivalOf(from) && isPassing(to) === isPassing(from)) {
         to++;
@@ -229,7 +263,8 @@ export class Passage implements Exchange {
     const ids = this.waitingIds.get(address) ?? new Set();
     this.waitingIds.set(address, ids);
     for (const row of batch.rows) {
-      if (this.supposition.waiting?.(batch.trails.index(row) as number)) {
+      const number = batch.trails.index(row) as number;
+      if (enclosing(batch.trails.nth(row)).some((nth) => this.supposition.waiting?.(number, nth))) {
         ids.add(idAt(stage, batch, row));
       }
     }
@@ -248,16 +283,18 @@ export class Passage implements Exchange {
     return withRows(batch, rows.subarray(0, count));
   }
 
-  /** Functions keep each event in its row. Only one that resumes has a batch of its own. */
+  /** Functions keep each event in its row. Only items, and an event that resumes, have batches of their own. */
   private rowsOf({ events, trails }: Batch): (row: number) => number {
-    return events.length === this.batch.events.length ? (row) => row : (row) => this.rowOf(trails.index(row) as number);
+    return events.length === this.batch.events.length && trails.nth === NO_TRAILS.nth
+      ? (row) => row
+      : (row) => this.rowOf(trails.index(row) as number);
   }
 
   private rowOf(number: number): number {
     return firstAbove(this.batch.numbers, number - 1);
   }
 
-  private admits(row: number, stream: Stream, via: Via, test: keyof Place): boolean {
+  private admits(row: number, item: Nth | undefined, stream: Stream, via: Via, test: keyof Place): boolean {
     const { isRetracted, waiting, ignoresFates, reader } = this.supposition;
     const standing = this.batch.standingOf(row);
     if (ignoresFates || (standing === UNLIMITED && !isRetracted)) {
@@ -265,16 +302,16 @@ export class Passage implements Exchange {
     }
     const number = this.batch.numbers[row] as number;
     const isMarked = standing.retraction !== undefined;
-    const isLifted = ({ at, cause, by }: Limit): boolean =>
+    const isLifted = ({ at, cause, by, nth }: Limit): boolean =>
       cause === 'rejected'
-        ? (reader !== undefined && at === readerSite(stream, reader, via)) || (waiting?.(number) ?? false)
+        ? (reader !== undefined && at === readerSite(stream, reader, via)) || (waiting?.(number, nth) ?? false)
         : cause === 'duplicate' && by !== undefined && !this.staging.solution.stages.has(by);
     const site = streamSite(stream, via);
     const place = this.places.get(site) ?? new Place(stream, via, reader);
     this.places.set(site, place);
     return (
       !(isRetracted?.(number, isMarked) ?? isMarked) &&
-      standing.limits.every((limit) => !place[test](limit) || (!limit.left && isLifted(limit)))
+      limitsOn(standing, item).every((limit) => !place[test](limit) || (!limit.left && isLifted(limit)))
     );
   }
 }

@@ -1,4 +1,5 @@
 import type { Via } from '../../batch/item';
+import type { Nth } from '../../batch/nth';
 import { Unreadable } from '../../batch/unreadable';
 import { Utf8 } from '../../batch/utf8';
 import type { BlockEvents } from '../../decode/block-events';
@@ -7,9 +8,10 @@ import type { Rejected } from '../../exchange/rejected';
 import type { Hosted } from '../../partition/hosted';
 import type { Incoming } from '../../partition/kept/arrival';
 import { runReader } from '../../partition/kept/runs';
+import type { Resend } from '../../partition/kept/segment';
 import type { Transaction } from '../../partition/transaction';
 import { streamSite } from '../../plan/scope';
-import { type Way, streamsAlong } from '../../plan/ways';
+import { type Way, streamsAlong, withLegsInto } from '../../plan/ways';
 import type { Store } from '../../store/store';
 import type { SavedRejection } from '../../streams/rejected/saved-rejection';
 import { viaIn } from '../../streams/rejected/saved-trail';
@@ -19,7 +21,7 @@ import { canonicalJson } from '../../values/grouping';
 import { stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 
-import { mark } from './marks';
+import { markEach } from './marks';
 import { Shelf } from './segments';
 import { readerOf } from './settings';
 
@@ -61,6 +63,20 @@ export function readRecord(reader: RecordReader, { form, bytes }: Pick<KeptRecor
   return reader.read(form, new Utf8(bytes), Int32Array.of(0, bytes.length));
 }
 
+/** Where an item was split from an event that no session had held. */
+function splitOf(listedIn: Stream, { item: { origin, via = '' } }: Rejected): Resend['item'] {
+  const steps = streamsAlong(listedIn, via).flatMap((stream) => stream.steps.map((step) => ({ stream, step })));
+  const isStart = ({ stream, step }: (typeof steps)[number]): boolean =>
+    stream.id === origin?.start.stream && step.id === origin.start.after.at(-1);
+  const way = steps.slice(0, steps.findIndex(isStart) + 1);
+  const last = way.at(-1);
+  if (!origin || last?.step.traits.splits === undefined || way.some(({ step }) => step.aggregator)) {
+    return undefined;
+  }
+  const above = new Set(way.map(({ stream }) => stream.id));
+  return { ...origin.start, via: withLegsInto(via, (id) => above.has(id)), time: null };
+}
+
 /** The event as it was sent to `root`. Undefined for a result, and for what a window has held. */
 function asSent(root: Stream, listedIn: Stream, { event, item, passed }: Rejected): Fields | string | undefined {
   const { origin } = item;
@@ -76,11 +92,12 @@ function asSent(root: Stream, listedIn: Stream, { event, item, passed }: Rejecte
 export interface Return {
   rejected: Rejected;
   kept: number | undefined;
+  nth: Nth | undefined;
   mended: Fields | undefined;
 }
 
 /**
- * A re-sent event is kept once more, as one that counts only where the first was rejected. A CSV row that today's
+ * A re-sent event or item is kept once more, as one that counts only where the first was rejected. A CSV row that today's
  * `file` setting reads otherwise gets that reading as its `mended`. The indexes of the items must be consecutive,
  * and all must have come the same way.
  */
@@ -90,11 +107,15 @@ export async function keepAgain(store: Store, hosted: Hosted, listedIn: Stream, 
   const numbers = keeps ? returns.flatMap(({ kept }) => kept ?? []) : [];
   const [records, reader] = [await recordsWith(new Shelf(store, hosted, root), numbers), readerOf(root)];
   const [pieces, arrivedMs]: [BlockEvents[], Array<number | undefined>] = [[], []];
-  const forms: Array<{ first: number | undefined; isMended: boolean }> = [];
+  const forms: Array<Pick<Resend, 'item'> & { first: number | undefined; isMended: boolean }> = [];
 
   const places = returns.map((each) => {
     const { rejected, kept, mended } = each;
-    const [sent, record] = [keeps ? asSent(root, listedIn, rejected) : undefined, records.get(kept ?? 0)];
+    const item = keeps ? splitOf(listedIn, rejected) : undefined;
+    const sent = item ? rejected.item.origin?.data : keeps ? asSent(root, listedIn, rejected) : undefined;
+    const record = records.get(kept ?? 0);
+    // An item is kept by itself.
+    const own = item ? undefined : record;
     const json = (data: unknown): Pick<KeptRecord, 'form' | 'bytes'> => ({
       form: JSON_FORM,
       bytes: Buffer.from(stringifyJson(data)),
@@ -102,19 +123,19 @@ export async function keepAgain(store: Store, hosted: Hosted, listedIn: Stream, 
     if (sent === undefined) {
       return undefined;
     }
-    let events = readRecord(reader, mended ? json(mended) : (record ?? json(sent)));
+    let events = readRecord(reader, mended ? json(mended) : (own ?? json(sent)));
     const read = events.unreadable.get(0) ?? events.data(0);
     if (read instanceof Unreadable) {
       if (typeof sent === 'string') {
         return undefined;
       }
       events = readRecord(reader, json(mended ?? sent));
-    } else if (!mended && record?.form.kind === 'csv' && canonicalJson(read) !== canonicalJson(sent)) {
+    } else if (!mended && own?.form.kind === 'csv' && canonicalJson(read) !== canonicalJson(sent)) {
       each.mended = read;
     }
     const time = root.readTime ? undefined : (rejected.item.origin?.time ?? rejected.item.time);
     arrivedMs.push(time === undefined ? record?.arrivedMs : nanosToMs(time));
-    forms.push({ first: record?.first, isMended: mended !== undefined || (record?.isMended ?? false) });
+    forms.push({ first: record?.first, isMended: mended !== undefined || (record?.isMended ?? false), item });
     return pieces.push(events) - 1;
   });
 
@@ -130,14 +151,14 @@ function markOnWay(
   transaction: Transaction,
   hosted: Hosted,
   { stream, via }: Way<Stream>,
-  left: ReadonlyArray<Pick<SavedRejection, 'kept'>>,
+  left: ReadonlyArray<Pick<SavedRejection, 'kept' | 'nth'>>,
   kind: 'resent' | 'dismissed' | 'replaced'
 ): void {
   const root = streamsAlong(stream, via)[0] as Stream;
   const { goneUpTo } = root.record.kept.facts;
-  const numbers = left.flatMap(({ kept = 0 }) => (kept > goneUpTo ? kept : []));
-  if (numbers.length > 0 && root.sources.length === 0) {
-    mark(transaction, hosted, root, numbers, { kind, at: streamSite(stream, via) });
+  const marked = left.flatMap(({ kept = 0, nth }) => (kept > goneUpTo ? { kept, nth } : []));
+  if (marked.length > 0 && root.sources.length === 0) {
+    markEach(transaction, hosted, root, marked, { kind, at: streamSite(stream, via) });
   }
 }
 
@@ -157,7 +178,7 @@ export function markAsLeft(
   transaction: Transaction,
   hosted: Hosted,
   stream: Stream,
-  left: ReadonlyArray<Pick<SavedRejection, 'kept' | 'trail'>>,
+  left: ReadonlyArray<Pick<SavedRejection, 'kept' | 'nth' | 'trail'>>,
   kind: 'dismissed' | 'replaced'
 ): void {
   byWay(left).forEach((own, via) => markOnWay(transaction, hosted, { stream, via }, own, kind));

@@ -124,7 +124,7 @@ export async function resend(
     const returns = taken.map((saved, offset) => {
       const rejected = loadRejection(saved);
       rejected.item.index = done + offset;
-      return { rejected, kept: saved.kept, mended: event as Fields | undefined };
+      return { rejected, kept: saved.kept, nth: saved.nth, mended: event as Fields | undefined };
     });
     const incoming = await keepAgain(transaction.context.store, hosted, stream, returns);
     const feeding = { ...RESEND_LIMITS, count: taken.length, incoming, outcomes };

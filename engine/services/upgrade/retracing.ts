@@ -35,7 +35,14 @@ export function retrace(
     } else if (!step.function.journal) {
       const pass = (run: Batch): void => void (run.rows.length > 0 && go(way, segment, index + 1, run));
       const reject = (): void => revision.notes?.setPin(pinnedBy(stream, segment), null);
-      const out: Output = { pass, reject, countFiltered: ignore, dropCopy: ignore };
+      const out: Output = {
+        pass,
+        reject,
+        countFiltered: ignore,
+        countSplit: ignore,
+        passItems: ignore,
+        dropCopy: ignore,
+      };
       step.function.process(batch, out, context);
     } else if (revision.notes?.pin(step.site) !== undefined) {
       enter(stream.steps.indexOf(step) + 1, batch);

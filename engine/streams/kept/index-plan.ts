@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { streamsFrom } from '../../plan/ways';
 import type { TimeReader } from '../../time/reader';
 import { storedTimeSettings } from '../../time/time-values';
-import { changesField } from '../rejected/path';
+import { changesField, splitsEvents } from '../rejected/path';
 import type { Step, Stream } from '../stream';
 
 import { type Setting, versionIn } from './kept-state';
@@ -111,7 +111,9 @@ export function indexPlanOf(root: Stream, setting: Setting): IndexPlan {
   // An event that comes to a stage by two ways may have two values there, and the index holds one.
   const isSingle = ({ address }: IndexedField): boolean =>
     entrances.filter(({ step }) => step.address === address).length < 2;
+  // Nor has an event one value where its items go in its place.
   const all = entrances
+    .filter(({ before }) => !splitsEvents(before))
     .flatMap((entrance) =>
       (entrance.step.aggregator?.grouping.fields ?? []).map((field) => indexedField(entrance, field, setting))
     )

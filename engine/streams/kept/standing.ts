@@ -1,4 +1,5 @@
 import type { Via } from '../../batch/item';
+import { type Nth, enclosing } from '../../batch/nth';
 import type { Limit } from '../../exchange/witness';
 import { readerSite, streamSite } from '../../plan/scope';
 import { type Way, legInto, streamsAlong, waysFrom } from '../../plan/ways';
@@ -11,7 +12,12 @@ interface Retraction {
 }
 
 /** What has been decided of kept events since they came. `at` is a `streamSite`. */
-export type Mark =
+export type Mark = Decision & {
+  /** Set if it concerns only these items of each event. */
+  readonly items?: readonly Nth[] | undefined;
+};
+
+type Decision =
   | ({ readonly kind: 'retracted' } & Retraction)
   | { readonly kind: 'restored' }
   | { readonly kind: 'counted' | 'rejected' | 'duplicate'; readonly at: string; readonly by?: string | undefined }
@@ -30,7 +36,20 @@ export interface Standing {
 
 export const UNLIMITED: Standing = { limits: [] };
 
+const limitsByItem = new WeakMap<Standing, Map<Nth | undefined, StandingLimit[]>>();
+
+/** Those that concern a whole event, or one of its items. */
+export function limitsOn(standing: Standing, nth: Nth | undefined): readonly StandingLimit[] {
+  const byItem = limitsByItem.get(standing) ?? new Map<Nth | undefined, StandingLimit[]>();
+  if (byItem.size === 0) {
+    standing.limits.forEach((limit) => byItem.set(limit.nth, [...(byItem.get(limit.nth) ?? []), limit]));
+    limitsByItem.set(standing, byItem);
+  }
+  return nth === undefined ? (byItem.get(nth) ?? []) : enclosing(nth).flatMap((each) => byItem.get(each) ?? []);
+}
+
 export function marked({ limits, retraction }: Standing, mark: Mark): Standing {
+  const items = new Set(mark.items ?? [undefined]);
   switch (mark.kind) {
     case 'retracted':
       return { limits, retraction: mark };
@@ -40,11 +59,18 @@ export function marked({ limits, retraction }: Standing, mark: Mark): Standing {
     case 'rejected':
     case 'duplicate': {
       const { kind: cause, at, by } = mark;
-      const others = limits.filter((limit) => limit.at !== at || limit.cause === 'retry' || limit.cause === 'resend');
-      return { limits: cause === 'counted' ? others : [...others, { at, cause, only: [], by }], retraction };
+      const others = limits.filter(
+        (limit) => limit.at !== at || !items.has(limit.nth) || limit.cause === 'retry' || limit.cause === 'resend'
+      );
+      return {
+        limits:
+          cause === 'counted' ? others : [...others, ...Array.from(items, (nth) => ({ at, cause, only: [], by, nth }))],
+        retraction,
+      };
     }
     default: {
-      const isListed = ({ at, cause }: Limit): boolean => cause === 'rejected' && at.split('\n')[0] === mark.at;
+      const isListed = ({ at, cause, nth }: Limit): boolean =>
+        cause === 'rejected' && items.has(nth) && at.split('\n')[0] === mark.at;
       return { limits: limits.map((limit) => (isListed(limit) ? { ...limit, left: mark.kind } : limit)), retraction };
     }
   }

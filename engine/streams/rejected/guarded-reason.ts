@@ -41,7 +41,11 @@ function faultIn(
   if (own && !own.journal) {
     const ignore = (): void => undefined;
     const reject: Output['reject'] = (_, row, reason) => faults.add(row, new Rejection(reason));
-    own.process(batch, { pass: ignore, countFiltered: ignore, dropCopy: ignore, reject }, context);
+    own.process(
+      batch,
+      { pass: ignore, countFiltered: ignore, countSplit: ignore, passItems: ignore, dropCopy: ignore, reject },
+      context
+    );
     return faults.reasonFor(0);
   }
   if (readTime) {
@@ -78,6 +82,11 @@ export function guardedReason(solution: Streams, stream: Stream, rejected: Rejec
   const fromTables = tableFieldsAfter(before);
   if (fromTables.size === 0 && !step?.traits.table) {
     return reason;
+  }
+
+  if (before.some(({ traits: { splits } }) => splits !== undefined && fromTables.has(rootOf(splits)))) {
+    // Any of its fields may have come from a list in a table.
+    return REASON_WITHHELD;
   }
 
   const isSent = (field: string): boolean => !fromTables.has(rootOf(field));

@@ -1,4 +1,5 @@
 import type { Via } from '../../batch/item';
+import { isTimeAhead, isTimeInItems } from '../../plan/time-reading';
 import { streamsAlong } from '../../plan/ways';
 import { parseInstant } from '../../time/instant';
 import { fieldReader } from '../../values/fields';
@@ -25,11 +26,6 @@ function readerAt(stream: Stream, index: number, via: Via | undefined): Reader |
   return readTime ?? (source && readerAt(source, source.steps.length, via));
 }
 
-/** Whether the stream has yet to read the time of an item that is at this function. */
-export function isTimeAhead({ steps, readTime }: Stream, index: number): boolean {
-  return readTime !== undefined && !steps.slice(0, index).some((step) => step.function.journal);
-}
-
 /** The time that was typed, if it is another and nothing ahead will read it. Throws a Rejection if it is no time. */
 export function mendedTime(
   { stream, from: index, via }: { stream: Stream; from: number; via: Via | undefined },
@@ -37,7 +33,7 @@ export function mendedTime(
   mended: Fields,
   nowMs: number
 ): bigint | undefined {
-  const read = isTimeAhead(stream, index) ? undefined : readerAt(stream, index, via);
+  const read = isTimeAhead(stream, index) || isTimeInItems(stream, index) ? undefined : readerAt(stream, index, via);
   const before = unlessRejected(() => read?.(listed, nowMs));
   // If a map has removed the field, it need not be typed.
   const typed = before === undefined ? unlessRejected(() => read?.(mended, nowMs)) : read?.(mended, nowMs);

@@ -35,16 +35,24 @@ function overlap(one: string, other: string): boolean {
   return one === other || one.startsWith(`${other}.`) || other.startsWith(`${one}.`);
 }
 
+export function splitsEvents(steps: readonly Step[]): boolean {
+  return steps.some(({ traits }) => traits.splits !== undefined);
+}
+
 /** Whether any of the functions may change a field that this one reads. One that names no field reads them all. */
 export function changesInputOf({ function: { reads } }: Step, steps: readonly Step[]): boolean {
-  return steps
-    .flatMap((step) => step.function.sets ?? [])
-    .some((set) => reads.length === 0 || reads.some((read) => overlap(read, set)));
+  return (
+    splitsEvents(steps) ||
+    steps
+      .flatMap((step) => step.function.sets ?? [])
+      .some((set) => reads.length === 0 || reads.some((read) => overlap(read, set)))
+  );
 }
 
 /** Whether any of the functions may set or remove the field. */
 export function changesField(steps: readonly Step[], field: string): boolean {
-  return steps.some(({ function: { sets = [] }, traits }) =>
-    [...sets, ...traits.removes].some((set) => overlap(field, set))
+  return (
+    splitsEvents(steps) ||
+    steps.some(({ function: { sets = [] }, traits }) => [...sets, ...traits.removes].some((set) => overlap(field, set)))
   );
 }

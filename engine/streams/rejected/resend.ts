@@ -4,6 +4,7 @@ import type { StreamContext } from '../../exchange/context';
 import type { Rejected, Resending } from '../../exchange/rejected';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
 import { narrowed, sitesIn, streamsFrom } from '../../plan/scope';
+import { isTimeAhead } from '../../plan/time-reading';
 import { streamsAlong, withLegsInto } from '../../plan/ways';
 import { type Revision, revisionAlong } from '../../results/revision';
 import type { Aggregator } from '../../sessions/aggregator';
@@ -16,7 +17,7 @@ import { pinIfFree } from '../revisions/pins';
 import type { Stream } from '../stream';
 
 import { dataAt } from './as-listed';
-import { isTimeAhead, mendedTime } from './mended-time';
+import { mendedTime } from './mended-time';
 import { changesInputOf } from './path';
 import { scopeOf } from './rejections';
 import { type Route, routeOf } from './route';

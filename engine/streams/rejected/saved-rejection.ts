@@ -1,4 +1,5 @@
 import type { Claim } from '../../batch/item';
+import type { Nth } from '../../batch/nth';
 import type { Rejected } from '../../exchange/rejected';
 import { loadResults, saveResults } from '../../results/storage';
 import { parseJson, stringifyJson } from '../../values/json';
@@ -24,6 +25,8 @@ export interface SavedRejection extends Pick<Rejected, 'function' | 'reason' | '
   ticket?: string | null;
   /** Its number among the kept events of the stream that it was sent to. */
   kept?: number | undefined;
+  /** Which item of that event it is, if not the whole. */
+  nth?: Nth | undefined;
 }
 
 export function saveRejection({ event, item, topologyId, ...rest }: Rejected, atMs: number): SavedRejection {
@@ -36,6 +39,7 @@ export function saveRejection({ event, item, topologyId, ...rest }: Rejected, at
     lateFrom: item.lateFrom ?? null,
     part: item.part ? saveResults([{ data: {}, time: 0n, part: item.part }]) : null,
     trail: saveTrail(item, event),
+    ...(item.nth !== undefined && { nth: item.nth }),
   };
 }
 
