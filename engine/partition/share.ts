@@ -7,7 +7,8 @@ import type { Outbox } from './outbox';
 
 /** What an edit's plan needs to know of the state that is kept elsewhere, by its state id. */
 export interface Survey {
-  seenIds(stateId: string): number;
+  /** The seen ids, or the groups, of a stage that holds no sessions. */
+  keysOf(stateId: string): number;
   /** The edit puts it in another collection, where it starts empty. */
   moves(stateId: string): boolean;
 }

@@ -69,18 +69,24 @@ export function waysFrom<Stream extends Outline>(stream: Stream, via: Via = ''):
   return [{ stream, via }, ...stream.branches.flatMap((branch) => waysFrom(branch, via + legBetween(stream, branch)))];
 }
 
-/** Where the items that reach a function begin: after the `maker` of results, or with none at the top of `stream`. */
+/** Where the items that reach a function begin: after the `maker` that sets them out, or with none at the top of `stream`. */
 export interface Supply<Stream extends Outline> extends Way<Stream> {
   maker: Stream['steps'][number] | undefined;
 }
 
 /** One for every way that leads to a function, or by default to the stream's end. */
 export function suppliesOf<Stream extends Outline>(stream: Stream, index = Infinity): Array<Supply<Stream>> {
-  const maker = stream.steps.findLast(({ traits }, at) => at < index && traits.results);
+  const maker = stream.steps.findLast(({ traits }, at) => at < index && (traits.results ?? traits.comparesEvents));
   if (maker || stream.sources.length === 0) {
     return [{ stream, via: '', maker }];
   }
   return stream.sources.flatMap((source, at) =>
     suppliesOf(source).map((supply) => ({ ...supply, via: supply.via + stream.legs[at] }))
   );
+}
+
+/** The last function on any way to a stream's end that passes an event or not by those before it. */
+export function comparerTo<Stream extends Outline>(stream: Stream | undefined): Stream['steps'][number] | undefined {
+  const steps = (stream ? streamsTo(stream) : []).flatMap((each) => each.steps);
+  return steps.findLast(({ traits }) => traits.comparesEvents);
 }

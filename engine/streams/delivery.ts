@@ -25,7 +25,7 @@ export class InProcessExchange implements Exchange {
       return settle(this.streams.get(address) as Stream, message.ticket, context);
     }
     const stage = this.stages.get(address) as Stage;
-    const { aggregator, deduplicator } = stage.step;
+    const { function: operator, aggregator, deduplicator } = stage.step;
     switch (message.kind) {
       case 'events':
         return take(stage, message.batch, context, message.skipped);
@@ -36,8 +36,8 @@ export class InProcessExchange implements Exchange {
       case 'resend': {
         // A stream that has been removed since has taken its rejected events with it.
         const listedIn = streamsFrom(stage.stream).find(({ id }) => id === message.stream);
-        if (listedIn && aggregator) {
-          return recallAt(aggregator, listedIn, message.resending, context);
+        if (listedIn && operator.journal && operator.addRecall) {
+          return recallAt(operator, listedIn, message.resending, context);
         }
         return listedIn && continueResending(listedIn, message.resending, context, deduplicator);
       }

@@ -69,7 +69,7 @@ function passTo(
   }
 
   const out = refusing(stream, index, context);
-  if (step.traits.results && batch.scope) {
+  if ((step.traits.results || step.traits.comparesEvents) && batch.scope) {
     const reason = 'it came before this function was added, and other branches have already counted it';
     return batch.rows.forEach((row) => out.reject(batch, row, reason));
   }

@@ -37,7 +37,7 @@ export class Guard {
     refuseUnfit(next);
     await this.censuses.refresh();
     return {
-      seenIds: (stateId) => this.censuses.of(stateId).sessions,
+      keysOf: (stateId) => this.censuses.of(stateId).sessions,
       moves: (stateId) => moves(stateId, current, next),
     };
   }

@@ -20,7 +20,7 @@ export const CHANGES = kind({
       path: ['field'],
       message: 'it is also in "by", so it could never change within a group',
     }),
-  traits: ({ by }) => ({ keyFields: by, selects: true, filters: true }),
+  traits: ({ by }) => ({ keyFields: by, selects: true, filters: true, comparesEvents: true }),
   label: 'Changes',
   icon: 'exchange-alt',
   about: 'Passes an event only when a value has moved.',

@@ -35,6 +35,8 @@ export interface Traits {
   filters: boolean;
   /** The field whose list it gives an event for each item of. Those may have any field. */
   splits: string | undefined;
+  /** Whether an event passes depends on those before it. So those that do set out anew, and no replay can go past it. */
+  comparesEvents: boolean;
   holdsSessions: boolean;
   results: Results | undefined;
   /** What the times that leave it are aligned to. */
@@ -58,6 +60,7 @@ export const NO_TRAITS: Traits = {
   selects: false,
   filters: false,
   splits: undefined,
+  comparesEvents: false,
   holdsSessions: false,
   results: undefined,
   period: undefined,

@@ -1,28 +1,88 @@
-import { type Batch, type TimedBatch, withRows } from '../../batch/batch';
-import { Faults, eachSoundRun } from '../../batch/faults';
+import type { Batch, TimedBatch } from '../../batch/batch';
+import { Faults } from '../../batch/faults';
+import type { StreamContext } from '../../exchange/context';
 import type { FunctionSettings } from '../../model/definition/functions';
-import { JournaledMap } from '../../state/journaled-map';
-import { Grouping, detach } from '../../values/grouping';
+import { DAY_MS } from '../../model/duration';
+import { streamsTo } from '../../plan/scope';
+import { Archive } from '../../state/archive';
+import { DefinitionFault } from '../../values/errors';
+import { Grouping } from '../../values/grouping';
 import type { Fields } from '../../values/value';
-import type { Output, Setup, StatefulFunction } from '../operator';
+import type { Output, Recall, Setup, StatefulFunction, Upstream } from '../operator';
 
+import { ArrivalOrder } from './arrival-order';
+import { Groups } from './groups';
+import { Judge } from './judge';
 import { Deadband, type Level } from './levels';
+import { LiveOrder } from './live/live-order';
+import { Publisher } from './live/publisher';
+import { ReadingFiles } from './live/reading-files';
+import { PassedEvents } from './passed-events';
+import type { Order } from './reading';
+import { SortedOrder } from './sorted-order';
+
+/** Readings are kept for this long even where no result is. */
+const LEAST_LIFE_MS = DAY_MS;
+
+/** It takes events and a script's records. It could not put a revision in its place, or keep states and buffers whole. */
+function refuseUnfitInput({ host, upstream }: Setup): void {
+  const way = streamsTo(host).flatMap(({ steps }) => steps);
+  const holder = way.find(({ traits }) => traits.holdsSessions && !traits.results?.isOpen);
+  if (holder) {
+    throw new DefinitionFault(
+      `it cannot follow "${holder.name}", since it takes single events, and no results or buffers that later events ` +
+        'may add to. Put it before that function'
+    );
+  }
+  const reviser = upstream.revisable && way.findLast(({ traits }) => traits.comparesEvents);
+  if (reviser) {
+    throw new DefinitionFault(
+      `on event time it cannot follow "${reviser.name}", since a late reading may withdraw what that has passed. ` +
+        'Give each a branch of its own'
+    );
+  }
+}
 
 /** Passes an event only when its value has moved from the last one that its group passed. */
 export class Changes implements StatefulFunction {
-  journal: JournaledMap<Level>;
   readonly reads: readonly string[];
+  readonly downstream: Upstream;
+  journal!: Groups;
+  archives!: readonly Archive[];
+  backlog: LiveOrder | undefined;
+  private order!: Order;
+  private sorted: SortedOrder | undefined;
   private readonly grouping: Grouping;
   private readonly deadband: Deadband;
-  private readonly field: string;
+  /** Those that a withdrawal still shows. */
+  private readonly keptFields: readonly string[];
 
-  constructor({ by: listed, field, deadband }: FunctionSettings['changes'], setup: Setup) {
-    const by = setup.identityOf().keyOrder ?? listed;
+  constructor(
+    private readonly settings: FunctionSettings['changes'],
+    private readonly setup: Setup
+  ) {
+    refuseUnfitInput(setup);
+    const { field, deadband } = settings;
+    const { upstream, host, isOffline } = setup;
+    const { onEventTime } = upstream;
+    const by = setup.identityOf().keyOrder ?? settings.by;
+    const identity = JSON.stringify([by, field, onEventTime]);
+    const stateId = setup.stateIdOf([identity]);
     this.reads = [...by, field];
-    this.field = field;
-    this.journal = new JournaledMap(setup.stateIdOf(this.reads));
     this.grouping = new Grouping(by);
     this.deadband = new Deadband(field, deadband, setup.isMissing);
+    this.keptFields = [...by, ...streamsTo(host).flatMap(({ definition }) => definition.time.field ?? [])];
+    this.keepIn(
+      new Groups(stateId, this.grouping),
+      onEventTime && !isOffline ? [new Archive(setup.stateIdOf([identity, 'archive']))] : []
+    );
+
+    const revisable = { stateId, groupBy: by, fields: [], changed: [], isRetimed: false, leastLifeMs: LEAST_LIFE_MS };
+    this.downstream = onEventTime ? { ...upstream, hasMeta: true, revisable: this.backlog && revisable } : upstream;
+  }
+
+  get groupCount(): number {
+    return this.journal.size;
   }
 
   keyOf(data: Fields): string {
@@ -33,37 +93,65 @@ export class Changes implements StatefulFunction {
     this.read(batch, faults);
   }
 
-  process(batch: TimedBatch, out: Output): void {
+  process(batch: TimedBatch, out: Output, context: StreamContext): void {
+    const { order, journal } = this;
     const faults = new Faults();
-    const readings = this.read(batch, faults);
-    eachSoundRun(batch, faults, out, ({ rows }) => {
-      const passing = rows.filter((row) => {
-        const [key, level] = readings[row] ?? [];
-        if (key === undefined || level === undefined || !this.deadband.hasMoved(this.journal.get(key) ?? null, level)) {
-          return false;
-        }
-        this.journal.set(detach(key), level);
-        return true;
-      });
-      out.countFiltered(rows.length - passing.length);
-      out.pass(withRows(batch, passing));
+    const levels = this.read(batch, faults);
+    batch.rows.forEach((row, at) => {
+      const level = levels[at];
+      const reason =
+        faults.reasonFor(row) ??
+        (level === undefined ? out.countFiltered(1) : order.add(journal.of(row), level, batch, row));
+      if (typeof reason === 'string') {
+        order.flush(batch, context);
+        out.reject(batch, row, reason);
+      }
     });
+    order.flush(batch, context);
+  }
+
+  *drain(context: StreamContext): Generator<void> {
+    yield* this.sorted?.drain(context) ?? [];
+  }
+
+  addRecall(recall: Recall): void {
+    this.backlog?.addRecall(recall);
   }
 
   adopt(previous: this): void {
-    this.journal = previous.journal;
+    this.keepIn(previous.journal, previous.archives);
   }
 
-  private read({ events, rows }: Batch, faults: Faults): Array<[string, Level | undefined]> {
-    const column = events.column(this.field);
-    const readings: Array<[string, Level | undefined]> = [];
-    for (const row of rows) {
+  dispose(): void {
+    this.sorted?.sorter.close();
+  }
+
+  private keepIn(groups: Groups, archives: readonly Archive[]): void {
+    const { setup } = this;
+    const { onEventTime, hasMeta } = setup.upstream;
+    const judge = new Judge(groups, this.deadband, setup.tally);
+    const source = { stateId: groups.stateId, stream: setup.stream.name, function: setup.name, onEventTime };
+    const events = new PassedEvents(source, hasMeta);
+    const files = archives[0] && new ReadingFiles(archives[0]);
+    [this.journal, this.archives] = [groups, archives];
+    this.backlog = files && new LiveOrder(judge, files, new Publisher(events, files, this.keptFields, setup), setup);
+    this.sorted = onEventTime && !files ? new SortedOrder(judge, events, setup) : undefined;
+    this.order = this.backlog ?? this.sorted ?? new ArrivalOrder(judge, setup);
+  }
+
+  /** The values of the batch's rows, in their order. It reads their keys too. */
+  private read(batch: Batch, faults: Faults): Array<Level | undefined> {
+    const column = batch.events.column(this.settings.field);
+    const levels: Array<Level | undefined> = [];
+    this.journal.keys.read(batch, faults);
+    for (const row of batch.rows) {
       try {
-        readings[row] = [this.keyOf(events.data(row)), this.deadband.read(column.value(row))];
+        levels.push(this.deadband.read(column.value(row)));
       } catch (error) {
+        levels.push(undefined);
         faults.add(row, error);
       }
     }
-    return readings;
+    return levels;
   }
 }

@@ -11,6 +11,8 @@ export type Level = number | string;
 /** Such text is a code, as `007` is, and no other spelling of a number. */
 const LEADING_ZERO = /^0\d/;
 
+const ROUNDING = 1e-12;
+
 function levelOf(number: Numeric): Level {
   return typeof number === 'number' ? number : numberText(number);
 }
@@ -48,6 +50,13 @@ export class Deadband {
     const { width } = this;
     if (from === to || from === null || !width) {
       return from !== to;
+    }
+    if (typeof from === 'number' && typeof to === 'number') {
+      // Doubles decide, unless their rounding could.
+      const excess = Math.abs(to - from) - width;
+      if (Math.abs(excess) > ROUNDING * (Math.abs(from) + Math.abs(to) + width)) {
+        return excess > 0;
+      }
     }
     const [before, after] = [numberIn(from), numberIn(to)];
     // Text can be left from before the deadband was set.

@@ -2,6 +2,7 @@ import type { CorrectionKind, CorrectionRequest } from '../../model/api/correcti
 import { Problem } from '../../model/api/problem';
 import type { Actor } from '../../partition/context';
 import type { Hosted } from '../../partition/hosted';
+import { comparerTo, streamsFrom } from '../../plan/ways';
 import type { Stream } from '../../streams/stream';
 import { nanosToMs } from '../../time/instant';
 import { parseInstantIn } from '../../time/zoned';
@@ -37,7 +38,7 @@ export function reachFor({ solution }: Hosted, { kind, streamId }: Order): Reach
         'No result of this stream can be revised.',
         ...reach.unrevised.map(withoutRevisions),
         ...reach.untouched,
-        cure,
+        ...(streamsFrom(reach.root).some(comparerTo) ? [] : [cure]),
       ].join(' ')
     );
   }

@@ -1,9 +1,9 @@
 import { describeStreams } from '../../model/definition/stream';
 import type { Wholes } from '../../operators/aggregate/wholes/wholes';
 import type { Periods } from '../../periods/periods';
-import { rootsOf, streamsFrom, suppliesOf } from '../../plan/ways';
+import { comparerTo, rootsOf, streamsFrom, suppliesOf } from '../../plan/ways';
 import type { Aggregator } from '../../sessions/aggregator';
-import type { Stage, Stream } from '../../streams/stream';
+import type { Stage, Step, Stream } from '../../streams/stream';
 import type { Topology } from '../../topology/topology';
 
 /** The first aggregate on one way from a stream's input. A correction replays events up to here. */
@@ -92,7 +92,10 @@ export function reachOf(root: Stream, topologies: readonly Topology[] = []): Rea
     const [first] = aggregatorsOf(stream);
     const inlet = inletOf(stream);
     const shared = first && whyShared(root, stream, first);
-    if (shared !== undefined) {
+    const comparer = comparerTo(stream);
+    if (comparer) {
+      reach.untouched.push(withoutReplay(stream, comparer));
+    } else if (shared !== undefined) {
       reach.untouched.push(shared);
     } else if (inlet) {
       reach.inlets.push(inlet);
@@ -128,6 +131,10 @@ export function reachOf(root: Stream, topologies: readonly Topology[] = []): Rea
 
 export function withoutRevisions(aggregator: Aggregator): string {
   return `${nameOf(aggregator)} does not close by a period alone, so its sessions and all that follows them stay as they are.`;
+}
+
+function withoutReplay(stream: Stream, { name }: Step): string {
+  return `"${name}" compares each event with those before it, which a correction cannot do again, so "${stream.name}" and all that reads it stay as they are.`;
 }
 
 function asEvents({ name }: Stream): string {

@@ -2,6 +2,7 @@ import { type TimedBatch, withRows } from '../../batch/batch';
 import { Faults } from '../../batch/faults';
 import { Problem } from '../../model/api/problem';
 import type { Interval } from '../../periods/periods';
+import { comparerTo } from '../../plan/ways';
 import type { Aggregator } from '../../sessions/aggregator';
 import { NO_SLOT } from '../../sessions/table/rows';
 import type { Session } from '../../sessions/table/session';
@@ -120,6 +121,7 @@ export class Touched {
     const [inlet, today] = [inletAt(this.reach, stage), solution.stages.get(stage.address)];
     const isEdited = !today || settingsOf(stage) !== settingsOf(today);
     const unrevised = this.reach.unrevised.find(({ stateId }) => stateId === stage.address);
+    const stream = solution.streamWithId(stage.stream.id);
     if (inlet) {
       this.isEdited ||= isEdited;
       this.addToInlet(inlet, batch);
@@ -127,7 +129,7 @@ export class Touched {
       this.rebuild.add(unrevised, batch);
     } else if (unrevised) {
       this.edited.add(unrevised);
-    } else if (solution.streamWithId(stage.stream.id) && (today ?? stage).step.aggregator?.wholes) {
+    } else if (stream && !comparerTo(stream) && (today ?? stage).step.aggregator?.wholes) {
       throw edited(`${stage.stream.name}/${stage.step.name}`);
     }
   }

@@ -67,6 +67,8 @@ class Planner implements PlannedEdit {
         flushed += this.planSessions(step.aggregator, flushed);
       } else if (step.deduplicator) {
         this.planSeenIds(before, after, step, step.deduplicator);
+      } else {
+        this.planLastValues(before, after, step);
       }
     }
     this.flushedFrom.set(before.name, flushed);
@@ -133,7 +135,7 @@ class Planner implements PlannedEdit {
     const successor = after?.steps.find(({ id }) => id === step.id);
     const moves = this.survey?.moves(stateId) ?? false;
     const heir = successor?.address === stateId && !moves ? successor.deduplicator : undefined;
-    const seen = this.survey?.seenIds(stateId) ?? before.idsLostTo(undefined, steadyMs);
+    const seen = this.survey?.keysOf(stateId) ?? before.idsLostTo(undefined, steadyMs);
 
     const isShortened = (successor?.deduplicator?.lifeMs ?? Infinity) < before.lifeMs;
     // A cluster's partitions do not tell how old their ids are, so any of them may be too old.
@@ -142,6 +144,21 @@ class Planner implements PlannedEdit {
     const change = heir ? 'it remembers them for less long' : `its ${moves ? 'collection' : '"by"'} changed`;
     this.keep('seenIds', `${after?.name}/${successor?.name}`, seen - lost);
     this.lose('seenIds', `${stream.name}/${step.name}`, lost, successor ? change : 'it is removed');
+  }
+
+  private planLastValues(stream: Stream, after: Stream | undefined, { id, name, function: each }: Step): void {
+    if (!each.journal || each.groupCount === undefined) {
+      return;
+    }
+    const { stateId } = each.journal;
+    const successor = after?.steps.find((step) => step.id === id);
+    const count = this.survey?.keysOf(stateId) ?? each.groupCount;
+    const moves = this.survey?.moves(stateId) ?? false;
+    if (successor?.address === stateId && !moves) {
+      return this.keep('lastValues', `${after?.name}/${successor.name}`, count);
+    }
+    const change = moves ? 'its collection changed' : 'its "by" or "field" changed, or whether it is on event time';
+    this.lose('lastValues', `${stream.name}/${name}`, count, successor ? change : 'it is removed');
   }
 
   private include({ keeps, loses }: Pick<EditPlan, 'keeps' | 'loses'>): void {

@@ -1,7 +1,7 @@
 import { Problem } from '../../model/api/problem';
 import type { Hosted } from '../../partition/hosted';
 import { type Interval, periodBounded } from '../../periods/periods';
-import { streamsFrom, streamsTo, suppliesOf } from '../../plan/ways';
+import { comparerTo, streamsFrom, streamsTo, suppliesOf } from '../../plan/ways';
 import type { StreamResult } from '../../results/result';
 import { keyAlong, startMsOf } from '../../results/result-key';
 import type { Aggregator } from '../../sessions/aggregator';
@@ -53,7 +53,7 @@ export function inexact(cause: string): Problem {
 /** What reaches a step, or with none the stream's end, comes from these. A window makes nothing of its own. */
 export function suppliersOf(stream: Stream, step?: Step): { makers: Level[]; roots: Stream[] } {
   const supplies = suppliesOf(stream, step && stream.steps.indexOf(step));
-  const makers = new Map(supplies.flatMap((supply) => (supply.maker ? [[supply.maker, supply.stream] as const] : [])));
+  const makers = new Map(supplies.flatMap((supply) => (supply.maker?.aggregator ? [[supply.maker, supply.stream] as const] : [])));
   return {
     makers: Array.from(makers, ([maker, own]) => ({
       stream: own,
@@ -113,11 +113,19 @@ export function claimOfResult(
       };
 }
 
+function refusePastComparer(stream: Stream): void {
+  const comparer = comparerTo(stream);
+  if (comparer) {
+    throw inexact(`It is not on record which of the kept events have passed "${comparer.name}".`);
+  }
+}
+
 function openSession({ solution }: Hosted, id: string): Subject | undefined {
   for (const { stream, step } of solution.stages.values()) {
     const { aggregator } = step;
     const session = aggregator?.table.find(localNumberOf(aggregator, id) ?? 0);
     if (aggregator && session) {
+      refusePastComparer(stream);
       const { id: holder, key: group, count, first, last } = session;
       const claim = {
         holder,
@@ -149,6 +157,7 @@ async function storedResult(
     if (!latest) {
       continue;
     }
+    refusePastComparer(stream);
     const level = makerOf(key, suppliersOf(stream).makers);
     if (!level) {
       throw inexact("The function that made it is no longer the stream's last aggregator.");

@@ -162,7 +162,7 @@ export class Passage implements Exchange {
       pass(stage.stream, stage.index + 1, message.batch, context, message.skipped);
     } else if (message.kind === 'events' && stage?.step.aggregator) {
       this.handOn(message.batch, stage.stream, (batch) => this.sink.reach(stage, batch));
-    } else if (message.kind === 'events' && stage) {
+    } else if (message.kind === 'events' && stage?.step.deduplicator) {
       this.deduplicate(stage, message.batch, message.skipped);
     } else if (message.kind === 'hold' && this.judging.has(address)) {
       solution.exchange.send(address, message, context);

@@ -1,5 +1,6 @@
 import type { Hosted } from '../../partition/hosted';
-import type { Stream } from '../../streams/stream';
+import { comparerTo } from '../../plan/ways';
+import type { Stage, Stream } from '../../streams/stream';
 
 import { lastKept, refuseWithoutFates } from './coverage';
 import type { WantedGroup } from './group-filter';
@@ -29,10 +30,11 @@ export class Replay {
   /** Each step takes one batch, or ends a segment, and gives the number that it has got to. */
   async *run({ after = 0, upTo = lastKept(this.hosted, this.root) } = {}): AsyncGenerator<number> {
     const { passages, sink, options, context } = this;
+    const supposition = { ...options, isPassedOver: (stage: Stage) => this.isPassedOver(stage) };
     for await (const { parts, last, hasFates } of this.scan.segments(after, upTo)) {
       refuseWithoutFates(hasFates);
       for (const { staging, round, batches } of parts) {
-        const passage = passages.get(staging) ?? new Passage(staging, sink, options, context.clock.nowMs());
+        const passage = passages.get(staging) ?? new Passage(staging, sink, supposition, context.clock.nowMs());
         passages.set(staging, passage);
         for (const batch of batches()) {
           passage.run(batch, round);
@@ -45,5 +47,11 @@ export class Replay {
 
   dispose(): void {
     this.scan.dispose();
+  }
+
+  /** Events end at a function that compares them. If an edit has removed it, they go on, to where they may have counted. */
+  private isPassedOver(stage: Stage): boolean {
+    const isGone = stage.step.traits.comparesEvents && !comparerTo(this.hosted.solution.streamWithId(stage.stream.id));
+    return isGone || (this.options.isPassedOver?.(stage) ?? false);
   }
 }

@@ -17,7 +17,7 @@ interface Approach {
   before: Step[];
 }
 
-/** An aggregator that events reach as themselves, by one way. */
+/** The last stage that events reach as themselves, by one way. */
 export interface Entrance extends Approach {
   stream: Stream;
   step: Step;
@@ -44,7 +44,7 @@ export interface IndexPlan {
 }
 
 export function entrancesOf(stream: Stream, above: Approach = { streams: [], before: [] }): Entrance[] {
-  const index = stream.steps.findIndex(({ aggregator }) => aggregator);
+  const index = stream.steps.findIndex(({ aggregator, traits }) => aggregator ?? traits.comparesEvents);
   const streams = [...above.streams, stream];
   const before = [...above.before, ...(index < 0 ? stream.steps : stream.steps.slice(0, index))];
   const step = stream.steps[index];

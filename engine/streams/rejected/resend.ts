@@ -3,11 +3,11 @@ import type { Claim, Item, Origin } from '../../batch/item';
 import type { StreamContext } from '../../exchange/context';
 import type { Rejected, Resending } from '../../exchange/rejected';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
+import type { StatefulFunction } from '../../operators/operator';
 import { narrowed, sitesIn, streamsFrom } from '../../plan/scope';
 import { isTimeAhead } from '../../plan/time-reading';
 import { streamsAlong, withLegsInto } from '../../plan/ways';
 import { type Revision, revisionAlong } from '../../results/revision';
-import type { Aggregator } from '../../sessions/aggregator';
 import { Rejection, asRejection } from '../../values/errors';
 import { canonicalJson } from '../../values/grouping';
 import { unlessRejected } from '../../values/unless-rejected';
@@ -119,9 +119,9 @@ export function continueResending(
   setOut(stream, resending, route, context);
 }
 
-/** A result that may have been revised calls last at its aggregate, which knows what has become of it. */
+/** A result that may have been revised calls last at the function that made it, which knows what has become of it. */
 export function recallAt(
-  { results: wholes }: Aggregator,
+  maker: StatefulFunction,
   stream: Stream,
   resending: Resending,
   context: StreamContext
@@ -136,9 +136,9 @@ export function recallAt(
     countAsCopy(stream, functionId);
     return item.index === undefined ? undefined : context.outlet.duplicate?.(item.index);
   };
-  if (wholes && item.revision) {
+  if (maker.addRecall && item.revision) {
     const sites = streamsFrom(stream).flatMap(({ site, steps }) => [site, ...steps.map((step) => step.site)]);
-    wholes.addRecall({ id: item.revision.id, isAfresh: fromStart, sites, context, resume, drop });
+    maker.addRecall({ id: item.revision.id, isAfresh: fromStart, sites, context, resume, drop });
   } else {
     resume(undefined);
   }

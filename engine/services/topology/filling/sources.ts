@@ -1,7 +1,7 @@
 import { durationMs } from '../../../model/duration';
 import type { Hosted } from '../../../partition/hosted';
 import { rootsOf, streamsTo } from '../../../plan/ways';
-import type { Stream } from '../../../streams/stream';
+import type { Step, Stream } from '../../../streams/stream';
 import type { Intake } from '../../../topology/reports/intake';
 import type { Topology } from '../../../topology/topology';
 import { correctionsOf } from '../../kept/corrected';
@@ -39,18 +39,22 @@ export function correctionsBehind(hosted: Hosted, { streams }: Topology): number
   return streams.reduce((sum, name) => sum + correctionsMissedBy(hosted, hosted.solution.stream(name)), 0);
 }
 
-/** With no aggregator on its way, a stream has no revisions to tell of a correction. */
+function endsReplays({ aggregator, traits }: Step): boolean {
+  return aggregator !== undefined || traits.comparesEvents;
+}
+
+/** Where events come as themselves, a stream has no revisions to tell of a correction. */
 function correctionsMissedBy(hosted: Hosted, stream: Stream): number {
-  const hasAggregator = stream.steps.some(({ aggregator }) => aggregator);
+  const isPastReplays = stream.steps.some(endsReplays);
   const own = stream.sources.length === 0 ? correctionsOf(hosted, stream) : 0;
-  return hasAggregator ? 0 : stream.sources.reduce((sum, source) => sum + correctionsMissedBy(hosted, source), own);
+  return isPastReplays ? 0 : stream.sources.reduce((sum, source) => sum + correctionsMissedBy(hosted, source), own);
 }
 
 function whyNotFromEvents({ elsewhere }: Hosted, stream: Stream): string | undefined {
   const [root, ...others] = rootsOf(stream) as [Stream, ...Stream[]];
   const step = streamsTo(stream)
     .flatMap(({ steps }) => steps)
-    .find(({ aggregator }) => aggregator);
+    .find(endsReplays);
   if (step) {
     // Results made a second time would not be known as those that later revisions and open sessions replace.
     return `those of "${step.name}" cannot be made again from events`;

@@ -1,0 +1,80 @@
+import { firstAbove } from '../../../values/search';
+import type { Group } from '../groups';
+import type { Level } from '../levels';
+import { type Position, type Reading, bytesOfReading, comparePositions } from '../reading';
+
+/** Dropped readings that follow each other, and now have another value before them. It spares filing each again. */
+export interface Stretch {
+  readonly first: Position;
+  last: Position;
+  readonly before: Level | null;
+}
+
+/** A group's filed readings between two positions. It is given what the archive has of them, oldest first. */
+export class Excerpt {
+  /** By number, each with how many stretches had come before it. */
+  private readonly found = new Map<number, readonly [Reading, stretches: number]>();
+  private readonly stretches: Stretch[] = [];
+  private bytes = 0;
+
+  /** `upTo` is included. It moves back if the readings would take much more than `limitBytes`. */
+  constructor(
+    readonly group: Group,
+    readonly after: Position,
+    public upTo: Position,
+    private readonly limitBytes: number,
+    private readonly onlyNumber?: number
+  ) {}
+
+  wants(position: Position): boolean {
+    return this.overlaps(position, position) && position.number === (this.onlyNumber ?? position.number);
+  }
+
+  add(reading: Reading): void {
+    this.bytes += this.found.has(reading.number) ? 0 : bytesOfReading(reading);
+    this.found.set(reading.number, [reading, this.stretches.length]);
+    if (this.bytes > 2 * this.limitBytes) {
+      this.shorten();
+    }
+  }
+
+  addStretch(stretch: Stretch): void {
+    if (this.overlaps(stretch.first, stretch.last)) {
+      this.stretches.push(stretch);
+    }
+  }
+
+  /** In order, as they now stand. */
+  readings(): Reading[] {
+    const found = this.inOrder();
+    const times = found.map(([{ ms }]) => ms);
+    this.stretches.forEach(({ first, last, before }, index) => {
+      for (const [reading, earlier] of found.slice(firstAbove(times, first.ms - 1), firstAbove(times, last.ms))) {
+        if (earlier <= index && comparePositions(first, reading) <= 0 && comparePositions(reading, last) <= 0) {
+          reading.before = before;
+        }
+      }
+    });
+    return found.map(([reading]) => reading);
+  }
+
+  private overlaps(first: Position, last: Position): boolean {
+    return comparePositions(last, this.after) > 0 && comparePositions(first, this.upTo) <= 0;
+  }
+
+  private inOrder(): Array<readonly [Reading, number]> {
+    return [...this.found.values()].sort(([one], [other]) => comparePositions(one, other));
+  }
+
+  private shorten(): void {
+    this.bytes = 0;
+    for (const [reading] of this.inOrder()) {
+      if (this.bytes < this.limitBytes) {
+        this.bytes += bytesOfReading(reading);
+        this.upTo = reading;
+      } else {
+        this.found.delete(reading.number);
+      }
+    }
+  }
+}

@@ -1,0 +1,135 @@
+import type { TimedBatch } from '../../../batch/batch';
+import type { StreamContext } from '../../../exchange/context';
+import { type Backlog, type Loading, chanceToPause } from '../../../state/loading';
+import type { Recall, Setup } from '../../operator';
+import type { Group } from '../groups';
+import type { Judge } from '../judge';
+import type { Level } from '../levels';
+import { type Order, type Reading, bytesOfReading, comparePositions, endOfMs, readingOf } from '../reading';
+
+import { Excerpt } from './excerpt';
+import type { Publisher } from './publisher';
+import type { ReadingFiles } from './reading-files';
+import { Sweep, type Verdicts } from './sweep';
+
+/** One search serves so many groups or re-sent events, and keeps about this much of what it finds. */
+const AT_ONCE = 1024;
+const SEARCH_BYTES = 4 * 1024 * 1024;
+
+const TOO_LATE =
+  'it is older than other readings of its group, and retention may have dropped those that it must be compared with';
+
+/** The late readings that one command has brought. */
+type Late = Map<Group, Reading[]>;
+
+/** Judges a reading at once if it is its group's newest. A late one waits for `settle`, since it needs the archive. */
+export class LiveOrder implements Order, Backlog {
+  private taken: Reading[] = [];
+  private passing: Reading[] = [];
+  private arriving: Reading[] = [];
+  private readonly late = new Map<StreamContext, Late>();
+  private readonly recalls: Recall[] = [];
+
+  constructor(
+    private readonly judge: Judge,
+    private readonly files: ReadingFiles,
+    private readonly publisher: Publisher,
+    private readonly setup: Setup
+  ) {}
+
+  get isSettled(): boolean {
+    return this.late.size + this.recalls.length === 0;
+  }
+
+  add(group: Group, level: Level, batch: TimedBatch, row: number): string | void {
+    const { judge, files } = this;
+    const reading = readingOf(group, level, batch, row, files.newNumber());
+    const { ms, nanos } = reading;
+    if ((ms - group.ms || nanos - group.nanos) < 0) {
+      return files.mayHaveLost(ms) ? TOO_LATE : void this.arriving.push(reading);
+    }
+    reading.before = group.level;
+    judge.groups.setTime(group, ms, nanos);
+    this.taken.push(reading);
+    if (judge.passes(group, level)) {
+      this.passing.push(reading);
+    }
+  }
+
+  flush(_batch: TimedBatch, context: StreamContext): void {
+    const { taken, passing, arriving } = this;
+    [this.taken, this.passing, this.arriving] = [[], [], []];
+    this.publisher.pass(passing, context);
+    this.files.put(taken, context.steadyMs);
+    for (const reading of arriving) {
+      const late: Late = this.late.get(context) ?? new Map();
+      const own = late.get(reading.group) ?? [];
+      this.late.set(context, late.set(reading.group, own));
+      own.push(reading);
+      this.judge.groups.waitingBytes += bytesOfReading(reading);
+    }
+  }
+
+  addRecall(recall: Recall): void {
+    this.recalls.push(recall);
+  }
+
+  *settle(): Loading {
+    const { late, recalls, setup } = this;
+    while (recalls.length > 0) {
+      const run = recalls.splice(0, AT_ONCE);
+      yield* this.resume(run);
+      setup.endBatch((run[0] as Recall).context);
+    }
+    for (const [context, readings] of late) {
+      yield* this.sweep(readings, context);
+      setup.endBatch(context);
+    }
+    late.clear();
+    this.judge.groups.waitingBytes = 0;
+  }
+
+  private *sweep(late: Late, context: StreamContext): Loading {
+    const { files, judge } = this;
+    const sweeps = Array.from(late, ([group, readings]) => new Sweep(group, readings, judge));
+    // Those of about the same time share their searches.
+    sweeps.sort((one, other) => comparePositions(one.after, other.after));
+    for (let from = 0; from < sweeps.length; from += AT_ONCE) {
+      for (let run = sweeps.slice(from, from + AT_ONCE); run.length > 0; run = run.filter(({ isDone }) => !isDone)) {
+        const excerpts = run.map((sweep) => sweep.excerpt(SEARCH_BYTES / run.length));
+        const verdicts: Verdicts = { reversed: [], amended: [], stretches: [] };
+        yield* files.read(excerpts);
+        run.forEach((sweep, at) => sweep.take(excerpts[at] as Excerpt, verdicts));
+        this.publisher.reverse(verdicts.reversed, context);
+        files.put([...verdicts.reversed, ...verdicts.amended].sort(comparePositions), context.steadyMs);
+        verdicts.stretches.forEach(([group, stretch]) => files.putStretch(group, stretch, context.steadyMs));
+        context.betweenEvents?.();
+        yield chanceToPause(files.archive.stateId);
+      }
+    }
+  }
+
+  private *resume(recalls: readonly Recall[]): Loading {
+    const { files, judge } = this;
+    const excerpts = recalls.map(
+      ({ id: [, key, ms, number] }) =>
+        new Excerpt(judge.groups.named(key), endOfMs(ms - 1), endOfMs(ms), Infinity, number)
+    );
+    yield* files.read(excerpts);
+    // One may have been rejected in several branches.
+    const resumed = new Map<number, Reading>();
+    recalls.forEach((recall, at) => {
+      const [, , , number, revision] = recall.id;
+      const reading = resumed.get(number) ?? excerpts[at]?.readings()[0];
+      if (!reading?.passage) {
+        recall.resume(undefined);
+      } else if (reading.passage[1] > revision) {
+        recall.drop();
+      } else {
+        this.publisher.resume(reading, recall);
+        resumed.set(number, reading);
+      }
+    });
+    files.put([...resumed.values()], (recalls[0] as Recall).context.steadyMs);
+  }
+}

@@ -1,0 +1,168 @@
+import { LINE_FEED, type Section, bytesOf, compressed } from '../../../results/block/layout';
+import { type Archive, CHUNK_WEIGHT } from '../../../state/archive';
+import type { Loading } from '../../../state/loading';
+import type { Group } from '../groups';
+import type { Level } from '../levels';
+import type { Passage, Position, Reading } from '../reading';
+
+import type { Excerpt, Stretch } from './excerpt';
+
+const RUN_READINGS = 128;
+const RUN_LENGTH = 32 * 1024;
+
+/** A reading is found by its group and about its minute, or over a longer time by its group alone. */
+const BUCKET_MS = 2 ** 16;
+const MAX_BUCKETS = 16;
+
+/** What a run has of each reading: its position, with its millisecond and number counted from those before it. */
+const FACTS = 3;
+
+const enum Filed {
+  run,
+  stretch,
+}
+
+/** Readings of any groups, by the column. `levels` has two for each: its own, and the one before it. */
+type Run = readonly [
+  kind: Filed.run,
+  groups: readonly string[],
+  facts: readonly number[],
+  levels: ReadonlyArray<Level | null>,
+  passages: ReadonlyArray<Passage | null>,
+  lines: Section,
+];
+
+type SavedPosition = readonly [ms: number, nanos: number, number: number];
+
+type SavedStretch = readonly [
+  kind: Filed.stretch,
+  group: string,
+  first: SavedPosition,
+  last: SavedPosition,
+  before: Level | null,
+];
+
+const hashBy = {
+  group: ({ hash }: Group): number => hash,
+  bucket: ({ hash }: Group, bucket: number): number => hash ^ Math.imul(bucket + 1, 0x9e3779b1),
+  stretch: ({ hash }: Group): number => ~hash,
+};
+
+function bucketOf({ ms }: Position): number {
+  return Math.floor(ms / BUCKET_MS);
+}
+
+function hashesOf({ group, after, upTo }: Excerpt): number[] {
+  const [first, length] = [bucketOf(after), bucketOf(upTo) - bucketOf(after) + 1];
+  const own =
+    length > MAX_BUCKETS ? [hashBy.group(group)] : Array.from({ length }, (_, at) => hashBy.bucket(group, first + at));
+  return [...own, hashBy.stretch(group)];
+}
+
+function savePosition({ ms, nanos, number }: Position): SavedPosition {
+  return [ms, nanos, number];
+}
+
+function loadPosition([ms, nanos, number]: SavedPosition): Position {
+  return { ms, nanos, number };
+}
+
+/** Keeps every reading in an archive. One that changes is filed again, and its last record stands. */
+export class ReadingFiles {
+  constructor(readonly archive: Archive) {}
+
+  /** For a reading or a revision. */
+  newNumber(): number {
+    return (this.archive.memo = Number(this.archive.memo) + 1);
+  }
+
+  /** Whether readings from this time on may have expired. */
+  mayHaveLost(ms: number): boolean {
+    return ms <= this.archive.forgotten.toMs;
+  }
+
+  put(readings: readonly Reading[], atMs: number): void {
+    for (let from = 0, to = 0; from < readings.length; from = to) {
+      for (let length = 0; to < readings.length && to - from < RUN_READINGS && length < RUN_LENGTH; to++) {
+        length += (readings[to] as Reading).json.length;
+      }
+      this.putRun(readings.slice(from, to), atMs);
+    }
+  }
+
+  putStretch(group: Group, { first, last, before }: Stretch, atMs: number): void {
+    const record: SavedStretch = [Filed.stretch, group.key, savePosition(first), savePosition(last), before];
+    this.archive.alias(hashBy.stretch(group));
+    this.archive.put(record, { fromMs: first.ms, toMs: last.ms }, atMs);
+  }
+
+  /** Fills them all in one search. */
+  *read(excerpts: readonly Excerpt[]): Loading {
+    const byGroup = new Map<string, Excerpt[]>();
+    const span = { fromMs: Infinity, toMs: -Infinity };
+    for (const excerpt of excerpts) {
+      byGroup.set(excerpt.group.key, [...(byGroup.get(excerpt.group.key) ?? []), excerpt]);
+      span.fromMs = Math.min(span.fromMs, excerpt.after.ms);
+      span.toMs = Math.max(span.toMs, excerpt.upTo.ms);
+    }
+    yield* this.archive.search(new Set(excerpts.flatMap(hashesOf)), span, (stored) => {
+      const record = stored as Run | SavedStretch;
+      if (record[0] === Filed.run) {
+        return shareOut(record, byGroup);
+      }
+      const [, group, first, last, before] = record;
+      byGroup
+        .get(group)
+        ?.forEach((each) => each.addStretch({ first: loadPosition(first), last: loadPosition(last), before }));
+    });
+  }
+
+  private putRun(readings: readonly Reading[], atMs: number): void {
+    const { archive } = this;
+    const [groups, facts, levels]: [string[], number[], Array<Level | null>] = [[], [], []];
+    const span = { fromMs: Infinity, toMs: -Infinity };
+    let [lines, last]: [string, Reading | undefined] = ['', undefined];
+    for (const reading of readings) {
+      const { group, ms } = reading;
+      groups.push(group.key);
+      facts.push(ms - (last?.ms ?? 0), reading.nanos, reading.number - (last?.number ?? 0));
+      levels.push(reading.level, reading.before);
+      lines += `${reading.json}\n`;
+      span.fromMs = Math.min(span.fromMs, ms);
+      span.toMs = Math.max(span.toMs, ms);
+      if (group !== last?.group || bucketOf(reading) !== bucketOf(last)) {
+        archive.alias(hashBy.group(group));
+        archive.alias(hashBy.bucket(group, bucketOf(reading)));
+      }
+      last = reading;
+    }
+    const passages = readings.map(({ passage }) => passage);
+    const run: Run = [Filed.run, groups, facts, levels, passages, compressed(Buffer.from(lines))];
+    archive.put(run, span, atMs, Math.min(CHUNK_WEIGHT, readings.length));
+  }
+}
+
+/** Gives each reading of a run to the excerpts that want it. */
+function shareOut([, groups, facts, levels, passages, section]: Run, byGroup: ReadonlyMap<string, Excerpt[]>): void {
+  let lines: Buffer | undefined;
+  let [ms, number, line, start] = [0, 0, 0, 0];
+  const jsonOf = (row: number): string => {
+    lines ??= bytesOf(section);
+    for (; line < row; line++) {
+      start = lines.indexOf(LINE_FEED, start) + 1;
+    }
+    return lines.toString('utf8', start, lines.indexOf(LINE_FEED, start));
+  };
+  groups.forEach((key, row) => {
+    const nanos = facts[FACTS * row + 1] as number;
+    ms += facts[FACTS * row] as number;
+    number += facts[FACTS * row + 2] as number;
+    for (const excerpt of byGroup.get(key) ?? []) {
+      if (excerpt.wants({ ms, nanos, number })) {
+        const [level, before] = [levels[2 * row] as Level, levels[2 * row + 1] as Level | null];
+        const passage = passages[row] as Passage | null;
+        excerpt.add({ ms, nanos, number, group: excerpt.group, level, json: jsonOf(row), before, passage });
+      }
+    }
+  });
+}

@@ -1,0 +1,113 @@
+import { SECOND_MS } from '../../../model/duration';
+import type { Group } from '../groups';
+import type { Judge } from '../judge';
+import type { Level } from '../levels';
+import { type Position, type Reading, comparePositions, endOfMs, hasPassed } from '../reading';
+
+import { Excerpt, type Stretch } from './excerpt';
+
+const FIRST_WIDTH_MS = SECOND_MS;
+const WIDENING = 8;
+
+/** What sweeps have found. */
+export interface Verdicts {
+  /** Those that must now pass, or be withdrawn. */
+  readonly reversed: Reading[];
+  /** Those that need only be filed. */
+  readonly amended: Reading[];
+  readonly stretches: Array<readonly [Group, Stretch]>;
+}
+
+/**
+ * Puts one group's late readings in their places. The filed reading that follows each tells what it is to be compared
+ * with, so a sweep only reads forwards. It judges the filed ones again until one has the same value before it as it had.
+ */
+export class Sweep {
+  isDone = false;
+  /** It has dealt with all up to here. */
+  after: Position;
+  /** The last value that passes up to there; undefined while that is as it was filed. */
+  private level: Level | null | undefined;
+  private placed = 0;
+  private widthMs = FIRST_WIDTH_MS;
+  private stretch: Stretch | undefined;
+
+  constructor(
+    private readonly group: Group,
+    private readonly late: Reading[],
+    private readonly judge: Judge
+  ) {
+    this.after = late.sort(comparePositions)[0] as Reading;
+  }
+
+  /** What it needs next. */
+  excerpt(limitBytes: number): Excerpt {
+    const { group, after } = this;
+    return new Excerpt(group, after, endOfMs(Math.min(after.ms + this.widthMs, group.ms)), limitBytes);
+  }
+
+  take(excerpt: Excerpt, verdicts: Verdicts): void {
+    const { group, late } = this;
+    this.stretch = undefined;
+    for (const filed of excerpt.readings()) {
+      for (let next; (next = late[this.placed]) && comparePositions(next, filed) < 0; this.placed++) {
+        this.place(next, this.level === undefined ? filed.before : this.level, verdicts);
+      }
+      if (this.level === undefined || this.level === filed.before) {
+        this.level = this.stretch = undefined;
+      } else {
+        this.judgeAgain(filed, this.level, verdicts);
+      }
+    }
+
+    const isAtEnd = comparePositions(excerpt.upTo, endOfMs(group.ms)) >= 0;
+    const next = late[this.placed];
+    if (isAtEnd && next) {
+      throw new Error("The archive lacks a group's newest reading");
+    }
+    if (isAtEnd && this.level !== undefined) {
+      this.judge.groups.setLevel(group, this.level);
+    }
+    this.isDone = isAtEnd || (!next && this.level === undefined);
+    this.moveOn(excerpt, this.level === undefined ? next : undefined);
+  }
+
+  /** Nothing changes before `target`, if there is one. */
+  private moveOn({ after, upTo }: Excerpt, target: Position | undefined): void {
+    const wasShortened = comparePositions(upTo, endOfMs(after.ms + this.widthMs)) < 0;
+    this.widthMs = wasShortened ? Math.max(1, upTo.ms - after.ms) : WIDENING * this.widthMs;
+    this.after = target && comparePositions(target, upTo) > 0 ? target : upTo;
+    if (this.after.ms - upTo.ms > this.widthMs) {
+      this.widthMs = FIRST_WIDTH_MS;
+    }
+  }
+
+  private place(reading: Reading, before: Level | null, verdicts: Verdicts): void {
+    const passes = this.compare(reading, before);
+    this.judge.tally[passes ? 'passed' : 'filtered'] += 1;
+    this.stretch = undefined;
+    (passes ? verdicts.reversed : verdicts.amended).push(reading);
+  }
+
+  private judgeAgain(reading: Reading, before: Level | null, verdicts: Verdicts): void {
+    const { tally } = this.judge;
+    const [passes, passed] = [this.compare(reading, before), hasPassed(reading)];
+    if (passes || passed) {
+      tally.passed += Number(passes) - Number(passed);
+      tally.filtered -= Number(passes) - Number(passed);
+      this.stretch = undefined;
+      (passes === passed ? verdicts.amended : verdicts.reversed).push(reading);
+    } else if (this.stretch) {
+      this.stretch.last = reading;
+    } else {
+      verdicts.stretches.push([this.group, (this.stretch = { first: reading, last: reading, before })]);
+    }
+  }
+
+  private compare(reading: Reading, before: Level | null): boolean {
+    const passes = this.judge.deadband.hasMoved(before, reading.level);
+    reading.before = before;
+    this.level = passes ? reading.level : before;
+    return passes;
+  }
+}
