@@ -4,6 +4,7 @@ import { join } from 'node:path';
 
 import { Argument, program } from 'commander';
 
+import { changesSuite } from './changes';
 import { filesSuite } from './files/suite';
 import { fillingSuite } from './filling';
 import { type Options, options } from './harness/options';
@@ -48,6 +49,7 @@ const SUITES: Record<string, Suite> = {
   paging: pagingSuite,
   panel: panelSuite,
   revisions: revisionsSuite,
+  changes: changesSuite,
   recompute: recomputeSuite,
   scaling: scalingSuite,
   soak: soakSuite,

@@ -34,8 +34,8 @@ function refuseUnfitInput({ host, upstream }: Setup): void {
         'may add to. Put it before that function'
     );
   }
-  const reviser = upstream.revisable && way.findLast(({ traits }) => traits.comparesEvents);
-  if (reviser) {
+  const reviser = way.findLast(({ traits }) => traits.comparesEvents || traits.holdsSessions);
+  if (reviser && (upstream.revisable || (reviser.traits.comparesEvents && upstream.hasMeta))) {
     throw new DefinitionFault(
       `on event time it cannot follow "${reviser.name}", since a late reading may withdraw what that has passed. ` +
         'Give each a branch of its own'

@@ -60,7 +60,7 @@ export class LiveOrder implements Order, Backlog {
     const { taken, passing, arriving } = this;
     [this.taken, this.passing, this.arriving] = [[], [], []];
     this.publisher.pass(passing, context);
-    this.files.put(taken, context.steadyMs);
+    this.files.put(taken, 'inOrder', context.steadyMs);
     for (const reading of arriving) {
       const late: Late = this.late.get(context) ?? new Map();
       const own = late.get(reading.group) ?? [];
@@ -101,7 +101,7 @@ export class LiveOrder implements Order, Backlog {
         yield* files.read(excerpts);
         run.forEach((sweep, at) => sweep.take(excerpts[at] as Excerpt, verdicts));
         this.publisher.reverse(verdicts.reversed, context);
-        files.put([...verdicts.reversed, ...verdicts.amended].sort(comparePositions), context.steadyMs);
+        files.put([...verdicts.reversed, ...verdicts.amended].sort(comparePositions), 'outOfOrder', context.steadyMs);
         verdicts.stretches.forEach(([group, stretch]) => files.putStretch(group, stretch, context.steadyMs));
         context.betweenEvents?.();
         yield chanceToPause(files.archive.stateId);
@@ -130,6 +130,6 @@ export class LiveOrder implements Order, Backlog {
         resumed.set(number, reading);
       }
     });
-    files.put([...resumed.values()], (recalls[0] as Recall).context.steadyMs);
+    files.put([...resumed.values()], 'outOfOrder', (recalls[0] as Recall).context.steadyMs);
   }
 }

@@ -10,9 +10,14 @@ import type { Excerpt, Stretch } from './excerpt';
 const RUN_READINGS = 128;
 const RUN_LENGTH = 32 * 1024;
 
-/** A reading is found by its group and about its minute, or over a longer time by its group alone. */
-const BUCKET_MS = 2 ** 16;
+/**
+ * A reading is found by its group and a bucket of time, of 2 to the power of so many milliseconds. The last holds all
+ * times. Pages that are written in order rule each other out by their times, so those need fewer widths.
+ */
+const BUCKET_BITS = { inOrder: [16, 51], outOfOrder: [10, 14, 18, 22, 26, 52] };
 const MAX_BUCKETS = 16;
+
+type Filing = keyof typeof BUCKET_BITS;
 
 /** What a run has of each reading: its position, with its millisecond and number counted from those before it. */
 const FACTS = 3;
@@ -42,21 +47,26 @@ type SavedStretch = readonly [
   before: Level | null,
 ];
 
-const hashBy = {
-  group: ({ hash }: Group): number => hash,
-  bucket: ({ hash }: Group, bucket: number): number => hash ^ Math.imul(bucket + 1, 0x9e3779b1),
-  stretch: ({ hash }: Group): number => ~hash,
-};
-
-function bucketOf({ ms }: Position): number {
-  return Math.floor(ms / BUCKET_MS);
+function bucketOf(ms: number, bits: number): number {
+  return Math.floor(ms / 2 ** bits);
 }
 
+function hashOfBucket({ hash }: Group, bits: number, bucket: number): number {
+  return hash ^ Math.imul(Math.imul(bucket, 64) + bits, 0x9e3779b1);
+}
+
+function hashOfStretches({ hash }: Group): number {
+  return ~hash;
+}
+
+/** Those of the narrowest buckets of which a few cover the excerpt. */
 function hashesOf({ group, after, upTo }: Excerpt): number[] {
-  const [first, length] = [bucketOf(after), bucketOf(upTo) - bucketOf(after) + 1];
-  const own =
-    length > MAX_BUCKETS ? [hashBy.group(group)] : Array.from({ length }, (_, at) => hashBy.bucket(group, first + at));
-  return [...own, hashBy.stretch(group)];
+  const hashes = Object.values(BUCKET_BITS).flatMap((widths) => {
+    const bits = widths.find((each) => upTo.ms - after.ms <= MAX_BUCKETS * 2 ** each) as number;
+    const first = bucketOf(after.ms, bits);
+    return Array.from({ length: bucketOf(upTo.ms, bits) - first + 1 }, (_, at) => hashOfBucket(group, bits, first + at));
+  });
+  return [...hashes, hashOfStretches(group)];
 }
 
 function savePosition({ ms, nanos, number }: Position): SavedPosition {
@@ -81,18 +91,18 @@ export class ReadingFiles {
     return ms <= this.archive.forgotten.toMs;
   }
 
-  put(readings: readonly Reading[], atMs: number): void {
+  put(readings: readonly Reading[], filing: Filing, atMs: number): void {
     for (let from = 0, to = 0; from < readings.length; from = to) {
       for (let length = 0; to < readings.length && to - from < RUN_READINGS && length < RUN_LENGTH; to++) {
         length += (readings[to] as Reading).json.length;
       }
-      this.putRun(readings.slice(from, to), atMs);
+      this.putRun(readings.slice(from, to), BUCKET_BITS[filing], atMs);
     }
   }
 
   putStretch(group: Group, { first, last, before }: Stretch, atMs: number): void {
     const record: SavedStretch = [Filed.stretch, group.key, savePosition(first), savePosition(last), before];
-    this.archive.alias(hashBy.stretch(group));
+    this.archive.alias(hashOfStretches(group));
     this.archive.put(record, { fromMs: first.ms, toMs: last.ms }, atMs);
   }
 
@@ -117,7 +127,7 @@ export class ReadingFiles {
     });
   }
 
-  private putRun(readings: readonly Reading[], atMs: number): void {
+  private putRun(readings: readonly Reading[], widths: readonly number[], atMs: number): void {
     const { archive } = this;
     const [groups, facts, levels]: [string[], number[], Array<Level | null>] = [[], [], []];
     const span = { fromMs: Infinity, toMs: -Infinity };
@@ -130,9 +140,11 @@ export class ReadingFiles {
       lines += `${reading.json}\n`;
       span.fromMs = Math.min(span.fromMs, ms);
       span.toMs = Math.max(span.toMs, ms);
-      if (group !== last?.group || bucketOf(reading) !== bucketOf(last)) {
-        archive.alias(hashBy.group(group));
-        archive.alias(hashBy.bucket(group, bucketOf(reading)));
+      for (const bits of widths) {
+        const bucket = bucketOf(ms, bits);
+        if (group !== last?.group || bucket !== bucketOf(last.ms, bits)) {
+          archive.alias(hashOfBucket(group, bits, bucket));
+        }
       }
       last = reading;
     }

@@ -9,6 +9,9 @@ import { Excerpt, type Stretch } from './excerpt';
 const FIRST_WIDTH_MS = SECOND_MS;
 const WIDENING = 8;
 
+/** An excerpt with more was wider than one late reading needs. */
+const NEIGHBOURS = 16;
+
 /** What sweeps have found. */
 export interface Verdicts {
   /** Those that must now pass, or be withdrawn. */
@@ -49,7 +52,8 @@ export class Sweep {
   take(excerpt: Excerpt, verdicts: Verdicts): void {
     const { group, late } = this;
     this.stretch = undefined;
-    for (const filed of excerpt.readings()) {
+    const readings = excerpt.readings();
+    for (const filed of readings) {
       for (let next; (next = late[this.placed]) && comparePositions(next, filed) < 0; this.placed++) {
         this.place(next, this.level === undefined ? filed.before : this.level, verdicts);
       }
@@ -69,16 +73,18 @@ export class Sweep {
       this.judge.groups.setLevel(group, this.level);
     }
     this.isDone = isAtEnd || (!next && this.level === undefined);
-    this.moveOn(excerpt, this.level === undefined ? next : undefined);
+    this.moveOn(excerpt, readings.length, this.level === undefined ? next : undefined);
   }
 
   /** Nothing changes before `target`, if there is one. */
-  private moveOn({ after, upTo }: Excerpt, target: Position | undefined): void {
+  private moveOn({ after, upTo }: Excerpt, found: number, target: Position | undefined): void {
     const wasShortened = comparePositions(upTo, endOfMs(after.ms + this.widthMs)) < 0;
-    this.widthMs = wasShortened ? Math.max(1, upTo.ms - after.ms) : WIDENING * this.widthMs;
+    const widthMs = Math.max(1, upTo.ms - after.ms);
     this.after = target && comparePositions(target, upTo) > 0 ? target : upTo;
-    if (this.after.ms - upTo.ms > this.widthMs) {
-      this.widthMs = FIRST_WIDTH_MS;
+    if (this.after.ms - upTo.ms > WIDENING * widthMs) {
+      this.widthMs = found > NEIGHBOURS ? FIRST_WIDTH_MS : widthMs;
+    } else {
+      this.widthMs = wasShortened ? widthMs : WIDENING * widthMs;
     }
   }
 
