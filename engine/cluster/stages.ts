@@ -40,8 +40,8 @@ export function refuseUnfit(solution: Solution): void {
     if (stage.step.upstream.revisable && !stage.step.aggregator) {
       throw new Problem(
         400,
-        `In a cluster, ${nameOf(stage)} cannot follow an aggregate with a period: it runs in another partition, where a ` +
-          'revision would be taken for a copy. Put it before the aggregate, whose results never repeat.'
+        `In a cluster, ${nameOf(stage)} cannot follow a function whose results may be revised: it runs in another ` +
+          'partition, where a revision would be taken for a copy. Put it before that function.'
       );
     }
     const [splitter] = stage.step.traits.closesWithBatch ? splittersBefore(stage) : [];

@@ -1,5 +1,9 @@
 import { NO_TRAILS, type TimedBatch } from '../../batch/batch';
+import { Column } from '../../batch/column';
+import type { Events } from '../../batch/events';
+import { Overlay } from '../../batch/overlay';
 import type { StreamContext } from '../../exchange/context';
+import { STREAM_FIELD } from '../../model/field-references';
 import type { Setup } from '../operator';
 
 import type { Group } from './groups';
@@ -22,11 +26,23 @@ export class ArrivalOrder implements Order {
     }
   }
 
-  flush({ events, times }: TimedBatch, context: StreamContext): void {
+  flush({ events: own, times }: TimedBatch, context: StreamContext): void {
     const rows = Int32Array.from(this.passing.splice(0));
     if (rows.length > 0) {
+      const events = this.named(own, rows);
       // They set out anew, like results: one that was rejected later and came this way again would be no change.
       this.setup.emit({ events, rows, times, trails: NO_TRAILS, scope: undefined }, context);
     }
+  }
+
+  /** To a join further on they come from this stream, as they do on event time. */
+  private named(events: Events, rows: Int32Array): Events {
+    const { setup } = this;
+    if (setup.host.sources.length === 0 || !setup.fieldsAhead().includes(STREAM_FIELD)) {
+      return events;
+    }
+    const column = new Column(events.length);
+    rows.forEach((row) => column.set(row, setup.stream.name));
+    return new Overlay(events, rows, [{ field: STREAM_FIELD, column }]);
   }
 }

@@ -43,6 +43,18 @@ describe.each([
     expect((await engine.results()).map(({ port, v }) => `${port} ${v}`)).toEqual(['1 5', '2 5', '1 6', '2 6']);
   });
 
+  test('a join tells the events that have passed from the others', async () => {
+    const countOf = (name: string) => ({ op: 'count', where: `meta.stream == "${name}"` });
+    const values = { readings: countOf('s'), moves: countOf('moves') };
+    const join = { name: 'both', from: ['s', 'moves'], functions: [{ name: 'f', ...per('day', { values }) }] };
+    const engine = await engineWith([], stream, branch('moves', moved()), join);
+    for (const each of [reading(2, 1), reading(1, 1), reading(3, 2)]) {
+      await engine.send(each);
+      await engine.act('flush', { stream: 'both' });
+    }
+    expect(await engine.results('', 'both')).toMatchObject([{ readings: 3, moves: 2 }]);
+  });
+
   test('what cannot be compared is rejected, and counts once it is mended', async () => {
     const engine = await engineWith([moved({ deadband: 1 })], stream);
     const { errors } = await engine.send(reading(1, 5), reading(2, 'high'), reading(3, 5.5));
@@ -95,6 +107,16 @@ describe('a late reading', () => {
     await engine.send(reading(5, 2));
     expect((await engine.results()).map(({ t }) => t).sort()).toEqual([at(-99), at(-95)]);
     await expectAccountsToAddUp(engine);
+  });
+
+  test('revises how long a state has lasted', async () => {
+    const values = { running: { op: 'duration', where: 'v == "on"' }, moves: { op: 'count' } };
+    const engine = await engineWith([moved(), per('day', { fill: { for: '1h' }, values })], ON_EVENT_TIME);
+    for (const each of [reading(20, 'on'), reading(50, 'off'), reading(10, 'on'), reading(40, 'off')]) {
+      await engine.send(each);
+      await engine.act('flush');
+    }
+    expect(await engine.results()).toMatchObject([{ running: 30, moves: 2 }]);
   });
 
   test('is rejected once the readings around it may have expired', async () => {
@@ -182,7 +204,7 @@ describe('kept events', () => {
       const answer = await engine.call('POST', `${S}/streams/s/${kind}`, body);
       expect([answer.status, answer.body.detail]).toEqual([
         409,
-        expect.stringContaining('s/moved compares each event'),
+        expect.stringContaining('"moved" compares each event'),
       ]);
     }
   });
@@ -192,7 +214,7 @@ describe('kept events', () => {
     const { release, apply, current } = await correcting([], {}, ...branches);
     await release(...EVENTS);
     const { notes } = await apply('retract', { where: 'v == 2' });
-    expect(notes).toContainEqual(expect.stringContaining('moves/moved compares each event'));
+    expect(notes).toContainEqual(expect.stringContaining('so "moves" and all that reads it stay'));
     await apply('recompute');
     expect([await current('all'), await current('moves')]).toEqual([['05-01 a 2'], ['05-01 a 3']]);
   });

@@ -3,7 +3,7 @@ import { Faults } from '../../batch/faults';
 import type { StreamContext } from '../../exchange/context';
 import type { FunctionSettings } from '../../model/definition/functions';
 import { DAY_MS } from '../../model/duration';
-import { streamsTo } from '../../plan/scope';
+import { streamsTo } from '../../plan/ways';
 import { Archive } from '../../state/archive';
 import { DefinitionFault } from '../../values/errors';
 import { Grouping } from '../../values/grouping';
@@ -128,9 +128,9 @@ export class Changes implements StatefulFunction {
 
   private keepIn(groups: Groups, archives: readonly Archive[]): void {
     const { setup } = this;
-    const { onEventTime, hasMeta } = setup.upstream;
+    const { onEventTime, hasMeta, marksEnd } = setup.upstream;
     const judge = new Judge(groups, this.deadband, setup.tally);
-    const source = { stateId: groups.stateId, stream: setup.stream.name, function: setup.name, onEventTime };
+    const source = { stateId: groups.stateId, stream: setup.stream.name, function: setup.name, onEventTime, marksEnd };
     const events = new PassedEvents(source, hasMeta);
     const files = archives[0] && new ReadingFiles(archives[0]);
     [this.journal, this.archives] = [groups, archives];

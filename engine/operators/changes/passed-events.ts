@@ -37,7 +37,8 @@ export class PassedEvents {
     if (this.areResults && isFields(own)) {
       return { fields, meta: { ...own, id, key, revision }, key, time };
     }
-    const bounds = { start: time, end: time };
+    const written = this.source.marksEnd ? time + 1n : time;
+    const bounds = { start: written, end: written };
     const result = { id, key, revision, reason, count: 1, bounds, first: time, last: time, late: false };
     const meta = describeResult(this.source, result);
     keepOwnMeta(fields, own, meta);

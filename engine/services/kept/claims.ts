@@ -53,7 +53,9 @@ export function inexact(cause: string): Problem {
 /** What reaches a step, or with none the stream's end, comes from these. A window makes nothing of its own. */
 export function suppliersOf(stream: Stream, step?: Step): { makers: Level[]; roots: Stream[] } {
   const supplies = suppliesOf(stream, step && stream.steps.indexOf(step));
-  const makers = new Map(supplies.flatMap((supply) => (supply.maker?.aggregator ? [[supply.maker, supply.stream] as const] : [])));
+  const makers = new Map(
+    supplies.flatMap((supply) => (supply.maker?.aggregator ? [[supply.maker, supply.stream] as const] : []))
+  );
   return {
     makers: Array.from(makers, ([maker, own]) => ({
       stream: own,

@@ -120,12 +120,7 @@ export function continueResending(
 }
 
 /** A result that may have been revised calls last at the function that made it, which knows what has become of it. */
-export function recallAt(
-  maker: StatefulFunction,
-  stream: Stream,
-  resending: Resending,
-  context: StreamContext
-): void {
+export function recallAt(maker: StatefulFunction, stream: Stream, resending: Resending, context: StreamContext): void {
   const { rejected, fromStart } = resending;
   const { functionId, item } = rejected;
   const resume = (revision: Revision | undefined): void => {

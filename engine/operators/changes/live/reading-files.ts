@@ -64,7 +64,9 @@ function hashesOf({ group, after, upTo }: Excerpt): number[] {
   const hashes = Object.values(BUCKET_BITS).flatMap((widths) => {
     const bits = widths.find((each) => upTo.ms - after.ms <= MAX_BUCKETS * 2 ** each) as number;
     const first = bucketOf(after.ms, bits);
-    return Array.from({ length: bucketOf(upTo.ms, bits) - first + 1 }, (_, at) => hashOfBucket(group, bits, first + at));
+    return Array.from({ length: bucketOf(upTo.ms, bits) - first + 1 }, (_, at) =>
+      hashOfBucket(group, bits, first + at)
+    );
   });
   return [...hashes, hashOfStretches(group)];
 }
