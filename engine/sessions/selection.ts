@@ -26,11 +26,14 @@ export function localNumberOf({ stateId, table }: Aggregator, id: string): numbe
 }
 
 /** Throws a RequestFault if the filter names a field that the aggregator does not group by. */
-export function sessionTest(aggregator: Aggregator, { ids, group, start, search }: SessionFilter): SessionTest {
+export function sessionTest(aggregator: Aggregator, { ids, group, start, search, empty }: SessionFilter): SessionTest {
   const tests = Object.entries(group ?? {}).map(([field, value]) => groupTest(aggregator, field, value as Value));
   if (ids) {
     const numbers = new Set(ids.map((id) => localNumberOf(aggregator, id)));
     tests.unshift(({ id }) => numbers.has(id));
+  }
+  if (empty) {
+    tests.push(({ count }) => count === 0);
   }
   if (search !== undefined) {
     tests.push(searchTest(aggregator, search));

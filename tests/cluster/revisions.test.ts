@@ -102,3 +102,35 @@ test('a deduplicate after a revised aggregate is refused', async () => {
   const refusal = await refusalOf(shopAt(engine, 'copies').define([basket(), { name: 'once', deduplicate: {} }]));
   expect(refusal).toMatchObject({ status: 400, message: expect.stringContaining('taken for a copy') });
 });
+
+test('counters, levels and sliding periods follow late readings, and an edit clears their empty sessions', async () => {
+  const { each } = twins('sliding');
+  const values = { grown: { op: 'increase', field: 'price' }, held: { op: 'integral', field: 'price', per: 'day' } };
+  const sliding = (period: string) => [basket({ period, every: 'day', fill: { for: '2d' }, values })];
+  const readings = (price: number, t: string) => CUSTOMERS.map((customer) => ({ customer, price, t }));
+  const flushing = (events: object[]) =>
+    each(async (shop) => {
+      await shop.send(events);
+      await shop.act('flush');
+    });
+  await each((shop) => shop.define(sliding('2d'), ON_EVENT_TIME));
+  await flushing([...readings(10, '2024-05-01'), ...readings(30, '2024-05-03')]);
+  await flushing(readings(40, '2024-05-02'));
+  await each(async (shop) => {
+    const own = (await shop.results()).filter(({ customer }) => customer === 7);
+    expect(own.map(({ meta, grown, held }) => `${meta.start.slice(5, 10)} ${grown} ${held}`).sort()).toEqual([
+      '04-30 null 10',
+      '05-01 30 50',
+      '05-02 60 70',
+      '05-03 30 60',
+      '05-04 null 30',
+      '05-05 null null',
+    ]);
+  });
+
+  await flushing(readings(50, new Date().toISOString()));
+  const shop = shopAt(engine, 'sliding');
+  const json = { name: 'sliding', streams: [{ name: 'orders', functions: sliding('3d'), ...ON_EVENT_TIME }] };
+  await engine.client.call('PUT', '/v1/solutions/sliding', { json, query: { flush: true } });
+  expect((await shop.sessions()).total).toBe(0);
+});

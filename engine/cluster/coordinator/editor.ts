@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 
 import { Problem } from '../../model/api/problem';
+import type { SessionTarget } from '../../model/api/sessions';
+import type { Actor } from '../../partition/context';
 import type { Runtime } from '../../partition/runtime';
 import type { Sessions } from '../../services/actions/sessions';
 import { type Editor, editorOf } from '../../services/edits/edit';
@@ -23,6 +25,15 @@ export function resumeInput(runtime: Runtime, only?: { org: number; name: string
       }
     }
   });
+}
+
+/** A flush leaves the empty sessions of periods that are yet to come. */
+async function clear(sessions: Sessions, actor: Actor, solution: string, targets: SessionTarget[]): Promise<void> {
+  await sessions.act(actor, solution, 'flush', { targets });
+  const empty = { targets: targets.map((target): SessionTarget => ({ ...target, empty: true })) };
+  if ((await sessions.preview(actor.org, solution, empty)).sessions > 0) {
+    await sessions.act(actor, solution, 'delete', empty);
+  }
 }
 
 /** No one commit reaches every partition, so an edit that flushes holds the solution's input until it is saved. */
@@ -53,7 +64,7 @@ export function clusterEditorOf(runtime: Runtime, sessions: Sessions): Editor {
             throw error;
           }
           const targets = aggregators?.map((blocking) => ({ stream: blocking.stream, function: blocking.function }));
-          await (targets ? sessions.act(actor, name, 'flush', { targets }) : sleep(DELIVERY_MS));
+          await (targets ? clear(sessions, actor, name, targets) : sleep(DELIVERY_MS));
         }
       }
     } finally {

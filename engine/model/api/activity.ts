@@ -9,6 +9,7 @@ const filterSchema = z.object({
   group: fieldValuesSchema.optional(),
   start: timestampSchema.optional(),
   search: z.string().optional(),
+  empty: z.literal(true).optional(),
 });
 
 const touchedSessionsSchema = z.object({

@@ -79,6 +79,7 @@ const targetSchema = z.strictObject({
   group: fieldValuesSchema.refine((group) => Object.keys(group).length > 0, EMPTY_FILTER).optional(),
   start: timestampSchema.optional(),
   search: z.string().trim().min(1, EMPTY_FILTER).max(2000).optional(),
+  empty: z.literal(true).optional().describe('Only those with no events, of a filled or sliding aggregate.'),
 });
 
 export const SESSION_ACTIONS = ['timeout', 'flush', 'delete'] as const;

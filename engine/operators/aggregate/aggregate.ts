@@ -286,7 +286,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       // Other close rules may have left several sessions of one group and period.
       this.table.allSlots().forEach((slot) => this.wholes?.doubtUpTo(this.table.at(slot).firstMs));
     }
-    for (const track of tracks?.all() ?? []) {
+    for (const track of tracks?.inMemory() ?? []) {
       timeline?.followUps.mayEnd(track);
     }
   }

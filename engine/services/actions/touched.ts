@@ -31,11 +31,12 @@ export function touchedSessions(
     touched.named = named.slice(0, NAMED_SESSIONS);
   }
   if (!filters.some(isEmpty) && filters.length > 0) {
-    touched.filters = filters.slice(0, SHOWN_FILTERS).map(({ ids, group, start, search }) => ({
+    touched.filters = filters.slice(0, SHOWN_FILTERS).map(({ ids, group, start, search, empty }) => ({
       ids: ids?.length,
       group: group && excerptOfFields(group as Fields),
       start,
       search: search && excerptOfText(search),
+      empty,
     }));
     touched.moreFilters = Math.max(0, filters.length - SHOWN_FILTERS) || undefined;
   }

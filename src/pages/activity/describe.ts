@@ -71,12 +71,13 @@ export function describeFilters({ filters = [], moreFilters, zone }: TouchedSess
   if (filters.every(({ ids, group, start, search }) => ids !== undefined && !(group ?? start ?? search))) {
     return undefined;
   }
-  const texts = filters.map(({ ids, group, start, search }) =>
+  const texts = filters.map(({ ids, group, start, search, empty }) =>
     [
       ids && counted(ids, 'listed session'),
       group && groupText(group),
       start && `starting ${formatTime(start, zone)}`,
       search && `containing "${shorten(search)}"`,
+      empty && 'with no events',
     ]
       .filter(Boolean)
       .join(', ')

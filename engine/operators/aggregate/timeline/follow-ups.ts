@@ -38,7 +38,7 @@ export class FollowUps {
   /** Follows a restart or an edit. */
   noteAllOpen(): void {
     const { table } = this.host;
-    for (const track of this.tracks.all()) {
+    for (const track of this.tracks.inMemory()) {
       track.forgetOpen();
     }
     table.allSlots().forEach((slot) => this.noteOpen(table.at(slot)));
@@ -92,11 +92,10 @@ export class FollowUps {
 
   /** Lets go of a track that nothing needs any more. */
   mayEnd(track: Track): void {
-    const isNeeded = this.reach.hasCounters && (track.newest ?? track.carry);
-    if (!isNeeded && !track.isTouched && !this.owedTo(track) && !track.earliestOpen(this.find)) {
+    const isNeeded = track.earliestOpen(this.find) ?? (track.isTouched || (this.reach.hasCounters && track.isLogged));
+    if (!isNeeded && !this.owedTo(track)) {
       this.tracks.doubtUpTo(track.newest ? nanosToMs(track.newest.start) : -Infinity);
       this.tracks.delete(track);
-      this.slider?.forget(track);
     }
   }
 

@@ -14,6 +14,17 @@ interface OpenSession {
   readonly id: number;
 }
 
+type SavedTrack = readonly [
+  group: string,
+  doubtUpToMs: number,
+  oldestMs: number,
+  lastEvent: bigint | null,
+  carry: readonly Stored[] | null,
+  ...newest: [start?: bigint, end?: bigint, anchor?: number],
+];
+
+const NOTHING: SavedTrack = ['', -Infinity, Infinity, null, null];
+
 /** How far one group has come through its periods. */
 export class Track implements Trail {
   /** The newest period that has been released. `lastEvent` and `carry` are as of its end. */
@@ -33,6 +44,42 @@ export class Track implements Trail {
     readonly group: string,
     public doubtUpToMs: number
   ) {}
+
+  static groupIn(saved: Stored): string {
+    return (saved as SavedTrack)[0];
+  }
+
+  /** Otherwise it has only open sessions, from which it is made again. */
+  get isLogged(): boolean {
+    return this.newest !== undefined || this.carry !== null;
+  }
+
+  /** All that it has is what it saves. */
+  get isIdle(): boolean {
+    return this.open.length === 0 && !this.isTouched;
+  }
+
+  save(): Stored {
+    const { group, doubtUpToMs, oldestMs, lastEvent = null, carry, newest } = this;
+    const saved: Stored[] = [group, doubtUpToMs, oldestMs, lastEvent, carry];
+    if (newest) {
+      saved.push(newest.start, newest.end, ...(newest.anchor === undefined ? [] : [newest.anchor]));
+    }
+    return this.isLogged ? saved : null;
+  }
+
+  load(saved: Stored): void {
+    const [, doubtUpToMs, oldestMs, lastEvent, carry, start, end, anchor] = (saved ?? NOTHING) as SavedTrack;
+    this.doubtUpToMs = doubtUpToMs;
+    this.oldestMs = oldestMs;
+    this.lastEvent = lastEvent === null ? undefined : BigInt(lastEvent);
+    // Copies, so that they do not keep a whole row of the log in memory.
+    this.carry = carry && carry.map((state) => (state instanceof Uint8Array ? Uint8Array.from(state) : state));
+    this.newest =
+      start === undefined || end === undefined
+        ? undefined
+        : { start: BigInt(start), end: BigInt(end), ...(anchor !== undefined && { anchor }) };
+  }
 
   noteOpen(startMs: number, id: number): void {
     this.isSorted &&= startMs <= (this.open.at(-1)?.startMs ?? Infinity);
