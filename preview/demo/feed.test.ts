@@ -110,6 +110,15 @@ describe('on the provisioned solutions', () => {
     });
   });
 
+  test('the counters overflow with no leap in their rates, and a sliding period holds five minutes of pings', async () => {
+    const rates = (await get('network/streams/uplinks/results?limit=1000')).flatMap(({ bps }) => bps ?? []);
+    const pings = (await get('network/streams/probes/results?limit=10000')).map(({ pings }) => pings);
+
+    expect(rates.length).toBeGreaterThan(280);
+    expect(rates.filter((bps) => bps < 1e7 || bps > 2e8)).toEqual([]);
+    expect(pings.filter((count) => count === 60).length).toBeGreaterThan(1600);
+  });
+
   test('a second start adds no second past', async () => {
     const before = await get('sensors/streams');
 

@@ -1,7 +1,11 @@
-import { between, type Random, type Source, wave } from './source';
+import { SECOND_MS } from '../../engine/model/duration';
+
+import { between, type Events, isoTime, type Random, type Source, wave } from './source';
 
 const UNKNOWN = -1;
 const REPORT_EVERY_TICKS = 5;
+
+const OCTETS_PER_SECOND_AND_ENDPOINT = 1024;
 
 const REGIONS = [
   { network: 'north', region: 'fjords', offlineShare: 0.012, latencyMs: 38 },
@@ -46,10 +50,30 @@ export function network(random: Random): Source {
     LAB,
   ];
 
+  const endpointsIn = (name: string): number =>
+    subRegions.reduce((sum, { region, endpoints }) => sum + (region === name ? endpoints : 0), 0);
+  // It depends on the time alone, so the counter goes on after a restart of the feed.
+  const uplinks = (nowMs: number): object[] =>
+    REGIONS.map(({ network, region }, index) => {
+      const seconds = nowMs / SECOND_MS + 60 * wave(nowMs, 15, index);
+      const octets = Math.floor(seconds * endpointsIn(region)) * OCTETS_PER_SECOND_AND_ENDPOINT;
+      return { ts: isoTime(nowMs), network, region, ifInOctets: octets % 2 ** 32 };
+    });
+  const probes = (nowMs: number): object[] =>
+    REGIONS.map(({ network, region, latencyMs }, index) => ({
+      ts: isoTime(nowMs),
+      network,
+      region,
+      roundTripMs: Math.round(latencyMs * (1 + 0.4 * wave(nowMs, 20, index) + random())),
+    }));
+
   let ticks = 0;
   return {
     solution: 'network',
     opening: (nowMs) => ({ networks: KNOWN_NETWORKS, 'sub-regions': reports(nowMs) }),
-    tick: (nowMs) => ({ 'sub-regions': ticks++ % REPORT_EVERY_TICKS === 0 ? reports(nowMs) : [] }),
+    tick: (nowMs): Events =>
+      ticks++ % REPORT_EVERY_TICKS === 0
+        ? { 'sub-regions': reports(nowMs), uplinks: uplinks(nowMs), probes: probes(nowMs) }
+        : {},
   };
 }

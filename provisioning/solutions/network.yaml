@@ -3,6 +3,35 @@ description: Rolls endpoints up from sub-regions to regions, and merges those in
 streams:
   - { name: sub-regions, retention: 0 }
   - { name: networks, retention: 0 }
+
+  - name: uplinks
+    description: Each region's octet counter has 32 bits, and overflows every few minutes.
+    time: { field: ts, grace: 5s }
+    retention: 1d
+    functions:
+      - name: traffic
+        aggregate:
+          groupBy: [network, region]
+          period: minute
+          values:
+            octets: { op: increase, field: ifInOctets, wrap: 32 }
+            octetRate: { op: rate, field: ifInOctets, wrap: 32 }
+            bps: { formula: round(8 * octetRate) }
+
+  - name: probes
+    description: The last five minutes of each region's pings, every ten seconds.
+    time: { field: ts, grace: 5s }
+    retention: 1d
+    functions:
+      - name: recent
+        aggregate:
+          groupBy: [network, region]
+          period: 5m
+          every: 10s
+          values:
+            pings: { op: count }
+            roundTripMs: { op: avg, field: roundTripMs }
+
 topologies:
   - name: coverage
     description: A back end. A source writes -1 for a count or a region that it does not know.

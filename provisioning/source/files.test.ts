@@ -38,8 +38,13 @@ async function runningDemo() {
   for (const stream of ['usage', 'activity', 'visits']) {
     await send(`billing/streams/${stream}`, usage);
   }
-  await engine.pass('3m');
   const place = { network: 'north', region: 'coast', subRegion: 'bay' };
+  await send(
+    'network/streams/uplinks',
+    ...[-10, -5].map((second) => ({ ...place, ts: at(second), ifInOctets: 100 + second }))
+  );
+  await send('network/streams/probes', { ...place, ts: at(0), roundTripMs: 20 });
+  await engine.pass('3m');
   await send('network/streams/sub-regions', { ...place, endpoints: 50, offline: 4, latencyMs: 20 });
   await engine.pass('10s');
   return { engine, send, customer: plan.customer };

@@ -14,6 +14,15 @@ const networks = { ...coverage, level: 'network', keys: ['$network'] } satisfies
 const regions = { ...coverage, level: 'region', parents: ['$network'], keys: ['$region'] } satisfies QuerySource;
 const subRegions = { ...coverage, level: 'sub-region', parents: ['$region'] } satisfies QuerySource;
 
+const ofRegions = {
+  queryType: 'resultValues',
+  solution: 'network',
+  filters: [
+    { field: 'network', values: ['$network'] },
+    { field: 'region', values: ['$region'] },
+  ],
+} satisfies Partial<QuerySource<'resultValues'>>;
+
 const offlineShare = { kpis: ['offlineShare'], unit: 'percent' };
 
 /** A click on a node opens this dashboard with that node chosen. */
@@ -55,6 +64,18 @@ export const network = dashboard({
     [
       chart({ title: 'Offline share of regions', query: { ...regions, ...offlineShare, mode: 'history' } }),
       chart({ title: 'Latency of regions', query: { ...regions, kpis: ['latencyMs'], unit: 'ms', mode: 'history' } }),
+    ],
+    [
+      chart({
+        title: 'Uplink traffic',
+        description: "The rate of each region's counter, through its overflows.",
+        query: { ...ofRegions, stream: 'uplinks', values: ['bps'], unit: 'bps' },
+      }),
+      chart({
+        title: 'Round trip, five-minute average',
+        description: 'A sliding period, worked out every ten seconds.',
+        query: { ...ofRegions, stream: 'probes', values: ['roundTripMs'], unit: 'ms' },
+      }),
     ],
     [table({ title: 'Sub-regions', query: { ...subRegions, mode: 'table' } })],
   ],

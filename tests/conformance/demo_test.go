@@ -44,6 +44,15 @@ func launchDemo(t *testing.T) *weir {
 		site("north", "plains", "east", 600, 6, 50),
 		site("south", "coast", "bay", 500, 0, 20))
 
+	// The counter overflows, and grows by 10,000 octets in ten seconds.
+	poll := func(ago time.Duration, octets int) object {
+		return object{"ts": now.Truncate(time.Minute).Add(-ago), "network": "north", "region": "fjords", "ifInOctets": octets}
+	}
+	w.send(t, "network", "uplinks", poll(50*time.Second, 1<<32-4000), poll(40*time.Second, 6000))
+	w.act(t, "flush", "network", "uplinks", "traffic", nil)
+	w.send(t, "network", "probes", object{"ts": now.Add(-time.Minute), "network": "north", "region": "fjords", "roundTripMs": 30})
+	w.act(t, "flush", "network", "probes", "recent", nil)
+
 	w.send(t, "sensors", "uploads", object{"ts": now, "sensor": "boiler", "temperature": 61})
 	w.send(t, "calls", "records", object{"ts": now, "callId": "c1", "type": "start", "trunk": "a"})
 	return w
@@ -126,6 +135,9 @@ var panels = map[string]expectation{
 	"Worst sub-regions":        series(numbers{"inner": 20, "outer": 4, "east": 1, "bay": 0}, "sub-region"),
 	"Latency of regions":       series(numbers{"fjords": 25, "plains": 50, "coast": 20}, "region"),
 	"Sub-regions":              rows("endpoints", 100.0, 300.0, 600.0, 500.0),
+
+	"Uplink traffic":                  series(numbers{"fjords": 8000}, "region"),
+	"Round trip, five-minute average": series(numbers{"fjords": 30}, "region"),
 }
 
 var someChoices = map[string][]string{
