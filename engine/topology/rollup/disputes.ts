@@ -18,8 +18,9 @@ const TEST_COST = 5;
  * those and once in each node above them, here and on any front end.
  */
 export function* placeDisputed({ kpis }: TopologyPlan, graph: Graph, leaves: Leaves): Sliced {
-  const parents = new Parents();
   for (const bucket of kpis.withParents.length > 0 ? leaves.buckets.outdated : []) {
+    // One for all buckets would hold the values of every parent at once.
+    const parents = new Parents();
     const hasSeveral = kpis.withParents.some(({ level }) => parents.above(bucket.cell, level).length > 1);
     graph.setDisputed(bucket, hasSeveral ? addUpDisputed(graph, leaves, bucket, graph.subtotals) : undefined);
     yield hasSeveral ? TEST_COST * bucket.leaves.length : 1;
