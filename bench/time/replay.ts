@@ -1,4 +1,3 @@
-import { equal } from 'node:assert/strict';
 import { createInterface } from 'node:readline';
 
 import { BATCH_SIZE, batchesOf } from '../harness/events';
@@ -41,10 +40,12 @@ export function replay<Values>(
     const run = await measure(served.child, async () => {
       await served.send(batchesOf(file, warmUp, warmUp + measured));
       beforeFlush = (await served.resultCount()) - before;
-      await served.client.actOnSessions('bench', 'flush', { targets: TARGETS });
+      // A flush takes the sessions that were open when it began, and one that times out meanwhile opens its group's next.
+      while ((await served.sessionCount()) > 0) {
+        await served.client.actOnSessions('bench', 'flush', { targets: TARGETS });
+      }
     });
     const toUs = monotonicUs();
-    equal(await served.sessionCount(), 0);
     const released = (await served.resultCount()) - before;
 
     let revised = 0;
