@@ -1,92 +1,81 @@
 import type { AccumulatorTable } from '../../../accumulators/table';
-import type { Stored } from '../../../values/stored';
-import { weightOf } from '../wholes/whole-files';
 
-const STEP_BYTES = 250;
-
-/** A step that has events or is filled. Its states are a summary, by today's recipe. */
-export interface Step {
-  readonly startMs: number;
-  readonly count: number;
-  readonly first: bigint;
-  readonly last: bigint;
-  readonly states: readonly Stored[];
-}
-
-interface Block {
-  readonly steps: Step[];
-  /** The states of all its steps, while it is full. */
-  merged: readonly Stored[] | undefined;
-}
-
-function bytesOf({ states }: Step): number {
-  return STEP_BYTES * weightOf(states);
-}
+import type { Step, StepTable } from './step-table';
 
 /**
- * The steps of one group's latest sliding period. They lie in blocks that are merged once, so a period of n steps takes
- * about 2√n merges, and a set is held twice at most.
+ * The steps of one group's latest sliding period, in blocks. Each block has a running total, but in the oldest, which is
+ * being dropped, each step has taken in those after it. So a period is one merge for each block, and a step costs two more.
  */
 export class RecentSteps {
-  count = 0;
-  bytes = STEP_BYTES;
-  private readonly blocks: Block[] = [];
+  /** In order of time. */
+  private readonly slots: number[] = [];
+  /** How many of those are of the oldest block. */
+  private dropping = 0;
+  /** The totals of the other blocks. */
+  private readonly totals: number[] = [];
 
-  constructor(private readonly blockLength: number) {}
+  constructor(
+    private readonly table: StepTable,
+    private readonly blockLength: number
+  ) {}
 
   get isEmpty(): boolean {
-    return this.blocks.length === 0;
+    return this.slots.length === 0;
+  }
+
+  get count(): number {
+    return this.parts().reduce((count, slot) => count + this.table.countOf(slot), 0);
   }
 
   /** The times of the first and last event, if there is any. */
   get extent(): { first: bigint; last: bigint } | undefined {
-    const hasEvents = ({ count }: Step): boolean => count > 0;
-    if (this.count === 0) {
-      return undefined;
-    }
-    const first = this.blocks.find(({ steps }) => steps.some(hasEvents))?.steps.find(hasEvents) as Step;
-    const last = this.blocks.findLast(({ steps }) => steps.some(hasEvents))?.steps.findLast(hasEvents) as Step;
-    return { first: first.first, last: last.last };
+    const { table } = this;
+    const parts = this.parts().filter((slot) => table.countOf(slot) > 0);
+    return parts.length > 0
+      ? { first: table.firstOf(parts[0] as number), last: table.lastOf(parts.at(-1) as number) }
+      : undefined;
   }
 
   /** In order of time. */
   add(step: Step): void {
-    const block = this.blocks.at(-1);
-    if (block && block.steps.length < this.blockLength) {
-      block.steps.push(step);
-    } else {
-      this.blocks.push({ steps: [step], merged: undefined });
+    const { table, slots, totals } = this;
+    if ((slots.length - this.dropping) % this.blockLength === 0) {
+      totals.push(table.open());
     }
-    this.count += step.count;
-    this.bytes += bytesOf(step);
+    const slot = table.put(step);
+    slots.push(slot);
+    table.append(totals.at(-1) as number, slot);
   }
 
   dropBefore(startMs: number): void {
-    for (let block = this.blocks[0]; block && (block.steps[0] as Step).startMs < startMs; block = this.blocks[0]) {
-      const step = block.steps.shift() as Step;
-      this.count -= step.count;
-      this.bytes -= bytesOf(step);
-      block.merged = undefined;
-      if (block.steps.length === 0) {
-        this.blocks.shift();
+    const { table, slots } = this;
+    while (slots.length > 0 && table.startMsOf(slots[0] as number) < startMs) {
+      if (this.dropping === 0) {
+        this.dropping = Math.min(this.blockLength, slots.length);
+        table.release(this.totals.shift() as number);
+        for (let at = this.dropping - 2; at > 0; at--) {
+          table.append(slots[at] as number, slots[at + 1] as number);
+        }
       }
+      table.release(slots.shift() as number);
+      this.dropping -= 1;
     }
   }
 
-  /** Puts the states of all its steps in slot 0, and overwrites slot 1. */
+  /** Gives its slots back. */
+  release(): void {
+    [...this.slots.splice(0), ...this.totals.splice(0)].forEach((slot) => this.table.release(slot));
+    this.dropping = 0;
+  }
+
+  /** Puts the states of all its steps in slot 0. */
   mergeInto(table: AccumulatorTable): void {
     table.clear(0);
-    for (const block of this.blocks) {
-      if (block.steps.length < this.blockLength) {
-        block.steps.forEach(({ states }) => table.mergeSaved(0, states));
-        continue;
-      }
-      if (!block.merged) {
-        table.clear(1);
-        block.steps.forEach(({ states }) => table.mergeSaved(1, states));
-        block.merged = table.save(1);
-      }
-      table.mergeSaved(0, block.merged);
-    }
+    this.parts().forEach((slot) => table.merge(0, this.table.states, slot));
+  }
+
+  /** The slots that together hold each step once. */
+  private parts(): readonly number[] {
+    return this.dropping > 0 ? [this.slots[0] as number, ...this.totals] : this.totals;
   }
 }

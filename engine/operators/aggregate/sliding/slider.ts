@@ -1,6 +1,7 @@
 import type { Continuity } from '../../../accumulators/measure';
 import type { AccumulatorTable } from '../../../accumulators/table';
 import type { StreamContext } from '../../../exchange/context';
+import { traitsOf } from '../../../model/definition/operations';
 import type { Interval } from '../../../periods/periods';
 import type { SpanRules } from '../../../periods/span-rules';
 import { Maker } from '../../../results/maker';
@@ -16,11 +17,15 @@ import { extentOfAll, merged } from '../wholes/totals';
 import { type Totals, type Whole, stands } from '../wholes/whole';
 import type { Restatement, Wholes } from '../wholes/wholes';
 
-import { RecentSteps, type Step } from './recent-steps';
+import { RecentSteps } from './recent-steps';
 import type { SlidingPeriods } from './sliding-periods';
+import { type Step, StepTable } from './step-table';
 
 /** About as many steps as are read from the archive at once. */
 const STEPS_AT_ONCE = 32_768;
+
+/** A `RecentSteps` with no slots, and its place in the map. */
+const GROUP_BYTES = 400;
 
 /** What an aggregate has filed of its steps, and of the periods that it has made of them. */
 export interface SlidingWholes {
@@ -38,10 +43,11 @@ interface Remake {
 
 /** Makes sliding periods from steps. The latest steps of each group stay in memory, and the others are read when needed. */
 export class Slider implements Cache {
-  bytes = 0;
   /** Slot 0 has the states of the period that was made last. */
   readonly table: AccumulatorTable;
   private readonly recent = new Map<Track, RecentSteps>();
+  private steps: StepTable;
+  private readonly blockLength: number;
   private readonly continuities = new WeakMap<Recipe, Continuity>();
 
   constructor(
@@ -50,6 +56,14 @@ export class Slider implements Cache {
     private readonly recipe: Recipe
   ) {
     this.table = Maker.of(recipe).measures.createTable();
+    this.steps = this.newStepTable();
+    // In one long block, a set would be held once for each step before its own.
+    const grows = Object.values(recipe.values).some(({ op }) => traitsOf(op).grows);
+    this.blockLength = grows ? Math.ceil(Math.sqrt(periods.steps)) : periods.steps;
+  }
+
+  get bytes(): number {
+    return this.steps.bytes + GROUP_BYTES * this.recent.size;
   }
 
   /** False after a restart or an edit, until the group's steps have been read again. */
@@ -59,21 +73,19 @@ export class Slider implements Cache {
 
   /** Moves on to the period that ends with this step. */
   slide(track: Track, last: Interval, step: Step | undefined): RecentSteps {
-    const recent = this.recent.get(track) ?? this.keep(track, this.noSteps());
-    this.bytes -= recent.bytes;
+    const recent = this.recent.get(track) ?? this.keep(track, this.noSteps(this.steps));
     this.advance(recent, last, step);
-    this.bytes += recent.bytes;
     return recent;
   }
 
   forget(track: Track): void {
-    this.bytes -= this.recent.get(track)?.bytes ?? 0;
+    this.recent.get(track)?.release();
     this.recent.delete(track);
   }
 
   clear(): void {
     this.recent.clear();
-    this.bytes = 0;
+    this.steps = this.newStepTable();
   }
 
   /** Hands on each period that a touched step ends or has changed. */
@@ -106,8 +118,13 @@ export class Slider implements Cache {
     return { startMs: nanosToMs(period.start), count, first, last, states: table.saveSummary(0) };
   }
 
-  noSteps(): RecentSteps {
-    return new RecentSteps(Math.ceil(Math.sqrt(this.periods.steps)));
+  /** In a table of their own, unless one is given. */
+  noSteps(table = this.newStepTable()): RecentSteps {
+    return new RecentSteps(table, this.blockLength);
+  }
+
+  private newStepTable(): StepTable {
+    return new StepTable(Maker.of(this.recipe).measures.createTable());
   }
 
   private continuityFrom(recipe: Recipe): Continuity {
@@ -122,7 +139,6 @@ export class Slider implements Cache {
   private keep(track: Track, recent: RecentSteps): RecentSteps {
     this.forget(track);
     this.recent.set(track, recent);
-    this.bytes += recent.bytes;
     return recent;
   }
 
@@ -175,7 +191,7 @@ export class Slider implements Cache {
     for (const { touch, ends, steps } of remakes) {
       const { track } = touch;
       const newest = track.newest as Interval;
-      const recent = this.noSteps();
+      const recent = this.noSteps(this.steps);
       let at = 0;
       for (const { period: last, reason, isLate } of ends) {
         for (let step = steps[at]; step && step.start <= last.start; step = steps[++at]) {
@@ -194,7 +210,10 @@ export class Slider implements Cache {
       const lastStart = (ends.at(-1) as TouchedPeriod).period.start;
       if (lastStart === newest.start) {
         this.keep(track, recent);
-      } else if (lastStart > newest.start) {
+        continue;
+      }
+      recent.release();
+      if (lastStart > newest.start) {
         this.forget(track);
       }
     }

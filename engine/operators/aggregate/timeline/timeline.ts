@@ -111,12 +111,25 @@ export class Timeline {
       const startMs = nanosToMs(period.start);
       const step = stands ? { startMs, count, first, last, states: states.saveSummary(slot) } : undefined;
       if (step && host.wholes) {
-        const saved = reach.takesReadings ? states.save(slot) : step.states;
-        const { recipe } = host.sessions;
-        const totals = { count, first, last, recipe, states: saved, isFilled: count === 0 };
-        const filing = { key: '', revision: 0, isPartial: false, takesLateEvents: true, notes: [] };
-        const place = { group: track.group, period, session: session.id, span: spanOf(period) };
-        host.wholes.files.put({ ...totals, ...filing, ...place }, context.steadyMs);
+        // Spelled out, since spreading parts together would cost more than filing it.
+        const whole = {
+          group: track.group,
+          period,
+          session: session.id,
+          span: spanOf(period),
+          count,
+          first,
+          last,
+          recipe: host.sessions.recipe,
+          states: reach.takesReadings ? states.save(slot) : step.states,
+          isFilled: count === 0,
+          key: '',
+          revision: 0,
+          isPartial: false,
+          takesLateEvents: true,
+          notes: [],
+        };
+        host.wholes.files.put(whole, context.steadyMs);
       }
       const recent = slider.slide(track, period, step);
       if (!recent.isEmpty) {
