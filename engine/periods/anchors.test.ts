@@ -158,3 +158,26 @@ it('shows a result at its start, and counts the open sessions of the periods tha
   const open = async (range) => (await engine.ok('GET', `${S}/streams/s/results?${range}`)).openSessions;
   expect([await open('from=2024-03-15&to=2024-03-16'), await open('from=2024-03-16')]).toEqual([1, 0]);
 });
+
+it('fills and carries readings along the periods of each group, through a restart', async () => {
+  const values = { sum: { op: 'increase', field: 'v' } };
+  const { engine, current } = await billing([
+    ...PRICED,
+    per('month', { anchor: 'since', fill: { for: '70d' }, values }),
+  ]);
+  await engine.send(on('01-01', 10), on('01-02', 11), on('04-01', 15), on('03-01', 5, b), on('03-20', 7, b));
+  await engine.pass('2h');
+  await engine.restart();
+  await engine.send(on('02-01', 12));
+  await engine.pass('2h');
+  expect(await current()).toEqual([
+    '01-31 a 1',
+    '02-15 b ',
+    '02-29 a ',
+    '03-15 b 2',
+    '03-31 a 3',
+    '04-15 b ',
+    '04-30 a ',
+    '12-31 a 1',
+  ]);
+});

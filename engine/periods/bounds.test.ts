@@ -81,8 +81,11 @@ it('moves events to their periods when a recomputation follows a change of time.
   const { release, define, apply, shown } = await running([per('day')]);
   await release(...events('01-31 23:45', '02-01 00:00', '02-01 00:15'));
   await define([per('day')], { time: { field: 't', ...END } });
+  await release({ k: 'a', t: '2024-02-02 00:00', v: 8 });
+  // The late event is not added to a result whose times were read otherwise.
+  expect(await shown()).toContain('02-01T00:00 02-02T00:00 8');
   await apply('recompute', { from: '2024-02-01' });
-  expect(await shown()).toEqual(['01-31T00:00 02-01T00:00 3', '02-01T00:00 02-02T00:00 4']);
+  expect(await shown()).toEqual(['01-31T00:00 02-01T00:00 3', '02-01T00:00 02-02T00:00 12']);
 });
 
 it.each([

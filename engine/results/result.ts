@@ -23,7 +23,7 @@ export interface Recipe {
   sources?: Readonly<Record<string, readonly Source[]>> | undefined;
   /** The state ids of the aggregates that came before. */
   feeders?: string | undefined;
-  /** The stream's, or '' on arrival time. Format 1 does not say. */
+  /** The stream's and whether it marks ends, or '' on arrival time. Format 1 does not say. */
   timeField?: string | undefined;
   /** Set if its periods slide, by steps this long. They overlap, so they are never added up over time. */
   everyMs?: number | undefined;

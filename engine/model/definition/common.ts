@@ -34,7 +34,7 @@ export const DEFAULT_COLLECTION = 'default';
 
 export const collectionSchema = nameSchema.optional().describe('The pool of engines that runs it.');
 
-export const ALIGNMENTS = ['zone', 'utc'] as const;
+const ALIGNMENTS = ['zone', 'utc'] as const;
 
 export type Alignment = (typeof ALIGNMENTS)[number];
 

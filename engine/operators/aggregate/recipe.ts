@@ -12,6 +12,10 @@ export function idsIn(layout: Layout): Record<string, string> | undefined {
   return layout.some(([name, id]) => name !== id) ? Object.fromEntries(layout) : undefined;
 }
 
+function clockOf({ field, marks }: Setup['stream']['time']): string {
+  return field !== undefined && marks === 'end' ? `${field} (end)` : (field ?? '');
+}
+
 export function recipeOf(
   own: { groupBy: readonly string[]; values: ValuesDefinition; ids: Recipe['ids']; everyMs: number | undefined },
   measures: Measures,
@@ -25,7 +29,7 @@ export function recipeOf(
     inputIds: idsIn(renamedValues.today),
     sources: sources && Object.fromEntries(sources),
     feeders,
-    timeField: stream.time.field ?? '',
+    timeField: clockOf(stream.time),
     missing: stream.missing,
     time: storedTimeSettings(stream.time),
     steps: [],

@@ -45,7 +45,9 @@ function describe(later: Recipe, earlier: Recipe, name: string): string {
     return `the ${setting} of "${name}" was changed from ${shown(then?.[setting])} to ${shown(now[setting])}`;
   }
   const hasOtherClock = (later.timeField ?? earlier.timeField) !== (earlier.timeField ?? later.timeField);
-  return hasOtherClock ? "the stream's time field was changed" : `a value that "${name}" rests on was changed`;
+  return hasOtherClock
+    ? "the stream's time field was changed, or what it marks"
+    : `a value that "${name}" rests on was changed`;
 }
 
 /** Why a field, by its name today, does not mean the same in the results of two recipes. Undefined if it does. */
