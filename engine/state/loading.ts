@@ -34,14 +34,3 @@ export interface Backlog {
   readonly isSettled: boolean;
   settle(): Loading;
 }
-
-/** Two backlogs as one. Settling the first may add to the second. */
-export function inTurn(first: Backlog, second: Backlog): Backlog {
-  return {
-    isSettled: first.isSettled && second.isSettled,
-    *settle() {
-      yield* first.settle();
-      yield* second.settle();
-    },
-  };
-}

@@ -17,10 +17,10 @@ import { Aggregator } from '../../sessions/aggregator';
 import { rivalsOf, takeEventsUnlessRivalled } from '../../sessions/rivals';
 import { NO_SLOT } from '../../sessions/table/rows';
 import { Intake, type Session } from '../../sessions/table/session';
-import { Archive } from '../../state/archive';
+import type { Archive } from '../../state/archive';
 import { withRoom } from '../../state/growth';
 import type { Journal } from '../../state/journal';
-import { type Backlog, inTurn } from '../../state/loading';
+import type { Backlog } from '../../state/loading';
 import { nanosToMs } from '../../time/instant';
 import { within } from '../../values/errors';
 import type { Fields, Value } from '../../values/value';
@@ -28,6 +28,7 @@ import type { Output, Setup, Upstream } from '../operator';
 
 import { CloseBefore } from './close-before';
 import { CloseCondition } from './close-condition';
+import { Keeping } from './keeping';
 import { OpenSessions } from './open-sessions';
 import { continuityOf, idsIn, recipeOf, sourcesOfField } from './recipe';
 import { type Released, ReleasedSessions } from './released';
@@ -35,10 +36,8 @@ import { closesByPeriod, leastLifeMsOf, refuseUnrevisedReadings, settingsOf } fr
 import { type Reach, reachOf } from './timeline/reach';
 import { followInSession } from './timeline/session-carry';
 import { Timeline } from './timeline/timeline';
-import { convertCarries, dropEmptySessions, restartTracks } from './timeline/track-edits';
-import { Tracks } from './timeline/tracks';
+import { adoptTracks } from './timeline/track-edits';
 import { FirstRevisions } from './wholes/first-revisions';
-import { Wholes } from './wholes/wholes';
 
 type AggregateSession = Session<AccumulatorTable>;
 
@@ -51,8 +50,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   protected readonly outgoing: ReleasedSessions;
   /** Set if its periods depend on those before them. */
   timeline: Timeline | undefined;
-  /** Where sessions have other ends, these only carry each group's last reading from one to the next. */
-  private tracks: Tracks | undefined;
+  private keeping: Keeping;
   private readonly reach: Reach | undefined;
   private readonly when: CloseCondition | undefined;
   private readonly before: CloseBefore | undefined;
@@ -110,7 +108,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     this.closesWithBatch = (close.batchEnd ?? false) && !(setup.isOffline && this.sessions.takesLateEvents);
     this.reach = reachOf(definition, setup.upstream.marksEnd);
     refuseUnrevisedReadings(definition, setup);
-    this.keepFrom(undefined);
+    this.keeping = this.keepAfter(undefined);
 
     const { stateId, recipe } = this;
     const leastLifeMs = Math.max(leastLifeMsOf(settings.rules, this.reach), setup.upstream.revisable?.leastLifeMs ?? 0);
@@ -126,17 +124,15 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   override get archives(): readonly Archive[] {
-    const { archive, results } = this;
-    return archive && results && results.archive !== archive ? [archive, results.archive] : super.archives;
+    return this.keeping.archives;
   }
 
-  override get backlog(): Backlog | undefined {
-    const { wholes, results } = this;
-    return wholes && results && results !== wholes ? inTurn(wholes, results) : wholes;
+  override get backlog(): Backlog {
+    return this.keeping;
   }
 
   get otherJournals(): readonly Journal[] {
-    return this.tracks ? [this.tracks] : [];
+    return this.keeping.tracks ? [this.keeping.tracks] : [];
   }
 
   process(batch: TimedBatch, out: Output, context: StreamContext): void {
@@ -185,8 +181,8 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       this.timeline.release(session, reason, context);
       return this.emitter.added(cost, context);
     }
-    if (this.tracks && this.reach) {
-      followInSession(this.tracks, this.reach, session);
+    if (this.keeping.tracks && this.reach) {
+      followInSession(this.keeping.tracks, this.reach, session);
     }
     const period = this.settings.rules.periodOf(session);
     if (wholes && period && sessions.takesLateEvents && !wholes.releases(session.id, period.startMs, table.lastId)) {
@@ -266,18 +262,9 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   }
 
   override adopt(previous: this): void {
-    const hasSameShape = super.conflictsWith(previous).length === 0;
-    this.keepFrom(previous);
-    const { tracks, timeline } = this;
-    if (previous.timeline && !(timeline && hasSameShape)) {
-      dropEmptySessions(previous.table);
-    }
-    if (tracks && !(previous.timeline && hasSameShape)) {
-      restartTracks(tracks, String(this.recipe.groupBy) === String(previous.recipe.groupBy), this.wholes?.newestMs);
-    }
-    if (tracks && !this.keepsStatesOf(previous)) {
-      convertCarries(tracks, previous.measures, this.measures, continuityOf(this.setup, previous.setup));
-    }
+    const goesOn = this.keepsStatesOf(previous) ? undefined : continuityOf(this.setup, previous.setup);
+    this.keeping = this.keepAfter(previous.keeping);
+    adoptTracks(this.keeping.tracks, this, previous, super.conflictsWith(previous).length === 0, goesOn);
     super.adopt(previous);
     if (previous.before && !this.before) {
       this.table.allSlots().forEach((slot) => this.table.setHasStart(slot, false));
@@ -286,9 +273,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       // Other close rules may have left several sessions of one group and period.
       this.table.allSlots().forEach((slot) => this.wholes?.doubtUpTo(this.table.at(slot).firstMs));
     }
-    for (const track of tracks?.inMemory() ?? []) {
-      timeline?.followUps.mayEnd(track);
-    }
+    this.timeline?.followUps.endIdle();
   }
 
   override valuesDroppedFrom(previous: this): string[] {
@@ -320,21 +305,14 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     return this.valuesText === previous.valuesText;
   }
 
-  /** Sets up what it keeps beside its sessions, going on with that of the aggregate before an edit. */
-  private keepFrom(previous: this | undefined): void {
-    const { sessions, setup, reach } = this;
-    const archiveOf = (name: string): Archive => {
-      const stateId = setup.stateIdOf([name]);
-      return previous?.archives.find((each) => each.stateId === stateId) ?? new Archive(stateId);
-    };
-    const isRevised = sessions.takesLateEvents || setup.upstream.revisable !== undefined;
-    const archive = (this.archive = setup.isOffline ? undefined : archiveOf(reach?.steps ? 'steps' : 'archive'));
-    this.wholes = archive && isRevised ? new Wholes(sessions, archive) : undefined;
-    this.results = archive && reach?.steps ? new Wholes(sessions, archiveOf('archive')) : this.wholes;
-    this.outgoing.filing = this.results && new FirstRevisions(sessions, this.results.files);
-    this.tracks = reach && (previous?.tracks ?? new Tracks(setup.stateIdOf(['tracks'])));
-    this.timeline =
-      reach && this.tracks && sessions.takesLateEvents ? new Timeline(this, reach, this.tracks) : undefined;
+  private keepAfter(previous: Keeping | undefined): Keeping {
+    const { sessions, reach } = this;
+    const keeping = new Keeping(sessions, reach, previous);
+    const { tracks, results } = keeping;
+    [this.archive, this.wholes, this.results] = [keeping.archive, keeping.wholes, results];
+    this.outgoing.filing = results && new FirstRevisions(sessions, results.files);
+    this.timeline = reach && tracks && sessions.takesLateEvents ? new Timeline(this, reach, tracks) : undefined;
+    return keeping;
   }
 
   private add(batch: TimedBatch, out: Output, context: StreamContext): void {

@@ -90,6 +90,13 @@ export class FollowUps {
     }
   }
 
+  /** Follows an edit. */
+  endIdle(): void {
+    for (const track of this.tracks.inMemory()) {
+      this.mayEnd(track);
+    }
+  }
+
   /** Lets go of a track that nothing needs any more. */
   mayEnd(track: Track): void {
     const isNeeded = track.earliestOpen(this.find) ?? (track.isTouched || (this.reach.hasCounters && track.isLogged));

@@ -244,6 +244,37 @@ describe('empty sessions', () => {
   });
 });
 
+it('revises its own sliding periods once an edit that ended the sliding has been undone', async () => {
+  const sliding = hourly(COUNT, { period: '2h', every: '1h' });
+  const engine = await TestEngine.running([sliding], ON_EVENT_TIME);
+  await flushing(engine, reading(0, 1));
+  for (const aggregate of [hourly(COUNT), sliding]) {
+    await engine.ok('PUT', `${S}?flush=true`, solutionOf([aggregate], ON_EVENT_TIME));
+    await engine.restart();
+  }
+  await flushing(engine, reading(HOUR, 2));
+  expect(await byHour(engine, 'n')).toEqual([
+    [-1, 1],
+    [0, 2],
+    [1, 1],
+  ]);
+});
+
+it('starts a counter afresh that was taken out and put back', async () => {
+  const engine = await TestEngine.running([hourly(COUNTER)], ON_EVENT_TIME);
+  await flushing(engine, reading(-9 * HOUR, 1));
+  await engine.ok('PUT', `${S}?allowLoss=true`, solutionOf([hourly(COUNT)], ON_EVENT_TIME));
+  await flushing(engine, reading(-8 * HOUR, 50));
+  await engine.ok('PUT', S, solutionOf([hourly({ ...COUNT, ...COUNTER })], ON_EVENT_TIME));
+  await engine.restart();
+  await flushing(engine, reading(-8.5 * HOUR, 20));
+  await flushing(engine, reading(-6 * HOUR, 60), reading(-5 * HOUR, 62));
+  expect((await byHour(engine, 'grown')).slice(-2)).toEqual([
+    [-6, null],
+    [-5, 2],
+  ]);
+});
+
 it('gives first revisions for old readings that come shuffled in one request', async () => {
   const engine = await TestEngine.running([hourly(COUNTER, { fill: { for: '2h' } })], ON_EVENT_TIME);
   await engine.send(...[-4, -20, -9, -10, -5].map((hour) => reading(hour * HOUR + 59 * -hour, 100 + hour)));

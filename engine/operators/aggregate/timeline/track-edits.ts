@@ -1,18 +1,45 @@
 import type { Continuity } from '../../../accumulators/measure';
 import type { Measures } from '../../../accumulators/measures';
-import type { SessionTable } from '../../../sessions/table/session-table';
+import type { Recipe } from '../../../results/result';
+import type { Aggregator } from '../../../sessions/aggregator';
 
+import type { Timeline } from './timeline';
 import type { Tracks } from './tracks';
 
-export function dropEmptySessions(table: SessionTable): void {
-  table.allSlots().forEach((slot) => table.rows.countAt(slot) === 0 && table.remove(slot));
+type Edited = Pick<Aggregator, 'table' | 'wholes'> & {
+  timeline: Timeline | undefined;
+  measures: Measures;
+  recipe: Recipe;
+};
+
+/** Precedes the adoption of the sessions. `goesOn` is given if the values have changed. */
+export function adoptTracks(
+  tracks: Tracks | undefined,
+  { timeline, wholes, measures, recipe }: Edited,
+  previous: Edited,
+  hasSamePeriods: boolean,
+  goesOn: Continuity | undefined
+): void {
+  const { table } = previous;
+  if (previous.timeline && !(timeline && hasSamePeriods)) {
+    table.allSlots().forEach((slot) => table.rows.countAt(slot) === 0 && table.remove(slot));
+  }
+  if (tracks && !(previous.timeline && hasSamePeriods)) {
+    // A step from before lies in the periods of those that follow it. They may be longer than usual.
+    const overlapMs = 2 * (timeline?.reach.steps ?? 0) * (recipe.everyMs ?? 0);
+    const hasSameGroups = String(recipe.groupBy) === String(previous.recipe.groupBy);
+    restartTracks(tracks, hasSameGroups, (wholes?.newestMs ?? -Infinity) + overlapMs);
+  }
+  if (tracks && goesOn) {
+    convertCarries(tracks, previous.measures, measures, goesOn);
+  }
 }
 
 /**
  * For when the tracks no longer say which periods have results, of which the newest starts at `newestMs`. With the same
  * groups, they keep their readings.
  */
-export function restartTracks(tracks: Tracks, hasSameGroups: boolean, newestMs = -Infinity): void {
+function restartTracks(tracks: Tracks, hasSameGroups: boolean, newestMs: number): void {
   tracks.doubtUpTo(newestMs);
   for (const track of tracks.all()) {
     tracks.touch(track);
@@ -26,7 +53,7 @@ export function restartTracks(tracks: Tracks, hasSameGroups: boolean, newestMs =
 }
 
 /** Fits the tracks' readings to another list of values. */
-export function convertCarries(tracks: Tracks, from: Measures, to: Measures, goesOn: Continuity): void {
+function convertCarries(tracks: Tracks, from: Measures, to: Measures, goesOn: Continuity): void {
   const table = to.createTable();
   for (const track of tracks.all()) {
     if (track.carry) {
