@@ -3,23 +3,22 @@ import type { Faults } from '../batch/faults';
 import { didYouMean } from '../model/suggest';
 import { type TimeSettings, TimeValues } from '../time/time-values';
 import { DefinitionFault } from '../values/errors';
-import { fieldReader, isFields, type FieldReader } from '../values/fields';
-import { scalarText } from '../values/grouping';
+import type { FieldReader } from '../values/fields';
 import type { IsMissing } from '../values/missing';
-import { NUMBER_LIMITS, parseNumeric } from '../values/numbers';
 import type { Value } from '../values/value';
 
 import { columnFiller, rowSelector, type SelectedRows } from './batches';
 import { among, inList } from './comparisons';
 import { call } from './functions';
 import { binaryOperator, not, signed } from './operators';
+import { isParsed, placeOf, stepOf, stepReader, type Place } from './places';
 import {
+  constantOf,
   MAX_EXPRESSION_DEPTH,
   negatedBy,
   parse,
   refuseChain,
   tooDeep,
-  unquote,
   type Node,
   type NodeOf,
 } from './syntax';
@@ -71,14 +70,6 @@ export function compileCondition(source: string, options: ExpressionOptions): Co
     throw new DefinitionFault('expected a condition such as amount > 0, with no quotes around the whole of it');
   }
   return { evaluate: truthOf(term), fields: [...term.fields], select: rowSelector(term) };
-}
-
-/** A field, and how far its path can be written with dots. */
-interface Place {
-  name: string;
-  read: FieldReader;
-  /** It lies inside the list `name`. */
-  inList: boolean;
 }
 
 /** Turns a syntax tree into closures, so that an event costs no parsing and no dispatch on node types. */
@@ -195,66 +186,4 @@ class Compiler {
       vectors: isInList ? undefined : { value: fieldValues(name, isMissing), verbatim: fieldVerbatims(name) },
     };
   }
-}
-
-function constantOf(node: NodeOf<'Literal'>): Value {
-  if (typeof node.value !== 'number') {
-    return typeof node.value === 'string' ? scalarText(unquote(node)) : node.value;
-  }
-  const number = parseNumeric(node.raw);
-  if (number === undefined) {
-    throw new DefinitionFault(`${node.raw} is out of range: ${NUMBER_LIMITS}`);
-  }
-  return number;
-}
-
-/** Whether it is a call of `json`, or a part of what that gives. */
-function isParsed(node: Node): boolean {
-  let root = node;
-  while (root.type === 'MemberExpression') {
-    root = root.object;
-  }
-  return root.type === 'CallExpression' && root.callee.type === 'Identifier' && root.callee.name === 'json';
-}
-
-function placeNamed(name: string): Place {
-  return { name, read: fieldReader(name), inList: false };
-}
-
-function placeOf(node: Node, depth = 0): Place {
-  if (node.type === 'Identifier' || node.type === 'ThisExpression') {
-    return placeNamed(node.type === 'Identifier' ? node.name : 'this');
-  }
-  if (node.type !== 'MemberExpression') {
-    throw new DefinitionFault('only a field has parts, as in device.id or readings[0], or what json(…) gives');
-  }
-  if (depth > MAX_EXPRESSION_DEPTH) {
-    throw tooDeep();
-  }
-  const outer = placeOf(node.object, depth + 1);
-  const step = stepOf(node);
-  if (typeof step === 'string' && !outer.inList) {
-    return placeNamed(`${outer.name}.${step}`);
-  }
-  const readStep = stepReader(step);
-  return { name: outer.name, read: (fields) => readStep(outer.read(fields)), inList: true };
-}
-
-function stepOf({ computed, property }: NodeOf<'MemberExpression'>): string | number {
-  if (!computed && property.type === 'Identifier') {
-    return property.name;
-  }
-  const step = property.type === 'Literal' ? constantOf(property) : null;
-  if (typeof step !== 'string' && typeof step !== 'number') {
-    throw new DefinitionFault('square brackets after a field hold a number or text in quotes, as in readings[0]');
-  }
-  return step;
-}
-
-function stepReader(step: string | number): (outer: Value | undefined) => Value | undefined {
-  if (typeof step === 'number') {
-    return (outer) => (Array.isArray(outer) ? outer[step] : undefined);
-  }
-  const read = fieldReader(step);
-  return (outer) => (isFields(outer) ? read(outer) : undefined);
 }

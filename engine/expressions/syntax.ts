@@ -1,6 +1,9 @@
 import jsep from 'jsep';
 
 import { DefinitionFault } from '../values/errors';
+import { scalarText } from '../values/grouping';
+import { NUMBER_LIMITS, parseNumeric } from '../values/numbers';
+import type { Value } from '../values/value';
 
 const MAX_EXPRESSION_LENGTH = 10_000;
 export const MAX_EXPRESSION_DEPTH = 200;
@@ -83,8 +86,19 @@ export function refuseChain({ operator, left }: NodeOf<'BinaryExpression'>): voi
 }
 
 /** jsep drops the backslash of an escape that it does not know, which would turn the pattern `\d` into `d`. */
-export function unquote(literal: NodeOf<'Literal'>): string {
+function unquote(literal: NodeOf<'Literal'>): string {
   return literal.raw.slice(1, -1).replace(/\\([^])/g, (escape, letter: string) => ESCAPES.get(letter) ?? escape);
+}
+
+export function constantOf(node: NodeOf<'Literal'>): Value {
+  if (typeof node.value !== 'number') {
+    return typeof node.value === 'string' ? scalarText(unquote(node)) : node.value;
+  }
+  const number = parseNumeric(node.raw);
+  if (number === undefined) {
+    throw new DefinitionFault(`${node.raw} is out of range: ${NUMBER_LIMITS}`);
+  }
+  return number;
 }
 
 /** jsep binds every prefix tightly, but `not a == b` means `not (a == b)`. Gives the operand of such a `not`. */
