@@ -149,7 +149,7 @@ export interface StatefulFunction extends Behaviour<TimedBatch> {
   /** Takes over the state of the function that had the same state id before an edit. */
   adopt(previous: this): void;
   /** Offline, once all its input has come: hands on what it has held back outside sessions, a little with each step. */
-  drain?(context: StreamContext): Iterable<unknown>;
+  drain?(context: StreamContext): Iterator<unknown>;
   /** One of its own revisions is being re-sent. */
   addRecall?(recall: Recall): void;
   endBatch?(context: StreamContext): void;

@@ -102,7 +102,7 @@ export class OfflineRun {
     this.fed.forEach((stream) => stream.endBatch(0, this.context));
     for (const { step } of this.solution.stages.values()) {
       const { function: operator, aggregator } = step;
-      for (const _ of (operator.journal && operator.drain?.(this.context)) ?? []) {
+      for (const steps = operator.journal && operator.drain?.(this.context); steps?.next().done === false;) {
         this.forgetChanges();
         yield;
       }

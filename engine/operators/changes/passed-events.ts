@@ -12,7 +12,7 @@ import type { Reading } from './reading';
 const OF_SOME_RESULTS = ['previous', 'previousCount', 'withdrawn', 'partial', 'parts', 'late', 'original'];
 
 /** An event as it is handed on. */
-export interface PassedEvent {
+interface PassedEvent {
   /** Without `meta`. */
   fields: Fields;
   meta: Fields;
