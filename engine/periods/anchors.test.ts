@@ -31,6 +31,8 @@ it('gives each group its own periods, through late events, restarts and an undon
     '2024-05-31T00:00:00.000Z 2024-06-30T00:00:00.000Z',
   ]);
 
+  expect(await engine.act('preview', {}, { timeoutAt: '2024-06-20T00:00:00Z' })).toMatchObject({ closingEarly: 1 });
+
   await engine.pass('15d');
   expect(await current()).toEqual(['01-31 a 1', '02-15 b 8', '02-29 a 38', '03-15 b 16', '05-15 b 128']);
   const { meta } = (await engine.results()).find(({ sum }) => sum === 38);

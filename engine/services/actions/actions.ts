@@ -124,7 +124,7 @@ export async function previewAction(
       if (tests.some((matches) => matches(session))) {
         preview.sessions += 1;
         preview.events += session.count;
-        preview.closingEarly += periods && periods(session.first).end > closesAt ? 1 : 0;
+        preview.closingEarly += periods && aggregator.boundsOf(session).end > closesAt ? 1 : 0;
       }
       if ((tested += tests.length) >= PREVIEW_SLICE) {
         tested = 0;
