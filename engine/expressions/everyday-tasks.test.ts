@@ -2,7 +2,8 @@ import { ON_EVENT_TIME, S, TestEngine } from '../testing/test-engine';
 
 async function resultsOf(functions, csv, stream = ON_EVENT_TIME) {
   const engine = await TestEngine.running(functions, stream);
-  await engine.ok('POST', `${S}/streams/s/events`, csv, { 'content-type': 'text/csv' });
+  const { warnings = [] } = await engine.ok('POST', `${S}/streams/s/events`, csv, { 'content-type': 'text/csv' });
+  expect(warnings).toEqual([]);
   await engine.act('flush');
   return engine.results();
 }
@@ -35,4 +36,11 @@ test('a session lasts from its first time to its last', async () => {
   const csv = 't,type\n2024-05-01T10:00:00+02:00,start\n2024-05-01T08:00:04Z,stop';
   const aggregate = { values, close: { when: 'event.type == "stop"' } };
   expect(await resultsOf([{ aggregate }], csv)).toMatchObject([{ seconds: 4 }]);
+});
+
+test('a map makes the time, which the events are then not said to lack', async () => {
+  const functions = [{ map: { t: 'addTime(sent, -delay)' } }, { aggregate: { period: 'day' } }];
+  expect(await resultsOf(functions, 'sent,delay\n2024-05-02 00:00:05,10')).toMatchObject([
+    { meta: { start: '2024-05-01T00:00:00.000Z' } },
+  ]);
 });

@@ -23,26 +23,31 @@ export interface Needs {
 
 export function needsOf(stream: Outline): Needs {
   const [fields, expected] = [inputFields(stream), expectedFields(stream)];
-  return { fields, optional: fields.filter((field) => !expected.includes(field)) };
+  // A reader looks for the time field even where a map makes it.
+  const sought = new Set([...fields, stream.definition.time.field ?? []].flat());
+  return { fields, optional: [...sought].filter((field) => !expected.includes(field)) };
 }
 
 function fieldsRead(
   stream: Outline,
   from: number,
-  endsAtSplit: boolean,
+  onlyExpected: boolean,
   readBy: (branch: Outline) => string[]
 ): string[] {
   const read = new Set<string>();
   const set = new Set<string>();
+  // A path into what a map has made may also be a column's whole name, so it is read, but not expected.
+  const isMade = (field: string): boolean =>
+    set.has(field) || (onlyExpected && [...set].some((outer) => field.startsWith(`${outer}.`)));
   const note = (fields: ReadonlyArray<string | undefined>): void =>
-    fields.forEach((field) => field === undefined || set.has(field) || read.add(field));
-  const isTimed = !isTimeAhead(stream, from) || (endsAtSplit && isTimeInItems(stream, from));
+    fields.forEach((field) => field === undefined || isMade(field) || read.add(field));
+  const isTimed = !isTimeAhead(stream, from) || (onlyExpected && isTimeInItems(stream, from));
   const time = isTimed ? [] : [stream.definition.time.field];
 
   for (const { traits, address, function: each } of stream.steps.slice(from)) {
     note([...(address === undefined ? [] : time), ...each.reads]);
     each.sets?.forEach((field) => set.add(field));
-    if (traits.results || (endsAtSplit && traits.splits !== undefined)) {
+    if (traits.results || (onlyExpected && traits.splits !== undefined)) {
       return [...read];
     }
   }
