@@ -83,13 +83,21 @@ export class Sweep {
       }
       const isLast = isInGap && host.reach.hasCounters && period.start < newest.start;
       if (isLast || period.start === newest.start) {
-        Object.assign(touch.track, trail);
+        Object.assign(touch.track, trail, { lastEvent: trail.lastEvent ?? this.eventBeforeGap(from) });
       }
       if (!isTouched && !passage?.isChanged) {
         return isLast ? newest.end : period.end;
       }
       period = host.rules.after(period);
     }
+  }
+
+  /** The latest that an event can be which a gap hides from this period. It fills nothing, but sliding periods may hold it. */
+  private eventBeforeGap({ start }: Interval): bigint | undefined {
+    const { lastEvent } = this.touch.track;
+    const { fillNs = 0n, shiftNs } = this.host.reach;
+    const latest = start - shiftNs - fillNs - 1n;
+    return lastEvent !== undefined && lastEvent > latest ? latest : lastEvent;
   }
 
   private *trailBefore(period: Interval): GroupWork<Trail> {
