@@ -2,16 +2,20 @@ import { parseArgs } from 'node:util';
 
 import { holdPromise, traceOf } from './promise/promise';
 import { simulate } from './simulate';
+import { TIME } from './time/player';
 
 const { values } = parseArgs({
   options: {
     promise: { type: 'boolean', default: false },
+    time: { type: 'boolean', default: false },
     from: { type: 'string', default: '1' },
     seeds: { type: 'string', default: '10000' },
     trace: { type: 'boolean', default: false },
   },
 });
 
+const promise = values.time ? '--time' : values.promise && '--promise';
+const trial = values.time ? TIME : undefined;
 let seed = Number(values.from);
 
 function note(step) {
@@ -22,10 +26,10 @@ function note(step) {
 }
 
 async function main() {
-  if (values.promise && values.trace) {
-    console.log(await traceOf(seed));
+  if (promise && values.trace) {
+    console.log(await traceOf(seed, trial));
   } else {
-    await (values.promise ? holdPromise : simulate)(seed, Number(values.seeds), note);
+    await (promise ? holdPromise : simulate)(seed, Number(values.seeds), note, trial);
     console.log(`All ${values.seeds} seeds passed`);
   }
 }
@@ -34,7 +38,7 @@ async function main() {
 process.exitCode = 1;
 process.on('exit', (code) => {
   if (code !== 0) {
-    const options = values.promise ? `--promise --from ${seed}` : `--from ${seed} --seeds 1`;
+    const options = promise ? `${promise} --from ${seed}` : `--from ${seed} --seeds 1`;
     console.error(`Stopped in seed ${seed}. For its steps: npm run simulate -- ${options} --trace`);
   }
 });

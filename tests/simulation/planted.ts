@@ -1,6 +1,6 @@
-import { spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 import { PROJECT_ROOT, bundle } from '../../scripts/bundle';
@@ -107,22 +107,30 @@ function planting({ file, right, wrong }) {
   return { name: 'plant', setup: (build) => build.onLoad({ filter: /\.ts$/ }, load) };
 }
 
+async function hunt(fault, program: string) {
+  await bundle('tests/simulation/main.ts', program, { plugins: [planting(fault)] });
+  const env = { ...process.env, NODE_PATH: join(PROJECT_ROOT, 'node_modules') };
+  const stderr = await new Promise<string>((resolve) =>
+    execFile(process.execPath, [program, '--seeds', '200', ...fault.options], { env }, (_, __, text) => resolve(text))
+  );
+  const [finding] = /^Seed \d+ failed: .*/m.exec(stderr) ?? [];
+  console.log(`${finding ? 'Caught' : 'MISSED'}: ${fault.name}\n  ${finding ?? stderr}`);
+  process.exitCode ||= finding ? 0 : 1;
+}
+
 async function main() {
   const folder = mkdtempSync(join(tmpdir(), 'weir-planted-'));
-  const program = join(folder, 'simulation.js');
-  const env = { ...process.env, NODE_PATH: join(PROJECT_ROOT, 'node_modules') };
-  try {
-    for (const fault of [...FAULTS, ...BROKEN_PROMISES]) {
-      const options = BROKEN_PROMISES.includes(fault) ? ['--promise'] : [];
-      await bundle('tests/simulation/main.ts', program, { plugins: [planting(fault)] });
-      const { stderr } = spawnSync(process.execPath, [program, '--seeds', '200', ...options], {
-        env,
-        encoding: 'utf8',
-      });
-      const [finding] = /^Seed \d+ failed: .*/m.exec(stderr) ?? [];
-      console.log(`${finding ? 'Caught' : 'MISSED'}: ${fault.name}\n  ${finding ?? stderr}`);
-      process.exitCode ||= finding ? 0 : 1;
+  const left = [
+    ...FAULTS.map((fault) => ({ ...fault, options: [] })),
+    ...BROKEN_PROMISES.map((fault) => ({ ...fault, options: ['--promise'] })),
+  ];
+  const work = async (_, core: number) => {
+    while (left.length > 0) {
+      await hunt(left.shift(), join(folder, `${core}.js`));
     }
+  };
+  try {
+    await Promise.all(Array.from({ length: availableParallelism() }, work));
   } finally {
     rmSync(folder, { recursive: true });
   }

@@ -5,12 +5,12 @@ import { type Receivers, SENDS, checkChains, checkDifferences, lastRevisionsOf }
 
 /** The last aggregate before the end of a stream, if there is one. */
 export function makerOf({ streams }, stream) {
-  const source = streams.find(({ name }) => name === stream.from);
+  const source = streams.find(({ name }) => name === [stream.from].flat()[0]);
   return stream.functions.findLast((each) => each.aggregate) ?? (source && makerOf({ streams }, source));
 }
 
-function ensureSameResults(results, expected, subject: string, stream: string) {
-  ensureSameRows(results.map(contentOf), expected.map(contentOf), `${subject} differs from weir run`, stream);
+export function ensureSameResults(results, expected, subject: string, stream: string) {
+  ensureSameRows(results.map(contentOf), expected.map(contentOf), `${subject} is not as expected`, stream);
 }
 
 /** Compares all that readers and receivers get with what `weir run` gives. */
@@ -45,14 +45,14 @@ export class Audit {
       if (maker || !isCorrected) {
         const { results, openSessions } = await this.read(name, { limit });
         ensureSameResults(results, expected.results[name], 'A default read', name);
-        ensure(openSessions === 0, 'A read says that sessions are open', name);
+        ensure(openSessions === 0 || expected.fillsOn, 'A read says that sessions are open', name);
       }
     }
-    await this.compareNodes(expected.nodes);
+    await this.compareNodes(expected);
     await this.checkAccounts();
   }
 
-  private async read(stream: string, query, cursor = undefined) {
+  async read(stream: string, query, cursor = undefined) {
     const results = [];
     for (;;) {
       const parameters = new URLSearchParams({ limit: 1000, ...query, ...(cursor && { cursor }) });
@@ -90,14 +90,14 @@ export class Audit {
     this.note(isBack && 'a withdrawn result comes back');
   }
 
-  private async compareNodes(expected) {
+  private async compareNodes({ nodes: expected, shownOf = nodeContentOf }) {
     for (const { name, levels } of this.definition.topologies) {
       const nodes = [];
       for (const { name: level } of levels) {
         nodes.push(...(await this.engine.call('GET', `/topologies/${name}/nodes?level=${level}&limit=1000`)).items);
       }
       const wanted = expected.filter(({ topology }) => topology === name);
-      ensureSameRows(nodes.map(nodeContentOf), wanted.map(nodeContentOf), 'The nodes differ from weir run', name);
+      ensureSameRows(nodes.map(shownOf), wanted.map(shownOf), 'The nodes are not as expected', name);
       this.note(nodes.length > levels.length && 'a topology has several leaves');
     }
   }

@@ -1,6 +1,6 @@
 import type { Random } from '../random';
 
-import { EVENT_SHAPE, Parts, ZONES, arithmetic, condition, operation, period } from './parts';
+import { EVENT_SHAPE, Parts, ZONES, arithmetic, condition, period, value } from './parts';
 
 export const SOLUTION = 'promise';
 export const MAIN = 'events';
@@ -22,6 +22,17 @@ const EDITS = {
   addBranch: 1,
   addTopology: 2,
 };
+
+/** A copy of a solution, as a user would write it who has renamed these values. */
+export function written(parts, renamed: Set<string>) {
+  const text = JSON.stringify({ name: SOLUTION, ...parts });
+  const sayingSo = (key: string, part) =>
+    key.endsWith(RENAMED) && part.op ? { ...part, renamedFrom: key.replace(RENAMED, '') } : part;
+  return JSON.parse(
+    text.replace(/\bx\d+\b/g, (name) => (renamed.has(name) ? name + RENAMED : name)),
+    sayingSo
+  );
+}
 
 /** A random solution of the kind that the promise covers, and edits of it. */
 export class Definitions {
@@ -50,13 +61,8 @@ export class Definitions {
     random.list(0, 2, () => this.addTopology());
   }
 
-  /** A copy, as a user would write it. */
   get current() {
-    const text = JSON.stringify({ name: SOLUTION, streams: this.streams, topologies: this.topologies });
-    const renamed = text.replace(/\bx\d+\b/g, (name) => (this.renamed.has(name) ? name + RENAMED : name));
-    const sayingSo = (key: string, value) =>
-      key.endsWith(RENAMED) && value.op ? { ...value, renamedFrom: key.replace(RENAMED, '') } : value;
-    return JSON.parse(renamed, sayingSo);
+    return written({ streams: this.streams, topologies: this.topologies }, this.renamed);
   }
 
   /** Makes one change, and says of which kind. */
@@ -112,13 +118,13 @@ export class Definitions {
     const name = this.random.pick(names.filter((each) => /^(x|fee)/.test(each)));
     values[name] = values[name].formula
       ? { formula: arithmetic(this.random, names.slice(0, 1)) }
-      : operation(this.random, shape);
+      : value(this.random, shape);
   }
 
   private toggleValue() {
     const { part, shape } = this.pick('aggregate');
     const { added, ...values } = part.aggregate.values;
-    part.aggregate.values = added ? values : { ...values, added: operation(this.random, shape) };
+    part.aggregate.values = added ? values : { ...values, added: value(this.random, shape) };
   }
 
   /** All that reads it follows. It is no value that a later function sets or groups by, so nothing needs recomputing. */

@@ -10,7 +10,6 @@ import type { FaultyStore } from '../faulty-store';
 
 import { SOLUTION } from './definitions';
 import { Finding, ensure } from './finding';
-import { START_MS } from './scenario';
 
 /** Longer than the engine rests after failures. */
 const CALM_MS = 31_000;
@@ -20,7 +19,7 @@ const MOST_TURNS = 2000;
 
 /** A whole engine behind its HTTP routes, with no socket, on a store that fails and a clock that is moved. */
 export class Engine {
-  readonly clock = new ManualClock(START_MS);
+  readonly clock: ManualClock;
   /** What it logged, other than the faults that it was given. */
   readonly errors = [];
   private readonly context;
@@ -28,9 +27,11 @@ export class Engine {
 
   constructor(
     readonly store: FaultyStore,
-    settings
+    { settings, startMs },
+    sandbox
   ) {
-    this.context = contextOf({ store, clock: this.clock, settings }, this.errors);
+    this.clock = new ManualClock(startMs);
+    this.context = contextOf({ store, sandbox, clock: this.clock, settings }, this.errors);
   }
 
   /** Nothing but the store is left of the engine before. Requests that come meanwhile wait for the next. */

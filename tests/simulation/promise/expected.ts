@@ -8,23 +8,35 @@ import { MAIN, RENAMED } from './definitions';
 
 const asRead = (value) => parseJson(stringifyJson(value));
 
+export function inputsOf({ streams }) {
+  return streams.filter(({ from }) => !from).map(({ name }) => name);
+}
+
+/** An event names its stream in `to`, unless that is the main one. */
+export function eventsFor(stream: string, events) {
+  return events.filter(({ to = MAIN }) => to === stream);
+}
+
 /** A consumer knows that a renamed value is the one that it had before. */
 export function underFirstNames(results) {
   return parseJson(stringifyJson(results).replaceAll(RENAMED, ''));
 }
 
 /** What `weir run` gives: the results of each stream, and the nodes of all topologies. */
-export function expectedOf({ definition, tables, events, nowMs }) {
+export function expectedOf({ definition, tables, events, nowMs, sandbox }) {
   const results = Object.fromEntries(definition.streams.map(({ name }) => [name, []]));
   const run = new OfflineRun(solutionSchema.parse(definition), {
     tables: new Map(Object.entries(asRead(tables))),
     nowMs,
+    sandbox,
     onResult: (stream, { data }) => results[stream].push(asRead(data)),
     onRejected: () => undefined,
   });
-  const stream = run.solution.stream(MAIN);
-  const reading = readingOfRequest(stream.definition, inputFields(stream));
-  run.send(MAIN, readBody(Buffer.from(JSON.stringify(events)), 'json', reading).events);
+  for (const name of inputsOf(definition)) {
+    const stream = run.solution.stream(name);
+    const reading = readingOfRequest(stream.definition, inputFields(stream));
+    run.send(name, readBody(Buffer.from(JSON.stringify(eventsFor(name, events))), 'json', reading).events);
+  }
   run.end();
   return { results, nodes: Array.from(run.nodes(), asRead) };
 }

@@ -38,8 +38,19 @@ export function arithmetic(random: Random, numbers: string[]) {
   ]);
 }
 
+/** The results of one period tie, and their order of arrival would decide. A KPI goes by their values. */
+function untied(op: string, { maker }: Shape, stand: string) {
+  return maker && OPERATION_TRAITS[op].followsTime ? stand : op;
+}
+
+/** One of an aggregate's values. */
+export function value(random: Random, shape: Shape) {
+  const settings = operation(random, shape);
+  return { ...settings, op: untied(settings.op, shape, 'min') };
+}
+
 /** An operation that gives a number. */
-export function operation(random: Random, shape: Shape) {
+function operation(random: Random, shape: Shape) {
   const op = random.chance(35) ? random.pick(['sum', 'sum', 'count', 'max']) : random.pick(KPI_OPERATION_NAMES);
   const { isFieldOptional, needsWhere, needsP, takesWeight } = OPERATION_TRAITS[op];
   const fields = op === 'distinct' ? [...shape.numbers, ...shape.labels] : shape.numbers;
@@ -148,7 +159,7 @@ export class Parts {
 
   aggregate(shape: Shape, add, closing = { period: period(this.random, shape) }, groupBy = this.groupBy(shape)) {
     const { random } = this;
-    const values = Object.fromEntries(random.list(1, 4, () => [this.name('x'), operation(random, shape)]));
+    const values = Object.fromEntries(random.list(1, 4, () => [this.name('x'), value(random, shape)]));
     if (random.chance(25)) {
       values.band = { op: 'count' };
     }
@@ -158,7 +169,10 @@ export class Parts {
     const [numbers, labels] = [Object.keys(values), groupBy.filter((field) => shape.labels.includes(field))];
     if (shape.labels.length > 0 && random.chance(25)) {
       labels.push(this.name('text'));
-      values[labels.at(-1)] = { op: random.pick(['first', 'last', 'mode']), field: random.pick(shape.labels) };
+      values[labels.at(-1)] = {
+        op: untied(random.pick(['first', 'last', 'mode']), shape, 'mode'),
+        field: random.pick(shape.labels),
+      };
     }
     return { numbers, labels, maker: add({ aggregate: { groupBy, ...closing, values } }) };
   }

@@ -4,9 +4,8 @@ import { MINUTE_MS } from '../../../engine/model/duration';
 import type { FaultyStore } from '../faulty-store';
 
 import { Audit, makerOf } from './audit';
-import { MAIN } from './definitions';
 import { Engine } from './engine';
-import { expectedOf } from './expected';
+import { eventsFor, expectedOf, inputsOf } from './expected';
 import { ensure } from './finding';
 import { Receivers } from './receivers';
 import { isSelected, whereOf } from './selection';
@@ -16,26 +15,27 @@ const ORDER_FREE = ['send', 'flush', 'pass', 'endBackfill', 'restart', 'resend']
 
 /** Plays a scenario on an engine, and keeps nothing for itself but the events that should count. */
 export class Player {
-  private readonly engine: Engine;
+  protected readonly engine: Engine;
   private readonly receivers = new Receivers();
-  private readonly audit: Audit;
+  protected readonly audit: Audit;
   private readonly events = [];
   private readonly retracted = new Set();
   private readonly backfills = new Set();
   private readonly tables = {};
   private readonly underWay = [];
-  private definition;
-  private isCorrected = false;
+  protected definition;
+  protected isCorrected = false;
   /** The definition or a table has changed since everything was last recomputed. */
   private isStale = false;
 
   constructor(
     private readonly scenario,
     store: FaultyStore,
-    private readonly note: (effect: string | false) => void
+    private readonly sandbox,
+    protected readonly note: (effect: string | false) => void
   ) {
     store.empty();
-    this.engine = new Engine(store, scenario.settings);
+    this.engine = new Engine(store, scenario, sandbox);
     this.audit = new Audit(this.engine, this.receivers, note);
   }
 
@@ -91,7 +91,10 @@ export class Player {
     this.events.push(...events);
     this.backfills.add(backfill);
     const query = backfill ? `?backfill=${backfill}` : '';
-    await this.engine.call('POST', `/streams/${MAIN}/events${query}`, events, { 'idempotency-key': `${events[0].n}` });
+    for (const stream of inputsOf(this.definition)) {
+      const [own, headers] = [eventsFor(stream, events), { 'idempotency-key': `${events[0].n}` }];
+      await (own.length > 0 && this.engine.call('POST', `/streams/${stream}/events${query}`, own, headers));
+    }
   }
 
   /** A retracted event is sent again, put right. Its id is free once the retraction is done. */
@@ -144,7 +147,13 @@ export class Player {
 
   private async correct(kind: string, request) {
     this.isCorrected = true;
-    const { job } = await this.engine.call('POST', `/streams/${MAIN}/${kind}`, { ...request, apply: true });
+    for (const stream of inputsOf(this.definition)) {
+      await this.correctIn(stream, kind, request);
+    }
+  }
+
+  private async correctIn(stream: string, kind: string, request) {
+    const { job } = await this.engine.call('POST', `/streams/${stream}/${kind}`, { ...request, apply: true });
     const ended = await this.engine.until(`a job to ${kind} ended`, async () => {
       const latest = await this.engine.call('GET', `/jobs/${job.id}`);
       return latest.endedAt !== null && latest;
@@ -152,7 +161,7 @@ export class Player {
     // After an edit, a retraction may ask for a recomputation first.
     if (ended.state === 'failed' && kind !== 'recompute' && this.isStale && /Recompute/.test(ended.error)) {
       await this.recompute({});
-      return this.correct(kind, request);
+      return this.correctIn(stream, kind, request);
     }
     ensure(ended.state === 'done', `A job to ${kind} did not succeed`, ended, ...this.engine.errors);
     this.note(ended.totals.leaves > 0 && `a leaf that no aggregate feeds is corrected by ${kind}`);
@@ -195,7 +204,7 @@ export class Player {
   }
 
   async check({ splitAt, byClock, releasesFirst, limit }) {
-    const { engine, definition, tables } = this;
+    const { engine, definition, tables, sandbox } = this;
     if (this.isStale) {
       await (releasesFirst && this.releaseAll(byClock));
       for (const range of splitAt ? [{ from: splitAt }, { to: splitAt }] : [{}]) {
@@ -206,15 +215,24 @@ export class Player {
     await this.releaseAll(byClock);
     await this.deliver();
     const events = this.events.filter((event) => !this.retracted.has(event));
-    const expected = expectedOf({ definition, tables, events, nowMs: engine.clock.timeMs });
+    const expected = this.expected({ definition, tables, events, sandbox, nowMs: engine.clock.timeMs });
     await this.audit.compare(expected, { limit, isCorrected: this.isCorrected });
-    if (definition.streams[0].keepEvents) {
-      const { plan } = await engine.call('POST', `/streams/${MAIN}/recompute`, {});
+    for (const { name } of definition.streams.filter(({ keepEvents }) => keepEvents)) {
+      const { plan } = await engine.call('POST', `/streams/${name}/recompute`, {});
       // A window that was flushed before its end, and gave no result, gets its buffers back.
       const changes = plan.changes.filter(({ open, after }) => !open || after?.events === undefined);
       ensure(changes.length === 0, 'A recomputation would change what is right', ...changes);
       ensure(!plan.totals.leaves, 'A recomputation would change leaves that are right', ...plan.notes);
     }
+  }
+
+  protected expected(inputs) {
+    return expectedOf(inputs);
+  }
+
+  /** Returns whether no session was left to release. */
+  protected async isDrained() {
+    return !(await this.flush({}));
   }
 
   private async releaseAll(byClock: boolean) {
@@ -224,7 +242,7 @@ export class Player {
     for (let round = 0; byClock && round < 3; round += 1) {
       await this.pass({ minutes: 70 });
     }
-    await this.engine.until('every session was released', async () => !(await this.flush({})));
+    await this.engine.until('every session was released', () => this.isDrained());
   }
 
   /** Outputs deliver all that they owe. One that has failed would first wait for a while of real time. */

@@ -1,24 +1,28 @@
+import { loadSandbox } from '../../../engine/sandbox/quickjs';
 import { FaultyStore } from '../faulty-store';
 
 import { Player } from './player';
 import { scenarioOf } from './scenario';
 import { shrink } from './shrink';
 
-async function withStore(work: (store: FaultyStore) => Promise<unknown>) {
-  const store = new FaultyStore();
+/** What makes a seed's scenario, and what plays it. */
+const LATE_EVENTS = { scenarioOf, Player };
+
+async function withPlayer(trial, work: (play) => Promise<unknown>) {
+  const [store, sandbox] = [new FaultyStore(), await loadSandbox()];
   try {
-    return await work(store);
+    return await work((scenario, note) => new trial.Player(scenario, store, sandbox, note).play());
   } finally {
     await store.close();
   }
 }
 
 /** Runs seeds, and throws at the first that breaks the promise. `note` is told of each seed, and of what takes effect. */
-export function holdPromise(from: number, count: number, note: (step) => void = () => undefined) {
-  return withStore(async (store) => {
+export function holdPromise(from: number, count: number, note: (step) => void = () => undefined, trial = LATE_EVENTS) {
+  return withPlayer(trial, async (play) => {
     for (let seed = from; seed < from + count; seed += 1) {
       note({ seed });
-      await new Player(scenarioOf(seed), store, (effect) => effect && note({ effect })).play().catch((error) => {
+      await play(trial.scenarioOf(seed), (effect) => effect && note({ effect })).catch((error) => {
         error.message = `Seed ${seed} failed: ${error.message}`;
         throw error;
       });
@@ -34,7 +38,8 @@ function* definitionLines({ streams, topologies }) {
   yield* topologies.map((each) => `  topology ${JSON.stringify(each)}`);
 }
 
-function* linesOf({ settings, definition, tables, steps }) {
+function* linesOf({ startMs, settings, definition, tables, steps }) {
+  yield `start ${new Date(startMs).toISOString()}`;
   yield `settings ${JSON.stringify(settings)}`;
   yield* Object.entries(tables).map(([name, rows]) => `table ${name} ${JSON.stringify(rows)}`);
   yield 'solution';
@@ -47,10 +52,10 @@ function* linesOf({ settings, definition, tables, steps }) {
 }
 
 /** A seed's solution and steps. If it fails, they are cut down to the least that breaks the same rule. */
-export function traceOf(seed: number) {
-  return withStore(async (store) => {
-    const findingIn = (scenario) => new Player(scenario, store, () => undefined).play().catch((error) => error);
-    let scenario = scenarioOf(seed);
+export function traceOf(seed: number, trial = LATE_EVENTS) {
+  return withPlayer(trial, async (play) => {
+    const findingIn = (scenario) => play(scenario, () => undefined).catch((error) => error);
+    let scenario = trial.scenarioOf(seed);
     let finding = await findingIn(scenario);
     const ruleOf = (error) => error?.rule ?? error?.message;
     if (finding) {

@@ -49,7 +49,7 @@ function* smallerDefinitions(scenario) {
     ['kpis', ({ topologies }) => topologies],
     ['levels', ({ topologies }) => topologies],
   ];
-  for (const [list, ownersOf] of lists) {
+  for (const [list, ownersOf] of lists.filter(([name]) => !scenario.fixedLists?.includes(name))) {
     for (const name of namesOf((definition) => ownersOf(definition).flatMap((owner) => owner[list]))) {
       yield redefined(scenario, (definition) =>
         ownersOf(definition).forEach((owner) => (owner[list] = owner[list].filter((part) => part.name !== name)))
