@@ -1,24 +1,33 @@
 import { figure, percentile, timedMs } from '../harness/report';
 import type { Served } from '../harness/served';
 
-const INTERVAL_MS = 20;
-
 type Work = () => Promise<unknown>;
+
+export interface Probe {
+  read: Work;
+  intervalMs: number;
+}
 
 /**
  * Makes each of the reads again and again while `work` is under way, and gives their times. It asks at a fixed rate and
  * not after each answer, so that a long stall counts for all the requests that it delays.
  */
-export async function readTimesMs(reads: readonly Work[], work: Work): Promise<number[][]> {
-  const times = reads.map((): Array<Promise<number>> => []);
-  const timer = setInterval(() => reads.forEach((read, at) => times[at]?.push(timedMs(read))), INTERVAL_MS);
-  await work().finally(() => clearInterval(timer));
+export async function readTimesMs(probes: readonly Probe[], work: Work): Promise<number[][]> {
+  const times = probes.map((): Array<Promise<number>> => []);
+  const timers = probes.map(({ read, intervalMs }, at) =>
+    setInterval(() => times[at]?.push(timedMs(read)), intervalMs)
+  );
+  await work().finally(() => timers.forEach(clearInterval));
   return Promise.all(times.map((each) => Promise.all(each)));
 }
 
-/** The same with the Aggregation tab's request. */
+export function aggregationTab(served: Served): Probe {
+  return { read: () => served.sessionCount(), intervalMs: 20 };
+}
+
+/** Times `work`, and the Aggregation tab's request meanwhile. */
 export async function whileReading(served: Served, work: Work): Promise<{ tookMs: number; reads: string }> {
   let tookMs = NaN;
-  const [times = []] = await readTimesMs([() => served.sessionCount()], async () => (tookMs = await timedMs(work)));
+  const [times = []] = await readTimesMs([aggregationTab(served)], async () => (tookMs = await timedMs(work)));
   return { tookMs, reads: `p99 ${figure(percentile(times, 0.99), 'ms')}` };
 }

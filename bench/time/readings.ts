@@ -11,6 +11,8 @@ import { type Replayed, replay, sizesFor } from './replay';
 /** Events are a millisecond apart, so each meter is read about every ten seconds, and 90 times in a period. */
 const METERS = 10_000;
 const PERIOD_MS = 15 * 60_000;
+/** Well over the time that the sender takes to come back to a meter. */
+const GRACE = '2s';
 const MEASURED = 6_000_000;
 
 /** In milliseconds from the first. */
@@ -86,7 +88,7 @@ export const readingsSuite: Suite = async (folder) => {
   for (const operation of [SUM, ...chosen(OPERATIONS)]) {
     const { name, settings } = operation;
     const expected = expectedValues(operation, count);
-    const aggregate = { groupBy: 'key', period: '15m', ...settings };
+    const aggregate = { groupBy: 'key', period: '15m', grace: GRACE, ...settings };
     const run = await replay<{ value: number | null }>(name, workload, aggregate, ({ key, value, meta }) => {
       const place = `${key} ${Date.parse(meta.start)}`;
       const right = expected.get(place) ?? 0;

@@ -7,10 +7,10 @@ import { Served, type Settings, TARGETS, definitionOf } from '../harness/served'
 import { type Run, type Workload, measure } from '../ingest/contender';
 
 /**
- * The events are old, and come much faster than they happened. With these waits a session leaves soon after its last
- * event has come, so periods are released all through the run, as they are in live use.
+ * The events are old, and come much faster than they happened. With this, a session leaves its aggregate's `grace` after
+ * its last event has come, so periods are released all through the run, as they are in live use.
  */
-const TIME = { field: 'ts', maxWait: '1ms', grace: '500ms' } as const;
+const TIME = { field: 'ts', maxWait: '1ms' } as const;
 
 export interface Replayed extends Omit<Run, 'checksum'> {
   /** Columns that show what was released when. */

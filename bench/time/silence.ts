@@ -8,7 +8,7 @@ import { Profile, monotonicUs } from '../harness/profile';
 import { type Row, type Suite, figure, percentile } from '../harness/report';
 import { Served, definitionOf } from '../harness/served';
 import { until } from '../harness/until';
-import { readTimesMs } from '../operations/probe';
+import { type Probe, aggregationTab, readTimesMs } from '../operations/probe';
 
 const GROUPS = 100_000;
 const PERIOD_MS = 5000;
@@ -27,9 +27,12 @@ const SILENCES: Silence[] = [
   { name: 'past', title: 'Ten past periods', periods: 10, eventMs: () => FIRST_EVENT_MS },
 ];
 
-const READS: Record<string, (served: Served) => Promise<unknown>> = {
-  'The Aggregation tab': (served) => served.sessionCount(),
-  'A page of results': ({ client }) => client.results('bench', 'events', { limit: 50 }),
+const READS: Record<string, (served: Served) => Probe> = {
+  'The Aggregation tab': aggregationTab,
+  'A page of results': ({ client }) => ({
+    read: () => client.results('bench', 'events', { limit: 50 }),
+    intervalMs: 200,
+  }),
 };
 
 /** Throws unless each period has a result for every group, and only the first has events. */
@@ -49,7 +52,7 @@ async function checkResults({ client }: Served, groups: number, periods: number)
 function rowsOf(folder: string, { name, title, periods, eventMs }: Silence, groups: number): Promise<Row[]> {
   const profile = Profile.ifAsked(name);
   const work = async (served: Served): Promise<Row[]> => {
-    const reads = Object.values(READS).map((read) => () => read(served));
+    const reads = Object.values(READS).map((probeOf) => probeOf(served));
     // The first requests of a kind compile its code.
     await readTimesMs(reads, () => sleep(IDLE_MS / 3));
     const timeMs = eventMs();

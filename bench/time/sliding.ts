@@ -58,7 +58,7 @@ function expectedChecksum({ keys, warmUp, measured }: Workload, length: number):
 
 async function runWeir(name: string, workload: Workload, periods: object): Promise<Replayed & Run> {
   let checksum = 0;
-  const aggregate = { groupBy: 'key', values: VALUES, ...periods };
+  const aggregate = { groupBy: 'key', values: VALUES, grace: '1s', ...periods };
   const replayed = await replay<Totals>(name, workload, aggregate, (result) => {
     checksum += checksumOf(result.key, Date.parse(result.meta.end), result);
   });
