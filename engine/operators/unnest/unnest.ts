@@ -139,11 +139,18 @@ export class Unnest implements PlainFunction {
   }
 
   private eventOf(outer: Fields, item: Value): Fields {
-    if (isFields(item)) {
-      return { ...outer, ...item };
+    // Field by field, which takes half as long as a spread that is then added to.
+    const event: Fields = {};
+    for (const name in outer) {
+      setField(event, name, outer[name] as Value);
     }
-    const event = { ...outer };
-    setField(event, this.field, item);
+    if (!isFields(item)) {
+      setField(event, this.field, item);
+      return event;
+    }
+    for (const name in item) {
+      setField(event, name, item[name] as Value);
+    }
     return event;
   }
 }
