@@ -1,4 +1,4 @@
-import { type UsageRecord } from '../harness/records';
+import { NDJSON, type UsageRecord } from '../harness/records';
 
 import {
   BY_TYPE_AND_MONTH,
@@ -52,11 +52,19 @@ const DEADBAND = 100;
 
 function beyondDeadband(records: UsageRecord[]): UsageRecord[] {
   let last = -Infinity;
-  return records.filter(({ quantityThousandths }) => {
+  const inOrder = records.toSorted((one, other) => one.timeMs - other.timeMs);
+  return inOrder.filter(({ quantityThousandths }) => {
     const passes = Math.abs(quantityThousandths - last) > 1000 * DEADBAND;
     last = passes ? quantityThousandths : last;
     return passes;
   });
+}
+
+/** The record with its quantity split over a list of three. */
+function lineWithItems(record: UsageRecord): string {
+  const third = Math.floor(record.quantityThousandths / 3);
+  const items = [third, third, record.quantityThousandths - 2 * third].map((part) => `{"quantity":${part / 1000}}`);
+  return NDJSON.lineOf(record).replace(/"usage":.*/, `"usage":[${items.join()}]}`);
 }
 
 export const PIPELINES_OF_TIME: Pipeline[] = [
@@ -114,12 +122,20 @@ export const PIPELINES_OF_TIME: Pipeline[] = [
     ...SUM,
     name: 'changes',
     title: '`changes` and a sum',
-    target: 0.5,
+    target: 0.1,
     functions: [
       { name: 'moved', changes: { by: 'customer', field: 'usage.quantity', deadband: DEADBAND } },
       monthly(QUANTITY),
     ],
-    followsArrival: true,
+    isOrdered: true,
     kept: beyondDeadband,
+  },
+  {
+    ...SUM,
+    name: 'unnest',
+    title: '`unnest` of three items, and a sum',
+    target: 0.2,
+    format: { ...NDJSON, lineOf: lineWithItems },
+    functions: [{ name: 'items', unnest: 'usage' }, monthly({ op: 'sum', field: 'quantity' })],
   },
 ];

@@ -18,8 +18,8 @@ export interface Pipeline {
   expected(records: UsageRecord[]): number;
   /** Those of one customer's records that are grouped. They are in the order in which they were sent. */
   kept?(records: UsageRecord[]): UsageRecord[];
-  /** The results depend on that order, so only one request is under way. */
-  followsArrival?: boolean;
+  /** Only one request is under way, so that no batch overtakes another and makes its records late. */
+  isOrdered?: boolean;
   /** By default months are those of the calendar. */
   monthStartMs?(record: UsageRecord): number;
   /** The relative error that the operation allows itself. */

@@ -51,8 +51,8 @@ function parseCpuSeconds(batches: readonly Buffer[]): number {
 }
 
 function time(folder: string, checkout: string, pipeline: Pipeline, batches: number, right: Values): Promise<Timing> {
-  const { format = NDJSON, tables = {}, functions, followsArrival } = pipeline;
-  const sending = { contentType: format.contentType, lanes: followsArrival ? 1 : undefined };
+  const { format = NDJSON, tables = {}, functions, isOrdered } = pipeline;
+  const sending = { contentType: format.contentType, lanes: isOrdered ? 1 : undefined };
   const all = bodiesOf(format, (ROUNDS + 1) * batches);
   const parsed = bodiesOf(format === CSV ? NDJSON : format, PARSED_BATCHES_A_ROUND).slice(0, PARSED_BATCHES_A_ROUND);
   const profile = checkout === options.checkout ? Profile.ifAsked(pipeline.name) : undefined;
