@@ -24,6 +24,8 @@ export interface Shape {
   others: FieldOrigin | undefined;
   /** What the times are aligned to: a period, or the length of a time window. */
   period: string | undefined;
+  /** Set if those periods slide. */
+  every: string | undefined;
   bounds: Bounds;
   zone: string;
   isMissing: IsMissing;
@@ -38,6 +40,7 @@ export function resultShape(solution: Solution, streamName: string): Shape {
   return stream.functions.reduce((shape, definition) => after(shape, definition, stream, definition === last), {
     ...source,
     period,
+    every: period && source.every,
     zone: period === undefined ? own.zone : source.zone,
     isMissing: own.isMissing,
   });
@@ -73,6 +76,7 @@ function eventShape({ time, missing }: StreamDefinition): Shape {
     origins: new Map(),
     others: 'event',
     period: undefined,
+    every: undefined,
     bounds: {},
     zone: time.zone,
     isMissing,
@@ -85,7 +89,13 @@ function after(shape: Shape, definition: FunctionDefinition, { time }: StreamDef
   if (traits.holdsSessions) {
     const period = traits.period ?? (traits.closesWithBatch ? shape.period : undefined);
     const { bounds } = traits.period === undefined ? shape : traits;
-    return { ...(results ? released(shape, traits.keyFields, results) : shape), period, bounds, zone: time.zone };
+    return {
+      ...(results ? released(shape, traits.keyFields, results) : shape),
+      period,
+      every: traits.every,
+      bounds,
+      zone: time.zone,
+    };
   }
   const origin = shape.others === 'event' ? 'event' : 'computed';
   const origins = new Map(shape.origins);

@@ -48,7 +48,7 @@ function startsOf(periods: Periods): PointOf {
 }
 
 /** Each point takes equally many whole periods, or a day, week or month of the stream's zone. */
-export function pointsOf(resolution: Resolution, shape: Pick<Shape, 'period' | 'bounds' | 'zone'>): PointOf {
+export function pointsOf(resolution: Resolution, shape: Pick<Shape, 'period' | 'every' | 'bounds' | 'zone'>): PointOf {
   if (maxPointsOf(resolution) === 1) {
     return () => resolution.from;
   }
@@ -59,7 +59,7 @@ export function pointsOf(resolution: Resolution, shape: Pick<Shape, 'period' | '
   if (shape.period !== undefined && bounds.anchor !== undefined && calendarStep) {
     return startsOf(periodsOf(calendarStep, zone));
   }
-  const { period = '1ms' } = shape;
+  const period = shape.every ?? shape.period ?? '1ms';
   const { align, offset } = shape.period === undefined ? {} : bounds;
   const byCalendar = isCalendarPeriod(period);
   const periodMs = byCalendar ? NOMINAL_MS[period] : durationMs(period);

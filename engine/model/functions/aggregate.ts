@@ -84,11 +84,12 @@ const CLOSE: readonly SettingSpec[] = [
 
 export const AGGREGATE = kind({
   schema: aggregateSchema,
-  traits: ({ groupBy, period, align, offset, anchor, values, close, collection }) => ({
+  traits: ({ groupBy, period, every, align, offset, anchor, values, close, collection }) => ({
     keyFields: groupBy,
     holdsSessions: true,
     results: { values, otherFields: [], isOpen: false },
     period,
+    every,
     bounds: { align, offset, anchor },
     closesWithBatch: close.batchEnd ?? false,
     closesByTime:

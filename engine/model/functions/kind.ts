@@ -41,6 +41,8 @@ export interface Traits {
   results: Results | undefined;
   /** What the times that leave it are aligned to. */
   period: string | undefined;
+  /** Set if those periods slide. */
+  every: string | undefined;
   bounds: Bounds;
   /** Its sessions close at the end of the request or buffer that brought their events. */
   closesWithBatch: boolean;
@@ -64,6 +66,7 @@ export const NO_TRAITS: Traits = {
   holdsSessions: false,
   results: undefined,
   period: undefined,
+  every: undefined,
   bounds: {},
   closesWithBatch: false,
   closesByTime: false,

@@ -48,6 +48,7 @@ export function differ(before: ResultAggregate, after: ResultAggregate | undefin
   const outlineOf = ({ recipe, period, bounds, zone, wholesIn }: ResultAggregate): string =>
     JSON.stringify([
       period,
+      recipe.everyMs,
       bounds,
       zone,
       wholesIn,

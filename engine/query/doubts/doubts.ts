@@ -194,12 +194,13 @@ export class Doubts {
 
   /** Returns its point. */
   private add({ origin, read, isShown, ...result }: Sighting): string | undefined {
-    const { filters, pointOf } = this.asked;
+    const { filters, pointOf, shape, isTable } = this.asked;
     const { memory } = this.context;
-    const stepMs = isShown ? (pointOf?.(result.startMs) ?? 0) : undefined;
+    const timeMs = shape.every === undefined || isTable ? result.startMs : result.endMs;
+    const stepMs = isShown ? (pointOf?.(timeMs) ?? 0) : undefined;
     const point = stepMs !== undefined && filters.mayPassGroup(read) ? this.nameOf(stepMs, read) : undefined;
     if (origin && point !== undefined) {
-      this.meetings.add(point, origin, result.startMs);
+      this.meetings.add(point, origin, timeMs);
     }
     const cut = origin?.cut;
     const piece = { ...result, key: detach(result.key), stepMs, point };
@@ -230,8 +231,8 @@ export class Doubts {
         one.cut &&
         other.cut &&
         one.cut !== other.cut &&
-        COMPARING.includes(method) &&
-        !isExact(this.asked, shown)
+        ((COMPARING.includes(method) && !isExact(this.asked, shown)) ||
+          ((one.cut.slides || other.cut.slides) && (method !== 'last' || areLatest)))
       ) {
         this.verdicts.add(point, [field], recut(one.cut, other.cut));
       }

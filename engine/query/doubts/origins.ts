@@ -131,13 +131,20 @@ export class Origins {
       return undefined;
     }
     const bounds = { start: msToNanos(startMs), end: msToNanos(endMs) };
-    const periods = this.periods.findIndex((each) => periodBounded(each, bounds));
-    const { groupBy } = recipe;
+    const { groupBy, everyMs } = recipe;
+    // Where the clocks change, a sliding period is longer or shorter than its steps would be.
+    const periods =
+      everyMs === undefined
+        ? this.periods.findIndex((each) => periodBounded(each, bounds))
+        : `${everyMs} ${Math.round((endMs - startMs) / everyMs)}`;
     const name = `${periods} ${Maker.of(recipe).groupingText}`;
     let cut = this.cuts.get(name);
     if (!cut) {
       const isBlind = this.groupFields.some((field) => !groupBy.includes(field));
-      this.cuts.set(name, (cut = { groupBy, isBlind, fromMs: startMs, toMs: endMs, pieces: [] }));
+      this.cuts.set(
+        name,
+        (cut = { groupBy, slides: everyMs !== undefined, isBlind, fromMs: startMs, toMs: endMs, pieces: [] })
+      );
     }
     cut.fromMs = Math.min(cut.fromMs, startMs);
     cut.toMs = Math.max(cut.toMs, endMs);

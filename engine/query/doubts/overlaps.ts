@@ -7,6 +7,8 @@ import type { Pacer } from '../pacer';
 /** A way to cut events into results: by these fields, and by one kind of period. */
 export interface Cut {
   groupBy: readonly string[];
+  /** Its periods overlap, so they make no whole with any others. */
+  slides: boolean;
   /** It lacks a field that the query groups or filters by. */
   isBlind: boolean;
   /** From the first start of its results to their last end. */

@@ -1,3 +1,4 @@
+import { lengthMsOf } from '../../model/definition/step-checks';
 import type { Notice } from '../../model/query/frames';
 import { type Filter, takesAll } from '../../model/query/parts';
 import { extentAround, periodsOf } from '../../periods/periods';
@@ -19,21 +20,28 @@ interface OfResults {
  */
 export async function stillOpenNotices(
   { solution, stream, filters }: OfResults,
-  { period, bounds, zone, groupBy }: Shape,
+  { period, every, bounds, zone, groupBy }: Shape,
   shownToMs: number,
   { engine, from, to, nowMs }: QueryContext
 ): Promise<Notice[]> {
   const endedMs =
-    period === undefined ? -Infinity : nanosToMs(extentAround(periodsOf(period, zone, bounds), msToNanos(nowMs)).start);
-  const toMs = Math.min(to, Math.max(endedMs, shownToMs));
-  if (toMs <= from) {
+    period === undefined
+      ? -Infinity
+      : nanosToMs(extentAround(periodsOf(every ?? period, zone, bounds), msToNanos(nowMs)).start);
+  // Sliding periods are in the range by their ends.
+  const shiftMs = every === undefined ? 0 : lengthMsOf(period as string);
+  const fromMs = from - shiftMs;
+  const toMs = Math.min(to, Math.max(endedMs, shownToMs) + Math.sign(shiftMs)) - shiftMs;
+  if (toMs <= fromMs) {
     return [];
   }
   const exact = filters.filter(
     ({ field, values, exclude }) => groupBy.includes(field) && !exclude && values.length === 1 && !takesAll(values)
   );
   const group = Object.fromEntries(exact.map(({ field, values: [value = null] }) => [field, value]));
-  const count = await engine.solution(solution).openSessions(stream, { ...resultRangeOf({ from, to: toMs }), group });
+  const count = await engine
+    .solution(solution)
+    .openSessions(stream, { ...resultRangeOf({ from: fromMs, to: toMs }), group });
   const open = count === 1 ? '1 session of these periods is' : `${counted(count ?? 0)} sessions of these periods are`;
   const text =
     count === null

@@ -3,6 +3,7 @@ import { ObjectEvents } from '../../batch/events';
 import { Times } from '../../batch/times';
 import { bytesOfStates } from '../../results/joining';
 import type { StreamResult } from '../../results/result';
+import type { Fields } from '../../values/value';
 
 import type { Results } from './fold';
 
@@ -35,6 +36,7 @@ export class Batcher {
         rows: firstRows(results.length),
         times,
         recipeOf: (row) => results[row]?.part?.recipe,
+        endOf: (row) => results[row]?.part && ((results[row].data.meta as Fields).end as string | undefined),
         keyOf: (row) => results[row]?.part?.key,
         statesOf: (row) => results[row]?.part?.states ?? null,
       });

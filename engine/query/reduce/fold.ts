@@ -13,6 +13,8 @@ export interface Results {
   readonly times: Times;
   /** Undefined for a result that keeps no states. */
   recipeOf(row: number): Recipe | undefined;
+  /** Its period's, if it keeps states. */
+  endOf(row: number): string | undefined;
   /** Its group's, if it keeps states. */
   keyOf(row: number): string | undefined;
   /** Those at other positions may be absent. */

@@ -1,4 +1,5 @@
 import type { Frame, Notice } from '../../model/query/frames';
+import type { Reducer } from '../../model/query/parts';
 import type { Query } from '../../model/query/query';
 import { type Allowance, briefly, checkRoom } from '../../results/allowance';
 import type { ResultRows } from '../../results/block/block';
@@ -14,6 +15,7 @@ import { Labelling } from '../labelling';
 import type { Link } from '../links';
 import { counted } from '../refusals';
 import { groupFieldsOf, valueFieldsOf, type Shape } from '../shape';
+import { LatestPeriods, timedByEnd } from '../sliding';
 import type { PointOf } from '../steps';
 import type { NeedsStates, QueryContext, ResultsView } from '../view';
 
@@ -25,6 +27,10 @@ import { Points } from './points';
 import { asOne, Wholes } from './wholes';
 
 export type ValuesQuery = Query<'sessionValues' | 'periodSoFar' | 'resultValues'>;
+
+const ADDING_REDUCERS: readonly Reducer[] = ['auto', 'merge', 'sum'];
+
+const OVERLAPPING = 'Sliding periods overlap and cannot be added up, so this is the latest in the range.';
 
 /** Turns results, or open sessions in the form of results, into one series for each group and value. */
 export class Reduction {
@@ -43,6 +49,7 @@ export class Reduction {
   private readonly points: Points;
   /** Undefined if parts need not be joined first. */
   private readonly wholes: Wholes | undefined;
+  private readonly latest: LatestPeriods | undefined;
   private readonly waiting = new Batcher((results) => this.fold(results));
   private readonly waitingGroups = new Batcher((results) => this.offerGroups(results));
   private readonly gaps = new Set<string>();
@@ -70,6 +77,8 @@ export class Reduction {
     this.points = new Points(this.labelling, pointOf, this.folds.length, memory);
     const asked = { shape, methods: this.methods, labels: groupFields, filters: this.filters, pointOf };
     this.doubts = source && new Doubts(asked, source, context);
+    const addsUpPeriods = source && !source.period && ADDING_REDUCERS.includes(query.reducer);
+    this.latest = addsUpPeriods ? LatestPeriods.of(source.solution, source.stream) : undefined;
 
     // An exact method gives the same for parts as for their whole, and then nothing need be held back.
     const takesParts =
@@ -84,15 +93,21 @@ export class Reduction {
 
   /** Takes the stored results of a range, which are all that it gets. */
   async addStored(stored: ResultsView, range: TimeRange): Promise<void> {
-    const { filters, folds, wholes } = this;
+    const { filters, folds, wholes, latest } = this;
     const grouping = [...this.labelling.fields, ...filters.fields];
     const fields = [...grouping, ...this.methods.flatMap(({ field }, at) => (folds[at]?.readsField ? field : []))];
 
+    for await (const found of latest ? stored.scan(range) : []) {
+      const results = this.chosenIn(found, grouping);
+      if (results) {
+        latest?.see(...this.place(results), this.points.count);
+      }
+    }
     if (!wholes && folds.some(({ expect }) => expect)) {
       for await (const found of stored.scan(range)) {
         const results = this.chosenIn(found, grouping);
-        const points = results && this.points.of(results);
-        folds.forEach(({ expect }) => results && points && expect?.(results.rows, points, this.points.count));
+        const [taken, points] = results ? this.take(results) : [];
+        folds.forEach(({ expect }) => taken && points && expect?.(taken.rows, points, this.points.count));
       }
     }
     let hasLeftParts = false;
@@ -157,6 +172,9 @@ export class Reduction {
       notices.push({ severity: 'warning', text: `Values left out: ${counted(count)}. In the first, ${reason}.` });
     }
     notices.push(...(this.gaps.size > 0 ? [noticeOf(this.gaps, 'null', ADDED_LATE)] : []));
+    if (this.latest?.hasSkipped && !this.pointOf) {
+      notices.push({ severity: 'info', text: OVERLAPPING });
+    }
     return seriesFrames(series, {
       ...this.query,
       overTime: this.pointOf !== undefined,
@@ -211,6 +229,7 @@ export class Reduction {
       rows,
       times,
       recipeOf: (row) => (parts?.has(row) ? parts.recipe(row) : undefined),
+      endOf: (row) => (parts?.has(row) ? parts.end(row) : undefined),
       keyOf: (row) => (parts?.has(row) ? parts.key(row) : undefined),
       statesOf: (row, positions) => {
         checkRoom(this.context.memory, parts?.decodingBytes(positions) ?? 0);
@@ -220,9 +239,21 @@ export class Reduction {
   }
 
   private fold(given: Results): void {
-    const results = { ...given, rows: this.filters.passingValues(given.events, given.rows) };
-    const points = this.points.of(results);
+    const [results, points] = this.take(given);
     this.folds.forEach((fold) => fold.add(results, points, this.points.count));
+  }
+
+  /** Those that pass the filters on values, and the point of each by row. */
+  private place(given: Results): [Results, Int32Array] {
+    const passing = { ...given, rows: this.filters.passingValues(given.events, given.rows) };
+    const results = this.shape.every === undefined ? passing : timedByEnd(passing);
+    return [results, this.points.of(results)];
+  }
+
+  /** Of those, the ones that count in their points. */
+  private take(given: Results): [Results, Int32Array] {
+    const [results, points] = this.place(given);
+    return [this.latest ? { ...results, rows: this.latest.choose(results, points) } : results, points];
   }
 
   private offerGroups(results: Results): void {

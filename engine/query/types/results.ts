@@ -18,6 +18,7 @@ import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '..
 import { Newest } from '../reduce/newest';
 import { counted } from '../refusals';
 import { checkFields, resultShape, type Shape } from '../shape';
+import { resultsIn } from '../sliding';
 import { resultRangeOf } from '../steps';
 import type { QueryContext, ResultsView } from '../view';
 
@@ -29,22 +30,21 @@ const META_TIMES = ['meta.start', 'meta.end', 'meta.firstEventAt', 'meta.lastEve
 
 export async function results(query: Query<'results'>, context: QueryContext): Promise<Frame[]> {
   const { limit, columns } = query;
-  const { from, to } = context;
   const solution = context.engine.solution(query.solution);
   const shape = resultShape(solution.core, query.stream);
   const chosen = takesAll(columns) ? undefined : [...new Set(columns)];
   checkFields(shape, chosen ?? []);
 
-  const stored = await solution.results(query.stream);
+  const { stored, from, to } = await resultsIn(solution, query.stream, shape, context);
   const filters = new Filters(query.filters, shape);
   const values = shape.values.filter((field) => chosen?.includes(field) ?? true);
   const methods = values.map((field) => ({ field, method: 'single' as const }));
   const doubts = new Doubts(
     { shape, methods, labels: shape.groupBy, filters, pointOf: (timeMs) => timeMs, isTable: true },
-    { solution, stream: query.stream, range: resultRangeOf(context) },
+    { solution, stream: query.stream, range: resultRangeOf({ from, to }) },
     context
   );
-  const found = await newestResults(stored, query, { filters, doubts }, context);
+  const found = await newestResults(stored, query, { filters, doubts }, { ...context, from, to });
   const loaded = await load(stored, found.slice(0, limit), filters, context);
   const shown = loaded.slice(0, limit);
   const rows = shown.map(({ data }) => data);
