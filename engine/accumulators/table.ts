@@ -206,6 +206,11 @@ export class AccumulatorTable implements SlotStates {
     }
   }
 
+  /** Whether each value that takes readings has one of its own. */
+  hasReadings(slot: number): boolean {
+    return this.members.every(({ accumulator }) => accumulator.readings?.records.sizeOf(slot) !== 0);
+  }
+
   /** As `save`, with no readings. Such states of different periods add up. */
   saveSummary(slot: number): Stored[] {
     const saved: Stored[] = [];

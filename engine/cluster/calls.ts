@@ -13,11 +13,14 @@ import { Pacer } from '../query/pacer';
 import { OpenSessions } from '../query/sessions';
 import { type AggregatorAddress, type Sessions, aggregatorAt, sessionsOf } from '../services/actions/sessions';
 import { NothingToUndo } from '../services/actions/trash';
+import { loaderOf } from '../services/results/loader';
 import { countSessions } from '../services/results/open-sessions';
 import type { SessionScope } from '../sessions/counting';
+import type { Load } from '../sessions/outlook';
 import { encode } from '../store/encoding';
+import type { Stored } from '../values/stored';
 
-import { type SessionCopies, copiesOf } from './copies';
+import { type SavedProspect, type SessionCopies, copiesOf, saveProspect } from './copies';
 import { missingProblem } from './partitions';
 import type { Worker } from './worker';
 
@@ -31,6 +34,14 @@ export interface Calls extends Pick<Sessions, 'list' | 'one' | 'events' | 'previ
   count(place: AggregatorAddress, scope: SessionScope): Promise<number>;
   /** Encoded copies, in base64. Null if more than `limit` pass the filters. */
   copies(place: AggregatorAddress, revision: number, filters: readonly Filter[], limit: number): Promise<string | null>;
+  /** The same for `Outlook.ofGroups`. */
+  prospects(
+    place: AggregatorAddress,
+    revision: number,
+    filters: readonly Filter[],
+    limit: number,
+    nowMs: number
+  ): Promise<string | null>;
 }
 
 function callsOf(runtime: Runtime): Calls {
@@ -50,29 +61,73 @@ function callsOf(runtime: Runtime): Calls {
       timeoutCounts(await aggregatorAt(runtime, place), { nowMs: clock.nowMs(), pacer: new Pacer(), metrics }),
     count: async (place, scope) => countSessions(await aggregatorAt(runtime, place), scope, new Pacer()),
     async copies(place, revision, filters, limit) {
-      const { solution, record } = (await runtime.state()).hosted(place.org, place.solution);
-      const open = new OpenSessions(solution.stream(place.stream), filters, place.function);
-      const pacer = new Pacer();
+      const { open, pacer, load, answer } = await readingAt(runtime, place, revision, filters);
+      const { aggregator } = open;
+      const [{ outlook }, nowMs] = [aggregator, clock.nowMs()];
       const wanted: number[] = [];
       await open.each(pacer, (session) => wanted.length > limit || wanted.push(session.id));
       if (wanted.length > limit) {
         return null;
       }
       const copies: SessionCopies[] = [];
-      await pacer.each(copiesOf(open.aggregator, wanted, clock.nowMs()), (some) => copies.push(some));
+      if (!outlook?.changesValues) {
+        await pacer.each(copiesOf(aggregator, wanted, nowMs), (some) => copies.push(some));
+        return answer(copies);
+      }
+      for (const slice of outlook.ofSessions(wanted, nowMs)) {
+        const prospects = await load(slice);
+        copies.push(...copiesOf(aggregator, [...prospects.keys()], nowMs, prospects));
+      }
+      return answer(copies);
+    },
+    async prospects(place, revision, filters, limit, nowMs) {
+      const { open, load, answer } = await readingAt(runtime, place, revision, filters);
+      const saved: SavedProspect[] = [];
+      for (const slice of open.aggregator.outlook?.ofGroups?.((key) => open.takesGroup(key), nowMs) ?? []) {
+        if (saved.push(...(await load(slice)).map(saveProspect)) > limit) {
+          return null;
+        }
+      }
+      return answer(saved);
+    },
+  };
+}
+
+interface QueryReading {
+  open: OpenSessions;
+  pacer: Pacer;
+  load: Load;
+  /** Encodes what has been read. Throws a Problem if the solution is not that of the query. */
+  answer(content: Stored): Promise<string>;
+}
+
+async function readingAt(
+  runtime: Runtime,
+  place: AggregatorAddress,
+  revision: number,
+  filters: readonly Filter[]
+): Promise<QueryReading> {
+  const hosted = (await runtime.state()).hosted(place.org, place.solution);
+  const { solution, record } = hosted;
+  const pacer = new Pacer();
+  return {
+    open: new OpenSessions(solution.stream(place.stream), filters, place.function),
+    pacer,
+    load: loaderOf(runtime, hosted, pacer),
+    async answer(content) {
       // A session that closed before its turn is in a message only once that has been committed.
       const isSame = await runtime.run(({ state }) => state.find(place.org, place.solution)?.solution === solution);
       if (!isSame || record.revision !== revision) {
         throw new Problem(503, 'The solution was changed meanwhile');
       }
-      return encode(copies).toString('base64');
+      return encode(content).toString('base64');
     },
   };
 }
 
 const callSchema = z.strictObject({
   partition: z.string(),
-  name: z.enum(['list', 'one', 'events', 'preview', 'undo', 'timeoutCounts', 'count', 'copies']),
+  name: z.enum(['list', 'one', 'events', 'preview', 'undo', 'timeoutCounts', 'count', 'copies', 'prospects']),
   args: z.array(z.unknown()),
 });
 

@@ -1,47 +1,62 @@
 import { Recipes } from '../operators/aggregate/wholes/recipes';
-import type { Interval } from '../periods/periods';
 import { type Allowance, checkRoom } from '../results/allowance';
 import type { ResultBlock } from '../results/block/block';
 import { Maker } from '../results/maker';
 import type { Recipe, StreamResult } from '../results/result';
-import { nanosToMs } from '../time/instant';
 import type { Fields } from '../values/value';
 
+import type { Present } from './present';
 import type { OpenSessions } from './sessions';
 import type { NeedsStates } from './view';
 
+/** What becomes of a stored result's recipe. */
+interface Successor {
+  recipe: Recipe;
+  /** The result's own fields serve as they are. */
+  isSame: boolean;
+  /** Today's sessions of its group and period are merged into it. */
+  isAlike: boolean;
+}
+
 /**
- * Reads a stored result as its aggregate would hand it on today, before any map or lookup, like the open sessions. One
- * that may be revised keeps its own formulas. Gives nothing for a result that does not lie within the period.
+ * Reads stored results as their aggregate would hand them on today, before any map or lookup, like the open sessions.
+ * One that may be revised keeps its own formulas.
  */
-export function ownValuesReader(
-  { aggregator, step }: OpenSessions,
-  period: Interval,
-  needsStates: NeedsStates,
-  memory: Allowance
-): (block: ResultBlock, row: number) => StreamResult | undefined {
-  const today = aggregator.recipe as Recipe;
-  const recipes = new Recipes(today, step.upstream);
-  const endMs = nanosToMs(period.end);
-  const successors = new Map<Recipe, { recipe: Recipe; isSame: boolean }>();
-  const successorOf = (then: Recipe): { recipe: Recipe; isSame: boolean } => {
-    const { renamed, ...own } = then;
-    const { recipe, isAlike } = recipes.after({ ...own, steps: [] });
-    const joinsAsToday = !aggregator.wholes && isAlike && Maker.of(then).groupingText === Maker.of(today).groupingText;
-    return { recipe: joinsAsToday ? today : recipe, isSame: recipe === today && !renamed && then.steps.length === 0 };
-  };
-  return (block, row) => {
-    const { parts } = block;
-    if (!parts?.has(row) || Date.parse(parts.end(row)) > endMs) {
+export class OwnValues {
+  private readonly today: Recipe;
+  private readonly recipes: Recipes;
+  private readonly successors = new Map<Recipe, Successor>();
+
+  constructor(
+    private readonly sessions: OpenSessions,
+    private readonly present: Present,
+    private readonly needsStates: NeedsStates,
+    private readonly memory: Allowance
+  ) {
+    this.today = sessions.recipe as Recipe;
+    this.recipes = new Recipes(this.today, sessions.step.upstream);
+  }
+
+  /** Undefined for a result that is no part of the period. */
+  successorAt({ parts, times }: ResultBlock, row: number): Successor | undefined {
+    if (!parts?.has(row) || !this.present.takes(times.ms[row] as number, Date.parse(parts.end(row)))) {
       return undefined;
     }
     const then = parts.recipe(row);
-    const successor = successors.get(then) ?? successorOf(then);
-    successors.set(then, successor);
-    if (successor.isSame && !needsStates(block, row)) {
+    const successor = this.successors.get(then) ?? this.successorOf(then);
+    this.successors.set(then, successor);
+    return successor;
+  }
+
+  read(block: ResultBlock, row: number): StreamResult | undefined {
+    const [{ parts }, successor] = [block, this.successorAt(block, row)];
+    if (!parts || !successor) {
+      return undefined;
+    }
+    if (successor.isSame && !this.needsStates(block, row)) {
       return block.shown(row);
     }
-    checkRoom(memory, parts.decodingBytes());
+    checkRoom(this.memory, parts.decodingBytes());
     const { recipe } = successor;
     const maker = Maker.of(recipe);
     const { values, states } = maker.merged([parts.part(row)]);
@@ -53,5 +68,17 @@ export function ownValuesReader(
       time: block.times.get(row),
       part: { key, states, recipe, lookedUp: [] },
     };
-  };
+  }
+
+  private successorOf(then: Recipe): Successor {
+    const { today } = this;
+    const { renamed, ...own } = then;
+    const { recipe, isAlike: meansAlike } = this.recipes.after({ ...own, steps: [] });
+    const isAlike = meansAlike && Maker.of(then).groupingText === Maker.of(today).groupingText;
+    return {
+      recipe: isAlike && !this.sessions.aggregator.wholes ? today : recipe,
+      isSame: recipe === today && !renamed && then.steps.length === 0,
+      isAlike,
+    };
+  }
 }

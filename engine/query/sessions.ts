@@ -2,9 +2,11 @@ import { Problem } from '../model/api/problem';
 import type { Filter } from '../model/query/parts';
 import type { Recipe, StreamResult } from '../results/result';
 import type { Aggregator } from '../sessions/aggregator';
+import type { Load, Prospect } from '../sessions/outlook';
 import type { Session } from '../sessions/table/session';
 import type { Step, Stream } from '../streams/stream';
 import { setField } from '../values/fields';
+import type { Stored } from '../values/stored';
 import type { Fields, Value } from '../values/value';
 
 import { Filters } from './filters';
@@ -30,6 +32,7 @@ export class OpenSessions {
   readonly recipe: Recipe | undefined;
   private readonly fetch: (() => Promise<Session[]>) | undefined;
   private copies: Session[] | undefined;
+  private readonly prospects = new WeakMap<Session, Prospect>();
 
   /** Without a name, those of the stream's last aggregator. */
   constructor(stream: Stream, filters: readonly Filter[], name?: string, elsewhere?: Elsewhere) {
@@ -53,13 +56,45 @@ export class OpenSessions {
 
   /** Visits, oldest first, those whose group passes the filters. Filters on other fields are left to the caller. */
   async each(pacer: Pacer, visit: (session: Session) => void): Promise<void> {
-    const { grouping, journal } = this.aggregator;
     this.copies ??= await this.fetch?.();
-    await pacer.each(this.copies ?? journal.between(0, this.lastId), (session) => {
-      if (!this.filters.testGroups || this.filters.passesGroup({ data: grouping.groupOf(session.key) })) {
+    await pacer.each(this.copies ?? this.aggregator.journal.between(0, this.lastId), (session) => {
+      if (!this.filters.testGroups || this.takesGroup(session.key)) {
         visit(session);
       }
     });
+  }
+
+  /** The same, for a caller that reads their values. Those are then what their results would have now. */
+  async eachWithValues(
+    { pacer, nowMs }: Pick<QueryContext, 'pacer' | 'nowMs'>,
+    load: Load,
+    visit: (session: Session) => void
+  ): Promise<void> {
+    const { aggregator } = this;
+    const { outlook } = aggregator;
+    if (this.areCopies || !outlook?.changesValues) {
+      return this.each(pacer, visit);
+    }
+    const ids: number[] = [];
+    await this.each(pacer, ({ id }) => ids.push(id));
+    for (const slice of outlook.ofSessions(ids, nowMs)) {
+      for (const [id, prospect] of await load(slice)) {
+        const session = aggregator.table.find(id);
+        if (session) {
+          this.prospects.set(session, prospect);
+          visit(session);
+        }
+      }
+    }
+  }
+
+  takesGroup(key: string): boolean {
+    return !this.filters.testGroups || this.filters.passesGroup({ data: this.aggregator.grouping.groupOf(key) });
+  }
+
+  /** Its saved state, with no raw readings. */
+  statesOf(session: Session): readonly Stored[] {
+    return this.prospects.get(session)?.states ?? session.states.save(session.slot);
   }
 
   /** The groups that have more than one of the sessions that `takes` accepts. */
@@ -71,13 +106,14 @@ export class OpenSessions {
   }
 
   measure(session: Session, name: string): Value {
-    return this.aggregator.valueIn(session, name);
+    const prospect = this.prospects.get(session);
+    return prospect ? (prospect.values[name] ?? null) : this.aggregator.valueIn(session, name);
   }
 
   /** Its group, its values and its number of events, under the names that a result gives them. */
   dataOf(session: Session): Fields {
     const { aggregator } = this;
-    const values = this.recipe ? aggregator.contentsOf(session).values : {};
+    const values = this.recipe ? (this.prospects.get(session) ?? aggregator.contentsOf(session)).values : {};
     const data = aggregator.grouping.groupOf(session.key);
     Object.keys(values).forEach((name) => setField(data, name, (values[name] ?? null) as Value));
     data.meta = { count: session.count };
@@ -110,10 +146,13 @@ export class OpenSessions {
     if (!(aggregator.resultOf && recipe)) {
       return { data: this.dataOf(session), time: session.first };
     }
-    const states = session.states.save(session.slot);
+    const states = this.statesOf(session);
     const { data, time } = withMeta
       ? aggregator.resultOf(session, 'operator')
       : { data: this.dataOf(session), time: this.timeOf(session) };
+    Object.entries(withMeta ? (this.prospects.get(session)?.values ?? {}) : {}).forEach(([name, value]) =>
+      setField(data, name, value ?? null)
+    );
     return { data, time, part: { key: session.key, states, recipe, lookedUp: [] } };
   }
 }

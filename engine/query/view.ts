@@ -17,6 +17,7 @@ import type { ResultFilter, TimeRange } from '../results/filter';
 import type { StreamResult } from '../results/result';
 import type { Aggregator } from '../sessions/aggregator';
 import type { SessionScope } from '../sessions/counting';
+import type { Load, Prospect } from '../sessions/outlook';
 import type { Session } from '../sessions/table/session';
 import type { Census } from '../sessions/table/session-table';
 import type { Solution } from '../solution/solution';
@@ -41,12 +42,15 @@ export interface Elsewhere {
   count(aggregator: Aggregator, scope: SessionScope): Promise<number | null>;
   /** Copies of those whose group passes the filters. The result of any other that has been open is stored by then. */
   sessions(aggregator: Aggregator, filters: readonly Filter[]): Promise<Session[]>;
+  /** See `Outlook.ofGroups`. The result of any other group is stored by then. */
+  prospects(aggregator: Aggregator, filters: readonly Filter[], nowMs: number): Promise<Prospect[]>;
   timeoutCounts(aggregator: Aggregator, metrics: readonly MetricName[]): Promise<Reading['values']>;
 }
 
 export interface SolutionView {
   readonly core: Solution;
   readonly elsewhere?: Elsewhere | undefined;
+  readonly load: Load;
   readonly history: SampleHistory;
   readonly formerAggregates: SavedFormers;
   readonly connectors: readonly ConnectorStatus[];

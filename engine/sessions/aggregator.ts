@@ -22,6 +22,7 @@ import { Hold } from './hold';
 import { type Release, type SessionSource, idOf, metaOf } from './meta';
 import { Emitter, type Outgoing } from './outgoing';
 import { takeEventsUnlessRivalled } from './rivals';
+import type { Outlook } from './outlook';
 import { Flag } from './table/rows';
 import { Intake, type Session } from './table/session';
 import { SessionJournal } from './table/session-journal';
@@ -35,6 +36,8 @@ export interface AggregatorSettings<States extends SlotStates = SlotStates> {
   groupBy: readonly string[];
   /** As the user would name it, such as `day` or `5 minutes`. */
   period: string | null;
+  /** Set if its periods slide, and its sessions are their steps. */
+  every?: string | undefined;
   rules: SpanRules;
   waiting: Waiting;
   /** What open sessions depend on: an edit that changes one of these is refused while there are any. */
@@ -103,6 +106,11 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
 
   get backlog(): Backlog | undefined {
     return this.wholes;
+  }
+
+  /** Set if a session alone does not give its result. */
+  get outlook(): Outlook | undefined {
+    return undefined;
   }
 
   get table(): SessionTable<States> {

@@ -30,6 +30,13 @@ type SortValue = (session: Session) => Value;
 
 const VALUES_PREFIX = 'values.';
 
+/** The value of an aggregate that a `sort` names, if any. */
+export function valueSortedBy({ recipe }: Aggregator, sort: string): string | undefined {
+  const key = sort.replace(/^-/, '');
+  const name = key.slice(VALUES_PREFIX.length);
+  return key.startsWith(VALUES_PREFIX) && Object.hasOwn(recipe?.values ?? {}, name) ? name : undefined;
+}
+
 function sortValueOf(aggregator: Aggregator, key: string, nowMs: number): SortValue {
   const { rules } = aggregator.settings;
   const sortValues: Record<(typeof SESSION_SORT_KEYS)[number], SortValue> = {
@@ -47,8 +54,8 @@ function sortValueOf(aggregator: Aggregator, key: string, nowMs: number): SortVa
     count: ({ count }) => count,
     group: ({ key: groupKey }) => groupValue(groupKey),
   };
-  const name = key.startsWith(VALUES_PREFIX) ? key.slice(VALUES_PREFIX.length) : undefined;
-  if (name !== undefined && Object.hasOwn(aggregator.recipe?.values ?? {}, name)) {
+  const name = valueSortedBy(aggregator, key);
+  if (name !== undefined) {
     return (session) => aggregator.valueIn(session, name);
   }
   const known = SESSION_SORT_KEYS.find((candidate) => candidate === key);
@@ -81,14 +88,17 @@ export function joinListings<Shown>(
   };
 }
 
-/** One pass over the sessions, keeping only those that could be on the page. */
+/** One pass over the sessions, keeping only those that could be on the page. `sortValues` are by id. */
 export function listSessions(
   aggregator: Aggregator,
   { filter, sort, limit, after }: ListRequest,
-  nowMs: number
+  nowMs: number,
+  sortValues?: ReadonlyMap<number, Value>
 ): Listing {
   const direction = sort.startsWith('-') ? -1 : 1;
-  const sortValue = sortValueOf(aggregator, direction < 0 ? sort.slice(1) : sort, nowMs);
+  const sortValue: SortValue = sortValues
+    ? ({ id }) => sortValues.get(id) ?? null
+    : sortValueOf(aggregator, direction < 0 ? sort.slice(1) : sort, nowMs);
   const matches = sessionTest(aggregator, filter);
   const order = (value: Value, id: number, position: ListPosition): number =>
     direction * (compare(value, position[0]) || id - position[1]);

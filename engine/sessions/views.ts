@@ -2,6 +2,7 @@ import type { AggregatorSummary, SessionView } from '../model/api/sessions';
 import { formatEventTime, formatInstant } from '../time/instant';
 
 import type { Aggregator } from './aggregator';
+import type { Prospect } from './outlook';
 import type { Session } from './table/session';
 import type { Census } from './table/session-table';
 
@@ -27,6 +28,8 @@ export function shownTimeoutMs(aggregator: Aggregator, session: Session, nowMs: 
 export function viewOf(aggregator: Aggregator, session: Session, nowMs: number): SessionView {
   const { start, end } = aggregator.boundsOf(session);
   const timeoutMs = shownTimeoutMs(aggregator, session, nowMs);
+  const eventTime = (time: bigint): string | null =>
+    session.count === 0 ? null : formatEventTime(time, aggregator.setup.upstream.marksEnd);
   return {
     id: aggregator.idOf(session),
     group: aggregator.grouping.groupOf(session.key),
@@ -34,8 +37,8 @@ export function viewOf(aggregator: Aggregator, session: Session, nowMs: number):
     count: session.count,
     start: formatInstant(start),
     end: formatInstant(end),
-    firstEventAt: formatEventTime(session.first, aggregator.setup.upstream.marksEnd),
-    lastEventAt: formatEventTime(session.last, aggregator.setup.upstream.marksEnd),
+    firstEventAt: eventTime(session.first),
+    lastEventAt: eventTime(session.last),
     createdAt: timestampOf(session.createdAtMs),
     updatedAt: timestampOf(session.updatedAtMs),
     timeoutAt: timeoutMs === Infinity ? null : timestampOf(timeoutMs),
@@ -45,6 +48,16 @@ export function viewOf(aggregator: Aggregator, session: Session, nowMs: number):
   };
 }
 
+/** The view with the values that the session's result would have. */
+export function withProspect(
+  { recipe }: Aggregator,
+  view: SessionView,
+  { values, period, count }: Prospect
+): SessionView {
+  const slidingPeriod = { start: formatInstant(period.start), end: formatInstant(period.end), count };
+  return { ...view, values, ...(recipe?.everyMs !== undefined && { slidingPeriod }) };
+}
+
 export function summaryOf({ setup, settings }: Aggregator, census: Census): AggregatorSummary {
   return {
     stream: setup.stream.name,
@@ -52,6 +65,7 @@ export function summaryOf({ setup, settings }: Aggregator, census: Census): Aggr
     kind: settings.kind,
     groupBy: [...settings.groupBy],
     period: settings.period,
+    every: settings.every ?? null,
     zone: setup.stream.time.zone,
     sessions: census.sessions,
     oldestCreatedAt: timestampOf(census.oldestMs),

@@ -47,7 +47,6 @@ type ArchiveRow = readonly [Head, firstText: number, texts: readonly string[], i
  * for each key that was filed for the same time, and then only the pages that match.
  */
 export class Archive implements Journal {
-  readonly dictionary = new Dictionary();
   /** The records of this time may have expired. */
   forgotten: Span = { fromMs: Infinity, toMs: -Infinity };
   /** Its owner has filed inputs in it, and not only results. It is saved with the next record. */
@@ -68,7 +67,10 @@ export class Archive implements Journal {
   private isShort = false;
   private open = openChunk();
 
-  constructor(readonly stateId: string) {}
+  constructor(
+    readonly stateId: string,
+    readonly dictionary = new Dictionary()
+  ) {}
 
   /** A little state of its owner's. */
   get memo(): Stored {
@@ -125,7 +127,10 @@ export class Archive implements Journal {
     const { stateId } = this;
     const { fromMs, toMs } = span;
     const wanted = hashes && new WantedHashes(hashes);
-    const take = (page: Stored): void => {
+    const take = (page: Stored, last: number): void => {
+      if (last > this.lastPage) {
+        return;
+      }
       const [chunks, ...index] = page as Page;
       (wanted?.runsIn(...index).map((at) => chunks[at] as Uint8Array) ?? chunks).forEach((records) =>
         recordsOf(records).forEach(show)
@@ -151,6 +156,13 @@ export class Archive implements Journal {
         recordsOf(records).forEach(show);
       }
     }
+  }
+
+  /** A copy to search in, which sees nothing that is filed later. All that this one has must be durable. */
+  frozen(): Archive {
+    const copy = new Archive(this.stateId, this.dictionary);
+    [copy.lastPage, copy.chunks, copy.hasInputs] = [this.lastPage, this.chunks.slice(), this.hasInputs];
+    return copy;
   }
 
   forget({ fromMs, toMs }: Span): void {

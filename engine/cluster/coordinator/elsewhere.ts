@@ -6,14 +6,15 @@ import type { Hosted } from '../../partition/hosted';
 import { Pacer } from '../../query/pacer';
 import { counted } from '../../query/refusals';
 import type { Elsewhere } from '../../query/view';
+import type { Recipe } from '../../results/result';
 import type { AggregatorAddress } from '../../services/actions/sessions';
 import type { Aggregator } from '../../sessions/aggregator';
 import { takesEverySession } from '../../sessions/counting';
-import type { Session } from '../../sessions/table/session';
 import { SessionTable } from '../../sessions/table/session-table';
 import { decode } from '../../store/encoding';
+import type { Stored } from '../../values/stored';
 import type { Censuses } from '../censuses';
-import { type SessionCopies, loadCopies } from '../copies';
+import { type SavedProspect, type SessionCopies, loadCopies, loadProspect } from '../copies';
 import { drain } from '../exchange/messages';
 import type { Member } from '../member';
 import type { Peers } from '../peers';
@@ -34,6 +35,35 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
     function: setup.name,
   });
 
+  /** Asks the partitions that have sessions, and waits until all that they have released is stored. */
+  async function gather<Saved extends Stored, Item>(
+    aggregator: Aggregator,
+    ask: (holders: readonly string[], limit: number) => Promise<Array<string | null>>,
+    load: (saved: Saved) => Item[]
+  ): Promise<Item[]> {
+    const { holders, sessions: total } = censuses.of(aggregator.stateId);
+    // Groups are spread evenly, so a partition with twice its share of the limit says that the whole is too much.
+    const limit =
+      total <= MAX_COPIED_SESSIONS ? MAX_COPIED_SESSIONS : Math.ceil((2 * MAX_COPIED_SESSIONS) / holders.length);
+    const pacer = new Pacer();
+    const items: Item[] = [];
+    for (const answer of await ask(holders, limit)) {
+      const all = answer === null ? [] : decode<Saved[]>(Buffer.from(answer, 'base64'));
+      await pacer.each(all, (saved) => items.push(...load(saved)));
+      if (answer === null || items.length > MAX_COPIED_SESSIONS) {
+        throw new Problem(
+          422,
+          `In a cluster a query reads at most ${counted(MAX_COPIED_SESSIONS)} open sessions. Filter it by a group field`
+        );
+      }
+    }
+    const results = [solution.stream(aggregator.setup.stream.name).record.stateId];
+    if (!(await drain(member.database.sql, results, AbortSignal.timeout(MINUTE_MS)))) {
+      throw new Problem(503, 'The results that have been released are not all stored yet. Try again');
+    }
+    return items;
+  }
+
   return {
     census: ({ stateId }) => censuses.of(stateId),
 
@@ -49,30 +79,22 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
     },
 
     async sessions(aggregator, filters) {
-      const place = placeOf(aggregator);
-      const { holders, sessions: total } = censuses.of(aggregator.stateId);
-      // Groups are spread evenly, so a partition with twice its share of the limit says that the whole is too much.
-      const limit =
-        total <= MAX_COPIED_SESSIONS ? MAX_COPIED_SESSIONS : Math.ceil((2 * MAX_COPIED_SESSIONS) / holders.length);
-      const pacer = new Pacer();
       const table = new SessionTable(aggregator.tableSetup);
-      const sessions: Session[] = [];
-      for (const answer of await peers.askAll(holders, 'copies', place, record.revision, filters, limit)) {
-        const copies = answer === null ? [] : decode<SessionCopies[]>(Buffer.from(answer, 'base64'));
-        await pacer.each(copies, (some) => sessions.push(...loadCopies(table, some)));
-        if (answer === null || sessions.length > MAX_COPIED_SESSIONS) {
-          throw new Problem(
-            422,
-            `In a cluster a query reads at most ${counted(MAX_COPIED_SESSIONS)} open sessions. Filter it by a group field`
-          );
-        }
-      }
-      const results = [solution.stream(place.stream).record.stateId];
-      if (!(await drain(member.database.sql, results, AbortSignal.timeout(MINUTE_MS)))) {
-        throw new Problem(503, 'The results that have been released are not all stored yet. Try again');
-      }
+      const sessions = await gather(
+        aggregator,
+        (holders, limit) => peers.askAll(holders, 'copies', placeOf(aggregator), record.revision, filters, limit),
+        (some: SessionCopies) => loadCopies(table, some)
+      );
       return sessions.sort((one, other) => one.createdAtMs - other.createdAtMs || one.id - other.id);
     },
+
+    prospects: (aggregator, filters, nowMs) =>
+      gather(
+        aggregator,
+        (holders, limit) =>
+          peers.askAll(holders, 'prospects', placeOf(aggregator), record.revision, filters, limit, nowMs),
+        (saved: SavedProspect) => [loadProspect(aggregator.recipe as Recipe, saved)]
+      ),
 
     /** Null while a partition is missing, since a part of the count would look like all is well. */
     async timeoutCounts(aggregator, metrics) {

@@ -10,6 +10,7 @@ export const aggregatorSchema = z.object({
   kind: z.enum(FUNCTION_KINDS),
   groupBy: z.array(z.string()),
   period: z.string().nullable(),
+  every: z.string().nullable().describe('Set if its periods slide. Each session is then one step of this length.'),
   zone: z.string(),
   sessions: z.int(),
   oldestCreatedAt: timestampSchema.nullable(),
@@ -28,12 +29,16 @@ export const aggregatorSchema = z.object({
 export const sessionSchema = z.object({
   id: z.string().describe('Also the `meta.id` of its result.'),
   group: fieldValuesSchema,
-  values: fieldValuesSchema,
+  values: fieldValuesSchema.describe('With counters, levels or sliding periods, those that its result would have now.'),
   count: z.int(),
   start: timestampSchema,
   end: timestampSchema,
-  firstEventAt: timestampSchema,
-  lastEventAt: timestampSchema,
+  slidingPeriod: z
+    .object({ start: timestampSchema, end: timestampSchema, count: z.int() })
+    .optional()
+    .describe('Only for a step: the period that ends with it, whose `values` it shows.'),
+  firstEventAt: timestampSchema.nullable().describe('Null while it has no events.'),
+  lastEventAt: timestampSchema.nullable(),
   createdAt: timestampSchema,
   updatedAt: timestampSchema,
   timeoutAt: timestampSchema.nullable().describe('Null while the clock will not release it.'),

@@ -14,6 +14,7 @@ import { feedersAfter, restingOnUnlike } from '../../results/meaning';
 import { RenamedValues } from '../../results/renamed-values';
 import type { Recipe, StreamResult } from '../../results/result';
 import { Aggregator } from '../../sessions/aggregator';
+import type { Outlook } from '../../sessions/outlook';
 import { rivalsOf, takeEventsUnlessRivalled } from '../../sessions/rivals';
 import { NO_SLOT } from '../../sessions/table/rows';
 import { Intake, type Session } from '../../sessions/table/session';
@@ -30,6 +31,8 @@ import { CloseBefore } from './close-before';
 import { CloseCondition } from './close-condition';
 import { Keeping } from './keeping';
 import { OpenSessions } from './open-sessions';
+import { SessionOutlook } from './outlook/session-outlook';
+import { TimelineOutlook } from './outlook/timeline-outlook';
 import { continuityOf, idsIn, recipeOf, sourcesOfField } from './recipe';
 import { type Released, ReleasedSessions } from './released';
 import { closesByPeriod, leastLifeMsOf, refuseUnrevisedReadings, settingsOf } from './settings';
@@ -133,6 +136,12 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
 
   get otherJournals(): readonly Journal[] {
     return this.keeping.tracks ? [this.keeping.tracks] : [];
+  }
+
+  override get outlook(): Outlook | undefined {
+    const { timeline, reach } = this;
+    const { tracks } = this.keeping;
+    return timeline ? new TimelineOutlook(this, timeline) : tracks && reach && new SessionOutlook(this, reach, tracks);
   }
 
   process(batch: TimedBatch, out: Output, context: StreamContext): void {

@@ -36,6 +36,7 @@ export function settingsOf(
     kind: 'aggregate',
     groupBy,
     period: period ?? null,
+    every,
     rules: new SpanRules({
       periods,
       anchors: periods?.anchoring && new AnchorReader(anchor as string, periods.anchoring, stream.time, isMissing),

@@ -4,13 +4,13 @@ import type { ResultBlock, ResultRows } from '../../results/block/block';
 import type { TimeRange } from '../../results/filter';
 import { Maker } from '../../results/maker';
 import type { Recipe } from '../../results/result';
-import type { Session } from '../../sessions/table/session';
 import { nanosToMs } from '../../time/instant';
 import { fieldReader } from '../../values/fields';
 import { detach } from '../../values/grouping';
 import type { Value } from '../../values/value';
 import { textOf } from '../filters';
 import type { Labels } from '../frames/series';
+import type { Present } from '../present';
 import type { Method } from '../reduce/methods';
 import type { QueryContext, ResultsView, SolutionView } from '../view';
 
@@ -28,12 +28,12 @@ const EXTENT_FIELDS = ['meta.firstEventAt', 'meta.lastEventAt'];
 /** These take results for things of one kind, so a day and a month must not meet in them. */
 const COMPARING: readonly Method[] = ['avg', 'min', 'max', 'count'];
 
-/** Where its results come from. With `period`, it shows the aggregate's own values of the results within that. */
+/** Where its results come from. With `present`, it shows the aggregate's own values of the results that are part of that. */
 export interface Source {
   solution: SolutionView;
   stream: string;
   range: TimeRange;
-  period?: Interval;
+  present?: Present;
 }
 
 /** A stored result or an open session. */
@@ -70,8 +70,8 @@ export class Doubts {
     this.origins = new Origins(source.solution, source.stream, this.groupFields);
     this.meetings = new Meetings(context.memory);
     this.verdicts = new Verdicts(context.memory);
-    if (source.period) {
-      this.origins.ofSessionsIn(source.period);
+    if (source.present) {
+      this.origins.ofSessionsIn(source.present.period);
     }
   }
 
@@ -126,7 +126,7 @@ export class Doubts {
     if (!this.isSurveying) {
       return;
     }
-    const { period } = this.source;
+    const { present } = this.source;
     const parts = block.parts?.has(row) ? block.parts : undefined;
     const key = parts?.key(row) ?? '';
     const startMs = block.times.ms[row] as number;
@@ -136,10 +136,10 @@ export class Doubts {
       (field) => Date.parse(textOf(block.column(field).value(row))) || undefined
     );
     const read =
-      period && parts
+      present && parts
         ? readerOf(parts.recipe(row), key)
         : (field: string): Value | undefined => block.column(field).value(row);
-    const isShown = isInRange && (!period || (parts !== undefined && endMs <= nanosToMs(period.end)));
+    const isShown = isInRange && (!present || (parts !== undefined && present.takes(startMs, endMs)));
     const point = this.add({ origin, key, startMs, endMs, firstMs, lastMs, read, isShown });
     const whole = this.partials.size > 0 && parts ? wholeAt(block, row) : '';
     if (this.partials.has(whole) && isPartial(block, row)) {
@@ -150,9 +150,8 @@ export class Doubts {
   }
 
   /** Follows `survey`. */
-  addSession({ key, firstMs, lastMs }: Session): void {
-    const { period } = this.source;
-    if (this.isSurveying && period) {
+  addSession({ key, firstMs, lastMs }: Pick<Piece, 'key' | 'firstMs' | 'lastMs'>, period: Interval): void {
+    if (this.isSurveying) {
       const origin = this.origins.ofSessionsIn(period);
       const [startMs, endMs] = [nanosToMs(period.start), nanosToMs(period.end)];
       this.add({ origin, key, startMs, endMs, firstMs, lastMs, read: readerOf(origin.recipe, key), isShown: true });

@@ -77,7 +77,7 @@ export class Reduction {
     this.points = new Points(this.labelling, pointOf, this.folds.length, memory);
     const asked = { shape, methods: this.methods, labels: groupFields, filters: this.filters, pointOf };
     this.doubts = source && new Doubts(asked, source, context);
-    const addsUpPeriods = source && !source.period && ADDING_REDUCERS.includes(query.reducer);
+    const addsUpPeriods = source && !source.present && ADDING_REDUCERS.includes(query.reducer);
     this.latest = addsUpPeriods ? LatestPeriods.of(source.solution, source.stream) : undefined;
 
     // An exact method gives the same for parts as for their whole, and then nothing need be held back.

@@ -22,7 +22,7 @@ interface Column {
 
 export async function sessions(query: Query<'sessions'>, { engine, nowMs, pacer }: QueryContext): Promise<Frame[]> {
   const { solution, stream, limit } = query;
-  const { core, elsewhere } = engine.solution(solution);
+  const { core, elsewhere, load } = engine.solution(solution);
   const open = new OpenSessions(core.stream(stream), query.filters, query.function, elsewhere);
   const columns = columnsOf(open, sessionLink({ solution, stream, function: open.step.name }), nowMs);
 
@@ -32,7 +32,7 @@ export async function sessions(query: Query<'sessions'>, { engine, nowMs, pacer 
     limit,
     (one, other) => direction * (compareValues(one.value, other.value) || one.session.id - other.session.id)
   );
-  await open.each(pacer, (session) => {
+  await open.eachWithValues({ pacer, nowMs }, load, (session) => {
     if (!open.filters.testValues || open.filters.passesValues({ data: open.dataOf(session) })) {
       best.offer({ session, value: sortBy.read(session) });
     }

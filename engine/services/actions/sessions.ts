@@ -8,15 +8,19 @@ import type {
 } from '../../model/api/sessions';
 import type { Actor } from '../../partition/context';
 import type { Runtime } from '../../partition/runtime';
+import { Pacer } from '../../query/pacer';
 import type { Aggregator } from '../../sessions/aggregator';
-import { type ListRequest, type Listing, listSessions } from '../../sessions/listing';
+import { type ListRequest, type Listing } from '../../sessions/listing';
+import type { Load } from '../../sessions/outlook';
 import { localNumberOf } from '../../sessions/selection';
 import type { Session } from '../../sessions/table/session';
-import { summaryOf, viewOf } from '../../sessions/views';
+import { summaryOf } from '../../sessions/views';
 import type { Fields } from '../../values/value';
+import { loaderOf } from '../results/loader';
 
 import { type Actions, actionsOver, previewAction } from './actions';
 import { jobRunnerOf } from './jobs';
+import { pageOf, viewsOf } from './session-views';
 import { undoDeletion } from './trash';
 
 /** Names an aggregator. */
@@ -42,6 +46,11 @@ export async function aggregatorAt(runtime: Runtime, place: AggregatorAddress): 
   return (await runtime.hosted(place.org, place.solution)).solution.aggregator(place.stream, place.function);
 }
 
+async function readerAt(runtime: Runtime, place: AggregatorAddress): Promise<[Aggregator, Load]> {
+  const hosted = await runtime.hosted(place.org, place.solution);
+  return [hosted.solution.aggregator(place.stream, place.function), loaderOf(runtime, hosted, new Pacer())];
+}
+
 function sessionOf(aggregator: Aggregator, id: string): Session {
   const session = aggregator.table.find(localNumberOf(aggregator, id) ?? 0);
   if (!session) {
@@ -59,17 +68,13 @@ export function sessionsOf(runtime: Runtime): Sessions {
       return hosted.solution.aggregators.map((each) => summaryOf(each, hosted.censusOf(each)));
     },
     async list(place, request) {
-      const aggregator = await aggregatorAt(runtime, place);
-      const nowMs = clock.nowMs();
-      const { entries, ...rest } = listSessions(aggregator, request, nowMs);
-      return {
-        ...rest,
-        entries: entries.map((each) => ({ ...each, session: viewOf(aggregator, each.session, nowMs) })),
-      };
+      const [aggregator, load] = await readerAt(runtime, place);
+      return pageOf(aggregator, request, clock.nowMs(), load);
     },
     async one(place, id) {
-      const aggregator = await aggregatorAt(runtime, place);
-      return viewOf(aggregator, sessionOf(aggregator, id), clock.nowMs());
+      const [aggregator, load] = await readerAt(runtime, place);
+      const [view] = await viewsOf(aggregator, [sessionOf(aggregator, id)], clock.nowMs(), load);
+      return view as SessionView;
     },
     async events(place, id, from, to) {
       const aggregator = await aggregatorAt(runtime, place);

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 
 import type { OpenSessions } from '../../model/api/results';
+import { lengthMsOf } from '../../model/definition/step-checks';
 import type { Hosted } from '../../partition/hosted';
 import { type Periods, extentAround } from '../../periods/periods';
 import type { Pacer } from '../../query/pacer';
@@ -8,6 +9,7 @@ import { type ResultFilter, type TimeRange, rangeMsOf } from '../../results/filt
 import type { Aggregator } from '../../sessions/aggregator';
 import { type SessionScope, countsIn } from '../../sessions/counting';
 import type { Stream } from '../../streams/stream';
+import { msToNanos } from '../../time/instant';
 import { isFields } from '../../values/fields';
 import { scalarText } from '../../values/grouping';
 
@@ -78,6 +80,10 @@ function* carriedBack(stream: Stream, asked: TimeRange, groups: Wanted): Generat
       const { periods } = aggregator.settings.rules;
       const starts = range;
       range = results && periods ? timesOf(range, periods) : range;
+      if (traits.every !== undefined && range.to !== undefined) {
+        // The last period that starts in the range takes the steps after its first too.
+        range = { ...range, to: range.to + msToNanos(lengthMsOf(traits.period as string) - lengthMsOf(traits.every)) };
+      }
       const { fields } = aggregator.grouping;
       const texts = wanted.map(({ field, text }): [number, string] => [fields.indexOf(field), text]);
       yield [

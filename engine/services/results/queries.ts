@@ -18,6 +18,7 @@ import { StoredSamples } from '../history/samples';
 import type { Topologies } from '../topology/topologies';
 
 import { joined } from './joined';
+import { loaderOf } from './loader';
 import { openSessionsOf } from './open-sessions';
 import type { Read } from './reads';
 import { type ReadContext, StoredResults } from './results';
@@ -88,6 +89,7 @@ class OrganisationView implements EngineView {
       core: hosted.solution,
       connectors: hosted.connectors(),
       elsewhere: hosted.elsewhere,
+      load: loaderOf(this.runtime, hosted, this.reading.pacer),
       formerAggregates: hosted.record.formerAggregates,
       openSessions: async (stream, filter) => (await openSessionsOf(hosted, stream, filter, this.reading.pacer)).total,
       history: new StoredSamples(store, hosted.ledger(HISTORY_LEDGER), settings.historyInterval, (readings) =>

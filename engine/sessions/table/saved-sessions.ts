@@ -31,7 +31,8 @@ export class SavedWriter {
     return [new Uint8Array(this.view.buffer, 0, this.count * RECORD_BYTES), this.values];
   }
 
-  add(session: Session): void {
+  /** `state` takes the place of its own. */
+  add(session: Session, state?: readonly Stored[]): void {
     const { key, pinnedMs, backfill, anchor, states, slot } = session;
     const at = this.count++ * RECORD_BYTES;
     if (at === this.view.byteLength) {
@@ -52,7 +53,7 @@ export class SavedWriter {
       session.intake | (session.late ? Flag.late : 0) | (session.hasStart ? Flag.hasStart : 0)
     );
     values.push(key, pinnedMs === null && backfill === null && anchor === 0 ? null : [pinnedMs, backfill, anchor]);
-    values.push(...(this.withStates ? states.save(slot) : []));
+    values.push(...(this.withStates ? (state ?? states.save(slot)) : []));
   }
 }
 

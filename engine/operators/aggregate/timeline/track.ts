@@ -96,12 +96,7 @@ export class Track implements Trail {
     endMs = Infinity,
     isWanted: (session: Session) => boolean = () => true
   ): Session | undefined {
-    const { open } = this;
-    if (!this.isSorted) {
-      // Newest first, since the earliest leave first.
-      open.sort((one, other) => other.startMs - one.startMs);
-      this.isSorted = true;
-    }
+    const open = this.sorted();
     for (let at = open.length - 1; at >= 0 && (open[at] as OpenSession).startMs < endMs; at--) {
       const session = find((open[at] as OpenSession).id);
       if (!session) {
@@ -111,5 +106,34 @@ export class Track implements Trail {
       }
     }
     return undefined;
+  }
+
+  /** The open sessions that start up to this time, latest first. */
+  *openBack<Session>(find: (id: number) => Session | undefined, startMs: number): Generator<Session> {
+    const open = this.sorted();
+    let [at, end] = [0, open.length];
+    while (at < end) {
+      const middle = (at + end) >> 1;
+      [at, end] = (open[middle] as OpenSession).startMs > startMs ? [middle + 1, end] : [at, middle];
+    }
+    // One that was deleted and brought back is listed twice.
+    const seen = new Set<number>();
+    for (; at < open.length; at++) {
+      const { id } = open[at] as OpenSession;
+      const session = seen.has(id) ? undefined : find(id);
+      seen.add(id);
+      if (session) {
+        yield session;
+      }
+    }
+  }
+
+  /** Newest first, since the earliest leave first. */
+  private sorted(): OpenSession[] {
+    if (!this.isSorted) {
+      this.open.sort((one, other) => other.startMs - one.startMs);
+      this.isSorted = true;
+    }
+    return this.open;
   }
 }

@@ -1,0 +1,223 @@
+import type { AccumulatorTable } from '../../../accumulators/table';
+import type { Interval } from '../../../periods/periods';
+import { Maker } from '../../../results/maker';
+import type { Prospect } from '../../../sessions/outlook';
+import type { Session } from '../../../sessions/table/session';
+import { nanosToMs } from '../../../time/instant';
+import type { Stored } from '../../../values/stored';
+import type { Step } from '../sliding/step-table';
+import { GroupWholes, type GroupWork } from '../timeline/group-wholes';
+import { fills, readingSpanOf } from '../timeline/reach';
+import type { Timeline, TimelineHost } from '../timeline/timeline';
+import type { Track, Trail } from '../timeline/track';
+import { goesOn, withTable } from '../wholes/totals';
+import { type Whole, stands } from '../wholes/whole';
+import type { Wholes } from '../wholes/wholes';
+
+/** What it costs to merge a step that is in memory, as a share of a plain session. */
+const STEP_COST = 0.02;
+
+/** The slots of a workbench's table. */
+const [PERIOD, STEP] = [0, 1];
+
+/** What the forecasts of one slice share. */
+export interface Workbench {
+  readonly host: TimelineHost;
+  readonly timeline: Timeline;
+  readonly wholes: Wholes;
+  readonly now: bigint;
+  /** The states of open sessions, as they were when the slice began. */
+  readonly copies: AccumulatorTable;
+  copyCount: number;
+  readonly table: AccumulatorTable;
+}
+
+/** Open sessions that have events, copied into one slot. */
+interface Copy {
+  slot: number;
+  count: number;
+  last: bigint;
+}
+
+/**
+ * Works out the period of one group that ends with a step, as it would be if all its open sessions were released now.
+ * It takes all that it needs of memory when it is made, and changes nothing.
+ */
+export class Forecast {
+  cost = 1;
+  /** These two are set by `run`. A period that does not stand would have no result. */
+  prospect: Prospect | undefined;
+  stands = false;
+  private readonly firstStep: Interval;
+  private readonly track: Pick<Track, 'group' | 'newest' | 'oldestMs'> & Trail;
+  private readonly open = new Map<bigint, Copy & { step: Interval }>();
+  /** The nearest sessions before the period, as many as its readings need. */
+  private readonly earlier: Copy | undefined;
+  /** The released steps of the period; undefined if the archive must be read. */
+  private readonly recent: ReadonlyArray<Pick<Step, 'count' | 'states'>> | undefined;
+  private count = 0;
+
+  constructor(
+    private readonly bench: Workbench,
+    track: Track,
+    private readonly lastStep: Interval
+  ) {
+    const { host, timeline, copies } = bench;
+    const { slider, reach } = timeline;
+    const { group, newest, oldestMs, lastEvent, carry, doubtUpToMs } = track;
+    const firstStep = (this.firstStep = slider?.periods.endingWith(lastStep).firstStep ?? lastStep);
+    const isReleased = ({ start }: Interval): boolean =>
+      (newest !== undefined && start <= newest.start) || nanosToMs(start) <= doubtUpToMs;
+    this.track = { group, newest, oldestMs, lastEvent, carry };
+
+    let isLate = isReleased(lastStep);
+    for (const session of track.openBack((id) => host.table.find(id), nanosToMs(lastStep.start))) {
+      const step = host.boundsOf(session);
+      if (session.count > 0 && step.start >= firstStep.start) {
+        this.open.set(step.start, { ...this.copy(session, this.open.get(step.start)), step });
+      } else if (session.count > 0) {
+        this.earlier = this.copy(session, this.earlier);
+      }
+      isLate ||= session.count > 0 && isReleased(step);
+      if (this.earlier && copies.hasReadings(this.earlier.slot)) {
+        break;
+      }
+    }
+    if (!isReleased(firstStep)) {
+      this.recent = [];
+    } else if (!isLate && newest && nanosToMs(newest.end) > doubtUpToMs) {
+      this.recent = undefined;
+    }
+    this.cost += (reach.steps ?? 1) * (this.recent ? STEP_COST : 1);
+  }
+
+  *run(): GroupWork {
+    const { bench, track, recent, firstStep, lastStep } = this;
+    const { host, table } = bench;
+    const { rules } = host.settings;
+    const found = new GroupWholes(track.group, rules);
+    const steps: Interval[] = [];
+    for (let step = this.firstOpenStep(); step.start <= lastStep.start; step = rules.after(step)) {
+      steps.push(step);
+    }
+    let trail: Trail = track;
+    const released: Array<readonly Whole[]> = [];
+    if (!recent) {
+      yield* found.read(steps);
+      trail = yield* this.releasedTrail(found);
+      for (const step of steps) {
+        released.push(yield* found.at(step));
+      }
+    }
+
+    // Nothing waits from here on, so the table is this forecast's alone.
+    trail = this.afterEarlier(trail);
+    table.clear(PERIOD);
+    recent?.forEach((step) => this.add(step.count, step.states));
+    steps.forEach((step, at) => (trail = this.pass(step, released[at] ?? [], trail)));
+    this.prospect = {
+      key: track.group,
+      period: { ...lastStep, start: firstStep.start },
+      count: this.count,
+      values: table.results(PERIOD),
+      states: table.save(PERIOD),
+    };
+  }
+
+  private copy(session: Session<AccumulatorTable>, into: Copy | undefined): Copy {
+    const { bench } = this;
+    const { slot, count, last } = into ?? { slot: bench.copyCount++, count: 0, last: session.last };
+    if (!into) {
+      bench.copies.clear(slot);
+    }
+    bench.copies.merge(slot, session.states, session.slot);
+    this.cost += session.states.entriesOf(session.slot) / 64;
+    return { slot, count: count + session.count, last: session.last > last ? session.last : last };
+  }
+
+  /** The first step that `recent` does not settle. */
+  private firstOpenStep(): Interval {
+    const { track, firstStep, lastStep, recent, open } = this;
+    if (recent && track.newest && track.newest.start >= firstStep.start) {
+      return this.bench.host.settings.rules.after(track.newest);
+    }
+    const isNew = recent && track.lastEvent === undefined && !this.earlier;
+    return isNew ? ([...open.values()].at(-1)?.step ?? lastStep) : firstStep;
+  }
+
+  /** What the released periods hand on to the first step. If that has no whole, they fill nothing from there on. */
+  private *releasedTrail(found: GroupWholes): GroupWork<Trail> {
+    const { track, firstStep, bench } = this;
+    const { today } = bench.wholes.recipes;
+    const own = this.usable(yield* found.at(firstStep));
+    if (own) {
+      return { lastEvent: undefined, carry: withTable(today, [own], (table) => table.savePrior(0)) };
+    }
+    if (!track.newest || track.newest.start < firstStep.start) {
+      return track;
+    }
+    const mayHaveCounted = bench.timeline.reach.hasCounters && track.oldestMs < nanosToMs(firstStep.start);
+    const nearest = mayHaveCounted ? yield* found.nearest(firstStep, track.oldestMs) : undefined;
+    const earlier = nearest && this.usable(yield* found.at(nearest));
+    return { lastEvent: undefined, carry: earlier ? withTable(today, [earlier], (table) => table.saveCarry(0)) : null };
+  }
+
+  /** The one that a session would be merged into. */
+  private usable(all: readonly Whole[]): Whole | undefined {
+    const { recipes } = this.bench.wholes;
+    return all.find((whole) => stands(whole) && !whole.isPartial && recipes.after(whole.recipe).isAlike);
+  }
+
+  private afterEarlier({ lastEvent, carry }: Trail): Trail {
+    const { earlier, bench } = this;
+    if (!earlier) {
+      return { lastEvent, carry };
+    }
+    if (carry) {
+      bench.copies.mergeSaved(earlier.slot, carry);
+    }
+    return {
+      lastEvent: lastEvent !== undefined && lastEvent > earlier.last ? lastEvent : earlier.last,
+      carry: bench.copies.saveCarry(earlier.slot),
+    };
+  }
+
+  /** Adds one step, and gives what it hands on. */
+  private pass(step: Interval, released: readonly Whole[], trail: Trail): Trail {
+    const { timeline, copies, table, now } = this.bench;
+    const { reach, slider } = timeline;
+    const [whole, open] = [this.usable(released), this.open.get(step.start)];
+    // Where periods do not slide, these stay results of their own.
+    const unlike = slider?.stepOf(
+      step,
+      released.filter((each) => each !== whole && stands(each))
+    );
+    if (unlike) {
+      this.add(unlike.count, unlike.states);
+    }
+    const parts = [whole, open].flatMap((part) => part ?? []);
+    if (parts.length === 0 && !fills(reach, step.start, trail.lastEvent)) {
+      return trail;
+    }
+    table.clear(STEP);
+    if (whole) {
+      table.adoptSaved(STEP, Maker.of(whole.recipe).measures, whole.states as Stored[], goesOn);
+    }
+    if (open) {
+      table.merge(STEP, copies, open.slot);
+    }
+    table.follow(STEP, trail.carry, readingSpanOf(reach, { start: step.start, end: now < step.end ? now : step.end }));
+    this.add((whole?.count ?? 0) + (open?.count ?? 0), table.saveSummary(STEP));
+    const lasts = [trail.lastEvent, ...parts.map(({ last }) => last)];
+    return {
+      lastEvent: lasts.reduce((one, other) => (one !== undefined && one > (other as bigint) ? one : other)),
+      carry: reach.takesReadings ? table.saveCarry(STEP) : null,
+    };
+  }
+
+  private add(count: number, states: readonly Stored[]): void {
+    this.bench.table.mergeSaved(PERIOD, states);
+    this.count += count;
+    this.stands = true;
+  }
+}
