@@ -1,4 +1,4 @@
-import { useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { useQueries, useQuery, type UseQueryOptions, type UseQueryResult } from '@tanstack/react-query';
 
 import type { FieldList } from '../../engine/model/api/events';
 import type { Affected } from '../../engine/model/api/sessions';
@@ -14,13 +14,17 @@ export function requestFields(solution: string, stream: string): Promise<FieldLi
   return request(solutionPath(solution, 'streams', stream, 'fields'));
 }
 
-export function useFields(solution: string, stream: string | undefined): UseQueryResult<FieldList> {
-  return useQuery({
-    // Not refreshed with the solution, where the drawer that renames a stream would ask for its old name.
-    queryKey: ['fields', solution, stream],
-    enabled: stream !== undefined,
-    queryFn: () => requestFields(solution, stream ?? ''),
-  });
+function fieldsQuery(solution: string, stream: string): UseQueryOptions<FieldList> {
+  // Not refreshed with the solution, where the drawer that renames a stream would ask for its old name.
+  return { queryKey: ['fields', solution, stream], queryFn: () => requestFields(solution, stream) };
+}
+
+export function useFields(solution: string, stream: string): UseQueryResult<FieldList> {
+  return useQuery(fieldsQuery(solution, stream));
+}
+
+export function useFieldsOfEach(solution: string, streams: readonly string[]): Array<UseQueryResult<FieldList>> {
+  return useQueries({ queries: streams.map((stream) => fieldsQuery(solution, stream)) });
 }
 
 export function endBackfill(solution: string, backfill: string): Promise<Affected> {

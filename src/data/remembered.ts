@@ -18,6 +18,11 @@ export function forgetRemembered(solution: string): void {
   remembered.delete(solution);
 }
 
+/** All that is remembered of a solution, for a view that needs several keys. */
+export function useAllRemembered(solution: string): ReadonlyMap<string, unknown> | undefined {
+  return useSyncExternalStore(subscribe, () => remembered.get(solution));
+}
+
 /** State of a solution, such as a draft or a sample, that outlives its view until the browser's page is reloaded. */
 export function useRemembered<Value>(
   solution: string,

@@ -7,11 +7,21 @@ import { accountSchema } from './solutions';
 const MAX_SAMPLE_LENGTH = 4 * 1024 * 1024;
 export const MAX_SHOWN_OUTPUTS = 50;
 
-export const trialRequestSchema = z.strictObject({
-  definition: z.string().describe("The draft, as YAML or JSON. It reads the saved solution's tables."),
+const sampleSchema = z.strictObject({
   stream: z.string().describe('The stream that takes the sample.'),
   sample: z.string().max(MAX_SAMPLE_LENGTH),
   format: z.enum(['csv', 'json', 'ndjson']),
+});
+
+export const trialRequestSchema = sampleSchema.extend({
+  definition: z.string().describe("The draft, as YAML or JSON. It reads the saved solution's tables."),
+  others: z
+    .array(sampleSchema)
+    .max(20)
+    .optional()
+    .describe(
+      "Samples for other streams, as a join needs. They go in first, and show only in the functions' accounts."
+    ),
 });
 
 const functionTrialSchema = z.object({
@@ -27,5 +37,6 @@ export const trialSchema = ingestAnswerSchema.extend({
 });
 
 export type TrialRequest = z.output<typeof trialRequestSchema>;
+export type TrialSample = z.output<typeof sampleSchema>;
 export type FunctionTrial = z.output<typeof functionTrialSchema>;
 export type Trial = z.output<typeof trialSchema>;

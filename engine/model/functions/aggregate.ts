@@ -1,6 +1,7 @@
 import { CALENDAR_PERIODS, STEP_NAMES, aggregateSchema } from '../definition/aggregate';
+import { traitsOf } from '../definition/operations';
 
-import { ALIGN, COLLECTION, type SettingSpec, byFields, sentence, waitingSettings } from './form';
+import { ALIGN, COLLECTION, type SettingSpec, type Written, byFields, sentence, waitingSettings } from './form';
 import { kind } from './kind';
 
 const PERIODS: readonly SettingSpec[] = [
@@ -123,6 +124,10 @@ export const AGGREGATE = kind({
       title: 'Values',
       help: 'A value that is added is null in the sessions that are open then. One that is renamed keeps what it holds.',
       settings: [{ key: 'values', label: 'Values', control: 'values' }],
+      warning: ({ values, fill }) =>
+        fill === undefined &&
+        Object.values(values ?? {}).some(({ op }: Written) => traitsOf(op).needsFill) &&
+        'A level needs "Fill for", below: the longest that it holds without a new reading.',
     },
     { title: 'Sliding, filled and shifted periods', folded: true, settings: PERIODS },
     {
@@ -142,7 +147,7 @@ export const AGGREGATE = kind({
     [
       sentence(
         byFields(groupBy),
-        period && (every ? `${period} every ${every}` : `each ${period}`),
+        period && (every ? `the last ${period} every ${every}` : `each ${period}`),
         anchor && `from ${anchor}`,
         offset !== undefined && `shifted by ${offset}`,
         fill && `filled for ${fill.for}`,

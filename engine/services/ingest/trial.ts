@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 
 import { Unreadable } from '../../batch/unreadable';
-import { readBody, readingOfRequest } from '../../decode/events';
+import { type ReadEvents, readBody, readingOfRequest } from '../../decode/events';
 import { Problem } from '../../model/api/problem';
-import { MAX_SHOWN_OUTPUTS, type Trial, type TrialRequest } from '../../model/api/trial';
+import { MAX_SHOWN_OUTPUTS, type Trial, type TrialRequest, type TrialSample } from '../../model/api/trial';
 import type { SolutionDefinition } from '../../model/definition/solution';
 import type { Context } from '../../partition/context';
 import type { Hosted } from '../../partition/hosted';
@@ -40,16 +40,24 @@ async function takeSteps(works: Array<Iterator<unknown>>, run: OfflineRun, reser
   }
 }
 
+function readSample({ solution }: OfflineRun, { stream: name, sample, format }: TrialSample): ReadEvents {
+  const stream = solution.stream(name);
+  const { fields, optional } = needsOf(stream);
+  const reading = { ...readingOfRequest(stream.definition, fields, 'utf-8'), optional };
+  return readBody(Buffer.from(sample), format, reading, MOST_EVENTS);
+}
+
 /** Runs a sample through a draft, as `weir run` would. Nothing is stored. */
 export async function tryDraft(
   { sandbox, clock, memory }: Context,
   org: number,
   definition: SolutionDefinition,
   saved: Hosted | undefined,
-  { stream: streamName, sample, format }: TrialRequest
+  request: TrialRequest
 ): Promise<Trial> {
+  const { stream: streamName, others = [] } = request;
   const outputs = new Map<string, { outputs: number; shown: Fields[] }>();
-  const outcomes = new Outcomes();
+  let outcomes = new Outcomes();
   const startMs = performance.now();
   const stopIfCostly = (isFull: boolean): void => {
     if (isFull || performance.now() - startMs > MAX_TRIAL_MS) {
@@ -75,13 +83,17 @@ export async function tryDraft(
   });
 
   try {
-    const stream = run.solution.stream(streamName);
-    const { fields, optional } = needsOf(stream);
-    const reading = { ...readingOfRequest(stream.definition, fields, 'utf-8'), optional };
-    const { events, warnings } = readBody(Buffer.from(sample), format, reading, MOST_EVENTS);
+    const { events, warnings } = readSample(run, request);
     const length = run.solution.stateful.some(({ runsUserCode }) => runsUserCode) ? 1 : EVENTS_PER_STEP;
+    function* send(): Generator<unknown> {
+      for (const other of others) {
+        yield* run.sendInSteps(other.stream, readSample(run, other).events, length);
+      }
+      outcomes = new Outcomes();
+      yield* run.sendInSteps(streamName, events, length);
+    }
     await memory.within(org, 'Trying this sample', (reservation) =>
-      takeSteps([run.sendInSteps(streamName, events, length), run.endInSteps()], run, reservation)
+      takeSteps([send(), run.endInSteps()], run, reservation)
     );
     outcomes.count = events.length;
     const { answer } = outcomes;

@@ -7,6 +7,7 @@ import { fieldColumns } from '../../components/table/fieldColumns';
 import type { Column } from '../../components/table/Table';
 import { Timestamp } from '../../components/Time';
 import { isObject } from '../../data/json';
+import { formatCount } from '../../format/numbers';
 import { formatTime } from '../../format/times';
 
 export const FATES: Record<Fate, { text: string; color: BadgeColor }> = {
@@ -20,6 +21,14 @@ export const FATES: Record<Fate, { text: string; color: BadgeColor }> = {
 };
 
 const prose = css({ minWidth: 200, overflowWrap: 'anywhere' });
+
+/** Such as "2 duplicate and 1 rejected item". */
+function itemsText(items: NonNullable<KeptEvent['itemsNotCounted']>): string {
+  const fates = [...new Set(items.map(({ fate }) => fate))];
+  const countOf = (fate: Fate): string => formatCount(items.filter((item) => item.fate === fate).length);
+  const counts = fates.map((fate) => `${countOf(fate)} ${FATES[fate].text.toLowerCase()}`);
+  return `${counts.join(' and ')} ${items.length === 1 ? 'item' : 'items'}`;
+}
 
 function Retraction({ by, at, reason, zone }: NonNullable<KeptEvent['retracted']> & { zone: string }): ReactElement {
   return (
@@ -37,10 +46,11 @@ export function eventColumns(events: readonly KeptEvent[], zone: string, showsFa
     id: 'fate',
     header: 'Fate',
     unbroken: true,
-    cell: ({ fate, notCountedIn }) => (
+    cell: ({ fate, notCountedIn, itemsNotCounted }) => (
       <>
         <Badge {...FATES[fate]} />
         {notCountedIn && ` but not in ${notCountedIn.map(({ stream }) => stream).join(', ')}`}
+        {fate === 'counted' && itemsNotCounted && ` but for ${itemsText(itemsNotCounted)}`}
       </>
     ),
   };

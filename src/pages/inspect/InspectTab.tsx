@@ -2,6 +2,7 @@ import { Text } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { AggregatorSummary } from '../../../engine/model/api/sessions';
+import type { AggregateDefinition } from '../../../engine/model/definition/aggregate';
 import { Empty } from '../../components/Empty';
 import { Loaded } from '../../components/Loaded';
 import { Picker } from '../../components/Picker';
@@ -9,6 +10,7 @@ import { Refresh } from '../../components/Refresh';
 import { Toolbar } from '../../components/Toolbar';
 import { useAggregators } from '../../data/sessions';
 import { useUrlState } from '../../navigation/useUrlState';
+import { useRevision } from '../builder/definition/revision';
 import { aggregatorName, refOf } from '../sessions/aggregators';
 import { MissingPartitions } from '../sessions/MissingPartitions';
 import { NoAggregators } from '../sessions/NoAggregators';
@@ -20,11 +22,33 @@ import type { InspectKey } from './url';
 
 const UNFILTERED = { search: undefined, group: undefined, start: undefined, sort: undefined, session: undefined };
 
-function describe({ kind, groupBy, period }: AggregatorSummary): string {
-  return [kind, groupBy.length > 0 && `by ${groupBy.join(', ')}`, period && `per ${period}`].filter(Boolean).join(' ');
+function describe(
+  { kind, groupBy, period }: AggregatorSummary,
+  { every, fill }: Partial<AggregateDefinition> = {}
+): string {
+  const basics = [kind, groupBy.length > 0 && `by ${groupBy.join(', ')}`, period && `per ${period}`];
+  const phrases = [
+    basics.filter(Boolean).join(' '),
+    every && `sliding every ${every}`,
+    fill && `filled for ${fill.for}`,
+  ];
+  return phrases.filter(Boolean).join(', ');
 }
 
-export function InspectTab({ solution: { name: solution } }: TabProps): ReactElement {
+/** What the sessions of a sliding or filled aggregate are. */
+function StepsNote({ settings: { every, fill } }: { settings: AggregateDefinition }): ReactElement | null {
+  return every === undefined && fill === undefined ? null : (
+    <Text element="p" color="secondary">
+      {every && 'A session takes the events of one step, and gives the result of the period that ends with it. '}
+      An empty session belongs to a silent group that is still owed a result. Delete it to end that group&apos;s results
+      until its next event.
+    </Text>
+  );
+}
+
+export function InspectTab({ solution: text }: TabProps): ReactElement {
+  const solution = text.name;
+  const streams = useRevision(text)?.definition.streams;
   const query = useAggregators(solution);
   const [url, setUrl] = useUrlState<InspectKey>();
 
@@ -32,6 +56,9 @@ export function InspectTab({ solution: { name: solution } }: TabProps): ReactEle
     const aggregator = aggregators.find(
       (one) => (url.stream ?? one.stream) === one.stream && (url.function ?? one.function) === one.function
     );
+    const settings = streams
+      ?.find(({ name }) => name === aggregator?.stream)
+      ?.functions.find(({ name }) => name === aggregator?.function)?.aggregate;
     const choose = (name: string): void => {
       const chosen = aggregators.find((one) => aggregatorName(one) === name);
       setUrl({ ...UNFILTERED, ...(chosen && refOf(chosen)) }, { push: true });
@@ -45,13 +72,19 @@ export function InspectTab({ solution: { name: solution } }: TabProps): ReactEle
             value={aggregator && aggregatorName(aggregator)}
             onChange={choose}
           />
-          {aggregator && <Text color="secondary">{describe(aggregator)}</Text>}
+          {aggregator && <Text color="secondary">{describe(aggregator, settings)}</Text>}
         </Toolbar>
         {aggregator ? (
           <>
             <MissingPartitions aggregators={[aggregator]} />
             <Overview aggregators={[aggregator]} />
-            <SessionList key={aggregatorName(aggregator)} solution={solution} aggregator={aggregator} />
+            {settings && <StepsNote settings={settings} />}
+            <SessionList
+              key={aggregatorName(aggregator)}
+              solution={solution}
+              aggregator={aggregator}
+              slides={settings?.every !== undefined}
+            />
           </>
         ) : (
           <Empty title="This solution has no such aggregator">

@@ -11,7 +11,6 @@ import { Section } from '../../components/Section';
 import { Timestamp } from '../../components/Time';
 import { useSession } from '../../data/sessions';
 import { useHasRole } from '../../data/status';
-import { formatCount } from '../../format/numbers';
 import { formatTime } from '../../format/times';
 import { groupText } from '../../format/values';
 import { EventsBehind } from '../events/EventsBehind';
@@ -19,7 +18,7 @@ import { ActionButtons } from '../sessions/ActionControls';
 import { aggregatorName } from '../sessions/aggregators';
 
 import { BufferedEvents } from './BufferedEvents';
-import { Progress, Timeout } from './SessionState';
+import { EventCount, Progress, Timeout } from './SessionState';
 
 interface Props {
   solution: string;
@@ -48,7 +47,7 @@ export function SessionDrawer({ solution, aggregator, id, onAction, onClose }: P
         facts={{
           Group: groupText(session.group) || undefined,
           Covers: `${formatTime(session.start, zone)} to ${formatTime(session.end, zone)} (${zone})`,
-          Events: session.buffer ? <Progress session={session} /> : formatCount(session.count),
+          Events: session.buffer ? <Progress session={session} /> : <EventCount session={session} />,
           Created: <Timestamp time={session.createdAt} />,
           Updated: <Timestamp time={session.updatedAt} />,
           Timeout: <Timeout session={session} />,

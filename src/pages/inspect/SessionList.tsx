@@ -29,9 +29,11 @@ import type { InspectKey } from './url';
 export function SessionList({
   solution,
   aggregator,
+  slides,
 }: {
   solution: string;
   aggregator: AggregatorSummary;
+  slides: boolean;
 }): ReactElement {
   const [url, setUrl] = useUrlState<InspectKey>();
   const { group, start, sort = 'createdAt' } = url;
@@ -81,7 +83,7 @@ export function SessionList({
   };
 
   const list = ({ items, total }: SessionPage): ReactElement => {
-    const columns = sessionColumns(aggregator, items, {
+    const columns = sessionColumns(aggregator, items, slides, {
       onGroup: (field, value) => setUrl({ group: withGroupValue(group, field, value) }),
       onStart: (start) => setUrl({ start }),
     });

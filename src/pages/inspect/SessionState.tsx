@@ -3,6 +3,7 @@ import type { ReactElement } from 'react';
 
 import type { SessionView } from '../../../engine/model/api/sessions';
 import { useNow } from '../../components/Time';
+import { formatCount } from '../../format/numbers';
 import { formatTime } from '../../format/times';
 
 import { bufferProgress, timeLeft } from './progress';
@@ -27,6 +28,14 @@ export function Timeout({ session }: { session: SessionView }): ReactElement {
       {late && <Badge color="darkgrey" text="Late" tooltip="It opened after its period had ended." />}
       {script?.error && <Badge color="red" text="Failed" tooltip={script.error} />}
     </Stack>
+  );
+}
+
+export function EventCount({ session: { count } }: { session: SessionView }): ReactElement {
+  return count === 0 ? (
+    <Badge color="darkgrey" text="Empty" tooltip="No event has come for it yet. It gives a result all the same." />
+  ) : (
+    <>{formatCount(count)}</>
   );
 }
 

@@ -5,9 +5,8 @@ import { fieldColumns } from '../../components/table/fieldColumns';
 import type { Column } from '../../components/table/Table';
 import { Elapsed, Timestamp } from '../../components/Time';
 import { Value } from '../../components/Value';
-import { formatCount } from '../../format/numbers';
 
-import { Progress, Timeout } from './SessionState';
+import { EventCount, Progress, Timeout } from './SessionState';
 
 interface Filters {
   onGroup: (field: string, value: unknown) => void;
@@ -20,6 +19,7 @@ type SessionColumn = Column<SessionView>;
 export function sessionColumns(
   aggregator: AggregatorSummary,
   sessions: SessionView[],
+  slides: boolean,
   { onGroup, onStart }: Filters
 ): SessionColumn[] {
   const { groupBy, kind, period, zone } = aggregator;
@@ -44,13 +44,25 @@ export function sessionColumns(
           unbroken: true,
           cell: (session) => <Progress session={session} />,
         }
-      : { id: 'count', header: 'Events', sortBy: 'engine', align: 'right', cell: ({ count }) => formatCount(count) };
+      : {
+          id: 'count',
+          header: 'Events',
+          sortBy: 'engine',
+          align: 'right',
+          cell: (session) => <EventCount session={session} />,
+        };
+  const end: SessionColumn = {
+    id: 'end',
+    header: 'End',
+    sortBy: 'engine',
+    cell: ({ end }) => <Timestamp time={end} zone={zone} />,
+  };
 
   return [
     ...groups,
     {
       id: 'start',
-      header: `${period === null ? 'Start' : 'Period'} (${zone})`,
+      header: `${period === null || slides ? 'Start' : 'Period'} (${zone})`,
       sortBy: 'engine',
       cell: ({ start }) => (
         <Filterable by="period" onFilter={() => onStart(start)}>
@@ -58,6 +70,7 @@ export function sessionColumns(
         </Filterable>
       ),
     },
+    ...(slides ? [end] : []),
     ...(kind === 'script' ? [data] : values),
     count,
     {

@@ -54,7 +54,7 @@ function MendForm({ solution, stream, rejected: { id, event }, onClose }: Props)
     <>
       <Field
         label="Event"
-        description="As it was sent, or released by an aggregator. What you re-send takes its place: it passes the functions from there on, with the time and id that you type."
+        description="As it was sent, or as an aggregator or an unnest gave it. What you re-send takes its place: it passes the functions from there on, with the time and id that you type."
         invalid={!mended}
         error="Enter one JSON object."
         noMargin

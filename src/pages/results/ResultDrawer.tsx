@@ -15,7 +15,7 @@ import { groupText } from '../../format/values';
 import { EventsBehind } from '../events/EventsBehind';
 
 import { fieldsBut } from './fields';
-import { PARTIAL } from './marks';
+import { FILLED, isFilled, PARTIAL } from './marks';
 import { Revisions } from './Revisions';
 
 interface Props {
@@ -41,6 +41,11 @@ export function ResultDrawer({ solution, stream, resultKey, groupBy, zone, onClo
           <Notice severity="warning" title="This result is withdrawn">
             It no longer exists, as when its events are retracted or a filter now drops it. Totals and exports leave it
             out.
+          </Notice>
+        )}
+        {meta && isFilled(meta) && (
+          <Notice severity="info" title="This result is filled">
+            {FILLED}
           </Notice>
         )}
         {meta?.partial && (

@@ -8,6 +8,7 @@ import { fieldColumns } from '../../components/table/fieldColumns';
 import { type Column, Table } from '../../components/table/Table';
 import { Timestamp } from '../../components/Time';
 import { formatCount } from '../../format/numbers';
+import { periodsOverlap } from '../../format/periods';
 import { zoneName } from '../../format/times';
 
 import { fieldsBut } from './fields';
@@ -29,6 +30,11 @@ export function ResultTable({ results, groupBy, zone, onGroup, onOpen }: Props):
     id: 'start',
     header: `Start (${zoneName(zone)})`,
     cell: ({ meta }) => meta && <Timestamp time={meta.start} zone={zone} />,
+  };
+  const end: Column<Result> = {
+    id: 'end',
+    header: 'End',
+    cell: ({ meta }) => meta && <Timestamp time={meta.end} zone={zone} />,
   };
   const release: Array<Column<Result>> = [
     { id: 'count', header: 'Events', align: 'right', cell: ({ meta }) => meta && formatCount(meta.count) },
@@ -52,6 +58,7 @@ export function ResultTable({ results, groupBy, zone, onGroup, onOpen }: Props):
   };
   const columns: Array<Column<Result>> = [
     ...(hasMeta ? [start] : []),
+    ...(hasMeta && periodsOverlap(results) ? [end] : []),
     ...groupColumns<Result>(groupBy, (result) => result, onGroup),
     ...fieldColumns(results, (result) => fieldsBut(result, hasMeta ? [...groupBy, 'meta'] : groupBy)),
     ...(hasMeta ? release : []),

@@ -17,7 +17,7 @@ const REASONS: Record<ReleaseReason, string> = {
 };
 
 const CORRECTED: Partial<Record<ReleaseReason, string>> = {
-  revision: 'A result that it rests on was revised',
+  revision: 'A result or a reading that it rests on was revised',
   retraction: 'Events were retracted or restored',
   recomputation: 'It was recomputed',
 };
@@ -25,9 +25,16 @@ const CORRECTED: Partial<Record<ReleaseReason, string>> = {
 export const PARTIAL =
   'It may lack the events of an earlier result of this group and period, which it does not replace. A recomputation makes it whole.';
 
+export const FILLED =
+  'Its group was silent in this period. It counts like any other result, and a level that held is in it.';
+
 /** Without an aggregator, `meta` is absent, or a field of the events like any other. */
 export function metaOf({ meta }: Result): ResultMeta | undefined {
   return typeof meta?.start === 'string' && Object.hasOwn(REASONS, meta.reason) ? meta : undefined;
+}
+
+export function isFilled({ count, withdrawn }: ResultMeta): boolean {
+  return count === 0 && !withdrawn;
 }
 
 export function releasedBy({ reason }: ResultMeta): string {
@@ -35,15 +42,19 @@ export function releasedBy({ reason }: ResultMeta): string {
 }
 
 /** Why this revision came about. */
-export function causeOf({ reason, revision, late }: ResultMeta): string {
-  const events = revision === 1 ? 'First release' : late ? 'Late events' : 'More events';
+export function causeOf(meta: ResultMeta): string {
+  const { reason, revision, late } = meta;
+  const first = isFilled(meta) ? 'Filled' : 'First release';
+  const events = revision === 1 ? first : late ? 'Late events' : 'More events';
   return CORRECTED[reason] ?? `${events} (${REASONS[reason].toLowerCase()})`;
 }
 
-export function Marks({ meta: { revision, withdrawn, partial, late, parts } }: { meta: ResultMeta }): ReactElement {
+export function Marks({ meta }: { meta: ResultMeta }): ReactElement {
+  const { revision, withdrawn, partial, late, parts } = meta;
   return (
     <Stack alignItems="center" gap={0.5}>
       {withdrawn && <Badge color="red" text="Withdrawn" />}
+      {isFilled(meta) && <Badge color="darkgrey" text="Filled" tooltip={FILLED} />}
       {revision > 1 && !withdrawn && <Badge color="blue" text={`Revision ${revision}`} />}
       {partial && <Badge color="red" icon="exclamation-triangle" text="Partial" tooltip={PARTIAL} />}
       {late && revision === 1 && <Badge color="darkgrey" text="Late" />}

@@ -77,12 +77,14 @@ export function followKpi(topology: Part, renaming: Renaming): Edit {
 
 const FUNCTION_INPUTS: Places = {
   names: [
+    'unnest',
     'deduplicate.by',
     'changes.by',
     'changes.field',
     'window.partitionBy',
     'window.distinctBy',
     'aggregate.groupBy',
+    'aggregate.anchor',
     'aggregate.values.*.field',
     'aggregate.values.*.weight',
   ],
@@ -90,6 +92,13 @@ const FUNCTION_INPUTS: Places = {
 };
 
 const OWN_VALUES: Places = { expressions: ['aggregate.values.*.formula', 'aggregate.close.when'] };
+
+const BEFORE = 'aggregate.close.before';
+
+/** Once `close.before` names `event`, its bare names are the session's values, and no longer the event's fields. */
+function readsSession(each: Settings): boolean {
+  return /\bevent\./.test(String(valueAt(each, BEFORE)));
+}
 
 /** Whether what a function gives still has the field that it took. A script's cannot be told. */
 function passesOn(each: Settings, field: string): boolean {
@@ -118,7 +127,8 @@ function followInMap(map: unknown, { from, to }: Renaming): Settings {
 function followInFunction(each: Settings, renaming: Renaming): Settings {
   const onEvent = { from: `event.${renaming.from}`, to: `event.${renaming.to}` };
   const inputs = renamedAt(each, FUNCTION_INPUTS, renaming);
-  const closing = renamedAt(inputs, { expressions: ['aggregate.close.when'] }, onEvent);
+  const named = renamedAt(inputs, { expressions: ['aggregate.close.when', BEFORE] }, onEvent);
+  const closing = readsSession(each) ? named : renamedAt(named, { expressions: [BEFORE] }, renaming);
   return changedAt(closing, 'map', (map) => followInMap(map, renaming));
 }
 
@@ -176,7 +186,13 @@ function followField(source: Settings, stream: string, start: number, renaming: 
 export function followValue(aggregate: Part, renaming: Renaming): Edit {
   return (source) => {
     const index = partsOf(source, aggregate.list).findIndex(({ name }) => name === aggregate.name);
-    const own = editPart(aggregate, (settings) => renamedAt(settings, OWN_VALUES, renaming))(source);
+    const own = editPart(aggregate, (settings) =>
+      renamedAt(
+        renamedAt(settings, OWN_VALUES, renaming),
+        { expressions: readsSession(settings) ? [BEFORE] : [] },
+        renaming
+      )
+    )(source);
     return followField(own, aggregate.list.of?.name ?? '', index + 1, renaming);
   };
 }

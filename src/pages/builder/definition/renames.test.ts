@@ -175,3 +175,21 @@ test('only whole fields of an expression are renamed', () => {
 test('an odd field is quoted in an expression', () => {
   expect(['a.b', 'a b', 'not', '1st', 'a`b'].map(fieldReference)).toEqual(['a.b', '`a b`', '`not`', '`1st`', '`a``b`']);
 });
+
+test.each([
+  ['cost > 1', 'cost > 1', 'net > 1'],
+  ['event.cost > cost', 'event.cost > net', 'event.net > cost'],
+])('close.before and anchor follow a value: %s', (before, own, later) => {
+  const yaml = `name: shop
+streams:
+  - name: sales
+    functions:
+      - { name: daily, aggregate: { close: { before: ${before} }, values: { cost: { op: count } } } }
+      - { name: later, aggregate: { period: month, anchor: cost, close: { before: ${before} } } }
+`;
+  const { text } = edited(DAILY, (draft) => (draft.aggregate.values[0].name = 'net'), yaml);
+  expect(parse(text).streams[0].functions.map(({ aggregate }) => [aggregate.close.before, aggregate.anchor])).toEqual([
+    [own, undefined],
+    [later, 'net'],
+  ]);
+});

@@ -16,12 +16,14 @@ export interface Revision extends SolutionText {
 }
 
 /** Undefined if these pages cannot read it, as when an external engine is newer than they are. */
+export function revisionOf(solution: SolutionText): Revision | undefined {
+  const source = readSource(solution.yaml);
+  const definition = solutionSchema.safeParse(source).data;
+  return source && definition && { ...solution, source, definition };
+}
+
 export function useRevision(solution: SolutionText): Revision | undefined {
-  return useMemo(() => {
-    const source = readSource(solution.yaml);
-    const definition = solutionSchema.safeParse(source).data;
-    return source && definition && { ...solution, source, definition };
-  }, [solution]);
+  return useMemo(() => revisionOf(solution), [solution]);
 }
 
 export function useCanDefine({ provisioned }: SolutionText): boolean {

@@ -2,6 +2,7 @@ import { Button, Stack, Text } from '@grafana/ui';
 import { type ReactElement, useEffect, useRef, useState } from 'react';
 
 import { ErrorAlert } from '../../../components/ErrorAlert';
+import { Picker } from '../../../components/Picker';
 import { useHasRole } from '../../../data/status';
 import { useTables } from '../../../data/tables';
 import { useTrial } from '../../../data/trial';
@@ -12,9 +13,10 @@ import { type Revision, useCanDefine } from '../definition/revision';
 import { isSame, type Settings } from '../definition/values';
 import { closeForm, type Fault, openForm } from '../forms/form';
 import { FormView } from '../forms/FormView';
+import { asUnsaved } from '../forms/rows';
 import { PlanReview } from '../saving/PlanReview';
 import { useEdit } from '../saving/useEdit';
-import { keepSample } from '../trial/sample';
+import { keepSample, trialSampleOf } from '../trial/sample';
 import { SampleBar } from '../trial/SampleBar';
 import { TrialView } from '../trial/TrialView';
 
@@ -42,10 +44,10 @@ function editOf({ source }: Revision, { list, part, index, isNew, isConnector }:
 export function PartDrawer({ revision, subject, proposal, onClose }: Props): ReactElement {
   const { name: solution, definition, source } = revision;
   const { noun, form, part, isNew } = subject;
-  const [opened] = useState(() => openForm(form, part));
+  const [opened] = useState(() => (isNew ? asUnsaved(openForm(form, part)) : openForm(form, part)));
   const [draft, setDraft] = useState({ ...opened, ...proposal });
   const [isChecked, setChecked] = useState(false);
-  const { entry, sample, fields, origin } = useInput(definition, subject.input(draft));
+  const { entry, entries, choose, sample, others, fields, origin } = useInput(definition, subject.input(draft));
   const tables = useTables(solution).data ?? [];
   const isAdmin = useHasRole('Admin');
   const readOnly = !useCanDefine(revision) || (Boolean(subject.adminOnly) && !isAdmin);
@@ -82,9 +84,8 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
     if (read) {
       trial.mutate({
         definition: rewrite(revision.yaml, edit),
-        stream: sampled,
-        sample: read.sample,
-        format: read.format,
+        ...trialSampleOf(sampled, read),
+        others: others.length > 0 ? others : undefined,
       });
     }
   });
@@ -137,7 +138,18 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
         )
       }
     >
-      {!readOnly && !subject.needsNoSample && <SampleBar sample={sample} otherwise={origin} />}
+      {!readOnly && !subject.needsNoSample && (
+        <SampleBar sample={sample} otherwise={origin}>
+          {entries.length > 1 && (
+            <Picker
+              label="Sample of"
+              options={entries.map((name) => ({ label: name, value: name }))}
+              value={entry}
+              onChange={choose}
+            />
+          )}
+        </SampleBar>
+      )}
       <FormView
         {...{ form, draft, path, offers, faults }}
         readOnly={readOnly || (saving.isPending && saving.plan !== undefined)}

@@ -68,12 +68,15 @@ function placed(
 }
 
 export function streamSubject(revision: Revision, name?: string): Subject {
+  const functions = revision.definition.streams.find((each) => each.name === name)?.functions ?? [];
+  // The time may be in the items of a list.
+  const depth = functions.findLastIndex((each) => traitsOf(each).splits !== undefined) + 1;
   return {
     ...placed(revision, STREAMS, name, { name: 'events', keepEvents: KEEP_EVENTS }),
     noun: 'stream',
     about: 'A stream takes events of one kind, and passes them through its functions.',
     form: STREAM_FORM,
-    input: ({ from, file }) => (from === undefined ? { stream: name, depth: 0, file: file ?? {} } : { stream: from }),
+    input: ({ from, file }) => (from === undefined ? { stream: name, depth, file: file ?? {} } : { stream: from }),
     canTry: true,
   };
 }

@@ -150,3 +150,12 @@ export function labelled(labels: Record<string, readonly [label: string, descrip
 export const FieldControl = choice(({ fields }) => fields, { open: true });
 export const FieldsControl = choices(({ fields }) => fields);
 export const StreamControl = choice(({ streams }) => streams);
+
+const Streams = choices(({ streams }) => streams);
+
+/** One stream is written as its name alone. */
+export function StreamsControl(props: ControlProps): ReactElement {
+  return (
+    <Streams {...props} onChange={(names) => props.onChange(listOf(names).length > 1 ? names : listOf(names)[0])} />
+  );
+}

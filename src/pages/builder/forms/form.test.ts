@@ -15,6 +15,18 @@ const DEMO = path.join(__dirname, '../../../../provisioning/solutions');
 const DEFINITIONS = [
   ...readdirSync(DEMO).flatMap((name) => (name.endsWith('.yaml') ? readFileSync(path.join(DEMO, name), 'utf8') : [])),
   ...Object.values(TEMPLATES).map(({ yaml }) => yaml),
+  `streams:
+  - name: a
+    time: { field: t, marks: end, writtenIn: UTC }
+    functions:
+      - { name: u, unnest: readings }
+      - { name: d, deduplicate: { by: id, within: 3s, remember: 7d } }
+      - { name: l, lookup: { table: prices, fields: price, validFrom: since } }
+      - { name: c, changes: { by: k, field: v, deadband: 0.5 } }
+      - { name: g, aggregate: { period: 5m, every: 10s, fill: { for: 1h }, align: utc, values: { r: { op: rate, field: v, wrap: 32, per: hour } } } }
+  - { name: b, from: a, functions: [{ name: g, aggregate: { period: month, anchor: since, offset: -2h, close: { before: start } } }] }
+  - { name: c, from: [a, b] }
+topologies: [{ name: t, levels: [{ name: l }], kpis: [{ name: k, op: count, parentLevel: l, where: v > parent.v, defaultValue: 0, defaultIf: on }] }]`,
   `streams: [{ name: s, new: 1, functions: [{ name: m, map: { b: 1, a: null } }, { name: d, deduplicate: {} }] }]
 topologies: [{ name: t, levels: [{ name: l, new: 1 }], kpis: [{ name: k, op: count, ignoreValues: [{ field: f, value: null }] }] }]`,
 ];

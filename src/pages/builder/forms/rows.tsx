@@ -3,6 +3,7 @@ import type { GrafanaTheme2 } from '@grafana/data';
 import { Button, FieldValidationMessage, IconButton, Stack, useStyles2 } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
+import { isObject } from '../../../data/json';
 import { listOf, type Settings, settingsOf } from '../definition/values';
 
 import { closeSettings, type ControlProps, type Fault, openSettings, type Setting } from './form';
@@ -37,6 +38,15 @@ function openRows({ settings, renamable }: Rows, written: readonly Settings[]): 
     ...openSettings(settings, row),
     ...(renamable && { [SAVED]: { name: row.name, names } }),
   }));
+}
+
+/** For a part that is not saved yet, whose rows have no names to be renamed from. */
+export function asUnsaved(draft: Settings): Settings {
+  const fresh = (value: unknown): unknown =>
+    Array.isArray(value) ? value.map(fresh) : isObject(value) ? asUnsaved(value) : value;
+  return Object.fromEntries(
+    Object.entries(draft).flatMap(([key, value]) => (key === SAVED ? [] : [[key, fresh(value)]]))
+  );
 }
 
 /** A renamed row gets `renamedFrom`. */

@@ -1,4 +1,5 @@
 import { type FunctionKind, KINDS } from '../../../../engine/model/definition/functions';
+import { OPERATION_NAMES } from '../../../../engine/model/definition/operations';
 import type { SectionSpec, SettingSpec } from '../../../../engine/model/functions/form';
 import type { Settings } from '../definition/values';
 import { ExpressionControl, FieldControl, toggle } from '../forms/controls';
@@ -6,7 +7,7 @@ import type { Form, FormSection, Setting } from '../forms/form';
 import { namedSetting } from '../forms/rows';
 
 import { enabling, NAME, settingOf, text } from './common';
-import { isFormula, OPERATION_SETTINGS } from './operations';
+import { isFormula, operationSettings } from './operations';
 
 /** One that a formula can name without quotes, such as `sum_distance`. */
 function suggestedName(value: Settings): string {
@@ -22,7 +23,7 @@ function valuesSetting({ key, label }: SettingSpec): Setting {
     renamable: true,
     fresh: { op: 'sum' },
     suggest: suggestedName,
-    settings: [text('name', 'Name', { placeholder: suggestedName }), ...OPERATION_SETTINGS],
+    settings: [text('name', 'Name', { placeholder: suggestedName }), ...operationSettings(OPERATION_NAMES)],
   });
 }
 

@@ -1,10 +1,11 @@
+import { KPI_OPERATION_NAMES } from '../../../../engine/model/definition/operations';
 import { isObject } from '../../../data/json';
 import { choice, ExpressionControl, FieldControl, ScalarControl, toggle } from '../forms/controls';
 import type { Form, Setting } from '../forms/form';
 import { listSetting } from '../forms/rows';
 
 import { NAME } from './common';
-import { isOperation, OPERATION_SETTINGS } from './operations';
+import { isOperation, operationSettings } from './operations';
 
 const TOTAL_HELP = 'total.NAME is a KPI of the whole topology, as in 100 * people / total.people.';
 
@@ -36,7 +37,9 @@ export const KPI_FORM: Form = [
         help: "Or a level's nodes, whose KPIs are then its fields.",
         when: isOperation,
       },
-      ...OPERATION_SETTINGS.map((setting) => (setting.key === 'formula' ? { ...setting, help: TOTAL_HELP } : setting)),
+      ...operationSettings(KPI_OPERATION_NAMES).map((setting) =>
+        setting.key === 'formula' ? { ...setting, help: TOTAL_HELP } : setting
+      ),
       {
         key: 'parentLevel',
         label: 'Test against',

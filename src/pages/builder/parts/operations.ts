@@ -1,5 +1,7 @@
-import { OPERATION_TRAITS, traitsOf } from '../../../../engine/model/definition/operations';
-import type { ValueDefinition } from '../../../../engine/model/definition/values';
+import { createElement, type ReactElement } from 'react';
+
+import { OPERATION_TRAITS, type OperationName, traitsOf } from '../../../../engine/model/definition/operations';
+import { PER_MS, type ValueDefinition } from '../../../../engine/model/definition/values';
 import type { Settings } from '../definition/values';
 import { choice, ExpressionControl, FieldControl, labelled } from '../forms/controls';
 import type { ControlProps, Setting } from '../forms/form';
@@ -8,16 +10,15 @@ import { number } from './common';
 
 const FORMULA = 'formula';
 
-function choicesOf(common: boolean): Record<string, [label: string, description?: string]> {
-  const operations = Object.entries(OPERATION_TRAITS).filter(([, { isCommon = false }]) => isCommon === common);
+function choicesOf(
+  names: readonly OperationName[],
+  common: boolean
+): Record<string, [label: string, description?: string]> {
+  const operations = names
+    .map((op) => [op, OPERATION_TRAITS[op]] as const)
+    .filter(([, { isCommon = false }]) => isCommon === common);
   return Object.fromEntries(operations.map(([op, { label, help }]) => [op, help ? [label, help] : [label]]));
 }
-
-const OPERATIONS: ReturnType<typeof choicesOf> = {
-  ...choicesOf(true),
-  [FORMULA]: ['Formula', 'Over the other values'],
-  ...choicesOf(false),
-};
 
 export const isFormula = ({ op }: Settings): boolean => op === FORMULA;
 export const isOperation = (value: Settings): boolean => !isFormula(value);
@@ -27,15 +28,30 @@ function FormulaControl(props: ControlProps): ReturnType<typeof ExpressionContro
   return ExpressionControl({ ...props, offers: { ...props.offers, fields: [] } });
 }
 
-/** What an aggregate's value and a KPI have in common. */
-export const OPERATION_SETTINGS: readonly Setting[] = [
-  {
+const Bits = choice(labelled({ 32: ['32 bits'], 64: ['64 bits'] }));
+
+function WrapControl(props: ControlProps): ReactElement {
+  return createElement(Bits, { ...props, onChange: (bits) => props.onChange(bits && Number(bits)) });
+}
+
+/** For an aggregate's value or a KPI, which can have these operations. */
+export function operationSettings(names: readonly OperationName[]): Setting[] {
+  const operations = {
+    ...choicesOf(names, true),
+    [FORMULA]: ['Formula', 'Over the other values'] as const,
+    ...choicesOf(names, false),
+  };
+  const op: Setting = {
     key: 'op',
     label: 'Operation',
-    Control: choice(labelled(OPERATIONS), { clearable: false }),
-    open: (op, { formula }) => (formula === undefined ? op : FORMULA),
-    close: (op) => (op === FORMULA ? undefined : op),
-  },
+    Control: choice(labelled(operations), { clearable: false }),
+    open: (written, { formula }) => (formula === undefined ? written : FORMULA),
+    close: (chosen) => (chosen === FORMULA ? undefined : chosen),
+  };
+  return [op, ...OPERANDS];
+}
+
+const OPERANDS: readonly Setting[] = [
   {
     key: 'field',
     label: 'Field',
@@ -56,10 +72,25 @@ export const OPERATION_SETTINGS: readonly Setting[] = [
     when: ({ op }) => traitsOf(op).needsP === true,
   }),
   {
+    key: 'per',
+    label: 'Per',
+    Control: choice(() => Object.keys(PER_MS)),
+    placeholder: 'second',
+    when: ({ op }) => traitsOf(op).takesPer === true,
+  },
+  {
+    key: 'wrap',
+    label: 'Overflows at',
+    Control: WrapControl,
+    placeholder: 'Never',
+    help: 'Otherwise a fall is a reset to 0.',
+    when: ({ op }) => traitsOf(op).takesWrap === true,
+  },
+  {
     key: 'where',
     label: 'Only where',
     Control: ExpressionControl,
-    placeholder: 'Always, or such as status == "ok"',
+    placeholder: ({ op }) => `${traitsOf(op).needsWhere ? 'The test,' : 'Always, or'} such as status == "ok"`,
     layout: 'wide',
     when: isOperation,
   },

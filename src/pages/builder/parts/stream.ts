@@ -1,5 +1,5 @@
 import { COLLECTION, waitingSettings } from '../../../../engine/model/functions/form';
-import { choice, choices, FieldControl, FieldsControl, labelled, StreamControl } from '../forms/controls';
+import { choice, choices, FieldControl, FieldsControl, labelled, StreamsControl } from '../forms/controls';
 import type { Form } from '../forms/form';
 
 import { DESCRIPTION, NAME, number, settingOf, text } from './common';
@@ -18,6 +18,13 @@ export const STREAM_FORM: Form = [
     settings: [
       NAME,
       DESCRIPTION,
+      {
+        key: 'from',
+        label: 'Input',
+        Control: StreamsControl,
+        placeholder: 'Events sent to it',
+        help: 'Or the results of other streams. An aggregate joins those of several by period.',
+      },
       text('keepEvents', 'Keep events for', {
         placeholder: 'None are kept',
         help: 'Kept events can be listed, retracted and recomputed.',
@@ -29,7 +36,12 @@ export const STREAM_FORM: Form = [
     title: 'Time',
     help: "An event's time decides which period it counts in.",
     settings: [
-      { key: 'time.field', label: 'Time field', Control: FieldControl, placeholder: 'None: the time of arrival' },
+      {
+        key: 'time.field',
+        label: 'Time field',
+        Control: FieldControl,
+        placeholder: ({ from }) => `None: the time of ${from === undefined ? 'arrival' : 'each result'}`,
+      },
       {
         key: 'time.zone',
         label: 'Time zone',
@@ -92,13 +104,6 @@ export const STREAM_FORM: Form = [
     title: 'Advanced',
     folded: true,
     settings: [
-      {
-        key: 'from',
-        label: 'Input',
-        Control: StreamControl,
-        placeholder: 'Events sent to it',
-        help: 'Or the results of another stream.',
-      },
       text('retention', 'Keep results for', { placeholder: 'Ever', help: 'Such as 90d. With 0, none are kept.' }),
       {
         key: 'missing',

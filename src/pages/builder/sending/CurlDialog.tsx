@@ -45,7 +45,7 @@ export function CurlDialog({ solution, stream, onClose }: Props): ReactElement {
       </div>
       <Loaded query={fields} what="the fields">
         {({ reads }) => {
-          const event = exampleEvent(reads, stream.time.field, now);
+          const event = exampleEvent(reads, stream, now);
           const line = curlLine({ url: url ?? DEFAULT_URL, solution, stream: stream.name }, event);
           return (
             <Stack direction="column" alignItems="flex-start">

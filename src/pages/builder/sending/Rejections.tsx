@@ -16,10 +16,10 @@ export function Rejections({ errors, warnings }: Props): ReactElement | null {
   const firsts = errors.filter(
     (error) => errors.find(({ reason, stream }) => reason === error.reason && stream === error.stream) === error
   );
-  const lines = firsts.slice(0, SHOWN_REASONS).map(({ line, index, stream, function: by, reason }) => {
+  const lines = firsts.slice(0, SHOWN_REASONS).map(({ line, index, item, stream, function: by, reason }) => {
     const place = line === undefined ? `Event ${formatCount(index + 1)}` : `Line ${formatCount(line)}`;
     const where = [by, stream && `the branch ${stream}`].filter(Boolean).join(' of ');
-    return `${place}${where && `, in ${where}`}: ${reason}`;
+    return `${place}${item ? `, item ${item}` : ''}${where && `, in ${where}`}: ${reason}`;
   });
   if (lines.length + warnings.length === 0) {
     return null;

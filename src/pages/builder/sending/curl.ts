@@ -1,3 +1,5 @@
+import { traitsOf } from '../../../../engine/model/definition/functions';
+import type { StreamDefinition } from '../../../../engine/model/definition/stream';
 import { eventsPath } from '../../../data/events';
 
 /** In single quotes a shell gives no character a meaning. */
@@ -24,8 +26,11 @@ export function curlLine({ url, solution, stream }: CurlTarget, event: Record<st
 /** An event with the fields that a stream reads. 1 passes as a number and as text alike. */
 export function exampleEvent(
   fields: readonly string[],
-  timeField: string | undefined,
+  { time, functions }: Pick<StreamDefinition, 'time' | 'functions'>,
   now: Date
 ): Record<string, unknown> {
-  return Object.fromEntries(fields.map((field) => [field, field === timeField ? now.toISOString() : 1]));
+  const lists = functions.flatMap((each) => traitsOf(each).splits ?? []);
+  const valueOf = (field: string): unknown =>
+    field === time.field ? now.toISOString() : lists.includes(field) ? [1] : 1;
+  return Object.fromEntries(fields.map((field) => [field, valueOf(field)]));
 }

@@ -40,10 +40,12 @@ interface Props {
   fates: readonly Fate[];
   /** Where the events of a fate can be seen. */
   links: Partial<Record<Fate, string>>;
+  /** The events that the passed ones were split into. */
+  items?: number | undefined;
 }
 
 /** What came in, as the sum of what became of it. */
-export function Ledger({ account, fates, links }: Props): ReactElement {
+export function Ledger({ account, fates, links, items }: Props): ReactElement {
   const styles = useStyles2(getStyles);
   return (
     <ul className={styles.ledger} aria-label="Events">
@@ -62,6 +64,11 @@ export function Ledger({ account, fates, links }: Props): ReactElement {
           </li>
         );
       })}
+      {items !== undefined && (
+        <li className={styles.items}>
+          <span /> <span>{formatCount(items)}</span> <span>{items === 1 ? 'item' : 'items'} out</span>
+        </li>
+      )}
     </ul>
   );
 }
@@ -70,7 +77,7 @@ function getStyles({
   colors,
   spacing,
   typography,
-}: GrafanaTheme2): Record<'ledger' | 'total' | 'zero' | 'rejected', string> {
+}: GrafanaTheme2): Record<'ledger' | 'total' | 'items' | 'zero' | 'rejected', string> {
   return {
     ledger: css({
       display: 'grid',
@@ -88,6 +95,7 @@ function getStyles({
       borderBottom: `1px solid ${colors.border.medium}`,
       fontWeight: typography.fontWeightMedium,
     }),
+    items: css({ marginTop: spacing(0.5), paddingTop: spacing(0.5), borderTop: `1px solid ${colors.border.medium}` }),
     zero: css({ color: colors.text.secondary }),
     rejected: css({ color: colors.error.text }),
   };

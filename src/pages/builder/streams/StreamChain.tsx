@@ -11,6 +11,7 @@ import {
   traitsOf,
 } from '../../../../engine/model/definition/functions';
 import type { StreamDefinition } from '../../../../engine/model/definition/stream';
+import { sentence } from '../../../../engine/model/functions/form';
 import { useHasRole } from '../../../data/status';
 import { counted } from '../../../format/numbers';
 import { paths } from '../../../navigation/paths';
@@ -30,24 +31,29 @@ export interface StreamProps {
   status: StreamStatus | undefined;
 }
 
+function inputText({ from, time: { field, zone, writtenIn, marks } }: StreamDefinition): string {
+  if (from) {
+    return `The results of ${new Intl.ListFormat('en-GB').format(from)}`;
+  }
+  return sentence(
+    field === undefined ? 'time of arrival' : `${marks === 'end' ? 'end time' : 'time'} from ${field}`,
+    writtenIn ? `written in ${writtenIn}, periods in ${zone}` : `in ${zone}`
+  );
+}
+
 export function StreamChain({ needsFunction, ...props }: StreamProps & { needsFunction: boolean }): ReactElement {
   const { workbench, stream, status } = props;
-  const { name, from, time, retention, functions } = stream;
+  const { name, from, retention, functions } = stream;
   const { received = 0, rejected = 0, results = 0 } = status ?? {};
   const tab = (id: string): string => paths.solution(workbench.revision.name, id, { stream: name });
-  const timing = `${time.field === undefined ? 'Time of arrival' : `Time from ${time.field}`}, in ${time.zone}`;
   const isKept = String(retention) !== '0';
   const keeping = isKept ? `Kept for ${retention ?? 'ever'}` : 'Passed on, and not kept';
-  const mayRevise = results > 0 && (from !== undefined || functions.some(({ aggregate }) => aggregate));
+  const mayRevise =
+    results > 0 && (from !== undefined || functions.some(({ aggregate, changes }) => aggregate ?? changes));
 
   return (
     <Chain label={`Chain of ${name}`}>
-      <Step
-        isEnd
-        icon="signin"
-        title="Input"
-        summary={from === undefined ? timing : `The results of ${from.join(', ')}`}
-      >
+      <Step isEnd icon="signin" title="Input" summary={inputText(stream)}>
         <Ledger
           account={{ in: received, passed: received - rejected, rejected }}
           fates={['passed', 'rejected']}
@@ -112,6 +118,7 @@ function FunctionStep({
     >
       <Ledger
         account={counts?.events ?? { in: 0 }}
+        items={counts?.items}
         fates={kind.fates}
         links={{
           rejected: paths.solution(revision.name, 'rejected', { stream: stream.name }),

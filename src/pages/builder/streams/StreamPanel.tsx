@@ -49,9 +49,8 @@ export function StreamPanel(props: StreamProps): ReactElement {
   const needsFunction = canDefine && functions.length === 0 && !isRead;
   const needsEvents = status?.received === 0 && !needsFunction && inputs.length === 0;
   const heads = headsOf(definition, name);
-  const head = heads.find(({ keepEvents }) => keepEvents !== undefined) ?? heads[0];
-  const recompute = (): void =>
-    show((onClose) => <RecomputeDialog {...{ solution, onClose }} stream={head ?? stream} />);
+  const recompute = (head: StreamDefinition): void =>
+    show((onClose) => <RecomputeDialog {...{ solution, onClose }} stream={head} />);
 
   const actions = (
     <>
@@ -63,7 +62,9 @@ export function StreamPanel(props: StreamProps): ReactElement {
             icon="upload"
             disabled={isPaused}
             onClick={() =>
-              show((onClose) => <UploadDialog {...{ solution, stream, onClose }} onRecompute={recompute} />)
+              show((onClose) => (
+                <UploadDialog {...{ solution, stream, onClose }} onRecompute={() => recompute(stream)} />
+              ))
             }
           >
             Upload a file
@@ -102,7 +103,14 @@ export function StreamPanel(props: StreamProps): ReactElement {
       </Button>
       {canAct && (
         <MoreMenu of={`stream ${name}`}>
-          <Menu.Item label="Recompute" icon="sync" onClick={recompute} />
+          {heads.map((head) => (
+            <Menu.Item
+              key={head.name}
+              label={heads.length > 1 ? `Recompute ${head.name}` : 'Recompute'}
+              icon="sync"
+              onClick={() => recompute(head)}
+            />
+          ))}
           {canDefine && (
             <PartMenuItems
               workbench={workbench}

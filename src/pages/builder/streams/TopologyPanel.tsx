@@ -20,13 +20,15 @@ import { PartMenuItems } from './PartMenuItems';
 import type { Workbench } from './workbench';
 
 function kpiText(kpi: KpiDefinition): string {
-  const { over, where, ignoreValues, allowValues } = kpi;
+  const { over, where, parentLevel, ignoreValues, allowValues, defaultValue, defaultIf } = kpi;
   return [
     operationText(kpi),
     over && `over each ${over}`,
     where && `where ${where}`,
+    parentLevel && `against its ${parentLevel}`,
     ignoreValues.length > 0 && `ignoring ${counted(ignoreValues.length, 'value')}`,
     allowValues.length > 0 && `allowing ${counted(allowValues.length, 'value')}`,
+    defaultIf && `${defaultValue} by default if ${defaultIf}`,
   ]
     .filter(Boolean)
     .join(', ');

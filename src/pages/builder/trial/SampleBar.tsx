@@ -1,5 +1,5 @@
 import { Box, Button, Field, Stack, Text, TextArea } from '@grafana/ui';
-import { type ReactElement, useId, useState } from 'react';
+import { type ReactElement, type ReactNode, useId, useState } from 'react';
 
 import { FileButton } from '../../../components/FileButton';
 import { DATA_FILES } from '../../../data/files';
@@ -14,6 +14,8 @@ interface Props {
   sample: SampleState;
   /** What to say while there is no sample. */
   otherwise: string;
+  /** Above the rest, such as a choice of stream. */
+  children?: ReactNode;
 }
 
 function statusOf({ file, query: { data, error } }: SampleState): string | undefined {
@@ -26,7 +28,7 @@ function statusOf({ file, query: { data, error } }: SampleState): string | undef
 }
 
 /** Says where a drawer's fields come from, and takes a sample as a file or as text. */
-export function SampleBar({ sample, otherwise }: Props): ReactElement {
+export function SampleBar({ sample, otherwise, children }: Props): ReactElement {
   const id = useId();
   const [pasted, setPasted] = useState<string>();
   const takePasted = (text: string): void => {
@@ -36,6 +38,7 @@ export function SampleBar({ sample, otherwise }: Props): ReactElement {
 
   return (
     <Box display="flex" direction="column" gap={1} padding={1.5} backgroundColor="secondary" borderRadius="default">
+      {children}
       <Text role="status" color={sample.query.error ? 'error' : 'primary'}>
         {statusOf(sample) ?? otherwise}
       </Text>

@@ -1,6 +1,7 @@
 import { Drawer, Stack } from '@grafana/ui';
 import { type ReactElement, useEffect, useState } from 'react';
 
+import type { TrialSample } from '../../../../engine/model/api/trial';
 import { ErrorAlert } from '../../../components/ErrorAlert';
 import { Loading } from '../../../components/Loaded';
 import { Picker } from '../../../components/Picker';
@@ -8,7 +9,7 @@ import { useTrial } from '../../../data/trial';
 import { readSource } from '../definition/document';
 import { partsOf, STREAMS } from '../definition/edits';
 
-import { useSample } from './sample';
+import { trialSampleOf, useSample, useSamples } from './sample';
 import { SampleBar } from './SampleBar';
 import { TrialView } from './TrialView';
 
@@ -26,16 +27,23 @@ export function TrialDrawer({ solution, yaml, stream: first, onClose }: Props): 
   const inputs = partsOf(readSource(yaml) ?? {}, STREAMS).filter(({ from }) => from === undefined);
   const [stream, setStream] = useState(first ?? String(inputs[0]?.name ?? ''));
   const sample = useSample(solution, stream, inputs.find(({ name }) => name === stream)?.file);
+  // A join needs the samples of its other sources too. As text, they stay the same from one render to the next.
+  const others = useSamples(
+    solution,
+    inputs.filter(({ name }) => name !== stream)
+  );
+  const othersJson = JSON.stringify(others.map((other) => trialSampleOf(other.stream, other)));
   const { mutate, reset, data, error, isPending } = useTrial();
 
   const read = sample.query.data;
   useEffect(() => {
     if (read) {
-      mutate({ definition: yaml, stream, sample: read.sample, format: read.format });
+      const samples = JSON.parse(othersJson) as TrialSample[];
+      mutate({ definition: yaml, ...trialSampleOf(stream, read), others: samples.length > 0 ? samples : undefined });
     } else {
       reset();
     }
-  }, [mutate, reset, yaml, stream, read]);
+  }, [mutate, reset, yaml, stream, read, othersJson]);
 
   return (
     <Drawer title="Try a sample" subtitle="See what each function makes of it. Nothing is stored." onClose={onClose}>

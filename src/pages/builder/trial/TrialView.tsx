@@ -5,16 +5,20 @@ import type { FunctionTrial, Trial } from '../../../../engine/model/api/trial';
 import { fieldColumns } from '../../../components/table/fieldColumns';
 import { Table } from '../../../components/table/Table';
 import { counted, formatCount } from '../../../format/numbers';
+import { periodsOverlap } from '../../../format/periods';
 import { settingsOf } from '../definition/values';
 import { Rejections } from '../sending/Rejections';
 import { accountText } from '../streams/Ledger';
 
 const SHOWN_ROWS = 10;
 
-/** A result's start leads its fields. The rest of its `meta` would only crowd them. */
-function shownFields({ meta, ...fields }: Record<string, unknown>): Record<string, unknown> {
-  const { start } = settingsOf(meta);
-  return start === undefined ? { ...fields, ...(meta !== undefined && { meta }) } : { 'meta.start': start, ...fields };
+/** A result's start leads its fields, and its end too if periods overlap. The rest of its `meta` would only crowd them. */
+function shownFields({ meta, ...fields }: Record<string, unknown>, overlap: boolean): Record<string, unknown> {
+  const { start, end } = settingsOf(meta);
+  if (start !== undefined) {
+    return { 'meta.start': start, ...(overlap && { 'meta.end': end }), ...fields };
+  }
+  return meta === undefined ? fields : { ...fields, meta };
 }
 
 /** What became of a sample, function by function. */
@@ -39,6 +43,7 @@ export function TrialView({ trial }: { trial: Trial }): ReactElement {
 
 function Output({ title, trial: { events, outputs, shown } }: { title: string; trial: FunctionTrial }): ReactElement {
   const rows = shown.slice(0, SHOWN_ROWS);
+  const overlap = periodsOverlap(shown);
   return (
     <Stack direction="column" gap={0.5}>
       <Text element="h5" variant="h6">
@@ -51,7 +56,7 @@ function Output({ title, trial: { events, outputs, shown } }: { title: string; t
       {rows.length > 0 && (
         <Table
           label={`Output of ${title}`}
-          columns={fieldColumns(rows, shownFields)}
+          columns={fieldColumns(rows, (row) => shownFields(row, overlap))}
           rows={rows}
           rowId={(_, at) => at}
         />

@@ -1,21 +1,23 @@
-import { skipToken, useQuery, type UseQueryResult } from '@tanstack/react-query';
+import { skipToken, useQueries, useQuery, type UseQueryOptions, type UseQueryResult } from '@tanstack/react-query';
 
 import { Unreadable } from '../../../../engine/batch/unreadable';
 import { type Piece, piecesOf } from '../../../../engine/decode/pieces';
-import type { TrialRequest } from '../../../../engine/model/api/trial';
+import type { TrialSample } from '../../../../engine/model/api/trial';
 import { type FileDefinition, fileSchema } from '../../../../engine/model/definition/file';
 import { fieldNamesOf } from '../../../../engine/values/fields';
 import { bytesOf } from '../../../data/files';
-import { remember, useRemembered } from '../../../data/remembered';
+import { remember, useAllRemembered, useRemembered } from '../../../data/remembered';
+import { itemFieldsOf } from '../definition/fields';
 
 const SAMPLE_EVENTS = 1000;
 const SAMPLE_BYTES = 1024 * 1024;
 
 /** The beginning of a file. */
-interface Sample extends Pick<TrialRequest, 'sample' | 'format'> {
+export interface Sample extends Pick<TrialSample, 'sample' | 'format'> {
   events: number;
   isWhole: boolean;
   fields: string[];
+  itemFields: string[];
 }
 
 interface KeptFile {
@@ -44,13 +46,16 @@ export function useSampleFile(solution: string, stream: string): KeptFile | unde
 
 async function readSample(file: File, settings: FileDefinition | undefined): Promise<Sample> {
   const records: string[] = [];
-  const fields = new Set<string>();
+  const [fields, itemFields] = [new Set<string>(), new Set<string>()];
   let piece: Piece | undefined;
   for await (piece of piecesOf(bytesOf(file), file, { file: settings, fields: [] })) {
     const room = SAMPLE_EVENTS - records.length;
     records.push(...piece.events.records().texts.slice(0, room));
     for (const event of piece.events.whole(room)) {
-      (event instanceof Unreadable ? [] : fieldNamesOf(event)).forEach((name) => fields.add(name));
+      if (!(event instanceof Unreadable)) {
+        fieldNamesOf(event).forEach((name) => fields.add(name));
+        itemFieldsOf(event).forEach((name) => itemFields.add(name));
+      }
     }
     if (records.length === SAMPLE_EVENTS || (records.length > 0 && piece.bytes >= SAMPLE_BYTES)) {
       break;
@@ -66,17 +71,43 @@ async function readSample(file: File, settings: FileDefinition | undefined): Pro
     events: records.length,
     isWhole,
     fields: [...fields],
+    itemFields: [...itemFields],
+  };
+}
+
+function sampleQuery(kept: KeptFile | undefined, fileSettings: unknown): UseQueryOptions<Sample> {
+  const settings = fileSchema.safeParse(fileSettings).data;
+  return {
+    queryKey: ['sample', kept?.id, settings],
+    queryFn: kept ? () => readSample(kept.file, settings) : skipToken,
+    staleTime: Infinity,
   };
 }
 
 /** The sample that was chosen for a stream, read with the stream's `file` settings as they are being edited. */
 export function useSample(solution: string, stream: string, fileSettings: unknown): SampleState {
   const kept = useSampleFile(solution, stream);
-  const settings = fileSchema.safeParse(fileSettings).data;
-  const query = useQuery({
-    queryKey: ['sample', kept?.id, settings],
-    queryFn: kept ? () => readSample(kept.file, settings) : skipToken,
-    staleTime: Infinity,
-  });
+  const query = useQuery(sampleQuery(kept, fileSettings));
   return { file: kept?.file, setFile: (file) => keepSample(solution, stream, file), query };
+}
+
+/** Those of these streams that have one. */
+export function useSamples(
+  solution: string,
+  streams: ReadonlyArray<{ name?: unknown; file?: unknown }>
+): Array<Sample & { stream: string }> {
+  const all = useAllRemembered(solution);
+  const chosen = streams.flatMap(({ name, file }) => {
+    const kept = all?.get(keyOf(String(name))) as KeptFile | undefined;
+    return kept ? { stream: String(name), query: sampleQuery(kept, file) } : [];
+  });
+  const queries = useQueries({ queries: chosen.map(({ query }) => query) });
+  return chosen.flatMap(({ stream }, at) => {
+    const sample = queries[at]?.data;
+    return sample ? { ...sample, stream } : [];
+  });
+}
+
+export function trialSampleOf(stream: string, { sample, format }: Sample): TrialSample {
+  return { stream, sample, format };
 }
