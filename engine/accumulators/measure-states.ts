@@ -132,6 +132,17 @@ export class MeasureStates {
     this.saveGap(slot, into);
   }
 
+  /** A slot that has missed events, and has no reading, cannot tell what the last one was. */
+  saveCarry(slot: number, into: Stored[]): void {
+    if (this.accumulator.readings?.saveCarry(slot, into, this.measure.savedAt) === false) {
+      this.saveGap(slot, into);
+    }
+  }
+
+  isUnknownIn(carry: readonly Stored[] | null): boolean {
+    return carry?.[this.measure.savedAt] === INCOMPLETE;
+  }
+
   private ignores(slot: number): boolean {
     return this.incomplete.get(slot) === true && !this.accumulator.readings;
   }

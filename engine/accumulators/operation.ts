@@ -72,10 +72,12 @@ export interface ReadingStates {
   addResult(slot: number, other: this, otherSlot: number): void;
   /** As `save`, with no readings. */
   saveSummary(slot: number, into: Stored[]): void;
-  /** Makes the slot's last reading the prior of the empty state that begins at `into[at]`. */
-  saveCarry(slot: number, into: Stored[], at: number): void;
+  /** Makes the slot's last reading the prior of the empty state that begins at `into[at]`, if it has any. */
+  saveCarry(slot: number, into: Stored[], at: number): boolean;
   /** The same with its prior. */
   savePrior(slot: number, into: Stored[], at: number): void;
+  /** The millisecond of its prior, if its summary rests on that. */
+  priorMs(slot: number, span: ReadingSpan): number | undefined;
   /** As `mergeSaved`, without the summary. */
   mergeSavedReadings(slot: number, saved: readonly Stored[], at: number): void;
 }

@@ -197,18 +197,24 @@ export class AccumulatorTable implements SlotStates {
 
   /**
    * Gives each value that takes readings its prior from what `saveCarry` gave for the period before, and works out its
-   * summary anew. Readings that are earlier than the prior are ignored.
+   * summary anew. Readings that are earlier than the prior are ignored. Where the carry cannot tell, the prior stays.
    */
   follow(slot: number, carry: readonly Stored[] | null, span: ReadingSpan): void {
     for (let index = 0; index < this.members.length; index++) {
-      const { accumulator, measure } = this.at(index);
-      accumulator.readings?.follow(slot, carry, measure.savedAt, span);
+      const member = this.at(index);
+      const known = member.isUnknownIn(carry) ? this.savePrior(slot) : carry;
+      member.accumulator.readings?.follow(slot, known, member.measure.savedAt, span);
     }
   }
 
   /** Whether each value that takes readings has one of its own. */
   hasReadings(slot: number): boolean {
     return this.members.every(({ accumulator }) => accumulator.readings?.records.sizeOf(slot) !== 0);
+  }
+
+  /** The milliseconds of the readings from before its period that the slot's values rest on. */
+  priorsMs(slot: number, span: ReadingSpan): number[] {
+    return this.members.flatMap(({ accumulator }) => accumulator.readings?.priorMs(slot, span) ?? []);
   }
 
   /** As `save`, with no readings. Such states of different periods add up. */
@@ -224,8 +230,7 @@ export class AccumulatorTable implements SlotStates {
   saveCarry(slot: number): Stored[] {
     const saved = this.saveEmpty();
     for (let index = 0; index < this.members.length; index++) {
-      const { accumulator, measure } = this.at(index);
-      accumulator.readings?.saveCarry(slot, saved, measure.savedAt);
+      this.at(index).saveCarry(slot, saved);
     }
     return saved;
   }

@@ -1,5 +1,6 @@
 import { type Events, MAX_ROWS, ObjectEvents } from './events';
-import type { Item, Sites, Via } from './item';
+import type { Item, Sites } from './item';
+import type { Via } from './via';
 import { Times } from './times';
 
 /** What rows carry besides their fields. Few are ever asked, so it is worked out only then. */

@@ -2,6 +2,8 @@ import type { Part } from '../results/result';
 import type { Revision } from '../results/revision';
 import type { Fields } from '../values/value';
 
+import type { Via } from './via';
+
 import type { Nth } from './nth';
 
 /** Where items begin their way: at the top of a stream, or after the aggregator or `unnest` that makes them. */
@@ -23,9 +25,6 @@ export interface Origin {
 /** An id by which an item is known to the `deduplicate` whose state has that state id. */
 export type Claim = readonly [stateId: string, key: string];
 
-/** The way that an item has come since its start: the `legs` that it has taken, in order. Mostly it is empty. */
-export type Via = string;
-
 /** Places where an item counts. Each is a `streamSite`, for that stream and all that reads it, or a `readerSite`. */
 export type Sites = readonly string[];
 
@@ -37,6 +36,8 @@ export interface Replaced {
   readonly time: bigint;
   /** Nothing takes its place. */
   readonly isWithdrawn: boolean;
+  /** The earlier one was itself a withdrawal. Only a correction asks, so it is not stored. */
+  readonly isBack?: boolean;
 }
 
 /** One row of a batch, made whole so that it can be stored or sent. Its `data` may be shared, so a change replaces it. */

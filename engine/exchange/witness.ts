@@ -1,5 +1,6 @@
 import type { TimedBatch } from '../batch/batch';
-import type { Item, Sites, Via } from '../batch/item';
+import type { Item, Sites } from '../batch/item';
+import type { Via } from '../batch/via';
 import type { Nth } from '../batch/nth';
 
 /** From one place on, an event counts only in some places, or in none. */

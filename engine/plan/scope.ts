@@ -1,4 +1,5 @@
-import type { Sites, Via } from '../batch/item';
+import type { Sites } from '../batch/item';
+import type { Via } from '../batch/via';
 
 import type { Outline } from './outline';
 import { legBetween, legInto, streamsFrom, withLegsInto } from './ways';

@@ -1,4 +1,4 @@
-import type { Via } from '../batch/item';
+import type { Via } from '../batch/via';
 import type { Dictionary } from '../state/dictionary';
 import { parseJson, stringifyJson } from '../values/json';
 import type { Stored } from '../values/stored';

@@ -1,4 +1,4 @@
-import type { Via } from '../batch/item';
+import type { Via } from '../batch/via';
 import { textHash } from '../values/text-hash';
 
 const WAY_MARK = /~[\da-z]+$/;

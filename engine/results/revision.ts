@@ -1,4 +1,4 @@
-import type { Via } from '../batch/item';
+import type { Via } from '../batch/via';
 import type { Fields } from '../values/value';
 
 import type { Notes } from './notes';

@@ -1,7 +1,7 @@
 import { type Batch, NO_TRAILS, type TimedBatch, type Trails } from '../batch/batch';
 import { Column } from '../batch/column';
 import type { Events } from '../batch/events';
-import type { Via } from '../batch/item';
+import type { Via } from '../batch/via';
 import { Overlay } from '../batch/overlay';
 import { STREAM_FIELD } from '../model/field-references';
 import { inputFields } from '../plan/input-fields';

@@ -30,6 +30,10 @@ const keptEventSchema = z.object({
   arrivedAt: timestampSchema,
   time: z.string().nullable().describe('Its event time, if that can be read.'),
   fate: fateSchema.describe('`counted` if anywhere; a filter may have dropped it. In a cluster it is `unknown`.'),
+  carried: z
+    .boolean()
+    .optional()
+    .describe('With `result`: it is of an earlier period, and a counter or a level goes on from it.'),
   notCountedIn: z
     .array(z.object({ stream: z.string(), fate: fateSchema }))
     .optional()

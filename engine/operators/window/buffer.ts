@@ -1,4 +1,5 @@
-import type { Claim, Sites, Via } from '../../batch/item';
+import type { Claim, Sites } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import { MAX_BUFFER_EVENTS } from '../../model/definition/window';
 import { Rejection } from '../../values/errors';
 

@@ -1,6 +1,7 @@
 import { type Batch, NO_TRAILS, batchOf } from '../../batch/batch';
 import { type Events, MAX_ROWS } from '../../batch/events';
-import type { Claim, Sites, Via } from '../../batch/item';
+import type { Claim, Sites } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import { Times } from '../../batch/times';
 
 import { Entry, type EventBuffer } from './buffer';

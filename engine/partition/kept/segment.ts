@@ -1,4 +1,5 @@
-import type { Start, Via } from '../../batch/item';
+import type { Start } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import type { RecordForm } from '../../decode/records';
 import type { Departure, Limit } from '../../exchange/witness';
 import type { Setting } from '../../streams/kept/kept-state';

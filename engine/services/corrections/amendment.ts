@@ -1,6 +1,7 @@
 import type { StreamContext } from '../../exchange/context';
-import type { Totals } from '../../operators/aggregate/wholes/whole';
+import { type Totals, type Whole, stands } from '../../operators/aggregate/wholes/whole';
 import type { Restatement } from '../../operators/aggregate/wholes/wholes';
+import type { Interval } from '../../periods/periods';
 import type { Recipe } from '../../results/result';
 import type { Aggregator } from '../../sessions/aggregator';
 import type { Session } from '../../sessions/table/session';
@@ -11,7 +12,7 @@ import type { Bench } from './bench';
 import { type Cell, inSlices, inSteps, sessionsIn } from './cells';
 import { type Changes, type SessionState, stateOf } from './changes';
 import { type Reach, aggregatorsIn, wholesOf } from './reach';
-import type { Span } from './span';
+import { ALL_TIME, type Span, reachesInto } from './span';
 
 const RESTATED_AT_ONCE = 256;
 
@@ -22,7 +23,9 @@ export function totalsOf({ recipe }: Aggregator, { count, first, last, states, s
 /** One commit's changes to what a stream's aggregators hold. Each result gets one revision at most. */
 export class Amendment {
   readonly context: StreamContext;
-  /** By later aggregate: its sessions, and the id of the newest, before anything changed. */
+  /** The times at which sessions may change. What is carried across periods may reach any. */
+  private readonly affected: Span;
+  /** For each aggregate whose results must wait until all is settled: its sessions, and the id of the newest, before anything changed. */
   private readonly earlier = new Map<Aggregator, { lastId: number; sessions: Map<number, SessionState> }>();
 
   private constructor(
@@ -41,15 +44,17 @@ export class Amendment {
       }
       exchange.send(address, message, context);
     };
+    this.affected = aggregatorsIn(reach).some(({ wholes }) => wholes?.corrector) ? ALL_TIME : span;
     this.context = { ...bench.context, exchange: { send }, isAfresh: reason === 'recomputation' };
   }
 
   static async begin(...parts: [Bench, Reach, Span, Amendment['reason'], Changes]): Promise<Amendment> {
     const amendment = new Amendment(...parts);
-    const { bench, reach, span } = amendment;
-    for (const aggregate of reach.later) {
+    const { bench, reach, affected } = amendment;
+    const carrying = reach.inlets.flatMap(({ aggregate }) => (aggregate.wholes?.corrector ? aggregate : []));
+    for (const aggregate of [...carrying, ...reach.later]) {
       const sessions = new Map<number, SessionState>();
-      await inSlices(bench, sessionsIn(aggregate, span), (each) => sessions.set(each.id, stateOf(aggregate, each)));
+      await inSlices(bench, sessionsIn(aggregate, affected), (each) => sessions.set(each.id, stateOf(aggregate, each)));
       amendment.earlier.set(aggregate, { lastId: aggregate.table.lastId, sessions });
       aggregate.results?.publisher.hold();
     }
@@ -67,25 +72,21 @@ export class Amendment {
   }
 
   /**
-   * Has each later aggregate follow, and releases the sessions that this opens in periods that are over. `sweep` comes
+   * Has the following periods and each later aggregate follow, and releases the sessions that this opens in periods that are over. `sweep` comes
    * before an aggregate hands anything on.
    */
   async follow(sweep?: (aggregate: Aggregator) => Promise<void>): Promise<void> {
-    const { bench, context, reach, span, changes } = this;
+    const { bench, context, reach, affected, changes } = this;
     reach.inlets.forEach(({ aggregate }) => aggregate.endBatch(context));
     for (const [aggregate, { lastId, sessions }] of this.earlier) {
       const wholes = wholesOf(aggregate);
       await bench.load(wholes.settle());
       await sweep?.(aggregate);
-      await inSlices(bench, aggregate.journal.between(lastId, aggregate.table.lastId), (session) => {
-        if (aggregate.endMs(session) <= context.nowMs) {
-          aggregate.release(session, this.reason, context);
-        }
-      });
       await bench.load(wholes.settle());
+      await this.releaseOpenedSince(aggregate, lastId);
       await inSteps((aggregate.results ?? wholes).publisher.resume(context), bench.pause);
       aggregate.endBatch(context);
-      await inSlices(bench, sessionsIn(aggregate, span), (session) => {
+      await inSlices(bench, sessionsIn(aggregate, affected), (session) => {
         changes.addSession(aggregate, sessions.get(session.id), stateOf(aggregate, session));
         sessions.delete(session.id);
       });
@@ -95,20 +96,61 @@ export class Amendment {
     aggregatorsIn(reach).forEach(balance);
   }
 
+  /** In the order of their periods. Each release may open the empty session of the next. */
+  private async releaseOpenedSince(aggregate: Aggregator, lastId: number): Promise<void> {
+    const { bench, context, span, reason } = this;
+    const { table, journal, setup } = aggregate;
+    const beyond = { ...context, isAfresh: context.isAfresh && setup.upstream.revisable?.isRetimed };
+    for (let seenId = lastId; seenId < table.lastId;) {
+      const due: Array<readonly [endMs: number, id: number]> = [];
+      const early: Array<{ group: string; period: Interval; id: number }> = [];
+      await inSlices(bench, journal.between(seenId, (seenId = table.lastId)), (session) => {
+        const endMs = aggregate.endMs(session);
+        if (endMs <= context.nowMs && !aggregate.isHeld(session)) {
+          due.push([endMs, session.id]);
+        } else if (session.count === 0) {
+          early.push({ group: session.key, period: aggregate.boundsOf(session), id: session.id });
+        }
+      });
+      const answered = early.length > 0 && wholesOf(aggregate).corrector?.answered(early);
+      (answered ? await bench.load(answered) : []).forEach(({ period, id }) => due.push([nanosToMs(period.end), id]));
+      await inSlices(
+        bench,
+        due.sort(([one], [other]) => one - other),
+        ([, id]) => {
+          const session = table.find(id);
+          const period = session && aggregate.settings.rules.periodOf(session)?.interval;
+          void (session && aggregate.release(session, reason, !period || reachesInto(span, period) ? context : beyond));
+        }
+      );
+      if (seenId === table.lastId || due.length === 0) {
+        aggregate.endBatch(context);
+        await bench.load(wholesOf(aggregate).settle());
+      }
+      await bench.pause();
+    }
+  }
+
   private async replaceAll(aggregator: Aggregator, cells: readonly Cell[]): Promise<void> {
     const { bench, context, reason } = this;
     const { tally } = aggregator.setup;
     const restatements: Restatement[] = [];
     const restate = (): void => aggregator.wholes?.restate(restatements.splice(0), reason, context);
     await inSlices(bench, cells, ({ group, period, wholes, open, fresh }) => {
-      const standing = wholes.filter(({ count }) => count > 0);
+      const standing = wholes.filter(stands);
       const isOver = period !== undefined && nanosToMs(period.end) <= context.nowMs;
       const isReleased = standing.length > 0 || (open.length === 0 && isOver && aggregator.wholes !== undefined);
       const earlier = standing.find(({ isPartial }) => !isPartial) ?? standing[0] ?? wholes[0];
-      this.replaceOpen(aggregator, open, isReleased ? undefined : fresh);
+      // An empty session is owed, or not, by the periods before it.
+      const stays = isReleased ? undefined : fresh;
+      this.replaceOpen(
+        aggregator,
+        open.filter(({ count }) => count > 0 || stays),
+        stays
+      );
       if (isReleased) {
         restatements.push({ group, period, earlier, totals: fresh && totalsOf(aggregator, fresh) });
-        tally.released += standing.reduce((gain, { count }) => gain - count, fresh?.count ?? 0);
+        tally.released += standing.reduce((gain, whole) => gain - eventsIn(aggregator, whole), fresh?.count ?? 0);
         tally.sessionsReleased += fresh && !earlier ? 1 : 0;
         tally.sessionsOpened += fresh && !earlier ? 1 : 0;
       }
@@ -128,8 +170,9 @@ export class Amendment {
     fresh: Session | undefined
   ): void {
     const { table, setup } = aggregator;
+    const changes = this.earlier.has(aggregator) ? undefined : this.changes;
     const drop = (session: Session): void => {
-      this.changes.addSession(aggregator, stateOf(aggregator, session), undefined);
+      changes?.addSession(aggregator, stateOf(aggregator, session), undefined);
       // Its events count elsewhere now, or nowhere. `balance` says which.
       setup.tally.deleted -= session.count;
       aggregator.close(session, 'deleted');
@@ -152,13 +195,20 @@ export class Amendment {
       setup.tally.deleted += session.count;
       aggregator.reopen(session, this.context);
     }
-    this.changes.addSession(aggregator, before, stateOf(aggregator, session));
+    changes?.addSession(aggregator, before, stateOf(aggregator, session));
   }
+}
+
+/** Its share of the aggregator's account. An event is in several of the results that it gave while its periods slid. */
+function eventsIn({ wholes, results }: Aggregator, { count, period, recipe: { everyMs } }: Whole): number {
+  return period && everyMs !== undefined && wholes === results
+    ? (count * everyMs) / nanosToMs(period.end - period.start)
+    : count;
 }
 
 /** Events that an aggregator has gained count as having come in, and those that it has lost as deleted. */
 function balance({ setup: { tally }, table }: Aggregator): void {
-  tally.released = Math.max(0, tally.released);
+  tally.released = Math.max(0, Math.round(tally.released));
   const lost = unaccountedEvents({ tally }) - table.events;
   tally[lost > 0 ? 'deleted' : 'in'] += Math.abs(lost);
 }

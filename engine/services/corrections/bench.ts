@@ -1,8 +1,10 @@
 import type { StreamContext } from '../../exchange/context';
+import type { StatefulFunction } from '../../operators/operator';
 import { Hosted } from '../../partition/hosted';
 import { fulfil } from '../../partition/loading';
 import { RequestWatch } from '../../partition/memory/overrun';
 import type { Transaction } from '../../partition/transaction';
+import type { Aggregator } from '../../sessions/aggregator';
 import type { Journal } from '../../state/journal';
 import type { Loading } from '../../state/loading';
 import type { Store } from '../../store/store';
@@ -42,7 +44,13 @@ export function liveBench(transaction: Transaction, hosted: Hosted): Bench {
 }
 
 function journalsOf(root: Stream): Journal[] {
-  return aggregatorsIn(reachOf(root)).flatMap(({ journal, archives }) => [journal, ...archives]);
+  return aggregatorsIn(reachOf(root)).flatMap(
+    ({ journal, otherJournals = [], archives }: StatefulFunction & Aggregator) => [
+      journal,
+      ...otherJournals,
+      ...archives,
+    ]
+  );
 }
 
 /** The archives of a copy must not see the pages that are written after it. */

@@ -40,8 +40,7 @@ export class Changes {
   addResults({ name: stream, output }: Stream, { events, rows, trails }: TimedBatch): void {
     for (const row of output.revisable ? rows : []) {
       const replaces = trails.replaces(row);
-      const isBack = replaces && (events.data(row).meta as Fields).previousCount === 0;
-      const change = replaces?.isWithdrawn ? 'withdrawn' : replaces && !isBack ? 'changed' : 'new';
+      const change = replaces?.isWithdrawn ? 'withdrawn' : replaces && !replaces.isBack ? 'changed' : 'new';
       this.totals[change] += 1;
       if (this.listed.length < this.limit) {
         const { meta, ...data } = events.data(row);

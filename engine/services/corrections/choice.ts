@@ -48,7 +48,9 @@ export async function choose(work: Work): Promise<Map<number, ReturnType<Chosen[
   const fates = order.kind === 'restore' ? ['retracted'] : ['counted', 'duplicate', 'rejected'];
   const { events } = await selectionOf(work, hosted, order);
   for await (const list of events(0)) {
-    const wanted = list.filter(({ number, fate }) => number <= order.lastNumber && fates.includes(fate));
+    const wanted = list.filter(
+      ({ number, fate, isCarried }) => number <= order.lastNumber && fates.includes(fate) && !isCarried
+    );
     read.memory.take(wanted.length * BYTES_PER_EVENT);
     for (const { number, batch, row } of wanted) {
       const { retraction, limits } = batch.standingOf(row);

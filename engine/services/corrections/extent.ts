@@ -3,15 +3,19 @@ import { type Hosted, compileRevision } from '../../partition/hosted';
 import { settingOf } from '../../partition/kept/setting';
 import { fulfil } from '../../partition/loading';
 import { type Interval, type Periods, extentAround, periodBounded } from '../../periods/periods';
+import type { Aggregator } from '../../sessions/aggregator';
 import { timestampOf } from '../../sessions/views';
+import type { Store } from '../../store/store';
 import { timingOf } from '../../streams/kept/index-plan';
 import type { Stream } from '../../streams/stream';
 import { msToNanos, nanosToMs, parseInstant } from '../../time/instant';
 import { readDefinitions } from '../edits/history';
 import { gapsOf, refuseUnlessKept, whyNotKept } from '../kept/coverage';
+import { Shelf } from '../kept/segments';
 import type { Asking } from '../kept/selection';
 import { type ReadContext, StoredResults } from '../results/results';
 
+import { CarryingEdits } from './carrying-edits';
 import { type Reach, aggregatorsIn, hasShapeOf, marginMsOf, nameOf, periodsIn, reachOf } from './reach';
 import { ALL_TIME, type Span, commonBound, hull, overlap, widened } from './span';
 
@@ -22,6 +26,8 @@ export interface Extent {
   periods: Periods[];
   /** No other period can be recomputed. */
   isComplete: boolean;
+  /** The state ids of the inlets whose results before the span cannot say what they hand on to it. */
+  recarried: string[];
   notes: string[];
 }
 
@@ -34,15 +40,25 @@ export function noteCompleted({ solution, record }: Hosted, root: Stream): void 
   solution.agenda.corrections.set(completedKey(root), String(record.revision));
 }
 
+/** The oldest definition that any of its kept events has met. */
+async function firstRevisionMet(store: Store, hosted: Hosted, root: Stream): Promise<number> {
+  for await (const { stored } of new Shelf(store, hosted, root).segments()) {
+    return root.record.kept.facts.gaps.some(({ cause }) => cause !== 'expired') ? 0 : stored.setting.revision;
+  }
+  return Infinity;
+}
+
 /** What the definitions since the last complete recomputation may have left behind. */
 async function legacyOf(
   context: Asking['context'],
   hosted: Hosted,
   root: Stream
-): Promise<{ periods: Periods[]; isRetimed: boolean }> {
+): Promise<{ periods: Periods[]; isRetimed: boolean; carrying: CarryingEdits }> {
   const completed = hosted.solution.agenda.corrections.get(completedKey(root));
   const timingKeyOf = (stream: Stream): string => timingOf(stream, { revision: 0, tables: {} }).key;
   const periods: Periods[] = [];
+  const carrying = new CarryingEdits(hosted.solution, reachOf(root));
+  const firstRevision = await firstRevisionMet(context.store, hosted, root);
   let differs = false;
   for await (const record of readDefinitions(context.store, hosted, hosted.record.revision)) {
     if (record.revision < Number(completed ?? 0)) {
@@ -57,11 +73,12 @@ async function legacyOf(
       .map(({ settings }) => settings.rules.periods);
     periods.push(...(reach ? periodsIn(reach) : []).filter((each) => !each.anchoring || !mayBeCut.includes(each)));
     differs ||= then !== undefined && timingKeyOf(then) !== timingKeyOf(root);
+    void (record.revision >= firstRevision && carrying.compareWith(solution));
     solution.dispose();
   }
   const { key } = timingOf(root, settingOf(hosted));
   const hasMetOther = completed !== undefined || root.record.kept.facts.timings.some(([, each]) => each !== key);
-  return { periods, isRetimed: differs && hasMetOther };
+  return { periods, isRetimed: differs && hasMetOther, carrying };
 }
 
 /** The periods of an earlier shape that a bound cuts, as far as any result has one. */
@@ -101,12 +118,18 @@ async function cutAt(read: ReadContext, hosted: Hosted, reach: Reach, periods: P
   return [...found.values()];
 }
 
+/** The times whose results it can no longer revise. A sliding period needs all its steps. */
+function forgottenOf({ archive, wholes, recipe }: Aggregator): Span[] {
+  const slideMs = ((wholes?.corrector?.reach.steps ?? 1) - 1) * (recipe?.everyMs ?? 0);
+  return archive ? [{ fromMs: archive.forgotten.fromMs, toMs: archive.forgotten.toMs + slideMs }] : [];
+}
+
 /** Why results of these times can no longer be revised, if so. */
 function whyForgotten(reach: Reach, span: Span): string | undefined {
-  const aggregator = aggregatorsIn(reach).find(
-    ({ archive }) => archive && overlap(span, { fromMs: archive.forgotten.fromMs, toMs: archive.forgotten.toMs + 1 })
+  const aggregator = aggregatorsIn(reach).find((each) =>
+    forgottenOf(each).some(({ fromMs, toMs }) => overlap(span, { fromMs, toMs: toMs + 1 }))
   );
-  const upTo = timestampOf(aggregator?.archive?.forgotten.toMs);
+  const upTo = timestampOf(aggregator && forgottenOf(aggregator)[0]?.toMs);
   return (
     aggregator &&
     `Retention has dropped results of ${nameOf(aggregator)} with times up to ${upTo}, so they cannot be revised.`
@@ -135,9 +158,15 @@ export async function extentOf({ context, read }: Asking, hosted: Hosted, reach:
   const today = periodsIn(reach);
   const periods = [...today, ...legacy.periods];
   const notes: string[] = [];
-  const isComplete = legacy.isRetimed || (asked.fromMs === -Infinity && asked.toMs === Infinity);
-  if (legacy.isRetimed && (asked.fromMs > -Infinity || asked.toMs < Infinity)) {
+  const { undivided, recarried } = legacy.carrying;
+  const isAllAsked = asked.fromMs === -Infinity && asked.toMs === Infinity;
+  const isComplete = isAllAsked || legacy.isRetimed || undivided !== undefined;
+  if (legacy.isRetimed && !isAllAsked) {
     notes.push('Times are read otherwise than before, so any event may have moved, and all periods are recomputed.');
+  } else if (undivided && !isAllAsked) {
+    notes.push(
+      `${nameOf(undivided)} has been edited, and each of its periods rests on others, so all periods are recomputed.`
+    );
   }
 
   let span = isComplete ? ALL_TIME : asked;
@@ -145,10 +174,7 @@ export async function extentOf({ context, read }: Asking, hosted: Hosted, reach:
   const unkept = roots.map((each) => whyNotKept(hosted, each, span)).find(Boolean);
   const cause = span.fromMs === -Infinity ? (unkept ?? whyForgotten(reach, span)) : undefined;
   if (cause !== undefined) {
-    const lost = [
-      ...roots.flatMap((each) => gapsOf(hosted, each)),
-      ...aggregatorsIn(reach).flatMap(({ archive }) => archive?.forgotten ?? []),
-    ];
+    const lost = [...roots.flatMap((each) => gapsOf(hosted, each)), ...aggregatorsIn(reach).flatMap(forgottenOf)];
     const fromMs = commonBound(
       periods,
       Math.floor(Math.max(...lost.map(({ toMs }) => toMs))) + 1 + marginMsOf(reach),
@@ -171,5 +197,5 @@ export async function extentOf({ context, read }: Asking, hosted: Hosted, reach:
       'Periods with anchors share no bounds. One that reaches beyond this range keeps its events there as they were counted.'
     );
   }
-  return { span, periods, isComplete, notes };
+  return { span, periods, isComplete, recarried: [...recarried], notes };
 }

@@ -5,6 +5,7 @@ import type { Held } from '../../operators/aggregate/wholes/members';
 import { rebuilt } from '../../operators/aggregate/wholes/rebuilding';
 import { emptied, fieldsOf } from '../../operators/aggregate/wholes/totals';
 import { type Whole, boundsOf } from '../../operators/aggregate/wholes/whole';
+import type { Wholes } from '../../operators/aggregate/wholes/wholes';
 import type { Revisable } from '../../operators/operator';
 import { resultsLedger } from '../../partition/ledgers';
 import { streamsTo, suppliesOf } from '../../plan/ways';
@@ -79,7 +80,7 @@ export class Leftovers {
       const period = aggregate.settings.rules.periodOf(session)?.interval;
       return { ...totalsOf(aggregate, session), session: session.id, group: session.key, period };
     });
-    const released = await this.wholesOf(aggregate);
+    const released = await bench.load(wholes.files.within(inclusive(span)));
     const holders = [...released.filter(({ count }) => count > 0), ...open];
     const withdraw = (earlier: Whole): void =>
       wholes.restate([{ ...earlier, earlier, totals: undefined }], reason, context);
@@ -154,8 +155,8 @@ export class Leftovers {
     const { bench, context } = this.amendment;
     const aggregators = streamsTo(stream).flatMap(({ steps }) => steps.flatMap(({ aggregator }) => aggregator ?? []));
     for (const aggregate of aggregators.filter(({ wholes }) => wholes)) {
-      const { files } = wholesOf(aggregate);
-      await inSlices(bench, await this.wholesOf(aggregate), (whole) => {
+      const { files } = aggregate.results as Wholes;
+      await inSlices(bench, await this.resultsOf(aggregate), (whole) => {
         const notes = new Notes(files.archive.dictionary, [...whole.notes]);
         for (const via of new Set(['', ...notes.waysTo(stream.site)])) {
           const { data: { meta, ...data } = {}, time } = withdrawn.get(keyAlong(whole.key, via)) ?? {};
@@ -178,8 +179,8 @@ export class Leftovers {
     return maker?.wholes !== undefined && aggregatorsIn(this.amendment.reach).includes(maker);
   }
 
-  private wholesOf(aggregate: Aggregator): Promise<Whole[]> {
-    return this.amendment.bench.load(wholesOf(aggregate).files.within(inclusive(this.amendment.span)));
+  private resultsOf({ results }: Aggregator): Promise<Whole[]> {
+    return this.amendment.bench.load((results as Wholes).files.within(inclusive(this.amendment.span)));
   }
 
   /**
@@ -199,7 +200,7 @@ export class Leftovers {
   }
 
   private async ownershipTest(maker: Aggregator): Promise<(key: string) => boolean> {
-    const { keys, lastId } = this.known.get(maker) ?? this.noteWholes(maker, await this.wholesOf(maker));
+    const { keys, lastId } = this.known.get(maker) ?? this.noteWholes(maker, await this.resultsOf(maker));
     return (key) => keys.has(key) || (numberOf(maker, key.slice(0, key.lastIndexOf('_'))) ?? 0) > lastId;
   }
 }

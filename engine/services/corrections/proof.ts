@@ -1,5 +1,7 @@
+import type { AccumulatorTable } from '../../accumulators/table';
 import { Problem } from '../../model/api/problem';
-import { fieldsOf, merged } from '../../operators/aggregate/wholes/totals';
+import { readingSpanOf } from '../../operators/aggregate/timeline/reach';
+import { fieldsOf, merged, withTable } from '../../operators/aggregate/wholes/totals';
 import type { Totals } from '../../operators/aggregate/wholes/whole';
 import type { Interval } from '../../periods/periods';
 import type { Aggregator } from '../../sessions/aggregator';
@@ -16,7 +18,7 @@ import { nameOf } from './reach';
 import { ALL_TIME } from './span';
 
 /** Whether the cell holds just what a replay has gathered. A value that was added later may be null in it. */
-function agrees(aggregator: Aggregator, { group, wholes, open }: Cell, replayed: Session | undefined): boolean {
+function agrees(aggregator: Aggregator, { group, period, wholes, open }: Cell, replayed: Session | undefined): boolean {
   const standing = wholes.filter(({ count }) => count > 0);
   if ([...standing, ...open].reduce((sum, { count }) => sum + count, 0) !== (replayed?.count ?? 0)) {
     return false;
@@ -34,7 +36,13 @@ function agrees(aggregator: Aggregator, { group, wholes, open }: Cell, replayed:
   }
   const parts = [...standing, ...open.map((session) => totalsOf(aggregator, session))] as [Totals, ...Totals[]];
   const [held, fresh] = [merged(recipes.today, parts), totalsOf(aggregator, replayed)];
-  const [values, freshValues] = [fieldsOf(group, held), fieldsOf(group, fresh)];
+  // Only the period's own readings are compared. What it takes over from others is worked out again afterwards.
+  const alone = (totals: Totals): Totals => {
+    const own = aggregator.wholes?.corrector && readingSpanOf(aggregator.wholes.corrector.reach, period as Interval);
+    const followed = (table: AccumulatorTable): Totals['states'] => (own && table.follow(0, null, own), table.save(0));
+    return own ? { ...totals, states: withTable(recipes.today, [totals], followed) } : totals;
+  };
+  const [values, freshValues] = [fieldsOf(group, alone(held)), fieldsOf(group, alone(fresh))];
   return Object.entries(values).every(
     ([name, value]) => value === null || stringifyJson(value) === stringifyJson(freshValues[name])
   );

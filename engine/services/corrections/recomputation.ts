@@ -17,7 +17,8 @@ import { Leftovers } from './leftovers';
 import { Margins } from './margins';
 import { reachFor } from './orders';
 import { Partners } from './partners';
-import { type Reach, inletAt, intakeOf, marginMsOf, nameOf, wholesOf, withoutRevisions } from './reach';
+import { PreludeReader } from './preludes';
+import { type Reach, aggregatorsIn, inletAt, intakeOf, marginMsOf, nameOf, wholesOf, withoutRevisions } from './reach';
 import { Rebuild } from './rebuild';
 import { type Span, commonBound, inclusive, reachesInto } from './span';
 import { Verdicts } from './verdicts';
@@ -38,6 +39,7 @@ class Pass {
   private readonly verdicts: Verdicts;
   private readonly partners: Partners;
   private readonly margins: Margins;
+  private readonly preludes: PreludeReader;
   private replay: Replay | undefined;
   /** A leaf's events can be of any period, so the last commit corrects them all. */
   private leaves: Leaves | undefined;
@@ -58,6 +60,7 @@ class Pass {
     this.rebuild = new Rebuild(work, (name, rejected) => this.verdicts.rejected(solution.stream(name), rejected));
     this.partners = new Partners(work, reach, span, (...rows) => this.addOfPartner(...rows));
     this.margins = new Margins(work, reach, span, this.rebuild);
+    this.preludes = new PreludeReader(work, reach, extent, span.fromMs);
   }
 
   async run(): Promise<void> {
@@ -83,8 +86,10 @@ class Pass {
       await work.read.pacer.pauseIfDue();
     });
 
-    // An event whose anchor has changed must leave one period in the commit in which it joins the other.
-    const ends = [...(marginMsOf(reach) > 0 ? [] : this.cuts(SESSIONS_PER_COMMIT)), span.toMs];
+    // An event whose anchor has changed must leave one period in the commit in which it joins the other. And a
+    // period that goes on from another would get a revision in the commit of each.
+    const isUndivided = marginMsOf(reach) > 0 || aggregatorsIn(reach).some(({ wholes }) => wholes?.corrector);
+    const ends = [...(isUndivided ? [] : this.cuts(SESSIONS_PER_COMMIT)), span.toMs];
     for (const [index, toMs] of ends.entries()) {
       const part = { fromMs: this.reachedMs, toMs };
       const progress = done + share * (READING_SHARE + ((1 - READING_SHARE) * (index + 1)) / ends.length);
@@ -109,6 +114,7 @@ class Pass {
     this.replay?.dispose();
     this.partners.dispose();
     this.margins.dispose();
+    this.preludes.dispose();
     this.leaves?.dispose();
     this.rebuild.dispose();
     this.verdicts.dispose();
@@ -122,7 +128,7 @@ class Pass {
       await pause((number - first) / (upTo - first));
     }
     this.replayedUpTo = upTo;
-    for (const others of [this.partners, this.margins]) {
+    for (const others of [this.partners, this.margins, this.preludes]) {
       await others.catchUp(() => {
         this.rebuild.countMemory();
         return pause(1);
@@ -184,6 +190,14 @@ class Pass {
     const reach = reachFor(hosted, work.order);
     const amendment = await Amendment.begin(bench, reach, span, 'recomputation', changes);
     const leftovers = new Leftovers(amendment, work.read);
+    for (const aggregator of aggregatorsIn(reach)) {
+      const begun = aggregator.wholes?.corrector?.beginRecomputation(
+        inclusive(span),
+        this.preludes.of(aggregator),
+        amendment.context
+      );
+      await (begun && bench.load(begun));
+    }
     for (const { window, aggregate } of reach.inlets) {
       await (window && releaseClosedWindows(amendment, { window, aggregate }, [rebuild]));
     }
@@ -196,7 +210,7 @@ class Pass {
         const [open, fresh] = [sessionsIn(aggregator, span), sessionsIn(rebuild.twinOf(aggregator), span)];
         const cells = await cellsOf(bench, aggregator, { wholes, open, fresh });
         own = cells.reduce((sum, cell) => sum + (cell.fresh?.count ?? 0), own);
-        leftovers.noteWholes(aggregator, wholes);
+        void (aggregator.results === aggregator.wholes && leftovers.noteWholes(aggregator, wholes));
         await amendment.replace(aggregator, cells);
         await (transaction &&
           purgeTrash(transaction, hosted, aggregator.stateId, (_, time, anchor) =>
@@ -206,6 +220,7 @@ class Pass {
       events = Math.max(events, own);
     }
     await amendment.follow((aggregate) => leftovers.sweepInputs(aggregate));
+    aggregatorsIn(reach).forEach(({ wholes }) => wholes?.corrector?.endRecomputation());
     for (const stream of reach.revised) {
       await leftovers.sweepResults(stream);
     }

@@ -1,4 +1,4 @@
-import type { Via } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import { Problem } from '../../model/api/problem';
 import { streamsAlong, streamsFrom } from '../../plan/ways';
 import type { Aggregator } from '../../sessions/aggregator';

@@ -1,5 +1,5 @@
 import type { TimedBatch } from '../../batch/batch';
-import type { Via } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import { type Nth, enclosing } from '../../batch/nth';
 import { NO_TIME_MS } from '../../batch/times';
 import type { Rejected } from '../../exchange/rejected';

@@ -1,3 +1,4 @@
+import { fulfil } from '../../partition/loading';
 import { suppliesOf } from '../../plan/ways';
 import { numberOf } from '../../sessions/selection';
 import { changesField } from '../../streams/rejected/path';
@@ -6,6 +7,7 @@ import { nanosToMs } from '../../time/instant';
 import { StoredResults } from '../results/results';
 
 import { type Bucket, type Candidates, type Search, candidatesIn, groupsOf } from './candidates';
+import { carriedInto } from './carried';
 import {
   type Claim,
   type Level,
@@ -19,6 +21,7 @@ import {
 import { keeperOf, lastKept, whyNotKept } from './coverage';
 import type { WantedGroup } from './group-filter';
 import { inputsOf } from './inputs';
+import { withStepsOf } from './steps';
 
 interface Times {
   fromMs: number;
@@ -30,6 +33,8 @@ export interface Behind extends Times {
   /** Ascending. */
   numbers: Float64Array;
   groups: WantedGroup[];
+  /** Those of them that lie in an earlier period, and whose readings a counter or a level goes on from. */
+  carried?: readonly number[];
 }
 
 /** The results or sessions that a subject rests on, of an aggregator that takes the events of `root` as they are. */
@@ -112,7 +117,9 @@ export async function foundationsOf(
 ): Promise<Foundation[]> {
   const { roots } = suppliersOf(level.stream, level.step);
   const foundations: Foundation[] = [];
-  for (const { maker, claims } of await inputsOf(search.read, search.hosted, level, held)) {
+  const { read, hosted } = search;
+  const own = await fulfil(withStepsOf(level.aggregator, held), read.store, [], () => read.pacer.pauseIfDue());
+  for (const { maker, claims } of await inputsOf(read, hosted, level, own)) {
     foundations.push(
       ...(maker
         ? await foundationsOf(search, subject, maker, claims)
@@ -131,6 +138,24 @@ function behind(
   return { ...times, numbers: Float64Array.from(new Set(parts.flat())).sort(), groups: groupsOf(root, level, buckets) };
 }
 
+function carriedOnlyIn({ carried = [] }: Behind, other: Behind): number[] {
+  const own = new Set(carried.length > 0 ? other.numbers : []);
+  other.carried?.forEach((number) => own.delete(number));
+  return carried.filter((number) => !own.has(number));
+}
+
+/** One that has expired is left out. */
+async function carriedBehind(search: Search, foundation: Foundation, upTo: number): Promise<Behind> {
+  const { level, claims } = foundation;
+  const readings = await fulfil(carriedInto(level.aggregator, claims), search.read.store);
+  const times = timesOf(readings.map((reading) => ({ ...reading, period: undefined })));
+  const found = readings.length > 0 ? await candidatesIn(search, foundation, readings, { ...times, upTo }) : [];
+  const carried = found.flatMap(({ numbers, timesMs }, at) =>
+    numbers.filter((_, place) => timesMs[place] === nanosToMs((readings[at] as Claim).first))
+  );
+  return { ...behind(foundation, readings, times, [carried]), carried };
+}
+
 export function unionOf(all: readonly Behind[]): Behind {
   const [first = { ...timesOf([]), numbers: new Float64Array(), groups: [] }, ...others] = all;
   return others.reduce(
@@ -139,6 +164,7 @@ export function unionOf(all: readonly Behind[]): Behind {
       toMs: Math.max(one.toMs, other.toMs),
       numbers: Float64Array.from(new Set([...one.numbers, ...other.numbers])).sort(),
       groups: [...one.groups, ...other.groups],
+      carried: [...new Set([...carriedOnlyIn(one, other), ...carriedOnlyIn(other, one)])],
     }),
     first
   );
@@ -187,7 +213,7 @@ export async function countedBehind(search: Search, foundation: Foundation): Pro
     parts.push(numbers);
     await search.read.pacer.pauseIfDue();
   }
-  return behind(foundation, claims, times, parts);
+  return unionOf([behind(foundation, claims, times, parts), await carriedBehind(search, foundation, upTo)]);
 }
 
 /** The retracted events that would count in its groups and periods. */
@@ -199,7 +225,11 @@ export async function retractedBehind(search: Search, foundation: Foundation): P
   // An input whose events have all been retracted is in no later result, and is found only by the later group's own fields.
   const isHandedOn = (field: string): boolean =>
     !changesField(between, field) && makers.every(({ traits }) => traits.keyFields.includes(field));
-  const isLoose = level !== subject.level && period !== undefined && groupBy.every(isHandedOn);
+  // Nor does a sliding period have a step whose events have all been retracted.
+  const isLoose =
+    (level !== subject.level || subject.claim.everyMs !== undefined) &&
+    period !== undefined &&
+    groupBy.every(isHandedOn);
   const buckets = isLoose ? [{ groupBy, group, period: undefined, isLoose }] : claims;
   const times = timesOf(isLoose ? [subject.claim] : claims);
   const upTo = lastKept(search.hosted, root);

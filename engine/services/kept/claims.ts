@@ -27,6 +27,10 @@ export interface Level {
 export interface Claim {
   /** A result's key, or an open session's number. */
   holder: string | number;
+  /** Set for a result of a sliding period. */
+  everyMs?: number | undefined;
+  /** Set for one of its steps: the session that began that. */
+  session?: number;
   groupBy: readonly string[];
   /** As `Grouping.keyOf` gives it. */
   group: string;
@@ -106,6 +110,7 @@ export function claimOfResult(
     ? undefined
     : {
         holder: keyAlong(String(meta.key), ''),
+        everyMs: (part ?? aggregator).recipe?.everyMs,
         groupBy,
         group,
         period,

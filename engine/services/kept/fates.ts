@@ -1,4 +1,4 @@
-import type { Via } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import { areAll } from '../../batch/nth';
 import type { Fate, KeptEvent } from '../../model/api/kept-events';
 import { type Way, legBetween, streamsFrom, streamsTo } from '../../plan/ways';

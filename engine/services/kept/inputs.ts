@@ -27,11 +27,11 @@ interface Sought {
 }
 
 function claimOfWhole({ key, recipe, group, period, count, first, last }: Whole): Claim {
-  return { holder: key, groupBy: recipe.groupBy, group, period, count, first, last };
+  return { holder: key, everyMs: recipe.everyMs, groupBy: recipe.groupBy, group, period, count, first, last };
 }
 
 function* wholesOf({ aggregator }: Level, sought: readonly Sought[]): Loading<Whole[] | undefined> {
-  const { files } = aggregator.wholes as Wholes;
+  const { files } = aggregator.results as Wholes;
   const places = sought.flatMap(({ key, group }) => {
     const period = aggregator.settings.rules.periodAt(joinTime(startMsOf(key) ?? 0, 0), undefined);
     return group !== undefined && period ? { group, period } : [];
@@ -63,18 +63,22 @@ function claimOfEvents(claim: Claim, events: readonly Input[]): Claim {
 function* filedInputs(level: Level, claims: readonly Claim[]): Loading<Inputs[] | undefined> {
   const { wholes, recipe } = level.aggregator;
   const { makers, roots } = suppliersOf(level.stream, level.step);
-  const results = claims.flatMap(({ holder, group }) => (typeof holder === 'string' ? { key: holder, group } : []));
-  const sessions = claims.flatMap(({ holder, ...claim }) =>
-    typeof holder === 'number' ? { ...claim, session: holder, recipe: recipe as Recipe, states: null } : []
+  const sessionOf = ({ holder, session }: Claim): number | undefined => (typeof holder === 'number' ? holder : session);
+  const results = claims.flatMap((claim) =>
+    sessionOf(claim) === undefined ? { key: String(claim.holder), group: claim.group } : []
   );
+  const sessions = claims.flatMap((claim) => {
+    const session = sessionOf(claim);
+    return session === undefined ? [] : { ...claim, session, recipe: recipe as Recipe, states: null };
+  });
   const released = wholes?.members && (yield* wholesOf(level, results));
   if (!released || !wholes.members) {
     return undefined;
   }
   const held = yield* wholes.members.heldBy([...released, ...sessions]);
   const sessionsByKey = new Map<Claim['holder'], number>(released.map(({ key, session }) => [key, session]));
-  const heldBy = ({ holder }: Claim): Held['inputs'] =>
-    held.get(sessionsByKey.get(holder) ?? Number(holder))?.inputs ?? [];
+  const heldBy = (claim: Claim): Held['inputs'] =>
+    held.get(sessionOf(claim) ?? (sessionsByKey.get(claim.holder) as number))?.inputs ?? [];
   const eventsIn = (claim: Claim): Input[] => heldBy(claim).filter(({ key }) => !makerOf(key, makers));
   if (
     claims.some((claim) => heldBy(claim).length !== claim.count || (roots.length === 0 && eventsIn(claim).length > 0))

@@ -32,6 +32,7 @@ export interface Listed extends Verdict {
   /** NaN if it has no time that can be read. */
   timeMs: number;
   nanos: number;
+  isCarried: boolean;
   batch: KeptBatch;
   row: number;
 }
@@ -43,6 +44,8 @@ export interface Criteria {
   scan: ScanOptions;
   condition: Condition | undefined;
   fate: Fate | undefined;
+  /** The numbers of those that are behind a result only as the readings that it goes on from. */
+  carried: ReadonlySet<number>;
   /** Undefined if events with no time are wanted too. */
   hasTime: ((ms: number) => boolean) | undefined;
   upTo: number;
@@ -102,7 +105,15 @@ export async function* listKept(
               !(condition && batch.events.unreadable.has(row)) &&
               (!listed.has(number) || round.hasTime(timeMs))
             ) {
-              listed.set(number, { number, timeMs, nanos: times.nanos[row] as number, ...verdict, batch, row });
+              listed.set(number, {
+                number,
+                timeMs,
+                nanos: times.nanos[row] as number,
+                isCarried: criteria.carried.has(number),
+                ...verdict,
+                batch,
+                row,
+              });
             }
           }
           await read.pacer.pauseIfDue();
@@ -148,6 +159,7 @@ export async function linesOf(
       arrivedAt: arrivalText(batch.arrivedMs[row] as number),
       time: Number.isNaN(timeMs) ? null : formatEventTime(joinTime(timeMs, nanos), root.readTime?.field.marksEnd),
       fate,
+      carried: each.isCarried || undefined,
       notCountedIn,
       itemsNotCounted,
       resendOf,

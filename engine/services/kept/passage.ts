@@ -1,6 +1,6 @@
 import { type Batch, NO_TRAILS, type TimedBatch, batchOf, batchesOf, withRows } from '../../batch/batch';
 import { splitAt } from '../../batch/faults';
-import type { Via } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import { type Nth, enclosing } from '../../batch/nth';
 import { Times } from '../../batch/times';
 import type { Exchange, Message, Outlet, StreamContext } from '../../exchange/context';

@@ -1,4 +1,4 @@
-import type { Via } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import type { Nth } from '../../batch/nth';
 import { Unreadable } from '../../batch/unreadable';
 import { Utf8 } from '../../batch/utf8';

@@ -95,6 +95,8 @@ async function behindOf(search: Search, foundation: Foundation, result: string, 
   const { root, level, claims } = foundation;
   const marks = hosted.ledgerEnd(keptMarksLedger(root));
   const causes = [hosted.record.uid, result, fate, root.id, level.step.address, marks, root.record.kept.facts, claims];
+  // A late reading can change what a period goes on from, and none of its own events.
+  causes.push(level.aggregator.wholes?.corrector ? level.step.tally.in : 0);
   const text = JSON.stringify(causes, (_, value: unknown) => (typeof value === 'bigint' ? String(value) : value));
   const name = createHash('sha256').update(text).digest('base64');
   const behind = known.get(name) ?? (await (fate === 'counted' ? countedBehind : retractedBehind)(search, foundation));
@@ -187,6 +189,7 @@ function selectAmong(search: Search, { root, stream, behind }: Found, selection:
     scan: { ...scan, only: numbers },
     condition: where === undefined ? undefined : conditionOf(root, where),
     fate: behind ? undefined : fate,
+    carried: new Set(behind?.carried),
     hasTime: (from ?? to) === undefined ? undefined : (ms) => ms >= fromMs && ms < toMs,
     upTo: lastKept(hosted, root),
   };

@@ -1,4 +1,4 @@
-import type { Via } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import { type Nth, enclosing } from '../../batch/nth';
 import type { Limit } from '../../exchange/witness';
 import { readerSite, streamSite } from '../../plan/scope';

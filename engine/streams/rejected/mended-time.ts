@@ -1,4 +1,4 @@
-import type { Via } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import { isTimeAhead, isTimeInItems } from '../../plan/time-reading';
 import { streamsAlong } from '../../plan/ways';
 import { parseInstant } from '../../time/instant';

@@ -1,4 +1,5 @@
-import type { Start, Via } from '../../batch/item';
+import type { Start } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import { streamsAlong } from '../../plan/ways';
 import type { Step, Stream } from '../stream';
 

@@ -1,4 +1,5 @@
-import type { Claim, Item, Origin, Start, Sites, Via } from '../../batch/item';
+import type { Claim, Item, Origin, Start, Sites } from '../../batch/item';
+import type { Via } from '../../batch/via';
 import type { RevisionId } from '../../results/revision';
 import { parseJson, stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';

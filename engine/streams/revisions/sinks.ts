@@ -159,7 +159,7 @@ function revisionsAt(sink: Sink, item: TimedItem, isRefused: boolean): TimedItem
   if (replacer && (isRefused || groupOf(data) !== groupOf(earlier.data))) {
     return [{ ...withdrawalOf(earlier, revising, true).item, via: notes.via }, next];
   }
-  next.replaces = { key, time: earlier.time, isWithdrawn: false };
+  next.replaces = { key, time: earlier.time, isWithdrawn: false, isBack: !stands };
   return [next];
 }
 

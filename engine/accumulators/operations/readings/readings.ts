@@ -1,5 +1,5 @@
 import { type Column, Kind } from '../../../batch/column';
-import { nanosPastMs, type Times } from '../../../batch/times';
+import { joinTime, nanosPastMs, type Times } from '../../../batch/times';
 import { PER_MS, type ValueDefinition } from '../../../model/definition/values';
 import { nanosToMs } from '../../../time/instant';
 import { add, divide, multiply } from '../../../values/arithmetic';
@@ -150,10 +150,19 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
     into.push(null, null);
   }
 
-  saveCarry(slot: number, into: Stored[], at: number): void {
+  saveCarry(slot: number, into: Stored[], at: number): boolean {
     const last = this.loadLast(slot);
     into[at + Summary.SAVED_LENGTH] = last < 0 ? null : packSeries(series, last, last + 1);
     series.clear();
+    return last >= 0;
+  }
+
+  priorMs(slot: number, { start, holdNs }: ReadingSpan): number | undefined {
+    this.prior.load(slot, series);
+    const time = series.length > 0 ? joinTime(series.ms[0] as number, series.nanos[0] as number) : undefined;
+    series.clear();
+    const counts = time !== undefined && !this.summary.isEmpty(slot) && (!this.method.isLevel || time + holdNs > start);
+    return counts ? nanosToMs(time) : undefined;
   }
 
   savePrior(slot: number, into: Stored[], at: number): void {

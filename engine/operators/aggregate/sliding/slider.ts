@@ -7,6 +7,7 @@ import type { SpanRules } from '../../../periods/span-rules';
 import { Maker } from '../../../results/maker';
 import { meaningOf, unlikeValues } from '../../../results/meaning';
 import type { Recipe } from '../../../results/result';
+import type { Span } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
 import type { Stored } from '../../../values/stored';
@@ -88,18 +89,18 @@ export class Slider implements Cache {
     this.steps = this.newStepTable();
   }
 
-  /** Hands on each period that a touched step ends or has changed. */
-  *revise(wholes: SlidingWholes, touches: Iterable<Touch>, context: StreamContext): Loading {
+  /** Hands on each period that a touched step ends or has changed. Those that start in `recomputed` leave afresh. */
+  *revise(wholes: SlidingWholes, touches: Iterable<Touch>, context: StreamContext, recomputed?: Span): Loading {
     let [remakes, steps] = [[] as Remake[], 0];
     for (const touch of touches) {
       const remake = this.remakeOf(touch);
       remakes.push(remake);
       if ((steps += remake.steps.length) >= STEPS_AT_ONCE) {
-        yield* this.remake(wholes, remakes, context);
+        yield* this.remake(wholes, remakes, context, recomputed);
         [remakes, steps] = [[], 0];
       }
     }
-    yield* this.remake(wholes, remakes, context);
+    yield* this.remake(wholes, remakes, context, recomputed);
     yield* wholes.periods.settle();
   }
 
@@ -180,7 +181,12 @@ export class Slider implements Cache {
     return { touch, ends: ordered, steps };
   }
 
-  private *remake(wholes: SlidingWholes, remakes: readonly Remake[], context: StreamContext): Loading {
+  private *remake(
+    wholes: SlidingWholes,
+    remakes: readonly Remake[],
+    context: StreamContext,
+    recomputed: Span | undefined
+  ): Loading {
     const placesOf = (periodsOf: (remake: Remake) => Interval[]): Array<{ group: string; period: Interval }> =>
       remakes.flatMap((remake) => periodsOf(remake).map((period) => ({ group: remake.touch.track.group, period })));
     const bounds = ({ ends }: Remake): Interval[] =>
@@ -217,7 +223,18 @@ export class Slider implements Cache {
         this.forget(track);
       }
     }
-    wholes.periods.restate(restatements, 'revision', context);
+    const { fromMs = Infinity, toMs = -Infinity } = recomputed ?? {};
+    const isRecomputed = ({ period }: Restatement): boolean => {
+      const startMs = nanosToMs((period as Interval).start);
+      return fromMs <= startMs && startMs <= toMs;
+    };
+    for (const isAfresh of [true, false]) {
+      wholes.periods.restate(
+        restatements.filter((each) => isRecomputed(each) === isAfresh),
+        'revision',
+        { ...context, isAfresh }
+      );
+    }
   }
 
   /** Undefined if there are no steps. */

@@ -2,9 +2,11 @@ import type { StreamContext } from '../../../exchange/context';
 import type { ReleaseReason } from '../../../model/api/results';
 import type { Interval } from '../../../periods/periods';
 import type { Aggregator } from '../../../sessions/aggregator';
+import type { Span } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
 import type { Slider } from '../sliding/slider';
+import type { Prelude } from '../wholes/corrector';
 import type { Draft, Relay } from '../wholes/publisher';
 import type { Whole } from '../wholes/whole';
 import type { LateSession, Wholes } from '../wholes/wholes';
@@ -20,6 +22,8 @@ const GROUPS_AT_ONCE = 2048;
 
 /** Holds back the changes to a timeline's wholes until it has worked out what follows from them. */
 export class Reviser implements Relay {
+  /** While a recomputation is under way, its range. Later periods that change with it keep their prices. */
+  recomputed: Span | undefined;
   private touches = new Map<Track, Touch>();
   private drafts = new Map<number, Draft>();
   /** That of the first change. */
@@ -58,9 +62,22 @@ export class Reviser implements Relay {
       this.context ??= context;
       if (period && isPeriodOf(host.settings.rules, period) && wholes.ofTodaysGrouping([whole]).length > 0) {
         const track = followUps.tracks.of(group, period);
-        this.touch(track, period, draft.reason, count > 0 ? last : undefined, context).isChanged = true;
+        const touched = this.touch(track, period, draft.reason, count > 0 ? last : undefined, context);
+        touched.isChanged = true;
+        touched.earlier ??= draft.earlier;
       }
     }
+  }
+
+  /** Has a group's periods go on from this, and not from the wholes before them. */
+  takePrelude(track: Track, prelude: Prelude, context: StreamContext): void {
+    this.touchOf(track, context).prelude = prelude;
+    this.followUps.advance(track, prelude.period, undefined);
+  }
+
+  /** Has the sliding period that ends with this step made again. */
+  remake(track: Track, last: Interval, context: StreamContext): void {
+    this.touch(track, last, 'recomputation', undefined, context);
   }
 
   *settle(): Loading {
@@ -76,12 +93,18 @@ export class Reviser implements Relay {
     const drafts = [...this.drafts.values()];
     [this.touches, this.drafts, this.context] = [new Map(), new Map(), undefined];
     if (slider) {
-      yield* slider.revise({ steps: wholes, periods: host.results as Wholes }, touches, context);
+      yield* slider.revise(
+        { steps: wholes, periods: host.results as Wholes },
+        touches.filter(({ size }) => size > 0),
+        context,
+        this.recomputed
+      );
     } else {
       wholes.publisher.handOn(drafts.sort(byStart), context);
     }
     for (const { track } of touches) {
       track.isTouched = false;
+      this.dropUnowed(track);
       followUps.goOn(track, { lagMs: 0, updatedAtMs: context.nowMs, backfill: context.backfill }, context.nowMs);
     }
     host.setup.endBatch(context);
@@ -95,10 +118,7 @@ export class Reviser implements Relay {
     context: StreamContext
   ): TouchedPeriod {
     const { followUps } = this;
-    const touch = this.touches.get(track) ?? new Touch(track);
-    this.touches.set(track, touch);
-    track.isTouched = true;
-    this.context ??= context;
+    const touch = this.touchOf(track, context);
     // Those that it overtakes fall due with it.
     for (let owed = followUps.owedTo(track); owed && owed.start < period.start; owed = followUps.owedTo(track)) {
       touch.add(owed, reason);
@@ -108,16 +128,34 @@ export class Reviser implements Relay {
     return touch.add(period, reason);
   }
 
+  private touchOf(track: Track, context: StreamContext): Touch {
+    const touch = this.touches.get(track) ?? new Touch(track);
+    this.touches.set(track, touch);
+    track.isTouched = true;
+    this.context ??= context;
+    return touch;
+  }
+
+  /** The event that an empty session was opened for may be gone. */
+  private dropUnowed(track: Track): void {
+    const { table, settings } = this.host;
+    const next = track.newest && table.sessionIn(track.group, settings.rules.after(track.newest));
+    if (next?.count === 0 && !this.followUps.owedTo(track)) {
+      table.remove(next.slot);
+    }
+  }
+
   private sweepHost(context: StreamContext): SweepHost {
     const { wholes, followUps, host } = this;
     return {
       wholes,
       rules: host.settings.rules,
       reach: followUps.reach,
+      isRecomputing: this.recomputed !== undefined,
       refile: (whole: Whole) => wholes.files.put(whole, context.steadyMs),
       revise: (draft) => {
         wholes.doubtUpTo(nanosToMs((draft.period as Interval).start));
-        return wholes.publisher.holdBack(this.drafts, draft, context);
+        return wholes.publisher.holdBack(this.drafts, { ...draft, isAfresh: false }, context);
       },
     };
   }

@@ -1,3 +1,4 @@
+import type { AccumulatorTable } from '../../../accumulators/table';
 import type { ReleaseReason } from '../../../model/api/results';
 import type { Interval } from '../../../periods/periods';
 import type { SpanRules } from '../../../periods/span-rules';
@@ -20,6 +21,7 @@ export interface SweepHost {
   readonly wholes: Wholes;
   readonly rules: SpanRules;
   readonly reach: Reach;
+  readonly isRecomputing: boolean;
   /** Files a whole that is to be handed on, and one that is not. */
   revise(draft: Draft): Whole;
   refile(whole: Whole): void;
@@ -56,7 +58,13 @@ export class Sweep {
     const touched = this.touch.inOrder();
     const around = touched.flatMap(({ period }) => [rules.before(period), period, rules.after(period)]);
     yield* this.found.read([...new Map(around.map((period) => [period.start, period])).values()]);
+    const { prelude, track } = this.touch;
     let done: bigint | undefined;
+    if (prelude?.period.start === this.newest.start) {
+      Object.assign(track, prelude.trail);
+    } else if (prelude) {
+      done = yield* this.walk(rules.after(prelude.period), prelude.trail, 'recomputation');
+    }
     for (const { period, reason } of touched) {
       if (done === undefined || period.start >= done) {
         done = yield* this.walk(period, yield* this.trailBefore(period), reasonFollowing(reason));
@@ -112,10 +120,12 @@ export class Sweep {
       return this.trailAfter(previous);
     }
     // What came before has expired, or had periods of another kind.
-    if (through === undefined || period.start >= through) {
+    if (through === undefined ? !host.isRecomputing : period.start >= through) {
       return { ...NO_TRAIL, carry: track.carry };
     }
-    const own = this.usable(yield* found.at(period));
+    // A whole that has been made again from its events has lost its prior.
+    const { earlier } = (host.wholes.archive.forgotten.toMs > -Infinity && touch.at(period)) || {};
+    const own = this.usable([...(earlier ? [earlier] : []), ...(yield* found.at(period))]);
     return own && host.reach.takesReadings
       ? { ...NO_TRAIL, carry: withTable(host.wholes.recipes.today, [own], (table) => table.savePrior(0)) }
       : NO_TRAIL;
@@ -123,10 +133,14 @@ export class Sweep {
 
   private trailAfter(standing: readonly Whole[]): Trail {
     const { wholes, reach } = this.host;
-    const own = reach.takesReadings ? this.usable(standing) : undefined;
+    const own = this.usable(standing);
+    const carryIn = (table: AccumulatorTable): Trail['carry'] => {
+      void (own ?? table.markGaps(0));
+      return table.saveCarry(0);
+    };
     return {
       lastEvent: standing.map(({ last }) => last).reduce((one, other) => (other > one ? other : one)),
-      carry: own ? withTable(wholes.recipes.today, [own], (table) => table.saveCarry(0)) : null,
+      carry: reach.takesReadings ? withTable(wholes.recipes.today, own ? [own] : [], carryIn) : null,
     };
   }
 
@@ -160,7 +174,8 @@ export class Sweep {
     const own = earlier && stands(earlier) ? earlier : undefined;
     const lastEvent = own?.count ? own.last : (trail.lastEvent as bigint);
     const extent = own?.count ? own : { count: 0, first: lastEvent, last: lastEvent };
-    const recipe = own ? recipes.after(own.recipe).recipe : recipes.today;
+    const { recipe } =
+      earlier && recipes.after(earlier.recipe).isAlike ? recipes.after(earlier.recipe) : { recipe: recipes.today };
     return withTable(recipes.today, own ? [own] : [], (table) => {
       const [before, summary] = [table.save(0), table.saveSummary(0)];
       table.follow(0, trail.carry, readingSpanOf(reach, period));

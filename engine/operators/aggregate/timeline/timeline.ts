@@ -16,6 +16,7 @@ import { spanOf } from '../wholes/whole';
 import { FollowUps } from './follow-ups';
 import { type Reach, fills, readingSpanOf } from './reach';
 import { Reviser } from './reviser';
+import { TimelineCorrector } from './timeline-corrector';
 import type { Track } from './track';
 import type { Tracks } from './tracks';
 
@@ -48,6 +49,9 @@ export class Timeline {
     tracks.cache = this.slider;
     this.followUps = new FollowUps(host, reach, tracks, this.slider);
     this.reviser = host.wholes && new Reviser(host, host.wholes, this.followUps, this.slider);
+    if (host.wholes && this.reviser) {
+      host.wholes.corrector = new TimelineCorrector(host, this.followUps, this.reviser, this.slider);
+    }
   }
 
   release(session: AggregateSession, reason: ReleaseReason, context: StreamContext): void {

@@ -1,6 +1,7 @@
 import type { ReleaseReason } from '../../../model/api/results';
 import type { Interval } from '../../../periods/periods';
-import type { Placed, Totals } from '../wholes/whole';
+import type { Prelude } from '../wholes/corrector';
+import type { Placed, Totals, Whole } from '../wholes/whole';
 
 import type { Track } from './track';
 
@@ -10,6 +11,8 @@ export interface TouchedPeriod {
   /** Its whole is new, or other than it was. Otherwise it has only fallen due. */
   isChanged: boolean;
   isLate: boolean;
+  /** Its whole before it was changed. */
+  earlier?: Whole | undefined;
 }
 
 /** The periods of one group that have to be worked out from the archive. */
@@ -18,6 +21,8 @@ export class Touch {
   readonly through: bigint | undefined;
   /** The late sessions that it has taken. */
   readonly added: Array<Totals & Placed> = [];
+  /** In a recomputation, what stands for the periods before its range. */
+  prelude: Prelude | undefined;
   private readonly periods = new Map<bigint, TouchedPeriod>();
 
   constructor(readonly track: Track) {
@@ -26,6 +31,10 @@ export class Touch {
 
   get size(): number {
     return this.periods.size;
+  }
+
+  at({ start }: Interval): TouchedPeriod | undefined {
+    return this.periods.get(start);
   }
 
   has({ start }: Interval): boolean {

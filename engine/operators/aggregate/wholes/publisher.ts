@@ -34,6 +34,8 @@ export interface Draft extends Placed {
   id: string;
   idEnd?: ((fields: Fields) => string) | undefined;
   isLate?: boolean;
+  /** Whether it meets today's functions and tables, if not as the context says. One that is held back remembers that. */
+  isAfresh?: boolean | undefined;
 }
 
 /** What a publisher needs of its aggregate. */
@@ -69,11 +71,21 @@ export class Publisher {
 
   /** As `publish`, but past the relay. */
   handOn(drafts: readonly Draft[], context: StreamContext): void {
-    const { setup } = this.host;
     const { held } = this;
     if (held) {
       return drafts.forEach((draft) => this.holdBack(held, draft, context));
     }
+    const { isAfresh = false } = context;
+    const isAsSaid = (draft: Draft): boolean => (draft.isAfresh ?? isAfresh) === isAfresh;
+    this.emit(drafts.filter(isAsSaid), context);
+    this.emit(
+      drafts.filter((draft) => !isAsSaid(draft)),
+      { ...context, isAfresh: !isAfresh }
+    );
+  }
+
+  private emit(drafts: readonly Draft[], context: StreamContext): void {
+    const { setup } = this.host;
     for (let from = 0; from < drafts.length; from += BATCH_ROWS) {
       const made = drafts.slice(from, from + BATCH_ROWS).flatMap((draft) => this.make(draft, context) ?? []);
       for (const batch of batchesOf(made.flatMap(({ item }) => item ?? []))) {
@@ -120,13 +132,20 @@ export class Publisher {
   }
 
   /** Files a draft as no new revision, and adds it to those in `held`. */
-  holdBack(held: Map<number, Draft>, draft: Draft, { steadyMs }: StreamContext): Whole {
+  holdBack(held: Map<number, Draft>, draft: Draft, context: StreamContext): Whole {
     const whole = this.wholeOf(draft, draft.earlier?.revision ?? 0, draft.earlier?.notes ?? []);
     const first = held.get(whole.session) ?? draft;
     const { earlier } = first;
     const { totals, isPartial } = draft;
-    held.set(whole.session, { ...first, earlier: earlier && { ...earlier, span: whole.span }, totals, isPartial });
-    this.files.put(whole, steadyMs);
+    const isAfresh = first.isAfresh || (draft.isAfresh ?? context.isAfresh ?? false);
+    held.set(whole.session, {
+      ...first,
+      earlier: earlier && { ...earlier, span: whole.span },
+      totals,
+      isPartial,
+      isAfresh,
+    });
+    this.files.put(whole, context.steadyMs);
     return whole;
   }
 

@@ -8,6 +8,7 @@ import type { Loading } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
 import type { Recall } from '../../operator';
 
+import type { Corrector } from './corrector';
 import type { SessionHost } from './holders';
 import { Members } from './members';
 import { type Draft, Publisher } from './publisher';
@@ -62,6 +63,8 @@ export class Wholes {
   readonly recipes: Recipes;
   /** Set if its inputs may be revised. */
   readonly members: Members | undefined;
+  /** Set if its periods depend on those before them. */
+  corrector: Corrector | undefined;
   private readonly marks: ReleaseMarks;
   readonly publisher: Publisher;
   private readonly replacements: Replacements | undefined;
