@@ -1,7 +1,6 @@
 import type { StreamContext } from '../../exchange/context';
 import { type Totals, type Whole, stands } from '../../operators/aggregate/wholes/whole';
 import type { Restatement } from '../../operators/aggregate/wholes/wholes';
-import type { Interval } from '../../periods/periods';
 import type { Recipe } from '../../results/result';
 import type { Aggregator } from '../../sessions/aggregator';
 import type { Session } from '../../sessions/table/session';
@@ -9,10 +8,12 @@ import { nanosToMs } from '../../time/instant';
 import { unaccountedEvents } from '../../streams/status';
 
 import type { Bench } from './bench';
-import { type Cell, inSlices, inSteps, sessionsIn } from './cells';
+import { type Cell, inSlices, inSteps } from './cells';
 import { type Changes, type SessionState, stateOf } from './changes';
+import { releaseOpenedSince } from './opened';
 import { type Reach, aggregatorsIn, wholesOf } from './reach';
-import { ALL_TIME, type Span, reachesInto } from './span';
+import { type Watched, addDifferences, statesOf } from './session-watch';
+import { ALL_TIME, type Span } from './span';
 
 const RESTATED_AT_ONCE = 256;
 
@@ -23,10 +24,11 @@ export function totalsOf({ recipe }: Aggregator, { count, first, last, states, s
 /** One commit's changes to what a stream's aggregators hold. Each result gets one revision at most. */
 export class Amendment {
   readonly context: StreamContext;
-  /** The times at which sessions may change. What is carried across periods may reach any. */
-  private readonly affected: Span;
-  /** For each aggregate whose results must wait until all is settled: its sessions, and the id of the newest, before anything changed. */
-  private readonly earlier = new Map<Aggregator, { lastId: number; sessions: Map<number, SessionState> }>();
+  /** Each aggregate whose results wait until all is settled, with its sessions and the id of the newest before anything changed. */
+  private readonly earlier = new Map<
+    Aggregator,
+    { lastId: number; watched: Watched; sessions: Map<number, SessionState> }
+  >();
 
   private constructor(
     readonly bench: Bench,
@@ -44,18 +46,23 @@ export class Amendment {
       }
       exchange.send(address, message, context);
     };
-    this.affected = aggregatorsIn(reach).some(({ wholes }) => wholes?.corrector) ? ALL_TIME : span;
     this.context = { ...bench.context, exchange: { send }, isAfresh: reason === 'recomputation' };
   }
 
-  static async begin(...parts: [Bench, Reach, Span, Amendment['reason'], Changes]): Promise<Amendment> {
+  /** `groupsOf` gives the only groups of an inlet that will change, if that is known. */
+  static async begin(
+    parts: [Bench, Reach, Span, Amendment['reason'], Changes],
+    groupsOf?: (inlet: Aggregator) => ReadonlySet<string> | undefined
+  ): Promise<Amendment> {
     const amendment = new Amendment(...parts);
-    const { bench, reach, affected } = amendment;
+    const { bench, reach } = amendment;
     const carrying = reach.inlets.flatMap(({ aggregate }) => (aggregate.wholes?.corrector ? aggregate : []));
+    // What is carried across periods may reach any time.
+    const span = aggregatorsIn(reach).some(({ wholes }) => wholes?.corrector) ? ALL_TIME : amendment.span;
     for (const aggregate of [...carrying, ...reach.later]) {
-      const sessions = new Map<number, SessionState>();
-      await inSlices(bench, sessionsIn(aggregate, affected), (each) => sessions.set(each.id, stateOf(aggregate, each)));
-      amendment.earlier.set(aggregate, { lastId: aggregate.table.lastId, sessions });
+      const watched = { span, groups: carrying.includes(aggregate) ? groupsOf?.(aggregate) : undefined };
+      const sessions = await statesOf(bench, aggregate, watched);
+      amendment.earlier.set(aggregate, { lastId: aggregate.table.lastId, watched, sessions });
       aggregate.results?.publisher.hold();
     }
     return amendment;
@@ -72,63 +79,24 @@ export class Amendment {
   }
 
   /**
-   * Has the following periods and each later aggregate follow, and releases the sessions that this opens in periods that are over. `sweep` comes
-   * before an aggregate hands anything on.
+   * Has the following periods and each later aggregate follow, and releases the sessions that this opens in periods that
+   * are over. `sweep` comes before an aggregate hands anything on.
    */
   async follow(sweep?: (aggregate: Aggregator) => Promise<void>): Promise<void> {
-    const { bench, context, reach, affected, changes } = this;
+    const { bench, context, reach, changes } = this;
     reach.inlets.forEach(({ aggregate }) => aggregate.endBatch(context));
-    for (const [aggregate, { lastId, sessions }] of this.earlier) {
+    for (const [aggregate, { lastId, watched, sessions }] of this.earlier) {
       const wholes = wholesOf(aggregate);
       await bench.load(wholes.settle());
       await sweep?.(aggregate);
       await bench.load(wholes.settle());
-      await this.releaseOpenedSince(aggregate, lastId);
+      await releaseOpenedSince(this, aggregate, lastId);
       await inSteps((aggregate.results ?? wholes).publisher.resume(context), bench.pause);
       aggregate.endBatch(context);
-      await inSlices(bench, sessionsIn(aggregate, affected), (session) => {
-        changes.addSession(aggregate, sessions.get(session.id), stateOf(aggregate, session));
-        sessions.delete(session.id);
-      });
-      sessions.forEach((state, id) => aggregate.table.find(id) || changes.addSession(aggregate, state, undefined));
+      addDifferences(changes, aggregate, sessions, await statesOf(bench, aggregate, watched));
     }
     await bench.load(bench.hosted.solution.settle());
     aggregatorsIn(reach).forEach(balance);
-  }
-
-  /** In the order of their periods. Each release may open the empty session of the next. */
-  private async releaseOpenedSince(aggregate: Aggregator, lastId: number): Promise<void> {
-    const { bench, context, span, reason } = this;
-    const { table, journal, setup } = aggregate;
-    const beyond = { ...context, isAfresh: context.isAfresh && setup.upstream.revisable?.isRetimed };
-    for (let seenId = lastId; seenId < table.lastId;) {
-      const due: Array<readonly [endMs: number, id: number]> = [];
-      const early: Array<{ group: string; period: Interval; id: number }> = [];
-      await inSlices(bench, journal.between(seenId, (seenId = table.lastId)), (session) => {
-        const endMs = aggregate.endMs(session);
-        if (endMs <= context.nowMs && !aggregate.isHeld(session)) {
-          due.push([endMs, session.id]);
-        } else if (session.count === 0) {
-          early.push({ group: session.key, period: aggregate.boundsOf(session), id: session.id });
-        }
-      });
-      const answered = early.length > 0 && wholesOf(aggregate).corrector?.answered(early);
-      (answered ? await bench.load(answered) : []).forEach(({ period, id }) => due.push([nanosToMs(period.end), id]));
-      await inSlices(
-        bench,
-        due.sort(([one], [other]) => one - other),
-        ([, id]) => {
-          const session = table.find(id);
-          const period = session && aggregate.settings.rules.periodOf(session)?.interval;
-          void (session && aggregate.release(session, reason, !period || reachesInto(span, period) ? context : beyond));
-        }
-      );
-      if (seenId === table.lastId || due.length === 0) {
-        aggregate.endBatch(context);
-        await bench.load(wholesOf(aggregate).settle());
-      }
-      await bench.pause();
-    }
   }
 
   private async replaceAll(aggregator: Aggregator, cells: readonly Cell[]): Promise<void> {

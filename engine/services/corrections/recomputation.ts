@@ -188,7 +188,7 @@ class Pass {
     const { work, rebuild, extent } = this;
     const { hosted, transaction } = bench;
     const reach = reachFor(hosted, work.order);
-    const amendment = await Amendment.begin(bench, reach, span, 'recomputation', changes);
+    const amendment = await Amendment.begin([bench, reach, span, 'recomputation', changes]);
     const leftovers = new Leftovers(amendment, work.read);
     for (const aggregator of aggregatorsIn(reach)) {
       const begun = aggregator.wholes?.corrector?.beginRecomputation(

@@ -108,7 +108,10 @@ class Retraction {
     }
     const correctLeaves = await this.leaves.prepare(bench);
     return async (changes) => {
-      const amendment = await Amendment.begin(bench, reach, span, 'retraction', changes);
+      const amendment = await Amendment.begin([bench, reach, span, 'retraction', changes], (inlet) => {
+        const own = cells.get(inlet);
+        return own && new Set(own.map(({ group }) => group));
+      });
       for (const { window, aggregate } of reach.inlets) {
         const starts = window && touched.startsIn(window);
         if (window && starts && comparison) {

@@ -94,6 +94,19 @@ describe('retracting a reading and restoring it', () => {
     expect(await shown()).toBe('99:10 100:10');
   });
 
+  test('plans the change of the open session that goes on from it', async () => {
+    const { engine, correct } = await started([hourly(COUNTER)], reading(90, 10), reading(91, 20));
+    await engine.send(reading(100, 25), reading(100, 1, 'b'));
+    const { changes } = await correct('retract', { where: 'v == 20' });
+    expect(changes.filter(({ open }: Json) => open)).toMatchObject([{ before: { x: 5 }, after: { x: 15 } }]);
+  });
+
+  test('opens no empty session for a period that a flush has released', async () => {
+    const { engine, correct } = await started([hourly(SUM, sliding('3h', '1h'))], reading(99, 1), reading(99, 2));
+    await correct('retract', { where: 'v == 2' });
+    expect(await engine.sessions()).toEqual([]);
+  });
+
   test('revises every sliding period that holds it', async () => {
     const { engine, shown, correct } = await started([hourly(SUM, sliding('3h', '1h'))], reading(3, 1), reading(4, 10));
     await engine.restart();
@@ -199,6 +212,19 @@ describe('a recomputation', () => {
     );
   });
 
+  test('of some periods with anchors goes on from the reading before each', async () => {
+    const since = hour(-0.25);
+    const events = [reading(0, 10), reading(25, 20), reading(49, 50), reading(73, 55)].map((each) => ({
+      ...each,
+      since,
+    }));
+    const anchored = (values: Json) => hourly(values, { period: '1d', anchor: 'since', ...filled('1h') });
+    const { define, correct, shown } = await started([anchored(OTHER)], ...events);
+    await define([anchored({ ...OTHER, ...COUNTER })]);
+    await correct('recompute', { from: hour(30), to: hour(80) });
+    expect(await shown()).toBe('-0.25:undefined 23.75:10 47.75:30 71.75:5');
+  });
+
   test('gives an open session the reading that a new counter goes on from', async () => {
     const { engine, define, correct, release, shown } = await started([hourly(OTHER)], reading(90, 10));
     await engine.send(reading(100, 25));
@@ -223,6 +249,16 @@ describe('a recomputation', () => {
     await correct('recompute', { from: hour(1), to: hour(2) });
     expect(await shown()).toBe(expected);
   });
+});
+
+test('a correction keeps the reading that a period goes on from, once the period before has expired', async () => {
+  const { engine, release, apply } = await correcting([hourly(COUNTER)], { keepEvents: '1d', retention: '1d' });
+  await release(reading(90, 10));
+  await engine.pass('2d');
+  await release(reading(140, 25), reading(140.5, 99));
+  await apply('retract', { where: 'v == 99' });
+  await apply('recompute', { from: hour(140) });
+  expect(await engine.results()).toMatchObject([{ x: 15 }]);
 });
 
 describe('the events behind', () => {
