@@ -80,3 +80,26 @@ test('an Editor may leave out "send" where nothing is ever revised, and is told 
   }
   expect(answers).toEqual([403, 200, 403, 409]);
 });
+
+test('the differences of filled periods add up when a late reading moves growth between them', async () => {
+  const receiver = await startReceiver();
+  const outputs = [{ name: 'difference', send: 'difference', webhook: { url: receiver.url } }];
+  const values = { grown: { op: 'increase', field: 'v' }, area: { op: 'integral', field: 'v', per: 'hour' } };
+  const aggregate = { groupBy: 'k', period: 'hour', fill: { for: '90m' }, values };
+  const engine = await TestEngine.running([{ aggregate }], { ...ON_EVENT_TIME, outputs });
+  for (const [hour, v] of [
+    [-9, 10],
+    [-6, 50],
+    [-8, 30],
+  ]) {
+    await engine.send({ k: 7, v, t: at(3600 * hour) });
+    await engine.act('flush');
+  }
+  await settled(engine, 'difference');
+  const sumOf = (read) => receiver.taken.reduce((sum, result) => sum + read(result), 0);
+  expect([sumOf(({ grown }) => grown), sumOf(({ area }) => area), sumOf(({ meta }) => meta.count)]).toEqual([
+    40, 130, 3,
+  ]);
+  expect(new Set(receiver.taken.map(({ meta }) => meta.id)).size).toBe(receiver.taken.length);
+  expect(receiver.taken.filter(({ meta }) => meta.revision > 1).length).toBeGreaterThan(1);
+});

@@ -185,6 +185,28 @@ describe('answers as a single engine does', () => {
     });
   });
 
+  test.each([
+    ['counted', { period: 'year' }],
+    ['sliding', { period: '30d', every: 'day' }],
+  ])('for counters and ties in open sessions and the period so far: %s', async (name, settings) => {
+    const values = { grown: { op: 'increase', field: 'price' }, last: { op: 'last', field: 'price' } };
+    const shops = await twins(name, [basket({ ...settings, values })], ordersOf(12));
+    await both(shops, (shop) => shop.act('flush', { search: 'c1' }));
+    await both(shops, (shop) => shop.send(ordersOf(6)));
+    await shops.spread.aggregator();
+    for (const queryType of ['sessionValues', 'periodSoFar']) {
+      await both(shops, (shop) => shop.query({ queryType }));
+      const filters = [{ field: 'customer', values: ['c1'] }];
+      const frames = await shops.spread.query({ queryType, filters });
+      // 0.2, 1.4, 2.6, and after a reset 0.2, 0.8, 1.4.
+      expect(frames.map(({ fields }) => fields[0].values)).toEqual([[3.8], [1.4]]);
+    }
+    await both(shops, async (shop) => {
+      const { items } = await shop.sessions({ sort: '-values.grown', limit: 3 });
+      return items.map(({ values: { grown } }) => grown);
+    });
+  });
+
   test('for the ends of requests and of buffers, and for scripts', async () => {
     const perBatch = {
       name: 'sum',

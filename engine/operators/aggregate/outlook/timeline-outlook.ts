@@ -45,7 +45,7 @@ export class TimelineOutlook implements Outlook {
     // A group's track may end and begin again between two slices.
     const seen = new Set<string>();
     return this.forecasts(
-      timeline.tracks.all(),
+      timeline.tracks.inMemory(),
       nowMs,
       (track) => {
         const open = track.earliestOpen((id) => host.table.find(id));
