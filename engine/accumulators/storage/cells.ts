@@ -5,6 +5,7 @@ import { type BoxCodec, Boxes } from './boxes';
 import { KeySetLog } from './key-set-log';
 import { KeySets } from './key-sets';
 import { RecordLists } from './record-lists';
+import { RecordLog } from './record-log';
 
 type Content = readonly [numbers: Uint8Array, boxes: ReadonlyArray<readonly Stored[]>, parts: readonly Uint8Array[]];
 
@@ -22,7 +23,7 @@ export class Cells {
   width = 0;
   readonly parts: GrowingPart[] = [];
   private capacity = 0;
-  private readonly logs: Array<KeySetLog | RecordLists> = [];
+  private readonly logs: Array<KeySetLog | RecordLog> = [];
   private readonly boxes: Array<Boxes<unknown>> = [];
   private readonly empty: number[] = [];
 
@@ -48,7 +49,7 @@ export class Cells {
   claimLists(): RecordLists {
     const lists = new RecordLists();
     this.parts.push(lists);
-    this.logs.push(lists);
+    this.logs.push(new RecordLog(lists));
     return lists;
   }
 

@@ -16,13 +16,7 @@ const enum Header {
   width,
 }
 
-/** A run is the place of its slot, the list's length, the run's first record, and how many follow. */
-const RUN_HEADER_WORDS = 4;
-
-/**
- * For each slot, a list of records of one size, in a slab. The log gets runs of records with their positions, so one
- * that is replayed twice does no harm.
- */
+/** For each slot, a list of records of one size, in a slab. */
 export class RecordLists {
   /** The records of all the lists. */
   size = 0;
@@ -91,79 +85,21 @@ export class RecordLists {
     this.resize(slot, length - count);
   }
 
-  takeChanges(slots: Int32Array): { content: Uint8Array; entries: number } {
-    const changes = this.runsOf(slots, Infinity, (slot) => {
-      const [length, unlogged] = [this.sizeOf(slot), this.get(slot, Header.unlogged)];
-      return unlogged < length || length !== this.get(slot, Header.loggedLength) ? unlogged : -1;
-    });
-    slots.forEach((slot) => this.markLogged(slot));
-    return changes;
-  }
-
-  copy(slots: Int32Array, from: number, to: number): Uint8Array {
-    return this.runsOf(slots, to, (slot) => (from < this.sizeOf(slot) ? from : -1)).content;
-  }
-
-  /** Returns how many records there were. */
-  replay(content: Uint8Array, slots: Int32Array): number {
-    // A copy, since the words of a stored row need not be aligned.
-    const words = new Int32Array(new Uint8Array(content).buffer);
-    let entries = 0;
-    for (let at = 0; at < words.length;) {
-      const slot = slots[words[at] as number] as number;
-      const count = words[at + 3] as number;
-      if (slot >= 0) {
-        this.resize(slot, words[at + 1] as number);
-        this.markLogged(slot);
-      }
-      if (slot >= 0 && count > 0) {
-        const into = this.startOf(slot) + RECORD_WORDS * (words[at + 2] as number);
-        copyRecords(words, at + RUN_HEADER_WORDS, this.pageOf(slot).words, into, count);
-      }
-      at += RUN_HEADER_WORDS + RECORD_WORDS * count;
-      entries += count;
+  /** The first record that the log lacks, or -1 if it has the list as it is. From then on it counts as logged. */
+  takeUnlogged(slot: number): number {
+    const length = this.sizeOf(slot);
+    const unlogged = this.get(slot, Header.unlogged);
+    if (unlogged === length && length === this.get(slot, Header.loggedLength)) {
+      return -1;
     }
-    return entries;
+    this.set(slot, Header.unlogged, length);
+    this.set(slot, Header.loggedLength, length);
+    return unlogged;
   }
 
-  /** `firstOf` gives where a slot's run begins, or -1 if it has none. */
-  private runsOf(
-    slots: Int32Array,
-    to: number,
-    firstOf: (slot: number) => number
-  ): { content: Uint8Array; entries: number } {
-    const firsts = slots.map(firstOf);
-    const countAt = (place: number): number =>
-      Math.min(to, this.sizeOf(slots[place] as number)) - (firsts[place] as number);
-    let [runs, entries] = [0, 0];
-    for (let place = 0; place < slots.length; place++) {
-      if ((firsts[place] as number) >= 0) {
-        runs++;
-        entries += countAt(place);
-      }
-    }
-    const words = new Int32Array(RUN_HEADER_WORDS * runs + RECORD_WORDS * entries);
-    for (let place = 0, at = 0; at < words.length; place++) {
-      const slot = slots[place] as number;
-      const first = firsts[place] as number;
-      if (first >= 0) {
-        const count = countAt(place);
-        words[at++] = place;
-        words[at++] = this.sizeOf(slot);
-        words[at++] = first;
-        words[at++] = count;
-        if (count > 0) {
-          copyRecords(this.pageOf(slot).words, this.startOf(slot) + RECORD_WORDS * first, words, at, count);
-        }
-        at += RECORD_WORDS * count;
-      }
-    }
-    return { content: new Uint8Array(words.buffer), entries };
-  }
-
-  private resize(slot: number, length: number): void {
+  resize(slot: number, length: number): void {
     if (length > this.get(slot, Header.capacity)) {
-      this.move(slot, 2 ** (32 - Math.clz32(length - 1)));
+      this.move(slot, capacityFor(length));
     }
     this.size += length - this.sizeOf(slot);
     this.largest = Math.max(this.largest, length);
@@ -180,11 +116,6 @@ export class RecordLists {
     }
     this.set(slot, Header.address, address);
     this.set(slot, Header.capacity, capacity);
-  }
-
-  private markLogged(slot: number): void {
-    this.set(slot, Header.unlogged, this.sizeOf(slot));
-    this.set(slot, Header.loggedLength, this.sizeOf(slot));
   }
 
   private get(slot: number, word: Header): number {
@@ -205,4 +136,10 @@ function copyRecords(from: Int32Array, start: number, into: Int32Array, at: numb
   for (let word = 0; word < length; word++) {
     into[at + word] = from[start + word] as number;
   }
+}
+
+/** A power of two. Short lists skip every other one, since moving them costs more than their room. */
+function capacityFor(length: number): number {
+  const bits = 32 - Math.clz32(length - 1);
+  return 2 ** (bits < 6 ? bits + (bits & 1) : bits);
 }
