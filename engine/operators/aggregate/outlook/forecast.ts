@@ -86,7 +86,7 @@ export class Forecast {
     if (!isReleased(firstStep)) {
       this.recent = [];
     } else if (!isLate && newest && nanosToMs(newest.end) > doubtUpToMs) {
-      this.recent = undefined;
+      this.recent = slider?.stepsFrom(track, nanosToMs(firstStep.start));
     }
     this.cost += (reach.steps ?? 1) * (this.recent ? STEP_COST : 1);
   }

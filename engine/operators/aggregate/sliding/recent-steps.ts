@@ -74,6 +74,21 @@ export class RecentSteps {
     this.parts().forEach((slot) => table.merge(0, this.table.states, slot));
   }
 
+  /** Puts the steps from this time on in slot 0, and gives their count of events. Undefined if there are none. */
+  mergeFrom(startMs: number, into: AccumulatorTable): number | undefined {
+    const { table, slots, totals, dropping, blockLength } = this;
+    const at = slots.findIndex((slot) => table.startMsOf(slot) >= startMs);
+    if (at < 0) {
+      return undefined;
+    }
+    const nextBlock = Math.max(0, Math.ceil((at - dropping) / blockLength));
+    const before = slots.slice(at, at < dropping ? at + 1 : dropping + nextBlock * blockLength);
+    const parts = [...before, ...totals.slice(nextBlock)];
+    into.clear(0);
+    parts.forEach((slot) => into.merge(0, table.states, slot));
+    return parts.reduce((count, slot) => count + table.countOf(slot), 0);
+  }
+
   /** The slots that together hold each step once. */
   private parts(): readonly number[] {
     return this.dropping > 0 ? [this.slots[0] as number, ...this.totals] : this.totals;

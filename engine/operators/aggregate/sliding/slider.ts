@@ -79,6 +79,13 @@ export class Slider implements Cache {
     return recent;
   }
 
+  /** The group's released steps from this time on, as one or none. Undefined if they must be read. */
+  stepsFrom(track: Track, startMs: number): Array<Pick<Step, 'count' | 'states'>> | undefined {
+    const recent = this.recent.get(track);
+    const count = recent?.mergeFrom(startMs, this.table);
+    return recent && (count === undefined ? [] : [{ count, states: this.table.save(0) }]);
+  }
+
   forget(track: Track): void {
     this.recent.get(track)?.release();
     this.recent.delete(track);
