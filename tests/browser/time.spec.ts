@@ -120,5 +120,6 @@ streams:
   await openTab(page, 'Results');
   await expect(rowsOf(page, 'Results').first()).not.toContainText('Filled');
   await expect(rowsOf(page, 'Results').last()).toContainText('Filled');
+  await expect(page.getByRole('figure', { name: 'avg over time' })).toBeVisible();
   await checkView('filled', page.getByRole('columnheader', { name: 'End' }));
 });

@@ -138,3 +138,16 @@ test('a retry and a re-send that race count once', async () => {
   expect((await shop.results()).map(({ id }) => id).sort((one, other) => one - other)).toEqual(ids);
   expect(await shop.get('streams/orders/rejected')).toMatchObject({ items: [], waiting: 0 });
 });
+
+test('items carry their times past a deduplicate on either side, and one is mended alone', async () => {
+  const shop = shopAt(engine, 'lists');
+  const near = { name: 'near', deduplicate: { by: 'product', within: '3s' } };
+  await shop.define([ONCE, { name: 'split', unnest: 'lines' }, near, VALID], { time: { field: 't' } });
+  const line = (seconds, price) => ({ product: 'p', t: `2024-05-01T10:00:${seconds}Z`, price });
+  const batch = { id: 1, lines: [line(10, 1), line(12, 2), line(20, -3), line(30, 4)] };
+  await shop.send([batch, batch]);
+  const [{ id, event }] = (await shop.get('streams/orders/rejected')).items;
+  await shop.post('streams/orders/rejected/resend', { ids: [id], event: { ...event, price: 3 } });
+  await shop.send([{ id: 2, lines: [line(21, 5)] }]);
+  expect((await shop.results()).map(({ price }) => price)).toEqual([1, 4, 3]);
+});

@@ -39,7 +39,7 @@ function describe(
 function StepsNote({ settings: { every, fill } }: { settings: AggregateDefinition }): ReactElement | null {
   return every === undefined && fill === undefined ? null : (
     <Text element="p" color="secondary">
-      {every && 'A session takes the events of one step, and gives the result of the period that ends with it. '}
+      {every && 'A session takes the events of one step. Its values are those of the whole period that ends with it. '}
       An empty session belongs to a silent group that is still owed a result. Delete it to end that group&apos;s results
       until its next event.
     </Text>
@@ -79,12 +79,7 @@ export function InspectTab({ solution: text }: TabProps): ReactElement {
             <MissingPartitions aggregators={[aggregator]} />
             <Overview aggregators={[aggregator]} />
             {settings && <StepsNote settings={settings} />}
-            <SessionList
-              key={aggregatorName(aggregator)}
-              solution={solution}
-              aggregator={aggregator}
-              slides={settings?.every !== undefined}
-            />
+            <SessionList key={aggregatorName(aggregator)} solution={solution} aggregator={aggregator} />
           </>
         ) : (
           <Empty title="This solution has no such aggregator">

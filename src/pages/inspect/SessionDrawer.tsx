@@ -11,6 +11,7 @@ import { Section } from '../../components/Section';
 import { Timestamp } from '../../components/Time';
 import { useSession } from '../../data/sessions';
 import { useHasRole } from '../../data/status';
+import { counted } from '../../format/numbers';
 import { formatTime } from '../../format/times';
 import { groupText } from '../../format/values';
 import { EventsBehind } from '../events/EventsBehind';
@@ -32,6 +33,8 @@ export function SessionDrawer({ solution, aggregator, id, onAction, onClose }: P
   const query = useSession(solution, aggregator, id);
   const canAct = useHasRole('Editor');
   const { zone } = aggregator;
+  const spanOf = ({ start, end }: Pick<SessionView, 'start' | 'end'>): string =>
+    `${formatTime(start, zone)} to ${formatTime(end, zone)}`;
 
   const details = (session: SessionView): ReactElement => (
     <>
@@ -46,8 +49,11 @@ export function SessionDrawer({ solution, aggregator, id, onAction, onClose }: P
       <Facts
         facts={{
           Group: groupText(session.group) || undefined,
-          Covers: `${formatTime(session.start, zone)} to ${formatTime(session.end, zone)} (${zone})`,
+          Covers: `${spanOf(session)} (${zone})`,
           Events: session.buffer ? <Progress session={session} /> : <EventCount session={session} />,
+          'Sliding period':
+            session.slidingPeriod &&
+            `${spanOf(session.slidingPeriod)}, with ${counted(session.slidingPeriod.count, 'event')}`,
           Created: <Timestamp time={session.createdAt} />,
           Updated: <Timestamp time={session.updatedAt} />,
           Timeout: <Timeout session={session} />,

@@ -29,11 +29,9 @@ import type { InspectKey } from './url';
 export function SessionList({
   solution,
   aggregator,
-  slides,
 }: {
   solution: string;
   aggregator: AggregatorSummary;
-  slides: boolean;
 }): ReactElement {
   const [url, setUrl] = useUrlState<InspectKey>();
   const { group, start, sort = 'createdAt' } = url;
@@ -83,7 +81,7 @@ export function SessionList({
   };
 
   const list = ({ items, total }: SessionPage): ReactElement => {
-    const columns = sessionColumns(aggregator, items, slides, {
+    const columns = sessionColumns(aggregator, items, {
       onGroup: (field, value) => setUrl({ group: withGroupValue(group, field, value) }),
       onStart: (start) => setUrl({ start }),
     });

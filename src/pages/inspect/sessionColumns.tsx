@@ -5,6 +5,7 @@ import { fieldColumns } from '../../components/table/fieldColumns';
 import type { Column } from '../../components/table/Table';
 import { Elapsed, Timestamp } from '../../components/Time';
 import { Value } from '../../components/Value';
+import { formatCount } from '../../format/numbers';
 
 import { EventCount, Progress, Timeout } from './SessionState';
 
@@ -19,10 +20,9 @@ type SessionColumn = Column<SessionView>;
 export function sessionColumns(
   aggregator: AggregatorSummary,
   sessions: SessionView[],
-  slides: boolean,
   { onGroup, onStart }: Filters
 ): SessionColumn[] {
-  const { groupBy, kind, period, zone } = aggregator;
+  const { groupBy, kind, period, every, zone } = aggregator;
   const groups = groupColumns<SessionView>(groupBy, ({ group }) => group, onGroup).map(
     (column, index): SessionColumn => (index === 0 ? { ...column, id: 'group', sortBy: 'engine' } : column)
   );
@@ -51,18 +51,18 @@ export function sessionColumns(
           align: 'right',
           cell: (session) => <EventCount session={session} />,
         };
-  const end: SessionColumn = {
-    id: 'end',
-    header: 'End',
-    sortBy: 'engine',
-    cell: ({ end }) => <Timestamp time={end} zone={zone} />,
+  const inPeriod: SessionColumn = {
+    id: 'inPeriod',
+    header: 'Events in the period',
+    align: 'right',
+    cell: ({ slidingPeriod }) => slidingPeriod && formatCount(slidingPeriod.count),
   };
 
   return [
     ...groups,
     {
       id: 'start',
-      header: `${period === null || slides ? 'Start' : 'Period'} (${zone})`,
+      header: `${every ? 'Step' : period === null ? 'Start' : 'Period'} (${zone})`,
       sortBy: 'engine',
       cell: ({ start }) => (
         <Filterable by="period" onFilter={() => onStart(start)}>
@@ -70,9 +70,9 @@ export function sessionColumns(
         </Filterable>
       ),
     },
-    ...(slides ? [end] : []),
     ...(kind === 'script' ? [data] : values),
     count,
+    ...(every ? [inPeriod] : []),
     {
       id: 'createdAt',
       header: 'Created',
