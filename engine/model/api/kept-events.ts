@@ -42,7 +42,9 @@ const keptEventSchema = z.object({
     .array(z.object({ item: z.string().describe('Such as `2/5`, the second of five.'), fate: fateSchema }))
     .optional()
     .describe('After an `unnest`: those of its items that have counted nowhere.'),
-  event: z.unknown().describe('As it was sent or mended, or just the item that was; its text if it cannot be read.'),
+  event: z
+    .unknown()
+    .describe('As it was sent or mended, perhaps with only a re-sent item in its list; its text if it cannot be read.'),
   resendOf: z.int().optional().describe('The number of the rejected event that was re-sent or mended as this one.'),
   original: z.unknown().optional().describe('That event, if this one differs from it.'),
   retracted: z.object({ by: z.string(), at: timestampSchema, reason: z.string().nullable() }).optional(),

@@ -133,7 +133,7 @@ test('kept events know what became of each item, through a mend, a recomputation
     },
     { fate: 'counted', itemsNotCounted: [{ item: '1/2', fate: 'duplicate' }] },
     { fate: 'duplicate' },
-    { fate: 'counted', resendOf: 1, time: '2024-05-01T10:00:00.000Z', event: { id: 1, n: 2, v: 2 } },
+    { fate: 'counted', resendOf: 1, time: '2024-05-01T10:00:00.000Z', event: { id: 1, items: [{ n: 2, v: 2 }] } },
   ]);
   const behind = async ({ meta }) => (await kept(engine, `result=${meta.key}`)).map(({ number }) => number);
   expect(await Promise.all((await engine.results()).map(behind))).toEqual([[1, 2, 4], [1]]);
@@ -163,4 +163,35 @@ test('a recomputation lists and clears single items, and judges them by a new de
   await define([SPLIT, PRICE, once('once', 'k'), per('day')]);
   await apply('recompute');
   expect([await current(), await waiting(engine)]).toEqual([['05-01 a 1', '05-01 b 2', '05-01 c 4'], []]);
+});
+
+test('a re-sent item is re-priced and retracted with its event, whose id it has overridden', async () => {
+  const cost = { name: 'cost', map: { v: 'v * price' } };
+  const { engine, define, release, current, apply, table } = await correcting([PRICE, SPLIT, VALID, cost, per('day')]);
+  await table([{ k: 'a', price: 1 }]);
+  await engine.send({ id: 'batch', k: 'a', items: [item('01', 1, { id: 1 }), item('01', -2, { id: 2 })] });
+  await mend(engine, { v: -3 });
+  await mend(engine, { v: 2 });
+  await release();
+
+  await table([{ k: 'a', price: 10 }]);
+  await define([once('batches', 'id'), PRICE, SPLIT, VALID, cost, per('day')]);
+  await apply('recompute');
+  expect([await current(), await waiting(engine)]).toEqual([['05-01 a 30'], []]);
+  await apply('retract', { where: 'id == "batch"' });
+  expect(await current()).toEqual([]);
+});
+
+test('an item of a list that a function has made is kept by itself', async () => {
+  const { engine, release, current, apply } = await correcting([
+    { map: { items: 'json(text)' } },
+    SPLIT,
+    VALID,
+    per('day'),
+  ]);
+  await engine.send({ k: 'a', text: JSON.stringify([item('01', 1), item('02', -2)]) });
+  await mend(engine, { v: 2 });
+  await release();
+  await apply('recompute');
+  expect(await current()).toEqual(['05-01 a 1', '05-02 a 2']);
 });

@@ -24,8 +24,11 @@ export interface Resend {
   back?: number | undefined;
   isMended?: boolean | undefined;
   resumption?: Resumption | undefined;
-  /** Set if it is one item of its first form. Its way begins where that was split, with this time if it had one there. */
-  item?: (Start & { via: Via; time: string | null }) | undefined;
+  /**
+   * Set if it is one item of its first form: where that was split, and the time if it had one there. It is kept as that
+   * event with no other item in the list, or else as the event that it had become.
+   */
+  item?: (Start & { via: Via; time: string | null; isInList?: boolean }) | undefined;
 }
 
 /** All that is known of a segment's events besides their text, in order of number. */

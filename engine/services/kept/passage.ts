@@ -163,17 +163,17 @@ export class Passage implements Exchange {
     } else if (message.kind === 'events' && stage?.step.aggregator) {
       this.handOn(message.batch, stage.stream, (batch) => this.sink.reach(stage, batch));
     } else if (message.kind === 'events' && stage?.step.deduplicator) {
-      this.deduplicate(stage, message.batch, message.skipped);
+      this.deduplicateUnlessPart(stage, message.batch, message.skipped);
     } else if (message.kind === 'hold' && this.judging.has(address)) {
       solution.exchange.send(address, message, context);
     }
   }
 
-  /** A re-sent item has no list any more, so it sets out from where that was split. */
+  /** A re-sent item that is kept without its list sets out from where that was split. */
   private afterSplit(row: number): Resumption | undefined {
     const { item } = this.batch.resends?.[row] ?? {};
     const stream = item && this.staging.solution.streamWithId(item.stream);
-    if (!item || !stream) {
+    if (!item || item.isInList || !stream) {
       return undefined;
     }
     const from = indexAfter(stream, item.after);
@@ -210,6 +210,25 @@ export class Passage implements Exchange {
     if (counted.rows.length > 0) {
       taker(counted);
     }
+  }
+
+  /** An event that is kept again for one of its items has the id of its first form, and is no copy of that. */
+  private deduplicateUnlessPart(stage: Stage, batch: TimedBatch, skipped: readonly string[] | undefined): void {
+    const { resends } = this.batch;
+    if (!resends) {
+      return this.deduplicate(stage, batch, skipped);
+    }
+    const ownRow = this.rowsOf(batch);
+    splitAt(
+      batch,
+      (row) => (resends[ownRow(row)]?.item?.isInList && this.isBeforeSplit(batch, row)) || undefined,
+      (run) => this.deduplicate(stage, run, skipped),
+      (row) => pass(stage.stream, stage.index + 1, withRows(batch, Int32Array.of(row)), this.context, skipped)
+    );
+  }
+
+  private isBeforeSplit({ trails }: Batch, row: number): boolean {
+    return trails.origin(row)?.start.after.length === 0;
   }
 
   /** What it decided of an event stands. One that it has never seen is judged now, by the times of arrival. */

@@ -11,7 +11,7 @@ import { runReader } from '../../partition/kept/runs';
 import type { Resend } from '../../partition/kept/segment';
 import type { Transaction } from '../../partition/transaction';
 import { streamSite } from '../../plan/scope';
-import { type Way, streamsAlong, withLegsInto } from '../../plan/ways';
+import { type Way, streamsAlong } from '../../plan/ways';
 import type { Store } from '../../store/store';
 import type { SavedRejection } from '../../streams/rejected/saved-rejection';
 import { viaIn } from '../../streams/rejected/saved-trail';
@@ -22,6 +22,7 @@ import { stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 
 import { markEach } from './marks';
+import { narrowedTo, splitOf } from './resent-items';
 import { Shelf } from './segments';
 import { readerOf } from './settings';
 
@@ -63,20 +64,6 @@ export function readRecord(reader: RecordReader, { form, bytes }: Pick<KeptRecor
   return reader.read(form, new Utf8(bytes), Int32Array.of(0, bytes.length));
 }
 
-/** Where an item was split from an event that no session had held. */
-function splitOf(listedIn: Stream, { item: { origin, via = '' } }: Rejected): Resend['item'] {
-  const steps = streamsAlong(listedIn, via).flatMap((stream) => stream.steps.map((step) => ({ stream, step })));
-  const isStart = ({ stream, step }: (typeof steps)[number]): boolean =>
-    stream.id === origin?.start.stream && step.id === origin.start.after.at(-1);
-  const way = steps.slice(0, steps.findIndex(isStart) + 1);
-  const last = way.at(-1);
-  if (!origin || last?.step.traits.splits === undefined || way.some(({ step }) => step.aggregator)) {
-    return undefined;
-  }
-  const above = new Set(way.map(({ stream }) => stream.id));
-  return { ...origin.start, via: withLegsInto(via, (id) => above.has(id)), time: null };
-}
-
 /** The event as it was sent to `root`. Undefined for a result, and for what a window has held. */
 function asSent(root: Stream, listedIn: Stream, { event, item, passed }: Rejected): Fields | string | undefined {
   const { origin } = item;
@@ -108,14 +95,26 @@ export async function keepAgain(store: Store, hosted: Hosted, listedIn: Stream, 
   const [records, reader] = [await recordsWith(new Shelf(store, hosted, root), numbers), readerOf(root)];
   const [pieces, arrivedMs]: [BlockEvents[], Array<number | undefined>] = [[], []];
   const forms: Array<Pick<Resend, 'item'> & { first: number | undefined; isMended: boolean }> = [];
+  // The items of one event come one after another, and it is read once for them all.
+  let last: { record: KeptRecord; data: Fields } | undefined;
+  const outerOf = (record: KeptRecord): Fields => {
+    if (last?.record !== record) {
+      const events = readRecord(reader, record);
+      last = { record, data: events.unreadable.has(0) ? {} : events.data(0) };
+    }
+    return last.data;
+  };
 
   const places = returns.map((each) => {
     const { rejected, kept, mended } = each;
-    const item = keeps ? splitOf(listedIn, rejected) : undefined;
-    const sent = item ? rejected.item.origin?.data : keeps ? asSent(root, listedIn, rejected) : undefined;
+    const split = keeps ? splitOf(listedIn, rejected, mended !== undefined) : undefined;
+    const sent = split ? rejected.item.origin?.data : keeps ? asSent(root, listedIn, rejected) : undefined;
     const record = records.get(kept ?? 0);
-    // An item is kept by itself.
-    const own = item ? undefined : record;
+    const inList =
+      record && split?.list !== undefined
+        ? narrowedTo(outerOf(record), split.list, { nth: each.nth, listed: sent as Fields, mended })
+        : undefined;
+    const own = split ? undefined : record;
     const json = (data: unknown): Pick<KeptRecord, 'form' | 'bytes'> => ({
       form: JSON_FORM,
       bytes: Buffer.from(stringifyJson(data)),
@@ -123,7 +122,7 @@ export async function keepAgain(store: Store, hosted: Hosted, listedIn: Stream, 
     if (sent === undefined) {
       return undefined;
     }
-    let events = readRecord(reader, mended ? json(mended) : (own ?? json(sent)));
+    let events = readRecord(reader, (inList ?? mended) ? json(inList ?? mended) : (own ?? json(sent)));
     const read = events.unreadable.get(0) ?? events.data(0);
     if (read instanceof Unreadable) {
       if (typeof sent === 'string') {
@@ -135,6 +134,7 @@ export async function keepAgain(store: Store, hosted: Hosted, listedIn: Stream, 
     }
     const time = root.readTime ? undefined : (rejected.item.origin?.time ?? rejected.item.time);
     arrivedMs.push(time === undefined ? record?.arrivedMs : nanosToMs(time));
+    const item = split && { ...split.start, isInList: inList !== undefined && !(read instanceof Unreadable) };
     forms.push({ first: record?.first, isMended: mended !== undefined || (record?.isMended ?? false), item });
     return pieces.push(events) - 1;
   });
