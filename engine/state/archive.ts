@@ -171,14 +171,15 @@ export class Archive implements Journal {
     this.isChanged = true;
   }
 
-  /** Whether the buffer has a record from no later than this steady time. */
-  buffersUpTo(stampMs: number): boolean {
-    return (this.chunks[0]?.[4] ?? Infinity) <= stampMs;
+  /** Whether the buffer begins with records that were filed by this steady time, for times up to `pastMs`. */
+  buffersUpTo(stampMs: number, pastMs = Infinity): boolean {
+    const [, , , toMs = Infinity, atMs = Infinity] = this.chunks[0] ?? [];
+    return atMs <= stampMs && toMs <= pastMs;
   }
 
   /** Drops those. No page may be left, since an older record would take their place. */
-  expireBuffer(stampMs: number): void {
-    while (this.buffersUpTo(stampMs)) {
+  expireBuffer(stampMs: number, pastMs?: number): void {
+    while (this.buffersUpTo(stampMs, pastMs)) {
       const [records, , fromMs, toMs] = this.chunks.shift() as Chunk;
       this.chunkBytes -= records.length;
       this.loggedChunks = -1;
