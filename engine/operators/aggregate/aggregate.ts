@@ -185,7 +185,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   release(session: AggregateSession, cause: ReleaseReason, context: StreamContext): void {
     const { wholes, table, sessions } = this;
     const reason = cause === 'end' && this.definition.close.batchEnd && !this.closesWithBatch ? 'batchEnd' : cause;
-    const cost = this.costOf(session);
+    const cost = this.ownCostOf(session);
     if (this.timeline) {
       this.timeline.release(session, reason, context);
       return this.emitter.added(cost, context);
@@ -211,11 +211,9 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     return this.timeline?.followUps.turnsOf(session, reason, nowMs) ?? [session];
   }
 
-  /** Its result carries all that it holds, and all that an earlier revision held. */
   override costOf(session: AggregateSession): number {
-    const { id, states, slot } = session;
-    const period = this.settings.rules.periodOf(session);
-    return 1 + states.entriesOf(slot) / 16 + ((period && this.wholes?.costOf(id, period.startMs)) ?? 0);
+    const { timeline, settings } = this;
+    return this.ownCostOf(session) + (timeline?.costOf(session, settings.rules.periodOf(session) as Period) ?? 0);
   }
 
   override resultOf(session: AggregateSession, reason: ReleaseReason): StreamResult {
@@ -312,6 +310,13 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
 
   protected keepsStatesOf(previous: this): boolean {
     return this.valuesText === previous.valuesText;
+  }
+
+  /** Its result carries all that it holds, and all that an earlier revision held. */
+  private ownCostOf(session: AggregateSession): number {
+    const { id, states, slot } = session;
+    const period = this.settings.rules.periodOf(session);
+    return 1 + states.entriesOf(slot) / 16 + ((period && this.wholes?.costOf(id, period.startMs)) ?? 0);
   }
 
   private keepAfter(previous: Keeping | undefined): Keeping {

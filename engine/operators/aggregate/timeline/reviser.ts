@@ -3,7 +3,7 @@ import type { ReleaseReason } from '../../../model/api/results';
 import type { Interval } from '../../../periods/periods';
 import type { Aggregator } from '../../../sessions/aggregator';
 import type { Span } from '../../../state/archive';
-import type { Loading } from '../../../state/loading';
+import { type Loading, chanceToPause } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
 import type { Slider } from '../sliding/slider';
 import type { Prelude } from '../wholes/corrector';
@@ -19,6 +19,9 @@ import type { Track } from './track';
 
 /** As many groups as are swept side by side. */
 const GROUPS_AT_ONCE = 2048;
+
+/** As many results as are handed on between two chances to pause. */
+const RESULTS_AT_ONCE = 1024;
 
 /** Holds back the changes to a timeline's wholes until it has worked out what follows from them. */
 export class Reviser implements Relay {
@@ -100,7 +103,11 @@ export class Reviser implements Relay {
         this.recomputed
       );
     } else {
-      wholes.publisher.handOn(drafts.sort(byStart), context);
+      drafts.sort(byStart);
+      for (let from = 0; from < drafts.length; from += RESULTS_AT_ONCE) {
+        wholes.publisher.handOn(drafts.slice(from, from + RESULTS_AT_ONCE), context);
+        yield chanceToPause(host.stateId);
+      }
     }
     for (const { track } of touches) {
       track.isTouched = false;

@@ -77,7 +77,8 @@ export class Sweep {
     const { host, touch, found, newest } = this;
     let trail = before;
     for (let period = from; ;) {
-      const passage = this.pass(period, yield* found.at(period), trail, reason);
+      const all = yield* found.at(period);
+      const passage = this.pass(period, all, trail, reason);
       const isTouched = touch.has(period);
       const isInGap = !passage && !isTouched;
       const beyondGap: Interval | undefined =
@@ -90,7 +91,9 @@ export class Sweep {
         continue;
       }
       const isLast = isInGap && host.reach.hasCounters && period.start < newest.start;
-      if (isLast || period.start === newest.start) {
+      // The track has the last reading of a period that has expired.
+      const isLost = (isLast || all.length === 0) && host.wholes.mayHaveLost(nanosToMs(newest.start));
+      if ((isLast || period.start === newest.start) && !isLost) {
         Object.assign(touch.track, trail, { lastEvent: trail.lastEvent ?? this.eventBeforeGap(from) });
       }
       if (!isTouched && !passage?.isChanged) {
@@ -125,7 +128,10 @@ export class Sweep {
     }
     // A whole that has been made again from its events has lost its prior.
     const { earlier } = (host.wholes.archive.forgotten.toMs > -Infinity && touch.at(period)) || {};
-    const own = this.usable([...(earlier ? [earlier] : []), ...(yield* found.at(period))]);
+    const isNew = host.wholes.archive.forgotten.toMs > -Infinity && touch.has(period) && !(earlier && stands(earlier));
+    // A new one comes between a reading and the period that has gone on from it.
+    const next = isNew && host.reach.hasCounters && (yield* found.nearest(period, nanosToMs(this.newest.start)));
+    const own = this.usable([...(earlier ? [earlier] : []), ...(yield* found.at(next || period))]);
     return own && host.reach.takesReadings
       ? { ...NO_TRAIL, carry: withTable(host.wholes.recipes.today, [own], (table) => table.savePrior(0)) }
       : NO_TRAIL;
@@ -133,13 +139,19 @@ export class Sweep {
 
   private trailAfter(standing: readonly Whole[]): Trail {
     const { wholes, reach } = this.host;
+    const { track, through } = this.touch;
     const own = this.usable(standing);
+    const lastEvent = standing.map(({ last }) => last).reduce((one, other) => (other > one ? other : one));
+    // The track's readings have followed the edit that has made the whole unusable.
+    if (!own && standing[0]?.period?.end === through) {
+      return { lastEvent, carry: track.carry };
+    }
     const carryIn = (table: AccumulatorTable): Trail['carry'] => {
       void (own ?? table.markGaps(0));
       return table.saveCarry(0);
     };
     return {
-      lastEvent: standing.map(({ last }) => last).reduce((one, other) => (other > one ? other : one)),
+      lastEvent,
       carry: reach.takesReadings ? withTable(wholes.recipes.today, own ? [own] : [], carryIn) : null,
     };
   }

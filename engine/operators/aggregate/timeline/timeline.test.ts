@@ -275,6 +275,63 @@ it('starts a counter afresh that was taken out and put back', async () => {
   ]);
 });
 
+it("keeps a counter's last reading through an edit of another value, and a late event from before it", async () => {
+  const engine = await TestEngine.running([hourly({ ...COUNTER, ...COUNT })], ON_EVENT_TIME);
+  await flushing(engine, reading(-9 * HOUR, 10));
+  await engine.ok(
+    'PUT',
+    S,
+    solutionOf([hourly({ ...COUNTER, ...COUNT, top: { op: 'min', field: 'v' } })], ON_EVENT_TIME)
+  );
+  await flushing(engine, reading(-8.5 * HOUR, 12));
+  await flushing(engine, reading(-7 * HOUR, 30));
+  await flushing(engine, reading(-6.5 * HOUR, 31));
+  expect((await byHour(engine, 'grown')).at(-1)).toEqual([-7, 21]);
+});
+
+describe('with a short retention', () => {
+  const BRIEF = { ...ON_EVENT_TIME, retention: '5h' };
+
+  it('shares the growth since an expired reading with a late one', async () => {
+    const engine = await TestEngine.running([hourly(COUNTER)], BRIEF);
+    await flushing(engine, reading(0, 10));
+    await engine.pass('30h');
+    await flushing(engine, reading(30 * HOUR, 27));
+    await flushing(engine, reading(20 * HOUR, 20));
+    expect(await byHour(engine, 'grown')).toEqual([
+      [20, 10],
+      [30, 7],
+    ]);
+  });
+
+  it('goes on from an expired reading, whatever comes for the time before it', async () => {
+    const engine = await TestEngine.running([hourly(COUNTER)], BRIEF);
+    await flushing(engine, reading(0, 10));
+    await engine.pass('30h');
+    await flushing(engine, reading(-5 * HOUR, 3));
+    await flushing(engine, reading(30 * HOUR, 27));
+    expect((await byHour(engine, 'grown')).at(-1)).toEqual([30, 17]);
+  });
+
+  it('gives whole results after a flush of an event that is days ahead', async () => {
+    const engine = await TestEngine.running([hourly(COUNT, { period: '2h', every: '1h' })], BRIEF);
+    await flushing(engine, reading(0, 1), reading(100 * HOUR, 1, 'ahead'));
+    await engine.pass('30h');
+    await flushing(engine, reading(30 * HOUR, 1));
+    expect((await engine.results()).map(({ meta }) => meta.partial)).toEqual([undefined, undefined]);
+  });
+});
+
+it('fills the gaps after late events a few groups at a time', async () => {
+  const engine = await TestEngine.running([hourly(COUNT, { fill: { for: '20h' } })], ON_EVENT_TIME, {
+    settings: { sliceSize: 20 },
+  });
+  await flushing(engine, reading(0, 1), reading(0, 1, 'b'));
+  await flushing(engine, reading(-50 * HOUR, 1), reading(-50 * HOUR, 1, 'b'));
+  // The results of one slice leave in the order of their periods.
+  expect((await engine.results()).map(({ k }) => k).join('')).toBe(`ab${'a'.repeat(21)}${'b'.repeat(21)}`);
+});
+
 it('gives first revisions for old readings that come shuffled in one request', async () => {
   const engine = await TestEngine.running([hourly(COUNTER, { fill: { for: '2h' } })], ON_EVENT_TIME);
   await engine.send(...[-4, -20, -9, -10, -5].map((hour) => reading(hour * HOUR + 59 * -hour, 100 + hour)));

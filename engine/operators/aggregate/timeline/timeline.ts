@@ -22,6 +22,9 @@ import type { Tracks } from './tracks';
 
 type AggregateSession = Session<AccumulatorTable>;
 
+/** What it costs to read a step from the archive, as a share of a release. */
+const STEP_COST = 1 / 8;
+
 export interface TimelineHost extends Aggregator<AccumulatorTable> {
   readonly sessions: OpenSessions;
   /** Adds a first revision to what is outgoing. */
@@ -70,6 +73,18 @@ export class Timeline {
     const { lagMs, updatedAtMs, backfill } = session;
     host.close(session, 'released');
     followUps.goOn(track, { lagMs, updatedAtMs, backfill }, context.nowMs);
+  }
+
+  /** What the reviser will do for the session. It works out a whole slice at once, in memory, so that must be short. */
+  costOf(session: AggregateSession, { interval, startMs, endMs }: Period): number {
+    const track = this.reviser && this.tracks.find(session.key, interval);
+    if (!track || this.isNext(track, interval)) {
+      return 0;
+    }
+    const { fillNs = 0n, steps = 0 } = this.reach;
+    const newestMs = Math.max(track.doubtUpToMs, track.newest ? nanosToMs(track.newest.start) : -Infinity);
+    const reached = Math.min(Math.abs(newestMs - startMs), nanosToMs(fillNs) + steps * (endMs - startMs));
+    return reached / (endMs - startMs) + steps * STEP_COST;
   }
 
   /** `close` removes the session. Deleting an empty one ends the filling of its group, until that has another event. */
