@@ -13,9 +13,9 @@ const STEPS_A_PERIOD = 30;
 
 /** Events are a millisecond apart, so a step holds 10,000 of them, and the keys say how many go into one result. */
 const LOADS = [
-  { name: 'dense', keys: 100, measured: 6_000_000 },
+  { name: 'dense', keys: 100, measured: 4_000_000 },
   { name: 'medium', keys: 1000, measured: 4_000_000 },
-  { name: 'sparse', keys: 10_000, measured: 1_000_000 },
+  { name: 'sparse', keys: 10_000, measured: 800_000 },
 ];
 
 /** As `Totals.checksum(key, endMs)` in bench/jvm. It is cheap, since Flink works it out on the clock. */
