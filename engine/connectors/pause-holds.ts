@@ -1,5 +1,5 @@
 import type { Hosted } from '../partition/hosted';
-import { streamsFrom } from '../plan/scope';
+import { streamsFrom } from '../plan/ways';
 
 /**
  * The streams whose sessions on event time wait because of a pause. As after a restart, they go on waiting for a while

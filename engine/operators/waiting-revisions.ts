@@ -1,6 +1,6 @@
 import type { StreamContext } from '../exchange/context';
 import type { Outline } from '../plan/outline';
-import { streamsFrom } from '../plan/scope';
+import { streamsFrom } from '../plan/ways';
 import type { Notes } from '../results/notes';
 
 /** A revision takes the place of the one before it among the rejected events too. `host` is the stream that makes it. */

@@ -4,8 +4,6 @@ import type { Via } from '../batch/via';
 import type { Outline } from './outline';
 import { legBetween, legInto, streamsFrom, withLegsInto } from './ways';
 
-export { streamsFrom, streamsTo } from './ways';
-
 /** A stream, as it is come to by one way. */
 export function streamSite({ id }: Outline, via: Via = ''): string {
   return id + via;

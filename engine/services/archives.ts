@@ -2,7 +2,7 @@ import { SECOND_MS, durationMs } from '../model/duration';
 import type { Hosted } from '../partition/hosted';
 import { type BackgroundTask, every } from '../partition/tasks/background-task';
 import type { Transaction } from '../partition/transaction';
-import { streamsFrom, streamsTo } from '../plan/scope';
+import { streamsFrom, streamsTo } from '../plan/ways';
 import type { Archive } from '../state/archive';
 import { INDEX, PAGES } from '../state/archive-pages';
 import type { Stream } from '../streams/stream';

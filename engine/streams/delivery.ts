@@ -1,5 +1,5 @@
 import type { Exchange, Message, StreamContext } from '../exchange/context';
-import { streamsFrom } from '../plan/scope';
+import { streamsFrom } from '../plan/ways';
 
 import { publish, take } from './flow';
 import { continueResending, recallAt } from './rejected/resend';

@@ -7,7 +7,7 @@ import { rejectedLedger } from '../../partition/ledgers';
 import { admitEvents } from '../../partition/memory/admission';
 import type { Runtime } from '../../partition/runtime';
 import type { Transaction } from '../../partition/transaction';
-import { streamsTo } from '../../plan/scope';
+import { streamsTo } from '../../plan/ways';
 import { timestampOf } from '../../sessions/views';
 import type { Store } from '../../store/store';
 import { asListed } from '../../streams/rejected/as-listed';

@@ -2,7 +2,7 @@ import { MINUTE_MS } from '../../model/duration';
 import type { Hosted } from '../../partition/hosted';
 import { resultsLedger } from '../../partition/ledgers';
 import type { Runtime } from '../../partition/runtime';
-import { streamsTo } from '../../plan/scope';
+import { streamsTo } from '../../plan/ways';
 import { unionOf } from '../../operators/aggregate/wholes/whole';
 import type { Span } from '../../state/archive';
 import type { Sink } from '../../streams/revisions/sinks';

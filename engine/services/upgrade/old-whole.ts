@@ -3,7 +3,7 @@ import type { StreamContext } from '../../exchange/context';
 import { fieldsOf } from '../../operators/aggregate/wholes/totals';
 import { type Totals, type Whole, spanOf } from '../../operators/aggregate/wholes/whole';
 import type { Interval } from '../../periods/periods';
-import { streamsFrom, streamsTo } from '../../plan/scope';
+import { streamsFrom, streamsTo } from '../../plan/ways';
 import { Maker } from '../../results/maker';
 import { Notes } from '../../results/notes';
 import type { Revision } from '../../results/revision';

@@ -5,7 +5,7 @@ import { Times } from '../../batch/times';
 import type { StreamContext } from '../../exchange/context';
 import type { Rejected } from '../../exchange/rejected';
 import type { Output } from '../../operators/operator';
-import { streamsTo } from '../../plan/scope';
+import { streamsTo } from '../../plan/ways';
 import { readTimes } from '../../time/column-reader';
 import { Rejection } from '../../values/errors';
 import { quoteFields } from '../../values/expect';

@@ -1,6 +1,6 @@
 import type { Origin, Start } from '../../batch/item';
 import type { Rejected, Resending } from '../../exchange/rejected';
-import { streamsFrom } from '../../plan/scope';
+import { streamsFrom } from '../../plan/ways';
 import { fieldReader } from '../../values/fields';
 import { canonicalJson } from '../../values/grouping';
 import type { Fields } from '../../values/value';

@@ -2,7 +2,7 @@ import type { Claim } from '../../batch/item';
 import type { StreamContext } from '../../exchange/context';
 import type { HoldChange, Rejected } from '../../exchange/rejected';
 import type { Deduplicate } from '../../operators/deduplicate/deduplicate';
-import { streamsTo } from '../../plan/scope';
+import { streamsTo } from '../../plan/ways';
 import type { Stream } from '../stream';
 
 /** Undefined if an edit has since taken it, or its ids, off the way to this stream. */
