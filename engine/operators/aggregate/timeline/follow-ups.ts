@@ -17,8 +17,8 @@ type Patience = Pick<Session, 'lagMs' | 'updatedAtMs' | 'backfill'>;
 
 /** Keeps an empty session open for each group that is owed a result, and has each group's sessions leave in order. */
 export class FollowUps {
-  /** Offline, the start of the newest period with an event. */
-  private horizonMs = -Infinity;
+  /** Offline, once the input has ended: the time of its newest event. */
+  private horizonMs: number | undefined;
 
   constructor(
     private readonly host: Aggregator<AccumulatorTable>,
@@ -30,9 +30,17 @@ export class FollowUps {
   /** Follows the opening or the return of a session. */
   noteOpen(session: Session): void {
     const period = this.host.boundsOf(session);
-    const startMs = nanosToMs(period.start);
-    this.tracks.of(session.key, period).noteOpen(startMs, session.id);
-    this.horizonMs = Math.max(this.horizonMs, startMs);
+    this.tracks.of(session.key, period).noteOpen(nanosToMs(period.start), session.id);
+  }
+
+  /** Comes before a release. Offline, the first is at the end of the input. */
+  findHorizon(): void {
+    const { table, setup } = this.host;
+    if (setup.isOffline && this.horizonMs === undefined) {
+      let newestMs = -Infinity;
+      table.allSlots().forEach((slot) => (newestMs = Math.max(newestMs, table.at(slot).lastMs)));
+      this.horizonMs = newestMs;
+    }
   }
 
   /** Follows a restart or an edit. */
@@ -62,7 +70,7 @@ export class FollowUps {
       return false;
     }
     const start = this.startOf(period);
-    const isPastInput = this.host.setup.isOffline && nanosToMs(start) > this.horizonMs;
+    const isPastInput = nanosToMs(start) > (this.horizonMs ?? Infinity);
     return !isPastInput && (fills(this.reach, start, track.lastEvent) || this.showsEvents(track, period));
   }
 

@@ -62,6 +62,7 @@ export class Timeline {
     const period = host.settings.rules.periodOf(session) as Period;
     const { interval } = period;
     const track = this.tracks.of(session.key, interval);
+    followUps.findHorizon();
     if (session.count > 0 || followUps.isOwed(track, interval)) {
       host.wholes?.releases(session.id, period.startMs, host.table.lastId);
       if (reviser && !this.isNext(track, interval)) {

@@ -34,6 +34,12 @@ export class Recipes {
     return succession;
   }
 
+  /** The recipe of a revision whose states were made by `own`. Today's states never go under an earlier, other meaning. */
+  forRevision(earlier: Recipe, own: Recipe): Recipe {
+    const { recipe, isAlike } = this.after(earlier);
+    return !isAlike && this.after(own).isAlike ? own : recipe;
+  }
+
   private follow(earlier: Recipe): Succession {
     const { today } = this;
     if (textOf(earlier) === textOf(today)) {

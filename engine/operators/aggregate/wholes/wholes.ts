@@ -177,7 +177,8 @@ export class Wholes {
         if (period && !earlier) {
           this.doubtUpTo(nanosToMs(period.start));
         }
-        const recipe = earlier && !context.isAfresh ? this.recipes.after(earlier.recipe).recipe : totals.recipe;
+        const recipe =
+          earlier && !context.isAfresh ? this.recipes.forRevision(earlier.recipe, totals.recipe) : totals.recipe;
         const next = stands(totals) && recipe !== totals.recipe ? merged(recipe, [totals]) : totals;
         const isPartial = !stands(totals) && (earlier?.isPartial ?? false);
         const { session, id } = this.host.newId();
