@@ -204,7 +204,7 @@ export class Player {
   }
 
   async check({ splitAt, byClock, releasesFirst, limit }) {
-    const { engine, definition, tables, sandbox } = this;
+    const { engine, definition } = this;
     if (this.isStale) {
       await (releasesFirst && this.releaseAll(byClock));
       for (const range of splitAt ? [{ from: splitAt }, { to: splitAt }] : [{}]) {
@@ -214,9 +214,7 @@ export class Player {
     }
     await this.releaseAll(byClock);
     await this.deliver();
-    const events = this.events.filter((event) => !this.retracted.has(event));
-    const expected = this.expected({ definition, tables, events, sandbox, nowMs: engine.clock.timeMs });
-    await this.audit.compare(expected, { limit, isCorrected: this.isCorrected });
+    await this.audit.compare(this.expected(), { limit, isCorrected: this.isCorrected });
     for (const { name } of definition.streams.filter(({ keepEvents }) => keepEvents)) {
       const { plan } = await engine.call('POST', `/streams/${name}/recompute`, {});
       // A window that was flushed before its end, and gave no result, gets its buffers back.
@@ -226,8 +224,15 @@ export class Player {
     }
   }
 
-  protected expected(inputs) {
-    return expectedOf(inputs);
+  /** All that the right answer depends on. */
+  protected get inputs() {
+    const { definition, tables, sandbox, engine } = this;
+    const events = this.events.filter((event) => !this.retracted.has(event));
+    return { definition, tables, events, sandbox, nowMs: engine.clock.timeMs };
+  }
+
+  protected expected() {
+    return expectedOf(this.inputs);
   }
 
   /** Returns whether no session was left to release. */

@@ -62,7 +62,16 @@ function totalsOf(results, groupFields: string[]) {
 }
 
 export function checkDifferences(differences, wholes, groupFields: string[], stream: string) {
-  const [added, kept] = [differences, lastRevisionsOf(wholes)].map((results) => totalsOf(results, groupFields));
+  // A long whole number that is shown as text may be an id, and so is sent as it is.
+  const isId = ([, value]) => typeof value === 'string' && /^-?\d{16,}$/.test(value);
+  const labels = [
+    ...groupFields,
+    ...wholes
+      .flatMap(Object.entries)
+      .filter(isId)
+      .map(([field]) => field),
+  ];
+  const [added, kept] = [differences, lastRevisionsOf(wholes)].map((results) => totalsOf(results, labels));
   ensureSameRows(added, kept, 'The differences do not add up to the last revisions', stream);
 }
 

@@ -24,6 +24,7 @@ const OVERLAPPING = ['send', 'flush', 'endBackfill', 'retract', 'restore', 'reco
 /** Makes up steps. A step is `{ type, … }`, where `type` names a method of the player. */
 export abstract class Steps {
   protected readonly events = [];
+  protected requestSizes = [1, 3, 8];
   private readonly backfillChance: number;
   private readonly selections = [];
   private readonly retracted = new Set();
@@ -70,7 +71,7 @@ export abstract class Steps {
 
   send() {
     const { random } = this;
-    const events = random.list(1, random.pick([1, 3, 8]), () => this.event());
+    const events = random.list(1, random.pick(this.requestSizes), () => this.event());
     return { events, backfill: random.maybe(this.backfillChance, BACKFILLS) };
   }
 

@@ -71,7 +71,7 @@ export class Definitions {
       stream.functions.push({ name: this.nameOf('f'), map: { at: random.pick(Object.keys(TIMES)) } });
       time.field = 'at';
     }
-    const wanted = { deduplicate: 30, unnest: 15, script: keepsEvents || isPunctual || time.marks ? 0 : 15 };
+    const wanted = { deduplicate: 30, unnest: 15, script: keepsEvents || isPunctual || time.marks ? 0 : 30 };
     Object.keys(wanted).forEach((kind) => random.chance(wanted[kind]) && this.append(stream, kind));
   }
 
@@ -152,6 +152,8 @@ export class Definitions {
   private changeBounds() {
     const { settings, shape } = this.pick('aggregate');
     const next = bounds(this.random, shape);
+    // An edit must say so if it no longer counts from 1970.
+    next.align ??= settings.align && 'zone';
     Object.assign(settings, next.anchor === settings.anchor && next);
   }
 

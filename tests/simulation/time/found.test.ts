@@ -19,9 +19,11 @@ function definitionOf(...aggregates) {
     name: `f${index}`,
     aggregate: { groupBy: ['k'], values: {}, ...settings },
   }));
-  const stream = { name: MAIN, time: { field: 't', zone: 'UTC' }, functions };
+  const stream = { name: MAIN, time: { field: 't', zone: 'UTC' }, keepEvents: '4000d', functions };
   return { name: SOLUTION, streams: [stream], topologies: [] };
 }
+
+const edit = (...aggregates) => ({ type: 'edit', definition: definitionOf(...aggregates) });
 
 /** Each is a scenario that once failed, cut down. The clock starts ten days after hour 0. */
 const FOUND = {
@@ -29,6 +31,19 @@ const FOUND = {
     settings: { sliceSize: 1 },
     definition: definitionOf({ period: '1d', every: '6h', fill: { for: '6h' } }),
     steps: [send([5]), FLUSH, RESTART, send([7, { k: 'c' }])],
+  },
+  "weir run fills up to the newest event, also where that event's own period began earlier": {
+    definition: definitionOf({ period: 'day', anchor: 'since', fill: { for: '1d' } }),
+    steps: [send([7, { since: at(6) }], [31, { k: 'b', since: at(0) }])],
+  },
+  'a late event revises a sliding period whose value had another operation': {
+    definition: definitionOf({ period: '3d', every: 'day', values: { x: { op: 'increase', field: 'v' } } }),
+    steps: [
+      send([30, { v: 7 }]),
+      edit({ period: '3d', every: 'day', values: { x: { op: 'sum', field: 'v' } } }),
+      send([5, { v: 1 }]),
+      FLUSH,
+    ],
   },
 };
 

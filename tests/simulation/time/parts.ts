@@ -52,8 +52,13 @@ export function bounds(random: Random, { scale, isResult }: Shape) {
 }
 
 /** Operations that follow the order of rows stand only where that order is known. */
-export function operation(random: Random, { toldApartBy = [] }: Shape, { groupBy, fill: isFilled }) {
-  const isOrdered = toldApartBy.every((field) => groupBy.includes(field));
+export function operation(
+  random: Random,
+  { toldApartBy = [], hasTies, isThinned }: Shape,
+  { groupBy, fill: isFilled }
+) {
+  // What a late event lets through a `changes` arrives late itself.
+  const isOrdered = toldApartBy.every((field) => groupBy.includes(field)) && !(hasTies && isThinned);
   const series = Object.keys({ ...COUNTERS, ...(isFilled && LEVELS) });
   const plain = Object.keys(PLAIN).filter((op) => isOrdered || !['first', 'last'].includes(op));
   const op = random.pick(isOrdered && random.chance(60) ? series : plain);
@@ -100,6 +105,9 @@ export const PARTS = {
     };
     const names = ['v', 'c', ...random.list(0, 3, () => nameOf('x'))];
     settings.values = Object.fromEntries(names.map((name) => [name, operation(random, shape, settings)]));
+    if (random.chance(30)) {
+      settings.values[nameOf('fee')] = { formula: random.pick(Object.keys(AMOUNTS)) };
+    }
     const scale = random.chance(60) ? coarserThan(shape.scale) : shape.scale;
     // Groups with other anchors may start at one time, and `since` is not among their fields.
     const toldApartBy = settings.anchor && !groupBy.includes('k') ? ['since'] : groupBy;

@@ -15,100 +15,91 @@ function functionsUpTo(definition, stream: string) {
 
 /** Holds both `weir run` and the engine to the naive model. */
 class ModelledPlayer extends Player {
-  private taken;
-
-  protected expected({ nowMs, ...inputs }) {
-    const [run, model] = [super.expected({ ...inputs, nowMs }), modelOf(inputs)];
+  protected expected() {
+    const [run, model] = [super.expected(), modelOf({ ...this.inputs, nowMs: undefined })];
     for (const { name } of this.definition.streams) {
       ensureSameResults(run.results[name], model.results[name], 'What weir run gives', name);
     }
     ensureSameRows(run.nodes.map(shownOf), model.nodes.map(shownOf), 'The nodes of weir run are not as expected', '');
-    this.taken = modelOf({ ...inputs, nowMs }).taken;
-    return { ...modelOf({ ...inputs, nowMs }), shownOf, fillsOn: true };
+    return { ...modelOf(this.inputs), shownOf, fillsOn: true };
   }
 
-  /** The empty session of a period that has not begun stays open. */
-  protected async isDrained() {
-    const { engine } = this;
-    const { items } = await engine.call('GET', '/aggregators');
-    let isDrained = true;
+  private async openSessions() {
+    const { items } = await this.engine.call('GET', '/aggregators');
+    const open = [];
     for (const { stream, function: name } of items.filter(({ sessions }) => sessions > 0)) {
-      const { items: open } = await engine.call('GET', `/streams/${stream}/functions/${name}/sessions?limit=1000`);
-      const ids = open
-        .filter(({ count, start }) => count > 0 || Date.parse(start) <= engine.clock.timeMs)
-        .map(({ id }) => id);
-      if (ids.length > 0) {
-        isDrained = false;
-        await engine.call('POST', '/sessions/flush', { targets: [{ stream, function: name, ids }] });
-      }
+      open.push(...(await this.engine.call('GET', `/streams/${stream}/functions/${name}/sessions?limit=1000`)).items);
     }
-    return isDrained;
+    return open;
   }
 
+  /** A flush leaves the empty session of a period that has not begun. */
+  protected async isDrained() {
+    const before = await this.openSessions();
+    const isAhead = ({ count, end }) => count === 0 && Date.parse(end) > this.engine.clock.timeMs;
+    await this.flush({});
+    return before.every(isAhead) && textOf(await this.openSessions()) === textOf(before);
+  }
+
+  /** The clock stops at each timeout on its way, as a real one would. */
   async wait({ until }) {
     const { clock } = this.engine;
-    clock.timeMs = Math.max(clock.timeMs, Date.parse(until));
-    await this.engine.settle();
+    while (clock.timeMs < Date.parse(until)) {
+      const stops = (await this.openSessions()).map(({ timeoutAt }) => Date.parse(timeoutAt));
+      clock.timeMs = Math.min(Date.parse(until), ...stops.filter((stop) => stop > clock.timeMs));
+      await this.engine.settle();
+    }
   }
 
-  /** For each stream that has just one aggregate before its end: that, and all the revisions of its results. */
-  private async *firstResults() {
+  /** All the revisions in each stream for whose functions, with those of its sources, `isWanted` holds. */
+  private async *revisionsWhere(isWanted: (functions) => boolean) {
     for (const { name } of this.definition.streams) {
-      const [maker, ...others] = functionsUpTo(this.definition, name).filter((each) => each.aggregate);
-      if (maker && others.length === 0) {
-        yield { name, maker, revisions: (await this.audit.read(name, { combine: false })).results };
+      if (isWanted(functionsUpTo(this.definition, name))) {
+        yield (await this.audit.read(name, { combine: false })).results.filter(({ meta }) => meta);
       }
     }
   }
 
-  /** A later aggregate is left out, since an input that ends after its period does is late for it. */
   async checkPunctual() {
-    for await (const { revisions } of this.firstResults()) {
-      const revised = revisions.filter(({ meta }) => meta.revision > 1);
+    const { reports } = modelOf(this.inputs);
+    for await (const all of this.revisionsWhere((parts) => !parts.some(({ name }) => reports[name]?.hasLateInput))) {
+      const revised = all.filter(({ meta }) => meta.revision > 1);
       ensure(revised.length === 0, 'A result is revised though its events came in order and on time', ...revised);
+      this.note(all.some(({ meta }) => meta.count === 0) && 'a period is filled on time');
     }
   }
 
   async check(step) {
     await super.check(step);
     await this.checkRevisionsTell();
-    if (!this.isCorrected) {
-      await this.checkTallies();
-    }
+    await (this.isCorrected || this.checkTallies());
   }
 
-  /** A mean may stay while its weight changes, and a query needs that. A map may hide a change. */
+  /** A mean may stay while its weight changes, which a query needs to know. A later function may hide a change. */
   private async checkRevisionsTell() {
-    for await (const { name, maker, revisions } of this.firstResults()) {
-      const hidesChanges =
-        Object.values(maker.aggregate.values).some(({ op }) => ['rate', 'timeAvg'].includes(op)) ||
-        functionsUpTo(this.definition, name).at(-1) !== maker;
+    const showsAll = (parts) =>
+      parts.at(-1)?.aggregate &&
+      parts.filter(({ aggregate }) => aggregate).length === 1 &&
+      !Object.values(parts.at(-1).aggregate.values).some(({ op }) => op === 'rate' || op === 'timeAvg');
+    for await (const all of this.revisionsWhere(showsAll)) {
       const shown = new Map();
-      for (const result of hidesChanges ? [] : revisions) {
-        const [{ key, reason }, text] = [result.meta, textOf(contentOf(result))];
-        ensure(
-          shown.get(key) !== text || /re(traction|computation)/.test(reason),
-          'A revision changes nothing',
-          name,
-          result
-        );
+      for (const result of all) {
+        const [{ key, reason, revision, count, withdrawn }, text] = [result.meta, textOf(contentOf(result))];
+        // A correction that spans an edit gives the result today's meaning, whether that shows or not.
+        const isCorrection = reason === 'retraction' || reason === 'recomputation';
+        ensure(shown.get(key) !== text || isCorrection, 'A revision changes nothing', result);
         shown.set(key, text);
+        this.note(revision > 1 && count === 0 && `a filled result is ${withdrawn ? 'withdrawn' : 'revised'}`);
       }
     }
   }
 
   private async checkTallies() {
+    const { reports } = modelOf(this.inputs);
     const { items: streams } = await this.engine.call('GET', '/streams');
-    for (const { name, events } of streams
-      .flatMap(({ functions }) => functions)
-      .filter((each) => each.name in this.taken)) {
-      ensure(
-        events.released === this.taken[name],
-        'An aggregate has not counted each input once',
-        name,
-        events,
-        `${this.taken[name]}`
-      );
+    for (const { name, events } of streams.flatMap(({ functions }) => functions)) {
+      const { taken = events.released } = reports[name] ?? {};
+      ensure(events.released === taken, 'An aggregate has not counted each input once', { name, taken, events });
     }
   }
 }

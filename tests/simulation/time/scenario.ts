@@ -26,6 +26,8 @@ class TimeSteps extends Steps {
     const scaleMs = lengthMs(setting.scale);
     super(random, definitions, [setting.momentMs, setting.momentMs - 2 * scaleMs, setting.momentMs + scaleMs / 2]);
     this.scaleMs = scaleMs;
+    // Few events leave gaps, which late ones fill and retractions open.
+    this.requestSizes = random.pick([[1], [1, 3], this.requestSizes]);
   }
 
   next(type: string) {

@@ -9,7 +9,9 @@ const iso = (timeMs: number) => new Date(timeMs).toISOString();
 function resultOf({ groupBy, values }, rows, span) {
   const inside = rows.filter(span.isInside);
   const group = groupBy.map((field) => [field, rows[0].data[field] ?? null]);
-  const own = Object.entries(values).map(([name, settings]) => [name, valueOf(settings, rows, span)]);
+  const ownOf = ({ formula, ...settings }) =>
+    formula ? evaluate(formula, { v: ownOf(values.v) }) : valueOf(settings, rows, span);
+  const own = Object.entries(values).map(([name, settings]) => [name, ownOf(settings)]);
   const [firstEventAt, lastEventAt] = [inside[0], inside.at(-1)].map((row) => (row ? iso(row.time) : null));
   const meta = { count: inside.length, start: iso(span.start), end: iso(span.end), firstEventAt, lastEventAt };
   return { data: { ...Object.fromEntries([...group, ...own]), meta }, time: span.start };
@@ -48,24 +50,26 @@ function periodsAround(steps, stepAt, length: number) {
   return [...periods.values()];
 }
 
-function byPeriod(settings, rows, { zone, writtenIn, nowMs }) {
+/** Gives the step that holds a time, for rows with this one's anchor. */
+function stepsFor(settings, { data }, { zone, writtenIn }) {
+  const { period, every = period, anchor } = settings;
+  const anchorMs = anchor && readTime(data[anchor], data[anchor].includes('T') ? writtenIn : zone);
+  return (timeMs: number) => periodAt(timeMs, { ...settings, period: every, zone, anchorMs });
+}
+
+function byPeriod(settings, rows, context) {
+  const { nowMs } = context;
   const { groupBy, period, every, fill, anchor } = settings;
   const fillMs = fill ? lengthMs(fill.for) : -Infinity;
   const newestMs = Math.max(...rows.map(placeOf));
   const length = every ? lengthMs(period) / lengthMs(every) : 1;
-  const stepsFor =
-    ({ data }) =>
-    (timeMs: number) =>
-      periodAt(timeMs, {
-        ...settings,
-        period: every ?? period,
-        zone,
-        anchorMs: anchor && readTime(data[anchor], data[anchor].includes('T') ? writtenIn : zone),
-      });
   // Anchors that give the same bounds share their results.
-  const marked = rows.map((row) => ({ ...row, data: { ...row.data, bounds: anchor && stepsFor(row)(0) } }));
+  const marked = rows.map((row) => ({
+    ...row,
+    data: { ...row.data, bounds: anchor && stepsFor(settings, row, context)(0) },
+  }));
   return groupsOf(marked, [...groupBy, 'bounds']).flatMap((group) => {
-    const stepAt = stepsFor(group[0]);
+    const stepAt = stepsFor(settings, group[0], context);
     const hasRow =
       ({ start, end }) =>
       (row) =>
@@ -103,6 +107,8 @@ export function aggregate(settings, arrived, context) {
     }
     return row;
   });
-  context.tally(rows.length);
+  const endsLater = (row) =>
+    row.data.meta && readTime(row.data.meta.end) > stepsFor(settings, row, context)(row.time).end;
+  context.report({ taken: rows.length, hasLateInput: Boolean(settings.period) && rows.some(endsLater) });
   return byTime(settings.period ? byPeriod(settings, rows, context) : byCondition(settings, rows));
 }

@@ -49,15 +49,17 @@ export function readTime(text, zone = 'UTC') {
   return Number.isNaN(timeMs) ? undefined : hasOffset ? timeMs : instantOf(timeMs, zone);
 }
 
-/** Each time that the clocks show this, or else when they jump past it. */
-function passingsOf(wall: number, zone: string) {
-  const guesses = guessesOf(wall, zone);
-  const shown = [...new Set(guesses)].filter((guess) => wallOf(guess, zone) === wall);
-  let jump = floorTo(Math.min(...guesses), QUARTER_MS);
-  while (shown.length === 0 && wallOf(jump, zone) < wall) {
-    jump += QUARTER_MS;
+function showingsOf(wall: number, zone: string) {
+  return guessesOf(wall, zone).filter((guess) => wallOf(guess, zone) === wall);
+}
+
+/** When the clocks first show this, or else jump past it. */
+function firstPassingOf(wall: number, zone: string) {
+  let [timeMs = floorTo(Math.min(...guessesOf(wall, zone)), QUARTER_MS)] = showingsOf(wall, zone);
+  while (wallOf(timeMs, zone) < wall) {
+    timeMs += QUARTER_MS;
   }
-  return shown.length > 0 ? shown : [jump];
+  return timeMs;
 }
 
 /** So many months on, on the same day of the month or else its last. */
@@ -82,8 +84,7 @@ export function periodAt(timeMs: number, { period, zone, align, offset = '0s', a
   const isShort = length <= UNIT_MS.h;
   const bounds = [timeMs - length, timeMs, timeMs + length].flatMap((near) => {
     const index = Math.floor((wallOf(near, clocks) - wallBound(0)) / meanLength);
-    const passings = [-1, 0, 1, 2].map((step) => passingsOf(wallBound(index + step), clocks));
-    return passings.flatMap((each) => (isShort ? each : each.slice(0, 1)));
+    return [-1, 0, 1, 2].flatMap((step) => (isShort ? showingsOf : firstPassingOf)(wallBound(index + step), clocks));
   });
   const quarters = [-4, -3, -2, -1, 0, 1, 2, 3, 4].map((step) => floorTo(timeMs, QUARTER_MS) + step * QUARTER_MS);
   const cuts = (quarter: number) => (wallOf(quarter, clocks) - wallOf(quarter - 1, clocks) - 1) % length !== 0;

@@ -15,7 +15,7 @@ function withTimes(rows, { field, writtenIn, marks }) {
     .filter(({ time }) => time !== undefined);
 }
 
-function throughStream({ time: settings, functions }, input, { taken, ...world }) {
+function throughStream({ time: settings, functions }, input, { reports, ...world }) {
   const time = { writtenIn: settings.zone, ...settings };
   let [rows, hasTimes] = [input, !time.field];
   for (const part of functions) {
@@ -23,7 +23,7 @@ function throughStream({ time: settings, functions }, input, { taken, ...world }
     if (!hasTimes && !READ_NO_TIME.includes(kind)) {
       [rows, hasTimes] = [withTimes(rows, time), true];
     }
-    rows = FUNCTIONS[kind](part[kind], rows, { ...time, ...world, tally: (count) => (taken[part.name] = count) });
+    rows = FUNCTIONS[kind](part[kind], rows, { ...time, ...world, report: (facts) => (reports[part.name] = facts) });
   }
   return hasTimes ? rows : withTimes(rows, time);
 }
@@ -44,14 +44,14 @@ function asRead(value) {
  */
 export function modelOf({ definition, tables, events, nowMs = undefined }) {
   const rowsOf = {};
-  /** How many inputs each aggregate has taken. */
-  const taken = {};
+  /** For each aggregate: how many inputs it has `taken`, and whether one of them ends after its period. */
+  const reports = {};
   for (const stream of definition.streams) {
     const own = eventsFor(stream.name, events);
     const input = stream.from ? [stream.from].flat().flatMap((name) => rowsOf[name]) : own.map((data) => ({ data }));
-    rowsOf[stream.name] = throughStream(stream, input, { tables, nowMs, taken });
+    rowsOf[stream.name] = throughStream(stream, input, { tables, nowMs, reports });
   }
   const results = Object.entries(rowsOf).map(([name, rows]) => [name, rows.map(({ data }) => asRead(data))]);
   const nodes = definition.topologies.flatMap((topology) => nodesOf(topology, rowsOf));
-  return { results: Object.fromEntries(results), nodes: nodes.map(asRead), taken };
+  return { results: Object.fromEntries(results), nodes: nodes.map(asRead), reports };
 }

@@ -14,6 +14,11 @@ export const PLAIN = {
   avg: (numbers) => quotientOf(sumOf(numbers), numbers.length),
   min: (numbers) => ascending(numbers)[0],
   max: (numbers) => ascending(numbers).at(-1),
+  range: (numbers) => ascending(numbers).at(-1).minus(ascending(numbers)[0]),
+  variancePop: (numbers) => {
+    const [count, squares] = [numbers.length, sumOf(numbers.map((number) => number.pow(2)))];
+    return quotientOf(squares.times(count).minus(sumOf(numbers).pow(2)), count ** 2);
+  },
   first: (values) => shown(values[0]),
   last: (values) => shown(values.at(-1)),
   count: (values) => values.length,
