@@ -153,6 +153,6 @@ export class OpenSessions {
     Object.entries(withMeta ? (this.prospects.get(session)?.values ?? {}) : {}).forEach(([name, value]) =>
       setField(data, name, value ?? null)
     );
-    return { data, time, part: { key: session.key, states, recipe, lookedUp: [] } };
+    return { data, time, part: { key: session.key, states, recipe, lookedUp: [], isOpen: true } };
   }
 }

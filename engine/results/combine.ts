@@ -35,7 +35,7 @@ function combinedMeta(metas: readonly ResultMeta[]): Fields {
  * no order but that of their keys.
  */
 function byArrival(one: StreamResult, other: StreamResult): number {
-  const rankOf = (result: StreamResult): number => Number(metaOf(result).partial === true);
+  const rankOf = (result: StreamResult): number => (result.part?.isOpen ? 2 : Number(metaOf(result).partial === true));
   return compareTexts(one.part?.key ?? '', other.part?.key ?? '') || rankOf(one) - rankOf(other);
 }
 

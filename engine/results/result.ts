@@ -46,6 +46,8 @@ export interface Part {
   recipe: Recipe;
   /** The fields that each of the recipe's lookups set. */
   lookedUp: readonly Fields[];
+  /** A query has made it of an open session, whose events have come after those of any result. It is never stored. */
+  isOpen?: true;
 }
 
 /** What leaves a stream's last function. */

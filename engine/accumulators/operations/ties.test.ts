@@ -1,5 +1,6 @@
+import { numbers } from '../../query/testing/asking';
 import { correcting } from '../../testing/corrections';
-import { ON_EVENT_TIME, S, TestEngine, solutionOf, type Json } from '../../testing/test-engine';
+import { ON_EVENT_TIME, S, START, TestEngine, solutionOf, type Json } from '../../testing/test-engine';
 
 const ENDS = { first: { op: 'first', field: 'v' }, last: { op: 'last', field: 'v' } };
 const event = (k: string, v: number) => ({ k, v, t: '2024-05-01T00:00:00Z' });
@@ -37,6 +38,16 @@ it('joins parts in the order of their release', async () => {
   await release(engine, event('a', 5), event('a', 9), event('a', 3));
   expect(await endsOf(engine, 'combine=true')).toEqual([[5, 3]]);
 });
+
+it.each(['auto', 'max'])(
+  'takes an open session for the latest in the period so far, with the reducer %s',
+  async (reducer) => {
+    const engine = await running({ aggregate: { groupBy: 'k', period: 'day', values: ENDS } });
+    await release(engine, { k: 'a', v: 9, t: START });
+    await engine.send({ k: 'a', v: 3, t: START });
+    expect(await numbers(engine, { queryType: 'periodSoFar', reducer })).toEqual({ 'a first': 9, 'a last': 3 });
+  }
+);
 
 describe('a later aggregate', () => {
   const start = () =>

@@ -1,5 +1,5 @@
 import { Problem } from '../../model/api/problem';
-import { traitsOf } from '../../model/definition/operations';
+import { type OperationTraits, traitsOf } from '../../model/definition/operations';
 import type { Reducer } from '../../model/query/parts';
 import { originOf, type FieldOrigin, type Shape } from '../shape';
 
@@ -23,9 +23,9 @@ export function hasLargeStates(shape: Shape, field: string): boolean {
   return origin === 'formula' || (origin !== 'event' && origin !== 'computed' && Boolean(traitsOf(origin).grows));
 }
 
-export function mayRestOnRate(shape: Shape, field: string): boolean {
+export function mayRestOn(shape: Shape, field: string, trait: keyof OperationTraits): boolean {
   const origin = originOf(shape, field);
-  return (origin === 'formula' ? [...shape.origins.values()] : [origin]).some((op) => traitsOf(op).addsUpOverGroups);
+  return (origin === 'formula' ? [...shape.origins.values()] : [origin]).some((op) => traitsOf(op)[trait]);
 }
 
 export function methodOf(shape: Shape, field: string, reducer: Reducer): Method {

@@ -22,7 +22,7 @@ import type { NeedsStates, QueryContext, ResultsView } from '../view';
 import { Batcher } from './batcher';
 import type { Fold, Results } from './fold';
 import { foldOf } from './folds';
-import { type Method, hasLargeStates, mayRestOnRate, methodOf } from './methods';
+import { type Method, hasLargeStates, mayRestOn, methodOf } from './methods';
 import { Points } from './points';
 import { asOne, Wholes } from './wholes';
 
@@ -49,6 +49,8 @@ export class Reduction {
   private readonly points: Points;
   /** Undefined if parts need not be joined first. */
   private readonly wholes: Wholes | undefined;
+  /** Even so, an open session must be joined to its results for ties to follow arrival, since it is added before them. */
+  private readonly tied: Wholes | undefined;
   private readonly latest: LatestPeriods | undefined;
   private readonly waiting = new Batcher((results) => this.fold(results));
   private readonly waitingGroups = new Batcher((results) => this.offerGroups(results));
@@ -87,6 +89,8 @@ export class Reduction {
       groupFields.every((field) => shape.groupBy.includes(field)) &&
       !this.filters.testValues;
     this.wholes = takesParts ? undefined : new Wholes(memory);
+    const hasTies = source?.present && this.methods.some(({ field }) => mayRestOn(shape, field, 'followsTime'));
+    this.tied = takesParts && hasTies ? new Wholes(memory) : undefined;
     this.mergesStates = this.folds.some(({ readsField }) => !readsField);
     this.needsParts = this.mergesStates || !takesParts;
   }
@@ -139,7 +143,9 @@ export class Reduction {
   }
 
   add(result: StreamResult): void {
-    if (this.filters.passesGroup(result) && !this.wholes?.gather(result)) {
+    const { tied } = this;
+    const wholes = tied && (result.part?.isOpen ?? tied.awaits(result)) ? tied : this.wholes;
+    if (this.filters.passesGroup(result) && !wholes?.gather(result)) {
       this.waiting.add(result);
     }
   }
@@ -161,7 +167,7 @@ export class Reduction {
   async frames(linkOf: (labels: Labels) => Link, remarks: readonly Notice[] = []): Promise<Frame[]> {
     const { pacer } = this.context;
     const doubted = (await this.doubts?.judge()) ?? [];
-    await pacer.each(this.wholes?.combined() ?? [], (whole) => this.waiting.add(whole));
+    await pacer.each((this.wholes ?? this.tied)?.combined() ?? [], (whole) => this.waiting.add(whole));
     this.waiting.flush();
     this.waitingGroups.flush();
     await pacer.each(this.points.groups(), ([key, points]) => this.offer(key, points, this.folds));
@@ -208,7 +214,7 @@ export class Reduction {
       foldOf(method, {
         field,
         isLarge: hasLargeStates(shape, field),
-        isByGroup: !this.keepsGroupsApart && mayRestOnRate(shape, field),
+        isByGroup: !this.keepsGroupsApart && mayRestOn(shape, field, 'addsUpOverGroups'),
         isMissing: shape.isMissing,
         memory,
         onSkip,

@@ -32,6 +32,11 @@ export class Wholes {
     return true;
   }
 
+  /** Whether another part of its whole has been gathered. */
+  awaits(result: StreamResult): boolean {
+    return this.joinings.size > 0 && this.joinings.has(wholeOf(result) ?? '');
+  }
+
   *combined(): Generator<StreamResult> {
     for (const [whole, joining] of this.joinings) {
       this.joinings.delete(whole);

@@ -14,7 +14,7 @@ import { goesOn, withTable } from '../wholes/totals';
 import { type Whole, stands } from '../wholes/whole';
 import type { Wholes } from '../wholes/wholes';
 
-/** What it costs to merge a step that is in memory, as a share of a plain session. */
+/** What it costs to find a step, as a share of a plain session. */
 const STEP_COST = 0.02;
 
 /** The slots of a workbench's table. */
@@ -32,6 +32,12 @@ export interface Workbench {
   readonly table: AccumulatorTable;
 }
 
+export interface Outcome {
+  prospect: Prospect;
+  /** If not, the period would have no result. */
+  stands: boolean;
+}
+
 /** Open sessions that have events, copied into one slot. */
 interface Copy {
   slot: number;
@@ -45,9 +51,6 @@ interface Copy {
  */
 export class Forecast {
   cost = 1;
-  /** These two are set by `run`. A period that does not stand would have no result. */
-  prospect: Prospect | undefined;
-  stands = false;
   private readonly firstStep: Interval;
   private readonly track: Pick<Track, 'group' | 'newest' | 'oldestMs'> & Trail;
   private readonly open = new Map<bigint, Copy & { step: Interval }>();
@@ -55,7 +58,12 @@ export class Forecast {
   private readonly earlier: Copy | undefined;
   /** The released steps of the period; undefined if the archive must be read. */
   private readonly recent: ReadonlyArray<Pick<Step, 'count' | 'states'>> | undefined;
+  /** Those that `recent` does not settle, and their wholes. */
+  private readonly steps: Interval[] = [];
+  private readonly released: Array<readonly Whole[]> = [];
+  private trail: Trail;
   private count = 0;
+  private stands = false;
 
   constructor(
     private readonly bench: Workbench,
@@ -68,7 +76,7 @@ export class Forecast {
     const firstStep = (this.firstStep = slider?.periods.endingWith(lastStep).firstStep ?? lastStep);
     const isReleased = ({ start }: Interval): boolean =>
       (newest !== undefined && start <= newest.start) || nanosToMs(start) <= doubtUpToMs;
-    this.track = { group, newest, oldestMs, lastEvent, carry };
+    this.trail = this.track = { group, newest, oldestMs, lastEvent, carry };
 
     let isLate = isReleased(lastStep);
     for (const session of track.openBack((id) => host.table.find(id), nanosToMs(lastStep.start))) {
@@ -88,40 +96,39 @@ export class Forecast {
     } else if (!isLate && newest && nanosToMs(newest.end) > doubtUpToMs) {
       this.recent = slider?.stepsFrom(track, nanosToMs(firstStep.start));
     }
-    this.cost += (reach.steps ?? 1) * (this.recent ? STEP_COST : 1);
+    const { rules } = host.settings;
+    for (let step = this.firstOpenStep(); step.start <= lastStep.start; step = rules.after(step)) {
+      this.steps.push(step);
+    }
+    this.cost += STEP_COST * (reach.steps ?? 0);
   }
 
-  *run(): GroupWork {
-    const { bench, track, recent, firstStep, lastStep } = this;
-    const { host, table } = bench;
-    const { rules } = host.settings;
-    const found = new GroupWholes(track.group, rules);
-    const steps: Interval[] = [];
-    for (let step = this.firstOpenStep(); step.start <= lastStep.start; step = rules.after(step)) {
-      steps.push(step);
-    }
-    let trail: Trail = track;
-    const released: Array<readonly Whole[]> = [];
-    if (!recent) {
+  get stepCount(): number {
+    return this.steps.length;
+  }
+
+  /** Precedes `workOut`. */
+  *read(): GroupWork {
+    const { steps, released } = this;
+    if (!this.recent) {
+      const found = new GroupWholes(this.track.group, this.bench.host.settings.rules);
       yield* found.read(steps);
-      trail = yield* this.releasedTrail(found);
+      this.trail = yield* this.releasedTrail(found);
       for (const step of steps) {
         released.push(yield* found.at(step));
       }
     }
+  }
 
-    // Nothing waits from here on, so the table is this forecast's alone.
-    trail = this.afterEarlier(trail);
+  workOut(): Outcome {
+    const { table } = this.bench;
+    let trail = this.afterEarlier(this.trail);
     table.clear(PERIOD);
-    recent?.forEach((step) => this.add(step.count, step.states));
-    steps.forEach((step, at) => (trail = this.pass(step, released[at] ?? [], trail)));
-    this.prospect = {
-      key: track.group,
-      period: { ...lastStep, start: firstStep.start },
-      count: this.count,
-      values: table.results(PERIOD),
-      states: table.save(PERIOD),
-    };
+    this.recent?.forEach((step) => this.add(step.count, step.states));
+    this.steps.forEach((step, at) => (trail = this.pass(step, this.released[at] ?? [], trail)));
+    const period = { ...this.lastStep, start: this.firstStep.start };
+    const [values, states] = [table.results(PERIOD), table.save(PERIOD)];
+    return { prospect: { key: this.track.group, period, count: this.count, values, states }, stands: this.stands };
   }
 
   private copy(session: Session<AccumulatorTable>, into: Copy | undefined): Copy {
@@ -135,7 +142,6 @@ export class Forecast {
     return { slot, count: count + session.count, last: session.last > last ? session.last : last };
   }
 
-  /** The first step that `recent` does not settle. */
   private firstOpenStep(): Interval {
     const { track, firstStep, lastStep, recent, open } = this;
     if (recent && track.newest && track.newest.start >= firstStep.start) {

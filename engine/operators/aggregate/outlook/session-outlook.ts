@@ -6,7 +6,7 @@ import type { Loading } from '../../../state/loading';
 import { type Reach, readingSpanOf } from '../timeline/reach';
 import type { Tracks } from '../timeline/tracks';
 
-import { inSlices } from './slices';
+import { gatherInSlices } from './slices';
 
 /** What it costs to look at a session's key, as a share of working it out. */
 const LOOK_COST = 0.1;
@@ -61,14 +61,6 @@ export class SessionOutlook implements Outlook {
     items: Iterable<Item>,
     take: (item: Item, prospects: Map<number, Prospect>) => number
   ): Iterable<Loading<Map<number, Prospect>>> {
-    return inSlices(items, () => {
-      const prospects = new Map<number, Prospect>();
-      return {
-        take: (item) => take(item, prospects),
-        *finish() {
-          return prospects;
-        },
-      };
-    });
+    return gatherInSlices(items, () => new Map<number, Prospect>(), take);
   }
 }

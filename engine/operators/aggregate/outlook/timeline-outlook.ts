@@ -7,8 +7,8 @@ import type { Timeline, TimelineHost } from '../timeline/timeline';
 import type { Track } from '../timeline/track';
 import { Wholes } from '../wholes/wholes';
 
-import { Forecast, type Workbench } from './forecast';
-import { inSlices } from './slices';
+import { Forecast, type Outcome, type Workbench } from './forecast';
+import { gatherInSlices, inSlices } from './slices';
 
 /** What it costs to pass a group over, as a share of working it out. */
 const LOOK_COST = 0.1;
@@ -35,7 +35,8 @@ export class TimelineOutlook implements Outlook {
         const track = session && timeline.tracks.find(session.key, step);
         return track && step && { track, step };
       },
-      (done) => new Map(done.map(([id, { prospect }]) => [id, prospect as Prospect]))
+      () => new Map<number, Prospect>(),
+      (into, id, { prospect }) => into.set(id, prospect)
     );
   }
 
@@ -57,46 +58,53 @@ export class TimelineOutlook implements Outlook {
         seen.add(track.key);
         return { track, step: host.settings.rules.periodAt(now, known.anchor) as Interval };
       },
-      (done) => done.flatMap(([, { prospect, stands }]) => (stands ? (prospect as Prospect) : []))
+      (): Prospect[] => [],
+      (into, _track, { prospect, stands }) => stands && into.push(prospect)
     );
   }
 
-  private forecasts<Item, Result>(
+  /** One slice copies what some forecasts need, and reads their wholes in one search. The next few work them out. */
+  private *forecasts<Item, Result>(
     items: Iterable<Item>,
     nowMs: number,
     placeOf: (item: Item) => { track: Track; step: Interval } | undefined,
-    gather: (done: Array<[Item, Forecast]>) => Result
-  ): Iterable<Loading<Result>> {
+    empty: () => Result,
+    add: (into: Result, item: Item, outcome: Outcome) => unknown
+  ): Generator<Loading<Result>> {
     const { host, timeline } = this;
-    return inSlices(items, () => {
-      const live = host.wholes as Wholes;
-      const bench: Workbench = {
-        host,
-        timeline,
-        wholes: live,
-        now: msToNanos(nowMs),
-        copies: host.settings.createStates(),
-        copyCount: 0,
-        table: host.settings.createStates(),
-      };
-      const forecasts: Array<[Item, Forecast]> = [];
+    const { createStates } = host.settings;
+    const live = host.wholes as Wholes;
+    const forecasts: Array<[Item, Forecast]> = [];
+    const slices = inSlices(items, () => {
+      const [copies, table] = [createStates(), createStates()];
+      const bench: Workbench = { host, timeline, wholes: live, now: msToNanos(nowMs), copies, copyCount: 0, table };
       return {
         take(item) {
           const place = placeOf(item);
           const forecast = place && new Forecast(bench, place.track, place.step);
-          void (forecast && forecasts.push([item, forecast]));
-          return forecast?.cost ?? LOOK_COST;
+          if (!forecast) {
+            return LOOK_COST;
+          }
+          forecasts.push([item, forecast]);
+          return forecast.cost;
         },
         *finish() {
           // The sessions have been copied, and whatever they become meanwhile must not count again.
           const wholes = new Wholes(live.host, live.archive.frozen());
           yield* GroupWholes.runAll(
             wholes,
-            forecasts.map(([, forecast]) => forecast.run())
+            forecasts.map(([, forecast]) => forecast.read())
           );
-          return gather(forecasts);
+          return empty();
         },
       };
     });
+    for (const slice of slices) {
+      yield slice;
+      yield* gatherInSlices(forecasts.splice(0), empty, ([item, forecast], into) => {
+        add(into, item, forecast.workOut());
+        return forecast.cost + forecast.stepCount;
+      });
+    }
   }
 }
