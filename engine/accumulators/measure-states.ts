@@ -1,6 +1,5 @@
 import type { Times } from '../batch/times';
 import { traitsOf } from '../model/definition/operations';
-import type { Keys } from '../state/keys';
 import { stringifyJson } from '../values/json';
 import type { Stored } from '../values/stored';
 
@@ -74,16 +73,6 @@ export class MeasureStates {
     }
     // It may have been the last operand, after which a sum is null. Or its place among equal times is not known.
     return come !== undefined && (gone !== undefined || !traitsOf(this.measure.definition.op).followsTime);
-  }
-
-  /** Whether the row would take the slot past so many different values. */
-  wouldExceed(limit: number, slot: number, { taken, values }: FlaggedInput, row: number): boolean {
-    const { sets } = this.accumulator;
-    if (!sets || sets.sizeOf(slot) < limit || taken?.[row] === 0 || this.incomplete.get(slot)) {
-      return false;
-    }
-    const { words, starts, ends } = values as Keys;
-    return sets.find(slot, words, starts[row] as number, ends[row] as number, false) < 0;
   }
 
   /** Without `from`, the other state lacks this value. */

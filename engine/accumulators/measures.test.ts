@@ -3,9 +3,9 @@ import { Rejection } from '../values/errors';
 import { stringifyJson } from '../values/json';
 import { missingTest } from '../values/missing';
 
+import { MAX_DISTINCT_VALUES } from './limits';
 import { Measures } from './measures';
 import { KeySets } from './storage/key-sets';
-import { MAX_DISTINCT_VALUES } from './table';
 import { batchOfEvents, filled, tableOf } from './testing/batches';
 
 const measuresOf = (values, options?) => new Measures(values, missingTest(['-1']), options);

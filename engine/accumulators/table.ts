@@ -1,22 +1,16 @@
 import type { Times } from '../batch/times';
 import type { SlotStates } from '../state/slot-states';
-import { Rejection } from '../values/errors';
 import { setField } from '../values/fields';
 import type { Stored } from '../values/stored';
 import type { Fields, Value } from '../values/value';
 
 import type { FlaggedInput, Inputs, Operands } from './inputs/readers';
+import { checkRoom, isNearLimit } from './limits';
 import { type Continuity, continues } from './measure';
 import { MeasureStates } from './measure-states';
 import type { Ordering, ReadingSpan } from './operation';
 import { Cells } from './storage/cells';
 import type { ValueList } from './value-list';
-
-/** The most different values that one `distinct` or `mode` takes from events. */
-export const MAX_DISTINCT_VALUES = 5_000_000;
-
-/** The most readings that one value takes from events: more than one a second for a month. */
-export const MAX_READINGS = 5_000_000;
 
 /** What an accumulator's objects take on the heap while it is empty. */
 const ACCUMULATOR_BYTES = 500;
@@ -120,31 +114,15 @@ export class AccumulatorTable implements SlotStates {
     this.members.forEach(({ incomplete }) => incomplete.set(slot, true));
   }
 
-  /** Whether so many more rows could take any slot past MAX_DISTINCT_VALUES or MAX_READINGS. */
+  /** Whether so many more rows could take any slot past a limit. */
   isNearLimit(rowCount: number): boolean {
-    for (let index = 0; index < this.members.length; index++) {
-      const { sets, readings } = this.at(index).accumulator;
-      if (
-        (sets && sets.largest + rowCount > MAX_DISTINCT_VALUES) ||
-        (readings && readings.records.largest + rowCount > MAX_READINGS)
-      ) {
-        return true;
-      }
-    }
-    return false;
+    return this.members.some((member) => isNearLimit(member, rowCount));
   }
 
-  /** Throws a Rejection if the row would take the slot past one of those. */
+  /** Throws a Rejection if the row would take the slot past a limit. */
   checkRoom(slot: number, inputs: Inputs, row: number): void {
     for (let index = 0; index < this.members.length; index++) {
-      const { measure, accumulator } = this.at(index);
-      const input = inputs[index] as FlaggedInput;
-      if (this.at(index).wouldExceed(MAX_DISTINCT_VALUES, slot, input, row)) {
-        throw new Rejection(`"${measure.name}" is at its limit of ${MAX_DISTINCT_VALUES} different values`);
-      }
-      if ((accumulator.readings?.records.sizeOf(slot) ?? 0) >= MAX_READINGS && input.taken?.[row] !== 0) {
-        throw new Rejection(`"${measure.name}" is at its limit of ${MAX_READINGS} readings in one session`);
-      }
+      checkRoom(this.at(index), slot, inputs[index] as FlaggedInput, row);
     }
   }
 

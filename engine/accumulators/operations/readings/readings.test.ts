@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 
+import { Faults } from '../../../batch/faults';
 import { topologySchema } from '../../../model/definition/topology';
 import { valuesSchema } from '../../../model/definition/values';
 import { unlikeValues } from '../../../results/meaning';
@@ -8,9 +9,9 @@ import { parseInstant } from '../../../time/instant';
 import { parseJson } from '../../../values/json';
 import { missingTest } from '../../../values/missing';
 import { Exact, numberTexts, SEEDED } from '../../../values/testing/arbitraries';
+import { MAX_READINGS } from '../../limits';
 import { Measures } from '../../measures';
-import { MAX_READINGS } from '../../table';
-import { filled, tableOf, update } from '../../testing/batches';
+import { batchOfEvents, filled, tableOf, update } from '../../testing/batches';
 
 const SECOND = 1_000_000_000n;
 const HOUR = 3600n * SECOND;
@@ -257,6 +258,18 @@ it('logs only what it gains, counts its memory, and saves a steady meter in two 
   table.clear(0);
   expect(table.entries).toBe(0);
   expect(table.bytes).toBeLessThan(12_000);
+});
+
+it('rejects a reading past its limit', () => {
+  const measures = measuresOf({ kwh: { op: 'increase', field: 'x' } });
+  const [table, some] = [tableOf(measures), filled(measures, eachSecond(...Array(5000).keys()))];
+  const inputs = measures.read(batchOfEvents([{ x: 1 }, {}]), new Faults());
+  while (table.entries < MAX_READINGS) {
+    table.checkRoom(0, inputs, 0);
+    table.merge(0, some, 0);
+  }
+  expect(() => table.checkRoom(0, inputs, 0)).toThrow('"kwh" is at its limit of 5000000 readings');
+  expect(() => table.checkRoom(0, inputs, 1)).not.toThrow();
 });
 
 it('replaces a reading, unless others of its time leave the order in doubt', () => {

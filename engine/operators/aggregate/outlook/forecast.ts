@@ -76,7 +76,8 @@ export class Forecast {
     const firstStep = (this.firstStep = slider?.periods.endingWith(lastStep).firstStep ?? lastStep);
     const isReleased = ({ start }: Interval): boolean =>
       (newest !== undefined && start <= newest.start) || nanosToMs(start) <= doubtUpToMs;
-    this.trail = this.track = { group, newest, oldestMs, lastEvent, carry };
+    this.track = { group, newest, oldestMs, lastEvent, carry };
+    this.trail = this.track;
 
     let isLate = isReleased(lastStep);
     for (const session of track.openBack((id) => host.table.find(id), nanosToMs(lastStep.start))) {
