@@ -32,6 +32,8 @@ export interface SolutionRecord {
   isFlushing?: boolean | undefined;
   /** What it has stored is still of format 1, in this partition. */
   isOfFormat1?: boolean | undefined;
+  /** This revision is what the migration has made of one of format 1. */
+  isMigrated?: boolean | undefined;
   /** The whole webhook URLs, encrypted, by the placeholders that stand for them in `text` and `source`. */
   sealedUrls?: Record<string, string> | undefined;
 }

@@ -77,14 +77,15 @@ export function keepingMeaning({ text, source }: Written): Written {
 }
 
 /**
- * A provisioned file that has not changed since format 1 stands for what the migration has made of it. Nobody has asked
- * for a change, and its tables must go on being applied.
+ * A file that has not changed since format 1 stands for what the migration has made of it. Nobody has asked for a change,
+ * and its tables must go on being applied. Whoever names the revision that they edited has seen the additions.
  */
-export function asMigrated<Request extends ReadDefinition & Written & { file?: string }>(
+export function asMigrated<Request extends ReadDefinition & Written & { file?: string; expected?: unknown }>(
   current: Hosted | undefined,
   request: Request
 ): Request {
-  if (!current || request.file === undefined || saysSend(request.definition)) {
+  const mayBeOld = request.file !== undefined || (current?.record.isMigrated && request.expected === undefined);
+  if (!current || !mayBeOld || saysSend(request.definition)) {
     return request;
   }
   const { text, source } = current.record;

@@ -18,6 +18,6 @@ export function migrateRecords(keys: Keys): Migration {
   return async (rewriter) => {
     await sealFormat1(keys)(rewriter);
     await rewriter.blocks('revisions', migrating({}));
-    await rewriter.records('solution', migrating({ isOfFormat1: true }));
+    await rewriter.records('solution', migrating({ isOfFormat1: true, isMigrated: true }));
   };
 }

@@ -71,14 +71,16 @@ it('runs on as it was, and says why, when that file changes without saying which
   expect(await released('daily')).toEqual(['06-06T00 3 1', '06-17T00 30 1']);
 });
 
-it('moves the bounds only when it is told to, and not under open sessions', async () => {
+it('takes the same file again, and moves the bounds only when it is told to, and not under open sessions', async () => {
   const store = new SqliteStore(root);
   const [record] = await readRecords(store, 'solution');
   await store.commit([putRecord('solution', record.uid, { ...record, file: null })]);
   await store.close();
   await open();
   const { yaml } = await call('GET', '/source');
-  await expect(save(WRITTEN, '?flush=true')).rejects.toThrow('write "align: utc" to go on as before');
+  expect(await save(WRITTEN)).toMatchObject({ revision: 1 });
+  expect(await call('GET', '/source')).toMatchObject({ yaml });
+  await expect(save(`${WRITTEN}# Edited.`, '?flush=true')).rejects.toThrow('write "align: utc" to go on as before');
 
   const local = yaml.replaceAll('align: utc', 'align: zone');
   await expect(save(local)).rejects.toThrow(/align/);

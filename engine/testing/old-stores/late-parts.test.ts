@@ -226,7 +226,9 @@ describe('an output of format 1', () => {
     await open();
     const stored = await yamlNow();
     const old = stored.replace('send: difference, ', '');
-    await expect(save(old)).rejects.toMatchObject({
+    await save(old);
+    expect(await yamlNow()).toBe(stored);
+    await expect(save(`${old}# Edited.`)).rejects.toMatchObject({
       status: 409,
       message: expect.stringMatching(/"billing" of the stream "billed".*"send: difference"/),
     });
