@@ -39,6 +39,15 @@ test('an id that never stops passes once in each `within`, and takes bounded roo
   expect(passing(times.toReversed()).passed).toHaveLength(passed.length);
 });
 
+test('a long timeline that comes newest first keeps its times in order', () => {
+  const times = Array.from({ length: 5000 }, (_, at) => 50 * (at ^ 3));
+  const { timeline, passed } = passing(times.toReversed());
+  const kept = [];
+  timeline.forEach((ms) => kept.push(ms));
+  expect(kept).toEqual(times.toSorted((a, b) => a - b));
+  expect(passed).toHaveLength(2500);
+});
+
 test('a nanosecond decides', () => {
   expect([areWithin(0, 5, 3, 4, 3), areWithin(0, 5, 3, 5, 3), areWithin(3, 4, 0, 5, 3)]).toEqual([true, false, true]);
 });

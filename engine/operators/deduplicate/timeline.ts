@@ -31,6 +31,8 @@ type Direction = 1 | -1;
  */
 export class Timeline {
   private values: number[];
+  /** Where the times begin in `values`. The room before them is for times that come newest first. */
+  private head = 0;
   /** Of a long one, some anchors that have been found, from each end. Each is its distance from that end. */
   private known: { rising: number[]; falling: number[]; withinMs: number; prunesAt: number } | undefined;
 
@@ -43,15 +45,15 @@ export class Timeline {
   }
 
   get length(): number {
-    return this.values.length / STRIDE;
+    return (this.values.length - this.head) / STRIDE;
   }
 
   get bytes(): number {
-    return BYTES_PER_TIME * this.length;
+    return (BYTES_PER_TIME * this.values.length) / STRIDE;
   }
 
   forEach(visit: (ms: number, nanos: number) => void): void {
-    for (let at = 0; at < this.values.length; at += STRIDE) {
+    for (let at = this.head; at < this.values.length; at += STRIDE) {
       visit(this.values[at] as number, this.values[at + 1] as number);
     }
   }
@@ -70,19 +72,36 @@ export class Timeline {
     }
     const place = this.placeOf(ms, nanos);
     if (place < this.length && this.nanosTo(place, ms, nanos) === 0) {
-      this.values[STRIDE * place + 2] = this.seenMs;
+      this.values[this.offsetOf(place) + 2] = this.seenMs;
       return true;
     }
     const before = this.nearAnchor(place - 1, 1, ms, nanos, withinMs);
     const after = this.nearAnchor(place, -1, ms, nanos, withinMs);
     const spare = this.known && [this.spare(place - 1, 1, before, ms, nanos), this.spare(place, -1, after, ms, nanos)];
     const replaced = spare?.[0] ?? spare?.[1];
-    if (this.known) {
-      this.values.splice(STRIDE * (replaced ?? place), replaced === undefined ? 0 : STRIDE, ms, nanos, this.seenMs);
+    if (!this.known) {
+      this.values = this.values.toSpliced(this.offsetOf(place), 0, ms, nanos, this.seenMs);
+    } else if (replaced === undefined && place < SHORT) {
+      this.insertNearHead(place, [ms, nanos, this.seenMs]);
     } else {
-      this.values = this.values.toSpliced(STRIDE * place, 0, ms, nanos, this.seenMs);
+      this.values.splice(this.offsetOf(replaced ?? place), replaced === undefined ? 0 : STRIDE, ms, nanos, this.seenMs);
     }
     return before !== undefined || after !== undefined;
+  }
+
+  private offsetOf(place: number): number {
+    return this.head + STRIDE * place;
+  }
+
+  /** It moves the few times before the place, and not the many after it. */
+  private insertNearHead(place: number, time: readonly number[]): void {
+    if (this.head === 0) {
+      this.head = STRIDE * Math.ceil((this.length + 1) / 4);
+      this.values = Array.from({ length: this.head }, () => NaN).concat(this.values);
+    }
+    this.values.copyWithin(this.head - STRIDE, this.head, this.offsetOf(place));
+    this.head -= STRIDE;
+    time.forEach((number, at) => (this.values[this.offsetOf(place) + at] = number));
   }
 
   /** The anchor, going in a direction, that is the last up to a neighbour of a new time. Undefined unless it is near that. */
@@ -140,13 +159,14 @@ export class Timeline {
     for (let from = 0, to = 0; from < length; from = to) {
       let seenMs = -Infinity;
       for (; this.areNear(to, from, withinMs); to++) {
-        seenMs = Math.max(seenMs, values[STRIDE * to + 2] as number);
+        seenMs = Math.max(seenMs, values[this.offsetOf(to) + 2] as number);
       }
-      for (let at = STRIDE * from; seenMs > limitMs && at < STRIDE * to; at++) {
+      for (let at = this.offsetOf(from); seenMs > limitMs && at < this.offsetOf(to); at++) {
         kept.push(values[at] as number);
       }
     }
     this.values = kept;
+    this.head = 0;
   }
 
   /** Of the first time that is not earlier. */
@@ -164,20 +184,21 @@ export class Timeline {
   }
 
   private nanosTo(place: number, ms: number, nanos: number): number {
-    return nanosBetween(this.values[STRIDE * place] as number, this.values[STRIDE * place + 1] as number, ms, nanos);
+    const at = this.offsetOf(place);
+    return nanosBetween(this.values[at] as number, this.values[at + 1] as number, ms, nanos);
   }
 
   /** False for a place beyond either end. */
   private isNear(place: number, ms: number, nanos: number, withinMs: number): boolean {
     const { values } = this;
-    const at = STRIDE * place;
+    const at = this.offsetOf(place);
     return (
-      at >= 0 && at < values.length && areWithin(values[at] as number, values[at + 1] as number, ms, nanos, withinMs)
+      place >= 0 && at < values.length && areWithin(values[at] as number, values[at + 1] as number, ms, nanos, withinMs)
     );
   }
 
   private areNear(place: number, other: number, withinMs: number): boolean {
-    const at = STRIDE * other;
+    const at = this.offsetOf(other);
     return this.isNear(place, this.values[at] as number, this.values[at + 1] as number, withinMs);
   }
 }
