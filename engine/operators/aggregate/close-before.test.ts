@@ -78,6 +78,11 @@ test("it can compare the event with the session's values", async () => {
   expect(await flushed(engine)).toEqual([0.5, 7, 8]);
 });
 
+test("a value's name is not taken for a field of the event", async () => {
+  await expect(running({ before: 'sum > 7' })).rejects.toThrow('close.when');
+  await running({ before: 'type == "start"' }, { values: { type: { op: 'last', field: 'type' } } });
+});
+
 test('an event that is rejected closes nothing', async () => {
   const engine = await running({ before: 'level > 5' });
   const { rejected } = await engine.send(more(0), { ...more(1), level: 'high' }, { ...more(2), level: 9, v: 'x' });

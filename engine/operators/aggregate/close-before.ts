@@ -7,6 +7,7 @@ import { compileCondition, type Dialect } from '../../expressions/compile';
 import { NO_SLOT } from '../../sessions/table/rows';
 import type { Session } from '../../sessions/table/session';
 import type { SessionTable } from '../../sessions/table/session-table';
+import { DefinitionFault } from '../../values/errors';
 import { setField } from '../../values/fields';
 import type { Grouping } from '../../values/grouping';
 import type { Fields } from '../../values/value';
@@ -14,6 +15,16 @@ import type { Fields } from '../../values/value';
 import { CloseCondition, EVENT_PREFIX } from './close-condition';
 
 type AggregateSession = Session<AccumulatorTable>;
+
+/** With no `event.` beside it, a value's name would be taken for a field that events most likely lack. */
+function refuseValueNames(fields: readonly string[], measures: Measures): void {
+  const name = fields.find((field) => measures.names.includes(field) && !measures.fields.includes(field));
+  if (name !== undefined) {
+    throw new DefinitionFault(
+      `"${name}" is one of the values: to close by the values alone use "close.when", and for the event's field write event.${name}`
+    );
+  }
+}
 
 /**
  * An aggregate's `close.before`. If it reads the event alone, that is a **start** whatever the order of arrival, and no
@@ -34,6 +45,7 @@ export class CloseBefore {
       this.findsStarts = condition.valueNames.length === 0;
       this.passes = (session, events, row) => condition.check(session, events, row);
     } else {
+      refuseValueNames(fields, measures);
       this.eventFields = fields;
       this.findsStarts = true;
       this.passes = (_, events, row) => {
