@@ -14,6 +14,8 @@ const MAX_NAME_LENGTH = 200;
 export class AbsentFields {
   private unseen: string[];
   private readonly known = new Set<string>();
+  /** Those of them whose text looks like a JSON object, as a cell of a CSV file may. */
+  private readonly holdingJson = new Set<string>();
   private sampled = 0;
 
   constructor(fields: readonly string[]) {
@@ -36,13 +38,20 @@ export class AbsentFields {
     }
   }
 
-  /** `hint` names the nearest field that events do have, as the end of a sentence. */
+  /** `hint` says what may have been meant, as the end of a sentence. */
   absent(): Array<{ field: string; hint: string }> {
-    return this.sampled === 0 ? [] : this.unseen.map((field) => ({ field, hint: didYouMean(field, this.known) }));
+    return this.sampled === 0 ? [] : this.unseen.map((field) => ({ field, hint: this.hintFor(field) }));
   }
 
   warnings(): string[] {
     return this.absent().map(({ field, hint }) => `${NO_EVENT_HAS} "${field}"${hint}`);
+  }
+
+  private hintFor(field: string): string {
+    const outer = [...this.holdingJson].find((name) => field.startsWith(`${name}.`));
+    return outer === undefined
+      ? didYouMean(field, this.known)
+      : `; "${outer}" is text, which json(…) in a map can read`;
   }
 
   private learnNames(fields: Fields, prefix: string): void {
@@ -52,6 +61,8 @@ export class AbsentFields {
         this.known.add(name);
         if (isFields(value)) {
           this.learnNames(value, `${name}.`);
+        } else if (typeof value === 'string' && value.startsWith('{')) {
+          this.holdingJson.add(name);
         }
       }
     }

@@ -110,6 +110,13 @@ describe("a request's body", () => {
     ]);
   });
 
+  test('says how to reach into text that holds JSON', () => {
+    const body = Buffer.from(JSON.stringify({ at: 1, tags: '{"env":"dev"}' }));
+    expect(readEvents(body, 'ndjson', stream, ['tags.env']).warnings).toEqual([
+      'No event has the field "tags.env"; "tags" is text, which json(…) in a map can read',
+    ]);
+  });
+
   test('has the same columns where they are too many to keep', () => {
     const fields = Array.from({ length: 500 }, (_, at) => `f${at}`);
     const lines = Array.from({ length: 9000 }, (_, at) => `{"f499":${at}}`);

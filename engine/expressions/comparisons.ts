@@ -15,6 +15,9 @@ import { compareTimes } from './vectors/times';
 /** Such text is a code, as `007` is, and no other spelling of a number. */
 const LEADING_ZERO = /^0\d/;
 
+/** In `date >= "2024"` it is how a text begins, also where the stream's format would take it for seconds since 1970. */
+const YEAR = /^\d{4}$/;
+
 function isScalar(value: Value): value is Scalar {
   return !Array.isArray(value) && !isFields(value);
 }
@@ -25,7 +28,9 @@ function isDate(value: Value, times: TimeValues): boolean {
 
 /** Undefined where a literal rules out that both are times, which spares each event the test. */
 function timesFor(left: Term, right: Term, times: TimeValues): TimeValues | undefined {
-  const mayBeTime = ({ constant }: Term): boolean => constant === undefined || times.read(constant, new SplitTime());
+  const mayBeTime = ({ constant }: Term): boolean =>
+    constant === undefined ||
+    (!(typeof constant === 'string' && YEAR.test(constant)) && times.read(constant, new SplitTime()));
   return mayBeTime(left) && mayBeTime(right) ? times : undefined;
 }
 

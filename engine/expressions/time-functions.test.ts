@@ -48,6 +48,14 @@ it('reads as the stream writes, and shows in its zone', () => {
   expect(evaluate('month(t)', 20240301, { zone: 'UTC', format: 'YYYYMMDD' })).toBe(3);
 });
 
+it('takes a year in quotes for the beginning of a text, also where small numbers are times', () => {
+  expect(evaluate('t >= "2024"', '2023-05-01', { ...BERLIN, format: 'X' })).toBe(false);
+});
+
+it('names the function for the distance of two times, where one is taken for a number', () => {
+  expect(() => evaluate('t - 1', '2024-01-01T00:00:04Z')).toThrow('use secondsBetween(from, to)');
+});
+
 it('shows what the calendar of any zone shows', () => {
   const zones = ['Australia/Lord_Howe', 'America/St_Johns', 'Pacific/Apia', 'Europe/London', 'Asia/Kathmandu'];
   const hoursAround = fc.integer({ min: -2 * 3600_000, max: 2 * 3600_000 });

@@ -6,6 +6,7 @@ import type { Fields, Numeric, Value } from './value';
 
 const QUOTED_LENGTH = 60;
 const NUMBER_WITH_COMMA = /^[+-]?\d[\d.]*,[\d.,]+$/;
+const ISO_TIME = /^\d{4}-\d\d-\d\d[T ]\d\d:\d\d/;
 
 /** A value as a message shows it: as JSON, cut short. */
 export function quote(value: Value): string {
@@ -25,6 +26,9 @@ export function expectNumber(value: Value, subject: string): Numeric {
 function whyNoNumber(value: Value): string {
   if (typeof value === 'string' && looksNumeric(value)) {
     return `out of range: ${NUMBER_LIMITS}`;
+  }
+  if (typeof value === 'string' && ISO_TIME.test(value)) {
+    return 'not a number: for how far apart two times are, use secondsBetween(from, to)';
   }
   return typeof value === 'string' && NUMBER_WITH_COMMA.test(value)
     ? 'not a number: a number has a decimal point and no comma'

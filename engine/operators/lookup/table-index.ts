@@ -7,7 +7,7 @@ import { Keys } from '../../state/keys';
 import { SplitTime } from '../../time/split-time';
 import { type TimeSettings, TimeValues } from '../../time/time-values';
 import { asRejection, Rejection } from '../../values/errors';
-import { quoteFields } from '../../values/expect';
+import { quote, quoteFields } from '../../values/expect';
 import { fieldReader } from '../../values/fields';
 import { canonicalJson, Grouping } from '../../values/grouping';
 import { stringifyJson } from '../../values/json';
@@ -119,7 +119,11 @@ function startReader(column: string | undefined, time: TimeSettings | undefined)
     if (isAlwaysMissing(value)) {
       throw new Rejection(`"${column}" is missing`);
     }
-    times.expect(value, `"${column}"`, start);
+    if (!times.read(value, start)) {
+      throw new Rejection(
+        `"${column}" is ${quote(value)}; write it as 2024-01-31, or as the events' times are written`
+      );
+    }
     return start;
   };
 }

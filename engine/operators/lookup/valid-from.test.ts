@@ -73,7 +73,7 @@ test('on arrival time it takes the row in force now', async () => {
 });
 
 test.each([
-  [{ k: 'a', since: 'May', price: 3 }, 'row 4 of the table "prices" has no usable date: "since" is "May", which'],
+  [{ k: 'a', since: 'May', price: 3 }, 'row 4 of the table "prices" has no usable date: "since" is "May"; write'],
   [{ k: 'a', price: 3 }, 'row 4 of the table "prices" has no usable date: "since" is missing'],
   [{ k: 'a', since: '2024-05-15T02:00+02:00', price: 3 }, 'rows that disagree where k is "a", since is "2024-05-15T'],
 ])('a table with %j is refused', async (row, message) => {
