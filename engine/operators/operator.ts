@@ -13,6 +13,7 @@ import type { Revision, RevisionId } from '../results/revision';
 import type { Archive } from '../state/archive';
 import type { Journal } from '../state/journal';
 import type { Backlog } from '../state/loading';
+import type { MarksEnd } from '../time/marks';
 import type { Fields } from '../values/value';
 
 import type { Sandbox } from './script/sandbox';
@@ -53,8 +54,7 @@ export interface Upstream {
   onEventTime: boolean;
   /** The items are results, with a `meta`. */
   hasMeta: boolean;
-  /** The items' times are a nanosecond before those that were written, which mark the ends of intervals. */
-  marksEnd?: boolean | undefined;
+  marksEnd?: MarksEnd;
   /** The bounds of the batches, if they are a time window's buffers. */
   windows?: Periods | undefined;
   /** The items are an aggregate's results, and those from before an edit may still have these former names. */

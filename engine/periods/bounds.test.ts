@@ -61,7 +61,7 @@ it.each([
 
 it('moves a time that marks an end once, and shows it as it was written', async () => {
   const monthly = { name: 'f', ...per('month', { values: { sum: { op: 'sum', field: 'sum' } } }) };
-  const branch = { name: 'monthly', from: 's', time: END, functions: [monthly] };
+  const branch = { name: 'monthly', from: 's', functions: [monthly] };
   const { engine, release, shown, apply } = await running([per('day')], END, branch);
   await engine.send(...events('02-01 00:00', '02-01 00:15', '02-02 00:00'));
   expect(await engine.sessions('sort=start')).toMatchObject([{ lastEventAt: '2024-02-01T00:00:00.000Z' }, {}]);
@@ -75,6 +75,70 @@ it('moves a time that marks an end once, and shows it as it was written', async 
   expect(await listed('from=2024-02-01&to=2024-02-02')).toEqual(['02-01T00:15', '02-02T00:00']);
   expect(await listed(`result=${results[0].meta.key}`)).toEqual(['02-01T00:15', '02-02T00:00']);
   expect(await apply('recompute', { from: '2024-02-01' })).toMatchObject({ events: 2, totals: { changed: 0 } });
+});
+
+it.each([
+  ['an aggregate', { aggregate: { groupBy: 'k', close: { count: 2 } } }],
+  ['a window', { window: { type: 'count', size: 2 } }],
+  [
+    'a script',
+    { script: { groupBy: 'k', code: 'function onEvent(event, session) { if (event.v === 1) session.push({}); }' } },
+  ],
+])('shows the times of %s with no period as they were written, and those of what follows it', async (_, made) => {
+  const daily = { name: 'daily', from: 's', functions: [{ name: 'f', aggregate: { period: 'day' } }] };
+  const engine = await TestEngine.start();
+  await engine.ok('PUT', S, solutionOf([made], { time: { field: 't', ...END } }, daily));
+  const [first, second] = events('02-01 00:00', '02-01 00:15');
+  const midnight = '2024-02-01T00:00:00.000Z';
+  await engine.send(first);
+  expect(await engine.sessions()).toMatchObject([{ start: midnight, end: midnight }]);
+  await engine.send(second);
+  await engine.act('flush', { stream: 'daily' });
+
+  const [[own], [day]] = [await engine.results(), await engine.results('', 'daily')];
+  expect(own.meta).toMatchObject({ start: midnight, end: expect.stringMatching(/:00.000Z$/) });
+  expect(day.meta).toMatchObject({ end: midnight, firstEventAt: midnight, lastEventAt: midnight });
+});
+
+it('joins times that mark an end with others, but not for a level', async () => {
+  const definition = (values) =>
+    solutionOf(
+      [],
+      { time: { field: 't', ...END } },
+      { name: 'other', time: { field: 't' } },
+      { name: 'both', from: ['s', 'other'], functions: [{ name: 'f', ...per('day', { fill: { for: '1m' }, values }) }] }
+    );
+  const engine = await TestEngine.start();
+  const { text } = await engine.call('PUT', S, definition({ held: { op: 'integral', field: 'v' } }));
+  expect(text).toContain('integral needs times of one kind');
+  await engine.ok('PUT', S, definition({}));
+  await engine.send(...events('01-31 12:00'));
+  await engine.ok('POST', `${S}/streams/other/events`, events('01-31 18:00'));
+  await engine.act('flush', { stream: 'both' });
+  expect(await engine.results('', 'both')).toMatchObject([
+    { meta: { firstEventAt: '2024-01-31T12:00:00.000Z', lastEventAt: '2024-01-31T18:00:00.000Z' } },
+  ]);
+});
+
+it.each([
+  ['1d', {}, 'day', undefined],
+  ['week', {}, '7d', undefined],
+  ['60m', { align: 'utc' }, 'hour', undefined],
+  ['1d', { align: 'utc' }, 'day', 'align'],
+  ['1w', { align: 'utc' }, 'week', 'align'],
+  ['28d', {}, 'month', 'period'],
+])('open sessions of %s with %j, edited to %s, block on %s', async (period, settings, next, blocking) => {
+  const { engine, release } = await running([per(period, settings)], NEW_YORK);
+  await release(...events('01-10 08:00'));
+  await engine.send(...events('01-10 08:10', '05-10 08:00'));
+  const edited = solutionOf([per(next)], { keepEvents: '400d', time: { field: 't', ...NEW_YORK } });
+  const plan = await engine.ok('PUT', `${S}?dryRun=true`, edited);
+  expect(plan.blockedBy.map(({ cause }) => cause)).toEqual(blocking ? [`its ${blocking} changed`] : []);
+  if (!blocking) {
+    await engine.ok('PUT', `${S}?allowLoss=true`, edited);
+    await release(...events('05-10 08:10'));
+    expect((await engine.results()).map(({ sum }) => sum).sort()).toEqual([2, 3]);
+  }
 });
 
 it('moves events to their periods when a recomputation follows a change of time.marks', async () => {
@@ -111,6 +175,7 @@ it.each([
   [{ period: 'day', offset: '06:00' }, {}, 'expected a duration such as 6h'],
   [{ period: 'day', align: 'utc' }, {}, '"day" always follows time.zone'],
   [{ period: '1h', every: '1m', anchor: 'since' }, {}, 'sliding periods cannot have an anchor'],
+  [{ period: 'day' }, END, '"marks: end" needs "field"'],
   [{ period: 'day' }, { writtenIn: 'Europe/Berln' }, 'Europe/Berlin'],
 ])('refuses %j with the time %j', async (aggregate, time, message) => {
   const { status, body } = await (await TestEngine.start()).call('PUT', S, solutionOf([{ aggregate }], { time }));

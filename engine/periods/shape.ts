@@ -1,16 +1,23 @@
 import { isCalendarPeriod } from '../model/definition/aggregate';
+import { OF_UNEVEN_LENGTH, lengthMsOf } from '../model/definition/step-checks';
 import type { TimeDefinition } from '../model/definition/stream';
 import { signedDurationMs } from '../model/duration';
 import type { Bounds } from '../model/functions/kind';
 
 import { dependsOnAlign, followsZone } from './periods';
 
+/** The same for all spellings of one length, such as `day`, `1d` and `24h`. */
+export function lengthShapeOf(period: string | undefined): string | undefined {
+  return period === undefined || OF_UNEVEN_LENGTH.includes(period) ? period : `${lengthMsOf(period)}ms`;
+}
+
 /** The settings, besides its length, that decide which period an event is in. One that makes no difference is false. */
 export function periodShapeOf(
-  period: string | undefined,
+  length: string | undefined,
   bounds: Bounds,
   { field, zone, marks, writtenIn = zone }: TimeDefinition
 ): Record<string, unknown> {
+  const period = lengthShapeOf(length);
   const hasPeriod = period !== undefined;
   return {
     offset: signedDurationMs(bounds.offset ?? 0),

@@ -14,6 +14,7 @@ import type { Recipe, StreamResult } from '../results/result';
 import type { Archive } from '../state/archive';
 import type { Backlog } from '../state/loading';
 import type { SlotStates } from '../state/slot-states';
+import { asWritten } from '../time/marks';
 import { asRejection } from '../values/errors';
 import { Grouping } from '../values/grouping';
 import type { Fields, Value } from '../values/value';
@@ -78,8 +79,8 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
     const { stream, name, upstream } = setup;
     this.stateId = setup.stateIdOf();
     const { onEventTime, marksEnd } = upstream;
-    const source = { stateId: this.stateId, stream: stream.name, function: name, onEventTime, marksEnd };
-    this.source = source;
+    const boundsMarkEnd = !settings.rules.periods && marksEnd;
+    this.source = { stateId: this.stateId, stream: stream.name, function: name, onEventTime, marksEnd, boundsMarkEnd };
     this.hold = new Hold(settings.waiting.restartHoldMs);
     this.grouping = new Grouping(settings.groupBy);
     this.journal = new SessionJournal(this.stateId, new SessionTable(this.tableSetup), (nowMs) =>
@@ -155,6 +156,11 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   boundsOf(session: Session): Interval {
     const period = this.settings.rules.periodOf(session);
     return period?.interval ?? { start: session.first, end: session.last };
+  }
+
+  shownBoundsOf(session: Session): Interval {
+    const { start, end } = this.boundsOf(session);
+    return { start: asWritten(start, this.source.boundsMarkEnd), end: asWritten(end, this.source.boundsMarkEnd) };
   }
 
   /** When the session is complete, before any waiting. Infinity if time does not end it. */

@@ -1,7 +1,8 @@
 import type { ReleaseReason } from '../model/api/results';
 import type { Interval } from '../periods/periods';
 import { keyEndOf } from '../results/result-key';
-import { formatEventTime, formatInstant, nanosToMs } from '../time/instant';
+import { formatEventTime, nanosToMs } from '../time/instant';
+import type { MarksEnd } from '../time/marks';
 import type { Fields, Value } from '../values/value';
 
 import type { Session } from './table/session';
@@ -13,7 +14,10 @@ export interface SessionSource {
   readonly stream: string;
   readonly function: string;
   readonly onEventTime: boolean;
-  readonly marksEnd?: boolean | undefined;
+  /** Of its events' times. */
+  readonly marksEnd?: MarksEnd;
+  /** Of its sessions' bounds, and so of its results' times. With no period, those are the times of events. */
+  readonly boundsMarkEnd?: MarksEnd;
 }
 
 export interface Release {
@@ -72,8 +76,8 @@ export function describeResult(source: SessionSource, result: Description): Fiel
     function: source.function,
     reason,
     count,
-    start: formatInstant(bounds.start),
-    end: formatInstant(bounds.end),
+    start: formatEventTime(bounds.start, source.boundsMarkEnd),
+    end: formatEventTime(bounds.end, source.boundsMarkEnd),
     firstEventAt: hasEvents ? formatEventTime(result.first, source.marksEnd) : null,
     lastEventAt: hasEvents ? formatEventTime(result.last, source.marksEnd) : null,
   };

@@ -8,7 +8,7 @@ import type { Session } from './table/session';
 /** Notes which session an action is about to touch, if it is among the first. */
 export function nameSession(named: SessionName[], aggregator: Aggregator, session: Session): void {
   if (named.length < NAMED_SESSIONS) {
-    const { start, end } = aggregator.boundsOf(session);
+    const { start, end } = aggregator.shownBoundsOf(session);
     const group = excerptOfFields(aggregator.grouping.groupOf(session.key));
     named.push({ group, start: formatInstant(start), end: formatInstant(end) });
   }

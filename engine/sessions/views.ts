@@ -26,7 +26,7 @@ export function shownTimeoutMs(aggregator: Aggregator, session: Session, nowMs: 
 }
 
 export function viewOf(aggregator: Aggregator, session: Session, nowMs: number): SessionView {
-  const { start, end } = aggregator.boundsOf(session);
+  const { start, end } = aggregator.shownBoundsOf(session);
   const timeoutMs = shownTimeoutMs(aggregator, session, nowMs);
   const eventTime = (time: bigint): string | null =>
     session.count === 0 ? null : formatEventTime(time, aggregator.setup.upstream.marksEnd);

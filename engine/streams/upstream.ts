@@ -3,6 +3,7 @@ import type { Revisable, Upstream } from '../operators/operator';
 import { suppliesOf } from '../plan/ways';
 import { distinctSources, joinFeeders } from '../results/meaning';
 import { RenamedValues } from '../results/renamed-values';
+import { joinMarks } from '../time/marks';
 
 import type { Step, Stream } from './stream';
 
@@ -34,7 +35,7 @@ export function upstreamOf({ definition, sources, legs }: Pick<Stream, 'definiti
     // A Kafka record is read some time after its timestamp, so its sessions must wait as on event time.
     onEventTime: hasOwnTime || definition.inputs.some(({ kafka }) => kafka) || fed.some((each) => each.onEventTime),
     hasMeta: fed.some(({ hasMeta }) => hasMeta),
-    marksEnd: hasOwnTime ? definition.time.marks === 'end' : fed.length > 0 && fed.every(({ marksEnd }) => marksEnd),
+    marksEnd: hasOwnTime ? definition.time.marks === 'end' : joinMarks(fed.map(({ marksEnd }) => marksEnd)),
     windows: hasOwnTime || windows.size > 1 ? undefined : fed[0]?.windows,
     renamedValues: RenamedValues.joined(
       sources.map((source, at) => ({

@@ -3,6 +3,7 @@ import { Rejection } from '../values/errors';
 import { quote } from '../values/expect';
 
 import { isoParser } from './iso';
+import { type MarksEnd, asWritten } from './marks';
 import { remembered } from './remembered';
 import { parseText, SplitTime } from './split-time';
 
@@ -59,9 +60,8 @@ export function formatInstant(nanos: bigint): string {
   return formatInstantMs(time.ms, time.nanos);
 }
 
-/** As it was written: a time that marks the end of an interval is held as that interval's last nanosecond. */
-export function formatEventTime(nanos: bigint, marksEnd: boolean | undefined): string {
-  return formatInstant(marksEnd ? nanos + 1n : nanos);
+export function formatEventTime(held: bigint, marksEnd: MarksEnd): string {
+  return formatInstant(asWritten(held, marksEnd));
 }
 
 const parseUtc = isoParser(() => 0);

@@ -19,7 +19,7 @@ const NAMED_MS: Readonly<Record<string, number>> = {
   year: 365 * DAY_MS,
 };
 
-const OF_UNEVEN_LENGTH = ['month', 'quarter', 'year'];
+export const OF_UNEVEN_LENGTH = ['month', 'quarter', 'year'];
 
 /** Of a period or a step. */
 export function lengthMsOf(period: string): number {

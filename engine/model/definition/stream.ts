@@ -14,18 +14,23 @@ import { connectorsShape } from './connectors';
 import { fileSchema } from './file';
 import { functionSchema } from './functions';
 
-const timeSchema = z.strictObject({
-  field: fieldSchema.optional().describe("Holds the event's time. Without it, the time of arrival counts."),
-  zone: z.string().default('UTC').describe('The IANA zone of periods, schedules and times with no offset.'),
-  writtenIn: z.string().optional().describe('The IANA zone of times with no offset, where it is not `zone`.'),
-  marks: z
-    .enum(['start', 'end'])
-    .optional()
-    .describe('With end, a time is the end of the interval that it measures: 00:00 belongs to the day before.'),
-  format: z.string().min(1).max(100).optional().describe('How times are written, unless in ISO 8601 or epoch.'),
-  maxAhead: durationSchema.default('7d').describe('An event further in the future is rejected.'),
-  ...waitingShape,
-});
+const timeSchema = z
+  .strictObject({
+    field: fieldSchema.optional().describe("Holds the event's time. Without it, the time of arrival counts."),
+    zone: z.string().default('UTC').describe('The IANA zone of periods, schedules and times with no offset.'),
+    writtenIn: z.string().optional().describe('The IANA zone of times with no offset, where it is not `zone`.'),
+    marks: z
+      .enum(['start', 'end'])
+      .optional()
+      .describe('With end, a time is the end of the interval that it measures: 00:00 belongs to the day before.'),
+    format: z.string().min(1).max(100).optional().describe('How times are written, unless in ISO 8601 or epoch.'),
+    maxAhead: durationSchema.default('7d').describe('An event further in the future is rejected.'),
+    ...waitingShape,
+  })
+  .refine(({ field, marks }) => marks !== 'end' || field !== undefined, {
+    path: ['marks'],
+    error: '"marks: end" needs "field". A branch that has none keeps the times of its source, as that has read them',
+  });
 
 export type TimeDefinition = z.output<typeof timeSchema>;
 

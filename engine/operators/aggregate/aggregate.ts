@@ -35,7 +35,7 @@ import { SessionOutlook } from './outlook/session-outlook';
 import { TimelineOutlook } from './outlook/timeline-outlook';
 import { continuityOf, idsIn, recipeOf, sourcesOfField } from './recipe';
 import { type Released, ReleasedSessions } from './released';
-import { closesByPeriod, leastLifeMsOf, refuseUnrevisedReadings, settingsOf } from './settings';
+import { closesByPeriod, leastLifeMsOf, refuseMixedLevels, refuseUnrevisedReadings, settingsOf } from './settings';
 import { type Reach, reachOf } from './timeline/reach';
 import { followInSession } from './timeline/session-carry';
 import { Timeline } from './timeline/timeline';
@@ -109,8 +109,9 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     this.valuesText = JSON.stringify([values, ids, onArrival]);
     // Offline, the buffers of one window give their one result at the end.
     this.closesWithBatch = (close.batchEnd ?? false) && !(setup.isOffline && this.sessions.takesLateEvents);
-    this.reach = reachOf(definition, setup.upstream.marksEnd);
+    this.reach = reachOf(definition, setup.upstream.marksEnd === true);
     refuseUnrevisedReadings(definition, setup);
+    refuseMixedLevels(definition, setup);
     this.keeping = this.keepAfter(undefined);
 
     const { stateId, recipe } = this;
@@ -119,6 +120,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     this.downstream = {
       onEventTime: true,
       hasMeta: true,
+      marksEnd: this.source.boundsMarkEnd,
       renamedValues: new RenamedValues(layout, setup.identityOf().layouts ?? [], groupBy),
       revisable: this.wholes && { stateId, groupBy, fields, changed: [], isRetimed: false, leastLifeMs },
       sourcesOf: (field) => sourcesOfField(field, recipe, measures, stateId),

@@ -4,6 +4,7 @@ import type { Period } from '../../periods/period-finder';
 import { keyEndOf } from '../../results/result-key';
 import type { SessionSource } from '../../sessions/meta';
 import { formatInstant } from '../../time/instant';
+import { type MarksEnd, earlyNanos } from '../../time/marks';
 import { setField } from '../../values/fields';
 import type { Fields, Value } from '../../values/value';
 
@@ -87,7 +88,7 @@ export class ResultLayout {
     const out = new JsonWriter();
     const spans = new Int32Array(2 * length);
     const metaSpans = new Int32Array(2 * length);
-    const shared = new SharedPieces((reason) => this.afterId(reason), Number(this.source.marksEnd ?? false));
+    const shared = new SharedPieces((reason) => this.afterId(reason), this.source.marksEnd);
     out.reserve(length * (META_BYTES + CELL_BYTES * width));
     for (let row = 0; row < length; row++) {
       spans[2 * row] = out.length;
@@ -132,10 +133,9 @@ class SharedPieces {
   private reason: ReleaseReason | undefined;
   private period: Period | undefined;
 
-  /** `earlyNanos`: how long its events' times are before those that were written. */
   constructor(
     private readonly afterIdOf: (reason: ReleaseReason) => Buffer,
-    readonly earlyNanos: number
+    readonly marksEnd: MarksEnd
   ) {}
 
   of({ idStarts, reasons, periods }: ReleasedRows, row: number): this {
@@ -154,7 +154,8 @@ class SharedPieces {
   }
 }
 
-function writeEventTime(out: JsonWriter, ms: number, nanos: number): void {
+function writeEventTime(out: JsonWriter, ms: number, heldNanos: number, { marksEnd }: SharedPieces): void {
+  const nanos = heldNanos + earlyNanos(heldNanos, marksEnd);
   out.instant(nanos < 1e6 ? ms : ms + 1, nanos % 1e6);
 }
 
@@ -184,13 +185,13 @@ function writeMeta(out: JsonWriter, rows: ReleasedRows, row: number, shared: Sha
     out.copy(shared.bounds);
   } else {
     out.copy(START);
-    out.instant(firstMs, firstNanos);
+    writeEventTime(out, firstMs, firstNanos, shared);
     out.copy(END);
-    out.instant(lastMs, lastNanos);
+    writeEventTime(out, lastMs, lastNanos, shared);
     out.copy(FIRST);
   }
-  writeEventTime(out, firstMs, firstNanos + shared.earlyNanos);
+  writeEventTime(out, firstMs, firstNanos, shared);
   out.copy(LAST);
-  writeEventTime(out, lastMs, lastNanos + shared.earlyNanos);
+  writeEventTime(out, lastMs, lastNanos, shared);
   out.copy(rows.fact(row, Fact.late) ? LATE : ON_TIME);
 }

@@ -4,7 +4,7 @@ import { durationMs } from '../../model/duration';
 import { AnchorReader } from '../../periods/anchors';
 import { periodsOf } from '../../periods/periods';
 import { scheduleOf } from '../../periods/schedule';
-import { periodShapeOf, writtenShapeOf } from '../../periods/shape';
+import { lengthShapeOf, periodShapeOf, writtenShapeOf } from '../../periods/shape';
 import { SpanRules } from '../../periods/span-rules';
 import { Waiting } from '../../periods/waiting';
 import type { AggregatorSettings } from '../../sessions/aggregator';
@@ -13,11 +13,6 @@ import { DefinitionFault, within } from '../../values/errors';
 import type { Setup } from '../operator';
 
 import type { Reach } from './timeline/reach';
-
-/** The same for two spellings of one duration. */
-function lengthOf(period: string | undefined): string | number | undefined {
-  return period === undefined || isCalendarPeriod(period) ? period : durationMs(period);
-}
 
 export function settingsOf(
   definition: AggregateDefinition,
@@ -47,8 +42,8 @@ export function settingsOf(
     waiting: new Waiting(upstream.onEventTime, definition, stream.time, Math.min(...lengthsMs)),
     shape: {
       groupBy,
-      period: lengthOf(period),
-      every: lengthOf(every),
+      period: lengthShapeOf(period),
+      every: lengthShapeOf(every),
       ...periodShapeOf(step, definition, stream.time),
       'close.batchEnd': period === undefined && windows !== undefined,
     },
@@ -70,6 +65,18 @@ export function refuseUnrevisedReadings(definition: AggregateDefinition, setup: 
     within(['values', name], () => {
       throw new DefinitionFault(
         `${value?.op} over results that may be revised needs a "period", and no other close rule`
+      );
+    });
+  }
+}
+
+/** A level holds from the time that was written, which cannot be told for sure of each reading. */
+export function refuseMixedLevels({ values }: AggregateDefinition, { upstream }: Setup): void {
+  const [name, value] = Object.entries(values).find(([, { op }]) => traitsOf(op).needsFill) ?? [];
+  if (name !== undefined && upstream.marksEnd === 'some') {
+    within(['values', name], () => {
+      throw new DefinitionFault(
+        `${value?.op} needs times of one kind, but only some of the joined streams have "time.marks: end". Work it out before the join`
       );
     });
   }

@@ -2,6 +2,7 @@ import { joinTime } from '../../batch/times';
 import type { ReleaseReason } from '../../model/api/results';
 import { keyEndOf } from '../../results/result-key';
 import { type SessionSource, describeResult, idStartOf } from '../../sessions/meta';
+import { asWritten } from '../../time/marks';
 import { isFields, setField } from '../../values/fields';
 import { parseJson } from '../../values/json';
 import type { Fields, Value } from '../../values/value';
@@ -37,7 +38,7 @@ export class PassedEvents {
     if (this.areResults && isFields(own)) {
       return { fields, meta: { ...own, id, key, revision }, key, time };
     }
-    const written = this.source.marksEnd ? time + 1n : time;
+    const written = asWritten(time, this.source.marksEnd);
     const bounds = { start: written, end: written };
     const result = { id, key, revision, reason, count: 1, bounds, first: time, last: time, late: false };
     const meta = describeResult(this.source, result);

@@ -8,7 +8,7 @@ import type { FunctionSettings } from '../../model/definition/functions';
 import { stepAppender } from '../../results/recipe';
 import type { Part } from '../../results/result';
 import { Keys } from '../../state/keys';
-import { formatInstant } from '../../time/instant';
+import { formatEventTime } from '../../time/instant';
 import { quoteFields } from '../../values/expect';
 import { Grouping, canonicalJson } from '../../values/grouping';
 import { parseJson } from '../../values/json';
@@ -57,7 +57,7 @@ export class Lookup implements PlainFunction {
     if (!rows || this.indexOf(rows).fault !== undefined) {
       return `the table "${table}" ${rows ? 'does not fit this lookup' : 'has not been uploaded'}`;
     }
-    return this.eventTimes?.faultIn(quoted, data, this.nowMs) ?? this.whyUnmatched(quoted, data, "the event's time");
+    return this.eventTimes?.faultIn(quoted, data, this.nowMs) ?? this.whyUnmatched(quoted, data, "at the event's time");
   }
 
   faultIn(table: string, rows: readonly Fields[]): string | undefined {
@@ -101,11 +101,19 @@ export class Lookup implements PlainFunction {
     }
   }
 
+  /** As it completes "in force". */
+  private timeTextOf(row: number): string {
+    const { marksEnd } = this.setup.upstream;
+    return this.times
+      ? `${marksEnd === true ? 'just before' : 'at'} ${formatEventTime(this.times.get(row), marksEnd)}`
+      : '';
+  }
+
   private whyUnmatched(quoted: readonly string[], data: Fields, time: string): string {
     const { table, by, validFrom } = this.definition;
     const isQuoted = by.length > 0 && by.every((field) => quoted.includes(field));
     const which = isQuoted ? `where ${quoteFields(by, data)}` : 'for this event';
-    return `the table "${table}" has no row ${which}${validFrom === undefined ? '' : ` that is in force at ${time}`}`;
+    return `the table "${table}" has no row ${which}${validFrom === undefined ? '' : ` that is in force ${time}`}`;
   }
 
   private withEntry(part: Part, entry: Fields): Part {
@@ -146,9 +154,7 @@ export class Lookup implements PlainFunction {
     }
     const whyNot = (row: number): string | undefined =>
       faults.reasonFor(row) ??
-      (!optional && isUnmatched(row)
-        ? this.whyUnmatched(by, batch.events.data(row), this.times ? formatInstant(this.times.get(row)) : '')
-        : undefined);
+      (!optional && isUnmatched(row) ? this.whyUnmatched(by, batch.events.data(row), this.timeTextOf(row)) : undefined);
     splitAt(batch, whyNot, pass, (row, reason) => out.reject(batch, row, reason));
   }
 

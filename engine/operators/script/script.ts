@@ -67,7 +67,7 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     });
     this.reads = groupBy;
     this.code = code;
-    this.readTime = recordTimeReader({ ...setup.stream.time, marks: this.source.marksEnd ? 'end' : 'start' });
+    this.readTime = recordTimeReader({ ...setup.stream.time, marks: this.source.marksEnd === true ? 'end' : 'start' });
     this.script = within(['code'], () => setup.sandbox.compile(code));
   }
 

@@ -84,7 +84,7 @@ abstract class Window extends Aggregator<Buffers> {
     const { partitionBy, distinctBy } = definition;
     this.reads = distinctBy === undefined ? partitionBy : [...partitionBy, distinctBy];
     this.downstream = setup.isLast
-      ? { onEventTime: true, hasMeta: true, renamedValues: RenamedValues.NONE }
+      ? { onEventTime: true, hasMeta: true, marksEnd: this.source.boundsMarkEnd, renamedValues: RenamedValues.NONE }
       : { ...setup.upstream, revisable: undefined, onEventTime: true, windows: this.settings.rules.periods };
   }
 

@@ -72,8 +72,8 @@ function columnsOf(open: OpenSessions, link: Link, nowMs: number): Column[] {
   });
   const common: Column[] = [
     { name: 'count', read: ({ count }) => count, field: valueColumn },
-    time('start', (session) => nanosToMs(aggregator.boundsOf(session).start)),
-    time('end', (session) => nanosToMs(aggregator.boundsOf(session).end)),
+    time('start', (session) => nanosToMs(aggregator.shownBoundsOf(session).start)),
+    time('end', (session) => nanosToMs(aggregator.shownBoundsOf(session).end)),
     time('createdAt', ({ createdAtMs }) => createdAtMs),
     time('updatedAt', ({ updatedAtMs }) => updatedAtMs),
     time('timeoutAt', (session) => shownTimeoutMs(aggregator, session, nowMs)),

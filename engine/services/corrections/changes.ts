@@ -4,6 +4,7 @@ import type { Aggregator } from '../../sessions/aggregator';
 import type { Session } from '../../sessions/table/session';
 import type { Stream } from '../../streams/stream';
 import { formatInstant } from '../../time/instant';
+import { asWritten } from '../../time/marks';
 import { parseJson, stringifyJson } from '../../values/json';
 import type { Fields } from '../../values/value';
 
@@ -74,8 +75,8 @@ export class Changes {
     if (this.listed.length < this.limit) {
       const { setup, grouping, settings } = aggregator;
       const { start, end } = settings.rules.periodAt(state.first, state.anchor) ?? {
-        start: state.first,
-        end: state.last,
+        start: asWritten(state.first, setup.upstream.marksEnd),
+        end: asWritten(state.last, setup.upstream.marksEnd),
       };
       this.listed.push({
         stream: setup.stream.name,

@@ -101,8 +101,8 @@ export function claimOfResult(
   const isChanged = groupBy.some((field) => changesField(stepsBetween(step, stream), field));
   const group = part?.key ?? (isChanged ? undefined : unlessRejected(() => new Grouping(groupBy).keyOf(data)));
   const [start, end] = [parseInstant(meta.start as string) as bigint, parseInstant(meta.end as string) as bigint];
-  const timeOf = (name: string): bigint =>
-    parseInstant(String(meta[name] ?? meta.start)) - (aggregator.setup.upstream.marksEnd ? 1n : 0n);
+  const { marksEnd } = aggregator.setup.upstream;
+  const timeOf = (name: string): bigint => parseInstant(String(meta[name] ?? meta.start));
   const { periods } = aggregator.settings.rules;
   const period = part || periods ? ((periods && periodBounded(periods, { start, end })) ?? { start, end }) : undefined;
   const count = meta.withdrawn ? 0 : Number(meta.count);
@@ -115,8 +115,8 @@ export function claimOfResult(
         group,
         period,
         count,
-        first: timeOf('firstEventAt'),
-        last: timeOf('lastEventAt'),
+        first: timeOf('firstEventAt') - (marksEnd ? 1n : 0n),
+        last: timeOf('lastEventAt') - (marksEnd === true ? 1n : 0n),
       };
 }
 

@@ -1,4 +1,5 @@
 import type { Via } from '../../batch/via';
+import type { Upstream } from '../../operators/operator';
 import { isTimeAhead, isTimeInItems } from '../../plan/time-reading';
 import { streamsAlong } from '../../plan/ways';
 import { parseInstant } from '../../time/instant';
@@ -11,9 +12,11 @@ type Reader = (data: Fields, nowMs: number) => bigint | undefined;
 
 const readStart = fieldReader('meta.start');
 
-function startOf(result: Fields): bigint | undefined {
-  const start = readStart(result);
-  return typeof start === 'string' ? parseInstant(start) : undefined;
+function startReader({ marksEnd }: Upstream): Reader {
+  return (result) => {
+    const start = readStart(result);
+    return typeof start === 'string' ? parseInstant(start) - (marksEnd === true ? 1n : 0n) : undefined;
+  };
 }
 
 /** What gave the items that reach this place their time. Nothing, if it is their time of arrival. */
@@ -21,7 +24,7 @@ function readerAt(stream: Stream, index: number, via: Via | undefined): Reader |
   const { steps, readTime } = stream;
   const source = streamsAlong(stream, via).at(-2);
   if (steps.slice(0, index).some(({ traits }) => traits.results)) {
-    return startOf;
+    return startReader(steps[index]?.upstream ?? stream.output);
   }
   return readTime ?? (source && readerAt(source, source.steps.length, via));
 }

@@ -1,5 +1,5 @@
 import type { Coverage, NodeName, TopologyNode } from '../../model/api/topologies';
-import { formatInstant } from '../../time/instant';
+import { formatEventTime } from '../../time/instant';
 import type { Fields, Value } from '../../values/value';
 import type { Level } from '../plan/level';
 import { NO_SLOT } from '../reports/key-slots';
@@ -155,7 +155,7 @@ export class Views {
       stale: total.stale,
       children: this.countChildren(member),
       missing: this.kpis.missingAt(node),
-      updatedAt: total.newest === undefined ? null : formatInstant(total.newest),
+      updatedAt: total.newest === undefined ? null : formatEventTime(total.newest, 'some'),
     };
   }
 
