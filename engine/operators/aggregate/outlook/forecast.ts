@@ -94,7 +94,8 @@ export class Forecast {
     }
     if (!isReleased(firstStep)) {
       this.recent = [];
-    } else if (!isLate && newest && nanosToMs(newest.end) > doubtUpToMs) {
+    } else if (!isLate && newest && nanosToMs(newest.end) > doubtUpToMs && newest.end <= bench.now) {
+      // Not so a step that was flushed early, whose levels count to its end.
       this.recent = slider?.stepsFrom(track, nanosToMs(firstStep.start));
     }
     const { rules } = host.settings;
