@@ -97,6 +97,28 @@ const BROKEN_PROMISES = [
   },
 ];
 
+/** These are for the test of time to find. */
+const WRONG_TIMES = [
+  {
+    name: 'A period that begins just `fill.for` after an event is not filled',
+    file: 'engine/operators/aggregate/timeline/reach.ts',
+    right: 'lastEvent <= fillNs',
+    wrong: 'lastEvent < fillNs',
+  },
+  {
+    name: 'A late reading does not revise the following periods',
+    file: 'engine/operators/aggregate/timeline/sweep.ts',
+    right: '!isTouched && !passage?.isChanged',
+    wrong: 'true',
+  },
+  {
+    name: 'A late event misses the last sliding period that holds it',
+    file: 'engine/operators/aggregate/sliding/slider.ts',
+    right: 'periods.steps - 1',
+    wrong: 'periods.steps - 2',
+  },
+];
+
 function planting({ file, right, wrong }) {
   const path = join(PROJECT_ROOT, file);
   const source = readFileSync(path, 'utf8');
@@ -123,6 +145,7 @@ async function main() {
   const left = [
     ...FAULTS.map((fault) => ({ ...fault, options: [] })),
     ...BROKEN_PROMISES.map((fault) => ({ ...fault, options: ['--promise'] })),
+    ...WRONG_TIMES.map((fault) => ({ ...fault, options: ['--time'] })),
   ];
   const work = async (_, core: number) => {
     while (left.length > 0) {

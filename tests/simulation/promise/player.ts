@@ -240,7 +240,7 @@ export class Player {
     return !(await this.flush({}));
   }
 
-  private async releaseAll(byClock: boolean) {
+  protected async releaseAll(byClock: boolean) {
     for (const backfill of byClock ? [...this.backfills].filter(Boolean) : []) {
       await this.endBackfill({ backfill });
     }

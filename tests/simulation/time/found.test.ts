@@ -36,6 +36,15 @@ const FOUND = {
     definition: definitionOf({ period: 'day', anchor: 'since', fill: { for: '1d' } }),
     steps: [send([7, { since: at(6) }], [31, { k: 'b', since: at(0) }])],
   },
+  'an open sliding period shows its level up to now, also where its steps were flushed early': {
+    definition: definitionOf({
+      period: '3d',
+      every: 'day',
+      fill: { for: '4d' },
+      values: { x: { op: 'integral', field: 'v' } },
+    }),
+    steps: [send([205, { v: 2 }]), { type: 'pass', minutes: 600 }],
+  },
   'a late event revises a sliding period whose value had another operation': {
     definition: definitionOf({ period: '3d', every: 'day', values: { x: { op: 'increase', field: 'v' } } }),
     steps: [

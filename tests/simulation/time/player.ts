@@ -41,6 +41,18 @@ class ModelledPlayer extends Player {
     return before.every(isAhead) && textOf(await this.openSessions()) === textOf(before);
   }
 
+  /** A flush releases a sliding period early if it holds an event. It stays when a correction has left it only filled. */
+  protected async releaseAll(byClock: boolean) {
+    await super.releaseAll(byClock);
+    if (this.isCorrected) {
+      const { clock } = this.engine;
+      for await (const all of this.revisionsWhere((parts) => parts.some(({ aggregate }) => aggregate?.every))) {
+        clock.timeMs = Math.max(clock.timeMs, ...all.map(({ meta }) => Date.parse(meta.end)));
+      }
+      await super.releaseAll(false);
+    }
+  }
+
   /** The clock stops at each timeout on its way, as a real one would. */
   async wait({ until }) {
     const { clock } = this.engine;

@@ -10,7 +10,9 @@ function resultOf({ groupBy, values }, rows, span) {
   const inside = rows.filter(span.isInside);
   const group = groupBy.map((field) => [field, rows[0].data[field] ?? null]);
   const ownOf = ({ formula, ...settings }) =>
-    formula ? evaluate(formula, { v: ownOf(values.v) }) : valueOf(settings, rows, span);
+    formula
+      ? (accepted([{ v: ownOf(values.v) }], (data) => [evaluate(formula, data)])[0] ?? null)
+      : valueOf(settings, rows, span);
   const own = Object.entries(values).map(([name, settings]) => [name, ownOf(settings)]);
   const [firstEventAt, lastEventAt] = [inside[0], inside.at(-1)].map((row) => (row ? iso(row.time) : null));
   const meta = { count: inside.length, start: iso(span.start), end: iso(span.end), firstEventAt, lastEventAt };

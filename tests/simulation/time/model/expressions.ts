@@ -18,7 +18,7 @@ const ofTime =
 function graduated(units) {
   const within = (from, to) =>
     units.lte(from) ? units.minus(units) : (units.gt(to) ? numberOf(to) : units).minus(from);
-  return sumOf([within(0, 2).times(0), within(2, 5).times(0.3), within(5, 1e30).times(0.1)]);
+  return sumOf([within(0, 2).times(0), within(2, 5).times(0.3), within(5, 1e300).times(0.1)]);
 }
 
 /** The model parses nothing: it knows these expressions by heart. Any row has what the first two tables read. */
