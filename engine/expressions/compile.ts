@@ -11,7 +11,7 @@ import { columnFiller, rowSelector, type SelectedRows } from './batches';
 import { among, inList } from './comparisons';
 import { call } from './functions';
 import { binaryOperator, not, signed } from './operators';
-import { isParsed, placeOf, stepOf, stepReader, type Place } from './places';
+import { isParsed, placeOf, stepOf, stepReader, type FieldPlace } from './places';
 import {
   constantOf,
   MAX_EXPRESSION_DEPTH,
@@ -174,7 +174,7 @@ class Compiler {
     return inList(item, this.compile(right), operator === 'in', this.times);
   }
 
-  private field({ name, read, inList: isInList }: Place): Term {
+  private field({ name, read, inList: isInList }: FieldPlace): Term {
     const { isMissing, known } = this.options;
     if (known && !known.some((allowed) => name === allowed || name.startsWith(`${allowed}.`))) {
       const hint = didYouMean(name, known) || (known.length > 0 ? `; there are ${known.join(', ')}` : '');

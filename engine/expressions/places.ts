@@ -5,7 +5,7 @@ import type { Value } from '../values/value';
 import { constantOf, MAX_EXPRESSION_DEPTH, tooDeep, type Node, type NodeOf } from './syntax';
 
 /** A field, and how far its path can be written with dots. */
-export interface Place {
+export interface FieldPlace {
   name: string;
   read: FieldReader;
   /** It lies inside the list `name`. */
@@ -21,11 +21,11 @@ export function isParsed(node: Node): boolean {
   return root.type === 'CallExpression' && root.callee.type === 'Identifier' && root.callee.name === 'json';
 }
 
-function placeNamed(name: string): Place {
+function placeNamed(name: string): FieldPlace {
   return { name, read: fieldReader(name), inList: false };
 }
 
-export function placeOf(node: Node, depth = 0): Place {
+export function placeOf(node: Node, depth = 0): FieldPlace {
   if (node.type === 'Identifier' || node.type === 'ThisExpression') {
     return placeNamed(node.type === 'Identifier' ? node.name : 'this');
   }

@@ -8,7 +8,7 @@ import { Aggregator } from '../sessions/aggregator';
 import { within } from '../values/errors';
 
 import { Aggregate } from './aggregate/aggregate';
-import { Changes } from './changes/changes';
+import { ChangeFilter } from './changes/changes';
 import { Deduplicate } from './deduplicate/deduplicate';
 import { filterFunction } from './filter/filter';
 import { Lookup } from './lookup/lookup';
@@ -26,7 +26,7 @@ const KINDS: { [Kind in FunctionKind]: (settings: FunctionSettings[Kind], setup:
   lookup: (settings, setup) => new Lookup(settings, setup),
   unnest: (field, setup) => new Unnest(field, setup),
   deduplicate: (settings, setup) => new Deduplicate(settings, setup),
-  changes: (settings, setup) => new Changes(settings, setup),
+  changes: (settings, setup) => new ChangeFilter(settings, setup),
   aggregate: (settings, setup) => new Aggregate(settings, setup),
   window: windowFunction,
   script: (settings, setup) => new ScriptFunction(settings, setup),

@@ -12,7 +12,7 @@ import type { Source } from '../results/result';
 import type { Revision, RevisionId } from '../results/revision';
 import type { Archive } from '../state/archive';
 import type { Journal } from '../state/journal';
-import type { Backlog } from '../state/loading';
+import type { ArchiveBacklog } from '../state/loading';
 import type { MarksEnd } from '../time/marks';
 import type { Fields } from '../values/value';
 
@@ -135,7 +135,7 @@ export interface StatefulFunction extends Behaviour<TimedBatch> {
   /** What it files for revisions. They are stored and expire with its stream's results. */
   readonly archives?: readonly Archive[];
   /** What waits for those. */
-  readonly backlog?: Backlog | undefined;
+  readonly backlog?: ArchiveBacklog | undefined;
   /** How many groups it remembers a value for, outside any session. */
   readonly groupCount?: number;
   /** What lies before the next function, if this one changes that. */

@@ -12,7 +12,7 @@ import type { SpanRules } from '../periods/span-rules';
 import type { Waiting } from '../periods/waiting';
 import type { Recipe, StreamResult } from '../results/result';
 import type { Archive } from '../state/archive';
-import type { Backlog } from '../state/loading';
+import type { ArchiveBacklog } from '../state/loading';
 import type { SlotStates } from '../state/slot-states';
 import { asWritten } from '../time/marks';
 import { asRejection } from '../values/errors';
@@ -105,7 +105,7 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
     return this.archive ? [this.archive] : [];
   }
 
-  get backlog(): Backlog | undefined {
+  get backlog(): ArchiveBacklog | undefined {
     return this.wholes;
   }
 

@@ -30,7 +30,7 @@ export function chanceToPause(stateId: string): BlockRequest {
 }
 
 /** Work that has waited for an archive. It must be settled in the commit that brought it. */
-export interface Backlog {
+export interface ArchiveBacklog {
   readonly isSettled: boolean;
   settle(): Loading;
 }

@@ -21,7 +21,7 @@ import { Intake, type Session } from '../../sessions/table/session';
 import type { Archive } from '../../state/archive';
 import { withRoom } from '../../state/growth';
 import type { Journal } from '../../state/journal';
-import type { Backlog } from '../../state/loading';
+import type { ArchiveBacklog } from '../../state/loading';
 import { nanosToMs } from '../../time/instant';
 import { within } from '../../values/errors';
 import type { Fields, Value } from '../../values/value';
@@ -132,7 +132,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     return this.keeping.archives;
   }
 
-  override get backlog(): Backlog {
+  override get backlog(): ArchiveBacklog {
     return this.keeping;
   }
 

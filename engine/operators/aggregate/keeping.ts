@@ -1,5 +1,5 @@
 import { Archive } from '../../state/archive';
-import type { Backlog, Loading } from '../../state/loading';
+import type { ArchiveBacklog, Loading } from '../../state/loading';
 
 import type { Reach } from './timeline/reach';
 import { Tracks } from './timeline/tracks';
@@ -7,7 +7,7 @@ import type { OpenSessions } from './open-sessions';
 import { Wholes } from './wholes/wholes';
 
 /** What an aggregate keeps beside its sessions. It goes on with that of the aggregate before an edit. */
-export class Keeping implements Backlog {
+export class Keeping implements ArchiveBacklog {
   readonly archives: readonly Archive[];
   /** The one that its sessions are filed in. */
   readonly archive: Archive | undefined;

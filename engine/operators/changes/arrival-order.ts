@@ -6,13 +6,13 @@ import type { StreamContext } from '../../exchange/context';
 import { STREAM_FIELD } from '../../model/field-references';
 import type { Setup } from '../operator';
 
-import type { Group } from './groups';
+import type { Group } from './last-values';
 import type { Judge } from './judge';
-import type { Level } from './levels';
-import type { Order } from './reading';
+import type { ReadingLevel } from './deadband';
+import type { ReadingOrder } from './compared-reading';
 
 /** On arrival time no reading is late, so none is kept, and events pass as they are. */
-export class ArrivalOrder implements Order {
+export class ArrivalOrder implements ReadingOrder {
   private readonly passing: number[] = [];
 
   constructor(
@@ -20,7 +20,7 @@ export class ArrivalOrder implements Order {
     private readonly setup: Setup
   ) {}
 
-  add(group: Group, level: Level, _batch: TimedBatch, row: number): void {
+  add(group: Group, level: ReadingLevel, _batch: TimedBatch, row: number): void {
     if (this.judge.passes(group, level)) {
       this.passing.push(row);
     }

@@ -11,14 +11,14 @@ import type { Fields } from '../../values/value';
 import type { Output, Recall, Setup, StatefulFunction, Upstream } from '../operator';
 
 import { ArrivalOrder } from './arrival-order';
-import { Groups } from './groups';
+import { LastValues } from './last-values';
 import { Judge } from './judge';
-import { Deadband, type Level } from './levels';
+import { Deadband, type ReadingLevel } from './deadband';
 import { LiveOrder } from './live/live-order';
-import { Publisher } from './live/publisher';
+import { ReadingEmitter } from './live/reading-emitter';
 import { ReadingFiles } from './live/reading-files';
-import { PassedEvents } from './passed-events';
-import type { Order } from './reading';
+import { ReadingResults } from './reading-results';
+import type { ReadingOrder } from './compared-reading';
 import { SortedOrder } from './sorted-order';
 
 /** Readings are kept for this long even where no result is. */
@@ -44,13 +44,13 @@ function refuseUnfitInput({ host, upstream }: Setup): void {
 }
 
 /** Passes an event only when its value has moved from the last one that its group passed. */
-export class Changes implements StatefulFunction {
+export class ChangeFilter implements StatefulFunction {
   readonly reads: readonly string[];
   readonly downstream: Upstream;
-  journal!: Groups;
+  journal!: LastValues;
   archives!: readonly Archive[];
   backlog: LiveOrder | undefined;
-  private order!: Order;
+  private order!: ReadingOrder;
   private sorted: SortedOrder | undefined;
   private readonly grouping: Grouping;
   private readonly deadband: Deadband;
@@ -73,7 +73,7 @@ export class Changes implements StatefulFunction {
     this.deadband = new Deadband(field, deadband, setup.isMissing);
     this.keptFields = [...by, ...streamsTo(host).flatMap(({ definition }) => definition.time.field ?? [])];
     this.keepIn(
-      new Groups(stateId, this.grouping),
+      new LastValues(stateId, this.grouping),
       onEventTime && !isOffline ? [new Archive(setup.stateIdOf([identity, 'archive']))] : []
     );
 
@@ -126,23 +126,24 @@ export class Changes implements StatefulFunction {
     this.sorted?.sorter.close();
   }
 
-  private keepIn(groups: Groups, archives: readonly Archive[]): void {
+  private keepIn(groups: LastValues, archives: readonly Archive[]): void {
     const { setup } = this;
     const { onEventTime, hasMeta, marksEnd } = setup.upstream;
     const judge = new Judge(groups, this.deadband, setup.tally);
     const source = { stateId: groups.stateId, stream: setup.stream.name, function: setup.name, onEventTime, marksEnd };
-    const events = new PassedEvents(source, hasMeta);
+    const events = new ReadingResults(source, hasMeta);
     const files = archives[0] && new ReadingFiles(archives[0]);
     [this.journal, this.archives] = [groups, archives];
-    this.backlog = files && new LiveOrder(judge, files, new Publisher(events, files, this.keptFields, setup), setup);
+    this.backlog =
+      files && new LiveOrder(judge, files, new ReadingEmitter(events, files, this.keptFields, setup), setup);
     this.sorted = onEventTime && !files ? new SortedOrder(judge, events, setup) : undefined;
     this.order = this.backlog ?? this.sorted ?? new ArrivalOrder(judge, setup);
   }
 
   /** The values of the batch's rows, in their order. It reads their keys too. */
-  private read(batch: Batch, faults: Faults): Array<Level | undefined> {
+  private read(batch: Batch, faults: Faults): Array<ReadingLevel | undefined> {
     const column = batch.events.column(this.settings.field);
-    const levels: Array<Level | undefined> = [];
+    const levels: Array<ReadingLevel | undefined> = [];
     this.journal.keys.read(batch, faults);
     for (const row of batch.rows) {
       try {

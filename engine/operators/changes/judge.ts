@@ -1,17 +1,17 @@
 import type { Tally } from '../tally';
 
-import type { Group, Groups } from './groups';
-import type { Deadband, Level } from './levels';
+import type { Group, LastValues } from './last-values';
+import type { Deadband, ReadingLevel } from './deadband';
 
 /** Judges readings that come in their group's order, and counts them. */
 export class Judge {
   constructor(
-    readonly groups: Groups,
+    readonly groups: LastValues,
     readonly deadband: Deadband,
     readonly tally: Tally
   ) {}
 
-  passes(group: Group, level: Level): boolean {
+  passes(group: Group, level: ReadingLevel): boolean {
     if (!this.deadband.hasMoved(group.level, level)) {
       this.tally.filtered += 1;
       return false;

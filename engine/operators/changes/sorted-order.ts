@@ -3,29 +3,29 @@ import { type TimedItem, timedItem } from '../../batch/item';
 import type { StreamContext } from '../../exchange/context';
 import type { Setup } from '../operator';
 
-import type { Group } from './groups';
+import type { Group } from './last-values';
 import type { Judge } from './judge';
-import type { Level } from './levels';
-import type { PassedEvents } from './passed-events';
-import { type Order, readingOf } from './reading';
+import type { ReadingLevel } from './deadband';
+import type { ReadingResults } from './reading-results';
+import { type ReadingOrder, readingOf } from './compared-reading';
 import { Sorter } from './sorter';
 
 const READINGS_PER_STEP = 256;
 
 /** Offline, nothing can be taken back. So readings wait for the end of the input, and are then judged in order of time. */
-export class SortedOrder implements Order {
+export class SortedOrder implements ReadingOrder {
   readonly sorter: Sorter;
   private lastNumber = 0;
 
   constructor(
     private readonly judge: Judge,
-    private readonly events: PassedEvents,
+    private readonly events: ReadingResults,
     private readonly setup: Setup
   ) {
     this.sorter = new Sorter(judge.groups);
   }
 
-  add(group: Group, level: Level, batch: TimedBatch, row: number): void {
+  add(group: Group, level: ReadingLevel, batch: TimedBatch, row: number): void {
     this.sorter.add(readingOf(group, level, batch, row, ++this.lastNumber));
   }
 

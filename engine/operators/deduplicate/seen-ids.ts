@@ -19,7 +19,7 @@ import {
   wordsOf,
 } from './log-rows';
 import { TimedIds } from './timed-ids';
-import type { Spacing } from './timeline';
+import type { Spacing } from './time-list';
 
 /** A Map takes 2^24 entries. Input is refused early enough for the largest request to fit. */
 export const MAX_HELD_IDS = 14_000_000;
@@ -31,7 +31,7 @@ export interface CopyRule extends Spacing {
 /** Format 1 kept the ids that were seen at one moment as one numbered entry. */
 type OldRun = readonly [atMs: number, ids: readonly string[]];
 
-/** Holds and timelines are logged again when old rows go. With more entries than this, compaction is cheaper. */
+/** Holds and time lists are logged again when old rows go. With more entries than this, compaction is cheaper. */
 const MAX_TO_REPEAT = 10_000;
 
 /** What one `deduplicate` remembers: when it last saw each id, and the holds of those whose events were rejected. */
@@ -80,7 +80,7 @@ export class SeenIds implements Journal, RowExpiry {
   }
 
   get isFull(): boolean {
-    return Math.max(this.holds.journal.size, this.timed.timelineCount) >= MAX_HELD_IDS;
+    return Math.max(this.holds.journal.size, this.timed.timeListCount) >= MAX_HELD_IDS;
   }
 
   get oldestMs(): number {
@@ -173,7 +173,7 @@ export class SeenIds implements Journal, RowExpiry {
       return false;
     }
     this.holds.saveAgain();
-    this.timed.saveTimelinesAgain();
+    this.timed.saveTimeListsAgain();
     return true;
   }
 

@@ -5,10 +5,10 @@ import { DIGEST_WORDS } from './chaskey';
 import { DigestIndex } from './digest-index';
 import { type IdDigests, SEEN_BEFORE, Subject, subjectOf } from './id-digests';
 import { RowWriter, type SightingsRow, TimedDigest, eachTimed, prefetchWords } from './log-rows';
-import { type Spacing, Timeline, areWithin } from './timeline';
+import { type Spacing, TimeList, areWithin } from './time-list';
 
 /** Measured, with its times aside. */
-const BYTES_PER_TIMELINE = 200;
+const BYTES_PER_TIME_LIST = 200;
 
 /** In the log, beside a subject that is an id or a visit: the times that it had before are forgotten. */
 const AFRESH = 2;
@@ -22,18 +22,18 @@ function nameOfEntry(): string {
 
 /**
  * The ids that have been seen on event time. Nearly every id has one time, which lies beside its digest and so can be
- * spilled. One that has several also has a timeline, in memory.
+ * spilled. One that has several also has a time list, in memory.
  */
 export class TimedIds {
-  /** How many times the timelines have in all. */
+  /** How many times the time lists have in all. */
   timeCount = 0;
   /** By Subject. */
   private readonly indexes = [new DigestIndex(TimedDigest.WORDS), new DigestIndex(TimedDigest.WORDS)] as const;
   /** By digest, in the order in which they were last seen. */
-  private readonly timelines = new Map<string, Timeline>();
+  private readonly timeLists = new Map<string, TimeList>();
   private readonly changes: RowWriter;
   private readonly found = new TimedDigest();
-  private timelineBytes = 0;
+  private timeListBytes = 0;
 
   constructor(
     private readonly digests: IdDigests,
@@ -50,16 +50,16 @@ export class TimedIds {
     return this.ids.size + this.indexes[Subject.visit].size + this.timeCount;
   }
 
-  get timelineCount(): number {
-    return this.timelines.size;
+  get timeListCount(): number {
+    return this.timeLists.size;
   }
 
   get bytes(): number {
-    return this.ids.bytes + this.indexes[Subject.visit].bytes + this.timelineBytes + this.changes.bytes;
+    return this.ids.bytes + this.indexes[Subject.visit].bytes + this.timeListBytes + this.changes.bytes;
   }
 
   get oldestMs(): number {
-    const [oldest] = this.timelines.values();
+    const [oldest] = this.timeLists.values();
     return Math.min(this.ids.oldestMs, this.indexes[Subject.visit].oldestMs, oldest?.seenMs ?? Infinity);
   }
 
@@ -96,10 +96,10 @@ export class TimedIds {
     if (!time || seenMs === -Infinity) {
       return seenMs;
     }
-    const timeline = this.timelines.get(nameOfEntry());
+    const timeList = this.timeLists.get(nameOfEntry());
     const isNear =
-      timeline?.seenMs === seenMs
-        ? timeline.hasNear(...time, spacing.withinMs)
+      timeList?.seenMs === seenMs
+        ? timeList.hasNear(...time, spacing.withinMs)
         : areWithin(found.ms, found.nanos, ...time, spacing.withinMs);
     return isNear ? seenMs : -Infinity;
   }
@@ -109,9 +109,9 @@ export class TimedIds {
     this.changes.forgetUpTo(limitMs);
   }
 
-  /** A timeline's early times outlast the rows that logged them. */
-  saveTimelinesAgain(): void {
-    this.timelines.forEach((timeline, name) => write(name, timeline, this.changes));
+  /** A time list's early times outlast the rows that logged them. */
+  saveTimeListsAgain(): void {
+    this.timeLists.forEach((timeList, name) => write(name, timeList, this.changes));
   }
 
   takeChanges(): Row[] {
@@ -121,10 +121,10 @@ export class TimedIds {
   *snapshot(): Generator<Row> {
     const writer = new RowWriter(this.digests, true);
     // One that begins later logs all its times itself.
-    for (const name of [...this.timelines.keys()]) {
-      const timeline = this.timelines.get(name);
-      if (timeline) {
-        write(name, timeline, writer);
+    for (const name of [...this.timeLists.keys()]) {
+      const timeList = this.timeLists.get(name);
+      if (timeList) {
+        write(name, timeList, writer);
       }
       yield* writer.takeIfHalfFull();
     }
@@ -165,42 +165,42 @@ export class TimedIds {
 
   /** For `entry`, whose digest the index had with the time in `found`. */
   private seeAgain(seenMs: number, nowMs: number, changes?: RowWriter): boolean {
-    const { found, timelines } = this;
+    const { found, timeLists } = this;
     const isSame = found.ms === entry.ms && found.nanos === entry.nanos;
-    if (isSame && timelines.size === 0) {
+    if (isSame && timeLists.size === 0) {
       return true;
     }
     const name = nameOfEntry();
-    let timeline = timelines.get(name);
+    let timeList = timeLists.get(name);
     // It is left from before the id was last forgotten.
-    if (timeline && timeline.seenMs !== seenMs) {
+    if (timeList && timeList.seenMs !== seenMs) {
       this.remove(name);
-      timeline = undefined;
+      timeList = undefined;
     }
-    if (!timeline && isSame) {
+    if (!timeList && isSame) {
       return true;
     }
-    if (!timeline) {
-      timelines.set(name, (timeline = new Timeline(found.ms, found.nanos, seenMs)));
-      this.count(timeline, 1);
+    if (!timeList) {
+      timeLists.set(name, (timeList = new TimeList(found.ms, found.nanos, seenMs)));
+      this.count(timeList, 1);
       changes?.add(found.words, 0, Math.max(seenMs, nowMs), false);
     } else if (seenMs < nowMs) {
-      timelines.delete(name);
-      timelines.set(name, timeline);
+      timeLists.delete(name);
+      timeLists.set(name, timeList);
     } else if (isSame) {
       return true;
     }
-    this.count(timeline, -1);
-    const isCopy = timeline.add(entry.ms, entry.nanos, nowMs, this.spacing);
-    this.count(timeline, 1);
+    this.count(timeList, -1);
+    const isCopy = timeList.add(entry.ms, entry.nanos, nowMs, this.spacing);
+    this.count(timeList, 1);
     return isCopy;
   }
 
   private forget(limitMs: number, budget: number): void {
     this.indexes.forEach((index) => index.forgetUpTo(limitMs));
     let left = budget;
-    for (const [name, timeline] of this.timelines) {
-      if (timeline.seenMs > limitMs || left-- <= 0) {
+    for (const [name, timeList] of this.timeLists) {
+      if (timeList.seenMs > limitMs || left-- <= 0) {
         break;
       }
       this.remove(name);
@@ -208,23 +208,23 @@ export class TimedIds {
   }
 
   private remove(name: string): void {
-    const timeline = this.timelines.get(name);
-    if (timeline) {
-      this.timelines.delete(name);
-      this.count(timeline, -1);
+    const timeList = this.timeLists.get(name);
+    if (timeList) {
+      this.timeLists.delete(name);
+      this.count(timeList, -1);
     }
   }
 
-  private count({ length, bytes }: Timeline, sign: 1 | -1): void {
+  private count({ length, bytes }: TimeList, sign: 1 | -1): void {
     this.timeCount += sign * length;
-    this.timelineBytes += sign * (BYTES_PER_TIMELINE + bytes);
+    this.timeListBytes += sign * (BYTES_PER_TIME_LIST + bytes);
   }
 }
 
-function write(name: string, timeline: Timeline, writer: RowWriter): void {
+function write(name: string, timeList: TimeList, writer: RowWriter): void {
   halves.forEach((_, at) => (halves[at] = name.charCodeAt(at)));
-  timeline.forEach((ms, nanos) => {
+  timeList.forEach((ms, nanos) => {
     entry.set(entry.words, 0, ms, nanos);
-    writer.add(entry.words, 0, timeline.seenMs, false);
+    writer.add(entry.words, 0, timeList.seenMs, false);
   });
 }

@@ -8,7 +8,7 @@ import type { Doubts } from '../doubts/doubts';
 import { SharedGroups } from '../shared-groups';
 import type { QueryContext } from '../view';
 
-import { type Gathering, KEY_BYTES, addStored, textAt } from './gathering';
+import { type SoFarSource, KEY_BYTES, addStored, textAt } from './so-far-source';
 
 function nameOf(key: string, startMs: number, endMs: number): string {
   return `${startMs} ${endMs} ${key}`;
@@ -18,7 +18,7 @@ function nameOf(key: string, startMs: number, endMs: number): string {
  * For an aggregate whose periods depend on those before them. A session and a result do not add up there, so the
  * aggregate works out each group that it still follows, and stored results stand only for the others.
  */
-export async function addProspects(gathering: Gathering, context: QueryContext): Promise<void> {
+export async function addProspects(gathering: SoFarSource, context: QueryContext): Promise<void> {
   const { solution, stream, range, sessions, reduction, ownValues } = gathering;
   const { pacer, memory } = context;
   const today = sessions.recipe as Recipe;
@@ -89,7 +89,7 @@ export async function addProspects(gathering: Gathering, context: QueryContext):
 }
 
 async function* prospectsOf(
-  { solution, sessions, filters }: Gathering,
+  { solution, sessions, filters }: SoFarSource,
   { nowMs }: QueryContext
 ): AsyncGenerator<readonly Prospect[]> {
   const { aggregator } = sessions;

@@ -6,10 +6,10 @@ import type { Doubts } from '../doubts/doubts';
 import { NumberList } from '../shared-groups';
 import type { QueryContext } from '../view';
 
-import { type Gathering, KEY_BYTES, addStored, textAt } from './gathering';
+import { type SoFarSource, KEY_BYTES, addStored, textAt } from './so-far-source';
 
 /** For an aggregate whose open sessions add to its results. */
-export async function addSessionsAndResults(gathering: Gathering, context: QueryContext): Promise<void> {
+export async function addSessionsAndResults(gathering: SoFarSource, context: QueryContext): Promise<void> {
   const { solution, stream, range, present, sessions, reduction } = gathering;
   const { pacer, memory } = context;
   const { aggregator } = sessions;

@@ -49,7 +49,7 @@ function* wholesOf({ aggregator }: Level, sought: readonly Sought[]): Loading<Wh
 }
 
 /** Some inputs of a level: results of a `maker`, or with none, events. Claims of those are the level's own, with only their count and times. */
-export interface Inputs {
+export interface LevelInputs {
   maker: Level | undefined;
   claims: Claim[];
 }
@@ -60,7 +60,7 @@ function claimOfEvents(claim: Claim, events: readonly Input[]): Claim {
 }
 
 /** An aggregate whose inputs may be revised has filed them. Undefined if some have expired. */
-function* filedInputs(level: Level, claims: readonly Claim[]): Loading<Inputs[] | undefined> {
+function* filedInputs(level: Level, claims: readonly Claim[]): Loading<LevelInputs[] | undefined> {
   const { wholes, recipe } = level.aggregator;
   const { makers, roots } = suppliersOf(level.stream, level.step);
   const sessionOf = ({ holder, session }: Claim): number | undefined => (typeof holder === 'number' ? holder : session);
@@ -85,7 +85,9 @@ function* filedInputs(level: Level, claims: readonly Claim[]): Loading<Inputs[] 
   ) {
     return undefined;
   }
-  const inputs: Inputs[] = [{ maker: undefined, claims: claims.map((claim) => claimOfEvents(claim, eventsIn(claim))) }];
+  const inputs: LevelInputs[] = [
+    { maker: undefined, claims: claims.map((claim) => claimOfEvents(claim, eventsIn(claim))) },
+  ];
   for (const maker of makers) {
     const own = claims.flatMap(heldBy).filter(({ key }) => makerOf(key, makers) === maker);
     const groups = new Map(
@@ -141,7 +143,7 @@ async function storedInputs(
   hosted: Hosted,
   level: Level,
   claims: readonly Claim[]
-): Promise<Inputs[] | undefined> {
+): Promise<LevelInputs[] | undefined> {
   const inputs = suppliersOf(level.stream, level.step).makers.map((maker) => ({ maker, claims: [] as Claim[] }));
   for (const claim of claims) {
     let count = 0;
@@ -158,7 +160,12 @@ async function storedInputs(
 }
 
 /** What these results or sessions of `level` hold. Throws a Problem if that is not known. */
-export async function inputsOf(read: ReadContext, hosted: Hosted, level: Level, claims: Claim[]): Promise<Inputs[]> {
+export async function inputsOf(
+  read: ReadContext,
+  hosted: Hosted,
+  level: Level,
+  claims: Claim[]
+): Promise<LevelInputs[]> {
   const { makers } = suppliersOf(level.stream, level.step);
   if (makers.length === 0) {
     return [{ maker: undefined, claims }];

@@ -6,7 +6,7 @@ import type { Rollup } from '../rollup/rollup';
 import type { Subtotal } from '../rollup/subtotal';
 
 /** A node, or a leaf, which has no `node`. */
-export interface Subject {
+export interface KpiSubject {
   level: Level;
   key: string;
   total: Subtotal;
@@ -14,7 +14,7 @@ export interface Subject {
 }
 
 /** What a subject's KPIs are worked out to, each part when it is first needed. */
-interface Reading {
+interface KpiWorkings {
   /** Whether the KPI means anything here, and lacks no back end. */
   isShown(kpi: string): boolean;
   result(kpi: string): Value;
@@ -32,13 +32,13 @@ export class KpiReader {
   constructor(private readonly rollup: Rollup) {}
 
   /** Before any default. */
-  resultOf(subject: Subject, kpi: string): Value {
+  resultOf(subject: KpiSubject, kpi: string): Value {
     const { isShown, result } = this.read(subject);
     return isShown(kpi) ? result(kpi) : null;
   }
 
   /** Every KPI as it is shown. */
-  kpisOf(subject: Subject): Fields {
+  kpisOf(subject: KpiSubject): Fields {
     const { kpis } = this.rollup.plan;
     const { level, key, total, node } = subject;
     const { isShown, result, values } = this.read(subject);
@@ -53,7 +53,7 @@ export class KpiReader {
     return [...new Set([...this.lackedBy(node), ...ofTotals])].sort();
   }
 
-  private read({ level, total, node }: Subject): Reading {
+  private read({ level, total, node }: KpiSubject): KpiWorkings {
     const { kpis } = this.rollup.plan;
     const { subtotals } = this.rollup.graph;
     const isWithheld = this.isWithheld(node);

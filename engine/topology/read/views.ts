@@ -8,7 +8,7 @@ import type { Rollup } from '../rollup/rollup';
 import { Subtotal } from '../rollup/subtotal';
 import type { Subtotals } from '../rollup/subtotals';
 
-import { KpiReader, type Subject } from './kpi-reader';
+import { KpiReader, type KpiSubject } from './kpi-reader';
 import { type Leaf, LeafReader } from './leaf-reader';
 
 /** Whatever is listed as a node. */
@@ -159,7 +159,7 @@ export class Views {
     };
   }
 
-  private subjectOf(member: Member): Subject {
+  private subjectOf(member: Member): KpiSubject {
     const node = member instanceof Node ? member : undefined;
     const total = member instanceof Node ? (member.total as Subtotal) : this.reader.subtotalOf(member);
     return { level: this.levelOf(member), key: member.key, total, node };

@@ -1,6 +1,6 @@
 import { MAX_UNITS, POWERS } from '../../../values/scaled';
 
-import { LONG, type Series } from './series';
+import { LONG, type ReadingSeries } from './reading-series';
 
 /** The low bits of a reading's first number tell what else follows it. */
 const HAS_NANOS = 1;
@@ -39,7 +39,7 @@ function scaleFor(units: number, scale: number, inUse: number): number {
   return least;
 }
 
-function bytesAtMost(series: Series, from: number, to: number): number {
+function bytesAtMost(series: ReadingSeries, from: number, to: number): number {
   let bytes = MAX_READING_BYTES * (to - from);
   for (let at = from; at < to; at++) {
     bytes += series.scales[at] === LONG ? series.textAt(at).length : 0;
@@ -51,7 +51,7 @@ function bytesAtMost(series: Series, from: number, to: number): number {
  * The readings from `from` up to `to`, as variable-length numbers: how much each interval differs from the one before,
  * and each value. A steady meter takes two or three bytes a reading, and equal readings give equal bytes.
  */
-export function packSeries(series: Series, from: number, to: number): Uint8Array {
+export function packSeries(series: ReadingSeries, from: number, to: number): Uint8Array {
   const room = bytesAtMost(series, from, to);
   const bytes = room <= scratch.length ? scratch : Buffer.allocUnsafeSlow(room);
   let [end, lastMs, lastInterval, lastUnits, lastScale] = [0, 0, 0, 0, 0];
@@ -86,7 +86,7 @@ export function packSeries(series: Series, from: number, to: number): Uint8Array
 }
 
 /** Adds the readings to the series. Throws if the bytes are cut short. */
-export function unpackSeries(bytes: Uint8Array, series: Series): void {
+export function unpackSeries(bytes: Uint8Array, series: ReadingSeries): void {
   let at = 0;
   function readVarint(): number {
     let [number, weight] = [0, 1];

@@ -4,7 +4,7 @@ import { POWERS, scaleOf } from '../../../values/scaled';
 import type { Numeric } from '../../../values/value';
 import { RECORD_WORDS, type RecordLists } from '../../storage/record-lists';
 
-import { LONG, type Series } from './series';
+import { LONG, type ReadingSeries } from './reading-series';
 
 const RECORD_BYTES = 4 * RECORD_WORDS;
 
@@ -48,7 +48,7 @@ export class ReadingLists {
   }
 
   /** Adds the readings of a series from `from` up to `to`. */
-  addSeries(slot: number, series: Series, from: number, to: number): void {
+  addSeries(slot: number, series: ReadingSeries, from: number, to: number): void {
     const { ms, nanos, units, scales } = series;
     for (let at = from; at < to; at++) {
       if (scales[at] === LONG) {
@@ -60,7 +60,7 @@ export class ReadingLists {
   }
 
   /** Adds the slot's readings to the series. */
-  load(slot: number, series: Series): void {
+  load(slot: number, series: ReadingSeries): void {
     const count = this.records.sizeOf(slot);
     if (count === 0) {
       return;

@@ -17,8 +17,8 @@ import { savedBytes } from '../../storage/saved';
 
 import { packSeries, unpackSeries } from './packed-series';
 import { ReadingLists } from './reading-lists';
-import { Series } from './series';
-import { Summary } from './summary';
+import { ReadingSeries } from './reading-series';
+import { ReadingSummary } from './reading-summary';
 
 /** What tells one of these operations from another. */
 interface Method {
@@ -29,7 +29,7 @@ interface Method {
   result(amount: Numeric, timeMs: Numeric, perMs: number): Value;
 }
 
-const series = new Series();
+const series = new ReadingSeries();
 
 /**
  * Keeps a period's readings, the last one before them, and their summary, which only `follow` works out. Saved as the
@@ -40,7 +40,7 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
   readonly records: RecordLists;
   private readonly own: ReadingLists;
   private readonly prior: ReadingLists;
-  private readonly summary: Summary;
+  private readonly summary: ReadingSummary;
   private readonly modulus: Decimal | undefined;
   private readonly perMs: number;
   /** The nanoseconds of an arrival only number it, and would make a rate of two events that came together. */
@@ -55,7 +55,7 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
     this.records = cells.claimLists();
     this.own = new ReadingLists(this.records);
     this.prior = new ReadingLists(cells.claimLists());
-    this.summary = new Summary(cells, method.dividesByTime ?? false);
+    this.summary = new ReadingSummary(cells, method.dividesByTime ?? false);
     this.modulus = wrap && new Decimal(1n << BigInt(wrap), 0);
     this.perMs = PER_MS[per];
     this.keepsNanos = arrivals === undefined;
@@ -117,7 +117,7 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
   }
 
   follow(slot: number, carry: readonly Stored[] | null, at: number, span: ReadingSpan): void {
-    const carried = carry && savedBytes(carry[at + Summary.SAVED_LENGTH]);
+    const carried = carry && savedBytes(carry[at + ReadingSummary.SAVED_LENGTH]);
     if (carried) {
       unpackSeries(carried, series);
     }
@@ -152,7 +152,7 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
 
   saveCarry(slot: number, into: Stored[], at: number): boolean {
     const last = this.loadLast(slot);
-    into[at + Summary.SAVED_LENGTH] = last < 0 ? null : packSeries(series, last, last + 1);
+    into[at + ReadingSummary.SAVED_LENGTH] = last < 0 ? null : packSeries(series, last, last + 1);
     series.clear();
     return last >= 0;
   }
@@ -166,12 +166,12 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
   }
 
   savePrior(slot: number, into: Stored[], at: number): void {
-    into[at + Summary.SAVED_LENGTH] = packed(this.prior, slot);
+    into[at + ReadingSummary.SAVED_LENGTH] = packed(this.prior, slot);
   }
 
   mergeSavedReadings(slot: number, saved: readonly Stored[], at: number): void {
-    const prior = savedBytes(saved[at + Summary.SAVED_LENGTH]);
-    const own = savedBytes(saved[at + Summary.SAVED_LENGTH + 1]);
+    const prior = savedBytes(saved[at + ReadingSummary.SAVED_LENGTH]);
+    const own = savedBytes(saved[at + ReadingSummary.SAVED_LENGTH + 1]);
     try {
       if (prior) {
         unpackSeries(prior, series);
@@ -221,7 +221,7 @@ function packed(lists: ReadingLists, slot: number): Uint8Array | null {
 
 function operation(method: Method): Operation<Numeric, Column> {
   return {
-    savedLength: Summary.SAVED_LENGTH + 2,
+    savedLength: ReadingSummary.SAVED_LENGTH + 2,
     reader: method.reader,
     create: (cells, definition, ordering) => new Readings(cells, definition, ordering, method),
   };

@@ -7,7 +7,7 @@ import type { Part, Recipe } from '../../../results/result';
 import { keyEndOf } from '../../../results/result-key';
 import type { Revising, Revision } from '../../../results/revision';
 import { type SessionSource, describeResult } from '../../../sessions/meta';
-import type { Backlog } from '../../../state/loading';
+import type { ArchiveBacklog } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
 import { pack } from '../../../values/packing';
 import type { Fields } from '../../../values/value';
@@ -48,7 +48,7 @@ export interface Publishing {
 }
 
 /** Stands between an aggregate's wholes and their publisher, where a change in one period reaches into others. */
-export interface Relay extends Backlog {
+export interface Relay extends ArchiveBacklog {
   /** It hands them on when it settles. */
   take(drafts: readonly Draft[], context: StreamContext): void;
 }

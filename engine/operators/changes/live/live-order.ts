@@ -1,16 +1,23 @@
 import type { TimedBatch } from '../../../batch/batch';
 import type { StreamContext } from '../../../exchange/context';
-import { type Backlog, type Loading, chanceToPause } from '../../../state/loading';
+import { type ArchiveBacklog, type Loading, chanceToPause } from '../../../state/loading';
 import type { Recall, Setup } from '../../operator';
-import type { Group } from '../groups';
+import type { Group } from '../last-values';
 import type { Judge } from '../judge';
-import type { Level } from '../levels';
-import { type Order, type Reading, bytesOfReading, comparePositions, endOfMs, readingOf } from '../reading';
+import type { ReadingLevel } from '../deadband';
+import {
+  type ReadingOrder,
+  type ComparedReading,
+  bytesOfReading,
+  comparePositions,
+  endOfMs,
+  readingOf,
+} from '../compared-reading';
 
-import { Excerpt } from './excerpt';
-import type { Publisher } from './publisher';
+import { ReadingExcerpt } from './reading-excerpt';
+import type { ReadingEmitter } from './reading-emitter';
 import type { ReadingFiles } from './reading-files';
-import { Sweep, type Verdicts } from './sweep';
+import { Insertion, type Findings } from './insertion';
 
 /** One search serves so many groups or re-sent events, and keeps about this much of what it finds. */
 const AT_ONCE = 1024;
@@ -20,20 +27,20 @@ const TOO_LATE =
   'it is older than other readings of its group, and retention may have dropped those that it must be compared with';
 
 /** The late readings that one command has brought. */
-type Late = Map<Group, Reading[]>;
+type Late = Map<Group, ComparedReading[]>;
 
 /** Judges a reading at once if it is its group's newest. A late one waits for `settle`, since it needs the archive. */
-export class LiveOrder implements Order, Backlog {
-  private taken: Reading[] = [];
-  private passing: Reading[] = [];
-  private arriving: Reading[] = [];
+export class LiveOrder implements ReadingOrder, ArchiveBacklog {
+  private taken: ComparedReading[] = [];
+  private passing: ComparedReading[] = [];
+  private arriving: ComparedReading[] = [];
   private readonly late = new Map<StreamContext, Late>();
   private readonly recalls: Recall[] = [];
 
   constructor(
     private readonly judge: Judge,
     private readonly files: ReadingFiles,
-    private readonly publisher: Publisher,
+    private readonly emitter: ReadingEmitter,
     private readonly setup: Setup
   ) {}
 
@@ -41,7 +48,7 @@ export class LiveOrder implements Order, Backlog {
     return this.late.size + this.recalls.length === 0;
   }
 
-  add(group: Group, level: Level, batch: TimedBatch, row: number): string | void {
+  add(group: Group, level: ReadingLevel, batch: TimedBatch, row: number): string | void {
     const { judge, files } = this;
     const reading = readingOf(group, level, batch, row, files.newNumber());
     const { ms, nanos } = reading;
@@ -59,7 +66,7 @@ export class LiveOrder implements Order, Backlog {
   flush(_batch: TimedBatch, context: StreamContext): void {
     const { taken, passing, arriving } = this;
     [this.taken, this.passing, this.arriving] = [[], [], []];
-    this.publisher.pass(passing, context);
+    this.emitter.pass(passing, context);
     this.files.put(taken, 'inOrder', context.steadyMs);
     for (const reading of arriving) {
       const late: Late = this.late.get(context) ?? new Map();
@@ -82,27 +89,31 @@ export class LiveOrder implements Order, Backlog {
       setup.endBatch((run[0] as Recall).context);
     }
     for (const [context, readings] of late) {
-      yield* this.sweep(readings, context);
+      yield* this.insert(readings, context);
       setup.endBatch(context);
     }
     late.clear();
     this.judge.groups.waitingBytes = 0;
   }
 
-  private *sweep(late: Late, context: StreamContext): Loading {
+  private *insert(late: Late, context: StreamContext): Loading {
     const { files, judge } = this;
-    const sweeps = Array.from(late, ([group, readings]) => new Sweep(group, readings, judge));
+    const insertions = Array.from(late, ([group, readings]) => new Insertion(group, readings, judge));
     // Those of about the same time share their searches.
-    sweeps.sort((one, other) => comparePositions(one.after, other.after));
-    for (let from = 0; from < sweeps.length; from += AT_ONCE) {
-      for (let run = sweeps.slice(from, from + AT_ONCE); run.length > 0; run = run.filter(({ isDone }) => !isDone)) {
-        const excerpts = run.map((sweep) => sweep.excerpt(SEARCH_BYTES / run.length));
-        const verdicts: Verdicts = { reversed: [], amended: [], stretches: [] };
+    insertions.sort((one, other) => comparePositions(one.after, other.after));
+    for (let from = 0; from < insertions.length; from += AT_ONCE) {
+      for (
+        let run = insertions.slice(from, from + AT_ONCE);
+        run.length > 0;
+        run = run.filter(({ isDone }) => !isDone)
+      ) {
+        const excerpts = run.map((insertion) => insertion.excerpt(SEARCH_BYTES / run.length));
+        const findings: Findings = { reversed: [], amended: [], stretches: [] };
         yield* files.read(excerpts);
-        run.forEach((sweep, at) => sweep.take(excerpts[at] as Excerpt, verdicts));
-        this.publisher.reverse(verdicts.reversed, context);
-        files.put([...verdicts.reversed, ...verdicts.amended].sort(comparePositions), 'outOfOrder', context.steadyMs);
-        verdicts.stretches.forEach(([group, stretch]) => files.putStretch(group, stretch, context.steadyMs));
+        run.forEach((insertion, at) => insertion.take(excerpts[at] as ReadingExcerpt, findings));
+        this.emitter.reverse(findings.reversed, context);
+        files.put([...findings.reversed, ...findings.amended].sort(comparePositions), 'outOfOrder', context.steadyMs);
+        findings.stretches.forEach(([group, stretch]) => files.putStretch(group, stretch, context.steadyMs));
         context.betweenEvents?.();
         yield chanceToPause(files.archive.stateId);
       }
@@ -113,20 +124,20 @@ export class LiveOrder implements Order, Backlog {
     const { files, judge } = this;
     const excerpts = recalls.map(
       ({ id: [, key, ms, number] }) =>
-        new Excerpt(judge.groups.named(key), endOfMs(ms - 1), endOfMs(ms), Infinity, number)
+        new ReadingExcerpt(judge.groups.named(key), endOfMs(ms - 1), endOfMs(ms), Infinity, number)
     );
     yield* files.read(excerpts);
     // One may have been rejected in several branches.
-    const resumed = new Map<number, Reading>();
+    const resumed = new Map<number, ComparedReading>();
     recalls.forEach((recall, at) => {
       const [, , , number, revision] = recall.id;
       const reading = resumed.get(number) ?? excerpts[at]?.readings()[0];
-      if (!reading?.passage) {
+      if (!reading?.result) {
         recall.resume(undefined);
-      } else if (reading.passage[1] > revision) {
+      } else if (reading.result[1] > revision) {
         recall.drop();
       } else {
-        this.publisher.resume(reading, recall);
+        this.emitter.resume(reading, recall);
         resumed.set(number, reading);
       }
     });

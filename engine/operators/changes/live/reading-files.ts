@@ -1,11 +1,11 @@
 import { LINE_FEED, type Section, bytesOf, compressed } from '../../../results/block/layout';
 import { type Archive, CHUNK_WEIGHT } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
-import type { Group } from '../groups';
-import type { Level } from '../levels';
-import type { Passage, Position, Reading } from '../reading';
+import type { Group } from '../last-values';
+import type { ReadingLevel } from '../deadband';
+import type { ReadingResult, Position, ComparedReading } from '../compared-reading';
 
-import type { Excerpt, Stretch } from './excerpt';
+import type { ReadingExcerpt, Stretch } from './reading-excerpt';
 
 const RUN_READINGS = 128;
 const RUN_LENGTH = 32 * 1024;
@@ -32,8 +32,8 @@ type Run = readonly [
   kind: Filed.run,
   groups: readonly string[],
   facts: readonly number[],
-  levels: ReadonlyArray<Level | null>,
-  passages: ReadonlyArray<Passage | null>,
+  levels: ReadonlyArray<ReadingLevel | null>,
+  results: ReadonlyArray<ReadingResult | null>,
   lines: Section,
 ];
 
@@ -44,7 +44,7 @@ type SavedStretch = readonly [
   group: string,
   first: SavedPosition,
   last: SavedPosition,
-  before: Level | null,
+  before: ReadingLevel | null,
 ];
 
 function bucketOf(ms: number, bits: number): number {
@@ -60,7 +60,7 @@ function hashOfStretches({ hash }: Group): number {
 }
 
 /** Those of the narrowest buckets of which a few cover the excerpt. */
-function hashesOf({ group, after, upTo }: Excerpt): number[] {
+function hashesOf({ group, after, upTo }: ReadingExcerpt): number[] {
   const hashes = Object.values(BUCKET_BITS).flatMap((widths) => {
     const bits = widths.find((each) => upTo.ms - after.ms <= MAX_BUCKETS * 2 ** each) as number;
     const first = bucketOf(after.ms, bits);
@@ -93,10 +93,10 @@ export class ReadingFiles {
     return ms <= this.archive.forgotten.toMs;
   }
 
-  put(readings: readonly Reading[], filing: Filing, atMs: number): void {
+  put(readings: readonly ComparedReading[], filing: Filing, atMs: number): void {
     for (let from = 0, to = 0; from < readings.length; from = to) {
       for (let length = 0; to < readings.length && to - from < RUN_READINGS && length < RUN_LENGTH; to++) {
-        length += (readings[to] as Reading).json.length;
+        length += (readings[to] as ComparedReading).json.length;
       }
       this.putRun(readings.slice(from, to), BUCKET_BITS[filing], atMs);
     }
@@ -109,8 +109,8 @@ export class ReadingFiles {
   }
 
   /** Fills them all in one search. */
-  *read(excerpts: readonly Excerpt[]): Loading {
-    const byGroup = new Map<string, Excerpt[]>();
+  *read(excerpts: readonly ReadingExcerpt[]): Loading {
+    const byGroup = new Map<string, ReadingExcerpt[]>();
     const span = { fromMs: Infinity, toMs: -Infinity };
     for (const excerpt of excerpts) {
       byGroup.set(excerpt.group.key, [...(byGroup.get(excerpt.group.key) ?? []), excerpt]);
@@ -129,11 +129,11 @@ export class ReadingFiles {
     });
   }
 
-  private putRun(readings: readonly Reading[], widths: readonly number[], atMs: number): void {
+  private putRun(readings: readonly ComparedReading[], widths: readonly number[], atMs: number): void {
     const { archive } = this;
-    const [groups, facts, levels]: [string[], number[], Array<Level | null>] = [[], [], []];
+    const [groups, facts, levels]: [string[], number[], Array<ReadingLevel | null>] = [[], [], []];
     const span = { fromMs: Infinity, toMs: -Infinity };
-    let [lines, last]: [string, Reading | undefined] = ['', undefined];
+    let [lines, last]: [string, ComparedReading | undefined] = ['', undefined];
     for (const reading of readings) {
       const { group, ms } = reading;
       groups.push(group.key);
@@ -150,14 +150,17 @@ export class ReadingFiles {
       }
       last = reading;
     }
-    const passages = readings.map(({ passage }) => passage);
-    const run: Run = [Filed.run, groups, facts, levels, passages, compressed(Buffer.from(lines))];
+    const results = readings.map(({ result }) => result);
+    const run: Run = [Filed.run, groups, facts, levels, results, compressed(Buffer.from(lines))];
     archive.put(run, span, atMs, Math.min(CHUNK_WEIGHT, readings.length));
   }
 }
 
 /** Gives each reading of a run to the excerpts that want it. */
-function shareOut([, groups, facts, levels, passages, section]: Run, byGroup: ReadonlyMap<string, Excerpt[]>): void {
+function shareOut(
+  [, groups, facts, levels, results, section]: Run,
+  byGroup: ReadonlyMap<string, ReadingExcerpt[]>
+): void {
   let lines: Buffer | undefined;
   let [ms, number, line, start] = [0, 0, 0, 0];
   const jsonOf = (row: number): string => {
@@ -173,9 +176,9 @@ function shareOut([, groups, facts, levels, passages, section]: Run, byGroup: Re
     number += facts[FACTS * row + 2] as number;
     for (const excerpt of byGroup.get(key) ?? []) {
       if (excerpt.wants({ ms, nanos, number })) {
-        const [level, before] = [levels[2 * row] as Level, levels[2 * row + 1] as Level | null];
-        const passage = passages[row] as Passage | null;
-        excerpt.add({ ms, nanos, number, group: excerpt.group, level, json: jsonOf(row), before, passage });
+        const [level, before] = [levels[2 * row] as ReadingLevel, levels[2 * row + 1] as ReadingLevel | null];
+        const result = results[row] as ReadingResult | null;
+        excerpt.add({ ms, nanos, number, group: excerpt.group, level, json: jsonOf(row), before, result });
       }
     }
   });

@@ -2,8 +2,8 @@ import type { TimedBatch } from '../../batch/batch';
 import type { StreamContext } from '../../exchange/context';
 import type { Stored } from '../../values/stored';
 
-import type { Group } from './groups';
-import type { Level } from './levels';
+import type { Group } from './last-values';
+import type { ReadingLevel } from './deadband';
 
 const READING_BYTES = 150;
 
@@ -15,28 +15,34 @@ export interface Position {
 }
 
 /** The result that a reading has given. Its odd revisions pass it, and the even ones withdraw it. */
-export type Passage = readonly [key: string, revision: number, notes: readonly Stored[]];
+export type ReadingResult = readonly [key: string, revision: number, notes: readonly Stored[]];
 
 /** An event that has a value. */
-export interface Reading extends Position {
+export interface ComparedReading extends Position {
   readonly group: Group;
-  readonly level: Level;
+  readonly level: ReadingLevel;
   readonly json: string;
   /** The last value that its group passed before it. */
-  before: Level | null;
+  before: ReadingLevel | null;
   /** Null if it has never passed. */
-  passage: Passage | null;
+  result: ReadingResult | null;
 }
 
 /** Decides in which order readings are judged, and when. */
-export interface Order {
+export interface ReadingOrder {
   /** Takes a row, or returns why it cannot. */
-  add(group: Group, level: Level, batch: TimedBatch, row: number): string | void;
+  add(group: Group, level: ReadingLevel, batch: TimedBatch, row: number): string | void;
   /** Hands on those of the batch's rows that it has passed since the last call. */
   flush(batch: TimedBatch, context: StreamContext): void;
 }
 
-export function readingOf(group: Group, level: Level, batch: TimedBatch, row: number, number: number): Reading {
+export function readingOf(
+  group: Group,
+  level: ReadingLevel,
+  batch: TimedBatch,
+  row: number,
+  number: number
+): ComparedReading {
   const { ms, nanos } = batch.times;
   const json = batch.events.json(row);
   return {
@@ -47,7 +53,7 @@ export function readingOf(group: Group, level: Level, batch: TimedBatch, row: nu
     level,
     json,
     before: null,
-    passage: null,
+    result: null,
   };
 }
 
@@ -60,10 +66,10 @@ export function endOfMs(ms: number): Position {
   return { ms, nanos: 1e6, number: 0 };
 }
 
-export function hasPassed({ passage }: Reading): boolean {
-  return passage !== null && passage[1] % 2 === 1;
+export function hasPassed({ result }: ComparedReading): boolean {
+  return result !== null && result[1] % 2 === 1;
 }
 
-export function bytesOfReading({ json }: Reading): number {
+export function bytesOfReading({ json }: ComparedReading): number {
   return READING_BYTES + 2 * json.length;
 }

@@ -6,18 +6,18 @@ import { asNumeric, compareNumbers, isNumeric, numberText, parseNumeric } from '
 import type { Numeric, Value } from '../../values/value';
 
 /** A reading's value in one spelling: a double, or else its canonical text. Equal values give equal levels. */
-export type Level = number | string;
+export type ReadingLevel = number | string;
 
 /** Such text is a code, as `007` is, and no other spelling of a number. */
 const LEADING_ZERO = /^0\d/;
 
 const ROUNDING = 1e-12;
 
-function levelOf(number: Numeric): Level {
+function levelOf(number: Numeric): ReadingLevel {
   return typeof number === 'number' ? number : numberText(number);
 }
 
-function numberIn(level: Level): Numeric | undefined {
+function numberIn(level: ReadingLevel): Numeric | undefined {
   return typeof level === 'number' ? level : parseNumeric(level);
 }
 
@@ -34,7 +34,7 @@ export class Deadband {
   }
 
   /** Undefined if the value is missing. Throws a Rejection if it cannot be compared. */
-  read(value: Value | undefined): Level | undefined {
+  read(value: Value | undefined): ReadingLevel | undefined {
     if (value === undefined || this.isMissing(value)) {
       return undefined;
     }
@@ -46,7 +46,7 @@ export class Deadband {
   }
 
   /** `from` is null before a group's first reading. */
-  hasMoved(from: Level | null, to: Level): boolean {
+  hasMoved(from: ReadingLevel | null, to: ReadingLevel): boolean {
     const { width } = this;
     if (from === to || from === null || !width) {
       return from !== to;

@@ -7,8 +7,8 @@ import type { Revising, Revision } from '../../../results/revision';
 import type { Fields } from '../../../values/value';
 import type { Recall, Setup } from '../../operator';
 import { settleWaiting } from '../../waiting-revisions';
-import type { PassedEvents } from '../passed-events';
-import { type Passage, type Reading, hasPassed } from '../reading';
+import type { ReadingResults } from '../reading-results';
+import { type ReadingResult, type ComparedReading, hasPassed } from '../compared-reading';
 
 import type { ReadingFiles } from './reading-files';
 
@@ -16,17 +16,17 @@ import type { ReadingFiles } from './reading-files';
 const BATCH_ROWS = 256;
 
 /** Hands readings on as results, and withdraws them. Each has its notes when a call returns, and must then be filed. */
-export class Publisher {
+export class ReadingEmitter {
   /** `keptFields` are those that a withdrawal still shows. */
   constructor(
-    private readonly events: PassedEvents,
+    private readonly events: ReadingResults,
     private readonly files: ReadingFiles,
     private readonly keptFields: readonly string[],
     private readonly setup: Setup
   ) {}
 
   /** For readings that have just come, in order. */
-  pass(readings: readonly Reading[], context: StreamContext): void {
+  pass(readings: readonly ComparedReading[], context: StreamContext): void {
     const items = readings.map((reading) => {
       const { fields, meta, key, time } = this.events.next(reading, context.runTag ?? '', reading.number, 'condition');
       const revision = this.revisionOf(reading, key, 1, this.notesOf(reading));
@@ -36,7 +36,7 @@ export class Publisher {
   }
 
   /** Withdraws those that have passed, and passes the others. */
-  reverse(readings: readonly Reading[], context: StreamContext): void {
+  reverse(readings: readonly ComparedReading[], context: StreamContext): void {
     for (let from = 0; from < readings.length; from += BATCH_ROWS) {
       const items: TimedItem[] = [];
       const revisions = readings.slice(from, from + BATCH_ROWS).map((reading) => {
@@ -57,8 +57,8 @@ export class Publisher {
   }
 
   /** Lets one go on that was rejected on its way. */
-  resume(reading: Reading, { isAfresh, sites, resume }: Recall): void {
-    const [key, revision, earlier] = reading.passage as Passage;
+  resume(reading: ComparedReading, { isAfresh, sites, resume }: Recall): void {
+    const [key, revision, earlier] = reading.result as ReadingResult;
     const notes = this.notesOf(reading, this.events.next(reading, '', 0, 'revision').fields);
     if (isAfresh) {
       notes.unpin();
@@ -73,9 +73,9 @@ export class Publisher {
     }
   }
 
-  private notesOf({ passage, ms, nanos }: Reading, fields: Fields = {}): Notes {
-    const notes = new Notes(this.files.archive.dictionary, passage ? [...passage[2]] : []);
-    if (passage) {
+  private notesOf({ result, ms, nanos }: ComparedReading, fields: Fields = {}): Notes {
+    const notes = new Notes(this.files.archive.dictionary, result ? [...result[2]] : []);
+    if (result) {
       notes.keepOwn(() => fields, joinTime(ms, nanos), 1);
     }
     return notes;
@@ -87,8 +87,14 @@ export class Publisher {
   }
 
   /** Makes it the reading's latest. */
-  private revisionOf(reading: Reading, key: string, revision: number, notes: Notes, revising?: Revising): Revision {
-    reading.passage = [key, revision, notes.entries];
+  private revisionOf(
+    reading: ComparedReading,
+    key: string,
+    revision: number,
+    notes: Notes,
+    revising?: Revising
+  ): Revision {
+    reading.result = [key, revision, notes.entries];
     return {
       id: [this.events.source.stateId, reading.group.key, reading.ms, reading.number, revision],
       notes,

@@ -29,7 +29,7 @@ type Direction = 1 | -1;
  * Going along the times from either end, the **anchors** are the first, and each next one that is `within` past the
  * anchor before. An event raises the number just if it is that far from the nearest anchor on each side.
  */
-export class Timeline {
+export class TimeList {
   private values: number[];
   /** Where the times begin in `values`. The room before them is for times that come newest first. */
   private head = 0;

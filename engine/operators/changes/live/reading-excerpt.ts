@@ -1,19 +1,19 @@
 import { firstAbove } from '../../../values/search';
-import type { Group } from '../groups';
-import type { Level } from '../levels';
-import { type Position, type Reading, bytesOfReading, comparePositions } from '../reading';
+import type { Group } from '../last-values';
+import type { ReadingLevel } from '../deadband';
+import { type Position, type ComparedReading, bytesOfReading, comparePositions } from '../compared-reading';
 
 /** Dropped readings that follow each other, and now have another value before them. It spares filing each again. */
 export interface Stretch {
   readonly first: Position;
   last: Position;
-  readonly before: Level | null;
+  readonly before: ReadingLevel | null;
 }
 
 /** A group's filed readings between two positions. It is given what the archive has of them, oldest first. */
-export class Excerpt {
+export class ReadingExcerpt {
   /** By number, each with how many stretches had come before it. */
-  private readonly found = new Map<number, readonly [Reading, stretches: number]>();
+  private readonly found = new Map<number, readonly [ComparedReading, stretches: number]>();
   private readonly stretches: Stretch[] = [];
   private bytes = 0;
 
@@ -30,7 +30,7 @@ export class Excerpt {
     return this.overlaps(position, position) && position.number === (this.onlyNumber ?? position.number);
   }
 
-  add(reading: Reading): void {
+  add(reading: ComparedReading): void {
     this.bytes += this.found.has(reading.number) ? 0 : bytesOfReading(reading);
     this.found.set(reading.number, [reading, this.stretches.length]);
     if (this.bytes > 2 * this.limitBytes) {
@@ -45,7 +45,7 @@ export class Excerpt {
   }
 
   /** In order, as they now stand. */
-  readings(): Reading[] {
+  readings(): ComparedReading[] {
     const found = this.inOrder();
     const times = found.map(([{ ms }]) => ms);
     this.stretches.forEach(({ first, last, before }, index) => {
@@ -62,7 +62,7 @@ export class Excerpt {
     return comparePositions(last, this.after) > 0 && comparePositions(first, this.upTo) <= 0;
   }
 
-  private inOrder(): Array<readonly [Reading, number]> {
+  private inOrder(): Array<readonly [ComparedReading, number]> {
     return [...this.found.values()].sort(([one], [other]) => comparePositions(one, other));
   }
 

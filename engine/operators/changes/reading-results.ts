@@ -7,7 +7,7 @@ import { isFields, setField } from '../../values/fields';
 import { parseJson } from '../../values/json';
 import type { Fields, Value } from '../../values/value';
 
-import type { Reading } from './reading';
+import type { ComparedReading } from './compared-reading';
 
 /** What others read in a `meta`, besides what every result has. */
 const OF_SOME_RESULTS = ['previous', 'previousCount', 'withdrawn', 'partial', 'parts', 'late', 'original'];
@@ -22,7 +22,7 @@ interface PassedEvent {
 }
 
 /** Gives events the `meta` of a result, by which a later revision can take them back. */
-export class PassedEvents {
+export class ReadingResults {
   /** `areResults`: they are a script's, whose `meta` still describes them. */
   constructor(
     readonly source: SessionSource,
@@ -30,18 +30,18 @@ export class PassedEvents {
   ) {}
 
   /** The next revision of a reading. No other has the same `tag` and `number`. */
-  next({ json, ms, nanos, passage }: Reading, tag: string, number: number, reason: ReleaseReason): PassedEvent {
+  next({ json, ms, nanos, result }: ComparedReading, tag: string, number: number, reason: ReleaseReason): PassedEvent {
     const { meta: own, ...fields } = parseJson(json) as Fields;
     const time = joinTime(ms, nanos);
     const id = idStartOf(this.source, tag) + number;
-    const [key, revision] = passage ? [passage[0], passage[1] + 1] : [id + keyEndOf(ms), 1];
+    const [key, revision] = result ? [result[0], result[1] + 1] : [id + keyEndOf(ms), 1];
     if (this.areResults && isFields(own)) {
       return { fields, meta: { ...own, id, key, revision }, key, time };
     }
     const written = asWritten(time, this.source.marksEnd);
     const bounds = { start: written, end: written };
-    const result = { id, key, revision, reason, count: 1, bounds, first: time, last: time, late: false };
-    const meta = describeResult(this.source, result);
+    const described = { id, key, revision, reason, count: 1, bounds, first: time, last: time, late: false };
+    const meta = describeResult(this.source, described);
     keepOwnMeta(fields, own, meta);
     return { fields, meta, key, time };
   }

@@ -6,11 +6,11 @@ import type { Grouping } from '../../values/grouping';
 import type { Stored } from '../../values/stored';
 import { textHash } from '../../values/text-hash';
 
-import type { Level } from './levels';
+import type { ReadingLevel } from './deadband';
 
 const GROUP_BYTES = 200;
 
-type SavedGroup = readonly [level: Level | null, ms: number, nanos: number];
+type SavedGroup = readonly [level: ReadingLevel | null, ms: number, nanos: number];
 
 export interface Group {
   readonly slot: number;
@@ -18,19 +18,19 @@ export interface Group {
   readonly key: string;
   readonly hash: number;
   /** The last value that it has passed. */
-  level: Level | null;
+  level: ReadingLevel | null;
   /** The time of its newest reading. */
   ms: number;
   nanos: number;
   isChanged: boolean;
 }
 
-function textBytesOf(level: Level | null): number {
+function textBytesOf(level: ReadingLevel | null): number {
   return typeof level === 'string' ? 2 * level.length : 0;
 }
 
 /** All that stays in memory: what each group's next reading is compared with. */
-export class Groups extends EntryJournal {
+export class LastValues extends EntryJournal {
   /** Those of the batch in hand. */
   readonly keys: Keys;
   /** What the readings take that wait to be judged, and where they may go. */
@@ -86,7 +86,7 @@ export class Groups extends EntryJournal {
     return this.of(0);
   }
 
-  setLevel(group: Group, level: Level | null): void {
+  setLevel(group: Group, level: ReadingLevel | null): void {
     this.textBytes += textBytesOf(level) - textBytesOf(group.level);
     group.level = level;
     this.touch(group);

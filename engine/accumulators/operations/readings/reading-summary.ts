@@ -7,7 +7,7 @@ import type { Cells } from '../../storage/cells';
 import { ProductTotal } from '../../storage/product-total';
 import { Total } from '../../storage/total';
 
-import { LONG, type Series } from './series';
+import { LONG, type ReadingSeries } from './reading-series';
 
 const NANOS_PER_MS = 1e6;
 
@@ -21,7 +21,7 @@ const bounds = new Times(3);
  * What the readings of a period come to: a counter's growth and the time that it took, or the area under a level and
  * the time for which it is known. Times are in milliseconds. Both are exact, and add up over periods.
  */
-export class Summary {
+export class ReadingSummary {
   static readonly SAVED_LENGTH = 4;
   readonly amount: ProductTotal;
   readonly time: Total;
@@ -44,7 +44,7 @@ export class Summary {
     this.time.clear(slot);
   }
 
-  merge(slot: number, other: Summary, otherSlot: number): void {
+  merge(slot: number, other: ReadingSummary, otherSlot: number): void {
     this.amount.merge(slot, other.amount, otherSlot);
     this.time.merge(slot, other.time, otherSlot);
   }
@@ -67,7 +67,7 @@ export class Summary {
   }
 
   /** Adds a counter's growth over the sorted readings from `first` on. After a fall it has passed `modulus`, or begun at 0. */
-  addGrowth(slot: number, series: Series, first: number, modulus: Decimal | undefined): void {
+  addGrowth(slot: number, series: ReadingSeries, first: number, modulus: Decimal | undefined): void {
     const last = series.length - 1;
     if (last <= first) {
       return;
@@ -93,7 +93,7 @@ export class Summary {
   }
 
   /** Adds the part within the span of each level, which holds until the next reading, or until it expires. */
-  addArea(slot: number, series: Series, first: number, { start, end, holdNs }: ReadingSpan): void {
+  addArea(slot: number, series: ReadingSeries, first: number, { start, end, holdNs }: ReadingSpan): void {
     [start, end, holdNs].forEach((time, row) => bounds.set(row, time));
     const [startMs, endMs, holdMs] = [bounds.ms[0] as number, bounds.ms[1] as number, bounds.ms[2] as number];
     const [startNanos, endNanos] = [bounds.nanos[0] as number, bounds.nanos[1] as number];
@@ -134,7 +134,7 @@ export class Summary {
   }
 
   /** Adds a reading's value times `factor / 10^scale`. */
-  private addValue(slot: number, series: Series, at: number, factor: number, scale: number): void {
+  private addValue(slot: number, series: ReadingSeries, at: number, factor: number, scale: number): void {
     const own = series.scales[at] as number;
     if (own === LONG) {
       this.amount.add(slot, series.decimalAt(at), new Decimal(BigInt(factor), scale));
@@ -155,7 +155,7 @@ function isBefore(ms: number, nanos: number, otherMs: number, otherNanos: number
   return (ms - otherMs) * NANOS_PER_MS + (nanos - otherNanos) < 0;
 }
 
-function fallsAfter(series: Series, at: number): boolean {
+function fallsAfter(series: ReadingSeries, at: number): boolean {
   const { units, scales } = series;
   const [scale, nextScale] = [scales[at] as number, scales[at + 1] as number];
   if (scale === LONG || nextScale === LONG) {

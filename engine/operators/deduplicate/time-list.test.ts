@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 
-import { Timeline, areWithin } from './timeline';
+import { TimeList, areWithin } from './time-list';
 
 const SPACING = { withinMs: 80, lifeMs: 1000 };
 
 function passing([first, ...others], nowMsOf = (_) => 0) {
-  const timeline = new Timeline(first, 0, nowMsOf(first));
-  return { timeline, passed: [first, ...others.filter((ms) => !timeline.add(ms, 0, nowMsOf(ms), SPACING))] };
+  const timeList = new TimeList(first, 0, nowMsOf(first));
+  return { timeList, passed: [first, ...others.filter((ms) => !timeList.add(ms, 0, nowMsOf(ms), SPACING))] };
 }
 
 /** In order of time, each that is `within` past the last one that passed. */
@@ -16,7 +16,7 @@ function inOrder(times) {
 }
 
 test.each([
-  ['a short timeline', fc.array(fc.nat(600), { minLength: 1, maxLength: 100 })],
+  ['a short time list', fc.array(fc.nat(600), { minLength: 1, maxLength: 100 })],
   [
     'a long one',
     fc.array(
@@ -33,17 +33,17 @@ test.each([
 
 test('an id that never stops passes once in each `within`, and takes bounded room', () => {
   const times = Array.from({ length: 50_000 }, (_, ms) => ms);
-  const { timeline, passed } = passing(times, (ms) => ms);
+  const { timeList, passed } = passing(times, (ms) => ms);
   expect(passed).toEqual(inOrder(times));
-  expect(timeline.length).toBeLessThan(300);
+  expect(timeList.length).toBeLessThan(300);
   expect(passing(times.toReversed()).passed).toHaveLength(passed.length);
 });
 
-test('a long timeline that comes newest first keeps its times in order', () => {
+test('a long time list that comes newest first keeps its times in order', () => {
   const times = Array.from({ length: 5000 }, (_, at) => 50 * (at ^ 3));
-  const { timeline, passed } = passing(times.toReversed());
+  const { timeList, passed } = passing(times.toReversed());
   const kept = [];
-  timeline.forEach((ms) => kept.push(ms));
+  timeList.forEach((ms) => kept.push(ms));
   expect(kept).toEqual(times.toSorted((a, b) => a - b));
   expect(passed).toHaveLength(2500);
 });

@@ -8,7 +8,7 @@ export const LONG = 255;
 const KEPT_LENGTH = 1 << 14;
 
 /** The readings of one state, while they are worked on. A value is `units / 10^scale`, or is in `texts`. */
-export class Series {
+export class ReadingSeries {
   length = 0;
   ms = new Float64Array(0);
   nanos = new Int32Array(0);

@@ -9,7 +9,7 @@ import type { OpenSessions } from '../sessions';
 export const KEY_BYTES = 150;
 
 /** What it takes to give a reduction all that the period under way has so far. */
-export interface Gathering extends Required<Source> {
+export interface SoFarSource extends Required<Source> {
   filters: readonly Filter[];
   sessions: OpenSessions;
   reduction: Reduction;
@@ -20,7 +20,7 @@ export function textAt(block: ResultBlock, row: number, field: string): string {
   return textOf(block.column(field).value(row));
 }
 
-export function addStored({ ownValues, reduction }: Gathering, block: ResultBlock, row: number): void {
+export function addStored({ ownValues, reduction }: SoFarSource, block: ResultBlock, row: number): void {
   const result = ownValues.read(block, row);
   if (result) {
     reduction.add(result);
