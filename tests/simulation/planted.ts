@@ -68,7 +68,7 @@ const BROKEN_PROMISES = [
   {
     name: 'A result that a filter now drops is not withdrawn',
     file: 'engine/streams/revisions/sinks.ts',
-    right: 'if (!earlier || earlier.count === 0) {',
+    right: 'if (!earlier || earlier.count === null) {',
     wrong: 'if (!earlier || earlier.count < 3) {',
   },
   {
