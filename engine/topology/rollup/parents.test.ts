@@ -117,7 +117,7 @@ describe('every node equals a test of each leaf along each of its paths', () => 
     { maxLength: 60, size: 'max' }
   );
 
-  function expectedOf(leaves, rows: Map<string, any>) {
+  function expectedOf(leaves, rows: Map<string, object>) {
     const parentsOf = (name: string): string[] => {
       const { up = [], region = [], net = [] } = rows.get(name) ?? {};
       const named = name.startsWith('site') ? { site: up, region } : { net };
