@@ -36,6 +36,8 @@ export class Track implements Trail {
   /** Some of its periods wait to be worked out from the archive, so `carry` may be out of date. */
   isTouched = false;
   private open: OpenSession[] = [];
+  /** So many at the front of `open` have closed. */
+  private closed = 0;
   private isSorted = true;
 
   /** Periods that start up to `doubtUpToMs` may have results from before the track began. */
@@ -82,12 +84,12 @@ export class Track implements Trail {
   }
 
   noteOpen(startMs: number, id: number): void {
-    this.isSorted &&= startMs <= (this.open.at(-1)?.startMs ?? Infinity);
+    this.isSorted &&= startMs >= (this.open.at(-1)?.startMs ?? -Infinity);
     this.open.push({ startMs, id });
   }
 
   forgetOpen(): void {
-    this.open = [];
+    [this.open, this.closed] = [[], 0];
   }
 
   /** The earliest open session that starts before `endMs` and is wanted. `find` gives nothing for one that has closed. */
@@ -97,13 +99,16 @@ export class Track implements Trail {
     isWanted: (session: Session) => boolean = () => true
   ): Session | undefined {
     const open = this.sorted();
-    for (let at = open.length - 1; at >= 0 && (open[at] as OpenSession).startMs < endMs; at--) {
+    for (let at = this.closed; at < open.length && (open[at] as OpenSession).startMs < endMs; at++) {
       const session = find((open[at] as OpenSession).id);
       if (!session) {
-        void (at === open.length - 1 ? open.pop() : open.splice(at, 1));
+        void (at === this.closed ? this.closed++ : open.splice(at--, 1));
       } else if (isWanted(session)) {
         return session;
       }
+    }
+    if (this.closed > 0 && this.closed === open.length) {
+      this.forgetOpen();
     }
     return undefined;
   }
@@ -111,14 +116,14 @@ export class Track implements Trail {
   /** The open sessions that start up to this time, latest first. */
   *openBack<Session>(find: (id: number) => Session | undefined, startMs: number): Generator<Session> {
     const open = this.sorted();
-    let [at, end] = [0, open.length];
+    let [at, end] = [this.closed, open.length];
     while (at < end) {
       const middle = (at + end) >> 1;
-      [at, end] = (open[middle] as OpenSession).startMs > startMs ? [middle + 1, end] : [at, middle];
+      [at, end] = (open[middle] as OpenSession).startMs <= startMs ? [middle + 1, end] : [at, middle];
     }
     // One that was deleted and brought back is listed twice.
     const seen = new Set<number>();
-    for (; at < open.length; at++) {
+    while (--at >= this.closed) {
       const { id } = open[at] as OpenSession;
       const session = seen.has(id) ? undefined : find(id);
       seen.add(id);
@@ -128,10 +133,13 @@ export class Track implements Trail {
     }
   }
 
-  /** Newest first, since the earliest leave first. */
+  /** Earliest first, as they mostly open and leave. */
   private sorted(): OpenSession[] {
+    if (this.closed > 0 && (!this.isSorted || 2 * this.closed > this.open.length)) {
+      [this.open, this.closed] = [this.open.slice(this.closed), 0];
+    }
     if (!this.isSorted) {
-      this.open.sort((one, other) => other.startMs - one.startMs);
+      this.open.sort((one, other) => one.startMs - other.startMs);
       this.isSorted = true;
     }
     return this.open;
