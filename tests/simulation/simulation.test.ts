@@ -12,7 +12,7 @@ const TELLING_SEEDS = {
 };
 
 /** The run of seeds lacks some effects that these have. */
-const FURTHER_SEEDS = [193, 243, 283, 313, 383];
+const FURTHER_SEEDS = [9, 243, 283, 313, 383];
 
 /** What has been seen to take effect, so that a change to the commands cannot leave a kind of them idle. */
 const EFFECTS = [
