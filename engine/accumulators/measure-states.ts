@@ -121,10 +121,13 @@ export class MeasureStates {
     this.saveGap(slot, into);
   }
 
-  /** A slot that has missed events, and has no reading, cannot tell what the last one was. */
+  /** A slot that has missed events, and has no reading of its own, cannot tell what the last one was. */
   saveCarry(slot: number, into: Stored[]): void {
-    if (this.accumulator.readings?.saveCarry(slot, into, this.measure.savedAt) === false) {
+    const { readings } = this.accumulator;
+    if (readings && this.incomplete.get(slot) && readings.records.sizeOf(slot) === 0) {
       this.saveGap(slot, into);
+    } else {
+      readings?.saveCarry(slot, into, this.measure.savedAt);
     }
   }
 

@@ -62,18 +62,24 @@ export interface ReadingSpan {
   readonly holdNs: bigint;
 }
 
+/** Saved states with readings of the same series that count elsewhere. Among equal times, they come before or after a slot's own. */
+export interface OtherReadings {
+  readonly earlier: ReadonlyArray<readonly Stored[]>;
+  readonly later: ReadonlyArray<readonly Stored[]>;
+}
+
 /** A state of readings also has the prior reading, from before its period, and a summary, which alone gives its result. */
 export interface ReadingStates {
   /** Events can take none of these lists past MAX_READINGS. */
   readonly records: RecordLists;
   /** See `AccumulatorTable.follow`. Its part of the carry begins at `at`. */
-  follow(slot: number, carry: readonly Stored[] | null, at: number, span: ReadingSpan): void;
+  follow(slot: number, carry: readonly Stored[] | null, at: number, span: ReadingSpan, others?: OtherReadings): void;
   /** Makes its result the sum of the two results. */
   addResult(slot: number, other: this, otherSlot: number): void;
   /** As `save`, with no readings. */
   saveSummary(slot: number, into: Stored[]): void;
   /** Makes the slot's last reading the prior of the empty state that begins at `into[at]`, if it has any. */
-  saveCarry(slot: number, into: Stored[], at: number): boolean;
+  saveCarry(slot: number, into: Stored[], at: number): void;
   /** The same with its prior. */
   savePrior(slot: number, into: Stored[], at: number): void;
   /** The millisecond of its prior, if its summary rests on that. */

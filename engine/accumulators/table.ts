@@ -8,7 +8,7 @@ import type { FlaggedInput, Inputs, Operands } from './inputs/readers';
 import { checkRoom, isNearLimit } from './limits';
 import { type Continuity, continues } from './measure';
 import { MeasureStates } from './measure-states';
-import type { Ordering, ReadingSpan } from './operation';
+import type { Ordering, OtherReadings, ReadingSpan } from './operation';
 import { Cells } from './storage/cells';
 import type { ValueList } from './value-list';
 
@@ -176,12 +176,13 @@ export class AccumulatorTable implements SlotStates {
   /**
    * Gives each value that takes readings its prior from what `saveCarry` gave for the period before, and works out its
    * summary anew. Readings that are earlier than the prior are ignored. Where the carry cannot tell, the prior stays.
+   * One of the `others` ends a level, and a counter goes on from it.
    */
-  follow(slot: number, carry: readonly Stored[] | null, span: ReadingSpan): void {
+  follow(slot: number, carry: readonly Stored[] | null, span: ReadingSpan, others?: OtherReadings): void {
     for (let index = 0; index < this.members.length; index++) {
       const member = this.at(index);
       const known = member.isUnknownIn(carry) ? this.savePrior(slot) : carry;
-      member.accumulator.readings?.follow(slot, known, member.measure.savedAt, span);
+      member.accumulator.readings?.follow(slot, known, member.measure.savedAt, span, others);
     }
   }
 

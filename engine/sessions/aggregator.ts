@@ -247,8 +247,8 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
     this.schedule(session);
   }
 
-  /** Nothing can be read of the session afterwards. */
-  close(session: Session<States>, fate: 'released' | 'deleted'): void {
+  /** Nothing can be read of the session afterwards. A deletion may revise results, if it has a context. */
+  close(session: Session<States>, fate: 'released' | 'deleted', _context?: StreamContext): void {
     const { tally } = this.setup;
     tally[fate] += session.count;
     tally.sessionsReleased += fate === 'released' ? 1 : 0;

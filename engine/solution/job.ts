@@ -107,7 +107,7 @@ function act({ action, timeoutAtMs }: Job, aggregator: Aggregator, session: Sess
     aggregator.release(session, 'operator', bench.context);
   } else {
     bench.trash(aggregator, session);
-    aggregator.close(session, 'deleted');
+    aggregator.close(session, 'deleted', bench.context);
   }
 }
 

@@ -36,6 +36,7 @@ import { TimelineOutlook } from './outlook/timeline-outlook';
 import { continuityOf, idsIn, recipeOf, sourcesOfField } from './recipe';
 import { type Released, ReleasedSessions } from './released';
 import { closesByPeriod, leastLifeMsOf, refuseMixedLevels, refuseUnrevisedReadings, settingsOf } from './settings';
+import { limitAnchors } from './timeline/anchor-limit';
 import { type Reach, reachOf } from './timeline/reach';
 import { followInSession } from './timeline/session-carry';
 import { Timeline } from './timeline/timeline';
@@ -174,12 +175,12 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     super.endBatch(context);
   }
 
-  override close(session: AggregateSession, fate: 'released' | 'deleted'): void {
+  override close(session: AggregateSession, fate: 'released' | 'deleted', context?: StreamContext): void {
     if (this.inBatch.size > 0) {
       this.inBatch.delete(session.slot);
     }
     if (this.timeline && fate === 'deleted') {
-      return this.timeline.delete(session, () => super.close(session, fate));
+      return this.timeline.delete(session, () => super.close(session, fate), context);
     }
     super.close(session, fate);
   }
@@ -302,6 +303,14 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     super.prepareSessions();
     this.table.rows.states.followArrivals(this.table.allSlots());
     this.timeline?.followUps.noteAllOpen();
+  }
+
+  protected override readKeys(batch: TimedBatch): Faults {
+    const faults = super.readKeys(batch);
+    if (this.timeline && this.settings.rules.anchors) {
+      limitAnchors(this, this.timeline.tracks, batch, faults);
+    }
+    return faults;
   }
 
   protected override open(row: number, times: Times, context: StreamContext): number {

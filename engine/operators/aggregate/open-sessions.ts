@@ -89,13 +89,13 @@ export class OpenSessions implements SessionHost {
     return session && this.totalsOf(session);
   }
 
-  rewrite(id: number, { count, first, last, recipe, states: saved }: Totals): void {
+  rewrite(id: number, { count, first, last, recipe, states: saved }: Totals, context?: StreamContext): void {
     const { aggregator } = this;
     const session = aggregator.table.find(id) as Session<AccumulatorTable>;
     const { slot, states } = session;
     if (count === 0) {
       this.setup.tally.deleted -= session.count;
-      return aggregator.close(session, 'deleted');
+      return aggregator.close(session, 'deleted', context);
     }
     states.clear(slot);
     states.adoptSaved(slot, Maker.of(recipe).measures, saved as Stored[], goesOn);

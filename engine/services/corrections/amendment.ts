@@ -143,7 +143,7 @@ export class Amendment {
       changes?.addSession(aggregator, stateOf(aggregator, session), undefined);
       // Its events count elsewhere now, or nowhere. `balance` says which.
       setup.tally.deleted -= session.count;
-      aggregator.close(session, 'deleted');
+      aggregator.close(session, 'deleted', this.context);
     };
     others.forEach(drop);
     if (!fresh) {

@@ -112,7 +112,7 @@ export class Leftovers {
           context
         );
       } else {
-        wholes.host.rewrite(holder.session, totals);
+        wholes.host.rewrite(holder.session, totals, context);
       }
     });
   }

@@ -63,6 +63,12 @@ class TimeSteps extends Steps {
     };
   }
 
+  /** The group "a" moves to another anchor at the scenario's moment, and strays now and then. */
+  private anchorOf(k: string, timeMs: number) {
+    const isStray = Math.floor(timeMs / (this.scaleMs / 2)) % 5 === 0;
+    return k !== 'a' ? ANCHORS[k] : ANCHORS[isStray ? 'c' : timeMs < this.setting.momentMs ? 'a' : 'b'];
+  }
+
   protected fresh(id: number) {
     const { random, setting, has } = this;
     const to = [LIMITS, SECOND].find((stream) => has(stream) && random.chance(stream === SECOND ? 50 : 20));
@@ -89,7 +95,7 @@ class TimeSteps extends Steps {
       u: random.pick(['p', 'p', 'p', 'q']),
       w: random.maybe(30, [1, 2]),
       ...this.reading(),
-      since: has('anchor') ? ANCHORS[k] : undefined,
+      since: has('anchor') ? this.anchorOf(k, timeMs) : undefined,
       note: has('json(') ? JSON.stringify(this.reading()) : undefined,
       items: has('unnest') ? random.list(0, 3, () => this.reading()) : undefined,
       t: random.chance(1) ? 'soon' : this.textOf(timeMs),

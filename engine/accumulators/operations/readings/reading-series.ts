@@ -72,14 +72,14 @@ export class ReadingSeries {
     return latest;
   }
 
-  /** By time, and equal times stay in their order. Returns where the first has gone. */
-  sort(): number {
+  /** By time, and equal times stay in their order. Returns where each has come from, unless none has moved. */
+  sort(): number[] | undefined {
     let sorted = 1;
     while (sorted < this.length && this.compare(sorted - 1, sorted) <= 0) {
       sorted++;
     }
     if (sorted >= this.length) {
-      return 0;
+      return undefined;
     }
     const order: number[] = [];
     for (let at = 0; at < this.length; at++) {
@@ -93,6 +93,6 @@ export class ReadingSeries {
       }
       column.set(moved);
     }
-    return order.indexOf(0);
+    return order;
   }
 }

@@ -66,9 +66,8 @@ export class ReadingSummary {
     }
   }
 
-  /** Adds a counter's growth over the sorted readings from `first` on. After a fall it has passed `modulus`, or begun at 0. */
-  addGrowth(slot: number, series: ReadingSeries, first: number, modulus: Decimal | undefined): void {
-    const last = series.length - 1;
+  /** Adds a counter's growth over the sorted readings from `first` to `last`. After a fall it has passed `modulus`, or begun at 0. */
+  addGrowth(slot: number, series: ReadingSeries, first: number, last: number, modulus: Decimal | undefined): void {
     if (last <= first) {
       return;
     }
@@ -92,15 +91,15 @@ export class ReadingSummary {
     );
   }
 
-  /** Adds the part within the span of each level, which holds until the next reading, or until it expires. */
-  addArea(slot: number, series: ReadingSeries, first: number, { start, end, holdNs }: ReadingSpan): void {
+  /** Adds the part within the span of each of those levels, which holds until the next reading, or until it expires. */
+  addArea(slot: number, series: ReadingSeries, first: number, last: number, { start, end, holdNs }: ReadingSpan): void {
     [start, end, holdNs].forEach((time, row) => bounds.set(row, time));
     const [startMs, endMs, holdMs] = [bounds.ms[0] as number, bounds.ms[1] as number, bounds.ms[2] as number];
     const [startNanos, endNanos] = [bounds.nanos[0] as number, bounds.nanos[1] as number];
     const holdNanos = bounds.nanos[2] as number;
     const { ms, nanos, length } = series;
     let [knownMs, knownNanos, isKnown] = [0, 0, false];
-    for (let at = first; at < length; at++) {
+    for (let at = first; at <= last; at++) {
       let fromMs = ms[at] as number;
       let fromNanos = nanos[at] as number;
       // Its nanoseconds may exceed a millisecond.

@@ -10,7 +10,7 @@ import type { Numeric, Value } from '../../../values/value';
 import type { ArrivalClock } from '../../arrival-clock';
 import { counterReader, switchReader } from '../../inputs/readings';
 import { numberReader } from '../../inputs/numbers';
-import type { Accumulator, Operation, Ordering, ReadingSpan, ReadingStates } from '../../operation';
+import type { Accumulator, Operation, Ordering, OtherReadings, ReadingSpan, ReadingStates } from '../../operation';
 import type { Cells } from '../../storage/cells';
 import type { RecordLists } from '../../storage/record-lists';
 import { savedBytes } from '../../storage/saved';
@@ -116,22 +116,37 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
     }
   }
 
-  follow(slot: number, carry: readonly Stored[] | null, at: number, span: ReadingSpan): void {
+  follow(slot: number, carry: readonly Stored[] | null, at: number, span: ReadingSpan, others?: OtherReadings): void {
     const carried = carry && savedBytes(carry[at + ReadingSummary.SAVED_LENGTH]);
     if (carried) {
       unpackSeries(carried, series);
     }
     this.setPrior(slot, carried ? 0 : -1);
+    others?.earlier.forEach((saved) => unpackAll(saved, at));
+    const from = series.length;
     this.prior.load(slot, series);
     this.own.load(slot, series);
+    const to = series.length;
+    others?.later.forEach((saved) => unpackAll(saved, at));
+    const order = series.sort();
+    const isOwn = (place: number): boolean => from <= (order?.[place] ?? place) && (order?.[place] ?? place) < to;
     // Whatever is earlier than the prior ends up before it.
-    const priorAt = series.sort();
-    const first = carried ? priorAt : 0;
+    const priorAt = carried ? (order?.indexOf(from) ?? from) : -1;
     this.summary.clear(slot);
-    if (this.method.isLevel) {
-      this.summary.addArea(slot, series, first, span);
-    } else {
-      this.summary.addGrowth(slot, series, first, this.modulus);
+    for (let first = Math.max(0, priorAt); first < series.length; first++) {
+      if (!isOwn(first)) {
+        continue;
+      }
+      let last = others ? first : series.length - 1;
+      while (last + 1 < series.length && isOwn(last + 1)) {
+        last++;
+      }
+      if (this.method.isLevel) {
+        this.summary.addArea(slot, series, first, last, span);
+      } else {
+        this.summary.addGrowth(slot, series, first === priorAt ? first : Math.max(0, first - 1), last, this.modulus);
+      }
+      first = last;
     }
     series.clear();
   }
@@ -150,11 +165,10 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
     into.push(null, null);
   }
 
-  saveCarry(slot: number, into: Stored[], at: number): boolean {
+  saveCarry(slot: number, into: Stored[], at: number): void {
     const last = this.loadLast(slot);
     into[at + ReadingSummary.SAVED_LENGTH] = last < 0 ? null : packSeries(series, last, last + 1);
     series.clear();
-    return last >= 0;
   }
 
   priorMs(slot: number, { start, holdNs }: ReadingSpan): number | undefined {
@@ -208,6 +222,16 @@ class Readings implements Accumulator<Numeric, Column>, ReadingStates {
       this.prior.addSeries(slot, series, at, at + 1);
     }
     series.clear();
+  }
+}
+
+/** Adds the prior and the readings of a saved state to the series. */
+function unpackAll(saved: readonly Stored[], at: number): void {
+  for (const part of saved.slice(at + ReadingSummary.SAVED_LENGTH, at + ReadingSummary.SAVED_LENGTH + 2)) {
+    const bytes = savedBytes(part);
+    if (bytes) {
+      unpackSeries(bytes, series);
+    }
   }
 }
 

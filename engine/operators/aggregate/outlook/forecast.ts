@@ -6,10 +6,12 @@ import type { Session } from '../../../sessions/table/session';
 import { nanosToMs } from '../../../time/instant';
 import type { Stored } from '../../../values/stored';
 import type { Step } from '../sliding/step-table';
+import { AnchorSeries } from '../timeline/anchor-series';
 import { GroupWholes, type GroupWork } from '../timeline/group-wholes';
 import { fills, readingSpanOf } from '../timeline/reach';
 import type { Timeline, TimelineHost } from '../timeline/timeline';
 import type { Track, Trail } from '../timeline/track';
+import { usableAmong } from '../timeline/trails';
 import { goesOn, withTable } from '../wholes/totals';
 import { type Whole, stands } from '../wholes/whole';
 import type { Wholes } from '../wholes/wholes';
@@ -62,6 +64,7 @@ export class Forecast {
   private readonly steps: Interval[] = [];
   private readonly released: Array<readonly Whole[]> = [];
   private trail: Trail;
+  private readonly series: AnchorSeries | undefined;
   private count = 0;
   private stands = false;
 
@@ -78,6 +81,9 @@ export class Forecast {
       (newest !== undefined && start <= newest.start) || nanosToMs(start) <= doubtUpToMs;
     this.track = { group, newest, oldestMs, lastEvent, carry };
     this.trail = this.track;
+    const tracks = timeline.followUps.tracksWith(track);
+    this.series = tracks && new AnchorSeries(host, reach, tracks);
+    this.cost += tracks?.length ?? 0;
 
     let isLate = isReleased(lastStep);
     for (const session of track.openBack((id) => host.table.find(id), nanosToMs(lastStep.start))) {
@@ -120,6 +126,7 @@ export class Forecast {
         released.push(yield* found.at(step));
       }
     }
+    yield* this.series?.load(this.bench.wholes, this.firstStep.start) ?? [];
   }
 
   workOut(): Outcome {
@@ -157,7 +164,7 @@ export class Forecast {
   private *releasedTrail(found: GroupWholes): GroupWork<Trail> {
     const { track, firstStep, bench } = this;
     const { today } = bench.wholes.recipes;
-    const own = this.usable(yield* found.at(firstStep));
+    const own = usableAmong(this.bench.wholes, yield* found.at(firstStep));
     if (own) {
       return { lastEvent: undefined, carry: withTable(today, [own], (table) => table.savePrior(0)) };
     }
@@ -166,14 +173,8 @@ export class Forecast {
     }
     const mayHaveCounted = bench.timeline.reach.hasCounters && track.oldestMs < nanosToMs(firstStep.start);
     const nearest = mayHaveCounted ? yield* found.nearest(firstStep, track.oldestMs) : undefined;
-    const earlier = nearest && this.usable(yield* found.at(nearest));
+    const earlier = nearest && usableAmong(this.bench.wholes, yield* found.at(nearest));
     return { lastEvent: undefined, carry: earlier ? withTable(today, [earlier], (table) => table.saveCarry(0)) : null };
-  }
-
-  /** The one that a session would be merged into. */
-  private usable(all: readonly Whole[]): Whole | undefined {
-    const { recipes } = this.bench.wholes;
-    return all.find((whole) => stands(whole) && !whole.isPartial && recipes.after(whole.recipe).isAlike);
   }
 
   private afterEarlier({ lastEvent, carry }: Trail): Trail {
@@ -194,7 +195,7 @@ export class Forecast {
   private pass(step: Interval, released: readonly Whole[], trail: Trail): Trail {
     const { timeline, copies, table, now } = this.bench;
     const { reach, slider } = timeline;
-    const [whole, open] = [this.usable(released), this.open.get(step.start)];
+    const [whole, open] = [usableAmong(this.bench.wholes, released), this.open.get(step.start)];
     // Where periods do not slide, these stay results of their own.
     const unlike = slider?.stepOf(
       step,
@@ -204,7 +205,7 @@ export class Forecast {
       this.add(unlike.count, unlike.states);
     }
     const parts = [whole, open].flatMap((part) => part ?? []);
-    if (parts.length === 0 && !fills(reach, step.start, trail.lastEvent)) {
+    if (parts.length === 0 && (!fills(reach, step.start, trail.lastEvent) || this.series?.hasEnded(step, trail))) {
       return trail;
     }
     table.clear(STEP);
@@ -214,7 +215,8 @@ export class Forecast {
     if (open) {
       table.merge(STEP, copies, open.slot);
     }
-    table.follow(STEP, trail.carry, readingSpanOf(reach, { start: step.start, end: now < step.end ? now : step.end }));
+    const span = readingSpanOf(reach, { start: step.start, end: now < step.end ? now : step.end });
+    table.follow(STEP, trail.carry, span, this.series?.beside(step));
     this.add((whole?.count ?? 0) + (open?.count ?? 0), table.saveSummary(STEP));
     const lasts = [trail.lastEvent, ...parts.map(({ last }) => last)];
     return {

@@ -43,6 +43,12 @@ export class FollowUps {
     }
   }
 
+  /** All the tracks of its group, if that has several anchors. */
+  tracksWith({ group }: Track): Track[] | undefined {
+    const all = this.host.settings.rules.anchors && this.tracks.ofGroup(group);
+    return all && all.length > 1 ? all : undefined;
+  }
+
   /** Follows a restart or an edit. */
   noteAllOpen(): void {
     const { table } = this.host;
@@ -107,7 +113,9 @@ export class FollowUps {
 
   /** Lets go of a track that nothing needs any more. */
   mayEnd(track: Track): void {
-    const isNeeded = track.earliestOpen(this.find) ?? (track.isTouched || (this.reach.hasCounters && track.isLogged));
+    // An event under another anchor may come at any time, and must find the periods that it lies in.
+    const isKept = this.reach.hasCounters || this.host.settings.rules.anchors !== undefined;
+    const isNeeded = track.earliestOpen(this.find) ?? (track.isTouched || (isKept && track.isLogged));
     if (!isNeeded && !this.owedTo(track)) {
       this.tracks.doubtUpTo(track.newest ? nanosToMs(track.newest.start) : -Infinity);
       this.tracks.delete(track);

@@ -70,6 +70,17 @@ export class GroupWholes {
     return undefined;
   }
 
+  /** As `nearest`, but this period itself if it has a result. */
+  *fromOn(period: Interval, limitMs: number): GroupWork<Interval | undefined> {
+    return (yield* this.at(period)).some(stands) ? period : yield* this.nearest(period, limitMs);
+  }
+
+  /** Whether a result whose bounds are of another kind starts after the one period and before the other. */
+  *hasOtherKindBetween(one: Interval, other: Interval): GroupWork<boolean> {
+    yield { own: this, wanted: { fromMs: nanosToMs(one.start) + 1, toMs: nanosToMs(other.start) - 1 } };
+    return this.inSpan.some((whole) => whole.period && stands(whole) && !isPeriodOf(this.rules, whole.period));
+  }
+
   /** Follows the filing of a whole. */
   put(whole: Whole): void {
     const { start } = whole.period as Interval;

@@ -1,7 +1,6 @@
 import type { StreamContext } from '../../../exchange/context';
 import type { ReleaseReason } from '../../../model/api/results';
 import type { Interval } from '../../../periods/periods';
-import type { Aggregator } from '../../../sessions/aggregator';
 import type { Span } from '../../../state/archive';
 import { type Loading, chanceToPause } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
@@ -11,10 +10,11 @@ import type { Draft, Relay } from '../wholes/publisher';
 import type { Whole } from '../wholes/whole';
 import type { LateSession, Wholes } from '../wholes/wholes';
 
+import { AnchorSeries, type SeriesHost } from './anchor-series';
 import type { FollowUps } from './follow-ups';
-import { GroupWholes, isPeriodOf } from './group-wholes';
+import { GroupWholes, type GroupWork, isPeriodOf } from './group-wholes';
 import { Sweep, type SweepHost } from './sweep';
-import { Touch, type TouchedPeriod } from './touch';
+import { Touch, type TouchedPeriod, earliestOf, reasonFollowing } from './touch';
 import type { Track } from './track';
 
 /** As many groups as are swept side by side. */
@@ -33,13 +33,13 @@ export class Reviser implements Relay {
   private context: StreamContext | undefined;
 
   constructor(
-    private readonly host: Aggregator,
+    private readonly host: SeriesHost,
     private readonly wholes: Wholes,
     private readonly followUps: FollowUps,
     private readonly slider: Slider | undefined
   ) {
     wholes.publisher.relay = this;
-    wholes.files.isIndexedByGroup = followUps.reach.hasCounters;
+    wholes.files.isIndexedByGroup = followUps.reach.hasCounters || host.settings.rules.anchors !== undefined;
   }
 
   get isSettled(): boolean {
@@ -72,6 +72,12 @@ export class Reviser implements Relay {
     }
   }
 
+  /** For a session of a group that has several anchors. */
+  takeDeletion(track: Track, period: Interval, context: StreamContext): void {
+    const touch = this.touchOf(track, context);
+    touch.deleted = touch.deleted && touch.deleted.start < period.start ? touch.deleted : period;
+  }
+
   /** Has a group's periods go on from this, and not from the wholes before them. */
   takePrelude(track: Track, prelude: Prelude, context: StreamContext): void {
     this.touchOf(track, context).prelude = prelude;
@@ -86,13 +92,15 @@ export class Reviser implements Relay {
   *settle(): Loading {
     const { host, wholes, followUps, slider } = this;
     const context = this.context as StreamContext;
-    const touches = [...this.touches.values()];
+    // One stands for all of its group's.
+    const firsts = [...new Map(Array.from(this.touches.values(), (touch) => [touch.track.group, touch])).values()];
     const { fillNs, takesReadings } = followUps.reach;
-    for (let from = 0; (fillNs !== undefined || takesReadings) && from < touches.length; from += GROUPS_AT_ONCE) {
+    for (let from = 0; (fillNs !== undefined || takesReadings) && from < firsts.length; from += GROUPS_AT_ONCE) {
       const sweeping = this.sweepHost(context);
-      const sweeps = touches.slice(from, from + GROUPS_AT_ONCE).map((touch) => new Sweep(sweeping, touch).run());
+      const sweeps = firsts.slice(from, from + GROUPS_AT_ONCE).map((touch) => this.sweep(sweeping, touch, context));
       yield* GroupWholes.runAll(wholes, sweeps);
     }
+    const touches = [...this.touches.values()];
     const drafts = [...this.drafts.values()];
     [this.touches, this.drafts, this.context] = [new Map(), new Map(), undefined];
     if (slider) {
@@ -115,6 +123,28 @@ export class Reviser implements Relay {
       followUps.goOn(track, { lagMs: 0, updatedAtMs: context.nowMs, backfill: context.backfill }, context.nowMs);
     }
     host.setup.endBatch(context);
+  }
+
+  /** Where a group has several anchors, a change under one reaches the periods of all from then on. */
+  private *sweep(sweeping: SweepHost, touch: Touch, context: StreamContext): GroupWork {
+    const { host, followUps, touches } = this;
+    const tracks = followUps.tracksWith(touch.track);
+    if (!tracks) {
+      return yield* touch.track.newest ? new Sweep(sweeping, touch).run() : [];
+    }
+    const changed = tracks.flatMap((track) => touches.get(track) ?? []);
+    const from = earliestOf(changed.map((each) => each.from)) as bigint;
+    const reason = reasonFollowing(changed.flatMap((each) => each.inOrder())[0]?.reason ?? 'revision');
+    const series = new AnchorSeries(host, followUps.reach, tracks, touches);
+    const reached = tracks.flatMap((track) => {
+      const { newest, anchor } = track;
+      const first = newest && from < newest.end ? host.settings.rules.periodAt(from, anchor) : newest;
+      return first && first.end >= from ? { own: this.touchOf(track, context), first } : [];
+    });
+    yield* series.load(this.wholes, earliestOf(reached.map(({ first }) => first.start)) ?? from);
+    for (const { own, first } of reached) {
+      yield* new Sweep(sweeping, own, series).runFrom(first, reason);
+    }
   }
 
   private touch(

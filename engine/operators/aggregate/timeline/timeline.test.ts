@@ -289,6 +289,42 @@ it("keeps a counter's last reading through an edit of another value, and a late 
   expect((await byHour(engine, 'grown')).at(-1)).toEqual([-7, 21]);
 });
 
+describe('a counter whose period is edited', () => {
+  const edit = (engine: TestEngine, period: string) =>
+    engine.ok('PUT', S, solutionOf([hourly(COUNTER, { period })], ON_EVENT_TIME));
+
+  it('goes on across a gap for a new group with an old reading, and past a late reading of another', async () => {
+    const engine = await TestEngine.running([hourly(COUNTER)], ON_EVENT_TIME);
+    await flushing(engine, reading(-20 * HOUR, 20, 'old'));
+    await edit(engine, '2h');
+    await flushing(engine, reading(-30 * HOUR, 10), reading(-30 * HOUR, 5, 'old'));
+    await flushing(engine, reading(-4 * HOUR, 64), reading(-2 * HOUR, 27, 'old'));
+    expect((await byHour(engine, 'grown')).slice(-2)).toEqual([
+      [-4, 54],
+      [-2, 7],
+    ]);
+  });
+
+  it('does not count again, after a rollback, what the other periods have', async () => {
+    const engine = await TestEngine.running([hourly(COUNTER)], ON_EVENT_TIME);
+    await flushing(engine, reading(-9 * HOUR, 20));
+    await edit(engine, '2h');
+    await flushing(engine, reading(-4 * HOUR, 37));
+    await edit(engine, 'hour');
+    for (const [hour, v] of [
+      [-1, 40],
+      [-8.5, 20],
+      [-0.5, 41],
+    ]) {
+      await flushing(engine, reading(hour * HOUR, v));
+    }
+    expect((await byHour(engine, 'grown')).slice(-2)).toEqual([
+      [-4, 17],
+      [-1, 4],
+    ]);
+  });
+});
+
 describe('with a short retention', () => {
   const BRIEF = { ...ON_EVENT_TIME, retention: '5h' };
 

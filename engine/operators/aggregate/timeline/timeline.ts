@@ -13,6 +13,7 @@ import { Slider } from '../sliding/slider';
 import { SlidingPeriods } from '../sliding/sliding-periods';
 import { spanOf } from '../wholes/whole';
 
+import { AnchorSeries } from './anchor-series';
 import { FollowUps } from './follow-ups';
 import { type Reach, fills, readingSpanOf } from './reach';
 import { Reviser } from './reviser';
@@ -40,6 +41,8 @@ export class Timeline {
   readonly followUps: FollowUps;
   /** Offline there is none, and each group's periods come in order. */
   readonly reviser: Reviser | undefined;
+  /** Offline, all that each group with several anchors had when its first session left. */
+  private readonly series = new Map<string, AnchorSeries>();
 
   constructor(
     private readonly host: TimelineHost,
@@ -85,13 +88,17 @@ export class Timeline {
     const { fillNs = 0n, steps = 0 } = this.reach;
     const newestMs = Math.max(track.doubtUpToMs, track.newest ? nanosToMs(track.newest.start) : -Infinity);
     const reached = Math.min(Math.abs(newestMs - startMs), nanosToMs(fillNs) + steps * (endMs - startMs));
-    return reached / (endMs - startMs) + steps * STEP_COST;
+    return (this.followUps.tracksWith(track)?.length ?? 1) * (1 + reached / (endMs - startMs)) + steps * STEP_COST;
   }
 
   /** `close` removes the session. Deleting an empty one ends the filling of its group, until that has another event. */
-  delete(session: AggregateSession, close: () => void): void {
-    const track = this.tracks.of(session.key, this.host.boundsOf(session));
+  delete(session: AggregateSession, close: () => void, context: StreamContext | undefined): void {
+    const period = this.host.boundsOf(session);
+    const track = this.tracks.of(session.key, period);
     const { lagMs, updatedAtMs, backfill, count } = session;
+    if (context && count > 0 && this.followUps.tracksWith(track)) {
+      this.reviser?.takeDeletion(track, period, context);
+    }
     close();
     if (count > 0) {
       this.followUps.goOn(track, { lagMs, updatedAtMs, backfill }, updatedAtMs);
@@ -105,7 +112,22 @@ export class Timeline {
     if (track.isTouched || nanosToMs(period.start) <= track.doubtUpToMs || this.slider?.knows(track) === false) {
       return false;
     }
-    return !newest || period.start === newest.end || (period.start > newest.end && !this.followUps.owedTo(track));
+    // A gap may have results from before an edit, which a counter must not span.
+    const mayHide = this.reach.hasCounters && newest && nanosToMs(newest.start) < track.doubtUpToMs;
+    const follows =
+      !newest ||
+      period.start === newest.end ||
+      (period.start > newest.end && !mayHide && !this.followUps.owedTo(track));
+    return follows && !this.followUps.tracksWith(track);
+  }
+
+  private seriesOf(track: Track): AnchorSeries | undefined {
+    const { host, reach, followUps, series } = this;
+    const all = !this.reviser && !series.has(track.group) && followUps.tracksWith(track);
+    if (all) {
+      series.set(track.group, new AnchorSeries(host, reach, all));
+    }
+    return series.size > 0 ? series.get(track.group) : undefined;
   }
 
   private releaseNext(
@@ -118,9 +140,14 @@ export class Timeline {
     const period = own.interval;
     const { host, reach, slider } = this;
     const { states, slot, count } = session;
+    const series = this.seriesOf(track);
+    if (count === 0 && series?.hasEnded(period, track)) {
+      track.lastEvent = undefined;
+      return;
+    }
     const stands = count > 0 || fills(reach, period.start, track.lastEvent);
     if (reach.takesReadings && stands) {
-      states.follow(slot, this.carryInto(track, period), readingSpanOf(reach, period));
+      states.follow(slot, track.carry, readingSpanOf(reach, period), series?.beside(period));
       track.carry = states.saveCarry(slot);
     }
     const last = count > 0 ? session.last : (track.lastEvent as bigint);
@@ -159,11 +186,6 @@ export class Timeline {
       }
     }
     this.followUps.advance(track, period, count > 0 ? last : undefined);
-  }
-
-  /** A late reading from before the counter was added does not span the periods that lack it. */
-  private carryInto({ newest, doubtUpToMs, carry }: Track, { start }: Interval): Track['carry'] {
-    return newest && start > newest.end && nanosToMs(newest.start) < doubtUpToMs ? null : carry;
   }
 }
 

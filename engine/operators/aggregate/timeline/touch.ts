@@ -23,6 +23,8 @@ export class Touch {
   readonly added: Array<Totals & Placed> = [];
   /** In a recomputation, what stands for the periods before its range. */
   prelude: Prelude | undefined;
+  /** The earliest period whose open session has gone, with readings that the group's other anchors may have counted on. */
+  deleted: Interval | undefined;
   private readonly periods = new Map<bigint, TouchedPeriod>();
 
   constructor(readonly track: Track) {
@@ -48,9 +50,22 @@ export class Touch {
     return touched;
   }
 
+  /** Where the earliest change begins. */
+  get from(): bigint | undefined {
+    const starts = [this.inOrder()[0]?.period.start, this.deleted?.start, this.prelude?.period.end];
+    return earliestOf(starts);
+  }
+
   inOrder(): TouchedPeriod[] {
     return [...this.periods.values()].sort((one, other) => Number(one.period.start - other.period.start));
   }
+}
+
+export function earliestOf(times: ReadonlyArray<bigint | undefined>): bigint | undefined {
+  return times.reduce(
+    (one, other) => (one === undefined || (other !== undefined && other < one) ? other : one),
+    undefined
+  );
 }
 
 /** Why a result changes because an earlier period has. */

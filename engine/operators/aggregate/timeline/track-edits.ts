@@ -4,9 +4,10 @@ import type { Recipe } from '../../../results/result';
 import type { Aggregator } from '../../../sessions/aggregator';
 
 import type { Timeline } from './timeline';
+import type { Track } from './track';
 import type { Tracks } from './tracks';
 
-type Edited = Pick<Aggregator, 'table' | 'wholes'> & {
+type Edited = Pick<Aggregator, 'table' | 'wholes' | 'settings'> & {
   timeline: Timeline | undefined;
   measures: Measures;
   recipe: Recipe;
@@ -15,7 +16,7 @@ type Edited = Pick<Aggregator, 'table' | 'wholes'> & {
 /** Precedes the adoption of the sessions. `goesOn` is given if the values have changed. */
 export function adoptTracks(
   tracks: Tracks | undefined,
-  { timeline, wholes, measures, recipe }: Edited,
+  { timeline, wholes, measures, recipe, settings }: Edited,
   previous: Edited,
   hasSamePeriods: boolean,
   goesOn: Continuity | undefined
@@ -28,6 +29,9 @@ export function adoptTracks(
     // A step from before lies in the periods of those that follow it. They may be longer than usual.
     const overlapMs = 2 * (timeline?.reach.steps ?? 0) * (recipe.everyMs ?? 0);
     const hasSameGroups = String(recipe.groupBy) === String(previous.recipe.groupBy);
+    if (previous.settings.rules.anchors && !settings.rules.anchors) {
+      dropAnchors(tracks);
+    }
     restartTracks(tracks, hasSameGroups, (wholes?.newestMs ?? -Infinity) + overlapMs);
   }
   if (tracks && goesOn) {
@@ -50,6 +54,20 @@ function restartTracks(tracks: Tracks, hasSameGroups: boolean, newestMs: number)
       tracks.delete(track);
     }
   }
+}
+
+/** Leaves each group one track, with the readings of the one that has come furthest. */
+function dropAnchors(tracks: Tracks): void {
+  for (const group of new Set(Array.from(tracks.all(), (track) => track.group))) {
+    const all = tracks.ofGroup(group);
+    const [latest] = all.toSorted((one, other) => Number(lastTimeOf(other) - lastTimeOf(one)));
+    tracks.of(group).carry = latest?.carry ?? null;
+    all.filter(({ anchor }) => anchor !== 0).forEach((track) => tracks.delete(track));
+  }
+}
+
+function lastTimeOf({ lastEvent, newest }: Track): bigint {
+  return lastEvent ?? newest?.start ?? 0n;
 }
 
 /** Fits the tracks' readings to another list of values. */

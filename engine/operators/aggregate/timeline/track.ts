@@ -20,12 +20,13 @@ type SavedTrack = readonly [
   oldestMs: number,
   lastEvent: bigint | null,
   carry: readonly Stored[] | null,
+  anchors: readonly number[] | null,
   ...newest: [start?: bigint, end?: bigint, anchor?: number],
 ];
 
-const NOTHING: SavedTrack = ['', -Infinity, Infinity, null, null];
+const NOTHING: SavedTrack = ['', -Infinity, Infinity, null, null, null];
 
-/** How far one group has come through its periods. */
+/** How far one group has come through the periods of one anchor. */
 export class Track implements Trail {
   /** The newest period that has been released. `lastEvent` and `carry` are as of its end. */
   newest: Interval | undefined = undefined;
@@ -35,6 +36,8 @@ export class Track implements Trail {
   carry: readonly Stored[] | null = null;
   /** Some of its periods wait to be worked out from the archive, so `carry` may be out of date. */
   isTouched = false;
+  /** Set on the one entry of a group that has no periods, and only lists the anchors of its tracks, but for 0. */
+  anchors: readonly number[] | null = null;
   private open: OpenSession[] = [];
   /** So many at the front of `open` have closed. */
   private closed = 0;
@@ -44,6 +47,7 @@ export class Track implements Trail {
   constructor(
     readonly key: string,
     readonly group: string,
+    readonly anchor: number,
     public doubtUpToMs: number
   ) {}
 
@@ -53,7 +57,7 @@ export class Track implements Trail {
 
   /** Otherwise it has only open sessions, from which it is made again. */
   get isLogged(): boolean {
-    return this.newest !== undefined || this.carry !== null;
+    return this.newest !== undefined || this.carry !== null || this.anchors !== null;
   }
 
   /** All that it has is what it saves. */
@@ -62,8 +66,8 @@ export class Track implements Trail {
   }
 
   save(): Stored {
-    const { group, doubtUpToMs, oldestMs, lastEvent = null, carry, newest } = this;
-    const saved: Stored[] = [group, doubtUpToMs, oldestMs, lastEvent, carry];
+    const { group, doubtUpToMs, oldestMs, lastEvent = null, carry, anchors, newest } = this;
+    const saved: Stored[] = [group, doubtUpToMs, oldestMs, lastEvent, carry, anchors];
     if (newest) {
       saved.push(newest.start, newest.end, ...(newest.anchor === undefined ? [] : [newest.anchor]));
     }
@@ -71,9 +75,10 @@ export class Track implements Trail {
   }
 
   load(saved: Stored): void {
-    const [, doubtUpToMs, oldestMs, lastEvent, carry, start, end, anchor] = (saved ?? NOTHING) as SavedTrack;
+    const [, doubtUpToMs, oldestMs, lastEvent, carry, anchors, start, end, anchor] = (saved ?? NOTHING) as SavedTrack;
     this.doubtUpToMs = doubtUpToMs;
     this.oldestMs = oldestMs;
+    this.anchors = anchors;
     this.lastEvent = lastEvent === null ? undefined : BigInt(lastEvent);
     // Copies, so that they do not keep a whole row of the log in memory.
     this.carry = carry && carry.map((state) => (state instanceof Uint8Array ? Uint8Array.from(state) : state));

@@ -10,6 +10,9 @@ import { Track } from './track';
 /** The entry that is no track. A track's id is a text. */
 const DOUBT = 0;
 
+/** In a key, it takes the place of the anchor for the list of a group's anchors. */
+const LIST = '*';
+
 const TRACK_BYTES = 450;
 
 /** Tracks stay in memory up to so many times what a journal gathers before it spills. */
@@ -24,7 +27,7 @@ export interface Cache {
 
 /**
  * The track of each group that is owed a result, has an open session, or has a counter to go on from. Those of counters
- * never end, so where there are many, the idle ones wait in a spill file.
+ * and of anchors never end, so where there are many, the idle ones wait in a spill file.
  */
 export class Tracks extends EntryJournal {
   cache: Cache | undefined;
@@ -68,11 +71,26 @@ export class Tracks extends EntryJournal {
 
   /** A group whose events have different anchors has a track for each. */
   find(group: string, period?: Interval): Track | undefined {
-    return this.withKey(keyOf(group, period));
+    return this.withKey(keyOf(group, period?.anchor));
   }
 
   of(group: string, period?: Interval): Track {
-    return this.find(group, period) ?? this.add(keyOf(group, period), group);
+    let track = this.find(group, period);
+    if (!track) {
+      track = this.add(keyOf(group, period?.anchor), group);
+      this.list(track, true);
+    }
+    return track;
+  }
+
+  /** Those of the group's tracks, but for 0. */
+  anchorsOf(group: string): readonly number[] {
+    return this.withKey(keyOf(group, LIST))?.anchors ?? [];
+  }
+
+  /** One for each of its anchors, in their order. */
+  ofGroup(group: string): Track[] {
+    return [0, ...this.anchorsOf(group)].flatMap((anchor) => this.withKey(keyOf(group, anchor)) ?? []);
   }
 
   /** Follows a change to the track. */
@@ -82,6 +100,7 @@ export class Tracks extends EntryJournal {
 
   delete(track: Track): void {
     this.remove(track);
+    this.list(track, false);
     if (track.isLogged) {
       this.touch(track);
     }
@@ -127,13 +146,14 @@ export class Tracks extends EntryJournal {
     return entries.length;
   }
 
-  /** The sessions may have been recovered first, and have begun their tracks. */
+  /** The sessions may have been recovered first, and have begun their tracks and lists. The log has those already. */
   restore(id: EntryId, state: Stored): void {
     if (typeof id === 'number') {
       this.doubtUpToMs = state as number;
       return;
     }
     this.cold?.take(id);
+    this.changed.delete(id);
     const track = this.warm.get(id) ?? this.add(id, state === null ? id : Track.groupIn(state));
     track.load(state);
     if (state === null && track.isIdle) {
@@ -143,6 +163,21 @@ export class Tracks extends EntryJournal {
 
   override recovered(): void {
     this.warm.forEach((track) => track.isLogged || (track.doubtUpToMs = this.doubtUpToMs));
+  }
+
+  /** Puts a track in its group's list of anchors, or takes it out. */
+  private list({ group, anchor }: Track, isListed: boolean): void {
+    if (anchor === 0 || this.anchorsOf(group).includes(anchor) === isListed) {
+      return;
+    }
+    const key = keyOf(group, LIST);
+    const list = this.withKey(key) ?? this.add(key, group);
+    const anchors = [...(list.anchors ?? []).filter((each) => each !== anchor), ...(isListed ? [anchor] : [])];
+    list.anchors = anchors.sort((one, other) => one - other);
+    this.touch(list);
+    if (anchors.length === 0) {
+      this.remove(list);
+    }
   }
 
   private withKey(key: string): Track | undefined {
@@ -173,15 +208,15 @@ export class Tracks extends EntryJournal {
 
   private add(key: string, group: string): Track {
     const own = detach(key);
-    const track = new Track(own, key === group ? own : detach(group), this.doubtUpToMs);
+    const anchor = key === group ? 0 : Number.parseInt(key) || 0;
+    const track = new Track(own, key === group ? own : detach(group), anchor, this.doubtUpToMs);
     this.keyLength += key.length;
     this.warm.set(own, track);
     return track;
   }
 
   private remove(track: Track): void {
-    this.keyLength -= track.key.length;
-    this.warm.delete(track.key);
+    this.keyLength -= this.warm.delete(track.key) ? track.key.length : 0;
     this.cache?.forget(track);
   }
 
@@ -190,6 +225,7 @@ export class Tracks extends EntryJournal {
   }
 }
 
-function keyOf(group: string, period: Interval | undefined): string {
-  return period?.anchor === undefined ? group : `${period.anchor} ${group}`;
+/** A key with a space always begins with its anchor, so that no group's name can pass for another's key. */
+function keyOf(group: string, anchor: number | typeof LIST = 0): string {
+  return anchor === 0 && !group.includes(' ') ? group : `${anchor} ${group}`;
 }

@@ -32,7 +32,7 @@ export interface SessionHost extends Publishing {
   /** The open session that an input would join. */
   openSessionFor(data: Fields, time: bigint): Holder | undefined;
   /** Gives an open session other totals, and drops it if they are empty. The caller sees to the tally. */
-  rewrite(id: number, totals: Totals): void;
+  rewrite(id: number, totals: Totals, context?: StreamContext): void;
   /** An id that no session has. */
   newId(): { session: number; id: string };
   endBatch(context: StreamContext): void;

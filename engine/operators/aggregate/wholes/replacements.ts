@@ -238,7 +238,7 @@ export class Replacements {
         const { group, period, isPartial } = holder;
         drafts.push({ earlier: holder, totals, group, period, isPartial, reason: 'revision', ...host.newId() });
       } else {
-        host.rewrite(holder.session, totals);
+        host.rewrite(holder.session, totals, context);
       }
     });
     publisher.publish(drafts, context);

@@ -1,7 +1,7 @@
 import { lengthMs, periodAt, readTime } from './calendar';
 import { evaluate } from './expressions';
 import { Rejected } from './numbers';
-import { readingOf, valueOf } from './operations';
+import { LEVELS, readingOf, valueOf } from './operations';
 import { accepted, byTime, groupsOf } from './rows';
 
 const iso = (timeMs: number) => new Date(timeMs).toISOString();
@@ -72,16 +72,32 @@ function byPeriod(settings, rows, context) {
   }));
   return groupsOf(marked, [...groupBy, 'bounds']).flatMap((group) => {
     const stepAt = stepsFor(settings, group[0], context);
+    const series = byTime(groupsOf(marked, groupBy).find((all) => all.includes(group[0])));
+    const isOwn = (row) => group.includes(row);
     const hasRow =
       ({ start, end }) =>
       (row) =>
-        start <= placeOf(row) && placeOf(row) < end;
+        isOwn(row) && start <= placeOf(row) && placeOf(row) < end;
+    // Filling ends where a period of another anchor has had an event by the start, and has one after this anchor's last.
+    const hasEnded = ({ data }, { start }) => {
+      const last = byTime(group).findLast((row) => placeOf(row) < start);
+      const stepOf = (row) => JSON.stringify(stepsFor(settings, row, context)(placeOf(row)));
+      const others = series.filter((row) => !isOwn(row));
+      const begun = others.filter(({ time }) => time <= start).map(stepOf);
+      const hasLevel = Object.entries(settings.values).some(([name, { op }]) => op in LEVELS && data[name] !== null);
+      return (
+        data.meta.count === 0 && !hasLevel && others.some((row) => row.time > last.time && begun.includes(stepOf(row)))
+      );
+    };
     // On an engine, no flush releases an empty step that has not begun, unless an event lies beyond it.
     const hasLeft = (bounds) =>
       nowMs ? bounds.lastStart <= nowMs || group.some((row) => bounds.start <= placeOf(row)) : bounds.start <= newestMs;
     return periodsAround(stepsOf(group, stepAt, fillMs), stepAt, length)
       .filter(hasLeft)
-      .map((bounds) => resultOf(settings, byTime(group), { ...bounds, fillMs, isInside: hasRow(bounds) }));
+      .flatMap((bounds) => {
+        const result = resultOf(settings, series, { ...bounds, fillMs, isOwn, isInside: hasRow(bounds) });
+        return hasEnded(result, bounds) ? [] : result;
+      });
   });
 }
 

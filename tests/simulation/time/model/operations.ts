@@ -58,13 +58,14 @@ function growthsOf(readings, { wrap }, { isInside }) {
 }
 
 /** How long each reading held within the period. */
-function levelsOf(readings, { start, end, fillMs }) {
+function levelsOf(readings, { start, end, fillMs, isOwn }) {
   return readings
-    .map(({ value, time }, at) => ({
+    .map(({ value, time, row }, at) => ({
       value,
+      row,
       ms: Math.min(readings[at + 1]?.time ?? Infinity, time + fillMs, end) - Math.max(time, start),
     }))
-    .filter(({ ms }) => ms > 0);
+    .filter(({ ms, row }) => ms > 0 && isOwn(row));
 }
 
 const msOf = (parts) => parts.reduce((sum, { ms }) => sum + ms, 0);
