@@ -1,4 +1,7 @@
 import { ON_EVENT_TIME, S, TestEngine, at, solutionOf } from '../testing/test-engine';
+import { add } from '../values/arithmetic';
+import { parseJson } from '../values/json';
+import { asNumeric, numberText } from '../values/numbers';
 
 import { startReceiver } from './testing/receiver';
 import { settled } from './testing/states';
@@ -102,4 +105,35 @@ test('the differences of filled periods add up when a late reading moves growth 
   ]);
   expect(new Set(receiver.taken.map(({ meta }) => meta.id)).size).toBe(receiver.taken.length);
   expect(receiver.taken.filter(({ meta }) => meta.revision > 1).length).toBeGreaterThan(1);
+});
+
+test('the differences of long numbers add up, through a withdrawal and back, and a long id stays', async () => {
+  const receiver = await startReceiver();
+  const outputs = [{ name: 'difference', send: 'difference', webhook: { url: receiver.url } }];
+  const of = (op: string, field = 'v') => ({ op, field });
+  const picked = { first: of('first'), last: of('last'), mode: of('mode'), sim: of('last', 'sim') };
+  const values = { ...picked, grown: of('increase'), rate: of('rate'), avg: of('avg'), n: { op: 'count' } };
+  const functions = [
+    { aggregate: { groupBy: 'k', period: 'day', values } },
+    { filter: 'n != 3' },
+    { map: { sim: 'text(sim)' } },
+  ];
+  const engine = await TestEngine.running(functions, { ...ON_EVENT_TIME, outputs });
+  const sim = '89014103211118510721';
+  for (const [second, grown] of [0n, 2n, 4n, 12n].entries()) {
+    await engine.send({ k: 7, sim, v: String(18446744073709551000n + grown), t: at(second) });
+    await engine.act('flush', { function: 'f0' });
+  }
+  await settled(engine, 'difference');
+  const sent = receiver.requests.map(({ body }) => parseJson(body));
+  const totalOf = (name: string) => numberText(sent.reduce((sum, each) => add(sum, asNumeric(each[name]) ?? 0), 0));
+  expect(['first', 'last', 'avg', 'grown', 'rate'].map(totalOf)).toEqual([
+    '18446744073709551000',
+    '18446744073709551012',
+    '18446744073709551004.5',
+    '12',
+    '4',
+  ]);
+  expect(totalOf('mode')).toBe((await engine.results())[0].mode);
+  expect(sent.map((each) => each.sim)).toEqual([sim, sim, sim, sim]);
 });

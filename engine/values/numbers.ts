@@ -133,5 +133,6 @@ function sortText(value: unknown): string {
 export function asShownNumber(value: Value | undefined, beside?: Value): Value | undefined {
   const number =
     typeof value === 'string' && (value.includes('.') || isNumeric(beside)) ? parseNumeric(value) : undefined;
-  return number instanceof Decimal && number.toString() === value ? number : value;
+  const isLong = number instanceof Decimal || Math.abs(number ?? 0) > Number.MAX_SAFE_INTEGER;
+  return isLong && numberText(number as Numeric) === value ? number : value;
 }

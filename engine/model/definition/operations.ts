@@ -15,6 +15,8 @@ export interface OperationTraits {
   readonly addsUpField?: true;
   /** The same values at other times give another result. */
   readonly followsTime?: true;
+  /** It gives one of its field's values, shown as a group would be: a long number as text. */
+  readonly picksValue?: true;
   /** Its state grows with the number of different values. */
   readonly grows?: true;
   /** It takes a group's readings in the order of their times, and goes on from the last one of the period before. */
@@ -43,10 +45,10 @@ const TRAITS = {
   min: { label: 'Minimum', isCommon: true, combinesBy: 'min' },
   max: { label: 'Maximum', isCommon: true, combinesBy: 'max' },
   range: { label: 'Range', help: 'Maximum less minimum' },
-  first: { label: 'First', followsTime: true },
-  last: { label: 'Last', followsTime: true },
+  first: { label: 'First', followsTime: true, picksValue: true },
+  last: { label: 'Last', followsTime: true, picksValue: true },
   distinct: { label: 'Distinct count', grows: true },
-  mode: { label: 'Most frequent', grows: true },
+  mode: { label: 'Most frequent', grows: true, picksValue: true },
   stddev: { label: 'Standard deviation', help: 'Of a sample' },
   variance: { label: 'Variance', help: 'Of a sample' },
   stddevPop: { label: 'Population deviation' },

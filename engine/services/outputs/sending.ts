@@ -5,6 +5,7 @@ import { isFields } from '../../values/fields';
 import type { Fields } from '../../values/value';
 
 import { differenceOf, totalBefore } from './difference';
+import { pickedValuesOf, withLongNumbers } from './long-numbers';
 import type { OutputState } from './output-state';
 import { readSumOfParts } from './sums-of-parts';
 
@@ -26,8 +27,10 @@ export async function asSentBy(store: Store, output: OutputState, result: Fields
   if (!total) {
     return result;
   }
-  const { key, revision } = result.meta as ResultMeta;
+  const { key, revision, withdrawn } = result.meta as ResultMeta;
   const parts = partsCursor > 0 ? await readSumOfParts(store, stream, key, revision - 1) : undefined;
   const values = parts && parts.number <= partsCursor ? stream.output.renamedValues.apply(parts.values) : total.values;
-  return differenceOf(result, { values, count: total.count });
+  const picked = pickedValuesOf(stream);
+  const earlier = { values: withLongNumbers(values, picked, total.count > 0), count: total.count };
+  return differenceOf(withLongNumbers(result, picked, !withdrawn), earlier);
 }
