@@ -354,3 +354,75 @@ describe('a topology', () => {
     expect((await put(streams, fed('k'))).text).toContain('mixes the results');
   });
 });
+
+describe('in operation', () => {
+  const backfill = (engine: TestEngine, id: string, stream: string, ...events: Json[]) =>
+    engine.ok('POST', `${S}/streams/${stream}/events?backfill=${id}`, events);
+  const end = (engine: TestEngine, id: string) => engine.ok('POST', `${S}/backfills/${id}/end`, {});
+
+  test.each([
+    ['aggregates', daily, 'sum'],
+    ['plain streams', raw, 'v'],
+  ])('one backfill of two %s gives one whole, and a backfill for each a revision', async (_, source, field) => {
+    const values = { x: of('a', field), y: of('b', field) };
+    const { engine, joined } = await joining(join(['a', 'b'], values), source('a'), source('b'));
+    await backfill(engine, 'both', 'a', on('05-01', 1));
+    await engine.pass('2h');
+    await engine.restart();
+    await backfill(engine, 'both', 'b', on('05-01', 10));
+    expect(await joined()).toEqual([]);
+    await end(engine, 'both');
+    expect(await joined()).toEqual(['1 10 r1']);
+
+    await backfill(engine, 'ofA', 'a', on('05-01', 2));
+    await backfill(engine, 'ofB', 'b', on('05-01', 20));
+    await end(engine, 'ofA');
+    await end(engine, 'ofB');
+    expect(await joined()).toEqual([expect.stringMatching(/^3 30 r[23]$/)]);
+  });
+
+  test('a paused source holds up neither the other nor its own late events', async () => {
+    const { engine, send, joined } = await joining(daily('a'), daily('b'), join(['a', 'b'], BOTH));
+    expect((await engine.call('POST', `${S}/streams/j/pause`, {})).status).toBe(409);
+    await engine.ok('POST', `${S}/streams/a/pause`, {});
+    expect((await engine.call('POST', `${S}/streams/a/events`, [on('05-01', 1)])).status).toBe(503);
+    await send('b', on('05-01', 10));
+    expect(await joined()).toEqual(['null 10 r1']);
+    await engine.ok('POST', `${S}/streams/a/resume`, {});
+    await send('a', on('05-01', 1));
+    expect(await joined()).toEqual(['1 10 r2']);
+  });
+
+  test.each([
+    [undefined, '5 30 r4'],
+    ['1d', '4 20 r2?'],
+  ])('sources that keep nothing are revised for as long as the join is kept: %s', async (retention, expected) => {
+    const sources = ['a', 'b'].map((name) => ({ ...daily(name), keepEvents: undefined, retention: 0 }));
+    const { engine, send, joined } = await joining(...sources, { ...join(['a', 'b'], BOTH), retention });
+    await send('a', on('05-01', 1));
+    await send('b', on('05-01', 10));
+    await engine.pass('12d');
+    await send('a', on('05-01', 4));
+    await send('b', on('05-01', 20));
+    expect(await joined()).toEqual([expected]);
+  });
+
+  test('an Editor cannot change what feeds a join that has an output', async () => {
+    const outputs = [{ name: 'out', webhook: { url: 'http://127.0.0.1:9/', tokenSecret: 'absent' } }];
+    const streams = (from: string[], middle = ['b']) => [
+      ...['a', 'b', 'c'].map((name) => raw(name)),
+      { name: 'm', from: middle },
+      { name: 'j', from, outputs },
+    ];
+    const { engine } = await joining(...streams(['a', 'm']));
+    const { token } = await engine.ok('POST', '/v1/tokens', { name: 'editor', role: 'Editor' });
+    const statusOf = async (...from: Parameters<typeof streams>) =>
+      (await engine.call('PUT', S, { name: 'test', streams: streams(...from) }, { authorization: `Bearer ${token}` }))
+        .status;
+    for (const from of [['a'], ['c', 'm'], ['a', 'b'], ['a', 'm', 'c']]) {
+      expect(await statusOf(from)).toBe(403);
+    }
+    expect(await statusOf(['a', 'm'], ['b', 'c'])).toBe(403);
+    expect(await statusOf(['m', 'a'])).toBe(200);
+  });
+});
