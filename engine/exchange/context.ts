@@ -45,6 +45,8 @@ export interface StreamContext {
   /** The time by which things are stamped for expiry, and expire. A wall clock that is wrong for a moment does not move it. */
   readonly steadyMs: number;
   readonly backfill: string | null;
+  /** The end of its backfill will reach every function. In a cluster it reaches only aggregators. */
+  readonly mayHoldReadings?: boolean | undefined;
   /** Revisions meet today's functions and tables, and not those of their first revision. */
   readonly isAfresh?: boolean | undefined;
   /** Part of the ids that are given, so that a restored store repeats none. A run with no store has none. */

@@ -136,6 +136,8 @@ export interface StatefulFunction extends Behaviour<TimedBatch> {
   readonly archives?: readonly Archive[];
   /** What waits for those. */
   readonly backlog?: ArchiveBacklog | undefined;
+  /** Readings of a backfill wait in its archives, so nothing there may expire. */
+  readonly holdsReadings?: boolean;
   /** How many groups it remembers a value for, outside any session. */
   readonly groupCount?: number;
   /** What lies before the next function, if this one changes that. */
@@ -150,6 +152,8 @@ export interface StatefulFunction extends Behaviour<TimedBatch> {
   adopt(previous: this): void;
   /** Offline, once all its input has come: hands on what it has held back outside sessions, a little with each step. */
   drain?(context: StreamContext): Iterator<unknown>;
+  /** Judges the readings that wait now. Each step asks its backlog for a slice, and must end the commit. */
+  releaseHeld?(contextOf: () => StreamContext): Iterable<void>;
   /** One of its own revisions is being re-sent. */
   addRecall?(recall: Recall): void;
   endBatch?(context: StreamContext): void;

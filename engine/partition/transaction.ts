@@ -112,6 +112,7 @@ export class Transaction {
       nowMs,
       steadyMs,
       backfill,
+      mayHoldReadings: backfill !== null && !this.context.share,
       runTag,
       outlet,
       exchange,

@@ -69,7 +69,9 @@ export function archiveExpiry(): BackgroundTask {
     let isBehind = false;
     for (const hosted of transaction.solutions) {
       for (const stream of hosted.solution.streams.values()) {
-        const archives = stream.steps.flatMap(({ function: each }) => (each.journal && each.archives) ?? []);
+        const archives = stream.steps.flatMap(
+          ({ function: each }) => (each.journal && !each.holdsReadings && each.archives) || []
+        );
         for (const archive of archives.length > 0 && lifeMsOf(stream) < Infinity ? archives : []) {
           isBehind = (await expire(transaction, hosted, stream, archive)) || isBehind;
         }

@@ -1,5 +1,6 @@
 import type { StreamContext } from '../exchange/context';
 import { DAY_MS } from '../model/duration';
+import type { StatefulFunction } from '../operators/operator';
 import type { Aggregator } from '../sessions/aggregator';
 import type { SessionFilter } from '../sessions/selection';
 import { SavedWriter } from '../sessions/table/saved-sessions';
@@ -34,10 +35,10 @@ export class Agenda implements Expiring {
   private readonly progress: JournaledMap<string>;
   private running: { job: Job; bench: Bench; steps: Generator<number> } | undefined;
 
-  /** `aggregators` gives them in stream order. */
+  /** `functions` gives the aggregators, and all that have state, in stream order. */
   constructor(
     stateIdOf: (path: readonly string[]) => string,
-    private readonly aggregators: () => readonly Aggregator[],
+    private readonly functions: { aggregators: readonly Aggregator[]; stateful: readonly StatefulFunction[] },
     previous?: Agenda
   ) {
     const journal = <Content extends string | number>(
@@ -76,7 +77,7 @@ export class Agenda implements Expiring {
   /** The job covers the sessions that are open now. Returns its id. */
   start(request: JobRequest, filters: ReadonlyMap<Aggregator, SessionFilter[]>, nowMs: number): number {
     const id = Number(this.progress.get(LAST_ID) ?? 0) + 1;
-    const targets = this.aggregators().flatMap((aggregator) => {
+    const targets = this.functions.aggregators.flatMap((aggregator) => {
       const { stateId, setup, table } = aggregator;
       const own = filters.get(aggregator);
       return own
@@ -91,7 +92,11 @@ export class Agenda implements Expiring {
 
   endBackfill(backfill: string, actor: string, nowMs: number, action: Job['action'] = 'endBackfill'): number {
     this.backfills.set(backfill, Infinity);
-    return this.start({ action, actor, backfill }, new Map(this.aggregators().map((each) => [each, []])), nowMs);
+    return this.start(
+      { action, actor, backfill },
+      new Map(this.functions.aggregators.map((each) => [each, []])),
+      nowMs
+    );
   }
 
   /** Does one slice of the first job. */
@@ -151,6 +156,11 @@ export class Agenda implements Expiring {
 
   private *stepsOf(job: Job, bench: Bench): Generator<number> {
     const { progress } = bench;
+    for (const each of job.backfill !== undefined && progress.target === 0 ? this.functions.stateful : []) {
+      for (const _ of each.releaseHeld?.(() => bench.context) ?? []) {
+        yield Infinity;
+      }
+    }
     for (const target of job.targets.slice(progress.target)) {
       const aggregator = this.aggregatorOf(job, progress.target);
       if (aggregator) {
@@ -158,7 +168,10 @@ export class Agenda implements Expiring {
         aggregator.endBatch(bench.context);
       }
       // The next aggregator must have got the revisions of this one, and they leave when the slice ends.
-      if (this.aggregators().some(({ wholes }) => wholes?.isSettled === false) && target !== job.targets.at(-1)) {
+      if (
+        this.functions.aggregators.some(({ wholes }) => wholes?.isSettled === false) &&
+        target !== job.targets.at(-1)
+      ) {
         yield Infinity;
       }
       progress.target += 1;
@@ -167,7 +180,7 @@ export class Agenda implements Expiring {
   }
 
   private aggregatorOf({ targets }: Job, index: number): Aggregator | undefined {
-    return this.aggregators().find(({ stateId }) => stateId === targets[index]?.owner);
+    return this.functions.aggregators.find(({ stateId }) => stateId === targets[index]?.owner);
   }
 
   private finish({ id, backfill }: Job): void {
@@ -178,6 +191,6 @@ export class Agenda implements Expiring {
     if (backfill !== undefined && this.backfills.get(backfill) === Infinity) {
       this.backfills.delete(backfill);
     }
-    this.aggregators().forEach((aggregator) => aggregator.scheduleStragglers());
+    this.functions.aggregators.forEach((aggregator) => aggregator.scheduleStragglers());
   }
 }

@@ -48,7 +48,7 @@ export class Solution {
     readonly definition: SolutionDefinition,
     setup: SolutionSetup
   ) {
-    this.agenda = new Agenda(setup.stateIdOf, () => this.aggregators, setup.previous?.agenda);
+    this.agenda = new Agenda(setup.stateIdOf, this, setup.previous?.agenda);
     try {
       this.buildStreams(setup);
       this.buildTopologies(setup);

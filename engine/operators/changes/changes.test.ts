@@ -109,6 +109,21 @@ describe('a late reading', () => {
     await expectAccountsToAddUp(engine);
   });
 
+  test("takes its place among a script's records, by their times", async () => {
+    const script = { groupBy: 'k', code: 'function onEvent({ v }, session) { session.push({ v }); }' };
+    const engine = await engineWith([{ name: 'copy', script }, moved()], ON_EVENT_TIME);
+    for (const each of [reading(5, 1), reading(1, 1), reading(3, 2), reading(9, 1), reading(2, 2)]) {
+      await engine.send(each);
+    }
+    const passed = (await engine.results()).map(({ v, meta }) => [meta.start, v]);
+    expect(passed.sort()).toEqual([
+      [at(-99), 1],
+      [at(-98), 2],
+      [at(-95), 1],
+    ]);
+    await expectAccountsToAddUp(engine);
+  });
+
   test('revises how long a state has lasted', async () => {
     const values = { running: { op: 'duration', where: 'v == "on"' }, moves: { op: 'count' } };
     const engine = await engineWith([moved(), per('day', { fill: { for: '1h' }, values })], ON_EVENT_TIME);

@@ -114,6 +114,14 @@ export class ChangeFilter implements StatefulFunction {
     yield* this.sorted?.drain(context) ?? [];
   }
 
+  get holdsReadings(): boolean {
+    return this.backlog?.holdsAny ?? false;
+  }
+
+  *releaseHeld(contextOf: () => StreamContext): Generator<void> {
+    yield* this.backlog?.releaseHeld(contextOf) ?? [];
+  }
+
   addRecall(recall: Recall): void {
     this.backlog?.addRecall(recall);
   }

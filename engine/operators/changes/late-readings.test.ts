@@ -170,6 +170,52 @@ test('readings in order read nothing, and a late one only the pages around it', 
   expect(await engine.account()).toMatchObject({ passed: 42 });
 });
 
+describe('a shuffled backfill', () => {
+  /** Of three groups, with many equal times, and more than one slice holds. */
+  async function backfilled(definition: Json) {
+    const engine = await TestEngine.start();
+    await engine.ok('PUT', S, definition);
+    const events = Array.from({ length: 4000 }, (_, n) => {
+      const place = (n * 1543 + 3999) % 4000;
+      const t = at(100 * Math.floor(place / 8) - 3 * DAY);
+      return { k: 'abc'[place % 3], v: (Math.floor(place / 90) % 4) + (place % 2), t, n, note: 'x'.repeat(1500) };
+    });
+    const send = (from: number, backfill = 'one') =>
+      engine.ok('POST', `${S}/streams/s/events?backfill=${backfill}`, events.slice(from, from + 1000));
+    const end = (backfill = 'one') => engine.ok('POST', `${S}/backfills/${backfill}/end`, {});
+    return { engine, events, send, end };
+  }
+
+  test('reads nothing until it ends, and then gives what the model does, through a restart', async () => {
+    const { engine, events, send, end } = await backfilled(definitionOf(1));
+    const pages = jest.spyOn(engine.runtime.context.store, 'blocksAt');
+    await send(0);
+    await send(1000, 'other');
+    await send(2000);
+    expect(pages).not.toHaveBeenCalled();
+    await expectAccountsToAddUp(engine);
+    await engine.restart();
+    await end();
+    expect(await engine.account()).toMatchObject({ in: 3000, passed: model(events.slice(0, 3000), 1).length });
+    await send(3000, 'other');
+    await end('other');
+    await end('other');
+    expect(await currentIn(engine)).toEqual(expectedOf(model(events, 1)));
+    expect(await engine.account()).toMatchObject({ in: 4000, passed: model(events, 1).length });
+  }, 30_000);
+
+  test('outlasts retention, and is judged when it lapses', async () => {
+    const stream = { ...ON_EVENT_TIME, retention: 0 };
+    const { engine, events, send } = await backfilled(solutionOf([{ changes: { by: 'k', field: 'v' } }], stream));
+    for (const from of [0, 1000, 2000, 3000]) {
+      await engine.pass('20h');
+      await send(from);
+    }
+    await engine.pass('25h');
+    expect(await engine.account()).toMatchObject({ in: 4000, rejected: 0, passed: model(events).length });
+  }, 30_000);
+});
+
 test('a run keeps the readings that wait on disk', () => {
   const events = readingsOf(20_000, (n) => Math.floor(n / 7) % 5).reverse();
   const [spilled, held] = [1024, Infinity].map((kb) => runOffline(definitionOf(), events, kb));

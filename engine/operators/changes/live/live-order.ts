@@ -14,6 +14,7 @@ import {
   readingOf,
 } from '../compared-reading';
 
+import { HeldReadings } from './held-readings';
 import { ReadingExcerpt } from './reading-excerpt';
 import type { ReadingEmitter } from './reading-emitter';
 import type { ReadingFiles } from './reading-files';
@@ -23,29 +24,49 @@ import { Insertion, type Findings } from './insertion';
 const AT_ONCE = 1024;
 const SEARCH_BYTES = 4 * 1024 * 1024;
 
+/** A backfill's request with fewer late readings has them judged at once. */
+const LEAST_HELD = 500;
+
 const TOO_LATE =
   'it is older than other readings of its group, and retention may have dropped those that it must be compared with';
 
-/** The late readings that one command has brought. */
-type Late = Map<Group, ComparedReading[]>;
+function byGroup(readings: readonly ComparedReading[]): Map<Group, ComparedReading[]> {
+  const groups = new Map<Group, ComparedReading[]>();
+  for (const reading of readings) {
+    const own = groups.get(reading.group) ?? [];
+    groups.set(reading.group, own);
+    own.push(reading);
+  }
+  return groups;
+}
 
 /** Judges a reading at once if it is its group's newest. A late one waits for `settle`, since it needs the archive. */
 export class LiveOrder implements ReadingOrder, ArchiveBacklog {
   private taken: ComparedReading[] = [];
   private passing: ComparedReading[] = [];
   private arriving: ComparedReading[] = [];
-  private readonly late = new Map<StreamContext, Late>();
+  /** By the command that has brought them. */
+  private readonly late = new Map<StreamContext, ComparedReading[]>();
   private readonly recalls: Recall[] = [];
+  private readonly held: HeldReadings;
+  /** Set while a slice of those is asked for. */
+  private releasing: StreamContext | undefined;
 
   constructor(
     private readonly judge: Judge,
     private readonly files: ReadingFiles,
     private readonly emitter: ReadingEmitter,
     private readonly setup: Setup
-  ) {}
+  ) {
+    this.held = new HeldReadings(files, judge);
+  }
 
   get isSettled(): boolean {
-    return this.late.size + this.recalls.length === 0;
+    return this.late.size + this.recalls.length === 0 && !this.releasing;
+  }
+
+  get holdsAny(): boolean {
+    return this.held.hasAnyUpTo(Infinity);
   }
 
   add(group: Group, level: ReadingLevel, batch: TimedBatch, row: number): string | void {
@@ -69,10 +90,9 @@ export class LiveOrder implements ReadingOrder, ArchiveBacklog {
     this.emitter.pass(passing, context);
     this.files.put(taken, 'inOrder', context.steadyMs);
     for (const reading of arriving) {
-      const late: Late = this.late.get(context) ?? new Map();
-      const own = late.get(reading.group) ?? [];
-      this.late.set(context, late.set(reading.group, own));
-      own.push(reading);
+      const late = this.late.get(context) ?? [];
+      this.late.set(context, late);
+      late.push(reading);
       this.judge.groups.waitingBytes += bytesOfReading(reading);
     }
   }
@@ -81,24 +101,38 @@ export class LiveOrder implements ReadingOrder, ArchiveBacklog {
     this.recalls.push(recall);
   }
 
+  *releaseHeld(contextOf: () => StreamContext): Generator<void> {
+    for (const { lastNumber } = this.files; this.held.hasAnyUpTo(lastNumber);) {
+      this.releasing = contextOf();
+      yield;
+    }
+  }
+
   *settle(): Loading {
-    const { late, recalls, setup } = this;
+    const { late, recalls, releasing, setup } = this;
     while (recalls.length > 0) {
       const run = recalls.splice(0, AT_ONCE);
       yield* this.resume(run);
       setup.endBatch((run[0] as Recall).context);
     }
     for (const [context, readings] of late) {
-      yield* this.insert(readings, context);
-      setup.endBatch(context);
+      if (context.mayHoldReadings && readings.length >= LEAST_HELD) {
+        this.held.add(readings, context.steadyMs);
+      } else {
+        yield* this.insert(readings, context);
+      }
     }
     late.clear();
+    if (releasing) {
+      this.releasing = undefined;
+      yield* this.insert(yield* this.held.takeSlice(), releasing);
+    }
     this.judge.groups.waitingBytes = 0;
   }
 
-  private *insert(late: Late, context: StreamContext): Loading {
+  private *insert(late: readonly ComparedReading[], context: StreamContext): Loading {
     const { files, judge } = this;
-    const insertions = Array.from(late, ([group, readings]) => new Insertion(group, readings, judge));
+    const insertions = Array.from(byGroup(late), ([group, readings]) => new Insertion(group, readings, judge));
     // Those of about the same time share their searches.
     insertions.sort((one, other) => comparePositions(one.after, other.after));
     for (let from = 0; from < insertions.length; from += AT_ONCE) {
@@ -118,6 +152,7 @@ export class LiveOrder implements ReadingOrder, ArchiveBacklog {
         yield chanceToPause(files.archive.stateId);
       }
     }
+    this.setup.endBatch(context);
   }
 
   private *resume(recalls: readonly Recall[]): Loading {

@@ -10,16 +10,16 @@ export interface Stretch {
   readonly before: ReadingLevel | null;
 }
 
-/** A group's filed readings between two positions. It is given what the archive has of them, oldest first. */
-export class ReadingExcerpt {
+/** The filed readings between two positions, of one group or of all. It is given what the archive has of them, oldest first. */
+export class ReadingExcerpt<Of extends Group | undefined = Group> {
+  bytes = 0;
   /** By number, each with how many stretches had come before it. */
   private readonly found = new Map<number, readonly [ComparedReading, stretches: number]>();
   private readonly stretches: Stretch[] = [];
-  private bytes = 0;
 
   /** `upTo` is included. It moves back if the readings would take much more than `limitBytes`. */
   constructor(
-    readonly group: Group,
+    readonly group: Of,
     readonly after: Position,
     public upTo: Position,
     private readonly limitBytes: number,

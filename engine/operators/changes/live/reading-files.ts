@@ -1,7 +1,8 @@
 import { LINE_FEED, type Section, bytesOf, compressed } from '../../../results/block/layout';
 import { type Archive, CHUNK_WEIGHT } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
-import type { Group } from '../last-values';
+import type { Stored } from '../../../values/stored';
+import type { Group, LastValues } from '../last-values';
 import type { ReadingLevel } from '../deadband';
 import type { ReadingResult, Position, ComparedReading } from '../compared-reading';
 
@@ -17,7 +18,10 @@ const RUN_LENGTH = 32 * 1024;
 const BUCKET_BITS = { inOrder: [16, 51], outOfOrder: [10, 14, 18, 22, 26, 52] };
 const MAX_BUCKETS = 16;
 
-type Filing = keyof typeof BUCKET_BITS;
+/** Held readings have no place among the others yet, and are found by their times alone. */
+type Filing = keyof typeof BUCKET_BITS | 'held';
+
+type Memo = readonly [lastNumber: number, hold: Stored];
 
 /** What a run has of each reading: its position, with its millisecond and number counted from those before it. */
 const FACTS = 3;
@@ -25,11 +29,12 @@ const FACTS = 3;
 const enum Filed {
   run,
   stretch,
+  held,
 }
 
 /** Readings of any groups, by the column. `levels` has two for each: its own, and the one before it. */
 type Run = readonly [
-  kind: Filed.run,
+  kind: Filed.run | Filed.held,
   groups: readonly string[],
   facts: readonly number[],
   levels: ReadonlyArray<ReadingLevel | null>,
@@ -37,7 +42,7 @@ type Run = readonly [
   lines: Section,
 ];
 
-type SavedPosition = readonly [ms: number, nanos: number, number: number];
+export type SavedPosition = readonly [ms: number, nanos: number, number: number];
 
 type SavedStretch = readonly [
   kind: Filed.stretch,
@@ -71,11 +76,11 @@ function hashesOf({ group, after, upTo }: ReadingExcerpt): number[] {
   return [...hashes, hashOfStretches(group)];
 }
 
-function savePosition({ ms, nanos, number }: Position): SavedPosition {
+export function savePosition({ ms, nanos, number }: Position): SavedPosition {
   return [ms, nanos, number];
 }
 
-function loadPosition([ms, nanos, number]: SavedPosition): Position {
+export function loadPosition([ms, nanos, number]: SavedPosition): Position {
   return { ms, nanos, number };
 }
 
@@ -83,9 +88,23 @@ function loadPosition([ms, nanos, number]: SavedPosition): Position {
 export class ReadingFiles {
   constructor(readonly archive: Archive) {}
 
+  get lastNumber(): number {
+    return (this.archive.memo as Memo | null)?.[0] ?? 0;
+  }
+
+  /** What `HeldReadings` remembers. */
+  get hold(): Stored {
+    return (this.archive.memo as Memo | null)?.[1] ?? null;
+  }
+
+  set hold(hold: Stored) {
+    this.archive.memo = [this.lastNumber, hold];
+  }
+
   /** For a reading or a revision. */
   newNumber(): number {
-    return (this.archive.memo = Number(this.archive.memo) + 1);
+    this.archive.memo = [this.lastNumber + 1, this.hold];
+    return this.lastNumber;
   }
 
   /** Whether readings from this time on may have expired. */
@@ -98,7 +117,7 @@ export class ReadingFiles {
       for (let length = 0; to < readings.length && to - from < RUN_READINGS && length < RUN_LENGTH; to++) {
         length += (readings[to] as ComparedReading).json.length;
       }
-      this.putRun(readings.slice(from, to), BUCKET_BITS[filing], atMs);
+      this.putRun(readings.slice(from, to), filing, atMs);
     }
   }
 
@@ -119,8 +138,8 @@ export class ReadingFiles {
     }
     yield* this.archive.search(new Set(excerpts.flatMap(hashesOf)), span, (stored) => {
       const record = stored as Run | SavedStretch;
-      if (record[0] === Filed.run) {
-        return shareOut(record, byGroup);
+      if (record[0] !== Filed.stretch) {
+        return record[0] === Filed.run ? shareOut(record, byGroup) : undefined;
       }
       const [, group, first, last, before] = record;
       byGroup
@@ -129,8 +148,24 @@ export class ReadingFiles {
     });
   }
 
-  private putRun(readings: readonly ComparedReading[], widths: readonly number[], atMs: number): void {
+  /** Fills it with the held readings whose numbers pass the test. */
+  *readHeld(excerpt: ReadingExcerpt<undefined>, takes: (number: number) => boolean, groups: LastValues): Loading {
+    yield* this.archive.search(undefined, { fromMs: excerpt.after.ms, toMs: excerpt.upTo.ms }, (stored) => {
+      const record = stored as Run | SavedStretch;
+      if (record[0] === Filed.held) {
+        walk(record, (key, position, readingIn) => {
+          if (takes(position.number) && excerpt.wants(position)) {
+            excerpt.add(readingIn(groups.named(key)));
+          }
+        });
+      }
+    });
+  }
+
+  private putRun(readings: readonly ComparedReading[], filing: Filing, atMs: number): void {
     const { archive } = this;
+    const [kind, widths] =
+      filing === 'held' ? ([Filed.held, []] as const) : ([Filed.run, BUCKET_BITS[filing]] as const);
     const [groups, facts, levels]: [string[], number[], Array<ReadingLevel | null>] = [[], [], []];
     const span = { fromMs: Infinity, toMs: -Infinity };
     let [lines, last]: [string, ComparedReading | undefined] = ['', undefined];
@@ -151,35 +186,42 @@ export class ReadingFiles {
       last = reading;
     }
     const results = readings.map(({ result }) => result);
-    const run: Run = [Filed.run, groups, facts, levels, results, compressed(Buffer.from(lines))];
+    const run: Run = [kind, groups, facts, levels, results, compressed(Buffer.from(lines))];
     archive.put(run, span, atMs, Math.min(CHUNK_WEIGHT, readings.length));
   }
 }
 
 /** Gives each reading of a run to the excerpts that want it. */
-function shareOut(
+function shareOut(run: Run, byGroup: ReadonlyMap<string, ReadingExcerpt[]>): void {
+  walk(run, (key, position, readingIn) => {
+    for (const excerpt of byGroup.get(key) ?? []) {
+      if (excerpt.wants(position)) {
+        excerpt.add(readingIn(excerpt.group));
+      }
+    }
+  });
+}
+
+/** Visits each reading of a run. Its events are decompressed only if `readingIn` is called, which must be at once. */
+function walk(
   [, groups, facts, levels, results, section]: Run,
-  byGroup: ReadonlyMap<string, ReadingExcerpt[]>
+  visit: (key: string, position: Position, readingIn: (group: Group) => ComparedReading) => void
 ): void {
   let lines: Buffer | undefined;
-  let [ms, number, line, start] = [0, 0, 0, 0];
-  const jsonOf = (row: number): string => {
+  let [ms, nanos, number, row, line, start] = [0, 0, 0, 0, 0, 0];
+  const readingIn = (group: Group): ComparedReading => {
     lines ??= bytesOf(section);
     for (; line < row; line++) {
       start = lines.indexOf(LINE_FEED, start) + 1;
     }
-    return lines.toString('utf8', start, lines.indexOf(LINE_FEED, start));
+    const json = lines.toString('utf8', start, lines.indexOf(LINE_FEED, start));
+    const [level, before] = [levels[2 * row] as ReadingLevel, levels[2 * row + 1] as ReadingLevel | null];
+    return { ms, nanos, number, group, level, json, before, result: results[row] as ReadingResult | null };
   };
-  groups.forEach((key, row) => {
-    const nanos = facts[FACTS * row + 1] as number;
+  for (; row < groups.length; row++) {
     ms += facts[FACTS * row] as number;
+    nanos = facts[FACTS * row + 1] as number;
     number += facts[FACTS * row + 2] as number;
-    for (const excerpt of byGroup.get(key) ?? []) {
-      if (excerpt.wants({ ms, nanos, number })) {
-        const [level, before] = [levels[2 * row] as ReadingLevel, levels[2 * row + 1] as ReadingLevel | null];
-        const result = results[row] as ReadingResult | null;
-        excerpt.add({ ms, nanos, number, group: excerpt.group, level, json: jsonOf(row), before, result });
-      }
-    }
-  });
+    visit(groups[row] as string, { ms, nanos, number }, readingIn);
+  }
 }
