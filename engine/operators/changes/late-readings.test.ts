@@ -211,6 +211,7 @@ describe('a shuffled backfill', () => {
       await engine.pass('20h');
       await send(from);
     }
+    expect((await engine.call('PUT', S, solutionOf([], stream))).text).toContain('wait for a backfill to end');
     await engine.pass('25h');
     expect(await engine.account()).toMatchObject({ in: 4000, rejected: 0, passed: model(events).length });
   }, 30_000);

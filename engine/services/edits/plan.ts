@@ -158,7 +158,8 @@ class Planner implements PlannedEdit {
       return this.keep('lastValues', `${after?.name}/${successor.name}`, count);
     }
     const change = moves ? 'its collection changed' : 'its "by" or "field" changed, or whether it is on event time';
-    this.lose('lastValues', `${stream.name}/${name}`, count, successor ? change : 'it is removed');
+    const held = each.holdsReadings ? ', and with it the late readings that wait for a backfill to end' : '';
+    this.lose('lastValues', `${stream.name}/${name}`, count, (successor ? change : 'it is removed') + held);
   }
 
   private include({ keeps, loses }: Pick<EditPlan, 'keeps' | 'loses'>): void {
