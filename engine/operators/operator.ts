@@ -153,7 +153,7 @@ export interface StatefulFunction extends Behaviour<TimedBatch> {
   /** Offline, once all its input has come: hands on what it has held back outside sessions, a little with each step. */
   drain?(context: StreamContext): Iterator<unknown>;
   /** Judges the readings that wait now. Each step asks its backlog for a slice, and must end the commit. */
-  releaseHeld?(contextOf: () => StreamContext): Iterable<void>;
+  releaseHeld?(contextOf: () => StreamContext): Iterator<void>;
   /** One of its own revisions is being re-sent. */
   addRecall?(recall: Recall): void;
   endBatch?(context: StreamContext): void;

@@ -157,7 +157,7 @@ export class Agenda implements Expiring {
   private *stepsOf(job: Job, bench: Bench): Generator<number> {
     const { progress } = bench;
     for (const each of job.backfill !== undefined && progress.target === 0 ? this.functions.stateful : []) {
-      for (const _ of each.releaseHeld?.(() => bench.context) ?? []) {
+      for (const slices = each.releaseHeld?.(() => bench.context); slices?.next().done === false;) {
         yield Infinity;
       }
     }
