@@ -1,4 +1,5 @@
 import { numbers } from '../../../query/testing/asking';
+import { flushing, orders } from '../../../testing/arrivals';
 import { correcting } from '../../../testing/corrections';
 import { type Json, ON_EVENT_TIME, S, TestEngine, at, solutionOf } from '../../../testing/test-engine';
 
@@ -22,17 +23,6 @@ async function shown(engine: TestEngine, k = 'a') {
     .sort((one, other) => minuteOf(one) - minuteOf(other))
     .map((result) => `${minuteOf(result)}:${result.grown}:${result.area}`)
     .join(' ');
-}
-
-async function flushing(engine: TestEngine, ...events: Json[]) {
-  await engine.send(...events);
-  await engine.act('flush');
-}
-
-function orders<Item>(items: Item[]): Item[][] {
-  return items.length < 2
-    ? [items]
-    : items.flatMap((item, index) => orders(items.toSpliced(index, 1)).map((rest) => [item, ...rest]));
 }
 
 it.each([{}, { spillAboveKb: 0 }])(

@@ -1,3 +1,4 @@
+import { flushing, orders } from '../../../testing/arrivals';
 import { ON_EVENT_TIME, S, TestEngine, at, solutionOf, type Json } from '../../../testing/test-engine';
 
 const HOUR = 3600;
@@ -16,17 +17,6 @@ async function byHour(engine: TestEngine, value: string, stream = 's') {
 
 const revisions = async (engine: TestEngine) =>
   (await engine.results('combine=false')).map(({ meta }) => meta.revision);
-
-async function flushing(engine: TestEngine, ...events: Json[]) {
-  await engine.send(...events);
-  await engine.act('flush');
-}
-
-function orders<Item>(items: Item[]): Item[][] {
-  return items.length < 2
-    ? [items]
-    : items.flatMap((item, index) => orders(items.toSpliced(index, 1)).map((rest) => [item, ...rest]));
-}
 
 describe.each([
   ['in its buffer', {}],

@@ -208,7 +208,7 @@ export class Tracks extends EntryJournal {
 
   private add(key: string, group: string): Track {
     const own = detach(key);
-    const anchor = key === group ? 0 : Number.parseInt(key) || 0;
+    const anchor = key === group ? 0 : Number.parseInt(key, 10) || 0;
     const track = new Track(own, key === group ? own : detach(group), anchor, this.doubtUpToMs);
     this.keyLength += key.length;
     this.warm.set(own, track);
