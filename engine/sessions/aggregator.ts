@@ -52,7 +52,7 @@ export interface AggregatorSettings<States extends SlotStates = SlotStates> {
 export abstract class Aggregator<States extends SlotStates = SlotStates> implements StatefulFunction {
   abstract readonly reads: readonly string[];
   abstract readonly downstream: Upstream;
-  protected abstract readonly outgoing: Outgoing;
+  abstract readonly outgoing: Outgoing;
   readonly stateId: string;
   readonly source: SessionSource;
   readonly grouping: Grouping;
@@ -211,6 +211,11 @@ export abstract class Aggregator<States extends SlotStates = SlotStates> impleme
   /** What to release so that this session leaves. Each must be released before the next is asked for. */
   turnsOf(session: Session<States>, _reason: ReleaseReason, _nowMs: number): Iterable<Session<States>> {
     return [session];
+  }
+
+  /** Whether it has no events, and has been opened for a result that a flush would have gone on to. */
+  isOverdue(_session: Session<States>, _nowMs: number): boolean {
+    return false;
   }
 
   /** How much of a slice's budget it takes to release or delete the session. */

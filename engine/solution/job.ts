@@ -71,7 +71,8 @@ function* actionSteps(
 ): Generator<number> {
   const named = (bench.progress.named ??= job.targets.map(() => []))[bench.progress.target] as SessionName[];
   let tests: Array<(session: Session) => boolean> | undefined;
-  for (const session of candidatesOf(aggregator, filters, bench.progress.afterId, lastId)) {
+  const chosen = candidatesOf(aggregator, filters, bench.progress.afterId, lastId);
+  for (const session of job.action === 'flush' ? withOverdue(chosen, aggregator, lastId, bench) : chosen) {
     if (job.action === 'flush' && aggregator.hold.awaitsMemory) {
       bench.progress.isCutShort = true;
       return;
@@ -96,6 +97,26 @@ function* actionSteps(
       }
       act(job, aggregator, each, bench);
       yield cost;
+    }
+  }
+}
+
+/** While a flush is under way, timeouts release some of its sessions, and open empty ones that it must go on through. */
+function* withOverdue(
+  chosen: Iterable<Session>,
+  aggregator: Aggregator,
+  lastId: number,
+  bench: Bench
+): Generator<Session> {
+  yield* chosen;
+  for (let seenId = lastId, isDone = false; !isDone;) {
+    const opened = aggregator.journal.between(seenId, (seenId = aggregator.table.lastId));
+    isDone = true;
+    for (const session of opened) {
+      if (aggregator.isOverdue(session, bench.context.nowMs)) {
+        yield session;
+        isDone &&= aggregator.table.find(session.id) !== undefined;
+      }
     }
   }
 }

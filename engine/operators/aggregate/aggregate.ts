@@ -34,7 +34,7 @@ import { OpenSessions } from './open-sessions';
 import { SessionOutlook } from './outlook/session-outlook';
 import { TimelineOutlook } from './outlook/timeline-outlook';
 import { continuityOf, idsIn, recipeOf, sourcesOfField } from './recipe';
-import { type Released, ReleasedSessions } from './released';
+import { ReleasedSessions } from './released';
 import { closesByPeriod, leastLifeMsOf, refuseMixedLevels, refuseUnrevisedReadings, settingsOf } from './settings';
 import { limitAnchors } from './timeline/anchor-limit';
 import { type Reach, reachOf } from './timeline/reach';
@@ -51,7 +51,7 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
   readonly measures: Measures;
   override readonly recipe: Recipe;
   readonly sessions: OpenSessions;
-  protected readonly outgoing: ReleasedSessions;
+  readonly outgoing: ReleasedSessions;
   /** Set if its periods depend on those before them. */
   timeline: Timeline | undefined;
   private keeping: Keeping;
@@ -201,13 +201,9 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
       wholes.addLate(sessions.lateOf(session, reason, context));
       return this.close(session, 'released');
     }
-    this.send(session, reason, period);
+    this.outgoing.addSession(session, table.ids, reason, period);
     this.close(session, 'released');
     this.emitter.added(cost, context);
-  }
-
-  send(released: Released, reason: ReleaseReason, period: Period | undefined): void {
-    this.outgoing.addSession(released, this.table.ids, reason, period);
   }
 
   override turnsOf(session: AggregateSession, reason: ReleaseReason, nowMs: number): Iterable<AggregateSession> {
@@ -323,6 +319,10 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     return this.valuesText === previous.valuesText;
   }
 
+  override isOverdue(session: AggregateSession, nowMs: number): boolean {
+    return this.timeline?.followUps.isOverdue(session, nowMs) ?? false;
+  }
+
   /** Its result carries all that it holds, and all that an earlier revision held. */
   private ownCostOf(session: AggregateSession): number {
     const { id, states, slot } = session;
@@ -336,6 +336,8 @@ export class Aggregate extends Aggregator<AccumulatorTable> {
     const { tracks, results } = keeping;
     [this.archive, this.wholes, this.results] = [keeping.archive, keeping.wholes, results];
     this.outgoing.filing = results && new FirstRevisions(sessions, results.files);
+    this.outgoing.stepFiling =
+      this.wholes && reach?.steps ? new FirstRevisions(sessions, this.wholes.files) : undefined;
     this.timeline = reach && tracks && sessions.takesLateEvents ? new Timeline(this, reach, tracks) : undefined;
     return keeping;
   }

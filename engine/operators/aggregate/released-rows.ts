@@ -1,5 +1,7 @@
+import { nanosPastMs } from '../../batch/times';
 import type { ReleaseReason } from '../../model/api/results';
 import type { Period } from '../../periods/period-finder';
+import { nanosToMs } from '../../time/instant';
 import type { Stored } from '../../values/stored';
 import type { Value } from '../../values/value';
 
@@ -13,6 +15,20 @@ export const enum Fact {
   lastNanos,
   late,
   width,
+}
+
+/** How many events, and the times of the first and the last, as `Times` holds them. */
+export interface Extent {
+  readonly count: number;
+  readonly firstMs: number;
+  readonly firstNanos: number;
+  readonly lastMs: number;
+  readonly lastNanos: number;
+}
+
+export function splitExtent(count: number, first: bigint, last: bigint): Extent {
+  const [firstMs, firstNanos] = [nanosToMs(first), nanosPastMs(first)];
+  return { count, firstMs, firstNanos, lastMs: nanosToMs(last), lastNanos: nanosPastMs(last) };
 }
 
 /** What is kept of released sessions, by row. */
@@ -32,6 +48,13 @@ export class ReleasedRows {
   readonly states: Stored[] = [];
   /** The same, with no raw readings. */
   readonly summaries: Stored[] = [];
+
+  /** Begins a row. */
+  add(id: number, { count, firstMs, firstNanos, lastMs, lastNanos }: Extent, isLate: boolean, idStart: string): void {
+    this.length++;
+    this.facts.push(id, count, firstMs, firstNanos, lastMs, lastNanos, Number(isLate));
+    this.idStarts.push(idStart);
+  }
 
   startMs(row: number): number {
     return this.periods.length > 0 ? (this.periods[row] as Period).startMs : this.fact(row, Fact.firstMs);

@@ -13,20 +13,18 @@ import type { Outgoing } from '../../sessions/outgoing';
 import type { Session } from '../../sessions/table/session';
 import type { SessionIds } from '../../sessions/table/session-ids';
 import { type Grouping, groupValue } from '../../values/grouping';
+import type { Stored } from '../../values/stored';
 import type { Fields } from '../../values/value';
 
 import { ReleasedEvents } from './released-events';
-import { Fact, ReleasedRows } from './released-rows';
+import { type Extent, Fact, ReleasedRows } from './released-rows';
 import { ResultLayout } from './result-layout';
 import type { FirstRevisions } from './wholes/first-revisions';
 
 type AggregateSession = Session<AccumulatorTable>;
 
 /** What a result is made from: a session, or the steps of a sliding period. */
-export type Released = Pick<
-  AggregateSession,
-  'id' | 'tag' | 'states' | 'slot' | 'keyTexts' | 'count' | 'firstMs' | 'firstNanos' | 'lastMs' | 'lastNanos' | 'late'
->;
+export type Released = Pick<AggregateSession, 'id' | 'tag' | 'states' | 'slot' | 'keyTexts' | 'late'> & Extent;
 
 const NOTHING_LOOKED_UP: readonly Fields[] = [];
 
@@ -36,6 +34,9 @@ export class ReleasedSessions implements Outgoing {
   partRecipe: Recipe | undefined;
   /** Set if they may be revised. */
   filing: FirstRevisions | undefined;
+  /** Set if its periods slide. */
+  stepFiling: FirstRevisions | undefined;
+  private steps: ReleasedRows | undefined;
   private layout: ResultLayout | undefined;
   private rows: ReleasedRows | undefined;
   private tag: string | undefined;
@@ -50,12 +51,10 @@ export class ReleasedSessions implements Outgoing {
   /** It takes all that it needs at once, since the session is about to close. */
   addSession(session: Released, ids: SessionIds, reason: ReleaseReason, period: Period | undefined): void {
     const rows = (this.rows ??= new ReleasedRows());
-    const { id, states, slot, keyTexts, count, firstMs, firstNanos, lastMs, lastNanos, late } = session;
+    const { id, states, slot, keyTexts } = session;
     const { names, formulas } = this.measures;
-    rows.length++;
-    rows.facts.push(id, count, firstMs, firstNanos, lastMs, lastNanos, Number(late));
+    rows.add(id, session, session.late, this.idStartFor(session.tag ?? ids.tagOf(id)));
     rows.reasons.push(reason);
-    rows.idStarts.push(this.idStartFor(session.tag ?? ids.tagOf(id)));
     rows.idEnds.push(ids.isCopied(id) ? this.digestOf(session, period) : '');
     for (let index = 0; index < keyTexts.length; index++) {
       rows.cells.push(groupValue(keyTexts[index] as string));
@@ -76,8 +75,21 @@ export class ReleasedSessions implements Outgoing {
     }
   }
 
+  /** A step is only filed. */
+  addStep(id: number, group: string, period: Period, extent: Extent, states: Stored): void {
+    const steps = (this.steps ??= new ReleasedRows());
+    steps.add(id, extent, false, '');
+    steps.periods.push(period);
+    steps.keys.push(group);
+    steps.states.push(states);
+  }
+
   *take({ steadyMs }: StreamContext): Generator<Batch> {
-    const { rows, partRecipe: recipe, filing } = this;
+    const { rows, steps, partRecipe: recipe, filing } = this;
+    if (steps) {
+      this.steps = undefined;
+      this.stepFiling?.file(steps, [], steadyMs);
+    }
     if (!rows) {
       return;
     }

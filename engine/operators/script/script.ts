@@ -45,7 +45,7 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
     marksEnd: this.source.marksEnd,
     renamedValues: RenamedValues.NONE,
   };
-  protected readonly outgoing = new OutgoingItems();
+  readonly outgoing = new OutgoingItems();
   /** How long timeouts wait before a paused onTimeout is asked again. */
   readonly lifeMs = SECOND_MS;
   private readonly code: string;

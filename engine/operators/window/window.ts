@@ -74,7 +74,7 @@ function extraOf({ times, trails, scope }: TimedBatch, row: number, distinctValu
 abstract class Window extends Aggregator<Buffers> {
   readonly reads: readonly string[];
   readonly downstream: Upstream;
-  protected readonly outgoing = new OutgoingItems();
+  readonly outgoing = new OutgoingItems();
 
   constructor(
     protected readonly definition: WindowDefinition,

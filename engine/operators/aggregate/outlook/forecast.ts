@@ -5,7 +5,7 @@ import type { Prospect } from '../../../sessions/outlook';
 import type { Session } from '../../../sessions/table/session';
 import { nanosToMs } from '../../../time/instant';
 import type { Stored } from '../../../values/stored';
-import type { Step } from '../sliding/step-table';
+import type { MergedSteps } from '../sliding/slider';
 import { AnchorSeries } from '../timeline/anchor-series';
 import { GroupWholes, type GroupWork } from '../timeline/group-wholes';
 import { fills, readingSpanOf } from '../timeline/reach';
@@ -59,7 +59,7 @@ export class Forecast {
   /** The nearest sessions before the period, as many as its readings need. */
   private readonly earlier: Copy | undefined;
   /** The released steps of the period; undefined if the archive must be read. */
-  private readonly recent: ReadonlyArray<Pick<Step, 'count' | 'states'>> | undefined;
+  private readonly recent: readonly MergedSteps[] | undefined;
   /** Those that `recent` does not settle, and their wholes. */
   private readonly steps: Interval[] = [];
   private readonly released: Array<readonly Whole[]> = [];
@@ -202,7 +202,7 @@ export class Forecast {
       released.filter((each) => each !== whole && stands(each))
     );
     if (unlike) {
-      this.add(unlike.count, unlike.states);
+      this.add(unlike.extent.count, unlike.states);
     }
     const parts = [whole, open].flatMap((part) => part ?? []);
     if (parts.length === 0 && (!fills(reach, step.start, trail.lastEvent) || this.series?.hasEnded(step, trail))) {

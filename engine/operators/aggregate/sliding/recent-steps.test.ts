@@ -2,6 +2,7 @@ import fc from 'fast-check';
 
 import { Measures } from '../../../accumulators/measures';
 import { isAlwaysMissing } from '../../../values/missing';
+import { splitExtent } from '../released-rows';
 
 import { RecentSteps } from './recent-steps';
 import { StepTable } from './step-table';
@@ -23,18 +24,17 @@ test('each period is that of its events, whatever the blocks and gaps, and its s
     const addUp = (events) => {
       scratch.clear(0);
       events.forEach(({ v, time }) => scratch.add(0, measures.readEvent({ v }), time));
-      return { count: events.length, first: events[0]?.time, last: events.at(-1)?.time };
+      return splitExtent(events.length, events[0]?.time ?? 0n, events.at(-1)?.time ?? 0n);
     };
     drawn.forEach((values, at) => {
       recent.dropBefore(at - stepsInPeriod + 1);
       if (values) {
-        const { count, first = 0n, last = 0n } = addUp(eventsAt(at));
-        recent.add({ startMs: at, count, first, last, states: scratch.saveSummary(0) });
+        recent.add({ startMs: at, extent: addUp(eventsAt(at)), states: scratch.saveSummary(0) });
       }
       const inPeriod = [...drawn.keys()].slice(Math.max(0, at - stepsInPeriod + 1), at + 1);
       const expected = { ...addUp(inPeriod.flatMap(eventsAt)), ...scratch.results(0) };
       recent.mergeInto(scratch);
-      expect({ count: recent.count, ...recent.extent, ...scratch.results(0) }).toEqual(expected);
+      expect({ ...recent.extent, ...scratch.results(0) }).toEqual(expected);
       expect(recent.isEmpty).toBe(inPeriod.every((each) => !drawn[each]));
     });
     recent.release();

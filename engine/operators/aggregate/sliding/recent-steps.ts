@@ -1,4 +1,5 @@
 import type { AccumulatorTable } from '../../../accumulators/table';
+import type { Extent } from '../released-rows';
 
 import type { Step, StepTable } from './step-table';
 
@@ -23,17 +24,8 @@ export class RecentSteps {
     return this.slots.length === 0;
   }
 
-  get count(): number {
-    return this.parts().reduce((count, slot) => count + this.table.countOf(slot), 0);
-  }
-
-  /** The times of the first and last event, if there is any. */
-  get extent(): { first: bigint; last: bigint } | undefined {
-    const { table } = this;
-    const parts = this.parts().filter((slot) => table.countOf(slot) > 0);
-    return parts.length > 0
-      ? { first: table.firstOf(parts[0] as number), last: table.lastOf(parts.at(-1) as number) }
-      : undefined;
+  get extent(): Extent {
+    return this.table.extentOf(this.parts());
   }
 
   /** In order of time. */

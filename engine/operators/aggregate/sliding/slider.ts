@@ -1,5 +1,6 @@
 import type { Continuity } from '../../../accumulators/measure';
 import type { AccumulatorTable } from '../../../accumulators/table';
+import { joinTime } from '../../../batch/times';
 import type { StreamContext } from '../../../exchange/context';
 import { traitsOf } from '../../../model/definition/operations';
 import type { Interval } from '../../../periods/periods';
@@ -11,6 +12,7 @@ import type { Span } from '../../../state/archive';
 import type { Loading } from '../../../state/loading';
 import { nanosToMs } from '../../../time/instant';
 import type { Stored } from '../../../values/stored';
+import { splitExtent } from '../released-rows';
 import { type Touch, type TouchedPeriod, reasonFollowing } from '../timeline/touch';
 import type { Track } from '../timeline/track';
 import type { Cache } from '../timeline/tracks';
@@ -32,6 +34,11 @@ const GROUP_BYTES = 400;
 export interface SlidingWholes {
   readonly steps: Wholes;
   readonly periods: Wholes;
+}
+
+export interface MergedSteps {
+  readonly count: number;
+  readonly states: readonly Stored[];
 }
 
 /** The periods of one group that are to be made again, each by its last step. */
@@ -80,7 +87,7 @@ export class Slider implements Cache {
   }
 
   /** The group's released steps from this time on, as one or none. Undefined if they must be read. */
-  stepsFrom(track: Track, startMs: number): Array<Pick<Step, 'count' | 'states'>> | undefined {
+  stepsFrom(track: Track, startMs: number): MergedSteps[] | undefined {
     const recent = this.recent.get(track);
     const count = recent?.mergeFrom(startMs, this.table);
     return recent && (count === undefined ? [] : [{ count, states: this.table.save(0) }]);
@@ -123,7 +130,7 @@ export class Slider implements Cache {
       table.adoptSaved(0, Maker.of(recipe).measures, states as Stored[], this.continuityFrom(recipe));
     }
     const { count, first, last } = extentOfAll([own, ...others]);
-    return { startMs: nanosToMs(period.start), count, first, last, states: table.saveSummary(0) };
+    return { startMs: nanosToMs(period.start), extent: splitExtent(count, first, last), states: table.saveSummary(0) };
   }
 
   /** In a table of their own, unless one is given. */
@@ -249,9 +256,10 @@ export class Slider implements Cache {
     if (recent.isEmpty) {
       return undefined;
     }
-    const { count, extent = { first: 0n, last: 0n } } = recent;
+    const { count, firstMs, firstNanos, lastMs, lastNanos } = recent.extent;
+    const [first, last] = [joinTime(firstMs, firstNanos), joinTime(lastMs, lastNanos)];
     recent.mergeInto(this.table);
-    return { count, ...extent, recipe: this.recipe, states: this.table.save(0), isFilled: count === 0 };
+    return { count, first, last, recipe: this.recipe, states: this.table.save(0), isFilled: count === 0 };
   }
 
   /** Where some of its steps have expired, a period can only take in what is new, as a plain one does. */

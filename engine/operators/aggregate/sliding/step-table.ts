@@ -1,15 +1,12 @@
 import type { AccumulatorTable } from '../../../accumulators/table';
-import { joinTime, nanosPastMs } from '../../../batch/times';
 import { withRoom } from '../../../state/growth';
-import { nanosToMs } from '../../../time/instant';
 import type { Stored } from '../../../values/stored';
+import type { Extent } from '../released-rows';
 
 /** A step that has events or is filled. Its states are a summary, by today's recipe. */
 export interface Step {
   readonly startMs: number;
-  readonly count: number;
-  readonly first: bigint;
-  readonly last: bigint;
+  readonly extent: Extent;
   readonly states: readonly Stored[];
 }
 
@@ -50,15 +47,15 @@ export class StepTable {
     return slot;
   }
 
-  put({ startMs, count, first, last, states }: Step): number {
+  put({ startMs, extent, states }: Step): number {
     const slot = this.open();
     const [cells, at] = [this.cells, slot * Cell.stride];
     cells[at + Cell.startMs] = startMs;
-    cells[at + Cell.count] = count;
-    cells[at + Cell.firstMs] = nanosToMs(first);
-    cells[at + Cell.firstNanos] = nanosPastMs(first);
-    cells[at + Cell.lastMs] = nanosToMs(last);
-    cells[at + Cell.lastNanos] = nanosPastMs(last);
+    cells[at + Cell.count] = extent.count;
+    cells[at + Cell.firstMs] = extent.firstMs;
+    cells[at + Cell.firstNanos] = extent.firstNanos;
+    cells[at + Cell.lastMs] = extent.lastMs;
+    cells[at + Cell.lastNanos] = extent.lastNanos;
     this.states.mergeSaved(slot, states);
     return slot;
   }
@@ -88,13 +85,21 @@ export class StepTable {
     return this.cell(slot, Cell.count);
   }
 
-  /** Of a slot that has events. */
-  firstOf(slot: number): bigint {
-    return joinTime(this.cell(slot, Cell.firstMs), this.cell(slot, Cell.firstNanos));
-  }
-
-  lastOf(slot: number): bigint {
-    return joinTime(this.cell(slot, Cell.lastMs), this.cell(slot, Cell.lastNanos));
+  /** Of these slots, which are in order of time. Without events, its times are 0. */
+  extentOf(slots: readonly number[]): Extent {
+    const extent = { count: 0, firstMs: 0, firstNanos: 0, lastMs: 0, lastNanos: 0 };
+    for (const slot of slots) {
+      if (this.countOf(slot) > 0) {
+        if (extent.count === 0) {
+          extent.firstMs = this.cell(slot, Cell.firstMs);
+          extent.firstNanos = this.cell(slot, Cell.firstNanos);
+        }
+        extent.count += this.countOf(slot);
+        extent.lastMs = this.cell(slot, Cell.lastMs);
+        extent.lastNanos = this.cell(slot, Cell.lastNanos);
+      }
+    }
+    return extent;
   }
 
   private cell(slot: number, cell: Cell): number {

@@ -1,5 +1,4 @@
 import type { AccumulatorTable } from '../../../accumulators/table';
-import { nanosPastMs } from '../../../batch/times';
 import type { StreamContext } from '../../../exchange/context';
 import type { ReleaseReason } from '../../../model/api/results';
 import type { Period } from '../../../periods/period-finder';
@@ -8,10 +7,10 @@ import type { Aggregator } from '../../../sessions/aggregator';
 import type { Session } from '../../../sessions/table/session';
 import { nanosToMs } from '../../../time/instant';
 import type { OpenSessions } from '../open-sessions';
-import type { Released } from '../released';
+import type { Released, ReleasedSessions } from '../released';
+import { type Extent, splitExtent } from '../released-rows';
 import { Slider } from '../sliding/slider';
 import { SlidingPeriods } from '../sliding/sliding-periods';
-import { spanOf } from '../wholes/whole';
 
 import { AnchorSeries } from './anchor-series';
 import { FollowUps } from './follow-ups';
@@ -28,8 +27,7 @@ const STEP_COST = 1 / 8;
 
 export interface TimelineHost extends Aggregator<AccumulatorTable> {
   readonly sessions: OpenSessions;
-  /** Adds a first revision to what is outgoing. */
-  send(released: Released, reason: ReleaseReason, period: Period | undefined): void;
+  readonly outgoing: ReleasedSessions;
 }
 
 /**
@@ -64,27 +62,29 @@ export class Timeline {
     const { host, followUps, reviser } = this;
     const period = host.settings.rules.periodOf(session) as Period;
     const { interval } = period;
-    const track = this.tracks.of(session.key, interval);
+    const track = followUps.trackOf(session);
     followUps.findHorizon();
     if (session.count > 0 || followUps.isOwed(track, interval)) {
       host.wholes?.releases(session.id, period.startMs, host.table.lastId);
-      if (reviser && !this.isNext(track, interval)) {
+      if (reviser && !this.isNext(track, period)) {
         reviser.takeSession(track, interval, host.sessions.lateOf(session, reason, context));
       } else {
-        this.releaseNext(track, session, period, reason, context);
+        this.releaseNext(track, session, period, reason);
       }
     }
     const { lagMs, updatedAtMs, backfill } = session;
+    followUps.noteClosing(session, track);
     host.close(session, 'released');
     followUps.goOn(track, { lagMs, updatedAtMs, backfill }, context.nowMs);
   }
 
   /** What the reviser will do for the session. It works out a whole slice at once, in memory, so that must be short. */
-  costOf(session: AggregateSession, { interval, startMs, endMs }: Period): number {
-    const track = this.reviser && this.tracks.find(session.key, interval);
-    if (!track || this.isNext(track, interval)) {
+  costOf(session: AggregateSession, period: Period): number {
+    const track = this.reviser && this.followUps.trackOf(session);
+    if (!track || this.isNext(track, period)) {
       return 0;
     }
+    const { startMs, endMs } = period;
     const { fillNs = 0n, steps = 0 } = this.reach;
     const newestMs = Math.max(track.doubtUpToMs, track.newest ? nanosToMs(track.newest.start) : -Infinity);
     const reached = Math.min(Math.abs(newestMs - startMs), nanosToMs(fillNs) + steps * (endMs - startMs));
@@ -94,11 +94,12 @@ export class Timeline {
   /** `close` removes the session. Deleting an empty one ends the filling of its group, until that has another event. */
   delete(session: AggregateSession, close: () => void, context: StreamContext | undefined): void {
     const period = this.host.boundsOf(session);
-    const track = this.tracks.of(session.key, period);
+    const track = this.followUps.trackOf(session);
     const { lagMs, updatedAtMs, backfill, count } = session;
     if (context && count > 0 && this.followUps.tracksWith(track)) {
       this.reviser?.takeDeletion(track, period, context);
     }
+    this.followUps.noteClosing(session, track);
     close();
     if (count > 0) {
       this.followUps.goOn(track, { lagMs, updatedAtMs, backfill }, updatedAtMs);
@@ -107,17 +108,17 @@ export class Timeline {
     }
   }
 
-  private isNext(track: Track, period: Interval): boolean {
+  private isNext(track: Track, { interval: period, startMs }: Period): boolean {
     const { newest } = track;
-    if (track.isTouched || nanosToMs(period.start) <= track.doubtUpToMs || this.slider?.knows(track) === false) {
+    if (track.isTouched || startMs <= track.doubtUpToMs || this.slider?.knows(track) === false) {
       return false;
     }
     // A gap may have results from before an edit, which a counter must not span.
-    const mayHide = this.reach.hasCounters && newest && nanosToMs(newest.start) < track.doubtUpToMs;
+    const mayHide = (last: Interval): boolean => this.reach.hasCounters && nanosToMs(last.start) < track.doubtUpToMs;
     const follows =
       !newest ||
       period.start === newest.end ||
-      (period.start > newest.end && !mayHide && !this.followUps.owedTo(track));
+      (period.start > newest.end && !mayHide(newest) && !this.followUps.owedTo(track));
     return follows && !this.followUps.tracksWith(track);
   }
 
@@ -130,13 +131,7 @@ export class Timeline {
     return series.size > 0 ? series.get(track.group) : undefined;
   }
 
-  private releaseNext(
-    track: Track,
-    session: AggregateSession,
-    own: Period,
-    reason: ReleaseReason,
-    context: StreamContext
-  ): void {
+  private releaseNext(track: Track, session: AggregateSession, own: Period, reason: ReleaseReason): void {
     const period = own.interval;
     const { host, reach, slider } = this;
     const { states, slot, count } = session;
@@ -150,57 +145,34 @@ export class Timeline {
       states.follow(slot, track.carry, readingSpanOf(reach, period), series?.beside(period));
       track.carry = states.saveCarry(slot);
     }
+    const { outgoing, table } = host;
     const last = count > 0 ? session.last : (track.lastEvent as bigint);
-    const first = count > 0 ? session.first : last;
-    if (!slider) {
-      host.send(count > 0 ? session : releasedAs(session, states, slot, 0, { first, last }), reason, own);
-    } else {
-      const startMs = nanosToMs(period.start);
-      const step = stands ? { startMs, count, first, last, states: states.saveSummary(slot) } : undefined;
+    const extent = count > 0 ? session : stands ? splitExtent(0, last, last) : undefined;
+    if (slider) {
+      const step = extent && { startMs: own.startMs, extent, states: states.saveSummary(slot) };
       if (step && host.wholes) {
-        // Spelled out, since spreading parts together would cost more than filing it.
-        const whole = {
-          group: track.group,
-          period,
-          session: session.id,
-          span: spanOf(period),
-          count,
-          first,
-          last,
-          recipe: host.sessions.recipe,
-          states: reach.takesReadings ? states.save(slot) : step.states,
-          isFilled: count === 0,
-          key: '',
-          revision: 0,
-          isPartial: false,
-          takesLateEvents: true,
-          notes: [],
-        };
-        host.wholes.files.put(whole, context.steadyMs);
+        outgoing.addStep(session.id, track.group, own, extent, reach.takesReadings ? states.save(slot) : step.states);
       }
       const recent = slider.slide(track, period, step);
       if (!recent.isEmpty) {
         recent.mergeInto(slider.table);
-        const released = releasedAs(session, slider.table, 0, recent.count, recent.extent ?? { first, last });
-        host.send(released, reason, slider.periods.endingWith(period).period);
+        const released = releasedAs(session, slider.table, 0, recent.extent);
+        outgoing.addSession(released, table.ids, reason, slider.periods.endingWith(period).period);
       }
+    } else {
+      outgoing.addSession(
+        count > 0 ? session : releasedAs(session, states, slot, extent as Extent),
+        table.ids,
+        reason,
+        own
+      );
     }
     this.followUps.advance(track, period, count > 0 ? last : undefined);
   }
 }
 
-function releasedAs(
-  { id, tag, keyTexts, late }: AggregateSession,
-  states: AccumulatorTable,
-  slot: number,
-  count: number,
-  { first, last }: { first: bigint; last: bigint }
-): Released {
-  const [firstMs, firstNanos, lastMs, lastNanos] = [
-    nanosToMs(first),
-    nanosPastMs(first),
-    nanosToMs(last),
-    nanosPastMs(last),
-  ];
+function releasedAs(session: AggregateSession, states: AccumulatorTable, slot: number, extent: Extent): Released {
+  const { id, tag, keyTexts, late } = session;
+  const { count, firstMs, firstNanos, lastMs, lastNanos } = extent;
   return { id, tag, keyTexts, late, states, slot, count, firstMs, firstNanos, lastMs, lastNanos };
 }

@@ -24,6 +24,9 @@ type SavedTrack = readonly [
   ...newest: [start?: bigint, end?: bigint, anchor?: number],
 ];
 
+/** So many closed sessions are not worth a new list. */
+const FEW = 16;
+
 const NOTHING: SavedTrack = ['', -Infinity, Infinity, null, null, null];
 
 /** How far one group has come through the periods of one anchor. */
@@ -93,6 +96,18 @@ export class Track implements Trail {
     this.open.push({ startMs, id });
   }
 
+  /** The earliest that it lists. It may have closed. */
+  get firstOpen(): OpenSession | undefined {
+    return this.sorted()[this.closed];
+  }
+
+  /** Spares a search for the session, if it is the earliest. */
+  noteClosed(id: number): void {
+    if (this.firstOpen?.id === id && ++this.closed === this.open.length) {
+      this.open.length = this.closed = 0;
+    }
+  }
+
   forgetOpen(): void {
     [this.open, this.closed] = [[], 0];
   }
@@ -140,7 +155,7 @@ export class Track implements Trail {
 
   /** Earliest first, as they mostly open and leave. */
   private sorted(): OpenSession[] {
-    if (this.closed > 0 && (!this.isSorted || 2 * this.closed > this.open.length)) {
+    if (this.closed > 0 && (!this.isSorted || 2 * this.closed > this.open.length + FEW)) {
       [this.open, this.closed] = [this.open.slice(this.closed), 0];
     }
     if (!this.isSorted) {

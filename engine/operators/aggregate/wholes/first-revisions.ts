@@ -9,6 +9,8 @@ import type { SessionHost } from './holders';
 import { Filed, WholeFlag, textOf } from './whole';
 import { type WholeFiles, weightOf } from './whole-files';
 
+const NO_NOTES: readonly Stored[] = [];
+
 class FirstRevision implements Revision {
   readonly revising = undefined;
 
@@ -37,7 +39,7 @@ export class FirstRevisions {
     return rows.keys.map((_, row) => new FirstRevision(new Notes(dictionary), this.host.source.stateId, rows, row));
   }
 
-  /** Follows their way downstream, which has filled in their notes. */
+  /** Follows their way downstream, which has filled in their notes. Steps go nowhere, and have none. */
   file(rows: ReleasedRows, revisions: readonly FirstRevision[], atMs: number): void {
     const { periods, idStarts, states } = rows;
     const hasPeriod = periods.length > 0;
@@ -69,14 +71,15 @@ export class FirstRevisions {
     const startMs = rows.startMs(from);
     const span = { fromMs: startMs, toMs: period ? period.endMs - Number(period.endNanos === 0) : startMs };
     const facts: number[] = [];
-    const notes: Array<Stored[] | null> = [];
+    const notes: Array<readonly Stored[] | null> = [];
+    const notesAt = (row: number): readonly Stored[] => revisions[row]?.notes.entries ?? NO_NOTES;
     for (let row = from; row < to; row++) {
       const [id, firstMs, lastMs] = [
         rows.fact(row, Fact.id),
         rows.fact(row, Fact.firstMs),
         rows.fact(row, Fact.lastMs),
       ];
-      const { entries } = (revisions[row] as FirstRevision).notes;
+      const entries = notesAt(row);
       facts.push(
         id,
         rows.fact(row, Fact.count),
@@ -85,7 +88,7 @@ export class FirstRevisions {
         lastMs - startMs,
         rows.fact(row, Fact.lastNanos)
       );
-      notes.push(row > from && areSame(entries, (revisions[row - 1] as FirstRevision).notes.entries) ? null : entries);
+      notes.push(row > from && areSame(entries, notesAt(row - 1)) ? null : entries);
       if (!period) {
         span.fromMs = Math.min(span.fromMs, firstMs);
         span.toMs = Math.max(span.toMs, lastMs);
