@@ -213,14 +213,21 @@ export class Slider implements Cache {
       const newest = track.newest as Interval;
       const recent = this.noSteps(this.steps);
       let at = 0;
+      let changed: Interval | undefined;
       for (const { period: last, reason, isLate } of ends) {
         for (let step = steps[at]; step && step.start <= last.start; step = steps[++at]) {
           const own = wholes.steps.ofTodaysGrouping(stepWholes.next().value as Whole[]);
           this.advance(recent, last, this.stepOf(step, own));
+          changed = touch.at(step)?.isChanged ? step : changed;
         }
         const period = this.periods.endingWith(last).period.interval;
         const found = wholes.periods.ofTodaysGrouping(periodWholes.next().value as Whole[]);
         const earlier = wholes.periods.wholeAmong(found.filter(stands)) ?? found.find(stands) ?? found[0];
+        // Made again, a result from before an edit would lose the values that meant something else.
+        const isUnlike = earlier && stands(earlier) && !wholes.periods.recipes.after(earlier.recipe).isAlike;
+        if (isUnlike && !recomputed && !(changed && changed.start >= period.start)) {
+          continue;
+        }
         if (wholes.steps.mayHaveLost(nanosToMs(period.start))) {
           this.addLate(wholes.periods, touch, { period, reason, isLate }, context);
         } else if (last.start <= newest.start || (earlier && stands(earlier))) {

@@ -250,6 +250,15 @@ it('revises its own sliding periods once an edit that ended the sliding has been
   ]);
 });
 
+it('leaves the sliding periods from before an edit alone, where a late event does not lie in them', async () => {
+  const sliding = (op: string) => hourly({ x: { op, field: 'v' } }, { period: '2h', every: '1h', fill: { for: '1h' } });
+  const engine = await TestEngine.running([sliding('max')], ON_EVENT_TIME, { settings: { sliceSize: 1 } });
+  await flushing(engine, reading(-10 * HOUR, 5));
+  await engine.ok('PUT', S, solutionOf([sliding('min')], ON_EVENT_TIME));
+  await flushing(engine, reading(-12 * HOUR, 2));
+  expect(await byHour(engine, 'x')).toContainEqual([-10, 5]);
+});
+
 it('starts a counter afresh that was taken out and put back', async () => {
   const engine = await TestEngine.running([hourly(COUNTER)], ON_EVENT_TIME);
   await flushing(engine, reading(-9 * HOUR, 1));
