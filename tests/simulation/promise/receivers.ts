@@ -62,15 +62,9 @@ function totalsOf(results, groupFields: string[]) {
 }
 
 export function checkDifferences(differences, wholes, groupFields: string[], stream: string) {
-  // A long whole number that is shown as text may be an id, and so is sent as it is.
-  const isId = ([, value]) => typeof value === 'string' && /^-?\d{16,}$/.test(value);
-  const labels = [
-    ...groupFields,
-    ...wholes
-      .flatMap(Object.entries)
-      .filter(isId)
-      .map(([field]) => field),
-  ];
+  // A text is sent as it is, so it cannot take back the number that it replaces.
+  const isText = ([, value]) => typeof value === 'string' && !LONG_NUMBER.test(value);
+  const labels = [...groupFields, ...Object.keys(Object.fromEntries(wholes.flatMap(Object.entries).filter(isText)))];
   const [added, kept] = [differences, lastRevisionsOf(wholes)].map((results) => totalsOf(results, labels));
   ensureSameRows(added, kept, 'The differences do not add up to the last revisions', stream);
 }

@@ -32,6 +32,9 @@ function* smallerSteps(scenario) {
     for (const at of step.events?.length > 1 ? step.events.keys() : []) {
       yield withStep(index, { ...step, events: without(step.events, at) });
     }
+    for (const at of step.meanwhile?.keys() ?? []) {
+      yield withStep(index, { ...step, meanwhile: without(step.meanwhile, at) });
+    }
     if (step.events && step.backfill) {
       yield withStep(index, { ...step, backfill: undefined });
     }

@@ -27,7 +27,7 @@ export class Definitions {
     private readonly setting
   ) {
     const inputs = random.chance(20) ? [MAIN, SECOND] : [MAIN];
-    inputs.forEach((name) => this.addInput(name));
+    inputs.forEach((name) => this.addInput(name, inputs.length > 1));
     const [main] = this.streams;
     const stream = inputs.length > 1 ? this.addBranch(inputs) : main;
     random.list(1, random.pick([1, 1, 2]), () => this.addAggregate(stream));
@@ -60,14 +60,15 @@ export class Definitions {
     this.shapes.set(stream.name, next);
   }
 
-  private addInput(name: string) {
+  private addInput(name: string, isJoined: boolean) {
     const { random } = this;
     const { zone, scale, writtenIn, marks, keepsEvents, isPunctual } = this.setting;
     const time = { field: 't', zone, writtenIn, marks, maxAhead: '400d' };
     const stream = { name, time, keepEvents: keepsEvents ? '4000d' : undefined, functions: [] };
     this.streams.push(stream);
     this.shapes.set(name, { scale, labels: ['k', 'u'], hasTies: this.setting.hasTies });
-    if (!isPunctual && random.chance(12)) {
+    // A moved time could tie with one of the other stream, and which of those came first is not known.
+    if (!isPunctual && !isJoined && random.chance(15)) {
       stream.functions.push({ name: this.nameOf('f'), map: { at: random.pick(Object.keys(TIMES)) } });
       time.field = 'at';
     }

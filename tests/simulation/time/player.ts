@@ -6,6 +6,8 @@ import { Player } from '../promise/player';
 import { modelOf } from './model/model';
 import { scenarioOf } from './scenario';
 
+const PIN_MS = 2 * 3_600_000;
+
 const shownOf = ({ level, key, kpis }) => ({ level, key, kpis });
 
 function functionsUpTo(definition, stream: string) {
@@ -28,9 +30,41 @@ class ModelledPlayer extends Player {
     const { items } = await this.engine.call('GET', '/aggregators');
     const open = [];
     for (const { stream, function: name } of items.filter(({ sessions }) => sessions > 0)) {
-      open.push(...(await this.engine.call('GET', `/streams/${stream}/functions/${name}/sessions?limit=1000`)).items);
+      const page = await this.engine.call('GET', `/streams/${stream}/functions/${name}/sessions?limit=1000`);
+      open.push(
+        ...page.items.map((session) => ({ ...session, target: { stream, function: name, ids: [session.id] } }))
+      );
     }
     return open;
+  }
+
+  /** Acts on one in so many of the open sessions. */
+  private async actOnSome(action: string, every: number, request = {}) {
+    // A pin would release an empty period before it has begun.
+    const mayAct = ({ count, start }) =>
+      action !== 'timeout' || count > 0 || Date.parse(start) <= this.engine.clock.timeMs;
+    const targets = (await this.openSessions())
+      .filter((each, at) => at % every === 0 && mayAct(each))
+      .map(({ target }) => target);
+    return targets.length > 0 && this.engine.call('POST', `/sessions/${action}`, { ...request, targets });
+  }
+
+  /** A pinned session leaves after later ones of its group. */
+  async pin({ every }) {
+    await this.actOnSome('timeout', every, { timeoutAt: new Date(this.engine.clock.timeMs + PIN_MS).toISOString() });
+  }
+
+  async flushSome({ every }) {
+    await this.actOnSome('flush', every);
+  }
+
+  /** The steps in `meanwhile` come between the deletion and its undoing. */
+  async deleteAndUndo({ every, meanwhile }) {
+    const { activity } = await this.actOnSome('delete', every);
+    for (const { type, ...step } of meanwhile) {
+      await this[type](step);
+    }
+    await (activity && this.engine.call('POST', '/sessions/undo', { activity }));
   }
 
   /** A flush leaves the empty session of a period that has not begun. */

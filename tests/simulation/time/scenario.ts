@@ -11,6 +11,8 @@ const MINUTE_MS = 60_000;
 /** Events lie within so many lengths of the scale from the scenario's moment. */
 const SPREAD = 5;
 
+const ACTIONS = { pin: 1, flushSome: 3, deleteAndUndo: 2 };
+
 const iso = (timeMs: number) => new Date(timeMs).toISOString();
 
 class TimeSteps extends Steps {
@@ -32,6 +34,10 @@ class TimeSteps extends Steps {
 
   next(type: string) {
     const step = super.next(type);
+    if (type === 'deleteAndUndo') {
+      // A lost answer would leave the deletion unknown.
+      return { ...step, fault: undefined };
+    }
     // Where arrival decides, it must be known.
     return step.events && this.setting.hasTies ? { ...step, turns: undefined } : step;
   }
@@ -116,6 +122,20 @@ class TimeSteps extends Steps {
     return { minutes: this.random.pick([1, 70, 70, scales, scales]) };
   }
 
+  pin() {
+    return { every: this.random.pick([1, 2, 3]) };
+  }
+
+  flushSome() {
+    return this.pin();
+  }
+
+  deleteAndUndo() {
+    const { random, setting } = this;
+    const types = random.list(0, 3, () => random.pick([setting.hasTies ? 'flush' : 'send', 'flush', 'restart']));
+    return { ...this.pin(), meanwhile: types.map((type) => ({ type, ...this[type]?.() })) };
+  }
+
   upload() {
     const { random } = this;
     const datesOf = () =>
@@ -171,6 +191,8 @@ export function scenarioOf(seed: number) {
     definition: definitions.current,
     tables: { prices: steps.upload().rows },
   };
-  const played = weights ? random.list(10, 24, () => steps.next(random.weighted(weights))) : steps.punctual();
+  const played = weights
+    ? random.list(10, 24, () => steps.next(random.weighted({ ...weights, ...ACTIONS })))
+    : steps.punctual();
   return JSON.parse(JSON.stringify({ ...opening, steps: [...played, steps.next('check')] }));
 }

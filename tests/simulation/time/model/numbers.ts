@@ -2,7 +2,7 @@ import Big from 'big.js';
 
 /** Enough places to tell a quotient that ends from one that does not. */
 const Exact = Big();
-Exact.DP = 80;
+Exact.DP = 200;
 
 export class Rejected extends Error {}
 
