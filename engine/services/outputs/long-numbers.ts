@@ -16,7 +16,7 @@ export function pickedValuesOf(stream: Stream): string[] {
 /** With those as numbers. A revision of no events has none, although a withdrawal still shows a whole one. */
 export function withLongNumbers(values: Fields, picked: readonly string[], hasEvents: boolean): Fields {
   const read = { ...values };
-  for (const name of picked.filter((each) => Object.hasOwn(values, each))) {
+  for (const name of picked.filter((each) => typeof values[each] === 'string')) {
     const number = asShownNumber(values[name], 0);
     if (isNumeric(number)) {
       setField(read, name, hasEvents ? number : null);
