@@ -45,6 +45,13 @@ const FOUND = {
     }),
     steps: [send([205, { v: 2 }]), { type: 'pass', minutes: 600 }],
   },
+  "a difference takes back a filled result's level once its value has become a `first`": {
+    definition: definitionOf({ period: 'day', fill: { for: '1d' }, values: { x: { op: 'integral', field: 'v' } } }),
+    steps: [
+      send([5, { v: 2 }]),
+      edit({ period: 'day', fill: { for: '1d' }, values: { x: { op: 'first', field: 'v' } } }),
+    ],
+  },
   'a late event revises a sliding period whose value had another operation': {
     definition: definitionOf({ period: '3d', every: 'day', values: { x: { op: 'increase', field: 'v' } } }),
     steps: [
