@@ -28,4 +28,3 @@ export interface Outlook {
   /** The current period of each group that it still follows. Each takes the place of that period's released result. */
   ofGroups?(isWanted: (key: string) => boolean, nowMs: number): Iterable<Loading<Prospect[]>>;
 }
-

@@ -26,7 +26,7 @@ it('holds what a Map holds, and a rewrite gives each entry that stays throughout
         if (action === 'begin') {
           [rewrite, unseen] = [map.rewrite(), new Set(model.keys())];
         } else if (action === 'go on') {
-          for (const _ of keys) {
+          for (let left = count; left > 0; left--) {
             const { done, value: [key, given] = [] } = rewrite.next();
             expect(done ? unseen.size : given).toBe(done ? 0 : model.get(key));
             unseen.delete(key);
