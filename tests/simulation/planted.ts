@@ -108,8 +108,8 @@ const WRONG_TIMES = [
   {
     name: 'A late reading does not revise the following periods',
     file: 'engine/operators/aggregate/timeline/sweep.ts',
-    right: '!isTouched && !passage?.isChanged',
-    wrong: 'true',
+    right: 'isTouched || passage?.isChanged ||',
+    wrong: 'isTouched ||',
   },
   {
     name: 'A late event misses the last sliding period that holds it',
