@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 
 import type { JobAnswer } from '../../model/api/sessions';
 import { Backoff } from '../backoff';
-import { leaveRoomForBuffers } from '../memory/heap';
+import { paceCollections } from '../memory/heap';
 import { type Scope, keyOf, scopeOf } from '../scope';
 import type { State } from '../state';
 import type { SteadyClock } from '../steady-clock';
@@ -84,7 +84,7 @@ export class Committer {
       transaction.changed.forEach((_, hosted) => this.announce(scopeOf(hosted)));
       transaction.followUps.forEach((followUp) => followUp());
     }
-    leaveRoomForBuffers();
+    paceCollections(this.context.memory.limitBytes);
     return undefined;
   }
 

@@ -22,18 +22,28 @@ export const MORE_MEMORY = 'give Node more, as with NODE_OPTIONS=--max-old-space
 /** A heap of up to this size may grow fourfold between full collections, which is the most that V8 itself allows. */
 const SMALL_HEAP_BYTES = Math.min(64 * MIB, HEAP_BYTES / 8);
 
-let collect: (() => void) | undefined;
-let isHeapSmall = false;
+/** By how much the heap may grow between full collections. At 0, V8 chooses, from the size of the machine. */
+const GROWTH_PERCENTS = { tight: 30, wide: 300, chosenByV8: 0 };
 
-/**
- * V8 counts new buffers against the room that it leaves the heap to grow in. Sessions lie outside the heap, so that
- * room would be a few megabytes, and every few dozen requests would bring on a full collection.
- */
-export function leaveRoomForBuffers(): void {
-  const isSmall = getHeapStatistics().used_heap_size < SMALL_HEAP_BYTES;
-  if (isSmall !== isHeapSmall) {
-    isHeapSmall = isSmall;
-    setFlagsFromString(`--heap-growing-percent=${isSmall ? 300 : 0}`);
+let collect: (() => void) | undefined;
+let growthPercent = GROWTH_PERCENTS.chosenByV8;
+
+function growthPercentFor(heapBytes: number, memoryLimitBytes: number): number {
+  // V8 does not know MEMORY_MB, and on a large machine would let garbage outgrow it.
+  if ((heapBytes * GROWTH_PERCENTS.wide) / 100 > memoryLimitBytes) {
+    return GROWTH_PERCENTS.tight;
+  }
+  // V8 counts new buffers against the room that it leaves the heap to grow in. Sessions lie outside the heap, so that
+  // room would be a few megabytes, and every few dozen requests would bring on a full collection.
+  return heapBytes < SMALL_HEAP_BYTES ? GROWTH_PERCENTS.wide : GROWTH_PERCENTS.chosenByV8;
+}
+
+/** Tells V8 how much garbage may wait for the next full collection. */
+export function paceCollections(memoryLimitBytes: number): void {
+  const percent = growthPercentFor(getHeapStatistics().used_heap_size, memoryLimitBytes);
+  if (percent !== growthPercent) {
+    growthPercent = percent;
+    setFlagsFromString(`--heap-growing-percent=${percent}`);
   }
 }
 
