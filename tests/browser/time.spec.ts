@@ -123,3 +123,56 @@ streams:
   await expect(page.getByRole('figure', { name: 'avg over time' })).toBeVisible();
   await checkView('filled', page.getByRole('columnheader', { name: 'End' }));
 });
+
+test('a drawer shifts days by an offset, and a mistaken one can be corrected', async ({ page, api }) => {
+  const drawer = drawerOf(page);
+  await api.define('name: gas\nstreams: [{ name: flow, time: { field: t } }]');
+  await page.goto(`${APP}/solutions/gas/streams`);
+  await addFunction(page, 'Aggregate');
+  await paste(drawer, [{ t: '2026-01-05T05:00:00Z' }]);
+  await choose(drawer, 'Period', 'day');
+  await button(drawer, 'Sliding, filled and shifted periods').click();
+  await textbox(drawer, 'Offset').fill('six');
+  await button(drawer, 'Save').click();
+  await checkView('offset', drawer.getByRole('alert').filter({ hasText: /duration/ }));
+  await textbox(drawer, 'Offset').fill('6h');
+  await button(drawer, 'Try with the sample').click();
+  await expect(rowsOf(page, 'Output of aggregate')).toHaveText([/^2026-01-04T06:00:00/]);
+  await saveDrawer(page);
+  await expect(step(page, 'aggregate')).toContainText('Each day, shifted by 6h');
+});
+
+test("a drawer makes a KPI that tests each leaf against its parent's limit", async ({ page, api }) => {
+  const drawer = drawerOf(page);
+  await api.define(`name: grid
+streams: [{ name: modems }, { name: regions }]
+topologies:
+  - name: quality
+    stream: modems
+    levels: [{ name: modem, key: id }, { name: region, key: region, stream: regions }]
+    kpis: [{ name: modems, op: count }]`);
+  await page.goto(`${APP}/solutions/grid/streams`);
+  await button(page, 'Add KPI').click();
+  await textbox(drawer, 'Name').fill('over');
+  await choose(drawer, 'Operation', /^Count(?! distinct)/);
+  await choose(drawer, 'Test against', 'region');
+  await textbox(drawer, 'Only where').fill('load > parent.limit');
+  await drawer.getByText('Avoid zero in result').click();
+  await textbox(drawer, 'Default value').fill('-1');
+  await textbox(drawer, 'Default only if').fill('active');
+  await checkView('parent-kpi', textbox(drawer, 'Default only if'));
+  await saveDrawer(page);
+
+  await api.send('grid', 'modems', [
+    { id: 1, region: 'east', load: 7 },
+    { id: 2, region: 'north', load: 7 },
+  ]);
+  await api.send('grid', 'regions', [
+    { region: 'east', limit: 5, active: true },
+    { region: 'north', limit: 9, active: true },
+  ]);
+  await page.getByRole('link', { name: 'View KPIs' }).click();
+  const overOf = (name: RegExp) => page.getByRole('row', { name }).getByRole('cell').nth(-2);
+  await expect(overOf(/^east/)).toHaveText(/^1.*1 counted/);
+  await expect(overOf(/^north/)).toHaveText(/^-1.*0 counted/);
+});
