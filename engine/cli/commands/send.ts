@@ -68,7 +68,8 @@ function persistently<Answer>(retries: number, call: () => Promise<Answer>): Pro
     retries,
     minTimeout: 500,
     maxTimeout: 10_000,
-    onFailedAttempt: ({ message, retriesLeft }) => (retriesLeft > 0 ? tell(`${message}; trying again`) : undefined),
+    onFailedAttempt: ({ message, retriesLeft }) =>
+      retriesLeft > 0 ? tell(`Failed, and trying again: ${message}`) : undefined,
   });
 }
 
