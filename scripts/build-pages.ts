@@ -20,7 +20,11 @@ function configOf({ name, entry, folder }: (typeof PLUGINS)[number]): Configurat
     context: PROJECT_ROOT,
     entry,
     devtool: 'source-map',
-    cache: { type: 'filesystem', buildDependencies: { config: [__filename] } },
+    cache: {
+      type: 'filesystem',
+      cacheDirectory: path.join(PROJECT_ROOT, 'build/cache'),
+      buildDependencies: { config: [__filename] },
+    },
     externals: [...SHARED_MODULES],
     resolve: { extensions: ['.ts', '.tsx', '.js'] },
     module: {
