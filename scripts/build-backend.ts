@@ -19,6 +19,7 @@ async function buildBackend(pluginDir: string): Promise<void> {
   await cp(path.join(PROJECT_ROOT, NATIVE_PACKAGES), path.join(bundleDir, NATIVE_PACKAGES), { recursive: true });
   // Or a package.json further up could declare the bundles to be ES modules.
   await writeFile(path.join(bundleDir, 'package.json'), '{ "type": "commonjs" }\n');
+  await cp(path.join(PROJECT_ROOT, 'docs/images'), path.join(pluginDir, 'img'), { recursive: true });
 
   await bundle('engine/decode/threads/thread.ts', path.join(bundleDir, 'decode-thread.js'));
   await bundle('engine/services/unpacking/process.ts', path.join(bundleDir, 'unpack-process.js'));
@@ -32,7 +33,7 @@ async function buildBackend(pluginDir: string): Promise<void> {
 
 async function writeManifest(pluginDir: string, plugin: Plugin): Promise<void> {
   const folder = path.join(pluginDir, plugin.folder);
-  const manifest = await readFile(path.join(PROJECT_ROOT, 'src', plugin.folder, 'plugin.json'), 'utf8');
+  const manifest = await readFile(path.join(PROJECT_ROOT, plugin.manifest), 'utf8');
   const today = new Date().toISOString().slice(0, 10);
   await mkdir(folder, { recursive: true });
   await writeFile(path.join(folder, 'plugin.json'), manifest.replace('%VERSION%', version).replace('%TODAY%', today));

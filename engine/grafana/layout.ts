@@ -7,12 +7,19 @@ export interface Plugin {
   id: string;
   /** Where its plugin.json lies, relative to the plugin folder. */
   folder: string;
+  /** The source of its plugin.json, relative to the project's root. */
+  manifest: string;
   /** The name of its entry in engine/grafana, and of its bundle. */
   entry: string;
 }
 
-export const APP: Plugin = { id: APP_ID, folder: '.', entry: 'app' };
-export const DATA_SOURCE: Plugin = { id: DATA_SOURCE_ID, folder: 'datasource', entry: 'datasource' };
+export const APP: Plugin = { id: APP_ID, folder: '.', manifest: 'plugin.json', entry: 'app' };
+export const DATA_SOURCE: Plugin = {
+  id: DATA_SOURCE_ID,
+  folder: 'datasource',
+  manifest: 'src/datasource/plugin.json',
+  entry: 'datasource',
+};
 
 /** Where both bundles lie, relative to the plugin folder. */
 export const BUNDLE_FOLDER = 'backend';
