@@ -48,3 +48,13 @@ test('a variable query needs no refId, and follows the variables before it', asy
   expect(sent).toMatchObject([{ queryType: 'variable', list: 'streams', solutions: ['x', 'y'] }]);
   expect(data[0].fields[1]).toMatchObject({ name: 'value', values: ['usage'] });
 });
+
+test.each([undefined, { actions: ['delete'] }])('an annotation with the target %j is run', (target) => {
+  const { dataSource } = setUpDataSource();
+
+  expect(dataSource.annotations.prepareQuery({ target })).toEqual({
+    refId: 'Anno',
+    queryType: 'annotations',
+    ...target,
+  });
+});

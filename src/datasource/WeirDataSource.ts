@@ -1,4 +1,4 @@
-import { CoreApp, type ScopedVars } from '@grafana/data';
+import { type AnnotationQuery, CoreApp, type ScopedVars } from '@grafana/data';
 import { DataSourceWithBackend } from '@grafana/runtime';
 
 import { interpolateQuery } from '../../engine/model/query/interpolate';
@@ -16,10 +16,14 @@ export class WeirDataSource extends DataSourceWithBackend<WeirQuery, WeirOptions
   override annotations = {
     QueryEditor: AnnotationEditor,
     getDefaultQuery: (): Partial<WeirQuery> => ({ queryType: 'annotations' }),
+    // An annotation that was left at its defaults has no target, and Grafana would run nothing.
+    prepareQuery: ({ target }: AnnotationQuery<WeirQuery>): WeirQuery =>
+      ({ refId: 'Anno', ...target, queryType: 'annotations' }) as WeirQuery,
   };
 
+  /** The rule form shows a default without storing it. So it gets none, and the editor stores one. */
   override getDefaultQuery(app?: CoreApp): Partial<WeirQuery> {
-    return app === CoreApp.UnifiedAlerting ? { queryType: 'metrics', metrics: ['oldestSessionAge'] } : DEFAULT_QUERY;
+    return app === CoreApp.UnifiedAlerting ? {} : DEFAULT_QUERY;
   }
 
   override applyTemplateVariables(query: WeirQuery, scopedVars: ScopedVars): WeirQuery {

@@ -1,4 +1,4 @@
-import type { CoreApp, DataSourceJsonData } from '@grafana/data';
+import type { DataSourceJsonData } from '@grafana/data';
 import type { DataSourceWithBackend } from '@grafana/runtime';
 import type { DataQuery } from '@grafana/schema';
 
@@ -18,6 +18,4 @@ export interface WeirSecrets {
 }
 
 /** What the editors need of the data source, which itself holds them. */
-export type DataSource = DataSourceWithBackend<WeirQuery, WeirOptions> & {
-  getDefaultQuery(app?: CoreApp): Partial<WeirQuery>;
-};
+export type DataSource = DataSourceWithBackend<WeirQuery, WeirOptions>;

@@ -147,3 +147,10 @@ export type QuerySource<Type extends QueryType = QueryType> = z.input<(typeof QU
 export type Query<Type extends QueryType = QueryType> = z.output<(typeof QUERY_SCHEMAS)[Type]>;
 
 export const DEFAULT_QUERY: QuerySource = { queryType: 'metrics', metrics: ['activeSessions'], mode: 'history' };
+
+/** One number for each aggregator, which is never null, so a threshold can read it as it is. */
+export const DEFAULT_ALERT_QUERY: QuerySource = {
+  queryType: 'metrics',
+  metrics: ['oldestSessionAge'],
+  mode: 'current',
+};

@@ -27,6 +27,14 @@ test.each([{}, { queryType: 'randomWalk' }])('a new alert query %j is stored com
   expect(querySchema.parse(stored())).toMatchObject({ metrics: ['oldestSessionAge'], mode: 'current' });
 });
 
+test('the rule form, which merges changes, keeps no setting of the old type', async () => {
+  const { choose, stored } = renderEditor(QueryEditor, { refId: 'A' }, { app: CoreApp.UnifiedAlerting });
+
+  await choose('Query', /^Values of results/);
+
+  expect(stored()).toEqual({ refId: 'A', queryType: 'resultValues' });
+});
+
 test('each list is narrowed by the choices before it', async () => {
   const { choose, user, stored, sent } = renderEditor(QueryEditor, { refId: 'A', queryType: 'periodSoFar' }, { lists });
 

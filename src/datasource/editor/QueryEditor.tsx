@@ -1,8 +1,8 @@
-import type { QueryEditorProps } from '@grafana/data';
+import { CoreApp, type QueryEditorProps } from '@grafana/data';
 import { InlineFieldRow } from '@grafana/ui';
 import { type ComponentType, type ReactElement, useEffect } from 'react';
 
-import { QUERY_TYPES, type QueryType } from '../../../engine/model/query/query';
+import { DEFAULT_ALERT_QUERY, DEFAULT_QUERY, QUERY_TYPES, type QueryType } from '../../../engine/model/query/query';
 import type { DataSource, WeirOptions, WeirQuery } from '../types';
 
 import { Choice } from './controls';
@@ -20,16 +20,17 @@ const TYPE_OPTIONS = QUERY_TYPES.map((value) => ({
 }));
 
 export function QueryEditor(props: Props): ReactElement | null {
-  const { app, datasource, query, onChange, onRunQuery } = props;
+  const { app, query, onChange, onRunQuery } = props;
   const isBlank = !isQueryType(query.queryType);
 
   // An alert rule runs its query as it is stored, so the default has to be written into it.
   useEffect(() => {
     if (isBlank) {
-      onChange({ ...query, ...datasource.getDefaultQuery(app) } as WeirQuery);
+      const start = app === CoreApp.UnifiedAlerting ? DEFAULT_ALERT_QUERY : DEFAULT_QUERY;
+      onChange({ ...retyped(query, start.queryType), ...start } as WeirQuery);
       onRunQuery();
     }
-  }, [isBlank, app, datasource, query, onChange, onRunQuery]);
+  }, [isBlank, app, query, onChange, onRunQuery]);
 
   const changeType = (queryType: QueryType): void => {
     onChange(retyped(query, queryType));

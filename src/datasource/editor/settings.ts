@@ -18,11 +18,14 @@ export function settingsOf<Type extends QueryType>(type: Type, query: object): P
   ) as Partial<Query<Type>>;
 }
 
-/** The query as another type. It keeps the settings that fit that type, and Grafana's own keys. */
+/**
+ * The query as another type. It keeps the settings that fit that type, and Grafana's own keys. The others become
+ * undefined, because the rule form merges a changed query into the old one.
+ */
 export function retyped(query: WeirQuery, queryType: QueryType): WeirQuery {
   const schemas = new Map(Object.entries(QUERY_SCHEMAS[queryType].shape));
-  const kept = Object.entries(query).filter(
-    ([name, value]) => !SETTING_NAMES.has(name) || schemas.get(name)?.safeParse(value).success
-  );
-  return { ...Object.fromEntries(kept), queryType } as WeirQuery;
+  const dropped = Object.entries(query)
+    .filter(([name, value]) => SETTING_NAMES.has(name) && !schemas.get(name)?.safeParse(value).success)
+    .map(([name]) => [name, undefined]);
+  return { ...query, ...Object.fromEntries(dropped), queryType };
 }

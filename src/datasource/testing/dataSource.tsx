@@ -1,4 +1,4 @@
-import type { DataSourceInstanceSettings } from '@grafana/data';
+import { CoreApp, type DataSourceInstanceSettings } from '@grafana/data';
 import { setBackendSrv, setTemplateSrv } from '@grafana/runtime';
 import { render, screen } from '@testing-library/react';
 import userEvent from '@testing-library/user-event';
@@ -47,18 +47,24 @@ export function setUpDataSource({ variables = {}, lists = {} }: Setting = {}) {
   return { dataSource: new WeirDataSource(settings), sent };
 }
 
-/** Shows an editor that keeps its query, as a panel does. */
+/** Shows an editor that keeps its query, as a panel does, or with that `app` as the rule form does. */
 export function renderEditor(
   Editor: ComponentType<object>,
   initial: unknown,
-  setting: Setting & { app?: string } = {}
+  setting: Setting & { app?: CoreApp } = {}
 ) {
   const { dataSource, sent } = setUpDataSource(setting);
-  const onChange = jest.fn();
+  const isRule = setting.app === CoreApp.UnifiedAlerting;
+  const onStore = jest.fn();
   const onRunQuery = jest.fn();
   function Panel() {
-    const [query, setQuery] = useState(initial);
-    onChange.mockImplementation(setQuery);
+    const [stored, setStored] = useState(initial as object);
+    const query = isRule ? { ...dataSource.getDefaultQuery(setting.app), ...stored } : stored;
+    const onChange = (changed: object) => {
+      const next = isRule ? { ...stored, ...changed } : changed;
+      onStore(next);
+      setStored(next);
+    };
     return <Editor {...{ app: setting.app, datasource: dataSource, query, onChange, onRunQuery }} />;
   }
   // A list draws only the options that fit its size, and in jsdom nothing has one.
@@ -72,7 +78,7 @@ export function renderEditor(
     sent,
     onRunQuery,
     open,
-    stored: () => JSON.parse(JSON.stringify(onChange.mock.lastCall?.[0] ?? initial)),
+    stored: () => JSON.parse(JSON.stringify(onStore.mock.lastCall?.[0] ?? initial)),
     async choose(label: string, option: string | RegExp) {
       await open(label);
       await user.click(await screen.findByRole('option', { name: option }));
