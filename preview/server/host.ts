@@ -7,11 +7,10 @@ import fastify, { type FastifyInstance } from 'fastify';
 import { APP, DATA_SOURCE, executablePath, type Plugin } from '../../engine/grafana/layout';
 import { Problem } from '../../engine/model/api/problem';
 import { APP_PAGE, DASHBOARDS_API } from '../addresses';
-import { userFromCookies } from '../user';
 
 import { Backend } from './backend';
 import { refusalOf } from './guard';
-import { pageFor } from './page';
+import { sendPage } from './page';
 import { addPluginRoutes, type Backends } from './plugin-routes';
 
 export interface PreviewOptions {
@@ -33,7 +32,7 @@ export interface Preview {
   close(): Promise<void>;
 }
 
-const PAGES = ['/a/*', '/plugins/*', '/connections/*', '/explore', '/d/*', '/alerting/new'];
+const PAGES = ['/a/*', '/plugins/*', '/connections/*', '/explore', '/d/*', '/alerting/*'];
 
 /** Starts both backend executables as Grafana would, and serves the plugin's pages on loopback. */
 export async function startPreview(options: PreviewOptions): Promise<Preview> {
@@ -85,9 +84,7 @@ function createServer({ pluginDir, shellDir, dashboardsDir }: PreviewOptions, ba
 
   server.get('/', (_, reply) => reply.redirect(APP_PAGE));
   for (const page of PAGES) {
-    server.get(page, (request, reply) =>
-      reply.type('text/html').send(pageFor(userFromCookies(request.headers.cookie)))
-    );
+    server.get(page, sendPage);
   }
   return server;
 }
