@@ -1,12 +1,19 @@
 import { css } from '@emotion/css';
-import { Button, Modal, Stack } from '@grafana/ui';
-import type { MouseEvent, ReactElement, ReactNode, SyntheticEvent } from 'react';
+import { Button, Modal, Stack, Text } from '@grafana/ui';
+import { type KeyboardEvent, type ReactElement, type ReactNode, type SyntheticEvent, useLayoutEffect } from 'react';
+
+import { type ActionState, isAwaited } from '../data/useAction';
+
+import { ActionButton } from './ActionButton';
+import { ignoreRepeatedClicks } from './ignoreRepeatedClicks';
 
 interface Props {
   title: string;
   children: ReactNode;
   /** The label of the button that carries it out. */
   confirm: string;
+  /** What that button starts. The dialog shows that it is under way, and stays until its answer has come or is lost. */
+  action?: ActionState;
   destructive?: boolean;
   disabled?: boolean;
   /** False if there is nothing left to cancel. */
@@ -19,50 +26,65 @@ interface Props {
 
 const narrowFrame = css({ width: 560, overflowWrap: 'anywhere' });
 const wideFrame = css({ width: 'min(900px, 95%)', overflowWrap: 'anywhere' });
+const fields = css({ minWidth: 0 });
+const status = css({ alignSelf: 'center', marginRight: 'auto' });
 
-/** The second click of a double click must not confirm the step that the first one led to. */
-function ignoreRepeat(event: MouseEvent): void {
-  if (event.detail > 1) {
+/** A held Enter must not confirm the step that it led to. */
+function ignoreHeldEnter(event: KeyboardEvent): void {
+  if (event.repeat && event.key === 'Enter' && !(event.target instanceof HTMLTextAreaElement)) {
     event.preventDefault();
   }
 }
 
-/** A question with a button that carries it out, and Cancel. */
-export function Dialog({
-  title,
-  children,
-  confirm,
-  destructive,
-  disabled,
-  cancellable = true,
-  wide,
-  onConfirm,
-  onDismiss,
-}: Props): ReactElement {
+/** A question with a button that carries it out, and Cancel. A click beside it does nothing, since most are slips. */
+export function Dialog(props: Props): ReactElement {
+  const { title, children, confirm, action, destructive, disabled, cancellable = true, wide } = props;
+  const isLocked = isAwaited(action);
+  useLayoutEffect(ignoreRepeatedClicks, []);
+
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
-    onConfirm();
+    props.onConfirm();
+  };
+  const dismiss = (): void => {
+    if (!isLocked) {
+      ignoreRepeatedClicks();
+      props.onDismiss();
+    }
   };
   return (
-    <Modal isOpen title={title} className={wide ? wideFrame : narrowFrame} onDismiss={onDismiss}>
-      <form onSubmit={submit}>
-        <Stack direction="column" gap={2}>
-          {children}
-        </Stack>
+    <Modal
+      isOpen
+      title={title}
+      className={wide ? wideFrame : narrowFrame}
+      closeOnBackdropClick={false}
+      onDismiss={dismiss}
+    >
+      <form onSubmit={submit} onKeyDown={ignoreHeldEnter}>
+        <fieldset className={fields} disabled={isLocked}>
+          <Stack direction="column" gap={2}>
+            {children}
+          </Stack>
+        </fieldset>
         <Modal.ButtonRow>
+          {isLocked && (
+            <span role="status" className={status}>
+              <Text color="secondary">Under way. It cannot be cancelled.</Text>
+            </span>
+          )}
           {cancellable && (
-            <Button type="button" variant="secondary" fill="outline" onClick={onDismiss}>
-              Cancel
+            <Button type="button" variant="secondary" fill="outline" disabled={isLocked} onClick={dismiss}>
+              {action?.isPending && !isLocked ? 'Close' : 'Cancel'}
             </Button>
           )}
-          <Button
+          <ActionButton
             type="submit"
+            action={action}
             variant={destructive ? 'destructive' : 'primary'}
             disabled={disabled}
-            onClick={ignoreRepeat}
           >
             {confirm}
-          </Button>
+          </ActionButton>
         </Modal.ButtonRow>
       </form>
     </Modal>

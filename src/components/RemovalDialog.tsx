@@ -27,7 +27,7 @@ export function RemovalDialog<Subject>(props: Props<Subject>): ReactElement {
       title={title}
       confirm={confirm}
       destructive
-      disabled={removal.isPending}
+      action={removal}
       onConfirm={() => removal.mutate(subject, { onSuccess: onClose })}
       onDismiss={onClose}
     >

@@ -41,12 +41,12 @@ export function useRefusedResults(output: OutputName): PagedQuery<Page<RefusedRe
 /** With no ids it acts on all. */
 export function useSettleRefused(
   output: OutputName,
-  action: keyof typeof DONE
+  kind: keyof typeof DONE
 ): UseMutationResult<Affected, ApiError, { ids?: number[] | undefined }> {
   const refresh = useRefreshSolution(output.solution);
   return useAction({
-    mutationFn: (json) => request<Affected>(refusedPath(output, action), { method: 'POST', json }),
-    onSuccess: ({ affected }) => notifySuccess(`${counted(affected, 'result')} ${DONE[action]}`),
+    mutationFn: (json, action) => request<Affected>(refusedPath(output, kind), { method: 'POST', json, action }),
+    onSuccess: ({ affected }) => notifySuccess(`${counted(affected, 'result')} ${DONE[kind]}`),
     onSettled: () => void refresh(),
   });
 }

@@ -8,6 +8,7 @@ import type {
   RetractRequest,
 } from '../../engine/model/api/corrections';
 
+import type { Action } from './Action';
 import { useProgress } from './progress';
 import { type ApiError, request } from './request';
 import { solutionPath, useRefreshSolution } from './scope';
@@ -20,22 +21,22 @@ export interface Correction {
   request: Omit<RetractRequest, 'apply' | 'limit'>;
 }
 
-function requestCorrection(correction: Correction, apply: boolean): Promise<Required<CorrectionAnswer>> {
+/** Without an action it only plans. */
+function requestCorrection(correction: Correction, action?: Action): Promise<Required<CorrectionAnswer>> {
   const path = solutionPath(correction.solution, 'streams', correction.stream, correction.kind);
-  return request(path, { method: 'POST', json: { ...correction.request, apply } });
+  return request(path, { method: 'POST', json: { ...correction.request, apply: action !== undefined }, action });
 }
 
 /** What a correction would change. It is asked for anew each time: people confirm on these numbers. */
 export function useCorrectionPlan(): UseMutationResult<CorrectionPlan, ApiError, Correction> {
-  return useAction({ mutationFn: async (correction) => (await requestCorrection(correction, false)).plan });
+  return useAction({ mutationFn: async (correction) => (await requestCorrection(correction)).plan });
 }
 
 export function useStartCorrection(solution: string): UseMutationResult<CorrectionJob, ApiError, Correction> {
   const refresh = useRefreshSolution(solution);
   return useAction({
-    mutationFn: async (correction) => (await requestCorrection(correction, true)).job,
-    // It may have started even if its answer was lost.
-    onSettled: () => void refresh(),
+    mutationFn: async (correction, action) => (await requestCorrection(correction, action)).job,
+    onSuccess: () => void refresh(),
   });
 }
 
@@ -55,7 +56,7 @@ export function useJobs(solution: string): UseQueryResult<{ items: CorrectionJob
 export function useCancelJob(solution: string): UseMutationResult<unknown, ApiError, number> {
   const refresh = useRefreshSolution(solution);
   return useAction({
-    mutationFn: (id) => request(solutionPath(solution, 'jobs', String(id)), { method: 'DELETE' }),
+    mutationFn: (id, action) => request(solutionPath(solution, 'jobs', String(id)), { method: 'DELETE', action }),
     onSettled: refresh,
   });
 }

@@ -8,3 +8,7 @@ export function notifySuccess(title: string, text?: string): void {
 export function notifyWarning(title: string, text?: string): void {
   getAppEvents().publish({ type: AppEvents.alertWarning.name, payload: [title, text] });
 }
+
+export function notifyError(title: string, text?: string): void {
+  getAppEvents().publish({ type: AppEvents.alertError.name, payload: [title, text] });
+}

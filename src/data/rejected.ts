@@ -23,7 +23,7 @@ export function useResend(solution: string, stream: string): UseMutationResult<I
   const refresh = useRefreshSolution(solution);
   const path = solutionPath(solution, 'streams', stream, 'rejected', 'resend');
   return useAction({
-    mutationFn: (json) => request<IngestAnswer>(path, { method: 'POST', json }),
+    mutationFn: (json, action) => request<IngestAnswer>(path, { method: 'POST', json, action }),
     onSuccess: ({ accepted, rejected, duplicates, errors, warnings }) => {
       const copies = duplicates ? ` (${counted(duplicates, 'duplicate')})` : '';
       const taken = `${counted(accepted, 'event')} accepted${copies}`;
@@ -48,7 +48,7 @@ export function useDismiss(
   const refresh = useRefreshSolution(solution);
   const path = solutionPath(solution, 'streams', stream, 'rejected', 'dismiss');
   return useAction({
-    mutationFn: (json) => request<DismissAnswer>(path, { method: 'POST', json }),
+    mutationFn: (json, action) => request<DismissAnswer>(path, { method: 'POST', json, action }),
     onSuccess: ({ dismissed }) => {
       notifySuccess(`${counted(dismissed, 'event')} dismissed`);
       void refresh();

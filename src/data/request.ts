@@ -1,31 +1,18 @@
 import { getBackendSrv, isFetchError } from '@grafana/runtime';
 import { lastValueFrom } from 'rxjs';
 
-import type { BlockingAggregator, EditPlan } from '../../engine/model/api/edits';
-import type { DefinitionError, ProblemDocument } from '../../engine/model/api/problem';
+import { IDEMPOTENCY_HEADERS } from '../../engine/model/api/events';
+import type { ProblemDocument } from '../../engine/model/api/problem';
 import { APP_ID } from '../constants';
 import { href, type Parameters, withQuery } from '../navigation/paths';
 
+import type { Action } from './Action';
+import { ApiError } from './ApiError';
 import { parseJson, parseObject, stringifyJson } from './json';
 
+export { ApiError };
+
 export const RESOURCES = `/api/plugins/${APP_ID}/resources`;
-
-/** Why a request failed, in words meant for the user. The status is 0 if nothing answered. */
-export class ApiError extends Error {
-  constructor(
-    readonly status: number,
-    message: string,
-    readonly errors: DefinitionError[] = [],
-    readonly aggregators: Array<Omit<BlockingAggregator, 'cause'>> = [],
-    readonly plan?: EditPlan
-  ) {
-    super(message);
-  }
-
-  get engineIsDown(): boolean {
-    return [0, 502, 503, 504].includes(this.status);
-  }
-}
 
 export interface RequestOptions {
   method?: 'GET' | 'POST' | 'PUT' | 'DELETE';
@@ -34,6 +21,8 @@ export interface RequestOptions {
   json?: unknown;
   /** In place of `json`: a body that is sent as it is. */
   body?: { type: string; content: string | Blob };
+  /** From `useAction`, for a request that changes something. If its answer is lost, it is sent again under one key. */
+  action?: Action;
   /** Hears the headers of an answer that is no refusal. */
   onHeaders?: (headers: Headers) => void;
 }
@@ -48,7 +37,14 @@ export function downloadHref(path: string, query: Parameters): string {
   return href(withQuery(`${RESOURCES}${path}`, query));
 }
 
-export async function requestGrafana<Answer = void>(url: string, options: RequestOptions = {}): Promise<Answer> {
+export function requestGrafana<Answer = void>(url: string, options: RequestOptions = {}): Promise<Answer> {
+  const { action, headers } = options;
+  return action
+    ? action.send((key) => fetchOnce(url, { ...options, headers: { ...headers, [IDEMPOTENCY_HEADERS.key]: key } }))
+    : fetchOnce(url, options);
+}
+
+async function fetchOnce<Answer>(url: string, options: RequestOptions): Promise<Answer> {
   const { method = 'GET', query, headers, json } = options;
   const body = json === undefined ? options.body : { type: 'application/json', content: stringifyJson(json) };
   const response = await lastValueFrom(
@@ -71,10 +67,10 @@ export async function requestGrafana<Answer = void>(url: string, options: Reques
 
 /** The engine refuses with a problem document, and Grafana with a `message`. Both arrive as text, in `message`. */
 function errorOf(failure: unknown): ApiError {
-  if (!isFetchError<{ message?: string }>(failure)) {
+  if (!isFetchError<{ message?: string }>(failure) || failure.status <= 0) {
     return new ApiError(0, 'Grafana did not answer.');
   }
   const body: Partial<ProblemDocument> & { message?: string } = parseObject(failure.data.message ?? '') ?? {};
   const message = body.detail ?? body.message ?? `The request failed with status ${failure.status}.`;
-  return new ApiError(failure.status, message, body.errors, body.aggregators, body.plan);
+  return new ApiError(failure.status, message, body.detail === undefined ? undefined : body);
 }

@@ -19,7 +19,7 @@ export function useSecrets(): UseQueryResult<SecretSummary[]> {
 export function useSaveSecret(): UseMutationResult<void, ApiError, SecretRequest & { name: string }> {
   const client = useQueryClient();
   return useAction({
-    mutationFn: ({ name, ...json }) => request(pathOf(name), { method: 'PUT', json }),
+    mutationFn: ({ name, ...json }, action) => request(pathOf(name), { method: 'PUT', json, action }),
     onSuccess: (_, { name }) => {
       notifySuccess(`Saved ${name}`);
       return client.invalidateQueries({ queryKey });
@@ -31,7 +31,7 @@ export function useSaveSecret(): UseMutationResult<void, ApiError, SecretRequest
 export function useDeleteSecret(): UseMutationResult<void, ApiError, string> {
   const client = useQueryClient();
   return useAction({
-    mutationFn: (name) => request(pathOf(name), { method: 'DELETE' }),
+    mutationFn: (name, action) => request(pathOf(name), { method: 'DELETE', action }),
     onSuccess: (_, name) => {
       notifySuccess(`Deleted ${name}`);
       return client.invalidateQueries({ queryKey });

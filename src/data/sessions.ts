@@ -71,13 +71,14 @@ const DONE: Record<SessionAction, string> = { timeout: 'Set the timeout of', flu
 
 export function useSessionAction(
   solution: string,
-  action: SessionAction
+  kind: SessionAction
 ): UseMutationResult<ActionAnswer, ApiError, SessionActionRequest> {
   const refresh = useRefreshSolution(solution);
   return useAction({
-    mutationFn: (json) => request<ActionAnswer>(solutionPath(solution, 'sessions', action), { method: 'POST', json }),
+    mutationFn: (json, action) =>
+      request<ActionAnswer>(solutionPath(solution, 'sessions', kind), { method: 'POST', json, action }),
     onSuccess: ({ affected }) => {
-      notifySuccess(`${DONE[action]} ${counted(affected, 'session')}`);
+      notifySuccess(`${DONE[kind]} ${counted(affected, 'session')}`);
       void refresh();
     },
   });
@@ -87,8 +88,8 @@ export function useSessionAction(
 export function useUndoDeletion(solution: string): UseMutationResult<Affected, ApiError, number> {
   const refresh = useRefreshSolution(solution);
   return useAction({
-    mutationFn: (activity) =>
-      request<Affected>(solutionPath(solution, 'sessions', 'undo'), { method: 'POST', json: { activity } }),
+    mutationFn: (activity, action) =>
+      request<Affected>(solutionPath(solution, 'sessions', 'undo'), { method: 'POST', json: { activity }, action }),
     onSuccess: ({ affected }) => {
       notifySuccess(`Restored ${counted(affected, 'session')}`);
       return refresh();

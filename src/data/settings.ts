@@ -25,7 +25,7 @@ export function useAppSettings(): UseQueryResult<AppSettings> {
 export function useSaveAppSettings(): UseMutationResult<void, ApiError, AppSettings> {
   const client = useQueryClient();
   return useAction({
-    mutationFn: (json) => requestGrafana(URL, { method: 'POST', json }),
+    mutationFn: (json, action) => requestGrafana(URL, { method: 'POST', json, action }),
     onSuccess: () => {
       notifySuccess('Saved the engine settings');
       // All else in the cache came from what may now be another engine.

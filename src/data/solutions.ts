@@ -24,11 +24,12 @@ export function useSolution(name: string): UseQueryResult<SolutionText> {
 export function useCreateSolution(): UseMutationResult<SolutionSummary, ApiError, SourceRequest & { name: string }> {
   const client = useQueryClient();
   return useAction({
-    mutationFn: ({ name, ...json }) =>
+    mutationFn: ({ name, ...json }, action) =>
       request<SolutionSummary>(solutionPath(name, 'source'), {
         method: 'PUT',
         headers: { 'if-none-match': '*' },
         json,
+        action,
       }),
     onSuccess: ({ name }) => {
       notifySuccess(`Created ${name}`);
@@ -40,7 +41,7 @@ export function useCreateSolution(): UseMutationResult<SolutionSummary, ApiError
 export function useDeleteSolution(): UseMutationResult<void, ApiError, string> {
   const client = useQueryClient();
   return useAction({
-    mutationFn: (name) => request(solutionPath(name), { method: 'DELETE' }),
+    mutationFn: (name, action) => request(solutionPath(name), { method: 'DELETE', action }),
     onSuccess: (_, name) => {
       notifySuccess(`Deleted ${name}`);
       client.removeQueries({ queryKey: solutionKey(name) });

@@ -19,12 +19,12 @@ export function useStreams(solution: string, everyMs?: number): UseQueryResult<S
 /** Takes the stream's name. */
 export function useStreamAction(
   solution: string,
-  action: 'pause' | 'resume'
+  kind: 'pause' | 'resume'
 ): UseMutationResult<StreamStatus, ApiError, string> {
   const refresh = useRefreshSolution(solution);
   return useAction({
-    mutationFn: (stream) =>
-      request<StreamStatus>(solutionPath(solution, 'streams', stream, action), { method: 'POST' }),
+    mutationFn: (stream, action) =>
+      request<StreamStatus>(solutionPath(solution, 'streams', stream, kind), { method: 'POST', action }),
     onSuccess: ({ name, paused }) => {
       notifySuccess(`${paused ? 'Paused' : 'Resumed'} ${name}`);
       return refresh();

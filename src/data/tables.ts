@@ -31,9 +31,9 @@ export function useTableRows(solution: string, table: string): PagedQuery<Page<R
 export function useSaveTable(solution: string): UseMutationResult<TableSummary, ApiError, TableFile> {
   const refresh = useRefreshSolution(solution);
   return useAction({
-    async mutationFn({ name, file }) {
+    async mutationFn({ name, file }, action) {
       const body = { type: await contentTypeOfFile(file), content: file };
-      return request<TableSummary>(solutionPath(solution, 'tables', name), { method: 'PUT', body });
+      return request<TableSummary>(solutionPath(solution, 'tables', name), { method: 'PUT', body, action });
     },
     onSuccess: ({ name, rows }) => {
       notifySuccess(`Saved ${counted(rows, 'row')} as ${name}`);
@@ -45,7 +45,7 @@ export function useSaveTable(solution: string): UseMutationResult<TableSummary, 
 export function useDeleteTable(solution: string): UseMutationResult<void, ApiError, string> {
   const refresh = useRefreshSolution(solution);
   return useAction({
-    mutationFn: (table) => request(solutionPath(solution, 'tables', table), { method: 'DELETE' }),
+    mutationFn: (table, action) => request(solutionPath(solution, 'tables', table), { method: 'DELETE', action }),
     onSuccess: (_, table) => {
       notifySuccess(`Deleted ${table}`);
       return refresh();

@@ -17,7 +17,7 @@ export function useTokens(): UseQueryResult<Token[]> {
 export function useCreateToken(): UseMutationResult<NewToken, ApiError, TokenRequest> {
   const client = useQueryClient();
   return useAction({
-    mutationFn: (json) => request<NewToken>(PATH, { method: 'POST', json }),
+    mutationFn: (json, action) => request<NewToken>(PATH, { method: 'POST', json, action }),
     onSuccess: () => client.invalidateQueries({ queryKey }),
     // The token is forgotten with the dialog that shows it.
     gcTime: 0,
@@ -27,7 +27,7 @@ export function useCreateToken(): UseMutationResult<NewToken, ApiError, TokenReq
 export function useRevokeToken(): UseMutationResult<void, ApiError, Token> {
   const client = useQueryClient();
   return useAction({
-    mutationFn: ({ id }) => request(`${PATH}/${encodeURIComponent(id)}`, { method: 'DELETE' }),
+    mutationFn: ({ id }, action) => request(`${PATH}/${encodeURIComponent(id)}`, { method: 'DELETE', action }),
     onSuccess: (_, { name }) => {
       notifySuccess(`Revoked ${name}`);
       return client.invalidateQueries({ queryKey });

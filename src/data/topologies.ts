@@ -90,7 +90,7 @@ export function useRemotes(topology: TopologyRef): UseQueryResult<RemoteStatus[]
 export function useMerge(topology: TopologyRef): UseMutationResult<unknown, ApiError, void> {
   const refresh = useRefreshSolution(topology.solution);
   return useAction({
-    mutationFn: () => request(topologyPath(topology, 'merge'), { method: 'POST' }),
+    mutationFn: (_, action) => request(topologyPath(topology, 'merge'), { method: 'POST', action }),
     onSuccess: refresh,
   });
 }
@@ -105,7 +105,7 @@ export function useFill(topology: TopologyRef): UseQueryResult<Fill> {
 export function useStartFill(topology: TopologyRef): UseMutationResult<Fill, ApiError, void> {
   const refresh = useRefreshSolution(topology.solution);
   return useAction({
-    mutationFn: () => request<Fill>(topologyPath(topology, 'fill'), { method: 'POST' }),
+    mutationFn: (_, action) => request<Fill>(topologyPath(topology, 'fill'), { method: 'POST', action }),
     onSettled: refresh,
   });
 }

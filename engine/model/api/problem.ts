@@ -22,11 +22,15 @@ export const problemSchema = z.object({
     .optional()
     .describe('Whose open sessions block a change.'),
   missing: z.array(z.string()).optional().describe('In a cluster: the partitions that did not answer.'),
+  outcome: z.literal('unknown').optional().describe('The request may have been carried out, whole or in part.'),
 });
 
 export type DefinitionError = z.output<typeof definitionErrorSchema>;
 export type ProblemDocument = z.output<typeof problemSchema>;
-export type ProblemExtensions = Pick<ProblemDocument, 'errors' | 'plan' | 'aggregators' | 'missing'>;
+export type ProblemExtensions = Pick<ProblemDocument, 'errors' | 'plan' | 'aggregators' | 'missing' | 'outcome'>;
+
+/** For a failure that, unlike a refusal, may have come after a change. */
+export const OUTCOME_UNKNOWN: ProblemExtensions = { outcome: 'unknown' };
 
 /** A refusal whose message is meant for the user. It is thrown before anything has changed. */
 export class Problem extends Error {

@@ -1,8 +1,9 @@
-import { Button, Text } from '@grafana/ui';
+import { Text } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { Activity } from '../../../engine/model/api/activity';
 import { Empty } from '../../components/Empty';
+import { ActionButton } from '../../components/ActionButton';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import { Loaded } from '../../components/Loaded';
 import { Refresh } from '../../components/Refresh';
@@ -38,16 +39,17 @@ export function ActivityTab({ solution: { name: solution } }: TabProps): ReactEl
     narrow: true,
     cell: ({ id, undoUntil }) =>
       undoUntil && (
-        <Button
+        <ActionButton
           size="sm"
           variant="secondary"
           icon="history"
           title={`Possible until ${formatTime(undoUntil)}`}
+          action={undo.variables === id ? undo : undefined}
           disabled={undo.isPending}
           onClick={() => undo.mutate(id)}
         >
           Undo
-        </Button>
+        </ActionButton>
       ),
   };
 

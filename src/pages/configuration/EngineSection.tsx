@@ -1,6 +1,7 @@
-import { Alert, Button, Stack } from '@grafana/ui';
+import { Alert, Stack } from '@grafana/ui';
 import { type ReactElement, type SyntheticEvent, useState } from 'react';
 
+import { ActionButton } from '../../components/ActionButton';
 import { type EngineChoice, EngineFields } from '../../components/EngineFields';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import { Loaded } from '../../components/Loaded';
@@ -57,9 +58,9 @@ function EngineForm({ settings }: { settings: AppSettings }): ReactElement {
       <EngineFields value={draft ?? saved} keepsToken={keepsToken} tokenDescription={TOKEN} onChange={setDraft} />
       <Stack direction="column" alignItems="flex-start">
         <ErrorAlert title="The settings were not saved" error={save.error} />
-        <Button type="submit" disabled={!draft || !isComplete || save.isPending}>
+        <ActionButton type="submit" disabled={!draft || !isComplete} action={save}>
           Save and test
-        </Button>
+        </ActionButton>
       </Stack>
     </form>
   );

@@ -45,7 +45,8 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactEleme
     <Dialog
       title="New token"
       confirm="Create"
-      disabled={name.trim() === '' || create.isPending}
+      disabled={name.trim() === ''}
+      action={create}
       onConfirm={() => create.mutate({ name: name.trim(), role })}
       onDismiss={onClose}
     >

@@ -28,7 +28,8 @@ export function SecretDialog({ secret, taken, onClose }: Props): ReactElement {
     <Dialog
       title={secret ? 'Replace secret' : 'New secret'}
       confirm="Save"
-      disabled={name === '' || value === '' || hosts.length === 0 || isTaken || save.isPending}
+      disabled={name === '' || value === '' || hosts.length === 0 || isTaken}
+      action={save}
       onConfirm={() => save.mutate({ name, value, hosts }, { onSuccess: onClose })}
       onDismiss={onClose}
     >

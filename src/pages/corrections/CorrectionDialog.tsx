@@ -53,7 +53,8 @@ export function CorrectionDialog({ title, correction, isComplete, children, onSt
       title={title}
       confirm={plan ? WORDS[kind].verb : 'Show what would change'}
       destructive={plan && kind === 'retract'}
-      disabled={!isComplete || isPlanning || start.isPending || (plan && !hasEffect(plan))}
+      action={start}
+      disabled={!isComplete || isPlanning || (plan && !hasEffect(plan))}
       onConfirm={plan ? () => start.mutate(correction, { onSuccess: onStarted }) : askForPlan}
       onDismiss={onClose}
     >

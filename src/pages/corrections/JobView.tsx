@@ -2,6 +2,7 @@ import { Button } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { CorrectionJob } from '../../../engine/model/api/corrections';
+import { ActionButton } from '../../components/ActionButton';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import { Notice } from '../../components/Notice';
 import { ProgressBar } from '../../components/ProgressBar';
@@ -29,9 +30,9 @@ export function JobView({ solution, job, onDismiss }: Props): ReactElement {
 
   if (isUnderWay(job)) {
     const stop = canAct && (
-      <Button size="sm" variant="secondary" disabled={cancel.isPending} onClick={() => cancel.mutate(id)}>
+      <ActionButton size="sm" variant="secondary" action={cancel} onClick={() => cancel.mutate(id)}>
         Stop
-      </Button>
+      </ActionButton>
     );
     return (
       <Notice severity="info" title={`${doing} ${stream}`} actions={stop}>

@@ -26,7 +26,7 @@ export function DismissDialog({ solution, stream, ids, waiting, onDone, onClose 
       title="Dismiss events"
       confirm="Dismiss"
       destructive
-      disabled={dismiss.isPending}
+      action={dismiss}
       onConfirm={() => dismiss.mutate({ ids }, { onSuccess })}
       onDismiss={onClose}
     >

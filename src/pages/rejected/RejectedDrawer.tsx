@@ -1,8 +1,9 @@
 import { css } from '@emotion/css';
-import { Button, Drawer, Field, Stack, Text, TextArea, useStyles2 } from '@grafana/ui';
+import { Drawer, Field, Stack, Text, TextArea, useStyles2 } from '@grafana/ui';
 import { type ReactElement, useId, useState } from 'react';
 
 import type { RejectedEvent } from '../../../engine/model/api/events';
+import { ActionButton } from '../../components/ActionButton';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import { Facts } from '../../components/Facts';
 import { JsonView } from '../../components/JsonView';
@@ -10,6 +11,7 @@ import { Timestamp } from '../../components/Time';
 import { parseObject, stringifyJson } from '../../data/json';
 import { useResend } from '../../data/rejected';
 import { useHasRole } from '../../data/status';
+import { isAwaited } from '../../data/useAction';
 
 interface Props {
   solution: string;
@@ -19,10 +21,11 @@ interface Props {
 }
 
 export function RejectedDrawer(props: Props): ReactElement {
-  const { stream, rejected, onClose } = props;
+  const { solution, stream, rejected, onClose } = props;
+  const resend = useResend(solution, stream);
   const canAct = useHasRole('Editor');
   return (
-    <Drawer title="Rejected event" subtitle={stream} size="md" onClose={onClose}>
+    <Drawer title="Rejected event" subtitle={stream} size="md" onClose={() => isAwaited(resend) || onClose()}>
       <Stack direction="column" gap={3}>
         <Facts
           facts={{
@@ -31,7 +34,11 @@ export function RejectedDrawer(props: Props): ReactElement {
             Reason: rejected.reason,
           }}
         />
-        {canAct ? <MendForm {...props} /> : <JsonView label="The event as JSON" value={rejected.event} />}
+        {canAct ? (
+          <MendForm {...props} resend={resend} />
+        ) : (
+          <JsonView label="The event as JSON" value={rejected.event} />
+        )}
         {rejected.reached !== undefined && (
           <Stack direction="column" gap={1}>
             <Text weight="medium">After the maps and lookups that it passed</Text>
@@ -43,11 +50,14 @@ export function RejectedDrawer(props: Props): ReactElement {
   );
 }
 
-function MendForm({ solution, stream, rejected: { id, event }, onClose }: Props): ReactElement {
+function MendForm({
+  rejected: { id, event },
+  resend,
+  onClose,
+}: Props & { resend: ReturnType<typeof useResend> }): ReactElement {
   const inputId = useId();
   const code = useStyles2(({ typography }) => css({ fontFamily: typography.fontFamilyMonospace }));
   const [text, setText] = useState(() => (typeof event === 'string' ? event : stringifyJson(event, 2)));
-  const resend = useResend(solution, stream);
   const mended = parseObject(text);
 
   return (
@@ -70,13 +80,14 @@ function MendForm({ solution, stream, rejected: { id, event }, onClose }: Props)
       </Field>
       <ErrorAlert title="Could not re-send the event" error={resend.error} />
       <div>
-        <Button
+        <ActionButton
           icon="repeat"
-          disabled={!mended || resend.isPending}
+          disabled={!mended}
+          action={resend}
           onClick={() => resend.mutate({ ids: [id], event: mended }, { onSuccess: onClose })}
         >
           Re-send
-        </Button>
+        </ActionButton>
       </div>
     </>
   );

@@ -26,7 +26,7 @@ export function ResendDialog({ solution, stream, ids, onDone, onClose }: Props):
     <Dialog
       title="Re-send events"
       confirm="Re-send"
-      disabled={resend.isPending}
+      action={resend}
       onConfirm={() => resend.mutate({ ids, ...(fromStart && { fromStart }) }, { onSuccess })}
       onDismiss={onClose}
     >

@@ -40,7 +40,8 @@ export function CloseDialog({
       title={`${verb} sessions`}
       confirm={verb}
       destructive={action === 'delete'}
-      disabled={!preview.data?.sessions || mutation.isPending}
+      disabled={!preview.data?.sessions}
+      action={mutation}
       onConfirm={() => mutation.mutate(request, { onSuccess: onDone })}
       onDismiss={onDismiss}
     >

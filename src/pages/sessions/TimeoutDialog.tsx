@@ -51,7 +51,8 @@ export function TimeoutDialog({ solution, scope, onDone, onDismiss }: ActionDial
     <Dialog
       title="Edit timeout"
       confirm="Set timeout"
-      disabled={fault !== undefined || !preview.data?.sessions || mutation.isPending}
+      disabled={fault !== undefined || !preview.data?.sessions}
+      action={mutation}
       onConfirm={() => mutation.mutate(request, { onSuccess: onDone })}
       onDismiss={onDismiss}
     >

@@ -1,7 +1,8 @@
-import { Alert, Button } from '@grafana/ui';
+import { Alert } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { ActionAnswer } from '../../../engine/model/api/sessions';
+import { ActionButton } from '../../components/ActionButton';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import { useUndoDeletion } from '../../data/sessions';
 import { counted } from '../../format/numbers';
@@ -20,17 +21,17 @@ export function UndoNotice({ solution, deletion, onClose }: Props): ReactElement
         severity="info"
         bottomSpacing={0}
         title={`You deleted ${counted(deletion.affected, 'session')}`}
-        onRemove={onClose}
+        onRemove={undo.isPending ? undefined : onClose}
       >
-        <Button
+        <ActionButton
           size="sm"
           variant="secondary"
           icon="history"
-          disabled={undo.isPending}
+          action={undo}
           onClick={() => undo.mutate(deletion.activity, { onSuccess: onClose })}
         >
           Undo
-        </Button>
+        </ActionButton>
       </Alert>
       <ErrorAlert title="Could not undo the deletion" error={undo.error} />
     </>

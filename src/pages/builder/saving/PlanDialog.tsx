@@ -36,7 +36,8 @@ export function PlanDialog(props: Props): ReactElement {
       title={title}
       confirm={confirmationOf(plan, verb)}
       destructive={destructive || Boolean(plan?.loses.length)}
-      disabled={preview.isPending || saving.isPending}
+      disabled={preview.isPending}
+      action={saving}
       onConfirm={() => onSave(plan)}
       onDismiss={onDismiss}
     >

@@ -2,6 +2,7 @@ import { Button, Drawer, Menu, Modal } from '@grafana/ui';
 import { type ReactElement, useState } from 'react';
 
 import type { RefusedResult } from '../../../../engine/model/api/connectors';
+import { ActionButton } from '../../../components/ActionButton';
 import { Empty } from '../../../components/Empty';
 import { ErrorAlert } from '../../../components/ErrorAlert';
 import { JsonView } from '../../../components/JsonView';
@@ -16,6 +17,7 @@ import { Timestamp } from '../../../components/Time';
 import { Value } from '../../../components/Value';
 import { type OutputName, useRefusedResults, useSettleRefused } from '../../../data/connectors';
 import { useHasRole } from '../../../data/status';
+import { isAwaited } from '../../../data/useAction';
 import { counted } from '../../../format/numbers';
 
 const nameOf = ({ id }: RefusedResult): string => `result ${id}`;
@@ -32,7 +34,6 @@ export function RefusedDrawer({ output, onClose }: { output: OutputName; onClose
   const canAct = useHasRole('Editor');
   const selection = useSelection<number>();
   const redeliver = useSettleRefused(output, 'redeliver');
-  const discard = useSettleRefused(output, 'discard');
   const [discarding, setDiscarding] = useState<{ ids: number[] | undefined }>();
   const [shown, setShown] = useState<RefusedResult>();
   const selected = selection.ids.size > 0 ? [...selection.ids] : undefined;
@@ -64,15 +65,15 @@ export function RefusedDrawer({ output, onClose }: { output: OutputName; onClose
           }
           onClear={selected && selection.clear}
         >
-          <Button
+          <ActionButton
             size="sm"
             variant="secondary"
             icon="repeat"
-            disabled={redeliver.isPending}
+            action={redeliver}
             onClick={() => sendAgain(selected)}
           >
             {selected ? 'Send selected again' : 'Send all again'}
-          </Button>
+          </ActionButton>
           <Button size="sm" variant="secondary" icon="trash-alt" onClick={() => setDiscarding({ ids: selected })}>
             {selected ? 'Give up selected' : 'Give up all'}
           </Button>
@@ -88,7 +89,12 @@ export function RefusedDrawer({ output, onClose }: { output: OutputName; onClose
   );
 
   return (
-    <Drawer title="Refused results" subtitle={`${output.stream} / ${output.name}`} size="lg" onClose={onClose}>
+    <Drawer
+      title="Refused results"
+      subtitle={`${output.stream} / ${output.name}`}
+      size="lg"
+      onClose={() => isAwaited(redeliver) || onClose()}
+    >
       <ErrorAlert title="Could not send the results again" error={redeliver.error} />
       <Loaded query={query} what="refused results">
         {({ items }) => (
@@ -102,19 +108,14 @@ export function RefusedDrawer({ output, onClose }: { output: OutputName; onClose
         )}
       </Loaded>
       {discarding && (
-        <RemovalDialog
-          title={`Give up ${discarding.ids ? counted(discarding.ids.length, 'result') : 'all refused results'}?`}
-          confirm="Give up"
-          removal={discard}
-          subject={discarding}
-          failure="Could not give the results up"
+        <DiscardDialog
+          output={output}
+          ids={discarding.ids}
           onClose={() => {
             setDiscarding(undefined);
             selection.clear();
           }}
-        >
-          {output.name} will never send what you give up. The stream&apos;s own results stay as they are.
-        </RemovalDialog>
+        />
       )}
       {shown && (
         <Modal isOpen title="Refused result" onDismiss={() => setShown(undefined)}>
@@ -122,5 +123,28 @@ export function RefusedDrawer({ output, onClose }: { output: OutputName; onClose
         </Modal>
       )}
     </Drawer>
+  );
+}
+
+interface DiscardProps {
+  output: OutputName;
+  /** By default all. */
+  ids: number[] | undefined;
+  onClose: () => void;
+}
+
+function DiscardDialog({ output, ids, onClose }: DiscardProps): ReactElement {
+  const discard = useSettleRefused(output, 'discard');
+  return (
+    <RemovalDialog
+      title={`Give up ${ids ? counted(ids.length, 'result') : 'all refused results'}?`}
+      confirm="Give up"
+      removal={discard}
+      subject={{ ids }}
+      failure="Could not give the results up"
+      onClose={onClose}
+    >
+      {output.name} will never send what you give up. The stream&apos;s own results stay as they are.
+    </RemovalDialog>
   );
 }

@@ -1,6 +1,7 @@
-import { Alert, Button, Stack } from '@grafana/ui';
+import { Alert, Stack } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
+import { ActionButton } from '../../../components/ActionButton';
 import { Dialog } from '../../../components/Dialog';
 import { ErrorAlert } from '../../../components/ErrorAlert';
 import { useHasRole } from '../../../data/status';
@@ -20,7 +21,7 @@ export function PauseDialog({ solution, stream, onClose }: Props & { onClose: ()
     <Dialog
       title={`Pause ${stream}`}
       confirm="Pause"
-      disabled={pause.isPending}
+      action={pause}
       onConfirm={() => pause.mutate(stream, { onSuccess: onClose })}
       onDismiss={onClose}
     >
@@ -39,9 +40,9 @@ export function PausedNotice({ solution, stream }: Props): ReactElement {
         <Stack direction="column" alignItems="flex-start">
           <div>{WHILE_PAUSED}</div>
           {canResume && (
-            <Button size="sm" icon="play" disabled={resume.isPending} onClick={() => resume.mutate(stream)}>
+            <ActionButton size="sm" icon="play" action={resume} onClick={() => resume.mutate(stream)}>
               Resume
-            </Button>
+            </ActionButton>
           )}
         </Stack>
       </Alert>
