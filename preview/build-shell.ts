@@ -1,3 +1,4 @@
+import { realpathSync } from 'node:fs';
 import { cp, rm } from 'node:fs/promises';
 import path from 'node:path';
 
@@ -5,6 +6,8 @@ import { build, type Plugin } from 'esbuild';
 
 import { PROJECT_ROOT } from '../scripts/bundle';
 import { SHARED_MODULES } from '../scripts/shared-modules';
+
+const SCENES_PEERS = ['@grafana/e2e-selectors', '@grafana/i18n', '@grafana/schema', 'react-router-dom'];
 
 /** The font files that Grafana's global styles ask for, and their equals on npm. */
 const FONTS = {
@@ -54,15 +57,23 @@ export async function buildShell(outDir: string, packagesDir = PROJECT_ROOT): Pr
   }
 }
 
-/** Has the project's own files take Grafana's shared modules from that folder, and not from the nearest one. */
+/** Has all that lies outside that folder's packages, and Scenes, take Grafana's modules from there. */
 function sharedModulesFrom(resolveDir: string): Plugin {
-  const filter = new RegExp(`^(${SHARED_MODULES.join('|')})(/|$)`);
-  const isOwn = (file: string): boolean => file !== '' && !path.relative(PROJECT_ROOT, file).includes('node_modules');
+  const installed = realpathSync(path.join(resolveDir, 'node_modules'));
+  const isGuest = (file: string): boolean =>
+    file !== '' && (!file.startsWith(installed) || /@grafana\/(scenes|plugin-compat)\//.test(file));
+  const filter = new RegExp(`^(${[...SHARED_MODULES, ...SCENES_PEERS].join('|')})(/|$)`);
   return {
     name: 'shared-modules',
-    setup: ({ onResolve, resolve }) =>
-      onResolve({ filter }, ({ path: name, importer, kind }) =>
-        isOwn(importer) ? resolve(name, { resolveDir, kind }) : undefined
-      ),
+    setup({ onResolve, resolve }) {
+      onResolve({ filter }, ({ path: name, importer }) =>
+        isGuest(importer)
+          ? // Scenes wants react-router-dom 6, but only for what react-router has. The installed one is @grafana/ui's 5.
+            resolve(name.replace('react-router-dom', 'react-router'), { resolveDir, kind: 'import-statement' })
+          : undefined
+      );
+      // Its ES modules import names that older packages lack, which esbuild refuses. Its CommonJS only looks for them.
+      onResolve({ filter: /^@grafana\/plugin-compat\// }, ({ path: name }) => ({ path: require.resolve(name) }));
+    },
   };
 }

@@ -2,18 +2,17 @@ import { css, cx } from '@emotion/css';
 import { ThemeContext } from '@grafana/data';
 import { config, locationService, LocationServiceProvider } from '@grafana/runtime';
 import { ErrorBoundaryAlert, GlobalStyles, PortalContainer } from '@grafana/ui';
-import { type ReactElement, useLayoutEffect, useState } from 'react';
+import { lazy, type ReactElement, Suspense, useLayoutEffect, useState } from 'react';
 import { Route, Router, Routes } from 'react-router';
 
 import { APP_PAGE, APP_SETTINGS_PAGE, DATA_SOURCE_SETTINGS_PAGE } from '../addresses';
 
-import { AlertRulePage } from './pages/AlertRulePage';
 import { AppPage, AppSettingsPage } from './pages/AppPages';
-import { DashboardPage } from './pages/DashboardPage';
 import { DataSourceSettingsPage } from './pages/DataSourceSettingsPage';
-import { ExplorePage } from './pages/ExplorePage';
 import { Toasts } from './Toasts';
 import { TopBar } from './TopBar';
+
+const QueryPages = lazy(() => import('./pages/QueryPages'));
 
 const history = locationService.getHistory();
 const layout = css({ display: 'flex', flexDirection: 'column', minHeight: '100vh' });
@@ -33,9 +32,14 @@ export function Shell(): ReactElement {
                 <Route path={`${APP_PAGE}/*`} element={<AppPage />} />
                 <Route path={APP_SETTINGS_PAGE} element={<AppSettingsPage />} />
                 <Route path={DATA_SOURCE_SETTINGS_PAGE} element={<DataSourceSettingsPage />} />
-                <Route path="/explore" element={<ExplorePage />} />
-                <Route path="/d/:uid?" element={<DashboardPage />} />
-                <Route path="/alerting/new" element={<AlertRulePage />} />
+                <Route
+                  path="*"
+                  element={
+                    <Suspense>
+                      <QueryPages />
+                    </Suspense>
+                  }
+                />
               </Routes>
             </ErrorBoundaryAlert>
           </div>

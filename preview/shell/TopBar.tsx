@@ -1,5 +1,5 @@
 import { css } from '@emotion/css';
-import type { GrafanaTheme2 } from '@grafana/data';
+import { type GrafanaTheme2, PluginExtensionPoints } from '@grafana/data';
 import { RadioButtonGroup, Stack, Text, useStyles2 } from '@grafana/ui';
 import type { ReactElement } from 'react';
 import { useLocation } from 'react-router';
@@ -7,10 +7,13 @@ import { useLocation } from 'react-router';
 import { APP_PAGE, APP_SETTINGS_PAGE, DATA_SOURCE_SETTINGS_PAGE } from '../addresses';
 import { PREVIEW_ROLES, type PreviewUser, USER_COOKIE, userCookieValue, userFromCookies } from '../user';
 
+import { LinkMenu } from './LinkMenu';
+
 const SECTIONS = [
   { text: 'App', url: APP_PAGE },
   { text: 'Dashboards', url: '/d/' },
   { text: 'Explore', url: '/explore' },
+  { text: 'Rule form', url: '/alerting/new' },
   { text: 'App settings', url: APP_SETTINGS_PAGE },
   { text: 'Data source settings', url: DATA_SOURCE_SETTINGS_PAGE },
 ];
@@ -42,6 +45,7 @@ export function TopBar(): ReactElement {
           </a>
         ))}
       </nav>
+      <LinkMenu label="Command palette" icon="search" target={PluginExtensionPoints.CommandPalette} />
       <RadioButtonGroup
         aria-label="Preview role"
         size="sm"

@@ -1,17 +1,12 @@
-import { type AppPlugin, type AppPluginMeta, PluginContextProvider } from '@grafana/data';
-import { getBackendSrv, locationService } from '@grafana/runtime';
+import { PluginContextProvider } from '@grafana/data';
+import { locationService } from '@grafana/runtime';
 import type { ReactElement } from 'react';
 import { useLocation } from 'react-router';
 
-import { APP_API, APP_PAGE } from '../../addresses';
+import { APP_PAGE } from '../../addresses';
 import { Await } from '../Await';
 import { Page } from '../Page';
-import { importPlugin } from '../services/modules';
-
-async function loadApp(): Promise<AppPlugin> {
-  const meta = await getBackendSrv().get<AppPluginMeta>(`${APP_API}/settings`);
-  return Object.assign(await importPlugin<AppPlugin>(meta.id), { meta });
-}
+import { loadApp } from '../services/app';
 
 export function AppPage(): ReactElement {
   const { pathname } = useLocation();

@@ -4,10 +4,11 @@ import { Alert, type AlertVariant, Box, Button } from '@grafana/ui';
 import { type FormEvent, type ReactElement, useState } from 'react';
 
 import type { WeirOptions } from '../../../src/datasource/types';
+import type { WeirDataSource } from '../../../src/datasource/WeirDataSource';
 import { DATA_SOURCE_API } from '../../addresses';
 import { Await, messageOf } from '../Await';
 import { Page } from '../Page';
-import { loadDataSource, type LoadedDataSource } from '../services/dataSource';
+import { loadDefaultDataSource } from '../services/dataSourceSrv';
 
 type Settings = DataSourceSettings<WeirOptions>;
 
@@ -15,22 +16,22 @@ function loadSettings(): Promise<Settings> {
   return getBackendSrv().get(DATA_SOURCE_API);
 }
 
-function load(): Promise<[LoadedDataSource, Settings]> {
-  return Promise.all([loadDataSource(), loadSettings()]);
+function load(): Promise<[WeirDataSource, Settings]> {
+  return Promise.all([loadDefaultDataSource(), loadSettings()]);
 }
 
 export function DataSourceSettingsPage(): ReactElement {
   return (
     <Page pageNav={{ text: 'Data source settings', subTitle: 'The preview keeps them until it stops.' }}>
-      <Await load={load}>{([loaded, saved]) => <SettingsForm {...loaded} saved={saved} />}</Await>
+      <Await load={load}>{([dataSource, saved]) => <SettingsForm dataSource={dataSource} saved={saved} />}</Await>
     </Page>
   );
 }
 
-function SettingsForm({ plugin, dataSource, saved }: LoadedDataSource & { saved: Settings }): ReactElement {
+function SettingsForm({ dataSource, saved }: { dataSource: WeirDataSource; saved: Settings }): ReactElement {
   const [settings, setSettings] = useState(saved);
   const [outcome, setOutcome] = useState<{ severity: AlertVariant; title: string }>();
-  const { ConfigEditor } = plugin.components;
+  const ConfigEditor = dataSource.components?.ConfigEditor;
 
   const saveAndTest = async (event: FormEvent): Promise<void> => {
     event.preventDefault();

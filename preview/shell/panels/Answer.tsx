@@ -1,11 +1,17 @@
-import { type DataFrame, DataFrameType, type FieldConfig, type TimeRange } from '@grafana/data';
-import { Text } from '@grafana/ui';
-import { type ReactElement, useCallback } from 'react';
+import {
+  type AnnotationEvent,
+  DataFrameType,
+  DataFrameView,
+  dateTimeFormat,
+  type FieldConfig,
+  LoadingState,
+  type PanelData,
+} from '@grafana/data';
+import type { SceneObject } from '@grafana/scenes';
+import { Alert, LoadingPlaceholder, Text } from '@grafana/ui';
+import type { ReactElement } from 'react';
 
 import { TimeSeriesChart } from '../../../src/components/chart/TimeSeriesChart';
-import type { WeirQuery } from '../../../src/datasource/types';
-import { Await } from '../Await';
-import { type Queryable, runQueries } from '../services/dataSource';
 
 import { isNumber, shownFields } from './fields';
 import { Bars, Stats } from './Numbers';
@@ -13,47 +19,50 @@ import { Rows } from './Rows';
 
 interface Look {
   title: string;
-  range: TimeRange;
+  /** Fills in the variables of data links. */
+  scene: SceneObject;
   defaults?: FieldConfig;
   /** Single numbers are drawn large, and not as bars. */
   large?: boolean;
 }
 
-/** Runs queries and draws their frames by type. Grafana's own panels need its server. */
-export function Answer({ source, queries, ...look }: Look & { source: Queryable; queries: WeirQuery[] }): ReactElement {
-  const { range } = look;
-  const load = useCallback(() => runQueries(source, queries, range), [source, queries, range]);
+/** Draws frames by their type. Grafana's own panels need its server. */
+export function Answer({ data, ...look }: Look & { data: PanelData | undefined }): ReactElement {
+  if (data?.state === LoadingState.Error) {
+    return <Alert title={data.errors?.[0]?.message ?? 'The query failed'} />;
+  }
+  if (data?.request === undefined) {
+    return <LoadingPlaceholder text="Loading…" />;
+  }
   return (
-    <Await load={load}>
-      {(frames) => (
-        <>
-          {frames
-            .flatMap(({ meta }) => meta?.notices ?? [])
-            .map(({ severity, text }) => (
-              <Text
-                key={text}
-                element="p"
-                role="note"
-                variant="bodySmall"
-                color={severity === 'info' ? 'secondary' : severity}
-              >
-                {text}
-              </Text>
-            ))}
-          <Frames frames={frames} {...look} />
-        </>
-      )}
-    </Await>
+    <>
+      {data.series
+        .flatMap(({ meta }) => meta?.notices ?? [])
+        .map(({ severity, text }) => (
+          <Text
+            key={text}
+            element="p"
+            role="note"
+            variant="bodySmall"
+            color={severity === 'info' ? 'secondary' : severity}
+          >
+            {text}
+          </Text>
+        ))}
+      <Frames data={data} {...look} />
+    </>
   );
 }
 
-function Frames({ frames, title, range, defaults = {}, large }: Look & { frames: DataFrame[] }): ReactElement {
-  const shown = frames.filter(({ length }) => length > 0).map((frame) => shownFields(frame, defaults, range));
+function Frames({ data, title, scene, defaults = {}, large }: Look & { data: PanelData }): ReactElement {
+  const frames = data.series.filter(({ length }) => length > 0);
+  const shown = shownFields(frames, defaults, scene);
   if (shown[0] === undefined) {
     return <Text color="secondary">No data</Text>;
   }
   switch (frames[0]?.meta?.type) {
     case DataFrameType.TimeSeriesMulti: {
+      const { from, to } = data.timeRange;
       const series = shown.flatMap((fields) =>
         fields.filter(isNumber).map(({ title: name, values, config }) => ({
           name,
@@ -63,7 +72,10 @@ function Frames({ frames, title, range, defaults = {}, large }: Look & { frames:
         }))
       );
       return (
-        <TimeSeriesChart label={title} series={series} range={{ from: +range.from, to: +range.to }} height={210} />
+        <>
+          <TimeSeriesChart label={title} series={series} range={{ from: +from, to: +to }} height={210} />
+          <Annotations data={data} />
+        </>
       );
     }
     case DataFrameType.NumericMulti:
@@ -71,4 +83,20 @@ function Frames({ frames, title, range, defaults = {}, large }: Look & { frames:
     default:
       return <Rows title={title} fields={shown[0]} />;
   }
+}
+
+/** Grafana marks these on the chart's time axis. */
+function Annotations({ data: { annotations = [] } }: { data: PanelData }): ReactElement | null {
+  const events = annotations.flatMap((frame) => new DataFrameView<AnnotationEvent>(frame).toArray());
+  return events.length === 0 ? null : (
+    <ul aria-label="Annotations" style={{ listStyle: 'none' }}>
+      {events.map(({ time = 0, title, text }, index) => (
+        <li key={index}>
+          <Text variant="bodySmall" color="secondary">
+            {[dateTimeFormat(time), title, text].filter(Boolean).join(' · ')}
+          </Text>
+        </li>
+      ))}
+    </ul>
+  );
 }

@@ -1,21 +1,24 @@
 import { css } from '@emotion/css';
 import type { GrafanaTheme2 } from '@grafana/data';
-import { Text, useStyles2 } from '@grafana/ui';
-import type { CSSProperties, ReactElement, ReactNode } from 'react';
+import { Stack, Text, useStyles2 } from '@grafana/ui';
+import type { ReactElement, ReactNode } from 'react';
 
 interface Props {
   title: string;
-  style?: CSSProperties;
+  menu?: ReactNode;
   children: ReactNode;
 }
 
-export function PanelBox({ title, style, children }: Props): ReactElement {
+export function PanelBox({ title, menu, children }: Props): ReactElement {
   const styles = useStyles2(getStyles);
   return (
-    <section className={styles.box} style={style} aria-label={title}>
-      <Text element="h2" variant="h6">
-        {title}
-      </Text>
+    <section className={styles.box} aria-label={title}>
+      <Stack justifyContent="space-between" alignItems="center">
+        <Text element="h2" variant="h6">
+          {title}
+        </Text>
+        {menu}
+      </Stack>
       <div className={styles.content} tabIndex={0}>
         {children}
       </div>
@@ -28,6 +31,7 @@ const getStyles = (theme: GrafanaTheme2): Record<'box' | 'content', string> => (
     display: 'flex',
     flexDirection: 'column',
     gap: theme.spacing(1),
+    height: '100%',
     minWidth: 0,
     padding: theme.spacing(1, 1.5),
     border: `1px solid ${theme.colors.border.weak}`,

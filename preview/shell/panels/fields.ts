@@ -1,14 +1,16 @@
 import {
+  applyFieldOverrides,
   type DataFrame,
   type Field,
   type FieldConfig,
+  FieldConfigOptionsRegistry,
   FieldType,
   getDisplayProcessor,
   getFieldDisplayName,
   getTimeZone,
-  type TimeRange,
 } from '@grafana/data';
-import { config, getTemplateSrv } from '@grafana/runtime';
+import { config } from '@grafana/runtime';
+import { sceneGraph, type SceneObject } from '@grafana/scenes';
 
 export interface ShownField extends Field {
   title: string;
@@ -17,29 +19,28 @@ export interface ShownField extends Field {
   linkAt(row: number): string | undefined;
 }
 
-/** The fields of a frame, under a panel's defaults. */
-export function shownFields(frame: DataFrame, defaults: FieldConfig, { raw }: TimeRange): ShownField[] {
-  return frame.fields.map((own) => {
-    const field = { ...own, config: { ...defaults, ...own.config } };
-    const link = defaults.links?.[0] ?? own.config.links?.[0];
-    const variablesAt = (row: number): Array<[string, unknown]> => [
-      ['__url_time_range', `from=${raw.from.valueOf()}&to=${raw.to.valueOf()}`],
-      ['__value.raw', own.values[row]],
-      ...Object.entries(own.labels ?? {}).map(([name, value]): [string, unknown] => [`__field.labels.${name}`, value]),
-      ...frame.fields.map(({ name, values }): [string, unknown] => [`__data.fields.${name}`, values[row]]),
-    ];
-    return {
-      ...field,
-      title: getFieldDisplayName(own, frame),
-      display: getDisplayProcessor({ field, theme: config.theme2, timeZone: getTimeZone() }),
-      linkAt: (row) =>
-        link &&
-        getTemplateSrv().replace(
-          link.url,
-          Object.fromEntries(variablesAt(row).map(([name, value]) => [name, { value }]))
-        ),
-    };
+/** The fields of each frame, under a panel's defaults and with the scene's variables in their links. */
+export function shownFields(frames: DataFrame[], defaults: FieldConfig, scene: SceneObject): ShownField[][] {
+  const withDefaults = (field: Field): Field => ({
+    ...field,
+    config: { ...defaults, ...field.config, links: defaults.links ?? field.config.links },
   });
+  const look = { theme: config.theme2, timeZone: getTimeZone() };
+  return applyFieldOverrides({
+    ...look,
+    data: frames.map((frame) => ({ ...frame, fields: frame.fields.map(withDefaults) })),
+    // The registry that would apply the defaults is filled by Grafana itself.
+    fieldConfig: { defaults: {}, overrides: [] },
+    fieldConfigRegistry: new FieldConfigOptionsRegistry(),
+    replaceVariables: (text, scopedVars, format) => sceneGraph.interpolate(scene, text, scopedVars, format as string),
+  }).map((frame) =>
+    frame.fields.map((field) => ({
+      ...field,
+      title: getFieldDisplayName(field, frame),
+      display: field.display ?? getDisplayProcessor({ field, ...look }),
+      linkAt: (row) => field.getLinks?.({ valueRowIndex: row })[0]?.href,
+    }))
+  );
 }
 
 export function isNumber({ type }: Field): boolean {

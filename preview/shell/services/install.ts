@@ -1,27 +1,15 @@
 import { EventBusSrv, type GrafanaConfig, locationUtil, setTimeZoneResolver } from '@grafana/data';
-import {
-  config,
-  type DataSourceSrv,
-  locationService,
-  setAppEvents,
-  setBackendSrv,
-  setDataSourceSrv,
-  setTemplateSrv,
-} from '@grafana/runtime';
-
-import { DATA_SOURCE_ID } from '../../../src/constants';
-import { DATA_SOURCE_UID } from '../../addresses';
+import { config, locationService, setAppEvents, setBackendSrv, setDataSourceSrv } from '@grafana/runtime';
 
 import { backendSrv } from './backendSrv';
+import { dataSourceSrv } from './dataSourceSrv';
 import { shareModules } from './modules';
-import { templateSrv } from './templateSrv';
 
 /** Sets up what Grafana has ready before it loads a plugin. */
-export function installServices(): void {
+export async function installServices(): Promise<void> {
   setAppEvents(new EventBusSrv());
   setBackendSrv(backendSrv);
-  setDataSourceSrv({ getList: () => [{ name: 'Weir', type: DATA_SOURCE_ID, uid: DATA_SOURCE_UID }] } as DataSourceSrv);
-  setTemplateSrv(templateSrv);
+  setDataSourceSrv(dataSourceSrv);
   setTimeZoneResolver(() => config.bootData.user.timezone);
   locationUtil.initialize({
     config: config as unknown as GrafanaConfig,
@@ -31,14 +19,15 @@ export function installServices(): void {
   shareModules();
   document.addEventListener('click', followLinkInPlace);
 
-  Object.assign(window, {
-    MonacoEnvironment: {
-      getWorker: (_: string, language: string) =>
-        new Worker(`/public/build/${['json', 'javascript'].includes(language) ? language : 'editor'}.worker.js`, {
-          type: 'module',
-        }),
-    },
-  });
+  Object.assign(window, { MonacoEnvironment: { getWorker: startMonacoWorker } });
+  await dataSourceSrv.reload();
+}
+
+/** Grafana supplies Monaco's workers, and starts each from a blob that imports it. */
+function startMonacoWorker(_: string, language: string): Worker {
+  const name = ['json', 'javascript'].includes(language) ? language : 'editor';
+  const script = new Blob([`import '${location.origin}/public/build/${name}.worker.js';`], { type: 'text/javascript' });
+  return new Worker(URL.createObjectURL(script), { type: 'module' });
 }
 
 function followLinkInPlace(event: MouseEvent): void {

@@ -1,0 +1,60 @@
+import type { DataSourceInstanceSettings, DataSourcePlugin, ScopedVars } from '@grafana/data';
+import { type DataSourceSrv, getBackendSrv, type GetDataSourceListFilters, getTemplateSrv } from '@grafana/runtime';
+import type { DataSourceRef } from '@grafana/schema';
+
+import type { WeirOptions, WeirQuery } from '../../../src/datasource/types';
+import type { WeirDataSource } from '../../../src/datasource/WeirDataSource';
+
+import { importPlugin } from './modules';
+
+type Reference = DataSourceRef | string | null;
+type Settings = DataSourceInstanceSettings<WeirOptions>;
+
+/** The organisation's data sources, which in the preview are all Weir's. The first is the default. */
+class DataSources implements DataSourceSrv {
+  private all: Settings[] = [];
+  private readonly instances = new Map<string, Promise<WeirDataSource>>();
+
+  async reload(): Promise<void> {
+    const { datasources } = await getBackendSrv().get<{ datasources: Record<string, Settings> }>(
+      '/api/frontend/settings'
+    );
+    this.all = Object.values(datasources);
+    this.instances.clear();
+  }
+
+  getList({ pluginId }: GetDataSourceListFilters = {}): Settings[] {
+    return this.all.filter(({ type }) => type === (pluginId ?? type));
+  }
+
+  getInstanceSettings(reference?: Reference, scopedVars?: ScopedVars): Settings | undefined {
+    const text = typeof reference === 'string' ? reference : reference?.uid;
+    const wanted = text?.includes('$') ? getTemplateSrv().replace(text, scopedVars) : text;
+    return text ? this.all.find(({ uid, name }) => wanted === uid || wanted === name) : this.all[0];
+  }
+
+  async get(reference?: Reference, scopedVars?: ScopedVars): Promise<WeirDataSource> {
+    const settings = this.getInstanceSettings(reference, scopedVars);
+    if (settings === undefined) {
+      throw new Error('There is no such data source.');
+    }
+    const instance = this.instances.get(settings.uid) ?? instantiate(settings);
+    this.instances.set(settings.uid, instance);
+    return instance;
+  }
+
+  registerRuntimeDataSource(): void {
+    throw new Error('The preview has no runtime data sources.');
+  }
+}
+
+async function instantiate(settings: Settings): Promise<WeirDataSource> {
+  const plugin = await importPlugin<DataSourcePlugin<WeirDataSource, WeirQuery, WeirOptions>>(settings.type);
+  return Object.assign(new plugin.DataSourceClass(settings), { components: plugin.components });
+}
+
+export const dataSourceSrv = new DataSources();
+
+export function loadDefaultDataSource(): Promise<WeirDataSource> {
+  return dataSourceSrv.get();
+}
