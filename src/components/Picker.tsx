@@ -1,5 +1,7 @@
-import { Combobox, InlineField } from '@grafana/ui';
+import { InlineField } from '@grafana/ui';
 import { type ReactElement, useId } from 'react';
+
+import { ChoiceBox } from './inputs/ChoiceBox';
 
 interface Props {
   label: string;
@@ -11,16 +13,13 @@ interface Props {
 /** A labelled choice for a toolbar. */
 export function Picker({ label, options, value, onChange }: Props): ReactElement {
   const id = useId();
+  const shown = options.find((option) => option.value === value)?.label ?? value ?? '';
   return (
     <InlineField label={label} style={{ margin: 0 }}>
-      <Combobox
-        id={id}
-        width="auto"
-        minWidth={18}
-        maxWidth={50}
-        options={options}
-        value={value ?? null}
-        onChange={(option) => onChange(option.value)}
+      <ChoiceBox
+        {...{ id, options, value }}
+        width={Math.min(Math.max(18, shown.length + 6), 50)}
+        onChange={(chosen) => chosen !== undefined && onChange(chosen)}
       />
     </InlineField>
   );

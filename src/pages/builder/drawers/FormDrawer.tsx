@@ -1,7 +1,9 @@
 import { css } from '@emotion/css';
 import type { GrafanaTheme2 } from '@grafana/data';
 import { Button, Drawer, Stack, useStyles2 } from '@grafana/ui';
-import { type ReactElement, type ReactNode, useState } from 'react';
+import type { ReactElement, ReactNode } from 'react';
+
+import { useDraft } from '../../../components/drafts/useDraft';
 
 interface Props {
   title: string;
@@ -11,49 +13,30 @@ interface Props {
   problem: ReactNode;
   /** False if nothing can be changed. */
   actions: ReactNode;
-  /** Escape and the cross then ask first. */
+  /** Every way out but Cancel then asks first. */
   hasChanges: boolean;
   onClose: () => void;
 }
 
 export function FormDrawer({ title, subtitle, children, problem, actions, hasChanges, onClose }: Props): ReactElement {
   const styles = useStyles2(getStyles);
-  const [isAsking, setAsking] = useState(false);
-  const keepEditing = (): void => setAsking(false);
+  const draft = useDraft(hasChanges);
 
   return (
-    <Drawer
-      title={title}
-      subtitle={subtitle}
-      scrollableContent={false}
-      onClose={hasChanges ? () => setAsking(true) : onClose}
-    >
+    <Drawer title={title} subtitle={subtitle} scrollableContent={false} onClose={() => draft.leave(onClose)}>
       <div className={styles.frame}>
-        <div className={styles.body} onFocus={keepEditing}>
-          {children}
-        </div>
+        <div className={styles.body}>{children}</div>
         <div className={styles.footer}>
           {problem}
-          {isAsking ? (
-            <Stack alignItems="center" wrap="wrap">
-              <span role="alert">Your changes are not saved.</span>
-              <Button key="keep" autoFocus variant="secondary" onClick={keepEditing}>
-                Keep editing
-              </Button>
-              <Button variant="destructive" onClick={onClose}>
-                Discard them
-              </Button>
-            </Stack>
-          ) : (
-            <Stack alignItems="center" wrap="wrap">
-              {actions}
-              <Button variant="secondary" fill="outline" onClick={onClose}>
-                {actions ? 'Cancel' : 'Done'}
-              </Button>
-            </Stack>
-          )}
+          <Stack alignItems="center" wrap="wrap">
+            {actions}
+            <Button variant="secondary" fill="outline" onClick={onClose}>
+              {actions ? 'Cancel' : 'Done'}
+            </Button>
+          </Stack>
         </div>
       </div>
+      {draft.question}
     </Drawer>
   );
 }

@@ -1,8 +1,10 @@
 import { css } from '@emotion/css';
-import { Button, Combobox, type ComboboxOption, Dropdown, Input, Menu, MultiCombobox, Switch } from '@grafana/ui';
+import { Button, type ComboboxOption, Dropdown, Input, Menu, Switch } from '@grafana/ui';
 import type { ComponentType, ReactElement } from 'react';
 
 import { fieldReference } from '../../../../engine/model/field-references';
+import { ChoiceBox } from '../../../components/inputs/ChoiceBox';
+import { ChoicesBox } from '../../../components/inputs/ChoicesBox';
 import { shorten, valueText } from '../../../format/values';
 import { CodeArea } from '../CodeArea';
 import { listOf, type Settings } from '../definition/values';
@@ -103,19 +105,13 @@ export function toggle(byDefault = false): Control {
 /** One of what is offered. If it is `open`, other text can be typed too. */
 export function choice(offered: Offered, { open = false, clearable = true } = {}): Control {
   return function Choice({ id, value, siblings, offers, placeholder, invalid, readOnly, onChange }) {
-    const options = offered(offers, siblings).map(optionOf);
-    const text = textOf(value);
     return (
-      <Combobox
-        id={id}
-        options={options}
-        value={text === '' ? null : (options.find((option) => option.value === text) ?? optionOf(text))}
-        placeholder={placeholder}
-        invalid={invalid}
+      <ChoiceBox
+        {...{ id, placeholder, invalid, clearable, onChange }}
+        options={offered(offers, siblings).map(optionOf)}
+        value={textOf(value) || undefined}
         disabled={readOnly}
-        createCustomValue={open}
-        isClearable={clearable as true}
-        onChange={(chosen: ComboboxOption | null) => onChange(chosen?.value)}
+        creatable={open}
       />
     );
   };
@@ -126,17 +122,13 @@ export function choices(offered: Offered): Control {
   return function Choices({ id, value, siblings, offers, placeholder, invalid, readOnly, onChange }) {
     const written = new Map(listOf(value).map((item) => [textOf(item), item]));
     return (
-      <MultiCombobox
-        id={id}
+      <ChoicesBox
+        {...{ id, placeholder, invalid }}
         options={offered(offers, siblings).map(optionOf)}
-        value={[...written.keys()].map(optionOf)}
-        placeholder={placeholder}
-        invalid={invalid}
+        value={[...written.keys()]}
         disabled={readOnly}
-        createCustomValue
-        onChange={(chosen) =>
-          onChange(chosen.length > 0 ? chosen.map((option) => written.get(option.value) ?? option.value) : undefined)
-        }
+        creatable
+        onChange={(chosen) => onChange(chosen.length > 0 ? chosen.map((text) => written.get(text) ?? text) : undefined)}
       />
     );
   };

@@ -1,7 +1,8 @@
-import { Combobox, Field } from '@grafana/ui';
+import { Field } from '@grafana/ui';
 import { type ReactElement, type ReactNode, useId, useState } from 'react';
 
 import { sentence } from '../../../../engine/model/functions/form';
+import { ChoiceBox } from '../../../components/inputs/ChoiceBox';
 import { rewrite } from '../definition/document';
 import { type Edit, movePart, type Part, partsOf, removePart } from '../definition/edits';
 import type { Revision } from '../definition/revision';
@@ -56,18 +57,18 @@ export function MoveDialog(props: Props): ReactElement {
   const names = partsOf(revision.source, part.list).map(({ name }) => String(name));
   const others = names.filter((name) => name !== part.name);
   const options = ['First', ...others.map((name) => `After ${name}`)]
-    .map((label, value) => ({ label, value }))
-    .filter(({ value }) => value !== names.indexOf(part.name));
-  const [place, setPlace] = useState(options[0]?.value ?? 0);
+    .map((label, index) => ({ label, value: String(index) }))
+    .toSpliced(names.indexOf(part.name), 1);
+  const [place, setPlace] = useState(options[0]?.value);
 
   return (
-    <EditDialog {...props} verb="move" edit={movePart(part, others[place - 1])} editing={editing}>
+    <EditDialog {...props} verb="move" edit={movePart(part, others[Number(place) - 1])} editing={editing}>
       <Field label="New place" noMargin>
-        <Combobox
+        <ChoiceBox
           id={id}
           options={options}
           value={place}
-          onChange={({ value }) => {
+          onChange={(value) => {
             setPlace(value);
             editing.saving.reset();
           }}
