@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 
-import type { FastifyInstance } from 'fastify';
+import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 
 import { APP, DATA_SOURCE, type Plugin } from '../../engine/grafana/layout';
@@ -44,14 +44,16 @@ export function addPluginRoutes(server: FastifyInstance, { app, dataSource }: Ba
   });
 
   addBackendRoutes(server, DATA_SOURCE_API, dataSource);
-  server.get(DATA_SOURCE_API, async (request) => ({
+  const dataSourceOf = async (request: FastifyRequest): Promise<object> => ({
     id: 1,
     uid: DATA_SOURCE_UID,
     name: 'Weir',
     type: DATA_SOURCE.id,
     meta: await manifestOf(DATA_SOURCE),
     ...dataSource.visibleSettings(request),
-  }));
+  });
+  server.get(DATA_SOURCE_API, dataSourceOf);
+  server.get('/api/frontend/settings', async (request) => ({ datasources: { Weir: await dataSourceOf(request) } }));
   server.put(DATA_SOURCE_API, async (request) => {
     dataSource.saveSettings(request);
     return {};
