@@ -45,8 +45,8 @@ export async function buildShell(outDir: string, packagesDir = PROJECT_ROOT): Pr
 
   const copies = {
     'build/img/icons': path.join(packagesDir, 'node_modules/@grafana/ui/dist/public/img/icons'),
-    // @grafana/ui uses this icon without shipping it.
-    'build/img/icons/unicons/spinner.svg': path.join(PROJECT_ROOT, 'preview/assets/spinner.svg'),
+    // @grafana/ui uses these icons without shipping them.
+    'build/img/icons/unicons': path.join(PROJECT_ROOT, 'preview/assets'),
     'logo.svg': path.join(PROJECT_ROOT, 'src/img/logo.svg'),
   };
   for (const [to, from] of Object.entries(copies)) {

@@ -8,7 +8,6 @@ import {
   SceneControlsSpacer,
   SceneCSSGridItem,
   SceneCSSGridLayout,
-  SceneDataLayerControls,
   SceneDataLayerSet,
   type SceneDataQuery,
   SceneQueryRunner,
@@ -42,10 +41,9 @@ export function dashboardScene(dashboard: Dashboard): EmbeddedScene {
     }),
     controls: [
       new VariableValueSelectors({}),
-      new SceneDataLayerControls(),
       new SceneControlsSpacer(),
       new SceneTimePicker({}),
-      new SceneRefreshPicker({ refresh: dashboard.refresh }),
+      new SceneRefreshPicker({ refresh: dashboard.refresh, withText: true }),
     ],
     body: new SceneCSSGridLayout({ ...GRID, children: panels.map((panel) => gridItemOf(panel, dashboard)) }),
   });
