@@ -10,9 +10,9 @@ export const COLUMN_BYTES = 1000;
 /** Stands in a sample row for a column of times. */
 export const SOME_TIME = '2000-01-01T00:00:00Z';
 
-export function downloadHeaders(name: string, format: ExportFormat): Record<string, string> {
+export function downloadHeaders(name: string, format: ExportFormat | 'zip'): Record<string, string> {
   return {
-    'content-type': EXPORTS[format].contentType,
+    'content-type': format === 'zip' ? 'application/zip' : EXPORTS[format].contentType,
     'content-disposition': `attachment; filename*=UTF-8''${encodeURIComponent(name)}.${format}`,
   };
 }

@@ -5,6 +5,7 @@ import {
   describeHolding,
   describeLoss,
   describeRename,
+  describeTableChange,
   type EditOptions,
   type EditPlan,
 } from '../model/api/edits';
@@ -12,7 +13,7 @@ import { Problem } from '../model/api/problem';
 import type { SolutionSummary } from '../model/api/solutions';
 
 import { concerning, Failure } from './failure';
-import { say } from './terminal';
+import { say, tell } from './terminal';
 
 export interface EditFlags {
   plan?: boolean;
@@ -58,6 +59,7 @@ function describePlan(solution: string, plan: EditPlan, flags: EditFlags): strin
   const lines = [
     ...section('Keeps:', plan.keeps.map(describeHolding)),
     ...section('Renames:', plan.renames.map(describeRename)),
+    ...section('Changes tables:', plan.tables?.map(describeTableChange) ?? []),
     ...section('Flushes:', flags.flush ? plan.blockedBy.map(describeBlock) : []),
     ...section('Loses:', flags.allowLoss ? plan.loses.map(describeLoss) : []),
     ...obstacles(plan, flags),
@@ -121,6 +123,7 @@ export async function makeEdits(edits: readonly Edit[], flags: EditFlags): Promi
     return { edit, plan };
   });
   for (const { edit, plan } of planned) {
+    plan.tables?.forEach(({ name, warnings }) => warnings.forEach((each) => tell(`Table "${name}": ${each}`)));
     if (flags.plan) {
       describePlan(edit.solution, plan, flags).forEach(say);
     } else {

@@ -114,22 +114,29 @@ const NO_SANDBOX: Sandbox = {
 
 let loadingSandbox: Promise<Sandbox> | undefined;
 
+interface CheckedDefinition {
+  text: string;
+  definition: SolutionDefinition;
+  sandbox: Sandbox;
+}
+
 /** The sandbox is slow to start, so it is loaded only once a definition turns out to need it. */
-export function loadDefinition(
-  file: string
-): Promise<{ text: string; definition: SolutionDefinition; sandbox: Sandbox }> {
-  return concerning(displayName(file), async () => {
-    const text = decodeText(await readWhole(file, MAX_DEFINITION_BYTES, 'a definition'));
-    try {
-      return { text, definition: readDefinition(text, NO_SANDBOX).definition, sandbox: NO_SANDBOX };
-    } catch (error) {
-      if (!(error instanceof NeedsSandbox)) {
-        throw error;
-      }
+export async function checkDefinition(text: string): Promise<CheckedDefinition> {
+  try {
+    return { text, definition: readDefinition(text, NO_SANDBOX).definition, sandbox: NO_SANDBOX };
+  } catch (error) {
+    if (!(error instanceof NeedsSandbox)) {
+      throw error;
     }
-    const sandbox = await (loadingSandbox ??= import('../sandbox/quickjs').then(({ loadSandbox }) => loadSandbox()));
-    return { text, definition: readDefinition(text, sandbox).definition, sandbox };
-  });
+  }
+  const sandbox = await (loadingSandbox ??= import('../sandbox/quickjs').then(({ loadSandbox }) => loadSandbox()));
+  return { text, definition: readDefinition(text, sandbox).definition, sandbox };
+}
+
+export function loadDefinition(file: string): Promise<CheckedDefinition> {
+  return concerning(displayName(file), async () =>
+    checkDefinition(decodeText(await readWhole(file, MAX_DEFINITION_BYTES, 'a definition')))
+  );
 }
 
 /** A file as it is, for an engine to read. */

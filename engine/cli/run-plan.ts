@@ -9,6 +9,7 @@ import type { Fields } from '../values/value';
 import { concerning, Failure } from './failure';
 import { displayName, loadRowsText } from './files';
 import { chooseStream, type NamedFile } from './options';
+import { tell } from './terminal';
 
 export interface Feed {
   stream: StreamDefinition;
@@ -97,7 +98,9 @@ export async function loadTables(
       throw new Failure(`No lookup reads a table "${name}"${didYouMean(name, known)}`);
     }
     await concerning(displayName(file), async () => {
-      tables.set(name, readTable(await loadRowsText(file, reading)));
+      const { rows, warnings } = readTable(await loadRowsText(file, reading));
+      warnings.forEach((warning) => tell(`${displayName(file)}: ${warning}`));
+      tables.set(name, rows);
     });
   }
   const lacking = lookups.find(({ table, isFed }) => isFed && !tables.has(table));

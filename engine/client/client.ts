@@ -17,7 +17,7 @@ import type {
 } from '../model/api/sessions';
 import type { SolutionSummary, StreamStatus } from '../model/api/solutions';
 import type { EngineStatus } from '../model/api/status';
-import type { TableSummary } from '../model/api/tables';
+import type { TableSummary, TableUpload } from '../model/api/tables';
 import type { SolutionSource } from '../model/definition/solution';
 import { parseJson, stringifyJson } from '../values/json';
 import type { Value } from '../values/value';
@@ -124,7 +124,7 @@ export class EngineClient extends Connection {
     return this.call('GET', apiPath`/v1/solutions/${solution}/tables`, { query: { limit: 1000 } });
   }
 
-  putTable(solution: string, table: string, { body, contentType }: Upload): Promise<TableSummary> {
+  putTable(solution: string, table: string, { body, contentType }: Upload): Promise<TableUpload> {
     const headers = { 'content-type': contentType };
     return this.call('PUT', apiPath`/v1/solutions/${solution}/tables/${table}`, { headers, body });
   }

@@ -138,7 +138,7 @@ describe("a request's body", () => {
 
 describe('readTable', () => {
   const tableOf = (text: string, fields: string[] = []) =>
-    readTable({ body: Buffer.from(text), format: 'csv', reading: { fields, isTable: true } });
+    readTable({ body: Buffer.from(text), format: 'csv', reading: { fields, isTable: true } }).rows;
 
   test('matches the header to the fields that lookups read', () => {
     expect(tableOf('Plan;Price\nTotal;0.07', ['plan', 'price'])).toEqual([{ plan: 'Total', price: 0.07 }]);

@@ -16,15 +16,23 @@ export function readingOfTable({ streams, tables }: SolutionDefinition, name: st
   return { file: tables?.find((table) => table.name === name)?.file, fields: [...new Set(fields)], isTable: true };
 }
 
+export interface ReadTable {
+  rows: Fields[];
+  /** What the reader made of the file that its author may not expect. */
+  warnings: string[];
+}
+
 /** Reads a reference table. One bad row refuses the whole, since a table with a gap would give wrong matches. */
-export function readTable({ body, format, reading }: Omit<WholeText, 'warnings'>, maxRows?: number): Fields[] {
+export function readTable(text: Omit<WholeText, 'warnings'> & Partial<WholeText>, maxRows?: number): ReadTable {
+  const { body, format, reading } = text;
   const where = ({ message }: OpenQuestion): string =>
     `${message}. A table's settings are under "tables" in the definition`;
-  const { events } = rewordingAdvice(where, () => readBody(body, format, reading, maxRows));
-  return events.whole().map((row, index) => {
+  const { events, warnings } = rewordingAdvice(where, () => readBody(body, format, reading, maxRows));
+  const rows = events.whole().map((row, index) => {
     if (row instanceof Unreadable) {
       throw new Problem(400, `Line ${events.lineOf(index)} of the table cannot be read: ${row.reason}`);
     }
     return row;
   });
+  return { rows, warnings: [...(text.warnings ?? []), ...warnings] };
 }

@@ -41,6 +41,11 @@ export function readDefinition(text: string, sandbox: Sandbox): ReadDefinition {
   return { source: yaml.data as SolutionSource, definition: checked.output };
 }
 
+/** A definition that was sent as JSON is shown as YAML. */
+export function yamlOf({ text, source }: { text: string; source: SolutionSource }): string {
+  return text.trimStart().startsWith('{') ? writeDefinition(source) : text;
+}
+
 export function writeDefinition(source: SolutionSource): string {
   return stringify(source, { lineWidth: 0, aliasDuplicateObjects: false });
 }

@@ -1,6 +1,6 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 
-import type { EditOptions, EditPlan } from '../../engine/model/api/edits';
+import type { EditOptions, EditPlan, EncodedTable } from '../../engine/model/api/edits';
 
 import { notifySuccess } from './notify';
 import { ApiError, request } from './request';
@@ -10,11 +10,15 @@ import { useAction } from './useAction';
 /** The status with which a change fails if its revision is no longer the engine's. */
 export const CONFLICT = 412;
 
-/** A new text, or the way back to an earlier revision. `revision` is the one that it is made on. */
-export type Change = { revision: number } & ({ yaml: string } | { to: number });
+/** A new text with any tables that change with it, or the way back to an earlier revision. `revision` is the one that it is made on. */
+export type Change = { revision: number } & ({ yaml: string; tables?: EncodedTable[] } | { to: number });
 
 function requestChange<Answer>(solution: string, change: Change, query: Partial<EditOptions>): Promise<Answer> {
   const options = { query, headers: { 'if-match': `"${change.revision}"` } };
+  if ('yaml' in change && change.tables?.length) {
+    const json = { yaml: change.yaml, tables: change.tables };
+    return request(solutionPath(solution, 'source'), { ...options, method: 'PUT', json });
+  }
   return 'yaml' in change
     ? request(solutionPath(solution), {
         ...options,
@@ -38,11 +42,13 @@ export function usePlan(solution: string, change: Change): UseQueryResult<EditPl
 }
 
 /** What a user has to agree to. Counts are left out, since on a busy stream they never stand still. */
-function consequencesOf({ renames, loses, blockedBy }: EditPlan): string[] {
+function consequencesOf({ renames, loses, blockedBy, tables = [] }: EditPlan): string[] {
   return [
     ...renames.map(({ kind, within, from, to }) => ['rename', kind, within, from, to]),
     ...loses.map(({ what, of }) => ['lose', what, of]),
     ...blockedBy.map(({ stream, function: name }) => ['flush', stream, name]),
+    ...tables.filter(({ replaces }) => replaces > 0).map(({ name }) => ['replace', name]),
+    ...tables.flatMap(({ name, warnings }) => warnings.map((warning) => ['warn', name, warning])),
   ].map((consequence) => JSON.stringify(consequence));
 }
 

@@ -5,7 +5,7 @@ import { z } from 'zod';
 
 import { MAX_DEFINITION_BYTES } from '../../decode/limits';
 import { decodeText } from '../../decode/text';
-import { readDefinition, writeDefinition } from '../../formats/definition';
+import { readDefinition, yamlOf } from '../../formats/definition';
 import { pageQuerySchema, pageSchema } from '../../model/api/common';
 import {
   type EditOptions,
@@ -20,16 +20,15 @@ import {
 import { Problem } from '../../model/api/problem';
 import { solutionSummarySchema, solutionTextSchema } from '../../model/api/solutions';
 import type { SolutionRecord } from '../../partition/hosted';
-import { LARGEST_BODY_BYTES } from '../../partition/memory/heap';
+import { exportSolution } from '../../services/definitions/export';
+import { LARGEST_SOURCE_BYTES, tableFilesOf } from '../../services/definitions/tables';
 import type { EditRequest } from '../../services/edits/edit';
 import { definitionAt, pastDefinitionOf, readDefinitions } from '../../services/edits/history';
 import { revealUrls } from '../../services/secrets/urls';
 import { bytesOf } from '../bodies';
+import { downloadHeaders } from '../downloads';
 import { numberOf, takePage } from '../paging';
 import { type Caller, type Routes, SOLUTION, hostedOf, operation, solutionParams } from '../route';
-
-/** Room for three tables of the greatest size, in base64. */
-const LARGEST_SOURCE_BYTES = 4 * LARGEST_BODY_BYTES + MAX_DEFINITION_BYTES;
 
 const EDITING = {
   description:
@@ -53,11 +52,6 @@ function expectedRevisionOf(headers: IncomingHttpHeaders): number | null | undef
     throw new Problem(400, 'If-Match must be the ETag of the solution: its revision, in quotes');
   }
   return Number(revision);
-}
-
-/** A definition that was sent as JSON is shown as YAML. */
-function yamlOf({ text, source }: Written): string {
-  return text.trimStart().startsWith('{') ? writeDefinition(source) : text;
 }
 
 export const definitionRoutes: Routes = (api, services) => {
@@ -118,14 +112,7 @@ export const definitionRoutes: Routes = (api, services) => {
     },
     (request, reply) => {
       const { yaml, tables } = request.body;
-      return save(request, reply, {
-        text: decodeText(Buffer.from(yaml)),
-        tables: tables.map(({ name, format, base64 }) => ({
-          table: name,
-          format,
-          body: Buffer.from(base64, 'base64'),
-        })),
-      });
+      return save(request, reply, { text: decodeText(Buffer.from(yaml)), tables: tableFilesOf(tables) });
     }
   );
 
@@ -174,6 +161,21 @@ export const definitionRoutes: Routes = (api, services) => {
     async (request) => {
       const { summary, record } = await hostedOf(services, request);
       return { ...summary, yaml: yamlOf(shownTo(request.caller, record)) };
+    }
+  );
+
+  api.get(
+    `${SOLUTION}/export`,
+    {
+      schema: {
+        ...operation('Viewer', 'Download the definition and its tables, as a zip of a folder of solutions'),
+        description: "It holds no secrets: an output's URL is a placeholder, for an Admin too.",
+        params,
+      },
+    },
+    async (request, reply) => {
+      const zip = await exportSolution(services.runtime.context, await hostedOf(services, request));
+      return reply.headers(downloadHeaders(request.params.solution, 'zip')).send(zip);
     }
   );
 

@@ -5,9 +5,9 @@ import { activitySchema } from '../../model/api/activity';
 import { pageQuerySchema, pageSchema } from '../../model/api/common';
 import { solutionSummarySchema, streamStatusSchema } from '../../model/api/solutions';
 import { trialRequestSchema, trialSchema } from '../../model/api/trial';
-import { LARGEST_BODY_BYTES } from '../../partition/memory/heap';
 import { activityOf } from '../../services/actions/activity';
 import { deleteSolution } from '../../services/definitions/definitions';
+import { LARGEST_SOURCE_BYTES } from '../../services/definitions/tables';
 import { successionOf } from '../../services/edits/edit';
 import { pauseOrResume } from '../../services/edits/pause';
 import { tryDraft } from '../../services/ingest/trial';
@@ -107,7 +107,7 @@ export const solutionRoutes: Routes = (api, services) => {
   api.post(
     '/v1/try',
     {
-      bodyLimit: LARGEST_BODY_BYTES,
+      bodyLimit: LARGEST_SOURCE_BYTES,
       schema: {
         ...operation('Editor', 'Run a sample through a draft, storing nothing'),
         body: trialRequestSchema,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 
 import { fieldValuesSchema, pageQuerySchema, pageSchema } from '../../model/api/common';
-import { tableSummarySchema } from '../../model/api/tables';
+import { tableSummarySchema, tableUploadSchema } from '../../model/api/tables';
 import { nameSchema } from '../../model/definition/common';
 import { LARGEST_BODY_BYTES } from '../../partition/memory/heap';
 import { deleteTable, putTable, rowsOf } from '../../services/definitions/tables';
@@ -56,7 +56,7 @@ export const tableRoutes: Routes = (api, services) => {
       schema: {
         ...operation('Editor', 'Upload a table as CSV, JSON, NDJSON, Parquet or xlsx, replacing it in one step'),
         params,
-        response: { 200: tableSummarySchema },
+        response: { 200: tableUploadSchema },
       },
     },
     (request) =>

@@ -20,6 +20,7 @@ async function uploadTable(client: EngineClient, solution: string, { name, file 
     const { body, format } = await loadRowsFile(file);
     return client.putTable(solution, name, { body, contentType: contentTypeOf(format) });
   });
+  summary.warnings?.forEach((warning) => tell(`${displayName(file)}: ${warning}`));
   sayTable(summary);
 }
 
@@ -54,7 +55,7 @@ async function apply(place: string, options: EngineOptions & EditFlags & { table
 export function applyCommand(): Command {
   return withEditFlags(clientCommand('apply'))
     .description('create or change solutions on a running engine')
-    .argument('<definition>', "a solution's YAML or JSON file, or a folder of them with their tables")
+    .argument('<definition>', "a solution's YAML or JSON file, or a folder or zip of them with their tables")
     .addOption(namedFilesOption('--table <name=file>', 'a reference table, which changes in the same step'))
     .action(apply);
 }

@@ -3,6 +3,9 @@ import { z } from 'zod';
 import { nameSchema } from '../definition/common';
 
 import { timestampSchema } from './common';
+import { tableWarningsSchema } from './tables';
+
+export const MAX_TABLES = 200;
 
 const HOLDINGS = {
   sessions: ['open session', 'open sessions'],
@@ -42,12 +45,20 @@ export const blockingAggregatorSchema = z.object({
   cause: z.string().describe('Why its sessions would not fit, such as "its period changed".'),
 });
 
+const tableChangeSchema = z.object({
+  name: z.string(),
+  rows: z.int(),
+  replaces: z.int().describe('The rows that it has now; 0 if it is new.'),
+  warnings: tableWarningsSchema,
+});
+
 /** What is kept goes by its new names; what is lost or blocks, by its old ones. */
 export const editPlanSchema = z.object({
   keeps: z.array(holdingSchema),
   renames: z.array(renameSchema),
   loses: z.array(lossSchema).describe('The edit needs `allowLoss`.'),
   blockedBy: z.array(blockingAggregatorSchema).describe('The edit needs `flush`, or these sessions closed first.'),
+  tables: z.array(tableChangeSchema).optional().describe('Those that were sent, and differ from what is stored.'),
 });
 
 export const editOptionsSchema = z.strictObject({
@@ -56,17 +67,19 @@ export const editOptionsSchema = z.strictObject({
   flush: z.stringbool().default(false).describe('Flushes the sessions that block the edit, in the same commit.'),
 });
 
+export const tableFilesSchema = z
+  .array(
+    z.strictObject({
+      name: nameSchema,
+      format: z.enum(['csv', 'json', 'ndjson']).optional().describe('Left out for gzip, Parquet and xlsx.'),
+      base64: z.base64(),
+    })
+  )
+  .max(MAX_TABLES);
+
 export const sourceRequestSchema = z.strictObject({
   yaml: z.string().describe('The definition, as YAML or JSON.'),
-  tables: z
-    .array(
-      z.strictObject({
-        name: nameSchema,
-        format: z.enum(['csv', 'json', 'ndjson']).optional().describe('Left out for gzip, Parquet and xlsx.'),
-        base64: z.base64(),
-      })
-    )
-    .max(200)
+  tables: tableFilesSchema
     .default([])
     .describe("Reference tables that change in the same commit, each with its file's bytes."),
 });
@@ -86,6 +99,8 @@ export type Holding = z.output<typeof holdingSchema>;
 export type Loss = z.output<typeof lossSchema>;
 export type Rename = z.output<typeof renameSchema>;
 export type BlockingAggregator = z.output<typeof blockingAggregatorSchema>;
+export type TableChange = z.output<typeof tableChangeSchema>;
+export type EncodedTable = z.output<typeof tableFilesSchema>[number];
 export type EditPlan = z.output<typeof editPlanSchema>;
 export type EditOptions = z.output<typeof editOptionsSchema>;
 export type SourceRequest = z.input<typeof sourceRequestSchema>;
@@ -107,6 +122,14 @@ export function describeLoss(loss: Loss): string {
 
 export function describeRename({ kind, within, from, to }: Rename): string {
   return `the ${kind === 'kpi' ? 'KPI' : kind} "${from}"${within === undefined ? '' : ` of ${within}`} to "${to}"`;
+}
+
+/** Such as "prices gets 12 rows in place of its 10". */
+export function describeTableChange({ name, rows, replaces }: TableChange): string {
+  const amount = `${rows.toLocaleString('en')} ${rows === 1 ? 'row' : 'rows'}`;
+  return replaces === 0
+    ? `${name} is new, with ${amount}`
+    : `${name} gets ${amount} in place of its ${replaces.toLocaleString('en')}`;
 }
 
 export function describeBlock({ stream, function: name, sessions, cause }: BlockingAggregator): string {

@@ -1,8 +1,10 @@
 import type { WholeFile, WholeText } from '../../decode/containers/whole';
-import { readingOfTable, readTable } from '../../decode/table';
+import { MAX_DEFINITION_BYTES } from '../../decode/limits';
+import { readingOfTable, type ReadTable, readTable } from '../../decode/table';
 import { columnsOf } from '../../formats/export';
+import type { EncodedTable, TableChange } from '../../model/api/edits';
 import { Problem } from '../../model/api/problem';
-import type { TableSummary } from '../../model/api/tables';
+import type { TableUpload } from '../../model/api/tables';
 import type { SolutionDefinition } from '../../model/definition/solution';
 import { didYouMean } from '../../model/suggest';
 import { refusalOf } from '../../partition/commits/refusals';
@@ -25,12 +27,19 @@ import { recordActivity } from '../actions/activity';
 import { keepTable } from '../kept/settings';
 import { textOf } from '../unpacking/text-of';
 
+/** Room for a definition and three tables of the greatest size, in base64. */
+export const LARGEST_SOURCE_BYTES = 4 * LARGEST_BODY_BYTES + MAX_DEFINITION_BYTES;
+
 export interface TableFile extends WholeFile {
   table: string;
 }
 
 export interface TableText extends WholeText {
   table: string;
+}
+
+export function tableFilesOf(tables: readonly EncodedTable[]): TableFile[] {
+  return tables.map(({ name, format, base64 }) => ({ table: name, format, body: Buffer.from(base64, 'base64') }));
 }
 
 function lookupsOf(solution: Solution, table: string): Step[] {
@@ -60,9 +69,9 @@ async function unpackTable(
 }
 
 /** Throws a Problem if one of the solution's lookups could not use it. */
-function readRows(solution: Solution, text: TableText): Fields[] {
+function readRows(solution: Solution, text: TableText): ReadTable {
   const lookups = lookupsOf(solution, text.table);
-  const rows = readTable(text, MOST_EVENTS);
+  const { rows, warnings } = readTable(text, MOST_EVENTS);
   if (rows.length === 0) {
     throw new Problem(400, 'The table has no rows');
   }
@@ -72,7 +81,7 @@ function readRows(solution: Solution, text: TableText): Fields[] {
       throw new Problem(400, `The lookup "${step.name}" could not use it: ${fault}`);
     }
   }
-  return rows;
+  return { rows, warnings };
 }
 
 function differs({ tables }: Hosted, table: string, rows: readonly Fields[]): boolean {
@@ -102,8 +111,8 @@ export async function unpackTables(
 }
 
 /** Reads the tables that come with a definition, as `next` needs them. A refusal names its table. */
-export function readChangedTables(hosted: Hosted, next: Solution, files: readonly TableText[]): Map<string, Fields[]> {
-  const tables = new Map<string, Fields[]>();
+export function readTables(next: Solution, files: readonly TableText[]): Map<string, ReadTable> {
+  const tables = new Map<string, ReadTable>();
   for (const file of files) {
     try {
       if (tables.has(file.table)) {
@@ -114,7 +123,16 @@ export function readChangedTables(hosted: Hosted, next: Solution, files: readonl
       throw naming(file, error);
     }
   }
-  return new Map([...tables].filter(([table, rows]) => differs(hosted, table, rows)));
+  return tables;
+}
+
+/** Leaves out the tables that are stored already. */
+export function tableChangesOf(hosted: Hosted, tables: ReadonlyMap<string, ReadTable>): TableChange[] {
+  return [...tables].flatMap(([name, { rows, warnings }]) =>
+    differs(hosted, name, rows)
+      ? { name, rows: rows.length, replaces: hosted.tables.get(name)?.length ?? 0, warnings }
+      : []
+  );
 }
 
 export function storeTable(
@@ -145,17 +163,17 @@ export async function putTable(
   runtime: Runtime,
   actor: Actor,
   { solution, ...file }: TableFile & { solution: string }
-): Promise<TableSummary> {
+): Promise<TableUpload> {
   const scope = { org: actor.org, solution };
   const { definition } = (await runtime.state(scope)).hosted(actor.org, solution).solution;
-  const store = async (transaction: Transaction, text: TableText): Promise<TableSummary> => {
+  const store = async (transaction: Transaction, text: TableText): Promise<TableUpload> => {
     const hosted = transaction.state.hosted(actor.org, solution);
-    const rows = readRows(hosted.solution, text);
+    const { rows, warnings } = readRows(hosted.solution, text);
     if (differs(hosted, file.table, rows)) {
       await checkRoom(transaction, actor.org, bytesOfTable(rows));
       storeTable(transaction, actor, hosted, file.table, rows);
     }
-    return hosted.tableSummaries.get(file.table) as TableSummary;
+    return { ...(hosted.tableSummaries.get(file.table) as TableUpload), ...(warnings.length > 0 && { warnings }) };
   };
   return runtime.context.memory.within(actor.org, 'This table', async (reservation) => {
     const text = await unpackTable(definition, file, reservation);

@@ -20,7 +20,14 @@ import { nameSession } from '../../sessions/session-names';
 import { recordActivity } from '../actions/activity';
 import { touchedSessions } from '../actions/touched';
 import { install } from '../definitions/definitions';
-import { type TableFile, type TableText, readChangedTables, storeTable, unpackTables } from '../definitions/tables';
+import {
+  type TableFile,
+  type TableText,
+  readTables,
+  storeTable,
+  tableChangesOf,
+  unpackTables,
+} from '../definitions/tables';
 import { refuseUnsaidSend } from '../outputs/unsaid-send';
 import { hideUrls } from '../secrets/urls';
 import { asMigrated } from '../upgrade/definitions';
@@ -156,13 +163,15 @@ async function edit(
     if (!request.restores) {
       refuseUnsaidAlign(hosted.solution, next.solution);
     }
-    const tables = readChangedTables(hosted, next.solution, texts);
+    const read = readTables(next.solution, texts);
+    const changes = tableChangesOf(hosted, read);
+    const tables = new Map(changes.map(({ name }) => [name, read.get(name)?.rows ?? []]));
     // Provisioning saves the same text at every start, and a plan counts all that is held.
     const planned =
       current && (dryRun || !isSame)
         ? await planEdit(transaction, current, next.solution, succession.renames)
         : nothingPlanned();
-    const { plan } = planned;
+    const plan = { ...planned.plan, ...(changes.length > 0 && { tables: changes }) };
     if (dryRun) {
       return { plan, summary: hosted.summary, created: !current };
     }

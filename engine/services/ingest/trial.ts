@@ -4,18 +4,27 @@ import { Unreadable } from '../../batch/unreadable';
 import { type ReadEvents, readBody, readingOfRequest } from '../../decode/events';
 import { isAboutTimes } from '../../model/api/events';
 import { Problem } from '../../model/api/problem';
-import { MAX_SHOWN_OUTPUTS, type Trial, type TrialRequest, type TrialSample } from '../../model/api/trial';
+import type { TopologyNode } from '../../model/api/topologies';
+import {
+  MAX_SHOWN_OUTPUTS,
+  type TopologyTrial,
+  type Trial,
+  type TrialRequest,
+  type TrialSample,
+} from '../../model/api/trial';
 import type { SolutionDefinition } from '../../model/definition/solution';
 import type { Context } from '../../partition/context';
 import type { Hosted } from '../../partition/hosted';
 import type { Reservation } from '../../partition/memory/budget';
 import { LONGEST_RESULT, MOST_EVENTS, watchHeap } from '../../partition/memory/heap';
+import { bytesOfTable } from '../../partition/memory/tables';
 import { scopedId } from '../../partition/records';
 import { needsOf } from '../../plan/input-fields';
 import { OfflineRun } from '../../solution/offline';
 import { accountOf } from '../../streams/status';
 import { fieldNamesOf } from '../../values/fields';
 import type { Fields } from '../../values/value';
+import { readTables, tableFilesOf, unpackTables } from '../definitions/tables';
 
 import { Outcomes } from './ingest-answer';
 
@@ -48,6 +57,24 @@ function readSample({ solution }: OfflineRun, { stream: name, sample, format }: 
   return readBody(Buffer.from(sample), format, reading, MOST_EVENTS);
 }
 
+/** Rolls each topology up, and adds it to `trials`. */
+function* rollUp({ solution, context }: OfflineRun, trials: TopologyTrial[]): Generator<unknown> {
+  for (const topology of solution.topologies.values()) {
+    const { name, merge } = topology.definition;
+    const trial: TopologyTrial = { name, nodes: 0, shown: [], merges: merge !== undefined };
+    while (topology.settle(context.nowMs, EVENTS_PER_STEP)) {
+      yield;
+    }
+    for (const node of topology.nodes()) {
+      if (++trial.nodes <= MAX_SHOWN_OUTPUTS) {
+        trial.shown.push(node as unknown as TopologyNode);
+      }
+      yield;
+    }
+    trials.push(trial);
+  }
+}
+
 /** Runs a sample through a draft, as `weir run` would. Nothing is stored. */
 export async function tryDraft(
   { sandbox, clock, memory }: Context,
@@ -66,9 +93,10 @@ export async function tryDraft(
       throw new Problem(413, `Trying this sample takes ${excess}. Try a smaller one.`);
     }
   };
+  const tables = new Map(saved?.tables);
   const run = new OfflineRun(definition, {
     sandbox,
-    tables: saved?.tables ?? new Map(),
+    tables,
     nowMs: clock.nowMs(),
     limits: { betweenEvents: watchHeap(stopIfCostly), maxResultLength: LONGEST_RESULT },
     onResult: () => undefined,
@@ -94,9 +122,15 @@ export async function tryDraft(
       outcomes = new Outcomes();
       yield* run.sendInSteps(streamName, events, length);
     }
-    await memory.within(org, 'Trying this sample', (reservation) =>
-      takeSteps([send(), run.endInSteps()], run, reservation)
-    );
+    const topologies: TopologyTrial[] = [];
+    await memory.within(org, 'Trying this sample', async (reservation) => {
+      const texts = await unpackTables(definition, tableFilesOf(request.tables ?? []), reservation);
+      for (const [name, { rows }] of readTables(run.solution, texts)) {
+        reservation.grow(bytesOfTable(rows));
+        tables.set(name, rows);
+      }
+      await takeSteps([send(), run.endInSteps(), rollUp(run, topologies)], run, reservation);
+    });
     outcomes.count = events.length;
     const { answer } = outcomes;
     return {
@@ -118,6 +152,7 @@ export async function tryDraft(
           ...outputs.get(scopedId(name, step.name)),
         })),
       })),
+      topologies,
     };
   } finally {
     run.solution.dispose();

@@ -1,9 +1,10 @@
-import { type FileEntry, Reader, ZipReader } from '@zip.js/zip.js';
+import type { FileEntry } from '@zip.js/zip.js';
 import { SaxesParser } from 'saxes';
 
 import { MAX_BODY_BYTES } from '../../../model/api/events';
 import { Problem } from '../../../model/api/problem';
 import { type ByteRanges, inMebibytes } from '../container';
+import { filesInZip } from '../zip';
 
 const MAX_DEPTH = 64;
 const MAX_PARTS = 20_000;
@@ -18,18 +19,6 @@ export interface XmlListener {
   open(name: string, attributes: Attributes): void;
   text?(text: string): void;
   close?(name: string): void;
-}
-
-class RangeReader extends Reader<ByteRanges> {
-  constructor(private readonly file: ByteRanges) {
-    super(file);
-    this.size = file.size;
-  }
-
-  override async readUint8Array(start: number, length: number): Promise<Uint8Array> {
-    // The library takes each array for the whole of its buffer.
-    return new Uint8Array(await this.file.read(start, Math.min(start + length, this.file.size)));
-  }
 }
 
 export function localName(name: string): string {
@@ -70,14 +59,12 @@ export class Archive {
   private constructor(private readonly parts: Map<string, FileEntry>) {}
 
   static async open(file: ByteRanges): Promise<Archive> {
-    const zip = new ZipReader(new RangeReader(file), { useWebWorkers: false, checkCrc32: true });
-    const parts = new Map<string, FileEntry>();
-    for await (const entry of zip.getEntriesGenerator()) {
-      if (!entry.directory && parts.set(entry.filename.replaceAll('\\', '/').toLowerCase(), entry).size > MAX_PARTS) {
-        throw new Problem(413, `A workbook has at most ${MAX_PARTS.toLocaleString('en-US')} parts`);
-      }
-    }
-    return new Archive(parts);
+    const parts = await filesInZip(
+      file,
+      MAX_PARTS,
+      `A workbook has at most ${MAX_PARTS.toLocaleString('en-US')} parts`
+    );
+    return new Archive(new Map([...parts].map(([path, part]) => [path.toLowerCase(), part])));
   }
 
   has(path: string): boolean {
