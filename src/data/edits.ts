@@ -2,6 +2,7 @@ import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 
 import type { EditOptions, EditPlan, EncodedTable } from '../../engine/model/api/edits';
 
+import type { Action } from './Action';
 import { notifySuccess } from './notify';
 import { ApiError, request } from './request';
 import { solutionPath, useRefreshSolution } from './scope';
@@ -13,8 +14,13 @@ export const CONFLICT = 412;
 /** A new text with any tables that change with it, or the way back to an earlier revision. `revision` is the one that it is made on. */
 export type Change = { revision: number } & ({ yaml: string; tables?: EncodedTable[] } | { to: number });
 
-function requestChange<Answer>(solution: string, change: Change, query: Partial<EditOptions>): Promise<Answer> {
-  const options = { query, headers: { 'if-match': `"${change.revision}"` } };
+function requestChange<Answer>(
+  solution: string,
+  change: Change,
+  query: Partial<EditOptions>,
+  action?: Action
+): Promise<Answer> {
+  const options = { query, action, headers: { 'if-match': `"${change.revision}"` } };
   if ('yaml' in change && change.tables?.length) {
     const json = { yaml: change.yaml, tables: change.tables };
     return request(solutionPath(solution, 'source'), { ...options, method: 'PUT', json });
@@ -65,17 +71,22 @@ interface Attempt {
  * Saves, or else gives the plan that the user has to see first. `allowLoss` and `flush` cover whatever the engine finds,
  * so the plan is asked for again just before they are sent.
  */
-async function attempt(solution: string, { change, shown }: Attempt): Promise<EditPlan | undefined> {
+async function attempt(solution: string, { change, shown }: Attempt, action: Action): Promise<EditPlan | undefined> {
   const agreed = new Set(shown && consequencesOf(shown));
   const plan = await requestPlan(solution, change);
   if (consequencesOf(plan).some((consequence) => !agreed.has(consequence))) {
     return plan;
   }
   try {
-    await requestChange(solution, change, {
-      ...(shown?.loses.length && { allowLoss: true }),
-      ...(shown?.blockedBy.length && { flush: true }),
-    });
+    await requestChange(
+      solution,
+      change,
+      {
+        ...(shown?.loses.length && { allowLoss: true }),
+        ...(shown?.blockedBy.length && { flush: true }),
+      },
+      action
+    );
     return undefined;
   } catch (error) {
     if (error instanceof ApiError && error.plan) {
@@ -101,7 +112,7 @@ export interface Saving {
 export function useSaving(solution: string, onSaved: () => void): Saving {
   const refresh = useRefreshSolution(solution);
   const { mutate, data, variables, reset, isPending, error } = useAction({
-    mutationFn: (next: Attempt) => attempt(solution, next),
+    mutationFn: (next: Attempt, action) => attempt(solution, next, action),
     async onSuccess(plan, { change }) {
       if (!plan) {
         notifySuccess('to' in change ? `Rolled ${solution} back to revision ${change.to}` : `Saved ${solution}`);
@@ -109,7 +120,7 @@ export function useSaving(solution: string, onSaved: () => void): Saving {
         onSaved();
       }
     },
-    // Someone else may have saved, or this save may have gone through and only its answer been lost.
+    // Someone else may have saved.
     onError: () => refresh(),
   });
   const plan = isPending ? variables.shown : data;
