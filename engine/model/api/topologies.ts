@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { fieldValuesSchema, pageQuerySchema, pageSchema, timestampSchema } from './common';
 
 export const MAX_HISTORY_SERIES = 1000;
+export const MAX_LISTED_PARENTS = 10;
 
 const nodeNameSchema = z.object({
   level: z.string(),
@@ -13,7 +14,9 @@ const nodeNameSchema = z.object({
 });
 
 const placedNodeSchema = nodeNameSchema.extend({
-  path: z.array(nodeNameSchema).describe('The nodes above it, from the top. Of several parents it takes the first.'),
+  path: z
+    .array(nodeNameSchema)
+    .describe('The nodes above it, from the top. Of several parents it takes the one in `via`, or else the first.'),
 });
 
 const coverageSchema = z.object({
@@ -23,6 +26,14 @@ const coverageSchema = z.object({
 
 const nodeSchema = placedNodeSchema.extend({
   kpis: fieldValuesSchema,
+  defaults: z
+    .array(z.string())
+    .optional()
+    .describe('The KPIs that have no result and show their `defaultValue`, if any.'),
+  sharedBy: z
+    .object({ total: z.int(), parents: z.array(nodeNameSchema).describe(`The first ${MAX_LISTED_PARENTS}.`) })
+    .optional()
+    .describe('The nodes directly above it, if there are several.'),
   coverage: z.record(z.string(), coverageSchema).describe('For each KPI that is not a formula.'),
   leaves: z.int().describe('The leaves below it, each counted once.'),
   stale: z.int().describe('How many of them are stale.'),
@@ -51,8 +62,15 @@ export const nodeQuerySchema = pageQuerySchema.extend({
   ...nodeFilterShape,
   parent: z.string().optional().describe('Only the children of the node with this id.'),
   parentLevel: z.string().optional().describe("The parent's level; by default the one above `level`."),
+  via: z
+    .string()
+    .optional()
+    .describe('A JSON list of `[level, id]`, from the top: the parents that `path` takes where there are several.'),
   search: z.string().max(500).optional().describe('Only nodes whose key or label contains this, in any case.'),
-  sort: z.string().optional().describe('A KPI; by default the key. Nodes with no result come last.'),
+  sort: z
+    .string()
+    .optional()
+    .describe('A KPI; by default the key. Nodes with no result come last, whatever their default.'),
   order: z.enum(['asc', 'desc']).default('asc'),
 });
 

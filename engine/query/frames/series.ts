@@ -19,6 +19,8 @@ export interface Series {
   caption?: string;
   /** How a legend calls what is measured; by default `name`. */
   title?: string;
+  /** Follows any legend, in brackets. It is no label, since those identify an alert. */
+  remark?: string;
   unit?: string;
 }
 
@@ -62,13 +64,14 @@ function fieldsOf(series: Series, presentation: Presentation): Field[] {
   // Grafana joins two queries by equal labels, so a query for one name leaves that name out of them.
   const isOnlyName = names.length === 1 && !takesAll(names);
   const named = withLabel(series.labels, nameLabel, series.name);
+  const title = legend ? fillLegend(legend, named) : defaultLegend(series, isOnlyName);
   const number: Field = {
     name: series.name,
     type: 'number',
     nullable: true,
     labels: isOnlyName ? series.labels : named,
     config: {
-      displayNameFromDS: legend ? fillLegend(legend, named) : defaultLegend(series, isOnlyName),
+      displayNameFromDS: series.remark ? `${title} (${series.remark})` : title,
       unit: unit || series.unit,
       links: linksOf?.(series),
     },

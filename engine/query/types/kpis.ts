@@ -10,14 +10,14 @@ import { plotted, seriesFrames, type Series } from '../frames/series';
 import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
 import { kpisLink } from '../links';
 import { ChosenNodes } from '../nodes';
-import { unknownName } from '../refusals';
+import { counted, unknownName } from '../refusals';
 import { maxPointsOf } from '../steps';
 import type { QueryContext } from '../view';
 
 const MAX_HISTORY_POINTS = 10_000;
 const LATEST_MS = Date.UTC(9999, 0);
 
-type Offer = (node: PlacedNode, series: Pick<Series, 'name' | 'times' | 'values'>) => void;
+type Offer = (node: PlacedNode, series: Pick<Series, 'name' | 'times' | 'values' | 'remark'>) => void;
 
 export async function kpis(query: Query<'kpis'>, context: QueryContext): Promise<Frame[]> {
   const nodes = new ChosenNodes(context.engine.solution(query.solution), query.topology, query);
@@ -36,7 +36,7 @@ export async function kpis(query: Query<'kpis'>, context: QueryContext): Promise
   const overTime = query.mode === 'history';
   const warnings = await (overTime
     ? history(nodes, names, context, offer, query.reducer)
-    : current(nodes, names, context, offer));
+    : current(nodes, names, context, offer, query.top !== undefined));
   const { series, notices } = selector.finish();
   return seriesFrames(series, {
     ...query,
@@ -61,15 +61,25 @@ async function current(
   nodes: ChosenNodes,
   names: readonly string[],
   { pacer }: QueryContext,
-  offer: Offer
+  offer: Offer,
+  isRanked: boolean
 ): Promise<Notice[]> {
   const readers = names.map((name) => ({ name, read: fieldReader(name) }));
   const missing = new Set<string>();
+  let defaults = 0;
   await pacer.eachInBlocks(nodes.all(), (node) => {
     node.missing.forEach((remote) => missing.add(remote));
-    readers.forEach(({ name, read }) => offer(node, { name, values: [plotted(read(node.kpis as Fields))] }));
+    for (const { name, read } of readers) {
+      const isDefault = node.defaults?.includes(name) ?? false;
+      defaults += Number(isDefault);
+      // A panel would sort a default among the measured values, so a ranking has none.
+      if (!(isDefault && isRanked)) {
+        offer(node, { name, values: [plotted(read(node.kpis as Fields))], ...(isDefault && { remark: 'default' }) });
+      }
+    }
   });
-  return missingNotices(missing);
+  const text = `Only measured values are ranked. Defaults left out: ${counted(defaults)}.`;
+  return [...missingNotices(missing), ...(isRanked && defaults > 0 ? [{ severity: 'info' as const, text }] : [])];
 }
 
 async function history(
@@ -127,6 +137,14 @@ async function table(chosen: ChosenNodes, names: readonly string[], limit: numbe
         ]
       : []),
     ...names.map((name) => valueColumn(name, cells((node) => node.kpis as Fields).map(fieldReader(name)))),
+    ...(nodes.some(({ defaults }) => defaults?.some((name) => names.includes(name)))
+      ? [
+          textColumn(
+            free('defaults'),
+            cells(({ defaults = [] }) => defaults.filter((name) => names.includes(name)).join(', '))
+          ),
+        ]
+      : []),
     valueColumn(
       free('leaves'),
       cells(({ leaves }) => leaves)

@@ -37,13 +37,26 @@ export class KpiReader {
     return isShown(kpi) ? result(kpi) : null;
   }
 
-  /** Every KPI as it is shown. */
-  kpisOf(subject: KpiSubject): Fields {
+  /** Every KPI before any default, in the plan's order. */
+  resultsOf(subject: KpiSubject): Value[] {
+    const { isShown, result } = this.read(subject);
+    return this.rollup.plan.kpis.names.map((name) => (isShown(name) ? result(name) : null));
+  }
+
+  /** Every KPI as it is shown. `onDefault` hears of each that shows its default. */
+  kpisOf(subject: KpiSubject, onDefault?: (kpi: string) => void): Fields {
     const { kpis } = this.rollup.plan;
     const { level, key, total, node } = subject;
     const { isShown, result, values } = this.read(subject);
     const seen = (): Fields => kpis.asRow(level, key, total, values());
-    const shown = (name: string): Value => result(name) ?? kpis.defaultOf(name, seen, () => this.totalsAbove(node));
+    const defaultOf = (name: string): Value => {
+      const value = kpis.defaultOf(name, seen, () => this.totalsAbove(node));
+      if (value !== null) {
+        onDefault?.(name);
+      }
+      return value;
+    };
+    const shown = (name: string): Value => result(name) ?? defaultOf(name);
     return Object.fromEntries(kpis.names.map((name) => [name, isShown(name) ? shown(name) : null]));
   }
 

@@ -59,3 +59,38 @@ test.each<[NodeQuery, number, string]>([
 ])('%j is refused', async (query, kind, text) => {
   await expect(rig.list(query)).rejects.toMatchObject({ kind, message: expect.stringContaining(text) });
 });
+
+test('a default is named as one, and a measured value that equals it is not', async () => {
+  const equal = new Rig({
+    stream: 's',
+    levels: [{ name: 'leaf', key: 'id' }],
+    kpis: [
+      { name: 'sum', op: 'sum', field: 'v', defaultValue: 0 },
+      { name: 'max', op: 'max', field: 'v' },
+    ],
+  }).send({ id: 1, v: 0 }, { id: 2, v: null });
+
+  expect((await equal.list({})).items.map(({ kpis, defaults }) => [kpis, defaults])).toEqual([
+    [{ sum: 0, max: 0 }, undefined],
+    [{ sum: 0, max: null }, ['sum']],
+  ]);
+});
+
+test('only a node with several parents names them', async () => {
+  const { items } = await rig.list({ under: '{"region":["R"]}' });
+  expect(items.flatMap(({ id, sharedBy }) => (sharedBy ? [{ id, sharedBy }] : []))).toMatchObject([
+    { id: '9', sharedBy: { total: 2, parents: [{ id: 'A' }, { id: 'B' }] } },
+  ]);
+});
+
+test.each([
+  [undefined, ['R', 'A']],
+  ['[["region","R"],["sub","B"]]', ['R', 'B']],
+  ['[["sub","B"]]', ['R', 'B']],
+  ['[["region","Q"],["sub","B"]]', ['R', 'B']],
+  ['[["region","Q"],["sub","C"]]', ['R', 'A']],
+  ['[["gone","R"],["sub","gone"]]', ['R', 'A']],
+])('via %s, the path is %j', async (via, ids) => {
+  const { items } = await rig.list({ level: 'endpoint', id: '9', via });
+  expect(items[0].path.map(({ id }) => id)).toEqual(ids);
+});

@@ -16,6 +16,7 @@ import type { Member, Reference, Views } from './views';
 const VIEW_COST = 20;
 
 const underSchema = z.record(z.string(), z.array(z.union([z.string(), z.number()]).transform(String)));
+const viaSchema = z.array(z.tuple([z.string(), z.string()]));
 const sortKeySchema = z.tuple([z.custom<Value>(), z.int(), z.string()]);
 
 /** Where a node comes in a list, and so where the next page starts. */
@@ -47,6 +48,15 @@ export function parseUnder(plan: TopologyPlan, under: string | undefined): Array
   return Object.entries(levels).map(([name, keys]) => [levelNamed(plan, name), new Set(keys)]);
 }
 
+/** Nodes that have gone since are left out, so that an old link still opens. */
+function parseVia(views: Views, via = '[]'): Member[] {
+  const steps = parseOrRefuse(viaSchema, via, '"via" is a JSON list such as [["region","north"]]');
+  return steps.flatMap(([name, id]) => {
+    const level = views.rollup.plan.levels.find((candidate) => candidate.name === name);
+    return (level && views.find(level, id)) ?? [];
+  });
+}
+
 /** Keeps only the best page so far, so a million leaves are scanned and never sorted. */
 export function* listNodes(views: Views, query: ParsedNodeQuery, memory: Allowance): Sliced<NodePage> {
   const { sort, limit, cursor } = query;
@@ -59,6 +69,7 @@ export function* listNodes(views: Views, query: ParsedNodeQuery, memory: Allowan
     cursor &&
     parseOrRefuse(sortKeySchema, Buffer.from(cursor, 'base64url').toString(), 'The cursor is not one of this list');
   const matches = filterOf(views, query);
+  const via = parseVia(views, query.via);
 
   const best = new Top<{ reference: Reference; sortKey: SortKey }>(limit + 1, (one, other) =>
     compare(one.sortKey, other.sortKey)
@@ -80,7 +91,7 @@ export function* listNodes(views: Views, query: ParsedNodeQuery, memory: Allowan
   const page = best.items().slice(0, limit);
   const items: NodePage['items'] = [];
   for (const member of views.membersAt(page.map(({ reference }) => reference))) {
-    const view = views.viewOf(member);
+    const view = views.viewOf(member, via);
     memory.grow(bytesOfView(view));
     items.push(view);
     yield VIEW_COST + view.children / 10;

@@ -17,7 +17,7 @@ export interface Sample {
   level: string;
   kpis: readonly string[];
   nodes: SampledNode[];
-  /** For each node, one for each KPI; NaN where there is no number. */
+  /** For each node, one for each KPI; NaN where there is no number. A default is none, or it would enter means and extremes. */
   values: number[];
 }
 
@@ -49,9 +49,8 @@ export function* takeSamples(views: Views): Sliced<Sample[]> {
       const alsoUnder = [...views.ancestorsOf(member)]
         .map((node) => views.nameOf(node))
         .filter((above) => !path.some(({ level, id }) => level === above.level && id === above.id));
-      const shown = views.kpisOf(member);
       sample.nodes.push({ ...byId(views.nameOf(member)), path: path.map(byId), alsoUnder: alsoUnder.map(byId) });
-      sample.values.push(...plan.kpis.names.map((name) => toDouble(asNumeric(shown[name]) ?? NaN)));
+      sample.values.push(...views.resultsOf(member).map((result) => toDouble(asNumeric(result) ?? NaN)));
       yield SAMPLE_COST;
     }
     samples.push(sample);

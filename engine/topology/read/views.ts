@@ -1,5 +1,7 @@
-import type { Coverage, NodeName, TopologyNode } from '../../model/api/topologies';
+import { type Coverage, MAX_LISTED_PARENTS, type NodeName, type TopologyNode } from '../../model/api/topologies';
 import { formatEventTime } from '../../time/instant';
+import { compareTexts } from '../../values/numbers';
+import { Top } from '../../values/top';
 import type { Fields, Value } from '../../values/value';
 import type { Level } from '../plan/level';
 import { NO_SLOT } from '../reports/key-slots';
@@ -10,6 +12,7 @@ import type { Subtotals } from '../rollup/subtotals';
 
 import { KpiReader, type KpiSubject } from './kpi-reader';
 import { type Leaf, LeafReader } from './leaf-reader';
+import { firstPath, nodesAbove } from './paths';
 
 /** Whatever is listed as a node. */
 export type Member = Node | Leaf;
@@ -94,15 +97,7 @@ export class Views {
 
   /** Every node above, along any path. */
   ancestorsOf(member: Member): Set<Node> {
-    const cells = new Set(this.cellsOf(member));
-    const nodes = new Set<Node>();
-    for (const { node, parents } of cells) {
-      if (node && node !== member && node.visible) {
-        nodes.add(node);
-      }
-      (node?.excluded ? [] : parents).forEach((parent) => cells.add(parent));
-    }
-    return nodes;
+    return nodesAbove(member, this.cellsOf(member), 'all');
   }
 
   nameOf(member: Member): NodeName {
@@ -115,14 +110,17 @@ export class Views {
     return isNode && member.remote !== undefined ? { ...name, remote: member.remote } : name;
   }
 
-  pathOf(member: Member): NodeName[] {
-    const path: Node[] = [];
-    for (let cell = firstOf(this.cellsOf(member)); cell; cell = firstOf(cell.parents)) {
-      if (cell.node?.visible && cell.node !== member && cell.node !== path[0]) {
-        path.unshift(cell.node);
+  /** From the top. It follows `via` upwards for as long as each is a parent of the last, and then the first parents. */
+  pathOf(member: Member, via: readonly Member[] = []): NodeName[] {
+    const taken: Node[] = [];
+    let top = member;
+    for (const parent of via.toReversed()) {
+      if (!(parent instanceof Node && this.parentsOf(top).has(parent))) {
+        break;
       }
+      taken.unshift((top = parent));
     }
-    return path.map((node) => this.nameOf(node));
+    return [...firstPath(top, this.cellsOf(top)), ...taken].map((node) => this.nameOf(node));
   }
 
   /** A KPI's result, before any default. */
@@ -130,23 +128,33 @@ export class Views {
     return this.kpis.resultOf(this.subjectOf(member), kpi);
   }
 
+  /** Every KPI's result, before any default, in the plan's order. */
+  resultsOf(member: Member): Value[] {
+    return this.kpis.resultsOf(this.subjectOf(member));
+  }
+
   /** Every KPI as it is shown. */
   kpisOf(member: Member): Fields {
     return this.kpis.kpisOf(this.subjectOf(member));
   }
 
-  viewOf(member: Member): TopologyNode {
+  viewOf(member: Member, via?: readonly Member[]): TopologyNode {
     const { graph } = this.rollup;
     const subject = this.subjectOf(member);
     const { total, node } = subject;
     const { level, key, label, ...name } = this.nameOf(member);
+    const defaults: string[] = [];
+    const kpis = this.kpis.kpisOf(subject, (kpi) => defaults.push(kpi));
+    const parents = this.parentsOf(member);
     return {
       level,
       key,
       label,
-      kpis: this.kpis.kpisOf(subject),
+      kpis,
+      ...(defaults.length > 0 && { defaults }),
       ...name,
-      path: this.pathOf(member),
+      path: this.pathOf(member, via),
+      ...(parents.size > 1 && { sharedBy: { total: parents.size, parents: this.firstNamesOf(parents) } }),
       coverage: Object.fromEntries([
         ...coverageOf(graph.subtotals, total),
         ...graph.overLevel.flatMap((subtotals, index) => coverageOf(subtotals, node?.overLevels?.[index])),
@@ -157,6 +165,19 @@ export class Views {
       missing: this.kpis.missingAt(node),
       updatedAt: total.newest === undefined ? null : formatEventTime(total.newest, 'some'),
     };
+  }
+
+  private parentsOf(member: Member): Set<Node> {
+    return nodesAbove(member, this.cellsOf(member), 'nearest');
+  }
+
+  private firstNamesOf(nodes: ReadonlySet<Node>): NodeName[] {
+    const first = new Top<Node>(
+      MAX_LISTED_PARENTS,
+      (one, other) => one.level.index - other.level.index || compareTexts(one.id, other.id)
+    );
+    nodes.forEach((node) => first.offer(node));
+    return first.items().map((node) => this.nameOf(node));
   }
 
   private subjectOf(member: Member): KpiSubject {
@@ -212,22 +233,6 @@ function* slotsIn(cells: Iterable<Cell>): Generator<number> {
       yield* leaves;
     }
   }
-}
-
-/** The choice depends on names alone, so that a path is the same after a restart. */
-function firstOf(cells: Iterable<Cell>): Cell | undefined {
-  const [first, ...others] = cells;
-  if (others.length === 0 || !first) {
-    return first;
-  }
-  return others.reduce((best, cell) => (orderOf(cell) < orderOf(best) ? cell : best), first);
-}
-
-/** Cells that are shown come first, then those nearest the leaves, and those with no parent last. */
-function orderOf(cell: Cell): string {
-  const step = (node: Cell['node']): string => (node?.visible ? `${node.level.index.toString(16)}${node.id}` : '~');
-  const above = cell.parents.map(({ node }) => step(node === cell.node ? undefined : node)).sort()[0] ?? '~~';
-  return `${step(cell.node)}\0${above}`;
 }
 
 function coverageOf(subtotals: Subtotals, subtotal = new Subtotal()): Array<[string, Coverage]> {
