@@ -1,5 +1,6 @@
 import type { Events } from '../batch/events';
 import { takesAll, type Filter } from '../model/query/parts';
+import type { ResultSearch } from '../results/search';
 import { fieldReader, isFields, type FieldReader } from '../values/fields';
 import { scalarText } from '../values/grouping';
 import { stringifyJson } from '../values/json';
@@ -45,8 +46,12 @@ function passing(tests: readonly Test[], events: Events, rows: Int32Array): Int3
 export class Filters {
   private readonly onGroup: readonly Test[];
   private readonly onValues: readonly Test[];
+  private readonly groupSearch: ResultSearch | undefined;
+  private readonly valueSearch: ResultSearch | undefined;
 
-  constructor(filters: readonly Filter[], shape: Shape) {
+  constructor(filters: readonly Filter[], shape: Shape, search?: ResultSearch) {
+    this.groupSearch = search?.isOnGroup ? search : undefined;
+    this.valueSearch = search?.isOnGroup ? undefined : search;
     const active = filters.filter(({ values, exclude }) => (exclude ? values.length > 0 : !takesAll(values)));
     const isOnGroup = ({ field }: Filter): boolean => shape.groupBy.includes(field);
     checkFields(
@@ -58,23 +63,24 @@ export class Filters {
   }
 
   get fields(): string[] {
-    return [...this.onGroup, ...this.onValues].map(({ field }) => field);
+    const searched = (this.groupSearch ?? this.valueSearch)?.groupBy ?? [];
+    return [...[...this.onGroup, ...this.onValues].map(({ field }) => field), ...searched];
   }
 
   get testGroups(): boolean {
-    return this.onGroup.length > 0;
+    return this.onGroup.length > 0 || this.groupSearch !== undefined;
   }
 
   get testValues(): boolean {
-    return this.onValues.length > 0;
+    return this.onValues.length > 0 || this.valueSearch !== undefined;
   }
 
   passingGroup(events: Events, rows: Int32Array): Int32Array {
-    return passing(this.onGroup, events, rows);
+    return passing(this.onGroup, events, this.groupSearch?.passing(events, rows) ?? rows);
   }
 
   passingValues(events: Events, rows: Int32Array): Int32Array {
-    return passing(this.onValues, events, rows);
+    return passing(this.onValues, events, this.valueSearch?.passing(events, rows) ?? rows);
   }
 
   passing(events: Events, rows: Int32Array): Int32Array {
@@ -82,16 +88,25 @@ export class Filters {
   }
 
   passesGroup(result: { data: Fields }): boolean {
-    return this.onGroup.every(({ read, passes }) => passes(read(result.data)));
+    return (
+      this.onGroup.every(({ read, passes }) => passes(read(result.data))) && (this.groupSearch?.passes(result) ?? true)
+    );
   }
 
   /** With `known`, filters on other fields pass. */
   mayPassGroup(valueOf: (field: string) => Value | undefined, known?: readonly string[]): boolean {
-    return this.onGroup.every(({ field, passes }) => known?.includes(field) === false || passes(valueOf(field)));
+    const { groupSearch: search } = this;
+    const isUnknown = (field: string): boolean => known?.includes(field) === false;
+    return (
+      this.onGroup.every(({ field, passes }) => isUnknown(field) || passes(valueOf(field))) &&
+      (!search || search.groupBy.some(isUnknown) || search.passesGroup(valueOf))
+    );
   }
 
   passesValues(result: { data: Fields }): boolean {
-    return this.onValues.every(({ read, passes }) => passes(read(result.data)));
+    return (
+      this.onValues.every(({ read, passes }) => passes(read(result.data))) && (this.valueSearch?.passes(result) ?? true)
+    );
   }
 
   passes(result: { data: Fields }): boolean {

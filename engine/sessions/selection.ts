@@ -3,6 +3,7 @@ import { didYouMean } from '../model/suggest';
 import { parseInstant } from '../time/instant';
 import { RequestFault, asRejection } from '../values/errors';
 import { groupText } from '../values/grouping';
+import { containing } from '../values/search';
 import type { Value } from '../values/value';
 
 import type { Aggregator } from './aggregator';
@@ -89,11 +90,6 @@ function textOf(value: Value, field: string): string {
   } catch (error) {
     throw new RequestFault('invalid', asRejection(error).message);
   }
-}
-
-/** A pattern is several times faster than lowering the case of each key. */
-function containing(text: string): RegExp {
-  return new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
 }
 
 function searchTest(aggregator: Aggregator, search: string): SessionTest {

@@ -11,3 +11,8 @@ export function firstAbove(ascending: ArrayLike<number>, bound: number): number 
   }
   return low;
 }
+
+/** Finds a text in any letter case, several times faster than lowering the case of what is searched. */
+export function containing(text: string): RegExp {
+  return new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'i');
+}

@@ -32,14 +32,14 @@ export async function* pageOf(
   stored: StoredResults,
   selection: ResultSelection,
   place: Place,
-  limit: number,
+  { limit, newestFirst }: { limit: number; newestFirst: boolean },
   open: OpenCount
 ): Pieces {
-  const isCombined = selection.shows === 'combined';
-  const listedUpTo = isCombined ? stored.revisedUpTo : (place.listedUpTo ?? place.after ?? stored.end);
-  let [cursor, separator] = [place.after ?? 0, ''];
+  const isAsOfFirstPage = newestFirst || selection.shows === 'combined';
+  const listedUpTo = isAsOfFirstPage ? stored.revisedUpTo : (place.listedUpTo ?? place.after ?? stored.end);
+  let [cursor, separator] = [newestFirst ? Math.min(place.after ?? Infinity, listedUpTo + 1) : (place.after ?? 0), ''];
   yield '{"items":[';
-  for await (const lines of linesOf(stored, selection, { after: cursor, limit, listedUpTo })) {
+  for await (const lines of linesOf(stored, selection, { after: cursor, limit, listedUpTo, newestFirst })) {
     cursor = lines.cursor;
     if (lines.bytes.length > 0) {
       const items = Buffer.from(lines.bytes.subarray(0, -1));
@@ -51,10 +51,10 @@ export async function* pageOf(
       separator = ',';
     }
   }
-  const more = cursor < stored.end;
-  const next = isCombined || cursor < listedUpTo ? `${cursor}-${listedUpTo}` : String(cursor);
+  const more = newestFirst ? cursor > 1 : cursor < stored.end;
+  const next = isAsOfFirstPage || cursor < listedUpTo ? `${cursor}-${listedUpTo}` : String(cursor);
   const rest: Omit<ResultPage, 'items'> = {
-    next: isCombined && !more ? null : next,
+    next: isAsOfFirstPage && !more ? null : next,
     more,
     zone: stored.stream.definition.time.zone,
     openSessions: open.total,

@@ -9,6 +9,8 @@ import {
   resultQuerySchema,
   revisionSchema,
 } from '../../model/api/results';
+import { resultShape } from '../../query/shape';
+import { ResultSearch } from '../../results/search';
 import type { ResultSelection } from '../../services/results/lines';
 import { type OpenCount, openSessionsOf } from '../../services/results/open-sessions';
 import { type ReadContext, type ScanOptions, StoredResults } from '../../services/results/results';
@@ -35,7 +37,7 @@ async function openResults(
   request: ResultsRequest,
   options: ScanOptions = {}
 ): Promise<{ stored: StoredResults; selection: ResultSelection; open: OpenCount }> {
-  const { from, to, group, combine, withdrawn } = request.query;
+  const { from, to, group, search, combine, withdrawn } = request.query;
   const { stream } = request.params;
   const hosted = await hostedOf(services, request);
   const { zone } = hosted.solution.stream(stream).definition.time;
@@ -43,6 +45,7 @@ async function openResults(
     from: from === undefined ? undefined : parseInstantIn(zone, from),
     to: to === undefined ? undefined : parseInstantIn(zone, to),
     group: groupOf(group),
+    search: ResultSearch.of(search, resultShape(hosted.solution, stream).groupBy),
     shows: combine === undefined ? 'current' : combine === 'true' ? 'combined' : 'revisions',
   };
   const open = await openSessionsOf(hosted, stream, selection, read.pacer);
@@ -62,7 +65,7 @@ export const resultRoutes: Routes = (api, services) => {
       schema: {
         ...operation('Viewer', 'List the current results in release order'),
         description:
-          '`next` also fetches the results, revisions and withdrawals that are released later, so the list ends when `more` is false. With `combine=true`, `next` is then null.',
+          '`next` also fetches the results, revisions and withdrawals that are released later, so the list ends when `more` is false. With `combine=true` or `order=desc`, `next` is then null.',
         params,
         querystring: resultQuerySchema,
         response: { 200: resultPageSchema },
@@ -73,10 +76,11 @@ export const resultRoutes: Routes = (api, services) => {
       const page = { org: caller.org, lane: 'pages', purpose: 'This page', headers: JSON_HEADERS } as const;
       return sendRead(context, reply, page, async (read) => {
         const place = placeOf(query.cursor);
-        // A combined list does not follow the stream, and shows each whole once only if its revision stays the same.
-        const revisedUpTo = query.combine === 'true' ? place.listedUpTo : undefined;
+        const newestFirst = query.order === 'desc';
+        // Such a list does not follow the stream, and shows each result once only if its revision stays the same.
+        const revisedUpTo = newestFirst || query.combine === 'true' ? place.listedUpTo : undefined;
         const { stored, selection, open } = await openResults(services, read, request, { isPage: true, revisedUpTo });
-        return pageOf(stored, selection, place, query.limit, open);
+        return pageOf(stored, selection, place, { limit: query.limit, newestFirst }, open);
       });
     }
   );

@@ -21,6 +21,7 @@ interface ResultsOptions extends EngineOptions {
   from?: string;
   to?: string;
   group?: string;
+  search?: string;
   combine?: boolean;
   revisions?: boolean;
   key?: string;
@@ -81,13 +82,13 @@ function warnOfOpenSessions(count: number | null): void {
 }
 
 async function printResults(client: EngineClient, solution: string, options: ResultsOptions): Promise<void> {
-  const { from, to, group, format, key } = options;
+  const { from, to, group, search, format, key } = options;
   if (key !== undefined) {
     return printByKey(client, solution, key, options.stream);
   }
   const stream = options.stream ?? chooseStream((await client.streams(solution)).items).name;
   const combine = options.combine ? 'true' : options.revisions ? 'false' : undefined;
-  const query: ResultQuery = { from, to, group, combine };
+  const query: ResultQuery = { from, to, group, search, combine };
   if (options.follow) {
     return follow(client, solution, stream, query);
   }
@@ -104,6 +105,7 @@ export function resultsCommand(): Command {
     .option('--from <time>', "only those that start at or after this, such as 2024-03-01 in the stream's zone")
     .option('--to <time>', 'only those that start before this')
     .option('--group <json>', 'only those with these values, such as {"carrier":"UA"}')
+    .option('--search <text>', 'only those with this text in a group value')
     .option('--combine', 'join the parts of each group and period')
     .addOption(new Option('--revisions', 'print every revision, withdrawals too').conflicts('combine'))
     .addOption(
@@ -111,6 +113,7 @@ export function resultsCommand(): Command {
         'from',
         'to',
         'group',
+        'search',
         'combine',
         'format',
         'follow',

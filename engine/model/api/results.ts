@@ -41,6 +41,19 @@ export const resultQuerySchema = pageQuerySchema.extend({
     ),
   to: streamTimeSchema.optional().describe('Only results whose time is before this.'),
   group: z.string().optional().describe('A JSON object of fields and the values that they must have.'),
+  search: z
+    .string()
+    .max(2000)
+    .optional()
+    .describe(
+      'Only results with this text in a group value, in any letter case, or with this `meta.key`. With no groups, in any value.'
+    ),
+  order: z
+    .enum(['asc', 'desc'])
+    .optional()
+    .describe(
+      'Of release; by default `asc`. With `desc` all pages are as of the first, and `next` is null on the last.'
+    ),
   combine: z
     .enum(['true', 'false'])
     .optional()
@@ -51,7 +64,7 @@ export const resultQuerySchema = pageQuerySchema.extend({
 });
 
 export const exportQuerySchema = resultQuerySchema
-  .omit({ limit: true, cursor: true })
+  .omit({ limit: true, cursor: true, order: true })
   .extend({ format: z.enum(EXPORT_FORMATS).default('ndjson') });
 
 const openSessionsSchema = z.object({ stream: z.string(), function: z.string(), sessions: z.int() });

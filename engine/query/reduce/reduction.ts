@@ -5,6 +5,7 @@ import { type Allowance, briefly, checkRoom } from '../../results/allowance';
 import type { ResultRows } from '../../results/block/block';
 import type { TimeRange } from '../../results/filter';
 import type { StreamResult } from '../../results/result';
+import { ResultSearch } from '../../results/search';
 import type { Value } from '../../values/value';
 import { Doubts, type Source } from '../doubts/doubts';
 import { ADDED_LATE, noticeOf } from '../doubts/verdicts';
@@ -75,7 +76,8 @@ export class Reduction {
     this.folds = this.newFolds(memory);
     this.selector = new Selector(query);
     this.labelling = new Labelling(groupFields);
-    this.filters = new Filters(query.filters, shape);
+    const search = 'search' in query ? ResultSearch.of(query.search as string, shape.groupBy) : undefined;
+    this.filters = new Filters(query.filters, shape, search);
     this.points = new Points(this.labelling, pointOf, this.folds.length, memory);
     const asked = { shape, methods: this.methods, labels: groupFields, filters: this.filters, pointOf };
     this.doubts = source && new Doubts(asked, source, context);

@@ -98,11 +98,11 @@ export class StoredResults {
 
   /**
    * The current revision of each result in the range, and no withdrawn one: those with numbers above `after` and up to
-   * `upTo`, in release order. A block may have none.
+   * `upTo`, in release order, or with the newest block first. A block may have none.
    */
-  async *scan(range: TimeRange, after = 0, upTo = this.end): AsyncGenerator<ResultRows> {
+  async *scan(range: TimeRange, after = 0, upTo = this.end, newestFirst = false): AsyncGenerator<ResultRows> {
     if (this.replacementsEnd <= after) {
-      return yield* this.scanRevisions(range, after, upTo);
+      return yield* this.scanRevisions(range, after, upTo, newestFirst);
     }
     const { store, memory, pacer } = this.context;
     const replaced = this.takeReplaced(range, after);
@@ -118,7 +118,7 @@ export class StoredResults {
         count(bytes);
         await pacer.pauseIfDue();
       }
-      for await (const { block, rows } of this.scanRevisions(range, after, upTo)) {
+      for await (const { block, rows } of this.scanRevisions(range, after, upTo, newestFirst)) {
         const current = this.shownOf(block, index.latestOf(block, rows));
         count(index.bytes);
         yield { block, rows: current };
@@ -130,8 +130,8 @@ export class StoredResults {
   }
 
   /** Like `scan`, with every revision and withdrawal. */
-  async *scanRevisions(range: TimeRange, after = 0, upTo = this.end): AsyncGenerator<ResultRows> {
-    for await (const block of this.blocks({ after, before: upTo + 1, ...rangeMsOf(range) })) {
+  async *scanRevisions(range: TimeRange, after = 0, upTo = this.end, newestFirst = false): AsyncGenerator<ResultRows> {
+    for await (const block of this.blocks({ after, before: upTo + 1, newestFirst, ...rangeMsOf(range) })) {
       const { times, first, length } = block;
       const rows = rowsWithin(times, range, Math.max(0, after + 1 - first), Math.min(length, upTo + 1 - first));
       yield { block, rows: block.keptCount < length ? rows.filter((row) => block.isKept(row)) : rows };

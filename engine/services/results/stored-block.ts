@@ -6,23 +6,23 @@ import { checked } from '../../store/encoding';
 import type { BlockQuery, LedgerId, Store } from '../../store/store';
 import { packr } from '../../values/packing';
 
-/** Oldest first. Blocks of format 1 that are not yet rewritten are converted, so that all else knows only today's. */
+/** Blocks of format 1 that are not yet rewritten are converted, so that all else knows only today's. */
 export async function* readBlocks(
   store: Store,
   ledger: LedgerId,
-  query: Omit<BlockQuery, 'newestFirst'>,
+  query: BlockQuery,
   renamed?: RenamedValues
 ): AsyncGenerator<ResultBlock> {
   const { after = 0, before = Infinity } = query;
   for await (const { last, count, atMs, content: stored } of store.blocks(ledger, query)) {
     const packed = checked(stored);
-    let first = last - count + 1;
+    const first = last - count + 1;
     if (isFormat1(packed)) {
-      for (const piece of fromFormat1(packed)) {
-        if (first + piece.count - 1 > after && first < before) {
-          yield new ResultBlock(piece.content, first, atMs, renamed);
+      const pieces = piecesOf(packed, first);
+      for (const piece of query.newestFirst ? [...pieces].reverse() : pieces) {
+        if (piece.first + piece.count - 1 > after && piece.first < before) {
+          yield new ResultBlock(piece.content, piece.first, atMs, renamed);
         }
-        first += piece.count;
       }
       continue;
     }
@@ -38,5 +38,16 @@ export async function* readBlocks(
         renamed
       );
     }
+  }
+}
+
+function* piecesOf(
+  packed: Parameters<typeof fromFormat1>[0],
+  firstOfAll: number
+): Generator<{ content: BlockContent; first: number; count: number }> {
+  let first = firstOfAll;
+  for (const { content, count } of fromFormat1(packed)) {
+    yield { content, first, count };
+    first += count;
   }
 }

@@ -10,7 +10,7 @@ const PERIOD_BYTES = 400;
 interface Source {
   readonly end: number;
   has(number: number): Promise<boolean>;
-  scan(range: TimeRange, after: number): AsyncIterable<ResultRows>;
+  scan(range: TimeRange, after: number, upTo?: number): AsyncIterable<ResultRows>;
 }
 
 /** Leaves out rows whose wholes are of no interest. */
@@ -47,20 +47,20 @@ export class WholeIndex {
     this.upTo = after;
   }
 
-  /** The stretch ends with the block that takes it to so many wholes or bytes. */
+  /** The stretch ends with the block that takes it to so many wholes or bytes, or else at `upTo`. */
   static async of(
     stored: Source,
     range: TimeRange,
     select: Preselect,
-    { after, wholes, bytes }: { after: number; wholes: number; bytes: number },
+    { after, upTo, wholes, bytes }: Record<'after' | 'upTo' | 'wholes' | 'bytes', number>,
     take: Take
   ): Promise<WholeIndex> {
     const index = new WholeIndex(after);
-    index.upTo = stored.end;
-    for await (const found of stored.scan(range, after)) {
+    index.upTo = upTo;
+    for await (const found of stored.scan(range, after, upTo)) {
       index.grow(take, () => index.addWholes(found.block, select(found)));
       if (index.numbers.length >= wholes || index.bytes >= bytes) {
-        index.upTo = found.block.last;
+        index.upTo = Math.min(found.block.last, upTo);
         break;
       }
     }

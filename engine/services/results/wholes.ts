@@ -12,6 +12,8 @@ const GROWTH = 4;
 const FIRST_INDEX = 1000;
 const MAX_INDEX_BYTES = 128 * 1024 * 1024;
 const WHOLES_AT_ONCE = 20_000;
+const MAX_STRETCH = 64_000;
+const LISTED_WHOLE_BYTES = 80;
 
 export interface Choice {
   range: TimeRange;
@@ -19,6 +21,8 @@ export interface Choice {
   select(found: ResultRows): Int32Array;
   /** Equal for equal ways to select. Only with it can the next page use what this one has found. */
   name?: string;
+  /** Only the wholes that stand up to this number. */
+  upTo?: number;
 }
 
 export interface Wholes {
@@ -26,7 +30,7 @@ export interface Wholes {
   parts: number[][];
   /** Where each stands in release order. */
   numbers: number[];
-  /** No other stands at or before this. */
+  /** No other stands at or before this; newest first, at or after it. */
   upTo: number;
 }
 
@@ -40,13 +44,14 @@ export async function* wholesOf(
   limit = Infinity
 ): AsyncGenerator<Wholes> {
   const { memory } = stored.context;
-  for (let upTo = after; upTo < stored.end;) {
+  const end = choice.upTo ?? stored.end;
+  for (let upTo = after; upTo < end;) {
     const index = await indexAfter(stored, choice, upTo, limit);
-    const last = index.placeAfter(stored.end);
+    const last = index.placeAfter(end);
     const { bytes } = index;
     memory.take(bytes);
     try {
-      for (let place = index.placeAfter(upTo); upTo < Math.min(index.upTo, stored.end);) {
+      for (let place = index.placeAfter(upTo); upTo < Math.min(index.upTo, end);) {
         const wholes: Wholes = { parts: [], numbers: [], upTo };
         for (; place < last; place++) {
           const parts = index.partsAt(place, stored.end);
@@ -57,7 +62,7 @@ export async function* wholesOf(
             wholes.numbers.push(index.numbers[place] as number);
           }
         }
-        upTo = wholes.upTo = place < last ? (index.numbers[place] as number) - 1 : Math.min(index.upTo, stored.end);
+        upTo = wholes.upTo = place < last ? (index.numbers[place] as number) - 1 : Math.min(index.upTo, end);
         yield wholes;
       }
     } finally {
@@ -66,9 +71,38 @@ export async function* wholesOf(
   }
 }
 
+/** The wholes that stand below a number, newest first. It goes back by stretches that grow, each of which is read forwards. */
+export async function* newestWholesOf(
+  stored: StoredResults,
+  choice: Choice,
+  before: number,
+  limit: number
+): AsyncGenerator<Wholes> {
+  const { memory } = stored.context;
+  for (let upTo = before - 1, length = FIRST_INDEX; upTo > 0; length = Math.min(GROWTH * length, MAX_STRETCH)) {
+    const after = Math.max(0, upTo - length);
+    const some: Wholes[] = [];
+    const bytes = (upTo - after) * LISTED_WHOLE_BYTES;
+    memory.take(bytes);
+    try {
+      for await (const wholes of wholesOf(stored, { ...choice, upTo }, after)) {
+        some.push(wholes);
+      }
+      const [parts, numbers] = [some.flatMap((one) => one.parts), some.flatMap((one) => one.numbers)];
+      do {
+        const newest = { parts: parts.splice(-limit).reverse(), numbers: numbers.splice(-limit).reverse() };
+        yield { ...newest, upTo: (numbers.at(-1) ?? after) + 1 };
+      } while (parts.length > 0);
+    } finally {
+      memory.give(bytes);
+    }
+    upTo = after;
+  }
+}
+
 async function indexAfter(
   stored: StoredResults,
-  { range, select, name }: Choice,
+  { range, select, name, upTo = stored.end }: Choice,
   after: number,
   limit: number
 ): Promise<WholeIndex> {
@@ -98,7 +132,7 @@ async function indexAfter(
       );
       // Each whole may turn out to have more parts, which take as much again.
       const bytes = Math.min(memory.room / 3, isPage ? cache.bytes / 4 : MAX_INDEX_BYTES);
-      index = await WholeIndex.of(stored, range, select, { after, wholes, bytes }, take);
+      index = await WholeIndex.of(stored, range, select, { after, upTo, wholes, bytes }, take);
     }
     await index.catchUp(stored, take);
   } finally {
