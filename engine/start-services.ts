@@ -6,6 +6,7 @@ import { Corrections } from './services/corrections/corrections';
 import { Provisioning } from './services/definitions/provisioning';
 import { editorOf } from './services/edits/edit';
 import { historyTask } from './services/history/recorder';
+import { KeyedActions } from './services/once/keyed-actions';
 import { upgradeResults } from './services/results/upgrade';
 import { reseal } from './services/secrets/key-upkeep';
 import { Topologies } from './services/topology/topologies';
@@ -33,6 +34,7 @@ export async function startServices(
     edit,
     provisioning,
     connectors,
+    keyedActions: new KeyedActions(runtime),
     corrections: new Corrections(runtime),
     topologies: new Topologies(runtime),
     startedAtMs: runtime.context.clock.nowMs(),

@@ -94,7 +94,7 @@ async function tokenCaller(request: FastifyRequest, { runtime, adminTokenHash }:
   const { role, user } = forwardedOf(headers);
   const name = user ? `${user} (token ${token.name})` : `token ${token.name}`;
   // Someone who comes through Grafana is an Admin of one organisation at most.
-  return { org: token.org, role: lowered(token.role, role), name, isRoot: isAdminToken && role === undefined };
+  return { org: token.org, role: lowered(token.role, role), name, isRoot: isAdminToken && role === undefined, token };
 }
 
 /** The one place that decides who is calling, and whether their role is enough. */
@@ -111,10 +111,12 @@ export function guard(api: Api, gate: Gate, isSocket: boolean): void {
       return;
     }
     request.caller = isSocket ? socketCaller(request.headers) : await tokenCaller(request, gate);
-    const { role } = request.caller;
+    const { role, token } = request.caller;
     if (needed && !(role && GRANTS[role].includes(needed))) {
       const roles = needed === 'Ingest' ? 'Editor or Ingest' : needed;
-      throw new Problem(403, `This needs the role ${roles}, and you have ${role ?? 'none'}`);
+      const isTokensFault = token && !GRANTS[token.role].includes(needed);
+      const held = isTokensFault ? `the token "${token.name}" has ${token.role}` : `you have ${role ?? 'none'}`;
+      throw new Problem(403, `This needs the role ${roles}, and ${held}`);
     }
   });
 }

@@ -2,7 +2,7 @@ import { STATUS_CODES } from 'node:http';
 
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 
-import { Problem, type ProblemDocument } from '../model/api/problem';
+import { OUTCOME_UNKNOWN, Problem, type ProblemDocument } from '../model/api/problem';
 import { refusalOf } from '../partition/commits/refusals';
 import { StoreRefusal } from '../store/store';
 
@@ -28,7 +28,7 @@ export function problemOf(error: Error & Partial<FastifyError>, request: Fastify
     return new Problem(error.statusCode, error.message);
   }
   request.log.error({ err: error }, `${request.method} ${request.routeOptions.url} failed`);
-  return new Problem(500, "The engine failed to answer. The cause is in the engine's log.");
+  return new Problem(500, "The engine failed to answer. The cause is in the engine's log.", OUTCOME_UNKNOWN);
 }
 
 export function tooLarge(limitBytes: number): Problem {

@@ -19,6 +19,7 @@ import type { Sessions } from '../services/actions/sessions';
 import type { Corrections } from '../services/corrections/corrections';
 import type { Provisioning } from '../services/definitions/provisioning';
 import type { Editor } from '../services/edits/edit';
+import type { KeyedActions } from '../services/once/keyed-actions';
 import type { Topologies } from '../services/topology/topologies';
 
 export interface Caller extends Actor {
@@ -26,6 +27,8 @@ export interface Caller extends Actor {
   role: Role | null;
   /** It holds the engine's admin token, and so may see past its organisation. */
   isRoot: boolean;
+  /** What it came with, unless over the socket. The admin token has no id. */
+  token?: { id?: string; name: string; role: Role };
 }
 
 declare module 'fastify' {
@@ -42,6 +45,8 @@ declare module 'fastify' {
   interface FastifyRequest {
     caller: Caller;
     bodyMemory: Reservation;
+    /** Names the receipts of an action that has an Idempotency-Key. */
+    receipt: string | undefined;
   }
 }
 
@@ -62,6 +67,7 @@ export interface Gate {
 /** What routes work with. */
 export interface Services extends Gate {
   sessions: Sessions;
+  keyedActions: KeyedActions;
   corrections: Corrections;
   edit: Editor;
   provisioning: Provisioning;

@@ -10,6 +10,7 @@ import { stringifyJson } from '../values/json';
 
 import { guard } from './access';
 import { readBodies } from './bodies';
+import { honourKeys } from './idempotency';
 import { sendProblem } from './problems';
 import type { Api, Gate, Routes, Services } from './route';
 import { accessRoutes } from './routes/access';
@@ -98,7 +99,8 @@ export async function buildApi(services: Services, isSocket: boolean): Promise<A
         title: 'Weir',
         version,
         description:
-          'Errors are RFC 9457 problem documents. `x-weir-role` is the least role that may call an operation.',
+          'Errors are RFC 9457 problem documents. `x-weir-role` is the least role that may call an operation. ' +
+          'Every operation that changes something takes an `Idempotency-Key`.',
       },
       components: {
         securitySchemes: {
@@ -109,6 +111,7 @@ export async function buildApi(services: Services, isSocket: boolean): Promise<A
       security: [{ token: [] }],
     },
   });
+  honourKeys(api, services.keyedActions);
   ROUTES.forEach((register) => register(api, services));
   return api;
 }

@@ -9,7 +9,7 @@ import { healthRoutes } from '../api/routes/engine';
 import { ingestRoute } from '../api/routes/events';
 import { bareApi } from '../api/server';
 import { outwardAgent } from '../client/outward';
-import { Problem } from '../model/api/problem';
+import { OUTCOME_UNKNOWN, Problem } from '../model/api/problem';
 import type { Runtime } from '../partition/runtime';
 import { hashOfToken } from '../services/access/tokens';
 
@@ -51,7 +51,7 @@ async function forward(agent: Dispatcher, owner: Owner, { raw }: FastifyRequest,
     })
     .catch(() => {
       raw.resume();
-      throw missingProblem([COORDINATOR], 'The request may or may not have been carried out.');
+      throw missingProblem([COORDINATOR], 'The request may or may not have been carried out.', OUTCOME_UNKNOWN);
     });
   await reply.code(answer.statusCode).headers(endToEnd(answer.headers)).send(answer.body);
 }

@@ -1,4 +1,4 @@
-import { Problem } from '../model/api/problem';
+import { Problem, type ProblemExtensions } from '../model/api/problem';
 
 /** The partition that holds everything but open sessions and seen ids. Any engine can run it. */
 export const COORDINATOR = 'home';
@@ -29,7 +29,7 @@ export function listOf(partitions: readonly string[]): string {
 }
 
 /** `consequence` says what has, or has not, been done. */
-export function missingProblem(partitions: Iterable<string>, consequence: string): Problem {
+export function missingProblem(partitions: Iterable<string>, consequence: string, more?: ProblemExtensions): Problem {
   const missing = [...new Set(partitions)].sort((one, other) => one.localeCompare(other, 'en', { numeric: true }));
-  return new Problem(503, `No engine answers for ${listOf(missing)}. ${consequence}`, { missing });
+  return new Problem(503, `No engine answers for ${listOf(missing)}. ${consequence}`, { missing, ...more });
 }

@@ -67,7 +67,17 @@ function originOf(url: string): string {
 /** Over a port the token alone decides whose data is seen, so it has to be the asking organisation's. */
 async function connectAs(orgId: number, external: External): Promise<EngineClient> {
   const client = new EngineClient(external);
-  const { org } = await client.call<EngineStatus>('GET', '/v1/status', { timeoutMs: STATUS_TIMEOUT_MS });
+  const { org } = await client
+    .call<EngineStatus>('GET', '/v1/status', { timeoutMs: STATUS_TIMEOUT_MS })
+    .catch((error: unknown) => {
+      // Every other role may read the status.
+      throw error instanceof Problem && error.status === 403
+        ? new Problem(
+            403,
+            'The token in the settings has the role Ingest, which only sends events. Save one with another role'
+          )
+        : error;
+    });
   if (org !== orgId) {
     throw new Problem(403, `The token belongs to organisation ${org}, and this is organisation ${orgId}`);
   }

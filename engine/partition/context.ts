@@ -26,4 +26,6 @@ export interface Context {
 export interface Actor {
   org: number;
   name: string;
+  /** Where a job that it starts keeps its answer, if that is the answer to a request with an Idempotency-Key. */
+  receipt?: string | undefined;
 }

@@ -13,7 +13,7 @@ import { type Bench, type Job, type Progress, stepsOf } from './job';
 
 const LAST_ID = 'lastId';
 
-export type JobRequest = Pick<Job, 'action' | 'actor' | 'timeoutAtMs' | 'backfill' | 'ticket'>;
+export type JobRequest = Pick<Job, 'action' | 'actor' | 'timeoutAtMs' | 'backfill' | 'ticket' | 'receipt'>;
 
 /** What one slice of a job did. */
 export interface Slice {

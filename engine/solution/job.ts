@@ -30,6 +30,8 @@ export interface Job {
   backfill?: string | undefined;
   /** Lets whoever asked for the job recognise it when it is done. */
   ticket?: string | undefined;
+  /** Where its answer is kept, for a request that is repeated. */
+  receipt?: string | undefined;
   targets: JobTarget[];
 }
 

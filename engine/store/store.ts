@@ -53,6 +53,7 @@ export type Write =
   | { type: 'trimLog'; owner: string; upToRow: number }
   | { type: 'dropChunks'; owner: string }
   | ({ type: 'putReceipt'; owner: string; key: string } & Receipt)
+  | { type: 'dropReceipt'; owner: string; key: string }
   /** Receipts that live for different times have their stamps in different ranges. */
   | { type: 'trimReceipts'; fromMs?: number; upToMs: number }
   /** Replaces a block with the same `last`. */

@@ -23,7 +23,13 @@ export const accessRoutes: Routes = (api, { runtime }) => {
   api.get(
     '/v1/tokens',
     { schema: { ...operation('Admin', 'List the tokens'), querystring, response: { 200: pageSchema(tokenSchema) } } },
-    async ({ caller, query }) => pageOf(tokensOf(await runtime.state(ENGINE_SCOPE), visibleTo(caller)), query)
+    async ({ caller, query }) => {
+      const tokens = tokensOf(await runtime.state(ENGINE_SCOPE), visibleTo(caller));
+      return pageOf(
+        tokens.map((token) => (token.id === caller.token?.id ? { ...token, inUse: true as const } : token)),
+        query
+      );
+    }
   );
 
   api.post(

@@ -29,7 +29,7 @@ export const actionRoutes: Routes = (api, { sessions }) => {
           response: { 200: actionAnswerSchema },
         },
       },
-      ({ caller, params: { solution }, body }) => sessions.act(caller, solution, action, body)
+      ({ caller, receipt, params: { solution }, body }) => sessions.act({ ...caller, receipt }, solution, action, body)
     );
   }
 

@@ -119,7 +119,8 @@ export class Operations {
     this.signal.throwIfAborted();
     await this.censuses.refresh();
 
-    const order: Order = { ...operation.job, ticket: operation.ticket, filters: turn.filters };
+    // Home alone knows the whole answer.
+    const order: Order = { ...operation.job, receipt: undefined, ticket: operation.ticket, filters: turn.filters };
     await this.runtime.run((transaction) => {
       const hosted = hostedByUid(transaction, operation.solution);
       const holders = fits(stageIn(hosted), turn) ? this.censuses.of(turn.owner).holders : [];

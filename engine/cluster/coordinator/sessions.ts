@@ -1,5 +1,5 @@
 import type { TouchedSessions } from '../../model/api/activity';
-import { Problem } from '../../model/api/problem';
+import { OUTCOME_UNKNOWN, Problem } from '../../model/api/problem';
 import type {
   ActionPreview,
   Affected,
@@ -169,11 +169,11 @@ export class SpreadSessions implements Sessions {
     const ended = new AbortController();
     void done.then(() => ended.abort());
     if (await until(() => missing().length > 0, ended.signal)) {
-      throw missingProblem(missing(), 'The action has begun, and goes on when an engine takes over.');
+      throw missingProblem(missing(), 'The action has begun, and goes on when an engine takes over.', OUTCOME_UNKNOWN);
     }
     const answer = await done;
     if (!answer) {
-      throw new Problem(503, "The cluster's home is moving. The action has begun, and goes on there.");
+      throw new Problem(503, "The cluster's home is moving. The action has begun, and goes on there.", OUTCOME_UNKNOWN);
     }
     return answer;
   }

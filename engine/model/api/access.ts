@@ -25,6 +25,7 @@ export const tokenSchema = z.object({
   org: z.int(),
   createdAt: timestampSchema,
   createdBy: z.string(),
+  inUse: z.literal(true).optional().describe('In a list: the request for it came with this token.'),
 });
 
 export const newTokenSchema = tokenSchema.extend({ token: z.string().describe('Shown once; only its hash is kept.') });

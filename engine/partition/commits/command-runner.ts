@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-import { Problem } from '../../model/api/problem';
+import { OUTCOME_UNKNOWN, Problem } from '../../model/api/problem';
 import type { Context } from '../context';
 import { Overrun } from '../memory/overrun';
 import type { State } from '../state';
@@ -41,7 +41,8 @@ interface Run {
 function notStored({ message }: Error): Problem {
   return new Problem(
     503,
-    `The change could not be stored: ${message}. It is safe to retry with the same Idempotency-Key.`
+    `The change could not be stored: ${message}. It is safe to retry with the same Idempotency-Key.`,
+    OUTCOME_UNKNOWN
   );
 }
 

@@ -20,6 +20,7 @@ import { timestampOf } from '../../sessions/views';
 import type { JobRequest } from '../../solution/agenda';
 import type { Solution } from '../../solution/solution';
 import { msToNanos } from '../../time/instant';
+import { keepAnswer } from '../once/receipts';
 
 import { recordActivity, sessionsIn } from './activity';
 
@@ -66,9 +67,9 @@ export interface Actions {
 
 export function actionsOver(runJob: JobRunner): Actions {
   return {
-    async act({ org, name: actor }, name, action, request) {
+    async act({ org, name: actor, receipt }, name, action, request) {
       const { isCutShort, affected, activity } = await runJob({ org, solution: name }, (solution, nowMs) => ({
-        job: { action, actor, timeoutAtMs: timeoutOf(action, request, nowMs) },
+        job: { action, actor, receipt, timeoutAtMs: timeoutOf(action, request, nowMs) },
         filters: filtersOf(solution, request),
       }));
       if (isCutShort) {
@@ -94,7 +95,7 @@ export function actionsOver(runJob: JobRunner): Actions {
 export function recordAction(
   transaction: Transaction,
   hosted: Hosted | undefined,
-  { action: asked, actor, timeoutAtMs }: JobRequest,
+  { action: asked, actor, timeoutAtMs, receipt }: JobRequest,
   {
     aggregators,
     trash,
@@ -105,7 +106,12 @@ export function recordAction(
   const timeoutAt = timestampOf(timeoutAtMs) ?? undefined;
   const activity =
     hosted && action ? recordActivity(transaction, hosted, { action, actor, job: trash, timeoutAt, aggregators }) : 0;
-  return { affected: sessionsIn(aggregators), activity, ...(isCutShort && { isCutShort }) };
+  const answer: ActionAnswer = { affected: sessionsIn(aggregators), activity };
+  if (receipt !== undefined && !isCutShort) {
+    // A job outlasts a restart, and its request does not. Undo needs the answer.
+    keepAnswer(transaction, receipt, { status: 200, body: JSON.stringify(answer) });
+  }
+  return { ...answer, ...(isCutShort && { isCutShort }) };
 }
 
 /** What an action would affect. */

@@ -1,4 +1,4 @@
-import { Problem } from '../../model/api/problem';
+import { OUTCOME_UNKNOWN, Problem } from '../../model/api/problem';
 import type { JobAnswer } from '../../model/api/sessions';
 import type { Hosted } from '../../partition/hosted';
 import type { Runtime } from '../../partition/runtime';
@@ -80,13 +80,17 @@ function answerOf({ events, isClosing }: Runtime, { hosted, jobId }: StartedJob)
       if (scope.org === org && scope.solution === name && !state.find(org, name)?.solution.agenda.isUnderWay(jobId)) {
         stopListening();
         reject(
-          new Problem(503, 'The action is done, but the store failed before its answer was given. See the activity.')
+          new Problem(
+            503,
+            'The action is done, but the store failed before its answer was given. See the activity.',
+            OUTCOME_UNKNOWN
+          )
         );
       }
     };
     const onClosing = (): void => {
       stopListening();
-      reject(new Problem(503, 'The engine is stopping. The action goes on when it starts again.'));
+      reject(new Problem(503, 'The engine is stopping. The action goes on when it starts again.', OUTCOME_UNKNOWN));
     };
     events
       .on('jobDone', onDone)

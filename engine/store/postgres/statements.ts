@@ -32,6 +32,8 @@ export function statementsOf(space: number, write: Write): Statement[] {
       const { owner, key, digest, answer, atMs } = write;
       return [[`INSERT INTO weir.receipts VALUES ${ROW}`, owner, key, digest, answer, atMs]];
     }
+    case 'dropReceipt':
+      return [['DELETE FROM weir.receipts WHERE owner = $1 AND key = $2', write.owner, write.key]];
     case 'trimReceipts': {
       const expired = `SELECT ctid FROM weir.receipts WHERE at_ms BETWEEN $1 AND $2 LIMIT ${RECEIPTS_PER_TRIM} FOR UPDATE SKIP LOCKED`;
       return [[`DELETE FROM weir.receipts WHERE ctid = ANY (ARRAY (${expired}))`, write.fromMs ?? 0, write.upToMs]];

@@ -22,6 +22,8 @@ export function statementsOf(write: Write): Statement[] {
       const { owner, key, digest, answer, atMs } = write;
       return [['INSERT OR REPLACE INTO receipts VALUES (?, ?, ?, ?, ?)', owner, key, digest, answer, atMs]];
     }
+    case 'dropReceipt':
+      return [['DELETE FROM receipts WHERE owner = ? AND key = ?', write.owner, write.key]];
     case 'trimReceipts': {
       const expired = `SELECT rowid FROM receipts WHERE at_ms BETWEEN ? AND ? LIMIT ${RECEIPTS_PER_TRIM}`;
       return [[`DELETE FROM receipts WHERE rowid IN (${expired})`, write.fromMs ?? 0, write.upToMs]];

@@ -103,6 +103,16 @@ export function describeStore(name: string, emptyPlace: () => Promise<() => Prom
       expect([await store.receipt('o', 'old'), await store.receipt('other', 'new')]).toEqual([undefined, undefined]);
     });
 
+    it('drops one receipt, and takes another in its place', async () => {
+      const put = (key: string, answer: string) =>
+        ({ type: 'putReceipt', owner: 'o', key, digest: '', answer, atMs: 1 }) as const;
+      const drop = (key: string) => ({ type: 'dropReceipt', owner: 'o', key }) as const;
+      await store.commit([put('a', 'first'), put('b', 'first'), put('c', 'first')]);
+      await store.commit([drop('a'), drop('b'), put('b', 'second')]);
+      const receipts = await Promise.all(['a', 'b', 'c'].map((key) => store.receipt('o', key)));
+      expect(receipts.map((receipt) => receipt?.answer)).toEqual([undefined, 'second', 'first']);
+    });
+
     it.each<[BlockQuery, number[]]>([
       [{}, [1, 2, 3, 4]],
       [{ newestFirst: true }, [4, 3, 2, 1]],
