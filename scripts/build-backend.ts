@@ -1,8 +1,18 @@
 import { chmod, cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 
-import { APP, BUNDLE_FOLDER, DATA_SOURCE, executablePath, type Plugin } from '../engine/grafana/layout';
+import {
+  APP,
+  BUNDLE_FOLDER,
+  CARRIED_NODE,
+  DATA_SOURCE,
+  executablePath,
+  PLATFORM,
+  PLATFORMS,
+  type Plugin,
+} from '../engine/grafana/layout';
 import { version } from '../package.json';
+import { includes } from '../plugin.json';
 
 import { bundle, PROJECT_ROOT } from './bundle';
 
@@ -27,7 +37,10 @@ async function buildBackend(pluginDir: string): Promise<void> {
     const bundlePath = path.join(bundleDir, `${plugin.entry}.js`);
     await bundle(path.join(SOURCE, `${plugin.entry}.ts`), bundlePath, { external: ['@libsql/*'] });
     await writeManifest(pluginDir, plugin);
-    await writeLauncher(executablePath(pluginDir, plugin), plugin, bundlePath);
+    await writeLaunchers(pluginDir, plugin, bundlePath);
+  }
+  for (const { path: file } of includes.filter(({ type }) => type === 'dashboard')) {
+    await cp(path.join(PROJECT_ROOT, 'provisioning', file), path.join(pluginDir, file));
   }
 }
 
@@ -40,11 +53,18 @@ async function writeManifest(pluginDir: string, plugin: Plugin): Promise<void> {
   await cp(path.join(PROJECT_ROOT, 'src/img'), path.join(folder, 'img'), { recursive: true });
 }
 
-async function writeLauncher(executable: string, plugin: Plugin, bundlePath: string): Promise<void> {
-  const launcher = await readFile(path.join(SOURCE, 'launcher.sh'), 'utf8');
-  const relativeBundle = path.relative(path.dirname(executable), bundlePath);
-  await writeFile(executable, launcher.replace('@BUNDLE@', relativeBundle).replace('@ID@', plugin.id));
-  await chmod(executable, 0o755);
+async function writeLaunchers(pluginDir: string, plugin: Plugin, bundlePath: string): Promise<void> {
+  const folder = path.join(pluginDir, plugin.folder);
+  const launcher = (await readFile(path.join(SOURCE, 'launcher.sh'), 'utf8'))
+    .replace('@BUNDLE@', path.relative(folder, bundlePath))
+    .replace('@NODE@', path.relative(folder, path.join(pluginDir, CARRIED_NODE)))
+    .replace('@PLATFORM@', PLATFORM)
+    .replace('@ID@', plugin.id);
+  for (const platform of new Set([PLATFORM, ...PLATFORMS])) {
+    const executable = executablePath(pluginDir, plugin, platform);
+    await writeFile(executable, launcher);
+    await chmod(executable, 0o755);
+  }
 }
 
 void buildBackend(path.resolve(process.argv[2] ?? path.join(PROJECT_ROOT, 'dist')));

@@ -11,6 +11,10 @@ import { outwardAgent, RefusedAddress } from './outward';
 const DEFAULT_TIMEOUT_MS = 60_000;
 const DOT_SEGMENT = /^[^?]*[/\\](\.|%2e){1,2}([/\\?]|$)/i;
 
+/** OpenSSL's codes for a certificate whose authority Node does not know. */
+const UNKNOWN_AUTHORITY = /SELF_SIGNED_CERT|^UNABLE_TO_(GET_ISSUER|VERIFY_LEAF)/;
+const AUTHORITY_SETTING = process.env.grafana_plugin_type ? 'ca_file in grafana.ini' : 'NODE_EXTRA_CA_CERTS';
+
 export type EngineAddress = { socketPath: string } | { url: string; token: string };
 
 export interface ConnectionOptions {
@@ -116,9 +120,10 @@ export class Connection {
       return new Problem(400, `Weir does not call ${this.place}: ${error.message}`);
     }
     const { code = 'no HTTP answer' } = error as { code?: string };
+    const advice = UNKNOWN_AUTHORITY.test(code) ? `. For a private authority, set ${AUTHORITY_SETTING}` : '';
     return code.endsWith('_TIMEOUT')
       ? new EngineUnreachable(504, `The engine did not answer in time at ${this.place}`)
-      : new EngineUnreachable(503, `The engine cannot be reached at ${this.place} (${code})`);
+      : new EngineUnreachable(503, `The engine cannot be reached at ${this.place} (${code})${advice}`);
   }
 
   private foreignAnswer(status: number): Problem {

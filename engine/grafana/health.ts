@@ -2,7 +2,7 @@ import type { EngineClient } from '../client/client';
 import type { EngineStatus } from '../model/api/status';
 
 import { STATUS_TIMEOUT_MS } from './engines';
-import { identityHeaders } from './identity';
+import { hasRole, identityHeaders } from './identity';
 import { asProblem } from './problems';
 import type { PluginContext, HealthReply } from './protocol/messages';
 
@@ -14,7 +14,13 @@ interface HealthCheck {
   whenWarned: HealthReply['status'];
 }
 
-export async function checkEngine({ context, client, signal, whenWarned }: HealthCheck): Promise<HealthReply> {
+/** Grafana lets anyone ask for an app's health, and the message names solutions and folders. */
+export async function checkEngine(check: HealthCheck): Promise<HealthReply> {
+  const { status, message } = await healthOf(check);
+  return { status, message: hasRole(check.context) ? message : 'The details need the role Viewer, Editor or Admin.' };
+}
+
+async function healthOf({ context, client, signal, whenWarned }: HealthCheck): Promise<HealthReply> {
   try {
     const options = { headers: identityHeaders(context, 'Viewer'), signal, timeoutMs: STATUS_TIMEOUT_MS };
     const {

@@ -24,9 +24,15 @@ export const DATA_SOURCE: Plugin = {
 /** Where both bundles lie, relative to the plugin folder. */
 export const BUNDLE_FOLDER = 'backend';
 
+/** Where the zip has its Node, relative to the plugin folder. Libraries of Node's own lie in `../lib` from there. */
+export const CARRIED_NODE = 'node/bin/node';
+
+/** Each gets a launcher, so that a zip on the wrong machine says what is wrong. */
+export const PLATFORMS = ['linux_amd64', 'linux_arm64', 'linux_arm', 'darwin_amd64', 'darwin_arm64'];
+
 /** This platform as Go, and so Grafana, names it. */
 export const PLATFORM = `${process.platform}_${process.arch === 'x64' ? 'amd64' : process.arch}`;
 
-export function executablePath(pluginDir: string, plugin: Plugin): string {
-  return join(pluginDir, plugin.folder, `weir_${PLATFORM}`);
+export function executablePath(pluginDir: string, plugin: Plugin, platform = PLATFORM): string {
+  return join(pluginDir, plugin.folder, `weir_${platform}`);
 }

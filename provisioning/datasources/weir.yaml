@@ -6,5 +6,8 @@ datasources:
     type: weir-aggregation-datasource
     access: proxy
     orgId: 1
+    editable: true
+    # Without a version, each start of Grafana would undo what was saved on the data source's page.
+    version: 1
     jsonData:
       mode: bundled

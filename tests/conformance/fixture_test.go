@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -20,24 +21,33 @@ var (
 type object = map[string]any
 
 type pluginManifest struct {
-	ID, Type, Executable       string
-	Backend, Alerting, Metrics bool
-	Includes                   []struct{ Type, Path string }
-	Info                       struct {
-		Version string
-		Logos   struct{ Small, Large string }
+	ID, Type, Executable                    string
+	Backend, Alerting, Metrics, AutoEnabled bool
+	Includes                                []struct{ Type, Path string }
+	Info                                    struct {
+		Version     string
+		Logos       struct{ Small, Large string }
+		Screenshots []struct{ Path string }
 	}
 }
 
-// member is a signed-in user, with the settings that provisioning/ gives both plugins.
+// member is a signed-in user, in an organisation where nobody has saved any settings.
 func member(org int64, role string) backend.PluginContext {
-	settings := json.RawMessage(`{"mode":"bundled"}`)
 	return backend.PluginContext{
 		OrgID:                      org,
 		User:                       &backend.User{Login: "zoë the " + role, Role: role},
-		AppInstanceSettings:        &backend.AppInstanceSettings{JSONData: settings},
-		DataSourceInstanceSettings: &backend.DataSourceInstanceSettings{UID: "weir", JSONData: settings},
+		AppInstanceSettings:        &backend.AppInstanceSettings{},
+		DataSourceInstanceSettings: &backend.DataSourceInstanceSettings{UID: "weir", JSONData: json.RawMessage(`{}`)},
 	}
+}
+
+// usingExternal is the same user, where the settings of both plugins name an external engine.
+func usingExternal(who backend.PluginContext, url, token string) backend.PluginContext {
+	settings := json.RawMessage(fmt.Sprintf(`{"mode":"external","url":%q}`, url))
+	secrets := map[string]string{"token": token, "tokenUrl": url}
+	who.AppInstanceSettings = &backend.AppInstanceSettings{JSONData: settings, DecryptedSecureJSONData: secrets}
+	who.DataSourceInstanceSettings = &backend.DataSourceInstanceSettings{JSONData: settings, DecryptedSecureJSONData: secrets}
+	return who
 }
 
 var (

@@ -35,6 +35,11 @@ func TestManifests(t *testing.T) {
 	app, err := readJSON[pluginManifest](filepath.Join(appFolder, "plugin.json"))
 	require.NoError(t, err)
 	require.Equal(t, filepath.Base(appFolder), app.ID)
+	require.True(t, app.AutoEnabled)
+	require.NotEmpty(t, app.Info.Screenshots)
+	for _, screenshot := range app.Info.Screenshots {
+		require.FileExists(t, filepath.Join(appFolder, screenshot.Path))
+	}
 	require.Contains(t, app.Includes, struct{ Type, Path string }{"datasource", "datasource/plugin.json"})
 	dataSource, err := readJSON[pluginManifest](filepath.Join(dataSourceFolder, "plugin.json"))
 	require.NoError(t, err)
@@ -44,7 +49,7 @@ func TestManifests(t *testing.T) {
 		require.True(t, manifest.Backend)
 		require.Equal(t, "weir-aggregation-"+manifest.Type, manifest.ID)
 		require.Regexp(t, `^\d+\.\d+\.\d+`, manifest.Info.Version)
-		for _, file := range []string{"module.js", manifest.Info.Logos.Small, manifest.Info.Logos.Large} {
+		for _, file := range []string{"module.js", "README.md", "CHANGELOG.md", manifest.Info.Logos.Small, manifest.Info.Logos.Large} {
 			require.FileExists(t, filepath.Join(folder, file))
 		}
 	}

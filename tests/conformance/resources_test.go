@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -115,12 +114,8 @@ func TestProducersAndOtherGrafanasUseThePort(t *testing.T) {
 	require.Equal(t, http.StatusOK, response.StatusCode)
 
 	other := launchWeir(t)
-	settings := json.RawMessage(toJSON(t, object{"mode": "external", "url": url}))
-	secrets := map[string]string{"token": token, "tokenUrl": url}
-	onApp, onDataSource := member(1, "Viewer"), member(1, "Viewer")
-	onApp.AppInstanceSettings = &backend.AppInstanceSettings{JSONData: settings, DecryptedSecureJSONData: secrets}
-	onDataSource.DataSourceInstanceSettings = &backend.DataSourceInstanceSettings{JSONData: settings, DecryptedSecureJSONData: secrets}
+	who := usingExternal(viewer, url, token)
 
-	require.EqualValues(t, 2, other.app.resource(t, onApp, call{method: "GET", url: sessionsURL}).json(t)["total"])
-	require.Equal(t, 1.3, numbersBy(t, other.dataSource.query(t, onDataSource, time.Hour, basketTotals), "customer")["007"])
+	require.EqualValues(t, 2, other.app.resource(t, who, call{method: "GET", url: sessionsURL}).json(t)["total"])
+	require.Equal(t, 1.3, numbersBy(t, other.dataSource.query(t, who, time.Hour, basketTotals), "customer")["007"])
 }

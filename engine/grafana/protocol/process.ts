@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import type { Logger } from 'pino';
 
 import { socketPathIn } from '../../api/socket-path';
+import { refusingBackend } from '../refusing-backend';
 
 import { createPluginLog } from './log';
 import { type Backend, listen } from './server';
@@ -34,7 +35,9 @@ export function runPlugin(create: (log: Logger) => PluginOptions): void {
     log.error({ err: error }, 'The backend crashed');
     process.exit(1);
   });
-  void serve(create(log), log);
+  // The launcher checks the settings that Node reads as it starts.
+  const fault = process.env.WEIR_LAUNCH_FAULT;
+  void serve(fault ? { backend: refusingBackend(fault), afterHandshake: () => log.error(fault) } : create(log), log);
 }
 
 async function serve({ backend, afterHandshake }: PluginOptions, log: Logger): Promise<void> {

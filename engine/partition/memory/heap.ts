@@ -17,7 +17,10 @@ export const LARGEST_BODY_BYTES = Math.min(MAX_BODY_BYTES, Math.ceil(HEAP_MIB / 
 export const MOST_EVENTS = Math.min(MAX_EVENTS_PER_BODY, LARGEST_BODY_BYTES / 32);
 export const LONGEST_RESULT = Math.ceil(HEAP_MIB / 64) * MIB;
 
-export const MORE_MEMORY = 'give Node more, as with NODE_OPTIONS=--max-old-space-size=8192';
+/** Grafana passes no NODE_OPTIONS on to its plugins, and gives each of them this variable. */
+export const MORE_MEMORY = process.env.grafana_plugin_type
+  ? 'raise heap_mb in grafana.ini'
+  : 'give Node more, as with NODE_OPTIONS=--max-old-space-size=8192';
 
 /** A heap of up to this size may grow fourfold between full collections, which is the most that V8 itself allows. */
 const SMALL_HEAP_BYTES = Math.min(64 * MIB, HEAP_BYTES / 8);

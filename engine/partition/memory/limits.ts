@@ -5,9 +5,17 @@ import type { Settings } from '../../model/settings';
 
 export const MIB = 1024 * 1024;
 
-/** V8's limit includes its nursery, where nothing can stay. */
+/** V8's limit includes its nursery, where nothing can stay. This is its size on Node 20. */
 const NURSERY_BYTES = 48 * MIB;
-export const HEAP_BYTES = getHeapStatistics().heap_size_limit - NURSERY_BYTES;
+
+/** Node 24's nursery is four times that, and most of a small heap's limit, so a size that was asked for comes first. */
+function heapBytes(): number {
+  const flags = [process.env.NODE_OPTIONS, ...process.execArgv].join(' ');
+  const askedMib = [...flags.matchAll(/--max[-_]old[-_]space[-_]size=(\d+)/g)].at(-1)?.[1];
+  return Math.min(Number(askedMib) * MIB || Infinity, getHeapStatistics().heap_size_limit - NURSERY_BYTES);
+}
+
+export const HEAP_BYTES = heapBytes();
 
 /** Node itself, the engine's code, its threads, and the garbage that V8 allows before it collects. */
 const PROCESS_BYTES = 288 * MIB;
