@@ -1,7 +1,7 @@
 import { CoreApp } from '@grafana/data';
-import { Button, Combobox, InlineField, InlineFieldRow, Input, InteractiveTable, Stack } from '@grafana/ui';
+import { Button, Combobox, InlineField, InlineFieldRow, Input, InteractiveTable, Stack, Text } from '@grafana/ui';
 import { type ReactElement, useCallback, useState } from 'react';
-import { useLocation } from 'react-router';
+import { useLocation, useParams } from 'react-router';
 
 import type { WeirQuery } from '../../../src/datasource/types';
 import type { WeirDataSource } from '../../../src/datasource/WeirDataSource';
@@ -10,8 +10,8 @@ import { Page } from '../Page';
 import { PanelBox } from '../panels/PanelBox';
 import { QueryHeader } from '../panels/QueryHeader';
 import { REDUCERS } from '../rules/evaluate';
-import { evaluateRule, newRule, type Rule } from '../rules/rule';
-import { loadDefaultDataSource } from '../services/dataSourceSrv';
+import { evaluateRule, newRule, type Rule, savedRule } from '../rules/rule';
+import { dataSourceSrv } from '../services/dataSourceSrv';
 
 const REDUCER_OPTIONS = Object.keys(REDUCERS).map((value) => ({ value: value as keyof typeof REDUCERS }));
 const COMPARISONS = [
@@ -26,12 +26,20 @@ const COLUMNS = [
 
 /** Treats the query editor as Grafana's rule form does, and evaluates the rule on demand. */
 export function AlertRulePage(): ReactElement {
-  const initial = newRule(JSON.parse(new URLSearchParams(useLocation().search).get('defaults') ?? '{}'));
+  const { uid } = useParams();
+  const defaults = new URLSearchParams(useLocation().search).get('defaults') ?? '{}';
+  const load = useCallback(async () => {
+    const initial = uid === undefined ? newRule(JSON.parse(defaults)) : await savedRule(uid);
+    return { key: uid ?? defaults, initial, dataSource: await dataSourceSrv.get(initial.dataSourceUid) };
+  }, [uid, defaults]);
   return (
-    <Page pageNav={{ text: 'New alert rule', subTitle: initial.name }}>
-      <Await load={loadDefaultDataSource}>
-        {(dataSource) => <RuleForm dataSource={dataSource} initial={initial} />}
-      </Await>
+    <Page
+      pageNav={{
+        text: uid ? 'Alert rule' : 'New alert rule',
+        subTitle: 'The preview tries a rule, but does not save it.',
+      }}
+    >
+      <Await load={load}>{({ key, ...loaded }) => <RuleForm key={key} {...loaded} />}</Await>
     </Page>
   );
 }
@@ -48,6 +56,11 @@ function RuleForm({ dataSource, initial }: { dataSource: WeirDataSource; initial
 
   return (
     <Stack direction="column" gap={2}>
+      {rule.name && (
+        <Text element="h2" variant="h4">
+          {rule.name}
+        </Text>
+      )}
       <QueryHeader dataSource={dataSource} query={query} onChange={change} />
       {Editor && (
         <Editor

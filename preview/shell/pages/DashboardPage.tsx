@@ -1,4 +1,3 @@
-import { getBackendSrv } from '@grafana/runtime';
 import type { Dashboard } from '@grafana/schema';
 import type { ReactElement } from 'react';
 import { Navigate, useParams } from 'react-router';
@@ -8,9 +7,10 @@ import { Await } from '../Await';
 import { Page } from '../Page';
 import { dashboardScene } from '../scenes/dashboardScene';
 import { SceneView } from '../scenes/SceneView';
+import { read } from '../services/backendSrv';
 
 function loadDashboards(): Promise<Dashboard[]> {
-  return getBackendSrv().get(DASHBOARDS_API);
+  return read(DASHBOARDS_API);
 }
 
 export function DashboardPage(): ReactElement {

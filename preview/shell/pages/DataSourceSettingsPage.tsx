@@ -8,12 +8,13 @@ import type { WeirDataSource } from '../../../src/datasource/WeirDataSource';
 import { DATA_SOURCE_API } from '../../addresses';
 import { Await, messageOf } from '../Await';
 import { Page } from '../Page';
+import { read } from '../services/backendSrv';
 import { loadDefaultDataSource } from '../services/dataSourceSrv';
 
 type Settings = DataSourceSettings<WeirOptions>;
 
 function loadSettings(): Promise<Settings> {
-  return getBackendSrv().get(DATA_SOURCE_API);
+  return read(DATA_SOURCE_API);
 }
 
 function load(): Promise<[WeirDataSource, Settings]> {

@@ -16,6 +16,7 @@ export default function QueryPages(): ReactElement {
       <Route path="/explore" element={<ExplorePage />} />
       <Route path="/d/:uid?/:slug?" element={<DashboardPage />} />
       <Route path="/alerting/new" element={<AlertRulePage />} />
+      <Route path="/alerting/:uid/edit" element={<AlertRulePage />} />
     </Routes>
   );
 }

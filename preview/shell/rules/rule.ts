@@ -3,6 +3,7 @@ import type { DataSourceRef } from '@grafana/schema';
 import { catchError, lastValueFrom, of } from 'rxjs';
 
 import type { WeirQuery } from '../../../src/datasource/types';
+import { read } from '../services/backendSrv';
 
 import { type Condition, evaluate, type Instance } from './evaluate';
 
@@ -13,6 +14,8 @@ const RESOLUTION = { intervalMs: 1000, maxDataPoints: 43_200 };
 
 export interface Rule extends Condition {
   name: string;
+  /** By default the organisation's. */
+  dataSourceUid?: string;
   /** As it is stored, which for a new rule is without any setting. */
   model: Partial<WeirQuery>;
   /** In seconds before now. */
@@ -25,12 +28,18 @@ interface Step {
   model: Partial<WeirQuery> & { reducer?: string; conditions?: Array<Pick<Condition, 'evaluator'>> };
 }
 
-/** A new rule, from the `defaults` in a link to Grafana's form. */
+export async function savedRule(uid: string): Promise<Rule> {
+  const { title, data } = await read<{ title: string; data: Step[] }>(`/api/v1/provisioning/alert-rules/${uid}`);
+  return newRule({ name: title, queries: data });
+}
+
+/** From the `defaults` in a link to Grafana's form. */
 export function newRule({ name = '', queries = [] }: { name?: string; queries?: Step[] }): Rule {
   const query = queries.find(({ datasourceUid }) => datasourceUid !== EXPRESSIONS_UID);
   const expressions = queries.filter((step) => step !== query).map(({ model }) => model);
   return {
     name,
+    dataSourceUid: query?.datasourceUid,
     model: query?.model ?? { refId: 'A' },
     range: query?.relativeTimeRange ?? { from: 600, to: 0 },
     reducer: query ? (expressions.find(({ reducer }) => reducer)?.reducer as Rule['reducer']) : 'last',

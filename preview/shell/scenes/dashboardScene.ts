@@ -60,7 +60,7 @@ function variableOf(saved: TypedVariableModel): SceneVariable {
       return new QueryVariable({ name, label, datasource, query, refresh, ...choice });
     }
     case 'adhoc': {
-      const { datasource, filters } = saved;
+      const { datasource, filters = [] } = saved;
       // Grafana too looks the data source up by its type, since its uid may be a variable.
       const supportsMultiValueOperators = dataSourceSrv.getList({ pluginId: datasource?.type })[0]?.meta
         .multiValueFilterOperators;

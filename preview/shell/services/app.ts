@@ -1,8 +1,8 @@
 import type { AppPlugin, AppPluginMeta, PluginExtensionPoints } from '@grafana/data';
-import { getBackendSrv } from '@grafana/runtime';
 
 import { APP_API, APP_PAGE } from '../../addresses';
 
+import { read } from './backendSrv';
 import { importPlugin } from './modules';
 
 /** Of each plugin, in the command palette and in a panel's menu alike. */
@@ -14,7 +14,7 @@ export interface AddedLink {
 }
 
 export async function loadApp(): Promise<AppPlugin> {
-  const meta = await getBackendSrv().get<AppPluginMeta>(`${APP_API}/settings`);
+  const meta = await read<AppPluginMeta>(`${APP_API}/settings`);
   return Object.assign(await importPlugin<AppPlugin>(meta.id), { meta });
 }
 

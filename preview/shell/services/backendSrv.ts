@@ -76,3 +76,8 @@ export const backendSrv: BackendSrv = {
   delete: (url, data, options) => request({ ...options, method: 'DELETE', url, data }),
   chunked: () => throwError(() => new Error('The preview does not stream answers.')),
 };
+
+/** For the preview's own pages, which show a failure in place, and so want no toast. */
+export function read<Data>(url: string): Promise<Data> {
+  return request({ url, showErrorAlert: false });
+}

@@ -1,10 +1,11 @@
 import type { DataSourceInstanceSettings, DataSourcePlugin, ScopedVars } from '@grafana/data';
-import { type DataSourceSrv, getBackendSrv, type GetDataSourceListFilters, getTemplateSrv } from '@grafana/runtime';
+import { type DataSourceSrv, type GetDataSourceListFilters, getTemplateSrv } from '@grafana/runtime';
 import type { DataSourceRef } from '@grafana/schema';
 
 import type { WeirOptions, WeirQuery } from '../../../src/datasource/types';
 import type { WeirDataSource } from '../../../src/datasource/WeirDataSource';
 
+import { read } from './backendSrv';
 import { importPlugin } from './modules';
 
 type Reference = DataSourceRef | string | null;
@@ -16,9 +17,7 @@ class DataSources implements DataSourceSrv {
   private readonly instances = new Map<string, Promise<WeirDataSource>>();
 
   async reload(): Promise<void> {
-    const { datasources } = await getBackendSrv().get<{ datasources: Record<string, Settings> }>(
-      '/api/frontend/settings'
-    );
+    const { datasources } = await read<{ datasources: Record<string, Settings> }>('/api/frontend/settings');
     this.all = Object.values(datasources);
     this.instances.clear();
   }
