@@ -5,7 +5,9 @@ import { type KeyboardEvent, type ReactElement, type ReactNode, type SyntheticEv
 import { type ActionState, isAwaited } from '../data/useAction';
 
 import { ActionButton } from './ActionButton';
+import { useDraft } from './drafts/useDraft';
 import { ignoreRepeatedClicks } from './ignoreRepeatedClicks';
+import { useTypedInto } from './inputs/useTypedInto';
 
 interface Props {
   title: string;
@@ -36,10 +38,15 @@ function ignoreHeldEnter(event: KeyboardEvent): void {
   }
 }
 
-/** A question with a button that carries it out, and Cancel. A click beside it does nothing, since most are slips. */
+/**
+ * A question with a button that carries it out, and Cancel. A click beside it does nothing, since most are slips. Once
+ * something is typed into it, every other way out asks first.
+ */
 export function Dialog(props: Props): ReactElement {
   const { title, children, confirm, action, destructive, disabled, cancellable = true, wide } = props;
   const isLocked = isAwaited(action);
+  const typed = useTypedInto();
+  const draft = useDraft(cancellable && typed.hasChanges, { action });
   useLayoutEffect(ignoreRepeatedClicks, []);
 
   const submit = (event: SyntheticEvent): void => {
@@ -58,9 +65,9 @@ export function Dialog(props: Props): ReactElement {
       title={title}
       className={wide ? wideFrame : narrowFrame}
       closeOnBackdropClick={false}
-      onDismiss={dismiss}
+      onDismiss={() => draft.leave(dismiss)}
     >
-      <form onSubmit={submit} onKeyDown={ignoreHeldEnter}>
+      <form {...typed.watch} onSubmit={submit} onKeyDown={ignoreHeldEnter}>
         <fieldset className={fields} disabled={isLocked}>
           <Stack direction="column" gap={2}>
             {children}
@@ -87,6 +94,7 @@ export function Dialog(props: Props): ReactElement {
           </ActionButton>
         </Modal.ButtonRow>
       </form>
+      {draft.question}
     </Modal>
   );
 }

@@ -1,5 +1,7 @@
 import { Icon, Input } from '@grafana/ui';
-import { type ReactElement, useEffect, useRef, useState } from 'react';
+import { type ReactElement, useEffect, useState } from 'react';
+
+import { useLatest } from './inputs/useLatest';
 
 const PAUSE_MS = 250;
 
@@ -9,21 +11,26 @@ interface Props {
   onChange: (value: string) => void;
 }
 
-/** Reports its text once typing pauses, so that neither the engine nor the URL hears of every key. */
+/**
+ * Reports its text once typing pauses, so that neither the engine nor the URL hears of every key. Enter and leaving the
+ * box report at once, so that what is done next applies to the search that is shown.
+ */
 export function SearchInput({ label, value = '', onChange }: Props): ReactElement {
   const [draft, setDraft] = useState<string>();
   if (draft === value) {
     setDraft(undefined);
   }
 
-  const report = useRef(onChange);
+  const report = (): void => {
+    if (draft !== undefined) {
+      onChange(draft);
+    }
+  };
+  const latest = useLatest(report);
   useEffect(() => {
-    report.current = onChange;
-  });
-  useEffect(() => {
-    const timer = draft === undefined ? undefined : setTimeout(() => report.current(draft), PAUSE_MS);
+    const timer = setTimeout(() => latest.current(), PAUSE_MS);
     return () => clearTimeout(timer);
-  }, [draft]);
+  }, [draft, latest]);
 
   return (
     <Input
@@ -35,6 +42,8 @@ export function SearchInput({ label, value = '', onChange }: Props): ReactElemen
       placeholder={label}
       value={draft ?? value}
       onChange={(event) => setDraft(event.currentTarget.value)}
+      onBlur={report}
+      onKeyDown={({ key }) => key === 'Enter' && report()}
     />
   );
 }

@@ -14,14 +14,20 @@ const guards = new Set<Guard>();
 let unblock: (() => void) | undefined;
 let isDiscarding = false;
 
-function leaves({ parameter }: Guard, to: Place): boolean {
+/** A page keeps its own state in the query, so a change of that is no leaving, unless it is by Back or Forward. */
+function leaves({ parameter }: Guard, to: Place, action: string): boolean {
   const from = locationService.getLocation();
+  if (action === 'POP' || from.pathname !== to.pathname) {
+    return true;
+  }
   const [before, after] = [new URLSearchParams(from.search), new URLSearchParams(to.search)];
-  return from.pathname !== to.pathname || (parameter !== undefined && before.get(parameter) !== after.get(parameter));
+  return parameter !== undefined && before.get(parameter) !== after.get(parameter);
 }
 
 function holdBack(to: Place, action: string): false | undefined {
-  const guard = isDiscarding ? undefined : [...guards].findLast((each) => leaves(each, to) && each.hasChanges());
+  const guard = isDiscarding
+    ? undefined
+    : [...guards].findLast((each) => leaves(each, to, action) && each.hasChanges());
   if (!guard) {
     return undefined;
   }

@@ -9,7 +9,7 @@ import { useDraft } from './useDraft';
 
 function Form({ onClose = () => {} }) {
   const [value, setValue] = useState<string>();
-  const draft = useDraft(value !== undefined, 'page');
+  const draft = useDraft(value !== undefined, { parameter: 'page' });
   return (
     <>
       <ChoiceBox creatable clearable options={[]} value={value} onChange={setValue} />

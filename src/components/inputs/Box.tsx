@@ -48,7 +48,8 @@ export function Box(props: Props): ReactElement {
     }
   };
   const toggle = ({ target }: MouseEvent): void => {
-    if (disabled || (isOpen && target === input.current)) {
+    // A fieldset around it can disable it too.
+    if (input.current?.matches(':disabled') || (isOpen && target === input.current)) {
       return;
     }
     choosing.toggle();
@@ -77,7 +78,7 @@ export function Box(props: Props): ReactElement {
     <div className={styles.box}>
       <div
         ref={setFrame}
-        className={cx(styles.frame, invalid && styles.invalid, disabled && styles.disabled)}
+        className={cx(styles.frame, invalid && styles.invalid)}
         onMouseDown={keepFocus}
         onClick={toggle}
       >
@@ -141,7 +142,7 @@ function getStyles(
   { colors, components, shape, spacing, typography }: GrafanaTheme2,
   width: number | undefined,
   grows: boolean | undefined
-): Record<'box' | 'frame' | 'invalid' | 'disabled' | 'content' | 'input' | 'pill' | 'cross', string> {
+): Record<'box' | 'frame' | 'invalid' | 'content' | 'input' | 'pill' | 'cross', string> {
   const size = width === undefined ? '100%' : spacing(width);
   return {
     box: css(grows && width ? { minWidth: size, maxWidth: `min(${spacing(80)}, 60vw)` } : { width: size }),
@@ -158,10 +159,10 @@ function getStyles(
       cursor: 'pointer',
       '&:hover': { borderColor: components.input.borderHover },
       '&:focus-within': { outline: `2px solid ${colors.primary.main}`, outlineOffset: -1 },
+      '&:has(input:disabled)': { background: colors.action.disabledBackground, cursor: 'not-allowed' },
       '> svg': { flex: 'none' },
     }),
     invalid: css({ '&, &:hover': { borderColor: colors.error.border } }),
-    disabled: css({ background: colors.action.disabledBackground, cursor: 'not-allowed' }),
     content: css({ display: 'flex', flex: 1, flexWrap: 'wrap', alignItems: 'center', gap: spacing(0.5), minWidth: 0 }),
     input: css({
       flex: grows ? '1 1 auto' : '1 1 0',

@@ -2,6 +2,7 @@ import { Alert, Stack } from '@grafana/ui';
 import { type ReactElement, type SyntheticEvent, useState } from 'react';
 
 import { ActionButton } from '../../components/ActionButton';
+import { useDraft } from '../../components/drafts/useDraft';
 import { type EngineChoice, EngineFields } from '../../components/EngineFields';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import { Loaded } from '../../components/Loaded';
@@ -38,6 +39,9 @@ function EngineForm({ settings }: { settings: AppSettings }): ReactElement {
   const keepsToken = secureJsonFields?.token === true && token === undefined && originOf(url) === originOf(saved.url);
   const isExternal = mode === 'external';
   const isComplete = !isExternal || (originOf(url) !== undefined && (keepsToken || Boolean(token)));
+  const hasChanges = mode !== saved.mode || (isExternal && (url !== saved.url || Boolean(token)));
+  // The tabs of Grafana's page for a plugin share one path.
+  const { question } = useDraft(hasChanges, { action: save, parameter: 'page' });
 
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
@@ -62,6 +66,7 @@ function EngineForm({ settings }: { settings: AppSettings }): ReactElement {
           Save and test
         </ActionButton>
       </Stack>
+      {question}
     </form>
   );
 }

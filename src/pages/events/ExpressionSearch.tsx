@@ -9,7 +9,10 @@ interface Props {
 /** Searches on Enter, since an expression that is half typed is an error. */
 export function ExpressionSearch({ value = '', onChange }: Props): ReactElement {
   const [draft, setDraft] = useState({ of: value, text: value });
-  const text = draft.of === value ? draft.text : value;
+  if (draft.of !== value) {
+    setDraft({ of: value, text: value });
+  }
+  const { text } = draft;
   const search = (event: SyntheticEvent): void => {
     event.preventDefault();
     onChange(text.trim() || undefined);

@@ -4,6 +4,7 @@ import { type ReactElement, useId, useState } from 'react';
 
 import type { RejectedEvent } from '../../../engine/model/api/events';
 import { ActionButton } from '../../components/ActionButton';
+import { useDraft } from '../../components/drafts/useDraft';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import { Facts } from '../../components/Facts';
 import { JsonView } from '../../components/JsonView';
@@ -11,7 +12,6 @@ import { Timestamp } from '../../components/Time';
 import { parseObject, stringifyJson } from '../../data/json';
 import { useResend } from '../../data/rejected';
 import { useHasRole } from '../../data/status';
-import { isAwaited } from '../../data/useAction';
 
 interface Props {
   solution: string;
@@ -24,8 +24,11 @@ export function RejectedDrawer(props: Props): ReactElement {
   const { solution, stream, rejected, onClose } = props;
   const resend = useResend(solution, stream);
   const canAct = useHasRole('Editor');
+  const original = typeof rejected.event === 'string' ? rejected.event : stringifyJson(rejected.event, 2);
+  const [text, setText] = useState(original);
+  const draft = useDraft(text !== original, { action: resend });
   return (
-    <Drawer title="Rejected event" subtitle={stream} size="md" onClose={() => isAwaited(resend) || onClose()}>
+    <Drawer title="Rejected event" subtitle={stream} size="md" onClose={() => draft.leave(onClose)}>
       <Stack direction="column" gap={3}>
         <Facts
           facts={{
@@ -35,7 +38,7 @@ export function RejectedDrawer(props: Props): ReactElement {
           }}
         />
         {canAct ? (
-          <MendForm {...props} resend={resend} />
+          <MendForm {...props} {...{ resend, text }} onType={setText} />
         ) : (
           <JsonView label="The event as JSON" value={rejected.event} />
         )}
@@ -46,18 +49,20 @@ export function RejectedDrawer(props: Props): ReactElement {
           </Stack>
         )}
       </Stack>
+      {draft.question}
     </Drawer>
   );
 }
 
-function MendForm({
-  rejected: { id, event },
-  resend,
-  onClose,
-}: Props & { resend: ReturnType<typeof useResend> }): ReactElement {
+interface MendProps extends Props {
+  resend: ReturnType<typeof useResend>;
+  text: string;
+  onType: (text: string) => void;
+}
+
+function MendForm({ rejected: { id }, resend, text, onType, onClose }: MendProps): ReactElement {
   const inputId = useId();
   const code = useStyles2(({ typography }) => css({ fontFamily: typography.fontFamilyMonospace }));
-  const [text, setText] = useState(() => (typeof event === 'string' ? event : stringifyJson(event, 2)));
   const mended = parseObject(text);
 
   return (
@@ -74,8 +79,9 @@ function MendForm({
           className={code}
           rows={18}
           spellCheck={false}
+          readOnly={resend.isPending}
           value={text}
-          onChange={(change) => setText(change.currentTarget.value)}
+          onChange={(change) => onType(change.currentTarget.value)}
         />
       </Field>
       <ErrorAlert title="Could not re-send the event" error={resend.error} />

@@ -1,9 +1,10 @@
 import { css } from '@emotion/css';
 import type { GrafanaTheme2 } from '@grafana/data';
-import { Button, Drawer, Stack, useStyles2 } from '@grafana/ui';
+import { Button, Drawer, Stack, Text, useStyles2 } from '@grafana/ui';
 import type { ReactElement, ReactNode } from 'react';
 
 import { useDraft } from '../../../components/drafts/useDraft';
+import { type ActionState, isAwaited } from '../../../data/useAction';
 
 interface Props {
   title: string;
@@ -15,24 +16,37 @@ interface Props {
   actions: ReactNode;
   /** Every way out but Cancel then asks first. */
   hasChanges: boolean;
+  /** What saves them. The drawer stays, and takes no edits, until its answer has come or is lost. */
+  action?: ActionState;
   onClose: () => void;
 }
 
-export function FormDrawer({ title, subtitle, children, problem, actions, hasChanges, onClose }: Props): ReactElement {
+export function FormDrawer(props: Props): ReactElement {
+  const { title, subtitle, children, problem, actions, hasChanges, action, onClose } = props;
   const styles = useStyles2(getStyles);
-  const draft = useDraft(hasChanges);
+  const draft = useDraft(hasChanges, { action });
+  const isLocked = isAwaited(action);
 
   return (
     <Drawer title={title} subtitle={subtitle} scrollableContent={false} onClose={() => draft.leave(onClose)}>
       <div className={styles.frame}>
-        <div className={styles.body}>{children}</div>
+        <div className={styles.body}>
+          <fieldset className={styles.fields} disabled={action?.isPending}>
+            {children}
+          </fieldset>
+        </div>
         <div className={styles.footer}>
           {problem}
           <Stack alignItems="center" wrap="wrap">
             {actions}
-            <Button variant="secondary" fill="outline" onClick={onClose}>
-              {actions ? 'Cancel' : 'Done'}
+            <Button variant="secondary" fill="outline" disabled={isLocked} onClick={onClose}>
+              {!actions ? 'Done' : action?.isPending && !isLocked ? 'Close' : 'Cancel'}
             </Button>
+            {isLocked && (
+              <Text role="status" color="secondary">
+                Under way. It cannot be cancelled.
+              </Text>
+            )}
           </Stack>
         </div>
       </div>
@@ -41,7 +55,7 @@ export function FormDrawer({ title, subtitle, children, problem, actions, hasCha
   );
 }
 
-function getStyles({ colors, spacing }: GrafanaTheme2): Record<'frame' | 'body' | 'footer', string> {
+function getStyles({ colors, spacing }: GrafanaTheme2): Record<'frame' | 'body' | 'fields' | 'footer', string> {
   const column = { display: 'flex', flexDirection: 'column', padding: spacing(2), overflowY: 'auto' } as const;
   return {
     frame: css({
@@ -50,7 +64,8 @@ function getStyles({ colors, spacing }: GrafanaTheme2): Record<'frame' | 'body' 
       height: `calc(100% + ${spacing(4)})`,
       margin: spacing(-2),
     }),
-    body: css({ ...column, flex: 1, gap: spacing(3), '> *': { flex: 'none' } }),
+    body: css({ ...column, flex: 1 }),
+    fields: css({ display: 'flex', flex: 'none', flexDirection: 'column', gap: spacing(3), minWidth: 0 }),
     footer: css({
       ...column,
       flex: 'none',

@@ -1,6 +1,7 @@
-import { Button, Stack, Text } from '@grafana/ui';
+import { Stack, Text } from '@grafana/ui';
 import { type ReactElement, useEffect, useRef, useState } from 'react';
 
+import { ActionButton } from '../../../components/ActionButton';
 import { ErrorAlert } from '../../../components/ErrorAlert';
 import { Picker } from '../../../components/Picker';
 import { useHasRole } from '../../../data/status';
@@ -10,8 +11,9 @@ import { rewrite } from '../definition/document';
 import { addPart, changePart, type Edit, partsOf, pathOf } from '../definition/edits';
 import { changeAndRename } from '../definition/renames';
 import { type Revision, useCanDefine } from '../definition/revision';
-import { isSame, type Settings } from '../definition/values';
-import { closeForm, type Fault, openForm } from '../forms/form';
+import type { Settings } from '../definition/values';
+import { placeFaults, showFirstFault, showRefusedText } from '../forms/faults';
+import { closeForm, type Fault, isSameDraft, openForm } from '../forms/form';
 import { FormView } from '../forms/FormView';
 import { asUnsaved } from '../forms/rows';
 import { PlanReview } from '../saving/PlanReview';
@@ -46,7 +48,7 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
   const { noun, form, part, isNew } = subject;
   const [opened] = useState(() => (isNew ? asUnsaved(openForm(form, part)) : openForm(form, part)));
   const [draft, setDraft] = useState({ ...opened, ...proposal });
-  const [isChecked, setChecked] = useState(false);
+  const [attempts, setAttempts] = useState(0);
   const { entry, entries, choose, sample, others, fields, origin } = useInput(definition, subject.input(draft));
   const tables = useTables(solution).data ?? [];
   const isAdmin = useHasRole('Admin');
@@ -65,7 +67,17 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
     onClose();
   });
   const { saving } = editing;
-  const faults: Fault[] = [...(isChecked ? closed.faults : []), ...((saving.error ?? trial.error)?.errors ?? [])];
+  const refusal = saving.error ?? trial.error;
+  const faults: Fault[] = [...(attempts > 0 ? closed.faults : []), ...(refusal?.errors ?? [])];
+  const { labels, areAllPlaced } = placeFaults(form, draft, path, faults);
+
+  // Typing forgets the refusal, and must not move the focus.
+  const [shownRefusal, setShownRefusal] = useState(refusal);
+  if (refusal && refusal !== shownRefusal) {
+    setShownRefusal(refusal);
+  }
+  const settings = useRef<HTMLDivElement>(null);
+  useEffect(() => showFirstFault(settings.current), [attempts, shownRefusal]);
 
   const forgetOutcome = (): void => {
     saving.reset();
@@ -73,7 +85,10 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
   };
   const ifComplete = (act: () => void) => (): void => {
     forgetOutcome();
-    setChecked(true);
+    if (showRefusedText(settings.current)) {
+      return;
+    }
+    setAttempts(attempts + 1);
     if (closed.faults.length === 0) {
       act();
     }
@@ -101,38 +116,39 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
     levels: subject.levels ?? [],
     tables,
   };
-  const incomplete = isChecked && closed.faults.length > 0;
 
   return (
     <FormDrawer
       title={isNew ? `New ${noun}` : `${readOnly ? 'View' : 'Edit'} ${noun} ${part.name}`}
       subtitle={subject.about}
-      hasChanges={!isSame(opened, draft)}
+      hasChanges={!isSameDraft(opened, draft)}
+      action={saving}
       onClose={onClose}
       problem={
         <>
-          {incomplete && <Text color="error">{closed.faults.map(({ message }) => `${message}.`).join(' ')}</Text>}
+          {areAllPlaced && <Text color="error">Not saved. Correct what is marked: {labels.join(', ')}.</Text>}
           <PlanReview solution={solution} saving={saving} />
-          {editing.problem}
-          <ErrorAlert title="The sample could not be tried" error={trial.error} />
+          {!areAllPlaced && editing.problem}
+          {!areAllPlaced && <ErrorAlert title="The sample could not be tried" error={trial.error} />}
         </>
       }
       actions={
         !readOnly && (
           <>
-            <Button disabled={saving.isPending || saving.plan !== undefined} onClick={save}>
+            <ActionButton action={saving.plan ? undefined : saving} disabled={saving.plan !== undefined} onClick={save}>
               Save
-            </Button>
+            </ActionButton>
             {subject.canTry && (
-              <Button
+              <ActionButton
+                action={trial}
                 variant="secondary"
                 icon="play"
-                disabled={!read || trial.isPending}
+                disabled={!read || saving.isPending}
                 tooltip={read ? undefined : 'Give a sample first, at the top'}
                 onClick={tryOut}
               >
                 Try with the sample
-              </Button>
+              </ActionButton>
             )}
           </>
         )
@@ -150,14 +166,15 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
           )}
         </SampleBar>
       )}
-      <FormView
-        {...{ form, draft, path, offers, faults }}
-        readOnly={readOnly || (saving.isPending && saving.plan !== undefined)}
-        onChange={(next) => {
-          setDraft(next);
-          forgetOutcome();
-        }}
-      />
+      <div ref={settings}>
+        <FormView
+          {...{ form, draft, path, offers, faults, readOnly }}
+          onChange={(next) => {
+            setDraft(next);
+            forgetOutcome();
+          }}
+        />
+      </div>
       {trial.data && (
         <div ref={outcome}>
           <Stack direction="column">

@@ -1,10 +1,11 @@
 import { css, cx } from '@emotion/css';
 import type { GrafanaTheme2 } from '@grafana/data';
 import { Alert, Field, Icon, Stack, Text, useStyles2 } from '@grafana/ui';
-import { type ReactElement, useId, useState } from 'react';
+import { type ReactElement, useId, useRef, useState } from 'react';
 
 import { type Settings, valueAt, withValue } from '../definition/values';
 
+import { showRefusedText } from './faults';
 import {
   faultsWithin,
   type Form,
@@ -44,6 +45,7 @@ function SectionView({ section, ...editing }: Editing & { section: FormSection }
   const { title, help, settings, folded, warning } = section;
   const { draft, path, faults } = editing;
   const [unfolded, setUnfolded] = useState(() => settings.some(({ key }) => valueAt(draft, key) !== undefined));
+  const frame = useRef<HTMLDivElement>(null);
   if (!unfolded && folded && settings.some(({ key }) => faultsWithin(faults, `${path}.${key}`).length > 0)) {
     setUnfolded(true);
   }
@@ -51,15 +53,16 @@ function SectionView({ section, ...editing }: Editing & { section: FormSection }
     return null;
   }
   const isOpen = unfolded || !folded;
+  const fold = (): void => setUnfolded(!isOpen || showRefusedText(frame.current));
   const warned = warning?.(draft);
 
   return (
-    <div role={title && 'group'} aria-label={title} className={styles.section}>
+    <div ref={frame} role={title && 'group'} aria-label={title} className={styles.section}>
       {title && (
         <div>
           <Text element="h4" variant="h5">
             {folded ? (
-              <button type="button" className={styles.fold} aria-expanded={isOpen} onClick={() => setUnfolded(!isOpen)}>
+              <button type="button" className={styles.fold} aria-expanded={isOpen} onClick={fold}>
                 {title}
                 <Icon name={isOpen ? 'angle-down' : 'angle-right'} aria-hidden />
               </button>
@@ -113,7 +116,7 @@ function SettingView({
   const { key, label, Control, placeholder, layout } = setting;
   const ownPath = `${path}.${key}`;
   const isGroup = layout === 'group';
-  const fault = faultsWithin(surroundings.faults, ownPath).find((found) => !isGroup || found.path === ownPath);
+  const [fault] = isGroup ? [] : faultsWithin(surroundings.faults, ownPath);
 
   const control = (
     <Control
@@ -131,9 +134,11 @@ function SettingView({
   return isGroup ? (
     control
   ) : (
-    <Field label={label} htmlFor={id} invalid={fault !== undefined} error={fault?.message} noMargin>
-      {control}
-    </Field>
+    <div data-at-fault={fault && true}>
+      <Field label={label} htmlFor={id} invalid={fault !== undefined} error={fault?.message} noMargin>
+        {control}
+      </Field>
+    </div>
   );
 }
 

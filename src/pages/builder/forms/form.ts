@@ -1,6 +1,7 @@
 import type { ComponentType, ReactNode } from 'react';
 
 import type { TableSummary } from '../../../../engine/model/api/tables';
+import { isObject } from '../../../data/json';
 import { type Settings, settingsOf, valueAt, withValue } from '../definition/values';
 
 /** The names that a drawer's choices can offer. */
@@ -125,6 +126,13 @@ export function closeForm(form: Form, draft: Settings, path: string): { part: Se
     return withScope(section, written, closeSettings(section.settings, scope, scopePath(section, path), faults, into));
   }, draft);
   return { part, faults };
+}
+
+/** A setting that is cleared and typed again moves to the end, which is no change. Rows are lists in a draft. */
+export function isSameDraft(one: Settings, other: Settings): boolean {
+  const sorted = (_: string, value: unknown): unknown =>
+    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+  return JSON.stringify(one, sorted) === JSON.stringify(other, sorted);
 }
 
 /** Those at `path` or within it. */

@@ -6,7 +6,8 @@ import type { ReactElement } from 'react';
 import { isObject } from '../../../data/json';
 import { listOf, type Settings, settingsOf } from '../definition/values';
 
-import { closeSettings, type ControlProps, type Fault, openSettings, type Setting } from './form';
+import { faultsBySetting } from './faults';
+import { closeSettings, type ControlProps, type Fault, faultsWithin, openSettings, type Setting } from './form';
 import { SettingsView } from './FormView';
 
 interface Rows extends Pick<Setting, 'key' | 'label' | 'required' | 'when' | 'help'> {
@@ -117,10 +118,22 @@ function RowList(props: ControlProps & { rows: Rows; rowPath: RowPath }): ReactE
   const { noun, settings, fresh = {}, ordered } = props.rows;
   const rows = rowsOf(value);
   const change = (next: Settings[]): void => props.onChange(next.length > 0 ? next : undefined);
-  const faultAt = (at: string): ReactElement | undefined => {
-    const fault = faults.find((found) => found.path === at);
-    return fault && <FieldValidationMessage>{fault.message}</FieldValidationMessage>;
+  /** The first fault within `at` that nothing inside it shows. */
+  const faultAt = (at: string, inner: readonly Fault[]): ReactElement | undefined => {
+    const fault = faultsWithin(faults, at).find((found) => !inner.includes(found));
+    return (
+      fault && (
+        <div data-at-fault>
+          <FieldValidationMessage>{fault.message}</FieldValidationMessage>
+        </div>
+      )
+    );
   };
+  const faultOfRow = (row: Settings, at: string): ReactElement | undefined =>
+    faultAt(
+      at,
+      faultsBySetting(settings, row, at, faults).flatMap(({ own }) => own)
+    );
   const remove = (index: number): void => {
     change(rows.toSpliced(index, 1));
     document.getElementById(id)?.focus();
@@ -138,7 +151,7 @@ function RowList(props: ControlProps & { rows: Rows; rowPath: RowPath }): ReactE
               path={rowPath(path, row, index)}
               onChange={(next) => change(rows.with(index, next))}
             />
-            {faultAt(rowPath(path, row, index))}
+            {faultOfRow(row, rowPath(path, row, index))}
           </div>
           {!readOnly && (
             <Stack direction="column">
@@ -154,7 +167,10 @@ function RowList(props: ControlProps & { rows: Rows; rowPath: RowPath }): ReactE
           )}
         </div>
       ))}
-      {faultAt(path)}
+      {faultAt(
+        path,
+        rows.flatMap((row, index) => faultsWithin(faults, rowPath(path, row, index)))
+      )}
       {!readOnly && (
         <Button id={id} size="sm" variant="secondary" icon="plus" onClick={() => change([...rows, fresh])}>
           Add {noun}
