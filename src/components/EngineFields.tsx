@@ -21,9 +21,21 @@ const MODES: Array<{ label: string; value: EngineChoice['mode'] }> = [
   { label: 'External', value: 'external' },
 ];
 
+const SCHEMES = ['http://', 'https://'];
+
+/** Why an engine cannot be at this URL. `host:7464` parses, with the host as its scheme. */
+export function urlFault(url: string): string | undefined {
+  if (!SCHEMES.some((scheme) => url.toLowerCase().startsWith(scheme))) {
+    return 'Begin the URL with http:// or https://.';
+  }
+  return URL.canParse(url) ? undefined : 'Check the host and the port: this is not a URL.';
+}
+
 /** Which engine to use: the same settings for the app and for the data source. */
 export function EngineFields({ value, keepsToken, tokenDescription, onChange }: Props): ReactElement {
   const id = useId();
+  const isBegun = SCHEMES.some((scheme) => scheme.startsWith(value.url.toLowerCase()));
+  const fault = isBegun ? undefined : urlFault(value.url);
   return (
     <>
       <Field label="Engine" description="The bundled engine is the one that the Weir app runs inside this Grafana.">
@@ -31,7 +43,13 @@ export function EngineFields({ value, keepsToken, tokenDescription, onChange }: 
       </Field>
       {value.mode === 'external' && (
         <>
-          <Field label="URL" description="Where the engine listens, as Grafana's server reaches it." required>
+          <Field
+            label="URL"
+            description="Where the engine listens, as Grafana's server reaches it."
+            required
+            invalid={fault !== undefined}
+            error={fault}
+          >
             <Input
               id={`${id}-url`}
               type="url"

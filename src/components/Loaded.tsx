@@ -40,13 +40,27 @@ interface FailureProps {
   isStale?: boolean;
 }
 
+function titleOf({ engineIsDown, status, problem, mayBeDone }: ApiError, what: string): string {
+  // The backend's own 502 is for a token that was refused, or an address at which something else answers.
+  if (status === 502 && problem && !mayBeDone) {
+    return 'The engine cannot be used';
+  }
+  return engineIsDown ? 'The engine is not answering' : `Could not load ${what}`;
+}
+
+/** Several reads of a page often fail together. One alert then names the cause, and Try again repeats them all. */
 export function LoadFailure({ error, what, isStale = false }: FailureProps): ReactElement {
   const client = useQueryClient();
   const retry = (): void =>
     void client.refetchQueries({ type: 'active', predicate: (query) => query.state.status === 'error' });
+  const brief = (
+    <Text color="secondary" italic>
+      Could not {isStale ? 'refresh' : 'load'} {what}.
+    </Text>
+  );
 
   return (
-    <ErrorAlert title={error.engineIsDown ? 'The engine is not answering' : `Could not load ${what}`} error={error}>
+    <ErrorAlert title={titleOf(error, what)} error={error} brief={brief}>
       {isStale && <div>What is shown below may be out of date.</div>}
       <Stack>
         <Button size="sm" variant="secondary" icon="sync" onClick={retry}>

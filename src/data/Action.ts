@@ -39,16 +39,16 @@ export class Action {
   constructor(private readonly onDoubt: (doubt: UnknownOutcome | null) => void) {}
 
   /** Every `attempt` gets the same key, by which the engine carries it out once. */
-  async send<Answer>(attempt: (key: string) => Promise<Answer>): Promise<Answer> {
+  async send<Answer>(attempt: (key: string, isRepeat: boolean) => Promise<Answer>): Promise<Answer> {
     const key = randomKey();
     this.hasSent = true;
     try {
-      return await attempt(key);
+      return await attempt(key, false);
     } catch (error) {
       if (!(error instanceof ApiError && error.mayBeDone)) {
         throw error;
       }
-      return await this.findOut(() => attempt(key), error).finally(() => this.onDoubt(null));
+      return await this.findOut(() => attempt(key, true), error).finally(() => this.onDoubt(null));
     }
   }
 

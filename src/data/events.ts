@@ -3,6 +3,7 @@ import { useQueries, useQuery, type UseQueryOptions, type UseQueryResult } from 
 import type { FieldList } from '../../engine/model/api/events';
 import type { Affected } from '../../engine/model/api/sessions';
 
+import type { Action } from './Action';
 import { request } from './request';
 import { solutionPath } from './scope';
 
@@ -27,6 +28,6 @@ export function useFieldsOfEach(solution: string, streams: readonly string[]): A
   return useQueries({ queries: streams.map((stream) => fieldsQuery(solution, stream)) });
 }
 
-export function endBackfill(solution: string, backfill: string): Promise<Affected> {
-  return request(solutionPath(solution, 'backfills', backfill, 'end'), { method: 'POST' });
+export function endBackfill(solution: string, backfill: string, action: Action): Promise<Affected> {
+  return request(solutionPath(solution, 'backfills', backfill, 'end'), { method: 'POST', action });
 }

@@ -23,8 +23,8 @@ export interface RequestOptions {
   body?: { type: string; content: string | Blob };
   /** From `useAction`, for a request that changes something. If its answer is lost, it is sent again under one key. */
   action?: Action;
-  /** Hears the headers of an answer that is no refusal. */
-  onHeaders?: (headers: Headers) => void;
+  /** Hears that the engine had carried it out before this call, and so changed nothing. */
+  onReplay?: () => void;
 }
 
 /** Calls the engine through the app's backend. `path` is one of the engine's, such as `/v1/status`. */
@@ -38,10 +38,14 @@ export function downloadHref(path: string, query: Parameters): string {
 }
 
 export function requestGrafana<Answer = void>(url: string, options: RequestOptions = {}): Promise<Answer> {
-  const { action, headers } = options;
-  return action
-    ? action.send((key) => fetchOnce(url, { ...options, headers: { ...headers, [IDEMPOTENCY_HEADERS.key]: key } }))
-    : fetchOnce(url, options);
+  const { action, headers, onReplay } = options;
+  const attempt = (key: string, isRepeat: boolean): Promise<Answer> =>
+    fetchOnce(url, {
+      ...options,
+      headers: { ...headers, [IDEMPOTENCY_HEADERS.key]: key },
+      onReplay: isRepeat ? undefined : onReplay,
+    });
+  return action ? action.send(attempt) : fetchOnce(url, options);
 }
 
 async function fetchOnce<Answer>(url: string, options: RequestOptions): Promise<Answer> {
@@ -61,7 +65,9 @@ async function fetchOnce<Answer>(url: string, options: RequestOptions): Promise<
   ).catch((failure: unknown) => {
     throw errorOf(failure);
   });
-  options.onHeaders?.(response.headers);
+  if (response.headers.has(IDEMPOTENCY_HEADERS.replayed)) {
+    options.onReplay?.();
+  }
   return (response.data === '' ? undefined : parseJson(response.data)) as Answer;
 }
 
@@ -70,7 +76,11 @@ function errorOf(failure: unknown): ApiError {
   if (!isFetchError<{ message?: string }>(failure) || failure.status <= 0) {
     return new ApiError(0, 'Grafana did not answer.');
   }
-  const body: Partial<ProblemDocument> & { message?: string } = parseObject(failure.data.message ?? '') ?? {};
+  const body: Partial<ProblemDocument> & { message?: string; messageId?: string } =
+    parseObject(failure.data.message ?? '') ?? {};
+  if (body.messageId === 'plugin.unavailable') {
+    return new ApiError(503, "Weir's backend is not running. Grafana's log says why.");
+  }
   const message = body.detail ?? body.message ?? `The request failed with status ${failure.status}.`;
   return new ApiError(failure.status, message, body.detail === undefined ? undefined : body);
 }

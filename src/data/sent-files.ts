@@ -1,7 +1,8 @@
 import type { Slice } from '../../engine/formats/slices';
-import { IDEMPOTENCY_HEADERS, type IngestAnswer } from '../../engine/model/api/events';
+import type { IngestAnswer } from '../../engine/model/api/events';
 import type { FileLookup, FileMatches, FilePart } from '../../engine/model/api/sent-files';
 
+import type { Action } from './Action';
 import { eventsPath } from './events';
 import { request } from './request';
 import { solutionPath } from './scope';
@@ -15,14 +16,15 @@ export async function sendPart(
   solution: string,
   stream: string,
   { body, contentType }: Slice,
-  { part, backfill }: { part: FilePart; backfill: string | undefined }
+  { part, backfill, action }: { part: FilePart; backfill: string | undefined; action: Action }
 ): Promise<IngestAnswer & { replayed: boolean }> {
   let replayed = false;
   const answer = await request<IngestAnswer>(eventsPath(solution, stream), {
     method: 'POST',
     query: { backfill, part: JSON.stringify(part) },
     body: { type: contentType, content: body },
-    onHeaders: (headers) => (replayed = headers.has(IDEMPOTENCY_HEADERS.replayed)),
+    action,
+    onReplay: () => (replayed = true),
   });
   return { ...answer, replayed };
 }

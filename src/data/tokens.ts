@@ -28,9 +28,9 @@ export function useRevokeToken(): UseMutationResult<void, ApiError, Token> {
   const client = useQueryClient();
   return useAction({
     mutationFn: ({ id }, action) => request(`${PATH}/${encodeURIComponent(id)}`, { method: 'DELETE', action }),
-    onSuccess: (_, { name }) => {
+    onSuccess: (_, { name, inUse }) => {
       notifySuccess(`Revoked ${name}`);
-      return client.invalidateQueries({ queryKey });
+      return client.invalidateQueries(inUse ? undefined : { queryKey });
     },
   });
 }

@@ -31,6 +31,8 @@ export function NewTokenDialog({ onClose }: { onClose: () => void }): ReactEleme
             autoFocus
             value={token}
             onFocus={(event) => event.currentTarget.select()}
+            // A second Enter on Create would close the dialog, and lose the token.
+            onKeyDown={(event) => event.key === 'Enter' && event.preventDefault()}
             addonAfter={
               <ClipboardButton icon="copy" variant="secondary" getText={() => token}>
                 Copy

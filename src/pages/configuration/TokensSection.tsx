@@ -1,4 +1,4 @@
-import { Button, Text } from '@grafana/ui';
+import { Badge, Button, Stack, Text } from '@grafana/ui';
 import { type ReactElement, useState } from 'react';
 
 import type { Token } from '../../../engine/model/api/access';
@@ -18,7 +18,16 @@ export function TokensSection(): ReactElement {
   const [revoking, setRevoking] = useState<Token>();
 
   const columns: Array<Column<Token>> = [
-    { id: 'name', header: 'Name', cell: ({ name }) => <Value value={name} /> },
+    {
+      id: 'name',
+      header: 'Name',
+      cell: ({ name, inUse }) => (
+        <Stack alignItems="center">
+          <Value value={name} />
+          {inUse && <Badge color="blue" text="Used by these pages" />}
+        </Stack>
+      ),
+    },
     { id: 'role', header: 'Role', cell: ({ role }) => role },
     { id: 'createdAt', header: 'Created', cell: ({ createdAt }) => <Timestamp time={createdAt} /> },
     { id: 'createdBy', header: 'By', cell: ({ createdBy }) => <Value value={createdBy} /> },
@@ -73,6 +82,12 @@ function RevokeDialog({ token, onClose }: { token: Token; onClose: () => void })
       onClose={onClose}
     >
       Whatever uses <strong>{token.name}</strong> is refused from now on.
+      {token.inUse && (
+        <strong>
+          {' '}
+          These pages use it, and will not work for anyone until another token is saved under Connection.
+        </strong>
+      )}
     </RemovalDialog>
   );
 }

@@ -3,7 +3,7 @@ import type { ReactElement, ReactNode } from 'react';
 import type { CorrectionJob, CorrectionPlan } from '../../../engine/model/api/corrections';
 import { Dialog } from '../../components/Dialog';
 import { ErrorAlert } from '../../components/ErrorAlert';
-import { Loading } from '../../components/Loaded';
+import { LoadFailure, Loading } from '../../components/Loaded';
 import { type Correction, isUnderWay, useCorrectionPlan, useJobs, useStartCorrection } from '../../data/corrections';
 
 import { CorrectionPlanView } from './CorrectionPlanView';
@@ -91,7 +91,7 @@ function JobDialog({ title, solution, started, onClose }: JobProps): ReactElemen
       onDismiss={close}
     >
       <JobView solution={solution} job={job} />
-      <ErrorAlert title="Its progress could not be read" error={jobs.error} />
+      {jobs.error && <LoadFailure error={jobs.error} what="its progress" />}
     </Dialog>
   );
 }

@@ -8,6 +8,7 @@ import { ErrorAlert } from '../../../components/ErrorAlert';
 import { FileButton } from '../../../components/FileButton';
 import { Notice } from '../../../components/Notice';
 import { ProgressBar } from '../../../components/ProgressBar';
+import { randomKey, UnknownOutcome } from '../../../data/Action';
 import { DATA_FILES } from '../../../data/files';
 import { counted, formatCount } from '../../../format/numbers';
 import { shorten } from '../../../format/values';
@@ -25,9 +26,10 @@ interface Props {
   onClose: () => void;
 }
 
-function newRound(): string {
-  return crypto.getRandomValues(new Uint32Array(2)).join('-');
-}
+const UNFINISHED = 'The upload did not finish';
+
+/** There is nothing for the user to check, since the engine knows how much of the file it has. */
+const LAST_PART_UNKNOWN = new Error('It is not known whether its last part arrived.');
 
 export function UploadDialog({ solution, stream, onRecompute, onClose }: Props): ReactElement {
   const file = useSampleFile(solution, stream.name)?.file;
@@ -36,8 +38,8 @@ export function UploadDialog({ solution, stream, onRecompute, onClose }: Props):
   const [fromLine, setFromLine] = useState<number>();
   const fromLineId = useId();
   // One for each file that is chosen, so that a file which counts anew can be resumed too.
-  const [round, setRound] = useState(newRound);
-  const { mutation, progress, stop } = useUpload(solution);
+  const [round, setRound] = useState(randomKey);
+  const { mutation, progress, isStopping, stop } = useUpload(solution);
   const { data: outcome, error, isPending } = mutation;
   const title = `Upload a file to ${stream.name}`;
 
@@ -46,6 +48,7 @@ export function UploadDialog({ solution, stream, onRecompute, onClose }: Props):
       <Dialog
         title={title}
         confirm={outcome ? 'Done' : 'Stop'}
+        disabled={!outcome && isStopping}
         cancellable={false}
         onConfirm={outcome ? onClose : stop}
         onDismiss={outcome ? onClose : stop}
@@ -53,8 +56,9 @@ export function UploadDialog({ solution, stream, onRecompute, onClose }: Props):
         {outcome ? (
           <OutcomeView {...{ solution, stream, outcome, onRecompute }} />
         ) : (
-          progress && <ProgressBar label={progress.phase} share={progress.share} />
+          progress && <ProgressBar label={isStopping ? 'Stopping' : progress.phase} share={progress.share} />
         )}
+        <ErrorAlert title={UNFINISHED} error={error} />
       </Dialog>
     );
   }
@@ -62,7 +66,7 @@ export function UploadDialog({ solution, stream, onRecompute, onClose }: Props):
   const isPartial = error !== null && progress?.phase !== 'Checking';
   const choose = (chosen: File): void => {
     keepSample(solution, stream.name, chosen);
-    setRound(newRound());
+    setRound(randomKey());
     setFromLine(undefined);
     mutation.reset();
   };
@@ -126,7 +130,10 @@ export function UploadDialog({ solution, stream, onRecompute, onClose }: Props):
           </Field>
         )}
       </Stack>
-      <ErrorAlert title={isPartial ? 'The upload did not finish' : 'Nothing was sent'} error={error}>
+      <ErrorAlert
+        title={isPartial ? UNFINISHED : 'Nothing was sent'}
+        error={error instanceof UnknownOutcome ? LAST_PART_UNKNOWN : error}
+      >
         {isPartial && <div>Resume sends the rest, and counts nothing twice.</div>}
         {error instanceof ChangedFile && (
           <div>

@@ -4,6 +4,7 @@ import { aboutCopiesOfRetracted, planSend } from '../../../../engine/formats/sen
 import { eventsAmong, surveyFile, UNFINISHED_LINE } from '../../../../engine/formats/sending/survey';
 import { type EventError, isAboutTimes, MAX_LISTED_ERRORS } from '../../../../engine/model/api/events';
 import type { StreamDefinition } from '../../../../engine/model/definition/stream';
+import type { Action } from '../../../data/Action';
 import { endBackfill, requestFields } from '../../../data/events';
 import { bytesOf, labelOf } from '../../../data/files';
 import { lookUpFile, sendPart } from '../../../data/sent-files';
@@ -43,7 +44,7 @@ export interface Outcome {
 type Report = (progress: Progress) => void;
 
 /** Sends what is new in a file, as `weir send` does: either goes on from the other. It stops if `report` throws. */
-export async function upload(wanted: Upload, report: Report): Promise<Outcome> {
+export async function upload(wanted: Upload, report: Report, action: Action): Promise<Outcome> {
   const { solution, stream, file, round, fromLine } = wanted;
   const { reads, optional } = await requestFields(solution, stream.name);
   const reading = { ...readingOf(stream, reads), optional };
@@ -74,7 +75,7 @@ export async function upload(wanted: Upload, report: Report): Promise<Outcome> {
   let copiesOfRetracted = 0;
   for await (const { slice, part } of partsOf(source, lookup.sketch, plan)) {
     report({ phase: 'Sending', share: (part.events - slice.lines.length) / events });
-    const answer = await sendPart(solution, stream.name, slice, { part, backfill });
+    const answer = await sendPart(solution, stream.name, slice, { part, backfill, action });
     if (answer.replayed) {
       outcome.skipped += slice.lines.length;
     } else {
@@ -93,7 +94,7 @@ export async function upload(wanted: Upload, report: Report): Promise<Outcome> {
   }
   if (backfill !== undefined) {
     report({ phase: 'Releasing', share: 1 });
-    await endBackfill(solution, backfill);
+    await endBackfill(solution, backfill, action);
   }
   return outcome;
 }

@@ -3,7 +3,7 @@ import { type ReactElement, useState } from 'react';
 
 import type { ConnectorState, ConnectorStatus } from '../../../../engine/model/api/connectors';
 import { type ConnectorDefinition, connectorKindOf } from '../../../../engine/model/definition/connectors';
-import { ErrorAlert } from '../../../components/ErrorAlert';
+import { LoadFailure } from '../../../components/Loaded';
 import { MoreMenu } from '../../../components/table/MoreMenu';
 import { type Column, Table } from '../../../components/table/Table';
 import { Elapsed } from '../../../components/Time';
@@ -132,7 +132,7 @@ export function ConnectorTable({ workbench, stream }: StreamProps): ReactElement
 
   return (
     <>
-      <ErrorAlert title="The state of the connectors could not be read" error={error} />
+      {error && <LoadFailure error={error} what="the state of the connectors" />}
       <Table
         label={`Connectors of ${stream.name}`}
         columns={canChange ? [...columns, { id: 'menu', header: 'Actions', narrow: true, cell: menu }] : columns}
