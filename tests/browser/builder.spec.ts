@@ -212,11 +212,15 @@ test('an upload that is cut off resumes, and a repeat counts nothing twice', asy
   let slices = 0;
   await page.route('**/events?*', async (route) => {
     const response = await route.fetch();
-    // The engine has taken the third slice, but its answer is lost.
-    await (++slices === 3 ? route.abort() : route.fulfill({ response }));
+    // The engine has taken the third slice, but its answer is lost, and so are those of its repeats.
+    await (++slices >= 3 ? route.abort() : route.fulfill({ response }));
   });
 
   await upload(page, FLIGHTS);
+  await expect(drawerOf(page)).toContainText('It is not known whether this was done');
+  await button(page, 'Stop').click();
+  await expect(drawerOf(page)).toContainText('It is not known whether its last part arrived');
+  await page.unrouteAll({ behavior: 'wait' });
   await button(page, 'Resume').click();
   await expect(drawerOf(page)).toContainText('Skipped 15,000 events');
   await button(page, 'Done').click();
