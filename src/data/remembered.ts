@@ -18,6 +18,11 @@ export function forgetRemembered(solution: string): void {
   remembered.delete(solution);
 }
 
+/** Of any solution. */
+export function isRemembered(key: string): boolean {
+  return [...remembered.values()].some((values) => values.get(key) !== undefined);
+}
+
 /** All that is remembered of a solution, for a view that needs several keys. */
 export function useAllRemembered(solution: string): ReadonlyMap<string, unknown> | undefined {
   return useSyncExternalStore(subscribe, () => remembered.get(solution));

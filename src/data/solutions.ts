@@ -1,8 +1,9 @@
 import { type UseMutationResult, useQuery, useQueryClient, type UseQueryResult } from '@tanstack/react-query';
 
-import type { SourceRequest } from '../../engine/model/api/edits';
+import type { EditPlan, SourceRequest } from '../../engine/model/api/edits';
 import type { SolutionSummary, SolutionText } from '../../engine/model/api/solutions';
 
+import { hasConsequences } from './edits';
 import { requestAll } from './lists';
 import { notifySuccess } from './notify';
 import { type ApiError, request } from './request';
@@ -20,20 +21,34 @@ export function useSolution(name: string): UseQueryResult<SolutionText> {
   });
 }
 
+export interface Creation extends SourceRequest {
+  name: string;
+  /** Then a plan that warns of a table is the answer, and nothing is created. */
+  plansFirst: boolean;
+}
+
 /** Creates a solution with its tables, in one commit. It fails with 412 if the name is taken. */
-export function useCreateSolution(): UseMutationResult<SolutionSummary, ApiError, SourceRequest & { name: string }> {
+export function useCreateSolution(
+  onCreated: (creation: Creation) => void
+): UseMutationResult<EditPlan | undefined, ApiError, Creation> {
   const client = useQueryClient();
   return useAction({
-    mutationFn: ({ name, ...json }, action) =>
-      request<SolutionSummary>(solutionPath(name, 'source'), {
-        method: 'PUT',
-        headers: { 'if-none-match': '*' },
-        json,
-        action,
-      }),
-    onSuccess: ({ name }) => {
-      notifySuccess(`Created ${name}`);
-      return client.invalidateQueries({ queryKey: solutionKey(name) });
+    async mutationFn({ name, plansFirst, ...json }, action) {
+      const path = solutionPath(name, 'source');
+      const options = { method: 'PUT', headers: { 'if-none-match': '*' }, json } as const;
+      const plan = plansFirst ? await request<EditPlan>(path, { ...options, query: { dryRun: true } }) : undefined;
+      if (plan && hasConsequences(plan)) {
+        return plan;
+      }
+      await request(path, { ...options, action });
+      return undefined;
+    },
+    async onSuccess(plan, creation) {
+      if (!plan) {
+        notifySuccess(`Created ${creation.name}`);
+        await client.invalidateQueries({ queryKey: solutionKey(creation.name) });
+        onCreated(creation);
+      }
     },
   });
 }

@@ -62,6 +62,15 @@ export function rewrite(yaml: string, edit: (source: Settings) => Settings): str
         ? undefined
         : replacement(document, alias, meanings.get(alias)),
   });
+  return textOf(document);
+}
+
+/** In the layout that `rewrite` gives. A text that cannot be read stays as it is. */
+export function reformatted(yaml: string): string {
+  return readSource(yaml) ? textOf(documentOf(yaml)) : yaml;
+}
+
+function textOf(document: Document): string {
   return withTightLists(document.toString({ lineWidth: 0 }));
 }
 

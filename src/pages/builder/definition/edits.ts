@@ -1,4 +1,4 @@
-import { listOf, rebased, type Settings, settingsOf, withValue } from './values';
+import { isSame, listOf, rebased, type Settings, settingsOf, withValue } from './values';
 
 /** A change that can be made again on a newer revision, since it finds its place by names. */
 export type Edit = (source: Settings) => Settings;
@@ -16,6 +16,7 @@ export interface Part {
 
 export const STREAMS: PartList = { key: 'streams' };
 export const TOPOLOGIES: PartList = { key: 'topologies' };
+export const TABLES: PartList = { key: 'tables' };
 export const functionsOf = (stream: string): PartList => ({ key: 'functions', of: { list: STREAMS, name: stream } });
 export const connectorsOf = (stream: string, direction: 'input' | 'output'): PartList => ({
   key: `${direction}s`,
@@ -83,6 +84,17 @@ export function movePart({ list, name }: Part, after: string | undefined): Edit 
 
 export function removePart({ list, name }: Part): Edit {
   return editList(list, (parts) => parts.toSpliced(indexOf(parts, name), 1));
+}
+
+/** Changes a table's `file` settings. A table has an entry only while it has some. */
+export function changeTableFile(name: string, base: unknown, mine: unknown): Edit {
+  const edit = editList(TABLES, (tables) => {
+    const all = tables.some((table) => table.name === name) ? tables : [...tables, { name }];
+    return all
+      .map((table) => (table.name === name ? withValue(table, 'file', rebased(base, mine, table.file)) : table))
+      .filter((table) => table.file !== undefined);
+  });
+  return (source) => (isSame(base, mine) ? source : edit(source));
 }
 
 /** `wanted`, or `wanted-2` and so on if that is taken. */

@@ -1,3 +1,4 @@
+import { fieldOfLevel } from '../../../../engine/model/definition/mqtt-topics';
 import { PARENT_PREFIX, TOTAL_PREFIX } from '../../../../engine/model/definition/topology';
 import { streamEntry, withFieldsRenamed } from '../../../../engine/model/field-references';
 
@@ -30,10 +31,12 @@ function changedEach(part: Settings, key: string, change: (item: Settings) => Se
 export function followStream(renaming: Renaming): Edit {
   const names = ['streams.*.from', 'topologies.*.stream', 'topologies.*.levels.*.stream', 'topologies.*.merge.stream'];
   const named = { from: streamEntry(renaming.from), to: streamEntry(renaming.to) };
-  return (source) =>
-    changedEach(renamedAt(source, { names }, renaming), 'streams', (stream) =>
-      changedEach(stream, 'functions', (each) => followInFunction(each, named))
-    );
+  const expressions = [
+    ...[...(FUNCTION_INPUTS.expressions ?? []), 'map.*', WHEN, BEFORE].map((key) => `streams.*.functions.*.${key}`),
+    'topologies.*.kpis.*.where',
+    'topologies.*.levels.*.removeWhen',
+  ];
+  return (source) => renamedAt(renamedAt(source, { names }, renaming), { expressions }, named);
 }
 
 /** A back end that names no topology is asked for its front end's name, so each goes on asking for the same one. */
@@ -84,6 +87,7 @@ const FUNCTION_INPUTS: Places = {
     'window.partitionBy',
     'window.distinctBy',
     'aggregate.groupBy',
+    'script.groupBy',
     'aggregate.anchor',
     'aggregate.values.*.field',
     'aggregate.values.*.weight',
@@ -91,9 +95,10 @@ const FUNCTION_INPUTS: Places = {
   expressions: ['filter', 'require', 'aggregate.values.*.where'],
 };
 
-const OWN_VALUES: Places = { expressions: ['aggregate.values.*.formula', 'aggregate.close.when'] };
-
+const WHEN = 'aggregate.close.when';
 const BEFORE = 'aggregate.close.before';
+
+const OWN_VALUES: Places = { expressions: ['aggregate.values.*.formula', WHEN] };
 
 /** Once `close.before` names `event`, its bare names are the session's values, and no longer the event's fields. */
 function readsSession(each: Settings): boolean {
@@ -127,9 +132,22 @@ function followInMap(map: unknown, { from, to }: Renaming): Settings {
 function followInFunction(each: Settings, renaming: Renaming): Settings {
   const onEvent = { from: `event.${renaming.from}`, to: `event.${renaming.to}` };
   const inputs = renamedAt(each, FUNCTION_INPUTS, renaming);
-  const named = renamedAt(inputs, { expressions: ['aggregate.close.when', BEFORE] }, onEvent);
-  const closing = readsSession(each) ? named : renamedAt(named, { expressions: [BEFORE] }, renaming);
+  const named = renamedAt(inputs, { expressions: [WHEN, BEFORE] }, onEvent);
+  // A close rule also reads the fields of its session's group.
+  const isGroup = listOf(valueAt(each, 'aggregate.groupBy')).includes(renaming.from);
+  const rules = [...(isGroup ? [WHEN] : []), ...(isGroup || !readsSession(each) ? [BEFORE] : [])];
+  const closing = renamedAt(named, { expressions: rules }, renaming);
   return changedAt(closing, 'map', (map) => followInMap(map, renaming));
+}
+
+function followInOutput(output: Settings, renaming: Renaming): Settings {
+  const named = renamedAt(output, { names: ['prometheus.labels', 'prometheus.values', 'kafka.key'] }, renaming);
+  return changedAt(named, 'mqtt.topic', (topic) =>
+    String(topic)
+      .split('/')
+      .map((level) => (fieldOfLevel(level) === renaming.from ? `{${renaming.to}}` : level))
+      .join('/')
+  );
 }
 
 function followInTopology(topology: Settings, stream: string, renaming: Renaming): Settings {
@@ -138,11 +156,11 @@ function followInTopology(topology: Settings, stream: string, renaming: Renaming
     const isOwn = level.stream === stream;
     const names = [...(feedsLeaves ? ['key'] : []), ...(isOwn ? ['ownKey', 'parent'] : [])];
     const describes = isOwn || (feedsLeaves && level.stream === undefined);
-    return renamedAt(
-      level,
-      describes ? { names: [...names, 'label'], expressions: ['removeWhen'] } : { names },
-      renaming
-    );
+    const places = describes ? { names: [...names, 'label'], expressions: ['removeWhen'] } : { names };
+    // With no `ownKey`, `key` names fields of two streams, and only one of those may have changed.
+    const isShared = level.stream !== undefined && level.ownKey === undefined && isOwn !== feedsLeaves;
+    const spelled = isShared && listOf(level.key).includes(renaming.from) ? { ...level, ownKey: level.key } : level;
+    return renamedAt(spelled, places, renaming);
   });
   const fed = listOf(topology.levels)
     .map(settingsOf)
@@ -156,7 +174,7 @@ function followInTopology(topology: Settings, stream: string, renaming: Renaming
   });
 }
 
-/** Follows a field from a stream's function at `start`, through branches and into topologies, as far as it gets. */
+/** Follows a field from a stream's function at `start`, through branches and into outputs and topologies, as far as it gets. */
 function followField(source: Settings, stream: string, start: number, renaming: Renaming): Settings {
   const part = { list: STREAMS, name: stream };
   const functions = partsOf(source, { key: 'functions', of: part });
@@ -169,6 +187,9 @@ function followField(source: Settings, stream: string, start: number, renaming: 
   if (end >= 0) {
     return followed;
   }
+  const sent = editPart(part, (settings) =>
+    changedEach(settings, 'outputs', (output) => followInOutput(output, renaming))
+  )(followed);
   return partsOf(source, STREAMS)
     .filter(({ from }) => [from].flat().includes(stream))
     .map(({ name }) => String(name))
@@ -179,9 +200,12 @@ function followField(source: Settings, stream: string, start: number, renaming: 
         );
         return followField(timed(changed), name, 0, renaming);
       },
-      changedEach(followed, TOPOLOGIES.key, (topology) => followInTopology(topology, stream, renaming))
+      changedEach(sent, TOPOLOGIES.key, (topology) => followInTopology(topology, stream, renaming))
     );
 }
+
+/** Where a revision has the value that it replaces. */
+const PREVIOUS_PREFIX = 'meta.previous.';
 
 export function followValue(aggregate: Part, renaming: Renaming): Edit {
   return (source) => {
@@ -193,6 +217,9 @@ export function followValue(aggregate: Part, renaming: Renaming): Edit {
         renaming
       )
     )(source);
-    return followField(own, aggregate.list.of?.name ?? '', index + 1, renaming);
+    return [renaming, prefixed(PREVIOUS_PREFIX, renaming)].reduce(
+      (changed, each) => followField(changed, aggregate.list.of?.name ?? '', index + 1, each),
+      own
+    );
   };
 }

@@ -101,6 +101,50 @@ test('a value is followed as far as its field reaches, and no further', () => {
   });
 });
 
+const withLines = (after: string, ...lines: string[]) => YAML.replace(after, [after, ...lines].join('\n'));
+const renameCost = (yaml: string) => edited(DAILY, (draft) => (draft.aggregate.values[0].name = 'net'), yaml);
+
+test("a value is followed by the outputs that it reaches, and not by those of another aggregate's", () => {
+  const outputs = [
+    '- { name: p, prometheus: { url: http://p, labels: [till, cost], values: cost } }',
+    '- { name: k, kafka: { brokers: k:1, topic: cost, key: cost } }',
+    '- { name: m, mqtt: { url: mqtt://m, topic: "cost/{cost}/{costs}" } }',
+  ];
+  const lines = ['    outputs:', ...outputs.map((output) => `      ${output}`)];
+  expect(renameCost(withLines('  - name: sales', ...lines)).changed.slice(0, 3)).toEqual([
+    '- { name: p, prometheus: { url: http://p, labels: [till, net], values: net } }',
+    '- { name: k, kafka: { brokers: k:1, topic: cost, key: net } }',
+    '- { name: m, mqtt: { url: mqtt://m, topic: "cost/{net}/{costs}" } }',
+  ]);
+  expect(renameCost(withLines('  - name: monthly', ...lines)).text).toContain(lines.join('\n'));
+});
+
+test.each([
+  '{ name: x, script: { groupBy: cost, code: x } }',
+  '{ name: x, aggregate: { groupBy: cost, close: { when: cost > 1, before: cost != event.cost } } }',
+  '{ name: x, filter: meta.previous.cost != cost }',
+])('a value is followed in %s', (next) => {
+  const yaml = withLines('till != "cost"', `      - ${next}`);
+  expect(renameCost(yaml).changed).toContain(`- ${next.replaceAll('cost', 'net')}`);
+});
+
+test("a level's key that two streams share is followed in the one that changes", () => {
+  const level = '{ name: site, key: site, stream: sales }';
+  expect(renameCost(YAML.replace(level, '{ name: site, key: cost, stream: monthly }')).changed).toContain(
+    '- { name: site, key: net, stream: monthly, ownKey: cost }'
+  );
+  const fedElsewhere = YAML.replace('    stream: sales', '    stream: monthly').replace('key: site,', 'key: cost,');
+  expect(renameCost(fedElsewhere).changed).toContain('- { name: site, key: cost, stream: sales, ownKey: net }');
+});
+
+test('a stream is followed where close rules, KPIs and levels compare meta.stream with it', () => {
+  const yaml = YAML.replace('event.cost > 1', 'event.meta.stream == "sales"')
+    .replace('field: total }', 'field: total, where: meta.stream == "sales" }')
+    .replace('key: till }', 'key: till, removeWhen: meta.stream != "sales" }');
+  const { text } = edited({ list: STREAMS, name: 'sales' }, (draft) => (draft.name = 'orders'), yaml);
+  expect(text).toBe(yaml.replaceAll('sales', 'orders'));
+});
+
 test('a level is followed by the KPIs over it and by the merge', () => {
   expect(edited(CHAIN, (draft) => (draft.levels[1].name = 'shop'))).toMatchObject({
     faults: [],

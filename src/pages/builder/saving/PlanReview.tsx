@@ -3,6 +3,8 @@ import type { GrafanaTheme2 } from '@grafana/data';
 import { Button, Stack, Text, useStyles2 } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
+import type { EditPlan } from '../../../../engine/model/api/edits';
+import { ActionButton } from '../../../components/ActionButton';
 import type { Saving } from '../../../data/edits';
 
 import { confirmationOf, PlanView } from './PlanView';
@@ -11,6 +13,14 @@ const TITLE = 'What saving does';
 
 /** The plan takes the focus, and not its button, so that a second Enter agrees to nothing. */
 const takeFocus = (element: HTMLElement | null): void => element?.focus();
+
+function labelOf(plan: EditPlan): string {
+  const label = confirmationOf(plan, 'save');
+  if (label !== 'Save') {
+    return label;
+  }
+  return plan.renames.length > 0 ? 'Rename and save' : 'Save all the same';
+}
 
 /** The plan of a save that waits for the user's word, beside the form or text that it came from. */
 export function PlanReview({ solution, saving }: { solution: string; saving: Saving }): ReactElement | null {
@@ -28,14 +38,9 @@ export function PlanReview({ solution, saving }: { solution: string; saving: Sav
         <PlanView solution={solution} plan={plan} />
       </div>
       <Stack wrap="wrap">
-        <Button
-          variant={plan.loses.length > 0 ? 'destructive' : 'primary'}
-          icon={isPending ? 'spinner' : undefined}
-          disabled={isPending}
-          onClick={confirm}
-        >
-          {plan.loses.length + plan.blockedBy.length > 0 ? confirmationOf(plan, 'save') : 'Rename and save'}
-        </Button>
+        <ActionButton action={saving} variant={plan.loses.length > 0 ? 'destructive' : 'primary'} onClick={confirm}>
+          {labelOf(plan)}
+        </ActionButton>
         <Button variant="secondary" disabled={isPending} onClick={reset}>
           Keep editing
         </Button>

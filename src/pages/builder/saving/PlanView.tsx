@@ -8,6 +8,7 @@ import {
   describeHolding,
   describeLoss,
   describeRename,
+  describeTableChange,
   type EditPlan,
   type Rename,
 } from '../../../../engine/model/api/edits';
@@ -15,11 +16,13 @@ import { sentence } from '../../../../engine/model/functions/form';
 import { paths } from '../../../navigation/paths';
 import { refOf } from '../../sessions/aggregators';
 
+import { MovedAddresses } from './MovedAddresses';
+
 const MERGED_BY_NAME = 'Dashboards, alert rules and the engines of a merge';
 
 /** Who knows each kind of part by its name, from outside the definition. */
 const OUTSIDE_READERS: Record<Rename['kind'], string> = {
-  stream: "Producers, dashboards and alert rules need a stream's new name.",
+  stream: "Dashboards and alert rules need a stream's new name.",
   function: "Dashboards and alert rules need a function's new name.",
   value: "Scripts, lookups, dashboards and the receivers of outputs need a value's new name.",
   topology: `${MERGED_BY_NAME} need the new name.`,
@@ -29,13 +32,19 @@ const OUTSIDE_READERS: Record<Rename['kind'], string> = {
 
 /** The label of the button that accepts a plan, such as "Flush and save". */
 export function confirmationOf(plan: EditPlan | undefined, verb: string): string {
-  const first = sentence(Boolean(plan?.blockedBy.length) && 'flush', Boolean(plan?.loses.length) && 'delete data');
+  const replaced = plan?.tables?.filter(({ replaces }) => replaces > 0).length ?? 0;
+  const first = sentence(
+    Boolean(plan?.blockedBy.length) && 'flush',
+    Boolean(plan?.loses.length) && 'delete data',
+    replaced > 0 && (replaced > 1 ? 'replace tables' : 'replace the table')
+  );
   return first ? `${first} and ${verb}` : sentence(verb);
 }
 
-/** What an edit would lose, flush, rename and keep, by the engine's count. */
+/** What an edit would lose, flush, rename, replace and keep, by the engine's count. */
 export function PlanView({ solution, plan }: { solution: string; plan: EditPlan }): ReactElement {
-  const { loses, blockedBy, renames, keeps } = plan;
+  const { loses, blockedBy, renames, keeps, tables = [] } = plan;
+  const streams = renames.filter(({ kind }) => kind === 'stream');
   return (
     <Stack direction="column" gap={1.5}>
       <Items
@@ -58,6 +67,19 @@ export function PlanView({ solution, plan }: { solution: string; plan: EditPlan 
         title="Renamed"
         items={renames.map((rename) => sentence(describeRename(rename)))}
         note={[...new Set(renames.map(({ kind }) => OUTSIDE_READERS[kind]))].join(' ')}
+      />
+      {streams.length > 0 && <MovedAddresses solution={solution} streams={streams} />}
+      <Items
+        title="Tables"
+        items={tables.map(describeTableChange)}
+        note={
+          tables.some(({ replaces }) => replaces > 0) ? 'Rolling back does not bring earlier rows back.' : undefined
+        }
+      />
+      <Items
+        title="Take a look"
+        color="warning"
+        items={tables.flatMap(({ name, warnings }) => warnings.map((warning) => `In ${name}: ${warning}`))}
       />
       <Items title="Kept" items={keeps.map(describeHolding)} />
     </Stack>

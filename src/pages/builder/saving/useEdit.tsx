@@ -1,7 +1,7 @@
 import { Button } from '@grafana/ui';
 import { type ReactElement, useState } from 'react';
 
-import type { EditPlan } from '../../../../engine/model/api/edits';
+import type { EditPlan, EncodedTable } from '../../../../engine/model/api/edits';
 import type { SolutionText } from '../../../../engine/model/api/solutions';
 import { ErrorAlert } from '../../../components/ErrorAlert';
 import { CONFLICT, type Saving, useSaving } from '../../../data/edits';
@@ -19,8 +19,8 @@ export interface Editing {
   problem: ReactElement;
 }
 
-/** Saves one change of a definition. */
-export function useEdit(solution: SolutionText, onSaved: () => void): Editing {
+/** Saves one change of a definition, and `tables` with it. */
+export function useEdit(solution: SolutionText, onSaved: () => void, tables?: EncodedTable[]): Editing {
   // The base stays while the solution is refreshed, so that nobody's save goes unseen.
   const [base, setBase] = useState(solution);
   const [misfit, setMisfit] = useState<Error | null>(null);
@@ -32,7 +32,7 @@ export function useEdit(solution: SolutionText, onSaved: () => void): Editing {
   const saveOn = ({ yaml, revision }: SolutionText, edit: Edit, shown?: EditPlan): void => {
     setLastEdit(() => edit);
     try {
-      saving.save({ revision, yaml: rewrite(yaml, edit) }, shown);
+      saving.save({ revision, yaml: rewrite(yaml, edit), tables }, shown);
       setMisfit(null);
     } catch (failure) {
       saving.reset();

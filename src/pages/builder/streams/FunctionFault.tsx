@@ -24,7 +24,7 @@ export function FunctionFault({ workbench: { revision, canDefine, show }, fault,
         <Button
           size="sm"
           icon="upload"
-          onClick={() => show((onClose) => <TableDrawer solution={revision.name} table={table} onClose={onClose} />)}
+          onClick={() => show((onClose) => <TableDrawer revision={revision} table={table} onClose={onClose} />)}
         >
           Upload table
         </Button>

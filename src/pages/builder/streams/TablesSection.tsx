@@ -18,8 +18,7 @@ import type { Workbench } from './workbench';
 export function TablesSection({ workbench: { revision, canDefine, show } }: { workbench: Workbench }): ReactElement {
   const solution = revision.name;
   const query = useTables(solution);
-  const open = (table?: string) => (): void =>
-    show((onClose) => <TableDrawer {...{ solution, table, onClose }} readOnly={!canDefine} />);
+  const open = (table?: string) => (): void => show((onClose) => <TableDrawer {...{ revision, table, onClose }} />);
   const remove = (table: string) => (): void =>
     show((onClose) => <DeleteTableDialog {...{ solution, table, onClose }} />);
 

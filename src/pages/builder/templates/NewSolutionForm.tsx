@@ -1,17 +1,25 @@
-import { Box, Button, Field, Input, LinkButton, RadioButtonList, Stack } from '@grafana/ui';
+import { Box, Field, Input, LinkButton, RadioButtonList, Stack } from '@grafana/ui';
 import { type ReactElement, type SyntheticEvent, useId, useState } from 'react';
+import { useNavigate } from 'react-router';
 
 import { nameSchema } from '../../../../engine/model/definition/common';
+import { ActionButton } from '../../../components/ActionButton';
+import { useDraft } from '../../../components/drafts/useDraft';
 import { ErrorAlert } from '../../../components/ErrorAlert';
-import { useSolutions } from '../../../data/solutions';
+import { forgetRemembered } from '../../../data/remembered';
+import { useCreateSolution, useSolutions } from '../../../data/solutions';
+import { isAwaited } from '../../../data/useAction';
 import { href, paths } from '../../../navigation/paths';
 import { readSource, rewrite } from '../definition/document';
-import { freeName } from '../definition/edits';
-import { ImportButton } from '../yaml/ImportButton';
+import { freeName, partsOf, STREAMS } from '../definition/edits';
+import { PlanView } from '../saving/PlanView';
+import type { ImportedFile } from '../transfer/import';
+import { ImportButton } from '../transfer/ImportButton';
+import { ImportNotice } from '../transfer/ImportNotice';
+import { keepSample } from '../trial/sample';
 import { YamlEditor } from '../yaml/YamlEditor';
 
 import { TEMPLATES } from './templates';
-import { useCreate } from './useCreate';
 
 const EMPTY = 'my-solution';
 const FROM_YAML = 'yaml';
@@ -19,7 +27,7 @@ const FROM_YAML = 'yaml';
 const STARTS = [
   { value: EMPTY, label: 'Empty', description: 'Build it step by step from a file of your own events.' },
   ...Object.entries(TEMPLATES).map(([value, { label, about }]) => ({ value, label, description: about })),
-  { value: FROM_YAML, label: 'YAML', description: 'Paste or import a definition.' },
+  { value: FROM_YAML, label: 'YAML', description: 'Paste a definition, or import one with its tables.' },
 ];
 
 export default function NewSolutionForm(): ReactElement {
@@ -27,55 +35,100 @@ export default function NewSolutionForm(): ReactElement {
   const [start, setStart] = useState(EMPTY);
   const [typed, setTyped] = useState<string>();
   const [yaml, setYaml] = useState('');
+  const [imported, setImported] = useState<ImportedFile>();
   const taken = useSolutions().data?.map(({ name }) => name) ?? [];
-  const create = useCreate();
+  const navigate = useNavigate();
+  const draft = useDraft(yaml !== '');
 
   const isYaml = start === FROM_YAML;
+  const template = TEMPLATES[start];
+  const create = useCreateSolution((created) => {
+    forgetRemembered(created.name);
+    const [first] = partsOf(readSource(created.yaml) ?? {}, STREAMS);
+    if (first && template) {
+      keepSample(created.name, String(first.name), new File([template.sample], 'sample.csv'));
+    }
+    draft.release();
+    navigate(paths.solution(created.name, 'streams'));
+  });
+  const plan = create.data;
+
   const name = typed ?? freeName(start, taken);
   const fault = isYaml ? undefined : nameSchema.safeParse(name).error?.issues[0]?.message;
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
-    const template = TEMPLATES[start];
-    // A text with no valid name goes under any, so that the engine says what is wrong and where.
-    create.mutate(
-      isYaml
-        ? { yaml, name: nameSchema.safeParse(readSource(yaml)?.name).data ?? EMPTY }
-        : { ...template, name, yaml: rewrite(template?.yaml ?? 'name: empty\n', (source) => ({ ...source, name })) }
-    );
+    if (isYaml) {
+      const tables = imported?.tables ?? [];
+      // A text with no valid name goes under any, so that the engine says what is wrong and where.
+      const written = nameSchema.safeParse(readSource(yaml)?.name).data ?? EMPTY;
+      create.mutate({ name: written, yaml, tables, plansFirst: tables.length > 0 && !plan });
+    } else {
+      const tables = Object.entries(template?.tables ?? {}).map(([table, rows]) =>
+        ({ name: table, format: 'csv' as const, base64: btoa(rows) })
+      );
+      const named = rewrite(template?.yaml ?? 'name: empty\n', (source) => ({ ...source, name }));
+      create.mutate({ name, yaml: named, tables, plansFirst: false });
+    }
+  };
+  const changeStart = (next: string): void => {
+    setStart(next);
+    create.reset();
   };
   const changeYaml = (text: string): void => {
     setYaml(text);
     create.reset();
+  };
+  const takeImport = (file: ImportedFile): void => {
+    const take = (): void => {
+      changeYaml(file.yaml);
+      setImported(file);
+    };
+    return yaml === imported?.yaml ? take() : draft.leave(take);
   };
 
   return (
     <form onSubmit={submit}>
       <Stack direction="column" gap={2}>
         <Field label="Start from" noMargin>
-          <RadioButtonList name="start" options={STARTS} value={start} onChange={setStart} />
+          <RadioButtonList
+            name="start"
+            options={STARTS}
+            value={start}
+            disabled={create.isPending}
+            onChange={changeStart}
+          />
         </Field>
         {isYaml ? (
           <>
             <Box>
-              <ImportButton onText={changeYaml} />
+              <ImportButton disabled={create.isPending} onImport={takeImport} />
             </Box>
-            <YamlEditor value={yaml} refused={create.error?.errors} onChange={changeYaml} />
+            <ImportNotice yaml={yaml} imported={imported} saved={[]} />
+            <YamlEditor value={yaml} readOnly={create.isPending} refused={create.error?.errors} onChange={changeYaml} />
           </>
         ) : (
           <Field label="Name" invalid={Boolean(fault)} error={fault} noMargin>
-            <Input id={id} width={40} value={name} onChange={(event) => setTyped(event.currentTarget.value)} />
+            <Input
+              id={id}
+              width={40}
+              value={name}
+              readOnly={create.isPending}
+              onChange={(event) => setTyped(event.currentTarget.value)}
+            />
           </Field>
         )}
+        {plan && <PlanView solution={create.variables.name} plan={plan} />}
         <ErrorAlert title="The solution was not created" error={create.error} />
         <Stack>
-          <Button type="submit" disabled={Boolean(fault) || (isYaml && yaml === '') || create.isPending}>
-            Create
-          </Button>
-          <LinkButton variant="secondary" fill="outline" href={href(paths.solutions)}>
+          <ActionButton type="submit" action={create} disabled={Boolean(fault) || (isYaml && yaml === '')}>
+            {plan ? 'Create all the same' : 'Create'}
+          </ActionButton>
+          <LinkButton variant="secondary" fill="outline" href={href(paths.solutions)} disabled={isAwaited(create)}>
             Cancel
           </LinkButton>
         </Stack>
       </Stack>
+      {draft.question}
     </form>
   );
 }

@@ -1,6 +1,7 @@
 import { Drawer, Stack } from '@grafana/ui';
 import { type ReactElement, useEffect, useState } from 'react';
 
+import type { EncodedTable } from '../../../../engine/model/api/edits';
 import type { TrialSample } from '../../../../engine/model/api/trial';
 import { ErrorAlert } from '../../../components/ErrorAlert';
 import { Loading } from '../../../components/Loaded';
@@ -17,13 +18,15 @@ interface Props {
   solution: string;
   /** The definition, saved or not. */
   yaml: string;
+  /** Those that would be saved with it. */
+  tables?: EncodedTable[];
   /** The stream to start with. */
   stream?: string;
   onClose: () => void;
 }
 
 /** Runs a sample through a whole definition. */
-export function TrialDrawer({ solution, yaml, stream: first, onClose }: Props): ReactElement {
+export function TrialDrawer({ solution, yaml, tables, stream: first, onClose }: Props): ReactElement {
   const inputs = partsOf(readSource(yaml) ?? {}, STREAMS).filter(({ from }) => from === undefined);
   const [stream, setStream] = useState(first ?? String(inputs[0]?.name ?? ''));
   const sample = useSample(solution, stream, inputs.find(({ name }) => name === stream)?.file);
@@ -39,11 +42,16 @@ export function TrialDrawer({ solution, yaml, stream: first, onClose }: Props): 
   useEffect(() => {
     if (read) {
       const samples = JSON.parse(othersJson) as TrialSample[];
-      mutate({ definition: yaml, ...trialSampleOf(stream, read), others: samples.length > 0 ? samples : undefined });
+      mutate({
+        definition: yaml,
+        tables,
+        ...trialSampleOf(stream, read),
+        others: samples.length > 0 ? samples : undefined,
+      });
     } else {
       reset();
     }
-  }, [mutate, reset, yaml, stream, read, othersJson]);
+  }, [mutate, reset, yaml, tables, stream, read, othersJson]);
 
   return (
     <Drawer title="Try a sample" subtitle="See what each function makes of it. Nothing is stored." onClose={onClose}>

@@ -10,6 +10,8 @@ import { settingsOf } from '../definition/values';
 import { Rejections } from '../sending/Rejections';
 import { accountText } from '../streams/Ledger';
 
+import { TrialKpis } from './TrialKpis';
+
 const SHOWN_ROWS = 10;
 
 /** A result's start leads its fields, and its end too if periods overlap. The rest of its `meta` would only crowd them. */
@@ -23,7 +25,7 @@ function shownFields({ meta, ...fields }: Record<string, unknown>, overlap: bool
 
 /** What became of a sample, function by function. */
 export function TrialView({ trial }: { trial: Trial }): ReactElement {
-  const { accepted, rejected, errors, warnings = [], streams } = trial;
+  const { accepted, rejected, errors, warnings = [], streams, topologies } = trial;
   const reached = streams.filter(({ functions: [first] }) => first && first.events.in > 0);
   return (
     <Stack direction="column" gap={2}>
@@ -37,6 +39,9 @@ export function TrialView({ trial }: { trial: Trial }): ReactElement {
           return <Output key={title} title={title} trial={each} />;
         })
       )}
+      {topologies.map((topology) => (
+        <TrialKpis key={topology.name} topology={topology} />
+      ))}
     </Stack>
   );
 }

@@ -1,11 +1,10 @@
 import { Button, Stack } from '@grafana/ui';
 import { type ReactElement, useMemo, useRef } from 'react';
 
-import { checkSchema } from '../../../../engine/formats/schema-faults';
-import { YamlSource } from '../../../../engine/formats/yaml-source';
 import type { DefinitionError } from '../../../../engine/model/api/problem';
-import { solutionSchema } from '../../../../engine/model/definition/solution';
 import { CodeArea, type CodeAreaHandle } from '../CodeArea';
+
+import { errorsOf } from './errors';
 
 interface Props {
   value: string;
@@ -13,18 +12,6 @@ interface Props {
   /** What the engine found wrong with this text. */
   refused: readonly DefinitionError[] | undefined;
   onChange: (value: string) => void;
-}
-
-/** The faults that show without the engine: all but those of expressions, scripts and loops. */
-function errorsOf(text: string): DefinitionError[] {
-  const yaml = new YamlSource(text);
-  if (yaml.errors.length > 0 || yaml.data === null) {
-    return yaml.errors;
-  }
-  const checked = checkSchema(solutionSchema, yaml.data);
-  return 'faults' in checked
-    ? checked.faults.map(({ path, message, place }) => yaml.errorAt(path, message, place))
-    : [];
 }
 
 /** A definition's text, with its errors marked at their lines and listed below. */

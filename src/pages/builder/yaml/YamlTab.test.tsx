@@ -42,13 +42,59 @@ test('a conflict keeps the draft, and overwrites only when told to', async () =>
   expect(await screen.findByRole('group', { name: 'Their change' })).toHaveTextContent('# theirs');
   expect(screen.getByRole('textbox')).toHaveValue(mine);
   expect(screen.getByRole('button', { name: 'Save' })).toBeDisabled();
-  expect(screen.queryByRole('button', { name: 'Add their change to my draft' })).toBeNull();
+  expect(screen.queryByRole('button', { name: 'Merge and save' })).toBeNull();
 
   const saves = answer('saveSolution', solution());
   await user.click(screen.getByRole('button', { name: 'Drop their change' }));
   await user.click(screen.getByRole('button', { name: 'Save' }));
   await screen.findByText(/Revision 2/);
   expect([saves[0].text, saves[0].headers.get('if-match')]).toEqual([mine, '"2"']);
+});
+
+describe('after someone else has saved', () => {
+  const BASE = `${YAML}    keepEvents: 1d\n    retention: 1d\n`;
+
+  /** Gives the saves that follow the one which is refused. */
+  async function overtaken(mine: string, theirs: string) {
+    answer('source', solution({ yaml: BASE }));
+    answer('planSolution', ({ headers }) => {
+      answer('source', solution({ yaml: theirs, revision: 2, updatedBy: 'editor' }));
+      return headers.get('if-match') === '"1"' ? problem(412, 'changed by editor') : plan();
+    });
+    const saves = answer('saveSolution', solution());
+    const user = await save(mine);
+    return { saves, press: async (name: string) => user.click(await screen.findByRole('button', { name })) };
+  }
+
+  test('a merge that is not valid is shown, and not saved', async () => {
+    const { saves, press } = await overtaken(`description: mine\n${BASE}`, `${BASE}description: theirs\n`);
+    await screen.findByText(/Together with your draft it is not valid/);
+    expect(screen.queryByRole('button', { name: 'Merge and save' })).toBeNull();
+
+    await press('Merge into my draft');
+    expect(screen.getByRole('textbox')).toHaveValue(`description: mine\n${BASE}description: theirs\n`);
+    expect(screen.getByRole('status', { name: 'Errors' })).toHaveTextContent('Line 7');
+    expect(saves).toEqual([]);
+  });
+
+  test.each([
+    ['yours', '    retention: 2d\n'],
+    ['theirs', '    retention: 3d\n'],
+    ['both', '    retention: 3d\n    retention: 2d\n'],
+  ])('a conflict is settled by keeping %s', async (whose, lines) => {
+    const withLines = (text: string) => BASE.replace('    retention: 1d\n', text);
+    const { press } = await overtaken(withLines('    retention: 2d\n'), withLines('    retention: 3d\n'));
+    await press('Merge into my draft');
+    expect(screen.getByRole('button', { name: 'Save' })).toBeDisabled();
+    await press(`Keep ${whose}`);
+    expect(screen.getByRole('textbox')).toHaveValue(withLines(lines));
+  });
+
+  test('a draft that the engine has already counts as saved', async () => {
+    const { saves } = await overtaken(`${BASE}# twice\n`, `${BASE}# twice\n`);
+    await screen.findByText(/Revision 2/);
+    expect([saves, screen.queryByRole('alert')]).toEqual([[], null]);
+  });
 });
 
 const BLOCK = { stream: 'flights', function: 'daily', sessions: 453, cause: 'its period changed' };

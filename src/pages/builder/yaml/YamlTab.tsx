@@ -1,44 +1,33 @@
 import { Button, Text } from '@grafana/ui';
-import { type ReactElement, useEffect, useState } from 'react';
+import { type ReactElement, useEffect, useMemo, useState } from 'react';
 
 import type { SolutionText } from '../../../../engine/model/api/solutions';
+import { ActionButton } from '../../../components/ActionButton';
 import { Dialog } from '../../../components/Dialog';
+import { DiscardQuestion } from '../../../components/drafts/DiscardQuestion';
 import { ErrorAlert } from '../../../components/ErrorAlert';
 import { Toolbar } from '../../../components/Toolbar';
 import { CONFLICT, useSaving } from '../../../data/edits';
-import { useRemembered } from '../../../data/remembered';
+import { useTables } from '../../../data/tables';
 import { formatTime } from '../../../format/times';
 import type { TabProps } from '../../solution/TabProps';
 import { useCanDefine } from '../definition/revision';
 import { History } from '../history/History';
 import { RecomputeOffers } from '../recompute/RecomputeOffers';
 import { PlanReview } from '../saving/PlanReview';
+import { ExportMenu } from '../transfer/ExportMenu';
+import type { ImportedFile } from '../transfer/import';
+import { ImportButton } from '../transfer/ImportButton';
+import { ImportNotice } from '../transfer/ImportNotice';
 import { TrialDrawer } from '../trial/TrialDrawer';
 
-import { Conflict } from './Conflict';
-import { ImportButton } from './ImportButton';
+import { ConflictChoices } from './ConflictChoices';
+import { conflictsIn } from './merge';
+import { TheirChange } from './TheirChange';
+import { useYamlDraft, type YamlDraft } from './useYamlDraft';
 import { YamlEditor } from './YamlEditor';
 
 const URL_PLACEHOLDER = /\/hidden-[0-9a-f]{16}/;
-
-interface Draft {
-  text: string;
-  base: SolutionText;
-}
-
-function download(name: string, text: string): void {
-  const href = URL.createObjectURL(new Blob([text], { type: 'application/yaml' }));
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
-
-function useLeaveWarning(isWanted: boolean): void {
-  useEffect(() => {
-    const warn = (event: Event): void => (isWanted ? event.preventDefault() : undefined);
-    window.addEventListener('beforeunload', warn);
-    return () => window.removeEventListener('beforeunload', warn);
-  }, [isWanted]);
-}
 
 function statusOf({ provisioned, revision, updatedAt, updatedBy }: SolutionText, canDefine: boolean): string {
   if (provisioned) {
@@ -50,44 +39,56 @@ function statusOf({ provisioned, revision, updatedAt, updatedBy }: SolutionText,
 export default function YamlTab({ solution }: TabProps): ReactElement {
   const { name } = solution;
   const canDefine = useCanDefine(solution);
-  const [draft, setDraft] = useRemembered<Draft>(name, 'draft');
+  const { text, base, imported, hasDraft, merged, update, discard } = useYamlDraft(solution);
   const [overlay, setOverlay] = useState<'trial' | 'history' | 'discard'>();
-  const saving = useSaving(name, () => setDraft(undefined));
-  useLeaveWarning(draft !== undefined);
+  const [replacement, setReplacement] = useState<YamlDraft>();
+  const saving = useSaving(name, discard);
+  const savedTables = useTables(name).data?.map((table) => table.name) ?? [];
+  const conflicts = useMemo(() => conflictsIn(text), [text]);
 
-  const { text, base } = draft ?? { text: solution.yaml, base: solution };
-  const isBehind = base.revision !== solution.revision && !saving.isPending;
   const hidesUrls = URL_PLACEHOLDER.test(solution.yaml);
-  const { error } = saving;
+  const { error, isPending, reset } = saving;
+  const isOvertaken = error?.status === CONFLICT;
+  // A draft that the engine turns out to have already is no conflict.
+  useEffect(() => {
+    if (isOvertaken && !hasDraft) {
+      reset();
+    }
+  }, [isOvertaken, hasDraft, reset]);
+
   const close = (): void => setOverlay(undefined);
-  const change = (next: string, on = base): void => {
-    setDraft(next === on.yaml ? undefined : { text: next, base: on });
-    saving.reset();
+  const change = (next: Partial<YamlDraft>): void => {
+    update(next);
+    setReplacement(undefined);
+    reset();
   };
+  const save = (yaml: string, { revision }: SolutionText): void =>
+    saving.save({ yaml, revision, tables: imported?.tables });
+  const takeImport = ({ yaml, ...file }: ImportedFile): void =>
+    (hasDraft ? setReplacement : change)({ text: yaml, base: solution, imported: file });
 
   const actions = (
     <>
       <Button variant="secondary" icon="history" onClick={() => setOverlay('history')}>
         History
       </Button>
-      {canDefine && <ImportButton onText={change} />}
-      <Button variant="secondary" icon="download-alt" onClick={() => download(`${name}.yaml`, text)}>
-        Export
-      </Button>
+      {canDefine && <ImportButton into={name} disabled={isPending} onImport={takeImport} />}
+      <ExportMenu solution={name} text={text} hasDraft={hasDraft} />
       {canDefine && (
         <>
           <Button variant="secondary" icon="play" onClick={() => setOverlay('trial')}>
             Try a sample
           </Button>
-          <Button variant="secondary" disabled={!draft} onClick={() => setOverlay('discard')}>
+          <Button variant="secondary" disabled={!hasDraft || isPending} onClick={() => setOverlay('discard')}>
             Discard
           </Button>
-          <Button
-            disabled={!draft || isBehind || saving.isPending || saving.plan !== undefined}
-            onClick={() => saving.save({ yaml: text, revision: base.revision })}
+          <ActionButton
+            action={saving}
+            disabled={!hasDraft || merged !== undefined || conflicts.length > 0 || saving.plan !== undefined}
+            onClick={() => save(text, base)}
           >
             Save
-          </Button>
+          </ActionButton>
         </>
       )}
     </>
@@ -96,22 +97,44 @@ export default function YamlTab({ solution }: TabProps): ReactElement {
   return (
     <>
       <Toolbar actions={actions}>
-        <Text color={draft ? 'warning' : 'secondary'}>{draft ? 'Not saved yet.' : statusOf(solution, canDefine)}</Text>
+        <Text color={hasDraft ? 'warning' : 'secondary'}>
+          {hasDraft ? 'Not saved yet.' : statusOf(solution, canDefine)}
+        </Text>
       </Toolbar>
-      {isBehind && (
-        <Conflict base={base.yaml} mine={text} theirs={solution} onSettle={(next) => change(next, solution)} />
+      {merged !== undefined && !isPending && (
+        <TheirChange
+          base={base.yaml}
+          theirs={solution}
+          merged={merged}
+          onMerge={() => change({ text: merged, base: solution })}
+          onMergeAndSave={() => {
+            change({ text: merged, base: solution });
+            save(merged, solution);
+          }}
+          onDrop={() => change({ base: solution })}
+        />
       )}
+      <ConflictChoices text={text} conflicts={conflicts} onChange={(next) => change({ text: next })} />
+      {imported && <ImportNotice yaml={text} imported={imported} saved={savedTables} />}
       <RecomputeOffers solution={solution} />
       <PlanReview solution={name} saving={saving} />
-      <ErrorAlert title="The definition was not saved" error={isBehind && error?.status === CONFLICT ? null : error} />
+      <ErrorAlert title="The definition was not saved" error={isOvertaken && merged !== undefined ? null : error} />
       {hidesUrls && (
         <Text color="secondary" variant="bodySmall">
           An output&apos;s URL is a placeholder that shows only its origin. Saved unchanged, it keeps the real one,
           which an Admin can read.
         </Text>
       )}
-      <YamlEditor value={text} readOnly={!canDefine || saving.isPending} refused={error?.errors} onChange={change} />
-      {overlay === 'trial' && <TrialDrawer solution={name} yaml={text} onClose={close} />}
+      <YamlEditor
+        value={text}
+        readOnly={!canDefine || isPending}
+        refused={error?.errors}
+        onChange={(next) => change({ text: next })}
+      />
+      {replacement && (
+        <DiscardQuestion onKeep={() => setReplacement(undefined)} onDiscard={() => change(replacement)} />
+      )}
+      {overlay === 'trial' && <TrialDrawer solution={name} yaml={text} tables={imported?.tables} onClose={close} />}
       {overlay === 'history' && <History solution={solution} onClose={close} />}
       {overlay === 'discard' && (
         <Dialog
@@ -119,7 +142,7 @@ export default function YamlTab({ solution }: TabProps): ReactElement {
           confirm="Discard"
           destructive
           onConfirm={() => {
-            change(base.yaml);
+            change({ text: solution.yaml, base: solution, imported: undefined });
             close();
           }}
           onDismiss={close}
