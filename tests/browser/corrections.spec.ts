@@ -126,7 +126,8 @@ test('an upload that was set up wrongly, and then a wrong price, are recomputed'
     name: 'prices.csv',
     buffer: Buffer.from('product,price\napi,3\n'),
   });
-  await saveDrawer(page, 'Replace prices');
+  await button(page, 'Save').click();
+  await saveDrawer(page, 'Replace the table and save');
   await button(page, 'Recompute').click();
   await page.getByLabel('From (America/New_York)').fill('2024-06-15');
   await button(page, 'Show what would change').click();
