@@ -158,7 +158,7 @@ test('two people who save at once both keep their change', async ({ page, api })
   await expect(editorOf(page)).toBeVisible();
   await api.define(both.replace('meter', 'tills'));
   await button(page, 'Save').click();
-  await button(page, 'Add their change to my draft').click();
+  await button(page, 'Merge into my draft').click();
   await button(page, 'Save').click();
   await expect(page.getByText('Revision 5')).toBeVisible();
   expect(await yamlOf(api, 'shop')).toBe(both.replace('meter', 'tills').replace('# gross', '# net'));
@@ -184,6 +184,7 @@ test('YAML is imported, mended at its line, and exported', { tag: '@compatibilit
   await openTab(page, 'YAML');
   const download = page.waitForEvent('download');
   await button(page, 'Export').click();
+  await page.getByRole('menuitem', { name: /^Only the YAML/ }).click();
   expect(await readFile(await (await download).path(), 'utf8')).toBe(SHOP);
   expect(await yamlOf(api, 'shop')).toBe(SHOP);
 });

@@ -38,7 +38,6 @@ export default function NewSolutionForm(): ReactElement {
   const [imported, setImported] = useState<ImportedFile>();
   const taken = useSolutions().data?.map(({ name }) => name) ?? [];
   const navigate = useNavigate();
-  const draft = useDraft(yaml !== '');
 
   const isYaml = start === FROM_YAML;
   const template = TEMPLATES[start];
@@ -51,6 +50,7 @@ export default function NewSolutionForm(): ReactElement {
     draft.release();
     navigate(paths.solution(created.name, 'streams'));
   });
+  const draft = useDraft(yaml !== '', { action: create });
   const plan = create.data;
 
   const name = typed ?? freeName(start, taken);
@@ -63,9 +63,11 @@ export default function NewSolutionForm(): ReactElement {
       const written = nameSchema.safeParse(readSource(yaml)?.name).data ?? EMPTY;
       create.mutate({ name: written, yaml, tables, plansFirst: tables.length > 0 && !plan });
     } else {
-      const tables = Object.entries(template?.tables ?? {}).map(([table, rows]) =>
-        ({ name: table, format: 'csv' as const, base64: btoa(rows) })
-      );
+      const tables = Object.entries(template?.tables ?? {}).map(([table, rows]) => ({
+        name: table,
+        format: 'csv' as const,
+        base64: btoa(rows),
+      }));
       const named = rewrite(template?.yaml ?? 'name: empty\n', (source) => ({ ...source, name }));
       create.mutate({ name, yaml: named, tables, plansFirst: false });
     }
