@@ -6,6 +6,7 @@ import { scalarText } from '../values/grouping';
 import { stringifyJson } from '../values/json';
 import type { Fields, Value } from '../values/value';
 
+import { isActive, textTestOf } from './matching';
 import { checkFields, type Shape } from './shape';
 
 /** A value as a label, a variable and a filter spell it. */
@@ -27,9 +28,9 @@ interface Test {
   passes(value: Value | undefined): boolean;
 }
 
-function testOf({ field, values, exclude }: Filter): Test {
-  const isListed = chooser(values);
-  return { field, read: fieldReader(field), passes: (value) => isListed(textOf(value)) !== exclude };
+function testOf(filter: Filter): Test {
+  const passes = textTestOf(filter);
+  return { field: filter.field, read: fieldReader(filter.field), passes: (value) => passes(textOf(value)) };
 }
 
 function passing(tests: readonly Test[], events: Events, rows: Int32Array): Int32Array {
@@ -52,7 +53,7 @@ export class Filters {
   constructor(filters: readonly Filter[], shape: Shape, search?: ResultSearch) {
     this.groupSearch = search?.isOnGroup ? search : undefined;
     this.valueSearch = search?.isOnGroup ? undefined : search;
-    const active = filters.filter(({ values, exclude }) => (exclude ? values.length > 0 : !takesAll(values)));
+    const active = filters.filter(isActive);
     const isOnGroup = ({ field }: Filter): boolean => shape.groupBy.includes(field);
     checkFields(
       shape,

@@ -1,10 +1,12 @@
 import { CALENDAR_PERIODS, isCalendarPeriod, type CalendarPeriod } from '../model/definition/aggregate';
-import { DAY_MS, durationMs, HOUR_MS, MINUTE_MS } from '../model/duration';
+import { DAY_MS, type Duration, durationMs, HOUR_MS, MINUTE_MS } from '../model/duration';
+import { MAX_POINTS } from '../model/query/limits';
 import type { ParsedQueryRequest } from '../model/query/request';
-import { type Periods, dependsOnAlign, periodsOf } from '../periods/periods';
+import { type Periods, dependsOnAlign, fixedPeriods, periodsOf } from '../periods/periods';
 import { rangeOf, type TimeRange } from '../results/filter';
 import { msToNanos, nanosToMs } from '../time/instant';
 
+import type { Spans } from './frames/notices';
 import type { Shape } from './shape';
 
 const DEFAULT_POINTS = 1000;
@@ -22,7 +24,7 @@ const NOMINAL_MS: Record<CalendarPeriod, number> = {
 /** No event has a time outside these. */
 const [EARLIEST_MS, LATEST_MS] = [Date.parse('0000-01-01T00:00Z'), Date.parse('+010000-01-01T00:00Z')];
 
-export type Resolution = Omit<ParsedQueryRequest, 'query'>;
+type Resolution = Omit<ParsedQueryRequest, 'query'>;
 
 /** The time of the point to which an event time belongs. Both are in milliseconds. */
 export type PointOf = (timeMs: number) => number;
@@ -43,34 +45,77 @@ export function stepMsOf(resolution: Resolution): number {
   return Math.ceil(Math.max(1, intervalMs, (to - from) / Math.max(1, maxPointsOf(resolution) - 1)));
 }
 
-function startsOf(periods: Periods): PointOf {
-  return (timeMs) => nanosToMs(periods(msToNanos(timeMs)).start);
+/** A step that a query sets takes the place of its panel's interval and most points. */
+export function withStep<Given extends Resolution>(resolution: Given, step: Duration | undefined): Given {
+  return step === undefined ? resolution : { ...resolution, intervalMs: durationMs(step), maxDataPoints: MAX_POINTS };
+}
+
+type Timing = Pick<Shape, 'period' | 'every' | 'bounds' | 'zone'>;
+
+/** How the results of a stream become the points of a series. */
+export interface Steps {
+  pointOf: PointOf;
+  /** What a point covers, such as `month` or `2h`. Undefined if each period is a point. */
+  name?: string;
+  /** Undefined if that cannot be told, or no point is smaller for being cut. */
+  spans?: Spans | undefined;
 }
 
 /** Each point takes equally many whole periods, or a day, week or month of the stream's zone. */
-export function pointsOf(resolution: Resolution, shape: Pick<Shape, 'period' | 'every' | 'bounds' | 'zone'>): PointOf {
-  if (maxPointsOf(resolution) === 1) {
-    return () => resolution.from;
+export function stepsOf(resolution: Resolution, timing: Timing, step?: string): Steps {
+  if (step === undefined && maxPointsOf(resolution) === 1) {
+    return { pointOf: () => resolution.from };
   }
-  const { zone, bounds } = shape;
-  const stepMs = stepMsOf(resolution);
+  const { period, every, bounds, zone } = timing;
+  const wider = step === 'period' ? undefined : widerStep(step ?? stepMsOf(resolution), timing);
+  const own = period === undefined || bounds.anchor !== undefined ? undefined : periodsOf(period, zone, bounds);
+  const periods = wider?.periods ?? own;
+  const spanOf = (timeMs: number): [number, number] => {
+    const { start, end } = (periods as Periods)(msToNanos(timeMs));
+    return [nanosToMs(start), nanosToMs(end)];
+  };
+  const grainMs = own && period !== undefined ? lengthOf(period) : 1;
+  // The range never cuts a single period.
+  const spans = periods && every === undefined ? { spanOf, grainMs: wider ? grainMs : Infinity } : undefined;
+  return wider ? { pointOf: (timeMs) => spanOf(timeMs)[0], name: wider.name, spans } : { pointOf: (ms) => ms, spans };
+}
+
+function lengthOf(period: string): number {
+  return isCalendarPeriod(period) ? NOMINAL_MS[period] : durationMs(period);
+}
+
+/** Undefined if a period fills the step. A number is only the least length, and a text is what a query has set. */
+function widerStep(step: string | number, timing: Timing): { name: string; periods: Periods } | undefined {
+  const { zone, bounds } = timing;
+  const isSet = typeof step === 'string';
+  const stepMs = isSet ? lengthOf(step) : step;
   const calendarStep = CALENDAR_PERIODS.find((name) => NOMINAL_MS[name] >= stepMs);
   // Periods with anchors start at any time, so each goes by the minute, hour or day in which it starts.
-  if (shape.period !== undefined && bounds.anchor !== undefined && calendarStep) {
-    return startsOf(periodsOf(calendarStep, zone));
+  if (timing.period !== undefined && bounds.anchor !== undefined && calendarStep) {
+    return { name: calendarStep, periods: periodsOf(calendarStep, zone) };
   }
-  const period = shape.every ?? shape.period ?? '1ms';
-  const { align, offset } = shape.period === undefined ? {} : bounds;
-  const byCalendar = isCalendarPeriod(period);
-  const periodMs = byCalendar ? NOMINAL_MS[period] : durationMs(period);
+  const period = timing.every ?? timing.period ?? '1ms';
+  const { align, offset } = timing.period === undefined ? {} : bounds;
+  const periodMs = lengthOf(period);
   if (stepMs <= periodMs) {
-    return (timeMs) => timeMs;
+    return undefined;
   }
-  if (stepMs >= DAY_MS && calendarStep && (byCalendar || DAY_MS % periodMs === 0)) {
-    return startsOf(periodsOf(calendarStep, zone, { offset }));
+  const isByCalendar = isSet
+    ? isCalendarPeriod(step) || (isCalendarPeriod(period) && periodMs > NOMINAL_MS.week)
+    : stepMs >= DAY_MS && (isCalendarPeriod(period) || DAY_MS % periodMs === 0);
+  if (calendarStep && isByCalendar) {
+    return { name: calendarStep, periods: periodsOf(calendarStep, zone, { offset }) };
   }
   const lengthMs = Math.ceil(stepMs / periodMs) * periodMs;
-  return align !== 'utc' && dependsOnAlign(period, zone) && lengthMs <= NOMINAL_MS.year
-    ? startsOf(periodsOf(`${lengthMs}ms`, zone, { offset }))
-    : (timeMs) => Math.floor(timeMs / lengthMs) * lengthMs;
+  const isInZone = align !== 'utc' && (isSet || dependsOnAlign(period, zone)) && lengthMs <= NOMINAL_MS.year;
+  return {
+    name: durationText(lengthMs),
+    periods: isInZone ? periodsOf(`${lengthMs}ms`, zone, { offset }) : fixedPeriods(msToNanos(lengthMs)),
+  };
+}
+
+/** In the largest unit that gives a whole number. */
+function durationText(lengthMs: number): string {
+  const unit = ['d', 'h', 'm', 's'].find((name) => lengthMs % durationMs(`1${name}`) === 0) ?? 'ms';
+  return `${lengthMs / durationMs(`1${unit}`)}${unit}`;
 }

@@ -58,3 +58,84 @@ test.each([undefined, { actions: ['delete'] }])('an annotation with the target %
     ...target,
   });
 });
+
+describe('ad hoc filters', () => {
+  const query = { refId: 'A', queryType: 'sessions', solution: '$app', stream: 'usage' };
+
+  test.each([
+    ['=', { values: ['$a'], exclude: false }],
+    ['!=', { values: ['$a'], exclude: true }],
+    ['=|', { values: ['$a', 'b,c'], exclude: false }],
+    ['!=|', { values: ['$a', 'b,c'], exclude: true }],
+    ['=~', { values: ['$a'], match: 'regex', exclude: false }],
+    ['!~', { values: ['$a'], match: 'regex', exclude: true }],
+    ...['<', '<=', '>', '>='].map((match) => [match, { values: ['$a'], match, exclude: false }]),
+  ])('%s reaches the backend, with its text as it is', async (operator, expected) => {
+    const { dataSource, sent } = setUpDataSource({ variables: { a: 'x' } });
+    const filters = [{ key: 'key', operator, value: '$a', values: ['$a', 'b,c'] }];
+
+    await lastValueFrom(dataSource.query({ ...request(query), filters }));
+
+    expect(sent[0].adHocFilters).toEqual([{ field: 'key', ...expected }]);
+  });
+
+  test('one that the query has already is not added again', () => {
+    const { dataSource } = setUpDataSource();
+    const apply = (queries) =>
+      dataSource.interpolateVariablesInQueries(queries, {}, [{ key: 'k', operator: '=', value: 'a' }]);
+
+    expect(apply(apply([query]))[0].adHocFilters).toHaveLength(1);
+  });
+
+  test("the values come from the dashboard's sources, each asked once, under the other filters", async () => {
+    const { dataSource, sent } = setUpDataSource({ variables: { app: 'billing' }, lists: { adHocValue: ['', 'a'] } });
+    const queries = [
+      query,
+      { ...query, refId: 'B', limit: 5 },
+      { ...query, stream: 'visits' },
+      { refId: 'Expression' },
+    ];
+
+    const { data } = await dataSource.getTagValues({
+      key: 'key',
+      queries,
+      filters: [{ key: 'plan', operator: '=', value: 'gold' }],
+    });
+
+    expect(data).toEqual([{ text: 'a', value: 'a' }]);
+    const draft = { solution: 'billing', adHocFilters: [{ field: 'plan', values: ['gold'] }] };
+    expect(sent).toMatchObject(['usage', 'visits'].map((stream) => ({ field: 'key', draft: { ...draft, stream } })));
+  });
+
+  test('keys that cannot be read give the reason', async () => {
+    const { dataSource } = setUpDataSource({ lists: { adHocField: new Error('The engine is not running') } });
+
+    expect(await dataSource.getTagKeys()).toEqual({ data: [], error: { message: 'The engine is not running' } });
+  });
+});
+
+test.each([
+  [{}, ''],
+  [{ queryType: 'metrics', mode: 'history' }, 'Metrics: activeSessions (history)'],
+  [{ queryType: 'connectors' }, 'Connectors'],
+  [{ queryType: 'sessions', solution: 'billing', stream: 'usage' }, 'Open sessions: billing / usage'],
+  [
+    {
+      queryType: 'resultValues',
+      solution: 'billing',
+      stream: 'usage',
+      values: ['units'],
+      groupBy: ['plan'],
+      filters: [{ field: 'customer', values: ['a', 'b', 'c', 'd', 'e'], exclude: true }, { field: 'plan' }],
+      step: 'day',
+      top: 5,
+    },
+    'Values of results: units of billing / usage by plan where customer != a, b, c and 2 more (step day, highest 5)',
+  ],
+  [
+    { queryType: 'kpis', solution: 'n', topology: 't', kpis: ['up'], parents: ['north'], mode: 'table', below: 0 },
+    'KPIs: up of n / t under north (table, below 0)',
+  ],
+])('%j is told in a line', (query, text) => {
+  expect(setUpDataSource().dataSource.getQueryDisplayText(query)).toBe(text);
+});

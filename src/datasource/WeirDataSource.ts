@@ -1,9 +1,19 @@
-import { type AnnotationQuery, CoreApp, type ScopedVars } from '@grafana/data';
+import {
+  type AdHocVariableFilter,
+  type AnnotationQuery,
+  CoreApp,
+  type DataSourceGetTagKeysOptions,
+  type DataSourceGetTagValuesOptions,
+  type GetTagResponse,
+  type ScopedVars,
+} from '@grafana/data';
 import { DataSourceWithBackend } from '@grafana/runtime';
 
 import { interpolateQuery } from '../../engine/model/query/interpolate';
 import { DEFAULT_QUERY } from '../../engine/model/query/query';
 
+import { listTags, withAdHocFilters } from './adHoc';
+import { displayText } from './displayText';
 import { AnnotationEditor } from './editor/QueryEditor';
 import { expand } from './expand';
 import type { WeirOptions, WeirQuery } from './types';
@@ -26,7 +36,26 @@ export class WeirDataSource extends DataSourceWithBackend<WeirQuery, WeirOptions
     return app === CoreApp.UnifiedAlerting ? {} : DEFAULT_QUERY;
   }
 
-  override applyTemplateVariables(query: WeirQuery, scopedVars: ScopedVars): WeirQuery {
-    return interpolateQuery(query, (text) => expand(text, scopedVars));
+  override applyTemplateVariables(
+    query: WeirQuery,
+    scopedVars: ScopedVars,
+    filters?: AdHocVariableFilter[]
+  ): WeirQuery {
+    return withAdHocFilters(
+      interpolateQuery(query, (text) => expand(text, scopedVars)),
+      filters
+    );
+  }
+
+  override getQueryDisplayText(query: WeirQuery): string {
+    return displayText(query);
+  }
+
+  override getTagKeys(options?: DataSourceGetTagKeysOptions<WeirQuery>): Promise<GetTagResponse> {
+    return listTags(this, { of: 'adHocField' }, options);
+  }
+
+  override getTagValues(options: DataSourceGetTagValuesOptions<WeirQuery>): Promise<GetTagResponse> {
+    return listTags(this, { of: 'adHocValue', field: options.key }, options);
   }
 }

@@ -47,7 +47,7 @@ export const queryRoutes: Routes = (api, services) => {
       },
     },
     ({ caller: { org }, body }, reply) => {
-      const lane = LIGHT_TYPES.includes(body.query.queryType) ? 'light queries' : 'queries';
+      const lane = LIGHT_TYPES.some((type) => type === body.query.queryType) ? 'light queries' : 'queries';
       return sendRead(
         services.runtime.context,
         reply,

@@ -4,6 +4,7 @@ import { z } from 'zod';
 const fieldConfigSchema = z.object({
   unit: z.string().optional(),
   displayNameFromDS: z.string().optional(),
+  filterable: z.boolean().optional(),
   links: z.array(z.object({ title: z.string(), url: z.string() })).optional(),
 });
 

@@ -4,8 +4,8 @@ import type { QuerySource } from './query';
 export type Expand = (text: string) => string[];
 
 const TEXTS = [
-  ...['solution', 'stream', 'function', 'topology', 'level', 'parentLevel'],
-  ...['field', 'search', 'sort', 'legend', 'unit'],
+  ...['solution', 'stream', 'function', 'topology', 'withTopology', 'level', 'parentLevel'],
+  ...['field', 'search', 'sort', 'legend', 'unit', 'step', 'forgetAfter'],
 ];
 const LISTS = [
   ...['solutions', 'streams', 'functions', 'metrics', 'actions'],
@@ -23,6 +23,9 @@ export function interpolateQuery<Source extends QuerySource>(query: Source, expa
     }
     if (Array.isArray(value) && LISTS.includes(key)) {
       return value.flatMap((item) => (typeof item === 'string' ? atLeastOne(expand(item)) : [item]));
+    }
+    if (key === 'draft') {
+      return interpolate(value as object);
     }
     return Array.isArray(value) && key === 'filters' ? value.map(interpolate) : value;
   }

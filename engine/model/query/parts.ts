@@ -1,5 +1,7 @@
 import { z } from 'zod';
 
+import { positiveDurationSchema } from '../duration';
+
 import { MAX_ROWS, MAX_SERIES } from './limits';
 
 /** In a list, it stands for everything. Give it to a dashboard variable as its custom All value. */
@@ -27,15 +29,25 @@ export function takesAll(choice: readonly string[]): boolean {
 const filterSchema = z.strictObject({
   field: requiredName('field'),
   values: choiceSchema.describe('The empty text stands for a missing value.'),
-  exclude: z.boolean().default(false).describe('Takes all but these values.'),
+  match: z
+    .enum(['equals', 'regex', '<', '<=', '>', '>='])
+    .optional()
+    .describe('How a field must relate to one of the values; by default it equals one. A regex must match all of it.'),
+  exclude: z.boolean().default(false).describe('Takes all that do not match.'),
 });
+
+const filtersSchema = z.array(filterSchema).max(32).default([]);
+
+export const adHocShape = {
+  adHocFilters: filtersSchema.describe("A dashboard's filters. One on a field that the query lacks gives a notice."),
+};
 
 export type Filter = z.output<typeof filterSchema>;
 
 export const streamShape = {
   solution: requiredName('solution'),
   stream: requiredName('stream'),
-  filters: z.array(filterSchema).max(32).default([]),
+  filters: filtersSchema,
 };
 
 export const aggregatorShape = {
@@ -50,7 +62,7 @@ export const groupBySchema = listSchema
   .optional()
   .describe("One series for each value of these fields. By default the aggregator's own; if empty, one series.");
 
-const REDUCERS = ['auto', 'merge', 'sum', 'avg', 'min', 'max', 'count', 'last'] as const;
+export const REDUCERS = ['auto', 'merge', 'sum', 'avg', 'min', 'max', 'count', 'last'] as const;
 
 export type Reducer = (typeof REDUCERS)[number];
 
@@ -58,6 +70,7 @@ const reducerSchema = z.enum(REDUCERS).default('auto');
 
 export const historyShape = {
   reducer: reducerSchema.describe("How the samples of a history's step become one number."),
+  step: positiveDurationSchema.optional().describe("The time between a history's points; by default as many as fit."),
 };
 
 export const valuesShape = {

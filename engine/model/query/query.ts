@@ -1,10 +1,12 @@
 import { z } from 'zod';
 
 import { activitySchema } from '../api/activity';
-import { positiveDurationSchema } from '../duration';
+import { CALENDAR_PERIODS, isCalendarPeriod } from '../definition/aggregate';
+import { durationMs, positiveDurationSchema } from '../duration';
 
 import { METRIC_NAMES } from './metrics';
 import {
+  adHocShape,
   aggregatorShape,
   choiceSchema,
   displayShape,
@@ -36,10 +38,20 @@ export const VARIABLE_LISTS = [
 
 export type VariableList = (typeof VARIABLE_LISTS)[number];
 
+const resultStepSchema = z
+  .string()
+  .refine(
+    (step) => step === 'period' || isCalendarPeriod(step) || durationMs(step) > 0,
+    `expected period, ${CALENDAR_PERIODS.join(', ')}, or a duration such as 15m`
+  )
+  .optional()
+  .describe('What one point of a series covers; by default as little as fits.');
+
 /** Grafana stores keys of its own beside a query's (`refId`, `datasource` and more), so unknown keys are dropped. */
 export const QUERY_SCHEMAS = {
   metrics: z.object({
     queryType: z.literal('metrics'),
+    ...adHocShape,
     metrics: z.array(z.enum(METRIC_NAMES)).min(1, 'choose a metric').default(['activeSessions']),
     mode: z.enum(['current', 'history']).default('current'),
     counters: z
@@ -52,12 +64,14 @@ export const QUERY_SCHEMAS = {
   }),
   sessions: z.object({
     queryType: z.literal('sessions'),
+    ...adHocShape,
     ...aggregatorShape,
     sort: textSchema.default('createdAt').describe('The name of a column; a leading "-" reverses it.'),
     limit: rowLimitSchema,
   }),
   sessionValues: z.object({
     queryType: z.literal('sessionValues'),
+    ...adHocShape,
     ...aggregatorShape,
     ...valuesShape,
     ...selectionShape,
@@ -65,6 +79,7 @@ export const QUERY_SCHEMAS = {
   }),
   periodSoFar: z.object({
     queryType: z.literal('periodSoFar'),
+    ...adHocShape,
     ...streamShape,
     ...valuesShape,
     ...selectionShape,
@@ -72,6 +87,7 @@ export const QUERY_SCHEMAS = {
   }),
   results: z.object({
     queryType: z.literal('results'),
+    ...adHocShape,
     ...streamShape,
     columns: choiceSchema,
     combine: z.boolean().default(true).describe('Joins the parts of each group and period into one row.'),
@@ -79,14 +95,18 @@ export const QUERY_SCHEMAS = {
   }),
   resultValues: z.object({
     queryType: z.literal('resultValues'),
+    ...adHocShape,
     ...streamShape,
     ...valuesShape,
     mode: z.enum(['series', 'total']).default('series').describe('A point for each interval, or one for the range.'),
+    step: resultStepSchema,
+    search: textSchema.optional().describe('Only results with this text in a group value, in any letter case.'),
     ...selectionShape,
     ...displayShape,
   }),
   sinceLastResult: z.object({
     queryType: z.literal('sinceLastResult'),
+    ...adHocShape,
     ...streamShape,
     groupBy: groupBySchema,
     forgetAfter: positiveDurationSchema.optional().describe('Leaves out groups that have been silent for longer.'),
@@ -95,6 +115,7 @@ export const QUERY_SCHEMAS = {
   }),
   kpis: z.object({
     queryType: z.literal('kpis'),
+    ...adHocShape,
     solution: requiredName('solution'),
     topology: requiredName('topology'),
     level: textSchema.optional().describe('By default the top level.'),
@@ -108,11 +129,18 @@ export const QUERY_SCHEMAS = {
     ...selectionShape,
     ...displayShape,
   }),
-  connectors: z.object({ queryType: z.literal('connectors'), solutions: choiceSchema, streams: choiceSchema }),
+  connectors: z.object({
+    queryType: z.literal('connectors'),
+    ...adHocShape,
+    solutions: choiceSchema,
+    streams: choiceSchema,
+  }),
   variable: z.object({
     queryType: z.literal('variable'),
+    ...adHocShape,
     list: z.enum(VARIABLE_LISTS).default('solutions'),
     ...functionsShape,
+    withTopology: textSchema.optional().describe('For solutions: only those that have this topology.'),
     field: textSchema.optional().describe('For groupValues.'),
     filters: streamShape.filters.describe('For groupValues.'),
     topology: textSchema.optional().describe('For levels, kpis, nodes and parents.'),
@@ -123,6 +151,7 @@ export const QUERY_SCHEMAS = {
   }),
   annotations: z.object({
     queryType: z.literal('annotations'),
+    ...adHocShape,
     ...functionsShape,
     actions: z.array(activitySchema.shape.action).default([]).describe('By default all.'),
   }),
@@ -130,15 +159,7 @@ export const QUERY_SCHEMAS = {
 
 export type QueryType = keyof typeof QUERY_SCHEMAS;
 
-type QuerySchema = (typeof QUERY_SCHEMAS)[QueryType];
-
 export const QUERY_TYPES = Object.keys(QUERY_SCHEMAS) as QueryType[];
-
-export const querySchema = z.discriminatedUnion(
-  'queryType',
-  Object.values(QUERY_SCHEMAS) as [QuerySchema, ...QuerySchema[]],
-  { error: `expected a queryType of ${QUERY_TYPES.join(', ')}` }
-);
 
 /** A query as a panel or an alert rule stores it. */
 export type QuerySource<Type extends QueryType = QueryType> = z.input<(typeof QUERY_SCHEMAS)[Type]>;

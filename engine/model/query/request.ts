@@ -1,7 +1,12 @@
 import { z } from 'zod';
 
+import { choicesQuerySchema } from './choices';
 import { frameSchema } from './frames';
-import { querySchema } from './query';
+import { QUERY_SCHEMAS, QUERY_TYPES } from './query';
+
+export const querySchema = z.discriminatedUnion('queryType', [choicesQuerySchema, ...Object.values(QUERY_SCHEMAS)], {
+  error: `expected a queryType of ${QUERY_TYPES.join(', ')}`,
+});
 
 /** The span of a JavaScript date. */
 const epochMsSchema = z.int().min(-8.64e15).max(8.64e15).describe('Milliseconds since the epoch.');

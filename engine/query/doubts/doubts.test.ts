@@ -243,7 +243,10 @@ test('a partial result with nothing to complete it gives no value', async () => 
   const used = { ...series, values: ['used'] };
 
   expect((await points(engine, used)).A.map(([, value]) => value)).toEqual([null, 2]);
-  expect(await notices(engine, used)).toEqual([expect.stringMatching(/^"used" is null where a result is partial/)]);
+  expect(await notices(engine, used)).toEqual([
+    expect.stringMatching(/^"used" is null where a result is partial/),
+    'The last point is incomplete: its step is still open.',
+  ]);
   expect(await columns(engine, { queryType: 'results' })).toMatchObject({ used: [2, 1], 'meta.partial': [null, true] });
 });
 

@@ -1,8 +1,9 @@
 import { lengthMsOf } from '../../model/definition/step-checks';
 import type { Notice } from '../../model/query/frames';
-import { type Filter, takesAll } from '../../model/query/parts';
+import type { Filter } from '../../model/query/parts';
 import { extentAround, periodsOf } from '../../periods/periods';
 import { msToNanos, nanosToMs } from '../../time/instant';
+import { isExact } from '../matching';
 import { counted } from '../refusals';
 import type { Shape } from '../shape';
 import { resultRangeOf } from '../steps';
@@ -36,7 +37,7 @@ export async function stillOpenNotices(
     return [];
   }
   const exact = filters.filter(
-    ({ field, values, exclude }) => groupBy.includes(field) && !exclude && values.length === 1 && !takesAll(values)
+    (filter) => groupBy.includes(filter.field) && isExact(filter) && filter.values.length === 1
   );
   const group = Object.fromEntries(exact.map(({ field, values: [value = null] }) => [field, value]));
   const count = await engine

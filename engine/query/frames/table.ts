@@ -20,6 +20,11 @@ export function textColumn(name: string, cells: readonly Cell[], config?: FieldC
   return { name, type: 'string', nullable: true, values, config };
 }
 
+/** A table offers to filter the dashboard by a cell of such a column, so its name must be a field of the query. */
+export function filterColumn(name: string, cells: readonly Cell[]): Field {
+  return textColumn(name, cells, { filterable: true });
+}
+
 /** A column takes the type that all of its values have. A missing value is null, and has no say. */
 export function valueColumn(name: string, given: readonly Cell[], isMissing: IsMissing = isAlwaysMissing): Field {
   const cells = given.map((cell) => (isMissing(cell) ? null : cell));

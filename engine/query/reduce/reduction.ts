@@ -76,7 +76,7 @@ export class Reduction {
     this.folds = this.newFolds(memory);
     this.selector = new Selector(query);
     this.labelling = new Labelling(groupFields);
-    const search = 'search' in query ? ResultSearch.of(query.search as string, shape.groupBy) : undefined;
+    const search = 'search' in query ? ResultSearch.of(query.search, shape.groupBy) : undefined;
     this.filters = new Filters(query.filters, shape, search);
     this.points = new Points(this.labelling, pointOf, this.folds.length, memory);
     const asked = { shape, methods: this.methods, labels: groupFields, filters: this.filters, pointOf };

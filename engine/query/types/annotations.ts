@@ -1,8 +1,9 @@
 import type { Activity } from '../../model/api/activity';
 import type { Frame } from '../../model/query/frames';
-import { takesAll } from '../../model/query/parts';
+import { type Filter, takesAll } from '../../model/query/parts';
 import type { Query } from '../../model/query/query';
 import { Top } from '../../values/top';
+import { type AdHocFilters, labelTestOf } from '../ad-hoc';
 import { chooser } from '../filters';
 import { cutNotices, tableFrames, textColumn, timeColumn } from '../frames/table';
 import { counted } from '../refusals';
@@ -37,11 +38,14 @@ interface Entry {
 
 export async function annotations(
   query: Query<'annotations'>,
-  { engine, pacer, from, to }: QueryContext
+  { engine, pacer, from, to }: QueryContext,
+  adHoc: AdHocFilters
 ): Promise<Frame[]> {
-  const concerns = concernTest(query);
+  const concerns = concernTest(query, adHoc.take(['stream', 'function']));
+  const passes = labelTestOf(adHoc.take(['solution']));
+  const solutions = engine.solutionNames().filter(chooser(query.solutions));
   const newest = new Top<Entry>(MAX_ANNOTATIONS, (one, other) => other.atMs - one.atMs);
-  for (const solution of engine.solutionNames().filter(chooser(query.solutions))) {
+  for (const solution of solutions.filter((solution) => passes({ solution }))) {
     await pacer.eachInBlocks(engine.solution(solution).activity(from, to), (activity) => {
       if (concerns(activity)) {
         newest.offer({ solution, atMs: Date.parse(activity.at), activity });
@@ -68,15 +72,24 @@ export async function annotations(
 }
 
 /** A change to the definition or a table concerns all of a solution's streams. */
-function concernTest({ actions, streams, functions }: Query<'annotations'>): (activity: Activity) => boolean {
-  const [takesAction, takesStream, takesFunction] = [chooser(actions), chooser(streams), chooser(functions)];
+function concernTest(
+  { actions, streams, functions }: Query<'annotations'>,
+  filters: readonly Filter[]
+): (activity: Activity) => boolean {
+  const takesAction = chooser(actions);
+  const passes = labelTestOf([
+    { field: 'stream', values: streams, exclude: false },
+    { field: 'function', values: functions, exclude: false },
+    ...filters,
+  ]);
+  const takesEvery = takesAll(streams) && takesAll(functions) && filters.length === 0;
   return ({ action, aggregators, subject = '' }) => {
-    if (action === 'define' || action === 'table' || (takesAll(streams) && takesAll(functions))) {
+    if (action === 'define' || action === 'table' || takesEvery) {
       return takesAction(action);
     }
-    const touchesChosen = aggregators.some((each) => takesStream(each.stream) && takesFunction(each.function));
+    const touchesChosen = aggregators.some((each) => passes({ stream: each.stream, function: each.function }));
     // The subject of all but a fill begins with a stream.
-    const namesChosen = action !== 'fill' && takesStream(subject.replace(/[\s/].*/, ''));
+    const namesChosen = action !== 'fill' && passes({ stream: subject.replace(/[\s/].*/, '') });
     return takesAction(action) && (subject === '' ? touchesChosen : namesChosen);
   };
 }

@@ -1,18 +1,30 @@
 import type { Frame } from '../../model/query/frames';
 import type { Query } from '../../model/query/query';
+import { type AdHocFilters, labelTestOf } from '../ad-hoc';
 import { chooser } from '../filters';
-import { tableFrames, textColumn, timeColumn } from '../frames/table';
+import { filterColumn, tableFrames, textColumn, timeColumn } from '../frames/table';
 import type { QueryContext } from '../view';
 
-export async function connectors(query: Query<'connectors'>, { engine }: QueryContext): Promise<Frame[]> {
+const TEXT_COLUMNS = ['solution', 'stream', 'name', 'direction', 'kind', 'state'] as const;
+
+export async function connectors(
+  query: Query<'connectors'>,
+  { engine }: QueryContext,
+  adHoc: AdHocFilters
+): Promise<Frame[]> {
   const takesStream = chooser(query.streams);
+  // Metrics call the name `connector`.
+  const passes = labelTestOf(adHoc.take([...TEXT_COLUMNS, 'connector']));
   const rows = engine
     .solutionNames()
     .filter(chooser(query.solutions))
     .flatMap((solution) => engine.solution(solution).connectors.map((status) => ({ solution, ...status })))
-    .filter(({ stream }) => takesStream(stream));
-  const texts = (['solution', 'stream', 'name', 'direction', 'kind', 'state'] as const).map((key) =>
-    textColumn(
+    .filter(({ stream }) => takesStream(stream))
+    .filter((row) =>
+      passes({ ...Object.fromEntries(TEXT_COLUMNS.map((key) => [key, row[key]])), connector: row.name })
+    );
+  const texts = TEXT_COLUMNS.map((key) =>
+    filterColumn(
       key,
       rows.map((row) => row[key])
     )

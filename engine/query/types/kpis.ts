@@ -5,13 +5,14 @@ import { type Reducer, takesAll } from '../../model/query/parts';
 import type { Query } from '../../model/query/query';
 import { fieldReader } from '../../values/fields';
 import type { Fields } from '../../values/value';
+import type { AdHocFilters } from '../ad-hoc';
 import { Selector } from '../frames/selection';
 import { plotted, seriesFrames, type Series } from '../frames/series';
-import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
+import { cutNotices, filterColumn, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
 import { kpisLink } from '../links';
 import { ChosenNodes } from '../nodes';
 import { counted, unknownName } from '../refusals';
-import { maxPointsOf } from '../steps';
+import { maxPointsOf, withStep } from '../steps';
 import type { QueryContext } from '../view';
 
 const MAX_HISTORY_POINTS = 10_000;
@@ -19,8 +20,8 @@ const LATEST_MS = Date.UTC(9999, 0);
 
 type Offer = (node: PlacedNode, series: Pick<Series, 'name' | 'times' | 'values' | 'remark'>) => void;
 
-export async function kpis(query: Query<'kpis'>, context: QueryContext): Promise<Frame[]> {
-  const nodes = new ChosenNodes(context.engine.solution(query.solution), query.topology, query);
+export async function kpis(query: Query<'kpis'>, context: QueryContext, adHoc: AdHocFilters): Promise<Frame[]> {
+  const nodes = new ChosenNodes(context.engine.solution(query.solution), query.topology, query, adHoc);
   const names = kpiNames(query.kpis, nodes.summary.kpis);
   if (query.mode === 'table') {
     return table(nodes, names, query.limit);
@@ -35,7 +36,7 @@ export async function kpis(query: Query<'kpis'>, context: QueryContext): Promise
   };
   const overTime = query.mode === 'history';
   const warnings = await (overTime
-    ? history(nodes, names, context, offer, query.reducer)
+    ? history(nodes, names, withStep(context, query.step), offer, query.reducer)
     : current(nodes, names, context, offer, query.top !== undefined));
   const { series, notices } = selector.finish();
   return seriesFrames(series, {
@@ -107,7 +108,7 @@ async function history(
     })
   );
   await pacer.each(found, ({ times, kpis: values, ...node }) => {
-    for (const name of times.length > 0 ? names : []) {
+    for (const name of times.length > 0 && nodes.passes(node) ? names : []) {
       offer(node, { name, times, values: (Object.hasOwn(values, name) && values[name]) || times.map(() => null) });
     }
   });
@@ -115,7 +116,7 @@ async function history(
 }
 
 async function table(chosen: ChosenNodes, names: readonly string[], limit: number): Promise<Frame[]> {
-  const { items: nodes, total } = await chosen.page({ limit });
+  const { items: nodes, total } = await chosen.first(limit);
   const labels = nodes.map((node) => new Map(Object.entries(chosen.labelsOf(node))));
   const levels = [...new Set(labels.flatMap((path) => [...path.keys()]))];
   const free = (name: string): string => (names.includes(name) || levels.includes(name) ? `node.${name}` : name);
@@ -123,7 +124,7 @@ async function table(chosen: ChosenNodes, names: readonly string[], limit: numbe
 
   const fields = [
     ...levels.map((level) =>
-      textColumn(
+      (chosen.labelNames.includes(level) ? filterColumn : textColumn)(
         level,
         labels.map((path) => path.get(level))
       )

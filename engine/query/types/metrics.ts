@@ -1,27 +1,55 @@
-import type { Frame } from '../../model/query/frames';
+import type { Frame, Notice } from '../../model/query/frames';
+import { metricLabels } from '../../model/query/metric-labels';
 import { METRICS, type MetricName } from '../../model/query/metrics';
 import type { Query } from '../../model/query/query';
+import { type AdHocFilters, type LabelTest, labelTestOf } from '../ad-hoc';
 import { chooser } from '../filters';
+import { incompleteNotices } from '../frames/notices';
 import { checkSeriesCount } from '../frames/selection';
 import { checkPointCount, seriesFrames, type Series } from '../frames/series';
 import { inspectLink, rejectedLink, type Link } from '../links';
 import { connectorReading, diskReading, streamReadings } from '../metrics/readings';
 import type { Reading, Sample } from '../metrics/sample';
 import { Tracks, type Measured } from '../metrics/tracks';
-import { stepMsOf } from '../steps';
+import { stepMsOf, withStep } from '../steps';
 import type { QueryContext } from '../view';
 
 type MetricsQuery = Query<'metrics'>;
 
-export async function metrics(query: MetricsQuery, context: QueryContext): Promise<Frame[]> {
+export async function metrics(query: MetricsQuery, asked: QueryContext, adHoc: AdHocFilters): Promise<Frame[]> {
+  const overTime = query.mode === 'history';
+  const context = withStep(asked, overTime ? query.step : undefined);
+  const passes = seriesTest(query, adHoc);
   const series: Series[] = [];
   for (const measured of measuredBy(query, context).filter((each) => each.metrics.length > 0)) {
-    series.push(...(await seriesOf(measured, query, context)));
+    series.push(...(await seriesOf(measured, query, context)).filter(passes));
     checkSeriesCount(series.length);
     checkPointCount(series);
   }
-  const overTime = query.mode === 'history';
-  return seriesFrames(series, { ...query, overTime, nameLabel: 'metric', names: query.metrics, linksOf });
+  const notices = overTime ? stepNotices(series, query, context) : [];
+  return seriesFrames(series, { ...query, overTime, nameLabel: 'metric', names: query.metrics, notices, linksOf });
+}
+
+function seriesTest({ metrics: names }: MetricsQuery, adHoc: AdHocFilters): (series: Series) => boolean {
+  const tests = new Map<string, LabelTest>(
+    [...new Set(names)].map((name) => [name, labelTestOf(adHoc.take(metricLabels(name), METRICS[name].title))])
+  );
+  // A stream's own series has no function.
+  return ({ name, labels }) => tests.get(name)?.({ function: '', ...labels }) ?? true;
+}
+
+/** Only a point that adds up over its step is any smaller for lacking a part of it. */
+function stepNotices(series: readonly Series[], query: MetricsQuery, context: QueryContext): Notice[] {
+  const addsUp = ({ name }: Series): boolean =>
+    METRICS[name as MetricName].counter ? query.counters === 'increase' : ['sum', 'count'].includes(query.reducer);
+  const sampleMs = context.engine.diskHistory.intervalMs;
+  const stepMs = Math.max(stepMsOf(context), sampleMs);
+  const startOf = (timeMs: number): number => Math.floor(timeMs / stepMs) * stepMs;
+  return incompleteNotices(
+    series.filter(addsUp).map(({ times = [] }) => times),
+    { spanOf: (timeMs) => [startOf(timeMs), startOf(timeMs) + stepMs], grainMs: sampleMs },
+    { ...context, from: context.from - sampleMs + 1 }
+  );
 }
 
 function measuredBy(query: MetricsQuery, { engine, nowMs, pacer }: QueryContext): Measured[] {

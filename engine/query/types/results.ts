@@ -14,7 +14,7 @@ import type { Fields } from '../../values/value';
 import { Doubts } from '../doubts/doubts';
 import { stillOpenNotices } from '../doubts/still-open';
 import { Filters, textOf } from '../filters';
-import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
+import { cutNotices, filterColumn, tableFrames, timeColumn, valueColumn } from '../frames/table';
 import { Newest } from '../reduce/newest';
 import { counted } from '../refusals';
 import { checkFields, resultShape, type Shape } from '../shape';
@@ -151,5 +151,7 @@ function columnOf(name: string, rows: readonly Fields[], { others, groupBy, isMi
       cells.map((cell) => (cell ? Date.parse(textOf(cell)) : null))
     );
   }
-  return groupBy.includes(name) ? textColumn(name, cells) : valueColumn(name, cells, isMissing);
+  const column = groupBy.includes(name) ? undefined : valueColumn(name, cells, isMissing);
+  // A double may differ from the exact number that a filter would be compared with.
+  return column && column.type !== 'string' ? column : filterColumn(name, cells);
 }

@@ -6,8 +6,8 @@ import { nanosToMs } from '../../time/instant';
 import { compareValues } from '../../values/numbers';
 import { Top } from '../../values/top';
 import type { Value } from '../../values/value';
-import { cutNotices, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
-import { sessionLink, type Link } from '../links';
+import { cutNotices, filterColumn, tableFrames, textColumn, timeColumn, valueColumn } from '../frames/table';
+import { sessionLink } from '../links';
 import { secondsSince } from '../metrics/readings';
 import { findNamed } from '../refusals';
 import { OpenSessions } from '../sessions';
@@ -24,7 +24,7 @@ export async function sessions(query: Query<'sessions'>, { engine, nowMs, pacer 
   const { solution, stream, limit } = query;
   const { core, elsewhere, load } = engine.solution(solution);
   const open = new OpenSessions(core.stream(stream), query.filters, query.function, elsewhere);
-  const columns = columnsOf(open, sessionLink({ solution, stream, function: open.step.name }), nowMs);
+  const columns = sessionColumns(open, { solution, stream }, nowMs);
 
   const direction = query.sort.startsWith('-') ? -1 : 1;
   const sortBy = findNamed('column', direction < 0 ? query.sort.slice(1) : query.sort, columns);
@@ -53,13 +53,18 @@ export async function sessions(query: Query<'sessions'>, { engine, nowMs, pacer 
   return tableFrames('sessions', fields, cutNotices('first', rows.length, best.total - closed, 'sessions'));
 }
 
-function columnsOf(open: OpenSessions, link: Link, nowMs: number): Column[] {
+export function sessionColumns(
+  open: OpenSessions,
+  source: { solution: string; stream: string },
+  nowMs: number
+): Column[] {
+  const link = sessionLink({ ...source, function: open.step.name });
   const { aggregator, shape } = open;
   const own = [
     ...shape.groupBy.map((name): Column => ({
       name,
       read: ({ key }) => aggregator.grouping.valuesOf(key)[aggregator.grouping.fields.indexOf(name)] ?? null,
-      field: textColumn,
+      field: filterColumn,
     })),
     ...shape.values
       .filter((name) => name !== EVENT_COUNT)

@@ -1,29 +1,24 @@
 import { Problem } from '../../model/api/problem';
-import type { Frame, Notice } from '../../model/query/frames';
-import { MAX_ROWS } from '../../model/query/limits';
+import type { Frame } from '../../model/query/frames';
 import type { Query, VariableList } from '../../model/query/query';
-import { rangeOf } from '../../results/filter';
 import type { Stream } from '../../streams/stream';
-import { fieldReader } from '../../values/fields';
-import { detach } from '../../values/grouping';
-import { compareValues } from '../../values/numbers';
-import { chooser, Filters, textOf } from '../filters';
-import { tableFrames, textColumn } from '../frames/table';
+import { chooser } from '../filters';
+import { type Add, entryFrames } from '../lists/entries';
+import { listNodes, listValues } from '../lists/values';
 import { ChosenNodes } from '../nodes';
-import { counted } from '../refusals';
 import { aggregatorSteps, OpenSessions } from '../sessions';
-import { canHave, resultShape, type Shape } from '../shape';
+import { resultShape, type Shape } from '../shape';
 import type { QueryContext, SolutionView } from '../view';
 
 type VariableQuery = Query<'variable'>;
-type Add = (value: string, text?: string) => void;
 type Lister = (solution: SolutionView, add: Add, query: VariableQuery, context: QueryContext) => void | Promise<void>;
 
-const NO_VALUE = '(none)';
-const ENTRY_BYTES = 200;
-
 const LISTS: Record<VariableList, Lister> = {
-  solutions: ({ core }, add) => add(core.definition.name),
+  solutions: ({ core }, add, { withTopology }) => {
+    if (withTopology === undefined || core.topologies.has(withTopology)) {
+      add(core.definition.name);
+    }
+  },
   streams: ({ core }, add) => core.definition.streams.forEach(({ name }) => add(name)),
   functions: ofStreams(({ steps }) => steps.map(({ name }) => name)),
   aggregators: ofStreams((stream) => aggregatorSteps(stream).map(({ name }) => name)),
@@ -33,44 +28,18 @@ const LISTS: Record<VariableList, Lister> = {
   topologies: ({ core }, add) => core.definition.topologies.forEach(({ name }) => add(name)),
   levels: ofTopology(({ summary }, add) => summary.levels.toReversed().forEach(({ name }) => add(name))),
   kpis: ofTopology(({ summary }, add) => summary.kpis.forEach((name) => add(name))),
-  nodes: ofTopology(listNodes),
-  parents: ofTopology((nodes, add, query) => listNodes(nodes.parents(), add, query)),
+  nodes: ofTopology((nodes, add, { search }) => listNodes(nodes, add, search)),
+  parents: ofTopology((nodes, add, { search }) => listNodes(nodes.parents(), add, search)),
 };
 
-export async function variable(query: VariableQuery, context: QueryContext): Promise<Frame[]> {
+export function variable(query: VariableQuery, context: QueryContext): Promise<Frame[]> {
   const { engine } = context;
-  const search = query.search?.toLowerCase() ?? '';
-  const texts = new Map<string, string>();
-  let isCut = false;
-  const add: Add = (value, text = value || NO_VALUE) => {
-    if (!isCut && !texts.has(value) && (text.toLowerCase().includes(search) || value.toLowerCase().includes(search))) {
-      isCut = texts.size >= MAX_ROWS;
-      if (!isCut) {
-        context.memory.take(ENTRY_BYTES + 4 * (value.length + text.length));
-        texts.set(detach(value), detach(text));
-      }
+  const entries = { name: query.list, search: query.search, isSorted: query.list === 'groupValues' };
+  return entryFrames(entries, context, async (add) => {
+    for (const name of engine.solutionNames().filter(chooser(query.solutions))) {
+      await LISTS[query.list](engine.solution(name), add, query, context);
     }
-  };
-  for (const name of engine.solutionNames().filter(chooser(query.solutions))) {
-    await LISTS[query.list](engine.solution(name), add, query, context);
-  }
-
-  const entries = [...texts];
-  if (query.list === 'groupValues') {
-    entries.sort(([one], [other]) => compareValues(one, other));
-  }
-  const fields = [
-    textColumn(
-      'text',
-      entries.map(([, text]) => text)
-    ),
-    textColumn(
-      'value',
-      entries.map(([value]) => value)
-    ),
-  ];
-  const cut: Notice = { severity: 'warning', text: `Showing ${counted(MAX_ROWS)} entries. Search to find the others.` };
-  return tableFrames(query.list, fields, isCut ? [cut] : []);
+  });
 }
 
 function streamsOf({ core }: SolutionView, { streams }: VariableQuery): Stream[] {
@@ -106,59 +75,30 @@ function ofFields(fieldsOf: (shape: Shape) => readonly string[]): Lister {
   };
 }
 
-/** From the open sessions, and the results of the time range. */
 async function groupValues(
   solution: SolutionView,
   add: Add,
   query: VariableQuery,
   context: QueryContext
 ): Promise<void> {
-  const { field, filters } = query;
-  const { pacer, from, to } = context;
+  const { field } = query;
   if (!field) {
     throw new Problem(400, 'Choose the field whose values to list');
   }
-  const read = fieldReader(field);
-  const fields = [field, ...filters.map((filter) => filter.field)];
-  const hasFields = (shape: Shape): boolean => fields.every((name) => canHave(shape, name));
-
   for (const stream of streamsOf(solution, query)) {
-    for (const { step } of chosenSessions(stream, query).filter(({ shape }) => hasFields(shape))) {
-      const sessions = new OpenSessions(stream, filters, step.name, solution.elsewhere);
-      const { grouping } = sessions.aggregator;
-      const needsValues = sessions.filters.testValues || !grouping.fields.includes(field);
-      await sessions.each(pacer, (session) => {
-        const data = needsValues ? sessions.dataOf(session) : grouping.groupOf(session.key);
-        if (sessions.filters.passesValues({ data })) {
-          add(textOf(read(data)));
-        }
-      });
-    }
-    const shape = resultShape(solution.core, stream.name);
-    if (hasFields(shape)) {
-      const chosen = new Filters(filters, shape);
-      for await (const { block, rows } of (await solution.results(stream.name)).scan(rangeOf(from, to))) {
-        block.decode(rows.length > 0 ? [field, ...chosen.fields] : []);
-        chosen.passing(block, rows).forEach((row) => add(textOf(block.column(field).value(row))));
-      }
-    }
+    await listValues(solution, stream, { ...query, field }, add, context);
   }
 }
 
+/** Only the lists of nodes have a level, so one that a saved query still holds does not fail the others. */
 function ofTopology(list: (nodes: ChosenNodes, add: Add, query: VariableQuery) => void | Promise<void>): Lister {
   return async (solution, add, query) => {
     if (!query.topology) {
       throw new Problem(400, 'Choose a topology');
     }
     if (solution.core.topologies.has(query.topology)) {
-      await list(new ChosenNodes(solution, query.topology, query), add, query);
+      const choice = query.list === 'nodes' || query.list === 'parents' ? query : { parents: [] };
+      await list(new ChosenNodes(solution, query.topology, choice), add, query);
     }
   };
-}
-
-/** One more than fits is read too, if there is one, so that the list is known to be cut. */
-async function listNodes(nodes: ChosenNodes, add: Add, { search }: VariableQuery): Promise<void> {
-  const { items, next } = await nodes.page({ limit: MAX_ROWS, search });
-  const more = next === null ? [] : (await nodes.page({ limit: 1, search }, next)).items;
-  [...items, ...more].forEach(({ key, label }) => add(key, label));
 }

@@ -1,19 +1,21 @@
 import { CoreApp } from '@grafana/data';
 import { screen } from '@testing-library/react';
 
-import { querySchema } from '../../../engine/model/query/query';
+import { querySchema } from '../../../engine/model/query/request';
 import { renderEditor } from '../testing/dataSource';
 
 import { AnnotationEditor, QueryEditor, VariableEditor } from './QueryEditor';
 
 const lists = {
+  solution: ['billing', 'network'],
   solutions: ['billing', 'network'],
-  streams: ['usage'],
-  groupFields: ['customer'],
-  groupValues: ['a,b', '007'],
-  valueFields: ['units'],
-  topologies: ['coverage'],
-  levels: ['region'],
+  stream: ['usage'],
+  field: ['customer'],
+  filterField: ['customer'],
+  filterValue: ['a,b', '007'],
+  values: ['units'],
+  topology: ['coverage'],
+  level: ['region'],
   parents: ['north'],
   kpis: ['offline'],
 };
@@ -44,16 +46,15 @@ test('each list is narrowed by the choices before it', async () => {
   await user.click(screen.getByRole('button', { name: 'Add filter' }));
   expect(stored().filters).toBeUndefined();
   await choose('Where', 'customer');
-  await choose('Is one of', 'a,b');
+  await choose('Filter value', 'a,b');
 
   expect(stored()).toEqual({
     ...usage,
     values: ['units'],
     filters: [{ field: 'customer', values: ['a,b'], exclude: false }],
   });
-  expect(sent.find(({ list }) => list === 'groupValues')).toMatchObject({
-    solutions: ['billing'],
-    streams: ['usage'],
+  expect(sent.find(({ of }) => of === 'filterValue')).toMatchObject({
+    draft: { queryType: 'periodSoFar', solution: 'billing', stream: 'usage' },
     field: 'customer',
   });
 });
@@ -121,11 +122,11 @@ test('a KPI query offers the parents of its level', async () => {
   await choose('KPIs', 'offline');
 
   expect(stored()).toEqual({ ...query, topology: 'coverage', level: 'region', parents: ['north'], kpis: ['offline'] });
-  expect(sent.find(({ list }) => list === 'parents')).toMatchObject({ topology: 'coverage', level: 'region' });
+  expect(sent.find(({ of }) => of === 'parents').draft).toMatchObject({ topology: 'coverage', level: 'region' });
 });
 
 test('a list that cannot be read says why', async () => {
-  const { open } = renderEditor(QueryEditor, usage, { lists: { streams: new Error('The engine is not running') } });
+  const { open } = renderEditor(QueryEditor, usage, { lists: { stream: new Error('The engine is not running') } });
 
   await open('Stream');
 
@@ -141,7 +142,7 @@ test('the variable editor starts from the empty text that Grafana gives it', asy
   expect(stored()).toEqual({ queryType: 'variable', list: 'groupValues', solutions: ['billing'], field: 'customer' });
 
   await choose('List', 'Solutions');
-  expect(stored().solutions).toEqual([]);
+  expect(stored()).toEqual({ queryType: 'variable', list: 'solutions' });
 });
 
 test('the annotation editor chooses among actions', async () => {
@@ -150,4 +151,69 @@ test('the annotation editor chooses among actions', async () => {
   await choose('Actions', 'Sessions deleted');
 
   expect(stored()).toEqual({ refId: 'Anno', queryType: 'annotations', actions: ['delete'] });
+});
+
+test('a rule is offered only what gives numbers, and no variables', async () => {
+  const query = { refId: 'A', queryType: 'kpis' };
+  const { open, user } = renderEditor(QueryEditor, query, {
+    app: CoreApp.UnifiedAlerting,
+    lists,
+    variables: { a: '' },
+  });
+  const offered = async (label) => {
+    await open(label);
+    const texts = (await screen.findAllByRole('option')).map(({ textContent }) => textContent);
+    await user.keyboard('{Escape}');
+    return texts;
+  };
+
+  expect((await offered('Query')).filter((text) => /table|variables|operators/.test(text))).toEqual([]);
+  expect(await offered('Show')).toEqual([expect.stringMatching(/^Current/), expect.stringMatching(/^History/)]);
+  expect(await offered('Solution')).toEqual(['billing', 'network']);
+});
+
+test('a level with no history is not offered one', async () => {
+  const { open } = renderEditor(
+    QueryEditor,
+    { refId: 'A', queryType: 'kpis' },
+    { lists: { mode: ['current', 'table'] } }
+  );
+
+  await open('Show');
+
+  expect(await screen.findByRole('option', { name: /^Table/ })).toBeVisible();
+  expect(screen.queryByRole('option', { name: /^History/ })).not.toBeInTheDocument();
+});
+
+test('a setting that a saved query holds is shown though its list has no use for it', async () => {
+  const query = { queryType: 'variable', list: 'kpis', topology: 'coverage', level: 'site', streams: [] };
+  const { user, stored } = renderEditor(VariableEditor, query);
+  expect(screen.queryByLabelText('Streams')).not.toBeInTheDocument();
+
+  await user.clear(screen.getByRole('combobox', { name: 'Level' }));
+  await user.tab();
+
+  expect(stored().level).toBeUndefined();
+  expect(screen.queryByLabelText('Level')).not.toBeInTheDocument();
+});
+
+test('a typed step and a typed pattern are kept on Tab', async () => {
+  const query = { ...usage, queryType: 'resultValues', filters: [{ field: 'customer' }] };
+  const { user, choose, stored } = renderEditor(QueryEditor, query, { lists });
+
+  await user.type(screen.getByRole('combobox', { name: 'Step' }), '15m{Tab}');
+  await choose('Operator', 'does not match');
+  await user.type(screen.getByRole('combobox', { name: 'Filter value' }), 'test-.*{Tab}');
+
+  expect(stored()).toMatchObject({ step: '15m', filters: [{ values: ['test-.*'], match: 'regex', exclude: true }] });
+});
+
+test('the filters that a query brought from its dashboard are shown, and can be removed', async () => {
+  const query = { refId: 'A', queryType: 'metrics', adHocFilters: [{ field: 'stream', values: ['usage'] }] };
+  const { user, stored } = renderEditor(QueryEditor, query);
+  expect(screen.getByRole('group', { name: 'Ad hoc filter 1' })).toHaveTextContent('usage');
+
+  await user.click(screen.getByRole('button', { name: 'Remove filter' }));
+
+  expect(stored().adHocFilters).toEqual([]);
 });

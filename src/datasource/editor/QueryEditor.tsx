@@ -1,36 +1,41 @@
 import { CoreApp, type QueryEditorProps } from '@grafana/data';
+import { getTemplateSrv } from '@grafana/runtime';
 import { InlineFieldRow } from '@grafana/ui';
-import { type ComponentType, type ReactElement, useEffect } from 'react';
+import { type ReactElement, useEffect } from 'react';
 
+import { edited, type Patch, retyped, rowsOf } from '../../../engine/model/query/editing';
 import { DEFAULT_ALERT_QUERY, DEFAULT_QUERY, QUERY_TYPES, type QueryType } from '../../../engine/model/query/query';
+import { isQueryType, settingsOf } from '../../../engine/model/query/settings';
+import { QUERY_TEXTS } from '../queryTexts';
 import type { DataSource, WeirOptions, WeirQuery } from '../types';
 
-import { Choice } from './controls';
-import type { FormProps } from './forms/FormProps';
-import { FORMS } from './forms/table';
-import { offerOf } from './offers';
-import { isQueryType, retyped, settingsOf } from './settings';
+import { CONTROLS } from './controls/table';
+import { Choice } from './fields';
+import { offersOf } from './offers';
 
 type Props = QueryEditorProps<DataSource, WeirQuery, WeirOptions>;
 
 const TYPE_OPTIONS = QUERY_TYPES.map((value) => ({
   value,
-  label: FORMS[value].label,
-  description: FORMS[value].description,
+  label: QUERY_TEXTS[value].label,
+  description: QUERY_TEXTS[value].description,
 }));
+
+const ALERT_TYPE_OPTIONS = TYPE_OPTIONS.filter(({ value }) => QUERY_TEXTS[value].givesNumbers);
 
 export function QueryEditor(props: Props): ReactElement | null {
   const { app, query, onChange, onRunQuery } = props;
+  const isForAlert = app === CoreApp.UnifiedAlerting;
   const isBlank = !isQueryType(query.queryType);
 
   // An alert rule runs its query as it is stored, so the default has to be written into it.
   useEffect(() => {
     if (isBlank) {
-      const start = app === CoreApp.UnifiedAlerting ? DEFAULT_ALERT_QUERY : DEFAULT_QUERY;
+      const start = isForAlert ? DEFAULT_ALERT_QUERY : DEFAULT_QUERY;
       onChange({ ...retyped(query, start.queryType), ...start } as WeirQuery);
       onRunQuery();
     }
-  }, [isBlank, app, query, onChange, onRunQuery]);
+  }, [isBlank, isForAlert, query, onChange, onRunQuery]);
 
   const changeType = (queryType: QueryType): void => {
     onChange(retyped(query, queryType));
@@ -40,7 +45,13 @@ export function QueryEditor(props: Props): ReactElement | null {
   return isBlank ? null : (
     <div>
       <InlineFieldRow>
-        <Choice label="Query" options={TYPE_OPTIONS} value={query.queryType} onChange={changeType} />
+        <Choice
+          label="Query"
+          options={TYPE_OPTIONS}
+          offered={isForAlert ? ALERT_TYPE_OPTIONS : TYPE_OPTIONS}
+          value={query.queryType}
+          onChange={changeType}
+        />
       </InlineFieldRow>
       <QueryForm {...props} queryType={query.queryType} />
     </div>
@@ -56,18 +67,25 @@ export function AnnotationEditor(props: Props): ReactElement {
 }
 
 function QueryForm(props: Props & { queryType: QueryType }): ReactElement {
-  const { queryType, datasource, query, range, onChange, onRunQuery } = props;
-  const Form = FORMS[queryType].Form as ComponentType<FormProps<QueryType>>;
+  const { app, queryType, datasource, range, onChange, onRunQuery } = props;
+  const query = { ...props.query, queryType } as WeirQuery;
+  const isForAlert = app === CoreApp.UnifiedAlerting;
+  const settings = settingsOf(query);
+  const offers = offersOf({ dataSource: datasource, settings, range, isForAlert });
+  const change = (patch: Patch): void => {
+    onChange(edited(query, patch, (text) => getTemplateSrv().containsTemplate(text)));
+    onRunQuery();
+  };
   return (
     <div>
-      <Form
-        settings={settingsOf(queryType, query)}
-        offer={offerOf(datasource, range)}
-        change={(patch) => {
-          onChange({ ...query, ...patch, queryType } as WeirQuery);
-          onRunQuery();
-        }}
-      />
+      {rowsOf(query).map((row) => (
+        <InlineFieldRow key={row[0]}>
+          {row.map((setting) => {
+            const Control = CONTROLS[setting];
+            return <Control key={setting} {...{ settings, change, offers, isForAlert }} />;
+          })}
+        </InlineFieldRow>
+      ))}
     </div>
   );
 }

@@ -6,16 +6,17 @@ import { http, HttpResponse } from 'msw';
 import { type ComponentType, useState } from 'react';
 
 import { backendSrv } from '../../../preview/shell/services/backendSrv';
-import { templateSrv } from '../../../preview/shell/services/templateSrv';
 import { DATA_SOURCE_ID } from '../../constants';
 import { server } from '../../testing/server';
 import { WeirDataSource } from '../WeirDataSource';
 
-type Sent = Record<string, unknown> & { refId: string; list: string };
+import { templateSrvOf } from './templateSrv';
+
+type Sent = Record<string, unknown> & { refId: string; list: string; of?: string };
 
 interface Setting {
   variables?: Record<string, string | string[]>;
-  /** The entries of each list, or the error that asking for it gives. */
+  /** The entries of each list and the choices of each setting, or the error that asking for it gives. */
   lists?: Record<string, string[] | Error>;
 }
 
@@ -30,16 +31,14 @@ function resultOf(entries: string[] | Error = []) {
 /** The data source in front of a backend that knows those lists. `sent` gets each query that reaches it. */
 export function setUpDataSource({ variables = {}, lists = {} }: Setting = {}) {
   setBackendSrv(backendSrv);
-  setTemplateSrv(templateSrv);
-  templateSrv.values.clear();
-  Object.entries(variables).forEach(([name, value]) => templateSrv.values.set(name, value));
+  setTemplateSrv(templateSrvOf(variables));
 
   const sent: Sent[] = [];
   server.use(
     http.post('/api/ds/query', async ({ request }) => {
       const { queries } = (await request.json()) as { queries: Sent[] };
       sent.push(...queries);
-      const results = Object.fromEntries(queries.map(({ refId, list }) => [refId, resultOf(lists[list])]));
+      const results = Object.fromEntries(queries.map(({ refId, list, of }) => [refId, resultOf(lists[of ?? list])]));
       return HttpResponse.json({ results }, { status: Object.values(results).some(({ error }) => error) ? 400 : 200 });
     })
   );
@@ -67,8 +66,6 @@ export function renderEditor(
     };
     return <Editor {...{ app: setting.app, datasource: dataSource, query, onChange, onRunQuery }} />;
   }
-  // A list draws only the options that fit its size, and in jsdom nothing has one.
-  jest.spyOn(Element.prototype, 'clientHeight', 'get').mockReturnValue(1000);
   render(<Panel />);
 
   const user = userEvent.setup();

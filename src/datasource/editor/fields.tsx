@@ -1,12 +1,16 @@
-import { Combobox, type ComboboxOption, InlineField, InlineSwitch, Input, MultiCombobox } from '@grafana/ui';
+import { type ComboboxOption, InlineField, InlineSwitch, Input } from '@grafana/ui';
 import { type ReactElement, useId } from 'react';
 
+import { ChoiceBox } from '../../components/inputs/ChoiceBox';
+import { ChoicesBox } from '../../components/inputs/ChoicesBox';
+import { optionFor, type Options } from '../../components/inputs/options';
+
 import type { LoadOptions } from './offers';
-import { useDistinct } from './useDistinct';
 
 const LABEL_WIDTH = 14;
+export const BOX_WIDTH = 28;
 
-interface Setting<Value> {
+interface FieldProps<Value> {
   label: string;
   tooltip?: string;
   /** What leaving it empty means. */
@@ -40,63 +44,67 @@ export function optionsOf<Value extends string>(
   });
 }
 
-/** One of a fixed set. */
+/** One of a fixed set. `offered` lists fewer of them. */
 export function Choice<Value extends string>(
-  props: Setting<Value> & { options: Array<ComboboxOption<Value>> }
+  props: FieldProps<Value> & { options: Array<ComboboxOption<Value>>; offered?: Options }
 ): ReactElement {
-  const { options, value } = props;
-  const onChange = useDistinct(value, props.onChange);
+  const { options, offered = options, value, onChange } = props;
   return (
     <Labelled {...props}>
       {(id) => (
-        <Combobox id={id} width={28} options={options} value={value} onChange={(chosen) => onChange(chosen.value)} />
-      )}
-    </Labelled>
-  );
-}
-
-/** The name of something in the engine. One that does not exist yet can be typed. */
-export function Name(props: Setting<string | undefined> & { options: LoadOptions }): ReactElement {
-  const { options, value, placeholder = 'Choose' } = props;
-  const onChange = useDistinct<string | undefined>(value, props.onChange);
-  return (
-    <Labelled {...props}>
-      {(id) => (
-        <Combobox
+        <ChoiceBox
           id={id}
-          width={28}
-          isClearable
-          createCustomValue
-          placeholder={placeholder}
-          options={options}
-          value={value || null}
-          onChange={(chosen) => onChange(chosen?.value)}
+          width={BOX_WIDTH}
+          options={offered}
+          value={value && optionFor(value, options)}
+          onChange={(chosen) => onChange(chosen as Value)}
         />
       )}
     </Labelled>
   );
 }
 
-export function Names<Value extends string = string>(
-  props: Setting<Value[]> & { options: LoadOptions | ComboboxOption[] }
-): ReactElement {
-  const { options, value = [], placeholder = 'All' } = props;
-  const onChange = useDistinct(value, props.onChange);
-  const fixed = Array.isArray(options) ? options : [];
-  const chosen = value.map(
-    (name) => fixed.find((option) => option.value === name) ?? { value: name, label: name || '(missing)' }
-  );
+/** The name of something in the engine. One that does not exist yet can be typed. */
+export function Name(props: FieldProps<string | undefined> & { options: Options }): ReactElement {
+  const { options, value, onChange, placeholder = 'Choose' } = props;
   return (
     <Labelled {...props}>
       {(id) => (
-        <MultiCombobox
+        <ChoiceBox
           id={id}
-          width={Math.min(Math.max(28, 20 * value.length), 80)}
-          createCustomValue={!Array.isArray(options)}
+          width={BOX_WIDTH}
+          clearable
+          creatable
           placeholder={placeholder}
           options={options}
-          value={chosen}
-          onChange={(all) => onChange(all.map((option) => option.value as Value))}
+          value={value || undefined}
+          onChange={onChange}
+        />
+      )}
+    </Labelled>
+  );
+}
+
+/** The empty text stands for a missing value. */
+export function shownValues(values: readonly string[] = []): Array<string | ComboboxOption> {
+  return values.map((value) => value || { value, label: '(none)' });
+}
+
+export function Names<Value extends string = string>(
+  props: FieldProps<Value[]> & { options: LoadOptions | ComboboxOption[] }
+): ReactElement {
+  const { options, value, onChange, placeholder = 'All' } = props;
+  return (
+    <Labelled {...props}>
+      {(id) => (
+        <ChoicesBox
+          id={id}
+          width={BOX_WIDTH}
+          creatable={!Array.isArray(options)}
+          placeholder={placeholder}
+          options={options}
+          value={shownValues(value)}
+          onChange={(values) => onChange(values as Value[])}
         />
       )}
     </Labelled>
@@ -104,7 +112,7 @@ export function Names<Value extends string = string>(
 }
 
 /** It reports on leaving the box or on Enter, so that the query does not run at every key. */
-export function Typed(props: Setting<string | undefined> & { type?: 'number' }): ReactElement {
+export function Typed(props: FieldProps<string | undefined> & { type?: 'number' }): ReactElement {
   const { value = '', onChange, placeholder, type } = props;
   const commit = ({ value: text }: HTMLInputElement): void => {
     if (text !== value) {
@@ -119,7 +127,7 @@ export function Typed(props: Setting<string | undefined> & { type?: 'number' }):
           key={value}
           type={type}
           step="any"
-          width={28}
+          width={BOX_WIDTH}
           placeholder={placeholder}
           defaultValue={value}
           onBlur={(event) => commit(event.currentTarget)}
@@ -130,7 +138,7 @@ export function Typed(props: Setting<string | undefined> & { type?: 'number' }):
   );
 }
 
-export function Amount({ value, onChange, ...props }: Setting<number | undefined>): ReactElement {
+export function Amount({ value, onChange, ...props }: FieldProps<number | undefined>): ReactElement {
   return (
     <Typed
       {...props}
@@ -141,7 +149,7 @@ export function Amount({ value, onChange, ...props }: Setting<number | undefined
   );
 }
 
-export function Toggle(props: Setting<boolean>): ReactElement {
+export function Toggle(props: FieldProps<boolean>): ReactElement {
   const { value = false, onChange } = props;
   return (
     <Labelled {...props}>{(id) => <InlineSwitch id={id} value={value} onChange={() => onChange(!value)} />}</Labelled>
