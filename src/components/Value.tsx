@@ -16,7 +16,7 @@ const clipped = css({
   whiteSpace: 'nowrap',
 });
 
-/** A value from an event, on one line. Long text is cut at `width` pixels; a number never is. */
+/** A value as it is, on one line; `FieldValue` formats quantities. Long text is cut at `width` pixels; a number never is. */
 export function Value({ value, width = 240 }: { value: unknown; width?: number }): ReactElement {
   if (value === null || value === undefined || value === '') {
     return (

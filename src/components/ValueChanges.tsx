@@ -5,6 +5,7 @@ import type { ReactElement } from 'react';
 
 import { stringifyJson } from '../data/json';
 
+import { FieldValue } from './FieldValue';
 import { Value } from './Value';
 
 type Values = Record<string, unknown>;
@@ -32,9 +33,9 @@ export function ValueChanges({ before, after }: Props): ReactElement {
           <Text color="secondary">
             <Value value={name} width={160} />
           </Text>{' '}
-          {before && <Value value={old.get(name)} width={160} />}
+          {before && <FieldValue field={name} value={old.get(name)} width={160} />}
           {before && ' → '}
-          <strong>{after ? <Value value={next.get(name)} width={160} /> : 'none'}</strong>
+          <strong>{after ? <FieldValue field={name} value={next.get(name)} width={160} /> : 'none'}</strong>
         </li>
       ))}
     </ul>

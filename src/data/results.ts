@@ -14,6 +14,7 @@ export interface ResultFilter {
   stream: string;
   range: RawRange | undefined;
   group: string | undefined;
+  search: string | undefined;
   combine: ResultQuery['combine'];
 }
 
@@ -21,20 +22,18 @@ function resultsPath(solution: string, stream: string, ...rest: string[]): strin
   return solutionPath(solution, 'streams', stream, 'results', ...rest);
 }
 
-function parametersOf({ range, group, combine }: ResultFilter): Parameters {
-  return { ...instantsOf(range), group, combine };
+function parametersOf({ range, group, search, combine }: ResultFilter): Parameters {
+  return { ...instantsOf(range), group, search, combine };
 }
 
-/** `withdrawn` also lists the results that no longer exist. */
+/** Newest first. `withdrawn` also lists the results that no longer exist. */
 export function useResults(filter: ResultFilter, withdrawn: boolean): PagedQuery<ResultPage> {
-  const { solution, stream, range, group, combine } = filter;
+  const { solution, stream, range, group, search, combine } = filter;
   const path = resultsPath(solution, stream);
   // A relative range names the list; its bounds are taken anew with each request.
-  return usePagedQuery(solution, path, { ...range, group, combine, withdrawn }, async ({ limit, cursor }) => {
-    const query = { ...parametersOf(filter), withdrawn: withdrawn || undefined, limit, cursor };
-    const page = await request<ResultPage>(path, { query });
-    // Even the last page has a cursor, for results that are released later.
-    return page.more ? page : { ...page, next: null };
+  return usePagedQuery(solution, path, { ...range, group, search, combine, withdrawn }, ({ limit, cursor }) => {
+    const query = { ...parametersOf(filter), withdrawn: withdrawn || undefined, order: 'desc', limit, cursor };
+    return request<ResultPage>(path, { query });
   });
 }
 

@@ -42,9 +42,13 @@ export function useTopologies(solution: string): UseQueryResult<TopologySummary[
   });
 }
 
-/** Null if there is no such node. */
-export function useNode(topology: TopologyRef, { level, id }: NodeRef): UseQueryResult<TopologyNode | null> {
-  const path = withNode(topologyPath(topology, 'nodes'), { level, id });
+/** Null if there is no such node. `via` chooses its path, as the engine takes it. */
+export function useNode(
+  topology: TopologyRef,
+  { level, id }: NodeRef,
+  via?: string
+): UseQueryResult<TopologyNode | null> {
+  const path = withNode(topologyPath(topology, 'nodes'), { level, id, ...(via && { via }) });
   return useQuery({
     queryKey: solutionKey(topology.solution, path),
     queryFn: async () => (await request<NodePage>(path)).items[0] ?? null,

@@ -3,6 +3,8 @@ import { dateTimeFormat, getTimeZone, type GrafanaTheme2 } from '@grafana/data';
 import { Box, Text, UPlotChart, useStyles2, useTheme2 } from '@grafana/ui';
 import { type ReactElement, useMemo, useState } from 'react';
 
+import { formatDouble } from '../../format/quantities';
+
 import { formatValue, plotConfig, seriesColor } from './plotConfig';
 import { alignSeries, type ChartRange, type ChartSeries } from './series';
 import { useWidth } from './useWidth';
@@ -26,6 +28,13 @@ export function TimeSeriesChart({ series, height = 240, ...props }: Props): Reac
       <Text color="secondary">No data</Text>
     </Box>
   );
+}
+
+function legendText(value: number | null | undefined, unit: string | undefined): string {
+  if (typeof value !== 'number' || !Number.isFinite(value)) {
+    return '–';
+  }
+  return unit === undefined ? formatDouble(value) : formatValue(value, unit);
 }
 
 function Plot({ label, series, range, height, timeZone = getTimeZone() }: Props & { height: number }): ReactElement {
@@ -53,7 +62,7 @@ function Plot({ label, series, range, height, timeZone = getTimeZone() }: Props 
           return (
             <li key={index}>
               <span className={styles.swatch} style={{ background: seriesColor(theme, index) }} />
-              {name} <Text color="secondary">{typeof value === 'number' ? formatValue(value, unit) : '–'}</Text>
+              {name} <Text color="secondary">{legendText(value, unit)}</Text>
             </li>
           );
         })}

@@ -1,4 +1,5 @@
 import { isNumber } from '../../data/json';
+import { FieldValue } from '../FieldValue';
 import { Value } from '../Value';
 
 import type { Column } from './Table';
@@ -19,7 +20,7 @@ export function fieldColumns<Row>(
       id: `values.${name}`,
       header: <Value value={name} />,
       align: rows.some((row) => isNumber(valueOf(row))) ? 'right' : undefined,
-      cell: (row) => <Value value={valueOf(row)} />,
+      cell: (row) => <FieldValue field={name} value={valueOf(row)} />,
     };
   });
 }

@@ -26,8 +26,14 @@ const CHOICES = (Object.keys(FATES) as Fate[]).filter((fate) => fate !== 'unknow
 
 export default function EventsTab({ solution }: TabProps): ReactElement {
   const [url, setUrl] = useUrlState<EventsKey>();
-  const streams = useRevision(solution)?.definition.streams.filter(({ from }) => from === undefined) ?? [];
-  const name = url.stream ?? (streams.find(({ keepEvents }) => keepEvents) ?? streams[0])?.name;
+  const all = useRevision(solution)?.definition.streams ?? [];
+  const streams = all.filter(({ from }) => from === undefined);
+  // Another tab may pass on a branch, whose events were sent to its source.
+  const sourceOf = (name: string): string => {
+    const from = all.find((one) => one.name === name)?.from?.[0];
+    return from === undefined ? name : sourceOf(from);
+  };
+  const name = url.stream ? sourceOf(url.stream) : (streams.find(({ keepEvents }) => keepEvents) ?? streams[0])?.name;
   const stream = streams.find((one) => one.name === name);
 
   return (
@@ -39,6 +45,11 @@ export default function EventsTab({ solution }: TabProps): ReactElement {
           value={name}
           onChange={(stream) => setUrl({ stream, where: undefined }, { push: true })}
         />
+        {url.stream && url.stream !== name && (
+          <Text color="secondary">
+            The branch {url.stream} keeps no events. These were sent to {name}.
+          </Text>
+        )}
       </Toolbar>
       {stream ? (
         <StreamEvents key={name} solution={solution.name} stream={stream.name} zone={stream.time.zone} />

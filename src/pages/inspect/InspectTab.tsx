@@ -53,9 +53,14 @@ export function InspectTab({ solution: text }: TabProps): ReactElement {
   const [url, setUrl] = useUrlState<InspectKey>();
 
   const view = (aggregators: AggregatorSummary[]): ReactElement => {
-    const aggregator = aggregators.find(
+    const named = aggregators.filter(
       (one) => (url.stream ?? one.stream) === one.stream && (url.function ?? one.function) === one.function
     );
+    // As in a query, a stream stands for its last aggregator.
+    const wanted = named.at(url.stream === undefined ? 0 : -1);
+    // Another tab may pass on a stream that holds no sessions.
+    const isStandIn = !wanted && url.function === undefined && streams?.some(({ name }) => name === url.stream);
+    const aggregator = isStandIn ? aggregators[0] : wanted;
     const settings = streams
       ?.find(({ name }) => name === aggregator?.stream)
       ?.functions.find(({ name }) => name === aggregator?.function)?.aggregate;
@@ -74,6 +79,11 @@ export function InspectTab({ solution: text }: TabProps): ReactElement {
           />
           {aggregator && <Text color="secondary">{describe(aggregator, settings)}</Text>}
         </Toolbar>
+        {isStandIn && (
+          <Text color="secondary">
+            The stream {url.stream} has no aggregator. These are the sessions of {aggregator?.stream}.
+          </Text>
+        )}
         {aggregator ? (
           <>
             <MissingPartitions aggregators={[aggregator]} />

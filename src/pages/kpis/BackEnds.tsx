@@ -1,7 +1,8 @@
-import { Badge, type BadgeColor, Button } from '@grafana/ui';
+import { Badge, type BadgeColor } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { RemoteStatus } from '../../../engine/model/api/topologies';
+import { ActionButton } from '../../components/ActionButton';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import { Loaded } from '../../components/Loaded';
 import { Section } from '../../components/Section';
@@ -54,9 +55,9 @@ export function BackEnds({ topology }: { topology: TopologyRef }): ReactElement 
   const query = useRemotes(topology);
   const merge = useMerge(topology);
   const trigger = useHasRole('Editor') && (
-    <Button variant="secondary" icon="sync" disabled={merge.isPending} onClick={() => merge.mutate()}>
+    <ActionButton action={merge} variant="secondary" icon="sync" onClick={() => merge.mutate()}>
       {merge.isPending ? 'Merging…' : 'Merge now'}
-    </Button>
+    </ActionButton>
   );
   return (
     <Section title="Back ends" description="The engines whose leaves this topology combines." actions={trigger}>

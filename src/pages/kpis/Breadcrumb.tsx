@@ -24,10 +24,10 @@ export function Breadcrumb({ topology, node }: { topology: TopologyRef; node: Pl
         <li>
           <NodeLink topology={topology} />
         </li>
-        {node?.path.map((above) => (
+        {node?.path.map((above, depth) => (
           <li key={`${above.level}/${above.id}`}>
             <Icon name="angle-right" aria-hidden />
-            <NodeLink topology={topology} node={above} />
+            <NodeLink topology={topology} node={above} path={node.path.slice(0, depth)} />
           </li>
         ))}
         {node && (

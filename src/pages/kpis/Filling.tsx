@@ -2,6 +2,7 @@ import { Button } from '@grafana/ui';
 import { type ReactElement, useEffect } from 'react';
 
 import type { Fill } from '../../../engine/model/api/topologies';
+import { ActionButton } from '../../components/ActionButton';
 import { Dialog } from '../../components/Dialog';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import { Loaded } from '../../components/Loaded';
@@ -69,13 +70,13 @@ export function FillNotice({ topology }: { topology: TopologyRef }): ReactElemen
   }
   if (fill?.isAdvised) {
     const offer = canAct && fill.refusal === null && (
-      <Button
+      <ActionButton
         size="sm"
-        disabled={start.isPending}
+        action={start}
         onClick={() => start.mutate(undefined, { onSuccess: () => setAwaited(true) })}
       >
         Fill from what is kept
-      </Button>
+      </ActionButton>
     );
     return (
       <Notice severity="info" title="This topology lacks the results from before it was set up" actions={offer}>
@@ -99,7 +100,8 @@ export function FillDialog({ topology, onClose }: { topology: TopologyRef; onClo
     <Dialog
       title={`Fill ${topology.topology}`}
       confirm="Fill"
-      disabled={query.data?.refusal !== null || start.isPending}
+      disabled={query.data?.refusal !== null}
+      action={start}
       onConfirm={() => start.mutate(undefined, { onSuccess: started })}
       onDismiss={onClose}
     >

@@ -1,5 +1,5 @@
 import { getTimeZone } from '@grafana/data';
-import { Stack, Text, TimeRangeInput } from '@grafana/ui';
+import { Stack, Text } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { HistorySeries, TopologyNode } from '../../../engine/model/api/topologies';
@@ -8,13 +8,16 @@ import { TimeSeriesChart } from '../../components/chart/TimeSeriesChart';
 import { Loaded } from '../../components/Loaded';
 import { Picker } from '../../components/Picker';
 import { Section } from '../../components/Section';
+import { TimeRangeFilter } from '../../components/TimeRangeFilter';
 import { useNodeHistory } from '../../data/topologies';
-import { rangeFromUrl, rangeToUrl, timeRangeOf } from '../../navigation/timeRange';
+import { rangeFromUrl } from '../../navigation/timeRange';
 
 import type { TopologyProps } from './NodeList';
 import { useKpisUrl } from './url';
 
 type Props = TopologyProps & { node: TopologyNode };
+
+const MEASURED_ONLY = 'Only measured values are drawn. The default leaves a gap.';
 
 export function KpiHistory(props: Props): ReactElement {
   const { summary, node } = props;
@@ -46,7 +49,7 @@ function Chart({ topology, summary: { kpis }, node }: Props): ReactElement {
   const query = useNodeHistory(topology, node, range);
 
   return (
-    <Section title="History">
+    <Section title="History" description={node.defaults?.includes(kpi) ? MEASURED_ONLY : undefined}>
       <Stack wrap="wrap">
         <Picker
           label="KPI"
@@ -54,15 +57,7 @@ function Chart({ topology, summary: { kpis }, node }: Props): ReactElement {
           value={kpi}
           onChange={(kpi) => setUrl({ kpi })}
         />
-        <div>
-          <TimeRangeInput
-            showIcon
-            isReversed={false}
-            timeZone={zone}
-            value={timeRangeOf(range)}
-            onChange={(chosen) => setUrl(rangeToUrl(chosen))}
-          />
-        </div>
+        <TimeRangeFilter isRequired range={range} zone={zone} onChange={setUrl} />
       </Stack>
       <Loaded query={query} what="the history">
         {({ series, range }) => {

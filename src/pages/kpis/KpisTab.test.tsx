@@ -49,7 +49,7 @@ test("lists a root's children with what is counted, ignored, stale and missing",
   open();
   expect(await tableText('Below network')).toEqual([
     ['Node', 'key', 'Leaves'],
-    ['<b>2 stalesite', '0.0003333…3 counted, 1 ignored', '4'],
+    ['<b>2 stalesite', '0.0003333333333333333333333 counted, 1 ignored', '4'],
     ['xNo answer from eastsite', 'No result3 counted, 1 ignored', '4'],
   ]);
 });
@@ -64,7 +64,7 @@ test('the engine sorts by a KPI, and a link keeps the order and an odd id', asyn
   );
   expect(screen.getByRole('link', { name: '<b>' })).toHaveAttribute(
     'href',
-    `${paths.solution('airline', 'kpis')}?sort=-kpis.key&topology=health&level=site&node=a%2Fb%26c`
+    `${paths.solution('airline', 'kpis')}?sort=-kpis.key&topology=health&level=site&node=a%2Fb%26c&via=%5B%5B%22network%22%2C%22%22%5D%5D`
   );
 });
 

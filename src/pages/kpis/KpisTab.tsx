@@ -20,7 +20,14 @@ import { NodeList, type TopologyProps } from './NodeList';
 import { NodeSummary } from './NodeSummary';
 import { useKpisUrl } from './url';
 
-const NO_VIEW = { level: undefined, node: undefined, search: undefined, sort: undefined, kpi: undefined };
+const NO_VIEW = {
+  level: undefined,
+  node: undefined,
+  via: undefined,
+  search: undefined,
+  sort: undefined,
+  kpi: undefined,
+};
 
 export function KpisTab({ solution: { name: solution } }: TabProps): ReactElement {
   const query = useTopologies(solution);
@@ -96,7 +103,8 @@ function Top(props: TopologyProps): ReactElement {
 
 function NodeView({ node: wanted, ...props }: TopologyProps & { node: NodeRef }): ReactElement {
   const { topology, summary } = props;
-  const query = useNode(topology, wanted);
+  const [{ via }] = useKpisUrl();
+  const query = useNode(topology, wanted, via);
   return (
     <Loaded query={query} what="the node">
       {(node) => (
@@ -106,7 +114,7 @@ function NodeView({ node: wanted, ...props }: TopologyProps & { node: NodeRef })
             <Empty title="There is no such node">It may have been removed, or its leaves may have moved.</Empty>
           ) : (
             <>
-              <NodeSummary node={node} kpis={summary.kpis} />
+              <NodeSummary topology={topology} node={node} kpis={summary.kpis} />
               {node.children > 0 && <NodeList {...props} title={`Below ${node.label}`} parent={node} />}
               <KpiHistory {...props} node={node} />
             </>

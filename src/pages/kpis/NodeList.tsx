@@ -1,19 +1,21 @@
 import { Stack, Text } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
-import type { TopologyNode, TopologySummary } from '../../../engine/model/api/topologies';
+import type { PlacedNode, TopologyNode, TopologySummary } from '../../../engine/model/api/topologies';
 import { Empty } from '../../components/Empty';
 import { Loaded } from '../../components/Loaded';
 import { Pager } from '../../components/table/Pager';
 import { parseSort } from '../../components/table/sorting';
 import { type Column, Table } from '../../components/table/Table';
 import { Value } from '../../components/Value';
-import { type NodeRef, type TopologyRef, useNodes } from '../../data/topologies';
+import { type TopologyRef, useNodes } from '../../data/topologies';
 import { formatCount } from '../../format/numbers';
 import { shorten } from '../../format/values';
 
+import { CoverageNote, KpiValue } from './KpiValue';
 import { NodeLink } from './NodeLink';
-import { CoverageNote, KpiValue, NodeWarnings } from './NodeSummary';
+import { NodeWarnings } from './NodeSummary';
+import { SharedBadge } from './Sharing';
 import { useKpisUrl } from './url';
 
 export interface TopologyProps {
@@ -23,7 +25,7 @@ export interface TopologyProps {
 
 interface Props extends TopologyProps {
   title: string;
-  parent?: NodeRef;
+  parent?: PlacedNode;
   search?: string;
 }
 
@@ -45,7 +47,8 @@ export function NodeList({ topology, summary, title, parent, search }: Props): R
     return (
       <div style={{ minWidth: 140, overflowWrap: 'anywhere' }}>
         <Stack alignItems="center" wrap="wrap" gap={0.5}>
-          <NodeLink topology={topology} node={node} />
+          <NodeLink topology={topology} node={node} path={parent ? [...parent.path, parent] : node.path} />
+          <SharedBadge node={node} />
           <NodeWarnings node={node} />
         </Stack>
         <Text element="p" variant="bodySmall" color="secondary">

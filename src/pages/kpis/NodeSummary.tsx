@@ -5,34 +5,11 @@ import type { ReactElement } from 'react';
 
 import type { TopologyNode } from '../../../engine/model/api/topologies';
 import { Elapsed } from '../../components/Time';
-import { Value } from '../../components/Value';
-import { isNumber } from '../../data/json';
+import type { TopologyRef } from '../../data/topologies';
 import { formatCount } from '../../format/numbers';
-import { valueText } from '../../format/values';
 
-const LONG_FRACTION = /^(-?\d+\.0*\d{4})\d{3,}$/;
-
-/** A long fraction, such as an average has, is cut short and says so. Its tooltip has every digit. */
-export function KpiValue({ node, kpi }: { node: TopologyNode; kpi: string }): ReactElement {
-  const value = node.kpis[kpi] ?? null;
-  if (value === null) {
-    return <Text color="secondary">No result</Text>;
-  }
-  const text = valueText(value);
-  const [, short] = (isNumber(value) && LONG_FRACTION.exec(text)) || [];
-  return short ? <span title={text}>{short}…</span> : <Value value={value} />;
-}
-
-/** Such as "12 counted, 1 ignored". A formula has none. */
-export function CoverageNote({ node, kpi }: { node: TopologyNode; kpi: string }): ReactElement {
-  const coverage = Object.hasOwn(node.coverage, kpi) ? node.coverage[kpi] : undefined;
-  const ignored = coverage?.ignored ? `, ${formatCount(coverage.ignored)} ignored` : '';
-  return (
-    <Text element="p" variant="bodySmall" color="secondary">
-      {coverage ? `${formatCount(coverage.gave)} counted${ignored}` : 'formula'}
-    </Text>
-  );
-}
+import { CoverageNote, KpiValue } from './KpiValue';
+import { OtherParents } from './Sharing';
 
 /** What makes a node's values less than whole. */
 export function NodeWarnings({ node: { stale, missing } }: { node: TopologyNode }): ReactElement {
@@ -44,7 +21,14 @@ export function NodeWarnings({ node: { stale, missing } }: { node: TopologyNode 
   );
 }
 
-export function NodeSummary({ node, kpis }: { node: TopologyNode; kpis: readonly string[] }): ReactElement {
+interface Props {
+  topology: TopologyRef;
+  node: TopologyNode;
+  kpis: readonly string[];
+}
+
+export function NodeSummary({ topology, node, kpis }: Props): ReactElement {
+  const styles = useStyles2(getStyles);
   const { level, leaves, updatedAt } = node;
   return (
     <>
@@ -59,15 +43,16 @@ export function NodeSummary({ node, kpis }: { node: TopologyNode; kpis: readonly
         )}
         <NodeWarnings node={node} />
       </Stack>
-      <ul aria-label="KPIs" className={useStyles2(getStyle)}>
+      <OtherParents topology={topology} node={node} />
+      <ul aria-label="KPIs" className={styles.tiles}>
         {kpis.map((kpi) => (
           <li key={kpi}>
             <Text element="p" color="secondary" truncate>
               {kpi}
             </Text>
-            <Text element="p" variant="h3">
+            <div className={styles.value}>
               <KpiValue node={node} kpi={kpi} />
-            </Text>
+            </div>
             <CoverageNote node={node} kpi={kpi} />
           </li>
         ))}
@@ -76,8 +61,9 @@ export function NodeSummary({ node, kpis }: { node: TopologyNode; kpis: readonly
   );
 }
 
-function getStyle({ colors, spacing, shape }: GrafanaTheme2): string {
-  return css({
+function getStyles({ colors, spacing, shape, typography }: GrafanaTheme2): Record<'tiles' | 'value', string> {
+  const value = css({ display: 'flex', alignItems: 'center', gap: spacing(1), '> span': { ...typography.h3 } });
+  const tiles = css({
     display: 'flex',
     flexWrap: 'wrap',
     gap: spacing(1),
@@ -91,4 +77,5 @@ function getStyle({ colors, spacing, shape }: GrafanaTheme2): string {
       borderRadius: shape.radius.default,
     },
   });
+  return { tiles, value };
 }

@@ -57,12 +57,20 @@ function Chart({
   zone,
   children,
 }: Pick<Props, 'filter' | 'zone'> & { value: string; children: ReactElement }): ReactElement {
-  const { solution, stream, group, range } = filter;
+  const { solution, stream, group, search, range } = filter;
   const filters = Object.entries(parseGroup(group)).map(([field, wanted]) => ({
     field,
     values: [valueText(wanted ?? '')],
   }));
-  const query: QuerySource = { queryType: 'resultValues', solution, stream, filters, values: [value], top: MAX_SERIES };
+  const query: QuerySource = {
+    queryType: 'resultValues',
+    solution,
+    stream,
+    filters,
+    search,
+    values: [value],
+    top: MAX_SERIES,
+  };
   const answer = useSeries(solution, query, range);
   const source = useHasRole('Editor') && findDataSource();
   const shown = answer.data?.range;

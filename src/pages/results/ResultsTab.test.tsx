@@ -14,15 +14,15 @@ const parametersOf = (name: string | RegExp) =>
 test('the table, the chart and the export take the same filters', async () => {
   const lists = answer('results', resultPage([result({}, { parts: 2 })]));
   const charts = answer('query', { frames: [] });
-  open({ group: '{"carrier":"UA"}', from: '2013-03-10T05:00:00Z', to: Date.parse(end), combine: 'true' });
+  open({ group: '{"carrier":"UA"}', search: ' u', from: '2013-03-10T05:00:00Z', to: Date.parse(end), combine: 'true' });
 
   expect((await tableText('Results'))[1]).toEqual(['2013-03-10 00:00:00', 'UA', '230090', '154', 'Flush', '2 parts']);
-  const filters = { group: '{"carrier":"UA"}', from: start, to: end, combine: 'true' };
-  expect(lists[0].query).toEqual({ ...filters, limit: '50' });
+  const filters = { group: '{"carrier":"UA"}', search: 'u', from: start, to: end, combine: 'true' };
+  expect(lists[0].query).toEqual({ ...filters, order: 'desc', limit: '50' });
   expect(parametersOf('Export CSV')).toEqual({ ...filters, format: 'csv' });
   await waitFor(() =>
     expect(charts[0].json).toMatchObject({
-      query: { stream: 'flights', values: ['miles'], filters: [{ field: 'carrier', values: ['UA'] }] },
+      query: { stream: 'flights', search: 'u', values: ['miles'], filters: [{ field: 'carrier', values: ['UA'] }] },
       from: Date.parse(start),
       to: Date.parse(end),
     })
@@ -36,18 +36,18 @@ test('marks revised, partial and withdrawn results, and exports none that is wit
 
   const marks = (await tableText('Results')).map((row) => row.at(-1));
   expect(marks).toEqual(['Details', 'Open', 'Revision 3Open', 'PartialOpen', 'WithdrawnOpen']);
-  expect(lists[0].query).toEqual({ withdrawn: 'true', limit: '50' });
+  expect(lists[0].query).toEqual({ withdrawn: 'true', order: 'desc', limit: '50' });
   expect(parametersOf('Export CSV')).toEqual({ format: 'csv' });
 
   await user.click(screen.getByLabelText('Show withdrawn'));
-  await waitFor(() => expect(lists[1].query).toEqual({ limit: '50' }));
+  await waitFor(() => expect(lists[1].query).toEqual({ order: 'desc', limit: '50' }));
   await user.click(screen.getByRole('radio', { name: 'All revisions' }));
-  await waitFor(() => expect(lists[2].query).toEqual({ combine: 'false', limit: '50' }));
+  await waitFor(() => expect(lists[2].query).toEqual({ combine: 'false', order: 'desc', limit: '50' }));
 });
 
 test("a relative range is read in the stream's zone, even if it has no aggregator", async () => {
   answer('aggregators', page());
-  const lists = answer('results', resultPage());
+  const lists = answer('results', resultPage([], { next: null }));
   open({ from: 'now/y', to: 'now' });
 
   await waitFor(() => expect(lists.at(-1)?.query.from).toMatch(/-01-01T05:00:00.000Z$/));
@@ -112,7 +112,9 @@ test("an event's own `meta` field is shown as data", async () => {
 });
 
 test('a page that the engine cut short leads on, even if it is empty, and the last one does not', async () => {
-  answer('results', ({ query: { cursor } }) => resultPage(cursor ? [result()] : [], { more: !cursor }));
+  answer('results', ({ query: { cursor } }) =>
+    resultPage(cursor ? [result()] : [], { more: !cursor, next: cursor ? null : '1-1' })
+  );
   const { user } = open();
 
   await user.click(await screen.findByLabelText('Next page'));

@@ -9,6 +9,7 @@ import { GroupFilter } from '../../components/filters/GroupFilter';
 import { Loaded } from '../../components/Loaded';
 import { Picker } from '../../components/Picker';
 import { Refresh } from '../../components/Refresh';
+import { SearchInput } from '../../components/SearchInput';
 import { Pager } from '../../components/table/Pager';
 import { TimeRangeFilter } from '../../components/TimeRangeFilter';
 import { Toolbar } from '../../components/Toolbar';
@@ -26,7 +27,7 @@ import { ResultDrawer } from './ResultDrawer';
 import { ResultTable } from './ResultTable';
 import { ExportCaveat, StillOpen } from './StillOpen';
 
-type ResultsKey = 'stream' | 'from' | 'to' | 'group' | 'combine' | 'withdrawn' | 'value' | 'result';
+type ResultsKey = 'stream' | 'from' | 'to' | 'group' | 'search' | 'combine' | 'withdrawn' | 'value' | 'result';
 
 /** By the value of `combine`. */
 const VIEWS = [
@@ -54,8 +55,11 @@ export function ResultsTab({ solution: { name: solution } }: TabProps): ReactEle
                 label="Stream"
                 options={streams.map(({ name }) => ({ label: name, value: name }))}
                 value={stream}
-                onChange={(stream) => setUrl({ stream, group: undefined, value: undefined }, { push: true })}
+                onChange={(stream) =>
+                  setUrl({ stream, group: undefined, search: undefined, value: undefined }, { push: true })
+                }
               />
+        <SearchInput label="Search results" value={url.search} onChange={(search) => setUrl({ search })} />
             </Toolbar>
             {streams.some(({ name }) => name === stream) ? (
               <Loaded query={aggregators} what="aggregators">
@@ -92,7 +96,8 @@ function StreamResults({ solution, stream, aggregator }: Props): ReactElement {
   const [zone, setZone] = useState(aggregator?.zone ?? 'UTC');
   const groupBy = aggregator?.groupBy ?? [];
   const combine = url.combine === 'true' || url.combine === 'false' ? url.combine : undefined;
-  const filter: ResultFilter = { solution, stream, range: rangeFromUrl(url, zone), group: url.group, combine };
+  const search = url.search?.trim() || undefined;
+  const filter: ResultFilter = { solution, stream, range: rangeFromUrl(url, zone), group: url.group, search, combine };
   const listsWithdrawn = combine === undefined && url.withdrawn === 'true';
   const { query, paging } = useResults(filter, listsWithdrawn);
   if (query.data && !query.isPlaceholderData && query.data.zone !== zone) {
@@ -103,7 +108,7 @@ function StreamResults({ solution, stream, aggregator }: Props): ReactElement {
 
   const exports = query.data && query.data.items.length > 0 && (
     <>
-      <ExportCaveat id={caveatId} page={query.data} />
+      <ExportCaveat id={caveatId} page={query.data} isSearch={search !== undefined} />
       <ExportButtons
         name={`${solution}-${stream}`}
         hrefOf={(format) => resultsExportHref(filter, format)}

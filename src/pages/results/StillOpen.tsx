@@ -43,12 +43,21 @@ export function StillOpen({ filter, page }: { filter: ResultFilter; page: Result
   );
 }
 
+interface CaveatProps {
+  id: string;
+  page: ResultPage;
+  /** The count of sessions takes no notice of a search. */
+  isSearch: boolean;
+}
+
 /** For beside the export buttons: a file cannot say this itself. */
-export function ExportCaveat({ id, page: { openSessions } }: { id: string; page: ResultPage }): ReactElement | null {
+export function ExportCaveat({ id, page: { openSessions }, isSearch }: CaveatProps): ReactElement | null {
   return openSessions === 0 ? null : (
     <Text id={id} color="warning">
       <Icon name="exclamation-triangle" aria-hidden />{' '}
-      {openSessions === null ? 'Sessions may still be open' : `Without ${counted(openSessions, 'open session')}`}
+      {openSessions === null || isSearch
+        ? 'Sessions may still be open'
+        : `Without ${counted(openSessions, 'open session')}`}
     </Text>
   );
 }
