@@ -23,6 +23,7 @@ import { pagingSuite } from './operations/paging';
 import { panelSuite } from './operations/panel';
 import { recomputeSuite } from './operations/recompute';
 import { scalingSuite } from './operations/scaling';
+import { searchSuite } from './operations/search';
 import { soakSuite } from './operations/soak';
 import { pipelinesSuite } from './pipelines/suite';
 import { revisionsSuite } from './revisions';
@@ -49,6 +50,7 @@ const SUITES: Record<string, Suite> = {
   kept: keptSuite,
   latency: latencySuite,
   paging: pagingSuite,
+  search: searchSuite,
   panel: panelSuite,
   revisions: revisionsSuite,
   changes: changesSuite,

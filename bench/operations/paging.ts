@@ -19,14 +19,14 @@ const SHARES = [
   { name: 'all', revised: 1 },
 ];
 
-const DEFINITION = definitionOf({ aggregate: { groupBy: 'key', period: 'month', values: VALUES } });
+export const DEFINITION = definitionOf({ aggregate: { groupBy: 'key', period: 'month', values: VALUES } });
 
 interface Cost {
   ms: number;
   cpuMs: number;
 }
 
-async function release(served: Served, count: number, keyOf: (index: number) => number): Promise<void> {
+export async function release(served: Served, count: number, keyOf: (index: number) => number): Promise<void> {
   function* batches(): Generator<Buffer> {
     for (let number = 0; number < count / BATCH_SIZE; number += 1) {
       yield batchOf(number, (index) => lineOf(keyOf(index), Infinity, FIRST_EVENT_MS));

@@ -66,6 +66,21 @@ test('a revision leaves its group in one partition for another, and a maximum fa
   await accounts();
 });
 
+test('results of all partitions are searched, and paged newest first', async () => {
+  const { each, release } = twins('searched');
+  await each((shop) => shop.define([basket(), TIERED], ON_EVENT_TIME, TIERS));
+  await release(...CUSTOMERS.map((customer) => order(customer, 1)));
+  await release(order(10, 5));
+
+  await each(async (shop) => {
+    const list = 'streams/orders/results?search=1&order=desc&limit=2';
+    const first = await shop.get(list);
+    const second = await shop.get(`${list}&cursor=${first.next}`);
+    const [newest, ...older] = [...first.items, ...second.items].map(({ customer, total }) => `${customer}: ${total}`);
+    expect([newest, older.sort(), second.next]).toEqual(['10: 6', ['11: 1', '1: 1'], null]);
+  });
+});
+
 test('a rejected revision withdraws the one before, and counts once whether it is re-sent or revised', async () => {
   const { each, release, tiers, waiting } = twins('rejected');
   const define = (limit: number) =>
