@@ -1,3 +1,4 @@
+import { between, numbers } from '../../query/testing/asking';
 import { ON_EVENT_TIME, S, TestEngine, at, summing } from '../../testing/test-engine';
 
 const RESULTS = `${S}/streams/s/results`;
@@ -66,10 +67,10 @@ describe('newest first is the default order backwards', () => {
       [700, 7],
       [300, 11],
     ]) {
-      const numbers = Array.from({ length: count }, (_, n) => n * stride);
+      const keys = Array.from({ length: count }, (_, n) => n * stride);
       await released(
         engine,
-        numbers.map((n) => ({ k: `g${n}`, t: at(3600 * (n % 2)), v: n }))
+        keys.map((n) => ({ k: `g${n}`, t: at(3600 * (n % 2)), v: n }))
       );
     }
 
@@ -102,4 +103,16 @@ test('a result that is revised between two pages is still listed once', async ()
   expect([...first.items, ...rest.items].map(({ k, sum }) => k + sum)).toEqual(['C1', 'B1', 'A1']);
   expect(rest).toMatchObject({ next: null, more: false });
   expect((await engine.results('order=desc')).map(({ k, sum }) => k + sum)).toEqual(['A5', 'C1', 'B1']);
+});
+
+test('a query of values takes the same search', async () => {
+  const engine = await TestEngine.running([summing({ period: 'hour', close: { count: 1 } })], ON_EVENT_TIME);
+  await engine.send(...['Acme', 'Acme', 'acme two', 'Bolt'].map((k, n) => ({ k, t: at(0), v: 2 ** n })));
+  const query = { queryType: 'resultValues', stream: 's', values: ['sum'], mode: 'total' };
+  const sumsOf = (search, more = {}) => numbers(engine, { ...query, search, ...more }, between(at(0), at(3600)));
+  const [{ meta }] = await found(engine, 'bolt');
+
+  expect(await sumsOf('ACME')).toEqual({ Acme: 3, 'acme two': 4 });
+  expect(await sumsOf('ACME', { reducer: 'max' })).toEqual({ Acme: 3, 'acme two': 4 });
+  expect(await sumsOf(meta.key)).toEqual({ Bolt: 8 });
 });
