@@ -2,6 +2,8 @@ import { Counter, Gauge, Registry } from 'prom-client';
 
 import { isUp } from '../model/api/connectors';
 import type { Hosted } from '../partition/hosted';
+import { oldestAgeShare } from '../query/metrics/age-share';
+import { Pacer } from '../query/pacer';
 import { summaryOf } from '../sessions/views';
 import type { DiskUse } from '../store/store';
 
@@ -12,7 +14,7 @@ const FUNCTION_LABELS = [...STREAM_LABELS, 'function'];
 const CONNECTOR_LABELS = [...STREAM_LABELS, 'connector'];
 
 /** Built for each request from the durable counters, so that a caller sees only their own solutions. */
-export function metricsOf(solutions: readonly Hosted[], disk: DiskUse, nowMs: number): Promise<string> {
+export async function metricsOf(solutions: readonly Hosted[], disk: DiskUse, nowMs: number): Promise<string> {
   const registry = new Registry();
   const gauge = (name: string, help: string, labelNames: string[] = []): Gauge =>
     new Gauge({ name, help, labelNames, registers: [registry] });
@@ -31,6 +33,11 @@ export function metricsOf(solutions: readonly Hosted[], disk: DiskUse, nowMs: nu
   const oldest = gauge(
     'weir_oldest_session_age_seconds',
     'The age of the oldest open session; 0 if there is none.',
+    FUNCTION_LABELS
+  );
+  const ageShare = gauge(
+    'weir_oldest_session_age_ratio',
+    "That age as a share of the aggregator's healthy age. Above 1, a session is stuck.",
     FUNCTION_LABELS
   );
   const up = gauge('weir_connector_up', '1 while a connector works, else 0.', CONNECTOR_LABELS);
@@ -52,6 +59,8 @@ export function metricsOf(solutions: readonly Hosted[], disk: DiskUse, nowMs: nu
   }
   gauge('process_resident_memory_bytes', "The engine's resident memory.").set(process.memoryUsage.rss());
 
+  const pacer = new Pacer();
+  const shares: Array<Promise<void>> = [];
   for (const hosted of solutions) {
     const {
       record: { org, name },
@@ -97,7 +106,10 @@ export function metricsOf(solutions: readonly Hosted[], disk: DiskUse, nowMs: nu
       released.inc(labels, aggregator.setup.tally.sessionsReleased);
       open.set(labels, sessions);
       oldest.set(labels, oldestCreatedAt === null ? 0 : Math.max(0, nowMs - Date.parse(oldestCreatedAt)) / 1000);
+      const share = oldestAgeShare(aggregator, { nowMs, pacer, elsewhere: hosted.elsewhere });
+      shares.push(share.then((value) => ageShare.set(labels, value)));
     }
   }
+  await Promise.all(shares);
   return registry.metrics();
 }

@@ -7,6 +7,7 @@ import type { MetricName } from '../model/query/metrics';
 import type { Filter } from '../model/query/parts';
 import type { Actor } from '../partition/context';
 import type { Runtime } from '../partition/runtime';
+import { oldestUnexcusedMs } from '../query/metrics/age-share';
 import { timeoutCounts } from '../query/metrics/readings';
 import type { Reading } from '../query/metrics/sample';
 import { Pacer } from '../query/pacer';
@@ -31,6 +32,7 @@ export interface Calls extends Pick<Sessions, 'list' | 'one' | 'events' | 'previ
   /** Gives the number of sessions that it brought back. */
   undo(actor: Actor, solution: string, activity: number): Promise<number>;
   timeoutCounts(place: AggregatorAddress, metrics: readonly MetricName[]): Promise<Reading['values']>;
+  oldestUnexcused(place: AggregatorAddress): Promise<number | null>;
   count(place: AggregatorAddress, scope: SessionScope): Promise<number>;
   /** Encoded copies, in base64. Null if more than `limit` pass the filters. */
   copies(place: AggregatorAddress, revision: number, filters: readonly Filter[], limit: number): Promise<string | null>;
@@ -59,6 +61,8 @@ function callsOf(runtime: Runtime): Calls {
       ),
     timeoutCounts: async (place, metrics) =>
       timeoutCounts(await aggregatorAt(runtime, place), { nowMs: clock.nowMs(), pacer: new Pacer(), metrics }),
+    oldestUnexcused: async (place) =>
+      oldestUnexcusedMs(await aggregatorAt(runtime, place), { nowMs: clock.nowMs(), pacer: new Pacer() }),
     count: async (place, scope) => countSessions(await aggregatorAt(runtime, place), scope, new Pacer()),
     async copies(place, revision, filters, limit) {
       const { open, pacer, load, answer } = await readingAt(runtime, place, revision, filters);
@@ -127,7 +131,18 @@ async function readingAt(
 
 const callSchema = z.strictObject({
   partition: z.string(),
-  name: z.enum(['list', 'one', 'events', 'preview', 'undo', 'timeoutCounts', 'count', 'copies', 'prospects']),
+  name: z.enum([
+    'list',
+    'one',
+    'events',
+    'preview',
+    'undo',
+    'timeoutCounts',
+    'oldestUnexcused',
+    'count',
+    'copies',
+    'prospects',
+  ]),
   args: z.array(z.unknown()),
 });
 

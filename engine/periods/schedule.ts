@@ -8,6 +8,9 @@ import { DefinitionFault } from '../values/errors';
 /** Gives the first scheduled time strictly after another, if there is one. */
 export type Schedule = (after: bigint) => bigint | undefined;
 
+/** Enough for a daily schedule to meet a weekend. */
+const SAMPLED_GAPS = 7;
+
 const EXPECTED = 'expected a cron schedule such as "0 6 * * MON-FRI"';
 
 export function scheduleOf(pattern: string, zone: string): Schedule {
@@ -18,6 +21,17 @@ export function scheduleOf(pattern: string, zone: string): Schedule {
     return next && msToNanos(next.getTime());
   });
   return (after) => nextAfterStep(Math.floor(nanosToMs(after) / stepMs)) ?? undefined;
+}
+
+/** Among its first few times. Infinity if it has only one. */
+export function longestGapMs(schedule: Schedule): number {
+  const gapsMs: number[] = [];
+  for (let time = schedule(0n); time !== undefined && gapsMs.length < SAMPLED_GAPS;) {
+    const next = schedule(time);
+    gapsMs.push(next === undefined ? Infinity : nanosToMs(next - time));
+    time = next;
+  }
+  return Math.max(...gapsMs);
 }
 
 function parseCron(pattern: string, zone: string): Cron {

@@ -4,7 +4,7 @@ import { nanosToMs } from '../time/instant';
 import type { AnchorReader } from './anchors';
 import { type Period, PeriodFinder } from './period-finder';
 import type { Interval, Periods } from './periods';
-import type { Schedule } from './schedule';
+import { longestGapMs, type Schedule } from './schedule';
 
 export interface SpanSettings {
   periods?: Periods | undefined;
@@ -39,10 +39,11 @@ export class SpanRules {
   readonly periodFinder: PeriodFinder | undefined;
   /** Set if each group has periods of its own. */
   readonly anchors: AnchorReader | undefined;
+  readonly maxAgeMs: number;
   private readonly idleMs: number;
-  private readonly maxAgeMs: number;
   private readonly schedule: Schedule | undefined;
   private readonly limit = { limitMs: Infinity, limitNanos: 0 };
+  private knownLengthMs: number | undefined;
 
   constructor({ periods, anchors, idleMs = Infinity, maxAgeMs = Infinity, schedule }: SpanSettings) {
     this.periods = periods;
@@ -56,6 +57,17 @@ export class SpanRules {
   /** Whether the events of one group and period may go to several sessions at once, by their times. */
   get splitsByTime(): boolean {
     return this.idleMs < Infinity || this.maxAgeMs < Infinity || this.schedule !== undefined;
+  }
+
+  /** The event time that a session spans, or with only `idle`, that gap. Calendars make it inexact. Infinity if time ends none. */
+  get usualLengthMs(): number {
+    if (this.knownLengthMs === undefined) {
+      const period = this.periods?.(0n);
+      const periodMs = period ? nanosToMs(period.end - period.start) : Infinity;
+      const limitMs = Math.min(periodMs, this.maxAgeMs, this.schedule ? longestGapMs(this.schedule) : Infinity);
+      this.knownLengthMs = limitMs === Infinity ? this.idleMs : limitMs;
+    }
+    return this.knownLengthMs;
   }
 
   periodAt(time: bigint, anchor: number | undefined): Interval | undefined {

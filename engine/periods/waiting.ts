@@ -39,6 +39,11 @@ export class Waiting {
     return this.onEventTime ? Math.max(MIN_RESTART_HOLD_MS, this.graceMs) : 0;
   }
 
+  /** How long a session waits after its end, if no event is later than `maxWait`. */
+  get longestMs(): number {
+    return this.onEventTime ? this.maxWaitMs + this.graceMs : 0;
+  }
+
   timeoutMs(endMs: number, { lagMs, updatedAtMs }: { lagMs: number; updatedAtMs: number }): number {
     if (!this.onEventTime) {
       return endMs;

@@ -47,6 +47,8 @@ export interface Elsewhere {
   /** See `Outlook.ofGroups`. The result of any other group is stored by then. */
   prospects(aggregator: Aggregator, filters: readonly Filter[], nowMs: number): Promise<Prospect[]>;
   timeoutCounts(aggregator: Aggregator, metrics: readonly MetricName[]): Promise<Reading['values']>;
+  /** See `oldestUnexcusedMs`. */
+  oldestUnexcusedMs(aggregator: Aggregator): Promise<number | null>;
 }
 
 export interface SolutionView {

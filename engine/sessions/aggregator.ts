@@ -41,6 +41,8 @@ export interface AggregatorSettings<States extends SlotStates = SlotStates> {
   every?: string | undefined;
   rules: SpanRules;
   waiting: Waiting;
+  /** A duration or `never`, in place of the healthy age that follows from `rules` and `waiting`. */
+  alertAfter: string | undefined;
   /** What open sessions depend on: an edit that changes one of these is refused while there are any. */
   shape: Record<string, unknown>;
   /** Those of them that another setting can bring into play, as they are written. Only the one that was edited is named. */

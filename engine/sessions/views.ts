@@ -2,6 +2,7 @@ import type { AggregatorSummary, SessionView } from '../model/api/sessions';
 import { formatEventTime, formatInstant } from '../time/instant';
 
 import type { Aggregator } from './aggregator';
+import { healthyAgeMs } from './healthy-age';
 import type { Prospect } from './outlook';
 import type { Session } from './table/session';
 import type { Census } from './table/session-table';
@@ -58,7 +59,9 @@ export function withProspect(
   return { ...view, values, ...(recipe?.everyMs !== undefined && { slidingPeriod }) };
 }
 
-export function summaryOf({ setup, settings }: Aggregator, census: Census): AggregatorSummary {
+export function summaryOf(aggregator: Aggregator, census: Census): AggregatorSummary {
+  const { setup, settings } = aggregator;
+  const healthyMs = healthyAgeMs(aggregator);
   return {
     stream: setup.stream.name,
     function: setup.name,
@@ -70,5 +73,6 @@ export function summaryOf({ setup, settings }: Aggregator, census: Census): Aggr
     sessions: census.sessions,
     oldestCreatedAt: timestampOf(census.oldestMs),
     newestCreatedAt: timestampOf(census.newestMs),
+    healthyAgeMs: healthyMs === Infinity ? null : healthyMs,
   };
 }

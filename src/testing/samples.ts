@@ -67,6 +67,7 @@ export const aggregator = (change: Partial<AggregatorSummary> = {}): AggregatorS
   sessions: 3,
   oldestCreatedAt: minutesAgo(150.5),
   newestCreatedAt: minutesAgo(61.5),
+  healthyAgeMs: 25 * 3_600_000,
   ...change,
 });
 

@@ -22,9 +22,14 @@ import type { Peers } from '../peers';
 /** A query reads them all in the engine that runs home. */
 const MAX_COPIED_SESSIONS = 500_000;
 
-const COUNT_PATIENCE_MS = 2 * SECOND_MS;
+const PATIENCE_MS = 2 * SECOND_MS;
 
 const TIMEOUT_METRICS = ['overdueSessions', 'sessionsWithoutTimeout'] as const;
+
+/** Undefined if it fails, or takes long. */
+function ifPrompt<Answer>(asked: Promise<Answer>): Promise<Answer | undefined> {
+  return Promise.race([asked.catch(() => undefined), sleep(PATIENCE_MS, undefined, { ref: false })]);
+}
 
 /** Lets home's queries read one solution's open sessions. */
 export function elsewhereOf({ record, solution }: Hosted, member: Member, censuses: Censuses, peers: Peers): Elsewhere {
@@ -73,8 +78,7 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
       if (sessions === 0 || takesEverySession(scope)) {
         return sessions;
       }
-      const asked = peers.askAll(holders, 'count', placeOf(aggregator), scope).catch(() => undefined);
-      const counts = await Promise.race([asked, sleep(COUNT_PATIENCE_MS, undefined, { ref: false })]);
+      const counts = await ifPrompt(peers.askAll(holders, 'count', placeOf(aggregator), scope));
       return counts?.reduce((sum, count) => sum + count, 0) ?? null;
     },
 
@@ -95,6 +99,14 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
           peers.askAll(holders, 'prospects', placeOf(aggregator), record.revision, filters, limit, nowMs),
         (saved: SavedProspect) => [loadProspect(aggregator.recipe as Recipe, saved)]
       ),
+
+    /** While a partition is missing or hangs, no session is excused, since its own do not leave. */
+    async oldestUnexcusedMs(aggregator) {
+      const { holders, oldestMs } = censuses.of(aggregator.stateId);
+      const answers = await ifPrompt(peers.askAll(holders, 'oldestUnexcused', placeOf(aggregator)));
+      const times = (answers ?? [oldestMs]).filter((timeMs) => timeMs !== null);
+      return times.length > 0 ? Math.min(...times) : null;
+    },
 
     /** Null while a partition is missing, since a part of the count would look like all is well. */
     async timeoutCounts(aggregator, metrics) {

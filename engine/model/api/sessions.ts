@@ -15,6 +15,7 @@ export const aggregatorSchema = z.object({
   sessions: z.int(),
   oldestCreatedAt: timestampSchema.nullable(),
   newestCreatedAt: timestampSchema.nullable(),
+  healthyAgeMs: z.number().nullable().describe('How old its sessions get when all is well. Null if they may stay.'),
   cluster: z
     .object({
       collection: z.string(),

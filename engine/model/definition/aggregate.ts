@@ -2,7 +2,15 @@ import { z } from 'zod';
 
 import { durationMs, positiveDurationSchema, signedDurationSchema } from '../duration';
 
-import { alignSchema, collectionSchema, expressionSchema, fieldSchema, fieldsSchema, waitingShape } from './common';
+import {
+  alertAfterSchema,
+  alignSchema,
+  collectionSchema,
+  expressionSchema,
+  fieldSchema,
+  fieldsSchema,
+  waitingShape,
+} from './common';
 import { checkSteps } from './step-checks';
 import { valuesSchema } from './values';
 
@@ -83,6 +91,7 @@ export const aggregateSchema = z
     close: closeSchema.default({}),
     expose: z.boolean().optional().describe('Lets Prometheus scrape the values of its open sessions.'),
     collection: collectionSchema,
+    alertAfter: alertAfterSchema,
     ...waitingShape,
   })
   .superRefine(({ groupBy, values, expose }, context) => {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { durationSchema } from '../duration';
+import { durationMs, durationSchema } from '../duration';
 
 export const nameSchema = z
   .string()
@@ -33,6 +33,14 @@ export const expressionSchema = z
 export const DEFAULT_COLLECTION = 'default';
 
 export const collectionSchema = nameSchema.optional().describe('The pool of engines that runs it.');
+
+const EXPECTED_AGE = 'expected a duration above zero, such as 90s or 4h, or never';
+
+export const alertAfterSchema = z
+  .string({ error: EXPECTED_AGE })
+  .refine((age) => age === 'never' || durationMs(age) > 0, EXPECTED_AGE)
+  .optional()
+  .describe('The age past which a session counts as stuck, or never. By default it follows from the other settings.');
 
 const ALIGNMENTS = ['zone', 'utc'] as const;
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-import { alignSchema, collectionSchema, fieldSchema, fieldsSchema, waitingShape } from './common';
+import { alertAfterSchema, alignSchema, collectionSchema, fieldSchema, fieldsSchema, waitingShape } from './common';
 
 const WINDOW_TYPES = ['time', 'count', 'countWithDelay'] as const;
 
@@ -40,6 +40,7 @@ export const windowSchema = z
     partitionBy: fieldsSchema.default([]).describe('One buffer for each value of these fields.'),
     distinctBy: fieldSchema.optional().describe('Within a buffer, an event that repeats this field is ignored.'),
     collection: collectionSchema,
+    alertAfter: alertAfterSchema,
     ...waitingShape,
   })
   .superRefine((window, context) => {

@@ -1,7 +1,16 @@
 import { CALENDAR_PERIODS, STEP_NAMES, aggregateSchema } from '../definition/aggregate';
 import { traitsOf } from '../definition/operations';
 
-import { ALIGN, COLLECTION, type SettingSpec, type Written, byFields, sentence, waitingSettings } from './form';
+import {
+  ALERT_AFTER,
+  ALIGN,
+  COLLECTION,
+  type SettingSpec,
+  type Written,
+  byFields,
+  sentence,
+  waitingSettings,
+} from './form';
 import { kind } from './kind';
 
 const PERIODS: readonly SettingSpec[] = [
@@ -144,7 +153,7 @@ export const AGGREGATE = kind({
       folded: true,
       settings: CLOSE,
     },
-    { title: 'Advanced', folded: true, settings: [...waitingSettings(), COLLECTION, EXPOSE] },
+    { title: 'Advanced', folded: true, settings: [...waitingSettings(), ALERT_AFTER, COLLECTION, EXPOSE] },
   ],
   fresh: (previous) => ({
     ...(previous?.releasesBatches && previous.keyFields.length > 0 && { groupBy: previous.keyFields }),

@@ -59,6 +59,14 @@ export const COLLECTION: SettingSpec = {
   help: 'The pool of engines that runs it. A single engine serves all.',
 };
 
+export const ALERT_AFTER: SettingSpec = {
+  key: 'alertAfter',
+  label: 'Alert after',
+  control: 'text',
+  placeholder: 'Automatic',
+  help: 'The age at which a session counts as stuck, such as 4h, or never.',
+};
+
 export const ALIGN: SettingSpec = {
   key: 'align',
   label: 'Align to',

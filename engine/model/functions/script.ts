@@ -1,8 +1,8 @@
 import { z } from 'zod';
 
-import { collectionSchema, fieldsSchema } from '../definition/common';
+import { alertAfterSchema, collectionSchema, fieldsSchema } from '../definition/common';
 
-import { COLLECTION, byFields, sentence } from './form';
+import { ALERT_AFTER, COLLECTION, byFields, sentence } from './form';
 import { kind } from './kind';
 
 const FIRST_SCRIPT = `function onEvent(event, session) {
@@ -24,6 +24,7 @@ export const SCRIPT = kind({
       .max(100_000)
       .describe('Defines onEvent(event, session), and optionally onTimeout(session).'),
     collection: collectionSchema,
+    alertAfter: alertAfterSchema,
   }),
   traits: ({ groupBy, collection }) => ({
     keyFields: groupBy,
@@ -51,6 +52,7 @@ export const SCRIPT = kind({
         },
       ],
     },
+    { title: 'Alerting', folded: true, settings: [ALERT_AFTER] },
   ],
   fresh: () => ({ code: FIRST_SCRIPT }),
   summary: ({ groupBy }) => sentence(byFields(groupBy)),

@@ -7,7 +7,7 @@ import {
   windowSchema,
 } from '../definition/window';
 
-import { ALIGN, COLLECTION, type Written, byFields, sentence, waitingSettings } from './form';
+import { ALERT_AFTER, ALIGN, COLLECTION, type Written, byFields, sentence, waitingSettings } from './form';
 import { kind } from './kind';
 
 const TYPES: ReadonlyArray<{ value: WindowType; label: string; description: string }> = [
@@ -96,6 +96,7 @@ export const WINDOW = kind({
         `A buffer waits for ${size ?? 'Size'} unique events. If the attribute has fewer values, it waits for ever, until someone flushes it or gives it a timeout.`,
     },
     { title: 'Late events', folded: true, settings: waitingSettings('', takes('grace')) },
+    { title: 'Alerting', folded: true, settings: [ALERT_AFTER] },
   ],
   fresh: () => ({ type: 'time', size: 1, unit: 'minutes' }),
   summary: ({ type, size, unit = 'seconds', delaySize, partitionBy, distinctBy }) =>

@@ -17,6 +17,11 @@ const FUNCTIONS = ['function', 'aggregator'] as const;
 const metrics = {
   activeSessions: { title: 'Active sessions', subjects: ['aggregator'], unit: 'short' },
   oldestSessionAge: { title: 'Oldest session age', subjects: ['aggregator'], unit: 's' },
+  oldestSessionAgeShare: {
+    title: 'Oldest session, share of healthy age',
+    subjects: ['aggregator'],
+    unit: 'percentunit',
+  },
   newestSessionAge: { title: 'Most recent session age', subjects: ['aggregator'], unit: 's' },
   overdueSessions: { title: 'Overdue sessions', subjects: ['aggregator'], unit: 'short' },
   sessionsWithoutTimeout: { title: 'Sessions with no timeout', subjects: ['aggregator'], unit: 'short' },

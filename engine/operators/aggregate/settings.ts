@@ -27,6 +27,7 @@ export function settingsOf(
   const lengthsMs = [idle, step].map((length) => (length && !isCalendarPeriod(length) ? durationMs(length) : Infinity));
   const windows = close.batchEnd ? upstream.windows : undefined;
   const periods = step === undefined ? windows : periodsOf(step, zone, definition);
+  const onlyOperatorsClose = period === undefined && !Object.values(close).some(Boolean);
   return {
     kind: 'aggregate',
     groupBy,
@@ -40,6 +41,7 @@ export function settingsOf(
       schedule: at === undefined ? undefined : within(['close', 'at'], () => scheduleOf(at, zone)),
     }),
     waiting: new Waiting(upstream.onEventTime, definition, stream.time, Math.min(...lengthsMs)),
+    alertAfter: definition.alertAfter ?? (onlyOperatorsClose ? 'never' : undefined),
     shape: {
       groupBy,
       period: lengthShapeOf(period),

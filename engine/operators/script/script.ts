@@ -54,7 +54,7 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
   /** While onTimeout is paused: for all, or for these sessions, which have no timer meanwhile. It is not stored. */
   private delay: { sinceMs: number; isForAll: boolean; sessions: Set<number> } | undefined;
 
-  constructor({ groupBy, code }: FunctionSettings['script'], setup: Setup) {
+  constructor({ groupBy, code, alertAfter }: FunctionSettings['script'], setup: Setup) {
     const keyOrder = setup.identityOf().keyOrder ?? groupBy;
     super(setup, {
       kind: 'script',
@@ -62,6 +62,7 @@ export class ScriptFunction extends Aggregator<ScriptStates> implements Expiring
       period: null,
       rules: new SpanRules({}),
       waiting: new Waiting(setup.upstream.onEventTime, {}, setup.stream.time),
+      alertAfter,
       shape: { groupBy: keyOrder },
       createStates: () => new ScriptStates(),
     });

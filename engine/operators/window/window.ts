@@ -49,6 +49,7 @@ function settingsOf(
     period: length ? `${size} ${unit}` : null,
     rules: new SpanRules({ periods }),
     waiting: length ? new Waiting(upstream.onEventTime, definition, stream.time, ceilMs(length)) : new Waiting(false),
+    alertAfter: definition.alertAfter,
     shape: {
       type,
       size: String(length ?? size),

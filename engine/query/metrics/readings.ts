@@ -8,6 +8,7 @@ import type { Step, Stream } from '../../streams/stream';
 import type { Pacer } from '../pacer';
 import type { Elsewhere } from '../view';
 
+import { oldestAgeShare } from './age-share';
 import type { Reading } from './sample';
 
 /** Releasing takes a moment, so a session is not overdue the instant that its timeout passes. */
@@ -25,8 +26,9 @@ export function secondsSince(timeMs: number, nowMs: number): number {
   return Math.max(0, nowMs - timeMs) / SECOND_MS;
 }
 
+/** A cluster cannot see its database's disk. It then has no such series, as a null would read as a fault. */
 export function diskReading({ usedBytes, freeBytes }: EngineStatus['disk']): Reading {
-  return { values: { diskUsed: usedBytes, diskFree: freeBytes } };
+  return { values: { diskUsed: usedBytes, ...(freeBytes !== null && { diskFree: freeBytes }) } };
 }
 
 export function connectorReading(status: ConnectorStatus): Reading {
@@ -72,6 +74,9 @@ async function functionValues({ tally, aggregator: each }: Step, gauge: Gauge): 
     ...events,
     activeSessions: sessions,
     oldestSessionAge: ageOf(oldestMs),
+    ...(gauge.metrics.includes('oldestSessionAgeShare') && {
+      oldestSessionAgeShare: await oldestAgeShare(each, gauge),
+    }),
     newestSessionAge: ageOf(newestMs),
     sessionsOpened: tally.sessionsOpened,
     sessionsReleased: tally.sessionsReleased,

@@ -28,10 +28,12 @@ function edited(place: string): Problem {
 }
 
 function settingsOf({ stream, step }: Stage): string {
-  const { aggregate } = step.definition;
-  // Whether its values are scraped has no bearing on them.
+  const { aggregate, window, script } = step.definition;
+  // How it is watched has no bearing on its values.
+  const unwatched = (settings?: object): unknown =>
+    settings && { ...settings, expose: undefined, alertAfter: undefined };
   return JSON.stringify([
-    { ...step.definition, aggregate: aggregate && { ...aggregate, expose: undefined } },
+    { ...step.definition, aggregate: unwatched(aggregate), window: unwatched(window), script: unwatched(script) },
     stream.definition.time,
   ]);
 }

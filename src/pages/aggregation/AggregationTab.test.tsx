@@ -155,7 +155,7 @@ test('a failed refresh keeps the rows and the selection', async () => {
   expect(await checkbox('Select planes / trips')).toBeChecked();
 });
 
-test('links a row to Explore, and to a rule that a healthy monthly session does not fire', async () => {
+test('links a row to Explore, and to a rule on its healthy age', async () => {
   const { user } = renderApp(TAB);
   await checkbox('Select all rows shown');
   await user.click(await button('More for flights / daily'));
@@ -167,8 +167,8 @@ test('links a row to Explore, and to a rule that a healthy monthly session does 
     { ...row, metrics: ['activeSessions'], mode: 'history' },
   ]);
   expect(parameterOf('New alert rule', 'defaults').queries).toMatchObject([
-    { datasourceUid: 'weir', model: { ...row, metrics: ['oldestSessionAge'], mode: 'current' } },
-    { model: { expression: 'A', conditions: [{ evaluator: { type: 'gt', params: [(31 * 24 + 3) * 3600] } }] } },
+    { datasourceUid: 'weir', model: { ...row, metrics: ['oldestSessionAgeShare'], mode: 'current' } },
+    { model: { expression: 'A', conditions: [{ evaluator: { type: 'gt', params: [1] } }] } },
   ]);
 });
 

@@ -5,8 +5,6 @@ import type { AggregatorSummary } from '../../../engine/model/api/sessions';
 import { exploreHref, findDataSource, newAlertRuleHref } from '../../navigation/grafanaLinks';
 import { aggregatorName } from '../sessions/aggregators';
 
-import { healthyAgeSeconds } from './healthyAge';
-
 /** Menu items that take an aggregator to Explore and to a new alert rule. */
 export function GrafanaLinkItems({
   solution,
@@ -38,8 +36,8 @@ export function GrafanaLinkItems({
         url={newAlertRuleHref(
           source,
           `Old session in ${solution} / ${aggregatorName(aggregator)}`,
-          { ...query, metrics: ['oldestSessionAge'], mode: 'current' },
-          healthyAgeSeconds(aggregator.period)
+          { ...query, metrics: ['oldestSessionAgeShare'], mode: 'current' },
+          1
         )}
       />
     </>

@@ -25,7 +25,9 @@ const READING = [
 
 /** These decide what a function is called, and when and where it works, but not what it gives. */
 const IDLE_SETTINGS = ['name', 'renamedFrom', 'deduplicate.remember', 'aggregate.expose'].concat(
-  ['aggregate', 'window', 'script'].flatMap((kind) => ['grace', 'maxWait', 'collection'].map((key) => `${kind}.${key}`))
+  ['aggregate', 'window', 'script'].flatMap((kind) =>
+    ['grace', 'maxWait', 'collection', 'alertAfter'].map((key) => `${kind}.${key}`)
+  )
 );
 
 const valueNamesOf = (each: Settings | undefined): string[] => Object.keys(settingsOf(valueAt(each, VALUES)));
