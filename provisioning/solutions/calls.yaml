@@ -8,6 +8,7 @@ streams:
       - name: pair
         script:
           groupBy: [callId]
+          alertAfter: 4h
           code: |
             function onEvent(record, session) {
               const call = session.data;

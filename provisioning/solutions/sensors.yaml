@@ -21,4 +21,4 @@ streams:
     retention: 1h
     functions:
       - name: tens
-        window: { type: count, size: 10, partitionBy: sensor, distinctBy: ts }
+        window: { type: count, size: 10, partitionBy: sensor, distinctBy: ts, alertAfter: 1h }

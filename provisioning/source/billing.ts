@@ -1,6 +1,6 @@
 import type { QuerySource } from '../../engine/model/query/query';
 
-import { dashboard, variable } from './dashboard';
+import { AD_HOC_FILTERS, dashboard, variable } from './dashboard';
 import { bars, chart, colourFrom, stat, table } from './panels';
 
 const usage = { solution: 'billing', stream: 'usage', filters: [{ field: 'customer', values: ['$customer'] }] };
@@ -20,6 +20,7 @@ export const billing = dashboard({
       streams: ['usage'],
       field: 'customer',
     }),
+    AD_HOC_FILTERS,
   ],
   annotations: { solutions: ['billing'] },
   rows: [

@@ -22,8 +22,23 @@ interface Content {
   rows: Panel[][];
 }
 
-/** With All, queries get the values that the list offers, and so stay within the choices made before it. */
-export function narrowingVariable(name: string, label: string, settings: Settings<'variable'>): VariableModel {
+const DATA_SOURCE_VARIABLE: VariableModel = {
+  type: 'datasource',
+  name: 'datasource',
+  label: 'Data source',
+  query: DATA_SOURCE.type,
+  refresh: VariableRefresh.onDashboardLoad,
+};
+
+export const AD_HOC_FILTERS: VariableModel = {
+  type: 'adhoc',
+  name: 'filters',
+  label: 'Filters',
+  datasource: DATA_SOURCE,
+};
+
+/** It starts at the first entry of its list. */
+export function singleVariable(name: string, label: string, settings: Settings<'variable'>): VariableModel {
   return {
     type: 'query',
     name,
@@ -31,6 +46,13 @@ export function narrowingVariable(name: string, label: string, settings: Setting
     datasource: DATA_SOURCE,
     query: { refId: name, queryType: 'variable', ...settings },
     refresh: VariableRefresh.onTimeRangeChanged,
+  };
+}
+
+/** With All, queries get the values that the list offers, and so stay within the choices made before it. */
+export function narrowingVariable(name: string, label: string, settings: Settings<'variable'>): VariableModel {
+  return {
+    ...singleVariable(name, label, settings),
     multi: true,
     includeAll: true,
     current: { text: ['All'], value: [ALL] },
@@ -70,11 +92,13 @@ export function dashboard({ variables, annotations, rows, ...heading }: Content)
   return {
     ...heading,
     schemaVersion: SCHEMA_VERSION,
+    // Grafana replaces a plugin's dashboard, and what users changed in it, when this changes.
+    revision: 1,
     tags: ['weir'],
     timezone: 'browser',
     time: { from: 'now-1h', to: 'now' },
     refresh: '10s',
-    templating: { list: variables },
+    templating: { list: [DATA_SOURCE_VARIABLE, ...variables] },
     annotations: { list: [operatorActions(annotations)] },
     panels: layOut(rows),
   };

@@ -30,7 +30,9 @@ function drillDown(...levels: string[]): FieldConfig {
   const choices = levels.map((level) => `var-${level}=\${__field.labels.${level}:percentencode}`);
   return {
     ...colourFrom({ orange: 2, red: 5 }),
-    links: [{ title: 'Drill down', url: `/d/${UID}?${choices.join('&')}&\${__url_time_range}` }],
+    links: [
+      { title: 'Drill down', url: `/d/${UID}?\${datasource:queryparam}&${choices.join('&')}&\${__url_time_range}` },
+    ],
   };
 }
 

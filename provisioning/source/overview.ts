@@ -26,7 +26,12 @@ export const overview = dashboard({
   rows: [
     [
       bars({ title: 'Active sessions now', query: current('activeSessions') }),
-      bars({ title: 'Oldest session now', query: current('oldestSessionAge') }),
+      bars({
+        title: 'Oldest session now',
+        description: "Its age as a share of the aggregator's healthy age. Above 100 %, it is stuck.",
+        query: current('oldestSessionAgeShare'),
+        fields: { max: 1, ...colourFrom({ red: 1 }) },
+      }),
       bars({
         title: 'Overdue sessions now',
         description: 'Sessions that are still open although their timeout has passed.',
@@ -45,7 +50,7 @@ export const overview = dashboard({
     ],
     [
       stat({ title: 'Disk used', query: current('diskUsed') }),
-      stat({ title: 'Disk free', query: current('diskFree') }),
+      stat({ title: 'Disk free', query: current('diskFree'), fields: { noValue: 'Not known in a cluster' } }),
     ],
   ],
 });

@@ -19,7 +19,8 @@ import type { Options as TimeSeriesOptions } from '@grafana/schema/dist/esm/raw/
 import { DATA_SOURCE_ID } from '../../engine/model/plugins';
 import type { QuerySource } from '../../engine/model/query/query';
 
-export const DATA_SOURCE = { type: DATA_SOURCE_ID, uid: 'weir' };
+/** The one that is chosen in the dashboard's variable. */
+export const DATA_SOURCE = { type: DATA_SOURCE_ID, uid: '${datasource}' };
 
 interface Content {
   title: string;
