@@ -1,7 +1,6 @@
-import { APP_ID } from '../src/constants';
+import { APP_ID, DATA_SOURCE_UID } from '../src/constants';
 
-/** The uid under which provisioning/ installs the data source, and by which its dashboards name it. */
-export const DATA_SOURCE_UID = 'weir';
+export { DATA_SOURCE_UID };
 
 export const APP_PAGE = `/a/${APP_ID}`;
 export const APP_SETTINGS_PAGE = `/plugins/${APP_ID}`;

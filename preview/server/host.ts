@@ -1,4 +1,3 @@
-import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 
 import fastifyStatic from '@fastify/static';
@@ -6,12 +5,16 @@ import fastify, { type FastifyInstance } from 'fastify';
 
 import { APP, DATA_SOURCE, executablePath, type Plugin } from '../../engine/grafana/layout';
 import { Problem } from '../../engine/model/api/problem';
-import { APP_PAGE, DASHBOARDS_API } from '../addresses';
+import { APP_PAGE } from '../addresses';
 
 import { Backend } from './backend';
+import { addDashboardRoutes } from './dashboard-routes';
+import { addDataSourceRoutes } from './data-source-routes';
+import { addFolderRoutes } from './folder-routes';
 import { refusalOf } from './guard';
 import { sendPage } from './page';
-import { addPluginRoutes, type Backends } from './plugin-routes';
+import { addAppRoutes, type Backends } from './plugin-routes';
+import { addRuleRoutes } from './rule-routes';
 
 export interface PreviewOptions {
   /** The built plugin. */
@@ -73,8 +76,11 @@ function createServer({ pluginDir, shellDir, dashboardsDir }: PreviewOptions, ba
     }
   });
 
-  addPluginRoutes(server, backends, pluginDir);
-  server.get(DASHBOARDS_API, () => readDashboards(dashboardsDir));
+  addAppRoutes(server, backends.app, pluginDir);
+  addDataSourceRoutes(server, backends.dataSource, pluginDir);
+  const folderOf = addFolderRoutes(server);
+  addDashboardRoutes(server, { pluginDir, dashboardsDir }, folderOf);
+  addRuleRoutes(server, folderOf);
 
   void server.register(fastifyStatic, { root: shellDir, prefix: '/public/' });
   for (const { id, folder } of [APP, DATA_SOURCE]) {
@@ -87,9 +93,4 @@ function createServer({ pluginDir, shellDir, dashboardsDir }: PreviewOptions, ba
     server.get(page, sendPage);
   }
   return server;
-}
-
-async function readDashboards(folder: string): Promise<unknown[]> {
-  const files = (await readdir(folder, { recursive: true })).filter((file) => file.endsWith('.json')).sort();
-  return Promise.all(files.map(async (file) => JSON.parse(await readFile(path.join(folder, file), 'utf8'))));
 }
