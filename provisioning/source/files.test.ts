@@ -80,6 +80,12 @@ test('the provisioned ids are those of the plugin and the rules', () => {
   expect(rules.filter(({ uid }) => uid.length > 40)).toEqual([]);
 });
 
+test("the plugin's manifest names its dashboards as they name themselves", () => {
+  const included = read('../plugin.json').includes.filter(({ type }) => type === 'dashboard');
+  expect(included).toHaveLength(3);
+  expect(included.map(({ path }) => read(path))).toMatchObject(included.map(({ uid, name }) => ({ uid, title: name })));
+});
+
 test('no dashboard names a data source, and links keep the chosen one', () => {
   const [uids, links] = [new Set(), []];
   JSON.stringify(dashboards, (key, value) => {

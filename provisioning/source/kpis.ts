@@ -11,7 +11,7 @@ export const kpis = dashboard({
   description: 'The nodes of any topology, a level at a time.',
   variables: [
     singleVariable('topology', 'Topology', { list: 'topologies' }),
-    singleVariable('solution', 'Solution', { list: 'solutions', topology: topology.topology }),
+    singleVariable('solution', 'Solution', { list: 'solutions', withTopology: '$topology' }),
     singleVariable('level', 'Level', { list: 'levels', ...topology }),
     singleVariable('kpi', 'KPI', { list: 'kpis', ...topology }),
     AD_HOC_FILTERS,

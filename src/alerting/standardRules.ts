@@ -4,7 +4,7 @@ const GIB = 1024 ** 3;
 
 const STREAM = '{{ $labels.solution }} / {{ $labels.stream }}';
 
-export const SESSIONS_LINK = linkTemplate('inspect', 'stream', 'function');
+const SESSIONS_LINK = linkTemplate('inspect', 'stream', 'function');
 
 export const STANDARD_GROUP = 'Engine';
 

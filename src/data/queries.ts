@@ -64,6 +64,21 @@ export function useSessionTrends(solution: string, enabled: boolean): UseQueryRe
   });
 }
 
+/** The labels of the aggregators on which the rule for old sessions would fire. */
+export function useStuckAggregators(solution: string): UseQueryResult<Array<Series['labels']>> {
+  return useQuery({
+    queryKey: solutionKey(solution, 'stuck'),
+    async queryFn() {
+      const query: QuerySource = { queryType: 'metrics', metrics: ['oldestSessionAgeShare'], solutions: [solution] };
+      const json: QueryRequest = { query, from: Date.now(), to: Date.now() };
+      const { frames } = await request<QueryAnswer>('/v1/query', { method: 'POST', json });
+      return frames.flatMap(({ fields: [share] }) =>
+        share?.type === 'number' && Number(share.values[0]) > 1 ? [share.labels ?? {}] : []
+      );
+    },
+  });
+}
+
 export type ChartAnswer = SeriesAnswer & { range: Bounds };
 
 const CHART_POINTS = 1000;

@@ -1,7 +1,8 @@
 import { getDataSourceSrv } from '@grafana/runtime';
 
 import type { QuerySource } from '../../engine/model/query/query';
-import { DATA_SOURCE_ID } from '../constants';
+import { type Condition, stepsOf } from '../alerting/rule';
+import { DATA_SOURCE_ID, DATA_SOURCE_UID } from '../constants';
 
 import { href, withQuery } from './paths';
 
@@ -10,14 +11,10 @@ export interface DataSourceRef {
   uid: string;
 }
 
-const PROVISIONED_UID = 'weir';
-const EXPRESSIONS = { type: '__expr__', uid: '__expr__' };
-const RULE_RANGE = { from: 600, to: 0 };
-
 /** The organisation's Weir data source; of several, the one that Weir provisions. */
 export function findDataSource(): DataSourceRef | undefined {
   const all = getDataSourceSrv().getList({ pluginId: DATA_SOURCE_ID });
-  const found = all.find(({ uid }) => uid === PROVISIONED_UID) ?? all[0];
+  const found = all.find(({ uid }) => uid === DATA_SOURCE_UID) ?? all[0];
   return found && { type: found.type, uid: found.uid };
 }
 
@@ -30,30 +27,8 @@ export function exploreHref(
   return href(withQuery('/explore', { schemaVersion: 1, panes: JSON.stringify({ weir: pane }) }));
 }
 
-/** Grafana's form for a new rule, filled in to fire while `query` is above `threshold`. */
-export function newAlertRuleHref(
-  datasource: DataSourceRef,
-  name: string,
-  query: QuerySource,
-  threshold: number
-): string {
-  const condition = {
-    type: 'threshold',
-    expression: 'A',
-    conditions: [{ evaluator: { type: 'gt', params: [threshold] } }],
-  };
-  const step = (refId: string, source: DataSourceRef, model: object): object => ({
-    refId,
-    queryType: '',
-    datasourceUid: source.uid,
-    relativeTimeRange: RULE_RANGE,
-    model: { refId, datasource: source, ...model },
-  });
-  const defaults = {
-    type: 'grafana-alerting',
-    name,
-    condition: 'B',
-    queries: [{ ...step('A', datasource, query), queryType: query.queryType }, step('B', EXPRESSIONS, condition)],
-  };
+/** Grafana's form for a new rule, filled in. */
+export function newAlertRuleHref(datasource: DataSourceRef, name: string, condition: Condition): string {
+  const defaults = { type: 'grafana-alerting', name, condition: 'B', queries: stepsOf(condition, datasource.uid) };
   return href(withQuery('/alerting/new', { defaults: JSON.stringify(defaults) }));
 }

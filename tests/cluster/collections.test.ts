@@ -60,6 +60,22 @@ describe('an aggregator in a collection of its own', () => {
     expect((await front.client.status()).warnings).toEqual([]);
   });
 
+  it('has its oldest session measured against its healthy age', async () => {
+    const aged = shopAt(front, 'aged');
+    const share = async () =>
+      (await aged.query({ queryType: 'metrics', solutions: ['aged'], metrics: ['oldestSessionAgeShare'] }))[0].fields[0]
+        .values[0];
+    await aged.define([basket()], { collection: 'edge' });
+    await aged.send([{ customer: 'c', price: 1 }]);
+    await until(async () => (await aged.aggregator()).sessions === 1);
+    expect(await share()).toBeLessThan(1);
+
+    await aged.define([basket({ alertAfter: '1ms' })], { collection: 'edge' });
+    expect(await share()).toBeGreaterThan(1);
+    await aged.act('delete');
+    await until(async () => (await share()) === 0);
+  });
+
   it('names its partitions when that engine is gone, and never reads them as empty', async () => {
     const late = shopAt(front, 'late');
     await late.define([basket({ period: 'day' })], {
@@ -72,6 +88,7 @@ describe('an aggregator in a collection of its own', () => {
     await idle.define([basket({ period: undefined, close: { idle: '8s' } })], { collection: 'edge' });
     await idle.send([{ customer: 'c', price: 1 }]);
     await until(async () => (await idle.aggregator()).sessions === 1);
+    await shop.define([basket({ collection: 'edge', alertAfter: '1ms' })]);
     await edge.stop('SIGKILL');
     await idle.send([{ customer: 'c', price: 2 }]);
 
@@ -82,9 +99,10 @@ describe('an aggregator in a collection of its own', () => {
       queryType: 'metrics',
       mode: 'current',
       solutions: ['shop'],
-      metrics: ['activeSessions', 'overdueSessions'],
+      metrics: ['activeSessions', 'overdueSessions', 'oldestSessionAgeShare'],
     });
-    expect(frames.map(({ fields }) => fields[0].values)).toEqual([[40], [null]]);
+    expect(frames.map(({ fields }) => fields[0].values)).toEqual([[40], [null], [expect.any(Number)]]);
+    expect(frames[2].fields[0].values[0]).toBeGreaterThan(1);
     await until(async () => (await shop.aggregator()).cluster.missing.length === 2);
   });
 

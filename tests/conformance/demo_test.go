@@ -26,12 +26,12 @@ func launchDemo(t *testing.T) *weir {
 	}
 	// The month's first part is released early, so its total has to join a result and an open session.
 	w.send(t, "billing", "usage", usage[0])
-	w.act(t, "flush", "billing", "usage", "monthly", nil)
+	w.act(t, "flush", "billing", "usage", "monthly")
 	w.send(t, "billing", "usage", usage[1:]...)
 	w.do(t, "POST", "v1/solutions/billing/streams/usage/events", []object{{"id": 4, "ts": now, "units": -1}})
 	for stream, function := range map[string]string{"activity": "per-minute", "visits": "visit"} {
 		w.send(t, "billing", stream, usage...)
-		w.act(t, "flush", "billing", stream, function, nil)
+		w.act(t, "flush", "billing", stream, function)
 	}
 
 	site := func(network, region, subRegion string, endpoints, offline, latencyMs int) object {
@@ -49,21 +49,18 @@ func launchDemo(t *testing.T) *weir {
 		return object{"ts": now.Truncate(time.Minute).Add(-ago), "network": "north", "region": "fjords", "ifInOctets": octets}
 	}
 	w.send(t, "network", "uplinks", poll(50*time.Second, 1<<32-4000), poll(40*time.Second, 6000))
-	w.act(t, "flush", "network", "uplinks", "traffic", nil)
+	w.act(t, "flush", "network", "uplinks", "traffic")
 	w.send(t, "network", "probes", object{"ts": now.Add(-time.Minute), "network": "north", "region": "fjords", "roundTripMs": 30})
-	w.act(t, "flush", "network", "probes", "recent", nil)
+	w.act(t, "flush", "network", "probes", "recent")
 
 	w.send(t, "sensors", "uploads", object{"ts": now, "sensor": "boiler", "temperature": 61})
 	w.send(t, "calls", "records", object{"ts": now, "callId": "c1", "type": "start", "trunk": "a"})
 	return w
 }
 
-func (w *weir) act(t *testing.T, action, solution, stream, function string, timeoutAt *time.Time) object {
+func (w *weir) act(t *testing.T, action, solution, stream, function string) object {
 	t.Helper()
 	request := object{"targets": []object{{"stream": stream, "function": function}}}
-	if timeoutAt != nil {
-		request["timeoutAt"] = timeoutAt
-	}
 	return w.do(t, "POST", "v1/solutions/"+solution+"/sessions/"+action, request)
 }
 
@@ -119,6 +116,13 @@ var panels = map[string]expectation{
 	"Disk used":            positive(""),
 	"Disk free":            positive(""),
 
+	"Highest groups": series(numbers{"hazel-media": 900_000}, "customer"),
+	"Newest results": rows("units", 900_000.0),
+
+	"Highest now":       series(numbers{"north": 1000, "south": 500}, "network"),
+	"Highest over time": series(numbers{"north": 1000, "south": 500}, "network"),
+	"Nodes":             rows("endpoints", 1000.0, 500.0),
+
 	"Charges this month":              series(numbers{"": 1115}),
 	"Units this month":                series(numbers{"": 1_050_000}),
 	"Share of quota used":             series(numbers{"hazel-media": 0.95, "elm-retail": 0.02}, "customer"),
@@ -141,11 +145,11 @@ var panels = map[string]expectation{
 }
 
 var someChoices = map[string][]string{
-	"solution": {"billing", "calls", "network", "sensors"},
-	"stream":   {"usage", "readings", "records"},
-	"customer": {"elm-retail", "hazel-media"},
-	"network":  {"north", "south"},
-	"region":   {"coast", "fjords", "plains"},
+	"weir-overview/solution": {"billing", "calls", "network", "sensors"},
+	"weir-overview/stream":   {"usage", "readings", "records"},
+	"weir-billing/customer":  {"elm-retail", "hazel-media"},
+	"weir-kpis/network":      {"north", "south"},
+	"weir-kpis/region":       {"coast", "fjords", "plains"},
 }
 
 func TestDashboards(t *testing.T) {
@@ -168,10 +172,15 @@ func TestDashboards(t *testing.T) {
 	for _, d := range provisionedDashboards(t) {
 		chosen := variables{}
 		for _, variable := range d.Templating.List {
+			if variable.Type != "query" {
+				continue
+			}
 			choices := tableColumn[string](t, run(t, chosen.fill(variable.Query)), "value")
-			require.Subset(t, choices, someChoices[variable.Name], variable.Name)
+			require.Subset(t, choices, someChoices[d.UID+"/"+variable.Name], variable.Name)
 			if variable.AllValue != "" {
 				choices = []string{variable.AllValue}
+			} else if !variable.IncludeAll {
+				choices = choices[:1]
 			}
 			chosen["$"+variable.Name] = choices
 		}

@@ -21,8 +21,9 @@ type dashboard struct {
 	}
 	Templating struct {
 		List []struct {
-			Name, AllValue string
-			Query          object
+			Type, Name, AllValue string
+			IncludeAll           bool
+			Query                any
 		}
 	}
 	Annotations struct{ List []struct{ Target object } }
@@ -64,12 +65,17 @@ func (v variables) fill(model any) any {
 			}
 		}
 		return filled
+	case string:
+		if values, isVariable := v[model]; isVariable {
+			return strings.Join(values, ", ")
+		}
 	}
 	return model
 }
 
 type rule struct {
 	UID, Condition string
+	Annotations    map[string]string
 	Data           []struct {
 		RefID, DatasourceUID string
 		RelativeTimeRange    struct{ From time.Duration }

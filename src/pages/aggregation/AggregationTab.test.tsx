@@ -21,7 +21,7 @@ beforeEach(() => {
     'aggregators',
     page(
       aggregator({ ...DAILY, period: 'month' }),
-      aggregator({ function: 'idle', sessions: 0, oldestCreatedAt: null, newestCreatedAt: null }),
+      aggregator({ function: 'idle', sessions: 0, oldestCreatedAt: null, newestCreatedAt: null, healthyAgeMs: null }),
       aggregator({ ...TRIPS, sessions: 1200, oldestCreatedAt: minutesAgo(3030), newestCreatedAt: minutesAgo(90.5) })
     )
   );
@@ -32,10 +32,20 @@ test('shows every aggregator, and the widgets over all of them', async () => {
   await checkbox('Select all rows shown');
 
   expect(await tableText('Aggregators')).toEqual([
-    ['', 'Stream name', 'Function name', 'Sessions', 'Last hour', 'Oldest session', 'Most recent session', 'Actions'],
-    ['', 'flights', 'dailyaggregate', '3', '–', '2h 30m', '1h 1m', 'More'],
-    ['', 'flights', 'idleaggregate', '0', '–', '–', '–', 'More'],
-    ['', 'planes', 'tripsaggregate', '1,200', '–', '2d 2h', '1h 30m', 'More'],
+    [
+      '',
+      'Stream name',
+      'Function name',
+      'Sessions',
+      'Last hour',
+      'Oldest session',
+      'Healthy age',
+      'Most recent session',
+      'Actions',
+    ],
+    ['', 'flights', 'dailyaggregate', '3', '–', '2h 30m', '1d 1h', '1h 1m', 'More'],
+    ['', 'flights', 'idleaggregate', '0', '–', '–', 'Any', '–', 'More'],
+    ['', 'planes', 'tripsaggregate', '1,200', '–', '2d 2h', '1d 1h', '1h 30m', 'More'],
   ]);
   expect(screen.getByRole('group', { name: 'Active sessions' })).toHaveTextContent('1,203');
   expect(screen.getByRole('group', { name: 'Oldest session' })).toHaveTextContent('2d 2hIn planes / trips');
@@ -61,7 +71,7 @@ test('display options change nothing until Apply, and are remembered', async () 
   const switchOff = async (confirm: string) => {
     await user.click(await button('Display options'));
     const dialog = await findDialog('Display options');
-    expect(dialog.getAllByRole('switch', { checked: true })).toHaveLength(8);
+    expect(dialog.getAllByRole('switch', { checked: true })).toHaveLength(9);
     await user.click(dialog.getByLabelText('Overview widgets'));
     await user.click(dialog.getByLabelText('Stream name'));
     expect(screen.getByText('Active sessions')).toBeInTheDocument();

@@ -1,5 +1,5 @@
 import { css } from '@emotion/css';
-import { Menu, Stack, Text, TextLink } from '@grafana/ui';
+import { Badge, Menu, Stack, Text, TextLink } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
 import type { AggregatorSummary } from '../../../engine/model/api/sessions';
@@ -10,9 +10,10 @@ import { SelectionBar } from '../../components/table/SelectionBar';
 import { sortRows } from '../../components/table/sorting';
 import { type Column, Table } from '../../components/table/Table';
 import { Elapsed } from '../../components/Time';
-import { useSessionTrends } from '../../data/queries';
+import { useSessionTrends, useStuckAggregators } from '../../data/queries';
 import { useHasRole } from '../../data/status';
 import { counted, formatCount } from '../../format/numbers';
+import { formatDuration } from '../../format/times';
 import { matchesSearch } from '../../format/values';
 import { href, paths } from '../../navigation/paths';
 import { useUrlState } from '../../navigation/useUrlState';
@@ -45,11 +46,15 @@ const belowTable = css({ position: 'sticky', bottom: 0 });
 /** Rises with the age. */
 const ageRank = (createdAt: string | null): number | null => (createdAt === null ? null : -Date.parse(createdAt));
 
+const names = (labels: Record<string, string>, row: AggregatorSummary): boolean =>
+  labels.stream === row.stream && labels.function === row.function;
+
 export function AggregatorTable({ solution, aggregators, hidden, ask }: Props): ReactElement {
   const [{ search, sort = '' }, setUrl] = useUrlState<'search' | 'sort'>();
   const canAct = useHasRole('Editor');
   const selection = useSelection<string>();
   const trends = useSessionTrends(solution, !hidden.includes('trend')).data?.series;
+  const stuck = useStuckAggregators(solution).data;
   const inspect = (row: AggregatorSummary): string => paths.solution(solution, 'inspect', refOf(row));
 
   const cells: Record<ColumnId, Omit<Column<AggregatorSummary>, 'id' | 'header'>> = {
@@ -69,16 +74,28 @@ export function AggregatorTable({ solution, aggregators, hidden, ask }: Props): 
     },
     sessions: { align: 'right', sortBy: (row) => row.sessions, cell: (row) => formatCount(row.sessions) },
     trend: {
-      cell: (row) => (
-        <Trend
-          series={trends?.find(({ labels }) => labels.stream === row.stream && labels.function === row.function)}
-        />
-      ),
+      cell: (row) => <Trend series={trends?.find(({ labels }) => names(labels, row))} />,
     },
     oldest: {
       align: 'right',
       sortBy: (row) => ageRank(row.oldestCreatedAt),
-      cell: (row) => <Elapsed since={row.oldestCreatedAt} />,
+      cell: (row) => (
+        <Stack alignItems="center" justifyContent="flex-end">
+          {stuck?.some((labels) => names(labels, row)) && (
+            <Badge
+              color="red"
+              text="Stuck"
+              tooltip="A session is past the healthy age, and has no reason to be open."
+            />
+          )}
+          <Elapsed since={row.oldestCreatedAt} />
+        </Stack>
+      ),
+    },
+    healthy: {
+      align: 'right',
+      sortBy: (row) => row.healthyAgeMs,
+      cell: ({ healthyAgeMs }) => (healthyAgeMs === null ? 'Any' : formatDuration(healthyAgeMs)),
     },
     newest: {
       align: 'right',

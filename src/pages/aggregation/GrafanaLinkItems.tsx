@@ -33,12 +33,10 @@ export function GrafanaLinkItems({
       <Menu.Item
         icon="bell"
         label="New alert rule"
-        url={newAlertRuleHref(
-          source,
-          `Old session in ${solution} / ${aggregatorName(aggregator)}`,
-          { ...query, metrics: ['oldestSessionAgeShare'], mode: 'current' },
-          1
-        )}
+        url={newAlertRuleHref(source, `Old session in ${solution} / ${aggregatorName(aggregator)}`, {
+          query: { ...query, metrics: ['oldestSessionAgeShare'], mode: 'current' },
+          fires: { type: 'gt', params: [1] },
+        })}
       />
     </>
   );

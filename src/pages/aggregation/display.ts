@@ -9,6 +9,7 @@ export const COLUMN_TITLES = {
   sessions: 'Sessions',
   trend: 'Last hour',
   oldest: 'Oldest session',
+  healthy: 'Healthy age',
   newest: 'Most recent session',
   actions: 'Actions',
 } as const;
