@@ -106,5 +106,8 @@ export const ROUTES = {
   saveSecret: route<SecretSummary>('put', `${V1}/secrets/:name`),
   deleteSecret: route<null>('delete', `${V1}/secrets/:name`),
   settings: route<object>('get', `/api/plugins/${APP_ID}/settings`, { enabled: true, pinned: true }),
+  dataSources: route<object[]>('get', '/api/datasources', []),
+  dashboards: route<object[]>('get', '/api/search', []),
+  alertRules: route<object[]>('get', '/api/v1/provisioning/alert-rules', []),
   saveSettings: route<object>('post', `/api/plugins/${APP_ID}/settings`),
 };

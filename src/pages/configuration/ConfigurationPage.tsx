@@ -6,6 +6,7 @@ import { useHasRole } from '../../data/status';
 
 import { EngineSection } from './EngineSection';
 import { SecretsSection } from './SecretsSection';
+import { SetupSection } from './SetupSection';
 import { StatusSection } from './StatusSection';
 import { TokensSection } from './TokensSection';
 
@@ -27,6 +28,7 @@ function AdminSections(): ReactElement | false {
   return (
     useHasRole('Admin') && (
       <>
+        <SetupSection />
         <TokensSection />
         <SecretsSection />
       </>
