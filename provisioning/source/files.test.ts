@@ -125,11 +125,7 @@ test('every query of the dashboards finds something in the demo', async () => {
       const filled = fill(query);
       // The history of KPIs is written in the background.
       await pRetry(
-        async () =>
-          expect([query, (await ask(engine, filled, { from: 0 }))[0].fields[0]?.values.length > 0]).toEqual([
-            query,
-            true,
-          ]),
+        async () => expect([query, (await ask(engine, filled))[0].fields[0]?.values.length > 0]).toEqual([query, true]),
         { minTimeout: 1 }
       );
     }
