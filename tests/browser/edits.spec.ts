@@ -82,7 +82,7 @@ test("an Editor's renames keep a sum, its branch and a webhook's hidden URL", as
   await flush(api, 'orders');
   await page.getByRole('link', { name: '2 results' }).click();
   await page.getByRole('radio', { name: 'All revisions' }).check();
-  await expect(rowsOf(page, 'Results')).toContainText(['1000', '2001']);
+  await expect(rowsOf(page, 'Results')).toContainText(['2001', '1000']);
   expect(await openValues(api, 'books', 'all')).toEqual([{ takings: 2001 }]);
 
   await openTab(page, 'YAML');

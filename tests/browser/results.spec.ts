@@ -42,7 +42,7 @@ test(
     ]);
 
     await page.getByRole('radio', { name: 'All revisions' }).check();
-    await expect(rows).toHaveText([/UA154230090/, /UA155230100.*Revision 2/]);
+    await expect(rows).toHaveText([/UA155230100.*Revision 2/, /UA154230090/]);
   }
 );
 

@@ -118,8 +118,8 @@ streams:
   await expect(rowsOf(page, 'Sessions')).toHaveText([/Empty/]);
   await checkView('empty-session', page.getByText('the events of one step'));
   await openTab(page, 'Results');
-  await expect(rowsOf(page, 'Results').first()).not.toContainText('Filled');
-  await expect(rowsOf(page, 'Results').last()).toContainText('Filled');
+  await expect(rowsOf(page, 'Results').last()).not.toContainText('Filled');
+  await expect(rowsOf(page, 'Results').first()).toContainText('Filled');
   await expect(page.getByRole('figure', { name: 'avg over time' })).toBeVisible();
   await checkView('filled', page.getByRole('columnheader', { name: 'End' }));
 });

@@ -2,10 +2,9 @@ import { css } from '@emotion/css';
 import { IconButton } from '@grafana/ui';
 import type { ReactElement, ReactNode } from 'react';
 
+// In a flex box, each value of a copied row would get a line of its own.
 const cell = css({
-  display: 'inline-flex',
-  alignItems: 'center',
-  gap: 6,
+  '> button': { marginLeft: 6, verticalAlign: 'middle' },
   whiteSpace: 'nowrap',
   'tr:not(:hover, :focus-within) & button': { opacity: 0 },
 });
