@@ -86,10 +86,13 @@ test('a zip made by hand is tried, planned and saved in one step', async ({ page
   await button(page, 'Discard them').click();
   await expect(page.getByText('Left out: work/fees.csv')).toBeVisible();
 
+  let trials = 0;
+  page.on('request', (request) => (trials += Number(request.url().endsWith('/v1/try'))));
   await button(page, 'Try a sample').click();
   await chooseFile(button(page, 'Choose a sample file'), file('sales.csv', 'code\n7\n'));
   await expect(rowsOf(page, 'KPIs of chain')).toHaveText([/all.*2\.5/, /code.*7.*2\.5/]);
   await checkView('trial-kpis', rowsOf(page, 'KPIs of chain'));
+  expect(trials).toBe(1);
   await page.keyboard.press('Escape');
 
   await button(page, 'Save').dblclick();

@@ -4,6 +4,7 @@ import { type ReactElement, useEffect, useState } from 'react';
 import type { EncodedTable } from '../../../../engine/model/api/edits';
 import type { TrialSample } from '../../../../engine/model/api/trial';
 import { ErrorAlert } from '../../../components/ErrorAlert';
+import { useLatest } from '../../../components/inputs/useLatest';
 import { Loading } from '../../../components/Loaded';
 import { Picker } from '../../../components/Picker';
 import { useTrial } from '../../../data/trial';
@@ -36,10 +37,15 @@ export function TrialDrawer({ solution, yaml, tables, stream: first, onClose }: 
     inputs.filter(({ name }) => name !== stream)
   );
   const othersJson = JSON.stringify(others.map((other) => trialSampleOf(other.stream, other)));
-  const { mutate, reset, data, error, isPending } = useTrial();
+  const trial = useTrial();
+  const { data, error, isPending } = trial;
+  // Its functions are new with each render, and only another sample or definition is to be tried again.
+  const latest = useLatest(trial);
 
   const read = sample.query.data;
   useEffect(() => {
+    const { mutate, reset } = latest.current;
+    reset();
     if (read) {
       const samples = JSON.parse(othersJson) as TrialSample[];
       mutate({
@@ -48,10 +54,8 @@ export function TrialDrawer({ solution, yaml, tables, stream: first, onClose }: 
         ...trialSampleOf(stream, read),
         others: samples.length > 0 ? samples : undefined,
       });
-    } else {
-      reset();
     }
-  }, [mutate, reset, yaml, tables, stream, read, othersJson]);
+  }, [latest, yaml, tables, stream, read, othersJson]);
 
   return (
     <Drawer title="Try a sample" subtitle="See what each function makes of it. Nothing is stored." onClose={onClose}>
