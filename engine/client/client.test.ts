@@ -100,7 +100,14 @@ test.each([
   const { client } = await serve(answer, { timeoutMs: status === 504 ? 50 : undefined });
   const error = await client.status().catch((thrown) => thrown);
   expect(error).toBeInstanceOf(EngineUnreachable);
-  expect(error.status).toBe(status);
+  expect(error).toMatchObject({ status, extensions: { outcome: 'unknown' } });
+});
+
+test('a request that found no engine is known not to have been carried out', async () => {
+  const { client, server } = await serve(() => undefined);
+  await once(server.close(), 'close');
+  const error = await client.status().catch((thrown) => thrown);
+  expect([error.status, error.extensions]).toEqual([503, {}]);
 });
 
 test.each(['/v1/../x', '/v1/%2E%2e', 'v1/status', '/v1/a b'])('does not send the path %s', async (target) => {

@@ -4,11 +4,13 @@ import type { Readable } from 'node:stream';
 import { Agent, type Dispatcher } from 'undici';
 
 import { ENGINE_HEADER } from '../model/api/access';
-import { Problem } from '../model/api/problem';
+import { OUTCOME_UNKNOWN, Problem } from '../model/api/problem';
 
 import { outwardAgent, RefusedAddress } from './outward';
 
 const DEFAULT_TIMEOUT_MS = 60_000;
+/** No connection was made, so nothing was sent. */
+const NOT_CONNECTED = /^(ECONNREFUSED|ENOENT|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$/;
 const DOT_SEGMENT = /^[^?]*[/\\](\.|%2e){1,2}([/\\?]|$)/i;
 
 /** OpenSSL's codes for a certificate whose authority Node does not know. */
@@ -40,8 +42,12 @@ export interface RawAnswer {
   body: Readable;
 }
 
-/** No engine answered. The request may or may not have been carried out. */
-export class EngineUnreachable extends Problem {}
+/** No engine answered. If the request may have been sent, it may have been carried out. */
+export class EngineUnreachable extends Problem {
+  constructor(status: number, detail: string, mayBeSent = true) {
+    super(status, detail, mayBeSent ? OUTCOME_UNKNOWN : {});
+  }
+}
 
 function parseEngineUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
@@ -121,9 +127,10 @@ export class Connection {
     }
     const { code = 'no HTTP answer' } = error as { code?: string };
     const advice = UNKNOWN_AUTHORITY.test(code) ? `. For a private authority, set ${AUTHORITY_SETTING}` : '';
+    const mayBeSent = !NOT_CONNECTED.test(code) && advice === '';
     return code.endsWith('_TIMEOUT')
-      ? new EngineUnreachable(504, `The engine did not answer in time at ${this.place}`)
-      : new EngineUnreachable(503, `The engine cannot be reached at ${this.place} (${code})${advice}`);
+      ? new EngineUnreachable(504, `The engine did not answer in time at ${this.place}`, mayBeSent)
+      : new EngineUnreachable(503, `The engine cannot be reached at ${this.place} (${code})${advice}`, mayBeSent);
   }
 
   private foreignAnswer(status: number): Problem {

@@ -88,8 +88,14 @@ function pick(headers: Record<string, unknown>, names: readonly string[]): Recor
   return Object.fromEntries(names.filter((name) => name in headers).map((name) => [name, String(headers[name])]));
 }
 
-function problemReply({ status, message }: Problem): ResourceReply {
-  const problem: ProblemDocument = { type: 'about:blank', title: STATUS_CODES[status] ?? '', status, detail: message };
+function problemReply({ status, message, extensions }: Problem): ResourceReply {
+  const problem: ProblemDocument = {
+    type: 'about:blank',
+    title: STATUS_CODES[status] ?? '',
+    status,
+    detail: message,
+    ...extensions,
+  };
   return {
     status,
     headers: toWireHeaders({ 'content-type': 'application/problem+json', ...INERT }),

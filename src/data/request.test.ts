@@ -30,11 +30,21 @@ test('a problem document becomes an error with its details', async () => {
 });
 
 test.each([
-  ['Grafana', HttpResponse.json({ message: 'Plugin unavailable' }, { status: 503 }), 'Plugin unavailable'],
-  ['a proxy', HttpResponse.html('<h1>Bad gateway</h1>', { status: 502 }), 'The request failed with status 502.'],
+  ['Grafana', HttpResponse.json({ message: 'Shutting down' }, { status: 503 }), 'Shutting down'],
+  [
+    'a proxy',
+    HttpResponse.html('<h1>Bad gateway</h1>', { status: 502 }),
+    'The answer had status 502, and gave no reason.',
+  ],
+  [
+    'the backend',
+    HttpResponse.json({ message: 'Plugin unavailable' }, { status: 500 }),
+    "Weir's backend is not running. Grafana's log says why.",
+  ],
+  ['the body', HttpResponse.text('{"version":'), 'The answer was cut off, or is not JSON.'],
   ['the network', HttpResponse.error(), 'Grafana did not answer.'],
 ])('a failure of %s means that the engine is down', async (_, response, message) => {
   answer('status', response);
 
-  await expect(request('/v1/status')).rejects.toMatchObject({ message, engineIsDown: true });
+  await expect(request('/v1/status')).rejects.toMatchObject({ message, engineIsDown: true, mayBeDone: true });
 });

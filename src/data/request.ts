@@ -68,7 +68,12 @@ async function fetchOnce<Answer>(url: string, options: RequestOptions): Promise<
   if (response.headers.has(IDEMPOTENCY_HEADERS.replayed)) {
     options.onReplay?.();
   }
-  return (response.data === '' ? undefined : parseJson(response.data)) as Answer;
+  try {
+    return (response.status === 204 ? undefined : parseJson(response.data)) as Answer;
+  } catch {
+    // The status is passed on before the body, which can then break off.
+    throw new ApiError(502, 'The answer was cut off, or is not JSON.');
+  }
 }
 
 /** The engine refuses with a problem document, and Grafana with a `message`. Both arrive as text, in `message`. */
@@ -76,11 +81,10 @@ function errorOf(failure: unknown): ApiError {
   if (!isFetchError<{ message?: string }>(failure) || failure.status <= 0) {
     return new ApiError(0, 'Grafana did not answer.');
   }
-  const body: Partial<ProblemDocument> & { message?: string; messageId?: string } =
-    parseObject(failure.data.message ?? '') ?? {};
-  if (body.messageId === 'plugin.unavailable') {
+  const body: Partial<ProblemDocument> & { message?: string } = parseObject(failure.data.message ?? '') ?? {};
+  if (body.message === 'Plugin unavailable') {
     return new ApiError(503, "Weir's backend is not running. Grafana's log says why.");
   }
-  const message = body.detail ?? body.message ?? `The request failed with status ${failure.status}.`;
+  const message = body.detail ?? body.message ?? `The answer had status ${failure.status}, and gave no reason.`;
   return new ApiError(failure.status, message, body.detail === undefined ? undefined : body);
 }

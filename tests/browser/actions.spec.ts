@@ -157,10 +157,13 @@ test(
     await site.startEngine();
     await expect(page.getByText('You deleted 2 sessions')).toBeVisible({ timeout: 20_000 });
 
+    await page.goto(APP_SETTINGS);
+    await expect(page.getByText('No tokens yet')).toBeVisible();
+    await expect(page.getByText('No secrets yet')).toBeVisible();
     await site.stopEngine();
-    await button(page, 'Refresh data').click();
-    await expect(page.getByText(/^Could not refresh/).first()).toBeVisible();
-    await expect(page.getByRole('alert')).toHaveText([/The engine is not answering/]);
+    await button(page, 'Check again').click();
+    await expect(page.getByText(/^Could not refresh (tokens|secrets)/)).toHaveCount(2);
+    await expect(page.getByRole('alert')).toHaveText([/backend is not running/]);
     await checkView('down', page.getByRole('alert'));
   }
 );

@@ -97,6 +97,20 @@ describe('answers as a single engine does', () => {
     await both(shops, (shop) => shop.get('streams/orders/fields'));
   });
 
+  test('for an action that is repeated under its key, at any engine', async () => {
+    await twins('repeated');
+    const headers = { 'idempotency-key': 'one press' };
+    const json = { targets: [{ stream: 'orders', function: 'basket' }] };
+    const shops = [one, other, single].map((engine) => shopAt(engine, 'repeated'));
+    const deleteEverywhere = () => Promise.all(shops.map((shop) => shop.post('sessions/delete', json, headers)));
+
+    const answers = await deleteEverywhere();
+    expect(answers).toEqual(Array(3).fill({ affected: 40, activity: answers[2].activity }));
+    expect(await shops[0].post('sessions/undo', { activity: answers[0].activity })).toEqual({ affected: 40 });
+    expect(await deleteEverywhere()).toEqual(answers);
+    expect(await shops[1].aggregator()).toMatchObject({ sessions: 40 });
+  });
+
   test('for rejected events, which are named in the answer and can be mended', async () => {
     const shops = await twins('mended', [basket()], [...ordersOf(2), { customer: 'c0', price: 'free' }]);
     const [{ id, reason }] = await both(shops, async (shop) =>

@@ -146,6 +146,12 @@ describe('with an external engine', () => {
     );
   });
 
+  test('the pages are told when a request may have been carried out, and when a token only sends events', async () => {
+    const hangingUp = external(admin, await serve(({ socket }) => socket.destroy()), 'secret');
+    expect(JSON.parse((await ask(here.app, hangingUp, solutions)).text)).toMatchObject({ outcome: 'unknown' });
+    await expectRefusal(external(admin, there.url, (await newToken('Ingest')).token), 403, /has the role Ingest/);
+  });
+
   test("a stranger's answer is neither shown nor followed", async () => {
     const listener = jest.fn();
     const location = await serve(listener);

@@ -3,7 +3,7 @@ import { type ReactElement, type SyntheticEvent, useState } from 'react';
 
 import { ActionButton } from '../../components/ActionButton';
 import { useDraft } from '../../components/drafts/useDraft';
-import { type EngineChoice, EngineFields } from '../../components/EngineFields';
+import { type EngineChoice, EngineFields, urlFault } from '../../components/EngineFields';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import { Loaded } from '../../components/Loaded';
 import { Section } from '../../components/Section';
@@ -38,7 +38,7 @@ function EngineForm({ settings }: { settings: AppSettings }): ReactElement {
   // The backend sends a token only to the origin for which it was typed.
   const keepsToken = secureJsonFields?.token === true && token === undefined && originOf(url) === originOf(saved.url);
   const isExternal = mode === 'external';
-  const isComplete = !isExternal || (originOf(url) !== undefined && (keepsToken || Boolean(token)));
+  const isComplete = !isExternal || (urlFault(url) === undefined && (keepsToken || Boolean(token)));
   const hasChanges = mode !== saved.mode || (isExternal && (url !== saved.url || Boolean(token)));
   // The tabs of Grafana's page for a plugin share one path.
   const { question } = useDraft(hasChanges, { action: save, parameter: 'page' });
