@@ -29,6 +29,12 @@ const transforming = (...packages) => ({
   transformIgnorePatterns: [`node_modules/(?!(${[...ENGINE_PACKAGES, ...packages].join('|')})/)(?!.*\\.mjs$)`],
 });
 
+const onNode = (...packages) => ({
+  testEnvironment: '<rootDir>/tests/jest/environment.ts',
+  setupFilesAfterEnv: ['<rootDir>/tests/jest/compare-bytes.ts'],
+  ...transforming(...packages),
+});
+
 module.exports = {
   testTimeout: 60_000,
   maxWorkers: Math.max(2, availableParallelism() - 1),
@@ -36,9 +42,7 @@ module.exports = {
     {
       displayName: 'engine',
       testMatch: ['<rootDir>/{engine,preview,scripts,provisioning,tests/simulation}/**/*.test.ts'],
-      // Each use of a global goes through the sandbox, which is slow in hot loops.
-      sandboxInjectedGlobals: ['Math', 'JSON', 'Object', 'Array', 'BigInt', 'Int32Array', 'Float64Array'],
-      ...transforming(),
+      ...onNode(),
     },
     {
       displayName: 'pages',
@@ -64,33 +68,33 @@ module.exports = {
       displayName: 'processes',
       testMatch: ['<rootDir>/tests/processes/**/*.test.ts'],
       globalSetup: '<rootDir>/tests/processes/testing/build-command.ts',
-      ...transforming(),
+      ...onNode(),
     },
     {
       displayName: 'faults',
       testMatch: ['<rootDir>/tests/faults/**/*.test.ts'],
       globalSetup: '<rootDir>/tests/processes/testing/build-command.ts',
-      ...transforming(),
+      ...onNode(),
     },
     {
       displayName: 'cluster',
       testMatch: ['<rootDir>/tests/cluster/**/*.test.ts'],
       globalSetup: '<rootDir>/tests/cluster/servers/setup.ts',
-      ...transforming(),
+      ...onNode(),
     },
     {
       displayName: 'senders',
       testMatch: ['<rootDir>/tests/senders/**/*.test.ts'],
       globalSetup: '<rootDir>/tests/processes/testing/build-command.ts',
       // It loads Node's http with import().
-      ...transforming('@opentelemetry/otlp-exporter-base'),
+      ...onNode('@opentelemetry/otlp-exporter-base'),
     },
-    { displayName: 'install', testMatch: ['<rootDir>/tests/install/**/*.test.ts'], ...transforming() },
+    { displayName: 'install', testMatch: ['<rootDir>/tests/install/**/*.test.ts'], ...onNode() },
     {
       displayName: 'data',
       testMatch: ['<rootDir>/tests/data/**/*.test.ts'],
       globalSetup: '<rootDir>/tests/processes/testing/build-command.ts',
-      ...transforming(),
+      ...onNode(),
     },
   ],
 };

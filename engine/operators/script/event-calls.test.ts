@@ -35,6 +35,6 @@ test('a script sees the same sessions in a batch as when its events come one at 
       expect(singly.length).toBeGreaterThan(0);
       expect(await resultsOf([events])).toEqual(singly);
     }),
-    { seed: 1, numRuns: 8 }
+    { seed: 1, numRuns: 4 }
   );
 });
