@@ -38,6 +38,19 @@ test('a repeated panel uses its own value', async () => {
   expect(await filterSent(['$key'], { key: ['a', 'b'] }, { key: { value: 'b' } })).toEqual(['b']);
 });
 
+test('a query whose source is a variable with no value has no data, and one left blank is told so', async () => {
+  const { dataSource, sent } = setUpDataSource({ variables: { none: '', nothing: [], app: 'billing' } });
+  const targets = ['$none', '$nothing', '$app', ''].map((solution) => ({
+    refId: solution,
+    queryType: 'kpis',
+    solution,
+  }));
+
+  await lastValueFrom(dataSource.query({ ...request({}), targets }));
+
+  expect(sent.map(({ solution }) => solution)).toEqual(['billing', '']);
+});
+
 test('a variable query needs no refId, and follows the variables before it', async () => {
   const { dataSource, sent } = setUpDataSource({ variables: { solution: ['x', 'y'] }, lists: { streams: ['usage'] } });
 

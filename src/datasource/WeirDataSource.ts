@@ -2,14 +2,17 @@ import {
   type AdHocVariableFilter,
   type AnnotationQuery,
   CoreApp,
+  type DataQueryRequest,
+  type DataQueryResponse,
   type DataSourceGetTagKeysOptions,
   type DataSourceGetTagValuesOptions,
   type GetTagResponse,
   type ScopedVars,
 } from '@grafana/data';
 import { DataSourceWithBackend } from '@grafana/runtime';
+import type { Observable } from 'rxjs';
 
-import { interpolateQuery } from '../../engine/model/query/interpolate';
+import { interpolateQuery, lacksSource } from '../../engine/model/query/interpolate';
 import { DEFAULT_QUERY } from '../../engine/model/query/query';
 
 import { listTags, withAdHocFilters } from './adHoc';
@@ -34,6 +37,11 @@ export class WeirDataSource extends DataSourceWithBackend<WeirQuery, WeirOptions
   /** The rule form shows a default without storing it. So it gets none, and the editor stores one. */
   override getDefaultQuery(app?: CoreApp): Partial<WeirQuery> {
     return app === CoreApp.UnifiedAlerting ? {} : DEFAULT_QUERY;
+  }
+
+  override query(request: DataQueryRequest<WeirQuery>): Observable<DataQueryResponse> {
+    const hasSource = (query: WeirQuery): boolean => !lacksSource(query, (text) => expand(text, request.scopedVars));
+    return super.query({ ...request, targets: request.targets.filter(hasSource) });
   }
 
   override applyTemplateVariables(

@@ -3,8 +3,9 @@ import type { QuerySource } from './query';
 /** The values that a text stands for: several if it names a multi-value variable, else one. */
 export type Expand = (text: string) => string[];
 
+const SOURCES = ['solution', 'stream', 'topology'];
 const TEXTS = [
-  ...['solution', 'stream', 'function', 'topology', 'withTopology', 'level', 'parentLevel'],
+  ...[...SOURCES, 'function', 'withTopology', 'level', 'parentLevel'],
   ...['field', 'search', 'sort', 'legend', 'unit', 'step', 'forgetAfter'],
 ];
 const LISTS = [
@@ -31,6 +32,14 @@ export function interpolateQuery<Source extends QuerySource>(query: Source, expa
   }
 
   return interpolate(query) as Source;
+}
+
+/** Whether a variable with no value names its source, as on an engine that has no solution yet. That is no mistake. */
+export function lacksSource(query: QuerySource, expand: Expand): boolean {
+  return Object.entries(query).some(
+    ([key, value]) =>
+      SOURCES.includes(key) && typeof value === 'string' && value !== '' && expand(value).join('') === ''
+  );
 }
 
 /** An empty list takes everything, which a variable with no value must not do. */

@@ -172,6 +172,6 @@ export const DEFAULT_QUERY: QuerySource = { queryType: 'metrics', metrics: ['act
 /** One number for each aggregator, which is never null, so a threshold can read it as it is. */
 export const DEFAULT_ALERT_QUERY: QuerySource = {
   queryType: 'metrics',
-  metrics: ['oldestSessionAge'],
+  metrics: ['oldestSessionAgeShare'],
   mode: 'current',
 };

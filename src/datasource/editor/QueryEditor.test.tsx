@@ -26,7 +26,7 @@ test.each([{}, { queryType: 'randomWalk' }])('a new alert query %j is stored com
   const { stored } = renderEditor(QueryEditor, { refId: 'B', ...inherited }, { app: CoreApp.UnifiedAlerting });
 
   expect(stored().refId).toBe('B');
-  expect(querySchema.parse(stored())).toMatchObject({ metrics: ['oldestSessionAge'], mode: 'current' });
+  expect(querySchema.parse(stored())).toMatchObject({ metrics: ['oldestSessionAgeShare'], mode: 'current' });
 });
 
 test('the rule form, which merges changes, keeps no setting of the old type', async () => {
