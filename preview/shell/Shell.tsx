@@ -5,7 +5,7 @@ import { ErrorBoundaryAlert, GlobalStyles, PortalContainer } from '@grafana/ui';
 import { lazy, type ReactElement, Suspense, useLayoutEffect, useState } from 'react';
 import { Route, Router, Routes } from 'react-router';
 
-import { APP_PAGE, APP_SETTINGS_PAGE, DATA_SOURCE_SETTINGS_PAGE } from '../addresses';
+import { APP_PAGE, APP_SETTINGS_PAGE } from '../addresses';
 
 import { AppPage, AppSettingsPage } from './pages/AppPages';
 import { DataSourceSettingsPage } from './pages/DataSourceSettingsPage';
@@ -31,7 +31,7 @@ export function Shell(): ReactElement {
               <Routes>
                 <Route path={`${APP_PAGE}/*`} element={<AppPage />} />
                 <Route path={APP_SETTINGS_PAGE} element={<AppSettingsPage />} />
-                <Route path={DATA_SOURCE_SETTINGS_PAGE} element={<DataSourceSettingsPage />} />
+                <Route path="/connections/datasources/edit/:uid" element={<DataSourceSettingsPage />} />
                 <Route
                   path="*"
                   element={

@@ -1,8 +1,10 @@
 import { dateTime, PluginExtensionPoints } from '@grafana/data';
 import { config, setTemplateSrv } from '@grafana/runtime';
 
+import { AdHocFilters } from '../../engine/query/ad-hoc';
 import manifest from '../../plugin.json';
 import { APP_ID, DATA_SOURCE_ID } from '../constants';
+import { filterOf } from '../datasource/operators';
 
 import { LINKS } from './links';
 
@@ -82,9 +84,24 @@ describe("a panel's menu", () => {
     ]);
   });
 
+  test('keeps the ad hoc filters that fix one value, if the query has applied them', () => {
+    const targets = [{ refId: 'A', datasource, queryType: 'sessions', ...usage }];
+    const filters = [
+      { key: 'region', operator: '=', value: 'north' },
+      { key: 'plan', operator: '!=', value: 'free' },
+      { key: 'site', operator: '=', value: 'x' },
+    ];
+    const notices = new AdHocFilters([filterOf(filters[2])]).notices();
+    expect(menuOf({ data: { request: { targets, filters }, series: [{ refId: 'A', meta: { notices } }] } })).toEqual([
+      'solutions/billing/inspect?stream=usage&group={"region":"north"}',
+    ]);
+  });
+
   test('finds a query that leaves its data source to the panel', () => {
     const query = { queryType: 'metrics' };
-    expect(menuOf({ targets: [query], data: { request: { targets: [{ ...query, datasource }] } } })).toHaveLength(1);
+    expect(
+      menuOf({ targets: [query], data: { series: [], request: { targets: [{ ...query, datasource }] } } })
+    ).toHaveLength(1);
   });
 
   test('is empty for a panel with no queries', () => {

@@ -10,6 +10,9 @@ import { boundsOf } from '../navigation/timeRange';
 
 export type View = 'sessions' | 'results' | 'kpis';
 
+/** Values by field. */
+type Fixed = Record<string, string>;
+
 type Paths = Partial<Record<View, string>>;
 
 /** The pages that show what a panel's Weir queries ask for. Where several lead to one view, the first counts. */
@@ -21,23 +24,35 @@ export function panelPaths(panel: PluginExtensionPanelContext): Paths {
   return targets
     .filter(({ datasource, hide }) => datasource?.type === DATA_SOURCE_ID && !hide)
     .map((query) => interpolateQuery(query as WeirQuery, (text) => expand(text, panel.scopedVars)))
-    .reduce<Paths>((found, query) => ({ ...pathsOf(query, { ...range }), ...found }), {});
+    .reduce<Paths>(
+      (found, query) => ({ ...pathsOf(query, adHocValues(panel, query.refId), { ...range }), ...found }),
+      {}
+    );
 }
 
-function pathsOf(query: QuerySource, range: Parameters): Paths {
+/** What the dashboard's ad hoc filters fix for one query. Its answer names, in notices, the fields that it lacks. */
+function adHocValues({ data }: PluginExtensionPanelContext, refId: string): Fixed {
+  const notices = data?.series.filter((frame) => frame.refId === refId).flatMap(({ meta }) => meta?.notices ?? []);
+  const applied = data?.request?.filters?.filter(
+    ({ key, operator }) => operator === '=' && !notices?.some(({ text }) => text.includes(`"${key}"`))
+  );
+  return Object.fromEntries(applied?.map(({ key, value }) => [key, value]) ?? []);
+}
+
+function pathsOf(query: QuerySource, adHoc: Fixed, range: Parameters): Paths {
   switch (query.queryType) {
     case 'metrics':
-      return { sessions: functionsPath(query) };
+      return { sessions: functionsPath(query, adHoc) };
     case 'sessions':
     case 'sessionValues':
-      return { sessions: streamPath(query, 'inspect', { function: query.function }) };
+      return { sessions: streamPath(query, adHoc, 'inspect', { function: query.function }) };
     case 'periodSoFar':
-      return { sessions: streamPath(query, 'inspect'), results: streamPath(query, 'results') };
+      return { sessions: streamPath(query, adHoc, 'inspect'), results: streamPath(query, adHoc, 'results') };
     case 'results':
     case 'resultValues':
-      return { results: streamPath(query, 'results', range) };
+      return { results: streamPath(query, adHoc, 'results', range) };
     case 'sinceLastResult':
-      return { results: streamPath(query, 'results') };
+      return { results: streamPath(query, adHoc, 'results') };
     case 'kpis': {
       const { solution, topology, keys, parents } = query;
       // A query knows a node's key, which need not be the id that its page goes by.
@@ -50,8 +65,10 @@ function pathsOf(query: QuerySource, range: Parameters): Paths {
 }
 
 /** The narrowest page that has all the chosen functions. */
-function functionsPath({ solutions, streams, functions }: QuerySource<'metrics'>): string {
-  const [solution, stream, name] = [solutions, streams, functions].map(only);
+function functionsPath({ solutions, streams, functions }: QuerySource<'metrics'>, adHoc: Fixed): string {
+  const [solution = adHoc.solution, stream = adHoc.stream, name = adHoc.function] = [solutions, streams, functions].map(
+    only
+  );
   if (!solution) {
     return paths.solutions;
   }
@@ -61,12 +78,14 @@ function functionsPath({ solutions, streams, functions }: QuerySource<'metrics'>
 /** The pages filter by one value of each field, so they leave out a filter with several, and show more. */
 function streamPath(
   { solution, stream, filters = [] }: Pick<QuerySource<'results'>, 'solution' | 'stream' | 'filters'>,
+  adHoc: Fixed,
   tab: string,
   parameters?: Parameters
 ): string | undefined {
-  const fixed = filters
+  const own = filters
     .map(({ field, values, exclude }) => [field, exclude ? undefined : only(values)])
     .filter(([field, value]) => field && value !== undefined);
+  const fixed = [...Object.entries(adHoc), ...own];
   const group = fixed.length > 0 ? JSON.stringify(Object.fromEntries(fixed)) : undefined;
   return solution && stream ? paths.solution(solution, tab, { stream, group, ...parameters }) : undefined;
 }

@@ -1,6 +1,7 @@
 import { APP_API } from '../../preview/addresses';
 
 import { APP, expect, test } from './fixtures';
+import { installMeter } from './testing/meter';
 
 test.describe('the preview host', { tag: '@preview' }, () => {
   test('says what it is, and switches theme and role', async ({ page }) => {
@@ -38,6 +39,27 @@ test.describe('the preview host', { tag: '@preview' }, () => {
     await signIn({ org: 2, role: 'Editor' });
     expect((await (await page.request.get(settings)).json()).jsonData).toEqual({});
     expect((await page.request.post(settings, { data })).status()).toBe(403);
+  });
+
+  test("pages run under Grafana's security policy, and the app's load without Scenes", async ({
+    page,
+    api,
+    faults,
+  }) => {
+    const scripts: string[] = [];
+    page.on('request', (request) => scripts.push(request.url()));
+    await installMeter(api);
+    const worker = page.waitForEvent('worker');
+    await page.goto(`${APP}/solutions/meter/yaml`);
+    expect((await worker).url()).toMatch(/^blob:/);
+    await expect.poll(() => scripts.join()).toContain('editor.worker.js');
+    expect(scripts.join()).not.toContain('QueryPages');
+    expect(faults.unexpected()).toEqual([]);
+
+    // `connect-src` has no `data:`, which a library might fetch its WebAssembly from.
+    await expect(page.evaluate(() => fetch('data:,'))).rejects.toThrow();
+    await expect.poll(() => faults.unexpected().join()).toContain('Content Security Policy');
+    faults.allow(/Content Security Policy/);
   });
 
   test('a missing file or a console error is a fault', async ({ page, faults }) => {

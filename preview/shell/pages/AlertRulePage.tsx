@@ -11,7 +11,7 @@ import { PanelBox } from '../panels/PanelBox';
 import { QueryHeader } from '../panels/QueryHeader';
 import { REDUCERS } from '../rules/evaluate';
 import { evaluateRule, newRule, type Rule, savedRule } from '../rules/rule';
-import { dataSourceSrv } from '../services/dataSourceSrv';
+import { loadDataSource } from '../services/dataSourceSrv';
 
 const REDUCER_OPTIONS = Object.keys(REDUCERS).map((value) => ({ value: value as keyof typeof REDUCERS }));
 const COMPARISONS = [
@@ -30,7 +30,7 @@ export function AlertRulePage(): ReactElement {
   const defaults = new URLSearchParams(useLocation().search).get('defaults') ?? '{}';
   const load = useCallback(async () => {
     const initial = uid === undefined ? newRule(JSON.parse(defaults)) : await savedRule(uid);
-    return { key: uid ?? defaults, initial, dataSource: await dataSourceSrv.get(initial.dataSourceUid) };
+    return { key: uid ?? defaults, initial, dataSource: await loadDataSource(initial.dataSourceUid) };
   }, [uid, defaults]);
   return (
     <Page
@@ -52,7 +52,8 @@ function RuleForm({ dataSource, initial }: { dataSource: WeirDataSource; initial
 
   // Grafana shows the defaults without storing them, and merges a changed query into the stored one.
   const query = { ...dataSource.getDefaultQuery(CoreApp.UnifiedAlerting), ...rule.model } as WeirQuery;
-  const change = (changed: WeirQuery): void => setRule((old) => ({ ...old, model: { ...old.model, ...changed } }));
+  const change = (changed: WeirQuery): void =>
+    setRule((old) => ({ ...old, model: { ...old.model, ...changed } as WeirQuery }));
 
   return (
     <Stack direction="column" gap={2}>
@@ -73,7 +74,9 @@ function RuleForm({ dataSource, initial }: { dataSource: WeirDataSource; initial
       )}
       <ConditionFields rule={rule} onChange={(condition) => setRule((old) => ({ ...old, ...condition }))} />
       <div>
-        <Button onClick={preview}>Preview</Button>
+        <Button variant="secondary" onClick={preview}>
+          Preview
+        </Button>
       </div>
       {previewed && <Instances rule={previewed} dataSource={dataSource} />}
       <PanelBox title="Stored query">

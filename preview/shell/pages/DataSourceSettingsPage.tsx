@@ -1,27 +1,25 @@
 import type { DataSourceSettings } from '@grafana/data';
 import { getBackendSrv } from '@grafana/runtime';
 import { Alert, type AlertVariant, Box, Button } from '@grafana/ui';
-import { type FormEvent, type ReactElement, useState } from 'react';
+import { type FormEvent, type ReactElement, useCallback, useState } from 'react';
+import { useParams } from 'react-router';
 
 import type { WeirOptions } from '../../../src/datasource/types';
 import type { WeirDataSource } from '../../../src/datasource/WeirDataSource';
-import { DATA_SOURCE_API } from '../../addresses';
 import { Await, messageOf } from '../Await';
 import { Page } from '../Page';
 import { read } from '../services/backendSrv';
-import { loadDefaultDataSource } from '../services/dataSourceSrv';
+import { loadDataSource } from '../services/dataSourceSrv';
 
 type Settings = DataSourceSettings<WeirOptions>;
 
-function loadSettings(): Promise<Settings> {
-  return read(DATA_SOURCE_API);
-}
-
-function load(): Promise<[WeirDataSource, Settings]> {
-  return Promise.all([loadDefaultDataSource(), loadSettings()]);
+function urlOf(uid: string): string {
+  return `/api/datasources/uid/${uid}`;
 }
 
 export function DataSourceSettingsPage(): ReactElement {
+  const { uid = '' } = useParams();
+  const load = useCallback(() => Promise.all([loadDataSource(uid), read<Settings>(urlOf(uid))]), [uid]);
   return (
     <Page pageNav={{ text: 'Data source settings', subTitle: 'The preview keeps them until it stops.' }}>
       <Await load={load}>{([dataSource, saved]) => <SettingsForm dataSource={dataSource} saved={saved} />}</Await>
@@ -38,8 +36,8 @@ function SettingsForm({ dataSource, saved }: { dataSource: WeirDataSource; saved
     event.preventDefault();
     setOutcome(undefined);
     try {
-      await getBackendSrv().put(DATA_SOURCE_API, settings, { showErrorAlert: false });
-      setSettings(await loadSettings());
+      await getBackendSrv().put(urlOf(saved.uid), settings, { showErrorAlert: false });
+      setSettings(await read<Settings>(urlOf(saved.uid)));
       setOutcome({ severity: 'success', title: (await dataSource.testDatasource()).message });
     } catch (error) {
       setOutcome({ severity: 'error', title: messageOf(error) });

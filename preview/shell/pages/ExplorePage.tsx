@@ -1,5 +1,5 @@
 import { CoreApp, type ExploreUrlState, getTimeZone, type PanelData, rangeUtil, urlUtil } from '@grafana/data';
-import { getRunRequest, locationService } from '@grafana/runtime';
+import { locationService } from '@grafana/runtime';
 import { EmbeddedScene, SceneControlsSpacer, SceneReactObject, SceneTimePicker, SceneTimeRange } from '@grafana/scenes';
 import { Button, RadioButtonGroup, Stack } from '@grafana/ui';
 import { type ReactElement, useEffect, useMemo, useState, useSyncExternalStore } from 'react';
@@ -12,8 +12,9 @@ import { Page } from '../Page';
 import { Answer } from '../panels/Answer';
 import { PanelBox } from '../panels/PanelBox';
 import { QueryHeader } from '../panels/QueryHeader';
+import { runRequest } from '../scenes/install';
 import { SceneView } from '../scenes/SceneView';
-import { loadDefaultDataSource } from '../services/dataSourceSrv';
+import { loadDataSource } from '../services/dataSourceSrv';
 
 const history = locationService.getHistory();
 
@@ -37,9 +38,7 @@ export function ExplorePage(): ReactElement {
   }
   return (
     <Page pageNav={{ text: 'Explore' }}>
-      <Await load={loadDefaultDataSource}>
-        {(dataSource) => <SceneView create={() => exploreScene(dataSource)} />}
-      </Await>
+      <Await load={loadDataSource}>{(dataSource) => <SceneView create={() => exploreScene(dataSource)} />}</Await>
     </Page>
   );
 }
@@ -92,7 +91,7 @@ function Explore({ dataSource, timeRange }: { dataSource: WeirDataSource; timeRa
       ...rangeUtil.calculateInterval(range, MAX_DATA_POINTS),
       targets: [query],
     };
-    const running = getRunRequest()(dataSource, request, source.query.bind(source)).subscribe(setData);
+    const running = runRequest(dataSource, request, source.query.bind(source)).subscribe(setData);
     return () => running.unsubscribe();
   }, [dataSource, source, query, range]);
 

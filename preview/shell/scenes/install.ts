@@ -7,6 +7,7 @@ import {
 } from '@grafana/data';
 import { setRunRequest, setTemplateSrv, type TemplateSrv, toDataQueryError } from '@grafana/runtime';
 import { sceneGraph, type SceneObject } from '@grafana/scenes';
+import type { DataQuery } from '@grafana/schema';
 import { catchError, defer, map, type Observable, of } from 'rxjs';
 
 /** Scenes keeps the scene on show here, for code that has none at hand. */
@@ -27,9 +28,9 @@ const templateSrv: TemplateSrv = {
   updateTimeRange() {},
 };
 
-function runRequest(
-  dataSource: DataSourceApi,
-  request: DataQueryRequest,
+export function runRequest<Query extends DataQuery>(
+  dataSource: Pick<DataSourceApi<Query>, 'query' | 'filterQuery'>,
+  request: DataQueryRequest<Query>,
   query = dataSource.query.bind(dataSource)
 ): Observable<PanelData> {
   const targets = request.targets.filter((target) => !target.hide && (dataSource.filterQuery?.(target) ?? true));

@@ -1,20 +1,19 @@
-import type { DataSourceInstanceSettings, DataSourcePlugin, ScopedVars } from '@grafana/data';
+import type { DataSourceApi, DataSourceInstanceSettings, DataSourcePlugin, ScopedVars } from '@grafana/data';
 import { type DataSourceSrv, type GetDataSourceListFilters, getTemplateSrv } from '@grafana/runtime';
 import type { DataSourceRef } from '@grafana/schema';
 
-import type { WeirOptions, WeirQuery } from '../../../src/datasource/types';
 import type { WeirDataSource } from '../../../src/datasource/WeirDataSource';
 
 import { read } from './backendSrv';
 import { importPlugin } from './modules';
 
 type Reference = DataSourceRef | string | null;
-type Settings = DataSourceInstanceSettings<WeirOptions>;
+type Settings = DataSourceInstanceSettings;
 
 /** The organisation's data sources, which in the preview are all Weir's. The first is the default. */
 class DataSources implements DataSourceSrv {
   private all: Settings[] = [];
-  private readonly instances = new Map<string, Promise<WeirDataSource>>();
+  private readonly instances = new Map<string, Promise<DataSourceApi>>();
 
   async reload(): Promise<void> {
     const { datasources } = await read<{ datasources: Record<string, Settings> }>('/api/frontend/settings');
@@ -32,7 +31,7 @@ class DataSources implements DataSourceSrv {
     return text ? this.all.find(({ uid, name }) => wanted === uid || wanted === name) : this.all[0];
   }
 
-  async get(reference?: Reference, scopedVars?: ScopedVars): Promise<WeirDataSource> {
+  async get(reference?: Reference, scopedVars?: ScopedVars): Promise<DataSourceApi> {
     const settings = this.getInstanceSettings(reference, scopedVars);
     if (settings === undefined) {
       throw new Error('There is no such data source.');
@@ -47,13 +46,13 @@ class DataSources implements DataSourceSrv {
   }
 }
 
-async function instantiate(settings: Settings): Promise<WeirDataSource> {
-  const plugin = await importPlugin<DataSourcePlugin<WeirDataSource, WeirQuery, WeirOptions>>(settings.type);
+async function instantiate(settings: Settings): Promise<DataSourceApi> {
+  const plugin = await importPlugin<DataSourcePlugin<DataSourceApi>>(settings.type);
   return Object.assign(new plugin.DataSourceClass(settings), { components: plugin.components });
 }
 
 export const dataSourceSrv = new DataSources();
 
-export function loadDefaultDataSource(): Promise<WeirDataSource> {
-  return dataSourceSrv.get();
+export function loadDataSource(uid?: string): Promise<WeirDataSource> {
+  return dataSourceSrv.get(uid) as Promise<unknown> as Promise<WeirDataSource>;
 }
