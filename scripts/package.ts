@@ -1,5 +1,5 @@
-import { createWriteStream } from 'node:fs';
-import { cp, mkdtemp, readdir, rm } from 'node:fs/promises';
+import { constants, createWriteStream } from 'node:fs';
+import { cp, mkdtemp, readdir, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
@@ -14,14 +14,15 @@ import { PROJECT_ROOT } from './bundle';
 import { writeManual } from './packaging/manual';
 import { carryNode } from './packaging/node';
 
-/** Puts a folder's files under the plugin's id, with their run bits. */
+/** Puts a folder's files under the plugin's id, with their run bits. Grafana's user can read them, whatever the umask here. */
 async function writeZip(folder: string, zipPath: string): Promise<void> {
   const entries = await readdir(folder, { recursive: true, withFileTypes: true });
   const files = entries.filter((entry) => entry.isFile()).map((entry) => path.join(entry.parentPath, entry.name));
 
   const zip = new ZipFile();
   for (const file of files.sort()) {
-    zip.addFile(file, path.join(APP.id, path.relative(folder, file)));
+    const mode = (await stat(file)).mode & constants.S_IXUSR ? 0o755 : 0o644;
+    zip.addFile(file, path.join(APP.id, path.relative(folder, file)), { mode: constants.S_IFREG | mode });
   }
   zip.end();
   await pipeline(zip.outputStream, createWriteStream(zipPath));

@@ -11,10 +11,10 @@ import { passThrough } from './resources';
 export function dataSourceBackend(engines: Engines): Backend {
   return {
     // Grafana has already decided who may query, and an alert rule or a shared dashboard has no member behind it.
-    queryData: ({ context, queries }, signal) =>
-      answerQueries(queries, signal, async () => ({
-        identity: identityHeaders(context, 'Viewer'),
-        client: await engines.clientFor(context.orgId, context.dataSource),
+    queryData: (request, signal) =>
+      answerQueries(request, signal, async () => ({
+        identity: identityHeaders(request.context, 'Viewer'),
+        client: await engines.clientFor(request.context.orgId, request.context.dataSource),
       })),
     callResource: (request, signal) =>
       passThrough(request, signal, async () => {

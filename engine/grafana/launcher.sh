@@ -26,15 +26,17 @@ is_fit() {
 
 carried_is_fit() {
   if [ ! -e "$carried" ]; then
-    cause='is missing'
+    cause='is missing. Unpack the zip again'
     return 1
   fi
   # Some tools that unpack or copy a folder drop its run bits.
   if [ ! -x "$carried" ] && ! { chmod +x "$carried" 2>/dev/null && [ -x "$carried" ]; }; then
-    cause="may not be run: give $carried its run bit, on a disk that is not mounted noexec"
+    cause="may not be run. Give $carried its run bit, on a disk that is not mounted noexec"
     return 1
   fi
-  is_fit "$carried"
+  is_fit "$carried" && return
+  cause="$cause. Install a zip that was built for this system and its C library"
+  return 1
 }
 
 # Grafana never retries a plugin that fails to shake hands, and does not boot if that plugin is provisioned. So with no
@@ -66,7 +68,7 @@ fi
 node=$carried
 if [ -z "$GF_PLUGIN_NODE_PATH" ]; then
   if ! carried_is_fit; then
-    fault="The plugin's own Node, for @PLATFORM@, $cause. Install a zip that was built for this system and its C library, or set node_path $section."
+    fault="The plugin's own Node, for @PLATFORM@, $cause, or set node_path $section."
     stand_in
   fi
 elif is_fit "$GF_PLUGIN_NODE_PATH"; then

@@ -5,19 +5,20 @@ import { parseJson } from '../values/json';
 
 import { encodeFrame } from './frames/encode';
 import { asProblem } from './problems';
-import type { DataAnswer, DataQuery, DataReply } from './protocol/messages';
+import type { DataAnswer, DataQuery, DataReply, DataRequest, PluginContext } from './protocol/messages';
 import type { Passage } from './resources';
+import { refuseUnfilledFilters } from './shared-dashboards';
 
 /** Each query succeeds or fails alone. A failure is never an empty frame, which an alert would take for no data. */
 export async function answerQueries(
-  queries: readonly DataQuery[],
+  { context, queries }: DataRequest,
   signal: AbortSignal,
   admit: () => Promise<Passage>
 ): Promise<DataReply> {
   let passage: Promise<Passage> | undefined;
   const answers = queries.map(async (query): Promise<[string, DataAnswer]> => {
     try {
-      const frames = await ask(query, await (passage ??= admit()), signal);
+      const frames = await ask(context, query, await (passage ??= admit()), signal);
       return [query.refId, { status: 200, frames: frames.map((frame) => encodeFrame(frame, query.refId)) }];
     } catch (error) {
       const { status, message } = asProblem(error);
@@ -27,9 +28,15 @@ export async function answerQueries(
   return { answers: Object.fromEntries(await Promise.all(answers)) };
 }
 
-async function ask(query: DataQuery, { client, identity }: Passage, signal: AbortSignal): Promise<Frame[]> {
+async function ask(
+  context: PluginContext,
+  query: DataQuery,
+  { client, identity }: Passage,
+  signal: AbortSignal
+): Promise<Frame[]> {
   const { json, range, intervalMs, maxDataPoints } = query;
   const request = { query: parseModel(json), from: range?.fromMs, to: range?.toMs, intervalMs, maxDataPoints };
+  refuseUnfilledFilters(context, request.query);
   return (await client.call<QueryAnswer>('POST', '/v1/query', { json: request, headers: identity, signal })).frames;
 }
 

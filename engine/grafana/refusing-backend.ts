@@ -8,7 +8,7 @@ import { passThrough } from './resources';
 export function refusingBackend(reason: string): Backend {
   const refuse = (): Promise<never> => Promise.reject(new Problem(503, reason));
   return {
-    queryData: ({ queries }, signal) => answerQueries(queries, signal, refuse),
+    queryData: (request, signal) => answerQueries(request, signal, refuse),
     callResource: (request, signal) => passThrough(request, signal, refuse),
     checkHealth: async () => ({ status: 'ERROR', message: reason }),
     close: async () => undefined,

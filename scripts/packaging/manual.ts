@@ -17,7 +17,7 @@ const SERVED_AT = `./public/plugins/${APP.id}/${MANUAL_FOLDER}`;
 
 const STYLE = `
   :root { color-scheme: light dark; font: 16px/1.5 system-ui, sans-serif }
-  body { max-width: 60rem; margin: auto; padding: 1rem }
+  body { max-width: 60rem; margin: auto; padding: 1rem; overflow-wrap: break-word }
   img { max-width: 100% }
   pre, table { display: block; overflow-x: auto }
   pre { padding: 0.75rem; background: #8882 }

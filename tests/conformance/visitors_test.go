@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"maps"
 	"net/http"
 	"testing"
 	"time"
@@ -16,6 +17,13 @@ func anonymous(role string) backend.PluginContext {
 	return who
 }
 
+// grafanaItself runs the queries of an externally shared dashboard.
+func grafanaItself(org int64) backend.PluginContext {
+	who := member(org, "Admin")
+	who.User = &backend.User{Login: "service", Name: "service", Role: "Admin"}
+	return who
+}
+
 func TestVisitors(t *testing.T) {
 	w := launchWeir(t)
 	w.openShop(t)
@@ -24,20 +32,25 @@ func TestVisitors(t *testing.T) {
 	totals := map[string]float64{"007": 0.3, "Zoë, Inc.": 12}
 
 	t.Run("an externally shared dashboard reads as a Viewer, though Grafana asks as an Admin", func(t *testing.T) {
-		service := member(1, "Admin")
-		service.User = &backend.User{Login: "service", Name: "service", Role: "Admin"}
+		service := grafanaItself(1)
 		require.Equal(t, totals, numbersBy(t, w.dataSource.query(t, service, time.Hour, basketTotals), "customer"))
 		require.Equal(t, http.StatusForbidden, w.dataSource.resource(t, service, call{method: "GET", url: "v1/tokens"}).status)
 		require.Equal(t, http.StatusForbidden, w.dataSource.resource(t, service, remove).status)
-
-		service.OrgID = 2
-		require.Equal(t, backend.StatusNotFound, w.dataSource.query(t, service, time.Hour, basketTotals).Status)
+		require.Equal(t, backend.StatusNotFound, w.dataSource.query(t, grafanaItself(2), time.Hour, basketTotals).Status)
 	})
 
-	t.Run("a variable that nobody filled in selects nothing", func(t *testing.T) {
-		filter := object{"field": "customer", "values": []string{"$customer"}}
-		query := object{"queryType": "sessionValues", "solution": "shop", "stream": "orders", "filters": []object{filter}}
-		require.Empty(t, wellFormed(t, w.dataSource.query(t, admin, time.Hour, query)))
+	t.Run("a variable, which is not filled in there, never shows more", func(t *testing.T) {
+		ask := func(who backend.PluginContext, value string, exclude bool) backend.DataResponse {
+			query := maps.Clone(basketTotals)
+			query["filters"] = []object{{"field": "customer", "values": []string{value}, "exclude": exclude}}
+			return w.dataSource.query(t, who, time.Hour, query)
+		}
+		for _, variable := range []string{"$hidden", "${hidden:csv}", "[[hidden]]"} {
+			require.Empty(t, wellFormed(t, ask(grafanaItself(1), variable, false)))
+			require.ErrorContains(t, ask(grafanaItself(1), variable, true).Error, "A filter uses a variable")
+		}
+		require.Equal(t, totals, numbersBy(t, ask(grafanaItself(1), "$5", true), "customer"))
+		require.Equal(t, totals, numbersBy(t, ask(viewer, "$text", true), "customer"))
 	})
 
 	t.Run("an anonymous Viewer reads, and changes nothing", func(t *testing.T) {
