@@ -1,6 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 
+import { zipOf } from '../../engine/formats/testing/zips';
+
 import { jsonLines, tempFolder } from './testing/command';
 import { serveEngine } from './testing/engine';
 import { ORDERS_CSV, PRICED, SHOP } from './testing/shop';
@@ -75,6 +77,20 @@ test('weir apply takes all of a folder or none, and a second time changes nothin
 
   writeFileSync(path.join(folder, 'c.yaml'), yaml);
   expect(await client(['apply', folder])).toMatchObject(saying(1, /b\.yml and .*c\.yaml both hold the solution/));
+});
+
+test("weir apply takes a zip, and tells of its tables' warnings and of what it leaves out", async () => {
+  const zip = await zipOf({
+    'work/a.yaml': PRICED.replace('name: priced', 'name: zipped'),
+    'work/a/prices.csv': 'Prices\n\nplan,price\nbasic,0.07\n',
+    'work/fees.csv': '',
+  });
+  const file = path.join(tempFolder({ 'work.zip': zip }), 'work.zip');
+  expect(await client(['apply', file, '--plan'])).toMatchObject(saying(0, /prices is new, with 1 row/));
+  expect(await client(['apply', file])).toMatchObject({
+    ...saying(0, /Table "prices" has 1 row/),
+    stderr: expect.stringMatching(/work\/fees\.csv is left out[^]*Table "prices": The header is on line 3/),
+  });
 });
 
 test('weir pause stops a send, which says so and goes on after weir resume', async () => {

@@ -6,6 +6,7 @@ import type { TopologyTrial } from '../../../../engine/model/api/trial';
 import { type Column, Table } from '../../../components/table/Table';
 import { Value } from '../../../components/Value';
 import { counted } from '../../../format/numbers';
+import { KpiValue } from '../../kpis/KpiValue';
 
 /** The KPIs that a sample gives a topology, from its top down. */
 export function TrialKpis({ topology: { name, nodes, shown, merges } }: { topology: TopologyTrial }): ReactElement {
@@ -16,7 +17,7 @@ export function TrialKpis({ topology: { name, nodes, shown, merges } }: { topolo
       id: `kpis.${kpi}`,
       header: kpi,
       align: 'right',
-      cell: (node) => <Value value={node.kpis[kpi]} />,
+      cell: (node) => <KpiValue node={node} kpi={kpi} />,
     })),
   ];
   return (
