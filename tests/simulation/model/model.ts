@@ -80,7 +80,12 @@ export class Model {
   }
 
   define({ type, draft, rows, dryRun, allowLoss, flush }) {
-    const { lists: plan, misfits } = new Plan(this, new Model().build(draft));
+    const { lists, misfits } = new Plan(this, new Model().build(draft));
+    const isNewTable = rows && JSON.stringify(rows) !== JSON.stringify(this.table);
+    const tables = isNewTable
+      ? [{ name: 'plans', rows: rows.length, replaces: this.table?.length ?? 0, warnings: [] }]
+      : [];
+    const plan = { ...lists, tables };
     const [isBlocked, loses] = [plan.blockedBy.length > 0 && !flush, plan.loses.length > 0 && !allowLoss];
     if (dryRun) {
       this.note('a dry run');
