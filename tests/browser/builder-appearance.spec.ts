@@ -109,18 +109,10 @@ test.describe('fits and is accessible', { tag: '@compatibility' }, () => {
 
 test('a solution can be built, fed and read by keyboard alone', { tag: '@compatibility' }, async ({ page, api }) => {
   const drawer = drawerOf(page);
-  const pick = async (label: string, text: string, keys = ['Enter']) => {
+  const pick = async (label: string, text: string) => {
     await reach(drawer.getByRole('combobox', { name: label, exact: true }).last());
-    await page.keyboard.press('ArrowDown');
-    // Grafana 12's field for several values drops letters that come while its list opens or is redrawn.
-    await expect(async () => {
-      await page.keyboard.press('ControlOrMeta+A');
-      await page.keyboard.type(text, { delay: 100 });
-      await expect(page.getByRole('option').first()).toContainText(text, { timeout: 2000 });
-    }).toPass({ timeout: 30_000 });
-    for (const key of keys) {
-      await page.keyboard.press(key);
-    }
+    await page.keyboard.type(text);
+    await page.keyboard.press('Enter');
   };
   await page.goto(`${APP}/new`);
   await press(button(page, 'Create'));
@@ -136,7 +128,7 @@ test('a solution can be built, fed and read by keyboard alone', { tag: '@compati
 
   await press(button(page, 'Add function'));
   await press(page.getByRole('menuitem', { name: /^Aggregate/ }), 'Enter', 'ArrowDown');
-  await pick('Group by', 'user', ['ArrowDown', 'Enter']);
+  await pick('Group by', 'user');
   await press(button(drawer, 'Add value'));
   await pick('Field', 'n');
   await reach(textbox(drawer, 'Name').first(), 'Shift+Tab');

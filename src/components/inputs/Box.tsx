@@ -102,7 +102,9 @@ export function Box(props: Props): ReactElement {
             aria-invalid={invalid}
             autoComplete="off"
             spellCheck={false}
-            size={takesSeveral ? Math.max(text.length, first ? 1 : 12) : undefined}
+            // Beside other choices it goes to the next line only when its text needs that.
+            style={{ width: takesSeveral ? `${text.length + 1}ch` : 0 }}
+            title={takesSeveral ? undefined : text}
             className={styles.input}
             disabled={disabled}
             placeholder={takesSeveral && first ? undefined : placeholder}
@@ -162,10 +164,13 @@ function getStyles(
       '&:has(input:disabled)': { background: colors.action.disabledBackground, cursor: 'not-allowed' },
       '> svg': { flex: 'none' },
     }),
-    invalid: css({ '&, &:hover': { borderColor: colors.error.border } }),
+    invalid: css({
+      '&, &:hover': { borderColor: colors.error.border },
+      '&:focus-within': { outlineColor: colors.error.border },
+    }),
     content: css({ display: 'flex', flex: 1, flexWrap: 'wrap', alignItems: 'center', gap: spacing(0.5), minWidth: 0 }),
     input: css({
-      flex: grows ? '1 1 auto' : '1 1 0',
+      flex: 'auto',
       minWidth: 0,
       padding: 0,
       border: 0,

@@ -3,11 +3,12 @@ import type { Locator, Page } from '@playwright/test';
 import type { SolutionText } from '../../../engine/model/api/solutions';
 import { type Api, APP, expect } from '../fixtures';
 
-import { button, clickOption } from './controls';
+import { button } from './controls';
 
 export const drawerOf = (page: Page) => page.getByRole('dialog');
 export const group = (scope: Page | Locator, name: string) => scope.getByRole('group', { name, exact: true });
 export const textbox = (scope: Page | Locator, name: string) => scope.getByRole('textbox', { name, exact: true });
+export const combobox = (scope: Page | Locator, name: string) => scope.getByRole('combobox', { name, exact: true });
 export const step = (page: Page, name: string) => page.getByRole('listitem', { name, exact: true });
 export const countsOf = (page: Page, name: string) => step(page, name).getByRole('listitem');
 export const openTab = (page: Page, name: string) => page.getByRole('tab', { name, exact: true }).click();
@@ -15,20 +16,11 @@ export const openTab = (page: Page, name: string) => page.getByRole('tab', { nam
 export const yamlOf = async (api: Api, solution: string) =>
   (await api.get<SolutionText>(`/v1/solutions/${encodeURIComponent(solution)}/source`)).yaml;
 
-/** Picks an option by clicks. Only those in view are drawn, so the list is scrolled to one further down. */
+/** Picks an option by clicks. */
 export async function choose(scope: Locator, label: string, name: string | RegExp) {
-  const page = scope.page();
-  const input = scope.getByRole('combobox', { name: label, exact: true });
-  const option = page.getByRole('option', { name, exact: true });
+  const input = combobox(scope, label);
   await input.click();
-  await page.getByRole('option').first().hover();
-  await expect(async () => {
-    if ((await option.count()) === 0) {
-      await page.mouse.wheel(0, 300);
-    }
-    await expect(option).toBeAttached({ timeout: 100 });
-  }).toPass({ intervals: [0] });
-  await clickOption(option);
+  await scope.page().getByRole('option', { name, exact: true }).click();
   // A list that takes several stays open.
   await input.blur();
 }

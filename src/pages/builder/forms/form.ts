@@ -97,14 +97,14 @@ export function closeSettings(
   faults: Fault[],
   into = draft
 ): Settings {
-  return settings.reduce((written, { key, label, when, required, close }) => {
+  return settings.reduce((written, { key, label, layout, when, required, close }) => {
     const value = valueAt(draft, key);
     if (when?.(draft) === false) {
       return value === undefined ? written : withValue(written, key, undefined);
     }
     const closed = close ? close(value, `${path}.${key}`, faults) : value;
     if (required && closed === undefined) {
-      faults.push({ path: `${path}.${key}`, message: `${label} is needed` });
+      faults.push({ path: `${path}.${key}`, message: layout === 'group' ? 'Add at least one' : `${label} is needed` });
     }
     return closed === value ? written : withValue(written, key, closed);
   }, into);

@@ -90,7 +90,7 @@ const OPERANDS: readonly Setting[] = [
     key: 'fromZero',
     label: 'From zero',
     Control: toggle(),
-    help: "A group's first reading counts whole.",
+    help: "A group's first reading counts whole. Otherwise counting starts from it.",
     when: ({ op }) => traitsOf(op).takesFromZero === true,
   },
   {

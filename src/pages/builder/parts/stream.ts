@@ -8,9 +8,9 @@ import { FILE_SECTION } from './file';
 const ZONES = ['UTC', ...Intl.supportedValuesOf('timeZone').filter((zone) => zone !== 'UTC')];
 const TIME_MARKS = labelled({ start: ['The start of its interval'], end: ['The end of its interval'] });
 const REPEATED_HOURS = labelled({
-  order: ['Told by the order of rows'],
-  earlier: ['The earlier one'],
-  later: ['The later one'],
+  order: ['Told by the order of rows', 'Rejected where the order does not tell'],
+  earlier: ['The earlier one', 'Summer time, before the clocks go back'],
+  later: ['The later one', 'After the clocks have gone back'],
 });
 
 /** A year, and time to correct its last month. */
@@ -71,6 +71,13 @@ export const STREAM_FORM: Form = [
         placeholder: 'The start of its interval',
         help: 'With the end, 00:00 belongs to the day before.',
       },
+      {
+        key: 'time.repeatedHour',
+        label: 'A time that occurs twice is',
+        Control: choice(REPEATED_HOURS),
+        placeholder: 'Told by the order of rows',
+        help: 'For times with no offset, when the clocks go back.',
+      },
     ],
   },
   {
@@ -82,13 +89,6 @@ export const STREAM_FORM: Form = [
         placeholder: '7d',
         help: 'An event further in the future is rejected.',
       }),
-      {
-        key: 'time.repeatedHour',
-        label: 'A time that occurs twice is',
-        Control: choice(REPEATED_HOURS),
-        placeholder: 'Told by the order of rows',
-        help: 'For times with no offset, when the clocks go back.',
-      },
     ],
   },
   FILE_SECTION,

@@ -48,7 +48,7 @@ function LimitControl({ value, onChange, ...props }: ControlProps): ReturnType<t
 
 const LEVELS = listSetting({
   key: 'levels',
-  label: 'A level',
+  label: 'Levels',
   noun: 'level',
   required: true,
   ordered: true,
