@@ -183,7 +183,7 @@ test('a mended event, a dialog and the connection form ask too', async ({ page, 
   ]);
   await page.goto(`${APP}/solutions/meters/rejected`);
   await chooseFromMenu(rowsOf(page, 'Rejected events'), 'View and mend');
-  await textbox(page, 'Event').fill('{"at": "2024');
+  await page.getByRole('textbox', { name: /^Event/ }).fill('{"at": "2024');
   await page.keyboard.press('Escape');
   await answer(page, 'Discard them');
   await expect(page.getByRole('dialog')).toBeHidden();
