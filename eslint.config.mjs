@@ -24,6 +24,19 @@ export default [
     },
   },
   {
+    files: ['src/**/*.{ts,tsx}'],
+    rules: {
+      '@typescript-eslint/no-restricted-imports': [
+        'error',
+        {
+          name: '@grafana/ui',
+          importNames: ['Combobox', 'MultiCombobox', 'Select', 'MultiSelect', 'TagsInput'],
+          message: 'It drops typed text. Use ChoiceBox or ChoicesBox, in components/inputs.',
+        },
+      ],
+    },
+  },
+  {
     files: [
       'engine/{accumulators,batch,expressions,operators,periods,plan,results,sessions,solution,state,streams,time,topology,values}/**/*.ts',
     ],

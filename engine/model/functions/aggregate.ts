@@ -1,4 +1,4 @@
-import { CALENDAR_PERIODS, STEP_NAMES, aggregateSchema } from '../definition/aggregate';
+import { CALENDAR_PERIODS, STEP_NAMES, aggregateSchema, isCalendarPeriod } from '../definition/aggregate';
 import { traitsOf } from '../definition/operations';
 
 import {
@@ -13,6 +13,7 @@ import {
 } from './form';
 import { kind } from './kind';
 
+// A setting that is written stays in view when it no longer fits, so that it is refused and not dropped unseen.
 const PERIODS: readonly SettingSpec[] = [
   {
     key: 'every',
@@ -40,9 +41,14 @@ const PERIODS: readonly SettingSpec[] = [
     label: 'Anchor',
     control: 'field',
     placeholder: 'None',
-    help: "Each group's periods start on the day and time in this field.",
+    help: "A field with a date, such as a contract's start. Each group's periods start on that day and time.",
+    when: ({ anchor, period, every }) => anchor !== undefined || (period !== undefined && every === undefined),
   },
-  ALIGN,
+  {
+    ...ALIGN,
+    when: ({ align, period, every }) =>
+      align !== undefined || (period !== undefined && !isCalendarPeriod(String(every ?? period))),
+  },
 ];
 
 const CLOSE: readonly SettingSpec[] = [

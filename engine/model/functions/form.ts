@@ -77,15 +77,16 @@ export const ALIGN: SettingSpec = {
     ],
   },
   placeholder: "The stream's zone",
-  help: 'For a length of whole days, or one that divides a day.',
+  help: 'For a length of whole days, or one that divides a day. Any other is counted from 1970 in UTC.',
 };
 
-/** How long sessions on event time wait. `prefix` is such as `time.`. */
+/** How long sessions on event time wait. `prefix` is `time.` for a stream, whose settings a function inherits. */
 export function waitingSettings(prefix = '', when?: SettingSpec['when']): SettingSpec[] {
-  const grace = { label: 'Grace', placeholder: '30s', help: 'How long a session waits after its end.' };
+  const unset = (byDefault: string): string => (prefix === '' ? `The stream's, or ${byDefault}` : byDefault);
+  const grace = { label: 'Grace', placeholder: unset('30s'), help: 'How long a session waits after its end.' };
   const maxWait = {
     label: 'Longest wait',
-    placeholder: '1h',
+    placeholder: unset('1h'),
     help: 'The most that it waits because its events were delayed.',
   };
   return [
