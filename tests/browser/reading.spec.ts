@@ -42,59 +42,60 @@ async function expectOnScreen(page: Page, part: Locator) {
   await expect(part, JSON.stringify(page.viewportSize())).toBeInViewport({ ratio: 0.999 });
 }
 
-test('KPIs mark defaults and shared nodes, keep the path taken, and open the range picker on screen', async ({
-  page,
-  api,
-}) => {
-  await api.define(NETWORK);
-  await api.send('network', 'modems', [
-    { id: 'm1', hub: 'border', region: 'east', signal: 30, bytes: 1_234_567 },
-    { id: 'm2', hub: 'border', region: 'west', signal: 31, bytes: 5 },
-    { id: 'm3', hub: 'border', region: 'east', signal: 31, bytes: 5 },
-    { id: 'm4', hub: 'dark', region: 'west', signal: null, bytes: 0 },
-    { id: 'm5', hub: 'weak', region: 'west', signal: -1, bytes: 7 },
-  ]);
-  await page.goto(`${APP}/solutions/network/kpis?sort=kpis.signal`);
-  const trail = page.getByRole('navigation', { name: 'Path of the node' });
-  const expectPath = (...names: string[]) =>
-    expect(trail.getByRole('listitem')).toHaveText(['quality', 'all', ...names]);
-  const drill = (name: string) => page.getByRole('table').getByRole('link', { name }).click();
+test(
+  'KPIs mark defaults and shared nodes, keep the path taken, and open the range picker on screen',
+  { tag: '@compatibility' },
+  async ({ page, api }) => {
+    await api.define(NETWORK);
+    await api.send('network', 'modems', [
+      { id: 'm1', hub: 'border', region: 'east', signal: 30, bytes: 1_234_567 },
+      { id: 'm2', hub: 'border', region: 'west', signal: 31, bytes: 5 },
+      { id: 'm3', hub: 'border', region: 'east', signal: 31, bytes: 5 },
+      { id: 'm4', hub: 'dark', region: 'west', signal: null, bytes: 0 },
+      { id: 'm5', hub: 'weak', region: 'west', signal: -1, bytes: 7 },
+    ]);
+    await page.goto(`${APP}/solutions/network/kpis?sort=kpis.signal`);
+    const trail = page.getByRole('navigation', { name: 'Path of the node' });
+    const expectPath = (...names: string[]) =>
+      expect(trail.getByRole('listitem')).toHaveText(['quality', 'all', ...names]);
+    const drill = (name: string) => page.getByRole('table').getByRole('link', { name }).click();
 
-  await drill('west');
-  await expect(rowsOf(page, 'Below west')).toHaveText([
-    /^weakhub-11 counted/,
-    /^borderShared by 2/,
-    /^dark.*-1 Default/,
-  ]);
-  await checkView('defaults', rowsOf(page, 'Below west'));
-  await drill('border');
-  await expectPath('west', 'border');
-  await expect(page.getByRole('group', { name: 'Other parents' }).getByRole('link')).toHaveText(['east']);
-  await drill('m1');
-  await page.reload();
-  await expectPath('west', 'border', 'm1');
-  await trail.getByRole('link', { name: 'border' }).click();
-  await expectPath('west', 'border');
-  await page.goBack();
-  await expectPath('west', 'border', 'm1');
-  await page.goBack();
+    await drill('west');
+    await expect(rowsOf(page, 'Below west')).toHaveText([
+      /^weakhub-11 counted/,
+      /^borderShared by 2/,
+      /^dark.*-1 Default/,
+    ]);
+    await checkView('defaults', rowsOf(page, 'Below west'));
+    await drill('border');
+    await expectPath('west', 'border');
+    await expect(page.getByRole('group', { name: 'Other parents' }).getByRole('link')).toHaveText(['east']);
+    await drill('m1');
+    await page.reload();
+    await expectPath('west', 'border', 'm1');
+    await trail.getByRole('link', { name: 'border' }).click();
+    await expectPath('west', 'border');
+    await page.goBack();
+    await expectPath('west', 'border', 'm1');
+    await page.goBack();
 
-  for (const width of [1400, 1000, 400]) {
-    await page.setViewportSize({ width, height: 700 });
-    await page.getByRole('button', { name: 'Last 1 hour' }).click();
-    const panel = page.locator('#TimePickerContent');
-    await expectOnScreen(page, panel);
-    if (width > 400) {
-      await panel.getByRole('button', { name: 'Open calendar' }).first().click();
-      await expectOnScreen(page, page.getByTestId(/Time Range calendar/));
+    for (const width of [1400, 1000, 400]) {
+      await page.setViewportSize({ width, height: 700 });
+      await page.getByRole('button', { name: 'Last 1 hour' }).click();
+      const panel = page.locator('#TimePickerContent');
       await expectOnScreen(page, panel);
       await page.screenshot({ path: test.info().outputPath(`range-${width}.png`) });
-      await button(page, 'Close calendar').click();
+    if (width > 400) {
+        await panel.getByRole('button', { name: 'Open calendar' }).first().click();
+        await expectOnScreen(page, page.getByTestId(/Time Range calendar/));
+        await expectOnScreen(page, panel);
+          await button(page, 'Close calendar').click();
+      }
+      await page.keyboard.press('Escape');
+      await expect(panel).toBeHidden();
     }
-    await page.keyboard.press('Escape');
-    await expect(panel).toBeHidden();
   }
-});
+);
 
 test.describe(() => {
   test.use({ user: { theme: 'light' }, permissions: ['clipboard-read', 'clipboard-write'] });
