@@ -24,7 +24,7 @@ function panelLink(view: View, link: Pick<Link, 'title' | 'description' | 'icon'
   };
 }
 
-/** plugin.json must list each of these too. Grafana shows at most three links of a plugin in one menu. */
+/** plugin.json must list each of these too. Grafana shows at most three links of a plugin in a panel's menu. */
 export const LINKS: Link[] = [
   {
     title: 'Weir: solutions',

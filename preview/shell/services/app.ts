@@ -5,10 +5,10 @@ import { APP_API, APP_PAGE } from '../../addresses';
 import { read } from './backendSrv';
 import { importPlugin } from './modules';
 
-/** Of each plugin, in the command palette and in a panel's menu alike. */
+/** Of each plugin, in a panel's menu. The command palette has taken more in later versions. */
 const MAX_LINKS = 3;
 
-export interface AddedLink {
+interface AddedLink {
   title: string;
   path: string;
 }
