@@ -4,7 +4,7 @@ import type { FastifyReply, FastifyRequest, RouteOptions } from 'fastify';
 
 import { IDEMPOTENCY_HEADERS } from '../model/api/events';
 import { Problem } from '../model/api/problem';
-import type { KeyedActions, KeyedRequest, Turn } from '../services/once/keyed-actions';
+import type { KeyedActions, KeyedRequest, Attempt } from '../services/once/keyed-actions';
 import type { KeptAnswer } from '../services/once/receipts';
 import { fingerprintOf } from '../store/fingerprint';
 import { stringifyJson } from '../values/json';
@@ -42,11 +42,11 @@ function replay(reply: FastifyReply, { status, body, etag }: KeptAnswer): Fastif
 
 /** Makes every action that is registered after this honour an Idempotency-Key. */
 export function honourKeys(api: Api, actions: KeyedActions): void {
-  const turns = new WeakMap<FastifyRequest, Turn>();
-  const endTurn = (request: FastifyRequest): Turn | undefined => {
-    const turn = turns.get(request);
-    turns.delete(request);
-    return turn;
+  const attempts = new WeakMap<FastifyRequest, Attempt>();
+  const endAttempt = (request: FastifyRequest): Attempt | undefined => {
+    const attempt = attempts.get(request);
+    attempts.delete(request);
+    return attempt;
   };
 
   api.decorateRequest('receipt');
@@ -65,17 +65,17 @@ export function honourKeys(api: Api, actions: KeyedActions): void {
       if ('status' in begun) {
         return replay(reply, begun);
       }
-      turns.set(request, begun);
+      attempts.set(request, begun);
       request.receipt = keyed.id;
       try {
         return await handler.call(this, request, reply);
       } catch (error) {
-        throw (await endTurn(request)?.fail(error)) ?? error;
+        throw (await endAttempt(request)?.fail(error)) ?? error;
       }
     };
     route.onSend = async (request, reply, payload) => {
       const body = typeof payload === 'string' ? payload : '';
-      await endTurn(request)?.succeed({ status: reply.statusCode, body, etag: reply.getHeader('etag')?.toString() });
+      await endAttempt(request)?.succeed({ status: reply.statusCode, body, etag: reply.getHeader('etag')?.toString() });
       return payload;
     };
   });

@@ -28,8 +28,10 @@ export function useRevokeToken(): UseMutationResult<void, ApiError, Token> {
   const client = useQueryClient();
   return useAction({
     mutationFn: ({ id }, action) => request(`${PATH}/${encodeURIComponent(id)}`, { method: 'DELETE', action }),
-    onSuccess: (_, { name, inUse }) => {
+    onSuccess: (_, { id, name, inUse }) => {
       notifySuccess(`Revoked ${name}`);
+      // The list cannot be read again with the token that has gone.
+      client.setQueryData<Token[]>(queryKey, (tokens) => tokens?.filter((token) => token.id !== id));
       return client.invalidateQueries(inUse ? undefined : { queryKey });
     },
   });

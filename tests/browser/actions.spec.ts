@@ -6,7 +6,7 @@ import type { EngineStatus } from '../../engine/model/api/status';
 import { type Api, APP, APP_SETTINGS, expect, test } from './fixtures';
 import { held, LOST, lost, meddle, passed, timedOut } from './testing/answers';
 import { button, chooseFromMenu, rowsOf } from './testing/controls';
-import { checkView } from './testing/looks';
+import { checkView, NARROW } from './testing/looks';
 
 const SHOP = `
 name: shop
@@ -108,65 +108,73 @@ test('a token is made once and shown, after a double click and after a lost answ
   expect((await listed(api, '/v1/tokens')).map(({ name }) => name)).toEqual(['clicked', 'lost']);
 });
 
-test('an upload, a save and a deletion whose answers are lost are reported as done', async ({ page, api, faults }) => {
-  faults.allow(LOST);
-  await api.define(SHOP);
-  await page.goto(`${PAGE}/streams`);
-  const dialog = dialogOf(page);
+test.describe('light and narrow', () => {
+  test.use({ user: { theme: 'light' }, viewport: NARROW });
 
-  const slow = held();
-  await meddle(page, /\/events\?/, lost, slow.fate);
-  await button(page, 'Upload a file').click();
-  const buffer = Buffer.from('customer\na\nb\nb\n');
-  await dialog.locator('input[type=file]').setInputFiles({ name: 'orders.csv', mimeType: 'text/csv', buffer });
-  await clickTwice(button(dialog, 'Upload'), button(dialog, 'Stop'));
-  await expect(dialog.getByText(UNKNOWN)).toBeVisible();
-  slow.release();
-  await expect(dialog.getByText(/accepted/)).toHaveText('3 events accepted, 0 rejected.');
-  await button(dialog, 'Done').click();
-
-  await meddle(page, /solutions\/shop(\/source)?(\?|$)/, lost, timedOut, passed, lost);
-  await button(page, 'More for large').click();
-  await page.getByRole('menuitem', { name: 'Remove' }).click();
-  await button(dialog, 'Remove').click();
-  await expect(page.getByText('Saved shop')).toBeVisible();
-  expect(await api.get('/v1/solutions/shop/source')).toMatchObject({ revision: 2 });
-
-  await api.post('/v1/solutions/shop/sessions/delete', { targets: [{ stream: 'orders', function: 'basket' }] });
-  await page.goto(`${APP}/solutions`);
-  await button(page, 'Delete shop').click();
-  await button(dialog, 'Delete').click();
-  await expect(page.getByText('Deleted shop')).toBeVisible();
-});
-
-test(
-  'an engine that is down is named once, and an action finds out when it is back',
-  { tag: '@preview' },
-  async ({ page, api, site, faults }) => {
+  test('an upload, a save and a deletion whose answers are lost are reported as done', async ({
+    page,
+    api,
+    faults,
+  }) => {
     faults.allow(LOST);
-    await openShop(api);
-    await page.goto(PAGE);
-    await chooseFromMenu(rowsOf(page, 'Aggregators'), 'Delete all sessions');
-    await meddle(page, /sessions\/delete/, async (route) => {
-      await route.fetch();
-      await site.stopEngine();
-      await route.abort();
-    });
-    await button(dialogOf(page), 'Delete').click();
-    await expect(dialogOf(page).getByText(UNKNOWN)).toBeVisible();
-    await site.startEngine();
-    await expect(page.getByText('You deleted 2 sessions')).toBeVisible({ timeout: 20_000 });
+    await api.define(SHOP);
+    await page.goto(`${PAGE}/streams`);
+    const dialog = dialogOf(page);
 
-    await page.goto(APP_SETTINGS);
-    await expect(page.getByText('No tokens yet')).toBeVisible();
-    await expect(page.getByText('No secrets yet')).toBeVisible();
-    await site.stopEngine();
-    await button(page, 'Check again').click();
-    await expect(page.getByText(/^Could not refresh (tokens|secrets)/)).toHaveCount(2);
-    await expect(page.getByRole('alert')).toHaveText([/backend is not running/]);
-    await checkView('down', page.getByRole('alert'));
-  }
-);
+    const slow = held();
+    await meddle(page, /\/events\?/, lost, slow.fate);
+    await button(page, 'Upload a file').click();
+    const buffer = Buffer.from('customer\na\nb\nb\n');
+    await dialog.locator('input[type=file]').setInputFiles({ name: 'orders.csv', mimeType: 'text/csv', buffer });
+    await clickTwice(button(dialog, 'Upload'), button(dialog, 'Stop'));
+    await checkView('upload', dialog.getByText(UNKNOWN));
+    slow.release();
+    await expect(dialog.getByText(/accepted/)).toHaveText('3 events accepted, 0 rejected.');
+    await button(dialog, 'Done').click();
+
+    await meddle(page, /solutions\/shop(\/source)?(\?|$)/, lost, timedOut, passed, lost);
+    await button(page, 'More for large').click();
+    await page.getByRole('menuitem', { name: 'Remove' }).click();
+    await button(dialog, 'Remove').click();
+    await expect(page.getByText('Saved shop')).toBeVisible();
+    expect(await api.get('/v1/solutions/shop/source')).toMatchObject({ revision: 2 });
+
+    await api.post('/v1/solutions/shop/sessions/delete', { targets: [{ stream: 'orders', function: 'basket' }] });
+    await page.goto(`${APP}/solutions`);
+    await button(page, 'Delete shop').click();
+    await button(dialog, 'Delete').click();
+    await expect(page.getByText('Deleted shop')).toBeVisible();
+  });
+
+  test(
+    'an engine that is down is named once, and an action finds out when it is back',
+    { tag: '@preview' },
+    async ({ page, api, site, faults }) => {
+      faults.allow(LOST);
+      await openShop(api);
+      await page.goto(PAGE);
+      await chooseFromMenu(rowsOf(page, 'Aggregators'), 'Delete all sessions');
+      await meddle(page, /sessions\/delete/, async (route) => {
+        await route.fetch();
+        await site.stopEngine();
+        await route.abort();
+      });
+      await button(dialogOf(page), 'Delete').click();
+      await expect(dialogOf(page).getByText(UNKNOWN)).toBeVisible();
+      await site.startEngine();
+      await expect(page.getByText('You deleted 2 sessions')).toBeVisible({ timeout: 20_000 });
+
+      await page.goto(APP_SETTINGS);
+      await expect(page.getByText('No tokens yet')).toBeVisible();
+      await expect(page.getByText('No secrets yet')).toBeVisible();
+      await site.stopEngine();
+      await button(page, 'Check again').click();
+      await expect(page.getByText(/^Could not refresh (tokens|secrets)/)).toHaveCount(2);
+      await expect(page.getByRole('alert')).toHaveText([/backend is not running/]);
+      await checkView('down', page.getByRole('alert'));
+    }
+  );
+});
 
 test(
   'the settings name a URL with no scheme, a wrong role and a revoked token, once',
@@ -205,6 +213,7 @@ test(
     await button(dialogOf(page), 'Revoke').click();
     await expect(dialogOf(page)).toBeHidden();
     await expect(alerts).toHaveText([/refused the token in the settings/]);
+    await expect(button(page, 'Revoke for Admin')).toBeHidden();
     await checkView('revoked', alerts);
   }
 );

@@ -14,8 +14,8 @@ export interface KeyedRequest {
   isRepeatable: boolean;
 }
 
-/** The right to carry a request out. Copies of it wait until one of these has been called. */
-export interface Turn {
+/** A request that is being carried out. Its copies wait until one of these has been called. */
+export interface Attempt {
   succeed(answer: KeptAnswer): Promise<void>;
   /** Gives the error to answer with. */
   fail(error: unknown): Promise<unknown>;
@@ -35,8 +35,8 @@ export class KeyedActions {
 
   constructor(private readonly runtime: Runtime) {}
 
-  /** Gives the answer of an earlier copy, or else the turn. */
-  async begin(request: KeyedRequest): Promise<KeptAnswer | Turn> {
+  /** Gives the answer of an earlier copy, or else the attempt to make. */
+  async begin(request: KeyedRequest): Promise<KeptAnswer | Attempt> {
     const { id, digest, isRepeatable } = request;
     const release = await this.lock(id);
     try {
@@ -57,7 +57,7 @@ export class KeyedActions {
       return {
         succeed: async (answer) => {
           // The caller gets its answer even if that cannot be kept.
-          await this.attempt((transaction) => keepAnswer(transaction, id, answer));
+          await this.tryToCommit((transaction) => keepAnswer(transaction, id, answer));
           release();
         },
         fail: (error) => this.explain(id, error, earlier !== undefined).finally(release),
@@ -78,7 +78,7 @@ export class KeyedActions {
       // What refuses it may be the first copy's own work.
       return interrupted();
     }
-    const isFree = await this.attempt((transaction) => withdrawBegun(transaction, id));
+    const isFree = await this.tryToCommit((transaction) => withdrawBegun(transaction, id));
     return isFree ? refusal : new Problem(refusal.status, refusal.message, OUTCOME_UNKNOWN);
   }
 
@@ -99,7 +99,7 @@ export class KeyedActions {
   }
 
   /** Whether it was stored. The runtime logs why not. */
-  private attempt(change: (transaction: Transaction) => void): Promise<boolean> {
+  private tryToCommit(change: (transaction: Transaction) => void): Promise<boolean> {
     return this.commit(change).then(
       () => true,
       () => false

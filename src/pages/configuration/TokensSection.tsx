@@ -85,7 +85,7 @@ function RevokeDialog({ token, onClose }: { token: Token; onClose: () => void })
       {token.inUse && (
         <strong>
           {' '}
-          These pages use it, and will not work for anyone until another token is saved under Connection.
+          These pages use it, and will stop working for everyone. Make another, and save it under Connection first.
         </strong>
       )}
     </RemovalDialog>
