@@ -162,7 +162,7 @@ test.describe('light and narrow', () => {
       await button(dialogOf(page), 'Delete').click();
       await expect(dialogOf(page).getByText(UNKNOWN)).toBeVisible();
       await site.startEngine();
-      await expect(page.getByText('You deleted 2 sessions')).toBeVisible({ timeout: 20_000 });
+      await expect(page.getByText('You deleted 2 sessions')).toBeVisible();
 
       await page.goto(APP_SETTINGS);
       await expect(page.getByText('No tokens yet')).toBeVisible();
