@@ -45,7 +45,7 @@ func longLines(count, length int) []object {
 }
 
 func TestThreadsReadLargeBodiesAndAChildUnpacksFiles(t *testing.T) {
-	// Both get Node's flags, or must not.
+	// A thread inherits the flag that heap_mb becomes.
 	w := launchWeir(t, "GF_PLUGIN_DECODE_THREADS=2", "GF_PLUGIN_HEAP_MB=512")
 	w.defineLog(t, object{})
 	w.send(t, "log", "lines", longLines(1000, 200)...)
@@ -54,6 +54,10 @@ func TestThreadsReadLargeBodiesAndAChildUnpacksFiles(t *testing.T) {
 	a := w.app.resource(t, admin, call{"POST", linesURL + "/events", w.exportLines(t, "parquet"), headers})
 	require.EqualValues(t, 1000, a.json(t)["accepted"], "%s", a.body)
 	require.Equal(t, 2, strings.Count(w.exportLines(t, "ndjson"), `x999"`))
+
+	// The engine does without a thread that fails, and only warns.
+	w.app.client.Kill()
+	require.NotContains(t, w.app.log.String(), "thread failed")
 }
 
 // From Node 22.15 the Kafka client unpacks with Node's own zstd.
