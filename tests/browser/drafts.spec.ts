@@ -128,7 +128,7 @@ test('a drawer asks before its draft is dropped', { tag: '@compatibility' }, asy
     await expect(question(page)).toBeVisible();
     await page.keyboard.press('Escape');
     await expect(question(page)).toBeHidden();
-    await page.mouse.dblclick(100, 400);
+    await page.mouse.click(100, 400);
     await answer(page, 'Keep editing');
     await button(drawer, 'Close').first().click();
     await answer(page, 'Keep editing');
@@ -190,7 +190,7 @@ test('a mended event, a dialog and the connection form ask too', async ({ page, 
 
   await test.step('a date that is half typed is not taken for none', async () => {
     await openTab(page, 'Streams');
-    await button(page, 'More for readings').click();
+    await button(page, 'More for stream readings').click();
     await page.getByRole('menuitem', { name: 'Recompute' }).click();
     const from = page.getByLabel('From (UTC)');
     await from.pressSequentially('0105');

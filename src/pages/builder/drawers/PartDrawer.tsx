@@ -12,7 +12,7 @@ import { addPart, changePart, type Edit, partsOf, pathOf } from '../definition/e
 import { changeAndRename } from '../definition/renames';
 import { type Revision, useCanDefine } from '../definition/revision';
 import type { Settings } from '../definition/values';
-import { placeFaults, showFirstFault, showRefusedText } from '../forms/faults';
+import { placeFaults } from '../forms/faults';
 import { closeForm, type Fault, isSameDraft, openForm } from '../forms/form';
 import { FormView } from '../forms/FormView';
 import { asUnsaved } from '../forms/rows';
@@ -48,7 +48,7 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
   const { noun, form, part, isNew } = subject;
   const [opened] = useState(() => (isNew ? asUnsaved(openForm(form, part)) : openForm(form, part)));
   const [draft, setDraft] = useState({ ...opened, ...proposal });
-  const [attempts, setAttempts] = useState(0);
+  const [isChecked, setChecked] = useState(false);
   const { entry, entries, choose, sample, others, fields, origin } = useInput(definition, subject.input(draft));
   const tables = useTables(solution).data ?? [];
   const isAdmin = useHasRole('Admin');
@@ -68,16 +68,8 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
   });
   const { saving } = editing;
   const refusal = saving.error ?? trial.error;
-  const faults: Fault[] = [...(attempts > 0 ? closed.faults : []), ...(refusal?.errors ?? [])];
+  const faults: Fault[] = [...(isChecked ? closed.faults : []), ...(refusal?.errors ?? [])];
   const { labels, areAllPlaced } = placeFaults(form, draft, path, faults);
-
-  // Typing forgets the refusal, and must not move the focus.
-  const [shownRefusal, setShownRefusal] = useState(refusal);
-  if (refusal && refusal !== shownRefusal) {
-    setShownRefusal(refusal);
-  }
-  const settings = useRef<HTMLDivElement>(null);
-  useEffect(() => showFirstFault(settings.current), [attempts, shownRefusal]);
 
   const forgetOutcome = (): void => {
     saving.reset();
@@ -85,10 +77,7 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
   };
   const ifComplete = (act: () => void) => (): void => {
     forgetOutcome();
-    if (showRefusedText(settings.current)) {
-      return;
-    }
-    setAttempts(attempts + 1);
+    setChecked(true);
     if (closed.faults.length === 0) {
       act();
     }
@@ -123,6 +112,7 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
       subtitle={subject.about}
       hasChanges={!isSameDraft(opened, draft)}
       action={saving}
+      refusal={refusal}
       onClose={onClose}
       problem={
         <>
@@ -166,15 +156,13 @@ export function PartDrawer({ revision, subject, proposal, onClose }: Props): Rea
           )}
         </SampleBar>
       )}
-      <div ref={settings}>
-        <FormView
-          {...{ form, draft, path, offers, faults, readOnly }}
-          onChange={(next) => {
-            setDraft(next);
-            forgetOutcome();
-          }}
-        />
-      </div>
+      <FormView
+        {...{ form, draft, path, offers, faults, readOnly }}
+        onChange={(next) => {
+          setDraft(next);
+          forgetOutcome();
+        }}
+      />
       {trial.data && (
         <div ref={outcome}>
           <Stack direction="column">
