@@ -16,8 +16,8 @@ import { useAction } from '../../../data/useAction';
 import { shorten } from '../../../format/values';
 import { changeTableFile, findPart, partsOf, pathOf, TABLES } from '../definition/edits';
 import { type Revision, useCanDefine } from '../definition/revision';
-import { isSame, type Settings } from '../definition/values';
-import { closeForm, type Form, openForm } from '../forms/form';
+import type { Settings } from '../definition/values';
+import { closeForm, type Form, isSameDraft, openForm } from '../forms/form';
 import { FormView } from '../forms/FormView';
 import { FILE_SECTION } from '../parts/file';
 import { PlanReview } from '../saving/PlanReview';
@@ -62,7 +62,7 @@ export function TableDrawer({ revision, table, onClose }: Props): ReactElement {
   const opened = openForm(FORM, { file: entry?.file });
   const draft = typedSettings ?? opened;
   const closed = closeForm(FORM, draft, path);
-  const hasNewSettings = !isSame(opened, draft);
+  const hasNewSettings = !isSameDraft(opened, draft);
 
   const upload: EncodedTable[] = reading.data ? [{ ...reading.data, name }] : [];
   const editing = useEdit(revision, onClose, upload);
