@@ -73,6 +73,7 @@ services:
     ports:
       - 127.0.0.1:3001:3000
     volumes:
+      - ./docker/cluster/plugins:/etc/grafana/provisioning/plugins:ro
       - ./docker/cluster/datasources:/etc/grafana/provisioning/datasources:ro
       - ./provisioning/dashboards:/etc/grafana/provisioning/dashboards:ro
     depends_on: [engine]
