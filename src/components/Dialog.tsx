@@ -8,6 +8,7 @@ import { ActionButton } from './ActionButton';
 import { useDraft } from './drafts/useDraft';
 import { ignoreRepeatedClicks } from './ignoreRepeatedClicks';
 import { useTypedInto } from './inputs/useTypedInto';
+import { useIsPressing } from './useIsPressing';
 
 interface Props {
   title: string;
@@ -47,6 +48,7 @@ export function Dialog(props: Props): ReactElement {
   const isLocked = isAwaited(action);
   const typed = useTypedInto();
   const draft = useDraft(cancellable && typed.hasChanges, { action });
+  const isPressing = useIsPressing();
   useLayoutEffect(ignoreRepeatedClicks, []);
 
   const submit = (event: SyntheticEvent): void => {
@@ -65,7 +67,8 @@ export function Dialog(props: Props): ReactElement {
       title={title}
       className={wide ? wideFrame : narrowFrame}
       closeOnBackdropClick={false}
-      onDismiss={() => draft.leave(dismiss)}
+      // Grafana 12.4 dismisses on a press outside even so.
+      onDismiss={() => isPressing() || draft.leave(dismiss)}
     >
       <form {...typed.watch} onSubmit={submit} onKeyDown={ignoreHeldEnter}>
         <fieldset className={fields} disabled={isLocked}>

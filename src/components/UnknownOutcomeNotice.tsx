@@ -21,7 +21,7 @@ export function UnknownOutcomeNotice({ doubt: { message, asking } }: { doubt: Un
       <div>{message}</div>
       <div>
         {asking
-          ? `${asking.again ? 'You can ask again' : 'Weir is asking again'}, and it will not be done twice. Leaving does not cancel it.`
+          ? `${asking.again ? 'You can ask again' : 'Weir is asking again'}, and it will not be done twice. Leaving takes nothing back.`
           : 'Check before you do it again.'}
       </div>
     </Notice>

@@ -86,27 +86,31 @@ test('a slow deletion cannot seem cancelled, and Undo outlasts a double click an
   expect(keys[1]).not.toBe(keys[0]);
 });
 
-test('a token is made once and shown, after a double click and after a lost answer', async ({ page, api, faults }) => {
-  faults.allow(LOST);
-  await page.goto(APP_SETTINGS);
-  const token = page.getByRole('textbox', { name: 'Token' });
+test(
+  'a token is made once and shown, after a double click and after a lost answer',
+  { tag: '@compatibility' },
+  async ({ page, api, faults }) => {
+    faults.allow(LOST);
+    await page.goto(APP_SETTINGS);
+    const token = page.getByRole('textbox', { name: 'Token' });
 
-  await clickTwice(button(page, 'New token'), dialogOf(page));
-  await dialogOf(page).getByLabel('Name').fill('clicked');
-  await clickTwice(button(page, 'Create'), token);
-  await expect(token).toHaveValue(/^weir_/);
-  await button(page, 'Done').click();
+    await clickTwice(button(page, 'New token'), dialogOf(page));
+    await dialogOf(page).getByLabel('Name').fill('clicked');
+    await clickTwice(button(page, 'Create'), token);
+    await expect(token).toHaveValue(/^weir_/);
+    await button(page, 'Done').click();
 
-  await meddle(page, /v1\/tokens/, lost, timedOut);
-  await button(page, 'New token').click();
-  await dialogOf(page).getByLabel('Name').fill('lost');
-  await page.keyboard.press('Enter');
-  await expect(token).toBeFocused();
-  await page.keyboard.press('Enter');
-  await expect(token).toHaveValue(/^weir_/);
-  await button(page, 'Done').click();
-  expect((await listed(api, '/v1/tokens')).map(({ name }) => name)).toEqual(['clicked', 'lost']);
-});
+    await meddle(page, /v1\/tokens/, lost, timedOut);
+    await button(page, 'New token').click();
+    await dialogOf(page).getByLabel('Name').fill('lost');
+    await page.keyboard.press('Enter');
+    await expect(token).toBeFocused();
+    await page.keyboard.press('Enter');
+    await expect(token).toHaveValue(/^weir_/);
+    await button(page, 'Done').click();
+    expect((await listed(api, '/v1/tokens')).map(({ name }) => name)).toEqual(['clicked', 'lost']);
+  }
+);
 
 test.describe('light and narrow', () => {
   test.use({ user: { theme: 'light' }, viewport: NARROW });
