@@ -16,6 +16,8 @@ interface Content {
   uid: string;
   title: string;
   description: string;
+  /** By default the last hour, read again every ten seconds. */
+  view?: Pick<Dashboard, 'time' | 'refresh'>;
   variables: VariableModel[];
   annotations: Settings<'annotations'>;
   /** The panels of a row share its width equally. */
@@ -88,7 +90,7 @@ function operatorActions(settings: Settings<'annotations'>): AnnotationQuery {
   };
 }
 
-export function dashboard({ variables, annotations, rows, ...heading }: Content): Dashboard {
+export function dashboard({ view, variables, annotations, rows, ...heading }: Content): Dashboard {
   return {
     ...heading,
     schemaVersion: SCHEMA_VERSION,
@@ -98,6 +100,7 @@ export function dashboard({ variables, annotations, rows, ...heading }: Content)
     timezone: 'browser',
     time: { from: 'now-1h', to: 'now' },
     refresh: '10s',
+    ...view,
     templating: { list: [DATA_SOURCE_VARIABLE, ...variables] },
     annotations: { list: [operatorActions(annotations)] },
     panels: layOut(rows),

@@ -27,10 +27,10 @@ export const overview = dashboard({
     [
       bars({ title: 'Active sessions now', query: current('activeSessions') }),
       bars({
-        title: 'Oldest session now',
-        description: "Its age as a share of the aggregator's healthy age. Above 100 %, it is stuck.",
+        title: 'Oldest session, of its healthy age',
+        description: 'Above 100 %, the aggregator is stuck.',
         query: current('oldestSessionAgeShare'),
-        fields: { max: 1, ...colourFrom({ red: 1 }) },
+        fields: { max: 1, decimals: 0, ...colourFrom({ red: 1 }) },
       }),
       bars({
         title: 'Overdue sessions now',

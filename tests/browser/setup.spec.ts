@@ -101,7 +101,7 @@ test.describe('the configuration page', { tag: '@preview' }, () => {
     await page.unrouteAll();
     await button(page, 'Create alert rules').click();
 
-    await expect(rules).toContainText('Done');
+    await expect(rules).toContainText('Needs a look');
     await expect(rules.getByRole('listitem').first()).toHaveText('Ours (paused)');
     expect(await read(page, RULES)).toMatchObject([changed, ...Array(5).fill({ folderUID: 'provisioned' })]);
   });

@@ -105,16 +105,16 @@ var offlineByRegion = numbers{"north/fjords": 8, "north/plains": 1, "south/coast
 
 // A panel that is added to a dashboard fails the test until it has a line here.
 var panels = map[string]expectation{
-	"Active sessions now":  among(numbers{"usage/monthly": 2, "uploads/tens": 1, "visits/visit": 0}, "stream", "function"),
-	"Active sessions":      among(numbers{"usage/monthly": 2, "uploads/tens": 1, "visits/visit": 0}, "stream", "function"),
-	"Oldest session now":   positive("usage/monthly", "stream", "function"),
-	"Overdue sessions now": among(numbers{"usage/monthly": 0}, "stream", "function"),
-	"Oldest session age":   positive("usage/monthly", "stream", "function"),
-	"Events received":      includes("billing/usage", "solution", "stream"),
-	"Sessions released":    includes("usage/monthly", "stream", "function"),
-	"Events rejected":      includes("usage/valid", "stream", "function"),
-	"Disk used":            positive(""),
-	"Disk free":            positive(""),
+	"Active sessions now":                among(numbers{"usage/monthly": 2, "uploads/tens": 1, "visits/visit": 0}, "stream", "function"),
+	"Active sessions":                    among(numbers{"usage/monthly": 2, "uploads/tens": 1, "visits/visit": 0}, "stream", "function"),
+	"Oldest session, of its healthy age": positive("usage/monthly", "stream", "function"),
+	"Overdue sessions now":               among(numbers{"usage/monthly": 0}, "stream", "function"),
+	"Oldest session age":                 positive("usage/monthly", "stream", "function"),
+	"Events received":                    includes("billing/usage", "solution", "stream"),
+	"Sessions released":                  includes("usage/monthly", "stream", "function"),
+	"Events rejected":                    includes("usage/valid", "stream", "function"),
+	"Disk used":                          positive(""),
+	"Disk free":                          positive(""),
 
 	"Highest groups": series(numbers{"hazel-media": 900_000}, "customer"),
 	"Newest results": rows("units", 900_000.0),
@@ -191,12 +191,17 @@ func TestDashboards(t *testing.T) {
 			}
 			actions = append(actions, tableColumn[string](t, response, "title")...)
 		}
+		span := time.Hour
+		if d.UID == "weir-results" {
+			// It opens on the monthly stream, whose results are at the month's start.
+			span = 32 * 24 * time.Hour
+		}
 		for _, panel := range d.Panels {
 			titles = append(titles, panel.Title)
 			t.Run(d.UID+"/"+panel.Title, func(t *testing.T) {
 				require.Contains(t, panels, panel.Title)
 				require.Len(t, panel.Targets, 1)
-				panels[panel.Title](t, run(t, chosen.fill(panel.Targets[0])))
+				panels[panel.Title](t, w.dataSource.query(t, viewer, span, chosen.fill(panel.Targets[0])))
 			})
 		}
 	}

@@ -175,6 +175,14 @@ describe('an aggregate that gives no revisions', () => {
     expect(await engine.sessions()).toMatchObject([{ id, values: { sum: 10009 } }, { values: { sum: 9999 } }]);
   });
 
+  it('is corrected although its alertAfter has changed', async () => {
+    const { engine, define, apply } = await correcting([total]);
+    await engine.send(on('05-01', 10), on('05-02', 9999));
+    await define([{ aggregate: { ...total.aggregate, alertAfter: '1h' } }]);
+    await apply('retract', WRONG);
+    expect(await engine.sessions()).toMatchObject([{ values: { sum: 10 } }]);
+  });
+
   it('splits a session where the event bridged a gap', async () => {
     const { engine, apply } = await correcting([{ aggregate: { ...total.aggregate, close: { idle: '36h' } } }]);
     await engine.send(on('05-01', 1), on('05-02', 9999), on('05-03', 2));

@@ -11,6 +11,7 @@ export interface Item {
   title: string;
   /** Set once it exists. */
   href?: string | undefined;
+  /** Why one that exists may not do its job. */
   note?: string | false | undefined;
 }
 
@@ -24,6 +25,9 @@ interface Props {
   action: ActionState;
   failure: string;
 }
+
+const DONE = { color: 'green', icon: 'check', text: 'Done' } as const;
+const NEEDS_A_LOOK = { color: 'orange', icon: 'exclamation-triangle', text: 'Needs a look' } as const;
 
 /** Things that Grafana should have, and a button that makes those that are missing. */
 export function SetupStep({ title, description, items, button, onClick, action, failure }: Props): ReactElement {
@@ -45,7 +49,7 @@ export function SetupStep({ title, description, items, button, onClick, action, 
             {title}
           </Text>
           {isDone && !action.isPending ? (
-            <Badge color="green" icon="check" text="Done" />
+            <Badge {...(items.some(({ note }) => note) ? NEEDS_A_LOOK : DONE)} />
           ) : (
             <ActionButton action={action} disabled={!onClick} onClick={onClick}>
               {button}
