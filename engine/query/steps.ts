@@ -68,16 +68,28 @@ export function stepsOf(resolution: Resolution, timing: Timing, step?: string): 
   }
   const { period, every, bounds, zone } = timing;
   const wider = step === 'period' ? undefined : widerStep(step ?? stepMsOf(resolution), timing);
-  const own = period === undefined || bounds.anchor !== undefined ? undefined : periodsOf(period, zone, bounds);
-  const periods = wider?.periods ?? own;
-  const spanOf = (timeMs: number): [number, number] => {
-    const { start, end } = (periods as Periods)(msToNanos(timeMs));
-    return [nanosToMs(start), nanosToMs(end)];
-  };
-  const grainMs = own && period !== undefined ? lengthOf(period) : 1;
+  if (wider) {
+    const spanOf = spansOf(wider.periods);
+    const grainMs = period === undefined || bounds.anchor !== undefined ? 1 : lengthOf(period);
+    const spans = every === undefined ? { spanOf, grainMs } : undefined;
+    return { pointOf: (timeMs) => spanOf(timeMs)[0], name: wider.name, spans };
+  }
+  const hasGrid = period !== undefined && every === undefined && bounds.anchor === undefined;
   // The range never cuts a single period.
-  const spans = periods && every === undefined ? { spanOf, grainMs: wider ? grainMs : Infinity } : undefined;
-  return wider ? { pointOf: (timeMs) => spanOf(timeMs)[0], name: wider.name, spans } : { pointOf: (ms) => ms, spans };
+  const spans = hasGrid ? { spanOf: spansOf(periodsOf(period, zone, bounds)), grainMs: Infinity } : undefined;
+  return { pointOf: (timeMs) => timeMs, spans };
+}
+
+/** Results of one step come together, so most are placed without a calendar or a bigint. */
+function spansOf(periods: Periods): Spans['spanOf'] {
+  let last: [number, number] = [0, 0];
+  return (timeMs) => {
+    if (timeMs < last[0] || timeMs >= last[1]) {
+      const { start, end } = periods(msToNanos(timeMs));
+      last = [nanosToMs(start), nanosToMs(end)];
+    }
+    return last;
+  };
 }
 
 function lengthOf(period: string): number {

@@ -12,7 +12,7 @@ import { columns, post } from '../testing/asking';
 const named = (...functions) => functions.map((each, index) => ({ name: `${Object.keys(each)[0]}${index}`, ...each }));
 const priced = { map: { cost: 'sum * 2' } };
 const rich = { avg: { op: 'avg', field: 'v' }, half: { formula: 'sum / 2' }, count: { op: 'count' } };
-const script = 'function onEvent(event, session) { session.emit({ k: event.k, made: 1 }); }';
+const script = 'function onEvent(event, session) { if (event.v < 4) session.flush({ k: event.k, made: 1 }); }';
 
 const STREAMS = {
   plain: named({ filter: 'v > 0' }),
@@ -139,6 +139,16 @@ test('so is any run of them, in any order, and it leaves no setting hidden', asy
     }),
     { seed: 1, numRuns: 60, endOnFailure: true }
   );
+});
+
+test('each stream of the walk has results, and each that can has sessions', async () => {
+  const engine = await runningVariety();
+  for (const stream of Object.keys(STREAMS)) {
+    expect((await columns(engine, { queryType: 'results', stream })).k).toContain('B');
+  }
+  for (const stream of Object.keys(STREAMS).slice(1)) {
+    expect((await columns(engine, { queryType: 'sessions', stream })).k).toContain('B');
+  }
 });
 
 test('what a query can use is not left out', async () => {
