@@ -54,6 +54,15 @@ test('a step is rounded up to whole periods, and the notice names the one that i
   expect(await refusal(engine, sums('daily'), range)).toMatch(/^400 .*step.*expected period, minute/);
 });
 
+test("a window's length is told as people write it", async () => {
+  const window = { window: { type: 'time', size: 30, unit: 'seconds' } };
+  const engine = await TestEngine.running([window, summing({ close: { batchEnd: true } })]);
+  await engine.send({ k: 'A', v: 1 });
+  await engine.pass('10m');
+
+  expect(await notices(engine, sums('1m'))).toEqual([wider('1m', '30s')]);
+});
+
 test('a point that the range cuts is named, but not one whose periods all start in it', async () => {
   const engine = await runningHours('2021-01-01T00:00Z', 48);
   const about = async (step, from, to) =>

@@ -121,13 +121,14 @@ function widerStep(step: string | number, timing: Timing): { name: string; perio
   const lengthMs = Math.ceil(stepMs / periodMs) * periodMs;
   const isInZone = align !== 'utc' && (isSet || dependsOnAlign(period, zone)) && lengthMs <= NOMINAL_MS.year;
   return {
-    name: durationText(lengthMs),
+    name: periodText(`${lengthMs}ms`),
     periods: isInZone ? periodsOf(`${lengthMs}ms`, zone, { offset }) : fixedPeriods(msToNanos(lengthMs)),
   };
 }
 
-/** In the largest unit that gives a whole number. */
-function durationText(lengthMs: number): string {
+/** A duration in the largest unit that gives a whole number, and a calendar period by its name. */
+export function periodText(period: string): string {
+  const lengthMs = lengthOf(period);
   const unit = ['d', 'h', 'm', 's'].find((name) => lengthMs % durationMs(`1${name}`) === 0) ?? 'ms';
-  return `${lengthMs / durationMs(`1${unit}`)}${unit}`;
+  return isCalendarPeriod(period) ? period : `${lengthMs / durationMs(`1${unit}`)}${unit}`;
 }

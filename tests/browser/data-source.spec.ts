@@ -19,6 +19,22 @@ streams:
             units: { op: sum, field: units }
 `;
 
+const PRICED = `
+name: priced
+streams:
+  - name: usage
+    time: { field: at }
+    functions:
+      - name: hourly
+        aggregate:
+          groupBy: [key]
+          period: hour
+          values:
+            units: { op: sum, field: units }
+      - name: price
+        map: { cost: units * 2 }
+`;
+
 const USAGE = [
   { key: 'a', units: 1 },
   { key: 'b', units: 2 },
@@ -32,6 +48,12 @@ async function choose(page: Page, label: string, option: string | RegExp): Promi
   await page.getByRole('heading', { level: 1 }).click();
 }
 
+async function type(page: Page, label: string, text: string): Promise<void> {
+  await page.getByRole('combobox', { name: label, exact: true }).fill(text);
+  await page.keyboard.press('Tab');
+}
+
+const storedIn = (page: Page): object => JSON.parse(new URL(page.url()).searchParams.get('query') ?? '');
 const answerOf = (page: Page): Locator => page.getByRole('region', { name: 'Answer' });
 const numbersOf = (page: Page): Locator => answerOf(page).getByRole('listitem');
 const explore = (query: object): string => `./explore?query=${encodeURIComponent(JSON.stringify(query))}`;
@@ -61,11 +83,11 @@ test.describe('the editors', { tag: '@preview' }, () => {
 
       await page.getByRole('button', { name: 'Add filter' }).click();
       await choose(page, 'Where', 'key');
-      await choose(page, 'Is one of', 'a,b');
+      await choose(page, 'Filter value', 'a,b');
       await expect(numbersOf(page)).toHaveText(['units 4']);
-      await choose(page, 'Is one of', '007');
+      await choose(page, 'Filter value', '007');
       await expect(numbersOf(page)).toHaveText(['units 12']);
-      await page.getByRole('switch', { name: 'Exclude' }).press('Space');
+      await choose(page, 'Operator', 'is not');
       await expect(numbersOf(page)).toHaveText(['units 3']);
 
       await page.reload();
@@ -124,6 +146,9 @@ test.describe('the editors', { tag: '@preview' }, () => {
     await choose(page, 'List', 'Values of a group field');
     await choose(page, 'Field', 'key');
     await expect(answerOf(page).locator('td:last-child')).toHaveText(['007', 'a', 'a,b', 'b']);
+    await choose(page, 'List', 'Streams');
+    await expect(answerOf(page).getByRole('cell')).toHaveText(['usage', 'usage']);
+    expect(storedIn(page)).not.toHaveProperty('field');
 
     await api.post('/v1/solutions/meter/sessions/delete', { targets: [{ stream: 'usage', function: 'daily' }] });
     await page.getByRole('radio', { name: 'Annotation query' }).check();
@@ -141,7 +166,84 @@ test.describe('the editors', { tag: '@preview' }, () => {
     await choose(page, 'Parents', 'south');
     await choose(page, 'KPIs', 'endpoints');
 
-    await expect(numbersOf(page)).toHaveText([/coast \d/, /delta \d/, /islands -1$/]);
+    await expect(numbersOf(page)).toHaveText([/coast \d/, /delta \d/, /islands \(default\) -1$/]);
+  });
+
+  test('a step is kept on Tab, a mistake in it is named, and wide and incomplete points are noted', async ({
+    page,
+    api,
+  }) => {
+    await api.define(PRICED);
+    await api.send(
+      'priced',
+      'usage',
+      ['00:10', '01:10', '02:10', '03:10'].map((time) => ({ key: 'a', units: 1, at: `2021-01-01T${time}:00Z` }))
+    );
+    await api.post('/v1/solutions/priced/sessions/flush', { targets: [{ stream: 'usage', function: 'hourly' }] });
+    const query = { queryType: 'resultValues', solution: 'priced', stream: 'usage', values: ['units'] };
+    await page.goto(`${explore(query)}&from=2021-01-01T01:00:00.000Z&to=2021-01-01T04:00:00.000Z`);
+    await expect(answerOf(page).locator('canvas')).toBeVisible();
+    const notes = answerOf(page).getByRole('note');
+    await expect(notes).toHaveCount(0);
+
+    await type(page, 'Step', '2 hours');
+    await expect(answerOf(page).getByRole('alert')).toContainText('or a duration such as 15m');
+    await type(page, 'Step', '2h');
+    await expect(notes).toHaveText([
+      /The step \(2h\) is wider than the period \(hour\)/,
+      /The first point is incomplete/,
+    ]);
+
+    await choose(page, 'Show', /^Total/);
+    await expect(numbersOf(page)).toHaveText(['a 3']);
+    expect(storedIn(page)).not.toHaveProperty('step');
+  });
+
+  test('only what the query accepts is offered, also when an older list answers late', async ({ page, api }) => {
+    await api.define(PRICED);
+    await page.goto(explore({ queryType: 'resultValues', solution: 'priced', stream: 'usage' }));
+    let release = (): void => undefined;
+    const released = new Promise<void>((resolve) => (release = resolve));
+    await page.route('**/api/ds/query*', async (route) => {
+      const [{ of, draft }] = route.request().postDataJSON().queries;
+      if (of === 'values' && draft.queryType === 'resultValues') {
+        await released;
+      }
+      await route.continue();
+    });
+    const values = page.getByRole('combobox', { name: 'Values', exact: true });
+    const asking = page.waitForRequest((request) => request.postData()?.includes('"choices"') ?? false);
+    await values.click();
+    const asked = await asking;
+    await values.press('Escape');
+
+    await choose(page, 'Query', /^This period so far/);
+    await values.click();
+    await expect(page.getByRole('option')).toHaveText(['units', 'meta.count']);
+    release();
+    await (await asked.response())?.finished();
+    await expect(page.getByRole('option')).toHaveText(['units', 'meta.count']);
+    await values.press('Escape');
+
+    await choose(page, 'Query', /^Values of results/);
+    await values.click();
+    await expect(page.getByRole('option')).toHaveText(['units', 'meta.count', 'cost']);
+    await values.press('Escape');
+
+    await choose(page, 'Query', /^Metrics/);
+    await page.getByRole('combobox', { name: 'Functions' }).click();
+    await expect(page.getByRole('option')).toHaveText(['daily', 'hourly']);
+  });
+
+  test('an example of the help runs on the chosen source, and the query is told in a line', async ({ page }) => {
+    await page.goto(explore({ queryType: 'sessionValues', solution: 'meter', stream: 'usage' }));
+    await page.getByRole('button', { name: 'Show data source help' }).click();
+
+    await page.getByRole('button', { name: 'All events that are held' }).dblclick();
+
+    await expect(numbersOf(page)).toHaveText(['meta.count 4']);
+    await expect(page.getByText('Values of open sessions: meta.count of meter / usage')).toBeVisible();
+    await expectAccessible(page);
   });
 
   test('an engine that is down is an error, not a zero', async ({ page, site }) => {

@@ -6,7 +6,7 @@ import { resultsLink } from '../links';
 import { Reduction } from '../reduce/reduction';
 import { resultShape, type Shape } from '../shape';
 import { resultsIn } from '../sliding';
-import { resultRangeOf, type Steps, stepsOf } from '../steps';
+import { periodText, resultRangeOf, type Steps, stepsOf } from '../steps';
 import type { QueryContext } from '../view';
 
 export async function resultValues(query: Query<'resultValues'>, context: QueryContext): Promise<Frame[]> {
@@ -26,18 +26,17 @@ export async function resultValues(query: Query<'resultValues'>, context: QueryC
   return steps ? withNotices(frames, stepNotices(frames, steps, shape, context)) : frames;
 }
 
-function stepNotices(
-  frames: Frame[],
-  { name, spans }: Steps,
-  { period, every }: Shape,
-  context: QueryContext
-): Notice[] {
+function stepNotices(frames: Frame[], { name, spans }: Steps, shape: Shape, context: QueryContext): Notice[] {
   const times = frames.flatMap(({ fields: [time] }) => (time ? [time.values as number[]] : []));
-  const finer = every === undefined ? `the period (${period})` : `that of the sliding periods (${every})`;
-  const text = `The step (${name}) is wider than ${finer}, so a point can stand for several.`;
-  const isWider = name !== undefined && period !== undefined && times.length > 0;
-  return [
-    ...(isWider ? [{ severity: 'info', text } as const] : []),
-    ...(spans ? incompleteNotices(times, spans, context) : []),
-  ];
+  return times.length > 0
+    ? [...widerNotices(name, shape), ...(spans ? incompleteNotices(times, spans, context) : [])]
+    : [];
+}
+
+function widerNotices(step: string | undefined, { period, every }: Shape): Notice[] {
+  if (step === undefined || period === undefined) {
+    return [];
+  }
+  const finer = `${every === undefined ? 'the period' : 'that of the sliding periods'} (${periodText(every ?? period)})`;
+  return [{ severity: 'info', text: `The step (${step}) is wider than ${finer}, so a point can stand for several.` }];
 }

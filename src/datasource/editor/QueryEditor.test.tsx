@@ -102,6 +102,20 @@ test('a number runs the query once it is entered, and 0 is a number', async () =
   expect(stored()).toEqual({ ...usage, above: 0 });
 });
 
+test('what is no number stays in its box with the reason, until it is corrected', async () => {
+  const { user, stored } = renderEditor(QueryEditor, { ...usage, above: 1 });
+  const box = screen.getByLabelText('Above');
+
+  await user.type(box, ',5{Tab}');
+  expect(box).toHaveValue('1,5');
+  expect(screen.getByText(/^Expected a number/)).toBeVisible();
+  expect(stored().above).toBe(1);
+
+  await user.type(box, '{Backspace}{Backspace}.5{Enter}');
+  expect(stored().above).toBe(1.5);
+  expect(screen.queryByText(/^Expected a number/)).not.toBeInTheDocument();
+});
+
 test("one series and the aggregator's own groups are told apart", async () => {
   const { user, stored } = renderEditor(QueryEditor, usage);
 

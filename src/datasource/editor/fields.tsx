@@ -1,5 +1,5 @@
 import { type ComboboxOption, InlineField, InlineSwitch, Input } from '@grafana/ui';
-import { type ReactElement, useId } from 'react';
+import { type ReactElement, useId, useState } from 'react';
 
 import { ChoiceBox } from '../../components/inputs/ChoiceBox';
 import { ChoicesBox } from '../../components/inputs/ChoicesBox';
@@ -22,13 +22,21 @@ interface FieldProps<Value> {
 interface LabelledProps {
   label: string;
   tooltip?: string;
+  error?: string | undefined;
   children: (id: string) => ReactElement<Record<string, unknown>>;
 }
 
-function Labelled({ label, tooltip, children }: LabelledProps): ReactElement {
+function Labelled({ label, tooltip, error, children }: LabelledProps): ReactElement {
   const id = useId();
   return (
-    <InlineField label={label} tooltip={tooltip} labelWidth={LABEL_WIDTH} htmlFor={id}>
+    <InlineField
+      label={label}
+      tooltip={tooltip}
+      labelWidth={LABEL_WIDTH}
+      htmlFor={id}
+      invalid={error !== undefined}
+      error={error}
+    >
       {children(id)}
     </InlineField>
   );
@@ -111,27 +119,40 @@ export function Names<Value extends string = string>(
   );
 }
 
-/** It reports on leaving the box or on Enter, so that the query does not run at every key. */
-export function Typed(props: FieldProps<string | undefined> & { type?: 'number' }): ReactElement {
-  const { value = '', onChange, placeholder, type } = props;
-  const commit = ({ value: text }: HTMLInputElement): void => {
-    if (text !== value) {
+/**
+ * It reports on leaving the box or on Enter, so that the query does not run at every key. A text that is refused stays
+ * in the box, with the reason.
+ */
+export function Typed(
+  props: FieldProps<string | undefined> & { refusalOf?: (text: string) => string | undefined }
+): ReactElement {
+  const { value = '', onChange, placeholder, refusalOf } = props;
+  const [typed, setTyped] = useState<{ text: string; error?: string }>();
+  const commit = (): void => {
+    const text = typed?.text ?? value;
+    const error = text === value ? undefined : refusalOf?.(text);
+    setTyped(error === undefined ? undefined : { text, error });
+    if (error === undefined && text !== value) {
       onChange(text || undefined);
     }
   };
   return (
-    <Labelled {...props}>
+    <Labelled {...props} error={typed?.error}>
       {(id) => (
         <Input
           id={id}
-          key={value}
-          type={type}
-          step="any"
           width={BOX_WIDTH}
           placeholder={placeholder}
-          defaultValue={value}
-          onBlur={(event) => commit(event.currentTarget)}
-          onKeyDown={(event) => event.key === 'Enter' && commit(event.currentTarget)}
+          value={typed?.text ?? value}
+          onChange={(event) => setTyped({ text: event.currentTarget.value })}
+          onBlur={commit}
+          onKeyDown={(event) => {
+            if (event.key === 'Enter') {
+              // It would also submit a form that holds the editor.
+              event.preventDefault();
+              commit();
+            }
+          }}
         />
       )}
     </Labelled>
@@ -142,9 +163,9 @@ export function Amount({ value, onChange, ...props }: FieldProps<number | undefi
   return (
     <Typed
       {...props}
-      type="number"
       value={value?.toString()}
-      onChange={(text) => onChange(text === undefined ? undefined : Number(text))}
+      refusalOf={(text) => (Number.isFinite(Number(text)) ? undefined : 'Expected a number such as 1500 or 0.5')}
+      onChange={(text) => onChange(text?.trim() ? Number(text) : undefined)}
     />
   );
 }
