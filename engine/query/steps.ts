@@ -67,12 +67,15 @@ export function stepsOf(resolution: Resolution, timing: Timing, step?: string): 
     return { pointOf: () => resolution.from };
   }
   const { period, every, bounds, zone } = timing;
-  const wider = step === 'period' ? undefined : widerStep(step ?? stepMsOf(resolution), timing);
-  if (wider) {
-    const spanOf = spansOf(wider.periods);
+  const coarser = step === 'period' ? undefined : coarserStep(step ?? stepMsOf(resolution), timing);
+  if (coarser) {
+    const spanOf = spansOf(coarser.periods);
     const grainMs = period === undefined || bounds.anchor !== undefined ? 1 : lengthOf(period);
     const spans = every === undefined ? { spanOf, grainMs } : undefined;
-    return { pointOf: (timeMs) => spanOf(timeMs)[0], name: wider.name, spans };
+    const pointOf: PointOf = (timeMs) => spanOf(timeMs)[0];
+    // With anchors, a step may be narrower than the period and only round its start.
+    const joinsPeriods = period === undefined || lengthOf(coarser.name) > lengthOf(every ?? period);
+    return joinsPeriods ? { pointOf, name: coarser.name, spans } : { pointOf };
   }
   const hasGrid = period !== undefined && every === undefined && bounds.anchor === undefined;
   // The range never cuts a single period.
@@ -97,7 +100,7 @@ function lengthOf(period: string): number {
 }
 
 /** Undefined if a period fills the step. A number is only the least length, and a text is what a query has set. */
-function widerStep(step: string | number, timing: Timing): { name: string; periods: Periods } | undefined {
+function coarserStep(step: string | number, timing: Timing): { name: string; periods: Periods } | undefined {
   const { zone, bounds } = timing;
   const isSet = typeof step === 'string';
   const stepMs = isSet ? lengthOf(step) : step;
