@@ -48,6 +48,7 @@ function getStyles({ colors }: GrafanaTheme2): Record<'number' | 'whole' | 'togg
     number: css({
       whiteSpace: 'nowrap',
       fontVariantNumeric: 'tabular-nums',
+      'button + button': { marginLeft: 6 },
       '[data-drawn]::before': { content: 'attr(data-drawn)' },
     }),
     // A double click must not select one group of digits.

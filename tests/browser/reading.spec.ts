@@ -85,11 +85,11 @@ test(
       const panel = page.locator('#TimePickerContent');
       await expectOnScreen(page, panel);
       await page.screenshot({ path: test.info().outputPath(`range-${width}.png`) });
-    if (width > 400) {
+      if (width > 400) {
         await panel.getByRole('button', { name: 'Open calendar' }).first().click();
         await expectOnScreen(page, page.getByTestId(/Time Range calendar/));
         await expectOnScreen(page, panel);
-          await button(page, 'Close calendar').click();
+        await button(page, 'Close calendar').click();
       }
       await page.keyboard.press('Escape');
       await expect(panel).toBeHidden();
@@ -145,6 +145,7 @@ test.describe(() => {
     const asked = page.waitForRequest(/search=bolt/);
     await search.fill('bolt');
     await asked;
+    await expect(page.getByText('Searching…')).toBeVisible();
     await search.fill('ACME');
     await expect(rows).toHaveText([/Acme Two/, /Acme/]);
     const answered = page.waitForResponse(/search=bolt/);

@@ -1,4 +1,4 @@
-import { Checkbox, RadioButtonGroup } from '@grafana/ui';
+import { Checkbox, RadioButtonGroup, Text } from '@grafana/ui';
 import { type ReactElement, useId, useState } from 'react';
 
 import type { AggregatorSummary } from '../../../engine/model/api/sessions';
@@ -59,7 +59,7 @@ export function ResultsTab({ solution: { name: solution } }: TabProps): ReactEle
                   setUrl({ stream, group: undefined, search: undefined, value: undefined }, { push: true })
                 }
               />
-        <SearchInput label="Search results" value={url.search} onChange={(search) => setUrl({ search })} />
+              <SearchInput label="Search results" value={url.search} onChange={(search) => setUrl({ search })} />
             </Toolbar>
             {streams.some(({ name }) => name === stream) ? (
               <Loaded query={aggregators} what="aggregators">
@@ -137,6 +137,8 @@ function StreamResults({ solution, stream, aggregator }: Props): ReactElement {
             onChange={() => setUrl({ withdrawn: listsWithdrawn ? undefined : 'true' })}
           />
         )}
+        {/* A long search leaves the rows of the last one in place meanwhile. */}
+        {query.isPlaceholderData && search !== undefined && <Text color="secondary">Searching…</Text>}
       </Toolbar>
       <Loaded query={query} what="results">
         {(page) => (
