@@ -20,13 +20,13 @@ const MAX_ENTRIES = 2000;
 /** What Finder, Explorer, Office and version control leave beside people's files. */
 const CLUTTER = /(^|\/)(__MACOSX\/|\.[^./]|~\$|(thumbs\.db|desktop\.ini)$)/i;
 
-export interface ZippedTable {
+interface ZippedTable {
   name: string;
   bytes: Uint8Array;
   format: EventFormat | undefined;
 }
 
-export interface ZippedSolution {
+interface ZippedSolution {
   /** The definition's place in the zip. */
   path: string;
   yaml: string;

@@ -6,6 +6,7 @@ import type { SolutionSummary, SolutionText } from '../../engine/model/api/solut
 import { hasConsequences } from './edits';
 import { requestAll } from './lists';
 import { notifySuccess } from './notify';
+import { forgetRemembered } from './remembered';
 import { type ApiError, request } from './request';
 import { SOLUTION_LIST_KEY, solutionKey, solutionPath } from './scope';
 import { useAction } from './useAction';
@@ -28,9 +29,7 @@ export interface Creation extends SourceRequest {
 }
 
 /** Creates a solution with its tables, in one commit. It fails with 412 if the name is taken. */
-export function useCreateSolution(
-  onCreated: (creation: Creation) => void
-): UseMutationResult<EditPlan | undefined, ApiError, Creation> {
+export function useCreateSolution(): UseMutationResult<EditPlan | undefined, ApiError, Creation> {
   const client = useQueryClient();
   return useAction({
     async mutationFn({ name, plansFirst, ...json }, action) {
@@ -46,8 +45,8 @@ export function useCreateSolution(
     async onSuccess(plan, creation) {
       if (!plan) {
         notifySuccess(`Created ${creation.name}`);
+        forgetRemembered(creation.name);
         await client.invalidateQueries({ queryKey: solutionKey(creation.name) });
-        onCreated(creation);
       }
     },
   });

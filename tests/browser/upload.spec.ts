@@ -110,7 +110,9 @@ streams:
     // Saving in the builder has kept the table's settings.
     await button(page, 'Add table').click();
     await chooseFile(button(drawer, 'Choose a file'), book);
-    await saveDrawer(page);
+    await button(drawer, 'Save').click();
+    await expect(drawer).toContainText('In log: The header is on line 2');
+    await saveDrawer(page, 'Save all the same');
     expect(await api.get('/v1/solutions/sheets/tables/log')).toMatchObject({ items: [{ id: 'a', x: 0.1 }] });
   });
 });

@@ -2,12 +2,12 @@ import { Box, Field, Input, LinkButton, RadioButtonList, Stack } from '@grafana/
 import { type ReactElement, type SyntheticEvent, useId, useState } from 'react';
 import { useNavigate } from 'react-router';
 
+import type { EditPlan } from '../../../../engine/model/api/edits';
 import { nameSchema } from '../../../../engine/model/definition/common';
 import { ActionButton } from '../../../components/ActionButton';
 import { useDraft } from '../../../components/drafts/useDraft';
 import { ErrorAlert } from '../../../components/ErrorAlert';
-import { forgetRemembered } from '../../../data/remembered';
-import { useCreateSolution, useSolutions } from '../../../data/solutions';
+import { type Creation, useCreateSolution, useSolutions } from '../../../data/solutions';
 import { isAwaited } from '../../../data/useAction';
 import { href, paths } from '../../../navigation/paths';
 import { readSource, rewrite } from '../definition/document';
@@ -41,17 +41,20 @@ export default function NewSolutionForm(): ReactElement {
 
   const isYaml = start === FROM_YAML;
   const template = TEMPLATES[start];
-  const create = useCreateSolution((created) => {
-    forgetRemembered(created.name);
+  const create = useCreateSolution();
+  const draft = useDraft(yaml !== '', { action: create });
+  const plan = create.data;
+  const openIfCreated = (warning: EditPlan | undefined, created: Creation): void => {
+    if (warning) {
+      return;
+    }
     const [first] = partsOf(readSource(created.yaml) ?? {}, STREAMS);
     if (first && template) {
       keepSample(created.name, String(first.name), new File([template.sample], 'sample.csv'));
     }
     draft.release();
     navigate(paths.solution(created.name, 'streams'));
-  });
-  const draft = useDraft(yaml !== '', { action: create });
-  const plan = create.data;
+  };
 
   const name = typed ?? freeName(start, taken);
   const fault = isYaml ? undefined : nameSchema.safeParse(name).error?.issues[0]?.message;
@@ -61,7 +64,10 @@ export default function NewSolutionForm(): ReactElement {
       const tables = imported?.tables ?? [];
       // A text with no valid name goes under any, so that the engine says what is wrong and where.
       const written = nameSchema.safeParse(readSource(yaml)?.name).data ?? EMPTY;
-      create.mutate({ name: written, yaml, tables, plansFirst: tables.length > 0 && !plan });
+      create.mutate(
+        { name: written, yaml, tables, plansFirst: tables.length > 0 && !plan },
+        { onSuccess: openIfCreated }
+      );
     } else {
       const tables = Object.entries(template?.tables ?? {}).map(([table, rows]) => ({
         name: table,
@@ -69,7 +75,7 @@ export default function NewSolutionForm(): ReactElement {
         base64: btoa(rows),
       }));
       const named = rewrite(template?.yaml ?? 'name: empty\n', (source) => ({ ...source, name }));
-      create.mutate({ name, yaml: named, tables, plansFirst: false });
+      create.mutate({ name, yaml: named, tables, plansFirst: false }, { onSuccess: openIfCreated });
     }
   };
   const changeStart = (next: string): void => {

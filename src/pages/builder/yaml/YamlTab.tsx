@@ -132,7 +132,11 @@ export default function YamlTab({ solution }: TabProps): ReactElement {
         onChange={(next) => change({ text: next })}
       />
       {replacement && (
-        <DiscardQuestion onKeep={() => setReplacement(undefined)} onDiscard={() => change(replacement)} />
+        <DiscardQuestion
+          isSent={false}
+          onKeep={() => setReplacement(undefined)}
+          onDiscard={() => change(replacement)}
+        />
       )}
       {overlay === 'trial' && <TrialDrawer solution={name} yaml={text} tables={imported?.tables} onClose={close} />}
       {overlay === 'history' && <History solution={solution} onClose={close} />}
