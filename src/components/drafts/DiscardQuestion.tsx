@@ -21,7 +21,7 @@ const SENT = {
 
 interface Props {
   /** A save is under way. */
-  isSent: boolean;
+  isSent?: boolean;
   onKeep: () => void;
   onDiscard: () => void;
 }
