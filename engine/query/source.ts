@@ -7,7 +7,7 @@ import { resultRangeOf } from './steps';
 import type { QueryContext } from './view';
 
 /** A query on one stream's sessions or results. */
-export type StreamQuery = Extract<Query, { stream: string }>;
+type StreamQuery = Extract<Query, { stream: string }>;
 
 interface Source {
   queryType: QueryType;

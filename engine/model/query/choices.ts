@@ -16,7 +16,7 @@ export type ChoiceSubject = (typeof SUBJECTS)[number];
 const nameSchema = textSchema.optional();
 
 /** A query that is still being written: those of its settings that narrow what the others can be. */
-export const draftSchema = z.object({
+const draftSchema = z.object({
   queryType: z.enum(QUERY_TYPES),
   ...adHocShape,
   solution: nameSchema,

@@ -21,7 +21,7 @@ import {
   valuesShape,
 } from './parts';
 
-export const VARIABLE_LISTS = [
+const VARIABLE_LISTS = [
   'solutions',
   'streams',
   'functions',
