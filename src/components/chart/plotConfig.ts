@@ -56,8 +56,8 @@ export function plotConfig({ series, range, theme, timeZone, onCursor }: PlotOpt
     });
   });
 
-  // Room for the half of a time label that overhangs the plot.
-  builder.setPadding([8, 24, 0, 0]);
+  // Room for the half of a time label that overhangs the plot. The longest is like 23:59:59.500.
+  builder.setPadding([8, 40, 0, 0]);
   builder.setCursor({ y: false, drag: { x: false, y: false } });
   builder.addHook('setCursor', (plot) => onCursor(plot.cursor.idx ?? null));
   return builder;
