@@ -1,11 +1,12 @@
 import { Button } from '@grafana/ui';
 import type { ReactElement } from 'react';
 
-import type { UnknownOutcome } from '../data/Action';
+import { Overdue, type UnknownOutcome } from '../data/Action';
 
 import { Notice } from './Notice';
 
-export function UnknownOutcomeNotice({ doubt: { message, asking } }: { doubt: UnknownOutcome }): ReactElement {
+export function UnknownOutcomeNotice({ doubt }: { doubt: UnknownOutcome }): ReactElement {
+  const { message, asking } = doubt;
   const actions = asking?.again && (
     <>
       <Button size="sm" variant="secondary" icon="sync" onClick={() => asking.again?.()}>
@@ -16,6 +17,14 @@ export function UnknownOutcomeNotice({ doubt: { message, asking } }: { doubt: Un
       </Button>
     </>
   );
+  if (doubt instanceof Overdue) {
+    return (
+      <Notice severity="warning" title="No answer yet" actions={actions}>
+        {asking?.again ? 'You can wait or ask again' : 'Weir is asking again'}, and it will not be done twice. Leaving
+        takes nothing back.
+      </Notice>
+    );
+  }
   return (
     <Notice severity="warning" title="It is not known whether this was done" actions={actions}>
       <div>{message}</div>

@@ -1,4 +1,4 @@
-import { Action, UnknownOutcome } from './Action';
+import { Action, Overdue, UnknownOutcome } from './Action';
 import { ApiError } from './ApiError';
 
 const LOST = new ApiError(0, 'Grafana did not answer.');
@@ -74,4 +74,48 @@ test('once it is given up, nothing more is sent and the outcome stays unknown', 
 
   expect(await outcome).toBeInstanceOf(UnknownOutcome);
   expect(keys).toHaveLength(1);
+});
+
+describe('a request that neither answers nor fails', () => {
+  async function overdue() {
+    const copies: Array<{ key: string; resolve: (answer: string) => void; reject: (error: Error) => void }> = [];
+    const seen: { doubt?: UnknownOutcome | null } = {};
+    const outcome = new Action((doubt) => (seen.doubt = doubt))
+      .send((key) => new Promise((resolve, reject) => copies.push({ key, resolve, reject })))
+      .catch((error: unknown) => error);
+    await jest.runAllTimersAsync();
+    expect(seen.doubt).toBeInstanceOf(Overdue);
+    expect(copies).toHaveLength(1);
+    return { copies, seen, outcome };
+  }
+
+  test.each([0, 1])('can be sent again under its key, and the answer to copy %d counts', async (index) => {
+    const { copies, seen, outcome } = await overdue();
+    seen.doubt?.asking?.again?.();
+    expect(copies[1].key).toBe(copies[0].key);
+    copies[index].resolve('done');
+
+    expect(await outcome).toBe('done');
+    expect(seen.doubt).toBeNull();
+  });
+
+  test('has not failed because its second copy is turned away', async () => {
+    const { copies, seen, outcome } = await overdue();
+    seen.doubt?.asking?.again?.();
+    copies[1].reject(new ApiError(429, 'Too many', {}));
+    await jest.advanceTimersByTimeAsync(1000);
+    copies[2].resolve('done');
+
+    expect(await outcome).toBe('done');
+  });
+
+  test('can be given up, and its outcome stays unknown', async () => {
+    const { copies, seen, outcome } = await overdue();
+    seen.doubt?.asking?.stop();
+    await jest.runAllTimersAsync();
+
+    expect(await outcome).toBeInstanceOf(UnknownOutcome);
+    expect(copies).toHaveLength(1);
+    expect(seen.doubt).toBeNull();
+  });
 });

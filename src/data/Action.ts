@@ -3,6 +3,9 @@ import { ApiError } from './ApiError';
 /** Before each repeat. After the last, only the user asks again, so that nothing is carried out long after they left. */
 const PAUSES_MS = [250, 1000, 2000, 4000, 8000, 15_000];
 
+/** How long an answer may take before the user is offered a way out. */
+const PATIENCE_MS = 20_000;
+
 /** These refuse a request before its key is looked up, and so say nothing of an earlier copy. */
 const TURNED_AWAY = [401, 403, 408, 429];
 
@@ -16,6 +19,9 @@ export class UnknownOutcome extends ApiError {
     super(failure.status, failure.message);
   }
 }
+
+/** A request has neither been answered nor failed, and is still awaited. */
+export class Overdue extends UnknownOutcome {}
 
 /** `crypto.randomUUID` is missing where Grafana is served without TLS. */
 export function randomKey(): string {
@@ -31,7 +37,7 @@ function settlesDoubt({ status, problem, mayBeDone }: ApiError): boolean {
 export class Action {
   /** False for one that only reads. */
   hasSent = false;
-  /** Ends the repeats. A first copy still gets its answer. */
+  /** Ends the repeats. A first copy still gets its answer, unless that is overdue. */
   abandon!: () => void;
   private readonly abandoned = new Promise<void>((resolve) => (this.abandon = resolve));
 
@@ -41,15 +47,49 @@ export class Action {
   /** Every `attempt` gets the same key, by which the engine carries it out once. */
   async send<Answer>(attempt: (key: string, isRepeat: boolean) => Promise<Answer>): Promise<Answer> {
     const key = randomKey();
-    this.hasSent = true;
+    let copies = 0;
+    const sendCopy = (): Promise<Answer> => this.wait(() => attempt(key, copies++ > 0));
     try {
-      return await attempt(key, false);
+      return await sendCopy();
     } catch (error) {
-      if (!(error instanceof ApiError && error.mayBeDone)) {
+      if (!(error instanceof ApiError) || (copies > 1 ? settlesDoubt(error) : !error.mayBeDone)) {
         throw error;
       }
-      return await this.findOut(() => attempt(key, true), error).finally(() => this.onDoubt(null));
+      return await this.findOut(sendCopy, error).finally(() => this.onDoubt(null));
     }
+  }
+
+  /**
+   * For a request that does no harm twice, such as the plan before a save. While it is overdue, the user can give up or
+   * ask again, and the first copy to end counts. It is not repeated unasked: it may be a large one on a slow line.
+   */
+  wait<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
+    const silence = new ApiError(0, 'No answer came.');
+    const stop = this.abandon;
+    let timer: ReturnType<typeof setTimeout>;
+    let isOverdue = false;
+    this.hasSent = true;
+    return new Promise<Answer>((resolve, reject) => {
+      const again = (): void => {
+        this.onDoubt(new Overdue(silence, { stop }));
+        start();
+      };
+      const start = (): void => {
+        clearTimeout(timer);
+        timer = setTimeout(() => {
+          isOverdue = true;
+          this.onDoubt(new Overdue(silence, { again, stop }));
+          void this.abandoned.then(() => reject(silence));
+        }, PATIENCE_MS);
+        ask().then(resolve, reject);
+      };
+      start();
+    }).finally(() => {
+      clearTimeout(timer);
+      if (isOverdue) {
+        this.onDoubt(null);
+      }
+    });
   }
 
   private async findOut<Answer>(repeat: () => Promise<Answer>, first: ApiError): Promise<Answer> {

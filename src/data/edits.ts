@@ -6,7 +6,7 @@ import type { Action } from './Action';
 import { notifySuccess } from './notify';
 import { ApiError, request } from './request';
 import { solutionPath, useRefreshSolution } from './scope';
-import { useAction } from './useAction';
+import { useAction, waitBriefly } from './useAction';
 
 /** The status with which a change fails if its revision is no longer the engine's. */
 export const CONFLICT = 412;
@@ -14,7 +14,7 @@ export const CONFLICT = 412;
 /** A new text with any tables that change with it, or the way back to an earlier revision. `revision` is the one that it is made on. */
 export type Change = { revision: number } & ({ yaml: string; tables?: EncodedTable[] } | { to: number });
 
-function requestChange<Answer>(
+export function requestChange<Answer>(
   solution: string,
   change: Change,
   query: Partial<EditOptions>,
@@ -73,7 +73,7 @@ interface Attempt {
  */
 async function attempt(solution: string, { change, shown }: Attempt, action: Action): Promise<EditPlan | undefined> {
   const agreed = new Set(shown && consequencesOf(shown));
-  const plan = await requestPlan(solution, change);
+  const plan = await action.wait(() => requestPlan(solution, change));
   if (consequencesOf(plan).some((consequence) => !agreed.has(consequence))) {
     return plan;
   }
@@ -116,7 +116,7 @@ export function useSaving(solution: string, onSaved: () => void): Saving {
     async onSuccess(plan, { change }) {
       if (!plan) {
         notifySuccess('to' in change ? `Rolled ${solution} back to revision ${change.to}` : `Saved ${solution}`);
-        await refresh();
+        await waitBriefly(refresh());
         onSaved();
       }
     },

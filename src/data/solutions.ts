@@ -35,7 +35,9 @@ export function useCreateSolution(): UseMutationResult<EditPlan | undefined, Api
     async mutationFn({ name, plansFirst, ...json }, action) {
       const path = solutionPath(name, 'source');
       const options = { method: 'PUT', headers: { 'if-none-match': '*' }, json } as const;
-      const plan = plansFirst ? await request<EditPlan>(path, { ...options, query: { dryRun: true } }) : undefined;
+      const plan = plansFirst
+        ? await action.wait(() => request<EditPlan>(path, { ...options, query: { dryRun: true } }))
+        : undefined;
       if (plan && hasConsequences(plan)) {
         return plan;
       }

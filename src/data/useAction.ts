@@ -11,6 +11,8 @@ import { Action, UnknownOutcome } from './Action';
 import { ApiError } from './ApiError';
 import { notifyError, notifyWarning } from './notify';
 
+const REFRESH_WAIT_MS = 5000;
+
 interface Options<Answer, Failure, Request> extends Omit<UseMutationOptions<Answer, Failure, Request>, 'mutationFn'> {
   /** Give `action` to each `request` that changes something. */
   mutationFn: (request: Request, action: Action) => Promise<Answer>;
@@ -27,10 +29,17 @@ export function isAwaited(state: ActionState | undefined): boolean {
   return state?.isPending === true && !(state.error instanceof UnknownOutcome);
 }
 
+/** An action ends once the page shows its effect, but a refresh that hangs must not hold its dialog. */
+export function waitBriefly(refresh: unknown): Promise<unknown> {
+  let timer: ReturnType<typeof setTimeout>;
+  const limit = new Promise((resolve) => (timer = setTimeout(resolve, REFRESH_WAIT_MS)));
+  return Promise.race([refresh, limit]).finally(() => clearTimeout(timer));
+}
+
 /**
  * A mutation that is carried out once.
  * - It ignores `mutate` while it is under way. A button is disabled a moment later, and a double click fits in between.
- * - If an answer is lost, it stays pending while it finds out, and its `error` is an UnknownOutcome.
+ * - If an answer is lost or overdue, it stays pending while it finds out, and its `error` is an UnknownOutcome.
  * - A failure is shown from `error`, and as a toast only if its component has gone.
  */
 export function useAction<Answer = unknown, Failure = DefaultError, Request = void>(
@@ -52,8 +61,12 @@ export function useAction<Answer = unknown, Failure = DefaultError, Request = vo
 
   const mutation = useMutation<Answer, Failure, Request>({
     ...options,
+    onSuccess: (...call) => waitBriefly(options.onSuccess?.(...call)),
+    onError: (...call) => waitBriefly(options.onError?.(...call)),
+    onSettled: (...call) => waitBriefly(options.onSettled?.(...call)),
     async mutationFn(request) {
-      const action = (latest.current = new Action(setDoubt));
+      const action: Action = new Action((next) => latest.current === action && setDoubt(next));
+      latest.current = action;
       try {
         return await options.mutationFn(request, action);
       } catch (error) {
