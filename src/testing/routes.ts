@@ -88,6 +88,7 @@ export const ROUTES = {
   endBackfill: route<Affected>('post', `${SOLUTION}/backfills/:id/end`),
   trial: route<Trial>('post', `${V1}/try`),
   tables: route<Page<TableSummary>>('get', `${SOLUTION}/tables`, page()),
+  deleteTable: route<null>('delete', `${SOLUTION}/tables/:table`),
   saveTable: route<TableSummary>('put', `${SOLUTION}/tables/:table`),
   topologies: route<Page<TopologySummary>>('get', `${SOLUTION}/topologies`, page()),
   nodes: route<NodePage>('get', `${TOPOLOGY}/nodes`),

@@ -97,6 +97,10 @@ export function changeTableFile(name: string, base: unknown, mine: unknown): Edi
   return (source) => (isSame(base, mine) ? source : edit(source));
 }
 
+export function removeTableEntry(name: string): Edit {
+  return editList(TABLES, (tables) => tables.filter((table) => table.name !== name));
+}
+
 /** `wanted`, or `wanted-2` and so on if that is taken. */
 export function freeName(wanted: string, taken: readonly unknown[]): string {
   let name = wanted;

@@ -3,6 +3,7 @@ import { parse } from 'yaml';
 
 import { forgetRemembered } from '../../../data/remembered';
 import { paths } from '../../../navigation/paths';
+import { toasts } from '../../../testing/grafana';
 import { chooseFromMenu, findDialog, renderApp } from '../../../testing/render';
 import { page, plan, solution, status, stream } from '../../../testing/samples';
 import { answer, problem } from '../../../testing/server';
@@ -202,4 +203,43 @@ test('a Viewer can only look', async () => {
   await screen.findByRole('button', { name: 'tens' });
 
   expect(screen.getAllByRole('button').map((button) => button.textContent)).toEqual(['Settings', 'tens', 'pair']);
+});
+
+describe('deleting a table that has file settings', () => {
+  async function deleteFares() {
+    const tables = "tables:\n  - { name: fares, file: { delimiter: ';' } }\n";
+    const fares = { name: 'fares', rows: 1, columns: ['route'], updatedAt: '2024-01-01T00:00:00Z', updatedBy: 'admin' };
+    answer('source', solution({ yaml: YAML + tables }));
+    answer('tables', page(fares));
+    const { user } = renderApp(paths.solution('airline', 'streams'));
+    await chooseFromMenu(user, 'table fares', 'Delete');
+    await user.click((await findDialog('Delete fares')).getByRole('button', { name: 'Delete' }));
+  }
+
+  test('takes them out of the definition', async () => {
+    answer('deleteTable', null);
+    const saves = answer('saveSolution', solution());
+    await deleteFares();
+
+    await waitFor(() => expect(screen.queryByRole('dialog')).toBeNull());
+    expect(saves.map(({ text }) => parse(text))).toEqual([parse(YAML)]);
+  });
+
+  test('keeps them if the deletion is refused', async () => {
+    answer('deleteTable', problem(409, 'The lookup "price" reads this table.'));
+    const saves = answer('saveSolution', solution());
+    await deleteFares();
+
+    expect(await screen.findByText('The table was not deleted')).toBeVisible();
+    expect(saves).toEqual([]);
+  });
+
+  test('has not failed if only they cannot be removed', async () => {
+    answer('deleteTable', null);
+    answer('saveSolution', problem(412, 'Someone else saved'));
+    await deleteFares();
+
+    await waitFor(() => expect(screen.queryByRole('dialog')).toBeNull());
+    expect(toasts).toEqual([expect.stringContaining('settings of fares may still be'), 'Deleted fares']);
+  });
 });

@@ -11,6 +11,9 @@ import { Timestamp } from '../../../components/Time';
 import { Value } from '../../../components/Value';
 import { useDeleteTable, useTables } from '../../../data/tables';
 import { formatCount } from '../../../format/numbers';
+import { rewrite } from '../definition/document';
+import { findPart, removeTableEntry, TABLES } from '../definition/edits';
+import type { Revision } from '../definition/revision';
 import { TableDrawer } from '../drawers/TableDrawer';
 
 import type { Workbench } from './workbench';
@@ -20,7 +23,7 @@ export function TablesSection({ workbench: { revision, canDefine, show } }: { wo
   const query = useTables(solution);
   const open = (table?: string) => (): void => show((onClose) => <TableDrawer {...{ revision, table, onClose }} />);
   const remove = (table: string) => (): void =>
-    show((onClose) => <DeleteTableDialog {...{ solution, table, onClose }} />);
+    show((onClose) => <DeleteTableDialog {...{ revision, table, onClose }} />);
 
   const columns: Array<Column<TableSummary>> = [
     { id: 'name', header: 'Name', cell: ({ name }) => <Value value={name} /> },
@@ -65,15 +68,16 @@ export function TablesSection({ workbench: { revision, canDefine, show } }: { wo
 }
 
 function DeleteTableDialog({
-  solution,
+  revision,
   table,
   onClose,
 }: {
-  solution: string;
+  revision: Revision;
   table: string;
   onClose: () => void;
 }): ReactElement {
-  const deletion = useDeleteTable(solution);
+  const entry = findPart(revision.source, { list: TABLES, name: table });
+  const deletion = useDeleteTable(revision.name, entry && ((yaml) => rewrite(yaml, removeTableEntry(table))));
   return (
     <RemovalDialog
       title={`Delete ${table}`}
@@ -82,7 +86,8 @@ function DeleteTableDialog({
       failure="The table was not deleted"
       onClose={onClose}
     >
-      All its rows are deleted, unless a lookup reads it. Rolling back the definition does not bring them back.
+      All its rows{entry && ' and its file settings'} are deleted, unless a lookup reads it. Rolling back the definition
+      does not bring the rows back.
     </RemovalDialog>
   );
 }
