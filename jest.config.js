@@ -35,18 +35,26 @@ const onNode = (...packages) => ({
   ...transforming(...packages),
 });
 
+/** Two projects: one runs each file alone, for `npx jest FILE`, and one runs them all faster, for `npm test`. */
+const aloneAndInShares = (name, files, settings, sharedSetUp = []) => [
+  { ...settings, displayName: name, testMatch: [`<rootDir>/${files}`] },
+  {
+    ...settings,
+    displayName: `${name}-shares`,
+    testMatch: [`<rootDir>/tests/jest/shares/${name}-*.ts`],
+    globals: { TEST_FILES: files },
+    setupFilesAfterEnv: [...settings.setupFilesAfterEnv, ...sharedSetUp],
+  },
+];
+
 module.exports = {
   testTimeout: 60_000,
   maxWorkers: Math.max(2, availableParallelism() - 1),
   projects: [
-    {
-      displayName: 'engine',
-      testMatch: ['<rootDir>/{engine,preview,scripts,provisioning,tests/simulation}/**/*.test.ts'],
-      ...onNode(),
-    },
-    {
-      displayName: 'pages',
-      testMatch: ['<rootDir>/src/**/*.test.{ts,tsx}'],
+    ...aloneAndInShares('engine', '{engine,preview,scripts,provisioning}/**/*.test.ts', onNode(), [
+      '<rootDir>/tests/jest/engine-hooks.ts',
+    ]),
+    ...aloneAndInShares('pages', 'src/**/*.test.{ts,tsx}', {
       testEnvironment: 'jest-fixed-jsdom',
       setupFilesAfterEnv: ['<rootDir>/src/testing/setup.ts'],
       moduleNameMapper: { '\\.css$': '<rootDir>/src/testing/styleSheet.ts' },
@@ -63,7 +71,8 @@ module.exports = {
         'until-async',
         '@open-draft/deferred-promise'
       ),
-    },
+    }),
+    { displayName: 'simulation', testMatch: ['<rootDir>/tests/simulation/**/*.test.ts'], ...onNode() },
     {
       displayName: 'processes',
       testMatch: ['<rootDir>/tests/processes/**/*.test.ts'],

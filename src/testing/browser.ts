@@ -7,6 +7,8 @@ class IdleObserver {
 }
 
 Object.assign(window, {
+  // Only then does Grafana's button use the Clipboard API.
+  isSecureContext: true,
   ResizeObserver: IdleObserver,
   IntersectionObserver: IdleObserver,
   matchMedia: (media: string) =>

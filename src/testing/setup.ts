@@ -5,6 +5,8 @@ import './browser';
 import { resetGrafana } from './grafana';
 import { resetServer, server } from './server';
 
+jest.mock('../pages/builder/CodeArea', () => jest.requireActual('./CodeArea'));
+
 configure({ asyncUtilTimeout: 10_000 });
 
 let faults: string[] = [];

@@ -9,8 +9,6 @@ import { answer } from '../../../testing/server';
 // Loaded here, so that compiling it does not count against the first test.
 import '../streams/StreamsTab';
 
-jest.mock('../CodeArea', () => ({ CodeArea: () => null }));
-
 const YAML = `name: airline
 streams:
   - name: flights

@@ -10,13 +10,8 @@ import { answer, problem } from '../../../testing/server';
 // Loaded here, so that compiling it does not count against the first test.
 import '../streams/StreamsTab';
 
-jest.mock('../CodeArea', () => ({ CodeArea: () => null }));
-
 const STREAM = '/v1/solutions/airline/streams/Fl%C3%BCge%202.0';
 const LABEL = 'weir_airline_Flufcge_2_0';
-
-// Only then does Grafana's button use the Clipboard API.
-Object.assign(window, { isSecureContext: true });
 
 beforeEach(() => {
   forgetRemembered('airline');

@@ -21,8 +21,6 @@ streams:
         script: { code: x }
 `;
 
-jest.mock('../CodeArea', () => ({ CodeArea: () => null }));
-
 beforeEach(() => {
   forgetRemembered('airline');
   answer('source', solution({ yaml: YAML }));

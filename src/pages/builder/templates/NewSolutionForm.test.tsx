@@ -11,8 +11,6 @@ import { TEMPLATES } from './templates';
 import '../streams/StreamsTab';
 import './NewSolutionForm';
 
-jest.mock('../CodeArea', () => ({ CodeArea: () => null }));
-
 test('a template and its tables are created by one request', async () => {
   const creations = answer('createSolution', solution({ name: 'billing' }));
   const { user, location } = renderApp(paths.newSolution);

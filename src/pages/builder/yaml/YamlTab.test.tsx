@@ -11,13 +11,6 @@ import './YamlTab';
 
 const YAML = 'name: airline\nstreams:\n  - name: flights\n';
 
-// Monaco needs a real browser.
-jest.mock('../CodeArea', () => ({
-  CodeArea: ({ label, value, readOnly, onChange }) => (
-    <textarea aria-label={label} value={value} readOnly={readOnly} onChange={(event) => onChange(event.target.value)} />
-  ),
-}));
-
 beforeEach(() => {
   forgetRemembered('airline');
   answer('source', solution({ yaml: YAML }));

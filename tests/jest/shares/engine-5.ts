@@ -1,0 +1,3 @@
+import { runShare } from '../share';
+
+runShare(5, 6);
