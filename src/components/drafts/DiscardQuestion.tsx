@@ -29,7 +29,11 @@ interface Props {
 export function DiscardQuestion({ isSent, onKeep, onDiscard }: Props): ReactElement {
   const words = isSent ? SENT : UNSAVED;
 
-  useLayoutEffect(ignoreRepeatedClicks, []);
+  // Both its coming and its going change what lies under the pointer.
+  useLayoutEffect(() => {
+    ignoreRepeatedClicks();
+    return ignoreRepeatedClicks;
+  }, []);
 
   // The drawer or dialog below would take the same Escape as its own, and ask again.
   useEffect(() => {

@@ -1,5 +1,5 @@
 import { locationService } from '@grafana/runtime';
-import { act, render, screen } from '@testing-library/react';
+import { act, fireEvent, render, screen } from '@testing-library/react';
 import userEvent from '@testing-library/user-event';
 import { useState } from 'react';
 
@@ -84,4 +84,13 @@ it('lets a save lead to another page', async () => {
   await user.type(screen.getByRole('combobox'), 'x');
   await click('Save');
   expect([path(), isAsked()]).toEqual(['/saved', false]);
+});
+
+it('drops the second click of a double click on an answer, which would hit what lay behind it', async () => {
+  render(<Form />);
+  await user.type(screen.getByRole('combobox'), 'x{Tab}');
+  go('/other');
+  await click('Keep editing');
+  fireEvent.click(screen.getByRole('button', { name: 'Save' }), { detail: 2 });
+  expect(path()).toBe('/form');
 });
