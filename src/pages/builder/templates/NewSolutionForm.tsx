@@ -56,7 +56,8 @@ export default function NewSolutionForm(): ReactElement {
     navigate(paths.solution(created.name, 'streams'));
   };
 
-  const name = typed ?? freeName(start, taken);
+  // After a lost answer the name may be taken by this very request. The next free one would make a second solution.
+  const name = typed ?? create.variables?.name ?? freeName(start, taken);
   const fault = isYaml ? undefined : nameSchema.safeParse(name).error?.issues[0]?.message;
   const submit = (event: SyntheticEvent): void => {
     event.preventDefault();
