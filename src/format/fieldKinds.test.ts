@@ -23,6 +23,8 @@ streams:
             newest: { op: max, field: orderId }
             built: { op: min, field: model_year }
             ended: { op: max, field: sent }
+            quota: { op: last, field: quota }
+            share: { formula: total / quota }
             fiscalYear: { formula: built + 1 }
       - { name: price, map: { cost: total * 2, owner: account } }
 topologies:
@@ -36,6 +38,16 @@ test('what is counted or added up is a quantity, and keys, ids and years are not
   const kinds = fieldKindsOf(solutionSchema.parse(parse(DEFINITION)));
   const fieldsOf = (kind: string) => [...kinds.keys()].filter((field) => kinds.get(field) === kind).sort();
 
-  expect(fieldsOf('quantity')).toEqual(['bytes', 'cost', 'latest', 'peak', 'sites', 'total', 'users']);
+  expect(fieldsOf('quantity')).toEqual([
+    'bytes',
+    'cost',
+    'latest',
+    'peak',
+    'quota',
+    'share',
+    'sites',
+    'total',
+    'users',
+  ]);
   expect(fieldsOf('label')).toEqual(['account', 'built', 'ended', 'newest', 'sent', 'site']);
 });

@@ -13,6 +13,11 @@ export function isNamedLikeLabel(field: string): boolean {
   return LABEL_WORDS.has(words.at(-1)?.toLowerCase() ?? '');
 }
 
+/** The fields that are multiplied or divided, such as both in `units / quota`. */
+function factorsOf(expression: string): string[] {
+  return expression.match(/[\w.]+(?=\s*[*/])|(?<=[*/]\s*)[\w.]+/g)?.filter((word) => /^\D/.test(word)) ?? [];
+}
+
 /** What a definition tells about its fields, by their names. A field that is a key anywhere is a label everywhere. */
 export function fieldKindsOf({ streams, topologies }: SolutionDefinition): FieldKinds {
   const functions = streams.flatMap((stream) => stream.functions);
@@ -38,6 +43,12 @@ export function fieldKindsOf({ streams, topologies }: SolutionDefinition): Field
       quantities.add(field);
     }
   };
+  const addFactors = (expression: string | null | undefined): void => {
+    const factors = factorsOf(expression ?? '');
+    if (factors.some((field) => quantities.has(field))) {
+      factors.filter((field) => !isLabel(field)).forEach((field) => quantities.add(field));
+    }
+  };
   for (const { aggregate, map } of functions) {
     Object.entries(aggregate?.values ?? {}).forEach(([name, value]) => addValue(name, value));
     for (const [name, expression] of Object.entries(map ?? {})) {
@@ -45,6 +56,10 @@ export function fieldKindsOf({ streams, topologies }: SolutionDefinition): Field
         quantities.add(name);
       }
     }
+  }
+  for (const { aggregate, map } of functions) {
+    Object.values(aggregate?.values ?? {}).forEach(({ formula }) => addFactors(formula));
+    Object.values(map ?? {}).forEach(addFactors);
   }
   topologies.forEach(({ kpis }) => kpis.forEach((kpi) => addValue(kpi.name, kpi)));
 

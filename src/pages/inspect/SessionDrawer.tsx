@@ -9,6 +9,7 @@ import { JsonView } from '../../components/JsonView';
 import { Loaded } from '../../components/Loaded';
 import { Section } from '../../components/Section';
 import { Timestamp } from '../../components/Time';
+import { ValueChanges } from '../../components/ValueChanges';
 import { useSession } from '../../data/sessions';
 import { useHasRole } from '../../data/status';
 import { counted } from '../../format/numbers';
@@ -50,6 +51,8 @@ export function SessionDrawer({ solution, aggregator, id, onAction, onClose }: P
         facts={{
           Group: groupText(session.group) || undefined,
           Covers: `${spanOf(session)} (${zone})`,
+          Values:
+            Object.keys(session.values).length > 0 ? <ValueChanges before={null} after={session.values} /> : undefined,
           Events: session.buffer ? <Progress session={session} /> : <EventCount session={session} />,
           'Sliding period':
             session.slidingPeriod &&
