@@ -1,5 +1,6 @@
 import { useQuery, type UseQueryResult } from '@tanstack/react-query';
 
+import { DAY_MS } from '../../engine/model/duration';
 import type { Frame } from '../../engine/model/query/frames';
 import type { QuerySource } from '../../engine/model/query/query';
 import type { QueryAnswer, QueryRequest } from '../../engine/model/query/request';
@@ -100,7 +101,9 @@ async function requestAllTime(query: QuerySource): Promise<ChartAnswer> {
       return { ...answer, range: asked };
     }
     if (round === MAX_NARROWINGS || to - from >= ENOUGH_STEPS * stepMs) {
-      return { ...answer, range: from === to ? { from: from - 30_000, to: to + 30_000 } : { from, to } };
+      // Around a lone point the axis spans days, so that its labels have the date.
+      const marginMs = from === to ? DAY_MS : 0;
+      return { ...answer, range: { from: from - marginMs, to: to + marginMs } };
     }
     asked = { from, to: to + STEPS_PER_POINT * stepMs };
   }
