@@ -11,6 +11,8 @@ import { type ApiError, request } from './request';
 import { SOLUTION_LIST_KEY, solutionKey, solutionPath } from './scope';
 import { useAction } from './useAction';
 
+const RECOVERY_POLL_MS = 3000;
+
 export function useSolutions(): UseQueryResult<SolutionSummary[]> {
   return useQuery({ queryKey: SOLUTION_LIST_KEY, queryFn: () => requestAll<SolutionSummary>('/v1/solutions') });
 }
@@ -19,6 +21,8 @@ export function useSolution(name: string): UseQueryResult<SolutionText> {
   return useQuery({
     queryKey: solutionKey(name, 'source'),
     queryFn: () => request<SolutionText>(solutionPath(name, 'source')),
+    // The tabs share it, so opening one does not read it again. After an outage it may lack the user's own last save.
+    refetchInterval: ({ state }) => (state.data && state.error?.engineIsDown ? RECOVERY_POLL_MS : false),
   });
 }
 

@@ -1,3 +1,4 @@
+import { css } from '@emotion/css';
 import { Button, Icon, Input } from '@grafana/ui';
 import { type ReactElement, type SyntheticEvent, useState } from 'react';
 
@@ -5,6 +6,8 @@ interface Props {
   value: string | undefined;
   onChange: (where: string | undefined) => void;
 }
+
+const form = css({ width: 'min(384px, 80vw)' });
 
 /** Searches on Enter, since an expression that is half typed is an error. */
 export function ExpressionSearch({ value = '', onChange }: Props): ReactElement {
@@ -18,9 +21,8 @@ export function ExpressionSearch({ value = '', onChange }: Props): ReactElement 
     onChange(text.trim() || undefined);
   };
   return (
-    <form onSubmit={search}>
+    <form className={form} onSubmit={search}>
       <Input
-        width={48}
         maxLength={2000}
         spellCheck={false}
         prefix={<Icon name="search" />}

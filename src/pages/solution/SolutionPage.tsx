@@ -53,7 +53,11 @@ export function SolutionPage(): ReactElement {
               />
             ))}
           </TabsBar>
-          {!solution && (error ? <LoadFailure error={error} what={name} /> : <Loading what={name} />)}
+          {error ? (
+            <LoadFailure error={error} what={name} isStale={solution !== undefined} />
+          ) : (
+            !solution && <Loading what={name} />
+          )}
           {solution && <JobNotices solution={name} />}
           {solution && (
             <Suspense fallback={<Loading what={tab.label} />}>
@@ -66,7 +70,13 @@ export function SolutionPage(): ReactElement {
   );
 }
 
-/** Without their icons and some padding, all the tabs fit a narrow screen. */
+/** Without their icons and some padding, all the tabs fit a narrow screen. On a phone they wrap. */
 function getTabsStyle({ breakpoints, spacing }: GrafanaTheme2): string {
-  return css({ [breakpoints.down('lg')]: { svg: { display: 'none' }, '[role=tab]': { paddingInline: spacing(1) } } });
+  return css({
+    [breakpoints.down('xl')]: {
+      svg: { display: 'none' },
+      '[role=tablist]': { flexWrap: 'wrap' },
+      '[role=tab]': { paddingInline: spacing(1) },
+    },
+  });
 }

@@ -84,6 +84,7 @@ function getStyles({
       gridTemplateColumns: 'auto max-content 1fr',
       columnGap: spacing(1),
       margin: 0,
+      whiteSpace: 'nowrap',
       fontVariantNumeric: 'tabular-nums',
       li: { display: 'grid', gridColumn: '1 / -1', gridTemplateColumns: 'subgrid' },
       'li > :nth-of-type(1)': { color: colors.text.secondary },
