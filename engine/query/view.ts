@@ -40,6 +40,8 @@ export interface EngineView {
 /** Reaches the sessions of aggregators that do not hold them themselves. */
 export interface Elsewhere {
   census(aggregator: Aggregator): Census;
+  /** How many of the partitions that the solution uses no engine runs. */
+  missingPartitions(): number;
   /** Null if it cannot be told. */
   count(aggregator: Aggregator, scope: SessionScope): Promise<number | null>;
   /** Copies of those whose group passes the filters. The result of any other that has been open is stored by then. */

@@ -64,5 +64,5 @@ export function linkTemplate(tab: string, ...labels: string[]): string {
   // `urlquery` writes a space as "+", which a path does not read as one.
   const solution = '{{ $labels.solution | urlquery | reReplaceAll "[+]" "%20" }}';
   const query = labels.map((label) => `${label}={{ $labels.${label} | urlquery }}`).join('&');
-  return `{{ externalURL | reReplaceAll "/$" "" }}/a/${APP_ID}/solutions/${solution}/${tab}?${query}`;
+  return `{{ externalURL | reReplaceAll "/$" "" }}/a/${APP_ID}/solutions/${solution}/${tab}${query && `?${query}`}`;
 }

@@ -41,6 +41,17 @@ export const STANDARD_RULES: readonly Rule[] = [
     onError: 'KeepLast',
   },
   {
+    uid: 'weir-missing-partitions',
+    title: 'Missing partitions',
+    summary: 'No engine runs some of the partitions of {{ $labels.solution }}. Their input waits.',
+    link: linkTemplate('aggregation'),
+    query: { queryType: 'metrics', metrics: ['missingPartitions'] },
+    fires: { type: 'gt', params: [0] },
+    // A takeover is over by then.
+    for: '1m',
+    onError: 'KeepLast',
+  },
+  {
     uid: 'weir-rejected-events',
     title: 'Rejected events',
     summary: `${STREAM} rejected events in the last ten minutes.`,

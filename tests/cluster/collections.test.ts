@@ -30,6 +30,9 @@ describe('an aggregator in a collection of its own', () => {
     await shop.define([basket({ collection: 'edge' })]);
   }, 2 * PATIENCE_MS);
 
+  const missingPartitions = () =>
+    shop.query({ queryType: 'metrics', solutions: ['shop'], metrics: ['missingPartitions'] });
+
   it('is shown to have no engine, and its input waits, up to a limit', async () => {
     expect(await shop.send(ordersOf(40))).toMatchObject({ accepted: 120 });
     expect(await shop.aggregator()).toMatchObject({
@@ -43,6 +46,7 @@ describe('an aggregator in a collection of its own', () => {
     const metrics = await text((await front.client.request({ method: 'GET', path: '/metrics' })).body);
     expect(metrics).toContain('weir_partitions_missing{collection="edge"} 2');
     expect(metrics).toContain('weir_events_waiting{collection="edge"} 120');
+    expect(await missingPartitions()).toMatchObject([{ fields: [{ labels: { solution: 'shop' }, values: [2] }] }]);
     expect(await refusalOf(shop.send(ordersOf(1)))).toMatchObject({ status: 429 });
   });
 
@@ -58,6 +62,7 @@ describe('an aggregator in a collection of its own', () => {
     await joinEdge();
     await until(async () => (await shop.aggregator()).sessions === 40);
     expect((await front.client.status()).warnings).toEqual([]);
+    expect(await missingPartitions()).toMatchObject([{ fields: [{ values: [0] }] }]);
   });
 
   it('has its oldest session measured against its healthy age', async () => {

@@ -21,14 +21,15 @@ func TestAlertRules(t *testing.T) {
 		series string
 		fires  bool
 	}{
-		"weir-rejected-events":  {functions, "billing/usage/valid", true},
-		"weir-overdue-sessions": {functions, "billing/usage/monthly", false},
-		"weir-refused-results":  {[]string{"solution", "stream", "connector"}, "", false},
-		"weir-low-disk":         {nil, "", false},
-		"weir-engine-down":      {nil, "", false},
-		"weir-oldest-session":   {functions, "billing/usage/monthly", false},
-		"weir-quota-share":      {[]string{"customer"}, "hazel-media", true},
-		"weir-region-offline":   {[]string{"network", "region"}, "north/fjords", true},
+		"weir-rejected-events":    {functions, "billing/usage/valid", true},
+		"weir-overdue-sessions":   {functions, "billing/usage/monthly", false},
+		"weir-refused-results":    {[]string{"solution", "stream", "connector"}, "", false},
+		"weir-missing-partitions": {[]string{"solution"}, "", false},
+		"weir-low-disk":           {nil, "", false},
+		"weir-engine-down":        {nil, "", false},
+		"weir-oldest-session":     {functions, "billing/usage/monthly", false},
+		"weir-quota-share":        {[]string{"customer"}, "hazel-media", true},
+		"weir-region-offline":     {[]string{"network", "region"}, "north/fjords", true},
 	}
 
 	rules := provisionedRules(t)
@@ -38,8 +39,8 @@ func TestAlertRules(t *testing.T) {
 			require.Contains(t, expected, uid)
 			want := expected[uid]
 			values := numbersBy(t, r.run(t, w), want.labels...)
-			if uid == "weir-refused-results" {
-				// The demo has no outputs.
+			if uid == "weir-refused-results" || uid == "weir-missing-partitions" {
+				// The demo has no outputs, and is no cluster.
 				require.Empty(t, values)
 				return
 			}

@@ -19,6 +19,8 @@ import { drain } from '../exchange/messages';
 import type { Member } from '../member';
 import type { Peers } from '../peers';
 
+import { collectionsOf } from './health';
+
 /** A query reads them all in the engine that runs home. */
 const MAX_COPIED_SESSIONS = 500_000;
 
@@ -71,6 +73,8 @@ export function elsewhereOf({ record, solution }: Hosted, member: Member, census
 
   return {
     census: ({ stateId }) => censuses.of(stateId),
+
+    missingPartitions: () => collectionsOf(member, [{ solution }]).flatMap(({ missing }) => missing).length,
 
     /** Stored results must stay readable while a partition hangs, so it waits only briefly. */
     async count(aggregator, scope) {

@@ -11,7 +11,10 @@ interface CollectionHealth {
 }
 
 /** The collections that the solutions use, and how many of their events wait for each. */
-function collectionsOf({ directory, partitions }: Member, solutions: readonly Hosted[]): CollectionHealth[] {
+export function collectionsOf(
+  { directory, partitions }: Member,
+  solutions: ReadonlyArray<Pick<Hosted, 'solution'>>
+): CollectionHealth[] {
   const stages = solutions.flatMap(({ solution }) => [...solution.stages.values()]);
   return Array.from(new Set(stages.map(({ collection }) => collection)), (collection) => {
     const owners = new Set(stages.filter((stage) => stage.collection === collection).map(({ address }) => address));

@@ -4,6 +4,7 @@ const OF_FUNCTION = ['solution', 'stream', 'function'];
 
 const LABELS = {
   engine: [],
+  solution: ['solution'],
   stream: ['solution', 'stream'],
   function: OF_FUNCTION,
   aggregator: OF_FUNCTION,

@@ -1,5 +1,5 @@
 /** What a metric is measured on. A stream's own row holds what happens before its first function. */
-type MetricSubject = 'engine' | 'stream' | 'function' | 'aggregator' | 'connector';
+type MetricSubject = 'engine' | 'solution' | 'stream' | 'function' | 'aggregator' | 'connector';
 
 export interface Metric {
   title: string;
@@ -35,6 +35,7 @@ const metrics = {
   connectorUp: { title: 'Connector up', subjects: ['connector'], unit: 'bool', isBadWhenLow: true },
   connectorLag: { title: 'Connector lag', subjects: ['connector'], unit: 'short' },
   refusedResults: { title: 'Refused results', subjects: ['connector'], unit: 'short' },
+  missingPartitions: { title: 'Missing partitions', subjects: ['solution'], unit: 'short' },
   diskUsed: { title: 'Disk used', subjects: ['engine'], unit: 'bytes' },
   diskFree: { title: 'Disk free', subjects: ['engine'], unit: 'bytes', isBadWhenLow: true },
 } satisfies Record<string, Metric>;

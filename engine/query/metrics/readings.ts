@@ -37,9 +37,10 @@ export function connectorReading(status: ConnectorStatus): Reading {
   return { stream, connector, values: { connectorUp: Number(isUp(status)), connectorLag: lag, ...ofOutput } };
 }
 
-/** Each stream's own reading, then those of its functions. */
+/** In a cluster the solution's reading; each stream's own; then those of its functions. */
 export async function streamReadings(streams: Iterable<Stream>, gauge: Gauge): Promise<Reading[]> {
-  const readings: Reading[] = [];
+  const { elsewhere } = gauge;
+  const readings: Reading[] = elsewhere ? [{ values: { missingPartitions: elsewhere.missingPartitions() } }] : [];
   for (const { name, record, steps } of streams) {
     const sinceLastEvent = sinceEvent(record, gauge);
     readings.push({

@@ -1,6 +1,6 @@
 import type { MetricName } from '../../model/query/metrics';
 
-/** The metrics of one function, connector or stream, or with none, of the engine. Null is "nothing to measure yet". */
+/** The metrics of a function, connector or stream; with none, of a solution or the engine. Null is "nothing yet". */
 export interface Reading {
   stream?: string;
   function?: string;

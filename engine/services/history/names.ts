@@ -19,7 +19,10 @@ function relabel(readings: readonly Reading[], solution: Solution, from: Label, 
   const streams = [...solution.streams.values()];
 
   return readings.flatMap((reading) => {
-    const stream = labelAmong(streams, reading.stream as string);
+    if (reading.stream === undefined) {
+      return reading;
+    }
+    const stream = labelAmong(streams, reading.stream);
     if (stream === undefined || reading.function === undefined) {
       return stream === undefined ? [] : { ...reading, stream };
     }
