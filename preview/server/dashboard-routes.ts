@@ -8,7 +8,7 @@ import { APP } from '../../engine/grafana/layout';
 import { Problem } from '../../engine/model/api/problem';
 import { DASHBOARDS_API } from '../addresses';
 
-import type { FolderFinder } from './folder-routes';
+import type { Folders } from './folder-routes';
 import { byOrg, type ByUid, found, requireRole } from './orgs';
 import { manifestOf } from './plugin-routes';
 
@@ -19,7 +19,10 @@ const importSchema = z.object({
   overwrite: z.boolean().default(false),
 });
 
-const searchSchema = z.object({ dashboardUIDs: z.union([z.string(), z.array(z.string())]) });
+const searchSchema = z.union([
+  z.object({ type: z.literal('dash-folder') }),
+  z.object({ dashboardUIDs: z.union([z.string(), z.array(z.string())]) }),
+]);
 
 interface Dashboard {
   uid: string;
@@ -34,7 +37,7 @@ function readDashboard(folder: string, file: string): Dashboard {
 export function addDashboardRoutes(
   server: FastifyInstance,
   { pluginDir, dashboardsDir }: { pluginDir: string; dashboardsDir: string },
-  folderOf: FolderFinder
+  folders: Folders
 ): void {
   const dashboardsOf = byOrg(() => {
     const files = readdirSync(dashboardsDir).filter((file) => file.endsWith('.json'));
@@ -47,12 +50,16 @@ export function addDashboardRoutes(
   });
 
   server.get(DASHBOARDS_API, async (request) => [...dashboardsOf(request).values()]);
-  server.get('/api/search', async (request) =>
-    [searchSchema.parse(request.query).dashboardUIDs]
+  server.get('/api/search', async (request) => {
+    const search = searchSchema.parse(request.query);
+    if ('type' in search) {
+      return folders.all(request).map(({ uid, title, parentUid }) => ({ uid, title, folderUid: parentUid, ...search }));
+    }
+    return [search.dashboardUIDs]
       .flat()
       .flatMap((uid) => dashboardsOf(request).get(uid) ?? [])
-      .map(({ uid, title }) => ({ uid, title, type: 'dash-db' }))
-  );
+      .map(({ uid, title }) => ({ uid, title, type: 'dash-db' }));
+  });
   server.post('/api/dashboards/import', async (request) => {
     requireRole(request, 'Editor');
     const { path: file, folderUid, overwrite } = importSchema.parse(request.body);
@@ -61,7 +68,7 @@ export function addDashboardRoutes(
       includes.find((each) => each.type === 'dashboard' && each.path === file),
       'Plugin dashboard'
     );
-    folderOf(request, folderUid);
+    folders.named(request, folderUid);
     const dashboard = readDashboard(pluginDir, file);
     if (dashboardsOf(request).has(dashboard.uid) && !overwrite) {
       throw new Problem(412, 'There is a dashboard with this uid already.');

@@ -7,17 +7,23 @@ import { Problem } from '../../engine/model/api/problem';
 
 import { byOrg, requireRole } from './orgs';
 
-const folderSchema = z.object({ uid: z.string().default(randomUUID), title: z.string().min(1) });
+const folderSchema = z.object({
+  uid: z.string().default(randomUUID),
+  title: z.string().min(1),
+  parentUid: z.string().optional(),
+});
 
 type Folder = z.output<typeof folderSchema>;
 
-/** Refuses a request that names a folder which does not exist. */
-export type FolderFinder = (request: FastifyRequest, uid: string) => Folder;
+export interface Folders {
+  all(request: FastifyRequest): Folder[];
+  /** Refuses a request that names a folder which does not exist. */
+  named(request: FastifyRequest, uid: string): Folder;
+}
 
-export function addFolderRoutes(server: FastifyInstance): FolderFinder {
+export function addFolderRoutes(server: FastifyInstance): Folders {
   const foldersOf = byOrg(() => new Map<string, Folder>());
 
-  server.get('/api/folders', async (request) => [...foldersOf(request).values()]);
   server.post('/api/folders', async (request) => {
     requireRole(request, 'Editor');
     const folder = folderSchema.parse(request.body);
@@ -28,11 +34,14 @@ export function addFolderRoutes(server: FastifyInstance): FolderFinder {
     return folder;
   });
 
-  return (request, uid) => {
-    const folder = foldersOf(request).get(uid);
-    if (!folder) {
-      throw new Problem(400, 'The folder does not exist.');
-    }
-    return folder;
+  return {
+    all: (request) => [...foldersOf(request).values()],
+    named(request, uid) {
+      const folder = foldersOf(request).get(uid);
+      if (!folder) {
+        throw new Problem(400, 'The folder does not exist.');
+      }
+      return folder;
+    },
   };
 }

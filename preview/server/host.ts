@@ -78,9 +78,9 @@ function createServer({ pluginDir, shellDir, dashboardsDir }: PreviewOptions, ba
 
   addAppRoutes(server, backends.app, pluginDir);
   addDataSourceRoutes(server, backends.dataSource, pluginDir);
-  const folderOf = addFolderRoutes(server);
-  addDashboardRoutes(server, { pluginDir, dashboardsDir }, folderOf);
-  addRuleRoutes(server, folderOf);
+  const folders = addFolderRoutes(server);
+  addDashboardRoutes(server, { pluginDir, dashboardsDir }, folders);
+  addRuleRoutes(server, folders);
 
   void server.register(fastifyStatic, { root: shellDir, prefix: '/public/' });
   for (const { id, folder } of [APP, DATA_SOURCE]) {

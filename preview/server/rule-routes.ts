@@ -5,7 +5,7 @@ import { z } from 'zod';
 
 import { Problem } from '../../engine/model/api/problem';
 
-import type { FolderFinder } from './folder-routes';
+import type { Folders } from './folder-routes';
 import { byOrg, type ByUid, found, requireRole } from './orgs';
 
 const ALL = '/api/v1/provisioning/alert-rules';
@@ -27,7 +27,7 @@ const ruleSchema = z.looseObject({
 type Rule = z.output<typeof ruleSchema>;
 
 /** Keeps rules, and evaluates none. */
-export function addRuleRoutes(server: FastifyInstance, folderOf: FolderFinder): void {
+export function addRuleRoutes(server: FastifyInstance, folders: Folders): void {
   const rulesOf = byOrg(() => new Map<string, Rule>());
   const storedRuleOf = (request: FastifyRequest<ByUid>): Rule =>
     found(rulesOf(request).get(request.params.uid), 'Rule');
@@ -38,7 +38,7 @@ export function addRuleRoutes(server: FastifyInstance, folderOf: FolderFinder): 
     if (error) {
       throw new Problem(400, z.prettifyError(error));
     }
-    folderOf(request, rule.folderUID);
+    folders.named(request, rule.folderUID);
     // Grafana's form will not edit a rule that has a provenance.
     return { ...rule, provenance: 'x-disable-provenance' in request.headers ? undefined : 'api' };
   }

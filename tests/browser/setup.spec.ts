@@ -63,10 +63,10 @@ test.describe('the configuration page', { tag: '@preview' }, () => {
 
     await expect(page.getByRole('alert')).toHaveCount(0);
     expect(await read(page, '/api/datasources')).toMatchObject([{ uid: 'other' }, { uid: 'weir-2', name: 'Weir 2' }]);
-    expect(await read(page, '/api/folders')).toMatchObject([{ title: 'Weir' }]);
+    expect(await read(page, '/api/search?type=dash-folder')).toMatchObject([{ title: 'Weir' }]);
     const rules = await read<Rule[]>(page, RULES);
     expect(rules.map(({ provenance, data }) => [provenance, data[0]?.datasourceUid])).toEqual(
-      Array(6).fill([undefined, 'weir-2'])
+      Array(7).fill([undefined, 'weir-2'])
     );
     const queries = rules.map(({ uid, data }) => ({ ...data[0]?.model, refId: uid }));
     await expect(await page.request.post('/api/ds/query', { data: { from: 0, to: Date.now(), queries } })).toBeOK();
@@ -77,6 +77,7 @@ test.describe('the configuration page', { tag: '@preview' }, () => {
 
   test('names a refusal, adds only what is missing, and leaves a changed rule alone', async ({ page, faults }) => {
     faults.allow(/^500 /);
+    await page.request.post('/api/folders', { data: { uid: 'theirs', title: 'Weir', parentUid: 'team' } });
     await page.request.post('/api/folders', { data: { uid: 'provisioned', title: 'Weir' } });
     let answer!: () => void;
     const held = new Promise<void>((resolve) => (answer = resolve));
@@ -103,7 +104,7 @@ test.describe('the configuration page', { tag: '@preview' }, () => {
 
     await expect(rules).toContainText('Needs a look');
     await expect(rules.getByRole('listitem').first()).toHaveText('Ours (paused)');
-    expect(await read(page, RULES)).toMatchObject([changed, ...Array(5).fill({ folderUID: 'provisioned' })]);
+    expect(await read(page, RULES)).toMatchObject([changed, ...Array(6).fill({ folderUID: 'provisioned' })]);
   });
 
   test('gives the data source of an external engine a token of its own, and leaves none after a refusal', async ({

@@ -4,11 +4,14 @@ import { requestGrafana } from '../request';
 
 import { createOnce } from './createOnce';
 
-const URL = '/api/folders';
+/** Unlike `/api/folders`, the search also finds one that was moved into another. */
+const ALL_FOLDERS = '/api/search?type=dash-folder&limit=5000';
 
 interface Folder {
   uid: string;
   title: string;
+  /** Its parent's. */
+  folderUid?: string;
 }
 
 const OWN: Folder = { uid: 'weir-folder', title: FOLDER_TITLE };
@@ -17,10 +20,13 @@ const OWN: Folder = { uid: 'weir-folder', title: FOLDER_TITLE };
 export async function ensureFolder(action: Action): Promise<string> {
   const { uid } = await createOnce(action, {
     async find() {
-      const folders = await requestGrafana<Folder[]>(URL);
-      return folders.find(({ uid }) => uid === OWN.uid) ?? folders.find(({ title }) => title === OWN.title);
+      const folders = await requestGrafana<Folder[]>(ALL_FOLDERS);
+      return (
+        folders.find(({ uid }) => uid === OWN.uid) ??
+        folders.find(({ title, folderUid }) => title === OWN.title && !folderUid)
+      );
     },
-    create: () => requestGrafana<Folder>(URL, { method: 'POST', json: OWN }),
+    create: () => requestGrafana<Folder>('/api/folders', { method: 'POST', json: OWN }),
   });
   return uid;
 }
