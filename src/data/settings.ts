@@ -18,8 +18,8 @@ export interface AppSettings {
   secureJsonData?: { token: string; tokenUrl: string };
 }
 
-export function useAppSettings(): UseQueryResult<AppSettings> {
-  return useQuery({ queryKey: [SETTINGS], queryFn: () => requestGrafana<AppSettings>(URL) });
+export function useAppSettings({ enabled = true } = {}): UseQueryResult<AppSettings> {
+  return useQuery({ queryKey: [SETTINGS], queryFn: () => requestGrafana<AppSettings>(URL), enabled });
 }
 
 export function useSaveAppSettings(): UseMutationResult<void, ApiError, AppSettings> {

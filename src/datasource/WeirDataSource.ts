@@ -10,10 +10,11 @@ import {
   type ScopedVars,
 } from '@grafana/data';
 import { DataSourceWithBackend } from '@grafana/runtime';
-import type { Observable } from 'rxjs';
+import { map, type Observable } from 'rxjs';
 
 import { interpolateQuery, lacksSource } from '../../engine/model/query/interpolate';
 import { DEFAULT_QUERY } from '../../engine/model/query/query';
+import { withLinksFrom } from '../links/dataSourceParameter';
 
 import { listTags, withAdHocFilters } from './adHoc';
 import { displayText } from './displayText';
@@ -41,7 +42,9 @@ export class WeirDataSource extends DataSourceWithBackend<WeirQuery, WeirOptions
 
   override query(request: DataQueryRequest<WeirQuery>): Observable<DataQueryResponse> {
     const hasSource = (query: WeirQuery): boolean => !lacksSource(query, (text) => expand(text, request.scopedVars));
-    return super.query({ ...request, targets: request.targets.filter(hasSource) });
+    return super
+      .query({ ...request, targets: request.targets.filter(hasSource) })
+      .pipe(map((answer) => ({ ...answer, data: answer.data.map((frame) => withLinksFrom(frame, this.uid)) })));
   }
 
   override applyTemplateVariables(

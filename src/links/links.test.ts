@@ -8,13 +8,15 @@ import { filterOf } from '../datasource/operators';
 
 import { LINKS } from './links';
 
-const datasource = { type: DATA_SOURCE_ID, uid: '${datasource}' };
+const datasource = { type: DATA_SOURCE_ID, uid: '$source' };
 const usage = { solution: 'billing', stream: 'usage' };
-const VARIABLES = { one: ['a,b'], two: ['a', 'b'], solution: 'my billing' };
+const VARIABLES = { one: ['a,b'], two: ['a', 'b'], solution: 'my billing', source: ['east'] };
 
-setTemplateSrv({
-  replace: (text, _, format) => text.replace(/\$(one|two|solution)/g, (_, name) => format(VARIABLES[name])),
-} as never);
+beforeEach(() =>
+  setTemplateSrv({
+    replace: (text, _, format) => text.replace(/\$(one|two|solution|source)/g, (_, name) => format(VARIABLES[name])),
+  } as never)
+);
 
 function shown(target, context) {
   const links = LINKS.filter(({ targets }) => targets.includes(target)).flatMap((link) => {
@@ -24,10 +26,12 @@ function shown(target, context) {
   return links.map(({ path }) => decodeURIComponent(path.replace(`/a/${APP_ID}/`, '')));
 }
 
-function menuOf(panel) {
+function linksOf(panel) {
   const timeRange = { from: dateTime(1000), to: dateTime(2000) };
   return shown(PluginExtensionPoints.DashboardPanelMenu, { timeRange, timeZone: 'utc', ...panel });
 }
+
+const menuOf = (panel) => linksOf(panel).map((path) => path.replace(/.datasource=east$/, ''));
 
 test('plugin.json lists exactly the links that the app adds', () => {
   expect(manifest.extensions.addedLinks).toEqual(
@@ -63,12 +67,32 @@ describe("a panel's menu", () => {
       { queryType: 'kpis', solution: 'n', topology: 't', keys: ['$one'] },
       ['solutions/n/kpis?topology=t&search=a,b&from=1000&to=2000'],
     ],
+    [
+      { queryType: 'kpis', solution: 'n', topology: 't', level: 'site' },
+      ['solutions/n/kpis?topology=t&list=site&from=1000&to=2000'],
+    ],
+    [
+      { queryType: 'kpis', solution: 'n', topology: 't', level: 'site', parentLevel: 'land', parents: ['x'] },
+      ['solutions/n/kpis?topology=t&list=land&search=x&from=1000&to=2000'],
+    ],
     [{ queryType: 'sessions', solution: 'billing' }, []],
     [{ queryType: 'connectors' }, []],
     [{ queryType: 'sessions', ...usage, hide: true }, []],
     [{ queryType: 'sessions', ...usage, datasource: { type: 'prometheus' } }, []],
   ])('of %j leads to %j', (query, expected) => {
     expect(menuOf({ targets: [{ datasource, ...query }] })).toEqual(expected);
+  });
+
+  test('names the data source of the first query that leads to a page', () => {
+    const targets = [
+      { datasource, queryType: 'sessions' },
+      { datasource: { ...datasource, uid: 'west' }, queryType: 'results', ...usage },
+      { datasource, queryType: 'periodSoFar', ...usage },
+    ];
+    expect(linksOf({ targets })).toEqual([
+      'solutions/billing/inspect?stream=usage&datasource=east',
+      'solutions/billing/results?stream=usage&from=1000&to=2000&datasource=west',
+    ]);
   });
 
   test('keeps the filters that fix one value', () => {

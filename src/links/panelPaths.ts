@@ -8,6 +8,8 @@ import type { WeirQuery } from '../datasource/types';
 import { type Parameters, paths } from '../navigation/paths';
 import { boundsOf } from '../navigation/timeRange';
 
+import { fromDataSource } from './dataSourceParameter';
+
 export type View = 'sessions' | 'results' | 'kpis';
 
 /** Values by field. */
@@ -21,13 +23,16 @@ export function panelPaths(panel: PluginExtensionPanelContext): Paths {
   const range = boundsOf({ from: String(from.valueOf()), to: String(to.valueOf()), zone: panel.timeZone });
   // Only the queries that have run are sure to name their data source. A text panel has none at all.
   const targets = panel.data?.request?.targets ?? panel.targets ?? [];
-  return targets
-    .filter(({ datasource, hide }) => datasource?.type === DATA_SOURCE_ID && !hide)
-    .map((query) => interpolateQuery(query as WeirQuery, (text) => expand(text, panel.scopedVars)))
-    .reduce<Paths>(
-      (found, query) => ({ ...pathsOf(query, adHocValues(panel, query.refId), { ...range }), ...found }),
-      {}
-    );
+  const fill = (text: string): string[] => expand(text, panel.scopedVars);
+  const found: Paths = {};
+  for (const target of targets.filter(({ datasource, hide }) => datasource?.type === DATA_SOURCE_ID && !hide)) {
+    const query = interpolateQuery(target as WeirQuery, fill);
+    const uid = only(fill(target.datasource?.uid ?? ''));
+    for (const [view, path] of Object.entries(pathsOf(query, adHocValues(panel, query.refId), { ...range }))) {
+      found[view as View] ??= path && fromDataSource(path, uid);
+    }
+  }
+  return found;
 }
 
 /** What the dashboard's ad hoc filters fix for one query. Its answer names, in notices, the fields that it lacks. */
@@ -53,15 +58,21 @@ function pathsOf(query: QuerySource, adHoc: Fixed, range: Parameters): Paths {
       return { results: streamPath(query, adHoc, 'results', range) };
     case 'sinceLastResult':
       return { results: streamPath(query, adHoc, 'results') };
-    case 'kpis': {
-      const { solution, topology, keys, parents } = query;
-      // A query knows a node's key, which need not be the id that its page goes by.
-      const search = only(keys) ?? only(parents);
-      return solution ? { kpis: paths.solution(solution, 'kpis', { topology, search, ...range }) } : {};
-    }
+    case 'kpis':
+      return { kpis: nodesPath(query, range) };
     default:
       return {};
   }
+}
+
+/** A query knows a node's key, which need not be the id that its page goes by. So the page searches for it. */
+function nodesPath(
+  { solution, topology, level, keys, parents, parentLevel }: QuerySource<'kpis'>,
+  range: Parameters
+): string | undefined {
+  const [key, parent] = [keys, parents].map(only);
+  const nodes = !key && parent ? { list: parentLevel, search: parent } : { list: level, search: key };
+  return solution ? paths.solution(solution, 'kpis', { topology, ...nodes, ...range }) : undefined;
 }
 
 /** The narrowest page that has all the chosen functions. */

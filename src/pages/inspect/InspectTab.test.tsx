@@ -138,3 +138,12 @@ test('does not show another aggregator in place of one that is gone', async () =
 
   expect(await screen.findByText('This solution has no such aggregator')).toBeVisible();
 });
+
+test("a link's filter on a field that is not of the group is left out, and named", async () => {
+  const lists = answer('sessions', { ...page(session()), total: 1 });
+  inspect({ group: '{"miles":"5","carrier":"UA"}' });
+
+  await screen.findByRole('table', { name: 'Sessions' });
+  expect(screen.getByRole('alert')).toHaveTextContent("The link's filter on miles is not applied");
+  expect(lists.map(({ query }) => query.group)).toEqual(['{"carrier":"UA"}']);
+});

@@ -3,9 +3,10 @@ import type { ReactElement } from 'react';
 
 import type { AggregatorSummary, SessionPage, SessionView } from '../../../engine/model/api/sessions';
 import { Empty } from '../../components/Empty';
-import { withGroupValue } from '../../components/filters/group';
+import { splitGroup, withGroupValue } from '../../components/filters/group';
 import { GroupFilter } from '../../components/filters/GroupFilter';
 import { Loaded } from '../../components/Loaded';
+import { Notice } from '../../components/Notice';
 import { SearchInput } from '../../components/SearchInput';
 import { MoreMenu } from '../../components/table/MoreMenu';
 import { Pager } from '../../components/table/Pager';
@@ -34,7 +35,9 @@ export function SessionList({
   aggregator: AggregatorSummary;
 }): ReactElement {
   const [url, setUrl] = useUrlState<InspectKey>();
-  const { group, start, sort = 'createdAt' } = url;
+  const { start, sort = 'createdAt' } = url;
+  // A panel can filter by values too, and its link cannot tell those from the group's fields.
+  const { group, others } = splitGroup(url.group, aggregator.groupBy);
   const filter = { search: url.search?.trim() || undefined, group, start };
   const isFiltered = Object.values(filter).some(Boolean);
   const { query, paging } = useSessions(solution, aggregator, { ...filter, sort });
@@ -125,6 +128,11 @@ export function SessionList({
           onChange={(start) => setUrl({ start })}
         />
       </Toolbar>
+      {others.length > 0 && (
+        <Notice severity="warning" title={`The link's filter on ${others.join(', ')} is not applied`}>
+          Here sessions are filtered only by the fields of their group, so the list can have more than you expect.
+        </Notice>
+      )}
       {prompts}
       <Loaded query={query} what="sessions">
         {list}

@@ -113,3 +113,19 @@ test('a Viewer is offered no merge', async () => {
 
   expect(screen.queryByRole('button', { name: 'Merge now' })).toBeNull();
 });
+
+test("a panel's link lists one level, and a node's link leaves that list", async () => {
+  answer('topologies', page(SUMMARY));
+  answer('nodes', ({ query }) => {
+    const items = [ROOT, ...SITES].filter(({ level }) => level === query.level);
+    return { ...page(...items), total: items.length };
+  });
+  renderApp(paths.solution('airline', 'kpis', { list: 'site' }));
+
+  expect((await tableText('Matching nodes')).map(([name]) => name)).toEqual([
+    'Node',
+    ...SITES.map(() => expect.stringContaining('site in network')),
+  ]);
+  expect(screen.getByRole('button', { name: 'Remove the filter on level' })).toBeInTheDocument();
+  expect(screen.getByRole('link', { name: 'x' })).not.toHaveAttribute('href', expect.stringContaining('list='));
+});

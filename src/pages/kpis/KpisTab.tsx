@@ -3,6 +3,7 @@ import type { ReactElement } from 'react';
 
 import type { TopologySummary } from '../../../engine/model/api/topologies';
 import { Empty } from '../../components/Empty';
+import { FilterChip } from '../../components/filters/FilterChip';
 import { Loaded } from '../../components/Loaded';
 import { Picker } from '../../components/Picker';
 import { Refresh } from '../../components/Refresh';
@@ -24,6 +25,7 @@ const NO_VIEW = {
   level: undefined,
   node: undefined,
   via: undefined,
+  list: undefined,
   search: undefined,
   sort: undefined,
   kpi: undefined,
@@ -65,6 +67,7 @@ function Topologies({ solution, topologies }: { solution: string; topologies: To
           onChange={(topology) => setUrl({ ...NO_VIEW, topology }, { push: true })}
         />
         <SearchInput label="Search all nodes" value={url.search} onChange={(search) => setUrl({ search })} />
+        {url.list && <FilterChip name="level" value={url.list} onRemove={() => setUrl({ list: undefined })} />}
       </Toolbar>
       {summary ? (
         <Topology key={name} topology={{ solution, topology: summary.name }} summary={summary} />
@@ -76,12 +79,13 @@ function Topologies({ solution, topologies }: { solution: string; topologies: To
 }
 
 function Topology(props: TopologyProps): ReactElement {
-  const [{ level, node = '', search }] = useKpisUrl();
-  const isSearch = Boolean(search?.trim());
+  const [{ level, node = '', list, search }] = useKpisUrl();
+  const filter = { level: list || undefined, search: search?.trim() || undefined };
+  const isSearch = Object.values(filter).some(Boolean);
   return (
     <>
       <FillNotice topology={props.topology} />
-      {isSearch && <NodeList {...props} title="Matching nodes" search={search?.trim()} />}
+      {isSearch && <NodeList {...props} title="Matching nodes" {...filter} />}
       {!isSearch && (level === undefined ? <Top {...props} /> : <NodeView {...props} node={{ level, id: node }} />)}
       {props.summary.merges && <BackEnds topology={props.topology} />}
     </>

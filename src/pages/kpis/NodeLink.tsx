@@ -29,6 +29,7 @@ export function NodeLink({ topology: { solution, topology }, node, path = [] }: 
     level: node?.level,
     node: node?.id,
     via: steps.length > 0 ? JSON.stringify(steps) : undefined,
+    list: undefined,
     search: undefined,
   });
   return <ExactLink href={href(address)}>{shorten(node?.label ?? topology)}</ExactLink>;

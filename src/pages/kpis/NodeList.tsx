@@ -26,23 +26,25 @@ export interface TopologyProps {
 interface Props extends TopologyProps {
   title: string;
   parent?: PlacedNode;
+  level?: string;
   search?: string;
 }
 
 /** A KPI's column is `kpis.NAME`, so that none can be taken for `key`. */
 const KPI_COLUMN = 'kpis.';
 
-export function NodeList({ topology, summary, title, parent, search }: Props): ReactElement {
+export function NodeList({ topology, summary, title, parent, level, search }: Props): ReactElement {
   const [{ sort = 'key' }, setUrl] = useKpisUrl();
   const sorted = parseSort(sort);
   const { query, paging } = useNodes(topology, parent, {
+    level,
     search,
     sort: summary.kpis.find((kpi) => KPI_COLUMN + kpi === sorted.id),
     order: sorted.descending ? 'desc' : 'asc',
   });
 
   const nameCell = (node: TopologyNode): ReactElement => {
-    const above = search === undefined ? [] : node.path.map(({ label }) => shorten(label));
+    const above = search === undefined && level === undefined ? [] : node.path.map(({ label }) => shorten(label));
     const key = node.key !== node.label && shorten(node.key);
     return (
       <div style={{ minWidth: 140, overflowWrap: 'anywhere' }}>
