@@ -4,11 +4,12 @@ import { join } from 'node:path';
 import pRetry from 'p-retry';
 import { parse } from 'yaml';
 
+import { DAY_MS } from '../../engine/model/duration';
 import { DATA_SOURCE_ID } from '../../engine/model/plugins';
 import { interpolateQuery } from '../../engine/model/query/interpolate';
 import { ALL } from '../../engine/model/query/parts';
 import { QUERY_SCHEMAS } from '../../engine/model/query/query';
-import { ask, numbers } from '../../engine/query/testing/asking';
+import { ask, numbers, post } from '../../engine/query/testing/asking';
 import { at, TestEngine } from '../../engine/testing/test-engine';
 
 import { FILES } from './files';
@@ -130,6 +131,36 @@ test('every query of the dashboards finds something in the demo', async () => {
       );
     }
   }
+});
+
+test("the results dashboard's chart takes every value that its variable offers", async () => {
+  const { engine, send } = await runningDemo();
+  const readings = Array.from({ length: 20 }, (_, second) => ({ ts: at(second), sensor: 'roof', temperature: 20 }));
+  await send('sensors/streams/uploads', ...readings);
+  const [{ targets, maxDataPoints }] = read('dashboards/results.json').panels;
+  const range = { from: engine.clock.timeMs - 90 * DAY_MS, maxDataPoints };
+  const list = async (query) => (await ask(engine, { queryType: 'variable', ...query }))[0].fields[1]?.values ?? [];
+  const statuses = [];
+  for (const solution of await list({ list: 'solutions' })) {
+    for (const stream of await list({ list: 'streams', solutions: [solution] })) {
+      for (const value of await list({ list: 'valueFields', solutions: [solution], streams: [stream] })) {
+        const { status } = await post(engine, { ...targets[0], solution, stream, values: [value] }, range);
+        statuses.push(`${stream} ${value} ${status}`);
+      }
+    }
+  }
+  expect(statuses).toContain('uploads events 200');
+  expect(statuses.filter((line) => !line.endsWith('200'))).toEqual([]);
+});
+
+test.each([
+  ['sub-region', 'region'],
+  ['region', 'region'],
+])('with the level %s, the KPI dashboard charts the level %s', async (level, charted) => {
+  const { engine } = await runningDemo();
+  const { query } = read('dashboards/kpis.json').templating.list.find(({ name }) => name === 'historyLevel');
+  const [{ fields }] = await ask(engine, { ...query, solutions: ['network'], topology: 'coverage', level });
+  expect(fields[1].values).toEqual([charted]);
 });
 
 test('the rules fire on what they name, and on nothing else', async () => {

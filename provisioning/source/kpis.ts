@@ -1,3 +1,5 @@
+import { VariableHide } from '@grafana/schema';
+
 import { AD_HOC_FILTERS, dashboard, singleVariable } from './dashboard';
 import { bars, chart, table } from './panels';
 
@@ -13,6 +15,10 @@ export const kpis = dashboard({
     singleVariable('topology', 'Topology', { list: 'topologies' }),
     singleVariable('solution', 'Solution', { list: 'solutions', withTopology: '$topology' }),
     singleVariable('level', 'Level', { list: 'levels', ...topology }),
+    {
+      ...singleVariable('historyLevel', 'Level over time', { list: 'historyLevel', ...topology, level: '$level' }),
+      hide: VariableHide.hideVariable,
+    },
     singleVariable('kpi', 'KPI', { list: 'kpis', ...topology }),
     AD_HOC_FILTERS,
   ],
@@ -21,9 +27,9 @@ export const kpis = dashboard({
     [
       bars({ title: 'Highest now', query: kpi }),
       chart({
-        title: 'Highest over time',
-        description: 'History is kept for the levels above the leaves.',
-        query: { ...kpi, mode: 'history' },
+        title: 'Highest $historyLevel over time',
+        description: 'For a level with no history, such as the leaves, this shows the nearest above it.',
+        query: { ...kpi, level: '$historyLevel', mode: 'history' },
       }),
     ],
     [table({ title: 'Nodes', query: { ...nodes, mode: 'table' } })],

@@ -25,6 +25,7 @@ export const DATA_SOURCE = { type: DATA_SOURCE_ID, uid: '${datasource}' };
 interface Content {
   title: string;
   description?: string;
+  maxDataPoints?: number;
   query: QuerySource;
   fields?: FieldConfig;
 }

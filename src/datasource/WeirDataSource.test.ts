@@ -51,6 +51,16 @@ test('a query whose source is a variable with no value has no data, and one left
   expect(sent.map(({ solution }) => solution)).toEqual(['billing', '']);
 });
 
+test('a query whose only value is a variable with no value has no data', async () => {
+  const { dataSource, sent } = setUpDataSource({ variables: { none: '' } });
+  const lists = [['$none'], ['$none', 'units'], []];
+  const targets = lists.map((values, index) => ({ refId: String(index), queryType: 'resultValues', values }));
+
+  await lastValueFrom(dataSource.query({ ...request({}), targets }));
+
+  expect(sent.map(({ refId }) => refId)).toEqual(['1', '2']);
+});
+
 test('a variable query needs no refId, and follows the variables before it', async () => {
   const { dataSource, sent } = setUpDataSource({ variables: { solution: ['x', 'y'] }, lists: { streams: ['usage'] } });
 

@@ -25,8 +25,8 @@ test.describe('the shipped dashboards, on the demo', { tag: '@preview' }, () => 
   test.beforeEach(({ api }) => installDemo(api));
 
   test('every panel has data', async ({ page }, testInfo) => {
-    // The first stream releases only once a month.
-    await page.goto(`./d/${results.uid}?var-stream=activity`);
+    // Its first stream releases only once a month.
+    await page.goto(`./d/${results.uid}`);
     for (const { uid, title, panels } of [results, overview, kpis, billing, network]) {
       if (uid !== results.uid) {
         await page.getByRole('tab', { name: title, exact: true }).click();
@@ -34,7 +34,8 @@ test.describe('the shipped dashboards, on the demo', { tag: '@preview' }, () => 
       await expect(page.getByRole('tab', { selected: true })).toHaveText(title);
       for (const { title: name, type } of panels) {
         const drawn = { timeseries: 'canvas', table: 'td' }[type] ?? 'li';
-        await expect(panel(page, name).locator(drawn).first(), name).toBeVisible();
+        const shown = name.replace('$historyLevel', 'network');
+        await expect(panel(page, shown).locator(drawn).first(), name).toBeVisible();
       }
       await expect(page.getByRole('alert')).toHaveCount(0);
       await expectAccessible(page);
@@ -55,6 +56,7 @@ test.describe('the shipped dashboards, on the demo', { tag: '@preview' }, () => 
     await page.getByRole('tab', { name: billing.title }).click();
     await panel(page, 'Highest charges').getByRole('link', { name: 'elm-retail' }).click();
     await expect(page.getByRole('heading', { level: 1, name: 'billing' })).toBeVisible();
+    await expect(page).toHaveURL(/&datasource=weir$/);
     await expect(page.getByRole('row', { name: 'elm-retail' })).toBeVisible();
     await expect(page.getByRole('row', { name: 'cedar-health' })).toHaveCount(0);
   });

@@ -34,11 +34,13 @@ export function interpolateQuery<Source extends QuerySource>(query: Source, expa
   return interpolate(query) as Source;
 }
 
-/** Whether a variable with no value names its source, as on an engine that has no solution yet. That is no mistake. */
+/** Whether a variable with no value names its source or only value, as on an engine that has no solution yet. */
 export function lacksSource(query: QuerySource, expand: Expand): boolean {
-  return Object.entries(query).some(
-    ([key, value]) =>
-      SOURCES.includes(key) && typeof value === 'string' && value !== '' && expand(value).join('') === ''
+  const isUnset = (text: unknown): boolean => typeof text === 'string' && text !== '' && expand(text).join('') === '';
+  return Object.entries(query).some(([key, value]) =>
+    key === 'values' && Array.isArray(value)
+      ? value.length > 0 && value.every(isUnset)
+      : SOURCES.includes(key) && isUnset(value)
   );
 }
 

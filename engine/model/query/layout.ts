@@ -57,6 +57,7 @@ const LIST_ROWS: Record<VariableList, Rows> = {
   groupValues: [...OF_FUNCTIONS, ['field'], ['filters']],
   topologies: [['solutions']],
   levels: [['solutions', 'topology']],
+  historyLevel: [['solutions', 'topology', 'level']],
   kpis: [['solutions', 'topology']],
   nodes: [
     ['solutions', 'topology', 'level'],

@@ -9,7 +9,7 @@ import { aggregatorSteps, OpenSessions } from '../sessions';
 import { readsSessions } from '../source';
 import type { QueryContext, SolutionView } from '../view';
 
-const TOPOLOGY_LISTS = ['topologies', 'levels', 'kpis', 'nodes', 'parents'];
+const TOPOLOGY_LISTS = ['topologies', 'levels', 'historyLevel', 'kpis', 'nodes', 'parents'];
 
 /** One of the solutions that a draft may be about. */
 export interface Drafted {

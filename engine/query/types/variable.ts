@@ -27,6 +27,11 @@ const LISTS: Record<VariableList, Lister> = {
   groupValues,
   topologies: ({ core }, add) => core.definition.topologies.forEach(({ name }) => add(name)),
   levels: ofTopology(({ summary }, add) => summary.levels.toReversed().forEach(({ name }) => add(name))),
+  historyLevel: ofTopology(({ summary: { levels }, level }, add) => {
+    const nearest = levels.slice(levels.indexOf(level)).find(({ history }) => history);
+    // With none, the level itself, so that a query of its history says why.
+    add((nearest ?? level).name);
+  }),
   kpis: ofTopology(({ summary }, add) => summary.kpis.forEach((name) => add(name))),
   nodes: ofTopology((nodes, add, { search }) => listNodes(nodes, add, search)),
   parents: ofTopology((nodes, add, { search }) => listNodes(nodes.parents(), add, search)),
@@ -90,14 +95,14 @@ async function groupValues(
   }
 }
 
-/** Only the lists of nodes have a level, so one that a saved query still holds does not fail the others. */
+/** Only some lists have a level, so one that a saved query still holds does not fail the others. */
 function ofTopology(list: (nodes: ChosenNodes, add: Add, query: VariableQuery) => void | Promise<void>): Lister {
   return async (solution, add, query) => {
     if (!query.topology) {
       throw new Problem(400, 'Choose a topology');
     }
     if (solution.core.topologies.has(query.topology)) {
-      const choice = query.list === 'nodes' || query.list === 'parents' ? query : { parents: [] };
+      const choice = ['nodes', 'parents', 'historyLevel'].includes(query.list) ? query : { parents: [] };
       await list(new ChosenNodes(solution, query.topology, choice), add, query);
     }
   };

@@ -42,7 +42,9 @@ export class Panel extends SceneObjectBase<PanelState> {
 
 function PanelView({ model }: SceneComponentProps<Panel>): ReactElement {
   const { saved, $data } = model.useState();
-  const { title = '', type, fieldConfig } = saved;
+  const { type, fieldConfig } = saved;
+  const { data } = $data.useState();
+  const title = sceneGraph.interpolate(model, saved.title);
   const menu = (
     <LinkMenu
       label={`Menu of ${title}`}
@@ -55,7 +57,7 @@ function PanelView({ model }: SceneComponentProps<Panel>): ReactElement {
     <PanelBox title={title} menu={menu}>
       <Answer
         title={title}
-        data={$data.useState().data}
+        data={data}
         scene={model}
         defaults={fieldConfig?.defaults as FieldConfig}
         large={type === 'stat'}

@@ -55,9 +55,9 @@ function variableOf(saved: TypedVariableModel): SceneVariable {
     case 'datasource':
       return new DataSourceVariable({ name, label, pluginId: saved.query, ...saved.current });
     case 'query': {
-      const { datasource, query, refresh, multi: isMulti, includeAll, allValue, current } = saved;
+      const { datasource, query, refresh, multi: isMulti, includeAll, allValue, current, hide } = saved;
       const choice = { isMulti, includeAll, allValue: allValue ?? undefined, ...current };
-      return new QueryVariable({ name, label, datasource, query, refresh, ...choice });
+      return new QueryVariable({ name, label, datasource, query, refresh, hide, ...choice });
     }
     case 'adhoc': {
       const { datasource, filters = [] } = saved;
@@ -79,8 +79,12 @@ function variableOf(saved: TypedVariableModel): SceneVariable {
 }
 
 function gridItemOf(saved: PanelModel, dashboard: Dashboard): SceneCSSGridItem {
-  const { gridPos, datasource, targets = [] } = saved;
-  const $data = new SceneQueryRunner({ datasource: datasource ?? undefined, queries: targets as SceneDataQuery[] });
+  const { gridPos, datasource, maxDataPoints, targets = [] } = saved;
+  const $data = new SceneQueryRunner({
+    datasource: datasource ?? undefined,
+    maxDataPoints,
+    queries: targets as SceneDataQuery[],
+  });
   return new SceneCSSGridItem({
     gridColumn: `span ${gridPos?.w}`,
     gridRow: `span ${gridPos?.h}`,

@@ -86,6 +86,7 @@ const LIST_OPTIONS = optionsOf<VariableList>({
   groupValues: 'Values of a group field',
   topologies: 'Topologies',
   levels: 'Levels',
+  historyLevel: 'Nearest level with a history',
   kpis: 'KPIs',
   nodes: 'Nodes',
   parents: "Parents of a level's nodes",
