@@ -119,9 +119,9 @@ var panels = map[string]expectation{
 	"Highest groups": series(numbers{"hazel-media": 900_000}, "customer"),
 	"Newest results": rows("units", 900_000.0),
 
-	"Highest now":       series(numbers{"north": 1000, "south": 500}, "network"),
-	"Highest over time": series(numbers{"north": 1000, "south": 500}, "network"),
-	"Nodes":             rows("endpoints", 1000.0, 500.0),
+	"Highest now":                     series(numbers{"north": 1000, "south": 500}, "network"),
+	"Highest $historyLevel over time": series(numbers{"north": 1000, "south": 500}, "network"),
+	"Nodes":                           rows("endpoints", 1000.0, 500.0),
 
 	"Charges this month":              series(numbers{"": 1115}),
 	"Units this month":                series(numbers{"": 1_050_000}),
