@@ -6,9 +6,9 @@ const time = (length) => ({ name: 'time', type: 'time', values: Array.from({ len
 const frame = (...fields) => ({ fields, length: fields[0]?.values.length ?? 0 });
 const statesOf = (frames, condition) => evaluate(frames, condition).map(({ state }) => state);
 
-test('each number is an instance: null is No Data, and NaN fires', () => {
+test('each number is an instance: null is No Data, and NaN passes no threshold', () => {
   const frames = [5, 6, null, NaN].map((value, key) => frame(number([value], { key })));
-  expect(statesOf(frames, above(5))).toEqual(['Normal', 'Firing', 'No Data', 'Firing']);
+  expect(statesOf(frames, above(5))).toEqual(['Normal', 'Firing', 'No Data', 'Normal']);
 });
 
 test('an answer with no numbers is No Data', () => {

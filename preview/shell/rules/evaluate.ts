@@ -75,5 +75,5 @@ function stateOf(value: Value, { type, params: [limit] }: Condition['evaluator']
   if (value === null) {
     return 'No Data';
   }
-  return Number.isNaN(value) || (type === 'gt' ? value > limit : value < limit) ? 'Firing' : 'Normal';
+  return (type === 'gt' ? value > limit : value < limit) ? 'Firing' : 'Normal';
 }
