@@ -3,16 +3,23 @@ import type { ReactElement } from 'react';
 
 import { Overdue, type UnknownOutcome } from '../data/Action';
 
+import { ignoreRepeatedClicks } from './ignoreRepeatedClicks';
 import { Notice } from './Notice';
+
+/** The buttons go at once, so the second click of a double click would hit what takes their place. */
+const once = (act: () => void) => (): void => {
+  ignoreRepeatedClicks();
+  act();
+};
 
 export function UnknownOutcomeNotice({ doubt }: { doubt: UnknownOutcome }): ReactElement {
   const { message, asking } = doubt;
   const actions = asking?.again && (
     <>
-      <Button size="sm" variant="secondary" icon="sync" onClick={() => asking.again?.()}>
+      <Button size="sm" variant="secondary" icon="sync" onClick={once(asking.again)}>
         Ask again
       </Button>
-      <Button size="sm" variant="secondary" fill="outline" onClick={() => asking.stop()}>
+      <Button size="sm" variant="secondary" fill="outline" onClick={once(asking.stop)}>
         Stop asking
       </Button>
     </>
