@@ -97,6 +97,7 @@ test("a session's data has a URL of its own", async () => {
   await chooseFromMenu(user, 'carrier = UA', 'View data');
 
   expect(await screen.findByRole('group', { name: 'The session as JSON' })).toHaveTextContent('"miles": 230090');
+  expect(screen.getByText('Values').nextElementSibling).toHaveTextContent('miles 230090');
   expect(query().session).toBe('s1');
 });
 
