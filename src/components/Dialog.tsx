@@ -29,7 +29,8 @@ interface Props {
 
 const narrowFrame = css({ width: 560, overflowWrap: 'anywhere' });
 const wideFrame = css({ width: 'min(900px, 95%)', overflowWrap: 'anywhere' });
-const fields = css({ minWidth: 0 });
+// The row of buttons would cover the focus ring of the last field.
+const fields = css({ minWidth: 0, paddingBottom: 4 });
 const status = css({ alignSelf: 'center', marginRight: 'auto' });
 
 /** A held Enter must not confirm the step that it led to. */
