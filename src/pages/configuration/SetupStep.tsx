@@ -7,7 +7,7 @@ import { ActionButton } from '../../components/ActionButton';
 import { ErrorAlert } from '../../components/ErrorAlert';
 import type { ActionState } from '../../data/useAction';
 
-export interface Item {
+interface Item {
   title: string;
   /** Set once it exists. */
   href?: string | undefined;
