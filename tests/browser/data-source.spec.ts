@@ -4,7 +4,6 @@ import type { NewToken } from '../../engine/model/api/access';
 import type { EngineStatus } from '../../engine/model/api/status';
 
 import { DATA_SOURCE_SETTINGS, expect, expectAccessible, installDemo, test } from './fixtures';
-import { clickOption } from './testing/controls';
 
 const METER = `
 name: meter
@@ -44,7 +43,7 @@ const USAGE = [
 
 async function choose(page: Page, label: string, option: string | RegExp): Promise<void> {
   await page.getByRole('combobox', { name: label, exact: true }).click();
-  await clickOption(page.getByRole('option', { name: option, exact: true }));
+  await page.getByRole('option', { name: option, exact: true }).click();
   await page.getByRole('heading', { level: 1 }).click();
 }
 
@@ -131,7 +130,7 @@ test.describe('the editors', { tag: '@preview' }, () => {
     const offered = await page.getByRole('option').allInnerTexts();
     expect(await answerOf(page).getByRole('columnheader').allInnerTexts()).toEqual(expect.arrayContaining(offered));
 
-    await clickOption(page.getByRole('option', { name: 'units' }));
+    await page.getByRole('option', { name: 'units' }).click();
     await page.getByRole('switch', { name: 'Descending' }).press('Space');
     await page.getByLabel('Rows').fill('2');
     await page.keyboard.press('Enter');

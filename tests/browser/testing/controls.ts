@@ -10,13 +10,6 @@ export const rowsOf = (page: Page, table: string) => page.getByRole('table', { n
 export const select = (page: Page, row: string) =>
   page.getByRole('checkbox', { name: `Select ${row}`, exact: true }).check({ force: true });
 
-/** Grafana's lists can report a click twice if the pointer arrives in the same frame, and the second undoes the first. */
-export async function clickOption(option: Locator) {
-  await option.hover();
-  await expect(option).toHaveAttribute('aria-selected', 'true');
-  await option.click();
-}
-
 export async function chooseFromMenu(row: Locator, item: string) {
   await row.getByRole('button', { name: /^More/ }).click();
   await row.page().getByRole('menuitem', { name: item }).click();
